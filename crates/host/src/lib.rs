@@ -1,0 +1,1 @@
+//! The checked C library and language runtimes (internal to llvet).

@@ -1,0 +1,1 @@
+//! LLVM IR in memory: reading, verifying, linking and printing (internal to llvet).

@@ -1,0 +1,1 @@
+//! Tells you what your LLVM IR means, without linking LLVM.

@@ -1,0 +1,1 @@
+//! The memory model and engines that run LLVM IR (internal to llvet).
