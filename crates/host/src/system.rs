@@ -1,0 +1,112 @@
+//! The state of the outside world, and its face to the machine.
+
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+
+use llvet_machine::{Guest, Host, HostCall, HostFunction, Kind, Pointer, Reply};
+use llvet_semantics::Stop;
+use rustc_hash::FxHashMap;
+
+use crate::call::Call;
+use crate::errno::Errnos;
+use crate::process::{self, Process};
+use crate::stdio::Streams;
+use crate::table::{self, Functions};
+
+/// What a program may see of the world. The default gives it nothing and discards its output.
+pub struct Config {
+    /// The arguments, starting with the program's name.
+    pub args: Vec<Vec<u8>>,
+    /// The environment.
+    pub env: Vec<(Vec<u8>, Vec<u8>)>,
+    /// The host folders that the program may use. All other files live in memory.
+    pub dirs: Vec<PathBuf>,
+    /// Decides what `getrandom` and its kin give.
+    pub seed: u64,
+    /// Descriptor 0.
+    pub stdin: Box<dyn Read>,
+    /// Descriptor 1.
+    pub stdout: Box<dyn Write>,
+    /// Descriptor 2.
+    pub stderr: Box<dyn Write>,
+    /// Whether `stdout` is buffered by lines, and what `isatty(1)` says.
+    pub stdout_is_terminal: bool,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            args: vec![b"program".to_vec()],
+            env: Vec::new(),
+            dirs: Vec::new(),
+            seed: 0,
+            stdin: Box::new(io::empty()),
+            stdout: Box::new(io::sink()),
+            stderr: Box::new(io::sink()),
+            stdout_is_terminal: false,
+        }
+    }
+}
+
+/// A Linux-like process with a checked C library. It serves one run.
+pub struct System {
+    pub(crate) functions: Functions,
+    /// The library's static objects, made on first use.
+    pub(crate) variables: FxHashMap<&'static str, Pointer>,
+    pub(crate) errnos: Errnos,
+    pub(crate) process: Process,
+    pub(crate) streams: Streams,
+}
+
+impl System {
+    /// A process that has not started.
+    pub fn new(config: Config) -> Self {
+        Self {
+            functions: Functions::new(),
+            variables: FxHashMap::default(),
+            errnos: Errnos::default(),
+            process: Process::new(config.args, config.env),
+            streams: Streams::new(config.stdin, config.stdout, config.stderr),
+        }
+    }
+
+    /// Writes out what stdio still buffers, so that output before a fault is not lost. `abort` and `_exit` have
+    /// already dropped theirs.
+    pub fn flush(&mut self) {
+        self.streams.flush_all();
+    }
+}
+
+impl Host for System {
+    fn function(&mut self, name: &str) -> Option<HostFunction> {
+        self.functions.find(name)
+    }
+
+    fn variable(&mut self, guest: &mut dyn Guest<Self>, name: &str) -> Result<Option<Pointer>, Stop> {
+        let mut call = Call::without_arguments(self, guest, "start-up", Kind::Void);
+        table::variable(name).map(|make| make(&mut call)).transpose()
+    }
+
+    fn start(&mut self, guest: &mut dyn Guest<Self>) -> Result<Reply<Self>, Stop> {
+        Call::without_arguments(self, guest, "start-up", Kind::Void).run(process::start)
+    }
+
+    #[inline]
+    fn call(
+        &mut self,
+        guest: &mut dyn Guest<Self>,
+        function: HostFunction,
+        call: HostCall<'_>,
+    ) -> Result<Reply<Self>, Stop> {
+        let (name, body) = self.functions.get(function);
+        Call::new(self, guest, name, call).run(body)
+    }
+
+    fn catches(&mut self, guest: &mut dyn Guest<Self>, _: Pointer, _: Pointer) -> Result<bool, Stop> {
+        Err(guest.unsupported(format_args!("a landing pad that catches by type")))
+    }
+
+    fn roots(&self) -> Vec<Pointer> {
+        self.process.roots().collect()
+    }
+}

@@ -1,0 +1,76 @@
+//! Finds the library's functions and variables by name. Names are looked up when a module is loaded; a call is an
+//! index.
+
+use llvet_machine::{HostFunction, Pointer};
+use llvet_semantics::Stop;
+use rustc_hash::FxHashMap;
+
+use crate::call::{Call, Outcome};
+
+/// The body of a library function.
+pub(crate) type Function = fn(&mut Call<'_>) -> Outcome;
+
+/// One module's functions. An entry's names are separated by spaces, and all share its body.
+pub(crate) type Table = &'static [(&'static str, Function)];
+
+/// Makes a library variable, or finds it if it has been made.
+pub(crate) type Variable = fn(&mut Call<'_>) -> Result<Pointer, Stop>;
+
+/// One module's variables, named as in a [`Table`].
+pub(crate) type Variables = &'static [(&'static str, Variable)];
+
+const TABLES: &[Table] = &[
+    // One line a module.
+    crate::errno::FUNCTIONS,
+    crate::heap::FUNCTIONS,
+    crate::process::FUNCTIONS,
+];
+
+const VARIABLES: &[Variables] = &[
+    // One line a module.
+    crate::process::VARIABLES,
+];
+
+/// The variable of this name.
+pub(crate) fn variable(name: &str) -> Option<Variable> {
+    let mut all = VARIABLES.iter().copied().flatten();
+    all.find(|(names, _)| names.split_ascii_whitespace().any(|alias| alias == name)).map(|&(_, make)| make)
+}
+
+/// Every function, numbered.
+pub(crate) struct Functions {
+    numbers: FxHashMap<&'static str, HostFunction>,
+    entries: Vec<(&'static str, Function)>,
+}
+
+impl Functions {
+    pub(crate) fn new() -> Self {
+        let entries: Vec<_> = (TABLES.iter().copied().flatten())
+            .flat_map(|&(names, body)| names.split_ascii_whitespace().map(move |name| (name, body)))
+            .collect();
+        let numbers = (0..).zip(&entries).map(|(number, &(name, _))| (name, HostFunction(number))).collect();
+        Self { numbers, entries }
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Option<HostFunction> {
+        self.numbers.get(name).copied()
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, function: HostFunction) -> (&'static str, Function) {
+        self.entries[function.0 as usize]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Functions;
+
+    #[test]
+    fn no_function_is_defined_twice() {
+        let functions = Functions::new();
+        for (number, (name, _)) in functions.entries.iter().enumerate() {
+            assert_eq!(functions.numbers[name].0 as usize, number, "{name}");
+        }
+    }
+}
