@@ -278,7 +278,8 @@ impl Returnable for () {
             // Old C calls an undeclared function as returning `int`, and ignores the result.
             Kind::Int(width) => {
                 let origin = call.guest.undef(format_args!("`{}` returns nothing", call.name));
-                let undef = llvet_semantics::Undef { mask: Bits::new(width, u128::MAX), inexact: false, origin };
+                let undef =
+                    llvet_semantics::Undef { mask: Bits::new(width, u128::MAX), inexact: false, tied: 0, origin };
                 Ok(Scalar { bits: Bits::new(width, 0), state: llvet_semantics::State::Undef(undef) }.into())
             }
             _ => Err(call.wrong_result("nothing")),

@@ -1,5 +1,7 @@
 //! Bit patterns of any width.
 
+mod arithmetic;
+
 use num_bigint::BigUint;
 
 /// A fixed-width bit pattern. Bits above the width are zero, and widths up to 128 never allocate.

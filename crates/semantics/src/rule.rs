@@ -79,6 +79,7 @@ rules! {
     IntrinsicOperand "intrinsic-operand" "arithmetic" Checked "'llvm.abs.*' Intrinsic" "An operand that an intrinsic excludes, such as zero for `llvm.ctlz` with its flag set, gives poison.";
     DivisionByZero "division-by-zero" "arithmetic" Checked "'udiv' Instruction" "A divisor may not be zero, poison, or undef that could be zero.";
     DivisionOverflow "division-overflow" "arithmetic" Checked "'sdiv' Instruction" "The least signed integer may not be divided by -1, in `sdiv` or `srem`.";
+    FixedPointOverflow "fixed-point-overflow" "arithmetic" Checked "'llvm.smul.fix.*' Intrinsics" "The result of a fixed-point multiplication or division that does not saturate must fit its type.";
 
     BranchCondition "branch-condition" "definedness" Checked "'br' Instruction" "`br`, `switch` and `indirectbr` may not branch on poison or undef.";
     UndefinedAddress "undefined-address" "definedness" Checked "Poison Values" "An address that is accessed or called may not be poison or undef.";

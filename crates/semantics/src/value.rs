@@ -29,6 +29,10 @@ pub struct Undef {
     pub mask: Bits,
     /// Whether the mask may over-approximate. If not, every filling of the masked bits is a possible value.
     pub inexact: bool,
+    /// If not zero, an `inexact` value is known exactly after all: these bits of the mask flip only all together, as
+    /// the copies of an undef sign bit do, and the rest of the mask is free. Zero is always sound, but an `icmp` of a
+    /// sign-extended undef then only warns.
+    pub tied: u64,
     /// Where the undefined bits came from.
     pub origin: Origin,
 }
@@ -66,6 +70,29 @@ impl Scalar {
     #[inline]
     pub fn int(width: u32, value: u64) -> Self {
         Self::defined(Bits::new(width, value.into()))
+    }
+
+    /// A scalar whose every bit is undef, with zero as the witness.
+    pub fn undef(width: u32, origin: Origin) -> Self {
+        let undef = Undef { mask: Bits::ones(width), inexact: false, tied: 0, origin };
+        Self { bits: Bits::zero(width), state: State::Undef(undef) }
+    }
+
+    /// Poison, with zero as its bits.
+    pub fn poison(width: u32, origin: Origin) -> Self {
+        Self { bits: Bits::zero(width), state: State::Poison(origin) }
+    }
+
+    /// The number of bits.
+    #[inline]
+    pub fn width(&self) -> u32 {
+        self.bits.width()
+    }
+
+    /// Where it came from, if this is poison.
+    #[inline]
+    pub fn poison_origin(&self) -> Option<Origin> {
+        if let State::Poison(origin) = self.state { Some(origin) } else { None }
     }
 
     /// The provenance, if this is a pointer or a copy of one.

@@ -1,0 +1,136 @@
+//! The values of constants and constant expressions.
+
+use llvet_ir::{Block, Constant, ConstantKind, Global, Module, Type};
+use rustc_hash::FxHashMap;
+
+use crate::address::Gep;
+use crate::shape::{DEEPEST, filled, member_count, require_holdable, vector, width_of};
+use crate::{Bits, Context, Origin, Scalar, Stop, Value, cast, instruction, members};
+
+/// What the leaves of a constant stand for.
+pub trait Symbols {
+    /// The address of `global`, with aliases resolved.
+    fn global(&mut self, global: Global) -> Result<Scalar, Stop>;
+
+    /// The address of a block of `function`.
+    fn block_address(&mut self, function: Global, block: Block) -> Result<Scalar, Stop>;
+
+    /// The origin of a `poison` literal, or else of an `undef` one.
+    fn literal_origin(&mut self, poison: bool) -> Origin;
+}
+
+/// The value of `c`.
+pub fn constant<C: Context + Symbols>(cx: &mut C, m: &Module, c: Constant) -> Result<Value, Stop> {
+    require_holdable(cx, m, m[c].ty)?;
+    Evaluator { cx, m, expressions: FxHashMap::default(), depth: 0 }.value(c)
+}
+
+struct Evaluator<'a, C> {
+    cx: &'a mut C,
+    m: &'a Module,
+    /// Constants share operands, so without this an expression could take exponential time.
+    expressions: FxHashMap<Constant, Value>,
+    depth: u32,
+}
+
+impl<C: Context + Symbols> Evaluator<'_, C> {
+    fn value(&mut self, c: Constant) -> Result<Value, Stop> {
+        let (m, vscale) = (self.m, self.cx.vscale());
+        let ty = m[c].ty;
+        Ok(match &m[c].kind {
+            &ConstantKind::Int(bits) | &ConstantKind::Float(bits) => {
+                Scalar::defined(Bits::new(width_of(m, ty), bits)).into()
+            }
+            ConstantKind::WideInt(_) => {
+                Scalar::defined(Bits::from_big(width_of(m, ty), m.int_bits(c).unwrap_or_default())).into()
+            }
+            ConstantKind::Null
+                if m.types.address_space(ty).is_some_and(|space| m.data_layout().null_is_all_ones(space)) =>
+            {
+                Scalar::defined(Bits::ones(width_of(m, ty))).into()
+            }
+            ConstantKind::Null | ConstantKind::Zero => filled(m, ty, vscale, &|width| Scalar::int(width, 0)),
+            ConstantKind::Undef => {
+                let origin = self.cx.literal_origin(false);
+                filled(m, ty, vscale, &|width| Scalar::undef(width, origin))
+            }
+            ConstantKind::Poison => {
+                let origin = self.cx.literal_origin(true);
+                filled(m, ty, vscale, &|width| Scalar::poison(width, origin))
+            }
+            &ConstantKind::Global(global)
+            | &ConstantKind::DsoLocalEquivalent(global)
+            | &ConstantKind::NoCfi(global) => self.cx.global(global)?.into(),
+            &ConstantKind::BlockAddress { function, block } => self.cx.block_address(function, block)?.into(),
+            ConstantKind::Data(bytes) => data(m, ty, bytes),
+            ConstantKind::Aggregate(members) => {
+                Value::List(members.iter().map(|&member| self.value(member)).collect::<Result<_, _>>()?)
+            }
+            &ConstantKind::Splat(lane) => Value::List(vec![self.value(lane)?; member_count(m, ty, vscale) as usize]),
+            _ => self.shared_expression(c)?,
+        })
+    }
+
+    fn shared_expression(&mut self, c: Constant) -> Result<Value, Stop> {
+        if let Some(value) = self.expressions.get(&c) {
+            return Ok(value.clone());
+        }
+        if self.depth == DEEPEST {
+            return Err(self.cx.unsupported(format_args!("a constant expression more than {DEEPEST} levels deep")));
+        }
+        self.depth += 1;
+        let value = self.expression(c)?;
+        self.depth -= 1;
+        if self.depth > 0 {
+            self.expressions.insert(c, value.clone());
+        }
+        Ok(value)
+    }
+
+    fn operand(&mut self, c: Constant) -> Result<Value, Stop> {
+        require_holdable(self.cx, self.m, self.m[c].ty)?;
+        self.value(c)
+    }
+
+    fn expression(&mut self, c: Constant) -> Result<Value, Stop> {
+        let (m, ty) = (self.m, self.m[c].ty);
+        Ok(match &m[c].kind {
+            &ConstantKind::Cast { op, value } => {
+                let operand = self.operand(value)?;
+                cast::cast(self.cx, m, op, Default::default(), [m[value].ty, ty], &operand)?
+            }
+            &ConstantKind::Binary { op, flags, lhs, rhs } => {
+                let (a, b) = (self.operand(lhs)?, self.operand(rhs)?);
+                instruction::binary(self.cx, m, op, flags, ty, [&a, &b])?
+            }
+            ConstantKind::Gep(gep) => {
+                let operands = [&gep.base].into_iter().chain(&gep.indices).map(|&operand| self.operand(operand));
+                let operands = operands.collect::<Result<Vec<_>, _>>()?;
+                Gep { source: gep.source, pointer: ty, flags: gep.flags, null_is_valid: false }
+                    .evaluate(self.cx, m, &operands)
+            }
+            &ConstantKind::ExtractElement { vector, index } => {
+                let (vector, index) = (self.operand(vector)?, self.operand(index)?);
+                members::extract_element(self.cx, &vector, index.scalar())
+            }
+            &ConstantKind::InsertElement { vector, element, index } => {
+                let (vector, element, index) = (self.operand(vector)?, self.operand(element)?, self.operand(index)?);
+                members::insert_element(self.cx, &vector, element.scalar(), index.scalar())
+            }
+            &ConstantKind::ShuffleVector { lhs, rhs, mask } => {
+                let (a, b, count) = (self.operand(lhs)?, self.operand(rhs)?, member_count(m, ty, self.cx.vscale()));
+                members::shuffle(self.cx, m, [&a, &b], mask, count)
+            }
+            ConstantKind::PtrAuth(_) => return Err(self.cx.unsupported(format_args!("a `ptrauth` constant"))),
+            _ => return Err(self.cx.unsupported(format_args!("inline assembly as a value"))),
+        })
+    }
+}
+
+/// The array of type `ty` whose little-endian elements are `bytes`.
+fn data(m: &Module, ty: Type, bytes: &[u8]) -> Value {
+    let width = m.types.parts(ty).first().map_or(8, |&element| width_of(m, element));
+    let element =
+        |bytes: &[u8]| Scalar::int(width, bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte)));
+    vector(bytes.chunks(width as usize / 8).map(element))
+}

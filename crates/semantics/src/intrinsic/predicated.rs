@@ -1,0 +1,53 @@
+//! The `llvm.vp` intrinsics: an operation on only those lanes that a mask and a vector length enable.
+
+use smallvec::SmallVec;
+
+use super::vectors::{VectorOp, fold};
+use super::{Call, Intrinsic};
+use crate::choice::select_scalar;
+use crate::members::poison_lane;
+use crate::shape::lane;
+use crate::{Context, Rule, Stop, Value};
+
+pub(super) fn apply(cx: &mut dyn Context, inner: Intrinsic, call: Call<'_>) -> Result<Value, Stop> {
+    let selects = matches!(inner, Intrinsic::Vector(VectorOp::Select | VectorOp::Merge));
+    let last = call.args.len() - 1;
+    let (mask, length) = (&call.args[if selects { 0 } else { last - 1 }], call.args[last].scalar());
+    let count = mask.parts().len();
+    cx.require_defined(Rule::UndefinedOperand, "the vector length", length)?;
+    let length = length.bits.clamped() as usize;
+    if length > count {
+        cx.undefined(
+            Rule::UndefinedOperand,
+            format_args!("the vector length {length} is more than the {count} lanes"),
+        )?;
+    }
+    if !selects && (0..length.min(count)).any(|index| lane(mask, index).origin().is_some()) {
+        return Err(cx.unsupported(format_args!("a predicated operation under a poison or undef mask")));
+    }
+    let is_enabled = |index: &usize| *index < length && (selects || !lane(mask, *index).bits.is_zero());
+    if let Intrinsic::Vector(VectorOp::Reduce(&combine)) = inner {
+        let enabled = (0..count).filter(is_enabled).map(|index| &call.args[1].parts()[index]);
+        return fold(cx, combine, call, [&call.args[0]].into_iter().chain(enabled));
+    }
+    let result = |index| match inner {
+        Intrinsic::Vector(VectorOp::Merge) if !is_enabled(&index) => Ok(lane(&call.args[2], index).clone().into()),
+        _ if !is_enabled(&index) => Ok(poison_lane(
+            cx,
+            Rule::LaneIndex,
+            call.width(),
+            format_args!("lane {index} of a predicated operation is disabled"),
+        )
+        .into()),
+        _ if selects => {
+            let [condition, a, b] = call.first().map(|arg| lane(arg, index));
+            Ok(select_scalar(condition, a, b).into())
+        }
+        _ => {
+            let args: SmallVec<[Value; 3]> =
+                call.args[..last - 1].iter().map(|arg| lane(arg, index).clone().into()).collect();
+            super::apply(cx, inner, Call { result: call.m.types.scalar(call.result), args: &args, ..call })
+        }
+    };
+    (0..count).map(result).collect::<Result<_, _>>().map(Value::List)
+}
