@@ -5,12 +5,14 @@ mod maths;
 mod names;
 mod predicated;
 mod vectors;
+mod x86;
 
 use llvet_ir::{BinaryOp, CastOp, Flags, Module, Type};
 
 use self::arithmetic::Arithmetic;
 use self::maths::Maths;
 use self::vectors::VectorOp;
+use self::x86::X86;
 use crate::floating::Math;
 use crate::int::{IntOp, OverflowOp};
 use crate::members::truth;
@@ -44,6 +46,8 @@ pub enum Intrinsic {
     Cast(CastOp),
     /// The `llvm.vp` form of another, with a mask and a vector length.
     Predicated(&'static Intrinsic),
+    /// One of x86's.
+    X86(X86),
 }
 
 /// What an intrinsic that speaks to the optimiser gives when no optimiser has answered it.
@@ -143,6 +147,7 @@ fn apply(cx: &mut dyn Context, intrinsic: Intrinsic, call: Call<'_>) -> Result<V
         Intrinsic::Binary(op) => instruction::binary(cx, m, op, flags, result, call.first())?,
         Intrinsic::Cast(op) => cast::cast(cx, m, op, flags, [types[0], result], &args[0])?,
         Intrinsic::Predicated(&inner) => predicated::apply(cx, inner, call)?,
+        Intrinsic::X86(op) => op.apply(cx, call)?,
     })
 }
 

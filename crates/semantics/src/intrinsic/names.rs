@@ -20,6 +20,9 @@ impl Intrinsic {
     /// A constrained float intrinsic is its plain form, which is right in the default environment.
     pub fn named(name: &str) -> Option<Self> {
         let name = name.strip_prefix("llvm.")?;
+        if let Some(name) = name.strip_prefix("x86.") {
+            return super::x86::named(name);
+        }
         // Intrinsics keep their meaning when they stop being experimental.
         let name = name.strip_prefix("experimental.").unwrap_or(name);
         if let Some(name) = name.strip_prefix("constrained.") {
