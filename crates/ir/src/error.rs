@@ -42,6 +42,8 @@ pub enum ErrorKind {
     UndefinedType,
     /// A `!N` is used and never defined.
     UndefinedMetadata,
+    /// An attribute group `#N` is used and never defined. LLVM ignores that, so it is only ever a note.
+    UndefinedAttributes,
     /// One of the stated limits is exceeded.
     Limit,
     /// Two modules cannot be combined.

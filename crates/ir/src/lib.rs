@@ -5,7 +5,12 @@
 
 mod error;
 mod model;
+mod parse;
+mod print;
+mod upgrade;
 
 pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 pub use error::{Error, ErrorKind};
 pub use model::*;
+pub use parse::{MAX_NESTING, MAX_TEXT_BYTES, ParseOptions, Parsed, STACK_SIZE, parse, parse_with};
+pub use print::{FunctionPrinter, print};

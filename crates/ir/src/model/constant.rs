@@ -153,6 +153,11 @@ impl Constants {
         self.0.intern(ConstantData { ty, kind })
     }
 
+    /// A poison constant with an id of its own, to stand for something that is worked out later.
+    pub(crate) fn stand_in(&mut self, ty: Type) -> Constant {
+        self.0.push_unshared(ConstantData { ty, kind: ConstantKind::Poison })
+    }
+
     /// Every constant ever made, used or not, each after its operands.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (Constant, &ConstantData)> {
         self.0.values.iter()

@@ -19,6 +19,11 @@ impl<K: EntityRef, V> Default for Interner<K, V> {
 }
 
 impl<K: EntityRef, V: Hash + Eq> Interner<K, V> {
+    /// An id of its own for `value`, which no later call returns.
+    pub(crate) fn push_unshared(&mut self, value: V) -> K {
+        self.values.push(value)
+    }
+
     pub(crate) fn find(&self, value: &V) -> Option<K> {
         self.ids.find(FxBuildHasher.hash_one(value), |&id| self.values[id] == *value).copied()
     }

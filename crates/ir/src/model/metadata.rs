@@ -5,7 +5,7 @@
 use cranelift_entity::PrimaryMap;
 use smallvec::SmallVec;
 
-use crate::{Constant, Inst, Location, Metadata, Module, Symbol};
+use crate::{Constant, Inst, Location, Metadata, Module, Symbol, Value};
 
 keywords! {
     /// What a node is. `Wrapper` holds the one string or value that a `metadata` argument stands for.
@@ -65,9 +65,30 @@ impl MdValue {
         if let Self::Constant(constant) = self { Some(constant) } else { None }
     }
 
+    /// The operand that it wraps, if it is a constant or a local value.
+    pub fn as_value(self) -> Option<Value> {
+        match self {
+            Self::Inst(inst) => Some(Value::Inst(inst)),
+            Self::Param(index) => Some(Value::Param(index)),
+            Self::Constant(constant) => Some(Value::Constant(constant)),
+            _ => None,
+        }
+    }
+
     /// The bare number, if it is one and not negative.
     pub fn as_unsigned(self) -> Option<u64> {
         if let Self::Unsigned(number) = self { Some(number) } else { None }
+    }
+}
+
+impl From<Value> for MdValue {
+    fn from(value: Value) -> Self {
+        match value {
+            Value::Inst(inst) => Self::Inst(inst),
+            Value::Param(index) => Self::Param(index),
+            Value::Constant(constant) => Self::Constant(constant),
+            Value::Metadata(node) => Self::Node(node),
+        }
     }
 }
 

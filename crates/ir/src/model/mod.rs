@@ -37,6 +37,7 @@ macro_rules! keywords {
     };
 }
 
+mod aggregate;
 mod attribute;
 mod attribute_set;
 mod constant;
@@ -55,6 +56,7 @@ mod operators;
 mod symbol;
 mod type_layout;
 mod types;
+mod typing;
 
 pub use attribute::*;
 pub use attribute_set::*;

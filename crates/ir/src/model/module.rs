@@ -123,6 +123,23 @@ impl Module {
         self.globals.find(self.symbols.find(name)?)
     }
 
+    /// Whether the name of `global` starts with `llvm.`.
+    pub fn is_intrinsic(&self, global: Global) -> bool {
+        matches!(self[global].name, Name::Text(name) if self[name].starts_with(b"llvm."))
+    }
+
+    /// `name` if no global has it, and otherwise `name.N`.
+    pub fn unused_global_name(&mut self, name: Name) -> Name {
+        let Name::Text(stem) = name else { return Name::None };
+        // Counting from the number of globals, and not from 1, keeps many clashes on one name cheap.
+        let (mut candidate, mut number) = (stem, self.globals.id_count());
+        while self.globals.find(candidate).is_some() {
+            candidate = self.symbols.intern([&self[stem], format!(".{number}").as_bytes()].concat());
+            number += 1;
+        }
+        Name::Text(candidate)
+    }
+
     /// The function that `global` is, if it is one.
     #[inline]
     pub fn function(&self, global: Global) -> Option<&Function> {

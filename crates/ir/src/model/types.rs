@@ -204,7 +204,7 @@ impl Types {
     /// A new named struct, opaque until [`Types::define_struct`]. The caller keeps names distinct.
     pub fn declare_struct(&mut self, name: Name) -> Type {
         let data = StructType { name, fields: Box::default(), packed: false, opaque: true };
-        let ty = self.table.values.push(TypeData::Struct(data));
+        let ty = self.table.push_unshared(TypeData::Struct(data));
         self.layouts.cover(ty);
         ty
     }

@@ -1,0 +1,148 @@
+//! Reads the instructions that allocate and access memory.
+
+use super::operation::Operation;
+use super::{Operand, Parser, Step, invalid};
+use crate::{Align, Atomic, AtomicOrdering, InstKind, Location, RmwOp, Symbol, Type, TypeData, Value};
+
+use AtomicOrdering::{AcqRel, Acquire, Monotonic, Release, Unordered};
+
+impl Parser<'_> {
+    #[inline]
+    pub(super) fn pointer_operand(&mut self) -> Step<Value> {
+        let pointer = self.operand()?;
+        self.require_pointer(pointer).map(|()| pointer.value)
+    }
+
+    #[inline]
+    fn require_pointer(&self, pointer: Operand) -> Step {
+        self.require(self.module.types.address_space(pointer.ty).is_some(), pointer, "this operand must be a pointer")
+    }
+
+    /// `, align N`, if it is next.
+    #[inline]
+    fn trailing_alignment(&mut self) -> Step<Option<Align>> {
+        if !self.eat_operand_comma() {
+            return Ok(None);
+        }
+        self.expect_word("align")?;
+        self.alignment().map(Some)
+    }
+
+    fn ordering(&mut self, role: &str, refused: &[AtomicOrdering]) -> Step<AtomicOrdering> {
+        let (location, ordering) = (self.here(), self.keyword("an atomic ordering", AtomicOrdering::from_keyword)?);
+        if refused.contains(&ordering) {
+            return invalid(location, format!("{role} cannot have the ordering '{ordering}'"));
+        }
+        Ok(ordering)
+    }
+
+    fn atomic(&mut self, role: &str, refused: &[AtomicOrdering]) -> Step<Atomic> {
+        let scope = if self.eat_word("syncscope") { self.parenthesised(Self::string)? } else { Symbol::EMPTY };
+        Ok(Atomic { scope, ordering: self.ordering(role, refused)? })
+    }
+
+    /// The alignment of a load or store, which an atomic one must state.
+    #[inline]
+    fn access_alignment(&mut self, atomic: Option<Atomic>, location: Location) -> Step<Option<Align>> {
+        match self.trailing_alignment()? {
+            None if atomic.is_some() => invalid(location, "an atomic load or store must state its alignment"),
+            align => Ok(align),
+        }
+    }
+
+    pub(super) fn alloca(&mut self) -> Step<Operation> {
+        let (inalloca, swifterror) = (self.eat_word("inalloca"), self.eat_word("swifterror"));
+        let (location, allocated) = (self.here(), self.ty()?);
+        self.require_sized(allocated, location, "allocate");
+        let (mut count, mut align, mut space) = (None, None, None);
+        while space.is_none() && self.eat_operand_comma() {
+            if align.is_none() && self.eat_word("align") {
+                align = Some(self.alignment()?);
+            } else if self.word() == "addrspace" {
+                space = self.address_space()?;
+            } else if count.is_none() && align.is_none() {
+                let operand = self.operand()?;
+                self.require(
+                    self.module.types.int_width(operand.ty).is_some(),
+                    operand,
+                    "the count must be an integer",
+                )?;
+                count = Some(operand.value);
+            } else {
+                return self.expected("'align', 'addrspace' or metadata");
+            }
+        }
+        let kind = InstKind::Alloca { allocated, count, align, inalloca, swifterror };
+        Ok(Operation::new(kind, self.module.types.pointer(space.unwrap_or(0))))
+    }
+
+    pub(super) fn load(&mut self) -> Step<Operation> {
+        let (is_atomic, volatile) = (self.eat_word("atomic"), self.eat_word("volatile"));
+        let (location, ty) = (self.here(), self.ty()?);
+        self.require_sized(ty, location, "load");
+        self.expect(b',')?;
+        let pointer = self.pointer_operand()?;
+        let atomic = is_atomic.then(|| self.atomic("an atomic load", &[Release, AcqRel])).transpose()?;
+        let align = self.access_alignment(atomic, location)?;
+        Ok(Operation::new(InstKind::Load { pointer, align, volatile, atomic }, ty))
+    }
+
+    pub(super) fn store(&mut self) -> Step<Operation> {
+        let (is_atomic, volatile) = (self.eat_word("atomic"), self.eat_word("volatile"));
+        let [value, pointer] = self.operands()?;
+        self.require_sized(value.ty, value.location, "store");
+        self.require_pointer(pointer)?;
+        let atomic = is_atomic.then(|| self.atomic("an atomic store", &[Acquire, AcqRel])).transpose()?;
+        let align = self.access_alignment(atomic, value.location)?;
+        Ok(Operation::new(
+            InstKind::Store { value: value.value, pointer: pointer.value, align, volatile, atomic },
+            Type::VOID,
+        ))
+    }
+
+    pub(super) fn fence(&mut self) -> Step<Operation> {
+        Ok(Operation::new(InstKind::Fence { atomic: self.atomic("a fence", &[Unordered, Monotonic])? }, Type::VOID))
+    }
+
+    pub(super) fn compare_exchange(&mut self) -> Step<Operation> {
+        let (weak, volatile) = (self.eat_word("weak"), self.eat_word("volatile"));
+        let [pointer, expected, replacement] = self.operands()?;
+        self.require_pointer(pointer)?;
+        self.require_sized(expected.ty, expected.location, "exchange");
+        self.same_type("the new value", replacement.ty, expected.ty, replacement.location)?;
+        let kind = InstKind::CmpXchg {
+            pointer: pointer.value,
+            expected: expected.value,
+            replacement: replacement.value,
+            atomic: self.atomic("'cmpxchg'", &[Unordered])?,
+            failure: self.ordering("a failed 'cmpxchg'", &[Unordered, Release, AcqRel])?,
+            align: self.trailing_alignment()?,
+            volatile,
+            weak,
+        };
+        Ok(Operation::new(kind, self.module.types.literal_struct(&[expected.ty, Type::I1], false)))
+    }
+
+    pub(super) fn read_modify_write(&mut self) -> Step<Operation> {
+        let (volatile, elementwise) = (self.eat_word("volatile"), self.eat_word("elementwise"));
+        let op = self.keyword("an atomic operation such as 'add'", RmwOp::from_keyword)?;
+        let (pointer, operand) = (self.pointer_operand()?, self.next_operand()?);
+        let lanes = self.module.types.lanes(operand.ty);
+        self.require(lanes.is_none_or(|(_, scalable)| !scalable), operand, "an atomic operand needs a fixed size")?;
+        self.require(lanes.is_some() || !elementwise, operand, "'elementwise' needs a vector")?;
+        let by_lane = elementwise || op.is_float();
+        let data = &self.module[if by_lane { self.module.types.scalar(operand.ty) } else { operand.ty }];
+        let (holds, wanted) = match op {
+            RmwOp::Xchg => (
+                matches!(data, TypeData::Int(_) | TypeData::Float(_) | TypeData::Pointer(_)),
+                "an integer, float or pointer",
+            ),
+            _ if op.is_float() => (matches!(data, TypeData::Float(_)), "a floating-point operand"),
+            _ => (matches!(data, TypeData::Int(_)), "an integer"),
+        };
+        self.require(holds, operand, &format!("'atomicrmw {op}' needs {wanted}"))?;
+        let (atomic, align) = (self.atomic("'atomicrmw'", &[Unordered])?, self.trailing_alignment()?);
+        let kind = InstKind::AtomicRmw { op, pointer, value: operand.value, atomic, align, volatile, elementwise };
+        Ok(Operation::new(kind, operand.ty))
+    }
+}

@@ -1,0 +1,377 @@
+//! Reads types and their definitions. A typed pointer, `T*`, is read as `ptr`.
+
+use cranelift_entity::{EntitySet, SecondaryMap};
+use rustc_hash::FxHashMap;
+
+use super::lexer::Kind;
+use super::{Parser, Step, fail, invalid, redefinition};
+use crate::{ErrorKind, FloatKind, Location, MAX_INT_WIDTH, Name, TargetType, Type, TypeData};
+
+/// How many types an alias such as `%a = type [2 x %b]` may stand for. Printing spells every one out.
+const MAX_ALIAS_PARTS: u64 = 1 << 22;
+
+struct NamedType {
+    ty: Type,
+    defined: bool,
+    /// The definition, or until then the first use.
+    location: Location,
+}
+
+#[derive(Default)]
+pub(super) struct TypeNames {
+    names: FxHashMap<Name, NamedType>,
+    alias_parts: FxHashMap<Type, u64>,
+    /// What the type just read points to, if it was a typed pointer. Old attributes and intrinsics rely on it.
+    pub pointee: Option<Type>,
+    /// Types that must turn out to be sized once every struct is defined, each with its first such use.
+    need_size: Vec<(Type, Location, &'static str)>,
+    need_size_set: EntitySet<Type>,
+}
+
+impl Parser<'_> {
+    /// Any type but `void`.
+    #[inline]
+    pub(super) fn ty(&mut self) -> Step<Type> {
+        let location = self.here();
+        match self.type_or_void()? {
+            Type::VOID => invalid(location, "only a function's result can have type 'void'"),
+            ty => Ok(ty),
+        }
+    }
+
+    pub(super) fn type_or_void(&mut self) -> Step<Type> {
+        let (location, opaque_pointer) = (self.here(), self.word() == "ptr");
+        let mut ty = self.base_type()?;
+        if opaque_pointer && self.at(b'*') {
+            return invalid(location, "'ptr*' is not a type: write 'ptr'");
+        }
+        let mut pointee = None;
+        loop {
+            if self.at(b'(') {
+                (ty, pointee) = (self.nested(|parser| parser.function_type(ty, location))?, None);
+            } else if self.at(b'*') || self.word() == "addrspace" {
+                let space = self.address_space()?.unwrap_or(0);
+                self.expect(b'*')?;
+                self.check_type(ty, "be pointed to", location, |data| {
+                    !matches!(
+                        data,
+                        TypeData::Void | TypeData::Label | TypeData::Metadata | TypeData::Token | TypeData::X86Amx
+                    )
+                })?;
+                (ty, pointee) = (self.module.types.pointer(space), Some(ty));
+            } else {
+                self.types.pointee = pointee;
+                return Ok(ty);
+            }
+        }
+    }
+
+    #[inline]
+    fn base_type(&mut self) -> Step<Type> {
+        let ty = match self.word() {
+            "ptr" => {
+                self.advance();
+                let space = self.address_space()?.unwrap_or(0);
+                return Ok(self.module.types.pointer(space));
+            }
+            "i32" => Type::I32,
+            "i64" => Type::I64,
+            "i8" => Type::I8,
+            "i1" => Type::I1,
+            "i16" => Type::I16,
+            "void" => Type::VOID,
+            "label" => Type::LABEL,
+            _ => return self.rarer_type(),
+        };
+        self.advance();
+        Ok(ty)
+    }
+
+    fn rarer_type(&mut self) -> Step<Type> {
+        let location = self.here();
+        let data = match (self.token.kind, self.token.text) {
+            (Kind::LocalName | Kind::LocalNumber, _) => {
+                let name = self.token_name()?;
+                return Ok(self.named_type(name, location).ty);
+            }
+            (Kind::Mark(b'{' | b'<'), _) if self.at_struct() => {
+                let (fields, packed) = self.nested(Self::struct_body)?;
+                return Ok(self.module.types.literal_struct(&fields, packed));
+            }
+            (Kind::Mark(b'['), _) => return self.nested(Self::array_type),
+            (Kind::Mark(b'<'), _) => return self.nested(Self::vector_type),
+            (Kind::Word, "target") => return self.nested(Self::target_type),
+            (Kind::Word, "metadata") => TypeData::Metadata,
+            (Kind::Word, "token") => TypeData::Token,
+            (Kind::Word, "x86_amx") => TypeData::X86Amx,
+            (Kind::Word, "x86_mmx") => TypeData::Vector { element: Type::I64, lanes: 1, scalable: false },
+            (Kind::Word, word) => match (FloatKind::from_keyword(word), word.split_at(1)) {
+                (Some(kind), _) => TypeData::Float(kind),
+                (_, (letter @ ("i" | "b"), digits)) if is_decimal(digits) => match digits.parse() {
+                    Ok(0) => return invalid(location, "an integer type has at least one bit"),
+                    Ok(bits @ ..=MAX_INT_WIDTH) if letter == "i" => TypeData::Int(bits),
+                    Ok(bits @ ..=MAX_INT_WIDTH) => TypeData::Byte(bits),
+                    _ => {
+                        return fail(ErrorKind::Limit, location, "the integer is wider than the limit of 8388608 bits");
+                    }
+                },
+                _ => return self.expected("a type"),
+            },
+            _ => return self.expected("a type"),
+        };
+        self.advance();
+        Ok(self.module.types.intern(data))
+    }
+
+    /// Whether `{` or `<{` is next.
+    pub(super) fn at_struct(&self) -> bool {
+        self.at(b'{') || self.at(b'<') && self.peek().kind == Kind::Mark(b'{')
+    }
+
+    fn named_type(&mut self, name: Name, location: Location) -> &mut NamedType {
+        let types = &mut self.module.types;
+        let declare = || NamedType { ty: types.declare_struct(name), defined: false, location };
+        self.types.names.entry(name).or_insert_with(declare)
+    }
+
+    pub(super) fn check_type(&self, ty: Type, role: &str, location: Location, accept: fn(&TypeData) -> bool) -> Step {
+        if accept(&self.module[ty]) {
+            return Ok(());
+        }
+        invalid(location, format!("type '{}' cannot {role}", self.module.display_type(ty)))
+    }
+
+    fn type_in_role(&mut self, role: &str, accept: fn(&TypeData) -> bool) -> Step<Type> {
+        let (location, ty) = (self.here(), self.type_or_void()?);
+        self.check_type(ty, role, location, accept).map(|()| ty)
+    }
+
+    fn struct_body(&mut self) -> Step<(Vec<Type>, bool)> {
+        let packed = self.eat(b'<');
+        let fields = self.list(b'{', b'}', |parser| parser.type_in_role("be a struct field", can_be_member))?;
+        if packed {
+            self.expect(b'>')?;
+        }
+        Ok((fields, packed))
+    }
+
+    fn array_type(&mut self) -> Step<Type> {
+        self.advance();
+        let length = self.number()?;
+        self.expect_word("x")?;
+        let element =
+            self.type_in_role("be an array element", |data| can_be_member(data) && *data != TypeData::X86Amx)?;
+        self.expect(b']')?;
+        Ok(self.module.types.array(element, length))
+    }
+
+    fn vector_type(&mut self) -> Step<Type> {
+        self.advance();
+        let scalable = self.eat_word("vscale");
+        if scalable {
+            self.expect_word("x")?;
+        }
+        let (location, lanes) = (self.here(), self.number()?);
+        if lanes == 0 {
+            return invalid(location, "a vector has at least one element");
+        }
+        self.expect_word("x")?;
+        let element = self.type_in_role("be a vector element", |data| {
+            use TypeData::{Byte, Float, Int, Pointer, Target};
+            matches!(data, Int(_) | Byte(_) | Float(_) | Pointer(_) | Target(_))
+        })?;
+        if matches!(&self.module[element], TypeData::Target(data) if &self.module[data.name] != b"llvm.test.vectorelement")
+        {
+            return invalid(location, "this target type cannot be a vector element");
+        }
+        self.expect(b'>')?;
+        Ok(self.module.types.intern(TypeData::Vector { element, lanes, scalable }))
+    }
+
+    fn target_type(&mut self) -> Step<Type> {
+        let location = self.here();
+        self.advance();
+        self.expect(b'(')?;
+        let (name, mut types, mut ints) = (self.string()?, Vec::new(), Vec::new());
+        while self.eat(b',') {
+            if self.token.kind == Kind::Int || !ints.is_empty() {
+                ints.push(self.number()?);
+            } else {
+                types.push(self.type_or_void()?);
+            }
+        }
+        self.expect(b')')?;
+        let counts = match &self.module[name] {
+            b"aarch64.svcount" => (0, 0),
+            b"riscv.vector.tuple" => (1, 1),
+            b"amdgcn.named.barrier" => (0, 1),
+            _ => (types.len(), ints.len()),
+        };
+        if counts != (types.len(), ints.len()) {
+            return invalid(
+                location,
+                format!("this target type takes {} type and {} integer parameters", counts.0, counts.1),
+            );
+        }
+        Ok(self.module.types.intern(TypeData::Target(Box::new(TargetType {
+            name,
+            types: types.into(),
+            ints: ints.into(),
+        }))))
+    }
+
+    fn function_type(&mut self, result: Type, location: Location) -> Step<Type> {
+        self.check_result_type(result, location)?;
+        let mut params = Vec::new();
+        let variadic = self.parameter_list(|parser| parser.parameter_type().map(|ty| params.push(ty)))?;
+        Ok(self.module.types.function(result, &params, variadic))
+    }
+
+    /// Reads `(item, item, ...)`, and says whether it ends in the ellipsis.
+    pub(super) fn parameter_list(&mut self, mut item: impl FnMut(&mut Self) -> Step) -> Step<bool> {
+        let mut variadic = false;
+        self.expect(b'(')?;
+        self.each_until(b')', |parser| {
+            variadic = parser.eat_if(parser.token.kind == Kind::Ellipsis);
+            match variadic {
+                true if parser.at(b')') => Ok(()),
+                true => parser.expected("')' after '...'"),
+                false => item(parser),
+            }
+        })?;
+        Ok(variadic)
+    }
+
+    pub(super) fn parameter_type(&mut self) -> Step<Type> {
+        self.type_in_role("be a parameter", |data| {
+            !matches!(data, TypeData::Void | TypeData::Function(_) | TypeData::Label)
+        })
+    }
+
+    pub(super) fn check_result_type(&self, ty: Type, location: Location) -> Step {
+        self.check_type(ty, "be a function's result", location, |data| {
+            !matches!(data, TypeData::Function(_) | TypeData::Label | TypeData::Metadata)
+        })
+    }
+
+    /// `%name = type ...`
+    pub(super) fn type_definition(&mut self) -> Step {
+        let (location, name) = (self.here(), self.token_name()?);
+        self.expect(b'=')?;
+        self.expect_word("type")?;
+        if name == Name::None {
+            return invalid(location, "a type's name cannot be empty");
+        }
+        if let Some(earlier) = self.types.names.get(&name).filter(|named| named.defined) {
+            return redefinition(location, earlier.location, format!("type '{}'", self.module.display_name('%', name)));
+        }
+        let body = if self.eat_word("opaque") {
+            None
+        } else if self.at_struct() {
+            Some(self.nested(Self::struct_body)?)
+        } else {
+            return self.type_alias(name, location);
+        };
+        let named = self.named_type(name, location);
+        (named.defined, named.location) = (true, location);
+        let ty = named.ty;
+        self.module.types.define_struct(ty, body.as_ref().map(|(fields, packed)| (&fields[..], *packed)), location);
+        Ok(())
+    }
+
+    fn type_alias(&mut self, name: Name, location: Location) -> Step {
+        let ty = self.ty()?;
+        if self.types.names.insert(name, NamedType { ty, defined: true, location }).is_some() {
+            return invalid(location, "only a struct type can be used before or within its definition");
+        }
+        if self.count_parts(ty) > MAX_ALIAS_PARTS {
+            return fail(ErrorKind::Limit, location, "this type expands to more than the limit of 4194304 parts");
+        }
+        Ok(())
+    }
+
+    /// Recursion stops at earlier aliases, whose counts are kept, so it goes only as deep as the text.
+    fn count_parts(&mut self, ty: Type) -> u64 {
+        if let Some(&count) = self.types.alias_parts.get(&ty) {
+            return count;
+        }
+        let parts = match &self.module[ty] {
+            TypeData::Struct(data) if data.name != Name::None => Vec::new(),
+            TypeData::Function(signature) => [&[signature.result], &signature.params[..]].concat(),
+            TypeData::Target(data) => data.types.to_vec(),
+            _ => self.module.types.parts(ty).to_vec(),
+        };
+        let count = parts.into_iter().fold(1u64, |count, part| count.saturating_add(self.count_parts(part)));
+        self.types.alias_parts.insert(ty, count);
+        count
+    }
+
+    /// Whether the text has named a struct `name` so far.
+    pub(super) fn knows_struct(&self, name: &[u8]) -> bool {
+        self.module.symbols.find(name).is_some_and(|name| self.types.names.contains_key(&Name::Text(name)))
+    }
+
+    #[inline]
+    pub(super) fn require_sized(&mut self, ty: Type, location: Location, action: &'static str) {
+        if self.types.need_size_set.insert(ty) {
+            self.types.need_size.push((ty, location, action));
+        }
+    }
+
+    pub(super) fn finish_types(&self) -> Step {
+        let undefined = self.types.names.iter().filter(|(_, named)| !named.defined);
+        if let Some((&name, named)) = undefined.min_by_key(|(_, named)| named.location) {
+            let message = format!("use of undefined type '{}'", self.module.display_name('%', name));
+            return fail(ErrorKind::UndefinedType, named.location, message);
+        }
+        self.refuse_recursive_structs()?;
+        match self.types.need_size.iter().find(|entry| !self.module.is_sized(entry.0)) {
+            Some(&(ty, location, action)) => {
+                invalid(location, format!("cannot {action} the unsized type '{}'", self.module.display_type(ty)))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn refuse_recursive_structs(&self) -> Step {
+        #[derive(Clone, Copy, Default, PartialEq)]
+        enum Visit {
+            #[default]
+            New,
+            Open,
+            Done,
+        }
+        let types = &self.module.types;
+        let mut visits = SecondaryMap::<Type, Visit>::new();
+        for &(root, _) in types.named_structs() {
+            let mut stack = vec![(root, types.parts(root).iter())];
+            while let Some((ty, parts)) = stack.last_mut() {
+                visits[*ty] = Visit::Open;
+                let Some(&part) = parts.find(|&&part| visits[part] != Visit::Done) else {
+                    visits[*ty] = Visit::Done;
+                    stack.pop();
+                    continue;
+                };
+                if visits[part] == Visit::Open {
+                    let cycle = stack.iter().skip_while(|entry| entry.0 != part);
+                    let named = cycle.filter_map(|entry| self.types.names.get(&types.as_struct(entry.0)?.name));
+                    let last = named.max_by_key(|named| named.location).expect("only named structs form cycles");
+                    return invalid(
+                        last.location,
+                        format!("struct '{}' contains itself", self.module.display_type(last.ty)),
+                    );
+                }
+                stack.push((part, types.parts(part).iter()));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_decimal(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn can_be_member(data: &TypeData) -> bool {
+    !matches!(data, TypeData::Void | TypeData::Label | TypeData::Metadata | TypeData::Function(_) | TypeData::Token)
+}

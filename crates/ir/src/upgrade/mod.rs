@@ -1,0 +1,10 @@
+//! Rewrites the forms of older releases as those of LLVM 22, so that nothing else needs to know them.
+
+mod calls;
+mod expressions;
+mod fold;
+mod mangling;
+
+pub(crate) use calls::{add_element_types, label_arguments};
+pub(crate) use expressions::Deferred;
+pub(crate) use mangling::without_pointees;
