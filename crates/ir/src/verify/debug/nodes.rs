@@ -1,0 +1,272 @@
+//! Each kind of debug-info node: what its fields may refer to, and the rules that tie them together.
+
+use super::expression::{check_expression, check_fragment};
+use crate::NodeKind as Kind;
+use crate::verify::Check;
+use crate::{MdValue, Module, Node};
+
+/// What a field may refer to, if it is not null.
+#[derive(Clone, Copy)]
+enum Class {
+    Is(Kind),
+    Type,
+    Scope,
+    LocalScope,
+    /// Any specialised node that has a tag.
+    Entity,
+    /// A number, a variable or an expression.
+    Bound,
+    TemplateParameter,
+    Macro,
+    /// A type, or the declaration of a subprogram.
+    RetainedType,
+    /// A local variable, label, import or type.
+    RetainedNode,
+    Anything,
+    List(&'static Class),
+}
+
+#[rustfmt::skip]
+fn fields(kind: Kind) -> &'static [(&'static str, Class)] {
+    use Class::{Anything, Bound, Entity, Is, List, LocalScope, Macro, RetainedNode, RetainedType, Scope, Type};
+    const FILE: (&str, Class) = ("file", Is(Kind::File));
+    const SCOPE: (&str, Class) = ("scope", Scope);
+    const TEMPLATES: (&str, Class) = ("templateParams", List(&Class::TemplateParameter));
+    match kind {
+        Kind::Location => &[("scope", LocalScope), ("inlinedAt", Is(Kind::Location))],
+        Kind::LocalVariable => &[("scope", LocalScope), FILE, ("type", Type)],
+        Kind::LexicalBlock | Kind::LexicalBlockFile | Kind::Label => &[("scope", LocalScope), FILE],
+        Kind::DerivedType => &[SCOPE, FILE, ("baseType", Type), ("size", Bound)],
+        Kind::CompositeType => &[
+            SCOPE, FILE, ("baseType", Type), ("elements", List(&Anything)), ("vtableHolder", Type), TEMPLATES,
+            ("discriminator", Is(Kind::DerivedType)), ("size", Bound),
+        ],
+        Kind::SubroutineType => &[("types", List(&Type))],
+        Kind::Subprogram => &[
+            SCOPE, FILE, ("type", Is(Kind::SubroutineType)), ("containingType", Type), TEMPLATES,
+            ("unit", Is(Kind::CompileUnit)), ("declaration", Is(Kind::Subprogram)),
+            ("retainedNodes", List(&RetainedNode)), ("thrownTypes", List(&Type)),
+        ],
+        Kind::CompileUnit => &[
+            FILE, ("enums", List(&Is(Kind::CompositeType))), ("retainedTypes", List(&RetainedType)),
+            ("globals", List(&Is(Kind::GlobalVariableExpression))), ("imports", List(&Is(Kind::ImportedEntity))),
+            ("macros", List(&Macro)),
+        ],
+        Kind::Subrange | Kind::GenericSubrange => &[("count", Bound), ("lowerBound", Bound), ("upperBound", Bound), ("stride", Bound)],
+        Kind::SubrangeType => &[("baseType", Type), ("size", Bound), ("bias", Bound)],
+        Kind::GlobalVariable => &[SCOPE, FILE, ("type", Type), ("declaration", Is(Kind::DerivedType))],
+        Kind::GlobalVariableExpression => &[("var", Is(Kind::GlobalVariable)), ("expr", Is(Kind::Expression))],
+        Kind::CommonBlock => &[SCOPE, ("declaration", Is(Kind::GlobalVariable))],
+        Kind::Namespace => &[SCOPE],
+        Kind::ImportedEntity => &[SCOPE, ("entity", Entity)],
+        Kind::MacroFile => &[FILE, ("nodes", List(&Macro))],
+        Kind::ObjCProperty => &[FILE, ("type", Type)],
+        Kind::TemplateTypeParameter | Kind::TemplateValueParameter => &[("type", Type)],
+        _ => &[],
+    }
+}
+
+/// The tags that a kind may have, without `DW_TAG_`; none if it may have any.
+#[rustfmt::skip]
+fn tags(kind: Kind) -> &'static [&'static str] {
+    match kind {
+        Kind::DerivedType => &[
+            "member", "pointer_type", "typedef", "const_type", "reference_type", "rvalue_reference_type",
+            "ptr_to_member_type", "immutable_type", "volatile_type", "restrict_type", "atomic_type",
+            "LLVM_ptrauth_type", "variable", "inheritance", "friend", "set_type", "template_alias",
+        ],
+        Kind::CompositeType => &[
+            "structure_type", "array_type", "union_type", "enumeration_type", "class_type", "variant_part", "variant",
+            "namelist",
+        ],
+        Kind::BasicType | Kind::FixedPointType => &["base_type", "unspecified_type", "string_type"],
+        Kind::StringType => &["string_type"],
+        Kind::ImportedEntity => &["imported_module", "imported_declaration"],
+        Kind::TemplateValueParameter => &["template_value_parameter", "GNU_template_template_param", "GNU_template_parameter_pack"],
+        _ => &[],
+    }
+}
+
+impl Class {
+    #[rustfmt::skip]
+    fn admits(self, module: &Module, value: MdValue) -> bool {
+        let Some(node) = value.as_node().map(|node| module.node(node)) else {
+            return matches!((self, value), (Self::Anything, _) | (Self::Bound, MdValue::Constant(_) | MdValue::Unsigned(_) | MdValue::Negative(_)));
+        };
+        let is_type = matches!(node.kind, Kind::BasicType | Kind::DerivedType | Kind::CompositeType | Kind::SubroutineType
+            | Kind::StringType | Kind::FixedPointType | Kind::SubrangeType);
+        let is_local_scope = matches!(node.kind, Kind::Subprogram | Kind::LexicalBlock | Kind::LexicalBlockFile);
+        match self {
+            Self::Is(kind) => node.kind == kind,
+            Self::Type => is_type,
+            Self::LocalScope => is_local_scope,
+            Self::Scope => is_type || is_local_scope
+                || matches!(node.kind, Kind::File | Kind::CompileUnit | Kind::Namespace | Kind::Module | Kind::CommonBlock),
+            Self::Entity => !matches!(node.kind, Kind::Tuple | Kind::Location | Kind::Expression | Kind::AssignId
+                | Kind::GlobalVariableExpression | Kind::Macro | Kind::MacroFile),
+            Self::Bound => matches!(node.kind, Kind::LocalVariable | Kind::GlobalVariable | Kind::Expression),
+            Self::TemplateParameter => matches!(node.kind, Kind::TemplateTypeParameter | Kind::TemplateValueParameter),
+            Self::Macro => matches!(node.kind, Kind::Macro | Kind::MacroFile),
+            Self::RetainedType => is_type || (node.kind == Kind::Subprogram && !is_definition(node)),
+            Self::RetainedNode => is_type || matches!(node.kind, Kind::LocalVariable | Kind::Label | Kind::ImportedEntity),
+            Self::Anything => true,
+            Self::List(_) => node.kind == Kind::Tuple,
+        }
+    }
+
+    fn describe(self) -> String {
+        let description = match self {
+            Self::Is(kind) => return format!("a `{kind}`"),
+            Self::List(member) => return format!("a tuple, each member being {}", member.describe()),
+            Self::Type => "a type",
+            Self::Scope => "a scope",
+            Self::LocalScope => "a subprogram or a lexical block",
+            Self::Entity => "a debug-info node",
+            Self::Bound => "a number, a variable or an expression",
+            Self::TemplateParameter => "a template parameter",
+            Self::Macro => "a macro or a macro file",
+            Self::RetainedType => "a type or the declaration of a subprogram",
+            Self::RetainedNode => "a local variable, label, import or type",
+            Self::Anything => "other than null",
+        };
+        description.to_owned()
+    }
+}
+
+fn present(node: Node<'_>, field: &str) -> Option<MdValue> {
+    node.field(field).filter(|&value| value != MdValue::Null)
+}
+
+/// Whether a subprogram or global variable is a definition, by either way of writing that.
+pub(super) fn is_definition(node: Node<'_>) -> bool {
+    match node.field("spFlags") {
+        Some(MdValue::Unsigned(bits)) => bits & 8 != 0,
+        Some(_) => node.text("spFlags").is_some_and(|flags| flags.contains("DISPFlagDefinition")),
+        None => node.field("isDefinition") != Some(MdValue::Bool(false)),
+    }
+}
+
+pub(super) fn check_node(module: &Module, node: Node<'_>) -> Check {
+    let kind = node.kind;
+    for &(field, class) in fields(kind) {
+        let Some(value) = present(node, field) else { continue };
+        let mut holds = class.admits(module, value);
+        if let (Class::List(member), Some(list), true) = (class, value.as_node(), holds) {
+            // In a signature, null stands for `void` and for `...`.
+            let admits = |&value: &MdValue| if value == MdValue::Null { field == "types" } else { member.admits(module, value) };
+            holds = module.node(list).operands.iter().all(admits);
+        }
+        ensure!(holds, DebugInfo, "`{field}` of a `{kind}` must be {}", class.describe());
+    }
+    if matches!(kind, Kind::Tuple | Kind::Wrapper) {
+        return Ok(());
+    }
+    let allowed = tags(kind);
+    let tag = if allowed.is_empty() { None } else { node.text("tag") };
+    let tag = tag.as_deref().and_then(|tag| tag.strip_prefix("DW_TAG_"));
+    ensure!(tag.is_none_or(|tag| allowed.contains(&tag)), DebugInfo, "a `{kind}` cannot be a `DW_TAG_{}`", tag.unwrap_or_default());
+    match broken_rule(module, node, tag)? {
+        Some(rule) => Err(fault!(DebugInfo, "a `{kind}` {rule}")),
+        None => Ok(()),
+    }
+}
+
+/// The first rule between fields that `node` breaks. A tag that was written as a number is not known.
+fn broken_rule(module: &Module, node: Node<'_>, tag: Option<&str>) -> Check<Option<&'static str>> {
+    let has = |field| present(node, field).is_some();
+    let has_text = |field| node.text(field).is_some_and(|text| !text.is_empty());
+    let flag = |name| node.text("flags").is_some_and(|flags| flags.split(" | ").any(|flag| flag == name));
+    let is_not = |wanted: &[&str]| tag.is_some_and(|tag| !wanted.contains(&tag));
+    let nonzero = |field| node.number(field).is_some_and(|number| number != 0);
+    let in_declaration = || node.child("scope").is_some_and(|scope| scope.kind == Kind::Subprogram && !is_definition(scope));
+    let references = || (flag("DIFlagLValueReference") && flag("DIFlagRValueReference"), "cannot have both kinds of reference flag");
+    let first = |rules: &[(bool, &'static str)]| rules.iter().find(|rule| rule.0).map(|rule| rule.1);
+    Ok(match node.kind {
+        Kind::Location | Kind::LexicalBlockFile => in_declaration().then_some("cannot be in a mere declaration"),
+        Kind::LexicalBlock => first(&[
+            (in_declaration(), "cannot be in a mere declaration"),
+            (nonzero("column") && !nonzero("line"), "cannot have a column without a line"),
+        ]),
+        Kind::Expression => check_expression(module, node).map(|_| None)?,
+        Kind::LocalVariable => {
+            node.child("type").is_some_and(|ty| ty.kind == Kind::SubroutineType).then_some("cannot have a subroutine type")
+        }
+        Kind::DerivedType => first(&[
+            (tag == Some("variable") && !flag("DIFlagStaticMember"), "can be a variable only as a static member"),
+            (
+                tag == Some("ptr_to_member_type") && present(node, "extraData").is_some_and(|class| !Class::Type.admits(module, class)),
+                "that points to a member has a type as `extraData`",
+            ),
+            (tag == Some("set_type") && node.child("baseType").is_some_and(|base| !is_ordinal(base)), "that is a set needs an ordinal base"),
+            (
+                has("dwarfAddressSpace") && is_not(&["pointer_type", "reference_type", "rvalue_reference_type"]),
+                "has `dwarfAddressSpace` only if it is a pointer or a reference",
+            ),
+        ]),
+        Kind::CompositeType => first(&[
+            references(),
+            (flag("DIFlagReservedBit4"), "cannot have `DIFlagReservedBit4`"),
+            (flag("DIFlagVector") && !has_one_subrange(module, node), "that is a vector has one subrange as `elements`"),
+            (has("discriminator") && is_not(&["variant_part"]), "has `discriminator` only if it is a variant part"),
+            (
+                is_not(&["array_type"]) && ["dataLocation", "associated", "allocated", "rank"].into_iter().any(has),
+                "has `dataLocation`, `associated`, `allocated` or `rank` only if it is an array",
+            ),
+            (tag == Some("array_type") && !has("baseType"), "that is an array needs `baseType`"),
+        ]),
+        Kind::SubroutineType => first(&[references()]),
+        Kind::Subprogram => first(&[
+            references(),
+            (nonzero("line") && !has("file"), "cannot have a line without a file"),
+            (node.child("declaration").is_some_and(is_definition), "cannot have a definition as `declaration`"),
+            (is_definition(node) && !has("unit"), "that is a definition needs `unit`"),
+            (!is_definition(node) && (has("unit") || has("declaration")), "has `unit` or `declaration` only if it is a definition"),
+            (!is_definition(node) && flag("DIFlagAllCallsDescribed"), "has `DIFlagAllCallsDescribed` only if it is a definition"),
+        ]),
+        Kind::CompileUnit => {
+            let is_nameless = node.child("file").and_then(|file| file.text("filename")).is_none_or(|name| name.is_empty());
+            is_nameless.then_some("needs a file with a name")
+        }
+        Kind::Subrange | Kind::GenericSubrange => first(&[
+            (has("count") && has("upperBound"), "cannot have both `count` and `upperBound`"),
+            (node.kind == Kind::GenericSubrange && !(has("lowerBound") && has("stride")), "needs `lowerBound` and `stride`"),
+        ]),
+        Kind::BasicType | Kind::StringType => (flag("DIFlagBigEndian") && flag("DIFlagLittleEndian")).then_some("has one byte order"),
+        Kind::File => (!has_sound_checksum(node)).then_some("needs a checksum of as many hexadecimal digits as its kind has"),
+        Kind::GlobalVariable => (is_definition(node) && !has("type")).then_some("that is a definition needs `type`"),
+        Kind::GlobalVariableExpression => match (node.child("var"), node.child("expr")) {
+            (Some(variable), Some(expression)) => check_fragment(module, variable, expression).map(|()| None)?,
+            (variable, _) => variable.is_none().then_some("needs `var`"),
+        },
+        Kind::Macro => first(&[
+            (!has_text("name"), "needs a name"),
+            (node.text("type").is_some_and(|ty| !ty.ends_with("_define") && !ty.ends_with("_undef")), "defines or undefines"),
+        ]),
+        Kind::MacroFile => node.text("type").is_some_and(|ty| !ty.ends_with("_start_file")).then_some("starts a file"),
+        Kind::Module => (!has_text("name")).then_some("needs a name"),
+        Kind::Generic => (node.number("tag") == Some(0)).then_some("needs a tag"),
+        _ => None,
+    })
+}
+
+fn is_ordinal(ty: Node<'_>) -> bool {
+    let counts = |encoding: &str| ["signed", "signed_char", "boolean"].iter().any(|ending| encoding.ends_with(ending));
+    ty.kind == Kind::SubrangeType
+        || ty.text("tag").is_some_and(|tag| tag == "DW_TAG_enumeration_type")
+        || (ty.kind == Kind::BasicType && ty.text("encoding").is_some_and(|encoding| counts(&encoding)))
+}
+
+fn has_one_subrange(module: &Module, ty: Node<'_>) -> bool {
+    let is_subrange = |node| matches!(module.node(node).kind, Kind::Subrange | Kind::SubrangeType);
+    ty.child("elements").is_some_and(|list| matches!(*list.operands, [MdValue::Node(only)] if is_subrange(only)))
+}
+
+fn has_sound_checksum(file: Node<'_>) -> bool {
+    let digits = match file.text("checksumkind").as_deref() {
+        Some("CSK_MD5") => 32,
+        Some("CSK_SHA1") => 40,
+        Some("CSK_SHA256") => 64,
+        _ => return true,
+    };
+    file.text("checksum").is_some_and(|sum| sum.len() == digits && sum.bytes().all(|digit| digit.is_ascii_hexdigit()))
+}

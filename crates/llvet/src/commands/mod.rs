@@ -1,0 +1,26 @@
+//! The commands. Each is a module with `Args`, whose doc comment is its help text, and `run(Args, &mut Shell)`.
+
+mod fmt;
+mod graph;
+mod verify;
+
+use crate::shell::{Failure, Outcome, Shell};
+
+/// A command with its arguments.
+#[derive(clap::Subcommand)]
+pub enum Command {
+    Verify(verify::Args),
+    Fmt(fmt::Args),
+    Graph(graph::Args),
+}
+
+impl Command {
+    /// Runs the command. What it adds to `shell.report` is written however it ends.
+    pub fn run(self, shell: &mut Shell) -> Result<Outcome, Failure> {
+        match self {
+            Self::Verify(args) => verify::run(args, shell),
+            Self::Fmt(args) => fmt::run(args, shell),
+            Self::Graph(args) => graph::run(args, shell),
+        }
+    }
+}
