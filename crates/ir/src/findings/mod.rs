@@ -81,6 +81,7 @@ impl From<Error> for Finding {
             | ErrorKind::UndefinedGlobal
             | ErrorKind::UndefinedType
             | ErrorKind::UndefinedMetadata => Rule::UndefinedName,
+            ErrorKind::UndefinedAttributes => Rule::UndefinedAttributeGroup,
             ErrorKind::Limit => Rule::InputLimit,
             ErrorKind::Link => Rule::Link,
         };

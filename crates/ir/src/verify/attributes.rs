@@ -4,7 +4,7 @@ use cranelift_entity::EntitySet;
 use rustc_hash::FxHashSet;
 
 use super::function_attributes::{check_against_parameters, check_function_set};
-use super::types::{TypeFacts, has_ints, has_pointers, is_float_like, is_int, is_pointer};
+use super::types::{TypeFacts, has_ints, has_pointers, is_int, is_pointer};
 use super::{Body, Check, show_type};
 use crate::AttributeKind as Kind;
 use crate::{Attribute, AttributeList, AttributeSet, Attributes, Call, FunctionType, GlobalData, Module, Type};
@@ -175,7 +175,7 @@ fn suits_type(module: &Module, kind: Kind, ty: Type) -> bool {
         Kind::AllocAlign | Kind::SignExt | Kind::ZeroExt => is_int(module, ty),
         Kind::Range => has_ints(module, ty),
         Kind::Align => has_pointers(module, ty),
-        Kind::NoFpClass => is_float_like(module, ty),
+        Kind::NoFpClass => module.takes_fast_math(ty),
         Kind::NoUndef => ty != Type::VOID,
         Kind::AllocPtr | Kind::ByRef | Kind::ByVal | Kind::Captures | Kind::DeadOnReturn | Kind::DeadOnUnwind
         | Kind::Dereferenceable | Kind::DereferenceableOrNull | Kind::ElementType | Kind::InAlloca | Kind::Initializes

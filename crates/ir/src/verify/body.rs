@@ -97,14 +97,14 @@ impl<'m> Body<'m> {
     pub fn show_inst(self, inst: Inst) -> String {
         match self.function[inst].name {
             Name::None => inst.to_string(),
-            name => format!("`%{}`", self.module.name_text(name)),
+            name => format!("`{}`", self.module.display_name('%', name)),
         }
     }
 
     pub fn show_block(self, block: Block) -> String {
         match self.function[block].name {
             Name::None => block.to_string(),
-            name => format!("`%{}`", self.module.name_text(name)),
+            name => format!("`{}`", self.module.display_name('%', name)),
         }
     }
 }
@@ -137,5 +137,5 @@ pub(crate) fn show_type(module: &Module, ty: Type) -> String {
 }
 
 pub(crate) fn show_global(module: &Module, global: Global) -> String {
-    format!("`@{}`", module.global_name(global))
+    format!("`{}`", module.display_global(global))
 }

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::operators::{
     check_binary, check_cast, check_flags, check_gep, check_lane_access, check_shuffle, expect_class, expect_type,
 };
-use super::types::{TypeFacts, has_floats, has_ints, has_pointers, is_first_class, is_float_like, is_int, is_pointer, same_shape};
+use super::types::{TypeFacts, has_floats, has_ints, has_pointers, is_first_class, is_int, is_pointer, same_shape};
 use super::{Body, Check, calls, memory};
 use crate::{Block, Clause, Constant, ConstantKind, Flags, InstData, InstKind, Module, Type, TypeData, Value};
 
@@ -20,7 +20,7 @@ pub(super) fn check_instruction(body: Body<'_>, facts: &TypeFacts, data: &InstDa
         InstKind::Gep { .. } => Flags::GEP,
         InstKind::ICmp { .. } => Flags::SAMESIGN,
         InstKind::FNeg { .. } | InstKind::FCmp { .. } => Flags::FAST,
-        InstKind::Select { .. } | InstKind::Phi { .. } | InstKind::Call { .. } if is_float_like(body.module, data.ty) => {
+        InstKind::Select { .. } | InstKind::Phi { .. } | InstKind::Call { .. } if body.module.takes_fast_math(data.ty) => {
             Flags::FAST
         }
         _ => Flags::NONE,

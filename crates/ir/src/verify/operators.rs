@@ -38,74 +38,27 @@ pub(super) fn check_binary(module: &Module, op: BinaryOp, lhs: Type, rhs: Type, 
 }
 
 pub(super) fn check_cast(module: &Module, op: CastOp, from: Type, to: Type) -> Check {
-    match cast_requirement(module, op, from, to) {
-        None => Ok(()),
-        Some(need) => {
-            Err(fault!(Cast, "cannot `{op}` {} to {}: it {need}", show_type(module, from), show_type(module, to)))
-        }
-    }
-}
-
-/// What the cast needs and these types lack.
-fn cast_requirement(module: &Module, op: CastOp, from: Type, to: Type) -> Option<&'static str> {
-    type Class = fn(&Module, Type) -> bool;
-    let (source, target, classes): (Class, Class, _) = match op {
-        CastOp::Trunc | CastOp::ZExt | CastOp::SExt => (has_ints, has_ints, "converts integers to integers"),
-        CastOp::FpTrunc | CastOp::FpExt => (has_floats, has_floats, "converts floats to floats"),
-        CastOp::FpToUi | CastOp::FpToSi => (has_floats, has_ints, "converts floats to integers"),
-        CastOp::UiToFp | CastOp::SiToFp => (has_ints, has_floats, "converts integers to floats"),
-        CastOp::PtrToInt | CastOp::PtrToAddr => (has_pointers, has_ints, "converts pointers to integers"),
-        CastOp::IntToPtr => (has_ints, has_pointers, "converts integers to pointers"),
-        CastOp::AddrSpaceCast => (has_pointers, has_pointers, "converts pointers to pointers"),
-        CastOp::BitCast => return bitcast_requirement(module, from, to),
+    let holds = module.check_cast(op, from, to) && (op != CastOp::PtrToAddr || lane_bits(module, to) == index_bits(module, from));
+    let converts = match op {
+        CastOp::Trunc => "an integer to a narrower one",
+        CastOp::ZExt | CastOp::SExt => "an integer to a wider one",
+        CastOp::FpTrunc => "a float to a narrower one",
+        CastOp::FpExt => "a float to a wider one",
+        CastOp::FpToUi | CastOp::FpToSi => "a float to an integer",
+        CastOp::UiToFp | CastOp::SiToFp => "an integer to a float",
+        CastOp::PtrToInt => "a pointer to an integer",
+        CastOp::PtrToAddr => "a pointer to an integer as wide as its address",
+        CastOp::IntToPtr => "an integer to a pointer",
+        CastOp::AddrSpaceCast => "a pointer to another address space",
+        CastOp::BitCast => "between scalars or vectors of one size, and keeps pointers as they are",
     };
-    if !(source(module, from) && target(module, to)) {
-        return Some(classes);
-    }
-    if !same_shape(module, from, to) {
-        return Some("keeps the number of lanes");
-    }
-    let (from_bits, to_bits) = (lane_bits(module, from), lane_bits(module, to));
-    let (holds, need) = match op {
-        CastOp::Trunc | CastOp::FpTrunc => (from_bits > to_bits, "needs a narrower result"),
-        CastOp::ZExt | CastOp::SExt | CastOp::FpExt => (from_bits < to_bits, "needs a wider result"),
-        CastOp::AddrSpaceCast => (from != to, "needs two different address spaces"),
-        CastOp::PtrToAddr => (to_bits == index_bits(module, from), "needs a result as wide as an address"),
-        _ => return None,
-    };
-    (!holds).then_some(need)
+    ensure!(holds, Cast, "cannot `{op}` {} to {}: it converts {converts}", show_type(module, from), show_type(module, to));
+    Ok(())
 }
 
 /// The width of address arithmetic on a pointer, or on a vector of them.
 pub(super) fn index_bits(module: &Module, pointer: Type) -> Option<u32> {
     Some(module.data_layout().pointer(module.types.address_space(module.types.scalar(pointer))?).index_bits)
-}
-
-fn bitcast_requirement(module: &Module, from: Type, to: Type) -> Option<&'static str> {
-    let types = &module.types;
-    let lanes = |ty| types.lanes(ty).unwrap_or((1, false));
-    let has_bytes = |ty| matches!(module[types.scalar(ty)], TypeData::Byte(_));
-    match (has_pointers(module, from), has_pointers(module, to)) {
-        (true, true) if types.scalar(from) != types.scalar(to) => {
-            return Some("keeps the address space; use `addrspacecast`");
-        }
-        (true, true) => return (lanes(from) != lanes(to)).then_some("keeps the number of pointers"),
-        (true, false) if !has_bytes(to) => return Some("keeps a pointer a pointer; use `ptrtoint`"),
-        (false, true) if !has_bytes(from) => return Some("makes no pointer; use `inttoptr`"),
-        _ => {}
-    }
-    let size = |ty: Type| {
-        let lane = match module[types.scalar(ty)] {
-            TypeData::Pointer(space) => module.data_layout().pointer(space).bits,
-            TypeData::X86Amx => 8192,
-            _ => lane_bits(module, ty)?,
-        };
-        Some((u64::from(lane) * u64::from(lanes(ty).0), lanes(ty).1))
-    };
-    match (size(from), size(to)) {
-        (Some(from), Some(to)) => (from != to).then_some("keeps the number of bits"),
-        _ => Some("converts only scalars and vectors"),
-    }
 }
 
 /// Checks a `getelementptr`, given each index's type and, if it is a constant, its value.
@@ -134,8 +87,8 @@ pub(super) fn check_gep(
             _ if position == 0 => current,
             TypeData::Array { element, .. } | TypeData::Vector { element, .. } => *element,
             TypeData::Struct(data) => {
-                let is_i32 = types.scalar(ty) == Type::I32 && types.lanes(ty).is_none_or(|(_, scalable)| !scalable);
-                let field = constant.filter(|_| is_i32).and_then(|constant| uniform_literal(module, constant));
+                let is_fixed = types.lanes(ty).is_none_or(|(_, scalable)| !scalable);
+ let field = constant.filter(|_| is_fixed).and_then(|constant| module.field_index(constant.into()));
                 let field = field.ok_or_else(|| fault!(GepIndices, "index {number} picks a field, so must be a constant `i32`"))?;
                 let missing = || fault!(GepIndices, "{} has no field {field}", show_type(module, current));
                 *data.fields.get(field as usize).ok_or_else(missing)?
@@ -145,16 +98,6 @@ pub(super) fn check_gep(
     }
     let fits = types.scalar(result) == types.scalar(base) && types.lanes(result) == lanes;
     expect_class(module, "the result", result, fits, "the base's kind of pointer")
-}
-
-/// The value of an integer literal, or of a vector that repeats one.
-fn uniform_literal(module: &Module, constant: Constant) -> Option<u64> {
-    match &module[constant].kind {
-        ConstantKind::Zero => Some(0),
-        ConstantKind::Splat(lane) => module.as_u64(*lane),
-        ConstantKind::Aggregate(lanes) => module.as_u64(*lanes.first().filter(|&a| lanes.iter().all(|b| a == b))?),
-        _ => module.as_u64(constant),
-    }
 }
 
 /// Checks the vector and index of `extractelement` or `insertelement`, and the type of the lane read or written.

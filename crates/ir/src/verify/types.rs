@@ -143,18 +143,6 @@ pub(super) fn has_pointers(module: &Module, ty: Type) -> bool {
     is_pointer(module, module.types.scalar(ty))
 }
 
-/// Whether fast-math flags and `nofpclass` apply: to floats, arrays of them, and literal structs that repeat one.
-pub(super) fn is_float_like(module: &Module, mut ty: Type) -> bool {
-    if let Some(data) = module.types.as_struct(ty) {
-        let is_uniform = data.name == crate::Name::None && data.fields.iter().all(|&field| field == data.fields[0]);
-        return is_uniform && data.fields.first().is_some_and(|&field| has_floats(module, field));
-    }
-    while let TypeData::Array { element, .. } = module[ty] {
-        ty = element;
-    }
-    has_floats(module, ty)
-}
-
 /// The width of an integer or float, or of a lane of a vector of them.
 pub(super) fn lane_bits(module: &Module, ty: Type) -> Option<u32> {
     module.types.primitive_bits(module.types.scalar(ty))

@@ -3,7 +3,7 @@
 use super::ranges::check_ranges;
 use super::{integer, text};
 use crate::verify::body::strip_casts;
-use crate::verify::types::{has_ints, is_float_like, is_pointer};
+use crate::verify::types::{has_ints, is_pointer};
 use crate::verify::{Body, Check};
 use crate::{Align, CastOp, ConstantKind, Global, GlobalData, InstData, InstKind, MdValue, Module, Node, NodeKind, Type};
 
@@ -29,7 +29,7 @@ pub(super) fn check_carrier(body: Body<'_>, kind: &[u8], data: &InstData, node: 
             (makes_pointer && is_pointer(module, data.ty), "loads of pointers and `inttoptr`")
         }
         b"nofree" => (matches!(data.kind, InstKind::Cast { op: CastOp::IntToPtr, .. }), "`inttoptr`"),
-        b"fpmath" => (is_float_like(module, data.ty), "floating-point results"),
+        b"fpmath" => (module.takes_fast_math(data.ty), "floating-point results"),
         b"invariant.group" => (is_load || is_store, "loads and stores"),
         b"noalias.addrspace" => (is_access || is_plain_call, "memory accesses and calls"),
         b"mmra" => (is_access || is_call || matches!(data.kind, InstKind::Fence { .. }), "memory accesses, fences and calls"),
