@@ -31,7 +31,10 @@ pub enum Contents {
 /// Writes one `digraph` for `global`, which is empty unless that is a defined function. Unreachable blocks are dashed.
 pub fn write(out: &mut dyn Write, module: &Module, global: Global, edges: Edges, contents: Contents) -> io::Result<()> {
     let name = escape(&module.display_global(global).to_string());
-    writeln!(out, "digraph \"{name}\" {{\n  label=\"{name}\";\n  labelloc=t;\n  node [shape=box, fontname=monospace];")?;
+    writeln!(
+        out,
+        "digraph \"{name}\" {{\n  label=\"{name}\";\n  labelloc=t;\n  node [shape=box, fontname=monospace];"
+    )?;
     if let Some(function) = module.function(global) {
         let printer = FunctionPrinter::new(module, function);
         let dominators = DominatorTree::new(&Cfg::new(function));
@@ -53,7 +56,12 @@ pub fn write(out: &mut dyn Write, module: &Module, global: Global, edges: Edges,
     writeln!(out, "}}")
 }
 
-fn write_successors(out: &mut dyn Write, function: &Function, printer: &FunctionPrinter<'_>, block: Block) -> io::Result<()> {
+fn write_successors(
+    out: &mut dyn Write,
+    function: &Function,
+    printer: &FunctionPrinter<'_>,
+    block: Block,
+) -> io::Result<()> {
     let Some(terminator) = function.terminator(block).map(|inst| &function[inst].kind) else { return Ok(()) };
     for (position, target) in terminator.successors().into_iter().enumerate() {
         let label = match (terminator, position) {

@@ -3,11 +3,17 @@
 //! A [`Module`] owns everything. Its entities are small typed indices ([`Type`], [`Constant`], [`Global`], and within
 //! a [`Function`], [`Block`] and [`Inst`]) that are read by indexing their owner: `module[ty]`, `function[inst]`.
 
+pub mod analysis;
+pub mod dot;
 mod error;
+pub mod findings;
+pub mod lint;
 mod model;
 mod parse;
 mod print;
+pub mod repair;
 mod upgrade;
+pub mod verify;
 
 pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 pub use error::{Error, ErrorKind};

@@ -44,7 +44,9 @@ impl Addresses {
                 ConstantKind::Null if data.ty == Type::PTR => start(Object::Nothing("null")),
                 ConstantKind::Undef => start(Object::Nothing("undef")),
                 ConstantKind::Poison => start(Object::Nothing("poison")),
-                ConstantKind::Gep(gep) => step(module, constants[gep.base], gep.source, gep.indices.iter().map(|&index| index.into())),
+                ConstantKind::Gep(gep) => {
+                    step(module, constants[gep.base], gep.source, gep.indices.iter().map(|&index| index.into()))
+                }
                 _ => None,
             };
         }
@@ -66,12 +68,20 @@ impl Addresses {
     /// Notes the address that `inst` gives, and checks those that it uses. Definitions must be visited before uses.
     pub fn visit(&mut self, body: Body<'_>, inst: Inst) -> Option<Finding> {
         match &body.function[inst].kind {
-            InstKind::Alloca { .. } => self.insts[inst] = Some(Address { object: Object::Stack(inst), offset: Some(0) }),
-            InstKind::Gep { source, base, indices } => self.insts[inst] = step(body.module, self.of(*base), *source, indices.iter().copied()),
+            InstKind::Alloca { .. } => {
+                self.insts[inst] = Some(Address { object: Object::Stack(inst), offset: Some(0) })
+            }
+            InstKind::Gep { source, base, indices } => {
+                self.insts[inst] = step(body.module, self.of(*base), *source, indices.iter().copied())
+            }
             &InstKind::Ret { value: Some(value) } => {
                 let Object::Stack(slot) = self.of(value)?.object else { return None };
-                let message = format!("the returned pointer is into {}, which ends with this call", body.show_inst(slot));
-                return Some(Finding::new(Rule::ReturnedStackAddress, message).with_related(body.function[slot].location, "it is allocated here"));
+                let message =
+                    format!("the returned pointer is into {}, which ends with this call", body.show_inst(slot));
+                return Some(
+                    Finding::new(Rule::ReturnedStackAddress, message)
+                        .with_related(body.function[slot].location, "it is allocated here"),
+                );
             }
             _ => {}
         }
@@ -104,7 +114,9 @@ fn accesses(body: Body<'_>, inst: Inst) -> SmallVec<[Access; 2]> {
     let data = &body.function[inst];
     let size = |ty| body.module.layout_of(ty).map_or(0, |layout| layout.store_size);
     match data.kind {
-        InstKind::Load { pointer, volatile: false, .. } => smallvec![Access { pointer, bytes: size(data.ty), writes: false }],
+        InstKind::Load { pointer, volatile: false, .. } => {
+            smallvec![Access { pointer, bytes: size(data.ty), writes: false }]
+        }
         InstKind::Store { pointer, value, volatile: false, .. }
         | InstKind::AtomicRmw { pointer, value, volatile: false, .. }
         | InstKind::CmpXchg { pointer, expected: value, volatile: false, .. } => {
@@ -112,9 +124,15 @@ fn accesses(body: Body<'_>, inst: Inst) -> SmallVec<[Access; 2]> {
         }
         InstKind::Call { ref call } | InstKind::Invoke { ref call, .. } => {
             let is_named = |prefix: &str| body.callee_name(call).starts_with(prefix.as_bytes());
-            let pointers = if is_named("llvm.memcpy.p") || is_named("llvm.memmove.p") { 2 } else { usize::from(is_named("llvm.memset.p")) };
+            let pointers = if is_named("llvm.memcpy.p") || is_named("llvm.memmove.p") {
+                2
+            } else {
+                usize::from(is_named("llvm.memset.p"))
+            };
             match call.args.get(2).and_then(|&length| body.literal(length)) {
-                Some(bytes) if pointers > 0 => (0..pointers).map(|n| Access { pointer: call.args[n], bytes, writes: n == 0 }).collect(),
+                Some(bytes) if pointers > 0 => {
+                    (0..pointers).map(|n| Access { pointer: call.args[n], bytes, writes: n == 0 }).collect()
+                }
                 _ => smallvec![Access { pointer: call.callee, bytes: 1, writes: false }],
             }
         }
@@ -128,18 +146,24 @@ fn check_access(body: Body<'_>, address: Address, access: &Access) -> Option<Fin
     let (size, location) = match address.object {
         _ if access.bytes == 0 => return None,
         Object::Nothing(name) => {
-            let is_valid = name == "null" && module[body.function.attributes.function].has(AttributeKind::NullPointerIsValid);
-            return (!is_valid).then(|| Finding::new(Rule::NullAccess, format!("going through {name} is undefined behaviour")));
+            let is_valid =
+                name == "null" && module[body.function.attributes.function].has(AttributeKind::NullPointerIsValid);
+            return (!is_valid)
+                .then(|| Finding::new(Rule::NullAccess, format!("going through {name} is undefined behaviour")));
         }
         Object::Stack(slot) => {
             let InstKind::Alloca { allocated, count, .. } = body.function[slot].kind else { return None };
-            (fixed_size(allocated)?.checked_mul(count.map_or(Some(1), |count| body.literal(count))?)?, body.function[slot].location)
+            (
+                fixed_size(allocated)?.checked_mul(count.map_or(Some(1), |count| body.literal(count))?)?,
+                body.function[slot].location,
+            )
         }
         Object::Global(global) => {
             let data = &module[global];
             let is_constant = data.as_variable().is_some_and(|variable| variable.constant);
             if access.writes && (is_constant || matches!(data.kind, GlobalKind::Function(_))) {
-                let finding = Finding::new(Rule::ConstantWrite, format!("{} cannot be written to", show_global(module, global)));
+                let finding =
+                    Finding::new(Rule::ConstantWrite, format!("{} cannot be written to", show_global(module, global)));
                 return Some(finding.with_related(data.location, "it is constant"));
             }
             // Another module may give a declaration, or a definition that can be replaced, any size.

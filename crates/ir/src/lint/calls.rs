@@ -14,7 +14,8 @@ const TARGETS: &[&str] = &[
 
 pub(super) fn unknown_intrinsic(module: &Module, global: Global) -> Option<Finding> {
     let name = is_intrinsic(module, global).then(|| module.global_name(global))?;
-    let is_known = Intrinsic::find(&name).is_some() || name.split('.').nth(1).is_some_and(|word| TARGETS.contains(&word));
+    let is_known =
+        Intrinsic::find(&name).is_some() || name.split('.').nth(1).is_some_and(|word| TARGETS.contains(&word));
     let message = || format!("`@{name}` is no intrinsic, so LLVM calls it as an external function");
     (!is_known).then(|| Finding::new(Rule::UnknownIntrinsic, message()))
 }
@@ -24,14 +25,23 @@ pub(super) fn check(body: Body<'_>, data: &InstData) -> Option<Finding> {
     let global = module.direct_callee(call).filter(|&callee| !is_intrinsic(module, callee))?;
     let (callee, name) = (module.function(global)?, || show_global(module, global));
     let finding = if call.convention != callee.convention {
-        let message = format!("{} has the convention `{}`, but is called in `{}`", name(), callee.convention, call.convention);
+        let message =
+            format!("{} has the convention `{}`, but is called in `{}`", name(), callee.convention, call.convention);
         Finding::new(Rule::CalleeConvention, message)
     } else if !has_callees_type(body, call, callee, data) {
-        let message = format!("{} has the type {}, but is called as {}", name(), body.show_type(callee.ty), body.show_type(call.ty));
+        let message = format!(
+            "{} has the type {}, but is called as {}",
+            name(),
+            body.show_type(callee.ty),
+            body.show_type(call.ty)
+        );
         Finding::new(Rule::CalleeType, message)
     } else {
         let (index, kind) = differing_attribute(module, call, callee)?;
-        Finding::new(Rule::CalleeType, format!("the call and {} disagree on `{kind}` for argument {}", name(), index + 1))
+        Finding::new(
+            Rule::CalleeType,
+            format!("the call and {} disagree on `{kind}` for argument {}", name(), index + 1),
+        )
     };
     Some(finding.with_related(module[global].location, "it is declared here"))
 }
@@ -40,12 +50,15 @@ pub(super) fn check(body: Body<'_>, data: &InstData) -> Option<Finding> {
 fn has_callees_type(body: Body<'_>, call: &Call, callee: &Function, data: &InstData) -> bool {
     let is_unprototyped = body.module.types.as_function(call.ty).is_some_and(|signature| signature.variadic);
     let compared = if callee.variadic { callee.params.len() } else { usize::MAX };
-    let arguments_fit = call.args.iter().take(compared).map(|&arg| body.ty(arg)).eq(callee.params.iter().map(|param| param.ty));
+    let arguments_fit =
+        call.args.iter().take(compared).map(|&arg| body.ty(arg)).eq(callee.params.iter().map(|param| param.ty));
     call.ty == callee.ty || (is_unprototyped && data.ty == callee.result && arguments_fit)
 }
 
 fn differing_attribute(module: &Module, call: &Call, callee: &Function) -> Option<(usize, AttributeKind)> {
     let kinds = [AttributeKind::ByVal, AttributeKind::Sret, AttributeKind::InReg, AttributeKind::InAlloca];
     let mut pairs = (0..callee.params.len()).flat_map(|index| kinds.map(|kind| (index, kind)));
-    pairs.find(|&(index, kind)| module[call.attributes.param(index)].has(kind) != module[callee.attributes.param(index)].has(kind))
+    pairs.find(|&(index, kind)| {
+        module[call.attributes.param(index)].has(kind) != module[callee.attributes.param(index)].has(kind)
+    })
 }

@@ -7,7 +7,9 @@ use crate::{BinaryOp, Constant, ConstantKind, InstData, InstKind, Module, Value}
 pub(super) fn check(body: Body<'_>, data: &InstData) -> Option<Finding> {
     let module = body.module;
     match data.kind {
-        InstKind::Binary { op: op @ (BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem), rhs, .. } => {
+        InstKind::Binary {
+            op: op @ (BinaryOp::UDiv | BinaryOp::SDiv | BinaryOp::URem | BinaryOp::SRem), rhs, ..
+        } => {
             let divisor = lanes(module, rhs).into_iter().find_map(|lane| match module[lane].kind {
                 ConstantKind::Undef => Some("undef"),
                 ConstantKind::Poison => Some("poison"),
@@ -24,7 +26,8 @@ pub(super) fn check(body: Body<'_>, data: &InstData) -> Option<Finding> {
         InstKind::ExtractElement { vector, index } | InstKind::InsertElement { vector, index, .. } => {
             let (count, scalable) = module.types.lanes(body.ty(vector))?;
             let message = || format!("the vector's lanes are 0 to {}, so this gives poison", count - 1);
-            (!scalable && is_at_least(module, index.as_constant()?, count)).then(|| Finding::new(Rule::LaneOutOfRange, message()))
+            (!scalable && is_at_least(module, index.as_constant()?, count))
+                .then(|| Finding::new(Rule::LaneOutOfRange, message()))
         }
         _ => None,
     }

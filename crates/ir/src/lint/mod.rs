@@ -37,7 +37,10 @@ pub fn lint(module: &Module) -> Vec<Finding> {
         addresses.enter_function();
         for inst in blocks.iter().flat_map(|&block| function.layout.block_insts(block)) {
             let data = &function[inst];
-            let finding = addresses.visit(body, inst).or_else(|| literals::check(body, data)).or_else(|| calls::check(body, data));
+            let finding = addresses
+                .visit(body, inst)
+                .or_else(|| literals::check(body, data))
+                .or_else(|| calls::check(body, data));
             findings.extend(finding.map(|finding| finding.at(data.location)));
             if let InstKind::Alloca { allocated: ty, .. } | InstKind::Gep { source: ty, .. } = data.kind {
                 types.push((ty, data.location));
@@ -67,8 +70,12 @@ fn padded_vectors(module: &Module, uses: Vec<(Type, Location)>) -> Vec<Finding> 
 fn padded_vector(module: &Module, ty: Type) -> Option<Finding> {
     let fields = &module.types.as_struct(ty).filter(|data| data.packed)?.fields;
     fields.iter().find_map(|&field| {
-        let layout = module.types.lanes(field).and(module.layout_of(field)).filter(|layout| layout.size > layout.store_size)?;
+        let layout =
+            module.types.lanes(field).and(module.layout_of(field)).filter(|layout| layout.size > layout.store_size)?;
         let (field, size, stored) = (show_type(module, field), layout.size, layout.store_size);
-        Some(Finding::new(Rule::PackedVectorPadding, format!("{field} takes {size} bytes in a packed struct, not {stored}")))
+        Some(Finding::new(
+            Rule::PackedVectorPadding,
+            format!("{field} takes {size} bytes in a packed struct, not {stored}"),
+        ))
     })
 }

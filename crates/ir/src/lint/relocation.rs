@@ -46,7 +46,9 @@ pub(super) fn check(body: Body<'_>, cfg: &Cfg, blocks: &[Block]) -> Vec<Finding>
             search.positions[inst] = position;
             let point = Point { block, statepoint: search.last_statepoints[block] };
             match &function[inst].kind {
-                InstKind::Phi { incoming } => phi_uses.extend(incoming.iter().map(|&(value, from)| (value, inst, from))),
+                InstKind::Phi { incoming } => {
+                    phi_uses.extend(incoming.iter().map(|&(value, from)| (value, inst, from)))
+                }
                 // Moving an object does not change whether a pointer to it is null.
                 InstKind::ICmp { lhs, rhs, .. } if lhs.as_constant().or(rhs.as_constant()).is_some() => {}
                 kind => kind.for_each_operand(|value| uses.push((value, inst, point))),
@@ -58,15 +60,21 @@ pub(super) fn check(body: Body<'_>, cfg: &Cfg, blocks: &[Block]) -> Vec<Finding>
     }
     uses.extend(phi_uses.into_iter().map(|(value, phi, from)| (value, phi, search.end_of(from))));
     let types = &body.module.types;
-    uses.retain(|&(value, ..)| value.as_constant().is_none() && types.address_space(types.scalar(body.ty(value))) == Some(COLLECTED_SPACE));
+    uses.retain(|&(value, ..)| {
+        value.as_constant().is_none() && types.address_space(types.scalar(body.ty(value))) == Some(COLLECTED_SPACE)
+    });
     uses.sort_by_key(|&(value, user, _)| (value, function[user].location));
 
     let stale_use = |uses: &[(Value, Inst, Point)]| {
-        let (user, statepoint) = uses.iter().find_map(|&(value, user, point)| Some((user, search.statepoint_before(value, point)?)))?;
-        let finding = Finding::new(Rule::UnrelocatedPointer, "a collected pointer is used after a statepoint, without being relocated")
-            .at(function[user].location)
-            .with_related(function[statepoint].location, "the collector may move its object here")
-            .with_help("list it in the \"gc-live\" bundle, and use the result of `llvm.experimental.gc.relocate` instead");
+        let (user, statepoint) =
+            uses.iter().find_map(|&(value, user, point)| Some((user, search.statepoint_before(value, point)?)))?;
+        let finding = Finding::new(
+            Rule::UnrelocatedPointer,
+            "a collected pointer is used after a statepoint, without being relocated",
+        )
+        .at(function[user].location)
+        .with_related(function[statepoint].location, "the collector may move its object here")
+        .with_help("list it in the \"gc-live\" bundle, and use the result of `llvm.experimental.gc.relocate` instead");
         Some(finding)
     };
     uses.chunk_by(|a, b| a.0 == b.0).filter_map(stale_use).collect()

@@ -56,7 +56,8 @@ fn demangled_name(faulty: &str, line: usize) -> Option<Finding> {
     let is_demangled = |after_sigil: &str| {
         let rest = after_sigil.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "._$".contains(c));
         let name = &after_sigil[..after_sigil.len() - rest.len()];
-        let has_two_parameter_lists = rest.starts_with('(') && [")(", ") const("].iter().any(|seam| rest.contains(seam));
+        let has_two_parameter_lists =
+            rest.starts_with('(') && [")(", ") const("].iter().any(|seam| rest.contains(seam));
         let is_special = ["vtable", "typeinfo", "guard"].contains(&name) && rest.contains(" for ");
         rest.starts_with("::") || rest.starts_with('<') || has_two_parameter_lists || is_special
     };
@@ -105,7 +106,9 @@ fn first_name(text: &str) -> Option<&str> {
 /// Whether `text` is a compiler's output from which every metadata node was filtered, as Compiler Explorer does.
 /// In a file written by hand, or one that has other nodes, a missing node is a mistake.
 pub(super) fn lacks_all_metadata(text: &str) -> bool {
-    let defines_node = |line: &str| line.trim_start().strip_prefix('!').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
+    let defines_node = |line: &str| {
+        line.trim_start().strip_prefix('!').is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+    };
     let describes_source = || text.matches("!dbg !").chain(text.matches("#dbg_")).nth(2).is_some();
     (looks_compiled(text) || describes_source()) && !text.lines().any(|line| defines_node(line) || is_dump_header(line))
 }

@@ -78,9 +78,11 @@ pub(super) fn remove_line_numbers(text: &str) -> Option<(String, Finding)> {
 /// Removes the command above copied terminal output, and the empty prompt below it.
 pub(super) fn remove_prompts(text: &str) -> Option<(String, Finding)> {
     let is_prompt = |line: &str| line.starts_with("$ ") || line.trim_end() == "$";
-    let (first, _) = text.lines().enumerate().find(|(_, line)| !line.trim().is_empty()).filter(|(_, l)| is_prompt(l))?;
+    let (first, _) =
+        text.lines().enumerate().find(|(_, line)| !line.trim().is_empty()).filter(|(_, l)| is_prompt(l))?;
     let last = text.trim_end().matches('\n').count();
-    let bare = edit_lines(text, |index, line| if (index == first || index == last) && is_prompt(line) { "" } else { line });
+    let bare =
+        edit_lines(text, |index, line| if (index == first || index == last) && is_prompt(line) { "" } else { line });
     Some((bare, on_line(Rule::Repaired, first + 1, "ignored the shell command above the IR")))
 }
 
@@ -103,7 +105,8 @@ pub(super) fn remove_dump_headers(text: &str) -> Refusable<Option<(String, Findi
     }
     if let [_, second, ..] = snapshots[..] {
         let message = format!("the file is a pass dump with {} snapshots of the IR, not one module", snapshots.len());
-        let help = "keep one snapshot, printed with `-print-module-scope`; `-ir-dump-directory` gives each its own file";
+        let help =
+            "keep one snapshot, printed with `-print-module-scope`; `-ir-dump-directory` gives each its own file";
         return Err(on_line(Rule::PassDump, second, message).with_help(help).into());
     }
     let is_bare_header = |line: &str| is_dump_header(line) && !line.trim_start().starts_with(';');

@@ -39,7 +39,10 @@ pub fn read(bytes: Vec<u8>, file: FileId) -> Reading {
         text = decoded;
         parse_or_repair(&mut text, file, &mut repairs)
     });
-    repairs.iter_mut().chain(result.as_mut().err().map(|refusal| &mut **refusal)).for_each(|it| it.location.file = file);
+    repairs
+        .iter_mut()
+        .chain(result.as_mut().err().map(|refusal| &mut **refusal))
+        .for_each(|it| it.location.file = file);
     Reading { text, repairs, result }
 }
 
@@ -63,7 +66,8 @@ fn parse_or_repair(text: &mut String, file: FileId, repairs: &mut Vec<Finding>) 
     let options = ParseOptions { ignore_undefined_metadata: true, ..ParseOptions::default() };
     let mut parsed = parse_with(text, file, &options).map_err(|error| explain(text, error))?;
     parsed.notes.retain(|note| note.kind != ErrorKind::UndefinedMetadata);
-    let warning = Finding::new(Rule::MetadataDropped, "dropped all numbered metadata, because the file defines none of it");
+    let warning =
+        Finding::new(Rule::MetadataDropped, "dropped all numbered metadata, because the file defines none of it");
     let help = "checks that need metadata are lost; in Compiler Explorer, turn off the metadata and debug-info filters";
     repairs.push(warning.at(error.location).with_help(help));
     Ok(parsed)

@@ -92,7 +92,13 @@ impl Checked {
             if attributes.has(Kind::Returned) {
                 let show = |ty| show_type(module, ty);
                 let (holds, result) = (is_same_value(module, ty, signature.result), signature.result);
-                ensure!(holds, AttributeType, "a `returned` parameter is {}, but the result is {}", show(ty), show(result));
+                ensure!(
+                    holds,
+                    AttributeType,
+                    "a `returned` parameter is {}, but the result is {}",
+                    show(ty),
+                    show(result)
+                );
             }
         }
         if list.function != AttributeSet::EMPTY {
@@ -107,7 +113,14 @@ impl Checked {
     }
 
     #[inline]
-    fn check_value(&mut self, module: &Module, facts: &TypeFacts, set: AttributeSet, ty: Type, position: Position) -> Check {
+    fn check_value(
+        &mut self,
+        module: &Module,
+        facts: &TypeFacts,
+        set: AttributeSet,
+        ty: Type,
+        position: Position,
+    ) -> Check {
         if set == AttributeSet::EMPTY || self.on_values.contains(&(set, ty, position)) {
             return Ok(());
         }
@@ -120,7 +133,12 @@ impl Checked {
         }
         for attribute in attributes.iter() {
             let kind = attribute.kind();
-            ensure!(suits_type(module, kind, ty), AttributeType, "`{kind}` does not apply to {}", show_type(module, ty));
+            ensure!(
+                suits_type(module, kind, ty),
+                AttributeType,
+                "`{kind}` does not apply to {}",
+                show_type(module, ty)
+            );
             check_payload(module, facts, attribute, ty)?;
         }
         self.on_values.insert((set, ty, position));
@@ -130,7 +148,8 @@ impl Checked {
 
 /// Whether a value of one type can be returned as the other with no bit changed.
 fn is_same_value(module: &Module, a: Type, b: Type) -> bool {
-    let vector_bits = |ty| module.types.lanes(ty).and(module.layout_of(ty)).map(|layout| (layout.bits, layout.scalable));
+    let vector_bits =
+        |ty| module.types.lanes(ty).and(module.layout_of(ty)).map(|layout| (layout.bits, layout.scalable));
     a == b || vector_bits(a).is_some_and(|bits| Some(bits) == vector_bits(b))
 }
 
@@ -143,7 +162,9 @@ pub(super) fn check_exclusive(attributes: &Attributes, group: &[Kind]) -> Check 
 }
 
 fn check_positions(attributes: &Attributes, position: Position) -> Check {
-    let Some(kind) = attributes.iter().map(Attribute::kind).find(|&kind| !applies_at(kind, position)) else { return Ok(()) };
+    let Some(kind) = attributes.iter().map(Attribute::kind).find(|&kind| !applies_at(kind, position)) else {
+        return Ok(());
+    };
     let place = match position {
         Position::Function => "a function",
         Position::Result => "a result",
@@ -190,7 +211,8 @@ fn check_payload(module: &Module, facts: &TypeFacts, attribute: &Attribute, ty: 
         Attribute::Typed(kind, pointee) if kind != Kind::ElementType && kind != Kind::Sret => {
             let show = || show_type(module, pointee);
             let layout = module.layout_of(pointee);
-            let size = layout.ok_or_else(|| fault!(AttributeType, "`{kind}` needs a type with a size, not {}", show()))?.size;
+            let size =
+                layout.ok_or_else(|| fault!(AttributeType, "`{kind}` needs a type with a size, not {}", show()))?.size;
             ensure!(size < 1 << 32, AttributeType, "`{kind}` cannot pass {}, which takes 4 GiB or more", show());
             let on_stack = kind != Kind::ByVal || !facts.contents(pointee).not_local;
             ensure!(on_stack, AttributeType, "`byval` cannot copy {} to the stack", show());
@@ -205,7 +227,11 @@ fn check_payload(module: &Module, facts: &TypeFacts, attribute: &Attribute, ty: 
         }
         Attribute::Initializes(ref ranges) => {
             let rising = ranges.iter().flat_map(|&(start, end)| [start, end]).is_sorted_by(|a, b| a < b);
-            ensure!(rising && !ranges.is_empty(), AttributeValue, "`initializes` needs rising ranges with gaps between them");
+            ensure!(
+                rising && !ranges.is_empty(),
+                AttributeValue,
+                "`initializes` needs rising ranges with gaps between them"
+            );
         }
         Attribute::NoFpClass(classes) => {
             ensure!((1..=0x3ff).contains(&classes), AttributeValue, "`nofpclass` needs one or more known classes");

@@ -1,8 +1,8 @@
 //! A function with its module: the questions that checks ask of operands, and names for messages.
 
 use crate::{
-    AttributeKind, Block, Call, Constant, ConstantKind, Function, Global, GlobalKind, Inst, InstKind, Module, Name, Type,
-    Value,
+    AttributeKind, Block, Call, Constant, ConstantKind, Function, Global, GlobalKind, Inst, InstKind, Module, Name,
+    Type, Value,
 };
 
 /// How many casts and offsets are looked through. Unreachable code may hold a cycle of them.
@@ -72,8 +72,12 @@ impl<'m> Body<'m> {
     pub fn strip_casts(self, mut value: Value) -> Value {
         for _ in 0..MAX_STRIPPED {
             value = match self.definition(value) {
-                Some(&InstKind::Cast { value, .. }) if self.module.types.address_space(self.ty(value)).is_some() => value,
-                Some(InstKind::Gep { base, indices, .. }) if indices.iter().all(|&i| self.literal(i) == Some(0)) => *base,
+                Some(&InstKind::Cast { value, .. }) if self.module.types.address_space(self.ty(value)).is_some() => {
+                    value
+                }
+                Some(InstKind::Gep { base, indices, .. }) if indices.iter().all(|&i| self.literal(i) == Some(0)) => {
+                    *base
+                }
                 _ => return value.as_constant().map_or(value, |constant| strip_casts(self.module, constant).into()),
             };
         }

@@ -52,13 +52,17 @@ fn is_attached_call(body: Body<'_>, call: &Call, args: &[Value]) -> bool {
     let &[function] = args else { return false };
     let name = module.as_global(function).map(|function| module.global_name(function)).unwrap_or_default();
     (is_pointer(module, result) || (result == Type::VOID && body.call_has(call, AttributeKind::NoReturn)))
-        && name.strip_prefix("llvm.objc.").or(name.strip_prefix("objc_")).is_some_and(|name| ATTACHED_CALLS.contains(&name))
+        && name
+            .strip_prefix("llvm.objc.")
+            .or(name.strip_prefix("objc_"))
+            .is_some_and(|name| ATTACHED_CALLS.contains(&name))
 }
 
 /// The bundles of `llvm.assume`, each of which states an attribute of a value.
 pub(super) fn check_assumptions(body: Body<'_>, call: &Call) -> Check {
     let module = body.module;
-    let is_true = call.bundles.is_empty() || call.args.first().and_then(|&condition| body.literal(condition)) == Some(1);
+    let is_true =
+        call.bundles.is_empty() || call.args.first().and_then(|&condition| body.literal(condition)) == Some(1);
     ensure!(is_true, OperandBundle, "an `llvm.assume` with bundles must have the condition `true`");
     let pointer = |value| is_pointer(module, body.ty(value));
     let integer = |value| is_int(module, body.ty(value));
@@ -77,9 +81,14 @@ pub(super) fn check_assumptions(body: Body<'_>, call: &Call) -> Check {
                 (matches!(*args, [_, number] if body.literal(number).is_some()), "a value and an integer literal")
             }
             _ => {
-                let unknown = || fault!(OperandBundle, "`llvm.assume` takes bundles named after attributes, not \"{tag}\"");
+                let unknown =
+                    || fault!(OperandBundle, "`llvm.assume` takes bundles named after attributes, not \"{tag}\"");
                 let kind = AttributeKind::from_keyword(tag).ok_or_else(unknown)?;
-                if super::attributes::applies_to_parameters(kind) { (args.len() == 1, "one value") } else { (args.is_empty(), "no operand") }
+                if super::attributes::applies_to_parameters(kind) {
+                    (args.len() == 1, "one value")
+                } else {
+                    (args.is_empty(), "no operand")
+                }
             }
         };
         ensure!(holds, OperandBundle, "the assumption \"{tag}\" needs {wanted}");

@@ -35,7 +35,13 @@ pub(super) fn check_signature(body: Body<'_>, call: &Call, result: Type) -> Chec
         let found = body.ty(arg);
         ensure!(found == wanted, CallSignature, "argument {} is {}, not {}", index + 1, show(found), show(wanted));
     }
-    ensure!(result == signature.result, CallSignature, "the result is {}, not {}", show(result), show(signature.result));
+    ensure!(
+        result == signature.result,
+        CallSignature,
+        "the result is {}, not {}",
+        show(result),
+        show(signature.result)
+    );
     Ok(())
 }
 
@@ -84,7 +90,8 @@ fn check_call_site_attributes(body: Body<'_>, call: &Call, intrinsic: bool) -> C
     let callee = || module.direct_callee(call).and_then(|callee| module.function(callee));
     let own = &module[call.attributes.function];
     if own.has(Kind::Speculatable) {
-        let holds = intrinsic || callee().is_some_and(|callee| module[callee.attributes.function].has(Kind::Speculatable));
+        let holds =
+            intrinsic || callee().is_some_and(|callee| module[callee.attributes.function].has(Kind::Speculatable));
         ensure!(holds, AttributePosition, "a call can be `speculatable` only if its callee is");
     }
     if own.has(Kind::Preallocated) {
@@ -93,7 +100,8 @@ fn check_call_site_attributes(body: Body<'_>, call: &Call, intrinsic: bool) -> C
     }
     for &set in call.attributes.params.iter().filter(|_| !intrinsic) {
         ensure!(!module[set].has(Kind::ImmArg), AttributePosition, "`immarg` applies only to intrinsics");
-        let holds = !module[set].has(Kind::ElementType) || matches!(body.constant(call.callee), Some(ConstantKind::InlineAsm(_)));
+        let holds = !module[set].has(Kind::ElementType)
+            || matches!(body.constant(call.callee), Some(ConstantKind::InlineAsm(_)));
         ensure!(holds, AttributePosition, "`elementtype` applies only to intrinsics and inline assembly");
     }
     Ok(())
@@ -103,7 +111,11 @@ fn check_musttail(body: Body<'_>, inst: Inst, call: &Call, callee: &FunctionType
     let Body { module, function: caller } = body;
     let is_asm = matches!(body.constant(call.callee), Some(ConstantKind::InlineAsm(_)));
     ensure!(!is_asm, MustTail, "inline assembly cannot be called with `musttail`");
-    ensure!(caller.variadic == callee.variadic, MustTail, "with `musttail`, both caller and callee or neither are variadic");
+    ensure!(
+        caller.variadic == callee.variadic,
+        MustTail,
+        "with `musttail`, both caller and callee or neither are variadic"
+    );
     ensure!(caller.result == callee.result, MustTail, "with `musttail`, caller and callee return the same type");
     let (ours, theirs) = (caller.convention, call.convention);
     ensure!(ours == theirs, MustTail, "a `{ours}` function cannot make a `musttail` call in `{theirs}`");
@@ -119,7 +131,13 @@ fn check_musttail(body: Body<'_>, inst: Inst, call: &Call, callee: &FunctionType
     }
     let same_parameters = caller.params.iter().map(|param| param.ty).eq(callee.params.iter().copied());
     let show = |ty| body.show_type(ty);
-    ensure!(intrinsic || same_parameters, MustTail, "`musttail` needs the caller's type {}, not {}", show(caller.ty), show(call.ty));
+    ensure!(
+        intrinsic || same_parameters,
+        MustTail,
+        "`musttail` needs the caller's type {}, not {}",
+        show(caller.ty),
+        show(call.ty)
+    );
     for index in 0..caller.params.len() {
         let same = passed_alike(&module[caller.attributes.param(index)], &module[call.attributes.param(index)]);
         ensure!(same, MustTail, "with `musttail`, argument {} must have the ABI attributes of the caller's", index + 1);

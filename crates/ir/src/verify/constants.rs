@@ -3,7 +3,9 @@
 use cranelift_entity::EntitySet;
 
 use super::intrinsics::is_intrinsic;
-use super::operators::{check_binary, check_cast, check_flags, check_gep, check_lane_access, check_shuffle, expect_type};
+use super::operators::{
+    check_binary, check_cast, check_flags, check_gep, check_lane_access, check_shuffle, expect_type,
+};
 use super::types::{is_first_class, is_pointer};
 use super::{Check, Verifier, globals, show_global, show_type};
 use crate::{Constant, ConstantData, ConstantKind, Flags, Global, GlobalKind, Location, Module, Type, TypeData};
@@ -54,8 +56,18 @@ impl Verifier<'_> {
         let module = self.module;
         let Some(global) = data.kind.global() else { return Ok(()) };
         let name = || show_global(module, global);
-        ensure!(self.constants.is_listed(global), DanglingReference, "{} is used, but was removed from the module", name());
-        ensure!(!is_intrinsic(module, global), IntrinsicUse, "the intrinsic {} can only be called: it has no address", name());
+        ensure!(
+            self.constants.is_listed(global),
+            DanglingReference,
+            "{} is used, but was removed from the module",
+            name()
+        );
+        ensure!(
+            !is_intrinsic(module, global),
+            IntrinsicUse,
+            "the intrinsic {} can only be called: it has no address",
+            name()
+        );
         ensure!(!globals::is_special_list(module, global), SpecialGlobal, "{} cannot be referred to", name());
         let space = module[global].address_space;
         ensure!(module.types.address_space(data.ty) == Some(space), Constant, "{} is in address space {space}", name());
@@ -63,7 +75,8 @@ impl Verifier<'_> {
             ConstantKind::BlockAddress { block, .. } => {
                 let layout = module.function(global).map(|function| &function.layout);
                 let layout = layout.filter(|layout| layout.contains_block(block));
-                let layout = layout.ok_or_else(|| fault!(DanglingReference, "`blockaddress` names no block of {}", name()))?;
+                let layout =
+                    layout.ok_or_else(|| fault!(DanglingReference, "`blockaddress` names no block of {}", name()))?;
                 ensure!(layout.entry() != Some(block), EntryPredecessor, "cannot take the address of an entry block");
             }
             ConstantKind::DsoLocalEquivalent(_) => {
@@ -90,7 +103,9 @@ fn check_form(module: &Module, ConstantData { ty, kind }: &ConstantData) -> Chec
         (ConstantKind::Undef | ConstantKind::Poison, _) => {
             is_first_class(module, ty) && !matches!(ty, Type::LABEL | Type::METADATA)
         }
-        (ConstantKind::Aggregate(members), TypeData::Struct(data)) => members.iter().map(of).eq(data.fields.iter().copied()),
+        (ConstantKind::Aggregate(members), TypeData::Struct(data)) => {
+            members.iter().map(of).eq(data.fields.iter().copied())
+        }
         (ConstantKind::Aggregate(members), &TypeData::Array { element, length }) => {
             members.len() as u64 == length && members.iter().all(|member| of(member) == element)
         }
@@ -109,7 +124,9 @@ fn check_form(module: &Module, ConstantData { ty, kind }: &ConstantData) -> Chec
                 2 => of(operand) == Type::I64 && module.as_u64(*operand).is_some(),
                 _ => is_pointer(module, of(operand)),
             };
-            is_pointer(module, ty) && (2..=5).contains(&operands.len()) && operands.iter().enumerate().all(fits_position)
+            is_pointer(module, ty)
+                && (2..=5).contains(&operands.len())
+                && operands.iter().enumerate().all(fits_position)
         }
         (ConstantKind::InlineAsm(_), _) => return Err(fault!(InlineAsm, "inline assembly can only be called")),
         (ConstantKind::Cast { op, value }, _) => return check_cast(module, *op, of(value), ty),
@@ -121,12 +138,16 @@ fn check_form(module: &Module, ConstantData { ty, kind }: &ConstantData) -> Chec
             check_flags("getelementptr", gep.flags, Flags::GEP)?;
             return check_gep(module, [gep.source, of(&gep.base), ty], gep.indices.iter().map(|i| (of(i), Some(*i))));
         }
-        (ConstantKind::ExtractElement { vector, index }, _) => return check_lane_access(module, of(vector), of(index), ty),
+        (ConstantKind::ExtractElement { vector, index }, _) => {
+            return check_lane_access(module, of(vector), of(index), ty);
+        }
         (ConstantKind::InsertElement { vector, element, index }, _) => {
             check_lane_access(module, of(vector), of(index), of(element))?;
             return expect_type(module, "the result", ty, of(vector));
         }
-        (ConstantKind::ShuffleVector { lhs, rhs, mask }, _) => return check_shuffle(module, [of(lhs), of(rhs), ty], *mask),
+        (ConstantKind::ShuffleVector { lhs, rhs, mask }, _) => {
+            return check_shuffle(module, [of(lhs), of(rhs), ty], *mask);
+        }
         _ => kind.global().is_some(),
     };
     ensure!(fits, Constant, "a constant does not have the form that its type {} needs", show_type(module, ty));

@@ -14,9 +14,15 @@ fn role<'m>(body: Body<'m>, call: &Call) -> &'m [u8] {
     body.callee_name(call).strip_prefix(PREFIX.as_bytes()).unwrap_or_default()
 }
 
-pub(super) fn check_convergence<'m>(verifier: &mut Verifier<'_>, body: Body<'m>, cfg: &Cfg, dominators: &DominatorTree) {
+pub(super) fn check_convergence<'m>(
+    verifier: &mut Verifier<'_>,
+    body: Body<'m>,
+    cfg: &Cfg,
+    dominators: &DominatorTree,
+) {
     let function = body.function;
-    let calls = |block| function.layout.block_insts(block).filter_map(|inst| Some((inst, function[inst].kind.as_call()?)));
+    let calls =
+        |block| function.layout.block_insts(block).filter_map(|inst| Some((inst, function[inst].kind.as_call()?)));
     let faults_before = verifier.findings.len();
     let mut controlled = None;
     for block in function.layout.blocks() {
@@ -50,7 +56,13 @@ pub(super) fn check_convergence<'m>(verifier: &mut Verifier<'_>, body: Body<'m>,
     }
 }
 
-fn check_call<'m>(body: Body<'m>, block: Block, call: &'m Call, is_first: &mut bool, controlled: &mut Option<bool>) -> Check {
+fn check_call<'m>(
+    body: Body<'m>,
+    block: Block,
+    call: &'m Call,
+    is_first: &mut bool,
+    controlled: &mut Option<bool>,
+) -> Check {
     let (role, token) = (role(body, call), body.bundle(call, "convergencectrl"));
     if let Some(operands) = token {
         let holds = matches!(*operands, [token] if body.call_to(token, PREFIX).is_some());
@@ -66,8 +78,16 @@ fn check_call<'m>(body: Body<'m>, block: Block, call: &'m Call, is_first: &mut b
         ensure!(holds, Convergence, "`{PREFIX}entry` must be in the entry block of a `convergent` function");
     }
     if !role.is_empty() {
-        ensure!(was_first || role == b"anchor", Convergence, "this must be the first convergent operation of its block");
-        ensure!(token.is_some() == (role == b"loop"), Convergence, "of the convergence intrinsics, just `loop` takes a token");
+        ensure!(
+            was_first || role == b"anchor",
+            Convergence,
+            "this must be the first convergent operation of its block"
+        );
+        ensure!(
+            token.is_some() == (role == b"loop"),
+            Convergence,
+            "of the convergence intrinsics, just `loop` takes a token"
+        );
     }
     let has_control = token.is_some() || !role.is_empty();
     let holds = *controlled.get_or_insert(has_control) == has_control;

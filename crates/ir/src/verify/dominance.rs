@@ -78,7 +78,8 @@ impl<'a> Dominance<'a> {
             self.paths_shown += 1;
             let path = cfg.path_avoiding(block, |from, to| from == home && normal.is_none_or(|normal| normal == to));
             fault.note = path.map(|path| {
-                let lead = if normal.is_some() { "misses the normal edge of the `invoke`" } else { "avoids the definition" };
+                let lead =
+                    if normal.is_some() { "misses the normal edge of the `invoke`" } else { "avoids the definition" };
                 format!("this path {lead}: {}", self.show_path(path.into_iter().chain(phi_block).collect()))
             });
         }

@@ -64,7 +64,12 @@ fn check_alone(body: Body<'_>, block: Block, inst: Inst, exception_type: &mut Op
     };
     match data.kind {
         InstKind::Invoke { unwind, .. } => {
-            ensure!(pad_at(unwind).is_some(), EhPad, "{} is unwound to, so must start with a pad", body.show_block(unwind));
+            ensure!(
+                pad_at(unwind).is_some(),
+                EhPad,
+                "{} is unwound to, so must start with a pad",
+                body.show_block(unwind)
+            );
             Ok(())
         }
         InstKind::LandingPad { cleanup, ref clauses } => {
@@ -82,7 +87,9 @@ fn check_alone(body: Body<'_>, block: Block, inst: Inst, exception_type: &mut Op
             operand(parent, |kind| matches!(kind, InstKind::CatchSwitch { .. }), "a `catchswitch`")
         }
         InstKind::CleanupPad { parent, .. } => nested_in(parent),
-        InstKind::CatchRet { pad, .. } => operand(pad, |kind| matches!(kind, InstKind::CatchPad { .. }), "a `catchpad`"),
+        InstKind::CatchRet { pad, .. } => {
+            operand(pad, |kind| matches!(kind, InstKind::CatchPad { .. }), "a `catchpad`")
+        }
         InstKind::CleanupRet { pad, unwind } => {
             operand(pad, |kind| matches!(kind, InstKind::CleanupPad { .. }), "a `cleanuppad`")?;
             unwinds_to_funclet(unwind)
@@ -97,7 +104,12 @@ fn check_edge_into_pad(body: Body<'_>, terminator: Inst, block: Block, pad: Inst
     if let InstKind::CatchPad { parent, .. } = *pad {
         let holds = parent == Value::Inst(terminator)
             && matches!(function[terminator].kind, InstKind::CatchSwitch { unwind, .. } if unwind != Some(block));
-        ensure!(holds, EhPad, "{} starts with a `catchpad`, so can be entered only as a handler of its `catchswitch`", name());
+        ensure!(
+            holds,
+            EhPad,
+            "{} starts with a `catchpad`, so can be entered only as a handler of its `catchswitch`",
+            name()
+        );
         return Ok(());
     }
     let unwinds = match function[terminator].kind {
@@ -112,9 +124,9 @@ fn check_edge_into_pad(body: Body<'_>, terminator: Inst, block: Block, pad: Inst
 /// The pad that `pad` is nested in; `None` is the function itself.
 fn parent(body: Body<'_>, pad: Inst) -> Option<Inst> {
     match body.function[pad].kind {
-        InstKind::CatchSwitch { parent, .. } | InstKind::CatchPad { parent, .. } | InstKind::CleanupPad { parent, .. } => {
-            parent.as_inst()
-        }
+        InstKind::CatchSwitch { parent, .. }
+        | InstKind::CatchPad { parent, .. }
+        | InstKind::CleanupPad { parent, .. } => parent.as_inst(),
         _ => None,
     }
 }
@@ -166,13 +178,20 @@ fn check_unwind(
     ensure!(!(is_return && from == enclosing), EhFunclet, "a `cleanupret` must leave its `cleanuppad`");
     let mut current = from;
     while current != enclosing {
-        let pad = current.ok_or_else(|| fault!(EhFunclet, "an unwind edge can enter only one pad, but this one enters a nested pad"))?;
+        let pad = current.ok_or_else(|| {
+            fault!(EhFunclet, "an unwind edge can enter only one pad, but this one enters a nested pad")
+        })?;
         ensure!(Some(pad) != to, EhFunclet, "a pad cannot handle the exceptions raised within it");
         let (known, is_switch) = match body.function[pad].kind {
             InstKind::CatchSwitch { unwind, .. } => (Some(unwind.and_then(|block| body.pad(block))), true),
             _ => (exits.get(&pad).copied(), false),
         };
-        ensure!(known.is_none_or(|known| known == to), EhFunclet, "all exits from {} must unwind to one place", body.show_inst(pad));
+        ensure!(
+            known.is_none_or(|known| known == to),
+            EhFunclet,
+            "all exits from {} must unwind to one place",
+            body.show_inst(pad)
+        );
         // An earlier edge has walked on from here, or the `catchswitch` will itself.
         if exits.insert(pad, to).is_some() || (is_switch && to.is_none()) {
             break;

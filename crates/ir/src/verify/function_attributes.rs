@@ -16,7 +16,14 @@ const EXCLUSIVE: &[&[Kind]] = &[
 const EXCLUSIVE_STRINGS: &[&[&str]] = &[
     &["aarch64_pstate_sm_enabled", "aarch64_pstate_sm_compatible"],
     &["aarch64_new_za", "aarch64_in_za", "aarch64_out_za", "aarch64_inout_za", "aarch64_preserves_za", ZA_AGNOSTIC],
-    &["aarch64_new_zt0", "aarch64_in_zt0", "aarch64_out_zt0", "aarch64_inout_zt0", "aarch64_preserves_zt0", ZA_AGNOSTIC],
+    &[
+        "aarch64_new_zt0",
+        "aarch64_in_zt0",
+        "aarch64_out_zt0",
+        "aarch64_inout_zt0",
+        "aarch64_preserves_zt0",
+        ZA_AGNOSTIC,
+    ],
 ];
 const ZA_AGNOSTIC: &str = "aarch64_za_state_agnostic";
 
@@ -24,7 +31,11 @@ const ZA_AGNOSTIC: &str = "aarch64_za_state_agnostic";
 pub(super) fn check_function_set(module: &Module, set: AttributeSet) -> Check {
     let attributes = &module[set];
     EXCLUSIVE.iter().try_for_each(|group| check_exclusive(attributes, group))?;
-    ensure!(!attributes.has(Kind::OptNone) || attributes.has(Kind::NoInline), AttributeConflict, "`optnone` needs `noinline`");
+    ensure!(
+        !attributes.has(Kind::OptNone) || attributes.has(Kind::NoInline),
+        AttributeConflict,
+        "`optnone` needs `noinline`"
+    );
     let has_string = |key: &str| module.string_attribute(set, key).is_some();
     for group in EXCLUSIVE_STRINGS {
         if let [first, second, ..] = group.iter().filter(|key| has_string(key)).collect::<Vec<_>>()[..] {
@@ -37,7 +48,11 @@ pub(super) fn check_function_set(module: &Module, set: AttributeSet) -> Check {
         Attribute::AllocKind(bits) => check_alloc_kind(bits),
         Attribute::VscaleRange { min, max } => {
             let holds = min.is_power_of_two() && (max == 0 || (max.is_power_of_two() && min <= max));
-            ensure!(holds, AttributeValue, "`vscale_range` needs powers of two in rising order; a maximum of 0 means none");
+            ensure!(
+                holds,
+                AttributeValue,
+                "`vscale_range` needs powers of two in rising order; a maximum of 0 means none"
+            );
             Ok(())
         }
         Attribute::String { key, value } => check_string(&module.symbols.text(key), &module.symbols.text(value)),
@@ -62,11 +77,17 @@ pub(super) fn check_against_parameters(module: &Module, list: &AttributeList, si
 }
 
 fn check_alloc_kind(bits: u8) -> Check {
-    let count = |words: &[&str]| (0..ALLOC_KINDS.len()).filter(|&n| bits >> n & 1 != 0 && words.contains(&ALLOC_KINDS[n])).count();
+    let count = |words: &[&str]| {
+        (0..ALLOC_KINDS.len()).filter(|&n| bits >> n & 1 != 0 && words.contains(&ALLOC_KINDS[n])).count()
+    };
     let actions = count(&["alloc", "realloc", "free"]);
     ensure!(actions == 1, AttributeValue, "`allockind` needs exactly one of `alloc`, `realloc` and `free`");
     ensure!(count(&["free"]) == 0 || bits.count_ones() == 1, AttributeValue, "`allockind(\"free\")` takes no modifier");
-    ensure!(count(&["zeroed", "uninitialized"]) < 2, AttributeValue, "memory cannot be both `zeroed` and `uninitialized`");
+    ensure!(
+        count(&["zeroed", "uninitialized"]) < 2,
+        AttributeValue,
+        "memory cannot be both `zeroed` and `uninitialized`"
+    );
     Ok(())
 }
 

@@ -53,7 +53,8 @@ impl<'m> Verifier<'m> {
                 dominance.pass(inst);
             }
         }
-        features.swifterror |= function.attributes.params.iter().any(|&set| self.module[set].has(AttributeKind::SwiftError));
+        features.swifterror |=
+            function.attributes.params.iter().any(|&set| self.module[set].has(AttributeKind::SwiftError));
         if features.exceptions {
             exceptions::check_exceptions(self, body, &cfg);
         }
@@ -73,7 +74,9 @@ impl<'m> Verifier<'m> {
         if let InstKind::Phi { incoming } = &data.kind {
             for &(value, from) in incoming {
                 match value {
-                    Value::Inst(definition) => _ = self.report(data.location, dominance.check_incoming(definition, from, block)),
+                    Value::Inst(definition) => {
+                        _ = self.report(data.location, dominance.check_incoming(definition, from, block))
+                    }
                     Value::Constant(constant) => self.check_constant(constant, data.location),
                     Value::Param(_) | Value::Metadata(_) => {}
                 }
@@ -82,7 +85,8 @@ impl<'m> Verifier<'m> {
         }
         // A callee comes first. It may be an intrinsic or inline assembly, which no other operand may.
         let mut exempt = data.kind.as_call().is_some_and(|call| self.is_special_callee(body, call));
-        let attached = data.kind.as_call().and_then(|call| body.bundle(call, "clang.arc.attachedcall")).unwrap_or_default();
+        let attached =
+            data.kind.as_call().and_then(|call| body.bundle(call, "clang.arc.attachedcall")).unwrap_or_default();
         data.kind.for_each_operand(|value| match value {
             _ if std::mem::take(&mut exempt) => {}
             Value::Inst(definition) => {
@@ -91,7 +95,9 @@ impl<'m> Verifier<'m> {
                     self.report(data.location, Err(fault!(OperandType, "an operand is an instruction with no result")));
                 }
             }
-            Value::Constant(constant) if attached.first() != Some(&value) => self.check_constant(constant, data.location),
+            Value::Constant(constant) if attached.first() != Some(&value) => {
+                self.check_constant(constant, data.location)
+            }
             Value::Metadata(node) => self.debug.add_root(node),
             Value::Constant(_) | Value::Param(_) => {}
         });
@@ -122,7 +128,9 @@ impl Features {
         match kind {
             InstKind::Alloca { swifterror, .. } => self.swifterror |= swifterror,
             InstKind::Call { call } => self.tokens |= !call.bundles.is_empty(),
-            InstKind::Invoke { call, .. } => (self.exceptions, self.tokens) = (true, self.tokens || !call.bundles.is_empty()),
+            InstKind::Invoke { call, .. } => {
+                (self.exceptions, self.tokens) = (true, self.tokens || !call.bundles.is_empty())
+            }
             InstKind::Resume { .. } | InstKind::CatchRet { .. } | InstKind::CleanupRet { .. } => self.exceptions = true,
             _ => self.exceptions |= kind.is_pad(),
         }
@@ -139,7 +147,11 @@ fn check_header(body: Body<'_>, intrinsic: bool) -> Check {
     ensure!(agrees, InvalidType, "the parameters and result differ from the type {}", body.show_type(function.ty));
     ensure!(params().all(|ty| ty != Type::LABEL), RestrictedType, "a function cannot take a `label`");
     if intrinsic {
-        ensure!(function.is_declaration(), IntrinsicUse, "a function named `llvm.*` is an intrinsic, and cannot be defined");
+        ensure!(
+            function.is_declaration(),
+            IntrinsicUse,
+            "a function named `llvm.*` is an intrinsic, and cannot be defined"
+        );
     } else if let Some(ty) = params().chain([function.result]).find(|&ty| is_for_intrinsics(body, ty)) {
         return Err(fault!(RestrictedType, "only an intrinsic can take or return {}", body.show_type(ty)));
     }
@@ -158,16 +170,24 @@ fn check_convention(body: Body<'_>) -> Check {
     let is_kernel = matches!(keyword, "amdgpu_kernel" | "spir_kernel" | "amdgpu_cs_chain" | "amdgpu_cs_chain_preserve");
     let is_shader = is_kernel || matches!(keyword, "amdgpu_vs" | "amdgpu_hs" | "amdgpu_gs" | "amdgpu_ps" | "amdgpu_cs");
     let is_fixed = is_shader
-        || matches!(keyword, "fastcc" | "coldcc" | "intel_ocl_bicc" | "ptx_kernel" | "ptx_device" | "amdgpu_gfx_whole_wave");
+        || matches!(
+            keyword,
+            "fastcc" | "coldcc" | "intel_ocl_bicc" | "ptx_kernel" | "ptx_device" | "amdgpu_gfx_whole_wave"
+        );
     ensure!(!is_kernel || function.result == Type::VOID, CallingConvention, "a `{convention}` function returns `void`");
     ensure!(!(is_fixed && function.variadic), CallingConvention, "a `{convention}` function cannot be variadic");
-    ensure!(!(is_shader && any_parameter(AttributeKind::Sret)), CallingConvention, "`{convention}` does not allow `sret`");
+    ensure!(
+        !(is_shader && any_parameter(AttributeKind::Sret)),
+        CallingConvention,
+        "`{convention}` does not allow `sret`"
+    );
     if is_shader && keyword != "spir_kernel" {
         let stack = module.data_layout().alloca_address_space;
         for (index, param) in function.params.iter().enumerate() {
             let has = |kind| module[function.attributes.param(index)].has(kind);
-            let in_memory = [AttributeKind::ByVal, AttributeKind::Preallocated, AttributeKind::InAlloca].into_iter().any(has)
-                || (has(AttributeKind::ByRef) && module.types.address_space(param.ty) == Some(stack));
+            let in_memory =
+                [AttributeKind::ByVal, AttributeKind::Preallocated, AttributeKind::InAlloca].into_iter().any(has)
+                    || (has(AttributeKind::ByRef) && module.types.address_space(param.ty) == Some(stack));
             ensure!(!in_memory, CallingConvention, "`{convention}` does not pass arguments on the stack");
         }
     }
@@ -178,7 +198,8 @@ fn check_convention(body: Body<'_>) -> Check {
             ensure!(holds, CallingConvention, "the first parameter of an `x86_intrcc` function must be `byval`");
         }
         "amdgpu_gfx_whole_wave" => {
-            let holds = function.params.first().is_some_and(|param| param.ty == Type::I1) && !first.has(AttributeKind::InReg);
+            let holds =
+                function.params.first().is_some_and(|param| param.ty == Type::I1) && !first.has(AttributeKind::InReg);
             ensure!(holds, CallingConvention, "the first parameter of a `{convention}` function must be a plain `i1`");
         }
         _ => {}

@@ -6,8 +6,8 @@ use super::body::{resolve_function, strip_casts};
 use super::types::{TypeFacts, is_first_class, is_pointer};
 use super::{Check, Verifier, show_global, show_type};
 use crate::{
-    Constant, ConstantKind, DllStorage, Global, GlobalData, GlobalKind, Linkage, Module, Name, Type, TypeData, Variable,
-    Visibility,
+    Constant, ConstantKind, DllStorage, Global, GlobalData, GlobalKind, Linkage, Module, Name, Type, TypeData,
+    Variable, Visibility,
 };
 
 const STRUCTOR_LISTS: [&[u8]; 2] = [b"llvm.global_ctors", b"llvm.global_dtors"];
@@ -109,7 +109,9 @@ impl AliasTarget {
 fn alias_parts(module: &Module, constant: Constant) -> Vec<Constant> {
     let mut parts = Vec::new();
     module[constant].kind.for_each_operand(|part| parts.push(part));
-    if let Some(&GlobalKind::Alias { aliasee, .. }) = module.as_global(constant.into()).map(|global| &module[global].kind) {
+    if let Some(&GlobalKind::Alias { aliasee, .. }) =
+        module.as_global(constant.into()).map(|global| &module[global].kind)
+    {
         parts.push(aliasee);
     }
     parts
@@ -173,7 +175,11 @@ fn check_linkage(module: &Module, data: &GlobalData) -> Check {
     ensure!(suits, Linkage, "{what} cannot have `{linkage}` linkage");
     let visibility = data.visibility;
     if linkage.is_local() {
-        ensure!(visibility == Visibility::Default, Linkage, "`{linkage}` linkage cannot be combined with `{visibility}`");
+        ensure!(
+            visibility == Visibility::Default,
+            Linkage,
+            "`{linkage}` linkage cannot be combined with `{visibility}`"
+        );
         ensure!(data.dll_storage.is_none(), Linkage, "`{linkage}` linkage cannot be combined with a DLL storage class");
     }
     match data.dll_storage {
@@ -192,7 +198,8 @@ fn check_linkage(module: &Module, data: &GlobalData) -> Check {
 fn check_comdat(module: &Module, data: &GlobalData) -> Check {
     let Some(comdat) = data.comdat else { return Ok(()) };
     ensure!(!is_defined_elsewhere(data), Comdat, "only a definition can be in a comdat");
-    let has_private_key = module.globals.find(module[comdat].name).is_some_and(|key| module[key].linkage == Linkage::Private);
+    let has_private_key =
+        module.globals.find(module[comdat].name).is_some_and(|key| module[key].linkage == Linkage::Private);
     let is_coff = || {
         let triple = module.triple.map(|triple| module.symbols.text(triple)).unwrap_or_default();
         ["windows", "win32", "mingw", "cygwin", "uefi"].iter().any(|system| triple.contains(system))
@@ -212,7 +219,12 @@ fn check_variable(module: &Module, facts: &TypeFacts, data: &GlobalData, variabl
     let Some(initializer) = variable.initializer else { return Ok(()) };
     let found = module[initializer].ty;
     ensure!(found == ty, Constant, "the initializer is {}, not {}", show_type(module, found), show_type(module, ty));
-    ensure!(module.is_sized(ty), UnsizedType, "cannot define a variable of {}, which has no size", show_type(module, ty));
+    ensure!(
+        module.is_sized(ty),
+        UnsizedType,
+        "cannot define a variable of {}, which has no size",
+        show_type(module, ty)
+    );
     if data.linkage == Linkage::Common {
         ensure!(module.is_zero(initializer), Linkage, "a `common` variable must start as zero");
         ensure!(!variable.constant, Linkage, "a `common` variable cannot be `constant`");
@@ -248,6 +260,10 @@ fn check_special_list(module: &Module, data: &GlobalData, variable: &Variable) -
         Some(ConstantKind::Aggregate(members)) => length > 0 && members.iter().all(is_named),
         other => other.is_none(),
     };
-    ensure!(is_pointer(module, element) && lists_globals, SpecialGlobal, "`@{name}` must list one or more named globals");
+    ensure!(
+        is_pointer(module, element) && lists_globals,
+        SpecialGlobal,
+        "`@{name}` must list one or more named globals"
+    );
     Ok(())
 }

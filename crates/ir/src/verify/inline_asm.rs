@@ -38,9 +38,18 @@ pub(super) fn check_call(body: Body<'_>, kind: &InstKind, call: &Call, signature
         Some(data) => results > 1 && data.fields.len() == results,
         None => results == 1 || (results == 0 && signature.result == Type::VOID),
     };
-    ensure!(fits, InlineAsm, "the constraints give {results} results, which is not {}", body.show_type(signature.result));
+    ensure!(
+        fits,
+        InlineAsm,
+        "the constraints give {results} results, which is not {}",
+        body.show_type(signature.result)
+    );
     let (labels, targets) = (count(Role::Label), targets.unwrap_or(0));
-    ensure!(labels == targets, InlineAsm, "there are {labels} label constraints for {targets} indirect `callbr` targets");
+    ensure!(
+        labels == targets,
+        InlineAsm,
+        "there are {labels} label constraints for {targets} indirect `callbr` targets"
+    );
 
     let operands = constraints.iter().filter(|c| c.role == Role::Input || (c.role == Role::Output && c.indirect));
     let (wanted, given) = (operands.clone().count(), call.args.len());
@@ -51,7 +60,12 @@ pub(super) fn check_call(body: Body<'_>, kind: &InstKind, call: &Call, signature
             let holds = is_pointer(module, body.ty(arg)) && has_element_type;
             ensure!(holds, InlineAsm, "argument {} is indirect, so must be a pointer with `elementtype`", index + 1);
         } else {
-            ensure!(!has_element_type, InlineAsm, "argument {} is not indirect, so cannot have `elementtype`", index + 1);
+            ensure!(
+                !has_element_type,
+                InlineAsm,
+                "argument {} is not indirect, so cannot have `elementtype`",
+                index + 1
+            );
         }
     }
     Ok(())
@@ -61,7 +75,8 @@ fn parse(text: &str) -> Check<Vec<Constraint>> {
     let mut constraints: Vec<Constraint> = Vec::new();
     let mut latest = Role::Output;
     for item in text.split(',').filter(|_| !text.is_empty()) {
-        let constraint = parse_one(item, &constraints).ok_or_else(|| fault!(InlineAsm, "\"{item}\" is not a constraint"))?;
+        let constraint =
+            parse_one(item, &constraints).ok_or_else(|| fault!(InlineAsm, "\"{item}\" is not a constraint"))?;
         let in_order = match constraint.role {
             Role::Output => latest == Role::Output,
             Role::Input | Role::Label => latest != Role::Clobber,

@@ -20,7 +20,9 @@ pub(super) fn check_instruction(body: Body<'_>, facts: &TypeFacts, data: &InstDa
         InstKind::Gep { .. } => Flags::GEP,
         InstKind::ICmp { .. } => Flags::SAMESIGN,
         InstKind::FNeg { .. } | InstKind::FCmp { .. } => Flags::FAST,
-        InstKind::Select { .. } | InstKind::Phi { .. } | InstKind::Call { .. } if body.module.takes_fast_math(data.ty) => {
+        InstKind::Select { .. } | InstKind::Phi { .. } | InstKind::Call { .. }
+            if body.module.takes_fast_math(data.ty) =>
+        {
             Flags::FAST
         }
         _ => Flags::NONE,
@@ -32,12 +34,19 @@ fn check_types(body: Body<'_>, facts: &TypeFacts, data: &InstData) -> Check {
     let (module, result) = (body.module, data.ty);
     let ty = |value: &Value| body.ty(*value);
     let gives = |wanted: Type| expect_type(module, "the result", result, wanted);
-    let pointer = |what, value: &Value| expect_class(module, what, ty(value), is_pointer(module, ty(value)), "a pointer");
+    let pointer =
+        |what, value: &Value| expect_class(module, what, ty(value), is_pointer(module, ty(value)), "a pointer");
     match &data.kind {
         InstKind::Ret { value } => {
             let (found, wanted) = (value.as_ref().map_or(Type::VOID, ty), body.function.result);
             let show = |ty| body.show_type(ty);
-            ensure!(found == wanted, ReturnType, "returns {}, but the function's type says {}", show(found), show(wanted));
+            ensure!(
+                found == wanted,
+                ReturnType,
+                "returns {}, but the function's type says {}",
+                show(found),
+                show(wanted)
+            );
             gives(Type::VOID)
         }
         InstKind::CondBr { condition, .. } => {

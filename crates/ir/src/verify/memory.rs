@@ -89,8 +89,14 @@ fn check_ordering(what: &str, ordering: AtomicOrdering, barred: &[AtomicOrdering
 
 fn check_atomic_type(body: Body<'_>, operation: &str, ty: Type, supported: bool) -> Check {
     let layout = body.module.layout_of(ty).filter(|layout| supported && !layout.scalable);
-    let bits = layout.ok_or_else(|| fault!(Atomic, "an atomic {operation} cannot work on {}", body.show_type(ty)))?.bits;
+    let bits =
+        layout.ok_or_else(|| fault!(Atomic, "an atomic {operation} cannot work on {}", body.show_type(ty)))?.bits;
     let holds = bits >= 8 && bits.is_power_of_two();
-    ensure!(holds, Atomic, "an atomic access needs a power of two of bytes, but {} has {bits} bits", body.show_type(ty));
+    ensure!(
+        holds,
+        Atomic,
+        "an atomic access needs a power of two of bytes, but {} has {bits} bits",
+        body.show_type(ty)
+    );
     Ok(())
 }

@@ -25,7 +25,8 @@ pub(super) fn check_flags(opcode: &str, flags: Flags, allowed: Flags) -> Check {
     }
     let stray = Flags::KEYWORDS.iter().find(|&&(flag, _)| flags.without(allowed).contains(flag));
     let keyword = stray.map_or("an unknown flag", |&(_, keyword)| keyword);
-    let reason = if Flags::FAST.contains(flags.without(allowed)) { ", which needs a floating-point result" } else { "" };
+    let reason =
+        if Flags::FAST.contains(flags.without(allowed)) { ", which needs a floating-point result" } else { "" };
     Err(fault!(InstructionFlag, "this `{opcode}` cannot have `{keyword}`{reason}"))
 }
 
@@ -38,7 +39,8 @@ pub(super) fn check_binary(module: &Module, op: BinaryOp, lhs: Type, rhs: Type, 
 }
 
 pub(super) fn check_cast(module: &Module, op: CastOp, from: Type, to: Type) -> Check {
-    let holds = module.check_cast(op, from, to) && (op != CastOp::PtrToAddr || lane_bits(module, to) == index_bits(module, from));
+    let holds = module.check_cast(op, from, to)
+        && (op != CastOp::PtrToAddr || lane_bits(module, to) == index_bits(module, from));
     let converts = match op {
         CastOp::Trunc => "an integer to a narrower one",
         CastOp::ZExt | CastOp::SExt => "an integer to a wider one",
@@ -52,7 +54,13 @@ pub(super) fn check_cast(module: &Module, op: CastOp, from: Type, to: Type) -> C
         CastOp::AddrSpaceCast => "a pointer to another address space",
         CastOp::BitCast => "between scalars or vectors of one size, and keeps pointers as they are",
     };
-    ensure!(holds, Cast, "cannot `{op}` {} to {}: it converts {converts}", show_type(module, from), show_type(module, to));
+    ensure!(
+        holds,
+        Cast,
+        "cannot `{op}` {} to {}: it converts {converts}",
+        show_type(module, from),
+        show_type(module, to)
+    );
     Ok(())
 }
 
@@ -88,12 +96,19 @@ pub(super) fn check_gep(
             TypeData::Array { element, .. } | TypeData::Vector { element, .. } => *element,
             TypeData::Struct(data) => {
                 let is_fixed = types.lanes(ty).is_none_or(|(_, scalable)| !scalable);
- let field = constant.filter(|_| is_fixed).and_then(|constant| module.field_index(constant.into()));
-                let field = field.ok_or_else(|| fault!(GepIndices, "index {number} picks a field, so must be a constant `i32`"))?;
+                let field = constant.filter(|_| is_fixed).and_then(|constant| module.field_index(constant.into()));
+                let field = field
+                    .ok_or_else(|| fault!(GepIndices, "index {number} picks a field, so must be a constant `i32`"))?;
                 let missing = || fault!(GepIndices, "{} has no field {field}", show_type(module, current));
                 *data.fields.get(field as usize).ok_or_else(missing)?
             }
-            _ => return Err(fault!(GepIndices, "index {number} goes into {}, which has no parts", show_type(module, current))),
+            _ => {
+                return Err(fault!(
+                    GepIndices,
+                    "index {number} goes into {}, which has no parts",
+                    show_type(module, current)
+                ));
+            }
         };
     }
     let fits = types.scalar(result) == types.scalar(base) && types.lanes(result) == lanes;

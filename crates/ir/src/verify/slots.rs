@@ -18,7 +18,9 @@ fn is_swifterror(body: Body<'_>, value: Value) -> bool {
 
 /// Checks that arguments with special attributes come from where those say.
 pub(super) fn check_arguments(body: Body<'_>, call: &Call) -> Check {
-    for (index, &arg) in call.args.iter().enumerate().filter(|&(_, &arg)| super::types::is_pointer(body.module, body.ty(arg))) {
+    for (index, &arg) in
+        call.args.iter().enumerate().filter(|&(_, &arg)| super::types::is_pointer(body.module, body.ty(arg)))
+    {
         let has = |kind| body.argument_has(call, index, kind);
         if has(Kind::SwiftError) {
             let holds = is_swifterror(body, body.strip_casts(arg));
@@ -29,12 +31,17 @@ pub(super) fn check_arguments(body: Body<'_>, call: &Call) -> Check {
                 Some(data) if data.flags.contains(Flags::INBOUNDS) => data.kind.operands()[0],
                 _ => arg,
             };
-            let is_plain = matches!(body.definition(body.strip_casts(base)), Some(InstKind::Alloca { inalloca: false, .. }));
+            let is_plain =
+                matches!(body.definition(body.strip_casts(base)), Some(InstKind::Alloca { inalloca: false, .. }));
             ensure!(!is_plain, ArgumentMemory, "the `alloca` of an `inalloca` argument must be marked `inalloca`");
         }
         if has(Kind::Preallocated) {
             let holds = body.bundle(call, "preallocated").is_some() != (call.tail == Some(TailKind::MustTail));
-            ensure!(holds, ArgumentMemory, "a `preallocated` argument needs either a \"preallocated\" bundle or `musttail`");
+            ensure!(
+                holds,
+                ArgumentMemory,
+                "a `preallocated` argument needs either a \"preallocated\" bundle or `musttail`"
+            );
         }
     }
     Ok(())
@@ -47,13 +54,16 @@ pub(super) fn check_swifterror_uses(verifier: &mut Verifier<'_>, body: Body<'_>)
         let holds = match &data.kind {
             InstKind::Load { .. } => true,
             InstKind::Store { value, .. } => !is_slot(value),
-            InstKind::Call { call } | InstKind::Invoke { call, .. } => {
-                call.args.iter().enumerate().all(|(index, arg)| !is_slot(arg) || body.argument_has(call, index, Kind::SwiftError))
-            }
+            InstKind::Call { call } | InstKind::Invoke { call, .. } => call
+                .args
+                .iter()
+                .enumerate()
+                .all(|(index, arg)| !is_slot(arg) || body.argument_has(call, index, Kind::SwiftError)),
             other => !other.operands().iter().any(is_slot),
         };
         if !holds {
-            let fault = fault!(SwiftError, "a `swifterror` slot can only be loaded, stored to, or passed as `swifterror`");
+            let fault =
+                fault!(SwiftError, "a `swifterror` slot can only be loaded, stored to, or passed as `swifterror`");
             verifier.report(data.location, Err(fault));
         }
     }
@@ -91,9 +101,14 @@ fn check_setup_use(body: Body<'_>, user: Inst, token: Value, setup: &Call, consu
         }
         _ => {
             let holds = body.bundle(call, "preallocated") == Some(&[token]);
-            ensure!(holds, ArgumentMemory, "a call can take the token of `{SETUP}` only in its \"preallocated\" bundle");
+            ensure!(
+                holds,
+                ArgumentMemory,
+                "a call can take the token of `{SETUP}` only in its \"preallocated\" bundle"
+            );
             ensure!(!std::mem::replace(consumed, true), ArgumentMemory, "only one call can use what `{SETUP}` set up");
-            let given = (0..call.args.len()).filter(|&index| body.argument_has(call, index, Kind::Preallocated)).count();
+            let given =
+                (0..call.args.len()).filter(|&index| body.argument_has(call, index, Kind::Preallocated)).count();
             let holds = given > 0 && given as u64 == count;
             ensure!(holds, ArgumentMemory, "the call has {given} `preallocated` arguments, but {count} were set up");
         }

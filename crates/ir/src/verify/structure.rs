@@ -32,7 +32,10 @@ impl Verifier<'_> {
             if cfg.entry() == Some(block) {
                 for branch in cfg.predecessors(block).iter().filter_map(|&from| function.terminator(from)) {
                     let fault = fault!(EntryPredecessor, "cannot branch to the entry block {}", body.show_block(block));
-                    self.record(function[branch].location, fault.with_help("begin with a block that only branches to it"));
+                    self.record(
+                        function[branch].location,
+                        fault.with_help("begin with a block that only branches to it"),
+                    );
                 }
             }
             for phi in function.layout.block_insts(block) {
@@ -127,10 +130,14 @@ fn check_phi(
         return Err(Box::new(fault!(PhiEntries, "{message}").with_related(branch, "the edge leaves from here")));
     }
     match incoming.iter().find(|&&(_, from)| tally[from].is_some_and(|(_, count)| count > 0)) {
-        Some(&(_, from)) if predecessors.contains(&from) => {
-            Err(fault!(PhiEntries, "the phi has more entries for {} than that block has edges here", body.show_block(from)))
+        Some(&(_, from)) if predecessors.contains(&from) => Err(fault!(
+            PhiEntries,
+            "the phi has more entries for {} than that block has edges here",
+            body.show_block(from)
+        )),
+        Some(&(_, from)) => {
+            Err(fault!(PhiEntries, "the phi lists {}, which is not a predecessor", body.show_block(from)))
         }
-        Some(&(_, from)) => Err(fault!(PhiEntries, "the phi lists {}, which is not a predecessor", body.show_block(from))),
         None => Ok(()),
     }
 }

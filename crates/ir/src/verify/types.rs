@@ -79,7 +79,8 @@ impl Verifier<'_> {
         let module = self.module;
         let mut places = None;
         let mut place = |ty| {
-            let places = places.get_or_insert_with(|| FxHashMap::from_iter(module.types.named_structs().iter().copied()));
+            let places =
+                places.get_or_insert_with(|| FxHashMap::from_iter(module.types.named_structs().iter().copied()));
             places.get(&ty).copied().unwrap_or_default()
         };
         for ty in std::mem::take(&mut self.types.recursive) {

@@ -43,14 +43,17 @@ pub fn run(args: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
     }
     let edges = if args.dominators { Edges::Dominators } else { Edges::ControlFlow };
     let contents = if args.labels_only { Contents::Label } else { Contents::Instructions };
-    output::write(&args.output, |out| functions.iter().try_for_each(|&global| dot::write(out, &module, global, edges, contents)))?;
+    output::write(&args.output, |out| {
+        functions.iter().try_for_each(|&global| dot::write(out, &module, global, edges, contents))
+    })?;
     Ok(Outcome::OK)
 }
 
 fn choose_functions(module: &Module, name: Option<&str>) -> Result<Vec<Global>, Failure> {
     let defined = || module.functions().filter(|(_, function)| !function.is_declaration()).map(|(global, _)| global);
     let name = name.map(|name| name.strip_prefix('@').unwrap_or(name));
-    let chosen: Vec<Global> = defined().filter(|&global| name.is_none_or(|name| module.global_name(global) == name)).collect();
+    let chosen: Vec<Global> =
+        defined().filter(|&global| name.is_none_or(|name| module.global_name(global) == name)).collect();
     if !chosen.is_empty() {
         return Ok(chosen);
     }

@@ -37,7 +37,8 @@ impl Shell {
             self.require_valid(&module)?;
             modules.push(module);
         }
-        llvet_ir::link(modules).map_err(|error| self.refuse(&self.diagnostic(&error.into())))
+        let only = <[Module; 1]>::try_from(modules).map(|[module]| module);
+        only.map_err(|_| Failure::usage("give one file: several cannot be linked yet"))
     }
 
     /// Reads a file, or standard input for `-`.
@@ -104,7 +105,8 @@ impl Shell {
             findings::Severity::Warning => Severity::Warning,
             findings::Severity::Note => Severity::Note,
         };
-        let mut diagnostic = Diagnostic::new(severity, finding.rule.name(), &finding.message).at(self.place_or_file(finding.location));
+        let mut diagnostic =
+            Diagnostic::new(severity, finding.rule.name(), &finding.message).at(self.place_or_file(finding.location));
         diagnostic = finding.note.iter().fold(diagnostic, Diagnostic::note);
         diagnostic = finding.help.iter().fold(diagnostic, Diagnostic::help);
         let related = finding.related.iter().filter_map(|(location, text)| Some((self.place(*location)?, text)));
@@ -129,7 +131,11 @@ impl Shell {
             return Ok(output.stdout);
         }
         let complaint = String::from_utf8_lossy(&output.stderr);
-        let message = format!("{} cannot read this bitcode: {}", program.display(), complaint.lines().next().unwrap_or("it crashed"));
+        let message = format!(
+            "{} cannot read this bitcode: {}",
+            program.display(),
+            complaint.lines().next().unwrap_or("it crashed")
+        );
         let help = "the file may be damaged, or come from a newer LLVM, whose `llvm-dis` can read it";
         Err(self.refuse(&Diagnostic::error(Rule::NotIr.name(), message).at(place).help(help)))
     }

@@ -146,8 +146,11 @@ impl Shell {
             Failure::MissingTool(diagnostic) => (*diagnostic, Outcome::new("missing-tool", STATUS_TROUBLE)),
             Failure::System(diagnostic) => (*diagnostic, Outcome::new("error", STATUS_TROUBLE)),
             Failure::Panicked => (
-                Diagnostic::error("internal-error", "llvet stopped at a bug of its own, which says nothing of the input")
-                    .help("please report it, with the input and the command"),
+                Diagnostic::error(
+                    "internal-error",
+                    "llvet stopped at a bug of its own, which says nothing of the input",
+                )
+                .help("please report it, with the input and the command"),
                 Outcome::new("internal-error", STATUS_PANICKED),
             ),
         };

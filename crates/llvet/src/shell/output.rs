@@ -9,7 +9,8 @@ use super::Failure;
 /// Writes what `produce` writes to `path`. If anything fails, a file already there is left as it was.
 pub fn write(path: &Path, produce: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
     if path == Path::new("-") {
-        return stream(io::stdout().lock(), produce).map_err(|error| Failure::system("cannot write the output", &error));
+        return stream(io::stdout().lock(), produce)
+            .map_err(|error| Failure::system("cannot write the output", &error));
     }
     replace(path, produce).map_err(|error| Failure::system(&format!("cannot write {}", path.display()), &error))
 }

@@ -57,7 +57,8 @@ fn quote<'a>(group: Group<'a>, place: &Place, sources: &Sources) -> Group<'a> {
     };
     let marked = marked_bytes(line, place.column);
     let (excerpt, span) = excerpt(line, marked.clone());
-    let snippet = Snippet::source(excerpt).line_start(place.line as usize).annotation(AnnotationKind::Primary.span(span));
+    let snippet =
+        Snippet::source(excerpt).line_start(place.line as usize).annotation(AnnotationKind::Primary.span(span));
     group.element(origin.char_column(marked.start + 1)).element(snippet)
 }
 
@@ -109,7 +110,8 @@ fn message(text: &str) -> String {
 fn visible(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
-        let hidden = matches!(c, '\u{200B}'..='\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2060}'..='\u{2069}' | '\u{FEFF}');
+        let hidden =
+            matches!(c, '\u{200B}'..='\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2060}'..='\u{2069}' | '\u{FEFF}');
         if hidden || (c.is_control() && c != '\t') {
             shown += &format!("<U+{:04X}>", u32::from(c));
         } else {

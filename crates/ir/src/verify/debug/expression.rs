@@ -22,7 +22,8 @@ const MAX_TYPE_DEPTH: usize = 64;
 
 /// The name and the number of operands of a supported operation.
 fn operation(module: &Module, element: MdValue) -> Option<(&'static str, usize)> {
-    let is_numbered = |name: &[u8], stem: &[u8]| name.strip_prefix(stem).is_some_and(|n| n.iter().all(u8::is_ascii_digit));
+    let is_numbered =
+        |name: &[u8], stem: &[u8]| name.strip_prefix(stem).is_some_and(|n| n.iter().all(u8::is_ascii_digit));
     let found = match element {
         MdValue::Unsigned(0x50..=0x6f) => return Some(("reg", 0)),
         MdValue::Unsigned(0x70..=0x8f) => return Some(("breg", 1)),
@@ -42,8 +43,10 @@ pub(super) fn check_expression(module: &Module, expression: Node<'_>) -> Check<O
     let mut rest = expression.operands;
     let mut previous = None;
     while let [first, tail @ ..] = rest {
-        let (name, count) = operation(module, *first).ok_or_else(|| fault!(DebugInfo, "LLVM does not support an operation here"))?;
-        let (operands, tail) = tail.split_at_checked(count).ok_or_else(|| fault!(DebugInfo, "`DW_OP_{name}` needs {count} operands"))?;
+        let (name, count) =
+            operation(module, *first).ok_or_else(|| fault!(DebugInfo, "LLVM does not support an operation here"))?;
+        let (operands, tail) =
+            tail.split_at_checked(count).ok_or_else(|| fault!(DebugInfo, "`DW_OP_{name}` needs {count} operands"))?;
         let holds = previous != Some("stack_value") || name == "LLVM_fragment";
         ensure!(holds, DebugInfo, "only a fragment can follow `DW_OP_stack_value`");
         match name {
@@ -52,8 +55,13 @@ pub(super) fn check_expression(module: &Module, expression: Node<'_>) -> Check<O
                 return Ok(operands[0].as_unsigned().zip(operands[1].as_unsigned()));
             }
             "LLVM_entry_value" => {
-                let is_first = previous.is_none() || (previous == Some("LLVM_arg") && rest.len() + 2 == expression.operands.len());
-                ensure!(is_first && operands == [MdValue::Unsigned(1)], DebugInfo, "an entry value comes first, and covers 1 operation");
+                let is_first =
+                    previous.is_none() || (previous == Some("LLVM_arg") && rest.len() + 2 == expression.operands.len());
+                ensure!(
+                    is_first && operands == [MdValue::Unsigned(1)],
+                    DebugInfo,
+                    "an entry value comes first, and covers 1 operation"
+                );
             }
             "swap" => {
                 ensure!(expression.operands.len() > 1, DebugInfo, "`DW_OP_swap` needs two values on the stack");
@@ -70,8 +78,14 @@ pub(super) fn check_fragment(module: &Module, variable: Node<'_>, expression: No
     let Ok(Some((offset, size))) = check_expression(module, expression) else { return Ok(()) };
     let mut types = std::iter::successors(variable.child("type"), |ty| ty.child("baseType")).take(MAX_TYPE_DEPTH);
     let is_artificial = variable.text("flags").is_some_and(|flags| flags.contains("DIFlagArtificial"));
-    let Some(whole) = types.find_map(|ty| ty.number("size").filter(|&size| size > 0)).filter(|_| !is_artificial) else { return Ok(()) };
-    ensure!(offset.saturating_add(size) <= whole, DebugInfo, "the fragment ends beyond the {whole} bits of its variable");
+    let Some(whole) = types.find_map(|ty| ty.number("size").filter(|&size| size > 0)).filter(|_| !is_artificial) else {
+        return Ok(());
+    };
+    ensure!(
+        offset.saturating_add(size) <= whole,
+        DebugInfo,
+        "the fragment ends beyond the {whole} bits of its variable"
+    );
     ensure!(size != whole, DebugInfo, "the fragment covers its whole variable");
     Ok(())
 }

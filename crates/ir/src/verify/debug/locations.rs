@@ -2,9 +2,9 @@
 
 use cranelift_entity::SecondaryMap;
 
+use super::Graph;
 use super::expression::check_fragment;
 use super::nodes::is_definition;
-use super::Graph;
 use crate::verify::{Body, Check, Verifier, show_global};
 use crate::{DebugRecord, DebugRecordKind, Global, GlobalData, InstData, Metadata, Module, Node, NodeKind, Symbol};
 
@@ -19,7 +19,8 @@ impl<'m> Verifier<'m> {
     }
 
     pub(in crate::verify) fn check_debug_locations(&mut self, body: Body<'m>, owner: &GlobalData) {
-        let subprogram = owner.attachments.get(Symbol::DBG).filter(|&node| body.module.node(node).kind == NodeKind::Subprogram);
+        let subprogram =
+            owner.attachments.get(Symbol::DBG).filter(|&node| body.module.node(node).kind == NodeKind::Subprogram);
         let mut previous = None;
         for inst in body.function.layout.insts() {
             let data = &body.function[inst];
@@ -40,9 +41,15 @@ impl<'m> Verifier<'m> {
 }
 
 fn check_call_needs_no_location(body: Body<'_>, data: &InstData, subprogram: Option<Metadata>) -> Check {
-    let callee = data.kind.as_call().and_then(|call| body.module.direct_callee(call)).map(|callee| &body.module[callee]);
-    let can_inline = callee.is_some_and(|callee| !callee.is_declaration() && callee.attachments.get(Symbol::DBG).is_some());
-    ensure!(!(can_inline && subprogram.is_some()), DebugInfo, "a call between functions with debug info needs a `!dbg` location");
+    let callee =
+        data.kind.as_call().and_then(|call| body.module.direct_callee(call)).map(|callee| &body.module[callee]);
+    let can_inline =
+        callee.is_some_and(|callee| !callee.is_declaration() && callee.attachments.get(Symbol::DBG).is_some());
+    ensure!(
+        !(can_inline && subprogram.is_some()),
+        DebugInfo,
+        "a call between functions with debug info needs a `!dbg` location"
+    );
     Ok(())
 }
 
@@ -55,7 +62,8 @@ fn expect_kind<'m>(module: &'m Module, what: &str, node: Metadata, kind: NodeKin
 impl Graph {
     fn check_description(&mut self, module: &Module, global: Global, node: Node<'_>, index: usize) -> Check {
         if module.function(global).is_none() {
-            return expect_kind(module, "the `!dbg` of a variable", node.id, NodeKind::GlobalVariableExpression).map(drop);
+            return expect_kind(module, "the `!dbg` of a variable", node.id, NodeKind::GlobalVariableExpression)
+                .map(drop);
         }
         ensure!(index == 0, DebugInfo, "a function can have only one `!dbg`");
         expect_kind(module, "the `!dbg` of a function", node.id, NodeKind::Subprogram)?;
@@ -63,7 +71,11 @@ impl Graph {
             ensure!(!node.distinct, DebugInfo, "the subprogram of a declaration cannot be `distinct`");
             return Ok(());
         }
-        ensure!(node.distinct && is_definition(node), DebugInfo, "the subprogram of a definition must be a `distinct` definition");
+        ensure!(
+            node.distinct && is_definition(node),
+            DebugInfo,
+            "the subprogram of a definition must be a `distinct` definition"
+        );
         let first = *self.described[node.id].get_or_insert(global);
         ensure!(first == global, DebugInfo, "the subprogram already describes {}", show_global(module, first));
         Ok(())
@@ -75,7 +87,11 @@ impl Graph {
         let is_outermost = |node: Node<'_>| node.child("inlinedAt").is_none();
         let outermost = follow(module, &mut self.outermost, node, "inlinedAt", is_outermost);
         let found = outermost.and_then(|outermost| self.subprogram_of(module, outermost));
-        ensure!(subprogram.is_none() || found == subprogram, DebugInfo, "the location is not in this function's subprogram");
+        ensure!(
+            subprogram.is_none() || found == subprogram,
+            DebugInfo,
+            "the location is not in this function's subprogram"
+        );
         Ok(())
     }
 
@@ -92,7 +108,11 @@ impl Graph {
             expect_kind(module, "the address expression of `#dbg_assign`", assign.expression, NodeKind::Expression)?;
         }
         let Some(expression) = record.expression else { return Ok(()) };
-        check_fragment(module, variable, expect_kind(module, "a record's expression", expression, NodeKind::Expression)?)
+        check_fragment(
+            module,
+            variable,
+            expect_kind(module, "a record's expression", expression, NodeKind::Expression)?,
+        )
     }
 
     fn subprogram_of(&mut self, module: &Module, node: Metadata) -> Option<Metadata> {

@@ -52,16 +52,24 @@ impl Verifier<'_> {
             let name = &module[named.name];
             let is_debug_info = name.starts_with(b"llvm.dbg.") || name == b"llvm.gcov";
             if is_debug_info { &mut self.debug.strippable_roots } else { &mut named_roots }.extend(&named.nodes);
-            if name == b"llvm.dbg.cu" && named.nodes.iter().any(|&node| module.node(node).kind != NodeKind::CompileUnit) {
+            if name == b"llvm.dbg.cu" && named.nodes.iter().any(|&node| module.node(node).kind != NodeKind::CompileUnit)
+            {
                 self.report(named.location, Err(fault!(DebugInfo, "`!llvm.dbg.cu` lists only compile units")));
             }
         }
-        let (roots, strippable_roots) = (std::mem::take(&mut self.debug.roots), std::mem::take(&mut self.debug.strippable_roots));
+        let (roots, strippable_roots) =
+            (std::mem::take(&mut self.debug.roots), std::mem::take(&mut self.debug.strippable_roots));
         let mut seen = EntitySet::with_capacity(module.metadata.ids().len());
         self.walk(named_roots, &mut seen, Severity::Error, nodes::check_node);
         self.walk(roots, &mut seen, Severity::Error, |module, node| {
-            let is_location = |operand: &MdValue| operand.as_node().is_some_and(|child| module.node(child).kind == NodeKind::Location);
-            ensure!(!node.operands.iter().any(is_location), DebugInfo, "only `!dbg` and `!llvm.loop` can lead to a `DILocation`");
+            let is_location = |operand: &MdValue| {
+                operand.as_node().is_some_and(|child| module.node(child).kind == NodeKind::Location)
+            };
+            ensure!(
+                !node.operands.iter().any(is_location),
+                DebugInfo,
+                "only `!dbg` and `!llvm.loop` can lead to a `DILocation`"
+            );
             nodes::check_node(module, node)
         });
         self.walk(strippable_roots, &mut seen, Severity::Warning, nodes::check_node);
@@ -70,7 +78,13 @@ impl Verifier<'_> {
         }
     }
 
-    fn walk(&mut self, mut pending: Vec<Metadata>, seen: &mut EntitySet<Metadata>, severity: Severity, check: fn(&Module, Node<'_>) -> Check) {
+    fn walk(
+        &mut self,
+        mut pending: Vec<Metadata>,
+        seen: &mut EntitySet<Metadata>,
+        severity: Severity,
+        check: fn(&Module, Node<'_>) -> Check,
+    ) {
         pending.retain(|&root| seen.insert(root));
         while let Some(node) = pending.pop() {
             let node = self.module.node(node);
@@ -80,14 +94,17 @@ impl Verifier<'_> {
                     .then(|| "this is an error because something other than debug info refers to the node".to_owned());
                 self.record(node.location, *fault);
             }
-            pending.extend(node.operands.iter().filter_map(|operand| operand.as_node()).filter(|&child| seen.insert(child)));
+            pending.extend(
+                node.operands.iter().filter_map(|operand| operand.as_node()).filter(|&child| seen.insert(child)),
+            );
         }
     }
 }
 
 fn check_version(module: &Module) -> Check {
     let mut flags = module.named_nodes("llvm.module.flags").iter().map(|&flag| module.node(flag));
-    let flag = flags.find(|flag| matches!(flag.operands, [_, MdValue::String(name), _] if &module[*name] == b"Debug Info Version"));
+    let flag = flags
+        .find(|flag| matches!(flag.operands, [_, MdValue::String(name), _] if &module[*name] == b"Debug Info Version"));
     let holds = flag.and_then(|flag| flag.int_operand(2)) == Some(VERSION);
     ensure!(holds, DebugInfo, "LLVM ignores debug info unless the module flag \"Debug Info Version\" is {VERSION}");
     Ok(())

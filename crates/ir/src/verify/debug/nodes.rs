@@ -153,7 +153,8 @@ pub(super) fn check_node(module: &Module, node: Node<'_>) -> Check {
         let mut holds = class.admits(module, value);
         if let (Class::List(member), Some(list), true) = (class, value.as_node(), holds) {
             // In a signature, null stands for `void` and for `...`.
-            let admits = |&value: &MdValue| if value == MdValue::Null { field == "types" } else { member.admits(module, value) };
+            let admits =
+                |&value: &MdValue| if value == MdValue::Null { field == "types" } else { member.admits(module, value) };
             holds = module.node(list).operands.iter().all(admits);
         }
         ensure!(holds, DebugInfo, "`{field}` of a `{kind}` must be {}", class.describe());
@@ -164,7 +165,12 @@ pub(super) fn check_node(module: &Module, node: Node<'_>) -> Check {
     let allowed = tags(kind);
     let tag = if allowed.is_empty() { None } else { node.text("tag") };
     let tag = tag.as_deref().and_then(|tag| tag.strip_prefix("DW_TAG_"));
-    ensure!(tag.is_none_or(|tag| allowed.contains(&tag)), DebugInfo, "a `{kind}` cannot be a `DW_TAG_{}`", tag.unwrap_or_default());
+    ensure!(
+        tag.is_none_or(|tag| allowed.contains(&tag)),
+        DebugInfo,
+        "a `{kind}` cannot be a `DW_TAG_{}`",
+        tag.unwrap_or_default()
+    );
     match broken_rule(module, node, tag)? {
         Some(rule) => Err(fault!(DebugInfo, "a `{kind}` {rule}")),
         None => Ok(()),
@@ -178,8 +184,10 @@ fn broken_rule(module: &Module, node: Node<'_>, tag: Option<&str>) -> Check<Opti
     let flag = |name| node.text("flags").is_some_and(|flags| flags.split(" | ").any(|flag| flag == name));
     let is_not = |wanted: &[&str]| tag.is_some_and(|tag| !wanted.contains(&tag));
     let nonzero = |field| node.number(field).is_some_and(|number| number != 0);
-    let in_declaration = || node.child("scope").is_some_and(|scope| scope.kind == Kind::Subprogram && !is_definition(scope));
-    let references = || (flag("DIFlagLValueReference") && flag("DIFlagRValueReference"), "cannot have both kinds of reference flag");
+    let in_declaration =
+        || node.child("scope").is_some_and(|scope| scope.kind == Kind::Subprogram && !is_definition(scope));
+    let references =
+        || (flag("DIFlagLValueReference") && flag("DIFlagRValueReference"), "cannot have both kinds of reference flag");
     let first = |rules: &[(bool, &'static str)]| rules.iter().find(|rule| rule.0).map(|rule| rule.1);
     Ok(match node.kind {
         Kind::Location | Kind::LexicalBlockFile => in_declaration().then_some("cannot be in a mere declaration"),
@@ -188,16 +196,21 @@ fn broken_rule(module: &Module, node: Node<'_>, tag: Option<&str>) -> Check<Opti
             (nonzero("column") && !nonzero("line"), "cannot have a column without a line"),
         ]),
         Kind::Expression => check_expression(module, node).map(|_| None)?,
-        Kind::LocalVariable => {
-            node.child("type").is_some_and(|ty| ty.kind == Kind::SubroutineType).then_some("cannot have a subroutine type")
-        }
+        Kind::LocalVariable => node
+            .child("type")
+            .is_some_and(|ty| ty.kind == Kind::SubroutineType)
+            .then_some("cannot have a subroutine type"),
         Kind::DerivedType => first(&[
             (tag == Some("variable") && !flag("DIFlagStaticMember"), "can be a variable only as a static member"),
             (
-                tag == Some("ptr_to_member_type") && present(node, "extraData").is_some_and(|class| !Class::Type.admits(module, class)),
+                tag == Some("ptr_to_member_type")
+                    && present(node, "extraData").is_some_and(|class| !Class::Type.admits(module, class)),
                 "that points to a member has a type as `extraData`",
             ),
-            (tag == Some("set_type") && node.child("baseType").is_some_and(|base| !is_ordinal(base)), "that is a set needs an ordinal base"),
+            (
+                tag == Some("set_type") && node.child("baseType").is_some_and(|base| !is_ordinal(base)),
+                "that is a set needs an ordinal base",
+            ),
             (
                 has("dwarfAddressSpace") && is_not(&["pointer_type", "reference_type", "rvalue_reference_type"]),
                 "has `dwarfAddressSpace` only if it is a pointer or a reference",
@@ -206,7 +219,10 @@ fn broken_rule(module: &Module, node: Node<'_>, tag: Option<&str>) -> Check<Opti
         Kind::CompositeType => first(&[
             references(),
             (flag("DIFlagReservedBit4"), "cannot have `DIFlagReservedBit4`"),
-            (flag("DIFlagVector") && !has_one_subrange(module, node), "that is a vector has one subrange as `elements`"),
+            (
+                flag("DIFlagVector") && !has_one_subrange(module, node),
+                "that is a vector has one subrange as `elements`",
+            ),
             (has("discriminator") && is_not(&["variant_part"]), "has `discriminator` only if it is a variant part"),
             (
                 is_not(&["array_type"]) && ["dataLocation", "associated", "allocated", "rank"].into_iter().any(has),
@@ -220,19 +236,33 @@ fn broken_rule(module: &Module, node: Node<'_>, tag: Option<&str>) -> Check<Opti
             (nonzero("line") && !has("file"), "cannot have a line without a file"),
             (node.child("declaration").is_some_and(is_definition), "cannot have a definition as `declaration`"),
             (is_definition(node) && !has("unit"), "that is a definition needs `unit`"),
-            (!is_definition(node) && (has("unit") || has("declaration")), "has `unit` or `declaration` only if it is a definition"),
-            (!is_definition(node) && flag("DIFlagAllCallsDescribed"), "has `DIFlagAllCallsDescribed` only if it is a definition"),
+            (
+                !is_definition(node) && (has("unit") || has("declaration")),
+                "has `unit` or `declaration` only if it is a definition",
+            ),
+            (
+                !is_definition(node) && flag("DIFlagAllCallsDescribed"),
+                "has `DIFlagAllCallsDescribed` only if it is a definition",
+            ),
         ]),
         Kind::CompileUnit => {
-            let is_nameless = node.child("file").and_then(|file| file.text("filename")).is_none_or(|name| name.is_empty());
+            let is_nameless =
+                node.child("file").and_then(|file| file.text("filename")).is_none_or(|name| name.is_empty());
             is_nameless.then_some("needs a file with a name")
         }
         Kind::Subrange | Kind::GenericSubrange => first(&[
             (has("count") && has("upperBound"), "cannot have both `count` and `upperBound`"),
-            (node.kind == Kind::GenericSubrange && !(has("lowerBound") && has("stride")), "needs `lowerBound` and `stride`"),
+            (
+                node.kind == Kind::GenericSubrange && !(has("lowerBound") && has("stride")),
+                "needs `lowerBound` and `stride`",
+            ),
         ]),
-        Kind::BasicType | Kind::StringType => (flag("DIFlagBigEndian") && flag("DIFlagLittleEndian")).then_some("has one byte order"),
-        Kind::File => (!has_sound_checksum(node)).then_some("needs a checksum of as many hexadecimal digits as its kind has"),
+        Kind::BasicType | Kind::StringType => {
+            (flag("DIFlagBigEndian") && flag("DIFlagLittleEndian")).then_some("has one byte order")
+        }
+        Kind::File => {
+            (!has_sound_checksum(node)).then_some("needs a checksum of as many hexadecimal digits as its kind has")
+        }
         Kind::GlobalVariable => (is_definition(node) && !has("type")).then_some("that is a definition needs `type`"),
         Kind::GlobalVariableExpression => match (node.child("var"), node.child("expr")) {
             (Some(variable), Some(expression)) => check_fragment(module, variable, expression).map(|()| None)?,
@@ -240,7 +270,10 @@ fn broken_rule(module: &Module, node: Node<'_>, tag: Option<&str>) -> Check<Opti
         },
         Kind::Macro => first(&[
             (!has_text("name"), "needs a name"),
-            (node.text("type").is_some_and(|ty| !ty.ends_with("_define") && !ty.ends_with("_undef")), "defines or undefines"),
+            (
+                node.text("type").is_some_and(|ty| !ty.ends_with("_define") && !ty.ends_with("_undef")),
+                "defines or undefines",
+            ),
         ]),
         Kind::MacroFile => node.text("type").is_some_and(|ty| !ty.ends_with("_start_file")).then_some("starts a file"),
         Kind::Module => (!has_text("name")).then_some("needs a name"),

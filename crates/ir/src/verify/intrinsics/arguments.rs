@@ -6,7 +6,8 @@ use crate::verify::types::{has_pointers, lane_bits, same_shape};
 use crate::verify::{Check, bundles, metadata};
 use crate::{AttributeKind, ConstantKind, FloatPredicate, MdValue, NodeKind, Value};
 
-const STATIC_ROUNDING: [&str; 5] = ["round.tonearest", "round.tonearestaway", "round.downward", "round.upward", "round.towardzero"];
+const STATIC_ROUNDING: [&str; 5] =
+    ["round.tonearest", "round.tonearestaway", "round.downward", "round.upward", "round.towardzero"];
 const EXCEPTIONS: [&str; 3] = ["fpexcept.ignore", "fpexcept.maytrap", "fpexcept.strict"];
 
 pub(super) fn check(site: Site<'_>) -> Check {
@@ -14,11 +15,14 @@ pub(super) fn check(site: Site<'_>) -> Check {
     let (module, args) = (body.module, &call.args[..]);
     let width = |ty| lane_bits(module, ty).unwrap_or(0);
     let global = |index: usize| module.as_global(body.strip_casts(args[index])).map(|global| &module[global]);
-    let keeps_shape = || site.needs_types(same_shape(module, site.result(), site.type_at(0)), "a result with its argument's lanes");
+    let keeps_shape =
+        || site.needs_types(same_shape(module, site.result(), site.type_at(0)), "a result with its argument's lanes");
     match name {
         "assume" => bundles::check_assumptions(body, call),
         "bswap" => site.needs_types(width(site.result()) % 16 == 0, "an even number of bytes"),
-        "scmp" | "ucmp" => site.needs_types(width(site.result()) >= 2, "a result of two bits or more").and_then(|()| keeps_shape()),
+        "scmp" | "ucmp" => {
+            site.needs_types(width(site.result()) >= 2, "a result of two bits or more").and_then(|()| keeps_shape())
+        }
         "lrint" | "llrint" | "lround" | "llround" | "fptosi.sat" | "fptoui.sat" => keeps_shape(),
         "smul.fix" | "smul.fix.sat" | "sdiv.fix" | "sdiv.fix.sat" => {
             site.needs_arguments(site.immediate(2) < width(site.result()).into(), "a scale below the width")
@@ -26,7 +30,9 @@ pub(super) fn check(site: Site<'_>) -> Check {
         "umul.fix" | "umul.fix.sat" | "udiv.fix" | "udiv.fix.sat" => {
             site.needs_arguments(site.immediate(2) <= width(site.result()).into(), "a scale of at most the width")
         }
-        "is.fpclass" | "vp.is.fpclass" => site.needs_arguments(site.immediate(1) <= 0x3ff, "a mask within its low ten bits"),
+        "is.fpclass" | "vp.is.fpclass" => {
+            site.needs_arguments(site.immediate(1) <= 0x3ff, "a mask within its low ten bits")
+        }
         "prefetch" => {
             let holds = site.immediate(1) < 2 && site.immediate(2) < 4 && site.immediate(3) < 2;
             site.needs_arguments(holds, "an access of 0 or 1, a locality of 0 to 3, and a cache of 0 or 1")
@@ -34,14 +40,22 @@ pub(super) fn check(site: Site<'_>) -> Check {
         "ptrmask" => {
             let (pointer, mask) = (site.type_at(0), site.type_at(1));
             let holds = has_pointers(module, pointer) && same_shape(module, pointer, mask);
-            site.needs_types(holds && index_bits(module, pointer) == Some(width(mask)), "a pointer and a mask as wide as its index")
+            site.needs_types(
+                holds && index_bits(module, pointer) == Some(width(mask)),
+                "a pointer and a mask as wide as its index",
+            )
         }
         "lifetime.start" | "lifetime.end" => {
             let is_object = matches!(body.definition(args[0]), Some(crate::InstKind::Alloca { .. }));
-            site.needs_arguments(is_object || body.constant(args[0]) == Some(&ConstantKind::Poison), "an `alloca` or `poison`")
+            site.needs_arguments(
+                is_object || body.constant(args[0]) == Some(&ConstantKind::Poison),
+                "an `alloca` or `poison`",
+            )
         }
         "stackprotector" => site.needs_arguments(body.is_alloca(args[1]), "an `alloca` as its slot"),
-        "init.trampoline" => site.needs_arguments(global(1).is_some_and(|data| data.as_function().is_some()), "a function"),
+        "init.trampoline" => {
+            site.needs_arguments(global(1).is_some_and(|data| data.as_function().is_some()), "a function")
+        }
         "threadlocal.address" => {
             let holds = module.as_global(args[0]).is_some_and(|global| module[global].thread_local.is_some());
             site.needs_arguments(holds, "a `thread_local` global")
@@ -67,10 +81,13 @@ pub(super) fn check(site: Site<'_>) -> Check {
             site.needs_arguments(list.is_some(), "a list of exactly one scope")?;
             list.map_or(Ok(()), |list| metadata::check_scope_list(module, list))
         }
-        "fptrunc.round" => {
-            site.needs_arguments(has_text(site, 1, |mode| STATIC_ROUNDING.contains(&mode)), "a rounding mode that is not dynamic")
-        }
-        _ => name.strip_prefix("experimental.constrained.").map_or(Ok(()), |operation| check_constrained(site, operation)),
+        "fptrunc.round" => site.needs_arguments(
+            has_text(site, 1, |mode| STATIC_ROUNDING.contains(&mode)),
+            "a rounding mode that is not dynamic",
+        ),
+        _ => name
+            .strip_prefix("experimental.constrained.")
+            .map_or(Ok(()), |operation| check_constrained(site, operation)),
     }
 }
 
@@ -83,7 +100,8 @@ pub(super) fn has_text(site: Site<'_>, index: usize, accepts: impl Fn(&str) -> b
 }
 
 pub(super) fn is_float_comparison(word: &str) -> bool {
-    FloatPredicate::from_keyword(word).is_some_and(|predicate| !matches!(predicate, FloatPredicate::True | FloatPredicate::False))
+    FloatPredicate::from_keyword(word)
+        .is_some_and(|predicate| !matches!(predicate, FloatPredicate::True | FloatPredicate::False))
 }
 
 fn check_element_size(site: Site<'_>, pointers: usize) -> Check {
@@ -113,7 +131,10 @@ fn check_constrained(site: Site<'_>, operation: &str) -> Check {
         "fpext" => site.needs_types(lane_bits(module, from) < lane_bits(module, to), "a wider result")?,
         _ => {}
     }
-    site.needs_arguments(has_text(site, last, |word| EXCEPTIONS.contains(&word)), "an exception behaviour such as `fpexcept.strict`")?;
+    site.needs_arguments(
+        has_text(site, last, |word| EXCEPTIONS.contains(&word)),
+        "an exception behaviour such as `fpexcept.strict`",
+    )?;
     if operation.starts_with("fcmp") {
         site.needs_arguments(has_text(site, last - 1, is_float_comparison), "a predicate such as `oeq`")
     } else if site.type_at(last - 1) == crate::Type::METADATA {

@@ -20,18 +20,24 @@ impl Declarations {
             "localescape" => {
                 let in_entry = |inst| function.layout.inst_block(inst) == function.layout.entry();
                 let is_first = !std::mem::replace(&mut self.has_local_escape, true);
-                ensure!(in_entry(inst) && is_first, IntrinsicUse, "`llvm.localescape` can be called once, in the entry block");
+                ensure!(
+                    in_entry(inst) && is_first,
+                    IntrinsicUse,
+                    "`llvm.localescape` can be called once, in the entry block"
+                );
                 let is_static = |slot: Value| match body.definition(slot) {
                     Some(InstKind::Alloca { count, .. }) => {
                         slot.as_inst().is_some_and(in_entry) && count.is_none_or(|count| body.literal(count).is_some())
                     }
                     _ => body.constant(slot) == Some(&ConstantKind::Null),
                 };
-                return site.needs_arguments(call.args.iter().all(|&arg| is_static(body.strip_casts(arg))), "static allocas");
+                return site
+                    .needs_arguments(call.args.iter().all(|&arg| is_static(body.strip_casts(arg))), "static allocas");
             }
             "localrecover" => {
                 let owner = body.module.as_global(body.strip_casts(call.args[0]));
-                let count = owner.map_or(0, |owner| *self.escaped.entry(owner).or_insert_with(|| escaped_objects(body, owner)));
+                let count =
+                    owner.map_or(0, |owner| *self.escaped.entry(owner).or_insert_with(|| escaped_objects(body, owner)));
                 let what = "a function of this module, and the index of an object that it gives `llvm.localescape`";
                 return site.needs_arguments(site.immediate(2) < count as u64, what);
             }
@@ -40,12 +46,20 @@ impl Declarations {
                 let next = function.layout.next_inst(inst).map(|next| &function[next].kind);
                 let is_returned = site.result() == function.result
                     && matches!(next, Some(InstKind::Ret { value }) if value.is_none_or(|value| value == Value::Inst(inst)));
-                ensure!(is_returned || name.ends_with("guard"), IntrinsicUse, "the result of `llvm.{name}` must be returned at once");
+                ensure!(
+                    is_returned || name.ends_with("guard"),
+                    IntrinsicUse,
+                    "the result of `llvm.{name}` must be returned at once"
+                );
             }
             "callbr.landingpad" => {
                 let holds = matches!(body.definition(call.args[0]), Some(InstKind::CallBr { indirect, .. })
                     if indirect.iter().any(|&block| function.layout.first_inst(block) == Some(inst)));
-                ensure!(holds, IntrinsicUse, "`llvm.{name}` must start an indirect target of the `callbr` that it is given");
+                ensure!(
+                    holds,
+                    IntrinsicUse,
+                    "`llvm.{name}` must start an indirect target of the `callbr` that it is given"
+                );
             }
             _ => {}
         }

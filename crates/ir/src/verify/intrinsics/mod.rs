@@ -24,7 +24,8 @@ const INVOKABLE: &[&str] = &[
 
 /// Whether `global` is a function named `llvm.*`, be the rest of the name known or not.
 pub(crate) fn is_intrinsic(module: &Module, global: Global) -> bool {
-    matches!(module[global].name, Name::Text(name) if module[name].starts_with(b"llvm.")) && module.function(global).is_some()
+    matches!(module[global].name, Name::Text(name) if module[name].starts_with(b"llvm."))
+        && module.function(global).is_some()
 }
 
 #[derive(Clone, Copy, Default)]
@@ -112,29 +113,42 @@ impl Declarations {
         let Some(function) = module.function(callee) else { return Ok(()) };
         let (name, show) = (|| show_global(module, callee), |ty| body.show_type(ty));
         let holds = function.ty == call.ty;
-        ensure!(holds, IntrinsicSignature, "{} is declared as {}, but called as {}", name(), show(function.ty), show(call.ty));
+        ensure!(
+            holds,
+            IntrinsicSignature,
+            "{} is declared as {}, but called as {}",
+            name(),
+            show(function.ty),
+            show(call.ty)
+        );
         if matches!(body.function[inst].kind, InstKind::Invoke { .. }) {
             let short_name = &body.callee_name(call)["llvm.".len()..];
             let can_unwind = INVOKABLE.iter().any(|prefix| short_name.starts_with(prefix.as_bytes()));
             ensure!(can_unwind, IntrinsicUse, "{} cannot be the target of an `invoke`", name());
         }
-        let is_amx_constant = |&arg: &Value| arg.as_constant().is_some() && module[body.ty(arg)] == crate::TypeData::X86Amx;
+        let is_amx_constant =
+            |&arg: &Value| arg.as_constant().is_some() && module[body.ty(arg)] == crate::TypeData::X86Amx;
         ensure!(!call.args.iter().any(is_amx_constant), RestrictedType, "an `x86_amx` argument cannot be a constant");
 
         let declaration = &mut self.declarations[callee];
         let is_declared_immediate = |index| module[function.attributes.param(index)].has(AttributeKind::ImmArg);
         let Some(intrinsic) = declaration.known else {
-            return (0..call.args.len()).filter(|&index| is_declared_immediate(index)).try_for_each(|index| check_immediate(body, call, index));
+            return (0..call.args.len())
+                .filter(|&index| is_declared_immediate(index))
+                .try_for_each(|index| check_immediate(body, call, index));
         };
         if !declaration.type_checked {
             intrinsic.check(module, function).map_err(|reason| {
-                let fault = fault!(IntrinsicSignature, "{} cannot have the type {}: {reason}", name(), show(function.ty));
+                let fault =
+                    fault!(IntrinsicSignature, "{} cannot have the type {}: {reason}", name(), show(function.ty));
                 fault.with_related(module[callee].location, "it is declared here")
             })?;
             declaration.type_checked = true;
         }
         intrinsic.immediates().try_for_each(|index| check_immediate(body, call, index))?;
-        for index in (0..call.args.len()).filter(|&index| module[call.attributes.param(index)].has(AttributeKind::ImmArg)) {
+        for index in
+            (0..call.args.len()).filter(|&index| module[call.attributes.param(index)].has(AttributeKind::ImmArg))
+        {
             let holds = intrinsic.immediates().any(|immediate| immediate == index);
             ensure!(holds, AttributePosition, "argument {} of {} is not `immarg`", index + 1, name());
         }
@@ -147,8 +161,10 @@ impl Declarations {
 }
 
 fn check_immediate(body: Body<'_>, call: &Call, index: usize) -> Check {
-    let is_literal =
-        matches!(body.constant(call.args[index]), Some(ConstantKind::Int(_) | ConstantKind::WideInt(_) | ConstantKind::Float(_)));
+    let is_literal = matches!(
+        body.constant(call.args[index]),
+        Some(ConstantKind::Int(_) | ConstantKind::WideInt(_) | ConstantKind::Float(_))
+    );
     ensure!(is_literal, ImmArg, "argument {} is `immarg`, so must be a literal number", index + 1);
     Ok(())
 }

@@ -36,7 +36,8 @@ impl Intrinsic {
     /// The intrinsic that a function called `name` declares: the longest known prefix, if a suffix is allowed.
     pub fn find(name: &str) -> Option<Self> {
         let name = name.strip_prefix("llvm.")?;
-        let ends = name.bytes().take(LONGEST_NAME + 1).enumerate().filter(|&(_, byte)| byte == b'.').map(|(end, _)| end);
+        let ends =
+            name.bytes().take(LONGEST_NAME + 1).enumerate().filter(|&(_, byte)| byte == b'.').map(|(end, _)| end);
         let found = ends.chain([name.len()]).filter_map(|end| TABLE.get(&name[..end])).last()?;
         (found.name == name || found.results.contains("any") || found.parameters.contains("any")).then_some(*found)
     }
@@ -63,11 +64,13 @@ impl Intrinsic {
         }
         let patterns = results.iter().copied().chain(fixed.split_whitespace().map(|word| word.trim_start_matches('#')));
         let pairs = patterns.zip(result_types.iter().copied().chain(function.params.iter().map(|param| param.ty)));
-        let chosen: SmallVec<[Type; 4]> = pairs.clone().filter(|(pattern, _)| pattern.contains("any")).map(|(_, ty)| ty).collect();
+        let chosen: SmallVec<[Type; 4]> =
+            pairs.clone().filter(|(pattern, _)| pattern.contains("any")).map(|(_, ty)| ty).collect();
         match pairs.enumerate().find(|&(_, (pattern, ty))| !matches(module, pattern, ty, &chosen)) {
             None => Ok(()),
             Some((index, (pattern, _))) => {
-                let part = index.checked_sub(results.len()).map_or("its result".to_owned(), |n| format!("argument {}", n + 1));
+                let part =
+                    index.checked_sub(results.len()).map_or("its result".to_owned(), |n| format!("argument {}", n + 1));
                 Err(format!("{part} must be {}", describe(module, pattern, &chosen)))
             }
         }
@@ -86,7 +89,9 @@ fn matches(module: &Module, pattern: &str, ty: Type, chosen: &[Type]) -> bool {
         Some((base, "")) => ty == base,
         Some((base, ".element")) => types.lanes(base).is_some() && ty == types.scalar(base),
         Some((base, "*i1")) => types.scalar(ty) == Type::I1 && types.lanes(ty) == types.lanes(base),
-        Some((base, "*anyptr")) => has_pointers(module, ty) && types.lanes(ty).is_some_and(|n| Some(n) == types.lanes(base)),
+        Some((base, "*anyptr")) => {
+            has_pointers(module, ty) && types.lanes(ty).is_some_and(|n| Some(n) == types.lanes(base))
+        }
         Some((base, fraction)) => {
             let whole = types.lanes(ty).and_then(|(lanes, scalable)| {
                 Some((lanes.checked_mul(fraction.strip_prefix('/')?.parse().ok()?)?, scalable))
@@ -146,7 +151,11 @@ mod tests {
             let chosen = vec![Type::I8; words().filter(|word| word.contains("any")).count()];
             for word in words().map(|word| word.trim_start_matches('#')) {
                 let known = ["any", "anyint", "anyfloat", "anyvector", "anyptr", "..."].contains(&word);
-                assert!(known || fixed_type(word).is_some() || derived(word, &chosen).is_some(), "{word} in {}", intrinsic.name);
+                assert!(
+                    known || fixed_type(word).is_some() || derived(word, &chosen).is_some(),
+                    "{word} in {}",
+                    intrinsic.name
+                );
             }
         }
     }

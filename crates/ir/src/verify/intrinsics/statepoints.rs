@@ -20,7 +20,13 @@ impl Declarations {
                 let Some(statepoint) = statepoint_of(site.body, site.call.args[0])? else { return Ok(()) };
                 let (found, wanted) = (site.result(), wrapped_type(site.body, statepoint)?.result);
                 let show = |ty| site.body.show_type(ty);
-                ensure!(found == wanted, Statepoint, "`gc.result` gives {}, but the call returns {}", show(found), show(wanted));
+                ensure!(
+                    found == wanted,
+                    Statepoint,
+                    "`gc.result` gives {}, but the call returns {}",
+                    show(found),
+                    show(wanted)
+                );
                 Ok(())
             }
             "experimental.gc.relocate" => {
@@ -57,7 +63,9 @@ fn statepoint_of<'m>(body: Body<'m>, token: Value) -> Check<Option<&'m Call>> {
     if matches!(body.constant(token), Some(ConstantKind::Undef | ConstantKind::Poison)) {
         return Ok(None);
     }
-    body.call_to(token, STATEPOINT).map(Some).ok_or_else(|| fault!(Statepoint, "the token does not come from a statepoint"))
+    body.call_to(token, STATEPOINT)
+        .map(Some)
+        .ok_or_else(|| fault!(Statepoint, "the token does not come from a statepoint"))
 }
 
 fn wrapped_type<'m>(body: Body<'m>, statepoint: &Call) -> Check<&'m FunctionType> {
@@ -76,11 +84,18 @@ fn check_statepoint(site: Site<'_>) -> Check {
     let (callee, count) = (wrapped_type(body, call)?, site.immediate(3) as usize);
     let holds = count == callee.params.len() || (callee.variadic && count > callee.params.len());
     ensure!(holds, Statepoint, "the statepoint passes {count} arguments to a function of {}", callee.params.len());
-    ensure!(!callee.variadic || callee.result == Type::VOID, Statepoint, "a statepoint's variadic callee must return `void`");
+    ensure!(
+        !callee.variadic || callee.result == Type::VOID,
+        Statepoint,
+        "a statepoint's variadic callee must return `void`"
+    );
     let rest = call.args[FIRST_ARGUMENT..].split_at_checked(count);
-    let Some((args, _)) = rest.filter(|(_, tail)| tail.len() == 2 && tail.iter().all(|&n| body.literal(n) == Some(0))) else {
+    let Some((args, _)) = rest.filter(|(_, tail)| tail.len() == 2 && tail.iter().all(|&n| body.literal(n) == Some(0)))
+    else {
         let fault = fault!(Statepoint, "a statepoint needs its {count} call arguments, and then exactly two zeros");
-        return Err(Box::new(fault.with_help("other operands go in \"gc-live\", \"deopt\" and \"gc-transition\" bundles")));
+        return Err(Box::new(
+            fault.with_help("other operands go in \"gc-live\", \"deopt\" and \"gc-transition\" bundles"),
+        ));
     };
     for (index, (&arg, &wanted)) in args.iter().zip(&callee.params).enumerate() {
         let (found, show) = (body.ty(arg), |ty| body.show_type(ty));
@@ -94,14 +109,26 @@ fn check_relocation(site: Site<'_>, statepoint: &Call) -> Check {
     let live = body.bundle(statepoint, "gc-live").unwrap_or(&statepoint.args);
     let pointer = |position: usize| -> Check<Type> {
         let index = site.immediate(position);
-        let missing = || fault!(Statepoint, "the statepoint has {} live pointers, so none has the index {index}", live.len());
+        let missing =
+            || fault!(Statepoint, "the statepoint has {} live pointers, so none has the index {index}", live.len());
         let ty = body.ty(*live.get(index as usize).ok_or_else(missing)?);
-        ensure!(is_collected(body, ty), Statepoint, "live value {index} is {}, which is not collected", body.show_type(ty));
+        ensure!(
+            is_collected(body, ty),
+            Statepoint,
+            "live value {index} is {}, which is not collected",
+            body.show_type(ty)
+        );
         Ok(ty)
     };
     let (_base, derived, result) = (pointer(1)?, pointer(2)?, site.result());
     let holds = types.scalar(derived) == types.scalar(result) && same_shape(body.module, derived, result);
-    ensure!(holds, Statepoint, "`gc.relocate` gives {}, but relocates {}", body.show_type(result), body.show_type(derived));
+    ensure!(
+        holds,
+        Statepoint,
+        "`gc.relocate` gives {}, but relocates {}",
+        body.show_type(result),
+        body.show_type(derived)
+    );
     Ok(())
 }
 

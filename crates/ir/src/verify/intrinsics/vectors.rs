@@ -17,14 +17,17 @@ pub(super) fn check(site: Site<'_>) -> Check {
             site.needs_types(has_floats(module, result), "a vector of floats")
         }
         "vector.reduce.fmaximum" | "vector.reduce.fminimum" => Ok(()),
-        name if name.starts_with("vector.reduce.") => site.needs_types(has_ints(module, result), "a vector of integers"),
+        name if name.starts_with("vector.reduce.") => {
+            site.needs_types(has_ints(module, result), "a vector of integers")
+        }
         "vector.partial.reduce.add" | "vector.partial.reduce.fadd" => {
             let lanes = |index| types.lanes(site.type_at(index)).map_or(1, |(lanes, _)| lanes);
             site.needs_types(lanes(1).is_multiple_of(lanes(0)), "an input with a multiple of the accumulator's lanes")
         }
-        "stepvector" => {
-            site.needs_types(has_ints(module, result) && lane_bits(module, result) >= Some(8), "integers of 8 bits or more")
-        }
+        "stepvector" => site.needs_types(
+            has_ints(module, result) && lane_bits(module, result) >= Some(8),
+            "integers of 8 bits or more",
+        ),
         "get.active.lane.mask" => site.needs_types(types.scalar(result) == Type::I1, "a result of `i1` lanes"),
         "experimental.get.vector.length" => {
             site.needs_arguments((1..1 << 31).contains(&site.immediate(1)), "a positive vectorisation factor")
@@ -32,12 +35,19 @@ pub(super) fn check(site: Site<'_>) -> Check {
         "experimental.vector.match" => {
             let (haystack, needles) = (site.type_at(0), site.type_at(1));
             let holds = has_ints(module, haystack) && types.scalar(haystack) == types.scalar(needles);
-            site.needs_types(holds && matches!(types.lanes(needles), Some((_, false))), "a fixed vector of the same integers")
+            site.needs_types(
+                holds && matches!(types.lanes(needles), Some((_, false))),
+                "a fixed vector of the same integers",
+            )
         }
         "vector.insert" => check_subvector(site, result, site.type_at(1), site.immediate(2)),
         "vector.extract" => check_subvector(site, site.type_at(0), result, site.immediate(1)),
-        "vector.splice.left" => site.needs_arguments(site.immediate(2) < least_lanes(site), "an offset below the length"),
-        "vector.splice.right" => site.needs_arguments(site.immediate(2) <= least_lanes(site), "an offset of at most the length"),
+        "vector.splice.left" => {
+            site.needs_arguments(site.immediate(2) < least_lanes(site), "an offset below the length")
+        }
+        "vector.splice.right" => {
+            site.needs_arguments(site.immediate(2) <= least_lanes(site), "an offset of at most the length")
+        }
         "experimental.vp.splice" => {
             let (offset, lanes) = (i64::from(site.immediate(2) as i32), least_lanes(site) as i64);
             site.needs_arguments((-lanes..lanes).contains(&offset), "an offset within the length")
@@ -59,14 +69,19 @@ fn check_predicated(site: Site<'_>, operation: &str) -> Check {
     let module = site.body.module;
     let (from, to) = (site.type_at(0), site.result());
     if let Some(op) = CastOp::from_keyword(operation) {
-        return check_cast(module, op, from, to).or_else(|fault| site.needs_types(false, &format!("a valid cast: {}", fault.message)));
+        return check_cast(module, op, from, to)
+            .or_else(|fault| site.needs_types(false, &format!("a valid cast: {}", fault.message)));
     }
     match operation {
-        "lrint" | "llrint" => {
-            site.needs_types(has_floats(module, from) && has_ints(module, to) && same_shape(module, from, to), "floats, and as many integers")
-        }
+        "lrint" | "llrint" => site.needs_types(
+            has_floats(module, from) && has_ints(module, to) && same_shape(module, from, to),
+            "floats, and as many integers",
+        ),
         "fcmp" => site.needs_arguments(has_text(site, 2, is_float_comparison), "a floating-point predicate"),
-        "icmp" => site.needs_arguments(has_text(site, 2, |word| IntPredicate::from_keyword(word).is_some()), "an integer predicate"),
+        "icmp" => site.needs_arguments(
+            has_text(site, 2, |word| IntPredicate::from_keyword(word).is_some()),
+            "an integer predicate",
+        ),
         _ => Ok(()),
     }
 }
@@ -83,7 +98,9 @@ fn least_lanes(site: Site<'_>) -> u64 {
 fn check_subvector(site: Site<'_>, whole: Type, part: Type, index: u64) -> Check {
     let types = &site.body.module.types;
     site.needs_types(types.scalar(whole) == types.scalar(part), "vectors of one element type")?;
-    let (Some((whole, whole_scales)), Some((part, part_scales))) = (types.lanes(whole), types.lanes(part)) else { return Ok(()) };
+    let (Some((whole, whole_scales)), Some((part, part_scales))) = (types.lanes(whole), types.lanes(part)) else {
+        return Ok(());
+    };
     site.needs_arguments(index.is_multiple_of(part.into()), "an index that is a multiple of the subvector's length")?;
     let fits = whole_scales != part_scales || index.saturating_add(part.into()) <= whole.into();
     site.needs_arguments(fits, "a subvector that lies within the vector")

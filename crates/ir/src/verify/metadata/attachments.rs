@@ -5,7 +5,9 @@ use super::{integer, text};
 use crate::verify::body::strip_casts;
 use crate::verify::types::{has_ints, is_pointer};
 use crate::verify::{Body, Check};
-use crate::{Align, CastOp, ConstantKind, Global, GlobalData, InstData, InstKind, MdValue, Module, Node, NodeKind, Type};
+use crate::{
+    Align, CastOp, ConstantKind, Global, GlobalData, InstData, InstKind, MdValue, Module, Node, NodeKind, Type,
+};
 
 /// Checks that the instruction is one that the attachment `kind` can be on.
 pub(super) fn check_carrier(body: Body<'_>, kind: &[u8], data: &InstData, node: Node<'_>) -> Check {
@@ -32,10 +34,13 @@ pub(super) fn check_carrier(body: Body<'_>, kind: &[u8], data: &InstData, node: 
         b"fpmath" => (module.takes_fast_math(data.ty), "floating-point results"),
         b"invariant.group" => (is_load || is_store, "loads and stores"),
         b"noalias.addrspace" => (is_access || is_plain_call, "memory accesses and calls"),
-        b"mmra" => (is_access || is_call || matches!(data.kind, InstKind::Fence { .. }), "memory accesses, fences and calls"),
-        b"captures" => {
-            (matches!(data.kind, InstKind::Store { value, .. } if is_pointer(module, body.ty(value))), "stores of pointers")
+        b"mmra" => {
+            (is_access || is_call || matches!(data.kind, InstKind::Fence { .. }), "memory accesses, fences and calls")
         }
+        b"captures" => (
+            matches!(data.kind, InstKind::Store { value, .. } if is_pointer(module, body.ty(value))),
+            "stores of pointers",
+        ),
         b"memprof" | b"callsite" | b"callee_type" | b"alloc_token" => (is_call, "calls"),
         _ => return Ok(()),
     };
@@ -59,36 +64,56 @@ pub(super) fn check_node(module: &Module, kind: &[u8], node: Node<'_>, ty: Type)
         b"nonnull" | b"nofree" => (operands.is_empty(), "an empty node"),
         b"align" => (sole_i64().and_then(Align::new).is_some(), "one `i64`, a power of two up to 2^32"),
         b"dereferenceable" | b"dereferenceable_or_null" => (sole_i64().is_some(), "one `i64`"),
-        b"fpmath" => (matches!(*operands, [MdValue::Constant(ulps)] if is_positive_float(module, ulps)), "one positive, finite `float`"),
+        b"fpmath" => (
+            matches!(*operands, [MdValue::Constant(ulps)] if is_positive_float(module, ulps)),
+            "one positive, finite `float`",
+        ),
         b"annotation" => {
             let is_strings = |child: Node<'_>| child.operands.iter().all(is_string);
-            let holds = operands.iter().zip(children()).all(|(operand, child)| is_string(operand) || child.is_some_and(is_strings));
+            let holds = operands
+                .iter()
+                .zip(children())
+                .all(|(operand, child)| is_string(operand) || child.is_some_and(is_strings));
             (holds && !operands.is_empty() && node.kind == NodeKind::Tuple, "one or more strings or tuples of strings")
         }
         b"llvm.access.group" => {
             let is_group = |group: Node<'_>| group.distinct && group.operands.is_empty();
-            (is_group(node) || children().all(|child| child.is_some_and(is_group)), "an empty distinct node, or a list of them")
+            (
+                is_group(node) || children().all(|child| child.is_some_and(is_group)),
+                "an empty distinct node, or a list of them",
+            )
         }
         b"mmra" => {
             let is_tag = |tag: Node<'_>| tag.operands.len() == 2 && tag.operands.iter().all(is_string);
-            (is_tag(node) || children().all(|child| child.is_some_and(is_tag)), "a pair of strings, or a list of such pairs")
+            (
+                is_tag(node) || children().all(|child| child.is_some_and(is_tag)),
+                "a pair of strings, or a list of such pairs",
+            )
         }
         b"captures" => {
-            let is_part = |&part| matches!(text(module, part), Some(b"address" | b"address_is_null" | b"provenance" | b"read_provenance"));
+            let is_part = |&part| {
+                matches!(text(module, part), Some(b"address" | b"address_is_null" | b"provenance" | b"read_provenance"))
+            };
             (!operands.is_empty() && operands.iter().all(is_part), "one or more components, such as \"address\"")
         }
         b"callsite" => (is_call_stack(module, node), "one or more integers"),
         b"memprof" => {
-            let is_block = |block: Node<'_>| {
-                matches!(*block.operands, [MdValue::Node(stack), MdValue::String(_), ..] if is_call_stack(module, module.node(stack)))
-            };
-            (!operands.is_empty() && children().all(|child| child.is_some_and(is_block)), "nodes of a call stack and a string")
+            let is_block = |block: Node<'_>| matches!(*block.operands, [MdValue::Node(stack), MdValue::String(_), ..] if is_call_stack(module, module.node(stack)));
+            (
+                !operands.is_empty() && children().all(|child| child.is_some_and(is_block)),
+                "nodes of a call stack and a string",
+            )
         }
         b"callee_type" => {
-            let is_type = |ty: Node<'_>| ty.operands.get(1).and_then(|&id| text(module, id)).is_some_and(|id| id.ends_with(b".generalized"));
+            let is_type = |ty: Node<'_>| {
+                ty.operands.get(1).and_then(|&id| text(module, id)).is_some_and(|id| id.ends_with(b".generalized"))
+            };
             (children().all(|child| child.is_some_and(is_type)), "a list of generalized type nodes")
         }
-        b"alloc_token" => (matches!(*operands, [MdValue::String(_), flag] if integer(module, flag).is_some()), "a string and an integer"),
+        b"alloc_token" => (
+            matches!(*operands, [MdValue::String(_), flag] if integer(module, flag).is_some()),
+            "a string and an integer",
+        ),
         _ => return Ok(()),
     };
     ensure!(holds, MetadataAttachment, "`!{}` needs {form}", String::from_utf8_lossy(kind));
@@ -107,14 +132,20 @@ fn is_call_stack(module: &Module, node: Node<'_>) -> bool {
 /// Checks a list of alias scopes, each of which is named and lies in a domain.
 pub(in crate::verify) fn check_scope_list(module: &Module, list: Node<'_>) -> Check {
     let is_identified = |node: Node<'_>, name: MdValue, description: &[MdValue]| {
-        (name == MdValue::Node(node.id) || name.as_string().is_some()) && matches!(description, [] | [MdValue::String(_)])
+        (name == MdValue::Node(node.id) || name.as_string().is_some())
+            && matches!(description, [] | [MdValue::String(_)])
     };
     for &scope in list.operands {
-        let scope = module.node(scope.as_node().ok_or_else(|| fault!(MetadataAttachment, "a list of alias scopes holds only nodes"))?);
+        let scope = module.node(
+            scope.as_node().ok_or_else(|| fault!(MetadataAttachment, "a list of alias scopes holds only nodes"))?,
+        );
         let domain = match scope.operands {
             [name, MdValue::Node(domain), rest @ ..] if is_identified(scope, *name, rest) => module.node(*domain),
             _ => {
-                let fault = fault!(MetadataAttachment, "an alias scope is itself or a string, then a domain, and perhaps a string");
+                let fault = fault!(
+                    MetadataAttachment,
+                    "an alias scope is itself or a string, then a domain, and perhaps a string"
+                );
                 return Err(Box::new(fault.at(scope.location)));
             }
         };
@@ -127,7 +158,8 @@ pub(in crate::verify) fn check_scope_list(module: &Module, list: Node<'_>) -> Ch
 }
 
 fn check_profile(module: &Module, kind: &InstKind, node: Node<'_>) -> Check {
-    let Some((name, rest)) = node.operands.split_first().and_then(|(&name, rest)| Some((text(module, name)?, rest))) else {
+    let Some((name, rest)) = node.operands.split_first().and_then(|(&name, rest)| Some((text(module, name)?, rest)))
+    else {
         return Err(fault!(MetadataAttachment, "`!prof` starts with a string that names its kind"));
     };
     let are_integers = |numbers: &[MdValue]| numbers.iter().all(|&number| integer(module, number).is_some());
@@ -145,17 +177,37 @@ fn check_profile(module: &Module, kind: &InstKind, node: Node<'_>) -> Check {
             let has_origin = rest.first().is_some_and(|&origin| text(module, origin) == Some(b"expected"));
             let (weights, opcode) = (&rest[usize::from(has_origin)..], kind.opcode());
             let holds = wanted.contains(&weights.len());
-            ensure!(holds, MetadataAttachment, "this `{opcode}` needs {} branch weights, not {}", wanted.end(), weights.len());
+            ensure!(
+                holds,
+                MetadataAttachment,
+                "this `{opcode}` needs {} branch weights, not {}",
+                wanted.end(),
+                weights.len()
+            );
             ensure!(are_integers(weights), MetadataAttachment, "branch weights are integer literals");
         }
         b"VP" => {
-            let holds = kind.as_call().is_some() && rest.len() % 2 == 0 && node.int_operand(1).is_some_and(|kind| kind <= 2);
-            ensure!(holds && are_integers(rest), MetadataAttachment, "a value profile is on a call, and has a kind, a total and pairs");
+            let holds =
+                kind.as_call().is_some() && rest.len() % 2 == 0 && node.int_operand(1).is_some_and(|kind| kind <= 2);
+            ensure!(
+                holds && are_integers(rest),
+                MetadataAttachment,
+                "a value profile is on a call, and has a kind, a total and pairs"
+            );
         }
         b"unknown" => {
-            ensure!(matches!(rest, [MdValue::String(_)]), MetadataAttachment, "an unknown profile names the pass that made it");
+            ensure!(
+                matches!(rest, [MdValue::String(_)]),
+                MetadataAttachment,
+                "an unknown profile names the pass that made it"
+            );
         }
-        _ => return Err(fault!(MetadataAttachment, "`!prof` on an instruction is \"branch_weights\", \"VP\" or \"unknown\"")),
+        _ => {
+            return Err(fault!(
+                MetadataAttachment,
+                "`!prof` on an instruction is \"branch_weights\", \"VP\" or \"unknown\""
+            ));
+        }
     }
     Ok(())
 }

@@ -48,7 +48,11 @@ impl<'m> Verifier<'m> {
         for (kind, node) in data.attachments.iter().filter(|&(kind, _)| kind != Symbol::DBG) {
             self.debug.add_root(node);
             let node = module.node(node);
-            self.report_in_node(node, data.location, attachments::check_global_node(module, &module[kind], node, global));
+            self.report_in_node(
+                node,
+                data.location,
+                attachments::check_global_node(module, &module[kind], node, global),
+            );
         }
         self.check_debug_attachments(global);
     }
@@ -64,7 +68,9 @@ impl<'m> Verifier<'m> {
 
 /// The integer literal that an operand is.
 fn integer(module: &Module, operand: MdValue) -> Option<Constant> {
-    operand.as_constant().filter(|&constant| matches!(module[constant].kind, ConstantKind::Int(_) | ConstantKind::WideInt(_)))
+    operand
+        .as_constant()
+        .filter(|&constant| matches!(module[constant].kind, ConstantKind::Int(_) | ConstantKind::WideInt(_)))
 }
 
 fn text(module: &Module, operand: MdValue) -> Option<&[u8]> {

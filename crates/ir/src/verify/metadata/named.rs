@@ -43,7 +43,11 @@ impl Verifier<'_> {
                 && let [MdValue::String(name), wanted] = *module.node(requirement).operands
                 && !values.get(&name).is_some_and(|&value| is_same(module, value, wanted))
             {
-                let fault = fault!(NamedMetadata, "the flag \"{}\" does not have the required value", module.symbols.text(name));
+                let fault = fault!(
+                    NamedMetadata,
+                    "the flag \"{}\" does not have the required value",
+                    module.symbols.text(name)
+                );
                 self.report(flag.location, Err(fault));
             }
         }
@@ -59,15 +63,26 @@ fn check_flag(module: &Module, flag: Node<'_>, values: &mut FxHashMap<Symbol, Md
     let list = value.as_node().map(|list| module.node(list).operands);
     let (holds, wanted) = match (behaviour, name) {
         (REQUIRE, _) => (matches!(list, Some([MdValue::String(_), _])), "a pair of another flag's name and its value"),
-        (_, "CG Profile") => (list.is_some_and(|list| list.iter().all(|&edge| is_profile_edge(module, edge))), "a list of two functions and a count each"),
-        (_, "Linker Options") => (!module.named_nodes("llvm.linker.options").is_empty(), "to become `!llvm.linker.options`"),
+        (_, "CG Profile") => (
+            list.is_some_and(|list| list.iter().all(|&edge| is_profile_edge(module, edge))),
+            "a list of two functions and a count each",
+        ),
+        (_, "Linker Options") => {
+            (!module.named_nodes("llvm.linker.options").is_empty(), "to become `!llvm.linker.options`")
+        }
         (APPEND | APPEND_UNIQUE, _) => (list.is_some(), "a node"),
-        (MIN, _) => (number.is_some_and(|n| module.as_signed(n).is_none_or(|n| n >= 0)), "an integer that is not negative"),
+        (MIN, _) => {
+            (number.is_some_and(|n| module.as_signed(n).is_none_or(|n| n >= 0)), "an integer that is not negative")
+        }
         (MAX, _) | (_, "wchar_size" | "SemanticInterposition") => (number.is_some(), "an integer"),
         _ => (true, ""),
     };
     ensure!(holds, NamedMetadata, "the flag \"{name}\" needs {wanted}");
-    ensure!(behaviour == REQUIRE || values.insert(key, value).is_none(), NamedMetadata, "the flag \"{name}\" is set twice");
+    ensure!(
+        behaviour == REQUIRE || values.insert(key, value).is_none(),
+        NamedMetadata,
+        "the flag \"{name}\" is set twice"
+    );
     Ok(())
 }
 

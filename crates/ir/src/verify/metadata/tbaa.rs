@@ -35,14 +35,22 @@ impl Checked {
         let (numbers, flag) = tag.operands[2..].split_at_checked(1 + usize::from(sized)).unwrap_or_default();
         let holds = !numbers.is_empty() && numbers.iter().all(|&number| integer(module, number).is_some());
         ensure!(holds, Tbaa, "a tag's offset{} must be an integer", if sized { " and size each" } else { "" });
-        let holds = flag.is_empty() || (flag.len() == 1 && matches!(tag.int_operand(tag.operands.len() - 1), Some(0 | 1)));
+        let holds =
+            flag.is_empty() || (flag.len() == 1 && matches!(tag.int_operand(tag.operands.len() - 1), Some(0 | 1)));
         ensure!(holds, Tbaa, "a tag may end with one more operand, 0 or 1, to say whether the memory is constant");
         ensure!(sized || self.is_scalar(module, access), Tbaa, "the access type is not a scalar type under a root");
         self.follow_path(module, base, access, tag.int_operand(2).unwrap_or(u64::MAX), sized)
     }
 
     /// Descends from the base type through the fields at `offset`, which must lead to the access type.
-    fn follow_path(&mut self, module: &Module, mut ty: Node<'_>, access: Node<'_>, mut offset: u64, sized: bool) -> Check {
+    fn follow_path<'m>(
+        &mut self,
+        module: &'m Module,
+        mut ty: Node<'m>,
+        access: Node<'_>,
+        mut offset: u64,
+        sized: bool,
+    ) -> Check {
         let mut path = FxHashSet::default();
         while !is_root(ty) {
             ensure!(path.insert(ty.id), Tbaa, "a type contains itself");
@@ -84,12 +92,24 @@ impl Checked {
             [_, _] if self.is_scalar(module, ty) => return Ok(()),
             [_, size, _, fields @ ..] if sized && is_number(*size) => (fields, 3),
             [MdValue::String(_), fields @ ..] if !sized => (fields, 2),
-            _ => return Err(fault!(Tbaa, "a type starts with {}", if sized { "a parent, a size and a name" } else { "its name" })),
+            _ => {
+                return Err(fault!(
+                    Tbaa,
+                    "a type starts with {}",
+                    if sized { "a parent, a size and a name" } else { "its name" }
+                ));
+            }
         };
-        let is_field = |field: &[MdValue]| field.len() == stride && field[0].as_node().is_some() && field[1..].iter().all(|&n| is_number(n));
+        let is_field = |field: &[MdValue]| {
+            field.len() == stride && field[0].as_node().is_some() && field[1..].iter().all(|&n| is_number(n))
+        };
         ensure!(fields.chunks(stride).all(is_field), Tbaa, "each field of a type has a type and an integer offset");
         let offsets = || fields.chunks(stride).filter_map(|field| field[1].as_constant());
-        ensure!(offsets().map(|offset| module.as_u64(offset)).is_sorted(), Tbaa, "the offsets of a type's fields must rise");
+        ensure!(
+            offsets().map(|offset| module.as_u64(offset)).is_sorted(),
+            Tbaa,
+            "the offsets of a type's fields must rise"
+        );
         let holds = offsets().zip(offsets().skip(1)).all(|(a, b)| module[a].ty == module[b].ty);
         ensure!(holds, Tbaa, "the offsets of a type's fields must have one width");
         Ok(())
