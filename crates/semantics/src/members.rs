@@ -6,7 +6,7 @@ use llvet_ir::{Constant, IntPredicate, Module};
 
 use crate::choice::select_scalar;
 use crate::shape::{lane, lanes, vector};
-use crate::undef::{Operation, Spread, opaque};
+use crate::undef::{Cube, Operation, Spread, opaque};
 use crate::{Bits, Context, Rule, Scalar, State, Value, integer};
 
 /// Poison of `width` bits under `rule`, or zero if the rule is off.
@@ -48,10 +48,15 @@ pub(crate) fn extract_element(cx: &mut dyn Context, vector: &Value, index: &Scal
 
 /// `insertelement`
 pub(crate) fn insert_element(cx: &mut dyn Context, into: &Value, element: &Scalar, index: &Scalar) -> Value {
-    let index = checked_index(cx, index, into.parts().len());
+    let count = into.parts().len();
+    let index = checked_index(cx, index, count);
+    let may_be_outside = Cube::around(&index).greatest().clamped() as usize >= count;
     vector(lanes(into).enumerate().map(|(position, lane)| match index.origin() {
         None => if index.bits.clamped() as usize == position { element } else { lane }.clone(),
-        Some(_) => select_scalar(&is_lane(&index, position), element, lane),
+        Some(_) => match select_scalar(&is_lane(&index, position), element, lane) {
+            result if may_be_outside => opaque([&index, &result], result.bits.clone()),
+            result => result,
+        },
     }))
 }
 

@@ -37,6 +37,14 @@ pub struct Undef {
     pub origin: Origin,
 }
 
+impl Undef {
+    /// Whether the value surely has more than one possibility, so that a use that needs it defined is UB.
+    #[inline]
+    pub fn is_certain(&self) -> bool {
+        !self.inexact || self.tied != 0
+    }
+}
+
 /// How far a scalar's bits can be relied on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum State {

@@ -27,7 +27,7 @@ pub(crate) struct Operation<'a, const N: usize> {
 }
 
 fn is_loose(scalar: &Scalar) -> bool {
-    matches!(scalar.state, State::Undef(Undef { inexact: true, tied: 0, .. }))
+    matches!(&scalar.state, State::Undef(undef) if !undef.is_certain())
 }
 
 impl<'a, const N: usize> Operation<'a, N> {

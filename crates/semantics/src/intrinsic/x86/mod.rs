@@ -11,7 +11,7 @@ use self::floats::FloatOp;
 use self::integers::IntegerOp;
 use super::{Call, Hint, Intrinsic};
 use crate::shape::{member_count, scalar_width};
-use crate::{Context, Stop, Value};
+use crate::{Context, Scalar, Stop, Value};
 
 /// An x86 intrinsic, at any of the lane and register widths that it comes in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -193,7 +193,7 @@ impl X86 {
 }
 
 /// The lanes of `a` and `b`, taking 128 bits from each in turn, as packing and horizontal operations read them.
-fn alternating_halves<'a>([a, b]: [&'a Value; 2]) -> Vec<&'a crate::Scalar> {
+fn alternating_halves([a, b]: [&Value; 2]) -> Vec<&Scalar> {
     let half = 128 / a.parts()[0].scalar().width() as usize;
     a.parts().chunks(half).zip(b.parts().chunks(half)).flat_map(|(a, b)| a.iter().chain(b)).map(Value::scalar).collect()
 }
