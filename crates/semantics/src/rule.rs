@@ -135,7 +135,7 @@ rules! {
 
     DataRace "data-race" "threads" Checked "Memory Model for Concurrent Operations" "Conflicting accesses of two threads must be ordered or both atomic. A race warns, and a racing load gives undef.";
 
-    Tbaa "tbaa" "tbaa" OptIn "'tbaa' Metadata" "A load or store may not overlap an earlier store whose `!tbaa` tag cannot alias its own.";
+    Tbaa "tbaa" "tbaa" OptIn "'tbaa' Metadata" "A load may not see a store whose `!tbaa` tag cannot alias its own.";
     Abi "abi" "abi" OptIn "Parameter Attributes" "`zeroext`, `signext`, `inreg` and their kin must agree between a call and its callee.";
     Leak "leak" "leaks" OptIn "Not UB" "A heap block that no pointer reaches at exit is listed.";
 

@@ -1,0 +1,76 @@
+//! The memory model: objects with provenance, bounds, lifetime and alignment, over swappable byte storage.
+//!
+//! [`Objects`] says what exists and who may touch it, [`AddressSpace`] where it lies, and a [`Storage`] what its
+//! bytes hold. Every access of either engine or the host is judged by `access.rs`; the fast engine only skips it
+//! when an object's [`Capability`] already says yes.
+
+mod access;
+mod allocation;
+mod flat;
+mod key;
+mod leaks;
+mod objects;
+mod plain;
+mod space;
+mod transfer;
+
+pub(crate) use access::{Access, Mode, Spoiled, Style};
+pub(crate) use allocation::{Local, Stack};
+pub(crate) use flat::{FlatStorage, Planes};
+pub(crate) use key::{Key, Permission, Slot};
+use llvet_semantics::{Byte, Extent};
+pub(crate) use objects::{Life, ObjectKind, Objects};
+pub(crate) use plain::PlainStorage;
+pub(crate) use space::{AddressSpace, Span};
+
+/// A byte of a live object, named both ways that storage may want it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Location {
+    pub slot: Slot,
+    pub offset: u64,
+    pub address: u64,
+}
+
+impl Location {
+    pub fn start(slot: Slot, extent: Extent) -> Self {
+        Self { slot, offset: 0, address: extent.base }
+    }
+
+    pub fn plus(self, bytes: u64) -> Self {
+        Self { slot: self.slot, offset: self.offset + bytes, address: self.address + bytes }
+    }
+}
+
+/// What a new object holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Contents {
+    Unwritten,
+    Zero,
+    /// Zero, at addresses that were never used before.
+    Untouched,
+}
+
+/// Holds the bytes of objects. Every range that it is given has been checked.
+pub(crate) trait Storage: Sized {
+    /// Storage for the addresses below `size`, if the host has that much address space.
+    fn reserve(size: u64) -> Option<Self>;
+
+    /// Starts an object, or starts its contents afresh.
+    fn create(&mut self, at: Location, size: u64, contents: Contents);
+
+    fn destroy(&mut self, slot: Slot);
+
+    fn read(&self, at: Location, out: &mut [Byte]);
+
+    fn write(&mut self, at: Location, bytes: &[Byte]);
+
+    fn write_data(&mut self, at: Location, data: &[u8]);
+
+    fn fill(&mut self, at: Location, length: u64, byte: Byte);
+
+    /// The ranges may overlap.
+    fn copy(&mut self, to: Location, from: Location, length: u64);
+
+    /// The bytes from `at` on, up to `limit` or the first that is not plain data.
+    fn plain_data(&mut self, at: Location, limit: u64) -> &[u8];
+}

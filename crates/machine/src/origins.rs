@@ -1,0 +1,184 @@
+//! Where poison and undef came from, and their path through memory and calls.
+//!
+//! An [`Origin`] is a node: either a source, or one step on from another node. Nodes are interned and paths are cut
+//! short, so a loop that keeps making or moving poison does not grow the table.
+
+use std::fmt::{self, Write};
+
+use llvet_semantics::{Origin, Rule, State, Value};
+use rustc_hash::FxHashMap;
+
+use crate::Finding;
+use crate::trace::Point;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Step {
+    Stored,
+    Loaded,
+    Passed,
+    Returned,
+}
+
+#[derive(Debug)]
+pub(crate) enum Node {
+    Step {
+        from: Origin,
+        step: Step,
+    },
+    /// Breaking the rule made poison. If `shared`, the point has done so often, and `why` is of the last time.
+    Poison {
+        rule: Rule,
+        why: String,
+        shared: bool,
+    },
+    Undef {
+        why: String,
+    },
+    /// The constant `poison` or `undef`.
+    Literal,
+    /// Bytes of the object that was made at the node's point.
+    Unwritten,
+    /// A load that was UB unless it was speculated.
+    Deferred {
+        finding: Box<Finding>,
+        reported: bool,
+    },
+}
+
+/// The sources at one point that get a node, and so an explanation, of their own.
+const SOURCES_PER_POINT: usize = 16;
+const LONGEST_PATH: usize = 24;
+const MOST_NODES: usize = 1 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+enum Identity {
+    Step(Origin, Step),
+    Undef,
+    Literal,
+    Unwritten,
+    Deferred,
+}
+
+#[derive(Debug)]
+pub(crate) struct Origins {
+    nodes: Vec<(Point, Node)>,
+    interned: FxHashMap<(Point, Identity), Origin>,
+    poison: FxHashMap<(Point, Rule), Vec<Origin>>,
+    scratch: String,
+}
+
+impl Default for Origins {
+    fn default() -> Self {
+        let nodes = vec![(Point::NONE, Node::Unwritten)];
+        Self { nodes, interned: FxHashMap::default(), poison: FxHashMap::default(), scratch: String::new() }
+    }
+}
+
+impl Origins {
+    fn intern(&mut self, point: Point, identity: Identity, node: impl FnOnce() -> Node) -> Origin {
+        *self.interned.entry((point, identity)).or_insert_with(|| {
+            self.nodes.push((point, node()));
+            Origin(self.nodes.len() as u32 - 1)
+        })
+    }
+
+    pub fn poison(&mut self, point: Point, rule: Rule, why: fmt::Arguments<'_>) -> Origin {
+        self.scratch.clear();
+        self.scratch.write_fmt(why).expect("a string takes any text");
+        let known = self.poison.entry((point, rule)).or_default();
+        if let Some(&last) = known.get(SOURCES_PER_POINT) {
+            if let (_, Node::Poison { why, .. }) = &mut self.nodes[last.0 as usize] {
+                std::mem::swap(why, &mut self.scratch);
+            }
+            return last;
+        }
+        let same = |origin: &&Origin| matches!(&self.nodes[origin.0 as usize].1, Node::Poison { why, .. } if *why == self.scratch);
+        if let Some(&origin) = known.iter().find(same) {
+            return origin;
+        }
+        let origin = Origin(self.nodes.len() as u32);
+        self.nodes
+            .push((point, Node::Poison { rule, why: self.scratch.clone(), shared: known.len() == SOURCES_PER_POINT }));
+        known.push(origin);
+        origin
+    }
+
+    pub fn undef(&mut self, point: Point, why: fmt::Arguments<'_>) -> Origin {
+        self.intern(point, Identity::Undef, || Node::Undef { why: why.to_string() })
+    }
+
+    pub fn literal(&mut self, point: Point) -> Origin {
+        self.intern(point, Identity::Literal, || Node::Literal)
+    }
+
+    pub fn unwritten(&mut self, allocated: Point) -> Origin {
+        self.intern(allocated, Identity::Unwritten, || Node::Unwritten)
+    }
+
+    /// Remembers the latest fault of the load at `point`.
+    pub fn defer(&mut self, point: Point, latest: Finding) -> Origin {
+        let origin = self.intern(point, Identity::Deferred, || Node::Deferred {
+            finding: Box::new(latest.clone()),
+            reported: false,
+        });
+        if let (_, Node::Deferred { finding, .. }) = &mut self.nodes[origin.0 as usize] {
+            **finding = latest;
+        }
+        origin
+    }
+
+    /// The fault that `origin` remembers, if any, which counts as reported from now on.
+    pub fn take_deferred(&mut self, origin: Origin) -> Option<Finding> {
+        let source = self.path(origin).last().expect("a path has a source");
+        let (_, Node::Deferred { finding, reported }) = &mut self.nodes[source.0 as usize] else { return None };
+        *reported = true;
+        Some((**finding).clone())
+    }
+
+    /// The remembered faults whose poison never mattered.
+    pub fn unreported(&self) -> impl Iterator<Item = &Finding> {
+        self.nodes.iter().filter_map(|(_, node)| match node {
+            Node::Deferred { finding, reported: false } => Some(&**finding),
+            _ => None,
+        })
+    }
+
+    /// The origin one step on. A path that comes back to a point is cut back to it.
+    pub fn after(&mut self, from: Origin, point: Point, step: Step) -> Origin {
+        let identity = Identity::Step(from, step);
+        if let Some(&known) = self.interned.get(&(point, identity)) {
+            return known;
+        }
+        if self.interned.len() >= MOST_NODES {
+            return from;
+        }
+        let is_here = |origin: &Origin| matches!(self.node(*origin), (at, Node::Step { step: its, .. }) if (at, *its) == (point, step));
+        let earlier = self.path(from).find(is_here).or_else(|| self.path(from).nth(LONGEST_PATH).map(|_| from));
+        match earlier {
+            Some(earlier) => *self.interned.entry((point, identity)).or_insert(earlier),
+            None => self.intern(point, identity, || Node::Step { from, step }),
+        }
+    }
+
+    /// Adds a step to the path of every poison or undef scalar in `value`.
+    pub fn follow(&mut self, value: &mut Value, point: Point, step: Step) {
+        value.for_each_scalar_mut(&mut |scalar| {
+            if let State::Poison(origin) | State::Undef(llvet_semantics::Undef { origin, .. }) = &mut scalar.state {
+                *origin = self.after(*origin, point, step);
+            }
+        });
+    }
+
+    pub fn node(&self, origin: Origin) -> (Point, &Node) {
+        let (point, node) = &self.nodes[origin.0 as usize];
+        (*point, node)
+    }
+
+    /// From `origin` back to its source.
+    pub fn path(&self, origin: Origin) -> impl Iterator<Item = Origin> + '_ {
+        std::iter::successors(Some(origin), |&origin| match self.node(origin).1 {
+            Node::Step { from, .. } => Some(*from),
+            _ => None,
+        })
+    }
+}
