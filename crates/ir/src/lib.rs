@@ -7,6 +7,7 @@ pub mod analysis;
 pub mod dot;
 mod error;
 pub mod findings;
+mod link;
 pub mod lint;
 mod model;
 mod parse;
@@ -17,6 +18,7 @@ pub mod verify;
 
 pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 pub use error::{Error, ErrorKind};
+pub use link::link;
 pub use model::*;
 pub use parse::{MAX_NESTING, MAX_TEXT_BYTES, ParseOptions, Parsed, STACK_SIZE, parse, parse_with};
 pub use print::{FunctionPrinter, print};

@@ -122,6 +122,18 @@ pub enum GlobalKind {
     IFunc { ty: Type, resolver: Constant },
 }
 
+impl GlobalKind {
+    /// Its initializer or target, or a function's prefix, prologue and personality.
+    pub fn constants(&self) -> impl Iterator<Item = Constant> + use<> {
+        let constants = match self {
+            Self::Variable(variable) => [variable.initializer, None, None],
+            Self::Function(function) => [function.prefix, function.prologue, function.personality],
+            Self::Alias { aliasee: target, .. } | Self::IFunc { resolver: target, .. } => [Some(*target), None, None],
+        };
+        constants.into_iter().flatten()
+    }
+}
+
 /// A global variable.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Variable {

@@ -10,8 +10,8 @@ use cranelift_entity::PrimaryMap;
 use super::interner::Interner;
 use crate::{
     AttributeSet, Attributes, Call, Comdat, ComdatData, Constant, ConstantData, ConstantKind, Constants, DataLayout,
-    Function, Global, GlobalData, Globals, MetadataStore, Name, NamedMetadata, Symbol, Symbols, Type, TypeData, Types,
-    Value,
+    Function, Global, GlobalData, GlobalKind, Globals, MetadataStore, Name, NamedMetadata, Symbol, Symbols, Type,
+    TypeData, Types, Value,
 };
 
 /// One unit of LLVM IR.
@@ -144,6 +144,18 @@ impl Module {
     #[inline]
     pub fn function(&self, global: Global) -> Option<&Function> {
         self[global].as_function()
+    }
+
+    /// Runs `edit` on the function that `global` is, if it is one. Meanwhile the module has only its declaration.
+    pub fn edit_function<T>(&mut self, global: Global, edit: impl FnOnce(&mut Self, &mut Function) -> T) -> Option<T> {
+        let stored = self[global].as_function_mut()?;
+        let body =
+            (std::mem::take(&mut stored.insts), std::mem::take(&mut stored.blocks), std::mem::take(&mut stored.layout));
+        let mut function = stored.clone();
+        (function.insts, function.blocks, function.layout) = body;
+        let result = edit(self, &mut function);
+        self[global].kind = GlobalKind::Function(Box::new(function));
+        Some(result)
     }
 
     /// Every function, declared or defined, in the order of the text.

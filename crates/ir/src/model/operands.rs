@@ -200,6 +200,18 @@ impl InstKind {
     }
 
     /// Visits the operands that must be constants: switch cases, shuffle masks and landing pad clauses.
+    pub fn for_each_immediate(&self, mut visit: impl FnMut(Constant)) {
+        match self {
+            Self::Switch { cases, .. } => cases.iter().for_each(|&(value, _)| visit(value)),
+            Self::ShuffleVector { mask, .. } => visit(*mask),
+            Self::LandingPad { clauses, .. } => {
+                clauses.iter().for_each(|&(Clause::Catch(value) | Clause::Filter(value))| visit(value));
+            }
+            _ => {}
+        }
+    }
+
+    /// Visits the same constants, to replace them.
     pub fn for_each_immediate_mut(&mut self, mut visit: impl FnMut(&mut Constant)) {
         match self {
             Self::Switch { cases, .. } => cases.iter_mut().for_each(|(value, _)| visit(value)),
@@ -231,7 +243,17 @@ impl InstKind {
 }
 
 impl DebugRecord {
-    /// Visits the values that it describes, to replace them.
+    /// The values that it describes.
+    pub fn values(&self) -> impl Iterator<Item = Value> + '_ {
+        let operands = self.operand.iter().chain(self.assign.as_ref().map(|assign| &assign.address));
+        let lists = operands.map(|operand| match operand {
+            DebugOperand::Value(value) => std::slice::from_ref(value),
+            DebugOperand::List(values) => values,
+        });
+        lists.flatten().copied()
+    }
+
+    /// Visits the same values, to replace them.
     pub fn for_each_value_mut(&mut self, mut visit: impl FnMut(&mut Value)) {
         for operand in self.operand.iter_mut().chain(self.assign.as_mut().map(|assign| &mut assign.address)) {
             match operand {

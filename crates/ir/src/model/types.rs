@@ -2,6 +2,8 @@
 
 use std::ops::Index;
 
+use cranelift_entity::EntitySet;
+
 use super::interner::Interner;
 use super::type_layout::LayoutCache;
 use crate::{Location, Name, Symbol, Type};
@@ -212,13 +214,7 @@ impl Types {
     /// Gives a named struct its fields and packing, or leaves it opaque, and lists it in [`Types::named_structs`].
     pub fn define_struct(&mut self, ty: Type, body: Option<(&[Type], bool)>, location: Location) {
         self.named.push((ty, location));
-        if let Some((fields, packed)) = body {
-            self.set_body(ty, fields, packed);
-        }
-    }
-
-    pub(crate) fn set_body(&mut self, ty: Type, fields: &[Type], packed: bool) {
-        if let TypeData::Struct(data) = &mut self.table.values[ty] {
+        if let (Some((fields, packed)), TypeData::Struct(data)) = (body, &mut self.table.values[ty]) {
             *data = StructType { name: data.name, fields: fields.into(), packed, opaque: false };
             self.layouts.clear();
         }
@@ -295,6 +291,34 @@ impl Types {
             TypeData::Struct(data) => &data.fields,
             _ => &[],
         }
+    }
+
+    /// Every type that the spelling or definition of `ty` directly mentions.
+    pub fn mentioned(&self, ty: Type) -> impl Iterator<Item = Type> + '_ {
+        let (first, rest) = match &self[ty] {
+            TypeData::Function(signature) => (Some(signature.result), &signature.params[..]),
+            TypeData::Target(data) => (None, &data.types[..]),
+            _ => (None, self.parts(ty)),
+        };
+        first.into_iter().chain(rest.iter().copied())
+    }
+
+    /// Every type, each after those that it mentions, unless they form a cycle.
+    pub fn post_order(&self) -> Vec<Type> {
+        let (mut order, mut entered) = (Vec::new(), EntitySet::new());
+        for (root, _) in self.iter() {
+            let mut stack = Vec::from_iter(entered.insert(root).then(|| (root, self.mentioned(root))));
+            while let Some((ty, parts)) = stack.last_mut() {
+                match parts.find(|&part| entered.insert(part)) {
+                    Some(part) => stack.push((part, self.mentioned(part))),
+                    None => {
+                        order.push(*ty);
+                        stack.pop();
+                    }
+                }
+            }
+        }
+        order
     }
 
     /// The width of an integer, byte or floating-point type, which no data layout changes.

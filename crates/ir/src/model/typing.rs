@@ -47,6 +47,7 @@ impl Module {
     pub fn field_index(&self, index: Value) -> Option<u32> {
         let constant = index.as_constant().filter(|&constant| self.types.scalar(self[constant].ty) == Type::I32)?;
         let scalar = match &self[constant].kind {
+            _ if self.types.lanes(self[constant].ty).is_some_and(|(_, scalable)| scalable) => return None,
             ConstantKind::Zero => return Some(0),
             ConstantKind::Splat(lane) => *lane,
             ConstantKind::Aggregate(lanes) if lanes.iter().all(|lane| *lane == lanes[0]) => lanes[0],

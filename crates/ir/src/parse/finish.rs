@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 use super::{Parser, Step, fail, invalid};
 use crate::{
     Attachments, Error, ErrorKind, Function, Global, GlobalData, GlobalKind, Inst, InstKind, Metadata, Name, Type,
-    Value,
+    Value, upgrade,
 };
 
 impl Parser<'_> {
@@ -17,7 +17,7 @@ impl Parser<'_> {
         self.finish_globals()?;
         self.finish_metadata()?;
         std::mem::take(&mut self.deferred).expand(&mut self.module)?;
-        Ok(())
+        Ok(upgrade::intrinsics(&mut self.module, &mut self.notes)?)
     }
 
     /// Fails with `error`, or only notes it if `lenient`.

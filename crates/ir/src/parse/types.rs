@@ -1,6 +1,6 @@
 //! Reads types and their definitions. A typed pointer, `T*`, is read as `ptr`.
 
-use cranelift_entity::{EntitySet, SecondaryMap};
+use cranelift_entity::EntitySet;
 use rustc_hash::FxHashMap;
 
 use super::lexer::Kind;
@@ -297,9 +297,7 @@ impl Parser<'_> {
         }
         let parts = match &self.module[ty] {
             TypeData::Struct(data) if data.name != Name::None => Vec::new(),
-            TypeData::Function(signature) => [&[signature.result], &signature.params[..]].concat(),
-            TypeData::Target(data) => data.types.to_vec(),
-            _ => self.module.types.parts(ty).to_vec(),
+            _ => self.module.types.mentioned(ty).collect(),
         };
         let count = parts.into_iter().fold(1u64, |count, part| count.saturating_add(self.count_parts(part)));
         self.types.alias_parts.insert(ty, count);
@@ -334,35 +332,18 @@ impl Parser<'_> {
     }
 
     fn refuse_recursive_structs(&self) -> Step {
-        #[derive(Clone, Copy, Default, PartialEq)]
-        enum Visit {
-            #[default]
-            New,
-            Open,
-            Done,
-        }
-        let types = &self.module.types;
-        let mut visits = SecondaryMap::<Type, Visit>::new();
-        for &(root, _) in types.named_structs() {
-            let mut stack = vec![(root, types.parts(root).iter())];
-            while let Some((ty, parts)) = stack.last_mut() {
-                visits[*ty] = Visit::Open;
-                let Some(&part) = parts.find(|&&part| visits[part] != Visit::Done) else {
-                    visits[*ty] = Visit::Done;
-                    stack.pop();
-                    continue;
-                };
-                if visits[part] == Visit::Open {
-                    let cycle = stack.iter().skip_while(|entry| entry.0 != part);
-                    let named = cycle.filter_map(|entry| self.types.names.get(&types.as_struct(entry.0)?.name));
-                    let last = named.max_by_key(|named| named.location).expect("only named structs form cycles");
-                    return invalid(
-                        last.location,
-                        format!("struct '{}' contains itself", self.module.display_type(last.ty)),
-                    );
-                }
-                stack.push((part, types.parts(part).iter()));
+        let (types, mut finished) = (&self.module.types, EntitySet::new());
+        for ty in types.post_order() {
+            // Only a type on a cycle can come before one that it mentions. The walk follows that cycle to a name.
+            let unfinished = |ty| types.mentioned(ty).find(|&part| !finished.contains(part));
+            let mut cycle = std::iter::successors(unfinished(ty), |&part| unfinished(part));
+            if let Some(named) = cycle.find_map(|part| self.types.names.get(&types.as_struct(part)?.name)) {
+                return invalid(
+                    named.location,
+                    format!("struct '{}' contains itself", self.module.display_type(named.ty)),
+                );
             }
+            finished.insert(ty);
         }
         Ok(())
     }

@@ -79,29 +79,18 @@ impl Deferred {
         let end = constructor.append_inst(entry, InstData::new(InstKind::Ret { value: None }, Type::VOID));
         for global in module.globals.ids().to_vec() {
             let location = module[global].location;
-            match &mut module.globals[global].kind {
-                GlobalKind::Function(function) => {
-                    let mut function = std::mem::replace(&mut **function, Function::new(&module.types, signature));
-                    self.refuse(
-                        [function.prefix, function.prologue, function.personality].into_iter().flatten(),
-                        location,
-                    )?;
-                    self.expand_function(module, &mut function)?;
-                    module[global].kind = GlobalKind::Function(Box::new(function));
-                }
-                GlobalKind::Alias { aliasee: target, .. } | GlobalKind::IFunc { resolver: target, .. } => {
-                    self.refuse([*target], location)?;
-                }
-                &mut GlobalKind::Variable(Variable { initializer: Some(value), .. }) if self.affects(value.into()) => {
-                    // A constructor would reach only the first thread's copy, or come too late for LLVM's own tables.
-                    if module[global].thread_local.is_some() || module.is_intrinsic(global) {
-                        self.refuse([value], location)?;
+            match module[global].as_variable().and_then(|variable| variable.initializer) {
+                // A constructor would reach only the first thread's copy, or come too late for LLVM's own tables.
+                Some(value) if module[global].thread_local.is_none() && !module.is_intrinsic(global) => {
+                    if self.affects(value.into()) {
+                        let mut site =
+                            Site { deferred: &self, module, function: &mut constructor, before: end, location };
+                        site.initialize(global, value);
                     }
-                    let mut site = Site { deferred: &self, module, function: &mut constructor, before: end, location };
-                    site.initialize(global, value);
                 }
-                GlobalKind::Variable(_) => {}
+                _ => self.refuse(module[global].kind.constants(), location)?,
             }
+            module.edit_function(global, |module, function| self.expand_function(module, function)).transpose()?;
         }
         if constructor.insts.len() > 1 {
             add_constructor(module, constructor);
@@ -122,7 +111,7 @@ impl Deferred {
         let mut on_edges = FxHashMap::<(Inst, Block), Value>::default();
         for inst in function.layout.insts().collect::<Vec<_>>() {
             let (location, mut immediates) = (function[inst].location, Vec::new());
-            function[inst].kind.for_each_immediate_mut(|constant| immediates.push(*constant));
+            function[inst].kind.for_each_immediate(|constant| immediates.push(constant));
             self.refuse(immediates, location)?;
             if !function[inst].kind.operands().into_iter().any(|operand| self.affects(operand)) {
                 continue;

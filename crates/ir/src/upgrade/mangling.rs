@@ -1,5 +1,7 @@
 //! The type suffixes of overloaded intrinsics' names.
 
+use crate::{FloatKind, Function, Module, Type, TypeData};
+
 /// Says whether the module has a struct of this name.
 pub(crate) type KnowsStruct<'a> = &'a dyn Fn(&[u8]) -> bool;
 
@@ -88,4 +90,56 @@ impl Reader<'_> {
         }
         Some(())
     }
+}
+
+/// The intrinsics whose suffixes have changed, each with the parameters that they now name; `None` is the result.
+#[rustfmt::skip]
+const OVERLOADS: &[(&str, &[Option<usize>])] = &[
+    ("va_start", &[Some(0)]), ("va_end", &[Some(0)]), ("va_copy", &[Some(0)]), ("stacksave", &[None]),
+    ("stackrestore", &[Some(0)]), ("thread.pointer", &[None]), ("frameaddress", &[None]), ("sponentry", &[None]),
+    ("addressofreturnaddress", &[None]), ("eh.typeid.for", &[Some(0)]), ("prefetch", &[Some(0)]),
+    ("lifetime.start", &[Some(0)]), ("lifetime.end", &[Some(0)]), ("invariant.start", &[Some(1)]),
+    ("invariant.end", &[Some(2)]), ("launder.invariant.group", &[None]), ("objectsize", &[None, Some(0)]),
+    ("powi", &[None, Some(1)]), ("annotation", &[None, Some(1)]), ("ptr.annotation", &[None, Some(1)]),
+    ("var.annotation", &[Some(0), Some(1)]), ("vector.reduce.fadd", &[Some(1)]), ("vector.reduce.fmul", &[Some(1)]),
+    ("masked.load", &[None, Some(0)]), ("masked.gather", &[None, Some(0)]), ("masked.store", &[Some(0), Some(1)]),
+    ("masked.scatter", &[Some(0), Some(1)]),
+];
+
+/// What follows `base` in `name`, if `name` is `base` alone or with suffixes.
+pub(super) fn suffixes<'a>(name: &'a str, base: &str) -> Option<&'a str> {
+    name.strip_prefix(base).filter(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// The full name that LLVM 22 gives `function`, which declares the intrinsic `name` (without `llvm.`).
+pub(super) fn current_name(module: &Module, name: &str, function: &Function) -> Vec<u8> {
+    let mangled = || {
+        let (base, positions) = OVERLOADS.iter().find(|entry| suffixes(name, entry.0).is_some())?;
+        let mut out = format!("llvm.{base}").into_bytes();
+        for position in *positions {
+            out.push(b'.');
+            let ty =
+                position.map_or(Some(function.result), |index| function.params.get(index).map(|param| param.ty))?;
+            mangle(module, ty, &mut out)?;
+        }
+        Some(out)
+    };
+    mangled().unwrap_or_else(|| format!("llvm.{name}").into())
+}
+
+/// `None` for the types that none of those intrinsics takes.
+fn mangle(module: &Module, ty: Type, out: &mut Vec<u8>) -> Option<()> {
+    if let Some((lanes, scalable)) = module.types.lanes(ty) {
+        out.extend(format!("{}v{lanes}", if scalable { "nx" } else { "" }).bytes());
+    }
+    let scalar = match module[module.types.scalar(ty)] {
+        TypeData::Int(bits) => format!("i{bits}"),
+        TypeData::Float(FloatKind::BFloat) => "bf16".to_owned(),
+        TypeData::Float(FloatKind::PpcFp128) => "ppcf128".to_owned(),
+        TypeData::Float(kind) => format!("f{}", kind.bits()),
+        TypeData::Pointer(space) => format!("p{space}"),
+        _ => return None,
+    };
+    out.extend(scalar.bytes());
+    Some(())
 }
