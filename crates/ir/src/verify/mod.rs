@@ -59,6 +59,11 @@ fn new_fault(rule: Rule, message: std::fmt::Arguments<'_>) -> Fault {
     Box::new(Finding::new(rule, message.to_string()))
 }
 
+/// The name, less `llvm.` and type suffixes, of the intrinsic that `name` declares, if calls of it are checked in full.
+pub fn intrinsic_stem(name: &str) -> Option<&'static str> {
+    intrinsics::Intrinsic::find(name).map(|intrinsic| intrinsic.name)
+}
+
 /// Every error and warning in `module`, in the order of their places. It is valid if none [`Finding::is_error`].
 pub fn verify(module: &Module) -> Vec<Finding> {
     let mut verifier = Verifier::new(module);

@@ -6,7 +6,7 @@ use super::Call;
 use crate::int::{Domain, IntOp, Wide};
 use crate::members::poison_lane;
 use crate::shape::{lanewise, try_lanewise};
-use crate::undef::{Operation, opaque, rules};
+use crate::undef::{Operation, Spread, opaque, rules};
 use crate::{Bits, Choice, Context, Rule, Scalar, State, Stop, Value, integer};
 
 /// An intrinsic on integers or pointers.
@@ -16,6 +16,10 @@ pub enum Arithmetic {
     ThreeWay(IntPredicate),
     /// `llvm.clmul`
     CarrylessMultiply,
+    /// `llvm.pdep`
+    Deposit,
+    /// `llvm.pext`
+    Extract,
     /// `llvm.smul.fix` and its kin.
     FixedPoint(FixedPoint),
     /// `llvm.ptrmask`
@@ -47,6 +51,8 @@ pub(super) fn apply(cx: &mut dyn Context, op: Arithmetic, call: Call<'_>) -> Res
         Arithmetic::CarrylessMultiply => {
             lanewise(call.first(), |[a, b]| opaque([a, b], carryless_product(&a.bits, &b.bits)))
         }
+        Arithmetic::Deposit => lanewise(call.first(), |[a, mask]| move_bits(a, mask, |rank, place| (rank, place))),
+        Arithmetic::Extract => lanewise(call.first(), |[a, mask]| move_bits(a, mask, |rank, place| (place, rank))),
         Arithmetic::FixedPoint(op) => {
             try_lanewise(call.first(), |[a, b]| op.apply(cx, a, b, call.immediate(2).clamped()))?
         }
@@ -85,6 +91,20 @@ pub(super) fn carryless_product(a: &Bits, b: &Bits) -> Bits {
     (0..b.significant_bits())
         .filter(|&index| b.bit(index))
         .fold(Bits::zero(a.width()), |sum, index| &sum ^ &a.shl(index))
+}
+
+/// Moves one bit of `a` for each set bit of `mask`. `route` gives from and to where, by that bit's rank and place.
+fn move_bits(a: &Scalar, mask: &Scalar, route: fn(u32, u32) -> (u32, u32)) -> Scalar {
+    let relocate = |bits: &Bits| {
+        let routes =
+            (0..).zip((0..a.width()).filter(|&place| mask.bits.bit(place))).map(|(rank, place)| route(rank, place));
+        let targets = routes.filter(|&(from, _)| bits.bit(from)).map(|(_, to)| Bits::new(a.width(), 1).shl(to));
+        targets.fold(Bits::zero(a.width()), |result, bit| &result | &bit)
+    };
+    match mask.origin() {
+        Some(_) => opaque([a, mask], relocate(&a.bits)),
+        None => Operation::on([a]).finish(relocate(&a.bits), |[a]| Spread::exact(a.moved(relocate))),
+    }
 }
 
 impl FixedPoint {

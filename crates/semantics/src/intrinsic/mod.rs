@@ -94,6 +94,16 @@ impl<'a> Call<'a> {
         member_count(self.m, self.result, cx.vscale()) as usize
     }
 
+    /// Whether every result and every vector argument has the lanes of the first argument. LLVM's verifier does not
+    /// always ask that.
+    fn has_one_shape(self) -> bool {
+        let types = &self.m.types;
+        let shape = self.types.first().and_then(|&first| types.lanes(first));
+        let results = types.as_struct(self.result).map_or(std::slice::from_ref(&self.result), |data| &data.fields);
+        results.iter().all(|&ty| types.lanes(ty) == shape)
+            && self.types.iter().all(|&ty| [None, shape].contains(&types.lanes(ty)))
+    }
+
     /// Float arithmetic in the format of the first argument.
     fn math(self, cx: &mut dyn Context) -> Result<Math, Stop> {
         Math::new(cx, self.m, self.types[0], self.flags)
@@ -113,7 +123,14 @@ pub fn call_intrinsic(
     args: &[Value],
 ) -> Result<Value, Stop> {
     require_holdable(cx, m, result)?;
-    apply(cx, intrinsic, Call { m, flags, result, types, args })
+    let call = Call { m, flags, result, types, args };
+    if matches!(intrinsic, Intrinsic::Arithmetic(_) | Intrinsic::Maths(_) | Intrinsic::Cast(_)) && !call.has_one_shape()
+    {
+        return Err(
+            cx.unsupported(format_args!("an intrinsic that works lane by lane, on vectors of different lengths"))
+        );
+    }
+    apply(cx, intrinsic, call)
 }
 
 fn apply(cx: &mut dyn Context, intrinsic: Intrinsic, call: Call<'_>) -> Result<Value, Stop> {

@@ -19,38 +19,26 @@ impl Intrinsic {
     ///
     /// A constrained float intrinsic is its plain form, which is right in the default environment.
     pub fn named(name: &str) -> Option<Self> {
-        let name = name.strip_prefix("llvm.")?;
-        if let Some(name) = name.strip_prefix("x86.") {
+        if let Some(name) = name.strip_prefix("llvm.x86.") {
             return super::x86::named(name);
         }
-        // Intrinsics keep their meaning when they stop being experimental.
-        let name = name.strip_prefix("experimental.").unwrap_or(name);
-        if let Some(name) = name.strip_prefix("constrained.") {
-            return find(name, &[INSTRUCTIONS, PLAIN]).copied();
+        // Going by the verifier's table means that every call has been checked against its signature.
+        let stem = llvet_ir::verify::intrinsic_stem(name)?;
+        let stem = stem.strip_prefix("experimental.").unwrap_or(stem);
+        match stem.split_once('.') {
+            Some(("constrained", stem)) => find(stem, &[INSTRUCTIONS, PLAIN]).copied(),
+            Some(("vp", "cttz.elts")) => None,
+            Some(("vp", stem)) => find(stem, &[PREDICATED, REDUCTIONS, INSTRUCTIONS, PLAIN]).map(Self::Predicated),
+            Some(("vector", rest)) if rest.starts_with("reduce.") => find(rest, &[REDUCTIONS]).copied(),
+            // The digit after `interleave` is also the number of vectors.
+            Some(("vector", _)) => find(stem.trim_end_matches(|last: char| last.is_ascii_digit()), &[PLAIN]).copied(),
+            _ => find(stem, &[PLAIN]).copied(),
         }
-        if let Some(name) = name.strip_prefix("vp.") {
-            let lanewise = |found: &&Self| !matches!(found, Vector(_));
-            let found =
-                find(name, &[PREDICATED, REDUCTIONS, INSTRUCTIONS]).or_else(|| find(name, &[PLAIN]).filter(lanewise));
-            return found.map(Self::Predicated);
-        }
-        name.strip_prefix("vector.")
-            .and_then(|name| find(name, &[REDUCTIONS]))
-            .or_else(|| find(name, &[PLAIN]))
-            .copied()
     }
 }
 
-/// The entry with the longest name that is all of `name` but its suffixes.
-fn find(name: &str, tables: &[Table]) -> Option<&'static Intrinsic> {
-    let fits = |(stem, intrinsic): &&(&str, Intrinsic)| {
-        let Some(mut rest) = name.strip_prefix(stem) else { return false };
-        if matches!(intrinsic, Vector(VectorOp::Interleave | VectorOp::Deinterleave)) {
-            rest = rest.trim_start_matches(|factor: char| factor.is_ascii_digit());
-        }
-        rest.is_empty() || rest.starts_with('.')
-    };
-    tables.iter().copied().flatten().filter(fits).max_by_key(|(stem, _)| stem.len()).map(|(_, intrinsic)| intrinsic)
+fn find(stem: &str, tables: &[Table]) -> Option<&'static Intrinsic> {
+    tables.iter().copied().flatten().find(|(name, _)| *name == stem).map(|(_, intrinsic)| intrinsic)
 }
 
 const fn fixed_point(op: FixedPoint) -> Intrinsic {
@@ -97,6 +85,9 @@ const PLAIN: Table = &[
     ("scmp", Intrinsic::Arithmetic(Arithmetic::ThreeWay(IntPredicate::Slt))),
     ("ucmp", Intrinsic::Arithmetic(Arithmetic::ThreeWay(IntPredicate::Ult))),
     ("clmul", Intrinsic::Arithmetic(Arithmetic::CarrylessMultiply)),
+    ("pdep", Intrinsic::Arithmetic(Arithmetic::Deposit)),
+    ("pext", Intrinsic::Arithmetic(Arithmetic::Extract)),
+    ("loop.decrement.reg", Binary(BinaryOp::Sub)),
     ("ptrmask", Intrinsic::Arithmetic(Arithmetic::PointerMask)),
     ("vscale", Intrinsic::Arithmetic(Arithmetic::VScale)),
     ("get.vector.length", Intrinsic::Arithmetic(Arithmetic::VectorLength)),
@@ -158,7 +149,6 @@ const PLAIN: Table = &[
     ("vector.reverse", Vector(VectorOp::Reverse)),
     ("vector.interleave", Vector(VectorOp::Interleave)),
     ("vector.deinterleave", Vector(VectorOp::Deinterleave)),
-    ("vector.splice", Vector(VectorOp::Splice)),
     ("vector.splice.left", Vector(VectorOp::SpliceLeft)),
     ("vector.splice.right", Vector(VectorOp::SpliceRight)),
     ("vector.extract.last.active", Vector(VectorOp::ExtractLastActive)),
@@ -179,6 +169,9 @@ const PLAIN: Table = &[
     ("annotation", Intrinsic::Hint(Hint::Identity)),
     ("ptr.annotation", Intrinsic::Hint(Hint::Identity)),
     ("arithmetic.fence", Intrinsic::Hint(Hint::Identity)),
+    ("preserve.static.offset", Intrinsic::Hint(Hint::Identity)),
+    ("preserve.union.access.index", Intrinsic::Hint(Hint::Identity)),
+    ("start.loop.iterations", Intrinsic::Hint(Hint::Identity)),
     ("donothing", Intrinsic::Hint(Hint::Nothing)),
     ("sideeffect", Intrinsic::Hint(Hint::Nothing)),
     ("var.annotation", Intrinsic::Hint(Hint::Nothing)),

@@ -21,8 +21,6 @@ pub enum VectorOp {
     Reverse,
     Interleave,
     Deinterleave,
-    /// The older splice, whose offset counts from the end if it is negative.
-    Splice,
     SpliceLeft,
     SpliceRight,
     Step,
@@ -61,13 +59,12 @@ pub(super) fn apply(cx: &mut dyn Context, op: VectorOp, call: Call<'_>) -> Resul
         VectorOp::Deinterleave => {
             Value::List((0..count).map(|start| vector(lanes(&args[0]).skip(start).step_by(count).cloned())).collect())
         }
-        VectorOp::Splice | VectorOp::SpliceLeft | VectorOp::SpliceRight => {
-            let offset = call.immediate(2).clamped_signed();
-            let distance = offset.unsigned_abs() as usize;
+        VectorOp::SpliceLeft | VectorOp::SpliceRight => {
+            let distance = number(2);
             if distance > count {
                 return Ok(all_poison(cx, call, format_args!("a splice by {distance} lanes of vectors of {count}")));
             }
-            let start = if op == VectorOp::SpliceRight || offset < 0 { count - distance } else { distance };
+            let start = if op == VectorOp::SpliceRight { count - distance } else { distance };
             vector(lanes(&args[0]).chain(lanes(&args[1])).skip(start).take(count).cloned())
         }
         VectorOp::Step => vector((0..count as u64).map(|index| Scalar::int(width, index))),

@@ -65,7 +65,7 @@ fn words_agree_with_bits() {
                 assert_eq!(int::cast(word, Word::new(other), op, flags, x), expected, "{op} {flags:?}");
             }
         }
-        for &op in IntOp::ALL.iter().filter(|&&op| op != IntOp::Bswap || a.width() % 8 == 0) {
+        for &op in IntOp::ALL.iter().filter(|&&op| op != IntOp::Bswap || a.width().is_multiple_of(8)) {
             assert_eq!(
                 int::intrinsic(word, op, [x, y, z]),
                 narrowed(int::intrinsic(wide, op, values.clone())),
@@ -189,7 +189,7 @@ impl Domain for Plain {
 fn bit_counts_and_reversals_agree_with_their_definitions() {
     for_all(300, triples(prop_oneof![1..200u32, (1..25u32).prop_map(|bytes| 8 * bytes)]), |values| {
         let wide = Wide::of(&values[0]);
-        for &op in IntOp::ALL.iter().filter(|&&op| op != IntOp::Bswap || wide.width() % 8 == 0) {
+        for &op in IntOp::ALL.iter().filter(|&&op| op != IntOp::Bswap || wide.width().is_multiple_of(8)) {
             assert_eq!(
                 int::intrinsic(wide, op, values.clone()),
                 int::intrinsic(Plain(wide), op, values.clone()),

@@ -14,8 +14,15 @@ fn only_pure_intrinsics_are_named() {
         "llvm.masked.load.v2i8.p0",
         "abs",
     ];
-    let unknown =
-        ["llvm.add.i32", "llvm.absent", "llvm.fptrunc.round.f32.f64", "llvm.x86.avx512.pavg.b.512", "llvm.x86.xgetbv"];
+    let unknown = [
+        "llvm.add.i32",
+        "llvm.absent",
+        "llvm.vp.cttz.elts.i32.v4i1",
+        "llvm.vp.sin.v2f32",
+        "llvm.fptrunc.round.f32.f64",
+        "llvm.x86.avx512.pavg.b.512",
+        "llvm.x86.xgetbv",
+    ];
     for name in impure.into_iter().chain(unknown) {
         assert_eq!(Intrinsic::named(name), None, "{name}");
     }
@@ -36,6 +43,8 @@ fn integers() {
         call {i8, i1} @llvm.uadd.with.overflow.i8(i8 poison, i8 8) => [poison, poison]
         call i8 @llvm.scmp.i8.i32(i32 -1, i32 1) => -1
         call i8 @llvm.ucmp.i8.i32(i32 -1, i32 1) => 1
+        call i8 @llvm.pdep.i8(i8 5, i8 56) => 40
+        call i8 @llvm.pext.i8(i8 undef, i8 56) => undef(0x7)
         call i8 @llvm.clmul.i8(i8 5, i8 7) => 27
         call i4 @llvm.smul.fix.i4(i4 3, i4 -2, i32 1) => -3
         call i4 @llvm.smul.fix.sat.i4(i4 -8, i4 5, i32 2) => -8
@@ -67,6 +76,7 @@ fn floats() {
         call i8 @llvm.fptosi.sat.i8.f64(double -1000.0) => -128
         call i8 @llvm.fptoui.sat.i8.f64(double 0x7FF8000000000000) => 0
         call <2 x i1> @llvm.is.fpclass.v2f64(<2 x double> <double -0.0, double 0.0>, i32 32) => [1, 0]
+        call <2 x float> @llvm.ldexp.v2f32.v1i32(<2 x float> undef, <1 x i32> undef) => unsupported(an intrinsic that works lane by lane, on vectors of different lengths)
         call fp128 @llvm.sin.f128(fp128 zeroinitializer) => unsupported(a transcendental function of a float of 128 bits)
         call double @llvm.experimental.constrained.fsub.f64(double 1.0, double 3.0, metadata !\"round.dynamic\", metadata !\"fpexcept.strict\") => -2.0",
     );

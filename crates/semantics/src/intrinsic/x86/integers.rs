@@ -43,8 +43,6 @@ pub(super) enum IntegerOp {
     Crc32,
     ExtractField,
     ClearHighBits,
-    Deposit,
-    Gather,
 }
 
 pub(super) fn apply(op: IntegerOp, call: Call<'_>) -> Value {
@@ -128,8 +126,6 @@ pub(super) fn apply(op: IntegerOp, call: Call<'_>) -> Value {
             words(&|a, control| low_bits(a.unbounded_shr(u32::from(control as u8)), control >> 8))
         }
         IntegerOp::ClearHighBits => words(&low_bits),
-        IntegerOp::Deposit => words(&|a, mask| set_bits(mask).map(|(rank, place)| (a >> rank & 1) << place).sum()),
-        IntegerOp::Gather => words(&|a, mask| set_bits(mask).map(|(rank, place)| (a >> place & 1) << rank).sum()),
     }
 }
 
@@ -197,9 +193,4 @@ fn is_disjoint(call: Call<'_>, flipped: u64) -> Scalar {
 /// As many low bits of `a` as the lowest byte of `count` says.
 fn low_bits(a: u64, count: u64) -> u64 {
     a & !u64::MAX.unbounded_shl(u32::from(count as u8))
-}
-
-/// The places of the set bits, numbered.
-fn set_bits(mask: u64) -> impl Iterator<Item = (usize, u32)> {
-    (0..64).filter(move |place| mask >> place & 1 == 1).enumerate()
 }

@@ -9,6 +9,7 @@ use llvet_ir::{BinaryOp, Type};
 
 use self::floats::FloatOp;
 use self::integers::IntegerOp;
+use super::arithmetic::{self, Arithmetic};
 use super::{Call, Hint, Intrinsic};
 use crate::shape::{member_count, scalar_width};
 use crate::{Context, Scalar, Stop, Value};
@@ -32,6 +33,7 @@ struct Entry {
 enum Op {
     Integer(IntegerOp),
     Float(FloatOp),
+    Generic(Arithmetic),
 }
 
 /// A type, in terms of the first argument.
@@ -110,8 +112,8 @@ static ENTRIES: &[Entry] = {
         integer("crc32", I::Crc32, &[32, 64], &[Scalar, Scalar, Word]),
         integer("bextr", I::ExtractField, &[32, 64], &[Scalar; 3]),
         integer("bzhi", I::ClearHighBits, &[32, 64], &[Scalar; 3]),
-        integer("pdep", I::Deposit, &[32, 64], &[Scalar; 3]),
-        integer("pext", I::Gather, &[32, 64], &[Scalar; 3]),
+        Entry { names: "pdep", op: Op::Generic(Arithmetic::Deposit), widths: &[32, 64], signature: &[Scalar; 3] },
+        Entry { names: "pext", op: Op::Generic(Arithmetic::Extract), widths: &[32, 64], signature: &[Scalar; 3] },
         float("min.ps|min.pd", F::FirstIf { predicate: Olt, packed: true }, BINARY),
         float("max.ps|max.pd", F::FirstIf { predicate: Ogt, packed: true }, BINARY),
         float("min.ss|min.sd", F::FirstIf { predicate: Olt, packed: false }, BINARY),
@@ -162,6 +164,7 @@ impl X86 {
         match self.0.op {
             Op::Integer(op) => Ok(integers::apply(op, call)),
             Op::Float(op) => floats::apply(cx, op, call),
+            Op::Generic(op) => arithmetic::apply(cx, op, call),
         }
     }
 
