@@ -38,6 +38,8 @@ fn integers() {
         call <2 x i8> @llvm.ctlz.v2i8(<2 x i8> <i8 1, i8 0>, i1 true) => [7, poison(intrinsic-operand: the operand is 0, which the call's flag excludes)]
         call i7 @llvm.fshl.i7(i7 1, i7 -64, i7 8) => 3
         call i8 @llvm.fshr.i8(i8 15, i8 15, i8 11) => -31
+        call i8 @llvm.fshr.i8(i8 1, i8 2, i8 8) => 2
+        call i8 @llvm.fshl.i8(i8 1, i8 2, i8 16) => 1
         call i48 @llvm.bswap.i48(i48 1) => 1099511627776
         call {i8, i1} @llvm.smul.with.overflow.i8(i8 16, i8 8) => [-128, 1]
         call {i8, i1} @llvm.uadd.with.overflow.i8(i8 poison, i8 8) => [poison, poison]
