@@ -44,6 +44,8 @@ pub enum ErrorKind {
     UndefinedMetadata,
     /// An attribute group `#N` is used and never defined. LLVM ignores that, so it is only ever a note.
     UndefinedAttributes,
+    /// An integer literal does not fit its type. LLVM lets it wrap, so it is only ever a note.
+    WrappedLiteral,
     /// One of the stated limits is exceeded.
     Limit,
     /// Two modules cannot be combined.

@@ -82,6 +82,7 @@ impl From<Error> for Finding {
             | ErrorKind::UndefinedType
             | ErrorKind::UndefinedMetadata => Rule::UndefinedName,
             ErrorKind::UndefinedAttributes => Rule::UndefinedAttributeGroup,
+            ErrorKind::WrappedLiteral => Rule::LiteralOutOfRange,
             ErrorKind::Limit => Rule::InputLimit,
             ErrorKind::Link => Rule::Link,
         };

@@ -34,13 +34,25 @@ impl Parser<'_> {
     /// An integer literal, which wraps to the width of `ty`.
     #[inline]
     pub(super) fn int_literal(&mut self, ty: Type) -> Step<Constant> {
-        Ok(match self.eat_small_int() {
-            Some(value) => self.module.int(ty, value.into()),
+        let (location, width) = (self.here(), self.module.types.primitive_bits(ty).unwrap_or(u32::MAX));
+        // A literal fits if it does as either a signed or an unsigned number.
+        let (constant, bits) = match self.eat_small_int() {
+            Some(value) => {
+                let bits = if value < 0 { 65 - value.leading_ones() } else { 64 - value.leading_zeros() };
+                (self.module.int(ty, value.into()), bits.into())
+            }
             None => {
                 let value = self.big_literal()?;
-                self.module.big_int(ty, value)
+                let bits =
+                    if value.sign() == num_bigint::Sign::Minus { (&value + 1u8).bits() + 1 } else { value.bits() };
+                (self.module.big_int(ty, value), bits)
             }
-        })
+        };
+        if bits > width.into() {
+            let message = format!("the literal needs {bits} bits, so it wraps in `{}`", self.module.display_type(ty));
+            self.notes.push(crate::Error::new(crate::ErrorKind::WrappedLiteral, location, message));
+        }
+        Ok(constant)
     }
 
     pub(super) fn big_literal(&mut self) -> Step<BigInt> {

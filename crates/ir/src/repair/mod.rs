@@ -12,7 +12,7 @@ mod framing;
 pub use encoding::is_bitcode;
 
 use crate::findings::{Finding, Rule};
-use crate::{Error, ErrorKind, FileId, Location, Module, ParseOptions, Parsed, parse_with};
+use crate::{Error, ErrorKind, FileId, Location, ParseOptions, Parsed, parse_with};
 
 /// What became of a file.
 #[derive(Debug)]
@@ -23,13 +23,6 @@ pub struct Reading {
     pub repairs: Vec<Finding>,
     /// The module with the faults that LLVM's parser passes over too, or why there is none.
     pub result: Result<Parsed, Box<Finding>>,
-}
-
-impl Reading {
-    /// The module, if there is one.
-    pub fn module(&self) -> Option<&Module> {
-        self.result.as_ref().ok().map(|parsed| &parsed.module)
-    }
 }
 
 /// Decodes, repairs and parses the bytes of a text file. Call it with [`crate::STACK_SIZE`] of stack.

@@ -82,8 +82,8 @@ impl Checked {
                 ensure!(!std::mem::replace(seen, true), AttributeConflict, "only one parameter can be `{kind}`");
             }
             if attributes.has(Kind::Sret) {
-                let is_early = index < signature.params.len().min(2);
-                ensure!(is_early, AttributePosition, "`sret` applies only to the first or second fixed parameter");
+                let is_early = index < 2 || index >= signature.params.len();
+                ensure!(is_early, AttributePosition, "`sret` applies only to the first or second parameter");
             }
             if attributes.has(Kind::InAlloca) {
                 let is_last = index + 1 == signature.params.len() || index + 1 == count;

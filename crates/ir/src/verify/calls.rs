@@ -59,8 +59,8 @@ impl<'m> Verifier<'m> {
         let signature = signature(body, call)?;
         let intrinsic = body.module.as_global(call.callee).filter(|&callee| self.intrinsics.contains(callee));
         self.attributes.check_call(body, &self.types, call, signature)?;
-        check_call_site_attributes(body, call, intrinsic.is_some())?;
-        slots::check_arguments(body, call)?;
+        check_call_site_attributes(body, call, signature, intrinsic.is_some())?;
+        slots::check_arguments(body, call, signature.params.len())?;
         if call.convention != Convention::C {
             let is_callable = !UNCALLABLE_CONVENTIONS.contains(&call.convention.keyword().unwrap_or_default());
             ensure!(is_callable, CallingConvention, "a `{}` function cannot be called", call.convention);
@@ -85,7 +85,7 @@ impl<'m> Verifier<'m> {
     }
 }
 
-fn check_call_site_attributes(body: Body<'_>, call: &Call, intrinsic: bool) -> Check {
+fn check_call_site_attributes(body: Body<'_>, call: &Call, signature: &FunctionType, intrinsic: bool) -> Check {
     let module = body.module;
     let callee = || module.direct_callee(call).and_then(|callee| module.function(callee));
     let own = &module[call.attributes.function];
@@ -98,7 +98,10 @@ fn check_call_site_attributes(body: Body<'_>, call: &Call, intrinsic: bool) -> C
         let holds = body.callee_name(call) == b"llvm.call.preallocated.arg";
         ensure!(holds, ArgumentMemory, "only a call of `llvm.call.preallocated.arg` can be `preallocated`");
     }
-    for &set in call.attributes.params.iter().filter(|_| !intrinsic) {
+    let (fixed, variable) = call.attributes.params.split_at(signature.params.len().min(call.attributes.params.len()));
+    let holds = intrinsic || variable.iter().all(|&set| !module[set].has(Kind::Sret));
+    ensure!(holds, AttributePosition, "`sret` does not apply to the variable arguments of a call");
+    for &set in fixed.iter().filter(|_| !intrinsic) {
         ensure!(!module[set].has(Kind::ImmArg), AttributePosition, "`immarg` applies only to intrinsics");
         let holds = !module[set].has(Kind::ElementType)
             || matches!(body.constant(call.callee), Some(ConstantKind::InlineAsm(_)));

@@ -55,7 +55,8 @@ pub(super) fn check_memory_instruction(body: Body<'_>, facts: &TypeFacts, data: 
 
 fn check_alloca(body: Body<'_>, facts: &TypeFacts, allocated: Type, count: Option<Value>, swifterror: bool) -> Check {
     let (module, show) = (body.module, || body.show_type(allocated));
-    ensure!(!facts.contents(allocated).not_local, RestrictedType, "{} cannot be on the stack", show());
+    let is_allowed = !facts.contents(allocated).not_local && module[allocated] != TypeData::X86Amx;
+    ensure!(is_allowed, RestrictedType, "{} cannot be on the stack", show());
     ensure!(module.is_sized(allocated), UnsizedType, "cannot allocate {}, which has no size", show());
     if let Some(count) = count {
         expect_class(module, "the count", body.ty(count), is_int(module, body.ty(count)), "an integer")?;

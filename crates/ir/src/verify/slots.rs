@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::intrinsics::statepoints::STATEPOINT;
+use super::types::is_pointer;
 use super::{Body, Check, Verifier};
 use crate::AttributeKind as Kind;
 use crate::{Call, Flags, Inst, InstKind, TailKind, Value};
@@ -16,10 +17,10 @@ fn is_swifterror(body: Body<'_>, value: Value) -> bool {
     }
 }
 
-/// Checks that arguments with special attributes come from where those say.
-pub(super) fn check_arguments(body: Body<'_>, call: &Call) -> Check {
+/// Checks that those of the `fixed` arguments that have special attributes come from where these say.
+pub(super) fn check_arguments(body: Body<'_>, call: &Call, fixed: usize) -> Check {
     for (index, &arg) in
-        call.args.iter().enumerate().filter(|&(_, &arg)| super::types::is_pointer(body.module, body.ty(arg)))
+        call.args.iter().enumerate().take(fixed).filter(|&(_, &arg)| is_pointer(body.module, body.ty(arg)))
     {
         let has = |kind| body.argument_has(call, index, kind);
         if has(Kind::SwiftError) {

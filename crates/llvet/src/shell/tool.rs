@@ -22,8 +22,7 @@ pub fn cannot_start(program: &Path, purpose: &str, error: &io::Error) -> Failure
     }
 }
 
-/// Splits a flag's value into words as a POSIX shell would, without expanding anything. Usable as a clap `value_parser`
-/// through a wrapper type, or directly.
+/// Splits a flag's value into words as a POSIX shell would, without expanding anything.
 pub fn split_words(text: &str) -> Result<Vec<String>, String> {
     shlex::split(text).ok_or_else(|| format!("`{text}` has an unclosed quote or ends in a backslash"))
 }

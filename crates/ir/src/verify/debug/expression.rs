@@ -63,6 +63,8 @@ pub(super) fn check_expression(module: &Module, expression: Node<'_>) -> Check<O
                     "an entry value comes first, and covers 1 operation"
                 );
             }
+            // What follows a register is the back end's business.
+            "reg" | "breg" => break,
             "swap" => {
                 ensure!(expression.operands.len() > 1, DebugInfo, "`DW_OP_swap` needs two values on the stack");
             }

@@ -6,6 +6,7 @@
 mod expression;
 mod locations;
 mod nodes;
+mod tags;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
 

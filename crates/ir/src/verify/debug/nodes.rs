@@ -1,6 +1,7 @@
 //! Each kind of debug-info node: what its fields may refer to, and the rules that tie them together.
 
 use super::expression::{check_expression, check_fragment};
+use super::tags::check_tag;
 use crate::NodeKind as Kind;
 use crate::verify::Check;
 use crate::{MdValue, Module, Node};
@@ -16,6 +17,9 @@ enum Class {
     Entity,
     /// A number, a variable or an expression.
     Bound,
+    /// The same, or the member that holds it.
+    BoundOrMember,
+    Number,
     TemplateParameter,
     Macro,
     /// A type, or the declaration of a subprogram.
@@ -52,8 +56,14 @@ fn fields(kind: Kind) -> &'static [(&'static str, Class)] {
             ("globals", List(&Is(Kind::GlobalVariableExpression))), ("imports", List(&Is(Kind::ImportedEntity))),
             ("macros", List(&Macro)),
         ],
-        Kind::Subrange | Kind::GenericSubrange => &[("count", Bound), ("lowerBound", Bound), ("upperBound", Bound), ("stride", Bound)],
-        Kind::SubrangeType => &[("baseType", Type), ("size", Bound), ("bias", Bound)],
+        Kind::Subrange | Kind::GenericSubrange => {
+            &[("count", Bound), ("lowerBound", Bound), ("upperBound", Bound), ("stride", Bound)]
+        }
+        Kind::BasicType | Kind::FixedPointType => &[("size", Class::Number)],
+        Kind::SubrangeType => &[
+            ("baseType", Type), ("size", Bound), ("bias", Bound), ("stride", Bound),
+            ("lowerBound", Class::BoundOrMember), ("upperBound", Class::BoundOrMember),
+        ],
         Kind::GlobalVariable => &[SCOPE, FILE, ("type", Type), ("declaration", Is(Kind::DerivedType))],
         Kind::GlobalVariableExpression => &[("var", Is(Kind::GlobalVariable)), ("expr", Is(Kind::Expression))],
         Kind::CommonBlock => &[SCOPE, ("declaration", Is(Kind::GlobalVariable))],
@@ -66,32 +76,12 @@ fn fields(kind: Kind) -> &'static [(&'static str, Class)] {
     }
 }
 
-/// The tags that a kind may have, without `DW_TAG_`; none if it may have any.
-#[rustfmt::skip]
-fn tags(kind: Kind) -> &'static [&'static str] {
-    match kind {
-        Kind::DerivedType => &[
-            "member", "pointer_type", "typedef", "const_type", "reference_type", "rvalue_reference_type",
-            "ptr_to_member_type", "immutable_type", "volatile_type", "restrict_type", "atomic_type",
-            "LLVM_ptrauth_type", "variable", "inheritance", "friend", "set_type", "template_alias",
-        ],
-        Kind::CompositeType => &[
-            "structure_type", "array_type", "union_type", "enumeration_type", "class_type", "variant_part", "variant",
-            "namelist",
-        ],
-        Kind::BasicType | Kind::FixedPointType => &["base_type", "unspecified_type", "string_type"],
-        Kind::StringType => &["string_type"],
-        Kind::ImportedEntity => &["imported_module", "imported_declaration"],
-        Kind::TemplateValueParameter => &["template_value_parameter", "GNU_template_template_param", "GNU_template_parameter_pack"],
-        _ => &[],
-    }
-}
-
 impl Class {
     #[rustfmt::skip]
     fn admits(self, module: &Module, value: MdValue) -> bool {
         let Some(node) = value.as_node().map(|node| module.node(node)) else {
-            return matches!((self, value), (Self::Anything, _) | (Self::Bound, MdValue::Constant(_) | MdValue::Unsigned(_) | MdValue::Negative(_)));
+            let is_number = matches!(value, MdValue::Constant(_) | MdValue::Unsigned(_) | MdValue::Negative(_));
+            return matches!((self, is_number), (Self::Anything, _) | (Self::Bound | Self::BoundOrMember | Self::Number, true));
         };
         let is_type = matches!(node.kind, Kind::BasicType | Kind::DerivedType | Kind::CompositeType | Kind::SubroutineType
             | Kind::StringType | Kind::FixedPointType | Kind::SubrangeType);
@@ -109,6 +99,8 @@ impl Class {
             Self::Macro => matches!(node.kind, Kind::Macro | Kind::MacroFile),
             Self::RetainedType => is_type || (node.kind == Kind::Subprogram && !is_definition(node)),
             Self::RetainedNode => is_type || matches!(node.kind, Kind::LocalVariable | Kind::Label | Kind::ImportedEntity),
+            Self::BoundOrMember => node.kind == Kind::DerivedType || Self::Bound.admits(module, value),
+            Self::Number => false,
             Self::Anything => true,
             Self::List(_) => node.kind == Kind::Tuple,
         }
@@ -123,6 +115,8 @@ impl Class {
             Self::LocalScope => "a subprogram or a lexical block",
             Self::Entity => "a debug-info node",
             Self::Bound => "a number, a variable or an expression",
+            Self::BoundOrMember => "a number, a variable, an expression or a member",
+            Self::Number => "a number",
             Self::TemplateParameter => "a template parameter",
             Self::Macro => "a macro or a macro file",
             Self::RetainedType => "a type or the declaration of a subprogram",
@@ -162,22 +156,13 @@ pub(super) fn check_node(module: &Module, node: Node<'_>) -> Check {
     if matches!(kind, Kind::Tuple | Kind::Wrapper) {
         return Ok(());
     }
-    let allowed = tags(kind);
-    let tag = if allowed.is_empty() { None } else { node.text("tag") };
-    let tag = tag.as_deref().and_then(|tag| tag.strip_prefix("DW_TAG_"));
-    ensure!(
-        tag.is_none_or(|tag| allowed.contains(&tag)),
-        DebugInfo,
-        "a `{kind}` cannot be a `DW_TAG_{}`",
-        tag.unwrap_or_default()
-    );
-    match broken_rule(module, node, tag)? {
+    match broken_rule(module, node, check_tag(node)?)? {
         Some(rule) => Err(fault!(DebugInfo, "a `{kind}` {rule}")),
         None => Ok(()),
     }
 }
 
-/// The first rule between fields that `node` breaks. A tag that was written as a number is not known.
+/// The first rule between fields that `node` breaks.
 fn broken_rule(module: &Module, node: Node<'_>, tag: Option<&str>) -> Check<Option<&'static str>> {
     let has = |field| present(node, field).is_some();
     let has_text = |field| node.text(field).is_some_and(|text| !text.is_empty());
@@ -201,6 +186,10 @@ fn broken_rule(module: &Module, node: Node<'_>, tag: Option<&str>) -> Check<Opti
             .is_some_and(|ty| ty.kind == Kind::SubroutineType)
             .then_some("cannot have a subroutine type"),
         Kind::DerivedType => first(&[
+            (
+                tag == Some("member") && present(node, "extraData").is_some_and(|data| !is_member_data(module, data)),
+                "that is a member has a constant, a string or a property as `extraData`",
+            ),
             (tag == Some("variable") && !flag("DIFlagStaticMember"), "can be a variable only as a static member"),
             (
                 tag == Some("ptr_to_member_type")
@@ -279,6 +268,12 @@ fn broken_rule(module: &Module, node: Node<'_>, tag: Option<&str>) -> Check<Opti
         Kind::Module => (!has_text("name")).then_some("needs a name"),
         Kind::Generic => (node.number("tag") == Some(0)).then_some("needs a tag"),
         _ => None,
+    })
+}
+
+fn is_member_data(module: &Module, data: MdValue) -> bool {
+    data.as_node().map(|node| module.node(node)).is_none_or(|node| {
+        node.kind == Kind::ObjCProperty || (node.kind == Kind::Tuple && matches!(node.operands, [MdValue::Constant(_)]))
     })
 }
 

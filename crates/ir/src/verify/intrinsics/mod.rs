@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use signature::Intrinsic;
 
 use super::{Body, Check, show_global};
-use crate::{AttributeKind, Block, Call, ConstantKind, Convention, Global, Inst, InstKind, Module, Name, Type, Value};
+use crate::{AttributeKind, Block, Call, ConstantKind, Convention, Global, Inst, InstKind, Module, Type, Value};
 
 /// The intrinsics that can unwind, or that stand for a call that can.
 #[rustfmt::skip]
@@ -24,8 +24,7 @@ const INVOKABLE: &[&str] = &[
 
 /// Whether `global` is a function named `llvm.*`, be the rest of the name known or not.
 pub(crate) fn is_intrinsic(module: &Module, global: Global) -> bool {
-    matches!(module[global].name, Name::Text(name) if module[name].starts_with(b"llvm."))
-        && module.function(global).is_some()
+    module.is_intrinsic(global) && module.function(global).is_some()
 }
 
 #[derive(Clone, Copy, Default)]

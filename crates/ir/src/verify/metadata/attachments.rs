@@ -174,7 +174,7 @@ fn check_profile(module: &Module, kind: &InstKind, node: Node<'_>) -> Check {
     };
     match name {
         b"branch_weights" => {
-            let has_origin = rest.first().is_some_and(|&origin| text(module, origin) == Some(b"expected"));
+            let has_origin = rest.first().is_some_and(|&origin| origin.as_string().is_some());
             let (weights, opcode) = (&rest[usize::from(has_origin)..], kind.opcode());
             let holds = wanted.contains(&weights.len());
             ensure!(
