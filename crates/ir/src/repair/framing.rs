@@ -38,7 +38,10 @@ pub(super) fn remove_markdown(text: &str) -> Refusable<Option<(String, Finding)>
         }
     }
     match blocks.as_slice() {
-        [] => Ok(None),
+        // Only the closing fence was copied.
+        [] => Ok(text.trim_end().strip_suffix("\n```").map(|kept| {
+            (kept.to_owned(), on_line(Rule::Repaired, kept.lines().count() + 1, "ignored the Markdown fence"))
+        })),
         [block] => {
             let kept = edit_lines(text, |index, line| if block.contains(&index) { line } else { "" });
             Ok(Some((kept, on_line(Rule::Repaired, block.start, "read only what is inside the Markdown fence"))))
@@ -77,7 +80,11 @@ pub(super) fn remove_line_numbers(text: &str) -> Option<(String, Finding)> {
 
 /// Removes the command above copied terminal output, and the empty prompt below it.
 pub(super) fn remove_prompts(text: &str) -> Option<(String, Finding)> {
-    let is_prompt = |line: &str| line.starts_with("$ ") || line.trim_end() == "$";
+    let is_prompt = |line: &str| {
+        let prompt = line.split_whitespace().next().unwrap_or_default();
+        let names_a_host = prompt.starts_with(char::is_alphanumeric) && prompt.contains('@');
+        matches!(prompt, "$" | "%" | "\u{276F}") || (names_a_host && prompt.ends_with(['$', '#']))
+    };
     let (first, _) =
         text.lines().enumerate().find(|(_, line)| !line.trim().is_empty()).filter(|(_, l)| is_prompt(l))?;
     let last = text.trim_end().matches('\n').count();

@@ -127,7 +127,7 @@ fn check_comparison(module: &Module, lhs: Type, rhs: Type, result: Type) -> Chec
 
 /// Checks the result of an instruction that may give a value of any type.
 fn check_value(body: Body<'_>, data: &InstData) -> Check {
-    let holds = is_first_class(body.module, data.ty) && data.ty != Type::METADATA;
+    let holds = is_first_class(body.module, data.ty) && !matches!(data.ty, Type::METADATA | Type::LABEL);
     ensure!(holds, RestrictedType, "`{}` cannot give {}", data.kind.opcode(), body.show_type(data.ty));
     Ok(())
 }

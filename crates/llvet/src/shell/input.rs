@@ -37,8 +37,7 @@ impl Shell {
             self.require_valid(&module)?;
             modules.push(module);
         }
-        let only = <[Module; 1]>::try_from(modules).map(|[module]| module);
-        only.map_err(|_| Failure::usage("give one file: several cannot be linked yet"))
+        llvet_ir::link(modules).map_err(|error| self.refuse(&self.diagnostic(&error.into())))
     }
 
     /// Reads a file, or standard input for `-`.

@@ -42,7 +42,16 @@ pub fn render(diagnostic: &Diagnostic, sources: &Sources, color: bool) -> String
     groups.push(group);
     let renderer = if color { Renderer::styled() } else { Renderer::plain() };
     // Lines are already cut; a wide margin stops the renderer from cutting them again.
-    renderer.term_width(8 * QUOTED_BYTES).render(&groups)
+    let text = renderer.term_width(8 * QUOTED_BYTES).render(&groups);
+    text.lines().filter(|line| !is_empty_origin(line)).collect::<Vec<_>>().join("\n")
+}
+
+/// An excerpt is placed by its own `Origin`, which has the true column. The renderer then heads it with a bare `:::`.
+fn is_empty_origin(line: &str) -> bool {
+    let mut pieces = line.split('\x1b');
+    let first = pieces.next();
+    let uncoloured = pieces.map(|piece| piece.split_once('m').map_or(piece, |(_, text)| text));
+    first.into_iter().chain(uncoloured).collect::<String>().trim() == ":::"
 }
 
 /// Adds `FILE:LINE:COL` and, if the text is known, the line with a mark under the column.

@@ -242,6 +242,16 @@ fn broken_rule(module: &Module, node: Node<'_>, tag: Option<&str>) -> Check<Opti
         Kind::Subrange | Kind::GenericSubrange => first(&[
             (has("count") && has("upperBound"), "cannot have both `count` and `upperBound`"),
             (
+                node.field("count")
+                    .and_then(|count| module.as_signed(count.as_constant()?))
+                    .is_some_and(|count| count < -1),
+                "cannot have a `count` below -1",
+            ),
+            (
+                node.kind == Kind::GenericSubrange && node.operands.iter().any(|bound| bound.as_constant().is_some()),
+                "has bare numbers as bounds, not typed constants",
+            ),
+            (
                 node.kind == Kind::GenericSubrange && !(has("lowerBound") && has("stride")),
                 "needs `lowerBound` and `stride`",
             ),
@@ -252,6 +262,17 @@ fn broken_rule(module: &Module, node: Node<'_>, tag: Option<&str>) -> Check<Opti
         Kind::File => {
             (!has_sound_checksum(node)).then_some("needs a checksum of as many hexadecimal digits as its kind has")
         }
+        Kind::FixedPointType => first(&[
+            (
+                !matches!(node.number("encoding"), Some(0xd | 0xe))
+                    && !node.text("encoding").is_some_and(|word| word.ends_with("_fixed")),
+                "needs a fixed-point encoding",
+            ),
+            (
+                node.text("kind").is_some_and(|kind| kind == "Rational") && nonzero("factor"),
+                "that is rational has no `factor`",
+            ),
+        ]),
         Kind::GlobalVariable => (is_definition(node) && !has("type")).then_some("that is a definition needs `type`"),
         Kind::GlobalVariableExpression => match (node.child("var"), node.child("expr")) {
             (Some(variable), Some(expression)) => check_fragment(module, variable, expression).map(|()| None)?,
