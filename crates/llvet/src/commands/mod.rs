@@ -2,6 +2,7 @@
 
 mod fmt;
 mod graph;
+mod run;
 mod verify;
 
 use crate::shell::{Failure, Outcome, Shell};
@@ -9,6 +10,7 @@ use crate::shell::{Failure, Outcome, Shell};
 /// A command with its arguments.
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Run(run::Args),
     Verify(verify::Args),
     Fmt(fmt::Args),
     Graph(graph::Args),
@@ -18,6 +20,7 @@ impl Command {
     /// Runs the command. What it adds to `shell.report` is written however it ends.
     pub fn run(self, shell: &mut Shell) -> Result<Outcome, Failure> {
         match self {
+            Self::Run(args) => run::run(args, shell),
             Self::Verify(args) => verify::run(args, shell),
             Self::Fmt(args) => fmt::run(args, shell),
             Self::Graph(args) => graph::run(args, shell),

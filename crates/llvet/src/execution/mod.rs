@@ -1,0 +1,33 @@
+//! What the commands that execute IR share: their flags, the names of outcomes, and the wording of findings.
+
+pub mod narrator;
+pub mod settings;
+pub mod source_map;
+
+use crate::shell::Outcome;
+
+/// The input cannot be read, verified or linked, or has no entry point.
+pub const INVALID: Outcome = Outcome::new("invalid", 123);
+/// Undefined behaviour.
+pub const UB: Outcome = Outcome::new("ub", 120);
+
+/// The name and the exit status of the way a run ended.
+pub fn outcome(outcome: &llvet_machine::Outcome) -> Outcome {
+    use llvet_machine::Outcome as End;
+    match outcome {
+        End::Exit(status) => Outcome::new("exit", *status as u8),
+        End::Indeterminate(_) => Outcome::new("indeterminate", 119),
+        End::Undefined(_) => UB,
+        End::Unsupported(_) => Outcome::new("unsupported", 121),
+        End::Limit(_) => Outcome::new("limit", 122),
+        End::Invalid(_) => INVALID,
+        End::Interrupted(_) => Outcome::new("interrupted", 130),
+        End::Abort(_) => Outcome::new("abort", 134),
+    }
+}
+
+/// "1 run", "2 runs".
+pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
+    let number = number.try_into().unwrap_or(u64::MAX);
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
