@@ -62,7 +62,7 @@ impl Verifier<'_> {
             (std::mem::take(&mut self.debug.roots), std::mem::take(&mut self.debug.strippable_roots));
         let mut seen = EntitySet::with_capacity(module.metadata.ids().len());
         self.walk(named_roots, &mut seen, Severity::Error, nodes::check_node);
-        self.walk(roots, &mut seen, Severity::Error, |module, node| {
+        self.walk(roots, &mut seen, Severity::Error, |module, node, verdicts| {
             let is_location = |operand: &MdValue| {
                 operand.as_node().is_some_and(|child| module.node(child).kind == NodeKind::Location)
             };
@@ -71,7 +71,7 @@ impl Verifier<'_> {
                 DebugInfo,
                 "only `!dbg` and `!llvm.loop` can lead to a `DILocation`"
             );
-            nodes::check_node(module, node)
+            nodes::check_node(module, node, verdicts)
         });
         self.walk(strippable_roots, &mut seen, Severity::Warning, nodes::check_node);
         if let Some(&unit) = module.named_nodes("llvm.dbg.cu").first() {
@@ -84,12 +84,13 @@ impl Verifier<'_> {
         mut pending: Vec<Metadata>,
         seen: &mut EntitySet<Metadata>,
         severity: Severity,
-        check: fn(&Module, Node<'_>) -> Check,
+        check: fn(&Module, Node<'_>, &mut nodes::ListVerdicts) -> Check,
     ) {
+        let mut verdicts = nodes::ListVerdicts::default();
         pending.retain(|&root| seen.insert(root));
         while let Some(node) = pending.pop() {
             let node = self.module.node(node);
-            if let Err(mut fault) = check(self.module, node) {
+            if let Err(mut fault) = check(self.module, node, &mut verdicts) {
                 fault.severity = severity;
                 fault.note = (severity == Severity::Error)
                     .then(|| "this is an error because something other than debug info refers to the node".to_owned());

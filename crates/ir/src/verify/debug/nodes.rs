@@ -1,10 +1,12 @@
 //! Each kind of debug-info node: what its fields may refer to, and the rules that tie them together.
 
+use rustc_hash::FxHashMap;
+
 use super::expression::{check_expression, check_fragment};
 use super::tags::check_tag;
 use crate::NodeKind as Kind;
 use crate::verify::Check;
-use crate::{MdValue, Module, Node};
+use crate::{MdValue, Metadata, Module, Node};
 
 /// What a field may refer to, if it is not null.
 #[derive(Clone, Copy)]
@@ -140,7 +142,13 @@ pub(super) fn is_definition(node: Node<'_>) -> bool {
     }
 }
 
-pub(super) fn check_node(module: &Module, node: Node<'_>) -> Check {
+/// The verdict on each long list as the value of a field, since any number of nodes may share one.
+pub(super) type ListVerdicts = FxHashMap<(Metadata, &'static str), bool>;
+
+/// Shorter lists are quicker to check again than to look up.
+const LONG_LIST: usize = 32;
+
+pub(super) fn check_node(module: &Module, node: Node<'_>, verdicts: &mut ListVerdicts) -> Check {
     let kind = node.kind;
     for &(field, class) in fields(kind) {
         let Some(value) = present(node, field) else { continue };
@@ -149,7 +157,10 @@ pub(super) fn check_node(module: &Module, node: Node<'_>) -> Check {
             // In a signature, null stands for `void` and for `...`.
             let admits =
                 |&value: &MdValue| if value == MdValue::Null { field == "types" } else { member.admits(module, value) };
-            holds = module.node(list).operands.iter().all(admits);
+            let members = module.node(list).operands;
+            let check = || members.iter().all(admits);
+            holds =
+                if members.len() < LONG_LIST { check() } else { *verdicts.entry((list, field)).or_insert_with(check) };
         }
         ensure!(holds, DebugInfo, "`{field}` of a `{kind}` must be {}", class.describe());
     }

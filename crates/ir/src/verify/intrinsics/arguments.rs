@@ -4,7 +4,7 @@ use super::Site;
 use crate::verify::operators::index_bits;
 use crate::verify::types::{has_pointers, lane_bits, same_shape};
 use crate::verify::{Check, bundles, metadata};
-use crate::{AttributeKind, ConstantKind, FloatPredicate, MdValue, NodeKind, Value};
+use crate::{AttributeKind, ConstantKind, FloatPredicate, InstKind, MdValue, NodeKind, Type, Value};
 
 const STATIC_ROUNDING: [&str; 5] =
     ["round.tonearest", "round.tonearestaway", "round.downward", "round.upward", "round.towardzero"];
@@ -46,11 +46,28 @@ pub(super) fn check(site: Site<'_>) -> Check {
             )
         }
         "lifetime.start" | "lifetime.end" => {
-            let is_object = matches!(body.definition(args[0]), Some(crate::InstKind::Alloca { .. }));
+            let is_object = matches!(body.definition(args[0]), Some(InstKind::Alloca { .. }));
             site.needs_arguments(
                 is_object || body.constant(args[0]) == Some(&ConstantKind::Poison),
                 "an `alloca` or `poison`",
             )
+        }
+        "thread.pointer" => {
+            let holds = module.types.address_space(site.result()) == Some(module.data_layout().globals_address_space);
+            site.needs_types(holds, "a result in the address space of globals")
+        }
+        "get.dynamic.area.offset" => {
+            let stack = module.data_layout().pointer(module.data_layout().alloca_address_space);
+            site.needs_types(
+                module.types.int_width(site.result()) == Some(stack.bits),
+                "a result as wide as a stack pointer",
+            )
+        }
+        "experimental.gc.get.pointer.base" => {
+            site.needs_types(site.result() == site.type_at(0), "a result of its argument's type")
+        }
+        "eh.exceptioncode" | "eh.exceptionpointer" => {
+            site.needs_arguments(matches!(body.definition(args[0]), Some(InstKind::CatchPad { .. })), "a `catchpad`")
         }
         "stackprotector" => site.needs_arguments(body.is_alloca(args[1]), "an `alloca` as its slot"),
         "init.trampoline" => {
@@ -137,7 +154,7 @@ fn check_constrained(site: Site<'_>, operation: &str) -> Check {
     )?;
     if operation.starts_with("fcmp") {
         site.needs_arguments(has_text(site, last - 1, is_float_comparison), "a predicate such as `oeq`")
-    } else if site.type_at(last - 1) == crate::Type::METADATA {
+    } else if site.type_at(last - 1) == Type::METADATA {
         let holds = has_text(site, last - 1, |mode| mode == "round.dynamic" || STATIC_ROUNDING.contains(&mode));
         site.needs_arguments(holds, "a rounding mode such as `round.dynamic`")
     } else {

@@ -21,8 +21,9 @@ pub(super) fn check(site: Site<'_>) -> Check {
             site.needs_types(has_ints(module, result), "a vector of integers")
         }
         "vector.partial.reduce.add" | "vector.partial.reduce.fadd" => {
-            let lanes = |index| types.lanes(site.type_at(index)).map_or(1, |(lanes, _)| lanes);
-            site.needs_types(lanes(1).is_multiple_of(lanes(0)), "an input with a multiple of the accumulator's lanes")
+            let lanes = types.lanes(site.type_at(0)).zip(types.lanes(site.type_at(1)));
+            let holds = lanes.is_some_and(|(accumulator, input)| input.0.is_multiple_of(accumulator.0));
+            site.needs_types(holds, "an input with a multiple of the accumulator's lanes")
         }
         "stepvector" => site.needs_types(
             has_ints(module, result) && lane_bits(module, result) >= Some(8),
