@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Parser, Step, fail, invalid};
 use crate::{
-    Attachments, Error, ErrorKind, Function, Global, GlobalData, GlobalKind, Inst, InstKind, Metadata, Name, Type,
-    Value, upgrade,
+    Attachments, Error, ErrorKind, Function, Global, GlobalData, GlobalKind, Inst, InstKind, Metadata, Name,
+    NodeHeader, NodeKind, Type, Value, upgrade,
 };
 
 impl Parser<'_> {
@@ -120,8 +120,8 @@ impl Parser<'_> {
     }
 
     fn finish_metadata(&mut self) -> Step {
-        let Some(first) = self.nodes.undefined.iter().next() else { return Ok(()) };
-        let message = format!("use of undefined metadata '!{}'", self.nodes.number_of(first).unwrap_or_default());
+        let Some((first, number)) = self.nodes.undefined().min() else { return Ok(()) };
+        let message = format!("use of undefined metadata '!{number}'");
         let location = self.module.node(first).location;
         if !self.options.ignore_undefined_metadata {
             return fail(ErrorKind::UndefinedMetadata, location, message);
@@ -142,8 +142,9 @@ impl Parser<'_> {
                 .filter_map(|it| it.as_node())
                 .for_each(|used| users[used].push(node));
         }
-        let mut broken = self.nodes.undefined.clone();
-        let mut pending: Vec<Metadata> = broken.iter().collect();
+        let (mut broken, mut pending) =
+            (EntitySet::new(), Vec::from_iter(self.nodes.undefined().map(|(node, _)| node)));
+        broken.extend(pending.iter().copied());
         while let Some(node) = pending.pop() {
             pending.extend(users[node].iter().filter(|&&user| broken.insert(user)));
         }
@@ -154,7 +155,7 @@ impl Parser<'_> {
         let clean = |attachments: &mut Attachments| attachments.0.retain(|entry| !broken.contains(entry.1));
         let is_broken = |value: Value| matches!(value, Value::Metadata(node) if broken.contains(node));
         for node in broken.iter() {
-            self.module.metadata.set(node, crate::NodeHeader::new(crate::NodeKind::Tuple), []);
+            self.module.metadata.set(node, NodeHeader::new(NodeKind::Tuple), []);
         }
         self.module.named_metadata.iter_mut().for_each(|named| named.nodes.retain(|&node| !broken.contains(node)));
         for global in self.module.globals.ids().to_vec() {

@@ -100,6 +100,11 @@ impl<'a> Lexer<'a> {
         Self { text, position: 0, line: 1, line_start: 0 }
     }
 
+    /// A lexer at the start of the same text.
+    pub fn restarted(&self) -> Self {
+        Self::new(self.text)
+    }
+
     /// How many bytes have been read.
     pub fn position(&self) -> usize {
         self.position

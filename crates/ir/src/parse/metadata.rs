@@ -16,18 +16,18 @@ pub(super) struct NodeNumbers {
     dense: Vec<PackedOption<Metadata>>,
     /// Numbers that were too large, when first seen, for the text read until then to justify a table.
     sparse: FxHashMap<u32, Metadata>,
-    /// The nodes that have been used and not yet defined.
-    pub undefined: EntitySet<Metadata>,
+    defined: EntitySet<Metadata>,
     named: FxHashMap<Symbol, usize>,
     /// The fields of the nodes being read, innermost last.
     pub stack: Vec<(Symbol, MdValue)>,
 }
 
 impl NodeNumbers {
-    /// The number that the text gives `node`.
-    pub fn number_of(&self, node: Metadata) -> Option<u32> {
-        let dense = self.dense.iter().position(|entry| entry.expand() == Some(node)).map(|index| index as u32);
-        dense.or_else(|| self.sparse.iter().find(|entry| *entry.1 == node).map(|entry| *entry.0))
+    /// The nodes that are used and not defined, each with its number.
+    pub fn undefined(&self) -> impl Iterator<Item = (Metadata, u32)> {
+        let dense = self.dense.iter().zip(0..).filter_map(|(node, number)| Some((node.expand()?, number)));
+        let numbered = dense.chain(self.sparse.iter().map(|(&number, &node)| (node, number)));
+        numbered.filter(|&(node, _)| !self.defined.contains(node))
     }
 }
 
@@ -43,7 +43,6 @@ impl Parser<'_> {
             return Ok(node);
         }
         let node = self.module.metadata.add(NodeHeader { location, ..NodeHeader::new(NodeKind::Tuple) }, []);
-        nodes.undefined.insert(node);
         if index < self.lexer.position() + (1 << 16) {
             nodes.dense.resize(nodes.dense.len().max(index + 1), None.into());
             nodes.dense[index] = node.into();
@@ -56,7 +55,7 @@ impl Parser<'_> {
     /// `!N = ...`
     pub(super) fn node_definition(&mut self) -> Step {
         let (location, number, node) = (self.here(), self.token.text, self.numbered_node()?);
-        if !self.nodes.undefined.remove(node) {
+        if !self.nodes.defined.insert(node) {
             return redefinition(location, self.module.node(node).location, format!("'!{number}'"));
         }
         self.expect(b'=')?;

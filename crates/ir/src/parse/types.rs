@@ -1,7 +1,9 @@
 //! Reads types and their definitions. A typed pointer, `T*`, is read as `ptr`.
 
+use std::cell::OnceCell;
+
 use cranelift_entity::EntitySet;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::Kind;
 use super::{Parser, Step, fail, invalid, redefinition};
@@ -20,6 +22,8 @@ struct NamedType {
 #[derive(Default)]
 pub(super) struct TypeNames {
     names: FxHashMap<Name, NamedType>,
+    /// The name of every type in the text, found only if an old intrinsic's name mentions one.
+    all_names: OnceCell<FxHashSet<Vec<u8>>>,
     alias_parts: FxHashMap<Type, u64>,
     /// What the type just read points to, if it was a typed pointer. Old attributes and intrinsics rely on it.
     pub pointee: Option<Type>,
@@ -304,9 +308,22 @@ impl Parser<'_> {
         count
     }
 
-    /// Whether the text has named a struct `name` so far.
+    /// Whether the text defines a type called `name`, here or further on.
     pub(super) fn knows_struct(&self, name: &[u8]) -> bool {
-        self.module.symbols.find(name).is_some_and(|name| self.types.names.contains_key(&Name::Text(name)))
+        let scan = || {
+            let mut lexer = self.lexer.restarted();
+            let (mut names, mut window) = (FxHashSet::default(), [lexer.next_token(); 3]);
+            while window[2].kind != Kind::End {
+                window = [window[1], window[2], lexer.next_token()];
+                if window.map(|token| token.kind) == [Kind::LocalName, Kind::Mark(b'='), Kind::Word]
+                    && window[2].text == "type"
+                {
+                    names.insert(window[0].unescaped().into_owned());
+                }
+            }
+            names
+        };
+        self.types.all_names.get_or_init(scan).contains(name)
     }
 
     #[inline]

@@ -2,7 +2,9 @@
 //!
 //! This is not an optimiser. It leaves alone whatever could be poison or undefined, for the engine to judge.
 
-use crate::{BinaryOp, CastOp, Constant, ConstantGep, ConstantKind, InstData, InstKind, IntPredicate, Module, Value};
+use crate::{
+    BinaryOp, CastOp, Constant, ConstantGep, ConstantKind, InstData, InstKind, IntPredicate, Module, TypeData, Value,
+};
 
 /// `insertvalue` is folded only into aggregates up to this long, since that spells out every member.
 const MAX_MEMBERS: u64 = 64;
@@ -27,6 +29,18 @@ pub(super) fn fold(module: &mut Module, data: &InstData) -> Option<Constant> {
         InstKind::Binary { op, lhs, rhs } if data.flags.is_empty() => binary(op, int(module, lhs)?, int(module, rhs)?)?,
         InstKind::Cast { op: CastOp::Trunc | CastOp::ZExt, value } => int(module, value)?.unsigned,
         InstKind::Cast { op: CastOp::SExt, value } => int(module, value)?.signed,
+        InstKind::Cast { op: CastOp::PtrToInt | CastOp::PtrToAddr, value } => {
+            let pointer = &module[value.as_constant()?];
+            let space = module.types.address_space(pointer.ty).filter(|_| pointer.kind == ConstantKind::Null)?;
+            (!module.data_layout().null_is_all_ones(space)).then_some(0)?
+        }
+        InstKind::Cast { op: CastOp::BitCast, value } => match (&module[value.as_constant()?].kind, &module[data.ty]) {
+            (&ConstantKind::Float(bits), TypeData::Int(..=64)) => bits as i128,
+            (&ConstantKind::Int(bits), TypeData::Float(kind)) if kind.bits() <= 64 => {
+                return Some(module.constants.intern(data.ty, ConstantKind::Float(bits)));
+            }
+            _ => return None,
+        },
         InstKind::ICmp { predicate, lhs, rhs } => compare(predicate, int(module, lhs)?, int(module, rhs)?).into(),
         InstKind::Select { condition, if_true, if_false } => {
             return if int(module, condition)?.unsigned != 0 { if_true } else { if_false }.as_constant();
