@@ -1,5 +1,10 @@
 //! Tests of the crate through its public interface.
 
+mod limits;
+mod linking;
+mod model;
+mod reading;
 mod saved_files;
+mod text;
 mod verifier_cases;
 mod verifier_in_memory;
