@@ -9,6 +9,11 @@ pub trait Choices {
     /// Picks one of `0..options`, of which there are at least two. For [`Choice::Schedule`], option 0 keeps the running
     /// thread if it can go on; for [`Choice::Quantum`], it is the longest.
     fn choose(&mut self, choice: Choice, options: u64) -> u64;
+
+    /// Whether every choice of this kind takes option 0 and leaves no trace, so that it need not be offered.
+    fn is_settled(&self, _choice: Choice) -> bool {
+        false
+    }
 }
 
 /// Choices drawn from a seed. Seed 0 keeps floats and addresses at their first option, which is what hardware does.
@@ -32,11 +37,15 @@ impl Seeded {
 impl Choices for Seeded {
     fn choose(&mut self, choice: Choice, options: u64) -> u64 {
         match choice {
-            Choice::Nan | Choice::Float | Choice::Placement if self.like_hardware => 0,
+            _ if self.is_settled(choice) => 0,
             // Switching at every chance would never let a thread get far on its own.
             Choice::Schedule if self.below(2) == 0 => 0,
             Choice::Allocation if self.below(8) != 0 => 0,
             _ => self.below(options),
         }
+    }
+
+    fn is_settled(&self, choice: Choice) -> bool {
+        self.like_hardware && matches!(choice, Choice::Nan | Choice::Float | Choice::Placement)
     }
 }

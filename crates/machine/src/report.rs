@@ -125,7 +125,7 @@ impl<E: Engine> Machine<'_, E> {
         if self.report_deferred(origin, role)? {
             return Ok(());
         }
-        let inexact = matches!(&value.state, State::Undef(undef) if undef.inexact);
+        let inexact = matches!(&value.state, State::Undef(undef) if !undef.is_certain());
         if inexact && !self.would_warn(rule) {
             return Ok(());
         }
@@ -227,7 +227,7 @@ pub(crate) fn describe_state(value: &Scalar) -> String {
     match &value.state {
         State::Defined | State::Pointer(_) => "is defined".to_owned(),
         State::Poison(_) => "is poison".to_owned(),
-        State::Undef(undef) if undef.inexact => "may depend on undef bits".to_owned(),
+        State::Undef(undef) if !undef.is_certain() => "may depend on undef bits".to_owned(),
         State::Undef(undef) => {
             let (width, mask) = (undef.mask.width(), undef.mask.low_u128());
             if width <= 128 && mask.count_ones() < width {

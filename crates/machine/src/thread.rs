@@ -24,9 +24,9 @@ pub(crate) struct Frame {
     /// The fast engine's register for the result, counted from the caller's window.
     pub result: u16,
     pub callers: Callers,
-    /// Whether it has stack objects or promises.
+    /// Whether it has stack objects, promises or an [`Extra`].
     pub needs_cleanup: bool,
-    /// Whether it has an [`Extra`], or was entered by the general path, and so must leave by that path.
+    /// Whether its `ret` has more to do than the fast engine's does.
     pub leaves_slowly: bool,
 }
 
@@ -168,7 +168,7 @@ impl<R> Thread<R> {
         if after > 0 && self.extras[after - 1].depth == depth {
             return &mut self.extras[after - 1];
         }
-        self.frames[depth].leaves_slowly = true;
+        self.frames[depth].needs_cleanup = true;
         self.extras.insert(after, Extra { depth, ..Extra::default() });
         &mut self.extras[after]
     }

@@ -34,7 +34,7 @@ pub use constant::{Symbols, constant};
 pub use context::{Choice, Context, Extent, Stop};
 pub use floating::{apply_fast_math, float_class_matches};
 pub use instruction::evaluate;
-pub use intrinsic::{Intrinsic, call_intrinsic};
+pub use intrinsic::{Hint, Intrinsic, call_intrinsic};
 pub use representation::{decode, decode_scalar, encode, encode_scalar};
 pub use rule::{Coverage, Rule};
 pub use shape::{filled, require_holdable};

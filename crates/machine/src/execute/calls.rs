@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 use super::{Callee, Departure, Flow};
 use crate::analysis::Operand;
 use crate::machine::{Engine, Machine};
-use crate::memory::{Access, Life, Mode, ObjectKind};
+use crate::memory::{Access, Key, Life, Mode, ObjectKind};
 use crate::origins::Step;
 use crate::promise::{PointerTerms, Promise, RegionTerms, Role};
 use crate::thread::{Frame, Window};
@@ -59,6 +59,8 @@ impl CallSite<'_> {
 pub(crate) struct CallPromises {
     /// The index of each argument, its terms, and the bytes that it makes `writable`.
     pub scopes: Vec<(u32, PointerTerms, u64)>,
+    /// The `allocptr` arguments.
+    pub unrestricted: Vec<u32>,
     pub region: RegionTerms,
     /// The argument that must come back.
     pub returned: Option<usize>,
@@ -351,7 +353,7 @@ impl<'m, E: Engine> Machine<'m, E> {
         let (facts, callee, lists) =
             (self.analyse(routine), self.function(routine), self.attribute_lists(site, routine));
         let region = facts.usage.unproved_effects(self.promised_effects(site, lists));
-        let (mut scopes, mut returned) = (Vec::new(), None);
+        let (mut scopes, mut unrestricted, mut returned) = (Vec::new(), Vec::new(), None);
         for (index, param) in callee.params.iter().enumerate() {
             let [ours, theirs] = lists.map(|list| &self.terms[list.param(index).index()]);
             if (ours.returned || theirs.returned) && facts.usage.always_returns != Some(index as u32) {
@@ -361,7 +363,8 @@ impl<'m, E: Engine> Machine<'m, E> {
                 continue;
             }
             let mut terms = ours.pointer.and(theirs.pointer);
-            if ours.allocptr || theirs.allocptr {
+            if (ours.allocptr || theirs.allocptr) && !self.options.strict {
+                unrestricted.push(index as u32);
                 terms = PointerTerms::default();
             }
             let terms = PointerTerms {
@@ -371,7 +374,7 @@ impl<'m, E: Engine> Machine<'m, E> {
             let writable = [ours, theirs].map(|it| if it.value.writable { it.value.dereferenceable } else { 0 });
             scopes.extend((!terms.is_empty()).then_some((index as u32, terms, writable[0].max(writable[1]))));
         }
-        CallPromises { scopes, region, returned }
+        CallPromises { scopes, unrestricted, region, returned }
     }
 
     pub(super) fn promised_effects(&self, site: Option<CallSite<'m>>, lists: [&AttributeList; 2]) -> RegionTerms {
@@ -469,11 +472,12 @@ impl<'m, E: Engine> Machine<'m, E> {
             if let Value::Scalar(scalar) = &mut arg
                 && let State::Pointer(provenance) = &mut scalar.state
             {
-                let mut key = (*provenance).into();
-                if lists.iter().any(|list| self.terms[list.param(index as usize).index()].allocptr) {
+                let mut key = Key::from(*provenance);
+                if promises.unrestricted.contains(&index) {
                     key = self.unrestricted(key);
-                } else if let Some(&(_, terms, writable)) = promises.scopes.iter().find(|scope| scope.0 == index) {
-                    let argument = Pointer { address: scalar.bits.low_u64(), provenance: Some(*provenance) };
+                }
+                if let Some(&(_, terms, writable)) = promises.scopes.iter().find(|scope| scope.0 == index) {
+                    let argument = Pointer { address: scalar.bits.low_u64(), provenance: key.provenance() };
                     key = self.open_scope(
                         argument,
                         terms,

@@ -9,7 +9,7 @@ use llvet_semantics::{
 use super::{Event, Flow};
 use crate::analysis::Operand;
 use crate::machine::{Engine, Machine};
-use crate::memory::{Access, Key, Life, Mode, ObjectKind, Style};
+use crate::memory::{Access, Key, Life, Location, Mode, ObjectKind, Style};
 use crate::origins::Step;
 use crate::promise::Role;
 use crate::races::AtomicKind;
@@ -71,27 +71,40 @@ impl<'m, E: Engine> Machine<'m, E> {
         Ok(pointer.to_scalar(self.width_of_pointer(ty)).into())
     }
 
-    /// The access to a place, and a buffer of its length.
     #[inline]
-    fn prepare(&mut self, place: Place, mode: Mode) -> Result<(Access, Vec<Byte>), Stop> {
+    fn access_to(&mut self, place: Place, mode: Mode) -> Result<Access, Stop> {
         let module = self.module;
         require_holdable(self, module, place.ty)?;
         let (length, _, natural) = self.measure(place.ty)?;
+        Ok(Access { pointer: place.pointer, length, align: place.align.unwrap_or(natural), mode, style: place.style })
+    }
+
+    fn take_buffer(&mut self, length: u64) -> Vec<Byte> {
         let mut bytes = std::mem::take(&mut self.byte_buffer);
         bytes.clear();
         bytes.resize(length as usize, Byte::UNWRITTEN);
-        Ok((
-            Access { pointer: place.pointer, length, align: place.align.unwrap_or(natural), mode, style: place.style },
-            bytes,
-        ))
+        bytes
     }
 
     pub(super) fn load_value(&mut self, place: Place) -> Result<Value, Stop> {
-        let (access, mut bytes) = self.prepare(place, Mode::Read)?;
+        let access = self.access_to(place, Mode::Read)?;
         self.spoiled.clear();
-        self.read_bytes(access, &mut bytes)?;
-        let module = self.module;
-        let mut value = decode(self, module, place.ty, &bytes)?;
+        let location = if access.length == 0 { None } else { self.check_access(access)? };
+        self.check_annotations(access, location)?;
+        self.decode_checked(place.pointer, location, place.ty, access.length)
+    }
+
+    /// The value that the last check allowed a load of.
+    pub fn decode_checked(
+        &mut self,
+        pointer: Pointer,
+        location: Option<Location>,
+        ty: Type,
+        length: u64,
+    ) -> Result<Value, Stop> {
+        let (module, mut bytes) = (self.module, self.take_buffer(length));
+        self.read_checked(pointer, location, &mut bytes);
+        let mut value = decode(self, module, ty, &bytes)?;
         self.byte_buffer = bytes;
         if self.spoiled.is_empty() {
             self.follow(&mut value, Step::Loaded);
@@ -100,7 +113,8 @@ impl<'m, E: Engine> Machine<'m, E> {
     }
 
     pub(super) fn store_value(&mut self, place: Place, mut value: Value) -> Result<(), Stop> {
-        let (access, mut bytes) = self.prepare(place, Mode::Write)?;
+        let access = self.access_to(place, Mode::Write)?;
+        let mut bytes = self.take_buffer(access.length);
         self.follow(&mut value, Step::Stored);
         encode(self.module, place.ty, self.options.vscale, &value, &mut bytes);
         self.write_bytes(access, &bytes)?;

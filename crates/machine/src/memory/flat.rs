@@ -81,6 +81,26 @@ impl Planes<'_> {
         put::<N>(self.data, address, bits)
     }
 
+    #[inline(always)]
+    pub fn load_sized(&self, address: u64, size: u8) -> Option<(u64, Key)> {
+        match size {
+            1 => self.load::<1>(address),
+            2 => self.load::<2>(address),
+            4 => self.load::<4>(address),
+            _ => self.load::<8>(address),
+        }
+    }
+
+    #[inline(always)]
+    pub fn store_sized(&mut self, address: u64, size: u8, bits: u64, key: Key) -> Option<()> {
+        match size {
+            1 => self.store::<1>(address, bits, key),
+            2 => self.store::<2>(address, bits, key),
+            4 => self.store::<4>(address, bits, key),
+            _ => self.store::<8>(address, bits, key),
+        }
+    }
+
     #[inline]
     pub fn forget(&mut self, address: u64, length: u64) {
         let states = &mut self.states[address as usize..(address + length) as usize];

@@ -64,14 +64,6 @@ impl AddressSpace {
         self.top
     }
 
-    pub fn end(&self) -> u64 {
-        self.end
-    }
-
-    pub fn shrink_to(&mut self, end: u64) {
-        self.end = self.end.min(end);
-    }
-
     /// Places an object for good, at addresses that were never used.
     pub fn place(&mut self, size: u64, align: u64) -> Option<u64> {
         let base = exactly_aligned(self.top, align);

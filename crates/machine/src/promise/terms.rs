@@ -92,7 +92,6 @@ pub(crate) struct Terms {
     pub value: ValueTerms,
     pub pointer: PointerTerms,
     pub byval: Option<Type>,
-    pub sret: bool,
     pub returned: bool,
     pub allocptr: bool,
 }
@@ -139,7 +138,6 @@ impl Terms {
                 marks_argument: false,
             },
             byval: attributes.type_of(AttributeKind::ByVal),
-            sret: attributes.has(AttributeKind::Sret),
             returned: has(AttributeKind::Returned, Rule::Returned),
             allocptr: attributes.has(AttributeKind::AllocPtr),
         }

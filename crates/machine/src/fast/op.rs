@@ -1,0 +1,414 @@
+//! The fast engine's instructions: 16 bytes each, over the registers of one frame.
+//!
+//! An operation does only the case where nothing is wrong. Otherwise it changes nothing that matters, and its IR
+//! instruction is run by the general path.
+
+use llvet_ir::{BinaryOp, CastOp, Flags, IntPredicate};
+use llvet_semantics::int::{IntOp, OverflowOp};
+
+/// The index of a register's first word in its frame. The tag is the next word.
+pub(super) type Reg = u16;
+
+/// `to = a op b`.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, packed)]
+pub(super) struct Binary {
+    pub width: u8,
+    pub flags: Flags,
+    pub to: Reg,
+    pub a: Reg,
+    /// A register, or a constant in the operations whose names end in `Imm`.
+    pub b: u64,
+}
+
+/// A jump, if `a` and `b` compare as the operation's name says.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, packed)]
+pub(super) struct Branch {
+    pub width: u8,
+    pub a: Reg,
+    /// A register, or a constant to sign-extend in the operations whose names end in `Imm`.
+    pub b: i32,
+    pub target: u32,
+    /// What the jump adds to the machine's counter. It is positive exactly if the jump goes backward.
+    pub steps: i32,
+}
+
+/// An access at `base + offset`.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, packed)]
+pub(super) struct Near {
+    /// The claimed alignment, less one.
+    pub align: u8,
+    pub value: Reg,
+    pub base: Reg,
+    pub offset: u32,
+}
+
+/// An access at `base + index * stride + offset`.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, packed)]
+pub(super) struct Indexed {
+    pub near: Near,
+    pub index: Reg,
+    pub stride: u16,
+    pub index_width: u8,
+    /// Whether a negative index would be neither poison nor a step out of the object and back.
+    pub may_step_back: bool,
+}
+
+/// One step of a `getelementptr`: `to = base + index * stride`, or `base + stride` without an index.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, packed)]
+pub(super) struct Step {
+    pub index_width: u8,
+    pub to: Reg,
+    pub base: Reg,
+    pub index: Reg,
+    pub stride: i32,
+    pub inbounds: bool,
+    pub may_step_back: bool,
+}
+
+/// `llvm.memcpy`, `llvm.memmove` or `llvm.memset`.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, packed)]
+pub(super) struct Bulk {
+    pub may_overlap: bool,
+    pub to: Reg,
+    /// The source, or the byte.
+    pub from: Reg,
+    /// The register of the length, plus one. Without one, the length is `least`.
+    pub length: Option<std::num::NonZeroU16>,
+    /// The least length that the attributes allow.
+    pub least: u32,
+    /// The claimed alignments, less one.
+    pub aligns: [u8; 2],
+}
+
+/// What [`Op::Lanes`] does to each lane.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum LaneOp {
+    Binary(BinaryOp),
+    Compare(IntPredicate),
+    /// With the width of the result.
+    Cast(CastOp, u8),
+    Intrinsic(IntOp),
+    Select,
+    Float(BinaryOp),
+}
+
+/// An operation on every lane. The result's registers are none of the operands'.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Lanes {
+    pub op: LaneOp,
+    pub width: u8,
+    pub count: u8,
+    pub flags: Flags,
+    pub to: Reg,
+    pub operands: [Reg; 3],
+    /// For each operand, 2 if it is a vector and 0 if it stands for every lane.
+    pub strides: [u8; 3],
+}
+
+/// What [`Op::Float`] does.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum FloatOp {
+    /// With `nnan` or `ninf`, so only finite values are handled.
+    Finite(BinaryOp),
+    /// The predicate's truth table: equal, greater, less, unordered.
+    Compare(u8),
+    Sqrt,
+    /// To the other of `float` and `double`.
+    Resize,
+    /// From an integer of this width, which may be negative or not.
+    FromSigned(u8),
+    FromUnsigned,
+    /// To an integer of this width.
+    ToSigned(u8),
+    ToUnsigned(u8),
+}
+
+/// Indices of type `u32` are into the tables of [`Code`](super::Code). A name without a width takes any, and flags.
+#[derive(Clone, Copy, Debug)]
+#[repr(u8)]
+pub(super) enum Op {
+    /// Runs its IR instruction by the general path.
+    General,
+    /// Takes the edge to this block by the general path.
+    Edge {
+        block: u32,
+    },
+
+    Move {
+        to: Reg,
+        from: Reg,
+    },
+    MoveTwo {
+        to: [Reg; 2],
+        from: [Reg; 2],
+    },
+    MoveMany {
+        to: Reg,
+        from: Reg,
+        count: u16,
+    },
+    /// Moves a value that is neither poison nor undef.
+    MoveDefined {
+        to: Reg,
+        from: Reg,
+    },
+    Constant {
+        to: Reg,
+        bits: u64,
+    },
+    Pooled {
+        to: Reg,
+        index: u32,
+    },
+    PooledMany {
+        to: Reg,
+        count: u16,
+        first: u32,
+    },
+    Select {
+        to: Reg,
+        condition: Reg,
+        if_true: Reg,
+        if_false: Reg,
+    },
+
+    Add32(Binary),
+    Add32Imm(Binary),
+    Add32Nsw(Binary),
+    Add32NswImm(Binary),
+    Add32BothImm(Binary),
+    Add64(Binary),
+    Add64Imm(Binary),
+    Add64Nsw(Binary),
+    Add64NswImm(Binary),
+    Add64BothImm(Binary),
+    Add(Binary),
+    AddImm(Binary),
+    Sub32(Binary),
+    Sub32Nsw(Binary),
+    Sub64(Binary),
+    Sub(Binary),
+    Mul32(Binary),
+    Mul32Imm(Binary),
+    Mul64(Binary),
+    Mul64Imm(Binary),
+    Mul(Binary),
+    MulImm(Binary),
+    And(Binary),
+    AndImm(Binary),
+    Or(Binary),
+    OrImm(Binary),
+    Xor(Binary),
+    XorImm(Binary),
+    Shl32Imm(Binary),
+    Shl64Imm(Binary),
+    Shl(Binary),
+    ShlImm(Binary),
+    LShr32Imm(Binary),
+    LShr64Imm(Binary),
+    LShr(Binary),
+    LShrImm(Binary),
+    AShr(Binary),
+    AShrImm(Binary),
+    UDiv(Binary),
+    SDiv(Binary),
+    URem(Binary),
+    SRem(Binary),
+
+    Eq(Binary),
+    EqImm(Binary),
+    Ne(Binary),
+    NeImm(Binary),
+    Ult(Binary),
+    UltImm(Binary),
+    Ule(Binary),
+    UgtImm(Binary),
+    Slt(Binary),
+    SltImm(Binary),
+    Sle(Binary),
+    SgtImm(Binary),
+
+    /// The casts take the result's width in `b`.
+    Trunc(Binary),
+    ZExt(Binary),
+    SExt(Binary),
+    PtrToInt {
+        to: Reg,
+        from: Reg,
+    },
+    Intrinsic {
+        op: IntOp,
+        width: u8,
+        to: Reg,
+        operands: [Reg; 3],
+    },
+    UMin(Binary),
+    UMax(Binary),
+    SMin(Binary),
+    SMax(Binary),
+    WithOverflow {
+        op: OverflowOp,
+        width: u8,
+        to: Reg,
+        a: Reg,
+        b: Reg,
+    },
+
+    FAdd64(Binary),
+    FSub64(Binary),
+    FMul64(Binary),
+    FDiv64(Binary),
+    FAdd32(Binary),
+    FSub32(Binary),
+    FMul32(Binary),
+    FDiv32(Binary),
+    Float {
+        op: FloatOp,
+        width: u8,
+        to: Reg,
+        a: Reg,
+        b: Reg,
+    },
+
+    Lanes {
+        index: u32,
+    },
+    /// Fills consecutive registers from those that `Code::sources` lists.
+    Gather {
+        to: Reg,
+        count: u16,
+        first: u32,
+    },
+    /// A `bitcast` between lanes whose widths divide 64.
+    Repack {
+        widths: [u8; 2],
+        to: Reg,
+        from: Reg,
+        count: u16,
+    },
+
+    Offset(Step),
+    Index(Step),
+    Load8(Near),
+    Load16(Near),
+    Load32(Near),
+    Load64(Near),
+    LoadPointer(Near),
+    Load8At(Indexed),
+    Load16At(Indexed),
+    Load32At(Indexed),
+    Load64At(Indexed),
+    LoadPointerAt(Indexed),
+    Store8(Near),
+    Store16(Near),
+    Store32(Near),
+    Store64(Near),
+    Store8At(Indexed),
+    Store16At(Indexed),
+    Store32At(Indexed),
+    Store64At(Indexed),
+    /// A scalar access whose metadata needs the full check every time.
+    Annotated(Near),
+    /// If `whole`, the lanes are the words of one integer, which keeps no provenance.
+    LoadLanes {
+        near: Near,
+        size: u8,
+        count: u8,
+        whole: bool,
+    },
+    StoreLanes {
+        near: Near,
+        size: u8,
+        count: u8,
+    },
+    Alloca {
+        dormant: bool,
+        to: Reg,
+        size: u32,
+        align: u32,
+        position: u32,
+    },
+    Lifetime {
+        starts: bool,
+        object: Reg,
+        position: u32,
+    },
+    Copy(Bulk),
+    Fill(Bulk),
+    DeclareScope {
+        scope: u32,
+    },
+
+    /// Goes on if the register is defined and not zero.
+    NonZero {
+        value: Reg,
+    },
+    /// Goes on if the register is defined and passes `Code::checks[check]`.
+    Check {
+        value: Reg,
+        check: u32,
+    },
+
+    Jump(Branch),
+    /// Moves register `b` to `a` on the way.
+    MoveAndJump(Branch),
+    IfEq(Branch),
+    IfNe(Branch),
+    IfUlt(Branch),
+    IfUge(Branch),
+    IfSlt(Branch),
+    IfSge(Branch),
+    IfSameSignLt(Branch),
+    IfSameSignGe(Branch),
+    IfEqImm(Branch),
+    IfNeImm(Branch),
+    IfUltImm(Branch),
+    IfUleImm(Branch),
+    IfUgtImm(Branch),
+    IfUgeImm(Branch),
+    IfSltImm(Branch),
+    IfSleImm(Branch),
+    IfSgtImm(Branch),
+    IfSgeImm(Branch),
+    IfSameSignLtImm(Branch),
+    IfSameSignLeImm(Branch),
+    IfSameSignGtImm(Branch),
+    IfSameSignGeImm(Branch),
+    /// Takes `Code::edges[first + value - lowest]`, or the one after the `count` that follow `first`.
+    Table {
+        value: Reg,
+        lowest: u32,
+        count: u32,
+        first: u32,
+    },
+    /// The same, with the edge found by its `case`.
+    Search {
+        value: Reg,
+        count: u32,
+        first: u32,
+    },
+
+    /// A direct call that has not run yet.
+    Unlinked {
+        site: u32,
+    },
+    Call {
+        site: u32,
+    },
+    CallIndirect {
+        callee: Reg,
+        site: u32,
+    },
+    Return {
+        from: Reg,
+        count: u16,
+    },
+}
+
+const _: () = assert!(size_of::<Op>() == 16);
