@@ -45,7 +45,7 @@ pub(crate) struct Call<'a> {
     pub(crate) name: &'static str,
     args: &'a [Value],
     kinds: &'a [Kind],
-    /// The type that the caller expects back.
+    /// The type that the caller expects back; `Other` also if the caller is the library itself.
     pub(crate) result: Kind,
 }
 
@@ -91,6 +91,13 @@ impl<'a> Call<'a> {
     /// The types of the arguments that the caller passed.
     pub(crate) fn kinds(&self) -> &'a [Kind] {
         self.kinds
+    }
+
+    /// An argument as it was passed, for a function that checks it against a format.
+    pub(crate) fn unchecked_argument(&self, index: usize) -> Option<(Kind, &'a Scalar)> {
+        static PLACEHOLDER: std::sync::LazyLock<Scalar> = std::sync::LazyLock::new(|| Scalar::int(64, 0));
+        let scalar = if let Value::Scalar(scalar) = self.args.get(index)? { scalar } else { &PLACEHOLDER };
+        Some((self.kinds[index], scalar))
     }
 
     /// The type of `long`, `size_t` and their kin.
@@ -235,7 +242,7 @@ impl<'a> Call<'a> {
     }
 
     #[cold]
-    fn wrong_result(&mut self, given: &str) -> Stop {
+    pub(crate) fn wrong_result(&mut self, given: &str) -> Stop {
         let (name, expected) = (self.name, KindName(self.result));
         self.guest.fatal(Rule::CallSignature, format_args!("`{name}` returns {given}, but the call expects {expected}"))
     }
@@ -272,18 +279,9 @@ pub(crate) trait Returnable {
 }
 
 impl Returnable for () {
-    fn returned(self, call: &mut Call<'_>) -> Result<Value, Stop> {
-        match call.result {
-            Kind::Void => Ok(Value::VOID),
-            // Old C calls an undeclared function as returning `int`, and ignores the result.
-            Kind::Int(width) => {
-                let origin = call.guest.undef(format_args!("`{}` returns nothing", call.name));
-                let undef =
-                    llvet_semantics::Undef { mask: Bits::new(width, u128::MAX), inexact: false, tied: 0, origin };
-                Ok(Scalar { bits: Bits::new(width, 0), state: llvet_semantics::State::Undef(undef) }.into())
-            }
-            _ => Err(call.wrong_result("nothing")),
-        }
+    #[inline]
+    fn returned(self, _: &mut Call<'_>) -> Result<Value, Stop> {
+        Ok(Value::VOID)
     }
 }
 
@@ -291,15 +289,8 @@ impl Returnable for Pointer {
     #[inline]
     fn returned(self, call: &mut Call<'_>) -> Result<Value, Stop> {
         match call.result {
-            Kind::Void => Ok(Value::VOID),
-            Kind::Pointer => Ok(call.pointer_value(self)),
-            Kind::Int(width) => {
-                if let Some(provenance) = self.provenance {
-                    call.guest.expose(provenance);
-                }
-                Ok(Scalar::int(width, self.address).into())
-            }
-            _ => Err(call.wrong_result("a pointer")),
+            Kind::Float(_) => Err(call.wrong_result("a pointer")),
+            _ => Ok(call.pointer_value(self)),
         }
     }
 }
@@ -308,10 +299,9 @@ impl Returnable for i64 {
     #[inline]
     fn returned(self, call: &mut Call<'_>) -> Result<Value, Stop> {
         match call.result {
-            Kind::Void => Ok(Value::VOID),
+            Kind::Float(_) => Err(call.wrong_result("an integer")),
             Kind::Int(width) => Ok(Scalar::int(width, self as u64).into()),
-            Kind::Pointer => Ok(Scalar::int(call.guest.pointer_width(), self as u64).into()),
-            _ => Err(call.wrong_result("an integer")),
+            _ => Ok(Scalar::int(64, self as u64).into()),
         }
     }
 }
@@ -336,7 +326,7 @@ impl Returnable for FloatBits {
     #[inline]
     fn returned(self, call: &mut Call<'_>) -> Result<Value, Stop> {
         let kind = Kind::Float(self.0.width());
-        if call.result != kind && call.result != Kind::Void {
+        if call.result != kind && !matches!(call.result, Kind::Void | Kind::Other) {
             return Err(call.wrong_result(&KindName(kind).to_string()));
         }
         Ok(Scalar::defined(self.0).into())

@@ -12,8 +12,43 @@ use crate::table::Table;
 pub(crate) struct Errno(pub(crate) i32);
 
 impl Errno {
+    pub(crate) const PERM: Self = Self(1);
+    pub(crate) const NOENT: Self = Self(2);
+    pub(crate) const SRCH: Self = Self(3);
+    pub(crate) const INTR: Self = Self(4);
+    pub(crate) const IO: Self = Self(5);
+    pub(crate) const BADF: Self = Self(9);
+    pub(crate) const CHILD: Self = Self(10);
+    pub(crate) const AGAIN: Self = Self(11);
     pub(crate) const NOMEM: Self = Self(12);
+    pub(crate) const ACCES: Self = Self(13);
+    pub(crate) const BUSY: Self = Self(16);
+    pub(crate) const EXIST: Self = Self(17);
+    pub(crate) const XDEV: Self = Self(18);
+    pub(crate) const NOTDIR: Self = Self(20);
+    pub(crate) const ISDIR: Self = Self(21);
     pub(crate) const INVAL: Self = Self(22);
+    pub(crate) const MFILE: Self = Self(24);
+    pub(crate) const NOTTY: Self = Self(25);
+    pub(crate) const NOSPC: Self = Self(28);
+    pub(crate) const SPIPE: Self = Self(29);
+    pub(crate) const PIPE: Self = Self(32);
+    pub(crate) const DOM: Self = Self(33);
+    pub(crate) const RANGE: Self = Self(34);
+    pub(crate) const DEADLK: Self = Self(35);
+    pub(crate) const NAMETOOLONG: Self = Self(36);
+    pub(crate) const NOSYS: Self = Self(38);
+    pub(crate) const NOTEMPTY: Self = Self(39);
+    pub(crate) const LOOP: Self = Self(40);
+    pub(crate) const OVERFLOW: Self = Self(75);
+    pub(crate) const ILSEQ: Self = Self(84);
+    pub(crate) const TIMEDOUT: Self = Self(110);
+}
+
+impl From<std::io::Error> for Errno {
+    fn from(error: std::io::Error) -> Self {
+        error.raw_os_error().map_or(Self::IO, Self)
+    }
 }
 
 /// Each thread's `errno`.

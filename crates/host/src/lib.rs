@@ -3,15 +3,32 @@
 //! [`System`] is everything outside the program's module. Each area is a module with a table of functions
 //! (`table`), and each function works through a `Call`, which checks its arguments and its accesses to memory.
 
-#![allow(dead_code)]
-
+mod atomic;
 mod call;
+mod ctype;
+mod environment;
 mod errno;
+mod fs;
+mod getopt;
 mod heap;
+mod jump;
+mod locale;
+mod mapping;
+mod math;
 mod memory;
+mod messages;
+mod number;
+mod os;
 mod process;
+mod random;
+mod signal;
+mod sort;
 mod stdio;
+mod string;
 mod system;
 mod table;
+mod threads;
+mod time;
+mod wide;
 
 pub use system::{Config, System};

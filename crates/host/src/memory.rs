@@ -1,7 +1,7 @@
 //! C's types in the program's memory, and the library's own static objects.
 
 use llvet_machine::{Kind, Pointer};
-use llvet_semantics::{Rule, Scalar, Stop};
+use llvet_semantics::{Byte, Note, Rule, Scalar, Stop};
 
 use crate::call::{Call, signed};
 
@@ -31,6 +31,55 @@ impl Call<'_> {
     /// Writes a string and its NUL.
     pub(crate) fn write_text(&mut self, pointer: Pointer, text: &[u8]) -> Result<(), Stop> {
         self.guest.write(pointer, &[text, &[0]].concat())
+    }
+
+    /// Writes as much of a string as fits, with a NUL, in `size` bytes.
+    pub(crate) fn write_truncated(&mut self, pointer: Pointer, size: u64, text: &[u8]) -> Result<(), Stop> {
+        match size.checked_sub(1) {
+            Some(room) => self.write_text(pointer, &text[..room.min(text.len() as u64) as usize]),
+            None => Ok(()),
+        }
+    }
+
+    /// Reads bytes that leave the program. Padding often does, so undefined bytes only warn.
+    pub(crate) fn outgoing_bytes(&mut self, pointer: Pointer, length: u64) -> Result<Vec<u8>, Stop> {
+        if length == 0 {
+            return Ok(Vec::new());
+        }
+        if self.guest.peek(pointer, length).len() as u64 == length {
+            return Ok(self.guest.inspect(pointer, length)?.to_vec());
+        }
+        let bytes = self.guest.read(pointer, length)?;
+        let mut undefined = None;
+        for (offset, byte) in bytes.iter().enumerate() {
+            match byte.note {
+                Note::Pointer { provenance, .. } => self.guest.expose(provenance),
+                Note::Origin(origin) => undefined = undefined.or(Some((offset, origin))),
+                Note::None => {}
+            }
+        }
+        if let Some((offset, origin)) = undefined {
+            let why = format_args!("`{}` writes out undefined bytes, the first at offset {offset}", self.name);
+            self.guest.warn(Rule::LibraryInput, why, Some(origin))?;
+        }
+        Ok(bytes.iter().map(|byte| byte.bits).collect())
+    }
+
+    /// Writes bytes, if there are any: the pointer to none may be anything.
+    pub(crate) fn write_bytes(&mut self, pointer: Pointer, bytes: &[u8]) -> Result<(), Stop> {
+        if bytes.is_empty() { Ok(()) } else { self.guest.write(pointer, bytes) }
+    }
+
+    pub(crate) fn zero(&mut self, pointer: Pointer, length: u64) -> Result<(), Stop> {
+        if length == 0 { Ok(()) } else { self.guest.fill(pointer, Byte::defined(0), length) }
+    }
+
+    /// Writes a structure of `size` bytes that is zero but for these fields: each an offset, a size and a value.
+    pub(crate) fn write_record(&mut self, pointer: Pointer, size: u64, fields: &[(u64, u32, i64)]) -> Result<(), Stop> {
+        self.zero(pointer, size)?;
+        fields.iter().try_for_each(|&(offset, size, value)| {
+            self.guest.store(pointer.offset(offset), &Scalar::int(size * 8, value as u64))
+        })
     }
 
     /// Loads a scalar that the library goes on to inspect, and that must therefore be defined.
@@ -90,6 +139,17 @@ impl Call<'_> {
         Ok(pointer)
     }
 
+    /// A string that the program may only read. Equal texts share one object.
+    pub(crate) fn constant_text(&mut self, text: &[u8]) -> Result<Pointer, Stop> {
+        if let Some(&pointer) = self.system.texts.get(text) {
+            return Ok(pointer);
+        }
+        let pointer = self.define_text(&format!("a string from `{}`", self.name), text)?;
+        self.guest.make_constant(pointer);
+        self.system.texts.insert(text.to_vec(), pointer);
+        Ok(pointer)
+    }
+
     /// A new array of pointers, ended by null, that lasts for the whole run.
     pub(crate) fn define_pointers(&mut self, name: &str, pointers: &[Pointer]) -> Result<Pointer, Stop> {
         let word = self.word_size();
@@ -98,6 +158,15 @@ impl Call<'_> {
             self.store_pointer(array.offset(index * word), pointer)?;
         }
         Ok(array)
+    }
+
+    /// Ends the run unless the target's constants and initialisers are Linux's.
+    pub(crate) fn require_linux(&mut self) -> Result<(), Stop> {
+        let triple = self.guest.triple();
+        if triple.is_empty() || triple.contains("linux") {
+            return Ok(());
+        }
+        Err(self.unsupported(format_args!("on a target other than Linux, whose constants it uses")))
     }
 
     /// Ends the run unless the target lays out the C library's structures as x86-64 Linux does.

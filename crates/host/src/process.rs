@@ -82,7 +82,6 @@ pub(crate) const FUNCTIONS: Table = &[
         let status = c.int(0)?;
         exit_now(c, status)
     }),
-    ("abort", |c| Err(c.abort(format_args!("the program called `abort`")).into())),
 ];
 
 pub(crate) const VARIABLES: Variables = &[
@@ -155,7 +154,7 @@ fn construct(c: &mut Call<'_>, mut constructors: std::vec::IntoIter<Pointer>, ar
 /// Does what `exit` does.
 pub(crate) fn exit(c: &mut Call<'_>, status: i32) -> Outcome {
     c.guest.end_promises();
-    run_exit_handlers(c, status)
+    crate::threads::local::destroy_objects(c, move |c| run_exit_handlers(c, status))
 }
 
 /// Handlers may register others, or call `exit` again, so each leaves the list before it runs.

@@ -9,9 +9,19 @@ use rustc_hash::FxHashMap;
 
 use crate::call::Call;
 use crate::errno::Errnos;
+use crate::fs::FileSystem;
+use crate::fs::descriptor::{Descriptors, Object};
+use crate::fs::directory::Listings;
+use crate::getopt::Scan;
+use crate::locale::Locale;
+use crate::mapping::Mappings;
 use crate::process::{self, Process};
+use crate::random::Random;
+use crate::signal::Signals;
 use crate::stdio::Streams;
+use crate::string::search::Tokenizer;
 use crate::table::{self, Functions};
+use crate::threads::Threads;
 
 /// What a program may see of the world. The default gives it nothing and discards its output.
 pub struct Config {
@@ -53,9 +63,21 @@ pub struct System {
     pub(crate) functions: Functions,
     /// The library's static objects, made on first use.
     pub(crate) variables: FxHashMap<&'static str, Pointer>,
+    /// The library's constant strings.
+    pub(crate) texts: FxHashMap<Vec<u8>, Pointer>,
     pub(crate) errnos: Errnos,
     pub(crate) process: Process,
     pub(crate) streams: Streams,
+    pub(crate) descriptors: Descriptors,
+    pub(crate) files: FileSystem,
+    pub(crate) listings: Listings,
+    pub(crate) locale: Locale,
+    pub(crate) mappings: Mappings,
+    pub(crate) options: Scan,
+    pub(crate) random: Random,
+    pub(crate) signals: Signals,
+    pub(crate) threads: Threads,
+    pub(crate) tokenizer: Tokenizer,
 }
 
 impl System {
@@ -64,16 +86,31 @@ impl System {
         Self {
             functions: Functions::new(),
             variables: FxHashMap::default(),
+            texts: FxHashMap::default(),
             errnos: Errnos::default(),
             process: Process::new(config.args, config.env),
-            streams: Streams::new(config.stdin, config.stdout, config.stderr),
+            streams: Streams::new(config.stdout_is_terminal),
+            descriptors: Descriptors::new([
+                Object::Input(config.stdin),
+                Object::Output { sink: config.stdout, is_terminal: config.stdout_is_terminal },
+                Object::Output { sink: config.stderr, is_terminal: false },
+            ]),
+            files: FileSystem::new(&config.dirs),
+            listings: Listings::default(),
+            locale: Locale::default(),
+            mappings: Mappings::default(),
+            options: Scan::default(),
+            random: Random::new(config.seed),
+            signals: Signals::default(),
+            threads: Threads::default(),
+            tokenizer: Tokenizer(Pointer::NULL),
         }
     }
 
     /// Writes out what stdio still buffers, so that output before a fault is not lost. `abort` and `_exit` have
     /// already dropped theirs.
     pub fn flush(&mut self) {
-        self.streams.flush_all();
+        self.flush_streams();
     }
 }
 
@@ -107,6 +144,7 @@ impl Host for System {
     }
 
     fn roots(&self) -> Vec<Pointer> {
-        self.process.roots().collect()
+        let held = self.process.roots().chain(self.streams.roots()).chain(self.mappings.roots());
+        held.chain(self.threads.roots()).collect()
     }
 }

@@ -21,14 +21,55 @@ pub(crate) type Variables = &'static [(&'static str, Variable)];
 
 const TABLES: &[Table] = &[
     // One line a module.
+    crate::atomic::FUNCTIONS,
+    crate::ctype::FUNCTIONS,
+    crate::environment::FUNCTIONS,
     crate::errno::FUNCTIONS,
+    crate::fs::directory::FUNCTIONS,
+    crate::fs::io::FUNCTIONS,
+    crate::fs::paths::FUNCTIONS,
+    crate::fs::status::FUNCTIONS,
+    crate::getopt::FUNCTIONS,
     crate::heap::FUNCTIONS,
+    crate::jump::FUNCTIONS,
+    crate::locale::FUNCTIONS,
+    crate::mapping::FUNCTIONS,
+    crate::math::ENVIRONMENT,
+    crate::math::complex::FUNCTIONS,
+    crate::math::exact::FUNCTIONS,
+    crate::math::transcendental::FUNCTIONS,
+    crate::messages::FUNCTIONS,
+    crate::number::FUNCTIONS,
+    crate::os::FUNCTIONS,
     crate::process::FUNCTIONS,
+    crate::random::FUNCTIONS,
+    crate::signal::FUNCTIONS,
+    crate::sort::FUNCTIONS,
+    crate::stdio::file::FUNCTIONS,
+    crate::stdio::printf::FUNCTIONS,
+    crate::stdio::scanf::FUNCTIONS,
+    crate::stdio::transfer::FUNCTIONS,
+    crate::string::compare::FUNCTIONS,
+    crate::string::copy::FUNCTIONS,
+    crate::string::search::FUNCTIONS,
+    crate::threads::FUNCTIONS,
+    crate::threads::local::FUNCTIONS,
+    crate::threads::mutex::FUNCTIONS,
+    crate::threads::signalling::FUNCTIONS,
+    crate::time::FUNCTIONS,
+    crate::time::calendar::FUNCTIONS,
+    crate::time::format::FUNCTIONS,
+    crate::wide::FUNCTIONS,
 ];
 
 const VARIABLES: &[Variables] = &[
     // One line a module.
+    crate::getopt::VARIABLES,
+    crate::math::transcendental::VARIABLES,
     crate::process::VARIABLES,
+    crate::stdio::file::VARIABLES,
+    crate::threads::VARIABLES,
+    crate::time::calendar::VARIABLES,
 ];
 
 /// The variable of this name.

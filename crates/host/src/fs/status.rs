@@ -1,0 +1,139 @@
+//! `stat` and its kin, and the functions that set a file's times.
+
+use llvet_machine::Pointer;
+
+use super::descriptor::OpenFlags;
+use super::paths::{Name, PathArguments, last_link};
+use super::{LastLink, Metadata};
+use crate::call::{Call, Failure, Outcome};
+use crate::errno::Errno;
+use crate::os::USER;
+use crate::table::Table;
+use crate::time::SECOND;
+
+/// `AT_EMPTY_PATH`.
+const EMPTY_PATH: i32 = 0x1000;
+const BLOCK_SIZE: i64 = 4096;
+
+pub(crate) const FUNCTIONS: Table = &[
+    ("stat stat64 lstat lstat64 fstatat fstatat64", |c| {
+        let mut arguments = PathArguments::of(c);
+        let (name, buffer, flags) = (arguments.name(c)?, c.pointer(arguments.index())?, arguments.flags(c)?);
+        let link = if c.name.starts_with('l') { LastLink::Keep } else { last_link(flags) };
+        let metadata = metadata(c, &name, flags, link)?;
+        give_stat(c, buffer, metadata)
+    }),
+    ("fstat fstat64", |c| {
+        let (number, buffer) = (c.descriptor(0)?, c.pointer(1)?);
+        let metadata = c.system.descriptor_metadata(number)?;
+        give_stat(c, buffer, metadata)
+    }),
+    ("statx", |c| statx(c, 0)),
+    ("futimens", |c| {
+        let (number, time) = (c.descriptor(0)?, new_time(c, 1, 1)?);
+        if let Some(time) = time {
+            c.system.descriptors.get(number)?.set_modified(time)?;
+        }
+        c.give(0)
+    }),
+    ("utimensat utimes", |c| {
+        let mut arguments = PathArguments::of(c);
+        let unit = if c.name == "utimes" { 1000 } else { 1 };
+        let (name, time) = (arguments.name(c)?, new_time(c, arguments.index(), unit)?);
+        let number = c.open(&name, OpenFlags(OpenFlags::READ), 0)?;
+        let set = time.map_or(Ok(()), |time| c.system.descriptors.get(number)?.set_modified(time));
+        c.close_descriptor(number).and(set)?;
+        c.give(0)
+    }),
+];
+
+fn metadata(c: &mut Call<'_>, name: &Name, flags: i32, link: LastLink) -> Result<Metadata, Failure> {
+    if name.text.is_empty() && flags & EMPTY_PATH != 0 {
+        return Ok(c.system.descriptor_metadata(name.directory)?);
+    }
+    let path = c.find(name, link)?;
+    Ok(c.system.files.metadata(&path)?)
+}
+
+impl Metadata {
+    fn mode(&self) -> i64 {
+        (self.file_type as i64) << 12 | i64::from(self.permissions)
+    }
+
+    /// The size in units of 512 bytes.
+    fn blocks(&self) -> i64 {
+        self.size.div_ceil(BLOCK_SIZE as u64) as i64 * (BLOCK_SIZE / 512)
+    }
+
+    /// The fields of the time stamps at `offsets`, which all hold the time of the last change.
+    fn times(&self, offsets: &[u64]) -> impl Iterator<Item = (u64, u32, i64)> {
+        let (seconds, nanoseconds) = ((self.modified / SECOND) as i64, (self.modified % SECOND) as i64);
+        offsets.iter().flat_map(move |&offset| [(offset, 8, seconds), (offset + 8, 4, nanoseconds)])
+    }
+}
+
+fn give_stat(c: &mut Call<'_>, buffer: Pointer, file: Metadata) -> Outcome {
+    c.require_x86_64_layout()?;
+    let mut fields = vec![
+        (0, 8, file.device as i64),
+        (8, 8, file.inode as i64),
+        (16, 8, file.links as i64),
+        (24, 4, file.mode()),
+        (28, 4, USER),
+        (32, 4, USER),
+        (48, 8, file.size as i64),
+        (56, 8, BLOCK_SIZE),
+        (64, 8, file.blocks()),
+    ];
+    fields.extend(file.times(&[72, 88, 104]));
+    c.write_record(buffer, 144, &fields)?;
+    c.give(0)
+}
+
+/// `statx`, whose arguments start at `first`.
+pub(crate) fn statx(c: &mut Call<'_>, first: usize) -> Outcome {
+    /// `STATX_BASIC_STATS | STATX_BTIME`.
+    const FILLED: i64 = 0xfff;
+    /// Rust's standard library probes for `statx` by expecting `EFAULT` for a null path.
+    const FAULT: Errno = Errno(14);
+    c.require_x86_64_layout()?;
+    if c.pointer(first + 1)?.is_null() {
+        return Err(FAULT.into());
+    }
+    let name = Name { directory: c.integer(first)? as i32, text: c.string(first + 1)? };
+    let (flags, buffer) = (c.integer(first + 2)? as i32, c.pointer(first + 4)?);
+    let file = metadata(c, &name, flags, last_link(flags))?;
+    let mut fields = vec![
+        (0, 4, FILLED),
+        (4, 4, BLOCK_SIZE),
+        (16, 4, file.links as i64),
+        (20, 4, USER),
+        (24, 4, USER),
+        (28, 2, file.mode()),
+        (32, 8, file.inode as i64),
+        (40, 8, file.size as i64),
+        (48, 8, file.blocks()),
+        (136, 4, (file.device >> 8 & 0xfff) as i64),
+        (140, 4, (file.device & 0xff | file.device >> 12 & !0xff) as i64),
+    ];
+    fields.extend(file.times(&[64, 80, 96, 112]));
+    c.write_record(buffer, 256, &fields)?;
+    c.give(0)
+}
+
+/// The second of the two times that an argument points to, whose fractions are in `unit` nanoseconds. `None` keeps
+/// the file's time.
+fn new_time(c: &mut Call<'_>, index: usize, unit: u64) -> Result<Option<u64>, Failure> {
+    const NOW: u64 = (1 << 30) - 1;
+    const OMIT: u64 = (1 << 30) - 2;
+    let (times, word) = (c.pointer(index)?, c.word_size());
+    match if times.is_null() { NOW } else { c.load_long(times.offset(3 * word))? as u64 } {
+        NOW => Ok(Some(c.real_time())),
+        OMIT => Ok(None),
+        fraction if fraction >= SECOND / unit => Err(Errno::INVAL.into()),
+        fraction => {
+            let seconds = c.load_long(times.offset(2 * word))?.max(0) as u64;
+            Ok(Some(seconds.saturating_mul(SECOND).saturating_add(fraction * unit)))
+        }
+    }
+}

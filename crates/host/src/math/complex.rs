@@ -1,0 +1,145 @@
+//! Complex multiplication and division, which compilers call for, and the common functions on `double _Complex`.
+
+use std::cmp::Ordering;
+
+use llvet_semantics::float::{Class, Format};
+use llvet_semantics::{Scalar, Stop};
+
+use super::Math;
+use crate::call::{Call, Outcome};
+use crate::number::give_pair;
+use crate::table::Table;
+
+pub(crate) const FUNCTIONS: Table = &[
+    ("__mulsc3", |c| Math::run(c, 32, |m| arithmetic(m, multiply))),
+    ("__muldc3", |c| Math::run(c, 64, |m| arithmetic(m, multiply))),
+    ("__mulxc3", |c| Math::run(c, 80, |m| arithmetic(m, multiply))),
+    ("__divsc3", |c| Math::run(c, 32, |m| arithmetic(m, divide))),
+    ("__divdc3", |c| Math::run(c, 64, |m| arithmetic(m, divide))),
+    ("__divxc3", |c| Math::run(c, 80, |m| arithmetic(m, divide))),
+    ("cabs", |c| {
+        let (x, y) = operand(c, 0)?;
+        c.give(x.hypot(y))
+    }),
+    ("carg", |c| {
+        let (x, y) = operand(c, 0)?;
+        c.give(y.atan2(x))
+    }),
+    ("cexp", |c| function(c, exp)),
+    ("clog", |c| function(c, log)),
+    ("csqrt", |c| function(c, sqrt)),
+    ("csin", |c| function(c, |(x, y)| (x.sin() * y.cosh(), x.cos() * y.sinh()))),
+    ("ccos", |c| function(c, |(x, y)| (x.cos() * y.cosh(), -(x.sin() * y.sinh())))),
+    ("csinh", |c| function(c, |(x, y)| (x.sinh() * y.cos(), x.cosh() * y.sin()))),
+    ("ccosh", |c| function(c, |(x, y)| (x.cosh() * y.cos(), x.sinh() * y.sin()))),
+    ("cpow", |c| {
+        let (a, b) = operand(c, 2)?;
+        function(c, |base| {
+            let (x, y) = log(base);
+            exp((a * x - b * y, a * y + b * x))
+        })
+    }),
+];
+
+type Complex = (f64, f64);
+
+fn operand(c: &mut Call<'_>, first: usize) -> Result<Complex, Stop> {
+    c.require_x86_64_layout()?;
+    Ok((c.double(first)?, c.double(first + 1)?))
+}
+
+fn function(c: &mut Call<'_>, apply: impl Fn(Complex) -> Complex) -> Outcome {
+    let (x, y) = apply(operand(c, 0)?);
+    // C's table of infinite and NaN cases is not modelled.
+    if x.is_nan() || y.is_nan() {
+        return Err(c.unsupported(format_args!("at an infinity, a NaN or a singularity")).into());
+    }
+    give_pair(c, [x, y].map(|part| Scalar::int(64, part.to_bits())))
+}
+
+fn exp((x, y): Complex) -> Complex {
+    (x.exp() * y.cos(), x.exp() * y.sin())
+}
+
+fn log((x, y): Complex) -> Complex {
+    (x.hypot(y).ln(), y.atan2(x))
+}
+
+fn sqrt((x, y): Complex) -> Complex {
+    let large = (0.5 * (x.hypot(y) + x.abs())).sqrt();
+    let small = match large {
+        0.0 => 0.0,
+        _ if x == 0.0 => large,
+        _ => 0.5 * (y.abs() / large),
+    };
+    if x > 0.0 { (large, small.copysign(y)) } else { (small, large.copysign(y)) }
+}
+
+/// The real and the imaginary part, as bits.
+type Parts = [u128; 2];
+
+fn arithmetic(m: &mut Math<'_, '_>, operation: fn(Format, Parts, Parts) -> Parts) -> Outcome {
+    let result = operation(m.format, [m.operand(0)?, m.operand(1)?], [m.operand(2)?, m.operand(3)?]);
+    let result = result.map(|part| Scalar::defined(m.bits(part)));
+    give_pair(m.c, result)
+}
+
+fn is_infinite(f: Format, z: Parts) -> bool {
+    z.iter().any(|&part| f.class(part) == Class::Infinite)
+}
+
+fn is_lost(f: Format, z: Parts) -> bool {
+    z.iter().all(|&part| f.is_nan(part))
+}
+
+/// The direction of an infinite number, with parts of 0 or 1; any other number with zeros for its NaNs.
+fn tamed(f: Format, z: Parts) -> Parts {
+    let one = Format::Double.convert(1f64.to_bits().into(), f);
+    z.map(|part| match f.class(part) {
+        Class::Infinite => part & f.sign() | one,
+        _ if is_infinite(f, z) || f.is_nan(part) => part & f.sign(),
+        _ => part,
+    })
+}
+
+fn plain_product(f: Format, [a, b]: Parts, [c, d]: Parts) -> Parts {
+    [f.difference(f.product(a, c), f.product(b, d)), f.sum(f.product(a, d), f.product(b, c))]
+}
+
+/// As C's Annex G asks, an infinite operand gives an infinite result where the plain formula gives NaNs.
+fn multiply(f: Format, z: Parts, w: Parts) -> Parts {
+    let product = plain_product(f, z, w);
+    if !is_lost(f, product) || !is_infinite(f, z) && !is_infinite(f, w) {
+        return product;
+    }
+    plain_product(f, tamed(f, z), tamed(f, w)).map(|part| f.product(part, f.infinity()))
+}
+
+/// Smith's method, which avoids squaring the divisor. `float` has room to use the plain formula in `double`.
+fn divide(f: Format, z @ [a, b]: Parts, w @ [c, d]: Parts) -> Parts {
+    let conjugate = |f: Format, [x, y]: Parts| [x, y ^ f.sign()];
+    let quotient = if f == Format::Single {
+        let (wide, [z, w]) = (Format::Double, [z, w].map(|parts| parts.map(|part| f.convert(part, Format::Double))));
+        let [norm, _] = plain_product(wide, w, conjugate(wide, w));
+        plain_product(wide, z, conjugate(wide, w)).map(|part| wide.convert(wide.quotient(part, norm), f))
+    } else if f.compare(c & !f.sign(), d & !f.sign()) == Some(Ordering::Less) {
+        let ratio = f.quotient(c, d);
+        let parts = [f.sum(f.product(a, ratio), b), f.difference(f.product(b, ratio), a)];
+        parts.map(|part| f.quotient(part, f.sum(f.product(c, ratio), d)))
+    } else {
+        let ratio = f.quotient(d, c);
+        let parts = [f.sum(f.product(b, ratio), a), f.difference(b, f.product(a, ratio))];
+        parts.map(|part| f.quotient(part, f.sum(f.product(d, ratio), c)))
+    };
+    let is_finite = |z: Parts| !is_infinite(f, z) && !z.iter().any(|&part| f.is_nan(part));
+    let direction = |scale| plain_product(f, tamed(f, z), conjugate(f, tamed(f, w))).map(|part| f.product(part, scale));
+    match () {
+        () if !is_lost(f, quotient) => quotient,
+        () if w.iter().all(|&part| f.class(part) == Class::Zero) => {
+            z.map(|part| f.product(part, f.infinity() | c & f.sign()))
+        }
+        () if is_infinite(f, z) && is_finite(w) => direction(f.infinity()),
+        () if is_infinite(f, w) && is_finite(z) => direction(0),
+        () => quotient,
+    }
+}

@@ -1,0 +1,239 @@
+//! Signals that the program sends to itself. None comes from outside, and a fault is a report, not a signal.
+
+use llvet_machine::{Kind, Pointer, ThreadId};
+use llvet_semantics::{Scalar, Stop};
+use rustc_hash::FxHashMap;
+
+use crate::call::{Call, Failure, Outcome};
+use crate::errno::Errno;
+use crate::os::{PROCESS, USER};
+use crate::table::Table;
+
+const ABORT: i32 = 6;
+const KILL: i32 = 9;
+const STOP: i32 = 19;
+/// `SIGCHLD`, `SIGCONT`, `SIGURG` and `SIGWINCH`.
+const IGNORED_BY_DEFAULT: [i32; 4] = [17, 18, 23, 28];
+
+/// The address that `SIG_IGN` is; `SIG_DFL` is null.
+const IGNORE: u64 = 1;
+const WITH_INFORMATION: u32 = 4;
+const NO_DEFER: u32 = 0x4000_0000;
+const RESET_HANDLER: u32 = 0x8000_0000;
+
+const SET_SIZE: u64 = 128;
+// The fields of `struct sigaction` after its handler.
+const ACTION_MASK: u64 = 8;
+const ACTION_FLAGS: u64 = 136;
+const ACTION_SIZE: u64 = 152;
+
+#[derive(Clone, Copy)]
+struct Action {
+    handler: Pointer,
+    mask: u64,
+    flags: u32,
+}
+
+impl Action {
+    const DEFAULT: Self = Self { handler: Pointer::NULL, mask: 0, flags: 0 };
+}
+
+/// The handlers, and what is blocked and pending. In a set, bit `n - 1` stands for signal `n`.
+#[derive(Default)]
+pub(crate) struct Signals {
+    actions: FxHashMap<i32, Action>,
+    masks: FxHashMap<ThreadId, u64>,
+    pending: u64,
+}
+
+impl Signals {
+    fn action(&self, signal: i32) -> Action {
+        self.actions.get(&signal).copied().unwrap_or(Action::DEFAULT)
+    }
+
+    /// Gives the old action.
+    fn install(&mut self, signal: i32, action: Action) -> Result<Action, Errno> {
+        if bit(signal).is_err() || signal == KILL || signal == STOP {
+            return Err(Errno::INVAL);
+        }
+        Ok(self.actions.insert(signal, action).unwrap_or(Action::DEFAULT))
+    }
+}
+
+pub(crate) const FUNCTIONS: Table = &[
+    ("signal bsd_signal", |c| signal(c, 0)),
+    ("sysv_signal __sysv_signal", |c| signal(c, NO_DEFER | RESET_HANDLER)),
+    ("sigaction", sigaction),
+    ("raise", |c| {
+        let signal = c.int(0)?;
+        raise(c, signal)
+    }),
+    ("kill", |c| match (i64::from(c.int(0)?), c.int(1)?) {
+        (0 | PROCESS, signal) => raise(c, signal),
+        _ => Err(Errno::SRCH.into()),
+    }),
+    ("abort", |c| abort(c, "the program called `abort`".into())),
+    ("sigemptyset", |c| store_set(c, 0, 0).map_err(Failure::from).and_then(|()| c.give(0))),
+    ("sigfillset", |c| store_set(c, 0, u64::MAX).map_err(Failure::from).and_then(|()| c.give(0))),
+    ("sigaddset sigdelset", |c| {
+        let (set, bit) = (load_set(c, 0)?, bit(c.int(1)?)?);
+        store_set(c, 0, if c.name == "sigaddset" { set | bit } else { set & !bit })?;
+        c.give(0)
+    }),
+    ("sigismember", |c| {
+        let is_member = load_set(c, 0)? & bit(c.int(1)?)? != 0;
+        c.give(is_member)
+    }),
+    ("sigpending", |c| {
+        store_set(c, 0, c.system.signals.pending)?;
+        c.give(0)
+    }),
+    ("sigprocmask pthread_sigmask", |c| {
+        let old = mask(c);
+        if !c.pointer(1)?.is_null() {
+            let set = load_set(c, 1)?;
+            let new = *[old | set, old & !set, set].get(c.int(0)? as usize).ok_or(Errno::INVAL)?;
+            set_mask(c, new);
+        }
+        if !c.pointer(2)?.is_null() {
+            store_set(c, 2, old)?;
+        }
+        deliver_pending(c)
+    }),
+    // Handlers run on the machine's own frames, so no alternate stack is ever in use.
+    ("sigaltstack", |c| {
+        const DISABLED: i64 = 2;
+        let (old, word) = (c.pointer(1)?, c.word_size());
+        if !old.is_null() {
+            c.write_record(old, 3 * word, &[(word, 4, DISABLED)])?;
+        }
+        c.give(0)
+    }),
+    ("strsignal", |c| {
+        let text = description(c.int(0)?);
+        let text = c.constant_text(text.as_bytes())?;
+        c.give(text)
+    }),
+    ("__libc_current_sigrtmin", |c| c.give(34)),
+    ("__libc_current_sigrtmax", |c| c.give(64)),
+];
+
+fn bit(signal: i32) -> Result<u64, Errno> {
+    if (1..=64).contains(&signal) { Ok(1 << (signal - 1)) } else { Err(Errno::INVAL) }
+}
+
+/// The signals that the running thread blocks.
+pub(crate) fn mask(c: &Call<'_>) -> u64 {
+    c.system.signals.masks.get(&c.guest.thread()).copied().unwrap_or(0)
+}
+
+pub(crate) fn set_mask(c: &mut Call<'_>, mask: u64) {
+    c.system.signals.masks.insert(c.guest.thread(), mask & !(1 << (KILL - 1) | 1 << (STOP - 1)));
+}
+
+fn load_set(c: &mut Call<'_>, index: usize) -> Result<u64, Stop> {
+    let set = c.pointer(index)?;
+    Ok(c.load_defined(set, Kind::Int(64))?.bits.low_u64())
+}
+
+fn store_set(c: &mut Call<'_>, index: usize, signals: u64) -> Result<(), Stop> {
+    c.require_linux()?;
+    let set = c.pointer(index)?;
+    c.write_record(set, SET_SIZE, &[(0, 8, signals as i64)])
+}
+
+fn signal(c: &mut Call<'_>, flags: u32) -> Outcome {
+    let (signal, handler) = (c.int(0)?, c.pointer(1)?);
+    match c.system.signals.install(signal, Action { handler, mask: 0, flags }) {
+        Ok(old) => c.give(old.handler),
+        Err(errno) => c.set_errno(errno).map_err(Failure::from).and_then(|()| c.give(-1)),
+    }
+}
+
+fn sigaction(c: &mut Call<'_>) -> Outcome {
+    c.require_x86_64_layout()?;
+    let (signal, new, old) = (c.int(0)?, c.pointer(1)?, c.pointer(2)?);
+    let previous = bit(signal).map(|_| c.system.signals.action(signal))?;
+    if !new.is_null() {
+        let (handler, flags) = (c.load_pointer(new)?, c.load_int(new.offset(ACTION_FLAGS))? as u32);
+        let mask = c.load_long(new.offset(ACTION_MASK))? as u64;
+        c.system.signals.install(signal, Action { handler, mask, flags })?;
+    }
+    if !old.is_null() {
+        c.write_record(
+            old,
+            ACTION_SIZE,
+            &[(ACTION_MASK, 8, previous.mask as i64), (ACTION_FLAGS, 4, previous.flags.into())],
+        )?;
+        c.store_pointer(old, previous.handler)?;
+    }
+    c.give(0)
+}
+
+fn raise(c: &mut Call<'_>, signal: i32) -> Outcome {
+    if signal != 0 {
+        c.system.signals.pending |= bit(signal)?;
+    }
+    deliver_pending(c)
+}
+
+/// Acts on every pending signal that is not blocked, and returns 0.
+fn deliver_pending(c: &mut Call<'_>) -> Outcome {
+    let due = c.system.signals.pending & !mask(c);
+    if due == 0 {
+        return c.give(0);
+    }
+    let signal = due.trailing_zeros() as i32 + 1;
+    c.system.signals.pending &= !bit(signal)?;
+    match c.system.signals.action(signal).handler.address {
+        0 if !IGNORED_BY_DEFAULT.contains(&signal) => {
+            Err(c.abort(format_args!("the program raised signal {signal} ({})", description(signal))).into())
+        }
+        0 | IGNORE => deliver_pending(c),
+        _ => run_handler(c, signal, deliver_pending),
+    }
+}
+
+fn run_handler(c: &mut Call<'_>, signal: i32, rest: impl FnOnce(&mut Call<'_>) -> Outcome + 'static) -> Outcome {
+    /// `SI_TKILL`.
+    const SENT_BY_THREAD: i64 = -6;
+    let (action, old_mask) = (c.system.signals.action(signal), mask(c));
+    if action.flags & RESET_HANDLER != 0 {
+        c.system.signals.actions.remove(&signal);
+    }
+    set_mask(c, old_mask | action.mask | if action.flags & NO_DEFER == 0 { bit(signal)? } else { 0 });
+    let mut args = vec![Scalar::int(32, signal as u64).into()];
+    if action.flags & WITH_INFORMATION != 0 {
+        let information = c.variable("the `siginfo_t` of a handler", 128, |_, _| Ok(()))?;
+        c.write_record(
+            information,
+            128,
+            &[(0, 4, signal.into()), (8, 4, SENT_BY_THREAD), (16, 4, PROCESS), (20, 4, USER)],
+        )?;
+        args.extend([information, Pointer::NULL].map(|pointer| c.pointer_value(pointer)));
+    }
+    c.call_back(action.handler, args, move |c, _| {
+        set_mask(c, old_mask);
+        rest(c)
+    })
+}
+
+/// Does what `abort` does: runs the handler of `SIGABRT`, and ends the run if that returns.
+pub(crate) fn abort(c: &mut Call<'_>, why: String) -> Outcome {
+    let end = move |c: &mut Call<'_>| Err(c.abort(format_args!("{why}")).into());
+    let is_handled = c.system.signals.action(ABORT).handler.address > IGNORE && mask(c) & bit(ABORT)? == 0;
+    if is_handled { run_handler(c, ABORT, end) } else { end(c) }
+}
+
+fn description(signal: i32) -> String {
+    const DESCRIPTIONS: &str = "Hangup;Interrupt;Quit;Illegal instruction;Trace/breakpoint trap;Aborted;Bus error;\
+        Floating point exception;Killed;User defined signal 1;Segmentation fault;User defined signal 2;Broken pipe;\
+        Alarm clock;Terminated;Stack fault;Child exited;Continued;Stopped (signal);Stopped;Stopped (tty input);\
+        Stopped (tty output);Urgent I/O condition;CPU time limit exceeded;File size limit exceeded;\
+        Virtual timer expired;Profiling timer expired;Window changed;I/O possible;Power failure;Bad system call";
+    match DESCRIPTIONS.split(';').nth((signal as usize).wrapping_sub(1)) {
+        Some(text) => text.into(),
+        None if (34..=64).contains(&signal) => format!("Real-time signal {}", signal - 34),
+        None => format!("Unknown signal {signal}"),
+    }
+}

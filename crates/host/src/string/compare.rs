@@ -1,0 +1,124 @@
+//! Comparing strings and memory.
+
+use llvet_machine::{Kind, Pointer, Reply};
+use llvet_semantics::{Bits, Note, Scalar, State, Stop, Undef};
+
+use super::FIRST_RUN;
+use crate::call::{Call, Outcome};
+use crate::table::Table;
+
+pub(crate) const FUNCTIONS: Table = &[
+    ("strcmp strcoll strcoll_l", |c| strings(c, u64::MAX, |byte| byte)),
+    ("strncmp", |c| {
+        let limit = c.size(2)?;
+        strings(c, limit, |byte| byte)
+    }),
+    ("strcasecmp", |c| strings(c, u64::MAX, |byte| byte.to_ascii_lowercase())),
+    ("strncasecmp", |c| {
+        let limit = c.size(2)?;
+        strings(c, limit, |byte| byte.to_ascii_lowercase())
+    }),
+    ("memcmp", |c| memory(c, Question::Order)),
+    ("bcmp __memcmpeq", |c| memory(c, Question::Equality)),
+];
+
+/// What the caller may learn from the result.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Question {
+    Order,
+    Equality,
+}
+
+/// How far a comparison of defined bytes got.
+enum Progress {
+    /// It ended at this pair of bytes.
+    Ended(u8, u8),
+    /// It passed this many bytes; none if the next pair may not be defined.
+    Passed(u64),
+}
+
+/// Inspects one run of both operands, up to and including the first pair that `ends`.
+#[inline]
+fn advance(
+    c: &mut Call<'_>,
+    [a, b]: [Pointer; 2],
+    done: u64,
+    limit: u64,
+    ends: impl Fn(u8, u8) -> bool,
+) -> Result<Progress, Stop> {
+    const LONGEST_RUN: usize = 256;
+    let (a, b, mut copy) = (a.offset(done), b.offset(done), [0; LONGEST_RUN]);
+    let first = c.guest.peek(a, (limit - done).min(done.clamp(FIRST_RUN, LONGEST_RUN as u64)));
+    let length = first.len();
+    copy[..length].copy_from_slice(first);
+    let second = c.guest.peek(b, length as u64);
+    let (count, progress) = match copy.iter().zip(second).position(|(&x, &y)| ends(x, y)) {
+        Some(index) => (index as u64 + 1, Progress::Ended(copy[index], second[index])),
+        None => (second.len() as u64, Progress::Passed(second.len() as u64)),
+    };
+    if count > 0 {
+        c.guest.inspect(a, count)?;
+        c.guest.inspect(b, count)?;
+    }
+    Ok(progress)
+}
+
+#[inline]
+fn strings(c: &mut Call<'_>, limit: u64, fold: impl Fn(u8) -> u8) -> Outcome {
+    let (operands, mut done) = ([c.pointer(0)?, c.pointer(1)?], 0);
+    let ends = |x, y| x == 0 || fold(x) != fold(y);
+    while done < limit {
+        let (x, y) = match advance(c, operands, done, limit, ends)? {
+            Progress::Ended(x, y) => (x, y),
+            Progress::Passed(0) => {
+                let x = c.guest.inspect(operands[0].offset(done), 1)?[0];
+                (x, c.guest.inspect(operands[1].offset(done), 1)?[0])
+            }
+            Progress::Passed(count) => {
+                done += count;
+                continue;
+            }
+        };
+        if ends(x, y) {
+            return c.give(i32::from(fold(x)) - i32::from(fold(y)));
+        }
+        done += 1;
+    }
+    c.give(0)
+}
+
+/// Optimisers turn `strcmp` and field comparisons into these calls, over bytes that may never have been written. So
+/// undefined bytes are not UB here: they make as much of the result undef as depends on them.
+#[inline]
+fn memory(c: &mut Call<'_>, question: Question) -> Outcome {
+    let (operands, limit, mut done) = ([c.pointer(0)?, c.pointer(1)?], c.size(2)?, 0);
+    let (mut doubt, mut difference) = (None, 0);
+    while done < limit && difference == 0 {
+        match advance(c, operands, done, limit, |x, y| x != y)? {
+            Progress::Ended(x, y) => difference = i32::from(x) - i32::from(y),
+            Progress::Passed(0) => {
+                let (x, y) =
+                    (c.guest.read(operands[0].offset(done), 1)?[0], c.guest.read(operands[1].offset(done), 1)?[0]);
+                let unknown = x.undef | x.poison | y.undef | y.poison;
+                difference = i32::from(x.bits & !unknown) - i32::from(y.bits & !unknown);
+                if ((x.bits ^ y.bits) & !unknown).leading_zeros() > unknown.leading_zeros() {
+                    doubt = doubt.or(Some(if x.is_defined() { y } else { x }));
+                }
+                done += 1;
+            }
+            Progress::Passed(count) => done += count,
+        }
+    }
+    let (Some(byte), Kind::Int(width)) = (doubt.filter(|_| difference == 0 || question == Question::Order), c.result)
+    else {
+        return c.give(difference);
+    };
+    let origin = match byte.note {
+        Note::Origin(origin) if origin != llvet_semantics::Origin::UNWRITTEN => origin,
+        _ => c.guest.undef(format_args!("`{}` compares bytes that were never written", c.name)),
+    };
+    // If some defined bit differs, the sign is unknown but the result is not zero.
+    let known = u128::from(difference != 0);
+    let state = State::Undef(Undef { mask: Bits::new(width, !known), inexact: byte.inexact, tied: 0, origin });
+    Ok(Reply::Return(Scalar { bits: Bits::new(width, difference as u128 | known), state }.into()))
+}

@@ -1,0 +1,161 @@
+//! Measuring, searching and splitting strings.
+
+use llvet_machine::Pointer;
+use llvet_semantics::Stop;
+
+use super::FIRST_RUN;
+use crate::call::{Call, Outcome};
+use crate::table::Table;
+
+/// Where `strtok` goes on.
+pub(crate) struct Tokenizer(pub(crate) Pointer);
+
+pub(crate) const FUNCTIONS: Table = &[
+    ("strlen", |c| {
+        let text = c.pointer(0)?;
+        let length = c.text(text)?.len();
+        c.give(length)
+    }),
+    ("strnlen", |c| {
+        let (text, limit) = (c.pointer(0)?, c.size(1)?);
+        let length = c.text_within(text, limit)?.len();
+        c.give(length)
+    }),
+    ("memchr", |c| {
+        let limit = c.size(2)?;
+        memchr(c, limit)
+    }),
+    ("rawmemchr", |c| memchr(c, u64::MAX)),
+    ("memrchr", |c| {
+        let (start, wanted, length) = (c.pointer(0)?, c.int(1)? as u8, c.size(2)?);
+        let index =
+            if length == 0 { None } else { c.guest.inspect(start, length)?.iter().rposition(|&byte| byte == wanted) };
+        give_found(c, start, index)
+    }),
+    ("strchr index", |c| {
+        let (start, wanted) = (c.pointer(0)?, c.int(1)? as u8);
+        let (length, found) = c.span(start, u64::MAX, |byte| byte == wanted || byte == 0)?;
+        c.give(if found == Some(wanted) { start.offset(length) } else { Pointer::NULL })
+    }),
+    ("strchrnul", |c| {
+        let (start, wanted) = (c.pointer(0)?, c.int(1)? as u8);
+        let (length, _) = c.span(start, u64::MAX, |byte| byte == wanted || byte == 0)?;
+        c.give(start.offset(length))
+    }),
+    ("strrchr rindex", |c| {
+        let (start, wanted) = (c.pointer(0)?, c.int(1)? as u8);
+        let index = c.guest.inspect_until(start, 0, u64::MAX)?.iter().rposition(|&byte| byte == wanted);
+        give_found(c, start, index)
+    }),
+    ("strspn", |c| {
+        let (start, set) = (c.pointer(0)?, ByteSet::argument(c, 1)?);
+        let length = set.skip(c, start)?;
+        c.give(length)
+    }),
+    ("strcspn", |c| {
+        let (start, set) = (c.pointer(0)?, ByteSet::argument(c, 1)?);
+        let (length, _) = set.find(c, start)?;
+        c.give(length)
+    }),
+    ("strpbrk", |c| {
+        let (start, set) = (c.pointer(0)?, ByteSet::argument(c, 1)?);
+        let (length, is_found) = set.find(c, start)?;
+        c.give(if is_found { start.offset(length) } else { Pointer::NULL })
+    }),
+    ("strstr", |c| strstr(c, |a, b| a == b)),
+    ("strcasestr", |c| strstr(c, <[u8]>::eq_ignore_ascii_case)),
+    ("memmem", |c| {
+        let (start, length, needle, needle_length) = (c.pointer(0)?, c.size(1)?, c.pointer(2)?, c.size(3)?);
+        if needle_length == 0 || length < needle_length {
+            return c.give(if needle_length == 0 { start } else { Pointer::NULL });
+        }
+        let needle = c.guest.inspect(needle, needle_length)?.to_vec();
+        let index = c.guest.inspect(start, length)?.windows(needle.len()).position(|window| window == needle);
+        give_found(c, start, index)
+    }),
+    ("strtok", |c| {
+        let start = Some(c.pointer(0)?).filter(|start| !start.is_null()).unwrap_or(c.system.tokenizer.0);
+        let (token, rest) = next_token(c, start)?;
+        c.system.tokenizer.0 = rest;
+        c.give(token)
+    }),
+    ("strtok_r __strtok_r", |c| {
+        let (start, state) = (c.pointer(0)?, c.pointer(2)?);
+        let start = if start.is_null() { c.load_pointer(state)? } else { start };
+        let (token, rest) = next_token(c, start)?;
+        c.store_pointer(state, rest)?;
+        c.give(token)
+    }),
+    ("strsep", |c| {
+        let (state, set) = (c.pointer(0)?, ByteSet::argument(c, 1)?);
+        let start = c.load_pointer(state)?;
+        if !start.is_null() {
+            let (rest, was_cut) = set.cut(c, start)?;
+            c.store_pointer(state, if was_cut { rest } else { Pointer::NULL })?;
+        }
+        c.give(start)
+    }),
+];
+
+/// The bytes of a string, which never include NUL.
+struct ByteSet([bool; 256]);
+
+impl ByteSet {
+    fn argument(c: &mut Call<'_>, index: usize) -> Result<Self, Stop> {
+        let (text, mut set) = (c.pointer(index)?, [false; 256]);
+        c.text(text)?.iter().for_each(|&byte| set[usize::from(byte)] = true);
+        Ok(Self(set))
+    }
+
+    /// How many members a string starts with.
+    fn skip(&self, c: &mut Call<'_>, start: Pointer) -> Result<u64, Stop> {
+        Ok(c.span(start, u64::MAX, |byte| !self.0[usize::from(byte)])?.0)
+    }
+
+    /// The offset of the first member or the NUL, and whether it is a member.
+    fn find(&self, c: &mut Call<'_>, start: Pointer) -> Result<(u64, bool), Stop> {
+        let (length, found) = c.span(start, u64::MAX, |byte| byte == 0 || self.0[usize::from(byte)])?;
+        Ok((length, found != Some(0)))
+    }
+
+    /// Ends a string at its first member. Gives the rest, and whether there was a member.
+    fn cut(&self, c: &mut Call<'_>, start: Pointer) -> Result<(Pointer, bool), Stop> {
+        let (length, is_found) = self.find(c, start)?;
+        c.zero(start.offset(length), is_found.into())?;
+        Ok((start.offset(length + u64::from(is_found)), is_found))
+    }
+}
+
+fn give_found(c: &mut Call<'_>, start: Pointer, index: Option<usize>) -> Outcome {
+    c.give(index.map_or(Pointer::NULL, |index| start.offset(index as u64)))
+}
+
+fn memchr(c: &mut Call<'_>, limit: u64) -> Outcome {
+    let (start, wanted) = (c.pointer(0)?, c.int(1)? as u8);
+    let bytes = if limit == 0 { &[] } else { c.guest.inspect_until(start, wanted, limit)? };
+    let index = bytes.strip_suffix(&[wanted]).map(<[u8]>::len);
+    give_found(c, start, index)
+}
+
+/// Looks at ever longer prefixes, so that finding each of many matches in a long text does not measure all of it.
+fn strstr(c: &mut Call<'_>, equal: impl Fn(&[u8], &[u8]) -> bool) -> Outcome {
+    let (start, needle) = (c.pointer(0)?, c.string(1)?);
+    let (mut searched, mut limit) = (0, FIRST_RUN + needle.len() as u64);
+    while !needle.is_empty() {
+        let text = c.text_within(start.offset(searched), limit)?;
+        let index = text.windows(needle.len()).position(|window| equal(window, &needle));
+        if index.is_some() || (text.len() as u64) < limit {
+            return give_found(c, start.offset(searched), index);
+        }
+        (searched, limit) = (searched + limit + 1 - needle.len() as u64, limit * 2);
+    }
+    c.give(start)
+}
+
+/// The next token or null, and where to go on from.
+fn next_token(c: &mut Call<'_>, start: Pointer) -> Result<(Pointer, Pointer), Stop> {
+    let delimiters = ByteSet::argument(c, 1)?;
+    let token = start.offset(delimiters.skip(c, start)?);
+    let (rest, _) = delimiters.cut(c, token)?;
+    Ok((if rest == token { Pointer::NULL } else { token }, rest))
+}
