@@ -120,7 +120,9 @@ impl Resolution {
             import.comdats.push(earlier);
             let (ours, theirs) = (linked.globals.find(name), source.globals.find(data.name));
             // A comdat that is named after a local symbol is private to its module.
-            if theirs.is_some_and(|key| source[key].linkage.is_local()) {
+            if ours.is_some_and(|key| linked[key].linkage.is_local())
+                || theirs.is_some_and(|key| source[key].linkage.is_local())
+            {
                 continue;
             }
             let sizes = (ours.and_then(|key| size_of(linked, key)), theirs.and_then(|key| size_of(source, key)));

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     End,
-    /// A character that starts no token.
+    /// Text that is no token.
     Stray,
     /// A string or comment that the text ends in.
     Unterminated,
@@ -247,9 +247,9 @@ impl<'a> Lexer<'a> {
             );
         }
         match first {
-            b'$' => self.after_sigil(start, Kind::ComdatName, Kind::Stray),
+            b'$' if !self.byte(start + 1).is_ascii_digit() => self.after_sigil(start, Kind::ComdatName, Kind::Stray),
             b'.' if &self.text[start..end] == "..." => self.take(Kind::Ellipsis, start, end),
-            b'.' => self.stray(start),
+            b'.' | b'$' => self.take(Kind::Stray, start, end),
             b'0'..=b'9' | b'-' | b'+' => self.number(start, end),
             _ => self.take(Kind::Word, start, end),
         }
