@@ -1,5 +1,6 @@
 //! One call of a library function: its checked arguments, its result, and the ways in which it steps aside.
 
+use std::any::Any;
 use std::fmt;
 
 use llvet_machine::{Continuation, Guest, HostCall, Kind, Pointer, Reply, Wakeup};
@@ -9,7 +10,7 @@ use crate::System;
 use crate::errno::Errno;
 
 /// How a library function ends.
-pub(crate) type Outcome = Result<Reply<System>, Failure>;
+pub(crate) type Outcome = Result<Reply, Failure>;
 
 /// An early end of a library function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,7 +41,7 @@ const CLOSED_PIPE_STATUS: i32 = 141;
 /// All that a library function can reach.
 pub(crate) struct Call<'a> {
     pub(crate) system: &'a mut System,
-    pub(crate) guest: &'a mut dyn Guest<System>,
+    pub(crate) guest: &'a mut dyn Guest,
     /// The name that the function was called by.
     pub(crate) name: &'static str,
     args: &'a [Value],
@@ -53,7 +54,7 @@ impl<'a> Call<'a> {
     #[inline]
     pub(crate) fn new(
         system: &'a mut System,
-        guest: &'a mut dyn Guest<System>,
+        guest: &'a mut dyn Guest,
         name: &'static str,
         call: HostCall<'a>,
     ) -> Self {
@@ -63,7 +64,7 @@ impl<'a> Call<'a> {
     /// The context of a continuation, or of work that no call asked for.
     pub(crate) fn without_arguments(
         system: &'a mut System,
-        guest: &'a mut dyn Guest<System>,
+        guest: &'a mut dyn Guest,
         name: &'static str,
         result: Kind,
     ) -> Self {
@@ -72,12 +73,12 @@ impl<'a> Call<'a> {
 
     /// Runs `body`, and turns its failure into what C returns.
     #[inline]
-    pub(crate) fn run(mut self, body: impl FnOnce(&mut Self) -> Outcome) -> Result<Reply<System>, Stop> {
+    pub(crate) fn run(mut self, body: impl FnOnce(&mut Self) -> Outcome) -> Result<Reply, Stop> {
         body(&mut self).or_else(|failure| self.fail(failure))
     }
 
     #[cold]
-    fn fail(&mut self, failure: Failure) -> Result<Reply<System>, Stop> {
+    fn fail(&mut self, failure: Failure) -> Result<Reply, Stop> {
         match failure {
             Failure::Stop => Err(Stop),
             Failure::ClosedPipe => Ok(Reply::Exit(CLOSED_PIPE_STATUS)),
@@ -201,9 +202,10 @@ impl<'a> Call<'a> {
     }
 
     /// The rest of this function. It has no arguments: move into it what it needs.
-    pub(crate) fn then(&self, rest: impl FnOnce(&mut Call<'_>, Wakeup) -> Outcome + 'static) -> Continuation<System> {
+    pub(crate) fn then(&self, rest: impl FnOnce(&mut Call<'_>, Wakeup) -> Outcome + 'static) -> Continuation {
         let (name, result) = (self.name, self.result);
-        Box::new(move |system, guest, wakeup| {
+        Box::new(move |host, guest, wakeup| {
+            let system = (host as &mut dyn Any).downcast_mut().expect("a continuation goes back to its own host");
             Call::without_arguments(system, guest, name, result).run(|call| rest(call, wakeup))
         })
     }

@@ -119,27 +119,22 @@ impl Host for System {
         self.functions.find(name)
     }
 
-    fn variable(&mut self, guest: &mut dyn Guest<Self>, name: &str) -> Result<Option<Pointer>, Stop> {
+    fn variable(&mut self, guest: &mut dyn Guest, name: &str) -> Result<Option<Pointer>, Stop> {
         let mut call = Call::without_arguments(self, guest, "start-up", Kind::Void);
         table::variable(name).map(|make| make(&mut call)).transpose()
     }
 
-    fn start(&mut self, guest: &mut dyn Guest<Self>) -> Result<Reply<Self>, Stop> {
+    fn start(&mut self, guest: &mut dyn Guest) -> Result<Reply, Stop> {
         Call::without_arguments(self, guest, "start-up", Kind::Void).run(process::start)
     }
 
     #[inline]
-    fn call(
-        &mut self,
-        guest: &mut dyn Guest<Self>,
-        function: HostFunction,
-        call: HostCall<'_>,
-    ) -> Result<Reply<Self>, Stop> {
+    fn call(&mut self, guest: &mut dyn Guest, function: HostFunction, call: HostCall<'_>) -> Result<Reply, Stop> {
         let (name, body) = self.functions.get(function);
         Call::new(self, guest, name, call).run(body)
     }
 
-    fn catches(&mut self, guest: &mut dyn Guest<Self>, _: Pointer, _: Pointer) -> Result<bool, Stop> {
+    fn catches(&mut self, guest: &mut dyn Guest, _: Pointer, _: Pointer) -> Result<bool, Stop> {
         Err(guest.unsupported(format_args!("a landing pad that catches by type")))
     }
 

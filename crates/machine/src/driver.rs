@@ -8,31 +8,29 @@ use crate::fast::Fast;
 use crate::machine::{Engine, Machine};
 use crate::reference::Reference;
 use crate::thread::Status;
-use crate::{
-    Choices, Continuation, EngineKind, Finding, Host, HostCall, Monitor, Options, Outcome, Reply, Run, Wakeup,
-};
+use crate::{Choices, EngineKind, Finding, Host, HostCall, Monitor, Options, Outcome, Reply, Run, Wakeup};
 
 /// The steps between calls of [`Monitor::progress`].
 const HEARTBEAT: i64 = 1 << 21;
 
 /// Runs a module, which must have been verified.
-pub fn run<H: Host>(
+pub fn run(
     module: &Module,
     options: &Options,
-    host: &mut H,
+    host: &mut dyn Host,
     choices: &mut dyn Choices,
     monitor: &mut dyn Monitor,
 ) -> Run {
     match options.engine {
-        EngineKind::Fast => run_on::<Fast, H>(module, options, host, choices, monitor),
-        EngineKind::Reference => run_on::<Reference, H>(module, options, host, choices, monitor),
+        EngineKind::Fast => run_on::<Fast>(module, options, host, choices, monitor),
+        EngineKind::Reference => run_on::<Reference>(module, options, host, choices, monitor),
     }
 }
 
-fn run_on<E: Engine, H: Host>(
+fn run_on<E: Engine>(
     module: &Module,
     options: &Options,
-    host: &mut H,
+    host: &mut dyn Host,
     choices: &mut dyn Choices,
     monitor: &mut dyn Monitor,
 ) -> Run {
@@ -50,14 +48,14 @@ fn run_on<E: Engine, H: Host>(
     driver.conclude()
 }
 
-enum Next<H> {
+enum Next {
     /// The running thread goes on, unless the scheduler has another in mind.
     Resume,
     Event(Event),
-    Reply(Reply<H>),
+    Reply(Reply),
 }
 
-impl<H> From<Flow> for Next<H> {
+impl From<Flow> for Next {
     fn from(flow: Flow) -> Self {
         match flow {
             Flow::Event(event) => Self::Event(event),
@@ -66,13 +64,13 @@ impl<H> From<Flow> for Next<H> {
     }
 }
 
-struct Driver<'m, E: Engine, H> {
+struct Driver<'m, E: Engine> {
     machine: Machine<'m, E>,
-    host: &'m mut H,
+    host: &'m mut dyn Host,
     next_heartbeat: i64,
 }
 
-impl<E: Engine, H: Host> Driver<'_, E, H> {
+impl<E: Engine> Driver<'_, E> {
     fn drive(&mut self) -> Result<std::convert::Infallible, Stop> {
         self.machine.entry_function()?;
         self.machine.load(self.host)?;
@@ -86,7 +84,7 @@ impl<E: Engine, H: Host> Driver<'_, E, H> {
         }
     }
 
-    fn resume(&mut self) -> Result<Next<H>, Stop> {
+    fn resume(&mut self) -> Result<Next, Stop> {
         let machine = &mut self.machine;
         machine.check_steps()?;
         if machine.counter >= self.next_heartbeat {
@@ -106,7 +104,7 @@ impl<E: Engine, H: Host> Driver<'_, E, H> {
         }
     }
 
-    fn handle(&mut self, event: Event) -> Result<Next<H>, Stop> {
+    fn handle(&mut self, event: Event) -> Result<Next, Stop> {
         match event {
             Event::Pause => Ok(Next::Resume),
             Event::HostCall(function) => {
@@ -123,17 +121,17 @@ impl<E: Engine, H: Host> Driver<'_, E, H> {
         }
     }
 
-    fn obey(&mut self, reply: Reply<H>) -> Result<Next<H>, Stop> {
+    fn obey(&mut self, reply: Reply) -> Result<Next, Stop> {
         let machine = &mut self.machine;
         match reply {
             Reply::Return(_) if machine.thread.depth() == 0 => machine.end_thread()?,
             Reply::Return(value) => return machine.return_from_host(value).map(Next::from),
             Reply::Call { callee, args, then } => {
-                machine.thread.extra().continuation = Some(Box::new(then));
+                machine.thread.extra().continuation = Some(then);
                 return machine.call_from_host(callee, args).map(Next::from);
             }
             Reply::Wait { reason, deadline, then } => {
-                machine.thread.extra().continuation = Some(Box::new(then));
+                machine.thread.extra().continuation = Some(then);
                 machine.thread.status = Status::Waiting { reason, deadline };
             }
             Reply::Unwind { exception, uncaught } => {
@@ -152,9 +150,8 @@ impl<E: Engine, H: Host> Driver<'_, E, H> {
         Ok(Next::Resume)
     }
 
-    fn continue_host(&mut self, wakeup: Wakeup) -> Result<Next<H>, Stop> {
-        let saved =
-            self.machine.thread.extra().continuation.take().and_then(|saved| saved.downcast::<Continuation<H>>().ok());
+    fn continue_host(&mut self, wakeup: Wakeup) -> Result<Next, Stop> {
+        let saved = self.machine.thread.extra().continuation.take();
         let continuation = saved.expect("a host function that steps aside says how to go on");
         continuation(self.host, &mut self.machine, wakeup).map(Next::Reply)
     }

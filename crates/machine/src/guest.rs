@@ -10,7 +10,7 @@ use crate::memory::{Access, Mode, ObjectKind, Storage, Style};
 use crate::races::AtomicKind;
 use crate::report::describe_state;
 use crate::trace::Point;
-use crate::{Continuation, Family, Guest, Host, HostFunction, Kind, Outcome, Pointer, SyncId, ThreadId};
+use crate::{Continuation, Family, Guest, HostFunction, Kind, Outcome, Pointer, SyncId, ThreadId};
 
 impl<E: Engine> Machine<'_, E> {
     /// A write by a host function, which its declaration may have promised not to make.
@@ -20,7 +20,7 @@ impl<E: Engine> Machine<'_, E> {
     }
 }
 
-impl<E: Engine, H: Host> Guest<H> for Machine<'_, E> {
+impl<E: Engine> Guest for Machine<'_, E> {
     fn pointer_width(&self) -> u32 {
         self.pointer_width
     }
@@ -81,7 +81,7 @@ impl<E: Engine, H: Host> Guest<H> for Machine<'_, E> {
 
     fn copy_disjoint(&mut self, to: Pointer, from: Pointer, length: u64) -> Result<(), Stop> {
         self.check_overlap(to, from, length)?;
-        Guest::<H>::copy(self, to, from, length)
+        Guest::copy(self, to, from, length)
     }
 
     fn allocate(&mut self, family: Family, size: u64, align: u64, zeroed: bool) -> Result<Option<Pointer>, Stop> {
@@ -205,8 +205,8 @@ impl<E: Engine, H: Host> Guest<H> for Machine<'_, E> {
         self.thread.id
     }
 
-    fn spawn(&mut self, body: Continuation<H>) -> Result<ThreadId, Stop> {
-        self.start_thread(Box::new(body))
+    fn spawn(&mut self, body: Continuation) -> Result<ThreadId, Stop> {
+        self.start_thread(body)
     }
 
     fn wake(&mut self, thread: ThreadId) {

@@ -4,6 +4,7 @@
 //! every access is checked like a load or store. A host function never re-enters the interpreter: to call the
 //! program, wait or unwind it returns a [`Reply`] that says how to go on.
 
+use std::any::Any;
 use std::fmt;
 
 use llvet_semantics::{Bits, Byte, Context, Origin, Provenance, Rule, Scalar, State, Stop, Value};
@@ -119,11 +120,12 @@ pub enum Wakeup {
     Uncaught,
 }
 
-/// The rest of a host function. It is dropped unrun if an exception or `longjmp` leaves through it.
-pub type Continuation<H> = Box<dyn FnOnce(&mut H, &mut dyn Guest<H>, Wakeup) -> Result<Reply<H>, Stop>>;
+/// The rest of a host function, which gets the host that made it. It is dropped unrun if an exception or `longjmp`
+/// leaves through it.
+pub type Continuation = Box<dyn FnOnce(&mut dyn Host, &mut dyn Guest, Wakeup) -> Result<Reply, Stop>>;
 
 /// How a host function ends, or steps aside.
-pub enum Reply<H> {
+pub enum Reply {
     /// Returns this value. An integer is cut or zero-extended to the width that the call expects, and any value is
     /// dropped if the call expects none.
     Return(Value),
@@ -134,7 +136,7 @@ pub enum Reply<H> {
         /// Its arguments, which must have its parameters' widths.
         args: Vec<Value>,
         /// Gets [`Wakeup::Returned`].
-        then: Continuation<H>,
+        then: Continuation,
     },
     /// Suspends this thread. If every thread waits without a deadline, the run ends in a deadlock.
     Wait {
@@ -143,7 +145,7 @@ pub enum Reply<H> {
         /// When to give up, on the clock of [`Guest::now`].
         deadline: Option<u64>,
         /// Gets [`Wakeup::Woken`] or [`Wakeup::TimedOut`].
-        then: Continuation<H>,
+        then: Continuation,
     },
     /// Throws: searches for a frame that catches `exception` ([`Host::catches`]), then unwinds to it through the
     /// cleanups. Each landing pad gets the pointer, and `resume` goes on with it.
@@ -151,7 +153,7 @@ pub enum Reply<H> {
         /// The `_Unwind_Exception`.
         exception: Pointer,
         /// Gets [`Wakeup::Uncaught`].
-        uncaught: Continuation<H>,
+        uncaught: Continuation,
     },
     /// Returns `value` once more from the call that took this [`Guest::jump_target`].
     LongJump {
@@ -167,35 +169,32 @@ pub enum Reply<H> {
 }
 
 /// Everything outside the module: the C library and the language runtimes.
-pub trait Host: Sized + 'static {
+///
+/// It is a trait object, so that the machine is compiled once, here, and not in every crate that runs a program.
+pub trait Host: Any {
     /// The function of this name, if the host has one. Calling any other is `unsupported`, and a weak one is null.
     fn function(&mut self, name: &str) -> Option<HostFunction>;
 
     /// Makes or finds the external variable of this name. Accessing any other is `unsupported`, and a weak one is
     /// null. It is asked while the module is loaded, so the module's own variables have addresses but no contents.
-    fn variable(&mut self, guest: &mut dyn Guest<Self>, name: &str) -> Result<Option<Pointer>, Stop>;
+    fn variable(&mut self, guest: &mut dyn Guest, name: &str) -> Result<Option<Pointer>, Stop>;
 
     /// Runs the process on its first thread: [`Guest::constructors`], [`Guest::entry`], and what `exit` does.
-    fn start(&mut self, guest: &mut dyn Guest<Self>) -> Result<Reply<Self>, Stop>;
+    fn start(&mut self, guest: &mut dyn Guest) -> Result<Reply, Stop>;
 
     /// Runs one of the host's functions.
-    fn call(
-        &mut self,
-        guest: &mut dyn Guest<Self>,
-        function: HostFunction,
-        call: HostCall<'_>,
-    ) -> Result<Reply<Self>, Stop>;
+    fn call(&mut self, guest: &mut dyn Guest, function: HostFunction, call: HostCall<'_>) -> Result<Reply, Stop>;
 
     /// Whether a landing pad's clause for `type_info`, which is not null, matches the exception. The last call that
     /// gives `true` before a handler is entered is for that handler's clause.
-    fn catches(&mut self, guest: &mut dyn Guest<Self>, exception: Pointer, type_info: Pointer) -> Result<bool, Stop>;
+    fn catches(&mut self, guest: &mut dyn Guest, exception: Pointer, type_info: Pointer) -> Result<bool, Stop>;
 
     /// The pointers into the heap that only the host holds, for the leak check.
     fn roots(&self) -> Vec<Pointer>;
 }
 
 /// The running program, as a host function sees it. A fault is reported at the call that reached the host.
-pub trait Guest<H>: Context {
+pub trait Guest: Context {
     /// The width of a pointer in bits.
     fn pointer_width(&self) -> u32;
 
@@ -306,7 +305,7 @@ pub trait Guest<H>: Context {
 
     /// Starts a thread, ordered after all that this one has done. `body` gets [`Wakeup::Woken`], and must end in
     /// [`Reply::EndThread`] or [`Reply::Exit`].
-    fn spawn(&mut self, body: Continuation<H>) -> Result<ThreadId, Stop>;
+    fn spawn(&mut self, body: Continuation) -> Result<ThreadId, Stop>;
 
     /// Ends a thread's [`Reply::Wait`], if it is in one. This orders nothing by itself.
     fn wake(&mut self, thread: ThreadId);

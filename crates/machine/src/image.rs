@@ -96,7 +96,7 @@ pub(crate) fn reserve<S: Storage>(
 }
 
 impl<E: Engine> Machine<'_, E> {
-    pub fn load<H: Host>(&mut self, host: &mut H) -> Result<(), Stop> {
+    pub fn load(&mut self, host: &mut dyn Host) -> Result<(), Stop> {
         let module = self.module;
         self.image.bindings = vec![Binding::Unbound; module.globals.id_count()];
         self.place_code()?;

@@ -2,8 +2,6 @@
 //!
 //! Another thread may take over after each synchronising operation, and must when the running one has used its quantum.
 
-use std::any::Any;
-
 use llvet_semantics::{Choice, Context, Stop};
 
 use crate::execute::Departure;
@@ -67,7 +65,7 @@ impl<E: Engine> Machine<'_, E> {
         self.steps().saturating_add(self.scheduler.skipped)
     }
 
-    pub fn start_thread(&mut self, continuation: Box<dyn Any>) -> Result<ThreadId, Stop> {
+    pub fn start_thread(&mut self, continuation: crate::Continuation) -> Result<ThreadId, Stop> {
         if self.scheduler.parked.len() + 1 == MOST_THREADS {
             return Err(self.limit(format_args!(
                 "the program needs more than {MOST_THREADS} threads at once, the most that llvet runs"

@@ -1,7 +1,5 @@
 //! One thread of the program: its frames, and all that ends with them.
 
-use std::any::Any;
-
 use llvet_ir::Global;
 use llvet_semantics::Value;
 use rustc_hash::FxHashMap;
@@ -89,8 +87,7 @@ pub(crate) struct Extra {
     pub is_tail_call: bool,
     pub jump_targets: Vec<JumpTarget>,
     pub history: Option<Box<ScopeHistory>>,
-    /// The host's [`Continuation`](crate::Continuation).
-    pub continuation: Option<Box<dyn Any>>,
+    pub continuation: Option<crate::Continuation>,
 }
 
 pub(crate) enum Status {

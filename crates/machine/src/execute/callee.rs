@@ -131,7 +131,7 @@ impl Builtin {
 }
 
 impl Callee {
-    pub fn external(name: &str, host: &mut impl Host) -> Self {
+    pub fn external(name: &str, host: &mut dyn Host) -> Self {
         if name.starts_with("llvm.") {
             let pure = || Intrinsic::named(name).map(Self::Pure);
             return Builtin::named(name).map(Self::Builtin).or_else(pure).unwrap_or(Self::Unknown);

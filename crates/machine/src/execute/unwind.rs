@@ -31,12 +31,7 @@ impl<E: Engine> Machine<'_, E> {
     }
 
     /// The landing pad that the frame at `depth` has for an exception, with its selector.
-    fn pad_for<H: Host>(
-        &mut self,
-        host: &mut H,
-        depth: usize,
-        exception: Pointer,
-    ) -> Result<Option<(Block, i32)>, Stop> {
+    fn pad_for(&mut self, host: &mut dyn Host, depth: usize, exception: Pointer) -> Result<Option<(Block, i32)>, Stop> {
         let Some((function, inst)) = self.instruction_at(self.thread.frames[depth].point()) else { return Ok(None) };
         let InstKind::Invoke { unwind, .. } = function[inst].kind else { return Ok(None) };
         let Some(InstKind::LandingPad { cleanup, clauses }) =
@@ -65,7 +60,7 @@ impl<E: Engine> Machine<'_, E> {
     }
 
     /// The search phase.
-    pub fn will_be_caught<H: Host>(&mut self, host: &mut H, exception: Pointer) -> Result<bool, Stop> {
+    pub fn will_be_caught(&mut self, host: &mut dyn Host, exception: Pointer) -> Result<bool, Stop> {
         for depth in (0..self.thread.depth()).rev() {
             if self.pad_for(host, depth, exception)?.is_some_and(|(_, selector)| selector != CLEANUP) {
                 return Ok(true);
@@ -75,7 +70,7 @@ impl<E: Engine> Machine<'_, E> {
     }
 
     /// The cleanup phase: leaves the newest frame, and others up to the next landing pad.
-    pub fn unwind<H: Host>(&mut self, host: &mut H, exception: Pointer) -> Result<(), Stop> {
+    pub fn unwind(&mut self, host: &mut dyn Host, exception: Pointer) -> Result<(), Stop> {
         let thrown_at = self.trace();
         loop {
             if self.thread.depth() == 0 {
