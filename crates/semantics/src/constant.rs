@@ -1,10 +1,10 @@
 //! The values of constants and constant expressions.
 
 use llvet_ir::{Block, Constant, ConstantKind, Global, Module, Type};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::address::Gep;
-use crate::shape::{DEEPEST, filled, member_count, require_holdable, vector, width_of};
+use crate::shape::{filled, member_count, require_holdable, vector, width_of};
 use crate::{Bits, Context, Origin, Scalar, Stop, Value, cast, instruction, members};
 
 /// What the leaves of a constant stand for.
@@ -22,7 +22,7 @@ pub trait Symbols {
 /// The value of `c`.
 pub fn constant<C: Context + Symbols>(cx: &mut C, m: &Module, c: Constant) -> Result<Value, Stop> {
     require_holdable(cx, m, m[c].ty)?;
-    Evaluator { cx, m, expressions: FxHashMap::default(), depth: 0 }.value(c)
+    Evaluator { cx, m, expressions: FxHashMap::default() }.value(c)
 }
 
 struct Evaluator<'a, C> {
@@ -30,7 +30,6 @@ struct Evaluator<'a, C> {
     m: &'a Module,
     /// Constants share operands, so without this an expression could take exponential time.
     expressions: FxHashMap<Constant, Value>,
-    depth: u32,
 }
 
 impl<C: Context + Symbols> Evaluator<'_, C> {
@@ -71,20 +70,29 @@ impl<C: Context + Symbols> Evaluator<'_, C> {
         })
     }
 
+    /// Evaluates the expressions inside `c` from the innermost out, since they may nest deeper than the stack allows.
     fn shared_expression(&mut self, c: Constant) -> Result<Value, Stop> {
         if let Some(value) = self.expressions.get(&c) {
             return Ok(value.clone());
         }
-        if self.depth == DEEPEST {
-            return Err(self.cx.unsupported(format_args!("a constant expression more than {DEEPEST} levels deep")));
+        let (m, mut work, mut seen) = (self.m, Vec::new(), FxHashSet::default());
+        let push_operands = |work: &mut Vec<_>, outer: Constant| {
+            let first = work.len();
+            m[outer].kind.for_each_operand(|operand| work.extend(has_operands(m, operand).then_some((operand, false))));
+            work[first..].reverse();
+        };
+        push_operands(&mut work, c);
+        while let Some((inner, operands_are_done)) = work.pop() {
+            if operands_are_done {
+                require_holdable(self.cx, m, m[inner].ty)?;
+                let value = if is_list(m, inner) { self.value(inner)? } else { self.expression(inner)? };
+                self.expressions.insert(inner, value);
+            } else if !self.expressions.contains_key(&inner) && seen.insert(inner) {
+                work.push((inner, true));
+                push_operands(&mut work, inner);
+            }
         }
-        self.depth += 1;
-        let value = self.expression(c)?;
-        self.depth -= 1;
-        if self.depth > 0 {
-            self.expressions.insert(c, value.clone());
-        }
-        Ok(value)
+        self.expression(c)
     }
 
     fn operand(&mut self, c: Constant) -> Result<Value, Stop> {
@@ -125,6 +133,16 @@ impl<C: Context + Symbols> Evaluator<'_, C> {
             _ => return Err(self.cx.unsupported(format_args!("inline assembly as a value"))),
         })
     }
+}
+
+fn has_operands(m: &Module, c: Constant) -> bool {
+    let mut any = false;
+    m[c].kind.for_each_operand(|_| any = true);
+    any
+}
+
+fn is_list(m: &Module, c: Constant) -> bool {
+    matches!(m[c].kind, ConstantKind::Aggregate(_) | ConstantKind::Splat(_))
 }
 
 /// The array of type `ty` whose little-endian elements are `bytes`.

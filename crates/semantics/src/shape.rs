@@ -7,7 +7,7 @@ use crate::{Context, Scalar, Stop, Value};
 /// The most members, at every level together, that a value in a register may have.
 const MOST_MEMBERS: u64 = 1 << 22;
 /// The deepest that a value in a register may nest.
-pub(crate) const DEEPEST: u32 = 256;
+const DEEPEST: u32 = 256;
 
 /// The width of a scalar type, or of the lanes of a vector type. Types that hold no bits have none.
 pub(crate) fn scalar_width(m: &Module, ty: Type) -> Option<u32> {

@@ -19,6 +19,7 @@ const UNDEF: u8 = 4;
 const POISON: u8 = 6;
 const IN_MAP: u8 = 8;
 
+#[inline(always)]
 const fn in_each_byte(state: u8) -> u64 {
     u64::from_ne_bytes([state; 8])
 }
@@ -43,13 +44,14 @@ pub(crate) struct Planes<'a> {
 #[inline(always)]
 fn get<const N: usize>(plane: &[u8], address: u64) -> Option<u64> {
     let mut word = [0; 8];
-    word[..N].copy_from_slice(plane.get(address as usize..(address as usize).wrapping_add(N))?);
+    *word.first_chunk_mut::<N>()? = *plane.get(address as usize..(address as usize).wrapping_add(N))?.first_chunk()?;
     Some(u64::from_le_bytes(word))
 }
 
 #[inline(always)]
 fn put<const N: usize>(plane: &mut [u8], address: u64, value: u64) -> Option<()> {
-    plane.get_mut(address as usize..(address as usize).wrapping_add(N))?.copy_from_slice(&value.to_le_bytes()[..N]);
+    let bytes = plane.get_mut(address as usize..(address as usize).wrapping_add(N))?;
+    *bytes.first_chunk_mut::<N>()? = *value.to_le_bytes().first_chunk()?;
     Some(())
 }
 
