@@ -3,6 +3,7 @@
 mod commands;
 mod execution;
 mod shell;
+mod testing;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

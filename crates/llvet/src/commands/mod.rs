@@ -3,6 +3,7 @@
 mod fmt;
 mod graph;
 mod run;
+mod test;
 mod verify;
 
 use crate::shell::{Failure, Outcome, Shell};
@@ -11,6 +12,7 @@ use crate::shell::{Failure, Outcome, Shell};
 #[derive(clap::Subcommand)]
 pub enum Command {
     Run(run::Args),
+    Test(test::Args),
     Verify(verify::Args),
     Fmt(fmt::Args),
     Graph(graph::Args),
@@ -21,6 +23,7 @@ impl Command {
     pub fn run(self, shell: &mut Shell) -> Result<Outcome, Failure> {
         match self {
             Self::Run(args) => run::run(args, shell),
+            Self::Test(args) => test::run(args, shell),
             Self::Verify(args) => verify::run(args, shell),
             Self::Fmt(args) => fmt::run(args, shell),
             Self::Graph(args) => graph::run(args, shell),

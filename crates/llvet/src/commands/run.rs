@@ -1,33 +1,29 @@
 //! `llvet run`
 
-use std::ffi::OsString;
+use std::cell::Cell;
 use std::io::{self, IsTerminal};
+use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::rc::Rc;
 
-use llvet_host::{Config, System};
-use llvet_machine::{Options, Seeded};
+use llvet_host::Config;
+use llvet_machine::{Finding, Monitor, Options, Run, Seeded};
 
+use crate::execution::console::{Keyboard, Shared};
 use crate::execution::narrator::Narrator;
-use crate::execution::settings::{Engine, Settings};
+use crate::execution::program::{self, Program, ProgramFlags};
+use crate::execution::settings::Settings;
 use crate::execution::{self, count};
-use crate::shell::diagnostic::Severity;
-use crate::shell::{Failure, Outcome, Shell};
+use crate::shell::diagnostic::{Diagnostic, Severity};
+use crate::shell::progress::Progress;
+use crate::shell::{Failure, Outcome, Shell, interrupt};
 
 /// Run a program, and stop at its first undefined behaviour
+///
+/// The status is the program's own, or: 119 `main` returned poison or undef, 120 undefined behaviour, 121 unsupported,
+/// 122 a limit was hit, 123 invalid input, 134 abort or deadlock.
 #[derive(clap::Args)]
 pub struct Args {
-    /// IR text or bitcode (`-` for standard input)
-    #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
-    /// The program's arguments
-    #[arg(last = true, value_name = "ARG")]
-    arguments: Vec<OsString>,
-    /// The function to run
-    #[arg(long, value_name = "NAME", default_value = "main")]
-    entry: String,
-    /// The engine
-    #[arg(long, default_value = "fast")]
-    engine: Engine,
     /// Decides every nondeterministic choice: one seed, one run
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -37,52 +33,103 @@ pub struct Args {
     /// A host folder that the program may use; all other files live in memory
     #[arg(long, value_name = "PATH")]
     dir: Vec<PathBuf>,
-    /// A variable that the program may see
-    #[arg(long, value_name = "NAME[=VALUE]")]
-    env: Vec<String>,
+    #[command(flatten)]
+    program: ProgramFlags,
     #[command(flatten)]
     settings: Settings,
 }
 
 pub fn run(args: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
-    let module = match shell.load(&args.files) {
+    if let Some(path) = args.dir.iter().find(|path| !path.is_dir()) {
+        return Err(Failure::usage(format!("--dir needs a folder, and {} is none", path.display())));
+    }
+    let program = match args.program.load(shell) {
         Err(Failure::Invalid) => return Ok(execution::INVALID),
         loaded => loaded?,
     };
     let options = Options {
-        entry: args.entry,
-        engine: args.engine.into(),
+        entry: program.entry.name.clone(),
+        engine: args.program.engine.into(),
         keep_going: args.keep_going,
         ..args.settings.options()
     };
-    let variable = |text: &String| match text.split_once('=') {
-        Some((name, value)) => Some((name.into(), value.into())),
-        None => Some((text.as_str().into(), std::env::var_os(text)?.into_encoded_bytes())),
-    };
-    let words = [args.files[0].clone().into_os_string()].into_iter().chain(args.arguments);
-    let mut system = System::new(Config {
-        args: words.map(OsString::into_encoded_bytes).collect(),
-        env: args.env.iter().filter_map(variable).collect(),
+    let is_closed = Rc::default();
+    let config = Config {
         dirs: args.dir,
-        seed: args.seed,
-        stdin: Box::new(io::stdin()),
-        stdout: Box::new(io::stdout()),
-        stderr: Box::new(io::stderr()),
+        stdin: args.program.stdin()?.unwrap_or(Box::new(Keyboard)),
+        stdout: Box::new(Shared::new(io::stdout(), &is_closed)),
+        stderr: Box::new(Shared::new(io::stderr(), &is_closed)),
         stdout_is_terminal: io::stdout().is_terminal(),
-    });
-    let mut narrator = Narrator { shell, module: &module };
-    let run = llvet_machine::run(&module, &options, &mut system, &mut Seeded::new(args.seed), &mut narrator);
-    system.flush();
+        ..program.config(args.seed)
+    };
+    interrupt::catch();
+    let narrator = Narrator { shell, module: &program.module };
+    let mut watcher = Watcher { narrator, progress: Progress::start(), is_closed };
+    let run = program::execute(&program.module, &options, config, &mut Seeded::new(args.seed), &mut watcher);
+    let is_cut_off = matches!(run.outcome, llvet_machine::Outcome::Exit(_) | llvet_machine::Outcome::Interrupted(_));
+    if watcher.is_closed.get() && is_cut_off {
+        return Err(Failure::ClosedPipe);
+    }
+    let outcome = conclude(&mut watcher.narrator, &program, &options, &run);
+    // Freeing a large module piece by piece takes time, and the process is about to end.
+    drop(watcher);
+    std::mem::forget(program);
+    Ok(outcome)
+}
+
+/// Tells how the run ended.
+fn conclude(narrator: &mut Narrator<'_>, program: &Program, options: &Options, run: &Run) -> Outcome {
     let mut outcome = execution::outcome(&run.outcome);
     if let Some(finding) = run.outcome.finding() {
         narrator.tell(Severity::Error, outcome.name, finding);
     }
-    run.leaks.iter().for_each(|leak| narrator.tell(Severity::Warning, "leak", leak));
+    let severity = if options.deny_warnings { Severity::Error } else { Severity::Warning };
+    run.leaks.iter().for_each(|leak| narrator.tell(severity, "leak", leak));
+    let shell = &mut *narrator.shell;
+    if let Some(result) = program.result(run) {
+        shell.say(&format!("returned {result}"));
+        shell.report.set("result", result);
+    }
+    let first = run.passed_over.first().or(run.outcome.finding()).and_then(|finding| finding.rule);
+    if let Some(rule) = first {
+        shell.say(&format!("`llvet explain {}` describes the rule", rule.name()));
+    }
     if !run.passed_over.is_empty() {
         shell.say(&format!("went past undefined behaviour at {}", count(run.passed_over.len(), "site")));
+    }
+    if !run.passed_over.is_empty() || (options.deny_warnings && !run.leaks.is_empty()) {
         outcome = execution::UB;
     }
     shell.report.set("steps", run.steps);
-    std::mem::forget((module, system));
-    Ok(outcome)
+    outcome
+}
+
+/// Tells the user what the run finds as it goes, and stops it when they ask.
+struct Watcher<'a> {
+    narrator: Narrator<'a>,
+    progress: Progress,
+    is_closed: Rc<Cell<bool>>,
+}
+
+impl Monitor for Watcher<'_> {
+    fn progress(&mut self, steps: u64) -> ControlFlow<()> {
+        self.progress.update(|| format!("{} million steps (Ctrl-C shows where)", steps / 1_000_000));
+        if self.is_closed.get() || interrupt::take_request() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    }
+
+    fn warning(&mut self, finding: &Finding) {
+        self.narrator.tell(Severity::Warning, "warning", finding);
+    }
+
+    fn passed_over(&mut self, finding: &Finding) {
+        self.narrator.tell(Severity::Error, "ub", finding);
+    }
+
+    fn hint(&mut self, text: &str) {
+        self.narrator.shell.emit(&Diagnostic::new(Severity::Note, "hint", text));
+    }
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use llvet_ir::findings::Finding;
 use llvet_ir::{lint, verify};
 
+use crate::execution::count;
 use crate::shell::{Failure, Outcome, Shell};
 
 const VALID: Outcome = Outcome::new("valid", 0);
@@ -46,7 +47,6 @@ pub fn run(args: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
     shell.report.set("errors", errors);
     shell.report.set("warnings", warnings);
     if errors + warnings > 1 {
-        let count = |number: usize, noun: &str| format!("{number} {noun}{}", if number == 1 { "" } else { "s" });
         shell.say(&format!("{}, {}", count(errors, "error"), count(warnings, "warning")));
     }
     Ok(if errors == 0 { VALID } else { Outcome::INVALID })

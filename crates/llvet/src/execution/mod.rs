@@ -1,8 +1,12 @@
 //! What the commands that execute IR share: their flags, the names of outcomes, and the wording of findings.
 
+pub mod call;
+pub mod console;
 pub mod narrator;
+pub mod program;
 pub mod settings;
 pub mod source_map;
+pub mod values;
 
 use crate::shell::Outcome;
 
@@ -10,6 +14,8 @@ use crate::shell::Outcome;
 pub const INVALID: Outcome = Outcome::new("invalid", 123);
 /// Undefined behaviour.
 pub const UB: Outcome = Outcome::new("ub", 120);
+/// Ctrl-C, with the status that a shell gives a process that SIGINT ended.
+pub const INTERRUPTED: Outcome = Outcome::new("interrupted", 130);
 
 /// The name and the exit status of the way a run ended.
 pub fn outcome(outcome: &llvet_machine::Outcome) -> Outcome {
@@ -21,7 +27,7 @@ pub fn outcome(outcome: &llvet_machine::Outcome) -> Outcome {
         End::Unsupported(_) => Outcome::new("unsupported", 121),
         End::Limit(_) => Outcome::new("limit", 122),
         End::Invalid(_) => INVALID,
-        End::Interrupted(_) => Outcome::new("interrupted", 130),
+        End::Interrupted(_) => INTERRUPTED,
         End::Abort(_) => Outcome::new("abort", 134),
     }
 }

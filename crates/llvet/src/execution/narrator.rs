@@ -1,53 +1,214 @@
 //! Turns what a run found into diagnostics.
+//!
+//! A place is shown in the language that the user gave: IR with its source line beneath, or, if llvet compiled the
+//! IR, the innermost source line outside a library, with the instruction beneath.
 
 use llvet_ir::Module;
-use llvet_machine::{Finding, Monitor, Site};
+use llvet_machine::{Finding, Remark, Site};
+use llvet_semantics::Rule;
+use serde_json::{Value, json};
 
-use super::source_map;
-use crate::shell::Shell;
-use crate::shell::diagnostic::{Diagnostic, Place, Severity};
+use super::count;
+use super::source_map::{self, SourcePosition};
+use crate::shell::diagnostic::{Detail, Diagnostic, Place, Severity};
+use crate::shell::{Shell, compile};
 
-/// Tells the user about runs of one module.
+/// How the machine starts the remarks that follow poison or undef from where it was made.
+const PATH_STEP: &str = "then it was ";
+/// The most calls listed under a finding, and under one of its remarks.
+const MOST_FRAMES: usize = 32;
+const MOST_REMARK_FRAMES: usize = 8;
+
+/// Words findings about one module.
 pub struct Narrator<'a> {
     pub shell: &'a mut Shell,
     pub module: &'a Module,
 }
 
-impl Narrator<'_> {
-    /// Shows a finding. `kind` stands for its rule if it has none.
-    pub fn tell(&mut self, severity: Severity, kind: &'static str, finding: &Finding) {
-        let rule = finding.rule.map_or(kind, |rule| rule.name());
-        let mut diagnostic = Diagnostic::new(severity, rule, &finding.message).at(self.place(finding.site()));
-        let frames: Vec<_> = finding.stack.iter().map(|&site| self.frame(site)).collect();
-        diagnostic = diagnostic.note(format!("call stack:\n{}", frames.join("\n")));
-        for remark in &finding.remarks {
-            diagnostic = diagnostic.related(self.place(remark.site()), &remark.message);
+/// One call in a stack, which may have been inlined.
+#[derive(PartialEq)]
+struct Frame {
+    function: String,
+    source: Option<SourcePosition>,
+    /// `None` for a library function, which has no IR.
+    ir: Option<Place>,
+    is_inlined: bool,
+}
+
+impl Frame {
+    fn is_in_library(&self) -> bool {
+        self.source.as_ref().is_some_and(SourcePosition::is_in_library)
+    }
+
+    fn text(&self) -> String {
+        let inlined = if self.is_inlined { " (inlined)" } else { "" };
+        let source = self.source.as_ref().map(|source| spell(&source.place()));
+        let ir = self.ir.as_ref().map(|ir| format!("{}:{}", ir.file, ir.line));
+        let place = match (source, ir) {
+            (Some(source), Some(ir)) if !compile::is_generated(&ir) && !self.is_inlined => format!("{source} ({ir})"),
+            (Some(place), _) | (None, Some(place)) => place,
+            (None, None) => return self.function.clone(),
+        };
+        format!("{}{inlined} at {place}", self.function)
+    }
+
+    fn json(&self) -> Value {
+        let mut object = self.ir.as_ref().map_or(json!({}), place_json);
+        object["function"] = self.function.as_str().into();
+        if let Some(source) = &self.source {
+            object["source"] = place_json(&source.place());
         }
-        self.shell.emit(&diagnostic);
-    }
-
-    fn frame(&self, site: Site) -> String {
-        let line = source_map::location(self.module, site).line;
-        let source = source_map::positions(self.module, site);
-        let source = source.first().map(|at| format!("{}:{}:{}", at.path.display(), at.line, at.column));
-        format!("{} at line {line} {}", source_map::name(self.module, site.global), source.unwrap_or_default())
-    }
-
-    fn place(&self, site: Option<Site>) -> Option<Place> {
-        self.shell.place(source_map::location(self.module, site?))
+        if self.is_inlined {
+            object["inlined"] = true.into();
+        }
+        object
     }
 }
 
-impl Monitor for Narrator<'_> {
-    fn warning(&mut self, finding: &Finding) {
-        self.tell(Severity::Warning, "warning", finding);
+impl Narrator<'_> {
+    /// Shows a finding. `kind` stands for its rule if it has none.
+    pub fn tell(&mut self, severity: Severity, kind: &'static str, finding: &Finding) {
+        let diagnostic = self.diagnostic(severity, kind, finding);
+        self.shell.emit(&diagnostic);
     }
 
-    fn passed_over(&mut self, finding: &Finding) {
-        self.tell(Severity::Error, "ub", finding);
+    /// A finding, ready to show.
+    pub fn diagnostic(&mut self, severity: Severity, kind: &'static str, finding: &Finding) -> Diagnostic {
+        let mut diagnostic = Diagnostic::new(severity, finding.rule.map_or(kind, Rule::name), &finding.message);
+        let frames = self.frames(&finding.stack);
+        if let Some((place, beneath)) = self.quotation(&frames) {
+            diagnostic.place = Some(place);
+            diagnostic.details.extend(beneath);
+        }
+        if frames.len() > 1 || frames.iter().any(|frame| frame.ir.is_some()) && finding.stack[0].inst.is_some() {
+            diagnostic = diagnostic.note(stack_text(&frames, MOST_FRAMES, finding.omitted_frames));
+        }
+        let is_step = |remark: &Remark| remark.message.starts_with(PATH_STEP);
+        for remarks in finding.remarks.chunk_by(|a, b| is_step(a) && is_step(b)) {
+            match is_step(&remarks[0]) {
+                true => diagnostic.details.push(self.path(remarks)),
+                false => self.add_remark(&mut diagnostic, &remarks[0]),
+            }
+        }
+        let stack = |sites: &[Site]| self.frames(sites).iter().map(Frame::json).collect::<Value>();
+        let related = finding.remarks.iter().map(|it| json!({ "message": it.message, "stack": stack(&it.stack) }));
+        diagnostic.fields.insert("stack".to_owned(), stack(&finding.stack));
+        diagnostic.fields.insert("related".to_owned(), related.collect());
+        diagnostic
     }
 
-    fn hint(&mut self, text: &str) {
-        self.shell.emit(&Diagnostic::new(Severity::Note, "hint", text));
+    /// The calls of `sites`, one a line.
+    pub fn backtrace(&self, sites: &[Site], omitted: usize) -> String {
+        stack_text(&self.frames(sites), usize::MAX, omitted)
     }
+
+    /// Where the user would look for the first of `sites`.
+    pub fn place(&mut self, sites: &[Site]) -> Option<Place> {
+        self.quotation(&self.frames(sites)).map(|(place, _)| place)
+    }
+
+    fn add_remark(&mut self, diagnostic: &mut Diagnostic, remark: &Remark) {
+        let frames = self.frames(&remark.stack);
+        let Some((place, beneath)) = self.quotation(&frames) else {
+            return diagnostic.details.push(Detail::Note(remark.message.clone()));
+        };
+        diagnostic.details.push(Detail::Related(place, remark.message.clone()));
+        diagnostic.details.extend(beneath);
+        if frames.iter().filter(|frame| frame.ir.is_some()).count() > 1 {
+            diagnostic.details.push(Detail::Note(stack_text(&frames, MOST_REMARK_FRAMES, 0)));
+        }
+    }
+
+    /// The steps that poison or undef took, one a line.
+    fn path(&mut self, steps: &[Remark]) -> Detail {
+        let mut lines = vec!["from there it was".to_owned()];
+        for step in steps {
+            let verb = step.message[PATH_STEP.len()..].split(' ').next().unwrap_or_default();
+            let place = self.place(&step.stack);
+            let quoted = place.map(|place| format!(" at {}:{}  {}", place.file, place.line, self.code(&place)));
+            lines.push(format!("  {verb:8}{}", quoted.unwrap_or_default()).trim_end().to_owned());
+        }
+        lines.dedup();
+        Detail::Note(lines.join("\n"))
+    }
+
+    fn frames(&self, sites: &[Site]) -> Vec<Frame> {
+        let mut frames = Vec::new();
+        for &site in sites {
+            let name = source_map::name(self.module, site.global);
+            let is_external = self.module[site.global].is_declaration() && sites.len() > 1;
+            let ir = self.shell.place(source_map::location(self.module, site)).filter(|_| !is_external);
+            let positions = if is_external { Vec::new() } else { source_map::positions(self.module, site) };
+            let Some(outermost) = positions.len().checked_sub(1) else {
+                frames.push(Frame { function: name, source: None, ir, is_inlined: false });
+                continue;
+            };
+            frames.extend(positions.into_iter().enumerate().map(|(index, position)| Frame {
+                function: position.function.clone().filter(|_| index < outermost).unwrap_or_else(|| name.clone()),
+                source: Some(position),
+                ir: ir.clone(),
+                is_inlined: index < outermost,
+            }));
+        }
+        frames
+    }
+
+    /// The place to quote for a stack, and what goes beneath it.
+    fn quotation(&mut self, frames: &[Frame]) -> Option<(Place, Option<Detail>)> {
+        let ir = frames.iter().find_map(|frame| frame.ir.clone())?;
+        let positions = || frames.iter().filter_map(|frame| frame.source.as_ref()).filter(|it| it.line != 0);
+        let position = positions().find(|position| !position.is_in_library()).or_else(|| positions().next());
+        let Some(position) = position else { return Some((ir, None)) };
+        let source = position.place();
+        if !self.shell.sources.has(&source.file)
+            && let Some(text) = position.text()
+        {
+            self.shell.sources.add(&source.file, text);
+        }
+        if !compile::is_generated(&ir.file) {
+            return Some((ir, Some(Detail::Also(source))));
+        }
+        Some((source, Some(Detail::Note(format!("IR line {}: {}", ir.line, self.code(&ir))))))
+    }
+
+    /// The line at `place`, without indentation or `!dbg`.
+    pub fn code(&self, place: &Place) -> String {
+        const LONGEST: usize = 160;
+        let line = self.shell.sources.line(&place.file, place.line).unwrap_or_default().trim();
+        let code = match line.split_once(" !dbg !") {
+            Some((before, after)) => {
+                format!("{}{}", before.trim_end_matches(','), after.trim_start_matches(char::is_numeric))
+            }
+            None => line.to_owned(),
+        };
+        if code.len() > LONGEST { format!("{}...", &code[..code.floor_char_boundary(LONGEST)]) } else { code }
+    }
+}
+
+/// Lists at most `most` calls. Recursion takes one line, and so does the library code that led to the program's own.
+fn stack_text(frames: &[Frame], most: usize, mut omitted: usize) -> String {
+    let own = frames.iter().rposition(|frame| frame.source.is_some() && !frame.is_in_library());
+    let starts_in_library = own.is_some_and(|own| frames[own + 1..].iter().filter(|it| it.is_in_library()).count() > 1);
+    let (frames, start_up) = frames.split_at(own.filter(|_| starts_in_library).map_or(frames.len(), |own| own + 1));
+    omitted += start_up.len();
+    let mut lines = vec!["call stack:".to_owned()];
+    for same in frames.chunk_by(|a, b| a == b) {
+        match same.len() {
+            _ if lines.len() > most => omitted += same.len(),
+            1 => lines.push(format!("  {}", same[0].text())),
+            times => lines.push(format!("  {} ({times} times)", same[0].text())),
+        }
+    }
+    lines.extend((omitted > 0).then(|| format!("  ... and {}", count(omitted, "outer call"))));
+    lines.join("\n")
+}
+
+/// `FILE:LINE:COL`, as far as they are known.
+pub fn spell(place: &Place) -> String {
+    let numbers = [place.line, place.column].into_iter().take_while(|&number| number != 0);
+    numbers.fold(place.file.clone(), |text, number| format!("{text}:{number}"))
+}
+
+fn place_json(place: &Place) -> Value {
+    json!({ "file": place.file, "line": place.line, "column": place.column })
 }

@@ -9,7 +9,7 @@ const ALL_GROUPS: [&str; 2] = ["tbaa", "abi"];
 const MOST_VSCALE: u32 = 1024;
 
 /// The flags that `run`, `test` and `explore` share.
-#[derive(clap::Args, Clone)]
+#[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Checks and limits")]
 pub struct Settings {
     /// Add opt-in checks: `tbaa`, `abi`, `leaks`; `all` is `tbaa` and `abi`
@@ -62,6 +62,46 @@ impl From<Engine> for EngineKind {
 }
 
 impl Settings {
+    /// Reads flags that a file has stored.
+    pub fn parse(words: &[String]) -> Result<Self, String> {
+        use clap::{Args, FromArgMatches};
+        let command = Self::augment_args(clap::Command::new("flags").no_binary_name(true).disable_help_flag(true));
+        let parsed = command.try_get_matches_from(words).and_then(|matches| Self::from_arg_matches(&matches));
+        parsed.map_err(|error| error.to_string().lines().next().unwrap_or_default().replacen("error: ", "", 1))
+    }
+
+    /// The flags that [`Settings::parse`] reads back.
+    pub fn words(&self) -> Vec<String> {
+        let lists = [("check", &self.check), ("skip", &self.skip)];
+        let lists =
+            lists.into_iter().flat_map(|(flag, names)| names.iter().map(move |name| format!("--{flag}={name}")));
+        let switches = [("--strict", self.strict), ("--deny=warnings", self.deny.is_some())];
+        let numbers = [
+            ("max-steps", self.max_steps),
+            ("max-memory", self.max_memory),
+            ("max-frames", self.max_frames),
+            ("vscale", self.vscale.map(u64::from)),
+        ];
+        lists
+            .chain(switches.into_iter().filter(|(_, on)| *on).map(|(flag, _)| flag.to_owned()))
+            .chain(numbers.into_iter().filter_map(|(flag, number)| Some(format!("--{flag}={}", number?))))
+            .collect()
+    }
+
+    /// Both sets of flags, with this one's numbers where both have one.
+    pub fn over(&self, base: &Self) -> Self {
+        Self {
+            check: [&base.check[..], &self.check].concat(),
+            skip: [&base.skip[..], &self.skip].concat(),
+            strict: self.strict || base.strict,
+            deny: self.deny.or(base.deny),
+            max_steps: self.max_steps.or(base.max_steps),
+            max_memory: self.max_memory.or(base.max_memory),
+            max_frames: self.max_frames.or(base.max_frames),
+            vscale: self.vscale.or(base.vscale),
+        }
+    }
+
     /// The machine's options, with defaults for all that these flags leave open.
     pub fn options(&self) -> Options {
         let defaults = Options::default();
@@ -156,6 +196,14 @@ fn parse_vscale(text: &str) -> Result<u32, String> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn flags_are_read_back_as_they_were_written() {
+        let text =
+            "--check=tbaa --skip=nsw --strict --deny=warnings --max-steps=1 --max-memory=2 --max-frames=3 --vscale=4";
+        let words: Vec<_> = text.split(' ').map(String::from).collect();
+        assert_eq!(Settings::default().over(&Settings::parse(&words).unwrap()).words(), words);
+    }
 
     #[test]
     fn counts_are_decimal_and_sizes_binary() {

@@ -1,10 +1,18 @@
 //! From a place in the module to the source that it was compiled from: debug locations and demangled names.
 
-use std::path::{Path, PathBuf};
+use std::fs;
+use std::path::{Component, Path, PathBuf};
 
 use llvet_ir::{DebugOperand, Global, Location, Module, Node, Value};
 use llvet_machine::Site;
 
+use crate::shell::diagnostic::Place;
+
+const LIBRARY_ROOTS: [&str; 8] =
+    ["/usr/include", "/usr/lib", "/usr/bin", "/usr/local/include", "/lib", "/bin", "/rustc", "/rust/deps"];
+const SOURCE_EXTENSIONS: &str =
+    "c h i cc cpp cxx c++ hh hpp hxx inc inl ipp tcc m mm cu cl rs zig swift d go jl f90 cfg";
+const LARGEST_SOURCE: u64 = 64 << 20;
 /// The most `inlinedAt` links followed, since ill-formed debug info may loop.
 const MOST_INLINED: usize = 64;
 
@@ -18,6 +26,37 @@ pub struct SourcePosition {
     /// 0 if the compiler could not tell.
     pub line: u32,
     pub column: u32,
+}
+
+impl SourcePosition {
+    /// Whether it is in a system header, Rust's standard library or a downloaded crate.
+    pub fn is_in_library(&self) -> bool {
+        let has = |name: &str| self.path.iter().any(|part| part == name);
+        LIBRARY_ROOTS.iter().any(|root| self.path.starts_with(root)) || has("rustlib") || has(".cargo")
+    }
+
+    /// The position as a diagnostic names it: relative to the working folder, if it is inside.
+    pub fn place(&self) -> Place {
+        let here = std::env::current_dir().unwrap_or_default();
+        let mut path = PathBuf::new();
+        for part in self.path.strip_prefix(here).unwrap_or(&self.path).components() {
+            // Compilers name their headers by way of their own folder: `/usr/bin/../lib/gcc/../../include`.
+            match part {
+                Component::ParentDir if self.is_in_library() && path.pop() => {}
+                Component::CurDir => {}
+                _ => path.push(part),
+            }
+        }
+        Place::new(path.display().to_string(), self.line, self.column)
+    }
+
+    /// The file's text. The IR names the file, so nothing but a source file is read.
+    pub fn text(&self) -> Option<String> {
+        let extension = self.path.extension()?.to_str()?.to_lowercase();
+        let is_plain = fs::metadata(&self.path).is_ok_and(|file| file.is_file() && file.len() <= LARGEST_SOURCE);
+        let is_source = is_plain && SOURCE_EXTENSIONS.split(' ').any(|known| known == extension);
+        Some(String::from_utf8_lossy(&is_source.then(|| fs::read(&self.path))?.ok()?).into_owned())
+    }
 }
 
 /// Where the IR text has `site`.

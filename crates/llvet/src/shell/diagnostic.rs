@@ -29,6 +29,8 @@ impl Place {
 pub enum Detail {
     /// Another place, in any file, and what happened there.
     Related(Place, String),
+    /// The place before this one, as another file has it: the source line of an IR line.
+    Also(Place),
     /// A fact. It may have several lines.
     Note(String),
     /// What to do next.
@@ -43,11 +45,13 @@ pub struct Diagnostic {
     pub message: String,
     pub place: Option<Place>,
     pub details: Vec<Detail>,
+    /// What its entry in the report has besides the rule, the message and the place.
+    pub fields: serde_json::Map<String, serde_json::Value>,
 }
 
 impl Diagnostic {
     pub fn new(severity: Severity, rule: &'static str, message: impl Into<String>) -> Self {
-        Self { severity, rule, message: message.into(), place: None, details: Vec::new() }
+        Self { severity, rule, message: message.into(), place: None, details: Vec::new(), fields: Default::default() }
     }
 
     pub fn error(rule: &'static str, message: impl Into<String>) -> Self {

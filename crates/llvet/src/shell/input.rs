@@ -67,6 +67,11 @@ impl Shell {
         reading.result.map_err(|refusal| self.refuse(&self.diagnostic(&refusal)))
     }
 
+    /// The file that was parsed last.
+    pub fn newest_file(&self) -> FileId {
+        FileId(self.files.len().saturating_sub(1) as u32)
+    }
+
     /// Verifies a module, and shows all its errors or else its first warnings.
     pub fn require_valid(&mut self, module: &Module) -> Result<(), Failure> {
         let (errors, warnings): (Vec<_>, Vec<_>) = verify::verify(module).into_iter().partition(Finding::is_error);

@@ -3,9 +3,13 @@
 //! A command gets a [`Shell`] and returns an [`Outcome`] or a [`Failure`]. It never exits the process itself, so the
 //! report is written however it ends.
 
+pub mod cargo;
+pub mod compile;
 pub mod diagnostic;
 pub mod input;
+pub mod interrupt;
 pub mod output;
+pub mod progress;
 mod render;
 pub mod report;
 pub mod sources;
@@ -15,6 +19,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use diagnostic::{Diagnostic, Severity};
+pub use render::visible;
 use report::Report;
 use sources::Sources;
 
@@ -90,6 +95,8 @@ pub struct Shell {
     pub sources: Sources,
     /// The name of each IR file parsed so far, by its `FileId`.
     files: Vec<String>,
+    /// The diagnostics held back by [`Shell::quietly`].
+    held: Option<Vec<Diagnostic>>,
     color: bool,
 }
 
@@ -104,13 +111,23 @@ impl Shell {
                     && std::env::var_os("TERM").is_none_or(|name| name != "dumb")
             }
         };
-        Self { report: Report::default(), sources: Sources::default(), files: Vec::new(), color }
+        Self { report: Report::default(), sources: Sources::default(), files: Vec::new(), held: None, color }
     }
 
     /// Shows a diagnostic and records it in the report, whose `rule`, `message`, `file` and `line` are the first error's.
     pub fn emit(&mut self, diagnostic: &Diagnostic) {
+        if let Some(held) = &mut self.held {
+            return held.push(diagnostic.clone());
+        }
         self.report.record(diagnostic);
         self.say(&render::render(diagnostic, &self.sources, self.color));
+    }
+
+    /// Runs `work`, and gives the diagnostics that it would have shown and recorded.
+    pub fn quietly<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Diagnostic>) {
+        let outer = self.held.replace(Vec::new());
+        let result = work(self);
+        (result, std::mem::replace(&mut self.held, outer).unwrap_or_default())
     }
 
     /// Shows an error and gives the failure for an invalid input.
@@ -122,11 +139,16 @@ impl Shell {
 
     /// Writes a line to standard error. If that is closed, there is nobody left to tell.
     pub fn say(&self, line: &str) {
-        let _ = writeln!(io::stderr().lock(), "{line}");
+        if self.held.is_none() {
+            progress::clear();
+            let _ = writeln!(io::stderr().lock(), "{line}");
+        }
     }
 
     /// Explains a failure, writes the report if one was asked for, and gives the exit status.
     pub fn finish(mut self, result: Result<Outcome, Failure>, report: Option<&Path>) -> u8 {
+        progress::clear();
+        self.held = None;
         let outcome = result.unwrap_or_else(|failure| self.explain(failure));
         let written = report.map_or(Ok(()), |path| {
             let json = self.report.to_json(outcome);

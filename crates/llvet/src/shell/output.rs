@@ -15,6 +15,12 @@ pub fn write(path: &Path, produce: impl FnOnce(&mut dyn Write) -> io::Result<()>
     replace(path, produce).map_err(|error| Failure::system(&format!("cannot write {}", path.display()), &error))
 }
 
+/// Writes a line of a command's results to standard output.
+pub fn line(text: &str) -> Result<(), Failure> {
+    super::progress::clear();
+    write(Path::new("-"), |out| writeln!(out, "{text}"))
+}
+
 fn stream(out: impl Write, produce: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, out);
     produce(&mut out)?;

@@ -31,6 +31,7 @@ pub fn render(diagnostic: &Diagnostic, sources: &Sources, color: bool) -> String
     }
     for detail in &diagnostic.details {
         group = match detail {
+            Detail::Also(place) => quote(group, place, sources),
             Detail::Note(text) => group.element(Level::NOTE.message(message(text))),
             Detail::Help(text) => group.element(Level::HELP.message(message(text))),
             Detail::Related(place, text) => {
@@ -116,7 +117,7 @@ fn message(text: &str) -> String {
 }
 
 /// Spells out the characters that a terminal would obey or hide.
-fn visible(text: &str) -> String {
+pub fn visible(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
         let hidden =

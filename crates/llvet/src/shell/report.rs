@@ -26,7 +26,7 @@ impl Report {
 
     /// Lists a diagnostic under `diagnostics`. The first error also gives the report its own `rule`, `message` and place.
     pub(super) fn record(&mut self, diagnostic: &Diagnostic) {
-        let mut fields = Map::new();
+        let mut fields = diagnostic.fields.clone();
         fields.insert("rule".to_owned(), diagnostic.rule.into());
         fields.insert("message".to_owned(), diagnostic.message.as_str().into());
         if let Some(place) = &diagnostic.place {

@@ -21,6 +21,16 @@ impl Sources {
         self.files.insert(name.into(), Source { text, line_starts: OnceCell::new() });
     }
 
+    /// Frees the text of a file that nothing will quote again.
+    pub fn remove(&mut self, name: &str) {
+        self.files.remove(name);
+    }
+
+    /// Whether it has the file `name`.
+    pub fn has(&self, name: &str) -> bool {
+        self.files.contains_key(name)
+    }
+
     /// A line of a file, counted from 1, without its ending.
     pub fn line(&self, name: &str, line: u32) -> Option<&str> {
         let Source { text, line_starts } = self.files.get(name)?;

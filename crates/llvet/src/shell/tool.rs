@@ -44,7 +44,7 @@ fn missing(tool: &str, purpose: &str) -> Failure {
         "clang" | "clang++" => format!("install it with `apt install clang{suffix}` or `brew install llvm`"),
         "opt" | "llc" | "lli" => format!("install it with `apt install llvm{suffix}` or `brew install llvm`"),
         _ if name.starts_with("llvm-") => format!("install it with `apt install llvm{suffix}` or `brew install llvm`"),
-        "rustc" => "install it with `rustup toolchain install stable`".to_owned(),
+        "rustc" | "cargo" => "install it with `rustup toolchain install stable`".to_owned(),
         "z3" => "install it with `apt install z3` or `brew install z3`".to_owned(),
         _ => "install it, or give its full path".to_owned(),
     };
