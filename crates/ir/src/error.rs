@@ -50,4 +50,6 @@ pub enum ErrorKind {
     Limit,
     /// Two modules cannot be combined.
     Link,
+    /// The release that a module is printed for cannot say something in it.
+    Release,
 }

@@ -85,6 +85,7 @@ impl From<Error> for Finding {
             ErrorKind::WrappedLiteral => Rule::LiteralOutOfRange,
             ErrorKind::Limit => Rule::InputLimit,
             ErrorKind::Link => Rule::Link,
+            ErrorKind::Release => Rule::Release,
         };
         let related = error.related.map(|location| (location, "it conflicts with this".to_owned()));
         Self { related, ..Self::new(rule, error.message).at(error.location) }

@@ -48,6 +48,7 @@ rules! {
         UndefinedName "undefined-name" "Every value, label, global, type, comdat and metadata node used is defined.",
         InputLimit "input-limit" "The text is within the stated limits of size, nesting and integer width.",
         Link "link" "Modules that are linked agree, and only one defines each name.",
+        Release "release" "A module that is printed for a release of LLVM uses only what that release can say.",
 
         BlockTerminator "block-terminator" "A block ends with a terminator, and has no other.",
         BlockMembership "block-membership" "An instruction records the block that lists it.",

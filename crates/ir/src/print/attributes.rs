@@ -1,6 +1,7 @@
 //! Writes attributes and attribute groups.
 
 use super::Writer;
+use crate::release::old_memory_keywords;
 use crate::{
     ALLOC_KINDS, Access, Attribute, AttributeKind, AttributeSet, CaptureComponents, Captures, ConstantKind,
     DenormalMode, FLOAT_CLASSES, MemoryEffects, MemoryLocation, Symbol,
@@ -33,7 +34,7 @@ impl Writer<'_> {
             let mut items = Vec::new();
             for attribute in self.module[set].iter() {
                 let text = self.module.fragment(|writer| {
-                    writer.whole = Some(Default::default());
+                    (writer.whole, writer.release) = (Some(Default::default()), self.release);
                     writer.group_attribute(attribute);
                 });
                 items.extend(text.lines().map(str::to_owned));
@@ -69,6 +70,13 @@ impl Writer<'_> {
     }
 
     fn attribute(&mut self, attribute: &Attribute) {
+        match *attribute {
+            Attribute::Captures(_) if self.release.before(21) => return self.text("nocapture"),
+            Attribute::Memory(effects) if self.release.before(16) => {
+                return self.text(&old_memory_keywords(effects).collect::<Vec<_>>().join(" "));
+            }
+            _ => {}
+        }
         self.text_if(attribute.kind() != AttributeKind::String, attribute.kind().keyword());
         match attribute {
             Attribute::Flag(_) | Attribute::UwTable { sync: false } => {}

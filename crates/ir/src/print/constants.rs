@@ -34,6 +34,7 @@ impl Writer<'_> {
             ConstantKind::Global(global) => self.global(*global),
             ConstantKind::Aggregate(members) => self.aggregate(ty, members),
             ConstantKind::Data(bytes) => self.data(self.module.types.parts(ty)[0], bytes),
+            ConstantKind::Splat(lane) if self.release.before(18) => self.old_splat(ty, *lane),
             ConstantKind::Splat(lane) => self.constant_list("splat (", &[*lane], ")"),
             &ConstantKind::BlockAddress { function, block } => {
                 self.text("blockaddress(");
@@ -59,8 +60,8 @@ impl Writer<'_> {
                 self.constant_list("(", &[lhs, rhs], ")");
             }
             ConstantKind::Gep(gep) => {
-                self.opcode("getelementptr", gep.flags);
-                if let Some((start, end)) = gep.in_range {
+                self.opcode("getelementptr", self.release.gep_flags(gep.flags));
+                if let Some((start, end)) = gep.in_range.filter(|_| !self.release.before(19)) {
                     put!(self, "inrange({start}, {end}) ");
                 }
                 self.text("(");
@@ -103,6 +104,18 @@ impl Writer<'_> {
             _ => ("[", "]"),
         };
         self.constant_list(open, members, close);
+    }
+
+    fn old_splat(&mut self, ty: Type, lane: Constant) {
+        let Some((lanes, scalable)) = self.module.types.lanes(ty) else { return };
+        if !scalable {
+            return self.constant_list("<", &vec![lane; lanes as usize], ">");
+        }
+        self.list("shufflevector (", [ty], " insertelement (", Self::ty);
+        self.ty(ty);
+        self.constant_list(" poison, ", &[lane], ", i32 0), ");
+        self.ty(ty);
+        put!(self, " poison, <vscale x {lanes} x i32> zeroinitializer)");
     }
 
     fn data(&mut self, element: Type, bytes: &[u8]) {

@@ -24,11 +24,16 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use self::names::{LocalNames, Numbering};
-use crate::{AttributeSet, Block, Constant, Function, Global, Inst, Metadata, Module, Name, Type, Value};
+use crate::{AttributeSet, Block, Constant, Function, Global, Inst, Metadata, Module, Name, Release, Type, Value};
 
 /// The text of `module`. Call it on a thread with [`crate::STACK_SIZE`] of stack if constants may nest deeply.
 pub fn print(module: &Module) -> String {
-    let mut writer = Writer { whole: Some(Whole::default()), ..Writer::new(module) };
+    print_as(module, Release::NEWEST)
+}
+
+/// The text of a module that has only what `release` can spell.
+pub(crate) fn print_as(module: &Module, release: Release) -> String {
+    let mut writer = Writer { whole: Some(Whole::default()), release, ..Writer::new(module) };
     writer.module();
     writer.out
 }
@@ -44,6 +49,7 @@ struct Whole {
 struct Writer<'a> {
     module: &'a Module,
     out: String,
+    release: Release,
     /// `None` when writing a fragment for a message, which keeps the source's numbers and leaves metadata out.
     whole: Option<Whole>,
     locals: Option<Rc<LocalNames<'a>>>,
@@ -53,7 +59,14 @@ struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     fn new(module: &'a Module) -> Self {
-        Self { module, out: String::new(), whole: None, locals: None, other_locals: FxHashMap::default() }
+        Self {
+            module,
+            out: String::new(),
+            release: Release::NEWEST,
+            whole: None,
+            locals: None,
+            other_locals: FxHashMap::default(),
+        }
     }
 
     fn text(&mut self, text: &str) {

@@ -126,7 +126,7 @@ pub(crate) fn intrinsics(module: &mut Module, notes: &mut Vec<Error>) -> Result<
 }
 
 /// Adds a declaration at the end, as LLVM does, unless there is one with its name and type.
-fn declare(module: &mut Module, mut data: GlobalData) -> Global {
+pub(crate) fn declare(module: &mut Module, mut data: GlobalData) -> Global {
     let existing = if let Name::Text(name) = data.name { module.globals.find(name) } else { None };
     let same = |&global: &Global| {
         module.function(global).is_some_and(|it| it.ty == data.value_type())

@@ -107,7 +107,7 @@ const OVERLOADS: &[(&str, &[Option<usize>])] = &[
 ];
 
 /// What follows `base` in `name`, if `name` is `base` alone or with suffixes.
-pub(super) fn suffixes<'a>(name: &'a str, base: &str) -> Option<&'a str> {
+pub(crate) fn suffixes<'a>(name: &'a str, base: &str) -> Option<&'a str> {
     name.strip_prefix(base).filter(|rest| rest.is_empty() || rest.starts_with('.'))
 }
 

@@ -11,5 +11,5 @@ mod statepoints;
 
 pub(crate) use calls::{add_element_types, label_arguments};
 pub(crate) use expressions::Deferred;
-pub(crate) use intrinsics::intrinsics;
-pub(crate) use mangling::without_pointees;
+pub(crate) use intrinsics::{declare, intrinsics};
+pub(crate) use mangling::{suffixes, without_pointees};

@@ -1,0 +1,199 @@
+//! Gives intrinsics the names and signatures that they had in a release.
+
+use rustc_hash::FxHashMap;
+
+use super::Release;
+use crate::upgrade::{declare, suffixes};
+use crate::verify::intrinsics::Intrinsic;
+use crate::{
+    Attribute, AttributeKind, AttributeSet, CastOp, Error, Function, Global, GlobalData, GlobalKind, Inst, InstKind,
+    Module, Type, Value,
+};
+
+/// The first release with each intrinsic that LLVM 14 lacks under any name, from the tables of the releases' libraries.
+#[rustfmt::skip]
+const HISTORY: &[(u32, &str)] = &[
+    (15, "experimental.gc.statepoint experimental.vp.strided.load experimental.vp.strided.store fptrunc.round \
+          is.fpclass memset.inline public.type.test vp.fcmp vp.fma vp.fneg vp.fpext vp.fptosi vp.fptoui vp.fptrunc \
+          vp.icmp vp.inttoptr vp.ptrtoint vp.sext vp.sitofp vp.trunc vp.uitofp vp.zext"),
+    (16, "vp.abs vp.bitreverse vp.bswap vp.ceil vp.copysign vp.ctlz vp.ctpop vp.cttz vp.fabs vp.floor vp.fmuladd \
+          vp.fshl vp.fshr vp.maxnum vp.minnum vp.nearbyint vp.rint vp.round vp.roundeven vp.roundtozero vp.smax \
+          vp.smin vp.sqrt vp.umax vp.umin"),
+    (17, "callbr.landingpad experimental.constrained.ldexp experimental.convergence.anchor \
+          experimental.convergence.entry experimental.convergence.loop experimental.get.vector.length frexp get.fpenv \
+          instrprof.timestamp ldexp reset.fpenv set.fpenv type.checked.load.relative vector.deinterleave2 \
+          vector.interleave2 vector.reduce.fmaximum vector.reduce.fminimum"),
+    (18, "coro.end.results exp10 experimental.cttz.elts experimental.vp.reverse get.fpmode instrprof.mcdc.parameters \
+          preserve.static.offset reset.fpmode set.fpmode vp.is.fpclass vp.maximum vp.minimum"),
+    (19, "acos allow.runtime.check allow.ubsan.check asin atan coro.await.suspend.bool coro.await.suspend.handle \
+          coro.await.suspend.void cosh experimental.constrained.acos experimental.constrained.asin \
+          experimental.constrained.atan experimental.constrained.cosh experimental.constrained.sinh \
+          experimental.constrained.tan experimental.constrained.tanh experimental.vector.compress \
+          experimental.vector.histogram.add hwasan.check.memaccess.fixedshadow \
+          hwasan.check.memaccess.shortgranules.fixedshadow instrprof.callsite instrprof.mcdc.tvbitmap.update \
+          readsteadycounter scmp sinh tan tanh ucmp vector.partial.reduce.add vp.cttz.elts vp.llrint vp.lrint \
+          vp.reduce.fmaximum vp.reduce.fminimum vp.sadd.sat vp.ssub.sat vp.uadd.sat vp.usub.sat"),
+    (20, "atan2 coro.begin.custom.abi experimental.constrained.atan2 experimental.memset.pattern \
+          experimental.vector.extract.last.active experimental.vector.match fake.use maximumnum minimumnum sincos"),
+    (21, "experimental.vector.histogram.uadd.sat experimental.vector.histogram.umax experimental.vector.histogram.umin \
+          modf objc.claimAutoreleasedReturnValue sincospi vector.deinterleave3 vector.deinterleave4 \
+          vector.deinterleave5 vector.deinterleave6 vector.deinterleave7 vector.deinterleave8 vector.interleave3 \
+          vector.interleave4 vector.interleave5 vector.interleave6 vector.interleave7 vector.interleave8"),
+    (22, "alloc.token.id allow.sanitize.address allow.sanitize.hwaddress allow.sanitize.memory allow.sanitize.thread \
+          clmul coro.end coro.end.async coro.is_in_ramp loop.dependence.raw.mask loop.dependence.war.mask \
+          protected.field.ptr reloc.none stackaddress vector.partial.reduce.fadd vp.load.ff"),
+    (23, "masked.sdiv masked.srem masked.udiv masked.urem pdep pext"),
+];
+
+pub(super) fn first_release(name: &str) -> u32 {
+    let Some(Intrinsic { name: base, .. }) = Intrinsic::find(name) else { return 0 };
+    let on_vectors = name.rsplit('.').next().is_some_and(|suffix| suffix.starts_with(['v', 'n']));
+    match base {
+        "lrint" | "llrint" if on_vectors => 18,
+        "lround" | "llround" if on_vectors => 20,
+        _ => HISTORY.iter().find(|entry| entry.1.split(' ').any(|it| it == base)).map_or(0, |entry| entry.0),
+    }
+}
+
+/// The name that `llvm.{base}{suffix}` had in `release`.
+fn old_name(base: &str, suffix: &str, release: Release) -> String {
+    let (since, old) = match base {
+        "vector.extract" | "vector.insert" => (15, format!("experimental.{base}{suffix}")),
+        "vector.reverse" | "vector.interleave2" | "vector.deinterleave2" => {
+            (19, format!("experimental.{base}{suffix}"))
+        }
+        "vector.splice.left" | "vector.splice.right" if release.before(19) => {
+            (19, format!("experimental.vector.splice{suffix}"))
+        }
+        "vector.splice.left" | "vector.splice.right" => (22, format!("vector.splice{suffix}")),
+        "stepvector" => (20, format!("experimental.{base}{suffix}")),
+        "vector.partial.reduce.add" => (22, format!("experimental.{base}{suffix}")),
+        "get.rounding" => (16, "flt.rounds".to_owned()),
+        "annotation" | "ptr.annotation" => (16, format!("{base}{}", suffix.rsplit_once('.').map_or("", |it| it.0))),
+        "var.annotation" => (16, base.to_owned()),
+        "stacksave" | "stackrestore" => (18, base.to_owned()),
+        "va_start" | "va_end" | "va_copy" | "eh.typeid.for" => (19, base.to_owned()),
+        "thread.pointer" => (21, base.to_owned()),
+        _ => (0, String::new()),
+    };
+    if release.before(since) { format!("llvm.{old}") } else { format!("llvm.{base}{suffix}") }
+}
+
+/// The position and type of the argument that an intrinsic had until LLVM 22.
+fn lost_argument(base: &str, release: Release) -> Option<(usize, Type)> {
+    match base {
+        _ if !release.before(22) => None,
+        "lifetime.start" | "lifetime.end" => Some((0, Type::I64)),
+        "masked.load" | "masked.gather" => Some((1, Type::I32)),
+        "masked.store" | "masked.scatter" => Some((2, Type::I32)),
+        _ => None,
+    }
+}
+
+struct Plan {
+    base: &'static str,
+    since: u32,
+    callee: Global,
+}
+
+pub(super) fn rewrite(module: &mut Module, release: Release) -> Result<(), Error> {
+    let mut plans = FxHashMap::default();
+    let mut replaced = Vec::new();
+    for global in module.globals.ids().to_vec() {
+        let name = module.global_name(global).into_owned();
+        let (Some(Intrinsic { name: base, .. }), Some(_)) = (Intrinsic::find(&name), module.function(global)) else {
+            continue;
+        };
+        let old = old_name(base, suffixes(&name["llvm.".len()..], base).unwrap_or(""), release);
+        if old != name || lost_argument(base, release).is_some() {
+            replaced.push((global, old));
+        }
+        plans.insert(global, Plan { base, since: first_release(&name), callee: global });
+    }
+    let is_gone = |plan: &Plan| release.before(if plan.base == "threadlocal.address" { 16 } else { plan.since });
+    let gone = plans.iter().filter(|(_, plan)| is_gone(plan)).map(|(&global, _)| global);
+    let gone: rustc_hash::FxHashSet<Global> = gone.chain(replaced.iter().map(|entry| entry.0)).collect();
+    module.globals.retain(|global, _| !gone.contains(&global));
+    for (global, name) in replaced {
+        let Some(plan) = plans.get_mut(&global) else { continue };
+        plan.callee = redeclare(module, global, &name, lost_argument(plan.base, release));
+    }
+    for global in module.globals.ids().to_vec() {
+        let outcome = module.edit_function(global, |module, function| {
+            let plan = |inst: Inst| Some((inst, plans.get(&module.as_global(function[inst].kind.as_call()?.callee)?)?));
+            let calls: Vec<_> = function.layout.insts().filter_map(plan).collect();
+            calls.into_iter().try_for_each(|(inst, plan)| rewrite_call(module, function, inst, plan, release))
+        });
+        outcome.transpose()?;
+    }
+    Ok(())
+}
+
+/// Declares `name` like `global`, with no attributes: LLVM gives an intrinsic its own.
+fn redeclare(module: &mut Module, global: Global, name: &str, extra: Option<(usize, Type)>) -> Global {
+    let Some(mut signature) = module.types.as_function(module[global].value_type()).cloned() else { return global };
+    if let Some((index, ty)) = extra.filter(|extra| extra.0 <= signature.params.len()) {
+        signature.params = [&signature.params[..index], &[ty], &signature.params[index..]].concat().into();
+    }
+    let ty = module.types.function(signature.result, &signature.params, signature.variadic);
+    let (name, kind) = (module.name(name), GlobalKind::Function(Box::new(Function::new(&module.types, ty))));
+    declare(module, GlobalData { name, kind, ..module[global].clone() })
+}
+
+fn rewrite_call(
+    module: &mut Module,
+    function: &mut Function,
+    inst: Inst,
+    plan: &Plan,
+    release: Release,
+) -> Result<(), Error> {
+    let (location, base) = (function[inst].location, plan.base);
+    release.require(plan.since, location, || format!("this `llvm.{base}`"))?;
+    let Some(mut call) = function[inst].kind.as_call().cloned() else { return Ok(()) };
+    let literal = |module: &Module, value: Value| module.as_u64(value.as_constant()?);
+    match base {
+        "threadlocal.address" if release.before(16) => {
+            function[inst].kind = InstKind::Cast { op: CastOp::BitCast, value: call.args[0] };
+            function[inst].attachments.0.retain(|entry| entry.0 == crate::Symbol::DBG);
+            return Ok(());
+        }
+        "memcpy.inline" | "memset.inline" if literal(module, call.args[2]).is_none() => {
+            release.require(19, location, || format!("`llvm.{base}` of a variable length"))?;
+        }
+        "vector.splice.left" | "vector.splice.right" if release.before(22) => {
+            let lanes = module.types.lanes(function[inst].ty).map_or(0, |(lanes, _)| u64::from(lanes));
+            let (is_left, offset) = (base.ends_with("left"), literal(module, call.args[2]));
+            let offset = match offset {
+                Some(offset) if is_left && offset < lanes => i128::from(offset),
+                Some(offset) if !is_left && (1..=lanes).contains(&offset) => -i128::from(offset),
+                _ => return release.require(22, location, || format!("this offset of `llvm.{base}`")),
+            };
+            call.args[2] = module.int(Type::I32, offset).into();
+        }
+        _ => {}
+    }
+    if let Some((index, ty)) = lost_argument(base, release) {
+        let number = if index == 0 {
+            allocation_size(module, function, call.args[0]).map_or(-1, i128::from)
+        } else {
+            let pointer = call.attributes.param(index - 1);
+            let is_other = |it: &Attribute| it.kind() != AttributeKind::Align;
+            call.attributes.set_param(index - 1, module.filter_attributes(pointer, is_other));
+            module[pointer].align().map_or(1, |align| align.bytes().min(1 << 30).into())
+        };
+        call.args.insert(index, module.int(ty, number).into());
+        if index < call.attributes.params.len() {
+            call.attributes.params.insert(index, AttributeSet::EMPTY);
+        }
+    }
+    (call.callee, call.ty) = (module.address_of(plan.callee).into(), module[plan.callee].value_type());
+    if let Some(old) = function[inst].kind.as_call_mut() {
+        *old = call;
+    }
+    Ok(())
+}
+
+fn allocation_size(module: &Module, function: &Function, pointer: Value) -> Option<u64> {
+    let InstKind::Alloca { allocated, count: None, .. } = function[pointer.as_inst()?].kind else { return None };
+    module.layout_of(allocated).filter(|layout| !layout.scalable).map(|layout| layout.size)
+}

@@ -1,0 +1,146 @@
+//! The types, constants, instructions and conventions that came after LLVM 14 and have no older form.
+
+use cranelift_entity::SecondaryMap;
+
+use super::Release;
+use crate::{
+    CastOp, Constant, ConstantKind, Convention, Error, Function, GlobalData, InstData, InstKind, Location, Module,
+    RmwOp, Type, TypeData, Value,
+};
+
+/// The most lanes of a `splat` that are written out one by one.
+const MAX_SPELLED_LANES: u32 = 1 << 16;
+
+/// The release that a construct came with, and what to call it.
+type Novelty = (u32, &'static str);
+
+const OLD: Novelty = (0, "");
+
+/// The newest thing in each type and constant.
+struct Novelties<'m> {
+    module: &'m Module,
+    release: Release,
+    types: SecondaryMap<Type, Novelty>,
+    constants: SecondaryMap<Constant, Novelty>,
+}
+
+pub(super) fn refuse(module: &Module, release: Release) -> Result<(), Error> {
+    let novelties = Novelties::new(module, release);
+    novelties.require(data_layout(module.data_layout_text().unwrap_or("")), Location::default())?;
+    for &(ty, location) in module.types.named_structs() {
+        novelties.require(novelties.types[ty], location)?;
+    }
+    for (_, data) in module.globals.iter() {
+        novelties.require(novelties.global(data), data.location)?;
+        let Some(function) = data.as_function() else { continue };
+        for inst in function.layout.insts() {
+            novelties.require(novelties.instruction(function, &function[inst]), function[inst].location)?;
+        }
+    }
+    for node in module.metadata.ids().map(|id| module.node(id)) {
+        let mut constants = node.operands.iter().filter_map(|operand| operand.as_constant());
+        constants.try_for_each(|constant| novelties.require(novelties.constants[constant], node.location))?;
+    }
+    Ok(())
+}
+
+impl<'m> Novelties<'m> {
+    fn new(module: &'m Module, release: Release) -> Self {
+        let (mut types, mut constants) = (SecondaryMap::with_default(OLD), SecondaryMap::with_default(OLD));
+        for ty in module.types.post_order() {
+            let own = match module[ty] {
+                TypeData::Byte(_) => (23, "a byte type"),
+                TypeData::Target(_) => (16, "a target type"),
+                _ => OLD,
+            };
+            types[ty] = module.types.mentioned(ty).map(|part| types[part]).fold(own, Ord::max);
+        }
+        for (constant, data) in module.constants.iter() {
+            let is_long = || matches!(module.types.lanes(data.ty), Some((lanes, false)) if lanes > MAX_SPELLED_LANES);
+            let mut newest = types[data.ty].max(match &data.kind {
+                ConstantKind::PtrAuth(operands) if operands.len() > 4 => (22, "`ptrauth` with five operands"),
+                ConstantKind::PtrAuth(_) => (19, "`ptrauth`"),
+                ConstantKind::Cast { op: CastOp::PtrToAddr, .. } => (22, "`ptrtoaddr`"),
+                ConstantKind::Splat(_) if is_long() => (18, "a `splat` of so many lanes"),
+                ConstantKind::Gep(gep) => types[gep.source],
+                _ => OLD,
+            });
+            data.kind.for_each_operand(|operand| newest = newest.max(constants[operand]));
+            constants[constant] = newest;
+        }
+        Self { module, release, types, constants }
+    }
+
+    fn require(&self, (since, what): Novelty, location: Location) -> Result<(), Error> {
+        self.release.require(since, location, || what.to_owned())
+    }
+
+    fn global(&self, data: &GlobalData) -> Novelty {
+        let own = match data.as_variable() {
+            Some(variable) if variable.code_model.is_some() => (18, "`code_model`"),
+            Some(variable) if !variable.sanitizers.is_empty() => (15, "a variable's sanitizer markers"),
+            _ => data.as_function().map_or(OLD, |function| convention(function.convention)),
+        };
+        let constants = data.kind.constants().map(|constant| self.constants[constant]);
+        constants.fold(own.max(self.types[data.value_type()]), Ord::max)
+    }
+
+    fn instruction(&self, function: &Function, data: &InstData) -> Novelty {
+        let types = &self.module.types;
+        let type_of = |value: Value| self.module.type_of(function, value);
+        let is_vector = |ty: Type| types.lanes(ty).is_some();
+        let mut newest = self.types[data.ty].max(match data.kind {
+            InstKind::Cast { op: CastOp::PtrToAddr, .. } => (22, "`ptrtoaddr`"),
+            InstKind::Alloca { allocated: ty, .. } | InstKind::Gep { source: ty, .. } => self.types[ty],
+            InstKind::Load { atomic: Some(_), .. } if is_vector(data.ty) => (22, "an atomic load of a vector"),
+            InstKind::Store { atomic: Some(_), value, .. } if is_vector(type_of(value)) => {
+                (22, "an atomic store of a vector")
+            }
+            InstKind::AtomicRmw { elementwise: true, .. } => (23, "`atomicrmw elementwise`"),
+            InstKind::AtomicRmw { op, .. } if is_vector(data.ty) => rmw(op).max((19, "`atomicrmw` on a vector")),
+            InstKind::AtomicRmw { .. } if types.address_space(data.ty).is_some() => (15, "`atomicrmw` on a pointer"),
+            InstKind::AtomicRmw { op, .. } => rmw(op),
+            InstKind::CallBr { .. } => (15, "`callbr` with label constraints"),
+            _ => data.kind.as_call().map_or(OLD, |call| convention(call.convention)),
+        });
+        let mut note = |constant: Constant| newest = newest.max(self.constants[constant]);
+        data.kind.for_each_operand(|operand| operand.as_constant().into_iter().for_each(&mut note));
+        data.kind.for_each_immediate(&mut note);
+        newest
+    }
+}
+
+fn rmw(op: RmwOp) -> Novelty {
+    let since = match op {
+        RmwOp::FMax | RmwOp::FMin => 15,
+        RmwOp::UIncWrap | RmwOp::UDecWrap => 16,
+        RmwOp::USubCond | RmwOp::USubSat => 20,
+        RmwOp::FMaximum | RmwOp::FMinimum => 21,
+        RmwOp::FMaximumNum | RmwOp::FMinimumNum => 23,
+        _ => 0,
+    };
+    (since, "this operation of `atomicrmw`")
+}
+
+fn convention(Convention(number): Convention) -> Novelty {
+    let since = match number {
+        102 | 103 => 16,
+        104 | 105 => 17,
+        106 | 107 => 18,
+        21 | 110 | 111 => 19,
+        112..=123 => 21,
+        124..=127 => 22,
+        _ => 0,
+    };
+    (since, "this calling convention")
+}
+
+fn data_layout(text: &str) -> Novelty {
+    let heads = text.split('-').filter_map(|item| item.strip_prefix('p')?.split(':').next());
+    let novelty = |head: &str| match head.split('(').next().unwrap_or(head) {
+        flags if flags.contains(['z', 'o']) => (23, "the data layout's null values"),
+        _ if !head.bytes().all(|byte| byte.is_ascii_digit()) => (22, "the data layout's pointer flags and names"),
+        _ => OLD,
+    };
+    heads.map(novelty).fold(OLD, Ord::max)
+}
