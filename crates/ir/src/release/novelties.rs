@@ -101,6 +101,7 @@ impl<'m> Novelties<'m> {
             InstKind::AtomicRmw { .. } if types.address_space(data.ty).is_some() => (15, "`atomicrmw` on a pointer"),
             InstKind::AtomicRmw { op, .. } => rmw(op),
             InstKind::CallBr { .. } => (15, "`callbr` with label constraints"),
+            InstKind::Phi { ref incoming } if incoming.is_empty() => (16, "a `phi` with no entries"),
             _ => data.kind.as_call().map_or(OLD, |call| convention(call.convention)),
         });
         let mut note = |constant: Constant| newest = newest.max(self.constants[constant]);

@@ -4,6 +4,7 @@ mod limits;
 mod linking;
 mod model;
 mod reading;
+mod releases;
 mod saved_files;
 mod text;
 mod verifier_cases;

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use llvet_ir::{Error, FileId, Module, STACK_SIZE, parse, print};
+use llvet_ir::{Error, FileId, Module, Release, STACK_SIZE, parse, print};
 
 /// The name and body of each `=== name` case in a file.
 pub fn cases(file: &str) -> Vec<(&str, &str)> {
@@ -35,9 +35,16 @@ pub fn with_stack(bytes: usize, test: impl FnOnce() + Send + 'static) {
 /// `text` as LLVM 22 verifies and prints it.
 #[track_caller]
 pub fn through_llvm(text: &str) -> String {
-    let mut command = Command::new("opt-22");
+    through_release(text, Release::NEWEST)
+}
+
+/// `text` as one release of LLVM verifies and prints it.
+#[track_caller]
+pub fn through_release(text: &str, release: Release) -> String {
+    let mut command = Command::new(format!("opt-{release}"));
+    command.args(release.tool_options());
     command.args(["-S", "-passes=verify"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut opt = command.spawn().expect("opt-22 is installed");
+    let mut opt = command.spawn().expect("that release of opt is installed");
     opt.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();
     let output = opt.wait_with_output().unwrap();
     assert!(output.status.success(), "{}\n{text}", String::from_utf8_lossy(&output.stderr));

@@ -67,3 +67,14 @@ fn graphs_have_the_right_edges_and_literal_labels() {
     let unknown = scratch.run(&["graph", "a.ll", "--function", "g"]);
     assert!(unknown.status == 2 && unknown.stderr.contains("include f"), "{unknown:?}");
 }
+
+#[test]
+fn fmt_prints_for_an_older_release_or_names_the_line_that_it_cannot() {
+    let newer = "declare void @f(ptr captures(none))\n@g = global i64 ptrtoaddr (ptr @f to i64)";
+    let scratch = Scratch::with(&[("a.ll", newer.lines().next().unwrap()), ("b.ll", newer)]);
+    assert_eq!(scratch.run(&["fmt", "a.ll", "--llvm", "16"]).stdout, "declare void @f(ptr nocapture)\n");
+    let report = scratch.run(&["fmt", "b.ll", "--llvm", "16", "-o", "out.ll"]).report;
+    assert_eq!(json!([report["outcome"], report["rule"], report["line"]]), json!(["invalid", "release", 2]));
+    assert!(!scratch.path("out.ll").exists());
+    assert_eq!(scratch.run(&["fmt", "a.ll", "--llvm", "13"]).status, 2);
+}
