@@ -181,6 +181,9 @@ impl<'m, E: Engine> Machine<'m, E> {
     fn inline_assembly(&mut self, site: CallSite<'m>, assembly: &llvet_ir::InlineAsm) -> Result<Flow, Stop> {
         let module = self.module;
         let (text, constraints) = (module.symbols.text(assembly.text), module.symbols.text(assembly.constraints));
+        if let Some(flow) = self.cpuid(site, &text, &constraints)? {
+            return Ok(flow);
+        }
         let inputs = constraints
             .split(',')
             .filter(|it| !it.starts_with(['~', '!']) && (!it.starts_with('=') || it.contains('*')));
@@ -188,10 +191,11 @@ impl<'m, E: Engine> Machine<'m, E> {
             .zip(&site.call.args)
             .filter_map(|(constraint, &arg)| Some((constraint.parse::<usize>().ok()?, arg)))
             .collect();
-        let only_comments = text
-            .lines()
-            .map(str::trim)
-            .all(|line| line.is_empty() || line.starts_with('#') || line.starts_with("/*") && line.ends_with("*/"));
+        let only_comments = text.lines().map(str::trim).all(|line| {
+            line.is_empty()
+                || ["#", ".p2align ", ".balign ", ".align "].iter().any(|start| line.starts_with(start))
+                || line.starts_with("/*") && line.ends_with("*/")
+        });
         let spins = matches!(text.trim(), "pause" | "rep; nop" | "nop");
         let outputs = if module.types.is_aggregate(site.result()) {
             module.types.parts(site.result())

@@ -5,6 +5,7 @@ mod builtins;
 mod callee;
 mod calls;
 mod control;
+mod cpuid;
 mod host_calls;
 mod masked;
 mod memory;
