@@ -183,6 +183,16 @@ impl<'a> Call<'a> {
         Ok(f32::from_bits(self.argument(index, Kind::Float(32))?.bits.low_u64() as u32))
     }
 
+    /// An argument that is a vector of two.
+    pub(crate) fn pair(&mut self, index: usize) -> Result<[&'a Scalar; 2], Stop> {
+        let role = format!("argument {} of `{}`", index + 1, self.name);
+        let Some([Value::Scalar(first), Value::Scalar(second)]) = self.args.get(index).map(Value::parts) else {
+            return Err(self.guest.fatal(Rule::CallSignature, format_args!("{role} must be a vector of two")));
+        };
+        [first, second].into_iter().try_for_each(|part| self.guest.require_defined(Rule::LibraryInput, &role, part))?;
+        Ok([first, second])
+    }
+
     /// The text of a string argument, without its NUL.
     pub(crate) fn string(&mut self, index: usize) -> Result<Vec<u8>, Stop> {
         let pointer = self.pointer(index)?;

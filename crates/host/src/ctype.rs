@@ -9,7 +9,7 @@ use crate::wide::Encoding;
 
 /// The classes, in the order of their bits in glibc's table.
 #[derive(Clone, Copy)]
-enum Class {
+pub(crate) enum Class {
     Upper,
     Lower,
     Alpha,
@@ -24,19 +24,68 @@ enum Class {
     Alphanumeric,
 }
 
+impl Class {
+    const ALL: [(&str, Self); 12] = [
+        ("upper", Self::Upper),
+        ("lower", Self::Lower),
+        ("alpha", Self::Alpha),
+        ("digit", Self::Digit),
+        ("xdigit", Self::HexDigit),
+        ("space", Self::Space),
+        ("print", Self::Print),
+        ("graph", Self::Graph),
+        ("blank", Self::Blank),
+        ("cntrl", Self::Control),
+        ("punct", Self::Punctuation),
+        ("alnum", Self::Alphanumeric),
+    ];
+
+    pub(crate) fn named(name: &[u8]) -> Option<Self> {
+        Self::ALL.into_iter().find(|(known, _)| known.as_bytes() == name).map(|(_, class)| class)
+    }
+
+    pub(crate) fn contains(self, byte: u8) -> bool {
+        match self {
+            Self::Upper => byte.is_ascii_uppercase(),
+            Self::Lower => byte.is_ascii_lowercase(),
+            Self::Alpha => byte.is_ascii_alphabetic(),
+            Self::Digit => byte.is_ascii_digit(),
+            Self::HexDigit => byte.is_ascii_hexdigit(),
+            Self::Space => is_space(byte),
+            Self::Print => byte.is_ascii_graphic() || byte == b' ',
+            Self::Graph => byte.is_ascii_graphic(),
+            Self::Blank => byte == b' ' || byte == b'\t',
+            Self::Control => byte.is_ascii_control(),
+            Self::Punctuation => byte.is_ascii_punctuation(),
+            Self::Alphanumeric => byte.is_ascii_alphanumeric(),
+        }
+    }
+}
+
+type Mapping = fn(&u8) -> u8;
+const MAPPINGS: [(&str, Mapping); 2] = [("tolower", u8::to_ascii_lowercase), ("toupper", u8::to_ascii_uppercase)];
+
+/// The tables that glibc's macros read: a name, the width of an entry, and the entry for a character.
+type Entry = fn(&Call<'_>, i32) -> i32;
+const TABLES: [(&str, u32, Entry); 3] = [
+    ("__ctype_b_loc", 16, |c, character| class_bits(c, character).into()),
+    ("__ctype_tolower_loc", 32, |_, character| convert(character, u8::to_ascii_lowercase)),
+    ("__ctype_toupper_loc", 32, |_, character| convert(character, u8::to_ascii_uppercase)),
+];
+
 pub(crate) const FUNCTIONS: Table = &[
-    ("isupper iswupper", |c| classify(c, Class::Upper)),
-    ("islower iswlower", |c| classify(c, Class::Lower)),
-    ("isalpha iswalpha", |c| classify(c, Class::Alpha)),
-    ("isdigit iswdigit", |c| classify(c, Class::Digit)),
-    ("isxdigit iswxdigit", |c| classify(c, Class::HexDigit)),
-    ("isspace iswspace", |c| classify(c, Class::Space)),
-    ("isprint iswprint", |c| classify(c, Class::Print)),
-    ("isgraph iswgraph", |c| classify(c, Class::Graph)),
-    ("isblank iswblank", |c| classify(c, Class::Blank)),
-    ("iscntrl iswcntrl", |c| classify(c, Class::Control)),
-    ("ispunct iswpunct", |c| classify(c, Class::Punctuation)),
-    ("isalnum iswalnum", |c| classify(c, Class::Alphanumeric)),
+    ("isupper isupper_l iswupper", |c| classify(c, Class::Upper)),
+    ("islower islower_l iswlower", |c| classify(c, Class::Lower)),
+    ("isalpha isalpha_l iswalpha", |c| classify(c, Class::Alpha)),
+    ("isdigit isdigit_l iswdigit", |c| classify(c, Class::Digit)),
+    ("isxdigit isxdigit_l iswxdigit", |c| classify(c, Class::HexDigit)),
+    ("isspace isspace_l iswspace", |c| classify(c, Class::Space)),
+    ("isprint isprint_l iswprint", |c| classify(c, Class::Print)),
+    ("isgraph isgraph_l iswgraph", |c| classify(c, Class::Graph)),
+    ("isblank isblank_l iswblank", |c| classify(c, Class::Blank)),
+    ("iscntrl iscntrl_l iswcntrl", |c| classify(c, Class::Control)),
+    ("ispunct ispunct_l iswpunct", |c| classify(c, Class::Punctuation)),
+    ("isalnum isalnum_l iswalnum", |c| classify(c, Class::Alphanumeric)),
     ("isascii", |c| {
         let character = c.int(0)?;
         c.give(character & !0x7f == 0)
@@ -45,23 +94,46 @@ pub(crate) const FUNCTIONS: Table = &[
         let character = c.int(0)?;
         c.give(character & 0x7f)
     }),
-    ("tolower", |c| {
+    ("tolower _tolower tolower_l", |c| {
         let character = c.int(0)?;
         c.give(convert(character, u8::to_ascii_lowercase))
     }),
-    ("toupper", |c| {
+    ("toupper _toupper toupper_l", |c| {
         let character = c.int(0)?;
         c.give(convert(character, u8::to_ascii_uppercase))
     }),
     ("towlower", |c| convert_wide(c, u8::to_ascii_lowercase)),
     ("towupper", |c| convert_wide(c, u8::to_ascii_uppercase)),
-    ("wcwidth", |c| {
-        let character = ascii_wide(c)?;
-        c.give(character.map_or(-1, |byte| if byte.is_ascii_control() { -i32::from(byte != 0) } else { 1 }))
+    ("wctype", |c| {
+        let class = Class::named(&c.string(0)?);
+        c.give(class.map_or(0, |class| class as i32 + 1))
     }),
-    ("__ctype_b_loc", |c| give_table(c, 16, |c, character| class_bits(c, character).into())),
-    ("__ctype_tolower_loc", |c| give_table(c, 32, |_, character| convert(character, u8::to_ascii_lowercase))),
-    ("__ctype_toupper_loc", |c| give_table(c, 32, |_, character| convert(character, u8::to_ascii_uppercase))),
+    ("iswctype", |c| match Class::ALL.get((c.size(1)? as usize).wrapping_sub(1)) {
+        Some(&(_, class)) => classify(c, class),
+        None => c.give(0),
+    }),
+    ("wctrans", |c| {
+        let name = c.string(0)?;
+        c.give(MAPPINGS.iter().position(|(known, _)| known.as_bytes() == name).map_or(0, |index| index + 1))
+    }),
+    ("towctrans", |c| {
+        let mapping = MAPPINGS.get((c.size(1)? as usize).wrapping_sub(1));
+        convert_wide(c, mapping.map_or(|&byte| byte, |&(_, map)| map))
+    }),
+    ("wcwidth", |c| {
+        let wide = c.int(0)?;
+        let width = width(c, wide)?;
+        c.give(width.unwrap_or(-1))
+    }),
+    ("wcswidth", |c| {
+        let (text, limit) = (c.pointer(0)?, c.size(1)?);
+        let text = c.wide_text(text, limit)?;
+        let total: Option<i32> = text.into_iter().map(|wide| width(c, wide as i32)).sum::<Result<_, Stop>>()?;
+        c.give(total.unwrap_or(-1))
+    }),
+    ("__ctype_b_loc", |c| give_table(c, 0)),
+    ("__ctype_tolower_loc", |c| give_table(c, 1)),
+    ("__ctype_toupper_loc", |c| give_table(c, 2)),
 ];
 
 /// C's `isspace`, which unlike Rust's takes the vertical tab.
@@ -77,27 +149,13 @@ fn in_table_order(c: &Call<'_>, bits: u16) -> u16 {
 
 fn class_bits(c: &Call<'_>, character: i32) -> u16 {
     let Ok(byte) = u8::try_from(character) else { return 0 };
-    let classes = [
-        byte.is_ascii_uppercase(),
-        byte.is_ascii_lowercase(),
-        byte.is_ascii_alphabetic(),
-        byte.is_ascii_digit(),
-        byte.is_ascii_hexdigit(),
-        is_space(byte),
-        byte.is_ascii_graphic() || byte == b' ',
-        byte.is_ascii_graphic(),
-        byte == b' ' || byte == b'\t',
-        byte.is_ascii_control(),
-        byte.is_ascii_punctuation(),
-        byte.is_ascii_alphanumeric(),
-    ];
-    in_table_order(c, classes.iter().rfold(0, |bits, &is_member| bits << 1 | u16::from(is_member)))
+    in_table_order(c, Class::ALL.iter().rfold(0, |bits, (_, class)| bits << 1 | u16::from(class.contains(byte))))
 }
 
 fn classify(c: &mut Call<'_>, class: Class) -> Outcome {
     let (character, bit) = (c.int(0)?, in_table_order(c, 1 << class as u16));
     if c.name.starts_with("isw") {
-        let is_member = ascii_wide(c)?.is_some_and(|byte| class_bits(c, byte.into()) & bit != 0);
+        let is_member = ascii_wide(c, character)?.is_some_and(|byte| class.contains(byte));
         return c.give(is_member);
     } else if !(-128..=255).contains(&character) {
         return Err(c.misuse(format_args!("takes a character or `EOF`, but gets {character}")).into());
@@ -110,30 +168,45 @@ fn convert(character: i32, map: fn(&u8) -> u8) -> i32 {
     if matches!(character, -128..=-2 | 0..=255) { map(&(character as u8)).into() } else { character }
 }
 
-/// The wide argument if it is ASCII. Others have no class or case in the "C" locale, and unknown ones under UTF-8.
-fn ascii_wide(c: &mut Call<'_>) -> Result<Option<u8>, Stop> {
-    let wide = c.int(0)?;
+/// A wide character if it is ASCII. Others have no class or case in the "C" locale, and unknown ones under UTF-8.
+fn ascii_wide(c: &mut Call<'_>, wide: i32) -> Result<Option<u8>, Stop> {
     if wide > 0x7f && c.system.locale.encoding() == Encoding::Utf8 {
         return Err(c.unsupported(format_args!("of U+{wide:04X}, which is not ASCII")));
     }
     Ok(u8::try_from(wide).ok().filter(u8::is_ascii))
 }
 
+/// Does what `towlower` does.
+pub(crate) fn lower_wide(c: &mut Call<'_>, wide: i32) -> Result<i32, Stop> {
+    Ok(ascii_wide(c, wide)?.map_or(wide, |byte| byte.to_ascii_lowercase().into()))
+}
+
 fn convert_wide(c: &mut Call<'_>, map: fn(&u8) -> u8) -> Outcome {
-    let (wide, ascii) = (c.int(0)?, ascii_wide(c)?);
+    let wide = c.int(0)?;
+    let ascii = ascii_wide(c, wide)?;
     c.give(ascii.map_or(wide, |byte| map(&byte).into()))
 }
 
-/// Returns the address of a pointer to entry 0 of a table of `width`-bit entries.
-fn give_table(c: &mut Call<'_>, width: u32, entry: fn(&Call<'_>, i32) -> i32) -> Outcome {
-    let variable = c.variable(c.name, c.word_size(), |c, variable: Pointer| {
+/// The columns that a character takes; `None` if it is not printable.
+fn width(c: &mut Call<'_>, wide: i32) -> Result<Option<i32>, Stop> {
+    Ok(ascii_wide(c, wide)?.filter(|&byte| byte == 0 || Class::Print.contains(byte)).map(|byte| (byte != 0).into()))
+}
+
+fn give_table(c: &mut Call<'_>, index: usize) -> Outcome {
+    let variable = table_variable(c, index)?;
+    c.give(variable)
+}
+
+/// A variable that points to entry 0 of one of the three tables: classes, lower case and upper case.
+pub(crate) fn table_variable(c: &mut Call<'_>, index: usize) -> Result<Pointer, Stop> {
+    let (name, width, entry) = TABLES[index];
+    c.variable(name, c.word_size(), |c, variable: Pointer| {
         let size = u64::from(width / 8);
-        let table = c.guest.define_variable(&format!("the table of `{}`", c.name), 384 * size, size)?;
+        let table = c.guest.define_variable(&format!("the table of `{name}`"), 384 * size, size)?;
         for (index, character) in (0..).zip(-128..=255) {
             c.guest.store(table.offset(index * size), &Scalar::int(width, entry(c, character) as u64))?;
         }
         c.guest.make_constant(table);
         c.store_pointer(variable, table.offset(128 * size))
-    })?;
-    c.give(variable)
+    })
 }

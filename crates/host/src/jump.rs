@@ -44,7 +44,7 @@ pub(crate) const FUNCTIONS: Table = &[
     }),
     // There is no machine code to walk, so a backtrace is empty.
     ("_Unwind_Backtrace", |c| c.give(END_OF_STACK)),
-    ("backtrace dl_iterate_phdr", |c| c.give(0)),
+    ("backtrace backtrace_symbols backtrace_symbols_fd dl_iterate_phdr dladdr", |c| c.give(0)),
 ];
 
 fn setjmp(c: &mut Call<'_>, mask: Option<u64>) -> Outcome {

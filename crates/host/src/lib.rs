@@ -3,6 +3,7 @@
 //! [`System`] is everything outside the program's module. Each area is a module with a table of functions
 //! (`table`), and each function works through a `Call`, which checks its arguments and its accesses to memory.
 
+mod address;
 mod atomic;
 mod call;
 mod ctype;
@@ -19,8 +20,10 @@ mod memory;
 mod messages;
 mod number;
 mod os;
+mod pattern;
 mod process;
 mod random;
+mod search;
 mod signal;
 mod sort;
 mod stdio;

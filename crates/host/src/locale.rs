@@ -1,9 +1,14 @@
 //! Locales. There are two: "C", and "C.UTF-8", which differs only in its multibyte encoding.
 
-use llvet_machine::Pointer;
+use llvet_machine::{Pointer, ThreadId};
+use llvet_semantics::Stop;
+use rustc_hash::FxHashMap;
 
 use crate::call::{Call, Outcome};
+use crate::ctype::table_variable;
+use crate::errno::Errno;
 use crate::table::Table;
+use crate::time::format::{DAYS, MONTHS, shorthand};
 use crate::wide::Encoding;
 
 /// The names of the categories, by number. `LC_ALL` is 6.
@@ -24,18 +29,23 @@ const CATEGORIES: [&str; 13] = [
 ];
 const ALL: usize = 6;
 
-/// Which categories are set to "C.UTF-8".
+/// The process's locale.
 #[derive(Default)]
-pub(crate) struct Locale([bool; CATEGORIES.len()]);
+pub(crate) struct Locale {
+    /// Which categories are set to "C.UTF-8".
+    is_utf8: [bool; CATEGORIES.len()],
+    /// What each thread gave to `uselocale`.
+    in_use: FxHashMap<ThreadId, Pointer>,
+}
 
 impl Locale {
     pub(crate) fn encoding(&self) -> Encoding {
-        if self.0[0] { Encoding::Utf8 } else { Encoding::Ascii }
+        if self.is_utf8[0] { Encoding::Utf8 } else { Encoding::Ascii }
     }
 
     /// A mixed locale is named by its `LC_CTYPE`, which is all that tells two apart.
     fn name(&self, category: usize) -> &'static [u8] {
-        if self.0[if category == ALL { 0 } else { category }] { b"C.UTF-8" } else { b"C" }
+        if self.is_utf8[if category == ALL { 0 } else { category }] { b"C.UTF-8" } else { b"C" }
     }
 }
 
@@ -54,7 +64,31 @@ pub(crate) const FUNCTIONS: Table = &[
         })?;
         c.give(record)
     }),
+    ("newlocale", |c| match c.string(1)?.as_slice() {
+        b"" | b"C" | b"POSIX" => give_plain_locale(c),
+        b"C.UTF-8" | b"C.utf8" => Err(c.unsupported(format_args!("of a locale other than \"C\"")).into()),
+        _ => Err(Errno::NOENT.into()),
+    }),
+    ("duplocale", give_plain_locale),
+    ("freelocale", |c| c.give(())),
+    ("uselocale", |c| {
+        let (new, thread, global) = (c.pointer(0)?, c.guest.thread(), Pointer::from_address(u64::MAX));
+        let old = c.system.locale.in_use.get(&thread).copied().unwrap_or(global);
+        if !new.is_null() {
+            if c.system.locale.encoding() == Encoding::Utf8 {
+                return Err(c.unsupported(format_args!("while the process's locale is \"C.UTF-8\"")).into());
+            }
+            c.system.locale.in_use.insert(thread, new);
+        }
+        c.give(old)
+    }),
     ("nl_langinfo", |c| {
+        const YES: i32 = 0x50000;
+        const NO: i32 = 0x50001;
+        const TIME: i32 = 0x20000;
+        let names = |all: &'static [&str]| all.iter().map(|name| &name[..3]).chain(all.iter().copied());
+        let formats = b"cxXr".iter().filter_map(|&letter| shorthand(letter));
+        let mut time_items = names(&DAYS).chain(names(&MONTHS)).chain(["AM", "PM"]).chain(formats);
         const CODESET: i32 = 14;
         const RADIX: i32 = 0x10000;
         const THOUSANDS: i32 = 0x10001;
@@ -63,7 +97,11 @@ pub(crate) const FUNCTIONS: Table = &[
             (CODESET, Encoding::Utf8) => "UTF-8",
             (RADIX, _) => ".",
             (THOUSANDS, _) => "",
-            (item, _) => return Err(c.unsupported(format_args!("of item {item:#x}")).into()),
+            (YES, _) => "^[yY]",
+            (NO, _) => "^[nN]",
+            (item, _) => time_items
+                .nth(item.wrapping_sub(TIME) as usize)
+                .ok_or_else(|| c.unsupported(format_args!("of item {item:#x}")))?,
         };
         let text = c.constant_text(text.as_bytes())?;
         c.give(text)
@@ -74,11 +112,36 @@ pub(crate) const FUNCTIONS: Table = &[
         let text = c.pointer(0)?;
         c.give(text)
     }),
+    ("ngettext", |c| {
+        let is_plural = c.size(2)? != 1;
+        let text = c.pointer(is_plural.into())?;
+        c.give(text)
+    }),
     ("dgettext dcgettext bindtextdomain", |c| {
         let text = c.pointer(1)?;
         c.give(text)
     }),
 ];
+
+impl Call<'_> {
+    /// Ends the run if `text` has a character of several bytes, for a function that takes each byte for one.
+    pub(crate) fn require_single_bytes(&mut self, text: &[u8]) -> Result<(), Stop> {
+        let is_plain = self.system.locale.encoding() == Encoding::Ascii || text.is_ascii();
+        if is_plain { Ok(()) } else { Err(self.unsupported(format_args!("of multibyte characters"))) }
+    }
+}
+
+/// Returns the one `locale_t`. The macros such as `isalpha_l` read the tables that follow its categories.
+fn give_plain_locale(c: &mut Call<'_>) -> Outcome {
+    let (word, first) = (c.word_size(), CATEGORIES.len() as u64);
+    let locale = c.variable("the \"C\" locale", (first + 3) * word, |c, locale| {
+        (0..3).try_for_each(|index| {
+            let variable = table_variable(c, index)?;
+            c.guest.copy(locale.offset((first + index as u64) * word), variable, word)
+        })
+    })?;
+    c.give(locale)
+}
 
 fn setlocale(c: &mut Call<'_>) -> Outcome {
     let category = c.int(0)? as usize;
@@ -95,7 +158,7 @@ fn setlocale(c: &mut Call<'_>) -> Outcome {
             b"C.UTF-8" | b"C.utf8" => true,
             _ => return c.give(Pointer::NULL),
         };
-        let categories = &mut c.system.locale.0;
+        let categories = &mut c.system.locale.is_utf8;
         if category == ALL { categories.fill(is_utf8) } else { categories[category] = is_utf8 }
     }
     let name = c.constant_text(c.system.locale.name(category))?;

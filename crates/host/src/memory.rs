@@ -154,10 +154,12 @@ impl Call<'_> {
     pub(crate) fn define_pointers(&mut self, name: &str, pointers: &[Pointer]) -> Result<Pointer, Stop> {
         let word = self.word_size();
         let array = self.guest.define_variable(name, (pointers.len() as u64 + 1) * word, word)?;
-        for (index, &pointer) in (0..).zip(pointers) {
-            self.store_pointer(array.offset(index * word), pointer)?;
-        }
-        Ok(array)
+        self.store_pointers(array, pointers).map(|()| array)
+    }
+
+    pub(crate) fn store_pointers(&mut self, array: Pointer, pointers: &[Pointer]) -> Result<(), Stop> {
+        let word = self.word_size();
+        (0..).zip(pointers).try_for_each(|(index, &pointer)| self.store_pointer(array.offset(index * word), pointer))
     }
 
     /// Ends the run unless the target's constants and initialisers are Linux's.

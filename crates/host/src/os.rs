@@ -9,7 +9,7 @@ use crate::call::{Call, Outcome};
 use crate::errno::Errno;
 use crate::fs::descriptor::MAX_DESCRIPTORS;
 use crate::heap::PAGE_SIZE;
-use crate::table::Table;
+use crate::table::{Table, Variables};
 use crate::{fs, process, random, threads, time};
 
 pub(crate) const PROCESS: i64 = 1000;
@@ -19,14 +19,28 @@ pub(crate) const STACK_SIZE: i64 = 8 << 20;
 const PROCESSORS: i64 = 4;
 const HOST_NAME: &str = "llvet";
 
+/// What `__builtin_cpu_supports` reads. Like `cpuid`, it shows a baseline x86-64 processor.
+pub(crate) const VARIABLES: Variables = &[
+    ("__cpu_model", |c| {
+        /// CMOV, MMX, SSE and SSE2.
+        const FEATURES: i32 = 0b11011;
+        c.variable("__cpu_model", 16, |c, model| c.store_int(model.offset(12), FEATURES))
+    }),
+    ("__cpu_features2", |c| c.variable("__cpu_features2", 12, |_, _| Ok(()))),
+];
+
 pub(crate) const FUNCTIONS: Table = &[
+    ("__cpu_indicator_init sched_getcpu getpriority setpriority nice", |c| c.give(0)),
+    ("getdtablesize", |c| c.give(MAX_DESCRIPTORS)),
+    // The system's log goes nowhere.
+    ("openlog closelog setlogmask syslog vsyslog __syslog_chk", |c| c.give(0)),
     ("getpid getpgrp", |c| c.give(PROCESS)),
     ("getppid", |c| c.give(1)),
     ("gettid", gettid),
     ("getuid geteuid getgid getegid", |c| c.give(USER)),
     ("getpagesize", |c| c.give(PAGE_SIZE)),
     ("get_nprocs get_nprocs_conf", |c| c.give(PROCESSORS)),
-    ("sched_getaffinity", |c| {
+    ("sched_getaffinity pthread_getaffinity_np", |c| {
         let (size, set) = (c.size(1)?, c.pointer(2)?);
         c.write_record(set, size, &[(0, c.word_size() as u32, (1 << PROCESSORS) - 1)])?;
         c.give(0)

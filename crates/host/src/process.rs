@@ -64,7 +64,7 @@ pub(crate) const FUNCTIONS: Table = &[
         c.system.process.at_exit.push(handler);
         c.give(0)
     }),
-    ("at_quick_exit", |c| {
+    ("at_quick_exit __cxa_at_quick_exit", |c| {
         let handler = Handler { function: c.pointer(0)?, argument: Pointer::NULL, takes_status: false };
         c.system.process.at_quick_exit.push(handler);
         c.give(0)

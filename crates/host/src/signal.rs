@@ -1,6 +1,6 @@
 //! Signals that the program sends to itself. None comes from outside, and a fault is a report, not a signal.
 
-use llvet_machine::{Kind, Pointer, ThreadId};
+use llvet_machine::{Kind, Pointer, Reply, ThreadId};
 use llvet_semantics::{Scalar, Stop};
 use rustc_hash::FxHashMap;
 
@@ -8,9 +8,12 @@ use crate::call::{Call, Failure, Outcome};
 use crate::errno::Errno;
 use crate::os::{PROCESS, USER};
 use crate::table::Table;
+use crate::threads::thread_argument;
+use crate::time::SECOND;
 
 const ABORT: i32 = 6;
 const KILL: i32 = 9;
+const ALARM: i32 = 14;
 const STOP: i32 = 19;
 /// `SIGCHLD`, `SIGCONT`, `SIGURG` and `SIGWINCH`.
 const IGNORED_BY_DEFAULT: [i32; 4] = [17, 18, 23, 28];
@@ -20,6 +23,10 @@ const IGNORE: u64 = 1;
 const WITH_INFORMATION: u32 = 4;
 const NO_DEFER: u32 = 0x4000_0000;
 const RESET_HANDLER: u32 = 0x8000_0000;
+
+/// What `pause` and `sigwait` wait on, and what the thread of an alarm does. No object has these addresses.
+const LISTENERS: u64 = 2;
+const TIMERS: u64 = 4;
 
 const SET_SIZE: u64 = 128;
 // The fields of `struct sigaction` after its handler.
@@ -43,12 +50,29 @@ impl Action {
 pub(crate) struct Signals {
     actions: FxHashMap<i32, Action>,
     masks: FxHashMap<ThreadId, u64>,
-    pending: u64,
+    /// For one thread, or for whichever takes it.
+    pending: FxHashMap<Option<ThreadId>, u64>,
+    /// When the alarm rings, on the machine's clock.
+    alarm: Option<u64>,
 }
 
 impl Signals {
     fn action(&self, signal: i32) -> Action {
         self.actions.get(&signal).copied().unwrap_or(Action::DEFAULT)
+    }
+
+    fn pending_for(&self, thread: ThreadId) -> u64 {
+        [Some(thread), None].iter().filter_map(|target| self.pending.get(target)).fold(0, |all, set| all | set)
+    }
+
+    /// Takes the lowest pending signal in `set`.
+    fn take(&mut self, thread: ThreadId, set: u64) -> Option<i32> {
+        [Some(thread), None].iter().find_map(|target| {
+            let pending = self.pending.get_mut(target).filter(|pending| **pending & set != 0)?;
+            let index = (*pending & set).trailing_zeros();
+            *pending &= !(1 << index);
+            Some(index as i32 + 1)
+        })
     }
 
     /// Gives the old action.
@@ -66,12 +90,26 @@ pub(crate) const FUNCTIONS: Table = &[
     ("sigaction", sigaction),
     ("raise", |c| {
         let signal = c.int(0)?;
-        raise(c, signal)
+        raise(c, Some(c.guest.thread()), signal)
     }),
     ("kill", |c| match (i64::from(c.int(0)?), c.int(1)?) {
-        (0 | PROCESS, signal) => raise(c, signal),
+        (0 | PROCESS, signal) => raise(c, None, signal),
         _ => Err(Errno::SRCH.into()),
     }),
+    ("pthread_kill", |c| {
+        let (thread, signal) = (thread_argument(c)?, c.int(1)?);
+        let Ok(bit) = bit(signal) else { return c.give(if signal == 0 { 0 } else { Errno::INVAL.0 }) };
+        if thread != c.guest.thread() && mask_of(c, thread) & bit == 0 {
+            return Err(c.unsupported(format_args!("of a signal that would interrupt another thread")).into());
+        }
+        raise(c, Some(thread), signal)
+    }),
+    ("sigwait", |c| {
+        let (set, result) = (load_set(c, 0)?, c.pointer(1)?);
+        sigwait(c, set, result)
+    }),
+    ("pause", pause),
+    ("alarm", alarm),
     ("abort", |c| abort(c, "the program called `abort`".into())),
     ("sigemptyset", |c| store_set(c, 0, 0).map_err(Failure::from).and_then(|()| c.give(0))),
     ("sigfillset", |c| store_set(c, 0, u64::MAX).map_err(Failure::from).and_then(|()| c.give(0))),
@@ -85,7 +123,7 @@ pub(crate) const FUNCTIONS: Table = &[
         c.give(is_member)
     }),
     ("sigpending", |c| {
-        store_set(c, 0, c.system.signals.pending)?;
+        store_set(c, 0, c.system.signals.pending_for(c.guest.thread()))?;
         c.give(0)
     }),
     ("sigprocmask pthread_sigmask", |c| {
@@ -98,7 +136,7 @@ pub(crate) const FUNCTIONS: Table = &[
         if !c.pointer(2)?.is_null() {
             store_set(c, 2, old)?;
         }
-        deliver_pending(c)
+        deliver_pending(c, |c| c.give(0))
     }),
     // Handlers run on the machine's own frames, so no alternate stack is ever in use.
     ("sigaltstack", |c| {
@@ -124,7 +162,17 @@ fn bit(signal: i32) -> Result<u64, Errno> {
 
 /// The signals that the running thread blocks.
 pub(crate) fn mask(c: &Call<'_>) -> u64 {
-    c.system.signals.masks.get(&c.guest.thread()).copied().unwrap_or(0)
+    mask_of(c, c.guest.thread())
+}
+
+fn mask_of(c: &Call<'_>, thread: ThreadId) -> u64 {
+    c.system.signals.masks.get(&thread).copied().unwrap_or(0)
+}
+
+/// Has a new thread block what the running one does.
+pub(crate) fn inherit_mask(c: &mut Call<'_>, thread: ThreadId) {
+    let mask = mask(c);
+    c.system.signals.masks.insert(thread, mask);
 }
 
 pub(crate) fn set_mask(c: &mut Call<'_>, mask: u64) {
@@ -170,27 +218,80 @@ fn sigaction(c: &mut Call<'_>) -> Outcome {
     c.give(0)
 }
 
-fn raise(c: &mut Call<'_>, signal: i32) -> Outcome {
-    if signal != 0 {
-        c.system.signals.pending |= bit(signal)?;
-    }
-    deliver_pending(c)
+fn post(c: &mut Call<'_>, target: Option<ThreadId>, signal: i32) -> Result<(), Errno> {
+    *c.system.signals.pending.entry(target).or_default() |= bit(signal)?;
+    c.wake_waiters(LISTENERS, usize::MAX);
+    Ok(())
 }
 
-/// Acts on every pending signal that is not blocked, and returns 0.
-fn deliver_pending(c: &mut Call<'_>) -> Outcome {
-    let due = c.system.signals.pending & !mask(c);
-    if due == 0 {
-        return c.give(0);
+fn raise(c: &mut Call<'_>, target: Option<ThreadId>, signal: i32) -> Outcome {
+    if signal != 0 {
+        post(c, target, signal)?;
     }
-    let signal = due.trailing_zeros() as i32 + 1;
-    c.system.signals.pending &= !bit(signal)?;
+    deliver_pending(c, |c| c.give(0))
+}
+
+fn sigwait(c: &mut Call<'_>, set: u64, result: Pointer) -> Outcome {
+    match c.system.signals.take(c.guest.thread(), set) {
+        Some(signal) => c.store_int(result, signal).map_err(Failure::from).and_then(|()| c.give(0)),
+        None => c.wait_cancellably(LISTENERS, "a signal".into(), None, move |c, _| {
+            if is_due(c, !set) { deliver_pending(c, move |c| sigwait(c, set, result)) } else { sigwait(c, set, result) }
+        }),
+    }
+}
+
+fn pause(c: &mut Call<'_>) -> Outcome {
+    c.wait_cancellably(LISTENERS, "a signal".into(), None, |c, _| {
+        if is_due(c, u64::MAX) { deliver_pending(c, |_| Err(Errno::INTR.into())) } else { pause(c) }
+    })
+}
+
+/// A thread of the library's own waits for the moment. It cannot interrupt one that computes or sleeps.
+fn alarm(c: &mut Call<'_>) -> Outcome {
+    let (seconds, now) = (u64::from(c.int(0)? as u32), c.guest.now());
+    let deadline = (seconds > 0).then(|| now.saturating_add(seconds * SECOND));
+    let left = std::mem::replace(&mut c.system.signals.alarm, deadline).map(|old| old.saturating_sub(now));
+    c.wake_waiters(TIMERS, usize::MAX);
+    if deadline.is_some() {
+        let timer = c.then(move |c, _| keep_time(c, deadline));
+        c.guest.spawn(timer)?;
+    }
+    c.give(left.map_or(0, |left| ((left + SECOND / 2) / SECOND).max(1)))
+}
+
+fn keep_time(c: &mut Call<'_>, deadline: Option<u64>) -> Outcome {
+    if c.system.signals.alarm != deadline {
+        return Ok(Reply::EndThread);
+    } else if deadline > Some(c.guest.now()) {
+        return c.wait_on(TIMERS, "its alarm".into(), deadline, move |c, _| keep_time(c, deadline));
+    }
+    c.system.signals.alarm = None;
+    match c.system.signals.action(ALARM).handler.address {
+        IGNORE => {}
+        _ if c.has_waiters(LISTENERS) => post(c, None, ALARM)?,
+        0 if mask_of(c, ThreadId(0)) & bit(ALARM)? == 0 => {
+            return Err(c.abort(format_args!("the program's alarm rang")).into());
+        }
+        _ => return Err(c.unsupported(format_args!("that rings while no thread is in `pause` or `sigwait`")).into()),
+    }
+    Ok(Reply::EndThread)
+}
+
+/// Whether the running thread can act on a signal in `set`.
+fn is_due(c: &Call<'_>, set: u64) -> bool {
+    c.system.signals.pending_for(c.guest.thread()) & !mask(c) & set != 0
+}
+
+/// Acts on every pending signal that is not blocked, and goes on with `rest`.
+fn deliver_pending(c: &mut Call<'_>, rest: impl FnOnce(&mut Call<'_>) -> Outcome + 'static) -> Outcome {
+    let unblocked = !mask(c);
+    let Some(signal) = c.system.signals.take(c.guest.thread(), unblocked) else { return rest(c) };
     match c.system.signals.action(signal).handler.address {
         0 if !IGNORED_BY_DEFAULT.contains(&signal) => {
             Err(c.abort(format_args!("the program raised signal {signal} ({})", description(signal))).into())
         }
-        0 | IGNORE => deliver_pending(c),
-        _ => run_handler(c, signal, deliver_pending),
+        0 | IGNORE => deliver_pending(c, rest),
+        _ => run_handler(c, signal, |c| deliver_pending(c, rest)),
     }
 }
 

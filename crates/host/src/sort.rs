@@ -10,10 +10,10 @@ use crate::errno::Errno;
 use crate::table::Table;
 
 pub(crate) const FUNCTIONS: Table = &[
-    ("qsort", |c| sort(c, None)),
+    ("qsort", |c| qsort(c, None)),
     ("qsort_r", |c| {
         let context = c.pointer(4)?;
-        sort(c, Some(context))
+        qsort(c, Some(context))
     }),
     ("bsearch", |c| {
         let (key, base, count, size, compare) = (c.pointer(0)?, c.pointer(1)?, c.size(2)?, c.size(3)?, c.pointer(4)?);
@@ -22,10 +22,11 @@ pub(crate) const FUNCTIONS: Table = &[
 ];
 
 #[derive(Clone, Copy)]
-struct Array {
-    base: Pointer,
-    size: u64,
-    compare: Pointer,
+pub(crate) struct Array {
+    pub(crate) base: Pointer,
+    /// The size of an element.
+    pub(crate) size: u64,
+    pub(crate) compare: Pointer,
 }
 
 impl Array {
@@ -35,7 +36,7 @@ impl Array {
 }
 
 /// What a comparison function returned, as the `int` that the library takes it for.
-fn ordering(c: &mut Call<'_>, value: &Value) -> Result<i32, Stop> {
+pub(crate) fn ordering(c: &mut Call<'_>, value: &Value) -> Result<i32, Stop> {
     let Value::Scalar(scalar) = value else {
         let why = format_args!("the comparison function of `{}` returns no integer", c.name);
         return Err(c.guest.fatal(Rule::CallSignature, why));
@@ -72,10 +73,15 @@ struct Sort {
     merged: Vec<u64>,
 }
 
-fn sort(c: &mut Call<'_>, context: Option<Pointer>) -> Outcome {
+fn qsort(c: &mut Call<'_>, context: Option<Pointer>) -> Outcome {
     let (array, count) = (Array { base: c.pointer(0)?, size: c.size(2)?, compare: c.pointer(3)? }, c.size(1)?);
+    sort(c, array, count, context)
+}
+
+/// Sorts, and returns `count` if the function returns anything.
+pub(crate) fn sort(c: &mut Call<'_>, array: Array, count: u64, context: Option<Pointer>) -> Outcome {
     if count < 2 || array.size == 0 {
-        return c.give(());
+        return c.give(count);
     }
     // A count that is too large must be reported before it is used to allocate.
     c.guest.copy(array.base, array.base, count.saturating_mul(array.size))?;
@@ -117,6 +123,6 @@ impl Sort {
         }
         c.guest.copy(self.array.base, sorted, total)?;
         c.guest.free(Family::Runtime, sorted, None)?;
-        c.give(())
+        c.give(self.order.len())
     }
 }

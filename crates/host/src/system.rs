@@ -15,8 +15,10 @@ use crate::fs::directory::Listings;
 use crate::getopt::Scan;
 use crate::locale::Locale;
 use crate::mapping::Mappings;
+use crate::pattern::regex::Expressions;
 use crate::process::{self, Process};
 use crate::random::Random;
+use crate::search::Containers;
 use crate::signal::Signals;
 use crate::stdio::Streams;
 use crate::string::search::Tokenizer;
@@ -70,6 +72,8 @@ pub struct System {
     pub(crate) streams: Streams,
     pub(crate) descriptors: Descriptors,
     pub(crate) files: FileSystem,
+    pub(crate) containers: Containers,
+    pub(crate) expressions: Expressions,
     pub(crate) listings: Listings,
     pub(crate) locale: Locale,
     pub(crate) mappings: Mappings,
@@ -96,6 +100,8 @@ impl System {
                 Object::Output { sink: config.stderr, is_terminal: false },
             ]),
             files: FileSystem::new(&config.dirs),
+            containers: Containers::default(),
+            expressions: Expressions::default(),
             listings: Listings::default(),
             locale: Locale::default(),
             mappings: Mappings::default(),

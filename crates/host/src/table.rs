@@ -21,6 +21,7 @@ pub(crate) type Variables = &'static [(&'static str, Variable)];
 
 const TABLES: &[Table] = &[
     // One line a module.
+    crate::address::FUNCTIONS,
     crate::atomic::FUNCTIONS,
     crate::ctype::FUNCTIONS,
     crate::environment::FUNCTIONS,
@@ -28,6 +29,7 @@ const TABLES: &[Table] = &[
     crate::fs::directory::FUNCTIONS,
     crate::fs::io::FUNCTIONS,
     crate::fs::paths::FUNCTIONS,
+    crate::fs::poll::FUNCTIONS,
     crate::fs::status::FUNCTIONS,
     crate::getopt::FUNCTIONS,
     crate::heap::FUNCTIONS,
@@ -38,11 +40,15 @@ const TABLES: &[Table] = &[
     crate::math::complex::FUNCTIONS,
     crate::math::exact::FUNCTIONS,
     crate::math::transcendental::FUNCTIONS,
+    crate::math::transcendental::OTHERS,
     crate::messages::FUNCTIONS,
     crate::number::FUNCTIONS,
     crate::os::FUNCTIONS,
+    crate::pattern::regex::FUNCTIONS,
+    crate::pattern::wildcard::FUNCTIONS,
     crate::process::FUNCTIONS,
     crate::random::FUNCTIONS,
+    crate::search::FUNCTIONS,
     crate::signal::FUNCTIONS,
     crate::sort::FUNCTIONS,
     crate::stdio::file::FUNCTIONS,
@@ -53,6 +59,7 @@ const TABLES: &[Table] = &[
     crate::string::copy::FUNCTIONS,
     crate::string::search::FUNCTIONS,
     crate::threads::FUNCTIONS,
+    crate::threads::cancel::FUNCTIONS,
     crate::threads::local::FUNCTIONS,
     crate::threads::mutex::FUNCTIONS,
     crate::threads::signalling::FUNCTIONS,
@@ -60,17 +67,24 @@ const TABLES: &[Table] = &[
     crate::time::calendar::FUNCTIONS,
     crate::time::format::FUNCTIONS,
     crate::wide::FUNCTIONS,
+    crate::wide::multibyte::FUNCTIONS,
 ];
 
 const VARIABLES: &[Variables] = &[
     // One line a module.
     crate::getopt::VARIABLES,
     crate::math::transcendental::VARIABLES,
+    crate::os::VARIABLES,
     crate::process::VARIABLES,
     crate::stdio::file::VARIABLES,
     crate::threads::VARIABLES,
     crate::time::calendar::VARIABLES,
 ];
+
+/// The functions whose form `__NAME_chk` only adds a last argument: a size that every access is checked against anyway.
+const FORTIFIED: &str = "explicit_bzero getcwd gethostname gets mbsrtowcs mbstowcs memcpy memmove mempcpy memset poll pread \
+    pread64 read readlink readlinkat realpath stpcpy stpncpy strcat strcpy strlcat strlcpy strncat strncpy wcrtomb wcscat \
+    wcscpy wcsncat wcsncpy wcsrtombs wcstombs wctomb wmemcpy wmemmove wmemset";
 
 /// The variable of this name.
 pub(crate) fn variable(name: &str) -> Option<Variable> {
@@ -94,7 +108,9 @@ impl Functions {
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<HostFunction> {
-        self.numbers.get(name).copied()
+        let plain = name.strip_prefix("__").and_then(|name| name.strip_suffix("_chk"));
+        let plain = plain.filter(|&plain| FORTIFIED.split_ascii_whitespace().any(|known| known == plain));
+        self.numbers.get(plain.unwrap_or(name)).copied()
     }
 
     #[inline]

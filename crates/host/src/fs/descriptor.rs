@@ -92,6 +92,11 @@ impl OpenFile {
         matches!(&self.object, Object::Pipe(queue) if queue.borrow().is_empty() && Rc::strong_count(queue) > 1)
     }
 
+    /// Whether this is a pipe whose other end is closed.
+    pub(super) fn is_orphaned_pipe(&self) -> bool {
+        matches!(&self.object, Object::Pipe(queue) if Rc::strong_count(queue) == 1)
+    }
+
     pub(super) fn resize(&mut self, size: u64) -> Result<(), Errno> {
         match &self.object {
             Object::Host(file) if self.flags.can_write() => Ok(file.set_len(size)?),

@@ -8,21 +8,26 @@ use rustc_hash::FxHashMap;
 
 use super::descriptor::{Object, OpenFlags};
 use super::paths::Name;
-use super::{LastLink, Metadata};
+use super::{FileSystem, LastLink, Metadata, Resolved};
 use crate::call::{Call, Failure, Outcome};
 use crate::errno::Errno;
+use crate::sort::{self, Array, ordering};
+use crate::string::compare::compare_versions;
 use crate::table::Table;
 
 /// The size of `struct dirent`. A `DIR` is the one entry that `readdir` fills.
 const ENTRY_SIZE: u64 = 280;
+const ENTRY_NAME: u64 = 19;
 
 /// The open `DIR` objects, by address.
 #[derive(Default)]
 pub(crate) struct Listings(FxHashMap<u64, Listing>);
 
+type Entry = (OsString, Metadata);
+
 struct Listing {
     descriptor: i32,
-    entries: Vec<(OsString, Metadata)>,
+    entries: Vec<Entry>,
     next: usize,
 }
 
@@ -37,6 +42,31 @@ pub(crate) const FUNCTIONS: Table = &[
         open(c, descriptor)
     }),
     ("readdir readdir64", read),
+    ("telldir", |c| {
+        let next = listing(c)?.next;
+        c.give(next)
+    }),
+    ("seekdir", |c| {
+        listing(c)?.next = c.size(1)? as usize;
+        c.give(())
+    }),
+    ("scandir scandir64", |c| {
+        c.require_x86_64_layout()?;
+        let (name, result, filter, compare) =
+            (Name::relative(c.string(0)?), c.pointer(1)?, c.pointer(2)?, c.pointer(3)?);
+        let path = c.find(&name, LastLink::Follow)?;
+        let entries = c.system.files.entries(&path)?.into_iter();
+        Scan { entries, kept: Vec::new(), result, filter, compare }.resume(c)
+    }),
+    ("alphasort alphasort64 versionsort versionsort64", |c| {
+        let mut name = |index| {
+            let variable = c.pointer(index)?;
+            let entry = c.load_pointer(variable)?;
+            c.text(entry.offset(ENTRY_NAME)).map(<[u8]>::to_vec)
+        };
+        let (a, b) = (name(0)?, name(1)?);
+        c.give(if c.name.starts_with("alpha") { a.cmp(&b) } else { compare_versions(&a, &b) } as i32)
+    }),
     ("rewinddir", |c| {
         let descriptor = listing(c)?.descriptor;
         *listing(c)? = list(c, descriptor)?;
@@ -66,17 +96,68 @@ pub(crate) const FUNCTIONS: Table = &[
     ("dirname", |c| cut_path(c, |text| 0..without_slashes(&text[..after_last_slash(without_slashes(text))]).len())),
 ];
 
+impl FileSystem {
+    fn entries(&self, directory: &Resolved) -> Result<Vec<Entry>, Errno> {
+        // A link may have taken the directory's place since it was opened.
+        let path = self.resolve(&directory.0, b".", LastLink::Follow)?;
+        let names = [".".into(), "..".into()].into_iter().chain(self.names_in(&path)?);
+        let entries = names.filter_map(|name: OsString| {
+            let metadata = self.metadata(&self.resolve(&path.0, name.as_bytes(), LastLink::Keep).ok()?).ok()?;
+            Some((name, metadata))
+        });
+        Ok(entries.collect())
+    }
+}
+
+impl Call<'_> {
+    /// The names that `readdir` would give.
+    pub(crate) fn names_in(&mut self, directory: &Name) -> Result<Vec<Vec<u8>>, Failure> {
+        let path = self.find(directory, LastLink::Follow)?;
+        Ok(self.system.files.entries(&path)?.into_iter().map(|(name, _)| name.into_encoded_bytes()).collect())
+    }
+}
+
 fn list(c: &mut Call<'_>, descriptor: i32) -> Result<Listing, Errno> {
-    let (files, file) = (&c.system.files, c.system.descriptors.get(descriptor)?);
-    let Object::Directory(opened) = &file.object else { return Err(Errno::NOTDIR) };
-    // A link may have taken the directory's place since it was opened.
-    let path = files.resolve(&opened.0, b".", LastLink::Follow)?;
-    let names = [".".into(), "..".into()].into_iter().chain(files.names_in(&path)?);
-    let entries = names.filter_map(|name: OsString| {
-        let metadata = files.metadata(&files.resolve(&path.0, name.as_bytes(), LastLink::Keep).ok()?).ok()?;
-        Some((name, metadata))
-    });
-    Ok(Listing { descriptor, entries: entries.collect(), next: 0 })
+    let Object::Directory(opened) = &c.system.descriptors.get(descriptor)?.object else { return Err(Errno::NOTDIR) };
+    Ok(Listing { descriptor, entries: c.system.files.entries(opened)?, next: 0 })
+}
+
+/// A call of `scandir`.
+struct Scan {
+    entries: std::vec::IntoIter<Entry>,
+    kept: Vec<Pointer>,
+    result: Pointer,
+    filter: Pointer,
+    compare: Pointer,
+}
+
+impl Scan {
+    fn resume(mut self, c: &mut Call<'_>) -> Outcome {
+        while let Some(entry) = self.entries.next() {
+            let record = c.malloc(ENTRY_SIZE)?;
+            store_entry(c, record, &entry, 0)?;
+            if !self.filter.is_null() {
+                return c.call_back(self.filter, vec![c.pointer_value(record)], move |c, verdict| {
+                    if ordering(c, &verdict)? == 0 {
+                        c.free(record)?
+                    } else {
+                        self.kept.push(record)
+                    }
+                    self.resume(c)
+                });
+            }
+            self.kept.push(record);
+        }
+        let count = self.kept.len() as u64;
+        let base = if count == 0 { Pointer::NULL } else { c.malloc(count * 8)? };
+        c.store_pointers(base, &self.kept)?;
+        c.store_pointer(self.result, base)?;
+        if self.compare.is_null() {
+            c.give(count)
+        } else {
+            sort::sort(c, Array { base, size: 8, compare: self.compare }, count, None)
+        }
+    }
 }
 
 fn open(c: &mut Call<'_>, descriptor: i32) -> Outcome {
@@ -98,17 +179,18 @@ fn listing<'a>(c: &'a mut Call<'_>) -> Result<&'a mut Listing, Failure> {
 
 fn read(c: &mut Call<'_>) -> Outcome {
     let (entry, listing) = (c.pointer(0)?, listing(c)?);
-    let Some((name, file)) = listing.entries.get(listing.next).cloned() else { return c.give(Pointer::NULL) };
+    let Some(found) = listing.entries.get(listing.next).cloned() else { return c.give(Pointer::NULL) };
     listing.next += 1;
-    let fields = [
-        (0, 8, file.inode as i64),
-        (8, 8, listing.next as i64),
-        (16, 2, ENTRY_SIZE as i64),
-        (18, 1, file.file_type as i64),
-    ];
-    c.write_record(entry, ENTRY_SIZE, &fields)?;
-    c.write_text(entry.offset(19), name.as_bytes())?;
+    let position = listing.next as i64;
+    store_entry(c, entry, &found, position)?;
     c.give(entry)
+}
+
+fn store_entry(c: &mut Call<'_>, record: Pointer, (name, file): &Entry, position: i64) -> Result<(), Failure> {
+    let fields =
+        [(0, 8, file.inode as i64), (8, 8, position), (16, 2, ENTRY_SIZE as i64), (18, 1, file.file_type as i64)];
+    c.write_record(record, ENTRY_SIZE, &fields)?;
+    Ok(c.write_text(record.offset(ENTRY_NAME), name.as_bytes())?)
 }
 
 fn after_last_slash(text: &[u8]) -> usize {

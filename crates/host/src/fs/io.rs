@@ -12,10 +12,10 @@ use crate::errno::Errno;
 use crate::table::Table;
 
 /// Stands for every pipe, as what readers wait on and what orders them after writers. No object has this address.
-const PIPES: u64 = 1;
+pub(super) const PIPES: u64 = 1;
 
 pub(crate) const FUNCTIONS: Table = &[
-    ("read __read_chk", |c| {
+    ("read", |c| {
         let (number, buffers) = (c.descriptor(0)?, vec![(c.pointer(1)?, c.size(2)?)]);
         read(c, number, buffers)
     }),
@@ -77,6 +77,15 @@ pub(crate) const FUNCTIONS: Table = &[
         c.system.descriptors.get(number)?.resize(size)?;
         c.give(0)
     }),
+    ("posix_fallocate posix_fallocate64", |c| {
+        let (number, start, length) = (c.descriptor(0)?, c.integer(1)?, c.integer(2)?);
+        let end = start.checked_add(length).filter(|_| start >= 0 && length > 0).ok_or(Errno::INVAL);
+        let grown = end.and_then(|end| {
+            let size = c.system.descriptor_metadata(number)?.size;
+            c.system.descriptors.get(number)?.resize(size.max(end as u64))
+        });
+        c.give(grown.err().map_or(0, |errno| errno.0))
+    }),
     ("fchmod", |c| {
         let (number, permissions) = (c.descriptor(0)?, c.int(1)?);
         c.system.descriptors.get(number)?.set_permissions(permissions as u32)?;
@@ -102,7 +111,6 @@ pub(crate) const FUNCTIONS: Table = &[
         Err(Errno::NOTTY.into())
     }),
     ("fcntl fcntl64", fcntl),
-    ("poll", poll),
     // Their callers fall back on `read` and `write`.
     ("copy_file_range sendfile sendfile64 splice", |_| Err(Errno::NOSYS.into())),
 ];
@@ -159,7 +167,7 @@ fn read(c: &mut Call<'_>, number: i32, buffers: Vec<(Pointer, u64)>) -> Outcome 
     let bytes = match c.read_descriptor(number, limit) {
         Err(Errno::AGAIN) if !c.system.descriptors.get(number)?.flags.has(OpenFlags::NON_BLOCKING) => {
             let reason = format!("data in the pipe of descriptor {number}");
-            return c.wait_on(PIPES, reason, None, move |c, _| read(c, number, buffers));
+            return c.wait_cancellably(PIPES, reason, None, move |c, _| read(c, number, buffers));
         }
         bytes => bytes?,
     };
@@ -244,36 +252,4 @@ fn fcntl(c: &mut Call<'_>) -> Outcome {
         _ => return Err(c.unsupported(format_args!("with command {command}")).into()),
     }
     c.give(0)
-}
-
-fn poll(c: &mut Call<'_>) -> Outcome {
-    c.guest.outside_effect()?;
-    let (array, count, timeout) = (c.pointer(0)?, c.size(1)?, c.int(2)?);
-    let deadline = u64::try_from(timeout).ok().map(|milliseconds| c.guest.now() + milliseconds * 1_000_000);
-    poll_until(c, array, count, deadline)
-}
-
-fn poll_until(c: &mut Call<'_>, array: Pointer, count: u64, deadline: Option<u64>) -> Outcome {
-    const READABLE: u64 = 1;
-    const WRITABLE: u64 = 4;
-    const INVALID: u64 = 0x20;
-    let mut ready = 0;
-    for entry in (0..count).map(|index| array.offset(index * 8)) {
-        let number = c.load_int(entry)?;
-        let wanted = c.load_defined(entry.offset(4), llvet_machine::Kind::Int(16))?.bits.low_u64();
-        let events = match c.system.descriptors.get(number) {
-            Err(_) if number < 0 => 0,
-            Err(_) => INVALID,
-            Ok(file) => {
-                let readable = if file.flags.can_read() && !file.would_block() { READABLE } else { 0 };
-                wanted & (readable | if file.flags.can_write() { WRITABLE } else { 0 })
-            }
-        };
-        c.write_record(entry.offset(6), 2, &[(0, 2, events as i64)])?;
-        ready += i32::from(events != 0);
-    }
-    if ready > 0 || deadline.is_some_and(|deadline| deadline <= c.guest.now()) {
-        return c.give(ready);
-    }
-    c.wait_on(PIPES, "a descriptor in `poll`".into(), deadline, move |c, _| poll_until(c, array, count, deadline))
 }

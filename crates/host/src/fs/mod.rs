@@ -8,6 +8,7 @@ pub(crate) mod descriptor;
 pub(crate) mod directory;
 pub(crate) mod io;
 pub(crate) mod paths;
+pub(crate) mod poll;
 pub(crate) mod status;
 mod tree;
 

@@ -115,11 +115,11 @@ pub(crate) const FUNCTIONS: Table = &[
         c.write_bytes(buffer, &target[..length as usize])?;
         c.give(length)
     }),
-    ("realpath __realpath_chk", |c| {
+    ("realpath", |c| {
         let (path, buffer) = (existing_path(c)?, c.pointer(1)?);
         give_path(c, path.0, buffer, u64::MAX)
     }),
-    ("getcwd __getcwd_chk", |c| {
+    ("getcwd", |c| {
         c.guest.outside_effect()?;
         let (path, buffer, size) = (c.system.files.working_directory.clone(), c.pointer(0)?, c.size(1)?);
         give_path(c, path, buffer, if buffer.is_null() && size == 0 { u64::MAX } else { size })
@@ -163,20 +163,21 @@ pub(crate) const FUNCTIONS: Table = &[
         let old = std::mem::replace(&mut c.system.files.umask, mask);
         c.give(old)
     }),
-    ("mkstemp mkstemp64 mkostemp mkostemp64", |c| {
+    ("mkstemp mkstemp64 mkostemp mkostemp64 mkstemps mkstemps64", |c| {
         let flags = OpenFlags(OpenFlags::READ_WRITE | OpenFlags::CREATE | OpenFlags::EXCLUSIVE);
-        let name = fill_template(c)?;
+        let suffix = if c.name.starts_with("mkstemps") { c.int(1)? as usize } else { 0 };
+        let name = fill_template(c, suffix)?;
         let number = c.open(&name, flags, 0o600)?;
         c.give(number)
     }),
     ("mkdtemp", |c| {
-        let (name, template) = (fill_template(c)?, c.pointer(0)?);
+        let (name, template) = (fill_template(c, 0)?, c.pointer(0)?);
         let (path, now) = (c.resolve(&name, LastLink::Keep)?, c.real_time());
         c.system.files.make_directory(&path, 0o700, now)?;
         c.give(template)
     }),
     ("tmpnam", |c| {
-        let (name, mut buffer) = (unused_name(c, b"/tmp/file"), c.pointer(0)?);
+        let (name, mut buffer) = (unused_name(c, b"/tmp/file", b""), c.pointer(0)?);
         if buffer.is_null() {
             buffer = c.variable("the result of `tmpnam`", 20, |_, _| Ok(()))?;
         }
@@ -272,11 +273,11 @@ fn give_path(c: &mut Call<'_>, path: PathBuf, mut buffer: Pointer, size: u64) ->
     c.give(buffer)
 }
 
-/// `prefix` and six letters, such that no file has the name.
-fn unused_name(c: &mut Call<'_>, prefix: &[u8]) -> Name {
+/// `prefix`, six letters and `suffix`, such that no file has the name.
+fn unused_name(c: &mut Call<'_>, prefix: &[u8], suffix: &[u8]) -> Name {
     loop {
         let letters = c.system.random.entropy(6).into_iter().map(|byte| b'a' + byte % 26);
-        let text: Vec<u8> = prefix.iter().copied().chain(letters).collect();
+        let text: Vec<u8> = prefix.iter().copied().chain(letters).chain(suffix.iter().copied()).collect();
         let files = &c.system.files;
         if files
             .resolve(&files.working_directory, &text, LastLink::Keep)
@@ -288,9 +289,10 @@ fn unused_name(c: &mut Call<'_>, prefix: &[u8]) -> Name {
     }
 }
 
-fn fill_template(c: &mut Call<'_>) -> Result<Name, Failure> {
+fn fill_template(c: &mut Call<'_>, suffix: usize) -> Result<Name, Failure> {
     let (template, text) = (c.pointer(0)?, c.string(0)?);
-    let name = unused_name(c, text.strip_suffix(b"XXXXXX").ok_or(Errno::INVAL)?);
+    let (stem, suffix) = text.split_at(text.len().checked_sub(suffix).ok_or(Errno::INVAL)?);
+    let name = unused_name(c, stem.strip_suffix(b"XXXXXX").ok_or(Errno::INVAL)?, suffix);
     c.guest.write(template, &name.text)?;
     Ok(name)
 }

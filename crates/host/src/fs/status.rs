@@ -40,19 +40,38 @@ pub(crate) const FUNCTIONS: Table = &[
         let mut arguments = PathArguments::of(c);
         let unit = if c.name == "utimes" { 1000 } else { 1 };
         let (name, time) = (arguments.name(c)?, new_time(c, arguments.index(), unit)?);
-        let number = c.open(&name, OpenFlags(OpenFlags::READ), 0)?;
-        let set = time.map_or(Ok(()), |time| c.system.descriptors.get(number)?.set_modified(time));
-        c.close_descriptor(number).and(set)?;
-        c.give(0)
+        set_modified(c, &name, time)
+    }),
+    ("utime", |c| {
+        let (name, times) = (Name::relative(c.string(0)?), c.pointer(1)?);
+        let given = (!times.is_null()).then(|| c.load_long(times.offset(c.word_size()))).transpose()?;
+        set_modified(
+            c,
+            &name,
+            Some(given.map_or(c.real_time(), |seconds| (seconds.max(0) as u64).saturating_mul(SECOND))),
+        )
     }),
 ];
+
+fn set_modified(c: &mut Call<'_>, name: &Name, time: Option<u64>) -> Outcome {
+    let number = c.open(name, OpenFlags(OpenFlags::READ), 0)?;
+    let set = time.map_or(Ok(()), |time| c.system.descriptors.get(number)?.set_modified(time));
+    c.close_descriptor(number).and(set)?;
+    c.give(0)
+}
 
 fn metadata(c: &mut Call<'_>, name: &Name, flags: i32, link: LastLink) -> Result<Metadata, Failure> {
     if name.text.is_empty() && flags & EMPTY_PATH != 0 {
         return Ok(c.system.descriptor_metadata(name.directory)?);
     }
-    let path = c.find(name, link)?;
-    Ok(c.system.files.metadata(&path)?)
+    c.metadata(name, link)
+}
+
+impl Call<'_> {
+    pub(crate) fn metadata(&mut self, name: &Name, link: LastLink) -> Result<Metadata, Failure> {
+        let path = self.find(name, link)?;
+        Ok(self.system.files.metadata(&path)?)
+    }
 }
 
 impl Metadata {

@@ -1,4 +1,4 @@
-//! Complex multiplication and division, which compilers call for, and the common functions on `double _Complex`.
+//! Complex multiplication and division, which compilers call for, and the common functions on `float` and `double _Complex`.
 
 use std::cmp::Ordering;
 
@@ -17,23 +17,24 @@ pub(crate) const FUNCTIONS: Table = &[
     ("__divsc3", |c| Math::run(c, 32, |m| arithmetic(m, divide))),
     ("__divdc3", |c| Math::run(c, 64, |m| arithmetic(m, divide))),
     ("__divxc3", |c| Math::run(c, 80, |m| arithmetic(m, divide))),
-    ("cabs", |c| {
-        let (x, y) = operand(c, 0)?;
-        c.give(x.hypot(y))
+    ("cabs cabsf", |c| real_function(c, |(x, y)| x.hypot(y))),
+    ("carg cargf", |c| real_function(c, |(x, y)| y.atan2(x))),
+    ("cexp cexpf", |c| function(c, exp)),
+    ("clog clogf", |c| function(c, log)),
+    ("csqrt csqrtf", |c| function(c, sqrt)),
+    ("csin csinf", |c| function(c, |(x, y)| (x.sin() * y.cosh(), x.cos() * y.sinh()))),
+    ("ccos ccosf", |c| function(c, |(x, y)| (x.cos() * y.cosh(), -(x.sin() * y.sinh())))),
+    ("ctan ctanf", |c| function(c, tan)),
+    ("csinh csinhf", |c| function(c, |(x, y)| (x.sinh() * y.cos(), x.cosh() * y.sin()))),
+    ("ccosh ccoshf", |c| function(c, |(x, y)| (x.cosh() * y.cos(), x.sinh() * y.sin()))),
+    ("ctanh ctanhf", |c| {
+        function(c, |(x, y)| {
+            let (y, x) = tan((y, x));
+            (x, y)
+        })
     }),
-    ("carg", |c| {
-        let (x, y) = operand(c, 0)?;
-        c.give(y.atan2(x))
-    }),
-    ("cexp", |c| function(c, exp)),
-    ("clog", |c| function(c, log)),
-    ("csqrt", |c| function(c, sqrt)),
-    ("csin", |c| function(c, |(x, y)| (x.sin() * y.cosh(), x.cos() * y.sinh()))),
-    ("ccos", |c| function(c, |(x, y)| (x.cos() * y.cosh(), -(x.sin() * y.sinh())))),
-    ("csinh", |c| function(c, |(x, y)| (x.sinh() * y.cos(), x.cosh() * y.sin()))),
-    ("ccosh", |c| function(c, |(x, y)| (x.cosh() * y.cos(), x.sinh() * y.sin()))),
-    ("cpow", |c| {
-        let (a, b) = operand(c, 2)?;
+    ("cpow cpowf", |c| {
+        let (a, b) = operand(c, 1)?;
         function(c, |base| {
             let (x, y) = log(base);
             exp((a * x - b * y, a * y + b * x))
@@ -43,9 +44,24 @@ pub(crate) const FUNCTIONS: Table = &[
 
 type Complex = (f64, f64);
 
-fn operand(c: &mut Call<'_>, first: usize) -> Result<Complex, Stop> {
+/// `float` is worked out in `double`.
+fn is_single(c: &Call<'_>) -> bool {
+    c.name.ends_with('f')
+}
+
+/// A `double _Complex` comes as two arguments, and a `float _Complex` as one vector.
+fn operand(c: &mut Call<'_>, index: usize) -> Result<Complex, Stop> {
     c.require_x86_64_layout()?;
-    Ok((c.double(first)?, c.double(first + 1)?))
+    if !is_single(c) {
+        return Ok((c.double(2 * index)?, c.double(2 * index + 1)?));
+    }
+    let [x, y] = c.pair(index)?.map(|part| f32::from_bits(part.bits.low_u64() as u32).into());
+    Ok((x, y))
+}
+
+fn real_function(c: &mut Call<'_>, apply: fn(Complex) -> f64) -> Outcome {
+    let result = apply(operand(c, 0)?);
+    if is_single(c) { c.give(result as f32) } else { c.give(result) }
 }
 
 fn function(c: &mut Call<'_>, apply: impl Fn(Complex) -> Complex) -> Outcome {
@@ -54,7 +70,15 @@ fn function(c: &mut Call<'_>, apply: impl Fn(Complex) -> Complex) -> Outcome {
     if x.is_nan() || y.is_nan() {
         return Err(c.unsupported(format_args!("at an infinity, a NaN or a singularity")).into());
     }
-    give_pair(c, [x, y].map(|part| Scalar::int(64, part.to_bits())))
+    let scalar = |part: f64| {
+        if is_single(c) { Scalar::int(32, (part as f32).to_bits().into()) } else { Scalar::int(64, part.to_bits()) }
+    };
+    give_pair(c, [x, y].map(scalar))
+}
+
+fn tan((x, y): Complex) -> Complex {
+    let divisor = x.cos() * x.cos() + y.sinh() * y.sinh();
+    (x.sin() * x.cos() / divisor, y.sinh() * y.cosh() / divisor)
 }
 
 fn exp((x, y): Complex) -> Complex {

@@ -1,7 +1,7 @@
 //! The functions of `<math.h>` whose last bit may differ between libraries.
 //!
 //! `float` and `double` use the platform's library wherever Rust's standard library reaches it, so that results equal
-//! those of a native run on the same system.
+//! those of a native run on the same system. Its `cbrt` is its own, and correctly rounded.
 
 use llvet_semantics::float::Format;
 use llvet_semantics::{Scalar, Stop};
@@ -74,6 +74,15 @@ pub(crate) const FUNCTIONS: Table = in_every_precision! {
     },
 };
 
+pub(crate) const OTHERS: Table = &[
+    ("lgamma_r", |c| Math::run(c, 64, log_gamma)),
+    ("lgammaf_r", |c| Math::run(c, 32, log_gamma)),
+    ("jn yn", |c| {
+        let (order, x) = (c.int(0)?, c.double(1)?);
+        c.give(if c.name == "jn" { libm::jn(order, x) } else { libm::yn(order, x) })
+    }),
+];
+
 pub(crate) const VARIABLES: Variables = &[("signgam", |c| c.variable("signgam", 4, |_, _| Ok(())))];
 
 #[inline]
@@ -116,7 +125,9 @@ fn gamma(x: f64) -> f64 {
 fn log_gamma(m: &mut Math<'_, '_>) -> Outcome {
     let x = f64::from_bits(m.format.convert(m.operand(0)?, Format::Double) as u64);
     // Threads may race on `signgam` unnoticed unless the program names it.
-    if let Some(&sign) = m.c.system.variables.get("signgam") {
+    let sign =
+        if m.c.name.ends_with("_r") { Some(m.c.pointer(1)?) } else { m.c.system.variables.get("signgam").copied() };
+    if let Some(sign) = sign {
         m.c.store_int(sign, libm::lgamma_r(x).1)?;
     }
     unary(m, function!(libm::lgammaf, libm::lgamma))

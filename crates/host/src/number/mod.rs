@@ -12,19 +12,28 @@ use crate::call::{Call, FloatBits, Outcome, signed};
 use crate::ctype::is_space;
 use crate::errno::Errno;
 use crate::table::Table;
+use crate::wide;
 
 pub(crate) const FUNCTIONS: Table = &[
-    ("strtol strtol_l __isoc23_strtol", |c| strtol(c, c.guest.pointer_width(), Signedness::Signed)),
-    ("strtoul strtoul_l __isoc23_strtoul", |c| strtol(c, c.guest.pointer_width(), Signedness::Unsigned)),
-    ("strtoll strtoq strtoimax strtoll_l __isoc23_strtoll __isoc23_strtoimax", |c| strtol(c, 64, Signedness::Signed)),
-    ("strtoull strtouq strtoumax strtoull_l __isoc23_strtoull __isoc23_strtoumax", |c| {
-        strtol(c, 64, Signedness::Unsigned)
+    ("strtol strtol_l __isoc23_strtol wcstol __isoc23_wcstol", |c| {
+        strtol(c, c.guest.pointer_width(), Signedness::Signed)
     }),
+    ("strtoul strtoul_l __isoc23_strtoul wcstoul __isoc23_wcstoul", |c| {
+        strtol(c, c.guest.pointer_width(), Signedness::Unsigned)
+    }),
+    (
+        "strtoll strtoq strtoimax strtoll_l __isoc23_strtoll __isoc23_strtoimax wcstoll __isoc23_wcstoll wcstoimax",
+        |c| strtol(c, 64, Signedness::Signed),
+    ),
+    (
+        "strtoull strtouq strtoumax strtoull_l __isoc23_strtoull __isoc23_strtoumax wcstoull __isoc23_wcstoull wcstoumax",
+        |c| strtol(c, 64, Signedness::Unsigned),
+    ),
     ("atoi atol", |c| give_integer(c, Pointer::NULL, 10, c.guest.pointer_width(), Signedness::Signed)),
     ("atoll", |c| give_integer(c, Pointer::NULL, 10, 64, Signedness::Signed)),
-    ("strtof strtof_l", |c| strtod(c, 32)),
-    ("strtod strtod_l", |c| strtod(c, 64)),
-    ("strtold strtold_l", |c| strtod(c, c.long_double_width())),
+    ("strtof strtof_l wcstof", |c| strtod(c, 32)),
+    ("strtod strtod_l wcstod", |c| strtod(c, 64)),
+    ("strtold strtold_l wcstold", |c| strtod(c, c.long_double_width())),
     ("atof", |c| give_float(c, Pointer::NULL, 64)),
     ("abs", |c| absolute(c, Kind::Int(32))),
     ("labs", |c| absolute(c, c.long_kind())),
@@ -40,14 +49,6 @@ pub(crate) const FUNCTIONS: Table = &[
     ("ffs ffsl ffsll", |c| {
         let value = c.integer(0)?;
         c.give(if value == 0 { 0 } else { value.trailing_zeros() + 1 })
-    }),
-    ("htonl ntohl", |c| {
-        let value = c.int(0)?;
-        c.give(if c.guest.is_big_endian() { value } else { value.swap_bytes() })
-    }),
-    ("htons ntohs", |c| {
-        let value = c.argument(0, Kind::Int(16))?.bits.low_u64() as u16;
-        c.give(u32::from(if c.guest.is_big_endian() { value } else { value.swap_bytes() }))
     }),
 ];
 
@@ -88,7 +89,7 @@ pub(crate) fn give_pair(c: &mut Call<'_>, members: [Scalar; 2]) -> Outcome {
 /// The start of the string in argument 0, as far as it could be a number. Nothing beyond that is inspected.
 fn numeral(c: &mut Call<'_>) -> Result<Vec<u8>, Stop> {
     let (start, mut previous) = (c.pointer(0)?, b' ');
-    let (length, _) = c.span(start, u64::MAX, |byte| {
+    let mut stops = |byte| {
         let goes_on = match byte {
             b'+' | b'-' => is_space(previous) || matches!(previous, b'e' | b'E' | b'p' | b'P'),
             _ if is_space(byte) => is_space(previous),
@@ -96,14 +97,25 @@ fn numeral(c: &mut Call<'_>) -> Result<Vec<u8>, Stop> {
         };
         previous = byte;
         !goes_on
-    })?;
+    };
+    if unit(c) > 1 {
+        let bytes =
+            (0..).map(|index| c.load_int(start.offset(index * wide::UNIT)).map(|wide| u8::try_from(wide).unwrap_or(0)));
+        return bytes.take_while(|byte| !byte.is_ok_and(&mut stops)).collect();
+    }
+    let (length, _) = c.span(start, u64::MAX, stops)?;
     Ok(c.text_within(start, length)?.to_vec())
+}
+
+/// The size of a character of the function's text.
+fn unit(c: &Call<'_>) -> u64 {
+    if c.name.trim_start_matches("__isoc23_").starts_with('w') { wide::UNIT } else { 1 }
 }
 
 fn conclude(c: &mut Call<'_>, end: Pointer, length: usize, is_out_of_range: bool) -> Result<(), Stop> {
     if !end.is_null() {
         let start = c.pointer(0)?;
-        c.store_pointer(end, start.offset(length as u64))?;
+        c.store_pointer(end, start.offset(length as u64 * unit(c)))?;
     }
     if is_out_of_range { c.set_errno(Errno::RANGE) } else { Ok(()) }
 }

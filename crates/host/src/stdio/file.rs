@@ -122,9 +122,14 @@ pub(crate) const FUNCTIONS: Table = &[
         c.give(())
     }),
     ("fileno fileno_unlocked", |c| {
-        let stream = c.stream(0)?;
+        let stream = c.queried_stream(0)?;
         let Backing::Descriptor(number) = c.stream_state(stream).backing else { return Err(Errno::BADF.into()) };
         c.give(number)
+    }),
+    ("__fpending", |c| {
+        let stream = c.queried_stream(0)?;
+        let held = c.stream_state(stream).output.len();
+        c.give(held)
     }),
     ("fwide", |c| {
         let (stream, wanted) = (c.stream(0)?, c.int(1)?);
@@ -305,7 +310,7 @@ fn set_buffering(c: &mut Call<'_>, buffering: Buffering, size: usize) -> Result<
 }
 
 fn give_flag(c: &mut Call<'_>, flag: u32) -> Outcome {
-    let stream = c.stream(0)?;
+    let stream = c.queried_stream(0)?;
     let is_set = c.stream_state(stream).flags & flag != 0;
     c.give(is_set)
 }

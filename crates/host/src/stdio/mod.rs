@@ -133,10 +133,16 @@ impl Call<'_> {
         &mut self.system.streams.all[stream.0]
     }
 
-    /// The open stream that a `FILE *` argument names.
+    /// The open stream that a `FILE *` argument names, for input, output or a change.
     #[inline]
     pub(crate) fn stream(&mut self, index: usize) -> Result<StreamId, Stop> {
         self.guest.outside_effect()?;
+        self.queried_stream(index)
+    }
+
+    /// The same for a function that only looks: LLVM declares `ferror` as `memory(read)`.
+    #[inline]
+    fn queried_stream(&mut self, index: usize) -> Result<StreamId, Stop> {
         let file = self.pointer(index)?;
         let Some(&stream) = self.system.streams.by_address.get(&file.address) else {
             return Err(self.invalid_handle(file, "an open stream"));

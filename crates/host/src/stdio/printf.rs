@@ -37,19 +37,43 @@ pub(crate) const FUNCTIONS: Table = &[
     }),
     ("asprintf vasprintf", |c| to_block(c, 1)),
     ("__asprintf_chk __vasprintf_chk", |c| to_block(c, 2)),
+    ("strfromf strfromd strfroml", |c| {
+        let (buffer, size, template) = (c.pointer(0)?, c.size(1)?, c.string(2)?);
+        let conversions = parse(c, &template)?;
+        let [Conversion { precision, letter: letter @ (b'a' | b'A' | b'e'..=b'g' | b'E'..=b'G'), .. }] =
+            conversions[..]
+        else {
+            return Err(c.misuse(format_args!("needs a format that is one conversion of a float")).into());
+        };
+        let width = if c.name == "strfroml" {
+            c.long_double_width()
+        } else if c.name == "strfromd" {
+            64
+        } else {
+            32
+        };
+        let (value, precision) = (
+            c.argument(3, Kind::Float(width))?,
+            if let Amount::Given(digits) = precision { Some(digits) } else { None },
+        );
+        let text = float_text(c, letter, precision, value)?;
+        c.write_truncated(buffer, size, &text)?;
+        c.give(text.len())
+    }),
+    ("gcvt", |c| {
+        let (value, digits, buffer) = (c.argument(0, Kind::Float(64))?, c.int(1)?.min(17), c.pointer(2)?);
+        let text = float_text(c, b'g', usize::try_from(digits).ok(), value)?;
+        c.write_text(buffer, &text)?;
+        c.give(buffer)
+    }),
     ("wprintf vwprintf", |c| to_wide_stream(c, StreamId::STDOUT, 0)),
-    ("fwprintf vfwprintf", |c| {
+    ("__wprintf_chk __vwprintf_chk", |c| to_wide_stream(c, StreamId::STDOUT, 1)),
+    ("fwprintf vfwprintf __fwprintf_chk __vfwprintf_chk", |c| {
         let stream = c.stream(0)?;
-        to_wide_stream(c, stream, 1)
+        to_wide_stream(c, stream, if c.name.ends_with("_chk") { 2 } else { 1 })
     }),
-    ("swprintf vswprintf", |c| {
-        let (buffer, size, mut text) = (c.pointer(0)?, c.size(1)?, format_wide(c, 2)?);
-        let length = text.len();
-        text.truncate(size.saturating_sub(1) as usize);
-        text.extend((size > 0).then_some(0));
-        c.write_wide_units(buffer, &text)?;
-        c.give(if (length as u64) < size { length as i64 } else { -1 })
-    }),
+    ("swprintf vswprintf", |c| to_wide_buffer(c, 2)),
+    ("__swprintf_chk __vswprintf_chk", |c| to_wide_buffer(c, 4)),
 ];
 
 fn format_call(c: &mut Call<'_>, format_index: usize) -> Result<Vec<u8>, Failure> {
@@ -94,6 +118,15 @@ fn to_block(c: &mut Call<'_>, format_index: usize) -> Outcome {
     c.give(text.len())
 }
 
+fn to_wide_buffer(c: &mut Call<'_>, format_index: usize) -> Outcome {
+    let (buffer, size, mut text) = (c.pointer(0)?, c.size(1)?, format_wide(c, format_index)?);
+    let length = text.len();
+    text.truncate(size.saturating_sub(1) as usize);
+    text.extend((size > 0).then_some(0));
+    c.write_wide_units(buffer, &text)?;
+    c.give(if (length as u64) < size { length as i64 } else { -1 })
+}
+
 fn to_wide_stream(c: &mut Call<'_>, stream: StreamId, format_index: usize) -> Outcome {
     let text = format_wide(c, format_index)?;
     c.write_wide(stream, &text)?;
@@ -107,10 +140,18 @@ pub(crate) fn format(c: &mut Call<'_>, format_index: usize, arguments: Arguments
     Ok(printer.output)
 }
 
+fn float_text(c: &mut Call<'_>, letter: u8, precision: Option<usize>, value: &Scalar) -> Result<Vec<u8>, Stop> {
+    if precision > Some(MAX_FIELD) {
+        return Err(c.unsupported(format_args!("with over {MAX_FIELD} digits")));
+    }
+    let mut printer = Printer::new(c, Unit::Byte);
+    printer.float(&Field { flags: Flags::default(), width: 0, precision }, letter, &Float::of(&value.bits));
+    Ok(printer.output)
+}
+
 /// Expands a wide format, by way of UTF-8.
 fn format_wide(c: &mut Call<'_>, format_index: usize) -> Result<Vec<u32>, Failure> {
-    let (wide, arguments, mut template) = (c.pointer(format_index)?, Arguments::after(c, format_index)?, Vec::new());
-    c.wide_text(wide, u64::MAX)?.into_iter().try_for_each(|wide| Encoding::Utf8.encode(wide, &mut template))?;
+    let (template, arguments) = (c.wide_as_utf8(format_index)?, Arguments::after(c, format_index)?);
     let mut printer = Printer::new(c, Unit::Character);
     printer.print(c, &template, arguments)?;
     Ok(std::str::from_utf8(&printer.output).map_err(|_| Errno::ILSEQ)?.chars().map(u32::from).collect())

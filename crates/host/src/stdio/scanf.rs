@@ -24,6 +24,15 @@ pub(crate) const FUNCTIONS: Table = &[
         let text = c.string(0)?;
         scan(c, Source::Text(text), 1)
     }),
+    ("wscanf __isoc99_wscanf __isoc23_wscanf", |c| scan(c, Source::Stream(StreamId::STDIN), 0)),
+    ("fwscanf __isoc99_fwscanf __isoc23_fwscanf", |c| {
+        let stream = c.stream(0)?;
+        scan(c, Source::Stream(stream), 1)
+    }),
+    ("swscanf vswscanf __isoc99_swscanf __isoc99_vswscanf __isoc23_swscanf __isoc23_vswscanf", |c| {
+        let text = ascii_argument(c, 0)?;
+        scan(c, Source::Text(text), 1)
+    }),
 ];
 
 enum Source {
@@ -56,8 +65,15 @@ struct Scanner<'a, 'c> {
     width: usize,
 }
 
+/// A wide string. Widths count bytes here, so it must have no longer character.
+fn ascii_argument(c: &mut Call<'_>, index: usize) -> Result<Vec<u8>, Failure> {
+    let text = c.wide_as_utf8(index)?;
+    if text.is_ascii() { Ok(text) } else { Err(c.unsupported(format_args!("of characters that are not ASCII")).into()) }
+}
+
 fn scan(c: &mut Call<'_>, source: Source, format_index: usize) -> Outcome {
-    let (format, arguments) = (c.string(format_index)?, Arguments::after(c, format_index)?);
+    let format = if c.name.ends_with("wscanf") { ascii_argument(c, format_index)? } else { c.string(format_index)? };
+    let arguments = Arguments::after(c, format_index)?;
     let supply = Supply::new(&format, arguments);
     let mut scanner =
         Scanner { c, source, consumed: 0, assigned: 0, supply, next_argument: 0, token: Vec::new(), width: 0 };

@@ -93,6 +93,39 @@ pub(crate) const FUNCTIONS: Table = &[
         get_wide(c, stream)
     }),
     ("getwchar", |c| get_wide(c, StreamId::STDIN)),
+    ("ungetwc", |c| {
+        let (wide, stream, mut bytes) = (c.int(0)?, c.stream(1)?, Vec::new());
+        c.system.locale.encoding().encode(wide as u32, &mut bytes)?;
+        bytes.into_iter().rev().try_for_each(|byte| c.unread_stream_byte(stream, byte))?;
+        c.give(wide)
+    }),
+    ("fgetws __fgetws_chk", |c| {
+        let first = if c.name == "fgetws" { 1 } else { 2 };
+        let (buffer, size, stream, mut line) = (c.pointer(0)?, c.int(first)?, c.stream(first + 1)?, Vec::new());
+        while line.len() + 1 < size.max(0) as usize
+            && line.last() != Some(&b'\n'.into())
+            && let Some(wide) = read_wide(c, stream)?
+        {
+            line.push(wide);
+        }
+        if line.is_empty() && size != 1 {
+            return c.give(Pointer::NULL);
+        }
+        line.push(0);
+        c.write_wide_units(buffer, &line)?;
+        c.give(buffer)
+    }),
+    ("putw", |c| {
+        let (word, stream) = (c.int(0)?, c.stream(1)?);
+        c.write_stream(stream, &if c.guest.is_big_endian() { word.to_be_bytes() } else { word.to_le_bytes() })?;
+        c.give(0)
+    }),
+    ("getw", |c| {
+        let (stream, decode) =
+            (c.stream(0)?, if c.guest.is_big_endian() { i32::from_be_bytes } else { i32::from_le_bytes });
+        let word = c.read_stream(stream, 4, None)?.try_into().map_or(EOF, decode);
+        c.give(word)
+    }),
 ];
 
 impl Call<'_> {
@@ -125,14 +158,19 @@ fn put_wide(c: &mut Call<'_>, stream: StreamId) -> Outcome {
 }
 
 fn get_wide(c: &mut Call<'_>, stream: StreamId) -> Outcome {
+    let wide = read_wide(c, stream)?;
+    c.give(wide.map_or(EOF, |wide| wide as i32))
+}
+
+fn read_wide(c: &mut Call<'_>, stream: StreamId) -> Result<Option<u32>, Failure> {
     let mut bytes = Vec::new();
     while let Some(byte) = c.read_stream_byte(stream)? {
         bytes.push(byte);
         if let Some(wide) = c.system.locale.encoding().decode(&bytes)? {
-            return c.give(wide);
+            return Ok(Some(wide));
         }
     }
-    c.give(EOF)
+    Ok(None)
 }
 
 /// The size is argument `first`, and the stream follows it.

@@ -1,5 +1,7 @@
 //! Comparing strings and memory.
 
+use std::cmp::Ordering;
+
 use llvet_machine::{Kind, Pointer, Reply};
 use llvet_semantics::{Bits, Note, Scalar, State, Stop, Undef};
 
@@ -13,14 +15,33 @@ pub(crate) const FUNCTIONS: Table = &[
         let limit = c.size(2)?;
         strings(c, limit, |byte| byte)
     }),
-    ("strcasecmp", |c| strings(c, u64::MAX, |byte| byte.to_ascii_lowercase())),
-    ("strncasecmp", |c| {
+    ("strcasecmp strcasecmp_l", |c| strings(c, u64::MAX, |byte| byte.to_ascii_lowercase())),
+    ("strncasecmp strncasecmp_l", |c| {
         let limit = c.size(2)?;
         strings(c, limit, |byte| byte.to_ascii_lowercase())
+    }),
+    ("strverscmp", |c| {
+        let order = compare_versions(&c.string(0)?, &c.string(1)?);
+        c.give(order as i32)
     }),
     ("memcmp", |c| memory(c, Question::Order)),
     ("bcmp __memcmpeq", |c| memory(c, Question::Equality)),
 ];
+
+/// Orders runs of digits as numbers, and those with leading zeros as fractions.
+pub(crate) fn compare_versions(a: &[u8], b: &[u8]) -> Ordering {
+    let common = a.iter().zip(b).take_while(|(x, y)| x == y).count();
+    let digits = |text: &[u8]| text[common..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let shared = a[..common].rsplit(|byte| !byte.is_ascii_digit()).next().unwrap_or_default();
+    let starts_integer = |text: &[u8]| matches!(text.get(common), Some(b'1'..=b'9'));
+    let by_digits = match shared.first() {
+        None if starts_integer(a) && starts_integer(b) => digits(a).cmp(&digits(b)),
+        Some(b'1'..=b'9') => digits(a).cmp(&digits(b)),
+        Some(_) if shared.iter().all(|&digit| digit == b'0') => (digits(a) == 0).cmp(&(digits(b) == 0)),
+        _ => Ordering::Equal,
+    };
+    by_digits.then(a.cmp(b))
+}
 
 /// What the caller may learn from the result.
 #[derive(Clone, Copy, PartialEq, Eq)]

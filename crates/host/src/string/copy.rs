@@ -6,17 +6,16 @@ use llvet_semantics::{Byte, Stop};
 use crate::call::{Call, Outcome};
 use crate::table::Table;
 
-// The `_chk` forms end in the size of the destination, which every access is checked against anyway.
 pub(crate) const FUNCTIONS: Table = &[
-    ("memcpy __memcpy_chk", |c| {
+    ("memcpy", |c| {
         let (to, _) = memcpy(c)?;
         c.give(to)
     }),
-    ("mempcpy __mempcpy __mempcpy_chk", |c| {
+    ("mempcpy __mempcpy", |c| {
         let (to, length) = memcpy(c)?;
         c.give(to.offset(length))
     }),
-    ("memmove __memmove_chk", |c| {
+    ("memmove", |c| {
         let (to, from, length) = (c.pointer(0)?, c.pointer(1)?, c.size(2)?);
         c.move_bytes(to, from, length)?;
         c.give(to)
@@ -26,46 +25,52 @@ pub(crate) const FUNCTIONS: Table = &[
         c.move_bytes(to, from, length)?;
         c.give(())
     }),
+    ("swab", |c| {
+        let (from, to, length) = (c.pointer(0)?, c.pointer(1)?, c.long(2)?.max(0) as u64 & !1);
+        c.require_disjoint((to, length), (from, length))?;
+        (0..length).try_for_each(|index| c.guest.copy(to.offset(index ^ 1), from.offset(index), 1))?;
+        c.give(())
+    }),
     ("memccpy", |c| {
         let (to, from, end, limit) = (c.pointer(0)?, c.pointer(1)?, c.int(2)? as u8, c.size(3)?);
         let (before, found) = c.span(from, limit, |byte| byte == end)?;
         copy_apart(c, to, from, before + u64::from(found.is_some()))?;
         c.give(found.map_or(Pointer::NULL, |_| to.offset(before + 1)))
     }),
-    ("memset __memset_chk memset_explicit", |c| {
+    ("memset memset_explicit", |c| {
         let (to, byte, length) = (c.pointer(0)?, c.int(1)?, c.size(2)?);
         if length > 0 {
             c.guest.fill(to, Byte::defined(byte as u8), length)?;
         }
         c.give(to)
     }),
-    ("bzero explicit_bzero __explicit_bzero_chk", |c| {
+    ("bzero explicit_bzero", |c| {
         let (to, length) = (c.pointer(0)?, c.size(1)?);
         c.zero(to, length)?;
         c.give(())
     }),
-    ("strcpy __strcpy_chk", |c| {
+    ("strcpy", |c| {
         let (to, _) = strcpy(c)?;
         c.give(to)
     }),
-    ("stpcpy __stpcpy __stpcpy_chk", |c| {
+    ("stpcpy __stpcpy", |c| {
         let (to, length) = strcpy(c)?;
         c.give(to.offset(length))
     }),
-    ("strncpy __strncpy_chk", |c| {
+    ("strncpy", |c| {
         let (to, _) = strncpy(c)?;
         c.give(to)
     }),
-    ("stpncpy __stpncpy_chk", |c| {
+    ("stpncpy", |c| {
         let (to, length) = strncpy(c)?;
         c.give(to.offset(length))
     }),
-    ("strcat __strcat_chk", |c| append(c, u64::MAX)),
-    ("strncat __strncat_chk", |c| {
+    ("strcat", |c| append(c, u64::MAX)),
+    ("strncat", |c| {
         let limit = c.size(2)?;
         append(c, limit)
     }),
-    ("strlcpy strxfrm", |c| {
+    ("strlcpy strxfrm strxfrm_l", |c| {
         let (to, text, size) = (c.pointer(0)?, c.string(1)?, c.size(2)?);
         c.write_truncated(to, size, &text)?;
         c.give(text.len())

@@ -86,6 +86,7 @@ pub(crate) const FUNCTIONS: Table = &[
         c.store_pointer(state, rest)?;
         c.give(token)
     }),
+    ("getsubopt", getsubopt),
     ("strsep", |c| {
         let (state, set) = (c.pointer(0)?, ByteSet::argument(c, 1)?);
         let start = c.load_pointer(state)?;
@@ -150,6 +151,27 @@ fn strstr(c: &mut Call<'_>, equal: impl Fn(&[u8], &[u8]) -> bool) -> Outcome {
         (searched, limit) = (searched + limit + 1 - needle.len() as u64, limit * 2);
     }
     c.give(start)
+}
+
+/// Takes one `name=value` from a list with commas, and returns the index of the name.
+fn getsubopt(c: &mut Call<'_>) -> Outcome {
+    let (state, names, result) = (c.pointer(0)?, c.pointer(1)?, c.pointer(2)?);
+    let start = c.load_pointer(state)?;
+    let (rest, _) = ByteSet(std::array::from_fn(|byte| byte == usize::from(b','))).cut(c, start)?;
+    c.store_pointer(state, rest)?;
+    let option = c.text(start)?.to_vec();
+    let equals = option.iter().position(|&byte| byte == b'=');
+    for index in 0.. {
+        let name = c.load_pointer(names.offset(index * c.word_size()))?;
+        if name.is_null() {
+            break;
+        } else if c.text(name)? == &option[..equals.unwrap_or(option.len())] {
+            c.store_pointer(result, equals.map_or(Pointer::NULL, |equals| start.offset(equals as u64 + 1)))?;
+            return c.give(index);
+        }
+    }
+    c.store_pointer(result, start)?;
+    c.give(-1)
 }
 
 /// The next token or null, and where to go on from.

@@ -53,7 +53,7 @@ impl Call<'_> {
         count
     }
 
-    pub(super) fn has_waiters(&self, address: u64) -> bool {
+    pub(crate) fn has_waiters(&self, address: u64) -> bool {
         self.system.threads.queues.0.get(&address).is_some_and(|queue| !queue.is_empty())
     }
 }

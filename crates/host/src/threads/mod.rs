@@ -1,5 +1,6 @@
 //! The life of threads, for POSIX and C11. The machine schedules them and keeps their clocks.
 
+pub(crate) mod cancel;
 pub(crate) mod futex;
 pub(crate) mod local;
 pub(crate) mod mutex;
@@ -12,13 +13,16 @@ use llvet_machine::{Kind, Pointer, Reply, SyncId, ThreadId};
 use llvet_semantics::{Scalar, Stop, Value};
 use rustc_hash::FxHashMap;
 
-use self::futex::Queues;
+use self::cancel::Cancellation;
+use self::futex::{Queues, Waited};
 use self::local::{Keys, Locals};
+use self::object::{Patience, patiently};
 use crate::call::{Call, Outcome};
 use crate::errno::Errno;
 use crate::heap::PAGE_SIZE;
 use crate::os::STACK_SIZE;
 use crate::table::{Table, Variables};
+use crate::time::Clock;
 use crate::{jump, process, signal};
 
 // The words of a `pthread_attr_t`.
@@ -49,6 +53,7 @@ struct Thread {
     /// The buffers of `pthread_cleanup_push`, innermost last.
     cleanups: Vec<Pointer>,
     locals: Locals,
+    cancellation: Cancellation,
 }
 
 impl Threads {
@@ -72,13 +77,13 @@ pub(crate) const FUNCTIONS: Table = &[
         create(c, handle, function, argument)?;
         c.give(0)
     }),
-    ("pthread_join thrd_join", |c| {
+    ("pthread_join pthread_tryjoin_np pthread_timedjoin_np pthread_clockjoin_np thrd_join", |c| {
         let (thread, result) = (thread_argument(c)?, c.pointer(1)?);
         if thread == c.guest.thread() {
             return c.give_status(Errno::DEADLK);
         }
         claim(c, thread)?;
-        join(c, thread, result)
+        patiently(c, 2, Clock::REAL, |c, patience| join(c, thread, result, patience))
     }),
     ("pthread_detach thrd_detach", |c| {
         let thread = thread_argument(c)?;
@@ -136,18 +141,13 @@ pub(crate) const FUNCTIONS: Table = &[
         c.store_pointer(address, Pointer::from_address(0x7000_0000))?;
         get_attribute(c, STACK, 2, c.guest.pointer_width())
     }),
-    // Without priorities, cancellation or `fork`, these change nothing.
+    // Without priorities or `fork`, these change nothing.
     (
         "pthread_attr_destroy pthread_attr_setscope pthread_attr_setschedpolicy pthread_attr_setschedparam \
-         pthread_attr_setinheritsched pthread_setaffinity_np pthread_setconcurrency pthread_atfork",
+         pthread_attr_setinheritsched pthread_setaffinity_np pthread_setconcurrency pthread_atfork \
+         pthread_attr_setaffinity_np pthread_setschedparam sched_setaffinity",
         |c| c.give(0),
     ),
-    ("pthread_setcancelstate pthread_setcanceltype", |c| {
-        let old = c.pointer(1)?;
-        c.zero(old, if old.is_null() { 0 } else { 4 })?;
-        c.give(0)
-    }),
-    ("pthread_testcancel", |c| c.give(())),
 ];
 
 impl Call<'_> {
@@ -185,7 +185,7 @@ fn handle_of(thread: ThreadId) -> u64 {
     !u64::from(thread.0) << 4
 }
 
-fn thread_argument(c: &mut Call<'_>) -> Result<ThreadId, Stop> {
+pub(crate) fn thread_argument(c: &mut Call<'_>) -> Result<ThreadId, Stop> {
     let (handle, mask) = (c.size(0)?, u64::MAX >> (64 - c.guest.pointer_width()));
     let thread = ThreadId(((!handle & mask) >> 4) as u32);
     let exists = thread.0 == 0 || c.system.threads.all.contains_key(&thread);
@@ -213,17 +213,16 @@ fn create<'a>(
         let flag = single_threaded(c)?;
         c.guest.write(flag, &[0])?;
     }
-    let mask = signal::mask(c);
     let body = c.then(move |c, _| {
         // The new thread may read its own handle, which was stored after it was spawned.
         c.guest.acquire(SyncId(handle_of(c.guest.thread())));
-        signal::set_mask(c, mask);
         c.call_back(function, vec![c.pointer_value(argument)], |c, result| {
             c.this_thread().result = if let Value::Scalar(result) = result { Some(result) } else { None };
             end(c)
         })
     });
     let thread = c.guest.spawn(body)?;
+    signal::inherit_mask(c, thread);
     c.store_long(handle, handle_of(thread) as i64)?;
     c.guest.release(SyncId(handle_of(thread)));
     c.guest.offer_switch();
@@ -258,10 +257,20 @@ fn end(c: &mut Call<'_>) -> Outcome {
     })
 }
 
-fn join(c: &mut Call<'_>, thread: ThreadId, result: Pointer) -> Outcome {
+fn join(c: &mut Call<'_>, thread: ThreadId, result: Pointer, patience: Patience) -> Outcome {
     if !c.thread_state(thread).has_ended {
-        return c.wait_on(handle_of(thread), format!("thread {} to end", thread.0), None, move |c, _| {
-            join(c, thread, result)
+        let give_up = move |c: &mut Call<'_>, errno: Option<Errno>| {
+            c.thread_state(thread).is_claimed = false;
+            if let Some(errno) = errno { c.give_status(errno) } else { cancel::act(c) }
+        };
+        if let Patience::None = patience {
+            c.guest.offer_switch();
+            return give_up(c, Some(Errno::BUSY));
+        }
+        let reason = format!("thread {} to end", thread.0);
+        return c.wait_until_cancelled(handle_of(thread), reason, patience.deadline(), move |c, waited| match waited {
+            Some(Waited::Woken) => join(c, thread, result, patience),
+            _ => give_up(c, waited.and(Some(Errno::TIMEDOUT))),
         });
     }
     c.guest.acquire(SyncId(handle_of(thread)));

@@ -33,7 +33,7 @@ pub(super) enum Patience {
 impl Patience {
     /// What a function's name asks for. A `timed` one ends in a time on `clock`, and a `clock` one names its own.
     pub(super) fn of(c: &mut Call<'_>, index: usize, clock: Clock) -> Result<Self, Failure> {
-        let verb = c.name.rsplit('_').next().unwrap_or_default();
+        let verb = c.name.trim_end_matches("_np").rsplit('_').next().unwrap_or_default();
         Ok(if verb.starts_with("try") {
             Self::None
         } else if verb.starts_with("timed") {
@@ -132,10 +132,15 @@ impl Object {
         if let Patience::None = patience {
             return c.give_status(if c.name.starts_with("sem") { Errno::AGAIN } else { Errno::BUSY });
         }
-        c.wait_on(self.pointer.address, self.reason(detail), patience.deadline(), |c, waited| match waited {
+        let (address, reason, deadline) = (self.pointer.address, self.reason(detail), patience.deadline());
+        let rest = |c: &mut Call<'_>, waited| match waited {
             Waited::Woken => again(c),
             Waited::TimedOut => c.give_status(Errno::TIMEDOUT),
-        })
+        };
+        match c.name.starts_with("sem") {
+            true => c.wait_cancellably(address, reason, deadline, rest),
+            false => c.wait_on(address, reason, deadline, rest),
+        }
     }
 }
 

@@ -79,15 +79,21 @@ fn wait(c: &mut Call<'_>) -> Outcome {
         if !mutex.unlock(c)? {
             return c.give_status(Errno::PERM);
         }
-        c.wait_on(condition.pointer.address, condition.reason(""), patience.deadline(), move |c, waited| {
-            if waited == Waited::Woken {
-                c.guest.acquire(condition.clock(0));
-            }
-            mutex.lock(c, Patience::Forever, move |c| match waited {
-                Waited::Woken => c.give(0),
-                Waited::TimedOut => c.give_status(Errno::TIMEDOUT),
-            })
-        })
+        c.wait_until_cancelled(
+            condition.pointer.address,
+            condition.reason(""),
+            patience.deadline(),
+            move |c, waited| {
+                if waited == Some(Waited::Woken) {
+                    c.guest.acquire(condition.clock(0));
+                }
+                mutex.lock(c, Patience::Forever, move |c| match waited {
+                    Some(Waited::Woken) => c.give(0),
+                    Some(Waited::TimedOut) => c.give_status(Errno::TIMEDOUT),
+                    None => super::cancel::act(c),
+                })
+            },
+        )
     })
 }
 

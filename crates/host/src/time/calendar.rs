@@ -7,7 +7,7 @@ use crate::call::{Call, Failure, Outcome};
 use crate::errno::Errno;
 use crate::table::{Table, Variables};
 
-const DAY: i64 = 86_400;
+pub(super) const DAY: i64 = 86_400;
 
 /// The `int` members of `struct tm`, in order.
 #[derive(Clone, Copy)]

@@ -6,10 +6,11 @@ use llvet_semantics::Stop;
 use super::calendar::{Date, Field, date_of, days_before, load_field, local_zone, time_of, zone_offset};
 use crate::call::{Call, Outcome};
 use crate::table::Table;
+use crate::wide::Encoding;
 
-const DAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+pub(crate) const DAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 #[rustfmt::skip]
-const MONTHS: [&str; 12] = [
+pub(crate) const MONTHS: [&str; 12] = [
     "January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November",
     "December",
 ];
@@ -24,6 +25,16 @@ pub(crate) const FUNCTIONS: Table = &[
         c.write_text(buffer, &text)?;
         c.give(text.len())
     }),
+    ("wcsftime", |c| {
+        let (buffer, size, format, record) = (c.pointer(0)?, c.size(1)?, c.wide_as_utf8(2)?, c.pointer(3)?);
+        let text = Encoding::Utf8.decode_all(&Printer { c, source: Source::Record(record) }.expand(&format)?)?;
+        if text.len() as u64 >= size {
+            return c.give(0);
+        }
+        c.write_wide_units(buffer, &[&text[..], &[0]].concat())?;
+        c.give(text.len())
+    }),
+    ("strptime", super::parse::strptime),
     ("asctime asctime_r", |c| {
         let record = c.pointer(0)?;
         asctime(c, Source::Record(record))
@@ -34,6 +45,19 @@ pub(crate) const FUNCTIONS: Table = &[
         asctime(c, Source::Date(date))
     }),
 ];
+
+/// What a conversion that stands for several does.
+pub(crate) fn shorthand(letter: u8) -> Option<&'static str> {
+    Some(match letter {
+        b'c' => "%a %b %e %H:%M:%S %Y",
+        b'D' | b'x' => "%m/%d/%y",
+        b'F' => "%Y-%m-%d",
+        b'r' => "%I:%M:%S %p",
+        b'R' => "%H:%M",
+        b'T' | b'X' => "%H:%M:%S",
+        _ => return None,
+    })
+}
 
 fn asctime(c: &mut Call<'_>, source: Source) -> Outcome {
     let text = Printer { c, source }.expand(b"%c\n")?;
@@ -117,12 +141,6 @@ impl Printer<'_, '_> {
             b'A' => self.name(&DAYS, Field::DayOfWeek, usize::MAX)?,
             b'b' | b'h' => self.name(&MONTHS, Field::Month, 3)?,
             b'B' => self.name(&MONTHS, Field::Month, usize::MAX)?,
-            b'c' => Piece::Text(self.expand(b"%a %b %e %T %Y")?),
-            b'D' | b'x' => Piece::Text(self.expand(b"%m/%d/%y")?),
-            b'F' => Piece::Text(self.expand(b"%Y-%m-%d")?),
-            b'r' => Piece::Text(self.expand(b"%I:%M:%S %p")?),
-            b'R' => Piece::Text(self.expand(b"%H:%M")?),
-            b'T' | b'X' => Piece::Text(self.expand(b"%H:%M:%S")?),
             b'C' => two_digits((self.field(Field::Year)? + 1900).div_euclid(100)),
             b'y' => two_digits(self.field(Field::Year)?.rem_euclid(100)),
             b'Y' => Piece::Number(self.field(Field::Year)? + 1900, 1, b'0'),
@@ -150,7 +168,7 @@ impl Printer<'_, '_> {
             b'n' => text("\n"),
             b't' => text("\t"),
             b'%' => text("%"),
-            _ => return Ok(None),
+            _ => return shorthand(letter).map(|format| self.expand(format.as_bytes()).map(Piece::Text)).transpose(),
         }))
     }
 

@@ -2,8 +2,9 @@
 
 pub(crate) mod calendar;
 pub(crate) mod format;
+mod parse;
 
-use llvet_machine::{Pointer, Reply};
+use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
 use crate::call::{Call, Failure, Outcome};
@@ -105,9 +106,6 @@ pub(crate) const FUNCTIONS: Table = &[
             deadline => sleep_until(c, deadline?),
         }
     }),
-    ("pause", |c| {
-        Ok(Reply::Wait { reason: "a signal".into(), deadline: None, then: c.then(|_, _| Err(Errno::INTR.into())) })
-    }),
 ];
 
 impl Call<'_> {
@@ -151,5 +149,7 @@ pub(crate) fn clock_gettime(c: &mut Call<'_>, first: usize) -> Outcome {
 }
 
 fn sleep_until(c: &mut Call<'_>, deadline: u64) -> Outcome {
-    Ok(Reply::Wait { reason: "the end of its sleep".into(), deadline: Some(deadline), then: c.then(|c, _| c.give(0)) })
+    /// No object has this address, and nobody wakes its waiters.
+    const SLEEPERS: u64 = 3;
+    c.wait_cancellably(SLEEPERS, "the end of its sleep".into(), Some(deadline), |c, _| c.give(0))
 }

@@ -1,0 +1,6 @@
+//! Matching text against patterns, byte by byte as in the "C" locale: wildcards and POSIX regular expressions.
+
+mod bracket;
+mod expression;
+pub(crate) mod regex;
+pub(crate) mod wildcard;
