@@ -1,0 +1,8 @@
+//! Programs run against the library: written as IR, or compiled from `tests/programs`.
+
+mod files;
+mod harness;
+mod misuse;
+mod native;
+mod rust;
+mod threads;

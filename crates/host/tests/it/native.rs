@@ -1,0 +1,78 @@
+//! C programs print what their native builds print, with no report and no leak.
+
+use std::fs::{self, File};
+use std::process::Command;
+
+use llvet_machine::EngineKind;
+use llvet_semantics::Rule;
+use tempfile::TempDir;
+
+use crate::harness::{INPUT, Program, compile, source};
+
+fn agrees_with_native(name: &str, seeds: u64) {
+    let folder = TempDir::new().unwrap();
+    let (executable, input) = (folder.path().join("native"), folder.path().join("input"));
+    compile(Command::new("clang-22").arg(source(name)).args(["-w", "-lm", "-o"]).arg(&executable));
+    fs::write(&input, INPUT).unwrap();
+    let native =
+        Command::new(executable).env_clear().current_dir(&folder).stdin(File::open(input).unwrap()).output().unwrap();
+    let expected = String::from_utf8_lossy(&native.stdout);
+    for flags in [&["-O0"][..], &["-O2"], &["-O2", "-D_FORTIFY_SOURCE=2", "-D_FILE_OFFSET_BITS=64"]] {
+        let text =
+            compile(Command::new("clang-22").arg(source(name)).args(flags).args(["-w", "-S", "-emit-llvm", "-o-"]));
+        let mut program = Program::new(&text);
+        program.options.checks.set(Rule::Leak, true);
+        for seed in 0..seeds {
+            let ending = program.run_on(EngineKind::Fast, seed);
+            assert_eq!(Some(ending.status()), native.status.code(), "{flags:?}");
+            ending
+                .stdout
+                .lines()
+                .zip(expected.lines())
+                .for_each(|(ours, theirs)| assert_eq!(ours, theirs, "{flags:?}"));
+            assert_eq!((ending.stdout.len(), ending.run.leaks), (expected.len(), Vec::new()), "{flags:?}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn formats() {
+    agrees_with_native("formats.c", 1);
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn strings() {
+    agrees_with_native("strings.c", 1);
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn wide() {
+    agrees_with_native("wide.c", 1);
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn files() {
+    agrees_with_native("files.c", 1);
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn maths() {
+    agrees_with_native("maths.c", 1);
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn process() {
+    agrees_with_native("process.c", 1);
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn threads() {
+    agrees_with_native("threads.c", 20);
+}
