@@ -1,7 +1,10 @@
 //! The `llvet` command: reads the arguments, runs one command, and writes its report.
 
 mod commands;
+mod debugging;
 mod execution;
+mod exploring;
+mod manual;
 mod shell;
 mod testing;
 
@@ -14,17 +17,33 @@ use clap::Parser;
 use commands::Command;
 use shell::{ColorChoice, Failure, Shell};
 
+const HELP: &str = "\
+{about}
+
+Examples:
+  llvet run prog.c                   run it, and stop at the first undefined behaviour
+  llvet run a.ll b.ll -- arg         link IR files, and pass the program an argument
+  llvet run --debug prog.ll          step through it, forwards and backwards
+  llvet verify --lint prog.ll        report every error in a module
+  llvet test tests/                  check the assertions in the comments of IR files
+  llvet explore threads.c            list every behaviour that it may have
+  llvet explain noalias              describe a rule that a report names
+
+{usage-heading} {usage}
+
+{all-args}";
+
 /// Tells you what your LLVM IR means, without linking LLVM.
 #[derive(Parser)]
-#[command(name = "llvet", version)]
+#[command(name = "llvet", version, help_template = HELP)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
     /// Write the outcome to FILE as one JSON object (`-` for standard output)
-    #[arg(long, global = true, value_name = "FILE", display_order = 900)]
+    #[arg(long, global = true, value_name = "FILE", help_heading = "Output")]
     report: Option<PathBuf>,
     /// When to colour diagnostics; `auto` means on a terminal, unless NO_COLOR is set
-    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 901)]
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", help_heading = "Output")]
     color: ColorChoice,
 }
 

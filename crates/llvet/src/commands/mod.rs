@@ -1,5 +1,9 @@
 //! The commands. Each is a module with `Args`, whose doc comment is its help text, and `run(Args, &mut Shell)`.
 
+mod completions;
+mod doctor;
+mod explain;
+mod explore;
 mod fmt;
 mod graph;
 mod run;
@@ -13,9 +17,13 @@ use crate::shell::{Failure, Outcome, Shell};
 pub enum Command {
     Run(run::Args),
     Test(test::Args),
+    Explore(explore::Args),
     Verify(verify::Args),
     Fmt(fmt::Args),
     Graph(graph::Args),
+    Explain(explain::Args),
+    Doctor(doctor::Args),
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -24,9 +32,13 @@ impl Command {
         match self {
             Self::Run(args) => run::run(args, shell),
             Self::Test(args) => test::run(args, shell),
+            Self::Explore(args) => explore::run(args, shell),
             Self::Verify(args) => verify::run(args, shell),
             Self::Fmt(args) => fmt::run(args, shell),
             Self::Graph(args) => graph::run(args, shell),
+            Self::Explain(args) => explain::run(args, shell),
+            Self::Doctor(args) => doctor::run(args, shell),
+            Self::Completions(args) => completions::run(args, shell),
         }
     }
 }

@@ -7,6 +7,10 @@ pub mod program;
 pub mod settings;
 pub mod source_map;
 pub mod values;
+pub mod watcher;
+
+use llvet_machine::Finding;
+use llvet_semantics::Rule;
 
 use crate::shell::Outcome;
 
@@ -30,6 +34,21 @@ pub fn outcome(outcome: &llvet_machine::Outcome) -> Outcome {
         End::Interrupted(_) => INTERRUPTED,
         End::Abort(_) => Outcome::new("abort", 134),
     }
+}
+
+/// "exit 3", "ub noalias": as an `EXPECT` header would put it.
+pub fn ending(end: &llvet_machine::Outcome) -> String {
+    let Outcome { name, status } = outcome(end);
+    match end.finding().map(|finding| finding.rule) {
+        None => format!("{name} {status}"),
+        Some(None) => name.to_owned(),
+        Some(Some(rule)) => format!("{name} {}", rule.name()),
+    }
+}
+
+/// The rule that made the poison which a finding is about. The machine names it at the end of a remark.
+pub fn poison_rule(finding: &Finding) -> Option<Rule> {
+    finding.remarks.iter().find_map(|remark| Rule::named(remark.message.strip_suffix(']')?.rsplit_once(" [")?.1))
 }
 
 /// "1 run", "2 runs".

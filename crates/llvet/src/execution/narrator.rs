@@ -80,9 +80,11 @@ impl Narrator<'_> {
             diagnostic.place = Some(place);
             diagnostic.details.extend(beneath);
         }
-        if frames.len() > 1 || frames.iter().any(|frame| frame.ir.is_some()) && finding.stack[0].inst.is_some() {
-            diagnostic = diagnostic.note(stack_text(&frames, MOST_FRAMES, finding.omitted_frames));
-        }
+        diagnostic.details.extend(match &frames[..] {
+            [] => None,
+            [only] => finding.stack[0].inst.map(|_| Detail::Note(format!("in {}", only.function))),
+            _ => Some(Detail::Note(stack_text(&frames, MOST_FRAMES, finding.omitted_frames))),
+        });
         let is_step = |remark: &Remark| remark.message.starts_with(PATH_STEP);
         for remarks in finding.remarks.chunk_by(|a, b| is_step(a) && is_step(b)) {
             match is_step(&remarks[0]) {
@@ -92,6 +94,7 @@ impl Narrator<'_> {
         }
         let stack = |sites: &[Site]| self.frames(sites).iter().map(Frame::json).collect::<Value>();
         let related = finding.remarks.iter().map(|it| json!({ "message": it.message, "stack": stack(&it.stack) }));
+        diagnostic.fields.extend(super::poison_rule(finding).map(|rule| ("cause".to_owned(), rule.name().into())));
         diagnostic.fields.insert("stack".to_owned(), stack(&finding.stack));
         diagnostic.fields.insert("related".to_owned(), related.collect());
         diagnostic
@@ -105,6 +108,23 @@ impl Narrator<'_> {
     /// Where the user would look for the first of `sites`.
     pub fn place(&mut self, sites: &[Site]) -> Option<Place> {
         self.quotation(&self.frames(sites)).map(|(place, _)| place)
+    }
+
+    /// The source line of an instruction, if it has one, and its IR line.
+    pub fn places(&mut self, site: Site) -> Vec<Place> {
+        let source = source_map::positions(self.module, site).first().filter(|it| it.line != 0).map(|it| self.open(it));
+        source.into_iter().chain(self.shell.place(source_map::location(self.module, site))).collect()
+    }
+
+    /// Makes a source file's text available to quote.
+    fn open(&mut self, position: &SourcePosition) -> Place {
+        let place = position.place();
+        if !self.shell.sources.has(&place.file)
+            && let Some(text) = position.text()
+        {
+            self.shell.sources.add(&place.file, text);
+        }
+        place
     }
 
     fn add_remark(&mut self, diagnostic: &mut Diagnostic, remark: &Remark) {
@@ -159,12 +179,7 @@ impl Narrator<'_> {
         let positions = || frames.iter().filter_map(|frame| frame.source.as_ref()).filter(|it| it.line != 0);
         let position = positions().find(|position| !position.is_in_library()).or_else(|| positions().next());
         let Some(position) = position else { return Some((ir, None)) };
-        let source = position.place();
-        if !self.shell.sources.has(&source.file)
-            && let Some(text) = position.text()
-        {
-            self.shell.sources.add(&source.file, text);
-        }
+        let source = self.open(position);
         if !compile::is_generated(&ir.file) {
             return Some((ir, Some(Detail::Also(source))));
         }

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use llvet_host::{Config, System};
 use llvet_ir::{Location, Module, Type};
-use llvet_machine::{Choices, Monitor, Options, Run};
+use llvet_machine::{Choices, Monitor, Options, Outcome, Run};
 
 use super::call::{self, Entry, Surplus};
 use super::console::{Capture, Captured};
@@ -43,11 +43,11 @@ pub struct ProgramFlags {
     /// Give the program FILE as its standard input
     #[arg(long, value_name = "FILE")]
     stdin: Option<PathBuf>,
-    #[command(flatten)]
-    compilation: Compilation,
     /// Keep the IR that the one source file or package was compiled to
     #[arg(long, value_name = "FILE")]
     save_ir: Option<PathBuf>,
+    #[command(flatten)]
+    compilation: Compilation,
 }
 
 /// A verified module with its entry point.
@@ -159,8 +159,11 @@ pub fn execute(
     monitor: &mut dyn Monitor,
 ) -> Run {
     let mut system = System::new(config);
-    let run = llvet_machine::run(module, options, &mut system, choices, monitor);
+    let mut run = llvet_machine::run(module, options, &mut system, choices, monitor);
     system.flush();
+    if options.deny_warnings && !run.leaks.is_empty() {
+        run.outcome = Outcome::Undefined(run.leaks.remove(0));
+    }
     run
 }
 

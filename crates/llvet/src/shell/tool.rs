@@ -36,20 +36,24 @@ pub fn release(program: &Path) -> Option<u32> {
 }
 
 fn missing(tool: &str, purpose: &str) -> Failure {
+    let message = format!("`{tool}` is needed {purpose}, but it is not on PATH");
+    Failure::MissingTool(Box::new(Diagnostic::error("missing-tool", message).help(how_to_install(tool))))
+}
+
+/// Advice for someone who lacks `tool`.
+pub fn how_to_install(tool: &str) -> String {
     let (name, suffix) = match tool.rsplit_once('-') {
         Some((name, release)) if release.parse::<u32>().is_ok() => (name, &tool[name.len()..]),
         _ => (tool, ""),
     };
-    let help = match name {
+    match name {
         "clang" | "clang++" => format!("install it with `apt install clang{suffix}` or `brew install llvm`"),
         "opt" | "llc" | "lli" => format!("install it with `apt install llvm{suffix}` or `brew install llvm`"),
         _ if name.starts_with("llvm-") => format!("install it with `apt install llvm{suffix}` or `brew install llvm`"),
         "rustc" | "cargo" => "install it with `rustup toolchain install stable`".to_owned(),
         "z3" => "install it with `apt install z3` or `brew install z3`".to_owned(),
         _ => "install it, or give its full path".to_owned(),
-    };
-    let message = format!("`{tool}` is needed {purpose}, but it is not on PATH");
-    Failure::MissingTool(Box::new(Diagnostic::error("missing-tool", message).help(help)))
+    }
 }
 
 fn newest(tool: &str, search_path: &OsStr) -> Option<PathBuf> {

@@ -4,9 +4,9 @@ use llvet_machine::{Outcome, Run};
 use llvet_semantics::{State, Value};
 
 use super::directives::Wanted;
-use super::{Fault, Subject, ending};
+use super::{Fault, Subject};
 use crate::execution::call::{self, Surplus};
-use crate::execution::values;
+use crate::execution::{ending, values};
 
 impl Subject<'_> {
     pub(super) fn judge_call(&mut self, text: &str, wanted: &Wanted, line: u32) -> Result<(), Fault> {
@@ -25,7 +25,7 @@ impl Subject<'_> {
         let module = self.module()?;
         let found = match returned(&run) {
             Some(value) => format!("returned {}", values::typed(module, entry.result, value)),
-            None => format!("ended as {}", ending(&run)),
+            None => format!("ended as `{}`", ending(&run.outcome)),
         };
         let (holds, expected) = match constant {
             // With the same seed every global has the same address in both runs.

@@ -3,8 +3,8 @@
 use llvet_machine::Finding;
 
 use super::directives::{Directives, Expected};
-use super::{Fault, Subject, ending};
-use crate::execution::{self, source_map};
+use super::{Fault, Subject};
+use crate::execution::{self, ending, source_map};
 use crate::shell::diagnostic::{Diagnostic, Severity};
 
 impl Subject<'_> {
@@ -34,7 +34,9 @@ impl Subject<'_> {
             _ => {
                 let (run, stdout) = self.run("main")?;
                 let (outcome, evidence) = (execution::outcome(&run.outcome), self.evidence(&run));
-                let fits = |finding: &&Finding| has_rule(finding.rule.map(|rule| rule.name()));
+                let fits = |finding: &&Finding| {
+                    [finding.rule, execution::poison_rule(finding)].iter().any(|rule| has_rule(rule.map(|it| it.name())))
+                };
                 let finding = match expected.outcome {
                     "warning" if outcome.name == "exit" => match run.warnings.iter().chain(&run.leaks).find(fits) {
                         None => return fault("there was no such warning".to_owned(), None),
@@ -42,7 +44,7 @@ impl Subject<'_> {
                     },
                     "exit" if outcome.name == "exit" && expected.status == Some(outcome.status) => None,
                     name => match run.outcome.finding().filter(fits).filter(|_| name == outcome.name) {
-                        None => return fault(format!("the run ended as {}", ending(&run)), evidence),
+                        None => return fault(format!("the run ended as `{}`", ending(&run.outcome)), evidence),
                         finding => finding,
                     },
                 };

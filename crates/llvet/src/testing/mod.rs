@@ -120,13 +120,3 @@ impl Subject<'_> {
         Some(narrator.diagnostic(Severity::Note, execution::outcome(&run.outcome).name, run.outcome.finding()?))
     }
 }
-
-/// "`exit 3`", "`ub noalias`": as an `EXPECT` header would put it.
-fn ending(run: &Run) -> String {
-    let outcome = execution::outcome(&run.outcome);
-    match run.outcome.finding().map(|finding| finding.rule) {
-        None => format!("`exit {}`", outcome.status),
-        Some(None) => format!("`{}`", outcome.name),
-        Some(Some(rule)) => format!("`{} {}`", outcome.name, rule.name()),
-    }
-}

@@ -1,0 +1,5 @@
+; EXPECT: ub unreachable
+define i32 @main() {
+  unreachable ; <- here
+  ; twin: ret i32 0
+}

@@ -1,0 +1,287 @@
+//! `--debug`: pauses a run and obeys the user.
+//!
+//! A run is deterministic, so going back is running again from the start and stopping sooner. What the program wrote
+//! and what llvet found are shown only the first time.
+
+use std::cell::Cell;
+use std::collections::{BTreeMap, HashSet};
+use std::io::{self, IsTerminal, Write};
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+use llvet_machine::{Finding, Inspector, Monitor, Outcome, Run, Site, ThreadId};
+
+use super::breakpoint;
+use super::command::{Command, HELP};
+use super::inspect::View;
+use crate::execution::narrator::{Narrator, spell};
+use crate::execution::source_map;
+use crate::shell::diagnostic::{Diagnostic, Place, Severity};
+use crate::shell::{interrupt, visible};
+
+const MOST_FRAMES: usize = 256;
+/// The lines that `list` shows on each side.
+const CONTEXT: u32 = 5;
+
+/// When to pause next. A position counts the instructions reached, phis aside, from 1.
+#[derive(Clone, Copy, PartialEq)]
+enum Goal {
+    /// At a breakpoint, or this position.
+    Position(u64),
+    /// At a breakpoint, or when the thread has at most this many calls.
+    Depth(ThreadId, usize),
+    /// At this position and no sooner, in a new run.
+    Revisit(u64),
+    /// Never: there are no more commands.
+    End,
+    Quit,
+}
+
+/// The state that outlives each run of a session.
+pub struct Debugger<'a> {
+    pub narrator: Narrator<'a>,
+    /// A program that uses host files cannot be run twice.
+    can_go_back: bool,
+    goal: Goal,
+    position: u64,
+    /// The furthest position whose instruction has been run.
+    furthest: u64,
+    breakpoints: BTreeMap<u64, (String, HashSet<Site>)>,
+    breakpoints_made: u64,
+    last_command: Option<Command>,
+    /// How many bytes of standard output and standard error have been shown.
+    shown: [Rc<Cell<usize>>; 2],
+}
+
+impl<'a> Debugger<'a> {
+    pub fn new(narrator: Narrator<'a>, can_go_back: bool) -> Self {
+        let (goal, (breakpoints, shown)) = (Goal::Position(1), Default::default());
+        let (position, furthest, breakpoints_made, last_command) = (0, 0, 0, None);
+        Self {
+            narrator,
+            can_go_back,
+            goal,
+            position,
+            furthest,
+            breakpoints,
+            breakpoints_made,
+            last_command,
+            shown,
+        }
+    }
+
+    /// Wraps the program's standard output and standard error for a new run.
+    pub fn streams(&self, [stdout, stderr]: [Box<dyn Write>; 2]) -> [Box<dyn Write>; 2] {
+        let wrap = |(stream, index): (_, usize)| -> Box<dyn Write> {
+            Box::new(FirstTime { stream, written: 0, shown: self.shown[index].clone() })
+        };
+        [(stdout, 0), (stderr, 1)].map(wrap)
+    }
+
+    /// Holds the session. `start` makes one run; `conclude` is told, once, how the program ends.
+    pub fn hold<T>(
+        mut self,
+        mut start: impl FnMut(&mut Self) -> Run,
+        conclude: impl Fn(&mut Narrator<'a>, &Run) -> T,
+    ) -> T {
+        let mut conclusion = None;
+        loop {
+            self.position = 0;
+            let run = start(&mut self);
+            if matches!((&run.outcome, self.goal), (Outcome::Interrupted(_), Goal::Revisit(_))) {
+                continue;
+            }
+            let is_fault = !matches!(run.outcome, Outcome::Exit(_) | Outcome::Interrupted(_));
+            match conclusion {
+                Some(conclusion) => return conclusion,
+                None if is_fault && self.can_go_back && self.goal != Goal::End && self.position > 0 => {
+                    conclusion = Some(conclude(&mut self.narrator, &run));
+                    self.say("going back to just before the last instruction");
+                    (self.goal, self.furthest) = (Goal::Revisit(self.position), u64::MAX);
+                }
+                None => return conclude(&mut self.narrator, &run),
+            }
+        }
+    }
+
+    fn should_pause(&self, site: Site, state: &dyn Inspector) -> bool {
+        let has_arrived = match self.goal {
+            Goal::Revisit(position) => return self.position >= position,
+            Goal::End | Goal::Quit => return false,
+            Goal::Position(position) => self.position >= position,
+            Goal::Depth(thread, depth) => state.thread() == thread && state.depth() <= depth,
+        };
+        let hit = self.breakpoints.iter().find(|(_, (_, sites))| sites.contains(&site));
+        if let Some((number, (place, _))) = hit {
+            self.say(&format!("breakpoint {number}: {place}"));
+        }
+        has_arrived || hit.is_some()
+    }
+
+    /// Obeys commands until one sets a goal.
+    fn converse(&mut self, site: Site, state: &mut dyn Inspector) -> Goal {
+        self.show_place(site, state);
+        loop {
+            let Some(line) = prompt() else { return Goal::End };
+            let command = match self.last_command.clone().filter(|_| line.trim().is_empty()) {
+                Some(last) => Ok(last),
+                None => Command::parse(&line),
+            };
+            self.last_command = command.clone().ok();
+            match command.and_then(|command| self.obey(command, site, state)) {
+                Ok(ControlFlow::Break(goal)) => return goal,
+                Ok(ControlFlow::Continue(answer)) => self.say(&answer),
+                Err(problem) => self.say(&format!("error: {problem}")),
+            }
+        }
+    }
+
+    fn obey(
+        &mut self,
+        command: Command,
+        site: Site,
+        state: &mut dyn Inspector,
+    ) -> Result<ControlFlow<Goal, String>, String> {
+        let go = |goal| Ok(ControlFlow::Break(goal));
+        let mut view = View { narrator: &mut self.narrator, state, site };
+        Ok(ControlFlow::Continue(match command {
+            Command::Step(count) => return go(Goal::Position(self.position.saturating_add(count))),
+            Command::Next => return go(Goal::Depth(state.thread(), state.depth())),
+            Command::Finish => return go(Goal::Depth(state.thread(), state.depth().saturating_sub(1))),
+            Command::Continue => return go(Goal::Position(u64::MAX)),
+            Command::Quit => return go(Goal::Quit),
+            Command::Back(_) if !self.can_go_back => {
+                return Err("going back runs the program again, which with --dir would change host files twice".into());
+            }
+            Command::Back(count) => return go(Goal::Revisit(self.position.saturating_sub(count).max(1))),
+            Command::Print(name) => view.print(&name)?,
+            Command::Locals => view.locals(),
+            Command::Memory(name, length) => view.memory(&name, length)?,
+            Command::Backtrace => {
+                self.narrator.backtrace(&state.stack(MOST_FRAMES), state.depth().saturating_sub(MOST_FRAMES))
+            }
+            Command::List => self.listing(site).ok_or("the text of this function is not at hand")?,
+            Command::Help => HELP.to_owned(),
+            Command::Break(place) => {
+                let file = self.narrator.place(&[site]).map(|place| place.file).unwrap_or_default();
+                let sites = breakpoint::resolve(&self.narrator, &place, &file)?;
+                self.breakpoints_made += 1;
+                self.breakpoints.insert(self.breakpoints_made, (place, sites));
+                self.breakpoint_list()
+            }
+            Command::Breakpoints => self.breakpoint_list(),
+            Command::Delete(Some(number)) if !self.breakpoints.contains_key(&number) => {
+                return Err(format!("there is no breakpoint {number}"));
+            }
+            Command::Delete(number) => {
+                self.breakpoints.retain(|&its, _| number.is_some_and(|number| number != its));
+                self.breakpoint_list()
+            }
+        }))
+    }
+
+    fn breakpoint_list(&self) -> String {
+        let entries: Vec<_> =
+            self.breakpoints.iter().map(|(number, (place, _))| format!("{number} at {place}")).collect();
+        format!("breakpoints: {}", if entries.is_empty() { "none".to_owned() } else { entries.join(", ") })
+    }
+
+    fn show_place(&mut self, site: Site, state: &dyn Inspector) {
+        let thread =
+            Some(state.thread().0).filter(|&id| id != 0).map(|id| format!(", thread {id}")).unwrap_or_default();
+        let mut text =
+            format!("step {} in {}{thread}", state.steps(), source_map::name(self.narrator.module, site.global));
+        for place in self.narrator.places(site) {
+            text += &format!("\n  {}  {}", spell(&Place { column: 0, ..place.clone() }), self.narrator.code(&place));
+        }
+        self.say(&text);
+    }
+
+    fn listing(&mut self, site: Site) -> Option<String> {
+        let Place { file, line: here, .. } = self.narrator.place(&[site])?;
+        let sources = &self.narrator.shell.sources;
+        let lines = (here.saturating_sub(CONTEXT)..=here.saturating_add(CONTEXT)).filter_map(|number| {
+            Some(format!("{} {number:5}  {}", if number == here { '>' } else { ' ' }, sources.line(&file, number)?))
+        });
+        Some(lines.collect::<Vec<_>>().join("\n")).filter(|text| !text.is_empty())
+    }
+
+    fn say(&self, text: &str) {
+        text.lines().for_each(|line| self.narrator.shell.say(&visible(line)));
+    }
+
+    fn is_new(&self) -> bool {
+        self.position > self.furthest
+    }
+}
+
+/// The next command, or `None` at the end of the input. One that was not typed is echoed, to make a transcript.
+fn prompt() -> Option<String> {
+    let _ = write!(io::stderr(), "(llvet) ");
+    let mut line = String::new();
+    let has_line = interrupt::while_blocked(|| io::stdin().read_line(&mut line)).is_ok_and(|length| length > 0);
+    if !has_line || !io::stdin().is_terminal() {
+        let _ = writeln!(io::stderr(), "{}", visible(line.trim_end()));
+    }
+    has_line.then_some(line)
+}
+
+impl Monitor for Debugger<'_> {
+    fn follows_steps(&self) -> bool {
+        true
+    }
+
+    fn before(&mut self, site: Site, state: &mut dyn Inspector) -> ControlFlow<()> {
+        self.furthest = self.furthest.max(self.position);
+        self.position += 1;
+        let is_interrupted = interrupt::take_request();
+        if is_interrupted && self.goal == Goal::End {
+            return ControlFlow::Break(());
+        }
+        if self.should_pause(site, state) || is_interrupted {
+            self.goal = self.converse(site, state);
+            if matches!(self.goal, Goal::Revisit(_) | Goal::Quit) {
+                return ControlFlow::Break(());
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn warning(&mut self, finding: &Finding) {
+        if self.is_new() {
+            self.narrator.tell(Severity::Warning, "warning", finding);
+        }
+    }
+
+    fn passed_over(&mut self, finding: &Finding) {
+        if self.is_new() {
+            self.narrator.tell(Severity::Error, "ub", finding);
+        }
+    }
+
+    fn hint(&mut self, text: &str) {
+        if self.is_new() {
+            self.narrator.shell.emit(&Diagnostic::new(Severity::Note, "hint", text));
+        }
+    }
+}
+
+/// Passes on only the bytes that no earlier run of the session wrote.
+struct FirstTime {
+    stream: Box<dyn Write>,
+    written: usize,
+    shown: Rc<Cell<usize>>,
+}
+
+impl Write for FirstTime {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.stream.write_all(bytes.get(self.shown.get() - self.written..).unwrap_or_default())?;
+        self.written += bytes.len();
+        self.shown.set(self.shown.get().max(self.written));
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.stream.flush()
+    }
+}

@@ -1,0 +1,7 @@
+//! The set of a program's behaviours, found by running it again and again with other choices.
+
+mod choices;
+pub mod replay;
+mod search;
+
+pub use search::{Behaviour, Budget, Exploration, Search};
