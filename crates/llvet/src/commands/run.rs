@@ -153,7 +153,11 @@ impl Job {
             shell.say(&format!("returned {result}"));
             shell.report.set("result", result);
         }
-        let first = run.passed_over.first().or(run.outcome.finding()).and_then(|finding| execution::poison_rule(finding).or(finding.rule));
+        let first = run
+            .passed_over
+            .first()
+            .or(run.outcome.finding())
+            .and_then(|finding| execution::poison_rule(finding).or(finding.rule));
         if let Some(rule) = first {
             shell.say(&format!("`llvet explain {}` describes the rule", rule.name()));
         }

@@ -56,8 +56,9 @@ fn at_line(narrator: &Narrator<'_>, file: &Path, line: u32) -> Option<HashSet<Si
         return Some([site].into());
     }
     let is_on_line = |&site: &Site| {
-        let is_alloca =
-            |inst: llvet_ir::Inst| module.function(site.global).is_some_and(|it| matches!(it[inst].kind, InstKind::Alloca { .. }));
+        let is_alloca = |inst: llvet_ir::Inst| {
+            module.function(site.global).is_some_and(|it| matches!(it[inst].kind, InstKind::Alloca { .. }))
+        };
         let position =
             source_map::positions(module, site).into_iter().next().filter(|_| !site.inst.is_some_and(is_alloca));
         position.is_some_and(|it| it.line == line && (it.path.ends_with(file) || Path::new(&it.place().file) == file))

@@ -51,7 +51,7 @@ impl<'n> View<'_, 'n> {
             Named::Variable(ty, pointer) => {
                 let size = module.layout_of(ty).filter(|it| !it.scalable && it.store_size <= LARGEST_PRINTED);
                 let unfit = || format!("{name} cannot be shown as a value; try `memory {name}`");
-let size = size.ok_or_else(unfit)?;
+                let size = size.ok_or_else(unfit)?;
                 let bytes = self.state.bytes(pointer, size.store_size);
                 if bytes.len() as u64 != size.store_size {
                     return Err(format!("{name} is not live"));

@@ -57,17 +57,7 @@ impl<'a> Debugger<'a> {
     pub fn new(narrator: Narrator<'a>, can_go_back: bool) -> Self {
         let (goal, (breakpoints, shown)) = (Goal::Position(1), Default::default());
         let (position, furthest, breakpoints_made, last_command) = (0, 0, 0, None);
-        Self {
-            narrator,
-            can_go_back,
-            goal,
-            position,
-            furthest,
-            breakpoints,
-            breakpoints_made,
-            last_command,
-            shown,
-        }
+        Self { narrator, can_go_back, goal, position, furthest, breakpoints, breakpoints_made, last_command, shown }
     }
 
     /// Wraps the program's standard output and standard error for a new run.

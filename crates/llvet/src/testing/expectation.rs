@@ -35,7 +35,9 @@ impl Subject<'_> {
                 let (run, stdout) = self.run("main")?;
                 let (outcome, evidence) = (execution::outcome(&run.outcome), self.evidence(&run));
                 let fits = |finding: &&Finding| {
-                    [finding.rule, execution::poison_rule(finding)].iter().any(|rule| has_rule(rule.map(|it| it.name())))
+                    [finding.rule, execution::poison_rule(finding)]
+                        .iter()
+                        .any(|rule| has_rule(rule.map(|it| it.name())))
                 };
                 let finding = match expected.outcome {
                     "warning" if outcome.name == "exit" => match run.warnings.iter().chain(&run.leaks).find(fits) {
