@@ -5,6 +5,8 @@
 //! it stopped, mostly by running one IR instruction as the reference engine would.
 
 mod allocate;
+#[cfg(feature = "census")]
+mod census;
 mod coalesce;
 mod dispatch;
 mod lanes;
@@ -96,6 +98,8 @@ pub(crate) struct Fast {
     /// How each site calls each address; `None` if by the general path.
     links: FxHashMap<(u32, u64), Option<Link>>,
     promises: Vec<Rc<CallPromises>>,
+    #[cfg(feature = "census")]
+    census: census::Census,
 }
 
 impl Machine<'_, Fast> {
@@ -179,6 +183,8 @@ impl Engine for Fast {
     fn run(machine: &mut Machine<'_, Self>) -> Result<Event, Stop> {
         loop {
             let exit = dispatch::dispatch(machine);
+            #[cfg(feature = "census")]
+            machine.count_exit(exit);
             if let Some(event) = machine.handle(exit)? {
                 return Ok(event);
             }
