@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::analysis::{Facts, Operand, Surroundings};
 use crate::execute::{Callee, Event, HostPromises, PendingCall};
 use crate::image::Image;
-use crate::memory::{AddressSpace, ObjectKind, Objects, Slot, Span, Spoiled, Storage};
+use crate::memory::{AddressSpace, ObjectKind, Objects, Slot, Span, Spoiled, Storage, Watch};
 use crate::origins::Origins;
 use crate::promise::{Restrictions, StoredTypes, Terms};
 use crate::races::Races;
@@ -39,6 +39,11 @@ pub(crate) trait Engine: Default + 'static {
 
     /// The `pc` of what follows a block's phis.
     fn pc_of(machine: &Machine<'_, Self>, block: Block) -> u32;
+
+    /// Hands the caller the result of the newest frame, which is the host's and does not leave slowly, or else says no.
+    fn take_host_result(_machine: &mut Machine<'_, Self>, _value: &Value) -> bool {
+        false
+    }
 
     /// Like [`get`](Self::get), for a debugger that may ask too early.
     fn assigned(_machine: &mut Machine<'_, Self>, _operand: Operand) -> Option<Value> {
@@ -199,7 +204,12 @@ impl<'m, E: Engine> Machine<'m, E> {
     /// Some checks must see every access, whatever its object's capability says.
     pub fn update_watch(&mut self) {
         let in_region = self.thread.regions.last().is_some_and(|region| region.watching);
-        self.objects.watch_everything(in_region || self.races.is_watching() || self.options.checks.has(Rule::Tbaa));
+        self.races.turn_to(self.thread.id);
+        self.objects.set_watch(match self.races.is_watching() && self.options.checks.has(Rule::DataRace) {
+            _ if in_region || self.options.checks.has(Rule::Tbaa) => Watch::Everything,
+            true => Watch::Races,
+            false => Watch::Nothing,
+        });
     }
 
     pub fn notify<T>(&mut self, call: impl FnOnce(&mut dyn Monitor, &mut dyn Inspector) -> T) -> Option<T> {

@@ -30,6 +30,8 @@ pub(crate) enum Node {
         rule: Rule,
         why: String,
         shared: bool,
+        /// The operands of the last time, if `why` has yet to be worded for them.
+        unworded: Option<[u64; 2]>,
     },
     Undef {
         why: String,
@@ -87,7 +89,8 @@ impl Origins {
         self.scratch.write_fmt(why).expect("a string takes any text");
         let known = self.poison.entry((point, rule)).or_default();
         if let Some(&last) = known.get(SOURCES_PER_POINT) {
-            if let (_, Node::Poison { why, .. }) = &mut self.nodes[last.0 as usize] {
+            if let (_, Node::Poison { why, unworded, .. }) = &mut self.nodes[last.0 as usize] {
+                *unworded = None;
                 std::mem::swap(why, &mut self.scratch);
             }
             return last;
@@ -97,10 +100,23 @@ impl Origins {
             return origin;
         }
         let origin = Origin(self.nodes.len() as u32);
-        self.nodes
-            .push((point, Node::Poison { rule, why: self.scratch.clone(), shared: known.len() == SOURCES_PER_POINT }));
+        let shared = known.len() == SOURCES_PER_POINT;
+        self.nodes.push((point, Node::Poison { rule, why: self.scratch.clone(), shared, unworded: None }));
         known.push(origin);
         origin
+    }
+
+    /// Whether `origin` stands for all further poison that is made at `point`.
+    pub fn is_shared_at(&self, origin: Origin, point: Point) -> bool {
+        matches!(self.node(origin), (at, Node::Poison { shared: true, .. }) if at == point)
+    }
+
+    /// A binary instruction has made poison of a shared origin once more.
+    #[inline(always)]
+    pub fn note_operands(&mut self, origin: Origin, operands: [u64; 2]) {
+        if let (_, Node::Poison { unworded, .. }) = &mut self.nodes[origin.0 as usize] {
+            *unworded = Some(operands);
+        }
     }
 
     pub fn undef(&mut self, point: Point, why: fmt::Arguments<'_>) -> Origin {

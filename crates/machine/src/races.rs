@@ -3,15 +3,17 @@
 //! Every load sees the latest store, but an atomic operation orders only what its ordering promises. So a race that
 //! weak ordering allows is found even though this run read the right value.
 
+use std::ops::Range;
+
 use llvet_ir::AtomicOrdering;
 use llvet_semantics::{Byte, Note, Rule, Stop};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::ThreadId;
 use crate::machine::{Engine, Machine};
-use crate::memory::{Access, ObjectKind, Slot, Spoiled, Style};
+use crate::memory::{Access, Key, Slot, Spoiled, Style, words};
 use crate::trace::Trace;
-use crate::{Family, ThreadId};
 
 /// For each thread, how much of it happens before.
 #[derive(Clone, Debug, Default)]
@@ -59,6 +61,20 @@ struct Past {
     atomic: bool,
 }
 
+/// What one thread has done to a word since it last released anything, with no other thread in between. Doing it
+/// again can neither race nor change what will.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(32))]
+struct Recent {
+    word: u64,
+    /// The key that the object was born with.
+    object: u64,
+    epoch: u64,
+    /// The bytes that were read or written, and those that were written.
+    masks: [u8; 2],
+}
+
+const RECENT_WORDS: usize = 4096;
 const WORDS_PER_PAGE: u64 = 128;
 type Page = Box<[SmallVec<[Past; 1]>]>;
 
@@ -84,6 +100,10 @@ pub(crate) struct Races {
     locks: FxHashMap<u64, Clock>,
     sequential_fences: Clock,
     pages: FxHashMap<u64, Page>,
+    /// By the low bits of the word; empty unless watching.
+    recent: Vec<Recent>,
+    /// The running thread and its own time.
+    epoch: u64,
 }
 
 fn acquires(ordering: AtomicOrdering) -> bool {
@@ -95,8 +115,42 @@ fn releases(ordering: AtomicOrdering) -> bool {
 }
 
 impl Races {
+    #[inline(always)]
     pub fn is_watching(&self) -> bool {
         self.watching
+    }
+
+    /// Notes which thread runs from now on.
+    pub fn turn_to(&mut self, thread: ThreadId) {
+        let time = self.threads.get(thread.0 as usize).map_or(0, |clocks| clocks.now.of(thread.0));
+        self.epoch = u64::from(thread.0) << 32 | u64::from(time);
+    }
+
+    fn tick(&mut self, running: ThreadId) {
+        self.threads[running.0 as usize].now.tick(running);
+        self.turn_to(running);
+    }
+
+    /// Whether an access that is not atomic only repeats what the running thread has just done.
+    #[inline(always)]
+    pub fn is_repeat(&self, birth: Key, addresses: Range<u64>, writes: bool) -> bool {
+        words(addresses).all(|(word, mask)| {
+            self.recent.get(word as usize % RECENT_WORDS).is_some_and(|recent| {
+                (recent.word, recent.object, recent.epoch) == (word, birth.0, self.epoch)
+                    && mask & !recent.masks[usize::from(writes)] == 0
+            })
+        })
+    }
+
+    /// With no `birth`, nothing that came before the access may be taken as a reason to skip a later one.
+    fn note_recent(&mut self, birth: Option<Key>, addresses: Range<u64>, writes: bool) {
+        let (object, epoch) = (birth.map_or(0, |key| key.0), self.epoch);
+        for (word, mask) in words(addresses) {
+            let recent = &mut self.recent[word as usize % RECENT_WORDS];
+            let is_same = (recent.word, recent.object, recent.epoch) == (word, object, epoch);
+            let [touched, written] = if is_same { recent.masks } else { [0; 2] };
+            *recent = Recent { word, object, epoch, masks: [touched | mask, written | if writes { mask } else { 0 }] };
+        }
     }
 
     pub fn spawn(&mut self, parent: ThreadId, child: ThreadId) {
@@ -107,7 +161,8 @@ impl Races {
         }
         let mut now = self.threads[parent.0 as usize].now.clone();
         now.tick(child);
-        self.threads[parent.0 as usize].now.tick(parent);
+        self.tick(parent);
+        self.recent.resize(RECENT_WORDS, Recent::default());
         self.threads.push(ThreadClocks { now, ..ThreadClocks::default() });
         (self.live, self.watching) = (self.live + 1, true);
     }
@@ -122,9 +177,8 @@ impl Races {
 
     pub fn release(&mut self, thread: ThreadId, lock: u64) {
         if self.watching {
-            let now = &mut self.threads[thread.0 as usize].now;
-            self.locks.entry(lock).or_default().join(now);
-            now.tick(thread);
+            self.locks.entry(lock).or_default().join(&self.threads[thread.0 as usize].now);
+            self.tick(thread);
         }
     }
 
@@ -136,6 +190,7 @@ impl Races {
         if self.live == 1 && (0..).zip(&self.ended.0).all(|(other, &time)| time <= now.of(other)) {
             self.watching = false;
             self.pages.clear();
+            self.recent.clear();
             self.variables.clear();
             self.locks.clear();
         }
@@ -164,7 +219,7 @@ impl Races {
         }
         published.join(if releases(ordering) { &clocks.now } else { &clocks.fenced });
         if releases(ordering) {
-            clocks.now.tick(thread);
+            self.tick(thread);
         }
     }
 
@@ -182,7 +237,7 @@ impl Races {
         }
         if releases(ordering) {
             clocks.fenced = clocks.now.clone();
-            clocks.now.tick(thread);
+            self.tick(thread);
         }
     }
 
@@ -243,17 +298,17 @@ impl<E: Engine> Machine<'_, E> {
 
     fn look_for_race(&mut self, access: Access, slot: Slot, frees: bool) -> Result<(), Stop> {
         let object = &self.objects[slot];
-        // The library locks its own objects.
-        let exempt = matches!(
-            object.kind,
-            ObjectKind::Private | ObjectKind::HostVariable(_) | ObjectKind::Heap(Family::Runtime)
-        );
-        if exempt || !object.writable || !self.options.checks.has(Rule::DataRace) {
+        if !object.is_shared() || !self.options.checks.has(Rule::DataRace) {
             return Ok(());
         }
         let (thread, object, atomic) = (self.thread.id.0, object.serial as u32, access.style == Style::Atomic);
         let new = Past { thread, time: 0, object, trace: self.trace(), mask: 0, wrote: access.writes(), atomic };
-        let Some(past) = self.races.access(access, new, frees) else { return Ok(()) };
+        let race = self.races.access(access, new, frees);
+        if !frees {
+            let birth = (race.is_none() && !atomic).then(|| self.objects.birth_key(slot));
+            self.races.note_recent(birth, access.addresses(), access.writes());
+        }
+        let Some(past) = race else { return Ok(()) };
         // What a racing volatile load gives is left to the target.
         if !access.writes() && access.style != Style::Volatile {
             let point = self.point();

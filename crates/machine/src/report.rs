@@ -3,7 +3,7 @@
 use std::fmt;
 
 use llvet_ir::{InstKind, Name};
-use llvet_semantics::{Origin, Rule, Scalar, State, Stop};
+use llvet_semantics::{Bits, Origin, Rule, Scalar, State, Stop};
 use rustc_hash::FxHashSet;
 
 use crate::machine::{Engine, Machine};
@@ -147,10 +147,12 @@ impl<E: Engine> Machine<'_, E> {
         let describe = |origin| {
             let (point, node) = self.origins.node(origin);
             let message = match node {
-                Node::Poison { rule, why, shared: false } => {
+                Node::Poison { rule, why, shared: false, .. } => {
                     format!("the poison was made here: {why} [{}]", rule.name())
                 }
-                Node::Poison { rule, why, .. } => {
+                Node::Poison { rule, why, unworded, .. } => {
+                    let worded = unworded.and_then(|operands| self.explain_poison(point, operands));
+                    let (rule, why) = worded.unwrap_or_else(|| (*rule, why.clone()));
                     format!("the poison was made here; the last time, {why} [{}]", rule.name())
                 }
                 Node::Undef { why } => format!("the undef was made here: {why}"),
@@ -169,6 +171,13 @@ impl<E: Engine> Machine<'_, E> {
         let mut remarks: Vec<_> = self.origins.path(origin).map(describe).collect();
         remarks.reverse();
         remarks
+    }
+
+    fn explain_poison(&self, point: Point, operands: [u64; 2]) -> Option<(Rule, String)> {
+        let (function, inst) = self.instruction_at(point)?;
+        let (data, InstKind::Binary { op, .. }) = (&function[inst], &function[inst].kind) else { return None };
+        let llvet_ir::TypeData::Int(width) = self.module[data.ty] else { return None };
+        llvet_semantics::explain_poison(*op, data.flags, operands.map(|bits| Bits::new(width, bits.into())).each_ref())
     }
 
     pub fn unwritten_origin(&mut self, slot: Slot) -> Origin {

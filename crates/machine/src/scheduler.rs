@@ -125,6 +125,9 @@ impl<E: Engine> Machine<'_, E> {
             return Ok(());
         }
         let ready = self.await_ready_threads(true)?;
+        if expired && !ready.is_empty() {
+            self.choices_incomplete("a thread ran so long that it was preempted, which leaves out schedules");
+        }
         let may_stay = is_ready(&self.thread) && (!expired || ready.is_empty());
         let choice = self.choose(Choice::Schedule, ready.len() as u64 + u64::from(may_stay)) as usize;
         match choice.checked_sub(may_stay.into()) {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use crate::execute::VariadicArguments;
 use crate::memory::Stack;
-use crate::promise::{ActiveScope, Region, ScopeHistory};
+use crate::promise::{ActiveScope, Histories, Region};
 use crate::trace::{Callers, Point, Routine};
 use crate::{Pointer, ThreadId};
 
@@ -26,6 +26,8 @@ pub(crate) struct Frame {
     pub needs_cleanup: bool,
     /// Whether its `ret` has more to do than the fast engine's does.
     pub leaves_slowly: bool,
+    /// Whether it has an entry in its thread's [`Histories`].
+    pub has_history: bool,
 }
 
 /// A frame's registers, in the engine's own units.
@@ -46,6 +48,7 @@ impl Frame {
             callers: Callers::UNKNOWN,
             needs_cleanup: false,
             leaves_slowly: true,
+            has_history: false,
         }
     }
 
@@ -86,7 +89,6 @@ pub(crate) struct Extra {
     /// Whether the caller's stack objects are barred for it.
     pub is_tail_call: bool,
     pub jump_targets: Vec<JumpTarget>,
-    pub history: Option<Box<ScopeHistory>>,
     pub continuation: Option<crate::Continuation>,
 }
 
@@ -111,6 +113,7 @@ pub(crate) struct Thread<R> {
     pub stack: Stack,
     pub scopes: Vec<ActiveScope>,
     pub regions: Vec<Region>,
+    pub histories: Histories,
     pub thread_locals: FxHashMap<Global, Pointer>,
     /// The exception and the selector that the next `landingpad` gives.
     pub landing: (Pointer, i32),
@@ -127,6 +130,7 @@ impl<R: Default> Thread<R> {
             stack: Stack::default(),
             scopes: Vec::new(),
             regions: Vec::new(),
+            histories: Histories::default(),
             thread_locals: FxHashMap::default(),
             landing: (Pointer::NULL, 0),
         }

@@ -56,6 +56,16 @@ pub(crate) fn binary(cx: &mut dyn Context, op: BinaryOp, flags: Flags, a: &Scala
     Ok(operation.finish(own.value, |[a, b]| rules::binary(op, a, b)))
 }
 
+/// The rule by which a binary instruction makes poison of defined operands, and why; `None` if it makes none.
+pub fn explain_poison(op: BinaryOp, flags: Flags, values: [&Bits; 2]) -> Option<(Rule, String)> {
+    if outcome(op, Flags::NONE, values).poison {
+        return Some((Rule::ShiftAmount, fmt::from_fn(|out| too_far(values[1], out)).to_string()));
+    }
+    let (_, rule) =
+        FLAG_RULES.into_iter().find(|&(flag, _)| flags.contains(flag) && outcome(op, flag, values).poison)?;
+    Some((rule, fmt::from_fn(|out| explain_flag(op, rule, values, out)).to_string()))
+}
+
 fn too_far(amount: &Bits, out: &mut fmt::Formatter<'_>) -> fmt::Result {
     write!(out, "the shift amount {} is too large for i{}", amount.decimal(false), amount.width())
 }

@@ -1,10 +1,12 @@
 //! What both engines need to know of a function before it runs. It is worked out at the first call.
 
+mod alias_scopes;
 mod annotations;
 mod gep;
 mod usage;
 
-pub(crate) use annotations::{AliasClass, AliasScopes, Annotations};
+pub(crate) use alias_scopes::{AliasClass, AliasScopes, BLOCK_SCOPE, ScopedAccess};
+pub(crate) use annotations::Annotations;
 pub(crate) use gep::{GepStep, gep_steps};
 pub(crate) use llvet_ir::Value as Operand;
 use llvet_ir::{

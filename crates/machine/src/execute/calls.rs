@@ -33,6 +33,10 @@ impl CallSite<'_> {
         module.type_of(self.function, self.call.args[index])
     }
 
+    pub fn is_tail(&self) -> bool {
+        matches!(self.call.tail, Some(TailKind::Tail | TailKind::MustTail))
+    }
+
     /// Whether the caller's frame must be gone before the callee's is made.
     pub fn replaces_caller(&self) -> bool {
         const TAILCC: Convention = Convention(18);
@@ -463,8 +467,8 @@ impl<'m, E: Engine> Machine<'m, E> {
         if variadic.is_some() {
             self.thread.extra().variadic = variadic;
         }
-        if !replaces_caller {
-            self.bar_for_tail_call(site);
+        if !replaces_caller && site.is_some_and(|site| site.is_tail()) {
+            self.bar_for_tail_call();
         }
         if let Some(index) = promises.returned {
             self.thread.extra().must_return = Some((index, args[index].clone()));
@@ -496,10 +500,9 @@ impl<'m, E: Engine> Machine<'m, E> {
         Ok(self.moved_or_paused())
     }
 
-    /// Keeps the newest frame off its caller's stack objects, if `tail` promises that.
-    pub fn bar_for_tail_call(&mut self, site: Option<CallSite<'m>>) {
-        let is_tail = site.is_some_and(|site| matches!(site.call.tail, Some(TailKind::Tail | TailKind::MustTail)));
-        if is_tail && self.options.checks.has(Rule::TailCall) && self.bar_locals(self.thread.depth() as u32 - 1, true) {
+    /// Keeps the newest frame off its caller's stack objects, as `tail` promises.
+    pub fn bar_for_tail_call(&mut self) {
+        if self.options.checks.has(Rule::TailCall) && self.bar_locals(self.thread.depth() as u32 - 1, true) {
             self.thread.extra().is_tail_call = true;
         }
     }

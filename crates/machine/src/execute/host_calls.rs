@@ -27,6 +27,16 @@ impl Default for PendingCall {
     }
 }
 
+/// What a call of a host function promises, whatever its arguments.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct HostTerms {
+    /// A bit for each of the first arguments that is `readonly` or `readnone`.
+    unwritable: u64,
+    writes_no_memory: bool,
+    has_no_outside_effect: bool,
+    is_tail: bool,
+}
+
 /// What the declaration and the call of the running host function promise that it will not write.
 #[derive(Debug, Default)]
 pub(crate) struct HostPromises {
@@ -43,7 +53,7 @@ impl HostPromises {
     }
 }
 
-pub(super) fn kind_of(module: &Module, ty: Type) -> Kind {
+pub(crate) fn kind_of(module: &Module, ty: Type) -> Kind {
     match module[ty] {
         TypeData::Void => Kind::Void,
         TypeData::Int(width) => Kind::Int(width),
@@ -77,39 +87,52 @@ impl<'m, E: Engine> Machine<'m, E> {
             })),
         }
         self.host_call.result = site.map_or(Kind::Other, |site| kind_of(module, site.result()));
-        self.note_host_promises(site, routine, &args);
+        let terms = self.host_terms(site, routine, args.len());
         self.host_call.args.clear();
         self.host_call.args.extend(args);
-        let end = self.thread.top().window.end;
-        self.push_frame(Frame::new(routine, Point::HEADER, 0, Window { start: end, end }))?;
-        if self.thread.frames[self.thread.depth() - 1].needs_cleanup {
-            self.bar_for_tail_call(site);
-        }
-        Ok(Flow::Event(Event::HostCall(function)))
+        self.begin_host_call(routine, function, terms)
     }
 
-    fn note_host_promises(&mut self, site: Option<CallSite<'m>>, routine: Routine, args: &[Value]) {
+    pub fn host_terms(&self, site: Option<CallSite<'m>>, routine: Routine, arg_count: usize) -> HostTerms {
         let lists = self.attribute_lists(site, routine);
-        let terms: RegionTerms = self.promised_effects(site, lists);
-        let promises = &mut self.host_promises;
-        promises.writes_no_memory =
-            ![MemoryLocation::Argument, MemoryLocation::Other].iter().any(|&it| terms.effects.get(it).writes());
-        promises.has_no_outside_effect = !terms.allows_outside_effects();
+        let region: RegionTerms = self.promised_effects(site, lists);
         let is_unwritable =
-            |index| lists.iter().any(|list| self.terms[list.param(index).index()].pointer.forbids_writing());
-        let provenance = |index: usize| {
-            args[index]
-                .parts()
-                .first()
-                .and_then(|arg| if let Value::Scalar(arg) = arg { arg.provenance() } else { None })
-        };
-        for (index, its) in
-            (0..args.len()).filter(|&index| is_unwritable(index)).filter_map(|index| Some((index, provenance(index)?)))
-        {
-            if (0..args.len()).all(|other| provenance(other) != Some(its) || is_unwritable(other)) {
+            |&index: &usize| lists.iter().any(|list| self.terms[list.param(index).index()].pointer.forbids_writing());
+        let writes = |location| region.effects.get(location).writes();
+        HostTerms {
+            unwritable: (0..arg_count.min(64)).filter(is_unwritable).fold(0, |mask, index| mask | 1 << index),
+            writes_no_memory: !writes(MemoryLocation::Argument) && !writes(MemoryLocation::Other),
+            has_no_outside_effect: !region.allows_outside_effects(),
+            is_tail: site.is_some_and(|site| site.is_tail()),
+        }
+    }
+
+    /// Enters a host function whose arguments are in `host_call`.
+    #[inline]
+    pub fn begin_host_call(
+        &mut self,
+        routine: Routine,
+        function: HostFunction,
+        terms: HostTerms,
+    ) -> Result<Flow, Stop> {
+        let (promises, args) = (&mut self.host_promises, &self.host_call.args);
+        (promises.writes_no_memory, promises.has_no_outside_effect) =
+            (terms.writes_no_memory, terms.has_no_outside_effect);
+        let is_unwritable = |index: usize| terms.unwritable.checked_shr(index as u32).is_some_and(|bits| bits & 1 != 0);
+        let provenance = |index: usize| if let Value::Scalar(arg) = &args[index] { arg.provenance() } else { None };
+        for index in (0..args.len()).filter(|&index| is_unwritable(index)) {
+            if let Some(its) = provenance(index)
+                && (0..args.len()).all(|other| is_unwritable(other) || provenance(other) != Some(its))
+            {
                 promises.unwritable.push((its, index as u32));
             }
         }
+        let Frame { window: Window { end, .. }, needs_cleanup, .. } = *self.thread.top();
+        self.push_frame(Frame::new(routine, Point::HEADER, 0, Window { start: end, end }))?;
+        if needs_cleanup && terms.is_tail {
+            self.bar_for_tail_call();
+        }
+        Ok(Flow::Event(Event::HostCall(function)))
     }
 
     #[inline]
@@ -206,7 +229,11 @@ impl<'m, E: Engine> Machine<'m, E> {
     }
 
     pub fn return_from_host(&mut self, value: Value) -> Result<Flow, Stop> {
-        let routine = self.thread.top().routine;
+        let Frame { routine, leaves_slowly, .. } = *self.thread.top();
+        if !leaves_slowly && E::take_host_result(self, &value) {
+            self.pop_frame(Departure::Return);
+            return Ok(Flow::Moved);
+        }
         self.check_departure(AttributeKind::NoReturn, Rule::NoReturn, "returns")?;
         self.pop_frame(Departure::Return);
         let Some(site) = self.call_site_at(self.thread.depth()) else {

@@ -1,15 +1,16 @@
 //! The memory instructions: `alloca`, `load`, `store`, `fence`, `cmpxchg` and `atomicrmw`.
 
-use llvet_ir::{Align, AtomicOrdering, Function, Inst, InstKind, Type};
+use llvet_ir::{Align, AtomicOrdering, Function, Inst, InstKind, Type, TypeData};
 use llvet_semantics::{
     Byte, Context, Rule, Scalar, State, Stop, Value, atomic_update, decode, decode_scalar, encode, encode_scalar,
     require_holdable,
 };
+use smallvec::SmallVec;
 
 use super::{Event, Flow};
 use crate::analysis::Operand;
 use crate::machine::{Engine, Machine};
-use crate::memory::{Access, Key, Life, Location, Mode, ObjectKind, Style};
+use crate::memory::{Access, Key, Life, Location, Mode, ObjectKind, Storage, Style};
 use crate::origins::Step;
 use crate::promise::Role;
 use crate::races::AtomicKind;
@@ -102,6 +103,12 @@ impl<'m, E: Engine> Machine<'m, E> {
         ty: Type,
         length: u64,
     ) -> Result<Value, Stop> {
+        if let TypeData::Int(_) | TypeData::Pointer(0) = self.module[ty]
+            && let Some(width) = self.module.layout_of(ty).and_then(|layout| layout.bits.try_into().ok())
+            && let Some(scalar) = self.plain_word(location, width, ty == Type::PTR)
+        {
+            return Ok(scalar.into());
+        }
         let (module, mut bytes) = (self.module, self.take_buffer(length));
         self.read_checked(pointer, location, &mut bytes);
         let mut value = decode(self, module, ty, &bytes)?;
@@ -112,10 +119,42 @@ impl<'m, E: Engine> Machine<'m, E> {
         Ok(value)
     }
 
+    /// Whether storage can hold a scalar of this width without taking it apart.
+    #[inline]
+    fn is_whole_word(&self, width: u32) -> bool {
+        matches!(width, 8 | 16 | 32 | 64) && !self.big_endian && self.pointer_width == 64
+    }
+
+    /// A shortcut for the common load, after its check.
+    #[inline]
+    fn plain_word(&mut self, location: Option<Location>, width: u32, is_pointer: bool) -> Option<Scalar> {
+        let location = location.filter(|_| self.spoiled.is_empty() && self.is_whole_word(width))?;
+        let (address, key) = self.storage.load_word(location, (width / 8) as u8)?;
+        if !is_pointer {
+            self.objects.expose(key);
+        }
+        Some(Pointer { address, provenance: key.provenance() }.to_scalar(width))
+    }
+
+    fn write_scalar(&mut self, access: Access, value: &Scalar) -> Result<(), Stop> {
+        let (is_word, big_endian) = (self.is_whole_word(value.width()) && value.origin().is_none(), self.big_endian);
+        self.write_with(access, |storage, at| {
+            let (size, bits) = (access.length as u8, value.bits.low_u64());
+            if !is_word || storage.store_word(at, size, bits, value.provenance().into()).is_none() {
+                let mut bytes = SmallVec::<[Byte; 16]>::from_elem(Byte::UNWRITTEN, access.length as usize);
+                encode_scalar(value, big_endian, &mut bytes);
+                storage.write(at, &bytes);
+            }
+        })
+    }
+
     pub(super) fn store_value(&mut self, place: Place, mut value: Value) -> Result<(), Stop> {
         let access = self.access_to(place, Mode::Write)?;
-        let mut bytes = self.take_buffer(access.length);
         self.follow(&mut value, Step::Stored);
+        if let Value::Scalar(scalar) = &value {
+            return self.write_scalar(access, scalar);
+        }
+        let mut bytes = self.take_buffer(access.length);
         encode(self.module, place.ty, self.options.vscale, &value, &mut bytes);
         self.write_bytes(access, &bytes)?;
         self.byte_buffer = bytes;
@@ -132,17 +171,21 @@ impl<'m, E: Engine> Machine<'m, E> {
     /// A load that claims no alignment.
     pub fn load_scalar(&mut self, pointer: Pointer, kind: Kind, style: Style) -> Result<Scalar, Stop> {
         let width = self.width_of_kind(kind);
-        let mut bytes = smallvec::SmallVec::<[Byte; 16]>::from_elem(Byte::UNWRITTEN, width.div_ceil(8) as usize);
-        self.read_bytes(Access { style, ..Access::bulk(Mode::Read, pointer, bytes.len() as u64) }, &mut bytes)?;
+        let access = Access { style, ..Access::bulk(Mode::Read, pointer, width.div_ceil(8).into()) };
+        let location = self.check_access(access)?;
+        self.check_annotations(access, location)?;
+        if let Some(scalar) = self.plain_word(location, width, kind == Kind::Pointer) {
+            return Ok(scalar);
+        }
+        let mut bytes = SmallVec::<[Byte; 16]>::from_elem(Byte::UNWRITTEN, access.length as usize);
+        self.read_checked(pointer, location, &mut bytes);
         let (pointer_bytes, big_endian) = (self.pointer_width.div_ceil(8) as usize, self.big_endian);
         decode_scalar(self, width, kind == Kind::Pointer, pointer_bytes, big_endian, &bytes)
     }
 
     pub fn store_scalar(&mut self, pointer: Pointer, value: &Scalar, style: Style) -> Result<(), Stop> {
-        let mut bytes =
-            smallvec::SmallVec::<[Byte; 16]>::from_elem(Byte::UNWRITTEN, value.bits.width().div_ceil(8) as usize);
-        encode_scalar(value, self.big_endian, &mut bytes);
-        self.write_bytes(Access { style, ..Access::bulk(Mode::Write, pointer, bytes.len() as u64) }, &bytes)
+        let length = value.width().div_ceil(8).into();
+        self.write_scalar(Access { style, ..Access::bulk(Mode::Write, pointer, length) }, value)
     }
 
     pub(super) fn width_of_kind(&self, kind: Kind) -> u32 {

@@ -15,7 +15,7 @@ mod variadic;
 
 pub(crate) use callee::{Builtin, Callee};
 pub(crate) use calls::{CallPromises, CallSite, same_representation};
-pub(crate) use host_calls::{HostPromises, PendingCall};
+pub(crate) use host_calls::{HostPromises, HostTerms, PendingCall, kind_of};
 use llvet_ir::{Function, Inst, InstKind, Type};
 use llvet_semantics::{Context, Rule, Scalar, Stop, Value, evaluate};
 use smallvec::SmallVec;

@@ -4,11 +4,11 @@ use llvet_ir::{BinaryOp, CastOp, Flags, IntPredicate};
 use llvet_semantics::int::{self, IntOp, Word};
 
 use super::lanes::{self, arithmetic, defined};
-use super::op::{Bulk, Indexed, Near, Op, Reg, Step};
-use super::registers::{Frame, is_tainted, map_origin};
-use super::{Code, Fast, POOLED};
+use super::op::{Op, Reg};
+use super::registers::{Frame, get, is_tainted, map_origin, plain, plain_pair, put, shift, window};
+use super::{Code, Fast, POOLED, access};
 use crate::machine::Machine;
-use crate::memory::{Key, Life, ObjectKind, Objects, Planes};
+use crate::memory::{Key, Life, Mode, ObjectKind};
 use crate::thread::{self, Thread, Window};
 use crate::trace::{Callers, Point, Trace};
 
@@ -23,124 +23,58 @@ pub(super) enum Exit {
     Entered { site: u32 },
 }
 
+/// Copies an entry of `Code::operands` to a register, and gives its tag.
 #[inline(always)]
-fn get(frame: &Frame, register: Reg) -> (u64, u64) {
-    (frame[usize::from(register)], frame[usize::from(register) + 1])
-}
-
-#[inline(always)]
-fn put(frame: &mut Frame, register: Reg, (bits, tag): (u64, u64)) {
-    (frame[usize::from(register)], frame[usize::from(register) + 1]) = (bits, tag);
-}
-
-/// A register that is neither poison nor undef.
-#[inline(always)]
-fn plain(frame: &Frame, register: Reg) -> Option<u64> {
-    let (bits, tag) = get(frame, register);
-    (!is_tainted(tag)).then_some(bits)
-}
-
-#[inline(always)]
-fn plain_pair(frame: &Frame, a: Reg, b: Reg) -> Option<(u64, u64)> {
-    let ((a, a_tag), (b, b_tag)) = (get(frame, a), get(frame, b));
-    (!is_tainted(a_tag | b_tag)).then_some((a, b))
-}
-
-/// An entry of `Code::operands`.
-#[inline(always)]
-fn listed(frame: &Frame, code: &Code, entry: u32) -> (u64, u64) {
-    if entry & POOLED == 0 { get(frame, entry as Reg) } else { code.pool[(entry & !POOLED) as usize].into() }
-}
-
-/// Whether `length` bytes at an address are plainly open to a key.
-trait Permit: Fn(Key, u64, u64) -> bool {}
-impl<T: Fn(Key, u64, u64) -> bool> Permit for T {}
-
-/// The address of an access. Checking from the base on also shows that the step to it stays in bounds.
-#[inline(always)]
-fn near_address(frame: &Frame, near: Near, size: u64, permit: impl Permit) -> Option<u64> {
-    let ((base, tag), offset) = (get(frame, near.base), u64::from(near.offset));
-    let address = base.wrapping_add(offset);
-    (permit(Key(tag), base, offset + size) && address & u64::from(near.align) == 0).then_some(address)
-}
-
-#[inline(always)]
-fn indexed_address(frame: &Frame, at: Indexed, size: u64, permit: impl Permit) -> Option<u64> {
-    let (base, tag) = get(frame, at.near.base);
-    let index = i32::try_from(Word::new(at.index_width.into()).signed(plain(frame, at.index)?)).ok()?;
-    let offset = i64::from(index) * i64::from(at.stride) + i64::from(at.near.offset);
-    let address = base.wrapping_add_signed(offset);
-    let permitted = if index >= 0 {
-        permit(Key(tag), base, offset as u64 + size)
-    } else {
-        at.may_step_back && permit(Key(tag), address, size.max(offset.unsigned_abs()))
-    };
-    (permitted && address & u64::from(at.near.align) == 0).then_some(address)
-}
-
-/// A pointer `offset` further on, if no flag of `getelementptr` could make that poison.
-#[inline(always)]
-fn stepped(frame: &Frame, objects: &Objects, step: Step, offset: i64) -> Option<(u64, u64)> {
-    let (base, tag) = get(frame, step.base);
-    let address = base.checked_add_signed(offset)?;
-    (!is_tainted(tag) && (objects.spans(Key(tag), base, address) || !step.inbounds || offset == 0))
-        .then_some((address, tag))
-}
-
-#[inline(always)]
-fn bulk_length(frame: &Frame, bulk: Bulk) -> Option<u64> {
-    let least = u64::from(bulk.least);
-    { bulk.length }.map_or(Some(least), |length| plain(frame, length.get() - 1).filter(|&length| length >= least))
-}
-
-/// Whether a pointer is open to a copy or fill. For none of no bytes, it need only keep its attributes.
-#[inline(always)]
-fn is_open((address, tag): (u64, u64), length: u64, align: u8, permit: impl Permit) -> bool {
-    address & u64::from(align) == 0
-        && (permit(Key(tag), address, length) || length == 0 && address != 0 && !is_tainted(tag))
-}
-
-#[inline(never)]
-fn copy(frame: &Frame, objects: &Objects, planes: &mut Planes<'_>, bulk: Bulk) -> Option<()> {
-    let (to, from, length) = (get(frame, bulk.to), get(frame, bulk.from), bulk_length(frame, bulk)?);
-    let is_allowed = is_open(to, length, bulk.aligns[0], |key, at, length| objects.may_write(key, at, length))
-        && is_open(from, length, bulk.aligns[1], |key, at, length| objects.may_read(key, at, length))
-        && (bulk.may_overlap || to.0 == from.0 || to.0.abs_diff(from.0) >= length);
-    if length == 0 { is_allowed.then_some(()) } else { is_allowed.then(|| planes.copy(to.0, from.0, length))? }
-}
-
-#[inline(never)]
-fn fill(frame: &Frame, objects: &Objects, planes: &mut Planes<'_>, bulk: Bulk) -> Option<()> {
-    let (to, byte, length) = (get(frame, bulk.to), plain(frame, bulk.from)?, bulk_length(frame, bulk)?);
-    is_open(to, length, bulk.aligns[0], |key, at, length| objects.may_write(key, at, length)).then_some(())?;
-    if length > 0 {
-        planes.fill(to.0, length, byte as u8);
+fn put_listed(frame: &mut Frame, code: &Code, to: Reg, entry: u32) -> u64 {
+    match entry & POOLED {
+        0 => shift(frame, to, entry as Reg),
+        _ => put(frame, to, code.pool[(entry & !POOLED) as usize].into()),
     }
-    Some(())
-}
-
-#[inline(always)]
-fn window(registers: &mut [u64], start: u32) -> &mut Frame {
-    registers[start as usize..].first_chunk_mut().expect("a whole window is reserved past every frame")
+    get(frame, to).1
 }
 
 pub(super) fn dispatch(machine: &mut Machine<'_, Fast>) -> Exit {
-    let Machine { engine: Fast { code, .. }, objects, storage, thread, origins, options, counter, deadline, .. } =
-        machine;
-    let Thread { frames, registers, stack, scopes, regions, extras, .. } = thread;
+    let Machine {
+        engine: Fast { code, .. },
+        objects,
+        storage,
+        thread,
+        origins,
+        options,
+        counter,
+        deadline,
+        races,
+        facts,
+        ..
+    } = machine;
+    let Thread { frames, registers, stack, scopes, regions, extras, histories, .. } = thread;
     let (code, ops, mut planes): (&Code, &[Op], _) = (code, &code.ops, storage.planes());
     // The last word at which a callee's frame may end.
     let room = registers.len() - size_of::<Frame>() / 8;
     let top = frames.last().expect("a function is running");
-    let (mut pc, mut frame) = (top.pc as usize, window(registers, top.window.start));
+    // The operations from the next on. Following a pointer takes fewer instructions than indexing.
+    let (mut rest, mut frame) = (ops[top.pc as usize..].iter(), window(registers, top.window.start));
     let mut fuel = *deadline - *counter;
 
     let exit = 'run: loop {
+        macro_rules! pc {
+            () => {
+                ops.len() - rest.len() - 1
+            };
+        }
+        macro_rules! go {
+            ($pc:expr) => {
+                rest = ops[$pc as usize..].iter()
+            };
+        }
         macro_rules! sure {
             ($attempt:expr) => {
                 match $attempt {
                     Some(value) => value,
-                    None => break 'run Exit::GaveUp,
+                    None => {
+                        std::hint::cold_path();
+                        break 'run Exit::GaveUp;
+                    }
                 }
             };
         }
@@ -190,21 +124,14 @@ pub(super) fn dispatch(machine: &mut Machine<'_, Fast>) -> Exit {
             };
         }
         macro_rules! load {
-            ($address:ident $it:ident, $to:expr, $size:literal, exposing $exposes:literal) => {{
-                let address = sure!($address(frame, $it, $size, |key, at, length| objects.may_read(key, at, length)));
-                let (bits, key) = sure!(planes.load::<$size>(address));
-                if $exposes && key.0 != 0 {
-                    objects.expose(key);
-                }
-                put(frame, $to, (bits, key.0));
-            }};
+            ($it:ident, $size:literal, exposing $exposes:literal) => {
+                sure!(access::load::<$size, $exposes>(frame, objects, races, &planes, $it))
+            };
         }
         macro_rules! store {
-            ($address:ident $it:ident, $from:expr, $size:literal) => {{
-                let address = sure!($address(frame, $it, $size, |key, at, length| objects.may_write(key, at, length)));
-                let (bits, tag) = get(frame, $from);
-                sure!(planes.store::<$size>(address, bits, Key(tag)));
-            }};
+            ($it:ident, $size:literal) => {
+                sure!(access::store::<$size>(frame, objects, races, &mut planes, $it))
+            };
         }
         macro_rules! jump {
             ($it:expr, $position:expr) => {{
@@ -212,10 +139,10 @@ pub(super) fn dispatch(machine: &mut Machine<'_, Fast>) -> Exit {
                 if fuel <= 0 && $it.steps > 0 {
                     std::hint::cold_path();
                     let position = $position;
-                    pc = $it.target as usize;
+                    go!($it.target);
                     break 'run Exit::Due { position };
                 }
-                pc = $it.target as usize;
+                go!($it.target);
                 continue 'run;
             }};
         }
@@ -223,7 +150,7 @@ pub(super) fn dispatch(machine: &mut Machine<'_, Fast>) -> Exit {
             ($form:ident $it:ident, $predicate:ident, $flags:ident) => {{
                 let (a, b) = operands!($form $it);
                 if sure!(defined(int::compare(Word::new($it.width.into()), IntPredicate::$predicate, Flags::$flags, a, b))) != 0 {
-                    jump!($it, code.sources[pc].next)
+                    jump!($it, code.sources[pc!()].next)
                 }
             }};
         }
@@ -237,9 +164,8 @@ pub(super) fn dispatch(machine: &mut Machine<'_, Fast>) -> Exit {
                 }
                 let (mut to, mut tags) = (site.caller_size as Reg, 0);
                 for &entry in &code.operands[site.first_arg as usize..][..site.arg_count.into()] {
-                    let value = listed(frame, code, entry);
-                    put(frame, to, value);
-                    (to, tags) = (to.wrapping_add(2), tags | value.1);
+                    tags |= put_listed(frame, code, to, entry);
+                    to = to.wrapping_add(2);
                 }
                 let args = site.caller_size as usize..usize::from(to);
                 if is_tainted(tags) {
@@ -255,7 +181,7 @@ pub(super) fn dispatch(machine: &mut Machine<'_, Fast>) -> Exit {
                     let (bits, tag) = get(frame, (site.caller_size as Reg).wrapping_add(check.register));
                     sure!(check.passes(objects, bits, Key(tag)).then_some(()));
                 }
-                (caller.position, caller.pc) = (site.position, pc as u32 + 1);
+                (caller.position, caller.pc) = (site.position, pc!() as u32 + 1);
                 let has_promises = link.promises.is_some() || (link.is_tail && caller.needs_cleanup);
                 frames.push(thread::Frame {
                     routine: link.routine,
@@ -266,9 +192,10 @@ pub(super) fn dispatch(machine: &mut Machine<'_, Fast>) -> Exit {
                     callers: Callers::UNKNOWN,
                     needs_cleanup: false,
                     leaves_slowly: link.leaves_slowly,
+                    has_history: false,
                 });
                 fuel -= i64::from(site.position) + 1;
-                pc = link.entry as usize;
+                go!(link.entry);
                 if has_promises || fuel <= 0 {
                     break 'run Exit::Entered { site: $index };
                 }
@@ -278,22 +205,22 @@ pub(super) fn dispatch(machine: &mut Machine<'_, Fast>) -> Exit {
         }
         const BOTH: Flags = Flags::NSW.union(Flags::NUW);
 
-        match ops[pc] {
-            Op::General | Op::Edge { .. } | Op::Annotated(_) | Op::DeclareScope { .. } | Op::Unlinked { .. } => {
+        match *rest.next().expect("a function ends in a terminator") {
+            Op::General | Op::Edge { .. } | Op::CallHost { .. } | Op::Unlinked { .. } => {
                 break Exit::GaveUp;
             }
 
-            Op::Move { to, from } => put(frame, to, get(frame, from)),
+            Op::Move { to, from } => shift(frame, to, from),
             Op::MoveTwo { to, from } => {
-                put(frame, to[0], get(frame, from[0]));
-                put(frame, to[1], get(frame, from[1]));
+                shift(frame, to[0], from[0]);
+                shift(frame, to[1], from[1]);
             }
             Op::MoveMany { to, from, count } => {
                 frame.copy_within(usize::from(from)..usize::from(from + 2 * count), to.into())
             }
             Op::MoveDefined { to, from } => {
                 sure!(plain(frame, from));
-                put(frame, to, get(frame, from));
+                shift(frame, to, from);
             }
             Op::Constant { to, bits } => put(frame, to, (bits, 0)),
             Op::Pooled { to, index } => put(frame, to, code.pool[index as usize].into()),
@@ -303,7 +230,7 @@ pub(super) fn dispatch(machine: &mut Machine<'_, Fast>) -> Exit {
             }
             Op::Select { to, condition, if_true, if_false } => {
                 let from = std::hint::select_unpredictable(sure!(plain(frame, condition)) != 0, if_true, if_false);
-                put(frame, to, get(frame, from));
+                shift(frame, to, from);
             }
 
             Op::Add32(it) => binary!(registers it, Add, 32, Flags::NONE),
@@ -348,6 +275,7 @@ pub(super) fn dispatch(machine: &mut Machine<'_, Fast>) -> Exit {
             Op::SDiv(it) => binary!(registers it, SDiv),
             Op::URem(it) => binary!(registers it, URem),
             Op::SRem(it) => binary!(registers it, SRem),
+            Op::Speculated { index } => sure!(code.speculated[index as usize].run(frame, origins)),
 
             Op::Eq(it) => compare!(registers it, Eq),
             Op::EqImm(it) => compare!(constant it, Eq),
@@ -401,55 +329,52 @@ pub(super) fn dispatch(machine: &mut Machine<'_, Fast>) -> Exit {
             Op::Lanes { index } => sure!(lanes::lanewise(frame, &code.lanes[index as usize])),
             Op::Gather { mut to, count, first } => {
                 for &entry in &code.operands[first as usize..][..count.into()] {
-                    put(frame, to, listed(frame, code, entry));
+                    put_listed(frame, code, to, entry);
                     to = to.wrapping_add(2);
                 }
             }
             Op::Repack { widths, to, from, count } => sure!(lanes::repack(frame, widths, to, from, count)),
 
-            Op::Offset(it) => put(frame, it.to, sure!(stepped(frame, objects, it, it.stride.into()))),
+            Op::Offset(it) => sure!(access::step(frame, objects, it, it.stride.into())),
             Op::Index(it) => {
                 let index = Word::new(it.index_width.into()).signed(sure!(plain(frame, it.index)));
                 let offset = sure!(index.checked_mul(it.stride.into()).filter(|_| index >= 0 || it.may_step_back));
-                put(frame, it.to, sure!(stepped(frame, objects, it, offset)));
+                sure!(access::step(frame, objects, it, offset));
             }
-            Op::Load8(it) => load!(near_address it, it.value, 1, exposing false),
-            Op::Load16(it) => load!(near_address it, it.value, 2, exposing false),
-            Op::Load32(it) => load!(near_address it, it.value, 4, exposing false),
-            Op::Load64(it) => load!(near_address it, it.value, 8, exposing true),
-            Op::LoadPointer(it) => load!(near_address it, it.value, 8, exposing false),
-            Op::Load8At(it) => load!(indexed_address it, it.near.value, 1, exposing false),
-            Op::Load16At(it) => load!(indexed_address it, it.near.value, 2, exposing false),
-            Op::Load32At(it) => load!(indexed_address it, it.near.value, 4, exposing false),
-            Op::Load64At(it) => load!(indexed_address it, it.near.value, 8, exposing true),
-            Op::LoadPointerAt(it) => load!(indexed_address it, it.near.value, 8, exposing false),
-            Op::Store8(it) => store!(near_address it, it.value, 1),
-            Op::Store16(it) => store!(near_address it, it.value, 2),
-            Op::Store32(it) => store!(near_address it, it.value, 4),
-            Op::Store64(it) => store!(near_address it, it.value, 8),
-            Op::Store8At(it) => store!(indexed_address it, it.near.value, 1),
-            Op::Store16At(it) => store!(indexed_address it, it.near.value, 2),
-            Op::Store32At(it) => store!(indexed_address it, it.near.value, 4),
-            Op::Store64At(it) => store!(indexed_address it, it.near.value, 8),
+            Op::Load8(ref it) => load!(it, 1, exposing false),
+            Op::Load16(ref it) => load!(it, 2, exposing false),
+            Op::Load32(ref it) => load!(it, 4, exposing false),
+            Op::Load64(ref it) => load!(it, 8, exposing true),
+            Op::LoadPointer(ref it) => load!(it, 8, exposing false),
+            Op::Load8At(ref it) => load!(it, 1, exposing false),
+            Op::Load16At(ref it) => load!(it, 2, exposing false),
+            Op::Load32At(ref it) => load!(it, 4, exposing false),
+            Op::Load64At(ref it) => load!(it, 8, exposing true),
+            Op::LoadPointerAt(ref it) => load!(it, 8, exposing false),
+            Op::Store8(ref it) => store!(it, 1),
+            Op::Store16(ref it) => store!(it, 2),
+            Op::Store32(ref it) => store!(it, 4),
+            Op::Store64(ref it) => store!(it, 8),
+            Op::Store8At(ref it) => store!(it, 1),
+            Op::Store16At(ref it) => store!(it, 2),
+            Op::Store32At(ref it) => store!(it, 4),
+            Op::Store64At(ref it) => store!(it, 8),
             Op::LoadLanes { near, size, count, whole } => {
-                let address =
-                    sure!(near_address(frame, near, u64::from(size) * u64::from(count), |key, at, length| objects
-                        .may_read(key, at, length)));
-                sure!(lanes::load(
-                    &mut frame[near.value.into()..][..2 * usize::from(count)],
-                    &planes,
-                    objects,
-                    address,
-                    size,
-                    whole
-                ));
+                let length = u64::from(size) * u64::from(count);
+                let address = sure!(access::lanes(frame, objects, races, near, length, Mode::Read));
+                let registers = &mut frame[near.value.into()..][..2 * usize::from(count)];
+                sure!(lanes::load(registers, &planes, objects, address, size, whole));
             }
             Op::StoreLanes { near, size, count } => {
-                let address =
-                    sure!(near_address(frame, near, u64::from(size) * u64::from(count), |key, at, length| objects
-                        .may_write(key, at, length)));
+                let length = u64::from(size) * u64::from(count);
+                let address = sure!(access::lanes(frame, objects, races, near, length, Mode::Write));
                 sure!(lanes::store(&frame[near.value.into()..][..2 * usize::from(count)], &mut planes, address, size));
             }
+            Op::Note(ref note) => {
+                sure!(access::note(frame, objects, histories.of(frames, facts), note, &code.scoped[note.site as usize]))
+            }
+            Op::DeclareScope { scope } => histories.of(frames, facts).declare(scope),
+            Op::Require { pointer, what } => sure!(access::require(objects, get(frame, pointer), what)),
             Op::Alloca { dormant, to, size, align, position } => {
                 let (depth, top) = (frames.len() as u32 - 1, sure!(frames.last_mut()));
                 let kind = (ObjectKind::Stack, if dormant { Life::Dormant } else { Life::Live });
@@ -471,8 +396,8 @@ pub(super) fn dispatch(machine: &mut Machine<'_, Fast>) -> Exit {
                     planes.forget(extent.base, extent.size);
                 }
             }
-            Op::Copy(bulk) => sure!(copy(frame, objects, &mut planes, bulk)),
-            Op::Fill(bulk) => sure!(fill(frame, objects, &mut planes, bulk)),
+            Op::Copy(bulk) => sure!(access::copy(frame, objects, races, &mut planes, bulk)),
+            Op::Fill(bulk) => sure!(access::fill(frame, objects, races, &mut planes, bulk)),
 
             Op::NonZero { value } => _ = sure!(plain(frame, value).filter(|&bits| bits != 0)),
             Op::Check { value, check } => {
@@ -480,10 +405,10 @@ pub(super) fn dispatch(machine: &mut Machine<'_, Fast>) -> Exit {
                 sure!(code.checks[check as usize].passes(objects, bits, key).then_some(()));
             }
 
-            Op::Jump(it) => jump!(it, code.sources[pc].next),
+            Op::Jump(it) => jump!(it, code.sources[pc!()].next),
             Op::MoveAndJump(it) => {
-                put(frame, it.a, get(frame, it.b as Reg));
-                jump!(it, code.sources[pc].next)
+                shift(frame, it.a, it.b as Reg);
+                jump!(it, code.sources[pc!()].next)
             }
             Op::IfEq(it) => branch!(registers it, Eq, NONE),
             Op::IfNe(it) => branch!(registers it, Ne, NONE),
@@ -537,7 +462,7 @@ pub(super) fn dispatch(machine: &mut Machine<'_, Fast>) -> Exit {
                 if callee.leaves_slowly || !is_defined {
                     break Exit::GaveUp;
                 }
-                let (depth, position) = (frames.len() - 1, code.sources[pc].position);
+                let (depth, position) = (frames.len() - 1, code.sources[pc!()].position);
                 if callee.needs_cleanup {
                     if scopes.last().is_some_and(|scope| scope.depth as usize == depth)
                         || regions.last().is_some_and(|region| region.depth as usize == depth)
@@ -558,15 +483,15 @@ pub(super) fn dispatch(machine: &mut Machine<'_, Fast>) -> Exit {
                         caller.window.start as usize + usize::from(callee.result),
                     );
                 }
-                (pc, frame) = (caller.pc as usize, window(registers, caller.window.start));
+                go!(caller.pc);
+                frame = window(registers, caller.window.start);
                 if count == 1 {
                     put(frame, callee.result, first);
                 }
-                continue;
             }
         }
-        pc += 1;
     };
+    let pc = ops.len() - rest.len() - usize::from(matches!(exit, Exit::GaveUp));
     frames.last_mut().expect("a function is running").pc = pc as u32;
     *counter = *deadline - fuel;
     exit

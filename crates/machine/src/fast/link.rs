@@ -56,17 +56,20 @@ impl Check {
         })
     }
 
+    pub fn of_register(self, register: Reg) -> Self {
+        Self { register, ..self }
+    }
+
     /// The register is neither poison nor undef.
     #[inline(always)]
-    pub fn passes(&self, objects: &Objects, bits: u64, key: Key) -> bool {
-        let has_bytes = || {
+    pub fn passes(&self, objects: &mut Objects, bits: u64, key: Key) -> bool {
+        let mut has_bytes = || {
             (if self.writable {
                 objects.may_write(key, bits, self.dereferenceable)
             } else {
                 objects.may_read(key, bits, self.dereferenceable)
             }) || (self.or_null && bits == 0)
-                || (objects.is_dereferenceable(key, bits, self.dereferenceable)
-                    && (!self.writable || objects[key.slot()].writable))
+                || objects.is_dereferenceable(key, bits, self.dereferenceable, self.writable)
         };
         bits.wrapping_sub(self.lowest) & self.mask <= self.span
             && bits & self.misalignment == 0
@@ -163,7 +166,7 @@ impl<'m> Machine<'m, Fast> {
                     (register..register + count).filter(|&it| it < u16::BITS).for_each(|it| defined |= 1 << it);
                 }
                 if !terms.value.any_defined_value_fits() {
-                    let check = Check { register: 2 * register as Reg, ..Check::new(module, param.ty, &terms.value)? };
+                    let check = Check::new(module, param.ty, &terms.value)?.of_register(2 * register as Reg);
                     checks.extend((!checks.contains(&check)).then_some(check));
                 }
             }
@@ -197,8 +200,8 @@ impl<'m> Machine<'m, Fast> {
     /// Puts the frame that a site has just entered under its promises.
     pub(super) fn open_promises(&mut self, index: u32) {
         let (link, depth) = (self.engine.code.sites[index as usize].link, self.thread.depth());
-        if link.is_tail && self.bar_locals(depth as u32 - 1, true) {
-            self.thread.extra().is_tail_call = true;
+        if link.is_tail {
+            self.bar_for_tail_call();
         }
         let Some(promises) = link.promises.map(|index| self.engine.promises[index as usize].clone()) else { return };
         let promise = Promise { call: self.thread.frames[depth - 1].point(), callee: link.routine, param: None };

@@ -4,17 +4,20 @@
 //! `translate` emits the operations. `dispatch` runs them for as long as nothing is unusual, and `slow` deals with why
 //! it stopped, mostly by running one IR instruction as the reference engine would.
 
+mod access;
 mod allocate;
 #[cfg(feature = "census")]
 mod census;
 mod coalesce;
 mod dispatch;
+mod host_link;
 mod lanes;
 mod link;
 mod op;
 mod plan;
 mod registers;
 mod slow;
+mod speculation;
 mod translate;
 
 use std::rc::Rc;
@@ -25,10 +28,12 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use self::allocate::{Home, Homes};
+use self::host_link::HostSite;
 use self::link::{Check, Link, LinkedSite};
 use self::op::{Lanes, Op};
 use self::registers::{Packer, WINDOW};
-use crate::analysis::Operand;
+use self::speculation::Speculated;
+use crate::analysis::{Operand, ScopedAccess};
 use crate::execute::{CallPromises, Event};
 use crate::machine::{Engine, Machine};
 use crate::memory::FlatStorage;
@@ -75,6 +80,10 @@ struct Code {
     lanes: Vec<Lanes>,
     checks: Vec<Check>,
     sites: Vec<LinkedSite>,
+    host_sites: Vec<HostSite>,
+    /// Each with its length in bytes, unless a register has that.
+    scoped: Vec<(ScopedAccess, u32)>,
+    speculated: Vec<Speculated>,
 }
 
 const POOLED: u32 = 1 << 31;
@@ -221,6 +230,11 @@ impl Engine for Fast {
             machine.origins.follow(&mut value, Point { routine, position }, Step::Stored);
         }
         machine.write_register(register, &value);
+    }
+
+    #[inline]
+    fn take_host_result(machine: &mut Machine<'_, Self>, value: &Value) -> bool {
+        machine.take_host_result(value)
     }
 
     fn pc_of(machine: &Machine<'_, Self>, block: Block) -> u32 {

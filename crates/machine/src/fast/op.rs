@@ -86,6 +86,32 @@ pub(super) struct Bulk {
     pub aligns: [u8; 2],
 }
 
+/// Tells the frame's history of alias scopes about an access at `base + offset`.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, packed)]
+pub(super) struct Note {
+    pub writes: bool,
+    pub base: Reg,
+    /// As in [`Bulk`].
+    pub length: Option<std::num::NonZeroU16>,
+    pub offset: u32,
+    /// Its entry of `Code::scoped`.
+    pub site: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Requirement {
+    /// So `!invariant.load` has nothing to promise.
+    Constant,
+    /// So a volatile write is no different from another.
+    NoPromise,
+}
+
+/// Whether an integer operation may take its operands in either order.
+pub(super) fn commutes(op: BinaryOp) -> bool {
+    matches!(op, BinaryOp::Add | BinaryOp::Mul | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor)
+}
+
 /// What [`Op::Lanes`] does to each lane.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum LaneOp {
@@ -220,6 +246,9 @@ pub(super) enum Op {
     SDiv(Binary),
     URem(Binary),
     SRem(Binary),
+    Speculated {
+        index: u32,
+    },
 
     Eq(Binary),
     EqImm(Binary),
@@ -313,8 +342,12 @@ pub(super) enum Op {
     Store16At(Indexed),
     Store32At(Indexed),
     Store64At(Indexed),
-    /// A scalar access whose metadata needs the full check every time.
-    Annotated(Near),
+    Note(Note),
+    /// Goes on if the object that a register points into is as the access that follows needs it.
+    Require {
+        pointer: Reg,
+        what: Requirement,
+    },
     /// If `whole`, the lanes are the words of one integer, which keeps no provenance.
     LoadLanes {
         near: Near,
@@ -399,6 +432,9 @@ pub(super) enum Op {
         site: u32,
     },
     Call {
+        site: u32,
+    },
+    CallHost {
         site: u32,
     },
     CallIndirect {

@@ -24,7 +24,53 @@ pub(super) fn is_tainted(tag: u64) -> bool {
     (tag as i64) < 0
 }
 
+#[inline(always)]
+pub(super) fn get(frame: &Frame, register: Reg) -> (u64, u64) {
+    (frame[usize::from(register)], frame[usize::from(register) + 1])
+}
+
+#[inline(always)]
+pub(super) fn put(frame: &mut Frame, register: Reg, (bits, tag): (u64, u64)) {
+    (frame[usize::from(register)], frame[usize::from(register) + 1]) = (bits, tag);
+}
+
+/// A register that is neither poison nor undef.
+#[inline(always)]
+pub(super) fn plain(frame: &Frame, register: Reg) -> Option<u64> {
+    let (bits, tag) = get(frame, register);
+    (!is_tainted(tag)).then_some(bits)
+}
+
+#[inline(always)]
+pub(super) fn plain_pair(frame: &Frame, a: Reg, b: Reg) -> Option<(u64, u64)> {
+    let ((a, a_tag), (b, b_tag)) = (get(frame, a), get(frame, b));
+    (!is_tainted(a_tag | b_tag)).then_some((a, b))
+}
+
+#[inline(always)]
+pub(super) fn window(registers: &mut [u64], start: u32) -> &mut Frame {
+    registers[start as usize..].first_chunk_mut().expect("a whole window is reserved past every frame")
+}
+
+/// Word by word: one wide load of two narrow stores would stall the processor.
+#[inline(always)]
+pub(super) fn shift(frame: &mut Frame, to: Reg, from: Reg) {
+    frame[usize::from(to)] = frame[usize::from(from)];
+    frame[usize::from(to) + 1] = frame[usize::from(from) + 1];
+}
+
+#[inline(always)]
+pub(super) fn poison_tag(origin: Origin) -> u64 {
+    undef_tag(origin) | POISON
+}
+
+/// Of a tainted tag.
+pub(super) fn poison_origin(tag: u64) -> Option<Origin> {
+    (tag & POISON != 0).then_some(Origin(tag as u32))
+}
+
 /// The tag of a value whose every bit is undef.
+#[inline(always)]
 pub(super) fn undef_tag(origin: Origin) -> u64 {
     TAINTED | u64::from(origin.0)
 }
@@ -122,7 +168,7 @@ impl Packer {
         match &scalar.state {
             State::Defined => 0,
             State::Pointer(provenance) => provenance.0.get(),
-            State::Poison(origin) => undef_tag(*origin) | POISON,
+            State::Poison(origin) => poison_tag(*origin),
             State::Undef(Undef { mask, inexact, tied, origin }) => {
                 let (bits, spare) = (mask.word(index), (64 * (index as u32 + 1)).saturating_sub(mask.width()));
                 match (bits, inexact) {

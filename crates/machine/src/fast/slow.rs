@@ -4,7 +4,7 @@
 
 use llvet_ir::{Block, EntityRef, Function, Inst, InstKind, Type};
 use llvet_semantics::int::Word;
-use llvet_semantics::{Scalar, Stop, Value};
+use llvet_semantics::{Stop, Value};
 
 use super::dispatch::{Exit, pass_tainted};
 use super::op::{Indexed, Near, Op, Reg};
@@ -22,13 +22,11 @@ impl Op {
     /// The operands of a scalar load or store.
     fn access(self) -> Option<(Near, Option<Indexed>)> {
         use Op::{
-            Annotated, Load8, Load8At, Load16, Load16At, Load32, Load32At, Load64, Load64At, LoadPointer,
-            LoadPointerAt, Store8, Store8At, Store16, Store16At, Store32, Store32At, Store64, Store64At,
+            Load8, Load8At, Load16, Load16At, Load32, Load32At, Load64, Load64At, LoadPointer, LoadPointerAt, Store8,
+            Store8At, Store16, Store16At, Store32, Store32At, Store64, Store64At,
         };
         match self {
-            Load8(near) | Load16(near) | Load32(near) | Load64(near) | LoadPointer(near) | Annotated(near) => {
-                Some((near, None))
-            }
+            Load8(near) | Load16(near) | Load32(near) | Load64(near) | LoadPointer(near) => Some((near, None)),
             Store8(near) | Store16(near) | Store32(near) | Store64(near) => Some((near, None)),
             Load8At(at) | Load16At(at) | Load32At(at) | Load64At(at) | LoadPointerAt(at) => Some((at.near, Some(at))),
             Store8At(at) | Store16At(at) | Store32At(at) | Store64At(at) => Some((at.near, Some(at))),
@@ -71,10 +69,10 @@ impl<'m> Machine<'m, Fast> {
             _ if fallback == Fallback::CheckResult => return self.check_result(function, inst),
             Op::General => false,
             Op::Edge { block } => return self.jump(Block::new(block as usize)),
-            Op::DeclareScope { scope } => {
-                self.declare_alias_scope(scope);
-                true
-            }
+            Op::CallHost { site } => match self.call_host(site, pc)? {
+                Some(flow) => return Ok(flow),
+                None => false,
+            },
             Op::Unlinked { site } => {
                 let callee =
                     self.call_site_at(self.thread.depth()).and_then(|site| self.module.direct_callee(site.call));
@@ -93,21 +91,19 @@ impl<'m> Machine<'m, Fast> {
                 relinked
             }
             Op::Return { from, count } => self.return_with_cleanup(function, from, count),
-            Op::Offset(step) => self.step_without_provenance(step.to, step.base, step.stride.into(), pc),
-            Op::Index(step) => {
-                let (index, tag) = self.register(step.index);
-                let index = Word::new(step.index_width.into()).signed(index);
-                let offset = index
-                    .checked_mul(step.stride.into())
-                    .filter(|_| !is_tainted(tag) && (index >= 0 || step.may_step_back));
-                offset.is_some_and(|offset| self.step_without_provenance(step.to, step.base, offset, pc))
-            }
             _ => match op.access() {
                 Some((near, indexed)) => self.access_scalar(function, inst, near, indexed, pc)?,
                 None => false,
             },
         };
-        if is_done { Ok(Flow::Moved) } else { self.execute_in_registers(function, inst) }
+        if is_done {
+            return Ok(Flow::Moved);
+        }
+        let flow = self.execute_in_registers(function, inst)?;
+        if pc + 1 == next {
+            self.consider_speculated(function, inst, pc);
+        }
+        Ok(flow)
     }
 
     /// The general path, but for the private allocas, which have no memory here.
@@ -182,18 +178,6 @@ impl<'m> Machine<'m, Fast> {
     fn stays_inside(&mut self, key: Key, base: u64, address: u64) -> bool {
         let slot = self.object_of(Pointer { address: base, provenance: key.provenance() });
         slot.is_some_and(|slot| self.objects.holds(slot, base, 0) && self.objects.holds(slot, address, 0))
-    }
-
-    fn step_without_provenance(&mut self, to: Reg, base: Reg, offset: i64, pc: u32) -> bool {
-        let (base, tag) = self.register(base);
-        let Some(address) =
-            base.checked_add_signed(offset).filter(|&address| tag == 0 && self.stays_inside(Key(0), base, address))
-        else {
-            return false;
-        };
-        self.write_register(to.into(), &Scalar::int(64, address).into());
-        self.thread.top_mut().pc = pc + 1;
-        true
     }
 
     /// A load or store whose object needs the full check, or whose bytes are not plain.

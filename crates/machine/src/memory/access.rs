@@ -6,7 +6,7 @@ use std::ops::Range;
 use llvet_ir::AttributeKind;
 use llvet_semantics::{Byte, Context, Provenance, Rule, Stop};
 
-use super::{Key, Life, Location, ObjectKind, Slot};
+use super::{Key, Life, Location, ObjectKind, Slot, Target};
 use crate::machine::{Engine, Machine};
 use crate::report::bytes;
 use crate::{Pointer, Remark};
@@ -104,6 +104,18 @@ impl<E: Engine> Machine<'_, E> {
         };
         if plainly_allowed && pointer.address & (align - 1) == 0 {
             return Ok(Some(self.location(key.slot(), pointer)));
+        }
+        self.check_with_care(access)
+    }
+
+    fn check_with_care(&mut self, access: Access) -> Result<Option<Location>, Stop> {
+        let Access { pointer, length, align, mode, style } = access;
+        let target = Target::new(pointer.provenance.into(), pointer.address, length);
+        if matches!(style, Style::Plain | Style::Bulk)
+            && pointer.address & (align - 1) == 0
+            && let Some(slot) = self.objects.admit(&self.races, target, mode)
+        {
+            return Ok(Some(self.location(slot, pointer)));
         }
         self.check_in_full(access)
     }

@@ -139,7 +139,8 @@ impl<E: Engine> Machine<'_, E> {
         let stack = &mut self.thread.stack;
         if stack.chunks.get(stack.used).is_none_or(|spare| needed.is_none_or(|needed| spare.length < needed)) {
             stack.chunks.drain(stack.used..).for_each(|chunk| self.space.give_back(chunk));
-            let usual = 1024 << stack.used.min(10);
+            // A call that crosses into another chunk is slow, so there should be few of them.
+            let usual = if self.pointer_width < 32 { 1024 } else { 8192 << (2 * stack.used).min(7) };
             let (chunk, _) = self.take_span(needed.map(|needed| needed.max(usual)))?;
             self.thread.stack.chunks.push(chunk);
         }

@@ -266,6 +266,16 @@ impl Storage for FlatStorage {
         if to.address <= from.address { pieces.for_each(copy_piece) } else { pieces.rev().for_each(copy_piece) }
     }
 
+    #[inline]
+    fn load_word(&mut self, at: Location, size: u8) -> Option<(u64, Key)> {
+        self.planes().load_sized(at.address, size)
+    }
+
+    #[inline]
+    fn store_word(&mut self, at: Location, size: u8, bits: u64, key: Key) -> Option<()> {
+        self.planes().store_sized(at.address, size, bits, key)
+    }
+
     fn plain_data(&mut self, at: Location, limit: u64) -> &[u8] {
         let start = at.address as usize;
         let states = &self.mapping[self.length + start..][..limit as usize];

@@ -9,6 +9,8 @@ use std::num::NonZeroU64;
 
 use llvet_semantics::Provenance;
 
+use super::Mode;
+
 /// An entry of the object table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) struct Slot(pub u32);
@@ -29,6 +31,13 @@ pub(crate) enum Permission {
     Read,
     #[default]
     Full,
+}
+
+impl Permission {
+    #[inline(always)]
+    pub fn allows(self, mode: Mode) -> bool {
+        self >= if mode == Mode::Write { Self::Full } else { Self::Read }
+    }
 }
 
 /// A provenance, taken apart. Zero is no provenance.
@@ -60,6 +69,7 @@ impl Key {
         (self.0 >> SLOT_BITS) as u32
     }
 
+    #[inline(always)]
     pub fn permission(self) -> Permission {
         match (self.0 & MAY_READ != 0, self.0 & MAY_WRITE != 0) {
             (true, true) => Permission::Full,

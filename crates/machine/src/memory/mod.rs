@@ -1,10 +1,11 @@
 //! The memory model: objects with provenance, bounds, lifetime and alignment, over swappable byte storage.
 //!
 //! [`Objects`] says what exists and who may touch it, [`AddressSpace`] where it lies, and a [`Storage`] what its
-//! bytes hold. Every access of either engine or the host is judged by `access.rs`; the fast engine only skips it
-//! when an object's [`Capability`] already says yes.
+//! bytes hold. Every access of either engine or the host is judged by `access`, unless its object's capability or
+//! `admission` has already said yes.
 
 mod access;
+mod admission;
 mod allocation;
 mod flat;
 mod key;
@@ -15,11 +16,12 @@ mod space;
 mod transfer;
 
 pub(crate) use access::{Access, Mode, Spoiled, Style};
+pub(crate) use admission::Target;
 pub(crate) use allocation::{Local, Stack};
 pub(crate) use flat::{FlatStorage, Planes};
 pub(crate) use key::{Key, Permission, Slot};
 use llvet_semantics::{Byte, Extent};
-pub(crate) use objects::{Life, ObjectKind, Objects};
+pub(crate) use objects::{Life, ObjectKind, Objects, Watch};
 pub(crate) use plain::PlainStorage;
 pub(crate) use space::{AddressSpace, Span};
 
@@ -39,6 +41,17 @@ impl Location {
     pub fn plus(self, bytes: u64) -> Self {
         Self { slot: self.slot, offset: self.offset + bytes, address: self.address + bytes }
     }
+}
+
+/// The aligned 8-byte words that some addresses touch: the index of each, and the mask of its bytes that are covered.
+#[inline(always)]
+pub(crate) fn words(std::ops::Range { mut start, end }: std::ops::Range<u64>) -> impl Iterator<Item = (u64, u8)> {
+    std::iter::from_fn(move || {
+        let count = end.checked_sub(start).filter(|&left| left > 0)?.min(8 - start % 8);
+        let word = (start / 8, (((1u32 << count) - 1) << (start % 8)) as u8);
+        start += count;
+        Some(word)
+    })
 }
 
 /// What a new object holds.
@@ -70,6 +83,16 @@ pub(crate) trait Storage: Sized {
 
     /// The ranges may overlap.
     fn copy(&mut self, to: Location, from: Location, length: u64);
+
+    /// Little-endian plain data of 1, 2, 4 or 8 bytes, or a whole pointer. It may give up on any.
+    fn load_word(&mut self, _at: Location, _size: u8) -> Option<(u64, Key)> {
+        None
+    }
+
+    /// Stores what [`load_word`](Self::load_word) would give. It may give up, having changed nothing.
+    fn store_word(&mut self, _at: Location, _size: u8, _bits: u64, _key: Key) -> Option<()> {
+        None
+    }
 
     /// The bytes from `at` on, up to `limit` or the first that is not plain data.
     fn plain_data(&mut self, at: Location, limit: u64) -> &[u8];

@@ -8,7 +8,7 @@ use std::ops::{Index, IndexMut};
 
 use llvet_semantics::Extent;
 
-use super::{Key, Permission, Slot};
+use super::{Key, Mode, Permission, Slot};
 use crate::Family;
 use crate::promise::Tracking;
 use crate::trace::Trace;
@@ -100,17 +100,54 @@ pub(crate) struct Object {
     pub tracking: Option<Box<Tracking>>,
 }
 
+impl Object {
+    /// Whether threads could race on it. The library locks its own objects.
+    #[inline(always)]
+    pub fn is_shared(&self) -> bool {
+        self.writable
+            && !matches!(
+                self.kind,
+                ObjectKind::Private | ObjectKind::HostVariable(_) | ObjectKind::Heap(Family::Runtime)
+            )
+    }
+
+    /// What tells it from other objects that have had its address.
+    #[inline(always)]
+    pub fn identity_if_writable(&self) -> Option<u32> {
+        self.writable.then_some(self.serial as u32)
+    }
+}
+
+/// What must see the accesses that capabilities would let pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Watch {
+    Nothing,
+    Races,
+    Everything,
+}
+
+/// The entries of [`Objects::recently_exposed`].
+const RECENT: usize = 1024;
+
+#[inline(always)]
+fn recent_index(address: u64) -> usize {
+    (address / 64) as usize % RECENT
+}
+
 #[derive(Debug)]
 pub(crate) struct Objects {
     capabilities: Vec<Capability>,
     objects: Vec<Object>,
-    /// All ones, or zero while every access must take the full check.
+    watch: Watch,
+    /// All ones while nothing watches, and otherwise zero.
     gate: i64,
     released: [VecDeque<Slot>; 3],
     /// Exposed live objects by base address. Most exposed objects are never looked up, so they are indexed on demand.
     exposed: BTreeMap<u64, Slot>,
     pending: Vec<Slot>,
+    /// Guesses that spare a search of the index: the last object found, and one for each hash of an address.
     last_found: Slot,
+    recently_exposed: Box<[Slot; RECENT]>,
     next_serial: u64,
 }
 
@@ -122,11 +159,13 @@ impl Default for Objects {
         let mut objects = Self {
             capabilities: Vec::new(),
             objects: Vec::new(),
+            watch: Watch::Nothing,
             gate: -1,
             released: Default::default(),
             exposed: BTreeMap::new(),
             pending: Vec::new(),
             last_found: Slot(0),
+            recently_exposed: Box::new([Slot(0); RECENT]),
             next_serial: 0,
         };
         for _ in 0..RESERVED_SLOTS {
@@ -161,9 +200,12 @@ impl Objects {
     }
 
     /// Whether `length` bytes at `address` lie in the key's object, and that has not been released.
-    #[inline]
-    pub fn is_dereferenceable(&self, key: Key, address: u64, length: u64) -> bool {
-        self.slot_of(key).is_some_and(|slot| self[slot].life != Life::Released && self.holds(slot, address, length))
+    #[inline(never)]
+    pub fn is_dereferenceable(&mut self, key: Key, address: u64, length: u64, for_writing: bool) -> bool {
+        self.resolve(key, address).is_some_and(|slot| {
+            let object = &self[slot];
+            object.life != Life::Released && self.holds(slot, address, length) && (object.writable || !for_writing)
+        })
     }
 
     #[inline(always)]
@@ -171,9 +213,24 @@ impl Objects {
         self.capabilities[slot.index()].holds(address, length)
     }
 
-    /// Sends every access through the full check, or stops doing so.
-    pub fn watch_everything(&mut self, on: bool) {
-        self.gate = if on { 0 } else { -1 };
+    /// The key that the object was born with, if the access would need no further check were nothing watching.
+    #[inline(always)]
+    pub(super) fn unwatched_birth(&self, key: Key, address: u64, length: u64, mode: Mode) -> Option<Key> {
+        let capability = self.capabilities.get(key.slot().index())?;
+        let (rank, floor) = match mode {
+            Mode::Read => (key.rank_for_reading(), capability.read_floor),
+            Mode::Write => (key.rank_for_writing(), capability.write_floor),
+        };
+        (rank >= floor && capability.holds(address, length)).then_some(Key(floor as u64))
+    }
+
+    pub fn set_watch(&mut self, watch: Watch) {
+        (self.watch, self.gate) = (watch, if watch == Watch::Nothing { -1 } else { 0 });
+    }
+
+    #[inline(always)]
+    pub(super) fn watches_everything(&self) -> bool {
+        self.watch == Watch::Everything
     }
 
     pub fn is_full(&self) -> bool {
@@ -257,6 +314,7 @@ impl Objects {
     }
 
     /// The key that an object was born with.
+    #[inline(always)]
     pub fn birth_key(&self, slot: Slot) -> Key {
         Key::new(slot, self[slot].birth, Permission::Full)
     }
@@ -285,6 +343,7 @@ impl Objects {
             return;
         }
         self[slot].exposure = Exposure::Pending;
+        self.recently_exposed[recent_index(self.extent(slot).base)] = slot;
         self.pending.push(slot);
         if self.pending.len() > 2 * self.objects.len() {
             let mut seen = vec![false; self.objects.len()];
@@ -296,10 +355,25 @@ impl Objects {
     }
 
     /// The exposed object that `address` lies in or at the end of. Objects never touch, so there is at most one.
+    #[inline(always)]
     pub fn exposed_at(&mut self, address: u64) -> Option<Slot> {
-        if self[self.last_found].exposure != Exposure::Hidden && self.holds(self.last_found, address, 0) {
-            return Some(self.last_found);
+        let is_it = |slot: Slot| self.holds(slot, address, 0) && self[slot].exposure != Exposure::Hidden;
+        match self.recently_exposed[recent_index(address)] {
+            guess if is_it(guess) => Some(guess),
+            _ => self.search_exposed(address),
         }
+    }
+
+    #[inline(never)]
+    fn search_exposed(&mut self, address: u64) -> Option<Slot> {
+        if self[self.last_found].exposure == Exposure::Hidden || !self.holds(self.last_found, address, 0) {
+            self.last_found = self.look_up_exposed(address)?;
+        }
+        self.recently_exposed[recent_index(address)] = self.last_found;
+        Some(self.last_found)
+    }
+
+    fn look_up_exposed(&mut self, address: u64) -> Option<Slot> {
         for slot in self.pending.drain(..) {
             let object = &mut self.objects[slot.index()];
             if object.exposure == Exposure::Pending {
@@ -308,7 +382,6 @@ impl Objects {
             }
         }
         let (_, &slot) = self.exposed.range(..=address).next_back()?;
-        self.last_found = slot;
         self.holds(slot, address, 0).then_some(slot)
     }
 

@@ -8,17 +8,6 @@ use crate::machine::{Engine, Machine};
 use crate::report::bytes;
 
 impl<E: Engine> Machine<'_, E> {
-    /// Reads as many bytes as `out` holds.
-    pub fn read_bytes(&mut self, access: Access, out: &mut [Byte]) -> Result<(), Stop> {
-        if out.is_empty() {
-            return Ok(());
-        }
-        let location = self.check_access(access)?;
-        self.check_annotations(access, location)?;
-        self.read_checked(access.pointer, location, out);
-        Ok(())
-    }
-
     /// Reads what the last check allowed. Unwritten bytes get an origin that names their object.
     pub fn read_checked(&mut self, pointer: Pointer, location: Option<Location>, out: &mut [Byte]) {
         match location {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 /// Splits `start..start + length` into chunks: the index of each, and the mask of its bytes that are covered.
-#[inline]
+#[inline(always)]
 fn chunks(start: u64, length: u64) -> impl Iterator<Item = (u64, u64)> {
     let (mut at, mut left) = (start, length);
     std::iter::from_fn(move || {
@@ -43,7 +43,7 @@ impl<const N: usize> ByteSets<N> {
     }
 
     /// Visits each chunk that `addresses` touch: its first address, their mask in it, and its masks in each set.
-    #[inline]
+    #[inline(always)]
     pub fn visit(&mut self, addresses: Range<u64>, mut visit: impl FnMut(u64, u64, &mut [u64; N])) {
         for (index, mask) in chunks(addresses.start.wrapping_sub(self.anchor), addresses.end - addresses.start) {
             let sets = self.near.get_mut(index as usize).unwrap_or_else(|| self.far.entry(index).or_insert([0; N]));

@@ -8,16 +8,17 @@ mod alias_scopes;
 mod byte_set;
 mod invariant;
 mod regions;
+mod scope_history;
 mod scopes;
 mod tbaa;
 mod terms;
 mod tracking;
 mod values;
 
-pub(crate) use alias_scopes::ScopeHistory;
 use llvet_ir::AttributeKind;
 use llvet_semantics::{Rule, Stop};
 pub(crate) use regions::{Region, RegionTerms};
+pub(crate) use scope_history::{Histories, ScopeHistory};
 pub(crate) use scopes::{ActiveScope, Departure, Restrictions};
 pub(crate) use tbaa::StoredTypes;
 pub(crate) use terms::{PointerTerms, Terms, ValueTerms};
@@ -72,7 +73,7 @@ impl<E: Engine> Machine<'_, E> {
         if annotation.invariant {
             self.declare_invariant(location.slot, access.addresses(), false);
         }
-        annotation.scopes.map_or(Ok(()), |class| self.check_alias_scopes(access, location.slot, class))
+        annotation.scopes.map_or(Ok(()), |site| self.check_alias_scopes(access, location.slot, site))
     }
 
     /// Points at the callee's header if that has the attribute, and at the call.

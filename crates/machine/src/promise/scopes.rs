@@ -14,7 +14,7 @@ use super::tracking::{FOREIGN_READS, FOREIGN_WRITES, Lineage, OWN_READS, OWN_WRI
 use super::{PointerTerms, Promise, Tracking};
 use crate::Pointer;
 use crate::machine::{Engine, Machine};
-use crate::memory::{Access, Key, Life, ObjectKind, Permission, Slot, Storage, Style};
+use crate::memory::{Access, Key, Life, Mode, ObjectKind, Permission, Slot, Storage, Style};
 
 /// A scope, as its thread lists it.
 #[derive(Clone, Copy, Debug)]
@@ -67,16 +67,22 @@ enum Conflict {
 
 impl Scope {
     /// Records an access, and passes on what is wrong with it.
-    #[inline]
-    fn record(&mut self, access: Access, own: bool, to_initialize: &[(i64, i64)], mut conflict: impl FnMut(Conflict)) {
-        let (terms, writes) = (self.terms, access.writes());
+    #[inline(always)]
+    fn record(
+        &mut self,
+        addresses: Range<u64>,
+        mode: Mode,
+        style: Style,
+        own: bool,
+        mut conflict: impl FnMut(Conflict),
+    ) {
+        let (terms, writes) = (&self.terms, mode == Mode::Write);
         if own && terms.readnone {
             conflict(Conflict::Forbidden(AttributeKind::ReadNone, Rule::ReadNone));
         } else if own && writes && terms.readonly {
             conflict(Conflict::Forbidden(AttributeKind::ReadOnly, Rule::ReadOnly));
         }
-        let logs_writes = terms.writeonly || terms.dead_on_return || terms.dead_on_unwind || !to_initialize.is_empty();
-        if !(terms.noalias || own && logs_writes) {
+        if !(terms.noalias || own && self.logs_writes) {
             return;
         }
         let (set, their_writes, their_reads) = match (own, writes) {
@@ -86,8 +92,8 @@ impl Scope {
             (false, true) => (FOREIGN_WRITES, OWN_WRITES, OWN_READS),
         };
         let (base, mut aliases) = (self.argument.address, None);
-        let may_not_be_first = own && (!writes || matches!(access.style, Style::Volatile | Style::Atomic));
-        self.accessed.visit(access.addresses(), |first, mask, sets| {
+        let may_not_be_first = own && self.logs_writes && (!writes || matches!(style, Style::Volatile | Style::Atomic));
+        self.accessed.visit(addresses, |first, mask, sets| {
             if sets[their_writes] & mask != 0 {
                 aliases = Some(their_writes);
             } else if writes && sets[their_reads] & mask != 0 {
@@ -101,7 +107,7 @@ impl Scope {
             if terms.writeonly && !writes {
                 runs(first, unwritten).for_each(|run| conflict(Conflict::Early(run, Rule::WriteOnly)));
             }
-            for &(low, high) in to_initialize {
+            for &(low, high) in &self.to_initialize {
                 let (low, high) = (base.saturating_add_signed(low), base.saturating_add_signed(high));
                 let overlaps = runs(first, unwritten).map(|run| run.start.max(low)..run.end.min(high));
                 overlaps
@@ -112,6 +118,34 @@ impl Scope {
         if let Some(earlier) = aliases.filter(|_| terms.noalias) {
             conflict(Conflict::Aliases(earlier));
         }
+    }
+}
+
+impl Tracking {
+    /// Records an access in each scope, innermost first, and passes on what is wrong with it.
+    #[inline(always)]
+    fn record(
+        &mut self,
+        mut owner: u32,
+        (addresses, mode, style): (Range<u64>, Mode, Style),
+        mut conflict: impl FnMut(Promise, Conflict),
+    ) {
+        for scope in self.scopes.iter_mut().rev() {
+            let (own, promise) = (scope.generation == owner, scope.promise);
+            owner = if own { scope.parent } else { owner };
+            scope.record(addresses.clone(), mode, style, own, |found| conflict(promise, found));
+        }
+    }
+
+    /// Records an ordinary access, and says whether it keeps every promise.
+    pub fn admit(&mut self, key: Key, addresses: Range<u64>, mode: Mode) -> bool {
+        let Some(Lineage { owner, permission }) = self.lineage(key) else { return true };
+        // Whether an access to a global is foreign takes more to tell.
+        let mut is_kept = permission.allows(mode) && !(owner == 0 && self.is_of_global && self.has_scopes());
+        if is_kept {
+            self.record(owner, (addresses, mode, Style::Plain), |_, _| is_kept = false);
+        }
+        is_kept
     }
 }
 
@@ -138,8 +172,23 @@ impl<E: Engine> Machine<'_, E> {
         let (generation, depth) = (object.newest, self.thread.frames.len() as u32 - 1);
         let accessed = ByteSets::new(argument.address);
         let thread = self.thread.id;
-        let scope =
-            Scope { generation, parent: owner, argument, terms, implicitly_written, promise, depth, thread, accessed };
+        let promised = Some(terms.initializes).filter(|&set| set != AttributeSet::EMPTY);
+        let to_initialize = promised.map_or_else(SmallVec::new, |set| self.module[set].initializes().into());
+        let logs_writes = terms.writeonly || terms.dead_on_return || terms.dead_on_unwind || promised.is_some();
+        let scope = Scope {
+            generation,
+            parent: owner,
+            argument,
+            terms,
+            implicitly_written,
+            promise,
+            depth,
+            thread,
+            to_initialize,
+            logs_writes,
+            accessed,
+        };
+        tracking.is_of_global = object.kind == ObjectKind::Global;
         tracking.open(scope, permission);
         self.objects.refresh(slot);
 
@@ -200,7 +249,7 @@ impl<E: Engine> Machine<'_, E> {
             let extent = self.objects.extent(slot);
             let inside = |offset| base.saturating_add_signed(offset).clamp(extent.base, extent.base + extent.size);
             let mut unwritten = Vec::new();
-            for &(low, high) in self.module[terms.initializes].initializes() {
+            for &(low, high) in &scope.to_initialize {
                 scope.accessed.visit(inside(low)..inside(high), |first, mask, sets| {
                     unwritten.extend(runs(first, mask & !sets[OWN_WRITES]))
                 });
@@ -280,22 +329,17 @@ impl<E: Engine> Machine<'_, E> {
 
     #[inline]
     pub(super) fn check_scopes(&mut self, access: Access, slot: Slot) -> Result<(), Stop> {
-        let Some(Lineage { mut owner, permission }) = self.lineage(access.pointer.provenance.into(), slot) else {
+        let Some(Lineage { owner, permission }) = self.lineage(access.pointer.provenance.into(), slot) else {
             return Ok(());
         };
-        if permission < if access.writes() { Permission::Full } else { Permission::Read } {
+        if !permission.allows(access.mode) {
             self.capture_breach(self.describe_access(access, slot), access.pointer, permission)?;
         }
         let substituted = self.objects[slot].kind == ObjectKind::Global && owner == 0 && self.may_be_substituted(slot);
         let Some(tracking) = self.objects[slot].tracking.as_mut().filter(|_| !substituted) else { return Ok(()) };
         let mut conflicts = Vec::new();
-        for scope in tracking.scopes.iter_mut().rev() {
-            let (own, promise) = (scope.generation == owner, scope.promise);
-            owner = if own { scope.parent } else { owner };
-            let promised = scope.terms.initializes;
-            let to_initialize = if promised == AttributeSet::EMPTY { &[] } else { self.module[promised].initializes() };
-            scope.record(access, own, to_initialize, |conflict| conflicts.push((promise, conflict)));
-        }
+        let what = (access.addresses(), access.mode, access.style);
+        tracking.record(owner, what, |promise, conflict| conflicts.push((promise, conflict)));
         conflicts.into_iter().try_for_each(|(promise, conflict)| self.scope_breach(access, slot, promise, conflict))
     }
 

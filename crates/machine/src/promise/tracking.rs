@@ -6,6 +6,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::byte_set::ByteSets;
 use super::{PointerTerms, Promise};
 use crate::Pointer;
@@ -33,6 +35,10 @@ pub(super) struct Scope {
     /// The index of the callee's frame, in its thread.
     pub depth: u32,
     pub thread: crate::ThreadId,
+    /// The ranges of `initializes`, as offsets from the argument.
+    pub to_initialize: SmallVec<[(i64, i64); 1]>,
+    /// Whether its terms call for a record of what it writes.
+    pub logs_writes: bool,
     pub accessed: ByteSets<4>,
 }
 
@@ -64,12 +70,18 @@ pub(crate) struct Tracking {
     /// The lineage of the keys from each generation up to the next run's.
     runs: Vec<(u32, Lineage)>,
     forgotten: Range<u32>,
+    pub(super) is_of_global: bool,
     pub(super) invariants: Vec<Invariant>,
 }
 
 impl Tracking {
     pub fn has_scopes(&self) -> bool {
         !self.scopes.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn has_invariants(&self) -> bool {
+        !self.invariants.is_empty()
     }
 
     pub(super) fn is_idle(&self) -> bool {

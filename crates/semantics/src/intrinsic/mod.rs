@@ -9,7 +9,7 @@ mod x86;
 
 use llvet_ir::{BinaryOp, CastOp, Flags, Module, Type};
 
-use self::arithmetic::Arithmetic;
+pub use self::arithmetic::Arithmetic;
 use self::maths::Maths;
 use self::vectors::VectorOp;
 use self::x86::X86;

@@ -2,16 +2,17 @@
 
 use std::num::NonZeroU16;
 
-use llvet_ir::{AttributeKind, BinaryOp, Call, EntityRef, Flags, Inst, Type};
+use llvet_ir::{AttributeKind, BinaryOp, Call, EntityRef, Flags, Inst, IntPredicate, Type};
 use llvet_semantics::int::IntOp;
-use llvet_semantics::{Choice, Intrinsic, Rule};
+use llvet_semantics::{Arithmetic, Choice, Intrinsic, Rule};
 
 use super::Translator;
+use crate::HostFunction;
 use crate::analysis::Operand;
 use crate::execute::{Builtin, CallSite, Callee};
 use crate::fast::Fallback;
 use crate::fast::link::{Check, Link, LinkedSite};
-use crate::fast::op::{Binary, Bulk, FloatOp, LaneOp, Op, Reg};
+use crate::fast::op::{Binary, Bulk, FloatOp, LaneOp, Note, Op, Reg, Requirement};
 use crate::memory::Style;
 use crate::promise::ValueTerms;
 
@@ -51,7 +52,7 @@ impl<'m> Translator<'_, 'm> {
         let checks_own_result = match self.machine.surroundings().callee(call) {
             Some(Callee::Pure(intrinsic)) => self.lower_intrinsic(site, intrinsic).map(|()| false)?,
             Some(Callee::Builtin(builtin)) => return self.lower_builtin(site, builtin),
-            Some(Callee::Host(_)) => return None,
+            Some(Callee::Host(function)) => self.emit_host_call(site, function).map(|()| false)?,
             _ => self.emit_call(site, declared.is_some()).map(|()| true)?,
         };
         if site.result() == Type::VOID {
@@ -67,13 +68,28 @@ impl<'m> Translator<'_, 'm> {
         promised.iter().flatten().try_for_each(|terms| self.emit_checks(to, site.result(), terms))
     }
 
-    fn emit_call(&mut self, site: CallSite<'m>, is_direct: bool) -> Option<()> {
+    /// The register of a call's result, and its arguments as entries of `Code::operands`.
+    fn call_operands(&mut self, site: CallSite<'m>) -> Option<(Reg, Vec<u32>)> {
         let result = if site.result() == Type::VOID { 0 } else { self.result(site.inst)? };
-        let callee = if is_direct { None } else { Some(self.read(site.call.callee)?) };
         let mut args = Vec::new();
         for &arg in &site.call.args {
             args.extend(self.listed(arg)?);
         }
+        Some((result, args))
+    }
+
+    fn emit_host_call(&mut self, site: CallSite<'m>, function: HostFunction) -> Option<()> {
+        let (result, args) = self.call_operands(site)?;
+        let linked = self.machine.link_host(site, function, &args, result)?;
+        let sites = &mut self.machine.engine.code.host_sites;
+        sites.push(linked);
+        let site = sites.len() as u32 - 1;
+        self.emit(Op::CallHost { site })
+    }
+
+    fn emit_call(&mut self, site: CallSite<'m>, is_direct: bool) -> Option<()> {
+        let callee = if is_direct { None } else { Some(self.read(site.call.callee)?) };
+        let (result, args) = self.call_operands(site)?;
         let code = &mut self.machine.engine.code;
         let (first_arg, arg_count) = (code.operands.len() as u32, args.len().try_into().ok()?);
         code.operands.extend(args);
@@ -128,6 +144,13 @@ impl<'m> Translator<'_, 'm> {
             Intrinsic::WithOverflow(op) => {
                 let (width, a, b) = (self.word_width(self.type_of(args[0]))?, self.read(args[0])?, self.read(args[1])?);
                 self.emit(Op::WithOverflow { op, width, to, a, b })
+            }
+            Intrinsic::Arithmetic(Arithmetic::ThreeWay(less)) => {
+                let make: fn(Binary) -> Op = if less == IntPredicate::Slt { Op::Slt } else { Op::Ult };
+                let (width, above, below) = (self.word_width(ty)?, self.take_scratch(1)?, self.take_scratch(1)?);
+                self.emit_binary((make, None, true), Flags::NONE, above, [args[0], args[1]])?;
+                self.emit_binary((make, None, false), Flags::NONE, below, [args[0], args[1]])?;
+                self.emit(Op::Sub(Binary { width, flags: Flags::NONE, to, a: above, b: below.into() }))
             }
             Intrinsic::Fabs => self.emit_sign_change(false, site.inst, to, args[0]),
             Intrinsic::Sqrt if !flags.contains(Flags::NINF) => {
@@ -197,10 +220,8 @@ impl<'m> Translator<'_, 'm> {
 
     fn lower_bulk(&mut self, site: CallSite<'m>, builtin: Builtin) -> Option<()> {
         let args = &site.call.args;
-        if site.bulk_style(self.module) == Style::Atomic
-            || site.passes_local_in_tail_call()
-            || self.facts.annotations.at(self.position).is_some()
-        {
+        let style = site.bulk_style(self.module);
+        if style == Style::Atomic || site.passes_local_in_tail_call() {
             return None;
         }
         // An access that succeeds bears out `nonnull`, and `dereferenceable` up to its length.
@@ -223,6 +244,12 @@ impl<'m> Translator<'_, 'm> {
             None => (NonZeroU16::new(self.read(args[2])? + 1), least),
         };
         let (to, from, least) = (self.read(args[0])?, self.read(args[1])?, least.try_into().ok()?);
+        if style == Style::Volatile {
+            self.emit(Op::Require { pointer: to, what: Requirement::NoPromise });
+        }
+        for (base, writes) in [(to, true), (from, false)].into_iter().take(pointers).rev() {
+            self.emit_note(Note { writes, base, length, offset: 0, site: 0 }, least);
+        }
         let bulk = Bulk { may_overlap: builtin == Builtin::MemMove, to, from, length, least, aligns };
         self.emit(if builtin == Builtin::MemSet { Op::Fill(bulk) } else { Op::Copy(bulk) })
     }

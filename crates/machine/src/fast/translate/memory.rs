@@ -7,7 +7,7 @@ use super::Translator;
 use crate::analysis::{GepStep, Operand, gep_steps};
 use crate::fast::Fallback;
 use crate::fast::allocate::Home;
-use crate::fast::op::{Indexed, Near, Op, Reg, Step};
+use crate::fast::op::{Indexed, Near, Note, Op, Reg, Requirement, Step};
 use crate::fast::plan::address_of;
 
 type Makers = (fn(Near) -> Op, fn(Indexed) -> Op);
@@ -120,16 +120,36 @@ impl Translator<'_, '_> {
         }
     }
 
+    /// Has the frame's history record an access, if it is under alias scopes that need that.
+    pub(super) fn emit_note(&mut self, note: Note, size: u32) -> Option<()> {
+        let Some(access) = self.facts.annotations.at(self.position).and_then(|annotation| annotation.scopes) else {
+            return Some(());
+        };
+        let scoped = &mut self.machine.engine.code.scoped;
+        scoped.push((access, size));
+        let site = scoped.len() as u32 - 1;
+        self.emit(Op::Note(Note { site, ..note }))
+    }
+
+    /// Emits what must come before an access of `size` bytes.
+    fn prepare_access(&mut self, Near { base, offset, .. }: Near, size: u32, writes: bool) -> Option<()> {
+        let kind = &self.function[self.facts.order[self.position as usize]].kind;
+        if self.facts.annotations.at(self.position).is_some_and(|annotation| annotation.invariant) {
+            self.emit(Op::Require { pointer: base, what: Requirement::Constant });
+        } else if matches!(kind, InstKind::Store { volatile: true, .. }) {
+            self.emit(Op::Require { pointer: base, what: Requirement::NoPromise });
+        }
+        self.emit_note(Note { writes, base, length: None, offset, site: 0 }, size)
+    }
+
     fn emit_access(&mut self, loads: bool, ty: Type, value: Reg, pointer: Operand, align: Option<Align>) -> Option<()> {
         let (size, count) = (self.lane_size(ty)?, self.count(ty) as u8);
         let align = align.unwrap_or(self.module.layout_of(ty)?.align).bytes();
         let (is_scalar, is_annotated) =
             (self.word_width(ty).is_some(), self.facts.annotations.at(self.position).is_some());
         let place = self.access(value, pointer, align, is_scalar && !is_annotated)?;
+        self.prepare_access(place.unwrap_or_else(|indexed| indexed.near), u32::from(size) * u32::from(count), !loads);
         let (near, indexed): Makers = match (loads, size) {
-            _ if is_annotated => {
-                return place.ok().filter(|_| is_scalar).and_then(|near| self.emit(Op::Annotated(near)));
-            }
             (true, _) if !is_scalar => {
                 let whole = self.word_width(self.module.types.scalar(ty)).is_none();
                 return self.emit(Op::LoadLanes { near: place.ok()?, size, count, whole });
@@ -156,11 +176,9 @@ impl Translator<'_, '_> {
         }
         // Unlike other vectors, one of pointers exposes nothing.
         if ty != Type::PTR && self.module.types.scalar(ty) == Type::PTR {
-            let near = self
-                .access(to, pointer, align?.bytes(), false)?
-                .ok()
-                .filter(|_| self.facts.annotations.at(self.position).is_none())?;
-            for lane in 0..self.count(ty) {
+            let (near, count) = (self.access(to, pointer, align?.bytes(), false)?.ok()?, self.count(ty));
+            self.prepare_access(near, 8 * count, false);
+            for lane in 0..count {
                 let align = if lane == 0 { near.align } else { 0 };
                 self.emit(Op::LoadPointer(Near {
                     align,

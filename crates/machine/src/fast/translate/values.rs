@@ -5,7 +5,7 @@ use llvet_semantics::Choice;
 
 use super::Translator;
 use crate::analysis::Operand;
-use crate::fast::op::{Binary, FloatOp, Op, Reg};
+use crate::fast::op::{Binary, FloatOp, Op, Reg, commutes};
 
 type Make = fn(Binary) -> Op;
 
@@ -132,9 +132,7 @@ impl Translator<'_, '_> {
             }
             InstKind::Binary { op, lhs, rhs } => {
                 let (make, with_constant) = integer_ops(op, self.word_width(data.ty)?, flags)?;
-                let commutes =
-                    matches!(op, BinaryOp::Add | BinaryOp::Mul | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor);
-                let operands = if commutes && lhs.as_constant().is_some() { [rhs, lhs] } else { [lhs, rhs] };
+                let operands = if commutes(op) && lhs.as_constant().is_some() { [rhs, lhs] } else { [lhs, rhs] };
                 self.emit_binary((make, with_constant, false), flags, to, operands)
             }
             InstKind::ICmp { predicate, lhs, rhs } => {
