@@ -193,6 +193,11 @@ impl<E: Engine> Guest for Machine<'_, E> {
         }
     }
 
+    fn has_landing_pads(&self) -> bool {
+        let mut calls = self.thread.frames.iter().filter_map(|frame| self.instruction_at(frame.point()));
+        calls.any(|(function, inst)| matches!(function[inst].kind, llvet_ir::InstKind::Invoke { .. }))
+    }
+
     fn jump_target(&mut self) -> u64 {
         self.make_jump_target()
     }

@@ -294,6 +294,9 @@ pub trait Guest: Context {
     /// Ends the promises of every active call, as `exit` does before it runs handlers.
     fn end_promises(&mut self);
 
+    /// Whether a call in progress on this thread is an `invoke`, so that unwinding the thread would run code.
+    fn has_landing_pads(&self) -> bool;
+
     /// A number, never zero, for [`Reply::LongJump`] to come back to the running call with.
     fn jump_target(&mut self) -> u64;
 

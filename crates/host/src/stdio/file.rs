@@ -154,7 +154,12 @@ pub(crate) const FUNCTIONS: Table = &[
         let Some((_, depth)) = c.stream_state(stream).holder.filter(|&(holder, _)| holder == thread) else {
             return Err(c.misuse(format_args!("needs a stream that this thread has locked")).into());
         };
-        c.stream_state(stream).holder = (depth > 1).then_some((thread, depth - 1));
+        let state = c.stream_state(stream);
+        state.holder = (depth > 1).then_some((thread, depth - 1));
+        if depth == 1 && !state.postponed.is_empty() {
+            let postponed = std::mem::take(&mut state.postponed);
+            c.write_stream(stream, &postponed)?;
+        }
         c.guest.release(SyncId(address + 1));
         c.wake_waiters(address, 1);
         c.give(())

@@ -4,6 +4,7 @@
 //! its buffer pointers stay null, which sends the inline `putc_unlocked` and `getc_unlocked` to the library.
 
 mod backing;
+mod conversion;
 pub(crate) mod file;
 pub(crate) mod printf;
 pub(crate) mod scanf;
@@ -61,6 +62,8 @@ struct Stream {
     file: Option<Pointer>,
     /// Who holds it by `flockfile`, and how many times.
     holder: Option<(ThreadId, u32)>,
+    /// What other threads wrote meanwhile. It follows the holder's output, as if they had waited.
+    postponed: Vec<u8>,
     /// What `fwide` tells.
     orientation: i32,
 }
@@ -78,6 +81,7 @@ impl Stream {
             flags: 0,
             file: None,
             holder: None,
+            postponed: Vec::new(),
             orientation: 0,
         }
     }
@@ -106,7 +110,7 @@ impl Streams {
     }
 
     pub(crate) fn discard_buffers(&mut self) {
-        self.all.iter_mut().for_each(|stream| stream.output.clear());
+        self.all.iter_mut().for_each(|stream| (stream.output, stream.postponed) = Default::default());
     }
 
     pub(crate) fn roots(&self) -> impl Iterator<Item = Pointer> {
@@ -120,7 +124,7 @@ impl System {
         for index in (0..self.streams.all.len()).rev() {
             let stream = &mut self.streams.all[index];
             if let Backing::Descriptor(number) = stream.backing {
-                let output = std::mem::take(&mut stream.output);
+                let output = [&mut stream.output, &mut stream.postponed].map(std::mem::take).concat();
                 let _ = self.write_descriptor(number, &output, crate::time::START);
             }
         }
@@ -185,9 +189,12 @@ impl Call<'_> {
     /// Does what `fwrite` does. A failure sets the stream's error flag.
     pub(crate) fn write_stream(&mut self, stream: StreamId, bytes: &[u8]) -> Result<(), Failure> {
         self.guest.outside_effect()?;
-        let state = self.stream_state(stream);
+        let state = &mut self.system.streams.all[stream.0];
         if !state.access.can_write() {
             return self.note_failure(stream, Err(Errno::BADF.into()));
+        } else if state.holder.is_some_and(|(holder, _)| holder != self.guest.thread()) {
+            state.postponed.extend_from_slice(bytes);
+            return Ok(());
         } else if !state.input.is_empty() {
             self.flush_stream(stream)?;
         }

@@ -1,12 +1,11 @@
 //! The `printf` family.
 
-use std::ops::Range;
-
 use llvet_machine::{Kind, Pointer};
 use llvet_semantics::{Scalar, Stop};
 
 use super::StreamId;
-use super::specification::{Arguments, Cursor, Length, Need, Supply};
+use super::conversion::{Amount, Conversion, Flags, parse};
+use super::specification::{Arguments, Length, Supply};
 use crate::call::{Call, Failure, Outcome};
 use crate::errno::Errno;
 use crate::messages::message;
@@ -155,93 +154,6 @@ fn format_wide(c: &mut Call<'_>, format_index: usize) -> Result<Vec<u32>, Failur
     let mut printer = Printer::new(c, Unit::Character);
     printer.print(c, &template, arguments)?;
     Ok(std::str::from_utf8(&printer.output).map_err(|_| Errno::ILSEQ)?.chars().map(u32::from).collect())
-}
-
-/// A width or precision.
-#[derive(Clone, Copy)]
-enum Amount {
-    Absent,
-    Given(usize),
-    Argument(usize),
-}
-
-#[derive(Clone, Copy, Default)]
-struct Flags {
-    left: bool,
-    plus: bool,
-    space: bool,
-    alternate: bool,
-    zero: bool,
-}
-
-struct Conversion {
-    span: Range<usize>,
-    flags: Flags,
-    width: Amount,
-    precision: Amount,
-    length: Length,
-    letter: u8,
-    /// The index and type of its value, if it has one.
-    value: Option<(usize, Kind)>,
-}
-
-impl Conversion {
-    fn need(&self, (index, kind): (usize, Kind)) -> Need {
-        Need { index, kind, span: self.span.clone() }
-    }
-
-    fn needs(&self) -> impl Iterator<Item = Need> {
-        let star = |amount| if let Amount::Argument(index) = amount { Some((index, Kind::Int(32))) } else { None };
-        [star(self.width), star(self.precision), self.value].into_iter().flatten().map(|argument| self.need(argument))
-    }
-}
-
-fn parse(c: &mut Call<'_>, text: &[u8]) -> Result<Vec<Conversion>, Stop> {
-    let (mut cursor, mut conversions, mut unnumbered) = (Cursor { text, at: 0 }, Vec::new(), 0..);
-    while let Some(gap) = text[cursor.at..].iter().position(|&byte| byte == b'%') {
-        let start = cursor.at + gap;
-        cursor.at = start + 1;
-        let (position, mut flags) = (cursor.position(), Flags::default());
-        loop {
-            match cursor.peek() {
-                Some(b'-') => flags.left = true,
-                Some(b'+') => flags.plus = true,
-                Some(b' ') => flags.space = true,
-                Some(b'#') => flags.alternate = true,
-                Some(b'0') => flags.zero = true,
-                Some(b'\'' | b'I') => {}
-                _ => break,
-            }
-            cursor.at += 1;
-        }
-        let mut index = |position: Option<usize>| position.or_else(|| unnumbered.next()).unwrap_or(0);
-        let mut amount = |cursor: &mut Cursor<'_>, otherwise| match cursor.eat(b'*') {
-            true => Amount::Argument(index(cursor.position())),
-            false => cursor.number().map_or(otherwise, Amount::Given),
-        };
-        let width = amount(&mut cursor, Amount::Absent);
-        let precision = if cursor.eat(b'.') { amount(&mut cursor, Amount::Given(0)) } else { Amount::Absent };
-        let (length, letter) = match (cursor.length(), cursor.next().unwrap_or(0)) {
-            (_, letter @ (b'C' | b'S')) => (Length::Long, letter.to_ascii_lowercase()),
-            other => other,
-        };
-        let kind = match letter {
-            b'%' | b'm' => None,
-            b'd' | b'i' | b'u' | b'o' | b'x' | b'X' | b'b' | b'B' => Some(Kind::Int(length.bits(c))),
-            b'c' => Some(Kind::Int(if length == Length::Long { 32 } else { 8 })),
-            b's' | b'p' | b'n' => Some(Kind::Pointer),
-            b'f' | b'F' | b'e' | b'E' | b'g' | b'G' | b'a' | b'A' => {
-                Some(Kind::Float(if length == Length::Longest { c.long_double_width() } else { 64 }))
-            }
-            _ => {
-                let conversion = text[start..cursor.at].escape_ascii();
-                return Err(c.misuse(format_args!("gets a format with the invalid conversion `{conversion}`")));
-            }
-        };
-        let value = kind.map(|kind| (index(position), kind));
-        conversions.push(Conversion { span: start..cursor.at, flags, width, precision, length, letter, value });
-    }
-    Ok(conversions)
 }
 
 /// What widths and precisions count.

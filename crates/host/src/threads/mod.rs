@@ -234,6 +234,9 @@ fn create<'a>(
 fn leave(c: &mut Call<'_>) -> Outcome {
     match c.this_thread().cleanups.pop() {
         Some(buffer) => jump::longjmp(c, buffer, 1),
+        None if c.guest.has_landing_pads() => {
+            Err(c.unsupported(format_args!("that would unwind the thread through landing pads")).into())
+        }
         None => end(c),
     }
 }

@@ -90,3 +90,24 @@ fn opposite_lock_orders_deadlock_under_some_schedules() {
         }
     }
 }
+
+#[test]
+fn ending_a_thread_does_not_skip_its_landing_pads() {
+    let outcome = |call: &str| {
+        let text = format!(
+            "declare void @pthread_exit(ptr)
+            define i32 @main() personality ptr null {{
+              {call}
+            never:
+              unreachable
+            cleanup:
+              %exception = landingpad {{ ptr, i32 }} cleanup
+              resume {{ ptr, i32 }} %exception
+            }}"
+        );
+        Program::new(&text).run(0).run.outcome
+    };
+    assert_eq!(outcome("call void @pthread_exit(ptr null)\nunreachable"), Outcome::Exit(0));
+    let unwinding = outcome("invoke void @pthread_exit(ptr null) to label %never unwind label %cleanup");
+    assert!(matches!(unwinding, Outcome::Unsupported(_)), "{unwinding:?}");
+}

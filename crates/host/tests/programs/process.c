@@ -1,5 +1,8 @@
-/* Start-up and exit, options, the environment, dates, signals and jumps. */
+/* Start-up and exit, options, the environment, dates, signals, jumps and the processor. */
 #define _GNU_SOURCE
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 #include <errno.h>
 #include <getopt.h>
 #include <setjmp.h>
@@ -70,7 +73,12 @@ static void signals(void) {
     if (sigsetjmp(escape, 1) == 0) raise(SIGTERM);
     else printf("%s ", strsignal(SIGTERM));
   if (sigsetjmp(escape, 0) == 0) qsort((int[]){2, 1}, 2, sizeof(int), give_up);
-  printf("%u ", alarm(100)), printf("%u\n", alarm(0));
+  printf("%u ", alarm(100)), printf("%u ", alarm(0));
+  signal(SIGALRM, count), alarm(1), printf("%d ", pause()), printf("%d\n", caught);
+#ifdef __x86_64__
+  unsigned a, b, c, d;
+  printf("%d %d\n", __get_cpuid(1, &a, &b, &c, &d) && d & bit_SSE2, !!__builtin_cpu_supports("sse2"));
+#endif
 }
 
 int main(void) {

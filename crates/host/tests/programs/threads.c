@@ -72,6 +72,11 @@ static void *take_signal(void *set) {
   return (void *)(long)signal;
 }
 
+static void *print_locked(void *unused) {
+  flockfile(stdout), printf("one "), printf("whole "), puts("line"), funlockfile(stdout);
+  return NULL;
+}
+
 static int produce(void *unused) { return write(ends[1], "piped", 6); }
 
 static void cancel(void *(*body)(void *)) {
@@ -93,6 +98,7 @@ int main(void) {
   printf("%d %d %d\n", taken, table, spun);
   for (int i = 0; i < WORKERS; i++) pthread_join(threads[i], &result), printf("%ld ", (long)result);
   printf("%d %d %d\n", destroyed, serial, own);
+  pthread_create(threads, NULL, print_locked, NULL), puts("one whole line"), pthread_join(threads[0], NULL);
   cancel(wait_forever), cancel(sleep_forever);
 
   pthread_mutexattr_t kind;
