@@ -1,14 +1,28 @@
 //! Random programs that are deterministic and free of undefined behaviour (internal to llvet).
+//!
+//! A program is a list of independent *units*: a function under test, its helpers, and the inputs that `main` calls it
+//! with. `build` writes a unit freely, so it may well be undefined on most inputs. `trial` runs it under a cautious
+//! reading of the semantics, `inputs` keeps only the inputs on which it has exactly one behaviour, and `facts` adds the
+//! flags and attributes that hold on all of those. A compiler sees neither the inputs nor why the facts hold.
 
+mod build;
+mod facts;
 mod features;
-
-use std::fmt::Write;
+mod inputs;
+mod numbers;
+mod pattern;
+mod random;
+mod release;
+mod stats;
+mod trial;
+mod unit;
 
 use llvet_ir::Module;
-use rand_xoshiro::Xoshiro256PlusPlus;
-use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 
-pub use features::{Feature, Features};
+use crate::build::Builder;
+pub use crate::features::{Feature, Features};
+use crate::random::Random;
+pub use crate::stats::Stats;
 
 /// What to generate.
 #[derive(Clone, Debug)]
@@ -42,20 +56,19 @@ pub struct Program {
 
 /// The program of `seed`.
 pub fn generate(seed: u64, config: &Config) -> Program {
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-    let mut below = |bound: u32| random.next_u32() % bound;
-    let drawn = Feature::ALL.iter().copied().filter(|&feature| below(100) < feature.percent() || config.with.has(feature));
+    let random = Random::new(seed);
+    let drawn = Feature::ALL.iter().copied().filter(|&it| random.chance(it.percent()) || config.with.has(it));
     let features = drawn.filter(|&feature| !config.without.has(feature)).collect();
-    let mut text = String::from("@line = constant [6 x i8] c\"%llx\\0A\\00\"\ndeclare i32 @printf(ptr, ...)\n");
-    text += "define i64 @f0(i64 %v0, i64 %v1) noinline {\n";
-    let last = config.size + 1;
-    for index in 2..=last {
-        let op = ["add", "sub", "mul", "xor", "or", "and"][below(6) as usize];
-        let other = if below(2) == 0 { below(1000).to_string() } else { format!("%v{}", below(index)) };
-        let _ = writeln!(text, "%v{index} = {op} i64 %v{}, {other}", index - 1);
+    let mut builder = Builder::new(random, features, config.release);
+    let mut size = 0;
+    while size < config.size.max(1) as usize {
+        let mut unit = builder.unit();
+        let inputs = inputs::choose(&mut builder, &mut unit, config.inputs.max(1) as usize);
+        if !inputs.is_empty() {
+            facts::add(&mut builder, &mut unit, &inputs);
+            size += unit.routines.iter().map(|routine| routine.function.insts.len()).sum::<usize>();
+            builder.install(unit, &inputs);
+        }
     }
-    let _ = writeln!(text, "ret i64 %v{last}\n}}\ndefine i32 @main() noinline optnone {{");
-    let _ = writeln!(text, "%h = call i64 @f0(i64 {}, i64 {})", below(1000), below(1000));
-    text += "call i32 (ptr, ...) @printf(ptr @line, i64 %h)\nret i32 0\n}\n";
-    Program { module: llvet_ir::parse(&text, Default::default()).expect("the text is well formed"), features }
+    Program { module: builder.finish(), features }
 }

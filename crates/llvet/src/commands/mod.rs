@@ -5,6 +5,7 @@ mod doctor;
 mod explain;
 mod explore;
 mod fmt;
+mod generate;
 mod graph;
 mod run;
 mod test;
@@ -24,6 +25,7 @@ pub enum Command {
     Explain(explain::Args),
     Doctor(doctor::Args),
     Completions(completions::Args),
+    Gen(generate::Args),
 }
 
 impl Command {
@@ -39,6 +41,7 @@ impl Command {
             Self::Explain(args) => explain::run(args, shell),
             Self::Doctor(args) => doctor::run(args, shell),
             Self::Completions(args) => completions::run(args, shell),
+            Self::Gen(args) => generate::run(args, shell),
         }
     }
 }
