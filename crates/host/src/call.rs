@@ -148,11 +148,6 @@ impl<'a> Call<'a> {
         Ok(signed(self.argument(index, self.long_kind())?))
     }
 
-    /// A `long long` argument.
-    pub(crate) fn long_long(&mut self, index: usize) -> Result<i64, Stop> {
-        Ok(self.argument(index, Kind::Int(64))?.bits.low_u64() as i64)
-    }
-
     /// A `size_t` argument.
     #[inline]
     pub(crate) fn size(&mut self, index: usize) -> Result<u64, Stop> {
@@ -175,12 +170,6 @@ impl<'a> Call<'a> {
     #[inline]
     pub(crate) fn double(&mut self, index: usize) -> Result<f64, Stop> {
         Ok(f64::from_bits(self.argument(index, Kind::Float(64))?.bits.low_u64()))
-    }
-
-    /// A `float` argument.
-    #[inline]
-    pub(crate) fn float(&mut self, index: usize) -> Result<f32, Stop> {
-        Ok(f32::from_bits(self.argument(index, Kind::Float(32))?.bits.low_u64() as u32))
     }
 
     /// An argument that is a vector of two.

@@ -44,7 +44,7 @@ pub(super) fn parse(mut text: &[u8], dialect: Dialect) -> Result<(Set, &[u8]), F
     let is_negated =
         text.split_first().filter(|(first, _)| dialect.negators.contains(first)).map(|(_, rest)| text = rest).is_some();
     let (mut members, mut is_first) = (Set::of(|_| false), true);
-    while !(text.starts_with(b"]") && !is_first) {
+    while is_first || !text.starts_with(b"]") {
         is_first = false;
         if let Some(name) = enclosed(&mut text, b':') {
             let class = Class::named(name).ok_or(Flaw::UnknownClass)?;
