@@ -8,7 +8,7 @@ use crate::fast::Fast;
 use crate::machine::{Engine, Machine};
 use crate::reference::Reference;
 use crate::thread::Status;
-use crate::{Choices, EngineKind, Finding, Host, HostCall, Monitor, Options, Outcome, Reply, Run, Wakeup};
+use crate::{Choices, EngineKind, Finding, Host, HostCall, Monitor, Options, Outcome, Pointer, Reply, Run, Wakeup};
 
 /// The steps between calls of [`Monitor::progress`].
 const HEARTBEAT: i64 = 1 << 21;
@@ -117,8 +117,13 @@ impl<E: Engine> Driver<'_, E> {
                 reply.map(Next::Reply)
             }
             Event::Returned(value) => self.continue_host(Wakeup::Returned(*value)),
-            Event::Unwinding(exception) => self.machine.unwind(self.host, exception).map(|()| Next::Resume),
+            Event::Unwinding(exception) => self.unwind(exception),
         }
+    }
+
+    fn unwind(&mut self, exception: Pointer) -> Result<Next, Stop> {
+        let host_catches = self.machine.unwind(self.host, exception)?;
+        if host_catches { self.continue_host(Wakeup::Threw(exception)) } else { Ok(Next::Resume) }
     }
 
     fn obey(&mut self, reply: Reply) -> Result<Next, Stop> {
@@ -130,6 +135,10 @@ impl<E: Engine> Driver<'_, E> {
                 machine.thread.extra().continuation = Some(then);
                 return machine.call_from_host(callee, args).map(Next::from);
             }
+            Reply::Try { callee, args, then } => {
+                machine.thread.extra().catches = true;
+                return self.obey(Reply::Call { callee, args, then });
+            }
             Reply::Wait { reason, deadline, then } => {
                 machine.thread.extra().continuation = Some(then);
                 machine.thread.status = Status::Waiting { reason, deadline };
@@ -138,7 +147,7 @@ impl<E: Engine> Driver<'_, E> {
                 if !machine.will_be_caught(self.host, exception)? {
                     return uncaught(self.host, machine, Wakeup::Uncaught).map(Next::Reply);
                 }
-                machine.unwind(self.host, exception)?;
+                return self.unwind(exception);
             }
             Reply::LongJump { target, value } => machine.long_jump(target, value)?,
             Reply::EndThread => machine.end_thread()?,
@@ -151,7 +160,9 @@ impl<E: Engine> Driver<'_, E> {
     }
 
     fn continue_host(&mut self, wakeup: Wakeup) -> Result<Next, Stop> {
-        let saved = self.machine.thread.extra().continuation.take();
+        let extra = self.machine.thread.extra();
+        extra.catches = false;
+        let saved = extra.continuation.take();
         let continuation = saved.expect("a host function that steps aside says how to go on");
         continuation(self.host, &mut self.machine, wakeup).map(Next::Reply)
     }

@@ -118,6 +118,8 @@ pub enum Wakeup {
     TimedOut,
     /// No frame would catch its exception, and none was unwound.
     Uncaught,
+    /// The function that it tried threw this exception, and has been unwound.
+    Threw(Pointer),
 }
 
 /// The rest of a host function, which gets the host that made it. It is dropped unrun if an exception or `longjmp`
@@ -136,6 +138,15 @@ pub enum Reply {
         /// Its arguments, which must have its parameters' widths.
         args: Vec<Value>,
         /// Gets [`Wakeup::Returned`].
+        then: Continuation,
+    },
+    /// Calls as [`Call`](Self::Call) does, and catches every exception.
+    Try {
+        /// The function.
+        callee: Pointer,
+        /// Its arguments.
+        args: Vec<Value>,
+        /// Gets [`Wakeup::Returned`] or [`Wakeup::Threw`].
         then: Continuation,
     },
     /// Suspends this thread. If every thread waits without a deadline, the run ends in a deadlock.

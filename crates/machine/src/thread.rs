@@ -90,6 +90,8 @@ pub(crate) struct Extra {
     pub is_tail_call: bool,
     pub jump_targets: Vec<JumpTarget>,
     pub continuation: Option<crate::Continuation>,
+    /// Whether the continuation takes any exception that reaches the frame.
+    pub catches: bool,
 }
 
 pub(crate) enum Status {
@@ -162,6 +164,11 @@ impl<R> Thread<R> {
     /// The newest frame's.
     pub fn extra(&mut self) -> &mut Extra {
         self.extra_at(self.depth())
+    }
+
+    /// Whether the frame at `depth` is a host function that waits in [`Reply::Try`](crate::Reply::Try).
+    pub fn host_catches_at(&self, depth: usize) -> bool {
+        self.frames[depth].is_host() && self.extras.iter().rev().any(|extra| extra.depth == depth && extra.catches)
     }
 
     pub fn extra_at(&mut self, depth: usize) -> &mut Extra {

@@ -62,15 +62,18 @@ impl<E: Engine> Machine<'_, E> {
     /// The search phase.
     pub fn will_be_caught(&mut self, host: &mut dyn Host, exception: Pointer) -> Result<bool, Stop> {
         for depth in (0..self.thread.depth()).rev() {
-            if self.pad_for(host, depth, exception)?.is_some_and(|(_, selector)| selector != CLEANUP) {
+            if self.thread.host_catches_at(depth)
+                || self.pad_for(host, depth, exception)?.is_some_and(|(_, selector)| selector != CLEANUP)
+            {
                 return Ok(true);
             }
         }
         Ok(false)
     }
 
-    /// The cleanup phase: leaves the newest frame, and others up to the next landing pad.
-    pub fn unwind(&mut self, host: &mut dyn Host, exception: Pointer) -> Result<(), Stop> {
+    /// The cleanup phase: leaves the newest frame, and others up to the next landing pad. Says whether it came to
+    /// a host function that catches instead.
+    pub fn unwind(&mut self, host: &mut dyn Host, exception: Pointer) -> Result<bool, Stop> {
         let thrown_at = self.trace();
         loop {
             if self.thread.depth() == 0 {
@@ -97,9 +100,12 @@ impl<E: Engine> Machine<'_, E> {
                 )?;
             }
             self.pop_frame(Departure::Unwind);
+            if self.thread.host_catches_at(self.thread.depth()) {
+                return Ok(true);
+            }
             if let Some((pad, selector)) = self.pad_for(host, self.thread.depth(), exception)? {
                 self.thread.landing = (exception, selector);
-                return self.jump(pad).map(drop);
+                return self.jump(pad).map(|_| false);
             }
         }
     }
