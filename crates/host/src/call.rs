@@ -21,6 +21,8 @@ pub(crate) enum Failure {
     Errno(Errno),
     /// Nobody reads the standard output any more.
     ClosedPipe,
+    /// The C++ library has set aside the reply: it throws, say.
+    Diverted,
 }
 
 impl From<Stop> for Failure {
@@ -82,6 +84,7 @@ impl<'a> Call<'a> {
         match failure {
             Failure::Stop => Err(Stop),
             Failure::ClosedPipe => Ok(Reply::Exit(CLOSED_PIPE_STATUS)),
+            Failure::Diverted => Ok(self.system.cxx.take_diversion()),
             Failure::Errno(errno) => {
                 self.set_errno(errno)?;
                 self.give(if self.result == Kind::Pointer { 0 } else { -1 }).map_err(|_| Stop)
@@ -92,6 +95,11 @@ impl<'a> Call<'a> {
     /// The types of the arguments that the caller passed.
     pub(crate) fn kinds(&self) -> &'a [Kind] {
         self.kinds
+    }
+
+    /// The arguments as they were passed, for a function that hands them on.
+    pub(crate) fn args(&self) -> &'a [Value] {
+        self.args
     }
 
     /// An argument as it was passed, for a function that checks it against a format.

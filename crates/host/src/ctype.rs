@@ -147,7 +147,7 @@ fn in_table_order(c: &Call<'_>, bits: u16) -> u16 {
     if c.guest.is_big_endian() { bits } else { bits.swap_bytes() }
 }
 
-fn class_bits(c: &Call<'_>, character: i32) -> u16 {
+pub(crate) fn class_bits(c: &Call<'_>, character: i32) -> u16 {
     let Ok(byte) = u8::try_from(character) else { return 0 };
     in_table_order(c, Class::ALL.iter().rfold(0, |bits, (_, class)| bits << 1 | u16::from(class.contains(byte))))
 }

@@ -7,6 +7,7 @@ mod address;
 mod atomic;
 mod call;
 mod ctype;
+mod cxx;
 mod environment;
 mod errno;
 mod fs;

@@ -171,11 +171,16 @@ impl Call<'_> {
         Err(self.unsupported(format_args!("on a target other than Linux, whose constants it uses")))
     }
 
-    /// Ends the run unless the target lays out the C library's structures as x86-64 Linux does.
-    pub(crate) fn require_x86_64_layout(&mut self) -> Result<(), Stop> {
+    /// Whether the target lays out the libraries' structures as x86-64 Linux does.
+    pub(crate) fn has_x86_64_layout(&self) -> bool {
         let triple = self.guest.triple();
         let is_known = triple.is_empty() || triple.starts_with("x86_64") && triple.contains("linux");
-        if is_known && self.guest.pointer_width() == 64 && !self.guest.is_big_endian() {
+        is_known && self.guest.pointer_width() == 64 && !self.guest.is_big_endian()
+    }
+
+    /// Ends the run unless it does.
+    pub(crate) fn require_x86_64_layout(&mut self) -> Result<(), Stop> {
+        if self.has_x86_64_layout() {
             return Ok(());
         }
         Err(self.unsupported(format_args!("on a target other than x86-64 Linux, whose structures it uses")))

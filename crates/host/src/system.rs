@@ -8,6 +8,7 @@ use llvet_semantics::Stop;
 use rustc_hash::FxHashMap;
 
 use crate::call::Call;
+use crate::cxx;
 use crate::errno::Errnos;
 use crate::fs::FileSystem;
 use crate::fs::descriptor::{Descriptors, Object};
@@ -67,6 +68,7 @@ pub struct System {
     pub(crate) variables: FxHashMap<&'static str, Pointer>,
     /// The library's constant strings.
     pub(crate) texts: FxHashMap<Vec<u8>, Pointer>,
+    pub(crate) cxx: cxx::Runtime,
     pub(crate) errnos: Errnos,
     pub(crate) process: Process,
     pub(crate) streams: Streams,
@@ -91,6 +93,7 @@ impl System {
             functions: Functions::new(),
             variables: FxHashMap::default(),
             texts: FxHashMap::default(),
+            cxx: cxx::Runtime::default(),
             errnos: Errnos::default(),
             process: Process::new(config.args, config.env),
             streams: Streams::new(config.stdout_is_terminal),
@@ -122,12 +125,15 @@ impl System {
 
 impl Host for System {
     fn function(&mut self, name: &str) -> Option<HostFunction> {
-        self.functions.find(name)
+        self.functions.find(name).or_else(|| cxx::find(name))
     }
 
     fn variable(&mut self, guest: &mut dyn Guest, name: &str) -> Result<Option<Pointer>, Stop> {
         let mut call = Call::without_arguments(self, guest, "start-up", Kind::Void);
-        table::variable(name).map(|make| make(&mut call)).transpose()
+        match table::variable(name) {
+            Some(make) => make(&mut call).map(Some),
+            None => cxx::variable(&mut call, name),
+        }
     }
 
     fn start(&mut self, guest: &mut dyn Guest) -> Result<Reply, Stop> {
@@ -136,12 +142,15 @@ impl Host for System {
 
     #[inline]
     fn call(&mut self, guest: &mut dyn Guest, function: HostFunction, call: HostCall<'_>) -> Result<Reply, Stop> {
+        if let Some((name, body)) = cxx::function(function) {
+            return Call::new(self, guest, name, call).run(|c| cxx::run(c, body));
+        }
         let (name, body) = self.functions.get(function);
         Call::new(self, guest, name, call).run(body)
     }
 
-    fn catches(&mut self, guest: &mut dyn Guest, _: Pointer, _: Pointer) -> Result<bool, Stop> {
-        Err(guest.unsupported(format_args!("a landing pad that catches by type")))
+    fn catches(&mut self, guest: &mut dyn Guest, exception: Pointer, type_info: Pointer) -> Result<bool, Stop> {
+        cxx::catches(&mut Call::without_arguments(self, guest, "catch", Kind::Void), exception, type_info)
     }
 
     fn roots(&self) -> Vec<Pointer> {

@@ -24,6 +24,8 @@ const TABLES: &[Table] = &[
     crate::address::FUNCTIONS,
     crate::atomic::FUNCTIONS,
     crate::ctype::FUNCTIONS,
+    crate::cxx::guard::FUNCTIONS,
+    crate::cxx::heap::FUNCTIONS,
     crate::environment::FUNCTIONS,
     crate::errno::FUNCTIONS,
     crate::fs::directory::FUNCTIONS,

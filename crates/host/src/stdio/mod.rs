@@ -316,7 +316,7 @@ impl Call<'_> {
     }
 
     /// Does what `ftell` does.
-    fn stream_position(&mut self, stream: StreamId) -> Result<i64, Failure> {
+    pub(crate) fn stream_position(&mut self, stream: StreamId) -> Result<i64, Failure> {
         let state = self.stream_state(stream);
         let (held, ahead) = (state.output.len() as i64, state.unread().len() as i64);
         let appends = held > 0 && state.access.has(OpenFlags::APPEND);
@@ -325,7 +325,7 @@ impl Call<'_> {
     }
 
     /// Does what `fseek` does.
-    fn seek_stream(&mut self, stream: StreamId, mut to: SeekFrom) -> Result<(), Failure> {
+    pub(crate) fn seek_stream(&mut self, stream: StreamId, mut to: SeekFrom) -> Result<(), Failure> {
         if let SeekFrom::Current(offset) = to {
             to = crate::fs::descriptor::seek_from(self.stream_position(stream)?.saturating_add(offset), 0)?;
         }

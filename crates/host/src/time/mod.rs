@@ -27,6 +27,11 @@ impl Clock {
     /// Also measures durations, for it starts at zero.
     const PROCESSOR: Self = Self(0);
 
+    /// What it shows when the run begins, in nanoseconds.
+    pub(crate) fn origin(self) -> u64 {
+        self.0
+    }
+
     /// The clock that a `clockid_t` names.
     pub(crate) fn numbered(id: i32) -> Result<Self, Errno> {
         match id {

@@ -1,0 +1,158 @@
+//! `std::error_category`, and the four categories that the library has.
+
+use llvet_machine::Pointer;
+use llvet_semantics::{Stop, Value};
+
+use super::abi::{WORD, address, give_two, int};
+use super::classes;
+use super::names::Members;
+use super::string::{self, Source};
+use crate::call::{Call, Outcome};
+use crate::errno::Errno;
+
+/// One class serves all four; an object holds its category's number after the virtual table.
+const CLASS: &str = "St18__library_category";
+const DEFAULT_CONDITION_SLOT: u64 = 5;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Category {
+    Generic,
+    System,
+    Future,
+    Stream,
+}
+
+impl Category {
+    const ALL: [Self; 4] = [Self::Generic, Self::System, Self::Future, Self::Stream];
+
+    fn name(self) -> &'static str {
+        ["generic", "system", "future", "iostream"][self as usize]
+    }
+
+    fn object(self, c: &mut Call<'_>) -> Result<Pointer, Stop> {
+        let name = ["generic_category", "system_category", "future_category", "iostream_category"][self as usize];
+        c.variable(name, 2 * WORD, |c, object| {
+            classes::set_class(c, object, CLASS)?;
+            c.store_int(object.offset(WORD), self as i32)
+        })
+    }
+
+    fn at(c: &mut Call<'_>, object: Pointer) -> Result<Self, Stop> {
+        if c.load_pointer(object)?.address != classes::virtual_table(c, CLASS)?.address {
+            return Err(c.unsupported(format_args!("with an error category of the program")));
+        }
+        Ok(Self::ALL[c.load_int(object.offset(WORD))? as usize % Self::ALL.len()])
+    }
+}
+
+/// A `std::error_code` of one of the library's categories.
+#[derive(Clone, Copy)]
+pub(super) struct Code {
+    pub(super) category: Category,
+    pub(super) value: i32,
+}
+
+impl Code {
+    pub(super) const STREAM: Self = Self { category: Category::Stream, value: 1 };
+
+    pub(super) fn message(self) -> String {
+        let known = match (self.category, self.value) {
+            (Category::Generic | Category::System, number) => return crate::messages::message(Errno(number)),
+            (Category::Future, 1) => "Future already retrieved",
+            (Category::Future, 2) => "Promise already satisfied",
+            (Category::Future, 3) => "No associated state",
+            (Category::Future, 4) => "Broken promise",
+            (Category::Stream, 1) => "iostream error",
+            _ => "Unknown error",
+        };
+        known.to_owned()
+    }
+
+    pub(super) fn load(c: &mut Call<'_>, code: Pointer) -> Result<Self, Stop> {
+        let (value, category) = load_parts(c, code)?;
+        Ok(Self { category: Category::at(c, category)?, value })
+    }
+
+    pub(super) fn store(self, c: &mut Call<'_>, code: Pointer) -> Result<(), Stop> {
+        let category = self.category.object(c)?;
+        c.store_int(code, self.value)?;
+        c.store_pointer(code.offset(WORD), category)
+    }
+
+    /// The category in argument `index`, with the value after it.
+    fn argument(c: &mut Call<'_>, index: usize) -> Result<Self, Stop> {
+        let object = c.pointer(index)?;
+        Ok(Self { category: Category::at(c, object)?, value: c.int(index + 1)? })
+    }
+}
+
+pub(super) const FUNCTIONS: &[Members] = &[
+    (
+        "",
+        &[
+            ("_ZNSt3_V216generic_categoryEv", |c| give_category(c, Category::Generic)),
+            ("_ZNSt3_V215system_categoryEv", |c| give_category(c, Category::System)),
+            ("_ZSt15future_categoryv", |c| give_category(c, Category::Future)),
+            ("_ZSt17iostream_categoryv", |c| give_category(c, Category::Stream)),
+        ],
+    ),
+    (
+        "St3_V214error_category",
+        &[
+            ("23default_error_conditionEi", |c| give_two(int(c.int(1)?), address(c.pointer(0)?))),
+            ("10equivalentEiRKSt15error_condition", is_default_condition),
+            ("10equivalentERKSt10error_codei", |c| {
+                let (this, code, condition) = (c.pointer(0)?, c.pointer(1)?, c.int(2)?);
+                let (value, category) = load_parts(c, code)?;
+                c.give(category.address == this.address && value == condition)
+            }),
+        ],
+    ),
+    (
+        CLASS,
+        &[
+            ("4nameEv", |c| {
+                let this = c.pointer(0)?;
+                let name = Category::at(c, this)?.name();
+                let text = c.constant_text(name.as_bytes())?;
+                c.give(text)
+            }),
+            ("7messageB5cxx11Ei", |c| {
+                let message = Code::argument(c, 1)?.message();
+                string::give(c, Source::Bytes(message.as_bytes()))
+            }),
+            ("23default_error_conditionEi", |c| {
+                let Code { category, value } = Code::argument(c, 0)?;
+                let category =
+                    if category == Category::System && is_portable(value) { Category::Generic } else { category };
+                give_two(int(value), address(category.object(c)?))
+            }),
+        ],
+    ),
+];
+
+/// Whether an error number is zero or has a name in `std::errc`.
+fn is_portable(number: i32) -> bool {
+    matches!(number, 0..=14 | 16..=40 | 42 | 43 | 60..=63 | 67 | 71 | 74 | 75 | 84 | 88..=93 | 95 | 97..=107)
+        || matches!(number, 110 | 111 | 113..=115 | 125 | 130 | 131)
+}
+
+/// The value and the category of an `error_code` or `error_condition`.
+fn load_parts(c: &mut Call<'_>, code: Pointer) -> Result<(i32, Pointer), Stop> {
+    Ok((c.load_int(code)?, c.load_pointer(code.offset(WORD))?))
+}
+
+fn give_category(c: &mut Call<'_>, category: Category) -> Outcome {
+    let object = category.object(c)?;
+    c.give(object)
+}
+
+fn is_default_condition(c: &mut Call<'_>) -> Outcome {
+    let (this, code, condition) = (c.pointer(0)?, c.int(1)?, c.pointer(2)?);
+    let (callee, (value, category)) = (c.virtual_function(this, DEFAULT_CONDITION_SLOT)?, load_parts(c, condition)?);
+    c.call_back(callee, vec![address(this), int(code)], move |c, default| {
+        let its_category = c.returned_integer(default.parts().get(1).unwrap_or(&Value::VOID))?;
+        let is_equal = c.returned_integer(&default)? as i32 == value && its_category as u64 == category.address;
+        c.give(is_equal)
+    })
+}

@@ -1,0 +1,272 @@
+//! The library's polymorphic classes, and the virtual tables and `type_info` objects that the Itanium ABI gives them.
+
+use llvet_machine::Pointer;
+use llvet_semantics::Stop;
+
+use super::abi::{WORD, address, nothing};
+use super::names::{self, Members, expand};
+use super::{heap, stream};
+use crate::call::{Call, Outcome};
+use crate::table::Function;
+
+/// Classes that share a base and its virtual functions: their mangled names, the base's, and any new list of slots.
+/// A slot is filled with the member of that name of the nearest class that has one.
+const CLASSES: &[(&str, &str, &str)] = &[
+    ("St9exception", "", "D1Ev D0Ev 4whatEv"),
+    (
+        "St9bad_alloc St8bad_cast St10bad_typeid St13bad_exception St17bad_function_call St12bad_weak_ptr \
+         St11logic_error St13runtime_error",
+        "St9exception",
+        "",
+    ),
+    ("St20bad_array_new_length", "St9bad_alloc", ""),
+    ("St12domain_error St16invalid_argument St12length_error St12out_of_range St12future_error", "St11logic_error", ""),
+    (
+        "St11range_error St14overflow_error St15underflow_error St11regex_error St12system_error",
+        "St13runtime_error",
+        "",
+    ),
+    ("St8ios_base7failureB5cxx11", "St12system_error", ""),
+    ("St13__ios_failure", "St8ios_base7failureB5cxx11", ""),
+    (
+        "St16nested_exception St6thread6_State St6locale5facet St8ios_base 10__cxxabiv115__forced_unwind",
+        "",
+        "D1Ev D0Ev",
+    ),
+    ("St13__future_base12_Result_base", "", "10_M_destroyEv D1Ev D0Ev"),
+    (
+        "St3_V214error_category",
+        "",
+        "D1Ev D0Ev 4nameEv 10_M_messageEi 7messageB5cxx11Ei 23default_error_conditionEi \
+         10equivalentEiRKSt15error_condition 10equivalentERKSt10error_codei",
+    ),
+    ("St18__library_category", "St3_V214error_category", ""),
+    (
+        "St5ctypeIcE",
+        "St6locale5facet",
+        "D1Ev D0Ev 10do_toupperEc 10do_toupperEPcPKc 10do_tolowerEc 10do_tolowerEPcPKc 8do_widenEc \
+         8do_widenEPKcS2_Pc 9do_narrowEcc 9do_narrowEPKcS2_cPc",
+    ),
+    (
+        "St7__cxx117collateIcE",
+        "St6locale5facet",
+        "D1Ev D0Ev 10do_compareEPKcS3_S3_S3_ 12do_transformEPKcS3_ 7do_hashEPKcS3_",
+    ),
+    (
+        "St7__cxx118numpunctIcE",
+        "St6locale5facet",
+        "D1Ev D0Ev 16do_decimal_pointEv 16do_thousands_sepEv 11do_groupingEv 11do_truenameEv 12do_falsenameEv",
+    ),
+    ("{ios}", "St8ios_base", ""),
+    (
+        "{streambuf}",
+        "",
+        "D1Ev D0Ev 5imbueERKSt6locale 6setbufEPcl 7seekoffE{offset}{mode} 7seekposE{position}{mode} 4syncEv \
+         9showmanycEv 6xsgetnEPcl 9underflowEv 5uflowEv 9pbackfailEi 6xsputnEPKcl 8overflowEi",
+    ),
+    ("{stringbuf} {filebuf} {stdiobuf}", "{streambuf}", ""),
+    ("St9type_info", "", "D1Ev D0Ev 14__is_pointer_pEv 15__is_function_pEv 10__do_catchEv 11__do_upcastEv"),
+    (
+        "10__cxxabiv117__class_type_info 10__cxxabiv123__fundamental_type_info 10__cxxabiv116__enum_type_info \
+         10__cxxabiv117__array_type_info 10__cxxabiv120__function_type_info 10__cxxabiv117__pbase_type_info",
+        "St9type_info",
+        "",
+    ),
+    ("10__cxxabiv120__si_class_type_info 10__cxxabiv121__vmi_class_type_info", "10__cxxabiv117__class_type_info", ""),
+    (
+        "10__cxxabiv119__pointer_type_info 10__cxxabiv129__pointer_to_member_type_info",
+        "10__cxxabiv117__pbase_type_info",
+        "",
+    ),
+];
+
+/// The classes that describe types.
+pub(super) const FUNDAMENTAL: &str = "10__cxxabiv123__fundamental_type_info";
+pub(super) const NO_BASES: &str = "10__cxxabiv117__class_type_info";
+pub(super) const ONE_BASE: &str = "10__cxxabiv120__si_class_type_info";
+pub(super) const ANY_BASES: &str = "10__cxxabiv121__vmi_class_type_info";
+pub(super) const POINTER: &str = "10__cxxabiv119__pointer_type_info";
+pub(super) const MEMBER_POINTER: &str = "10__cxxabiv129__pointer_to_member_type_info";
+pub(super) const FUNCTION: &str = "10__cxxabiv120__function_type_info";
+
+const FUNDAMENTAL_TYPES: &str = "a b c d e f g h i j l m n o s t v w x y Dd De Df Di Dn Ds Du";
+
+/// What fills a slot that has no model.
+const MISSING: &str = "__cxa_unmodelled_virtual";
+
+pub(super) const FUNCTIONS: &[Members] = &[
+    (
+        "",
+        &[
+            ("__cxa_pure_virtual", |c| {
+                Err(c.misuse(format_args!("is reached: a pure virtual function was called")).into())
+            }),
+            ("__cxa_deleted_virtual", |c| {
+                Err(c.misuse(format_args!("is reached: a deleted virtual function was called")).into())
+            }),
+            (MISSING, |c| Err(c.guest.unsupported(format_args!("this virtual function of the C++ library")).into())),
+        ],
+    ),
+    ("St6thread6_State St6locale5facet St3_V214error_category", &[("D1Ev", nothing)]),
+];
+
+#[derive(Clone)]
+struct Class {
+    name: String,
+    base: Option<String>,
+    slots: &'static str,
+}
+
+fn all() -> &'static [Class] {
+    static ALL: std::sync::LazyLock<Vec<Class>> = std::sync::LazyLock::new(|| {
+        let group = |&(names, base, slots): &(&'static str, &'static str, &'static str)| {
+            let base = (!base.is_empty()).then(|| expand(base));
+            names.split_ascii_whitespace().map(move |name| Class { name: expand(name), base: base.clone(), slots })
+        };
+        CLASSES.iter().flat_map(group).collect()
+    });
+    &ALL
+}
+
+/// A class and its bases, nearest first.
+fn lineage(name: &str) -> impl Iterator<Item = &'static Class> {
+    let named = |name: &str| all().iter().find(|class| class.name == name);
+    std::iter::successors(named(name), move |class| named(class.base.as_ref()?))
+}
+
+/// A class's name as a type: unless it lies directly in `std`, it is enclosed in `N` and `E`.
+pub(super) fn type_name(class: &str) -> String {
+    let Some(rest) = class.strip_prefix("St") else {
+        return if class.starts_with('S') { class.to_owned() } else { format!("N{class}E") };
+    };
+    let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
+    let after = &rest[digits + rest[..digits].parse().unwrap_or(0)..];
+    if after.starts_with(|next: char| next.is_ascii_digit()) { format!("N{class}E") } else { class.to_owned() }
+}
+
+/// The deleting destructor of every class, and the thunks by which streams are destroyed through a base.
+pub(super) fn generated_functions() -> Vec<(String, Function)> {
+    let streams = || stream::layout::STREAMS.iter().map(|class| expand(class.name));
+    let classes = all().iter().map(|class| class.name.clone()).chain(streams());
+    let mut functions: Vec<_> =
+        classes.map(|class| (format!("_ZN{class}D0Ev"), destroy_and_delete as Function)).collect();
+    for (class, thunk) in streams().flat_map(|class| ["Tv0_n24_", "Thn16_"].map(|thunk| (class.clone(), thunk))) {
+        functions.push((format!("_Z{thunk}N{class}D1Ev"), |c| destroy_whole(c, 0)));
+        functions.push((format!("_Z{thunk}N{class}D0Ev"), |c| destroy_whole(c, 1)));
+    }
+    functions
+}
+
+fn destroy_and_delete(c: &mut Call<'_>) -> Outcome {
+    let this = c.pointer(0)?;
+    let destructor = c.virtual_function(this, 0)?;
+    c.call_back(destructor, vec![address(this)], move |c, _| {
+        let delete = heap::operator_named(c, "_ZdlPv")?;
+        c.hand_over(delete, vec![address(this)])
+    })
+}
+
+fn destroy_whole(c: &mut Call<'_>, slot: u64) -> Outcome {
+    let this = c.pointer(0)?;
+    let (whole, _) = super::rtti::most_derived(c, this)?;
+    let destructor = c.virtual_function(whole, slot)?;
+    c.hand_over(destructor, vec![address(whole)])
+}
+
+/// The virtual table, VTT or `type_info` that a symbol names.
+pub(super) fn variable(c: &mut Call<'_>, symbol: &str) -> Result<Option<Pointer>, Stop> {
+    let Some((kind, name)) = symbol.split_at_checked(4).filter(|(kind, _)| kind.starts_with("_ZT")) else {
+        return Ok(None);
+    };
+    let class = all().iter().find(|class| type_name(&class.name) == name);
+    let stream = stream::layout::STREAMS.iter().find(|class| type_name(&expand(class.name)) == name);
+    let pointee = name.strip_prefix("PK").or(name.strip_prefix('P')).unwrap_or(name);
+    Ok(Some(match (kind, class, stream) {
+        ("_ZTV", Some(class), _) => virtual_table(c, &class.name)?.offset((2 * WORD).wrapping_neg()),
+        ("_ZTI", Some(class), _) => type_info(c, &class.name)?,
+        ("_ZTV", _, Some(stream)) => stream.virtual_tables(c)?,
+        ("_ZTT", _, Some(stream)) => stream.table_of_tables(c)?,
+        ("_ZTI", _, Some(stream)) => stream.type_info(c)?,
+        ("_ZTI", ..) if FUNDAMENTAL_TYPES.split(' ').any(|it| it == pointee) => builtin_type_info(c, name)?,
+        _ => return Ok(None),
+    }))
+}
+
+/// The constant table of words that `symbol` names. `contents` may refer to the table itself.
+pub(super) fn constant_table(
+    c: &mut Call<'_>,
+    symbol: &str,
+    length: usize,
+    contents: impl FnOnce(&mut Call<'_>) -> Result<Vec<Pointer>, Stop>,
+) -> Result<Pointer, Stop> {
+    if let Some(&table) = c.system.cxx.symbols.get(symbol) {
+        return Ok(table);
+    }
+    let table = c.guest.define_variable(symbol, length as u64 * WORD, WORD)?;
+    c.system.cxx.symbols.insert(symbol.to_owned(), table);
+    let words = contents(c)?;
+    c.store_pointers(table, &words)?;
+    c.guest.make_constant(table);
+    Ok(table)
+}
+
+/// A word of a table that is no pointer.
+pub(super) fn number(value: i64) -> Pointer {
+    Pointer::from_address(value as u64)
+}
+
+/// What the objects of a class point to: the first slot of its virtual table.
+pub(super) fn virtual_table(c: &mut Call<'_>, class: &str) -> Result<Pointer, Stop> {
+    if let Some(&first_slot) = c.system.cxx.symbols.get(class) {
+        return Ok(first_slot);
+    }
+    let name = expand(class);
+    let slots = expand(lineage(&name).map(|class| class.slots).find(|slots| !slots.is_empty()).unwrap_or_default());
+    let slots: Vec<_> = slots.split_ascii_whitespace().collect();
+    let table = constant_table(c, &format!("_ZTV{}", type_name(&name)), 2 + slots.len(), |c| {
+        let mut words = vec![number(0), type_info(c, &name)?];
+        for slot in &slots {
+            let mut overriders = lineage(&name).map(|class| format!("_ZN{}{slot}", class.name));
+            let member = overriders.find(|member| names::find(member).is_some());
+            words.push(c.library_function(member.as_deref().unwrap_or(MISSING))?);
+        }
+        Ok(words)
+    })?;
+    c.system.cxx.symbols.insert(class.to_owned(), table.offset(2 * WORD));
+    Ok(table.offset(2 * WORD))
+}
+
+/// Makes `object` one of this class, as constructors and destructors do.
+pub(super) fn set_class(c: &mut Call<'_>, object: Pointer, class: &str) -> Result<(), Stop> {
+    let table = virtual_table(c, class)?;
+    c.store_pointer(object, table)
+}
+
+pub(super) fn type_info(c: &mut Call<'_>, class: &str) -> Result<Pointer, Stop> {
+    let class = expand(class);
+    match lineage(&class).nth(1) {
+        Some(base) => describe(c, &type_name(&class), ONE_BASE, 1, |c| Ok(vec![type_info(c, &base.name)?])),
+        None => describe(c, &type_name(&class), NO_BASES, 0, |_| Ok(Vec::new())),
+    }
+}
+
+fn builtin_type_info(c: &mut Call<'_>, name: &str) -> Result<Pointer, Stop> {
+    let Some(pointee) = name.strip_prefix('P') else { return describe(c, name, FUNDAMENTAL, 0, |_| Ok(Vec::new())) };
+    let qualifiers = number(pointee.starts_with('K').into());
+    describe(c, name, POINTER, 2, |c| Ok(vec![qualifiers, builtin_type_info(c, pointee.trim_start_matches('K'))?]))
+}
+
+/// The `type_info` of a type: an object of class `kind`, whose name is followed by `count` words of `details`.
+pub(super) fn describe(
+    c: &mut Call<'_>,
+    name: &str,
+    kind: &str,
+    count: usize,
+    details: impl FnOnce(&mut Call<'_>) -> Result<Vec<Pointer>, Stop>,
+) -> Result<Pointer, Stop> {
+    constant_table(c, &format!("_ZTI{name}"), 2 + count, |c| {
+        let mut words = vec![virtual_table(c, kind)?, c.constant_text(name.as_bytes())?];
+        words.extend(details(c)?);
+        Ok(words)
+    })
+}

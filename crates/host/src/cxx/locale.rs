@@ -1,0 +1,158 @@
+//! `std::locale`, which is always the "C" one, and its facets `ctype`, `collate` and `numpunct` for `char`.
+
+use llvet_machine::Pointer;
+use llvet_semantics::{Scalar, Stop};
+
+use super::abi::nothing;
+use super::classes;
+use super::names::Members;
+use super::string::{self, Source};
+use crate::call::{Call, Outcome};
+
+const CTYPE: &str = "St5ctypeIcE";
+const COLLATE: &str = "St7__cxx117collateIcE";
+const NUMPUNCT: &str = "St7__cxx118numpunctIcE";
+
+/// The fields of `ctype<char>` that inlined code reads. A cache holds 256 characters, and its flag is 1 if each
+/// stands for itself.
+const CLASS_TABLE: u64 = 48;
+const WIDEN_FLAG: u64 = 56;
+const NARROW_FLAG: u64 = 569;
+const CTYPE_SIZE: u64 = 576;
+
+pub(super) const FUNCTIONS: &[Members] = &[
+    (
+        "St6locale",
+        &[
+            ("C1Ev C1ERKS_ 6globalERKS_", give_classic),
+            ("C1EPKc", |c| {
+                let mut name = c.string(1)?;
+                for variable in ["LC_ALL", "LC_CTYPE", "LC_NUMERIC", "LC_COLLATE", "LANG"] {
+                    if name.is_empty() {
+                        name = c.environment_text(variable)?.unwrap_or_default();
+                    }
+                }
+                match &name[..] {
+                    b"" | b"C" | b"POSIX" => give_classic(c),
+                    _ => Err(c.guest.unsupported(format_args!("the C++ locale \"{}\"", name.escape_ascii())).into()),
+                }
+            }),
+            ("D1Ev", nothing),
+            ("aSERKS_", |c| c.give_this()),
+            ("eqERKS_", |c| c.give(true)),
+            ("4nameB5cxx11Ev", |c| string::give(c, Source::Bytes(b"C"))),
+            ("7classicEv", |c| {
+                let classic = c.variable("std::locale::classic()", 8, construct)?;
+                c.give(classic)
+            }),
+        ],
+    ),
+    (
+        "",
+        &[
+            ("_ZSt9use_facetISt5ctypeIcEERKT_RKSt6locale", |c| {
+                let facet = ctype(c)?;
+                c.give(facet)
+            }),
+            ("_ZSt9use_facetINSt7__cxx117collateIcEEERKT_RKSt6locale", |c| give_facet(c, COLLATE)),
+            ("_ZSt9use_facetINSt7__cxx118numpunctIcEEERKT_RKSt6locale", |c| give_facet(c, NUMPUNCT)),
+            (
+                "_ZSt9has_facetISt5ctypeIcEEbRKSt6locale _ZSt9has_facetINSt7__cxx117collateIcEEEbRKSt6locale \
+                 _ZSt9has_facetINSt7__cxx118numpunctIcEEEbRKSt6locale",
+                |c| c.give(true),
+            ),
+        ],
+    ),
+    (
+        CTYPE,
+        &[
+            ("10do_toupperEc", |c| convert(c, u8::to_ascii_uppercase)),
+            ("10do_tolowerEc", |c| convert(c, u8::to_ascii_lowercase)),
+            ("8do_widenEc 9do_narrowEcc", |c| convert(c, |&byte| byte)),
+            ("10do_toupperEPcPKc", |c| convert_range(c, 1, u8::to_ascii_uppercase)),
+            ("10do_tolowerEPcPKc", |c| convert_range(c, 1, u8::to_ascii_lowercase)),
+            ("8do_widenEPKcS2_Pc", |c| convert_range(c, 3, |&byte| byte)),
+            ("9do_narrowEPKcS2_cPc", |c| convert_range(c, 4, |&byte| byte)),
+            ("13_M_widen_initEv 14_M_narrow_initEv", nothing),
+            ("13classic_tableEv", |c| {
+                let table = class_table(c)?;
+                c.give(table)
+            }),
+        ],
+    ),
+    (
+        COLLATE,
+        &[
+            ("7compareEPKcS3_S3_S3_ 10do_compareEPKcS3_S3_S3_", |c| {
+                let (a, b) = (Source::range(c, 1)?.inspect(c)?, Source::range(c, 3)?.inspect(c)?);
+                c.give(a.cmp(&b) as i32)
+            }),
+            ("9transformEPKcS3_ 12do_transformEPKcS3_", |c| {
+                let text = Source::range(c, 2)?;
+                string::give(c, text)
+            }),
+        ],
+    ),
+    (
+        NUMPUNCT,
+        &[
+            ("13decimal_pointEv 16do_decimal_pointEv", |c| c.give(u32::from(b'.'))),
+            ("13thousands_sepEv 16do_thousands_sepEv", |c| c.give(u32::from(b','))),
+            ("8groupingEv 11do_groupingEv", |c| string::give(c, Source::EMPTY)),
+            ("8truenameEv 11do_truenameEv", |c| string::give(c, Source::Bytes(b"true"))),
+            ("9falsenameEv 12do_falsenameEv", |c| string::give(c, Source::Bytes(b"false"))),
+        ],
+    ),
+];
+
+/// Makes a `std::locale`. Code that looks for a facet in what it points to asks the library for an index first.
+pub(super) fn construct(c: &mut Call<'_>, locale: Pointer) -> Result<(), Stop> {
+    let shared = c.variable("the \"C\" locale", 40, |_, _| Ok(()))?;
+    c.store_pointer(locale, shared)
+}
+
+/// Constructs or returns a `std::locale`.
+pub(super) fn give_classic(c: &mut Call<'_>) -> Outcome {
+    let locale = c.pointer(0)?;
+    construct(c, locale)?;
+    c.give(())
+}
+
+fn give_facet(c: &mut Call<'_>, class: &'static str) -> Outcome {
+    let facet = c.variable(class, 24, |c, facet| classes::set_class(c, facet, class))?;
+    c.give(facet)
+}
+
+/// The classes of the characters from -128 to 255, as the address of that of 0.
+fn class_table(c: &mut Call<'_>) -> Result<Pointer, Stop> {
+    let table = c.variable("the table of std::ctype<char>", 2 * 384, |c, table| {
+        (0..).zip(-128..=255).try_for_each(|(index, character)| {
+            c.guest.store(table.offset(2 * index), &Scalar::int(16, crate::ctype::class_bits(c, character).into()))
+        })
+    })?;
+    Ok(table.offset(2 * 128))
+}
+
+/// The facet `ctype<char>`.
+pub(super) fn ctype(c: &mut Call<'_>) -> Result<Pointer, Stop> {
+    c.variable("std::ctype<char>", CTYPE_SIZE, |c, facet| {
+        classes::set_class(c, facet, CTYPE)?;
+        let (table, identity) = (class_table(c)?, Vec::from_iter(0..=u8::MAX));
+        c.store_pointer(facet.offset(CLASS_TABLE), table)?;
+        c.guest.write(facet.offset(WIDEN_FLAG), &[&[1], &identity[..], &identity[..]].concat())?;
+        c.guest.write(facet.offset(NARROW_FLAG), &[1])
+    })
+}
+
+fn convert(c: &mut Call<'_>, map: fn(&u8) -> u8) -> Outcome {
+    let character = c.character(1)?;
+    c.give(u32::from(map(&character)))
+}
+
+/// Converts the range in arguments 1 and 2 to where argument `destination` points, and returns its end.
+fn convert_range(c: &mut Call<'_>, destination: usize, map: fn(&u8) -> u8) -> Outcome {
+    let (end, to) = (c.pointer(2)?, c.pointer(destination)?);
+    let converted: Vec<_> = Source::range(c, 1)?.inspect(c)?.iter().map(map).collect();
+    c.write_bytes(to, &converted)?;
+    c.give(end)
+}

@@ -1,0 +1,362 @@
+//! `std::streambuf`: its get and put areas, its public members, and what its virtual ones do by default.
+
+use llvet_machine::{Kind, Pointer};
+use llvet_semantics::{Stop, Value};
+
+use super::Stream;
+use crate::call::{Call, Outcome};
+use crate::cxx::abi::{Rest, WORD, address, give_two, int, long, nothing};
+use crate::cxx::names::Members;
+use crate::cxx::{classes, locale};
+
+pub(super) const EOF: i32 = -1;
+/// The value of `seekdir` between the start and the end.
+pub(super) const FROM_CURRENT: i32 = 1;
+
+const LOCALE: u64 = 56;
+pub(super) const SIZE: u64 = 64;
+
+/// The virtual functions, as their slots.
+#[derive(Clone, Copy)]
+pub(super) enum Virtual {
+    Imbue = 2,
+    SetBuffer,
+    SeekOffset,
+    SeekPosition,
+    Sync,
+    Available,
+    Read,
+    Underflow,
+    TakeUnderflow,
+    PutBack,
+    Write,
+    Overflow,
+}
+
+/// One of a buffer's two areas, as the offset of its three pointers.
+#[derive(Clone, Copy)]
+pub(super) enum Side {
+    Get = 8,
+    Put = 32,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Area {
+    pub(super) start: Pointer,
+    pub(super) next: Pointer,
+    pub(super) end: Pointer,
+}
+
+impl Area {
+    pub(super) const NONE: Self = Self { start: Pointer::NULL, next: Pointer::NULL, end: Pointer::NULL };
+
+    /// The area of `size` characters at `start`, of which `used` have been passed.
+    pub(super) fn new(start: Pointer, used: u64, size: u64) -> Self {
+        Self { start, next: start.offset(used), end: start.offset(size) }
+    }
+
+    pub(super) fn used(self) -> u64 {
+        self.next.address.saturating_sub(self.start.address)
+    }
+
+    pub(super) fn left(self) -> u64 {
+        self.end.address.saturating_sub(self.next.address)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Buffer {
+    pub(super) this: Pointer,
+    /// The stream whose operation this is, and which takes what the buffer throws.
+    pub(super) user: Option<Stream>,
+}
+
+pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
+    "{streambuf}",
+    &[
+        ("C1Ev", |c| {
+            Buffer::argument(c, 0)?.construct(c, "{streambuf}")?;
+            c.give(())
+        }),
+        ("C1ERKS2_", |c| {
+            Buffer::argument(c, 0)?.construct(c, "{streambuf}")?;
+            copy(c)
+        }),
+        ("aSERKS2_", copy),
+        ("4swapERS2_", |c| {
+            let (this, other) = (c.pointer(0)?, c.pointer(1)?);
+            c.swap_bytes(this.offset(WORD), other.offset(WORD), LOCALE - WORD)?;
+            c.give(())
+        }),
+        ("D1Ev 5imbueERKSt6locale", nothing),
+        ("6getlocEv", locale::give_classic),
+        ("8pubimbueERKSt6locale", |c| {
+            let (old, buffer, new) = (c.pointer(0)?, Buffer::argument(c, 1)?, c.pointer(2)?);
+            locale::construct(c, old)?;
+            let imbue = c.virtual_function(buffer.this, Virtual::Imbue as u64)?;
+            c.hand_over(imbue, vec![address(buffer.this), address(new)])
+        }),
+        ("5ebackEv", |c| c.give_field(Side::Get as u64, Kind::Pointer)),
+        ("4gptrEv", |c| c.give_field(Side::Get as u64 + WORD, Kind::Pointer)),
+        ("5egptrEv", |c| c.give_field(Side::Get as u64 + 2 * WORD, Kind::Pointer)),
+        ("5pbaseEv", |c| c.give_field(Side::Put as u64, Kind::Pointer)),
+        ("4pptrEv", |c| c.give_field(Side::Put as u64 + WORD, Kind::Pointer)),
+        ("5epptrEv", |c| c.give_field(Side::Put as u64 + 2 * WORD, Kind::Pointer)),
+        ("4setgEPcS3_S3_", |c| set_area(c, Side::Get, [1, 2, 3])),
+        ("4setpEPcS3_", |c| set_area(c, Side::Put, [1, 1, 2])),
+        ("5gbumpEi 12__safe_gbumpEl", |c| bump(c, Side::Get)),
+        ("5pbumpEi 12__safe_pbumpEl", |c| bump(c, Side::Put)),
+        ("9pubsetbufEPcl", |c| c.delegate(Virtual::SetBuffer as u64)),
+        ("10pubseekoffE{offset}{mode}", |c| c.delegate(Virtual::SeekOffset as u64)),
+        ("10pubseekposE{position}{mode}", |c| c.delegate(Virtual::SeekPosition as u64)),
+        ("7pubsyncEv", |c| c.delegate(Virtual::Sync as u64)),
+        ("5sgetnEPcl", |c| c.delegate(Virtual::Read as u64)),
+        ("5sputnEPKcl", |c| c.delegate(Virtual::Write as u64)),
+        ("8in_availEv", |c| Buffer::argument(c, 0)?.available(c, |c, count| c.give(count))),
+        ("5sgetcEv", |c| Buffer::argument(c, 0)?.peek(c, give_character)),
+        ("6sbumpcEv", |c| Buffer::argument(c, 0)?.take(c, give_character)),
+        ("6snextcEv", |c| {
+            let buffer = Buffer::argument(c, 0)?;
+            buffer.take(c, move |c, taken| if taken.is_some() { buffer.peek(c, give_character) } else { c.give(EOF) })
+        }),
+        ("7sungetcEv", |c| Buffer::argument(c, 0)?.put_back(c, None, |c, result| c.give(result))),
+        ("9sputbackcEc", |c| {
+            let byte = c.character(1)?;
+            Buffer::argument(c, 0)?.put_back(c, Some(byte), |c, result| c.give(result))
+        }),
+        ("5sputcEc", |c| {
+            let byte = c.character(1)?;
+            Buffer::argument(c, 0)?.put(c, byte, |c, result| c.give(result))
+        }),
+        ("6setbufEPcl", |c| c.give_this()),
+        ("7seekoffE{offset}{mode} 7seekposE{position}{mode}", |_| give_position(-1)),
+        ("4syncEv 9showmanycEv", |c| c.give(0)),
+        ("9underflowEv 9pbackfailEi 8overflowEi", |c| c.give(EOF)),
+        ("5uflowEv", |c| {
+            let buffer = Buffer::argument(c, 0)?;
+            buffer.call_for_character(c, Virtual::Underflow, move |c, found| {
+                if found.is_none() {
+                    return c.give(EOF);
+                }
+                let next = buffer.area(c, Side::Get)?.next;
+                buffer.advance(c, Side::Get, 1)?;
+                let byte = c.load_byte(next)?;
+                give_character(c, Some(byte))
+            })
+        }),
+        ("6xsgetnEPcl", |c| {
+            let (buffer, to, count) = (Buffer::argument(c, 0)?, c.pointer(1)?, c.long(2)?);
+            read(c, buffer, Area::new(to, 0, count.max(0) as u64))
+        }),
+        ("6xsputnEPKcl", |c| {
+            let (buffer, from, count) = (Buffer::argument(c, 0)?, c.pointer(1)?, c.long(2)?);
+            write(c, buffer, Area::new(from, 0, count.max(0) as u64))
+        }),
+    ],
+)];
+
+impl Buffer {
+    pub(super) fn at(this: Pointer) -> Self {
+        Self { this, user: None }
+    }
+
+    pub(super) fn argument(c: &mut Call<'_>, index: usize) -> Result<Self, Stop> {
+        c.pointer(index).map(Self::at)
+    }
+
+    pub(super) fn construct(self, c: &mut Call<'_>, class: &str) -> Result<(), Stop> {
+        c.zero(self.this, LOCALE)?;
+        classes::set_class(c, self.this, class)?;
+        locale::construct(c, self.this.offset(LOCALE))
+    }
+
+    pub(super) fn area(self, c: &mut Call<'_>, side: Side) -> Result<Area, Stop> {
+        let mut load = |index| c.load_pointer(self.this.offset(side as u64 + index * WORD));
+        Ok(Area { start: load(0)?, next: load(1)?, end: load(2)? })
+    }
+
+    pub(super) fn set_area(self, c: &mut Call<'_>, side: Side, area: Area) -> Result<(), Stop> {
+        c.store_pointers(self.this.offset(side as u64), &[area.start, area.next, area.end])
+    }
+
+    pub(super) fn advance(self, c: &mut Call<'_>, side: Side, count: i64) -> Result<(), Stop> {
+        let field = self.this.offset(side as u64 + WORD);
+        let next = c.load_pointer(field)?;
+        c.store_pointer(field, next.offset(count as u64))
+    }
+
+    /// Whether a virtual function is this one of the library's.
+    pub(super) fn uses(self, c: &mut Call<'_>, function: Virtual, name: &str) -> Result<bool, Stop> {
+        Ok(c.virtual_function(self.this, function as u64)?.address == c.library_function(name)?.address)
+    }
+
+    /// Calls a virtual function, and goes on with the integer or position that it returns.
+    pub(super) fn call(
+        self,
+        c: &mut Call<'_>,
+        function: Virtual,
+        mut args: Vec<Value>,
+        rest: impl Rest<i64>,
+    ) -> Outcome {
+        let callee = c.virtual_function(self.this, function as u64)?;
+        args.insert(0, address(self.this));
+        let returned = move |c: &mut Call<'_>, value: Value| {
+            let result = c.returned_integer(&value)?;
+            rest(c, result)
+        };
+        let Some(stream) = self.user else { return c.call_back(callee, args, returned) };
+        c.try_call(callee, args, move |c, result| match result {
+            Ok(value) => returned(c, value),
+            Err(thrown) => stream.absorb(c, thrown),
+        })
+    }
+
+    pub(super) fn call_for_character(
+        self,
+        c: &mut Call<'_>,
+        function: Virtual,
+        rest: impl Rest<Option<u8>>,
+    ) -> Outcome {
+        self.call(c, function, Vec::new(), |c, result| rest(c, (result != EOF.into()).then_some(result as u8)))
+    }
+
+    /// Does what `in_avail` does.
+    pub(super) fn available(self, c: &mut Call<'_>, rest: impl Rest<i64>) -> Outcome {
+        match self.area(c, Side::Get)?.left() {
+            0 => self.call(c, Virtual::Available, Vec::new(), rest),
+            left => rest(c, left as i64),
+        }
+    }
+
+    /// The next character of the get area, if it has one.
+    pub(super) fn held(self, c: &mut Call<'_>) -> Result<Option<u8>, Stop> {
+        let area = self.area(c, Side::Get)?;
+        (area.left() > 0).then(|| c.load_byte(area.next)).transpose()
+    }
+
+    /// Does what `sgetc` does.
+    pub(super) fn peek(self, c: &mut Call<'_>, rest: impl Rest<Option<u8>>) -> Outcome {
+        match self.held(c)? {
+            None => self.call_for_character(c, Virtual::Underflow, rest),
+            byte => rest(c, byte),
+        }
+    }
+
+    /// Does what `sbumpc` does.
+    pub(super) fn take(self, c: &mut Call<'_>, rest: impl Rest<Option<u8>>) -> Outcome {
+        let Some(byte) = self.held(c)? else { return self.call_for_character(c, Virtual::TakeUnderflow, rest) };
+        self.advance(c, Side::Get, 1)?;
+        rest(c, Some(byte))
+    }
+
+    /// Does what `sputbackc` does, or without a character `sungetc`.
+    pub(super) fn put_back(self, c: &mut Call<'_>, byte: Option<u8>, rest: impl Rest<i64>) -> Outcome {
+        let area = self.area(c, Side::Get)?;
+        if area.used() > 0 {
+            let previous = c.load_byte(area.next.offset(u64::MAX))?;
+            if byte.is_none_or(|byte| byte == previous) {
+                self.advance(c, Side::Get, -1)?;
+                return rest(c, previous.into());
+            }
+        }
+        self.call(c, Virtual::PutBack, vec![int(byte.map_or(EOF, i32::from))], rest)
+    }
+
+    /// The body of `pbackfail` for a buffer that can only step back in its get area.
+    pub(super) fn step_back(self, c: &mut Call<'_>, is_writable: bool) -> Outcome {
+        let (area, byte) = (self.area(c, Side::Get)?, optional_character(c, 1)?);
+        let previous = area.next.offset(u64::MAX);
+        if area.used() == 0 || (byte.is_some() && !is_writable && byte != Some(c.load_byte(previous)?)) {
+            return c.give(EOF);
+        }
+        c.write_bytes(previous, byte.as_slice())?;
+        self.advance(c, Side::Get, -1)?;
+        c.give(byte.map_or(0, i32::from))
+    }
+
+    /// Does what `sputc` does.
+    pub(super) fn put(self, c: &mut Call<'_>, byte: u8, rest: impl Rest<i64>) -> Outcome {
+        let area = self.area(c, Side::Put)?;
+        if area.left() == 0 {
+            return self.call(c, Virtual::Overflow, vec![int(byte.into())], rest);
+        }
+        c.guest.write(area.next, &[byte])?;
+        self.advance(c, Side::Put, 1)?;
+        rest(c, byte.into())
+    }
+}
+
+/// Returns a `pos_type`, whose conversion state is always the initial one.
+pub(super) fn give_position(offset: i64) -> Outcome {
+    give_two(long(offset), long(0))
+}
+
+pub(super) fn give_character(c: &mut Call<'_>, byte: Option<u8>) -> Outcome {
+    c.give(byte.map_or(EOF, i32::from))
+}
+
+/// The character in an `int_type` argument.
+pub(super) fn optional_character(c: &mut Call<'_>, index: usize) -> Result<Option<u8>, Stop> {
+    c.int(index).map(|value| (value != EOF).then_some(value as u8))
+}
+
+fn copy(c: &mut Call<'_>) -> Outcome {
+    let (this, other) = (c.pointer(0)?, c.pointer(1)?);
+    c.guest.copy(this.offset(WORD), other.offset(WORD), LOCALE - WORD)?;
+    c.give(this)
+}
+
+fn set_area(c: &mut Call<'_>, side: Side, [start, next, end]: [usize; 3]) -> Outcome {
+    let area = Area { start: c.pointer(start)?, next: c.pointer(next)?, end: c.pointer(end)? };
+    Buffer::argument(c, 0)?.set_area(c, side, area)?;
+    c.give(())
+}
+
+fn bump(c: &mut Call<'_>, side: Side) -> Outcome {
+    let count = c.integer(1)?;
+    Buffer::argument(c, 0)?.advance(c, side, count)?;
+    c.give(())
+}
+
+/// Moves as much as one of the buffer's areas allows between it and the caller's array.
+fn transfer(c: &mut Call<'_>, buffer: Buffer, side: Side, array: &mut Area) -> Result<(), Stop> {
+    let area = buffer.area(c, side)?;
+    let count = area.left().min(array.left());
+    if count > 0 {
+        match side {
+            Side::Get => c.guest.copy(array.next, area.next, count)?,
+            Side::Put => c.guest.copy(area.next, array.next, count)?,
+        }
+        buffer.advance(c, side, count as i64)?;
+        array.next = array.next.offset(count);
+    }
+    Ok(())
+}
+
+fn read(c: &mut Call<'_>, buffer: Buffer, mut array: Area) -> Outcome {
+    transfer(c, buffer, Side::Get, &mut array)?;
+    if array.left() == 0 {
+        return c.give(array.used());
+    }
+    buffer.call_for_character(c, Virtual::TakeUnderflow, move |c, byte| {
+        let Some(byte) = byte else { return c.give(array.used()) };
+        c.guest.write(array.next, &[byte])?;
+        read(c, buffer, Area { next: array.next.offset(1), ..array })
+    })
+}
+
+fn write(c: &mut Call<'_>, buffer: Buffer, mut array: Area) -> Outcome {
+    transfer(c, buffer, Side::Put, &mut array)?;
+    if array.left() == 0 {
+        return c.give(array.used());
+    }
+    // A structure's padding may fall here as well as in the area, so an undefined byte only warns.
+    let byte = c.outgoing_bytes(array.next, 1)?[0];
+    buffer.call(c, Virtual::Overflow, vec![int(byte.into())], move |c, result| {
+        if result == EOF.into() {
+            c.give(array.used())
+        } else {
+            write(c, buffer, Area { next: array.next.offset(1), ..array })
+        }
+    })
+}

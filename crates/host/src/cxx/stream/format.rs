@@ -1,0 +1,162 @@
+//! Writes numbers to a stream, as `num_put` does in the "C" locale.
+
+use llvet_machine::Kind;
+use llvet_semantics::{Bits, Stop};
+
+use super::Stream;
+use super::ios::Flags;
+use super::output::{Piece, insert_piece, padding};
+use crate::call::{Call, Outcome, signed};
+use crate::cxx::names::Members;
+use crate::number::parse::Signedness::{self, Signed, Unsigned};
+use crate::number::print::{Class, Float, Style};
+
+/// The most characters of fill or digits after the point that one number may have.
+const MAX_FIELD: u64 = 1 << 26;
+
+pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
+    (
+        "So",
+        &[
+            ("lsEs", |c| integer(c, 16, Signed)),
+            ("lsEt", |c| integer(c, 16, Unsigned)),
+            ("lsEi", |c| integer(c, 32, Signed)),
+            ("lsEj", |c| integer(c, 32, Unsigned)),
+            ("lsEl lsEx 9_M_insertIlEERSoT_ 9_M_insertIxEERSoT_", |c| integer(c, 64, Signed)),
+            ("lsEm lsEy 9_M_insertImEERSoT_ 9_M_insertIyEERSoT_", |c| integer(c, 64, Unsigned)),
+            ("lsEf", |c| float(c, 32)),
+            ("lsEd 9_M_insertIdEERSoT_", |c| float(c, 64)),
+            ("lsEe 9_M_insertIeEERSoT_", |c| float(c, 80)),
+            ("lsEb 9_M_insertIbEERSoT_", |c| {
+                let value = c.boolean(1)?;
+                insert(c, move |flags, _| match flags.has(Flags::BOOL_ALPHA) {
+                    true => Numeral { prefix: String::new(), body: value.to_string() },
+                    false => Numeral::integer(flags, value.into(), Some(value.into())),
+                })
+            }),
+            ("lsEPKv 9_M_insertIPKvEERSoT_", |c| {
+                let pointer = c.pointer(1)?;
+                pointer.provenance.inspect(|&provenance| c.guest.expose(provenance));
+                insert(c, move |_, _| {
+                    Numeral::integer(Flags(Flags::HEXADECIMAL | Flags::SHOW_BASE), pointer.address, None)
+                })
+            }),
+        ],
+    ),
+    (
+        "",
+        &[
+            ("_ZStlsIfcSt11char_traitsIcEERSt13basic_ostreamIT0_T1_ES6_RKSt7complexIT_E", |c| complex(c, 32, 4)),
+            ("_ZStlsIdcSt11char_traitsIcEERSt13basic_ostreamIT0_T1_ES6_RKSt7complexIT_E", |c| complex(c, 64, 8)),
+            ("_ZStlsIecSt11char_traitsIcEERSt13basic_ostreamIT0_T1_ES6_RKSt7complexIT_E", |c| complex(c, 80, 16)),
+        ],
+    ),
+];
+
+/// The text of a number. Internal padding goes between its parts.
+struct Numeral {
+    prefix: String,
+    body: String,
+}
+
+impl Numeral {
+    /// `bits` is the value as unsigned, and `value` is given for a signed type.
+    fn integer(flags: Flags, bits: u64, value: Option<i64>) -> Self {
+        let shows_base = flags.has(Flags::SHOW_BASE) && bits != 0;
+        let (prefix, body) = match (flags.radix(), value) {
+            (8, _) => ("", format!("{}{bits:o}", if shows_base { "0" } else { "" })),
+            (16, _) => (if shows_base { "0x" } else { "" }, format!("{bits:x}")),
+            (_, Some(value)) => (sign(flags, value < 0), value.unsigned_abs().to_string()),
+            (_, None) => ("", bits.to_string()),
+        };
+        Self { prefix: prefix.to_owned(), body }.in_case(flags.has(Flags::UPPERCASE))
+    }
+
+    fn float(flags: Flags, precision: i64, bits: &Bits) -> Self {
+        let (value, precision) = (Float::of(bits), usize::try_from(precision).ok());
+        let (style, precision) = match (flags.has(Flags::FIXED), flags.has(Flags::SCIENTIFIC)) {
+            (true, true) => (Style::Hexadecimal, None),
+            (true, false) => (Style::Fixed, precision),
+            (false, true) => (Style::Scientific, precision),
+            (false, false) => (Style::General, precision),
+        };
+        let base = if style == Style::Hexadecimal && value.class == Class::Finite { "0x" } else { "" };
+        let (sign, body) =
+            (sign(flags, value.is_negative), value.magnitude(style, precision, flags.has(Flags::SHOW_POINT)));
+        let numeral = match sign {
+            "" => Self { prefix: base.to_owned(), body },
+            _ => Self { prefix: sign.to_owned(), body: format!("{base}{body}") },
+        };
+        numeral.in_case(flags.has(Flags::UPPERCASE) && style != Style::Fixed)
+    }
+
+    fn in_case(mut self, is_upper: bool) -> Self {
+        if is_upper {
+            self.prefix.make_ascii_uppercase();
+            self.body.make_ascii_uppercase();
+        }
+        self
+    }
+}
+
+fn sign(flags: Flags, is_negative: bool) -> &'static str {
+    match is_negative {
+        true => "-",
+        false if flags.has(Flags::SHOW_POSITIVE) => "+",
+        false => "",
+    }
+}
+
+fn limited(c: &mut Call<'_>, count: u64) -> Result<usize, Stop> {
+    if count > MAX_FIELD {
+        Err(c.unsupported(format_args!("with a width or precision over {MAX_FIELD}")))
+    } else {
+        Ok(count as usize)
+    }
+}
+
+fn flags_and_precision(c: &mut Call<'_>, stream: Stream) -> Result<(Flags, i64), Stop> {
+    let precision = stream.ios.precision(c)?;
+    limited(c, precision.max(0) as u64)?;
+    Ok((stream.ios.flags(c)?, precision))
+}
+
+/// Writes what `make` gives for the stream's flags and precision.
+fn insert(c: &mut Call<'_>, make: impl FnOnce(Flags, i64) -> Numeral + 'static) -> Outcome {
+    Stream::argument(c, 0)?.write(c, |c, stream| {
+        let (flags, precision) = flags_and_precision(c, stream)?;
+        let Numeral { prefix, body } = make(flags, precision);
+        let (fill, before, after) = padding(c, stream, (prefix.len() + body.len()) as u64)?;
+        let (before, after) = (vec![fill; limited(c, before)?], vec![fill; limited(c, after)?]);
+        let mut parts = [&before, prefix.as_bytes(), body.as_bytes(), &after];
+        if flags.0 & Flags::ADJUSTMENT == Flags::INTERNAL {
+            parts.swap(0, 1);
+        }
+        Ok(vec![Piece::Bytes(parts.concat())])
+    })
+}
+
+fn integer(c: &mut Call<'_>, width: u32, signedness: Signedness) -> Outcome {
+    let value = c.argument(1, Kind::Int(width))?;
+    let (bits, value) = (value.bits.low_u64(), matches!(signedness, Signed).then(|| signed(value)));
+    insert(c, move |flags, _| Numeral::integer(flags, bits, value))
+}
+
+fn float(c: &mut Call<'_>, width: u32) -> Outcome {
+    let bits = c.argument(1, Kind::Float(width))?.bits.clone();
+    insert(c, move |flags, precision| Numeral::float(flags, precision, &bits))
+}
+
+/// Writes a `std::complex` whose parts take `size` bytes each.
+fn complex(c: &mut Call<'_>, width: u32, size: u64) -> Outcome {
+    let (stream, number) = (Stream::argument(c, 0)?, c.pointer(1)?);
+    let (flags, precision) = flags_and_precision(c, stream)?;
+    let mut part = |offset| {
+        let value = c.load_defined(number.offset(offset), Kind::Float(width))?;
+        let Numeral { prefix, body } = Numeral::float(flags, precision, &value.bits);
+        Ok::<_, Stop>(prefix + &body)
+    };
+    let text = format!("({},{})", part(0)?, part(size)?);
+    let length = text.len() as u64;
+    insert_piece(c, Piece::Bytes(text.into_bytes()), length)
+}

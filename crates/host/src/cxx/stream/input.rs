@@ -1,0 +1,364 @@
+//! `std::istream`: its sentry, words and lines, and the unformatted operations.
+
+use llvet_machine::{Kind, Pointer};
+use llvet_semantics::Stop;
+
+use super::buffer::{Buffer, EOF, Virtual, give_character, optional_character};
+use super::ios::{BAD, END, FAIL, Flags};
+use super::scan::{Ending, Step, Transfer};
+use super::{IN, Stream};
+use crate::call::{Call, Failure, Outcome};
+use crate::ctype::is_space;
+use crate::cxx::abi::{Rest, WORD, address, long};
+use crate::cxx::names::Members;
+use crate::cxx::string::{Source, Text};
+
+/// The offset of what `gcount` gives.
+pub(super) const COUNT: u64 = WORD;
+
+pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
+    (
+        "",
+        &[
+            ("_ZStrs{char,alloc}RSt13basic_istreamIT_T0_ES7_R{any_string}", |c| {
+                let string = c.pointer(1)?;
+                read_word(c, u64::MAX, move |c, word, rest| assign(c, string, word, rest))
+            }),
+            ("_ZSt17__istream_extractRSiPcl", |c| {
+                let size = c.size(2)?;
+                read_word_into_array(c, size)
+            }),
+            ("{extract}PS3_ {extract_narrow}Pa {extract_narrow}Ph", |c| read_word_into_array(c, u64::MAX - 1)),
+            ("{extract}RS3_ {extract_narrow}Ra {extract_narrow}Rh", |c| {
+                let (stream, to) = (Stream::argument(c, 0)?, c.pointer(1)?);
+                stream
+                    .formatted(c, move |c, buffer| buffer.take(c, move |c, byte| store_character(c, stream, to, byte)))
+            }),
+            (
+                "_ZSt7getline{char,alloc}RSt13basic_istreamIT_T0_ES7_R{any_string} _ZSt7getline{char,alloc}RSt13basic_istreamIT_T0_ES7_R{any_string}S4_",
+                read_line,
+            ),
+            ("_ZSt2ws{char}RSt13basic_istreamIT_T0_ES6_", |c| {
+                let stream = Stream::argument(c, 0)?;
+                stream.when_ready(c, move |c, _| stream.skip_space(c, move |c, state| stream.finish(c, state)))
+            }),
+        ],
+    ),
+    (
+        "Si",
+        &[
+            ("6gcountEv", |c| c.give_field(COUNT, Kind::Int(64))),
+            ("6sentryC1ERSib 6sentryC2ERSib", |c| {
+                let (sentry, stream, keeps_space) = (c.pointer(0)?, Stream::argument(c, 1)?, c.boolean(2)?);
+                c.guest.write(sentry, &[0])?;
+                stream.begin_input(c, !keeps_space, move |c, is_ready| super::set_sentry(c, sentry, is_ready))
+            }),
+            ("3getEv", |c| {
+                unformatted(
+                    c,
+                    |c| c.give(EOF),
+                    |c, (stream, buffer)| {
+                        buffer.take(c, move |c, byte| {
+                            stream.count(c, byte.is_some().into())?;
+                            stream.ios.add_state(c, if byte.is_some() { 0 } else { END | FAIL })?;
+                            give_character(c, byte)
+                        })
+                    },
+                )
+            }),
+            ("3getERc", |c| {
+                let to = c.pointer(1)?;
+                on_stream(c, move |c, (stream, buffer)| {
+                    buffer.take(c, move |c, byte| {
+                        stream.count(c, byte.is_some().into())?;
+                        store_character(c, stream, to, byte)
+                    })
+                })
+            }),
+            ("4peekEv", |c| {
+                unformatted(
+                    c,
+                    |c| c.give(EOF),
+                    |c, (stream, buffer)| {
+                        buffer.peek(c, move |c, byte| {
+                            stream.ios.add_state(c, if byte.is_some() { 0 } else { END })?;
+                            give_character(c, byte)
+                        })
+                    },
+                )
+            }),
+            ("3getEPcl 3getEPclc", |c| read_into_array(c, Step::Leave)),
+            ("7getlineEPcl 7getlineEPclc", |c| read_into_array(c, Step::TakeLast)),
+            ("3getER{streambuf} 3getER{streambuf}c", |c| {
+                let (to, delimiter) = (Buffer::argument(c, 1)?, delimiter(c, 2)?);
+                on_stream(c, move |c, (stream, from)| {
+                    let transfer = Transfer {
+                        from,
+                        to: Buffer { user: Some(stream), ..to },
+                        delimiter: Some(delimiter),
+                        count: 0,
+                    };
+                    transfer.run(
+                        c,
+                        Box::new(move |c, (count, ending)| {
+                            stream.count(c, count)?;
+                            stream.finish(c, ending.state() | failed_if(count == 0))
+                        }),
+                    )
+                })
+            }),
+            ("rsEP{streambuf}", |c| {
+                let (stream, to) = (Stream::argument(c, 0)?, Buffer::argument(c, 1)?);
+                if to.this.is_null() {
+                    return stream.finish(c, FAIL);
+                }
+                stream.formatted(c, move |c, from| {
+                    let transfer =
+                        Transfer { from, to: Buffer { user: Some(stream), ..to }, delimiter: None, count: 0 };
+                    transfer.run(
+                        c,
+                        Box::new(move |c, (count, ending)| stream.finish(c, ending.state() | failed_if(count == 0))),
+                    )
+                })
+            }),
+            ("6ignoreEv 6ignoreEl 6ignoreEli", ignore),
+            ("4readEPcl", |c| {
+                let (to, wanted) = (c.pointer(1)?, c.long(2)?);
+                on_stream(c, move |c, (stream, buffer)| {
+                    buffer.call(c, Virtual::Read, vec![address(to), long(wanted)], move |c, count| {
+                        stream.count(c, count as u64)?;
+                        stream.finish(c, if count == wanted { 0 } else { END | FAIL })
+                    })
+                })
+            }),
+            ("8readsomeEPcl", read_available),
+            ("5ungetEv", |c| put_back(c, None)),
+            ("7putbackEc", |c| {
+                let byte = c.character(1)?;
+                put_back(c, Some(byte))
+            }),
+            ("4syncEv", |c| {
+                let stream = Stream::argument(c, 0)?;
+                stream.begin_input(c, false, move |c, is_ready| {
+                    if !is_ready {
+                        return c.give(-1);
+                    }
+                    stream.buffer(c)?.call(c, Virtual::Sync, Vec::new(), move |c, result| {
+                        stream.ios.add_state(c, if result == -1 { BAD } else { 0 })?;
+                        c.give(-i32::from(result == -1))
+                    })
+                })
+            }),
+            ("5tellgEv", |c| {
+                let stream = Stream::argument(c, 0)?;
+                stream.begin_input(c, false, move |c, _| stream.tell(c, IN))
+            }),
+            ("5seekgE{position} 5seekgE{offset}", |c| {
+                let (stream, args) = (forget_end(c)?, c.args().to_vec());
+                stream.when_ready(c, move |c, _| stream.seek(c, args, IN, move |c, state| stream.finish(c, state)))
+            }),
+        ],
+    ),
+];
+
+impl Stream {
+    /// Does what constructing a sentry does, and goes on with whether the stream is ready.
+    fn begin_input(self, c: &mut Call<'_>, may_skip: bool, rest: impl Rest<bool>) -> Outcome {
+        let conclude = move |c: &mut Call<'_>, state: i32| {
+            let is_ready = state | self.ios.state(c)? == 0;
+            self.ios.add_state(c, state | failed_if(!is_ready))?;
+            rest(c, is_ready)
+        };
+        self.flush_tie(c, move |c, ()| {
+            let skips = may_skip && self.ios.state(c)? == 0 && self.ios.flags(c)?.has(Flags::SKIP_SPACE);
+            if skips { self.skip_space(c, conclude) } else { conclude(c, 0) }
+        })
+    }
+
+    /// Goes on with the state that skipping adds.
+    fn skip_space(self, c: &mut Call<'_>, rest: impl Rest<i32>) -> Outcome {
+        let accept = |_: &[u8], byte| if is_space(byte) { Step::Take } else { Step::Leave };
+        self.buffer(c)?.scan(c, accept, |c, (_, ending)| rest(c, ending.state()))
+    }
+
+    fn operate(self, c: &mut Call<'_>, may_skip: bool, operation: impl Rest<Buffer>) -> Outcome {
+        self.begin_input(c, may_skip, move |c, is_ready| {
+            let buffer = self.buffer(c)?;
+            if is_ready { operation(c, buffer) } else { c.give(self.this) }
+        })
+    }
+
+    /// Runs an operation that returns the stream, if that is ready.
+    fn when_ready(self, c: &mut Call<'_>, operation: impl Rest<Buffer>) -> Outcome {
+        self.operate(c, false, operation)
+    }
+
+    /// The same, after any white space.
+    pub(super) fn formatted(self, c: &mut Call<'_>, operation: impl Rest<Buffer>) -> Outcome {
+        self.operate(c, true, operation)
+    }
+
+    fn count(self, c: &mut Call<'_>, count: u64) -> Result<(), Stop> {
+        c.store_size(self.this.offset(COUNT), count)
+    }
+}
+
+pub(super) fn failed_if(has_failed: bool) -> i32 {
+    if has_failed { FAIL } else { 0 }
+}
+
+/// Runs an operation that counts its characters, or `otherwise` if the stream is not ready.
+fn unformatted(
+    c: &mut Call<'_>,
+    otherwise: impl FnOnce(&mut Call<'_>) -> Outcome + 'static,
+    operation: impl Rest<(Stream, Buffer)>,
+) -> Outcome {
+    let stream = Stream::argument(c, 0)?;
+    stream.count(c, 0)?;
+    stream.begin_input(c, false, move |c, is_ready| {
+        let buffer = stream.buffer(c)?;
+        if is_ready { operation(c, (stream, buffer)) } else { otherwise(c) }
+    })
+}
+
+/// The same, for an operation that returns the stream.
+fn on_stream(c: &mut Call<'_>, operation: impl Rest<(Stream, Buffer)>) -> Outcome {
+    let this = c.pointer(0)?;
+    unformatted(c, move |c| c.give(this), operation)
+}
+
+fn forget_end(c: &mut Call<'_>) -> Result<Stream, Failure> {
+    let stream = Stream::argument(c, 0)?;
+    let state = stream.ios.state(c)?;
+    stream.ios.set_state(c, state & !END).map(|()| stream)
+}
+
+/// The last argument of an overload that has one, or else a newline.
+fn delimiter(c: &mut Call<'_>, index: usize) -> Result<u8, Stop> {
+    if c.args().len() > index { c.character(index) } else { Ok(b'\n') }
+}
+
+fn store_character(c: &mut Call<'_>, stream: Stream, to: Pointer, byte: Option<u8>) -> Outcome {
+    c.write_bytes(to, byte.as_slice())?;
+    stream.finish(c, if byte.is_some() { 0 } else { END | FAIL })
+}
+
+/// Assigns to a string, and ends the operation by adding to the stream's state.
+fn assign(c: &mut Call<'_>, string: Pointer, text: Vec<u8>, (stream, state): (Stream, i32)) -> Outcome {
+    let length = text.len() as u64;
+    let store = move |c: &mut Call<'_>| {
+        Text::at(c, string)?.assign(c, Source::Bytes(&text))?;
+        stream.finish(c, state)
+    };
+    if length <= Text::at(c, string)?.capacity(c)? {
+        return store(c);
+    }
+    // Only a function that is called afresh can allocate.
+    c.call_library("_ZN{string}7reserveEm", vec![address(string), long(length as i64)], move |c, _| store(c))
+}
+
+/// Reads a word for a destination of `size` bytes, of which an array needs one for its NUL.
+fn read_word(
+    c: &mut Call<'_>,
+    size: u64,
+    store: impl FnOnce(&mut Call<'_>, Vec<u8>, (Stream, i32)) -> Outcome + 'static,
+) -> Outcome {
+    let stream = Stream::argument(c, 0)?;
+    stream.formatted(c, move |c, buffer| {
+        let width = Some(stream.ios.take_width(c)?).filter(|&width| width > 0).unwrap_or(u64::MAX);
+        let limit = width.min(size).saturating_sub((size != u64::MAX).into());
+        let accept = move |word: &[u8], byte| {
+            if is_space(byte) || word.len() as u64 == limit { Step::Leave } else { Step::Take }
+        };
+        buffer.scan(c, accept, move |c, (word, ending)| {
+            let state = failed_if(word.is_empty()) | if word.len() as u64 == limit { 0 } else { ending.state() };
+            store(c, word, (stream, state))
+        })
+    })
+}
+
+fn read_word_into_array(c: &mut Call<'_>, size: u64) -> Outcome {
+    let array = c.pointer(1)?;
+    read_word(c, size.min(u64::MAX - 1), move |c, word, (stream, state)| {
+        c.write_text(array, &word)?;
+        stream.finish(c, state)
+    })
+}
+
+fn read_line(c: &mut Call<'_>) -> Outcome {
+    let (stream, string, delimiter) = (Stream::argument(c, 0)?, c.pointer(1)?, delimiter(c, 2)?);
+    stream.when_ready(c, move |c, buffer| {
+        let accept = move |_: &[u8], byte| if byte == delimiter { Step::TakeLast } else { Step::Take };
+        buffer.scan(c, accept, move |c, (mut line, ending)| {
+            let state = ending.state() | failed_if(line.is_empty());
+            line.pop_if(|_| ending == Ending::Taken);
+            assign(c, string, line, (stream, state))
+        })
+    })
+}
+
+/// `get` and `getline`, which differ in what they do with the delimiter.
+fn read_into_array(c: &mut Call<'_>, at_delimiter: Step) -> Outcome {
+    let (this, array, size, delimiter) = (c.pointer(0)?, c.pointer(1)?, c.long(2)?, delimiter(c, 3)?);
+    let store = move |c: &mut Call<'_>, line: &[u8]| if size > 0 { c.write_text(array, line) } else { Ok(()) };
+    let accept = move |line: &[u8], byte| match byte == delimiter {
+        true => at_delimiter,
+        false if line.len() as i64 + 1 < size => Step::Take,
+        false => Step::Leave,
+    };
+    let otherwise = move |c: &mut Call<'_>| {
+        store(c, &[])?;
+        c.give(this)
+    };
+    unformatted(c, otherwise, move |c, (stream, buffer)| {
+        buffer.scan(c, accept, move |c, (line, ending)| {
+            stream.count(c, line.len() as u64)?;
+            store(c, &line[..line.len() - usize::from(ending == Ending::Taken)])?;
+            let is_cut = at_delimiter == Step::TakeLast && ending == Ending::Left;
+            stream.finish(c, ending.state() | failed_if(line.is_empty() || is_cut))
+        })
+    })
+}
+
+fn ignore(c: &mut Call<'_>) -> Outcome {
+    let limit = if c.args().len() > 1 { c.long(1)? } else { 1 };
+    let delimiter = if c.args().len() > 2 && c.int(2)? >= 0 { optional_character(c, 2)? } else { None };
+    on_stream(c, move |c, (stream, buffer)| {
+        if limit <= 0 {
+            return c.give(stream.this);
+        }
+        let is_last = move |skipped: &[u8], byte| Some(byte) == delimiter || skipped.len() as i64 + 1 == limit;
+        let accept = move |skipped: &[u8], byte| if is_last(skipped, byte) { Step::TakeLast } else { Step::Take };
+        buffer.scan(c, accept, move |c, (skipped, ending)| {
+            stream.count(c, skipped.len() as u64)?;
+            stream.finish(c, ending.state())
+        })
+    })
+}
+
+fn read_available(c: &mut Call<'_>) -> Outcome {
+    let (to, wanted) = (c.pointer(1)?, c.long(2)?);
+    unformatted(
+        c,
+        |c| c.give(0),
+        move |c, (stream, buffer)| {
+            buffer.available(c, move |c, available| {
+                if available <= 0 {
+                    stream.ios.add_state(c, if available == -1 { END } else { 0 })?;
+                    return c.give(0);
+                }
+                buffer.call(c, Virtual::Read, vec![address(to), long(wanted.min(available))], move |c, count| {
+                    stream.count(c, count as u64)?;
+                    c.give(count)
+                })
+            })
+        },
+    )
+}
+
+fn put_back(c: &mut Call<'_>, byte: Option<u8>) -> Outcome {
+    forget_end(c)?;
+    on_stream(c, move |c, (stream, buffer)| {
+        buffer.put_back(c, byte, move |c, result| stream.finish(c, if result == EOF.into() { BAD } else { 0 }))
+    })
+}

@@ -1,0 +1,385 @@
+//! `ios_base` and `basic_ios`: a stream's state and format, and the manipulators that take an argument.
+
+use llvet_machine::{Kind, Pointer};
+use llvet_semantics::Stop;
+
+use super::Stream;
+use crate::call::{Call, Failure, Outcome};
+use crate::cxx::abi::{address, nothing};
+use crate::cxx::category::Code;
+use crate::cxx::names::Members;
+use crate::cxx::{classes, errors, locale};
+
+/// The fields.
+const PRECISION: u64 = 8;
+const WIDTH: u64 = 16;
+const FLAGS: u64 = 24;
+const EXCEPTIONS: u64 = 28;
+const STATE: u64 = 32;
+const LOCAL_WORDS: u64 = 64;
+const WORD_COUNT: u64 = 192;
+const WORDS: u64 = 200;
+const LOCALE: u64 = 208;
+pub(super) const TIE: u64 = 216;
+const FILL: u64 = 224;
+const HAS_FILL: u64 = 225;
+pub(super) const BUFFER: u64 = 232;
+const CTYPE: u64 = 240;
+pub(super) const SIZE: u64 = 264;
+
+/// The bits of `iostate`.
+pub(super) const BAD: i32 = 1;
+pub(super) const END: i32 = 2;
+pub(super) const FAIL: i32 = 4;
+
+/// A value of `fmtflags`.
+#[derive(Clone, Copy)]
+pub(super) struct Flags(pub(super) i32);
+
+impl Flags {
+    pub(super) const BOOL_ALPHA: i32 = 1;
+    pub(super) const DECIMAL: i32 = 2;
+    pub(super) const FIXED: i32 = 4;
+    pub(super) const HEXADECIMAL: i32 = 8;
+    pub(super) const INTERNAL: i32 = 0x10;
+    pub(super) const LEFT: i32 = 0x20;
+    pub(super) const OCTAL: i32 = 0x40;
+    pub(super) const RIGHT: i32 = 0x80;
+    pub(super) const SCIENTIFIC: i32 = 0x100;
+    pub(super) const SHOW_BASE: i32 = 0x200;
+    pub(super) const SHOW_POINT: i32 = 0x400;
+    pub(super) const SHOW_POSITIVE: i32 = 0x800;
+    pub(super) const SKIP_SPACE: i32 = 0x1000;
+    pub(super) const UNIT_BUFFER: i32 = 0x2000;
+    pub(super) const UPPERCASE: i32 = 0x4000;
+    pub(super) const BASE: i32 = Self::DECIMAL | Self::HEXADECIMAL | Self::OCTAL;
+    pub(super) const ADJUSTMENT: i32 = Self::INTERNAL | Self::LEFT | Self::RIGHT;
+
+    pub(super) fn has(self, flag: i32) -> bool {
+        self.0 & flag != 0
+    }
+
+    pub(super) fn radix(self) -> u32 {
+        match self.0 & Self::BASE {
+            Self::OCTAL => 8,
+            Self::HEXADECIMAL => 16,
+            _ => 10,
+        }
+    }
+}
+
+/// A `basic_ios`. Its fields are written only when they change, so that threads may share `cout`.
+#[derive(Clone, Copy)]
+pub(super) struct Ios(pub(super) Pointer);
+
+pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
+    (
+        "St8ios_base",
+        &[
+            ("C1Ev", |c| act(c, Ios::construct_base)),
+            ("D1Ev", nothing),
+            ("7_M_initEv", |c| act(c, Ios::reset_format)),
+            ("7_M_moveERS_", |c| {
+                with_other(c, |ios, c, other| {
+                    c.guest.copy(ios.0.offset(PRECISION), other.0.offset(PRECISION), WORD_COUNT - PRECISION)
+                })
+            }),
+            ("7_M_swapERS_", |c| with_other(c, Ios::swap_base)),
+            ("5imbueERKSt6locale", locale::give_classic),
+            ("6xallocEv", |c| {
+                const RESERVED: i32 = 4;
+                let counter = c.variable("the counter of std::ios_base::xalloc", 4, |_, _| Ok(()))?;
+                let count = c.load_int(counter)?;
+                c.store_int(counter, count.wrapping_add(1))?;
+                c.give(count.wrapping_add(RESERVED))
+            }),
+        ],
+    ),
+    (
+        "{ios}",
+        &[
+            ("C1Ev", |c| act(c, Ios::construct)),
+            ("C1EPSt15basic_streambufIcS1_E", |c| act(c, Ios::construct).and_then(|_| initialise(c))),
+            ("4initEPSt15basic_streambufIcS1_E", initialise),
+            ("D1Ev", nothing),
+            ("15_M_cache_localeERKSt6locale", |c| act(c, Ios::cache_facets)),
+            ("5imbueERKSt6locale", locale::give_classic),
+            ("7rdstateEv", |c| c.give_field(STATE, Kind::Int(32))),
+            ("10exceptionsEv", |c| c.give_field(EXCEPTIONS, Kind::Int(32))),
+            ("3tieEv", |c| c.give_field(TIE, Kind::Pointer)),
+            ("5rdbufEv", |c| c.give_field(BUFFER, Kind::Pointer)),
+            ("4goodEv", |c| test(c, |state| state == 0)),
+            ("3eofEv", |c| test(c, |state| state & END != 0)),
+            ("3badEv", |c| test(c, |state| state & BAD != 0)),
+            ("4failEv ntEv", |c| test(c, |state| state & (BAD | FAIL) != 0)),
+            ("cvbEv", |c| test(c, |state| state & (BAD | FAIL) == 0)),
+            ("cvPvEv", |c| {
+                let ios = Ios(c.pointer(0)?);
+                let result = if ios.has_failed(c)? { Pointer::NULL } else { ios.0 };
+                c.give(result)
+            }),
+            ("5clearE{state}", |c| {
+                let (ios, state) = (Ios(c.pointer(0)?), c.int(1)?);
+                ios.set_state(c, state)?;
+                c.give(())
+            }),
+            ("8setstateE{state}", |c| {
+                let ios = Ios(c.pointer(0)?);
+                let state = ios.state(c)? | c.int(1)?;
+                ios.set_state(c, state)?;
+                c.give(())
+            }),
+            ("11_M_setstateE{state}", |c| {
+                let (ios, state) = (Ios(c.pointer(0)?), c.int(1)?);
+                if ios.add_state_quietly(c, state)? {
+                    c.call_library("__cxa_rethrow", Vec::new(), |c, _| c.give(()))
+                } else {
+                    c.give(())
+                }
+            }),
+            ("10exceptionsE{state}", |c| {
+                let (ios, mask) = (Ios(c.pointer(0)?), c.int(1)?);
+                ios.set_exceptions(c, mask)?;
+                c.give(())
+            }),
+            ("3tieEPSo", |c| exchange(c, TIE)),
+            ("9set_rdbufEPSt15basic_streambufIcS1_E", |c| exchange(c, BUFFER)),
+            ("5rdbufEPSt15basic_streambufIcS1_E", |c| {
+                let reply = exchange(c, BUFFER)?;
+                Ios(c.pointer(0)?).set_state(c, 0).map(|()| reply)
+            }),
+            ("4fillEv", |c| {
+                let fill = Ios(c.pointer(0)?).fill(c)?;
+                c.give(u32::from(fill))
+            }),
+            ("4fillEc", |c| {
+                let (ios, new) = (Ios(c.pointer(0)?), c.character(1)?);
+                let old = ios.fill(c)?;
+                ios.set_fill(c, new)?;
+                c.give(u32::from(old))
+            }),
+            ("5widenEc 6narrowEcc", |c| {
+                let character = c.character(1)?;
+                c.give(u32::from(character))
+            }),
+            ("7copyfmtERKS2_", |c| {
+                let (ios, other) = (Ios(c.pointer(0)?), Ios(c.pointer(1)?));
+                let (state, mask) = (ios.state(c)?, c.load_int(other.0.offset(EXCEPTIONS))?);
+                ios.copy(c, other)?;
+                c.store_int(ios.0.offset(STATE), state)?;
+                ios.set_exceptions(c, mask)?;
+                c.give_this()
+            }),
+            ("4moveERS2_ 4moveEOS2_", |c| with_other(c, Ios::take_over)),
+            ("4swapERS2_", |c| with_other(c, Ios::swap)),
+        ],
+    ),
+    (
+        "",
+        &[
+            ("_ZNSolsEPFRSoS_E _ZNSirsEPFRSiS_E", |c| {
+                let (this, manipulator) = (c.pointer(0)?, c.pointer(1)?);
+                c.hand_over(manipulator, vec![address(this)])
+            }),
+            ("_ZNSolsEPFRSt8ios_baseS0_E _ZNSirsEPFRSt8ios_baseS0_E _ZNSolsEPFR{ios}S3_E _ZNSirsEPFR{ios}S3_E", |c| {
+                let (stream, manipulator) = (Stream::argument(c, 0)?, c.pointer(1)?);
+                c.call_back(manipulator, vec![address(stream.ios.0)], move |c, _| c.give(stream.this))
+            }),
+            ("{insert}St5_Setw {extract}St5_Setw", |c| {
+                manipulate(c, |ios, c, width| c.store_long(ios.0.offset(WIDTH), width.into()))
+            }),
+            ("{insert}St13_Setprecision {extract}St13_Setprecision", |c| {
+                manipulate(c, |ios, c, precision| c.store_long(ios.0.offset(PRECISION), precision.into()))
+            }),
+            ("{insert}St12_Setiosflags {extract}St12_Setiosflags", |c| {
+                manipulate(c, |ios, c, flags| ios.change_flags(c, 0, flags))
+            }),
+            ("{insert}St14_Resetiosflags {extract}St14_Resetiosflags", |c| {
+                manipulate(c, |ios, c, flags| ios.change_flags(c, flags, 0))
+            }),
+            ("{insert}St8_Setbase {extract}St8_Setbase", |c| {
+                manipulate(c, |ios, c, radix| {
+                    let flag = [Flags::OCTAL, Flags::DECIMAL, Flags::HEXADECIMAL]
+                        .into_iter()
+                        .find(|&flag| Flags(flag).radix() as i32 == radix);
+                    ios.change_flags(c, Flags::BASE, flag.unwrap_or(0))
+                })
+            }),
+            ("{insert}St8_SetfillIS3_E {extract}St8_SetfillIS3_E", |c| {
+                let (stream, fill) = (Stream::argument(c, 0)?, c.character(1)?);
+                stream.ios.set_fill(c, fill)?;
+                c.give_this()
+            }),
+        ],
+    ),
+];
+
+impl Ios {
+    fn construct_base(self, c: &mut Call<'_>) -> Result<(), Stop> {
+        c.zero(self.0, LOCALE)?;
+        classes::set_class(c, self.0, "St8ios_base")?;
+        c.store_int(self.0.offset(WORD_COUNT), 8)?;
+        c.store_pointer(self.0.offset(WORDS), self.0.offset(LOCAL_WORDS))?;
+        locale::construct(c, self.0.offset(LOCALE))
+    }
+
+    pub(super) fn construct(self, c: &mut Call<'_>) -> Result<(), Stop> {
+        self.construct_base(c)?;
+        classes::set_class(c, self.0, "{ios}")?;
+        c.zero(self.0.offset(TIE), SIZE - TIE)
+    }
+
+    fn reset_format(self, c: &mut Call<'_>) -> Result<(), Stop> {
+        c.store_pointers(self.0.offset(PRECISION), &[6, 0].map(classes::number))?;
+        c.store_int(self.0.offset(FLAGS), Flags::SKIP_SPACE | Flags::DECIMAL)
+    }
+
+    fn cache_facets(self, c: &mut Call<'_>) -> Result<(), Stop> {
+        let ctype = locale::ctype(c)?;
+        c.store_pointer(self.0.offset(CTYPE), ctype)
+    }
+
+    /// Does what `init` does.
+    pub(super) fn initialise(self, c: &mut Call<'_>, buffer: Pointer) -> Result<(), Stop> {
+        self.reset_format(c)?;
+        self.cache_facets(c)?;
+        self.set_fill(c, b' ')?;
+        c.store_pointer(self.0.offset(TIE), Pointer::NULL)?;
+        c.store_pointer(self.0.offset(BUFFER), buffer)?;
+        c.store_int(self.0.offset(EXCEPTIONS), 0)?;
+        c.store_int(self.0.offset(STATE), if buffer.is_null() { BAD } else { 0 })
+    }
+
+    /// Copies everything but the buffer.
+    fn copy(self, c: &mut Call<'_>, other: Self) -> Result<(), Stop> {
+        let mut copy = |start, end| c.guest.copy(self.0.offset(start), other.0.offset(start), end - start);
+        copy(PRECISION, WORD_COUNT).and_then(|()| copy(TIE, HAS_FILL + 1))
+    }
+
+    /// Does what `move` does.
+    pub(super) fn take_over(self, c: &mut Call<'_>, other: Self) -> Result<(), Stop> {
+        self.cache_facets(c)?;
+        self.copy(c, other)?;
+        c.store_pointer(other.0.offset(TIE), Pointer::NULL)?;
+        c.store_pointer(self.0.offset(BUFFER), Pointer::NULL)
+    }
+
+    fn swap_base(self, c: &mut Call<'_>, other: Self) -> Result<(), Stop> {
+        c.swap_bytes(self.0.offset(PRECISION), other.0.offset(PRECISION), WORD_COUNT - PRECISION)
+    }
+
+    /// Exchanges everything but the buffers.
+    pub(super) fn swap(self, c: &mut Call<'_>, other: Self) -> Result<(), Stop> {
+        self.swap_base(c, other)?;
+        c.swap_bytes(self.0.offset(TIE), other.0.offset(TIE), HAS_FILL + 1 - TIE)
+    }
+
+    pub(super) fn state(self, c: &mut Call<'_>) -> Result<i32, Stop> {
+        c.load_int(self.0.offset(STATE))
+    }
+
+    pub(super) fn has_failed(self, c: &mut Call<'_>) -> Result<bool, Stop> {
+        Ok(self.state(c)? & (BAD | FAIL) != 0)
+    }
+
+    /// Does what `clear` does, which is to throw if the stream asks for that.
+    pub(super) fn set_state(self, c: &mut Call<'_>, mut state: i32) -> Result<(), Failure> {
+        if c.load_pointer(self.0.offset(BUFFER))?.is_null() {
+            state |= BAD;
+        }
+        if state != self.state(c)? {
+            c.store_int(self.0.offset(STATE), state)?;
+        }
+        if state & c.load_int(self.0.offset(EXCEPTIONS))? != 0 {
+            return Err(errors::throw_ios_failure(c, "basic_ios::clear", Code::STREAM));
+        }
+        Ok(())
+    }
+
+    pub(super) fn add_state(self, c: &mut Call<'_>, state: i32) -> Result<(), Failure> {
+        if state == 0 {
+            return Ok(());
+        }
+        let old = self.state(c)?;
+        self.set_state(c, old | state)
+    }
+
+    /// Adds to the state without throwing, and says whether the stream asks for an exception.
+    pub(super) fn add_state_quietly(self, c: &mut Call<'_>, state: i32) -> Result<bool, Stop> {
+        let old = self.state(c)?;
+        c.store_int(self.0.offset(STATE), old | state)?;
+        Ok(c.load_int(self.0.offset(EXCEPTIONS))? & state != 0)
+    }
+
+    fn set_exceptions(self, c: &mut Call<'_>, mask: i32) -> Result<(), Failure> {
+        c.store_int(self.0.offset(EXCEPTIONS), mask)?;
+        let state = self.state(c)?;
+        self.set_state(c, state)
+    }
+
+    pub(super) fn flags(self, c: &mut Call<'_>) -> Result<Flags, Stop> {
+        c.load_int(self.0.offset(FLAGS)).map(Flags)
+    }
+
+    pub(super) fn change_flags(self, c: &mut Call<'_>, cleared: i32, set: i32) -> Result<(), Stop> {
+        let Flags(flags) = self.flags(c)?;
+        c.store_int(self.0.offset(FLAGS), flags & !cleared | set)
+    }
+
+    pub(super) fn precision(self, c: &mut Call<'_>) -> Result<i64, Stop> {
+        c.load_long(self.0.offset(PRECISION))
+    }
+
+    /// The width, or zero if it is negative. It holds for one operation.
+    pub(super) fn take_width(self, c: &mut Call<'_>) -> Result<u64, Stop> {
+        let width = c.load_long(self.0.offset(WIDTH))?;
+        if width != 0 {
+            c.store_long(self.0.offset(WIDTH), 0)?;
+        }
+        Ok(width.max(0) as u64)
+    }
+
+    pub(super) fn fill(self, c: &mut Call<'_>) -> Result<u8, Stop> {
+        if c.load_byte(self.0.offset(HAS_FILL))? == 0 { Ok(b' ') } else { c.load_byte(self.0.offset(FILL)) }
+    }
+
+    fn set_fill(self, c: &mut Call<'_>, fill: u8) -> Result<(), Stop> {
+        c.guest.write(self.0.offset(FILL), &[fill, 1])
+    }
+}
+
+fn act(c: &mut Call<'_>, action: fn(Ios, &mut Call<'_>) -> Result<(), Stop>) -> Outcome {
+    action(Ios(c.pointer(0)?), c)?;
+    c.give(())
+}
+
+fn with_other(c: &mut Call<'_>, action: fn(Ios, &mut Call<'_>, Ios) -> Result<(), Stop>) -> Outcome {
+    let (ios, other) = (Ios(c.pointer(0)?), Ios(c.pointer(1)?));
+    action(ios, c, other)?;
+    c.give(())
+}
+
+fn initialise(c: &mut Call<'_>) -> Outcome {
+    let (ios, buffer) = (Ios(c.pointer(0)?), c.pointer(1)?);
+    ios.initialise(c, buffer)?;
+    c.give(())
+}
+
+fn test(c: &mut Call<'_>, holds: fn(i32) -> bool) -> Outcome {
+    let state = Ios(c.pointer(0)?).state(c)?;
+    c.give(holds(state))
+}
+
+/// Sets a pointer field, and returns what it held.
+fn exchange(c: &mut Call<'_>, offset: u64) -> Outcome {
+    let (field, new) = (c.field(offset)?, c.pointer(1)?);
+    let old = c.give_field(offset, Kind::Pointer)?;
+    c.store_pointer(field, new)?;
+    Ok(old)
+}
+
+fn manipulate(c: &mut Call<'_>, apply: fn(Ios, &mut Call<'_>, i32) -> Result<(), Stop>) -> Outcome {
+    let (stream, argument) = (Stream::argument(c, 0)?, c.int(1)?);
+    apply(stream.ios, c, argument)?;
+    c.give_this()
+}

@@ -1,0 +1,107 @@
+//! The streams of `char`.
+//!
+//! As in the library, a stream formats and parses, and reaches characters only through its buffer: directly in the
+//! buffer's get and put areas, and otherwise by virtual calls. So the program's own buffers work as the library's do.
+
+pub(super) mod buffer;
+pub(super) mod file_buffer;
+pub(super) mod format;
+pub(super) mod input;
+pub(super) mod ios;
+pub(super) mod layout;
+pub(super) mod object;
+pub(super) mod output;
+pub(super) mod parse;
+mod scan;
+pub(super) mod standard;
+pub(super) mod string_buffer;
+
+use llvet_machine::{Kind, Pointer};
+use llvet_semantics::{Stop, Value};
+
+use self::buffer::{Buffer, EOF, Virtual};
+use self::ios::{BAD, Ios};
+use super::abi::{Rest, WORD, address, int, long};
+use super::exception;
+use crate::call::{Call, Outcome};
+
+/// The bits of `openmode`.
+const APPEND: i32 = 1;
+const AT_END: i32 = 2;
+const IN: i32 = 8;
+const OUT: i32 = 16;
+const TRUNCATE: i32 = 32;
+
+/// An `istream` or `ostream`.
+#[derive(Clone, Copy)]
+struct Stream {
+    this: Pointer,
+    ios: Ios,
+}
+
+impl Stream {
+    fn at(c: &mut Call<'_>, this: Pointer) -> Result<Self, Stop> {
+        let table = c.load_pointer(this)?;
+        let offset = c.load_size(table.offset((3 * WORD).wrapping_neg()))?;
+        Ok(Self { this, ios: Ios(this.offset(offset)) })
+    }
+
+    fn argument(c: &mut Call<'_>, index: usize) -> Result<Self, Stop> {
+        let this = c.pointer(index)?;
+        Self::at(c, this)
+    }
+
+    fn buffer(self, c: &mut Call<'_>) -> Result<Buffer, Stop> {
+        Ok(Buffer { this: c.load_pointer(self.ios.0.offset(ios::BUFFER))?, user: Some(self) })
+    }
+
+    /// Adds to the state, and returns the stream.
+    fn finish(self, c: &mut Call<'_>, state: i32) -> Outcome {
+        self.ios.add_state(c, state)?;
+        c.give(self.this)
+    }
+
+    /// Flushes the stream that this one is tied to, if this one is good.
+    fn flush_tie(self, c: &mut Call<'_>, rest: impl Rest<()>) -> Outcome {
+        let tie = c.load_pointer(self.ios.0.offset(ios::TIE))?;
+        if tie.is_null() || self.ios.state(c)? != 0 {
+            return rest(c, ());
+        }
+        c.call_library("_ZNSo5flushEv", vec![address(tie)], |c, _| rest(c, ()))
+    }
+
+    /// Calls the buffer's `seekoff` or `seekpos` with the arguments after the first, and fails if that does.
+    fn seek(self, c: &mut Call<'_>, args: Vec<Value>, side: i32, rest: impl Rest<i32>) -> Outcome {
+        let function = if c.name.ends_with("Seekdir") { Virtual::SeekOffset } else { Virtual::SeekPosition };
+        let args = args.into_iter().skip(1).chain([int(side)]).collect();
+        self.buffer(c)?.call(c, function, args, |c, position| rest(c, if position == -1 { ios::FAIL } else { 0 }))
+    }
+
+    /// Returns the position of one side of the buffer.
+    fn tell(self, c: &mut Call<'_>, side: i32) -> Outcome {
+        if self.ios.has_failed(c)? {
+            return buffer::give_position(-1);
+        }
+        let args = vec![long(0), int(buffer::FROM_CURRENT), int(side)];
+        self.buffer(c)?.call(c, Virtual::SeekOffset, args, |_, position| buffer::give_position(position))
+    }
+
+    /// Ends an operation whose buffer threw: the stream goes bad, and passes the exception on only if asked to.
+    fn absorb(self, c: &mut Call<'_>, thrown: Pointer) -> Outcome {
+        if self.ios.add_state_quietly(c, BAD)? {
+            return exception::pass_on(c, thrown);
+        }
+        exception::swallow(c, thrown, move |c| match c.result {
+            Kind::Int(32) => c.give(EOF),
+            Kind::Int(_) => c.give(0),
+            Kind::Other if c.name.contains("tell") => buffer::give_position(-1),
+            _ => c.give(self.this),
+        })
+    }
+}
+
+/// Ends the constructor of a sentry, whose first field says whether its stream is ready.
+fn set_sentry(c: &mut Call<'_>, sentry: Pointer, is_ready: bool) -> Outcome {
+    c.guest.write(sentry, &[is_ready.into()])?;
+    c.give(())
+}

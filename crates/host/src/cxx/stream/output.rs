@@ -1,0 +1,237 @@
+//! `std::ostream`: its sentry, text and padding, and the unformatted operations.
+
+use llvet_machine::{Kind, Pointer};
+use llvet_semantics::{Scalar, Stop};
+
+use super::buffer::{Buffer, EOF, Side, Virtual};
+use super::ios::{BAD, FAIL, Flags};
+use super::scan::Transfer;
+use super::{OUT, Stream, standard};
+use crate::call::{Call, Failure, Outcome};
+use crate::cxx::abi::{Rest, WORD, address, long};
+use crate::cxx::exception;
+use crate::cxx::names::Members;
+use crate::cxx::string::{Reader, Source};
+
+pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
+    (
+        "",
+        &[
+            ("_ZSt16__ostream_insert{char}RSt13basic_ostreamIT_T0_ES6_PKS3_l", |c| insert(c, Source::counted)),
+            ("_ZStls{char,alloc}RSt13basic_ostreamIT_T0_ES7_RK{any_string}", |c| insert(c, Source::string)),
+            ("{insert_narrow}PKc {insert_narrow}PKa {insert_narrow}PKh", |c| {
+                if c.pointer(1)?.is_null() {
+                    Err(c.misuse(format_args!("needs a string, but gets null")).into())
+                } else {
+                    insert(c, Source::c_string)
+                }
+            }),
+            ("{insert_narrow}c {insert_narrow}a {insert_narrow}h", |c| insert(c, Source::character)),
+            ("_ZNSolsEDn", |c| insert(c, |_, _| Ok(Source::Bytes(b"nullptr")))),
+            ("_ZSt4endl{char}RSt13basic_ostreamIT_T0_ES6_", |c| {
+                let this = c.pointer(0)?;
+                let args = vec![address(this), Scalar::int(8, b'\n'.into()).into()];
+                c.call_library("_ZNSo3putEc", args, move |c, _| flush(c, this))
+            }),
+            ("_ZSt4ends{char}RSt13basic_ostreamIT_T0_ES6_", |c| put(c, 0)),
+            ("_ZSt5flush{char}RSt13basic_ostreamIT_T0_ES6_ _ZNSo5flushEv", |c| {
+                let this = c.pointer(0)?;
+                flush(c, this)
+            }),
+        ],
+    ),
+    (
+        "So",
+        &[
+            ("3putEc", |c| {
+                let byte = c.character(1)?;
+                put(c, byte)
+            }),
+            ("5writeEPKcl", |c| {
+                let piece = Piece::Memory(c.pointer(1)?, c.long(2)?.max(0) as u64);
+                Stream::argument(c, 0)?.write(c, |_, _| Ok(vec![piece]))
+            }),
+            ("lsEP{streambuf}", insert_buffer),
+            ("5tellpEv", |c| Stream::argument(c, 0)?.tell(c, OUT)),
+            ("5seekpE{position} 5seekpE{offset}", |c| {
+                let (stream, args) = (Stream::argument(c, 0)?, c.args().to_vec());
+                stream.begin_output(c, move |c, _| {
+                    if stream.ios.has_failed(c)? {
+                        return stream.end_output(c, 0);
+                    }
+                    stream.seek(c, args, OUT, move |c, state| stream.end_output(c, state))
+                })
+            }),
+            ("6sentryC1ERSo 6sentryC2ERSo", |c| {
+                let (sentry, stream) = (c.pointer(0)?, Stream::argument(c, 1)?);
+                c.store_pointer(sentry.offset(WORD), stream.this)?;
+                stream.begin_output(c, move |c, is_ready| super::set_sentry(c, sentry, is_ready))
+            }),
+            ("6sentryD1Ev 6sentryD2Ev", |c| {
+                let field = c.field(WORD)?;
+                let this = c.load_pointer(field)?;
+                Stream::at(c, this)?.end_output(c, 0)
+            }),
+        ],
+    ),
+    ("So Si", &[("6sentrycvbEv", |c| c.give_field(0, Kind::Int(8)))]),
+];
+
+/// A part of what one operation writes.
+pub(super) enum Piece {
+    Memory(Pointer, u64),
+    Bytes(Vec<u8>),
+    /// Characters that the buffer gets one at a time.
+    Repeated(u8, u64),
+}
+
+impl Stream {
+    /// Does what constructing a sentry does, and goes on with whether the stream is ready.
+    fn begin_output(self, c: &mut Call<'_>, rest: impl Rest<bool>) -> Outcome {
+        self.flush_tie(c, move |c, ()| {
+            let state = self.ios.state(c)?;
+            if state & BAD != 0 {
+                self.ios.add_state(c, FAIL)?;
+            }
+            rest(c, state == 0)
+        })
+    }
+
+    /// Adds to the state, does what destroying a sentry does, and returns the stream.
+    fn end_output(self, c: &mut Call<'_>, state: i32) -> Outcome {
+        self.ios.add_state(c, state)?;
+        if !self.ios.flags(c)?.has(Flags::UNIT_BUFFER) || exception::is_unwinding(c) || self.buffer(c)?.this.is_null() {
+            return c.give(self.this);
+        }
+        self.buffer(c)?
+            .call(c, Virtual::Sync, Vec::new(), move |c, result| self.finish(c, if result == -1 { BAD } else { 0 }))
+    }
+
+    /// A whole output operation. `make` runs only if the stream is ready.
+    pub(super) fn write(
+        self,
+        c: &mut Call<'_>,
+        make: impl FnOnce(&mut Call<'_>, Self) -> Result<Vec<Piece>, Stop> + 'static,
+    ) -> Outcome {
+        self.begin_output(c, move |c, is_ready| {
+            let mut pieces = if is_ready { make(c, self)? } else { Vec::new() };
+            pieces.reverse();
+            self.send(c, pieces)
+        })
+    }
+
+    /// Writes pieces, the last first, and ends the operation.
+    fn send(self, c: &mut Call<'_>, mut pieces: Vec<Piece>) -> Outcome {
+        let buffer = self.buffer(c)?;
+        let go_on = move |c: &mut Call<'_>, pieces, is_written| {
+            if is_written { self.send(c, pieces) } else { self.end_output(c, BAD) }
+        };
+        while let Some(piece) = pieces.pop() {
+            let source = match piece {
+                Piece::Memory(start, length) => Source::Memory(start, length),
+                Piece::Bytes(ref bytes) => Source::Bytes(bytes),
+                Piece::Repeated(byte, count) => Source::Repeated(byte, count),
+            };
+            match write_directly(c, buffer, source)? {
+                Some(true) => continue,
+                Some(false) => return self.end_output(c, BAD),
+                None => {}
+            }
+            let (start, length, temporary) = match piece {
+                Piece::Repeated(byte, count) => {
+                    pieces.push(Piece::Repeated(byte, count - 1));
+                    return buffer.put(c, byte, move |c, result| go_on(c, pieces, result != EOF.into()));
+                }
+                Piece::Memory(start, length) => (start, length, None),
+                Piece::Bytes(_) => {
+                    let block = c.private_block(source.length())?;
+                    source.write(c, block)?;
+                    (block, source.length(), Some(block))
+                }
+            };
+            return buffer.call(c, Virtual::Write, vec![address(start), long(length as i64)], move |c, written| {
+                temporary.map(|block| c.free_private_block(block)).transpose()?;
+                go_on(c, pieces, written as u64 == length)
+            });
+        }
+        self.end_output(c, 0)
+    }
+}
+
+/// Writes without a virtual call where the program could not tell, and then says whether that succeeded.
+fn write_directly(c: &mut Call<'_>, buffer: Buffer, source: Source) -> Result<Option<bool>, Failure> {
+    let area = buffer.area(c, Side::Put)?;
+    let is_singly = matches!(source, Source::Repeated(..));
+    if source.length() <= area.left() && (is_singly || buffer.uses(c, Virtual::Write, "_ZN{streambuf}6xsputnEPKcl")?) {
+        if source.length() > 0 {
+            source.write(c, area.next)?;
+            buffer.advance(c, Side::Put, source.length() as i64)?;
+        }
+        return Ok(Some(true));
+    }
+    standard::write_if_standard(c, buffer, source)
+}
+
+/// The fill before and after `length` characters, which uses up the stream's width.
+pub(super) fn padding(c: &mut Call<'_>, stream: Stream, length: u64) -> Result<(u8, u64, u64), Stop> {
+    let missing = stream.ios.take_width(c)?.saturating_sub(length);
+    if missing == 0 {
+        return Ok((0, 0, 0));
+    }
+    let (fill, is_left) = (stream.ios.fill(c)?, stream.ios.flags(c)?.0 & Flags::ADJUSTMENT == Flags::LEFT);
+    Ok(if is_left { (fill, 0, missing) } else { (fill, missing, 0) })
+}
+
+/// Writes a text, padded to the stream's width.
+pub(super) fn insert_piece(c: &mut Call<'_>, piece: Piece, length: u64) -> Outcome {
+    Stream::argument(c, 0)?.write(c, move |c, stream| {
+        let (fill, before, after) = padding(c, stream, length)?;
+        let pad = |count| (count > 0).then_some(Piece::Repeated(fill, count));
+        Ok([pad(before), Some(piece), pad(after)].into_iter().flatten().collect())
+    })
+}
+
+fn insert(c: &mut Call<'_>, read: Reader) -> Outcome {
+    let source = read(c, 1)?;
+    let piece = if let Source::Memory(start, length) = source {
+        Piece::Memory(start, length)
+    } else {
+        Piece::Bytes(source.inspect(c)?)
+    };
+    insert_piece(c, piece, source.length())
+}
+
+fn put(c: &mut Call<'_>, byte: u8) -> Outcome {
+    Stream::argument(c, 0)?.write(c, move |_, _| Ok(vec![Piece::Repeated(byte, 1)]))
+}
+
+pub(super) fn flush(c: &mut Call<'_>, this: Pointer) -> Outcome {
+    let stream = Stream::at(c, this)?;
+    if stream.buffer(c)?.this.is_null() {
+        return c.give(this);
+    }
+    stream.begin_output(c, move |c, is_ready| {
+        if !is_ready {
+            return stream.end_output(c, 0);
+        }
+        stream.buffer(c)?.call(c, Virtual::Sync, Vec::new(), move |c, result| {
+            stream.end_output(c, if result == -1 { BAD } else { 0 })
+        })
+    })
+}
+
+fn insert_buffer(c: &mut Call<'_>) -> Outcome {
+    let (stream, source) = (Stream::argument(c, 0)?, Buffer::argument(c, 1)?);
+    stream.begin_output(c, move |c, is_ready| {
+        if source.this.is_null() || !is_ready {
+            return stream.end_output(c, if source.this.is_null() { BAD } else { 0 });
+        }
+        let copy = Transfer {
+            from: Buffer { user: Some(stream), ..source },
+            to: stream.buffer(c)?,
+            delimiter: None,
+            count: 0,
+        };
+        copy.run(c, Box::new(move |c, (count, _)| stream.end_output(c, if count == 0 { FAIL } else { 0 })))
+    })
+}

@@ -1,0 +1,136 @@
+//! Reads numbers from a stream, as `num_get` does in the "C" locale.
+
+use llvet_semantics::float::Class;
+use llvet_semantics::{Bits, Scalar};
+
+use super::Stream;
+use super::input::failed_if;
+use super::ios::Flags;
+use super::scan::Step;
+use crate::call::{Call, Outcome};
+use crate::cxx::names::Members;
+use crate::number::parse::Signedness::{self, Signed, Unsigned};
+use crate::number::{format_of, parse};
+
+pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
+    "Si",
+    &[
+        ("rsERs", |c| extract(c, Target::Integer(16, Signed))),
+        ("rsERi", |c| extract(c, Target::Integer(32, Signed))),
+        ("rsERt 10_M_extractItEERSiRT_", |c| extract(c, Target::Integer(16, Unsigned))),
+        ("rsERj 10_M_extractIjEERSiRT_", |c| extract(c, Target::Integer(32, Unsigned))),
+        ("rsERl rsERx 10_M_extractIlEERSiRT_ 10_M_extractIxEERSiRT_", |c| extract(c, Target::Integer(64, Signed))),
+        ("rsERm rsERy 10_M_extractImEERSiRT_ 10_M_extractIyEERSiRT_", |c| extract(c, Target::Integer(64, Unsigned))),
+        ("rsERf 10_M_extractIfEERSiRT_", |c| extract(c, Target::Float(32))),
+        ("rsERd 10_M_extractIdEERSiRT_", |c| extract(c, Target::Float(64))),
+        ("rsERe 10_M_extractIeEERSiRT_", |c| extract(c, Target::Float(80))),
+        ("rsERb 10_M_extractIbEERSiRT_", |c| extract(c, Target::Boolean)),
+        ("rsERPv 10_M_extractIPvEERSiRT_", |c| extract(c, Target::Pointer)),
+    ],
+)];
+
+#[derive(Clone, Copy)]
+enum Target {
+    Integer(u32, Signedness),
+    Float(u32),
+    Boolean,
+    Pointer,
+}
+
+const NAMES: [&[u8]; 2] = [b"false", b"true"];
+
+fn extract(c: &mut Call<'_>, target: Target) -> Outcome {
+    let (stream, to) = (Stream::argument(c, 0)?, c.pointer(1)?);
+    stream.formatted(c, move |c, buffer| {
+        let flags = if let Target::Pointer = target { Flags(Flags::HEXADECIMAL) } else { stream.ios.flags(c)? };
+        let is_name = matches!(target, Target::Boolean) && flags.has(Flags::BOOL_ALPHA);
+        let accept = move |text: &[u8], byte| match target {
+            _ if is_name => continue_name(text, byte),
+            Target::Float(_) if continues_float(text, byte) => Step::Take,
+            Target::Float(_) => Step::Leave,
+            _ if continues_integer(flags, text, byte) => Step::Take,
+            _ => Step::Leave,
+        };
+        buffer.scan(c, accept, move |c, (text, ending)| {
+            let (value, is_valid) = match target {
+                _ if is_name => (Scalar::int(8, (text == NAMES[1]).into()), NAMES.contains(&&text[..])),
+                Target::Integer(width, signedness) => integer(flags, &text, width, signedness),
+                Target::Pointer => integer(flags, &text, 64, Unsigned),
+                Target::Float(width) => float(&text, width),
+                Target::Boolean => {
+                    let (number, is_valid) = integer(flags, &text, 64, Signed);
+                    let number = number.bits.low_u64();
+                    (Scalar::int(8, (number != 0).into()), is_valid && number <= 1)
+                }
+            };
+            c.guest.store(to, &value)?;
+            stream.finish(c, ending.state() | failed_if(!is_valid))
+        })
+    })
+}
+
+fn continue_name(text: &[u8], byte: u8) -> Step {
+    match NAMES.iter().find_map(|name| name.strip_prefix(text)?.strip_prefix(&[byte])) {
+        Some([]) => Step::TakeLast,
+        Some(_) => Step::Take,
+        None => Step::Leave,
+    }
+}
+
+fn is_sign(byte: u8) -> bool {
+    matches!(byte, b'+' | b'-')
+}
+
+fn without_sign(text: &[u8]) -> &[u8] {
+    if text.first().is_some_and(|&first| is_sign(first)) { &text[1..] } else { text }
+}
+
+/// The radix of an integer that starts with `text`, and its digits. With no base set, its prefix decides.
+fn radix_and_digits(flags: Flags, text: &[u8]) -> (u32, &[u8]) {
+    let is_open = !flags.has(Flags::BASE);
+    match without_sign(text) {
+        [b'0', b'x' | b'X', digits @ ..] => (16, digits),
+        digits @ [b'0', ..] if is_open => (8, digits),
+        digits => (flags.radix(), digits),
+    }
+}
+
+fn continues_integer(flags: Flags, text: &[u8], byte: u8) -> bool {
+    match byte {
+        b'+' | b'-' => text.is_empty(),
+        b'x' | b'X' => without_sign(text) == b"0" && (flags.radix() == 16 || !flags.has(Flags::BASE)),
+        _ => char::from(byte).is_digit(radix_and_digits(flags, text).0),
+    }
+}
+
+/// The value to store, and whether the text was a number that fits.
+fn integer(flags: Flags, text: &[u8], width: u32, signedness: Signedness) -> (Scalar, bool) {
+    let (radix, digits) = radix_and_digits(flags, text);
+    let (value, overflows) = parse::integer(text, radix, parse::Syntax::C99).clamp(width, signedness);
+    (Scalar::int(width, value), !digits.is_empty() && !overflows)
+}
+
+fn continues_float(text: &[u8], byte: u8) -> bool {
+    let has = |wanted: &[u8]| text.iter().any(|byte| wanted.contains(byte));
+    match byte {
+        b'+' | b'-' => matches!(text.last(), None | Some(b'e' | b'E')),
+        b'.' => !has(b".eE"),
+        b'e' | b'E' => !has(b"eE") && has(b"0123456789"),
+        _ => byte.is_ascii_digit(),
+    }
+}
+
+fn float(text: &[u8], width: u32) -> (Scalar, bool) {
+    /// The leading bit of an `x86_fp80`'s significand, which other formats leave out.
+    const EXPLICIT_ONE: u128 = 1 << 63;
+    let parsed = parse::float(text, width);
+    if text.is_empty() || parsed.length < text.len() {
+        return (Scalar::int(width, 0), false);
+    }
+    let bits = parsed.bits.low_u128();
+    if format_of(width).class(bits) != Class::Infinite {
+        return (Scalar::defined(parsed.bits), true);
+    }
+    let largest = if width == 80 { bits - EXPLICIT_ONE - 1 } else { bits - 1 };
+    (Scalar::defined(Bits::new(width, largest)), false)
+}

@@ -1,0 +1,140 @@
+//! Takes runs of characters from a buffer, calling it whenever its get area runs out.
+
+use super::buffer::{Buffer, EOF, Side, Virtual};
+use super::ios::END;
+use crate::call::{Call, Outcome};
+use crate::cxx::abi::{Rest, address, long};
+
+/// An endless device must not exhaust the host's memory.
+const MAX_RUN: usize = 1 << 30;
+/// How much of a get area is looked at in one go.
+const WINDOW: u64 = 128;
+
+/// What to do with the next character.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Step {
+    Take,
+    TakeLast,
+    Leave,
+}
+
+/// Why a run ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Ending {
+    /// By [`Step::TakeLast`].
+    Taken,
+    /// By [`Step::Leave`].
+    Left,
+    EndOfFile,
+}
+
+impl Ending {
+    /// What it adds to a stream's state.
+    pub(super) fn state(self) -> i32 {
+        if self == Self::EndOfFile { END } else { 0 }
+    }
+}
+
+struct Scan {
+    buffer: Buffer,
+    taken: Vec<u8>,
+    accept: Box<dyn Fn(&[u8], u8) -> Step>,
+    rest: Box<dyn Rest<(Vec<u8>, Ending)>>,
+}
+
+impl Buffer {
+    /// Takes characters as `accept` says, which also sees those taken so far, and goes on with all that were taken.
+    pub(super) fn scan(
+        self,
+        c: &mut Call<'_>,
+        accept: impl Fn(&[u8], u8) -> Step + 'static,
+        rest: impl Rest<(Vec<u8>, Ending)>,
+    ) -> Outcome {
+        Scan { buffer: self, taken: Vec::new(), accept: Box::new(accept), rest: Box::new(rest) }.go_on(c, Step::Take)
+    }
+}
+
+impl Scan {
+    fn offer(&mut self, byte: u8) -> Step {
+        let step = (self.accept)(&self.taken, byte);
+        self.taken.extend((step != Step::Leave).then_some(byte));
+        step
+    }
+
+    fn finish(self, c: &mut Call<'_>, ending: Ending) -> Outcome {
+        (self.rest)(c, (self.taken, ending))
+    }
+
+    /// Goes on after a character that was dealt with by `step`.
+    fn go_on(mut self, c: &mut Call<'_>, mut step: Step) -> Outcome {
+        while step == Step::Take {
+            let (area, before) = (self.buffer.area(c, Side::Get)?, self.taken.len());
+            if before > MAX_RUN {
+                return Err(c.unsupported(format_args!("of more than 1 GiB at once")).into());
+            } else if area.left() == 0 {
+                return self.refill(c);
+            }
+            c.span(area.next, area.left().min(WINDOW), |byte| {
+                step = self.offer(byte);
+                step != Step::Take
+            })?;
+            self.buffer.advance(c, Side::Get, (self.taken.len() - before) as i64)?;
+        }
+        self.finish(c, if step == Step::Leave { Ending::Left } else { Ending::Taken })
+    }
+
+    fn refill(mut self, c: &mut Call<'_>) -> Outcome {
+        let buffer = self.buffer;
+        buffer.call_for_character(c, Virtual::Underflow, move |c, byte| {
+            let Some(byte) = byte else { return self.finish(c, Ending::EndOfFile) };
+            if buffer.area(c, Side::Get)?.left() > 0 {
+                return self.go_on(c, Step::Take);
+            }
+            match self.offer(byte) {
+                Step::Leave => self.finish(c, Ending::Left),
+                step => buffer.take(c, move |c, _| self.go_on(c, step)),
+            }
+        })
+    }
+}
+
+/// Copies from one buffer to another, until the first ends or holds `delimiter`, or the second refuses.
+#[derive(Clone, Copy)]
+pub(super) struct Transfer {
+    pub(super) from: Buffer,
+    pub(super) to: Buffer,
+    pub(super) delimiter: Option<u8>,
+    pub(super) count: u64,
+}
+
+impl Transfer {
+    /// Goes on with the number of characters that were copied.
+    pub(super) fn run(self, c: &mut Call<'_>, rest: Box<dyn Rest<(u64, Ending)>>) -> Outcome {
+        let Self { from, to, delimiter, count } = self;
+        let area = from.area(c, Side::Get)?;
+        let length = match delimiter {
+            Some(delimiter) => c.span(area.next, area.left(), |byte| byte == delimiter)?.0,
+            None => area.left(),
+        };
+        if length > 0 {
+            return to.call(c, Virtual::Write, vec![address(area.next), long(length as i64)], move |c, written| {
+                from.advance(c, Side::Get, written)?;
+                let count = count.wrapping_add(written as u64);
+                if written as u64 == length {
+                    Self { count, ..self }.run(c, rest)
+                } else {
+                    rest(c, (count, Ending::Left))
+                }
+            });
+        }
+        from.peek(c, move |c, byte| match byte {
+            None => rest(c, (count, Ending::EndOfFile)),
+            Some(_) if byte == delimiter => rest(c, (count, Ending::Left)),
+            Some(_) if from.area(c, Side::Get)?.left() > 0 => self.run(c, rest),
+            Some(byte) => to.put(c, byte, move |c, result| match result == EOF.into() {
+                true => rest(c, (count, Ending::Left)),
+                false => from.take(c, move |c, _| Self { count: count + 1, ..self }.run(c, rest)),
+            }),
+        })
+    }
+}

@@ -1,0 +1,192 @@
+//! `cin`, `cout`, `cerr` and `clog`. Their buffers hold nothing and go through stdio, until `sync_with_stdio(false)`
+//! gives them file buffers.
+
+use llvet_machine::Pointer;
+use llvet_semantics::Stop;
+
+use super::buffer::{self, Buffer, EOF, Virtual, give_character, give_position, optional_character};
+use super::file_buffer::{self, FileBuffer, succeeded};
+use super::ios::{self, Flags};
+use super::layout::{INPUT, OUTPUT};
+use super::object::Object;
+use super::{IN, OUT, Stream};
+use crate::call::{Call, Failure, Outcome};
+use crate::cxx::abi::address;
+use crate::cxx::names::Members;
+use crate::cxx::string::Source;
+use crate::fs::descriptor::seek_from;
+use crate::stdio::StreamId;
+
+/// The streams, each with its descriptor.
+const STREAMS: [(&str, usize); 4] = [("_ZSt3cin", 0), ("_ZSt4cout", 1), ("_ZSt4cerr", 2), ("_ZSt4clog", 2)];
+const FILES: [StreamId; 3] = [StreamId::STDIN, StreamId::STDOUT, StreamId::STDERR];
+/// The most fill that is written in one go.
+const MAX_FILL: u64 = 1 << 16;
+
+#[derive(Default)]
+pub(in crate::cxx) struct Standard {
+    /// In the order of `STREAMS`, once the module has named any.
+    streams: Vec<Pointer>,
+    /// The buffer over each of `FILES`.
+    buffers: Vec<Pointer>,
+    /// What `unget` would put back.
+    last_read: Option<u8>,
+    /// The live `ios_base::Init` objects.
+    users: u64,
+    is_detached: bool,
+}
+
+pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
+    (
+        "St8ios_base4Init",
+        &[
+            ("C1Ev", |c| {
+                c.system.cxx.streams.users += 1;
+                c.give(())
+            }),
+            ("D1Ev", |c| {
+                let standard = &mut c.system.cxx.streams;
+                standard.users = standard.users.saturating_sub(1);
+                if standard.users == 0 { flush_from(c, 1) } else { c.give(()) }
+            }),
+        ],
+    ),
+    ("St8ios_base", &[("15sync_with_stdioEb", detach)]),
+    (
+        "{stdiobuf}",
+        &[
+            ("4syncEv", |c| {
+                let file = file(c)?;
+                let is_flushed = succeeded(c.flush_stream(file))?.is_some();
+                c.give(if is_flushed { 0 } else { -1 })
+            }),
+            ("9underflowEv", |c| {
+                let file = file(c)?;
+                let byte = c.read_stream_byte(file)?;
+                byte.map(|byte| c.unread_stream_byte(file, byte)).transpose()?;
+                give_character(c, byte)
+            }),
+            ("5uflowEv", |c| {
+                let file = file(c)?;
+                c.system.cxx.streams.last_read = c.read_stream_byte(file)?;
+                give_character(c, c.system.cxx.streams.last_read)
+            }),
+            ("9pbackfailEi", |c| {
+                let file = file(c)?;
+                let byte = optional_character(c, 1)?.or(c.system.cxx.streams.last_read.take());
+                byte.map(|byte| c.unread_stream_byte(file, byte)).transpose()?;
+                give_character(c, byte)
+            }),
+            ("8overflowEi", |c| {
+                let Some(byte) = optional_character(c, 1)? else { return c.delegate(Virtual::Sync as u64) };
+                let is_written = write_as_asked(c, Source::Repeated(byte, 1))?;
+                c.give(if is_written { byte.into() } else { EOF })
+            }),
+            ("6xsputnEPKcl", |c| {
+                let source = Source::counted(c, 1)?;
+                let is_written = write_as_asked(c, source)?;
+                c.give(if is_written { source.length() } else { 0 })
+            }),
+            ("7seekoffE{offset}{mode}", |c| {
+                let origin = c.int(2)?;
+                seek(c, origin)
+            }),
+            ("7seekposE{position}{mode}", |c| seek(c, 0)),
+        ],
+    ),
+];
+
+/// The standard stream of this name.
+pub(in crate::cxx) fn variable(c: &mut Call<'_>, name: &str) -> Result<Option<Pointer>, Stop> {
+    let Some(index) = STREAMS.iter().position(|&(known, _)| known == name) else { return Ok(None) };
+    if c.system.cxx.streams.streams.is_empty() {
+        create(c)?;
+    }
+    Ok(Some(c.system.cxx.streams.streams[index]))
+}
+
+fn create(c: &mut Call<'_>) -> Result<(), Stop> {
+    for _ in FILES {
+        let this = c.guest.define_variable("the buffer of a standard stream", buffer::SIZE, 8)?;
+        Buffer::at(this).construct(c, "{stdiobuf}")?;
+        c.system.cxx.streams.buffers.push(this);
+    }
+    let mut streams = Vec::new();
+    for (name, descriptor) in STREAMS {
+        let class = if descriptor == 0 { INPUT } else { OUTPUT };
+        let this = c.guest.define_variable(name, class.ios_offset() + ios::SIZE, 8)?;
+        streams.push(Object { this, class }.construct(c, 1, c.system.cxx.streams.buffers[descriptor])?);
+    }
+    let (input, output, errors) = (streams[0], streams[1], streams[2]);
+    c.store_pointer(input.ios.0.offset(ios::TIE), output.this)?;
+    c.store_pointer(errors.ios.0.offset(ios::TIE), output.this)?;
+    errors.ios.change_flags(c, 0, Flags::UNIT_BUFFER)?;
+    c.system.cxx.streams.streams = streams.iter().map(|stream| stream.this).collect();
+    Ok(())
+}
+
+fn flush_from(c: &mut Call<'_>, index: usize) -> Outcome {
+    let Some(&stream) = c.system.cxx.streams.streams.get(index) else { return c.give(()) };
+    let flush = c.library_function("_ZNSo5flushEv")?;
+    c.try_call(flush, vec![address(stream)], move |c, result| match result {
+        Ok(_) => flush_from(c, index + 1),
+        Err(thrown) => crate::cxx::exception::swallow(c, thrown, |c| c.give(())),
+    })
+}
+
+fn detach(c: &mut Call<'_>) -> Outcome {
+    let was_attached = !c.system.cxx.streams.is_detached;
+    if was_attached && !c.boolean(0)? {
+        c.system.cxx.streams.is_detached = true;
+        let mut buffers = Vec::new();
+        for descriptor in 0..FILES.len() as i32 {
+            let this = c.guest.define_variable("the buffer of a standard stream", file_buffer::SIZE, 8)?;
+            FileBuffer(Buffer::at(this)).construct(c)?;
+            FileBuffer(Buffer::at(this)).attach(c, descriptor, if descriptor == 0 { IN } else { OUT })?;
+            buffers.push(this);
+        }
+        for (this, (_, descriptor)) in c.system.cxx.streams.streams.clone().into_iter().zip(STREAMS) {
+            let ios = Stream::at(c, this)?.ios;
+            c.store_pointer(ios.0.offset(ios::BUFFER), buffers[descriptor])?;
+            ios.set_state(c, 0)?;
+        }
+    }
+    c.give(was_attached)
+}
+
+fn file_of(c: &Call<'_>, buffer: Pointer) -> Option<StreamId> {
+    c.system.cxx.streams.buffers.iter().position(|known| known.address == buffer.address).map(|index| FILES[index])
+}
+
+/// The file behind the buffer in the first argument.
+fn file(c: &mut Call<'_>) -> Result<StreamId, Stop> {
+    c.guest.outside_effect()?;
+    let this = c.pointer(0)?;
+    file_of(c, this).ok_or_else(|| c.unsupported(format_args!("of a buffer that the program made")))
+}
+
+fn write(c: &mut Call<'_>, file: StreamId, source: Source) -> Result<bool, Failure> {
+    let bytes = match source {
+        Source::Memory(start, length) => c.outgoing_bytes(start, length)?,
+        _ => source.inspect(c)?,
+    };
+    Ok(succeeded(c.write_stream(file, &bytes))?.is_some())
+}
+
+fn write_as_asked(c: &mut Call<'_>, source: Source) -> Result<bool, Failure> {
+    let file = file(c)?;
+    write(c, file, source)
+}
+
+/// Writes to a buffer if it is one of those over stdio, and then says whether that succeeded.
+pub(super) fn write_if_standard(c: &mut Call<'_>, buffer: Buffer, source: Source) -> Result<Option<bool>, Failure> {
+    let is_too_long = matches!(source, Source::Repeated(_, count) if count > MAX_FILL);
+    file_of(c, buffer.this).filter(|_| !is_too_long).map(|file| write(c, file, source)).transpose()
+}
+
+fn seek(c: &mut Call<'_>, origin: i32) -> Outcome {
+    let (file, to) = (file(c)?, seek_from(c.long(1)?, origin));
+    let position =
+        to.map_err(Failure::from).and_then(|to| c.seek_stream(file, to)).and_then(|()| c.stream_position(file));
+    give_position(succeeded(position)?.unwrap_or(-1))
+}

@@ -1,0 +1,285 @@
+//! `std::stringbuf`. Its areas lie in a string, whose own length may lag behind what has been written.
+
+use llvet_machine::Pointer;
+use llvet_semantics::Stop;
+
+use super::buffer::{self, Area, Buffer, EOF, FROM_CURRENT, Side, give_character, give_position, optional_character};
+use super::{APPEND, AT_END, IN, OUT};
+use crate::call::{Call, Failure, Outcome};
+use crate::cxx::abi::{WORD, address, distance, give_two, long};
+use crate::cxx::names::Members;
+use crate::cxx::string::{self, Source, Text};
+
+const MODE: u64 = buffer::SIZE;
+const STRING: u64 = MODE + WORD;
+pub(super) const SIZE: u64 = STRING + 32;
+/// The least that a full buffer grows to.
+const FIRST_CAPACITY: u64 = 512;
+
+pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
+    "{stringbuf}",
+    &[
+        ("C1Ev C1E{mode} C1ERK{own_string}{mode} C1EO{own_string}{mode} C1EOS4_", |c| {
+            let buffer = StringBuffer::argument(c, 0)?;
+            if c.name.ends_with("EOS4_") {
+                let other = StringBuffer::argument(c, 1)?;
+                buffer.construct_from(c, other)?;
+            } else {
+                buffer.construct_as_asked(c, 1, IN | OUT, 0)?;
+            }
+            c.give(())
+        }),
+        ("D1Ev", |c| {
+            StringBuffer::argument(c, 0)?.destroy(c)?;
+            c.give(())
+        }),
+        ("3strEv", |c| StringBuffer::argument(c, 1)?.give_string(c)),
+        ("4viewEv", |c| StringBuffer::argument(c, 0)?.give_view(c)),
+        ("3strERK{own_string} 3strEO{own_string}", |c| StringBuffer::argument(c, 0)?.set_string(c)),
+        ("4swapERS4_ aSEOS4_", |c| {
+            let (buffer, other) = (StringBuffer::argument(c, 0)?, StringBuffer::argument(c, 1)?);
+            buffer.swap(c, other)?;
+            if c.name.ends_with("EOS4_") {
+                other.clear(c)?;
+            }
+            c.give_this()
+        }),
+        ("17_M_stringbuf_initE{mode}", |c| {
+            let (buffer, mode) = (StringBuffer::argument(c, 0)?, c.int(1)?);
+            c.store_int(buffer.0.this.offset(MODE), mode)?;
+            buffer.rewind(c)?;
+            c.give(())
+        }),
+        ("7_M_syncEPcmm", |c| {
+            let (buffer, read, written) = (StringBuffer::argument(c, 0)?, c.size(2)?, c.size(3)?);
+            if c.pointer(1)?.address != buffer.text(c)?.data.address {
+                return Err(c.unsupported(format_args!("with an array of the program")).into());
+            }
+            buffer.place(c, read, written)?;
+            c.give(())
+        }),
+        ("8_M_pbumpEPcS5_l", |c| {
+            let (start, end, used) = (c.pointer(1)?, c.pointer(2)?, c.size(3)?);
+            Buffer::argument(c, 0)?.set_area(c, Side::Put, Area { start, next: start.offset(used), end })?;
+            c.give(())
+        }),
+        ("15_M_update_egptrEv", |c| {
+            StringBuffer::argument(c, 0)?.catch_up(c)?;
+            c.give(())
+        }),
+        ("9showmanycEv", |c| {
+            let left = StringBuffer::argument(c, 0)?.readable(c)?.map_or(-1, |area| area.left() as i64);
+            c.give(left)
+        }),
+        ("9underflowEv", |c| {
+            let buffer = StringBuffer::argument(c, 0)?;
+            let byte = if buffer.readable(c)?.is_some() { buffer.0.held(c)? } else { None };
+            give_character(c, byte)
+        }),
+        ("9pbackfailEi", |c| {
+            let buffer = StringBuffer::argument(c, 0)?;
+            let is_writable = buffer.mode(c)? & OUT != 0;
+            buffer.0.step_back(c, is_writable)
+        }),
+        ("8overflowEi", overflow),
+        ("7seekoffE{offset}{mode}", |c| {
+            let origin = c.int(2)?;
+            seek(c, origin)
+        }),
+        ("7seekposE{position}{mode}", |c| seek(c, 0)),
+        ("6setbufEPcl", |c| {
+            if c.pointer(1)?.is_null() {
+                c.give_this()
+            } else {
+                Err(c.unsupported(format_args!("with an array of the program")).into())
+            }
+        }),
+    ],
+)];
+
+#[derive(Clone, Copy)]
+pub(super) struct StringBuffer(pub(super) Buffer);
+
+impl StringBuffer {
+    fn argument(c: &mut Call<'_>, index: usize) -> Result<Self, Stop> {
+        Buffer::argument(c, index).map(Self)
+    }
+
+    fn string(self) -> Pointer {
+        self.0.this.offset(STRING)
+    }
+
+    fn text(self, c: &mut Call<'_>) -> Result<Text, Stop> {
+        Text::at(c, self.string())
+    }
+
+    fn mode(self, c: &mut Call<'_>) -> Result<i32, Stop> {
+        c.load_int(self.0.this.offset(MODE))
+    }
+
+    fn construct(self, c: &mut Call<'_>, mode: i32) -> Result<(), Stop> {
+        self.0.construct(c, "{stringbuf}")?;
+        c.store_int(self.0.this.offset(MODE), mode)
+    }
+
+    /// Constructs from the arguments that start at `first`: perhaps a string, and perhaps a mode.
+    pub(super) fn construct_as_asked(
+        self,
+        c: &mut Call<'_>,
+        first: usize,
+        usual: i32,
+        forced: i32,
+    ) -> Result<(), Failure> {
+        let count = c.args().len().saturating_sub(first);
+        let mode = if count == 0 { usual } else { c.int(first + count - 1)? | forced };
+        if count == 2 && c.name.contains("EONS_") {
+            let moved = Text::argument(c, first)?;
+            Text::construct_from(c, self.string(), moved)?;
+        } else {
+            let source = if count == 2 { Source::string(c, first)? } else { Source::EMPTY };
+            Text::construct(c, self.string(), source)?;
+        }
+        self.construct(c, mode)?;
+        if count == 2 { Ok(self.rewind(c)?) } else { Ok(()) }
+    }
+
+    /// Does what the move constructor does.
+    pub(super) fn construct_from(self, c: &mut Call<'_>, other: Self) -> Result<(), Failure> {
+        let mode = other.mode(c)?;
+        Text::construct(c, self.string(), Source::EMPTY)?;
+        self.construct(c, mode)?;
+        Ok(self.swap(c, other)?)
+    }
+
+    pub(super) fn destroy(self, c: &mut Call<'_>) -> Result<(), Stop> {
+        self.text(c)?.dispose(c)
+    }
+
+    /// All that the buffer holds.
+    fn contents(self, c: &mut Call<'_>) -> Result<(Pointer, u64), Stop> {
+        let (get, put) = (self.0.area(c, Side::Get)?, self.0.area(c, Side::Put)?);
+        if put.next.is_null() {
+            return self.text(c).map(|text| (text.data, text.length));
+        }
+        Ok((put.start, put.next.address.max(get.end.address).wrapping_sub(put.start.address)))
+    }
+
+    pub(super) fn give_string(self, c: &mut Call<'_>) -> Outcome {
+        let (start, length) = self.contents(c)?;
+        string::give(c, Source::Memory(start, length))
+    }
+
+    pub(super) fn give_view(self, c: &mut Call<'_>) -> Outcome {
+        let (start, length) = self.contents(c)?;
+        give_two(long(length as i64), address(start))
+    }
+
+    /// Does what `str` does with the string in argument 1.
+    pub(super) fn set_string(self, c: &mut Call<'_>) -> Outcome {
+        let mut new = Text::argument(c, 1)?;
+        self.text(c)?.assign(c, new.whole())?;
+        if c.name.contains("EONS_") {
+            new.set_length(c, 0)?;
+        }
+        self.rewind(c)?;
+        c.give(())
+    }
+
+    pub(super) fn clear(self, c: &mut Call<'_>) -> Result<(), Stop> {
+        self.text(c)?.set_length(c, 0)?;
+        self.place(c, 0, 0)
+    }
+
+    /// Lays the areas over the string, for a start.
+    fn rewind(self, c: &mut Call<'_>) -> Result<(), Stop> {
+        let written = if self.mode(c)? & (AT_END | APPEND) != 0 { self.text(c)?.length } else { 0 };
+        self.place(c, 0, written)
+    }
+
+    /// Lays the areas over the string, at these positions. Even without input, the get area's end marks the text's.
+    fn place(self, c: &mut Call<'_>, read: u64, written: u64) -> Result<(), Stop> {
+        let (text, mode) = (self.text(c)?, self.mode(c)?);
+        let get = match mode & (IN | OUT) {
+            0 => Area::NONE,
+            OUT => Area::new(text.data.offset(text.length), 0, 0),
+            _ => Area::new(text.data, read, text.length),
+        };
+        let put = if mode & OUT == 0 { Area::NONE } else { Area::new(text.data, written, text.capacity(c)?) };
+        self.0.set_area(c, Side::Get, get)?;
+        self.0.set_area(c, Side::Put, put)
+    }
+
+    /// Makes the string hold all the contents, and gives the two positions.
+    fn settle(self, c: &mut Call<'_>) -> Result<(u64, u64), Stop> {
+        let (_, length) = self.contents(c)?;
+        self.text(c)?.set_length(c, length)?;
+        Ok((self.0.area(c, Side::Get)?.used(), self.0.area(c, Side::Put)?.used()))
+    }
+
+    pub(super) fn swap(self, c: &mut Call<'_>, other: Self) -> Result<(), Stop> {
+        let positions = [other.settle(c)?, self.settle(c)?];
+        let (text, other_text) = (self.text(c)?, other.text(c)?);
+        text.swap(c, other_text)?;
+        c.swap_bytes(self.0.this.offset(MODE), other.0.this.offset(MODE), 4)?;
+        [self, other]
+            .into_iter()
+            .zip(positions)
+            .try_for_each(|(buffer, (read, written))| buffer.place(c, read, written))
+    }
+
+    /// Extends the get area over what has been written, and gives it.
+    fn catch_up(self, c: &mut Call<'_>) -> Result<Area, Stop> {
+        let (mut get, written) = (self.0.area(c, Side::Get)?, self.0.area(c, Side::Put)?.next);
+        if written.address > get.end.address {
+            get = if self.mode(c)? & IN != 0 { Area { end: written, ..get } } else { Area::new(written, 0, 0) };
+            self.0.set_area(c, Side::Get, get)?;
+        }
+        Ok(get)
+    }
+
+    fn readable(self, c: &mut Call<'_>) -> Result<Option<Area>, Stop> {
+        (self.mode(c)? & IN != 0).then(|| self.catch_up(c)).transpose()
+    }
+}
+
+fn overflow(c: &mut Call<'_>) -> Outcome {
+    let buffer = StringBuffer::argument(c, 0)?;
+    if buffer.mode(c)? & OUT == 0 {
+        return c.give(EOF);
+    }
+    let Some(byte) = optional_character(c, 1)? else { return c.give(0) };
+    if buffer.0.area(c, Side::Put)?.left() == 0 {
+        let (read, written) = buffer.settle(c)?;
+        let mut text = buffer.text(c)?;
+        let capacity = text.capacity(c)?;
+        if written >= capacity {
+            let block = string::create(c, FIRST_CAPACITY.max(capacity.saturating_add(1)), capacity)?;
+            text.relocate(c, block, &[Source::Memory(text.data, text.length + 1)])?;
+        }
+        buffer.place(c, read, written)?;
+    }
+    buffer.0.put(c, byte, |c, result| c.give(result))
+}
+
+/// Moves the sides in the last argument by the offset in argument 1.
+fn seek(c: &mut Call<'_>, origin: i32) -> Outcome {
+    let (buffer, offset, asked) = (StringBuffer::argument(c, 0)?, c.long(1)?, c.int(3)? & (IN | OUT));
+    let sides = asked & buffer.mode(c)?;
+    let is_position = c.name.contains("seekpos");
+    if sides == 0 || (asked == IN | OUT && !is_position && (origin == FROM_CURRENT || sides != asked)) {
+        return give_position(-1);
+    }
+    let (get, put) = (buffer.catch_up(c)?, buffer.0.area(c, Side::Put)?);
+    let own = if sides & IN != 0 { get } else { put };
+    let length = distance(own.start, get.end);
+    let base = [0, own.used(), length].get(origin as usize).copied().unwrap_or(0);
+    let Some(target) = base.checked_add_signed(offset).filter(|&target| target <= length) else {
+        return give_position(-1);
+    };
+    for (bit, side, area) in [(IN, Side::Get, get), (OUT, Side::Put, put)] {
+        if sides & bit != 0 {
+            buffer.0.set_area(c, side, Area { next: area.start.offset(target), ..area })?;
+        }
+    }
+    give_position(target as i64)
+}
