@@ -1,6 +1,7 @@
 //! The `llvet` command: reads the arguments, runs one command, and writes its report.
 
 mod commands;
+mod comparison;
 mod debugging;
 mod execution;
 mod exploring;

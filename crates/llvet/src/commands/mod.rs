@@ -1,12 +1,15 @@
 //! The commands. Each is a module with `Args`, whose doc comment is its help text, and `run(Args, &mut Shell)`.
 
 mod completions;
+mod diff;
 mod doctor;
 mod explain;
 mod explore;
 mod fmt;
+mod fuzz;
 mod generate;
 mod graph;
+mod reduce;
 mod run;
 mod test;
 mod verify;
@@ -22,6 +25,9 @@ pub enum Command {
     Verify(verify::Args),
     Fmt(fmt::Args),
     Graph(graph::Args),
+    Diff(diff::Args),
+    Reduce(reduce::Args),
+    Fuzz(fuzz::Args),
     Explain(explain::Args),
     Doctor(doctor::Args),
     Completions(completions::Args),
@@ -38,6 +44,9 @@ impl Command {
             Self::Verify(args) => verify::run(args, shell),
             Self::Fmt(args) => fmt::run(args, shell),
             Self::Graph(args) => graph::run(args, shell),
+            Self::Diff(args) => diff::run(args, shell),
+            Self::Reduce(args) => reduce::run(args, shell),
+            Self::Fuzz(args) => fuzz::run(args, shell),
             Self::Explain(args) => explain::run(args, shell),
             Self::Doctor(args) => doctor::run(args, shell),
             Self::Completions(args) => completions::run(args, shell),

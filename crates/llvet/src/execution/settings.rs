@@ -176,7 +176,7 @@ pub fn parse_count(text: &str) -> Result<u64, String> {
 }
 
 /// Bytes, with an optional K, M, G or T, which are powers of 1024 however they are spelt.
-fn parse_size(text: &str) -> Result<u64, String> {
+pub fn parse_size(text: &str) -> Result<u64, String> {
     let lower = text.to_lowercase();
     let bare = lower.strip_suffix("ib").or(lower.strip_suffix('b')).unwrap_or(&lower);
     scaled(bare, 1024).ok_or_else(|| "expected a size below 2^64 bytes, such as 65536, 512M or 8GiB".to_owned())

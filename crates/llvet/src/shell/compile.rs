@@ -60,6 +60,15 @@ pub fn is_generated(name: &str) -> bool {
     name.starts_with(GENERATED)
 }
 
+/// `clang` or `clang++`, if the file is C or C++.
+pub fn clang_driver(path: &Path) -> Option<&'static str> {
+    match path.extension()?.to_str()? {
+        "c" | "i" => Some("clang"),
+        "cpp" | "cc" | "cxx" | "c++" | "C" | "ii" => Some("clang++"),
+        _ => None,
+    }
+}
+
 impl Input {
     /// The IR that `source` was compiled to.
     pub fn generated(source: &Path, bytes: Vec<u8>) -> Self {
@@ -70,9 +79,10 @@ impl Input {
 impl Shell {
     /// Reads IR, or compiles the file to IR if its extension is that of a source language.
     pub fn read_or_compile(&mut self, path: &Path, how: &Compilation) -> Result<Input, Failure> {
+        if let Some(driver) = clang_driver(path) {
+            return self.compile_c(driver, path, &how.clang_flags()?);
+        }
         match path.extension().and_then(OsStr::to_str) {
-            Some("c" | "i") => self.compile_c("clang", path, &how.clang_flags()?),
-            Some("cpp" | "cc" | "cxx" | "c++" | "C" | "ii") => self.compile_c("clang++", path, &how.clang_flags()?),
             Some("rs") => self.compile_rust(path, how),
             _ => self.read(path),
         }

@@ -31,6 +31,11 @@ impl Sources {
         self.files.contains_key(name)
     }
 
+    /// The whole of a file.
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.files.get(name).map(|source| source.text.as_str())
+    }
+
     /// A line of a file, counted from 1, without its ending.
     pub fn line(&self, name: &str, line: u32) -> Option<&str> {
         let Source { text, line_starts } = self.files.get(name)?;

@@ -35,7 +35,8 @@ pub fn release(program: &Path) -> Option<u32> {
     version.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()
 }
 
-fn missing(tool: &str, purpose: &str) -> Failure {
+/// The failure for a tool that is not installed.
+pub fn missing(tool: &str, purpose: &str) -> Failure {
     let message = format!("`{tool}` is needed {purpose}, but it is not on PATH");
     Failure::MissingTool(Box::new(Diagnostic::error("missing-tool", message).help(how_to_install(tool))))
 }

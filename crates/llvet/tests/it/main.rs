@@ -2,4 +2,12 @@
 
 mod checking;
 mod command;
+#[cfg(unix)]
+mod diffing;
 mod everywhere;
+#[cfg(unix)]
+mod fakes;
+#[cfg(unix)]
+mod fuzzing;
+#[cfg(unix)]
+mod reducing;

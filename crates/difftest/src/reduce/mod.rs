@@ -1,0 +1,167 @@
+//! Shrinks a program while it keeps showing the same fault.
+//!
+//! Each pass lists edits of one kind, and they are tried all at once, then by halves. Most edits put in a value that
+//! the program was seen to compute, or keep the path that it took, so they change nothing but what the compiler sees,
+//! and large groups of them succeed. A candidate reaches the compiler only if it is valid, smaller and runs cleanly.
+
+mod calls;
+mod control;
+mod decoration;
+mod edit;
+mod oracle;
+mod passes;
+mod profile;
+mod sweep;
+
+use std::hash::BuildHasher;
+use std::ops::ControlFlow;
+
+use llvet_ir::{Module, Release, Value};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use self::edit::Edit;
+use self::oracle::Oracle;
+use self::passes::{Pass, Trying};
+use self::profile::Profile;
+use crate::program::{self, instructions};
+use crate::{Compiler, Error, Fault, Program, Trial};
+
+/// What every candidate must keep doing.
+#[derive(Clone, Debug)]
+pub struct Goal {
+    /// The stages, of which the same one must show the same symptom.
+    pub compilers: Vec<Compiler>,
+    /// A command that must succeed when given the candidate's file.
+    pub test: Option<Vec<String>>,
+    /// The release to print candidates for.
+    pub release: Release,
+}
+
+/// What came of reducing.
+#[derive(Debug)]
+pub enum Reduction {
+    /// The program does not meet the goal, or llvet cannot be sure that it does, for this reason.
+    NotInteresting(String),
+    /// The smallest program found.
+    Reduced(Box<Reduced>),
+}
+
+/// A program that meets the goal.
+#[derive(Debug)]
+pub struct Reduced {
+    /// The program.
+    pub program: Program,
+    /// What the compilers do to it, if the goal names any.
+    pub fault: Option<Fault>,
+    /// How many candidates were handed to a compiler or the test.
+    pub tests: usize,
+}
+
+/// Called before each candidate with the smallest program so far. `Break` settles for that one.
+pub type Watcher<'a> = dyn FnMut(&Program) -> ControlFlow<()> + 'a;
+
+/// Reduces `module`.
+pub fn reduce(trial: &Trial, module: &Module, goal: &Goal, watcher: &mut Watcher<'_>) -> Result<Reduction, Error> {
+    let best = match Program::print(module, goal.release) {
+        Ok(program) => program,
+        Err(why) => return Ok(Reduction::NotInteresting(format!("it has no LLVM {} form: {why}", goal.release))),
+    };
+    let oracle = match Oracle::new(trial, goal, &best)? {
+        Ok(oracle) => oracle,
+        Err(why) => return Ok(Reduction::NotInteresting(why)),
+    };
+    let (working, tried) = (best.module.clone(), FxHashSet::default());
+    let mut reducer = Reducer { oracle, release: goal.release, best, working, tried, watcher, is_stopped: false };
+    if reducer.remove_rewrite_flags()? {
+        reducer.run_passes()?;
+    }
+    let Reducer { best: program, oracle: Oracle { fault, tests, .. }, .. } = reducer;
+    Ok(match fault.as_ref().and_then(Fault::doubt) {
+        Some(doubt) => Reduction::NotInteresting(format!("the difference may be no bug: {doubt}")),
+        None => Reduction::Reduced(Box::new(Reduced { program, fault, tests })),
+    })
+}
+
+/// Every accepted candidate lowers this, so reduction ends: definitions and instructions, uses, and length.
+fn cost(program: &Program) -> (usize, usize, usize) {
+    let bodies = program.module.functions().filter(|(_, function)| !function.is_declaration()).count();
+    let operands = instructions(&program.module).flat_map(|inst| inst.kind.operands());
+    let uses = operands.filter(|operand| matches!(operand, Value::Inst(_) | Value::Param(_))).count();
+    (program.size() + 3 * bodies, uses, program.text.len())
+}
+
+struct Reducer<'a, 'w> {
+    oracle: Oracle<'a>,
+    release: Release,
+    best: Program,
+    /// `best` with the ids that the edits of the current pass refer to.
+    working: Module,
+    /// The hashes of the texts that were rejected.
+    tried: FxHashSet<u64>,
+    watcher: &'a mut Watcher<'w>,
+    is_stopped: bool,
+}
+
+impl Reducer<'_, '_> {
+    /// Gives `false` if the difference needs flags that allow it, so that no amount of reducing could make it a bug.
+    fn remove_rewrite_flags(&mut self) -> Result<bool, Error> {
+        let edits = passes::rewrite_flags(&self.working);
+        let is_doubtful = self.oracle.fault.as_ref().is_some_and(|fault| fault.doubt().is_some());
+        Ok(!is_doubtful || edits.is_empty() || self.attempt(&edits)?)
+    }
+
+    fn run_passes(&mut self) -> Result<(), Error> {
+        for stage in [passes::STRUCTURE, passes::DETAIL] {
+            loop {
+                let before = cost(&self.best);
+                stage.iter().try_for_each(|pass| self.run_pass(pass))?;
+                if cost(&self.best) == before {
+                    break;
+                }
+            }
+        }
+        // An attribute or a flag may have been all that held some code in place.
+        passes::STRUCTURE.iter().try_for_each(|pass| self.run_pass(pass))
+    }
+
+    fn run_pass(&mut self, pass: &Pass) -> Result<(), Error> {
+        if self.is_stopped {
+            return Ok(());
+        }
+        self.working = self.best.module.clone();
+        let profile = Profile::of(&mut self.working, &self.oracle.trial.options());
+        let edits = (pass.list)(&self.working, &profile);
+        match pass.trying {
+            Trying::ByHalves => self.attempt_by_halves(&edits),
+            Trying::OneByOne => edits.chunks(1).try_for_each(|edit| self.attempt(edit).map(drop)),
+        }
+    }
+
+    fn attempt_by_halves(&mut self, edits: &[Edit]) -> Result<(), Error> {
+        let edits: Vec<_> = edits.iter().filter(|edit| edit.applies_to(&self.working)).cloned().collect();
+        if !self.is_stopped && !self.attempt(&edits)? && edits.len() > 1 {
+            // Later code goes first, since it takes with it the earlier code that only it used.
+            let (earlier, later) = edits.split_at(edits.len() / 2);
+            self.attempt_by_halves(later)?;
+            self.attempt_by_halves(earlier)?;
+        }
+        Ok(())
+    }
+
+    fn attempt(&mut self, edits: &[Edit]) -> Result<bool, Error> {
+        self.is_stopped = self.is_stopped || (self.watcher)(&self.best).is_break();
+        if self.is_stopped || !edits.iter().any(|edit| edit.applies_to(&self.working)) {
+            return Ok(false);
+        }
+        let edited = edit::apply(&self.working, edits);
+        let Ok(candidate) = program::require_valid(&edited).and_then(|()| Program::print(&edited, self.release)) else {
+            return Ok(false);
+        };
+        let is_new = cost(&candidate) < cost(&self.best) && self.tried.insert(FxBuildHasher.hash_one(&candidate.text));
+        let is_accepted = is_new && self.oracle.accepts(&candidate)?;
+        if is_accepted {
+            (self.best, self.working) = (candidate, edited);
+        }
+        Ok(is_accepted)
+    }
+}

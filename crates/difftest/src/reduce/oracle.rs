@@ -1,0 +1,92 @@
+//! Decides whether a candidate is still worth having.
+
+use std::ffi::OsString;
+
+use llvet_machine::Outcome;
+
+use super::Goal;
+use crate::child::{self, Scratch};
+use crate::trial::Subject;
+use crate::{Error, Fault, Program, Symptom, Trial, Verdict, latitude};
+
+pub(super) struct Oracle<'a> {
+    /// The user's conditions, with a limit on steps that soon stops a candidate that no longer ends.
+    pub trial: Trial,
+    goal: &'a Goal,
+    /// The fault of the last accepted candidate.
+    pub fault: Option<Fault>,
+    pub tests: usize,
+    /// What held of the first program, and so must hold of every candidate.
+    runs: bool,
+    is_quiet: bool,
+    is_steady: bool,
+}
+
+impl<'a> Oracle<'a> {
+    /// An oracle for programs like `program`, or why that one is not interesting.
+    pub fn new(trial: &Trial, goal: &'a Goal, program: &Program) -> Result<Result<Self, String>, Error> {
+        let subject = trial.subject(program);
+        let run = &subject.observation.run;
+        let (runs, is_quiet) = (subject.observation.behaviour.is_some(), run.warnings.is_empty());
+        let mut oracle = Self { trial: *trial, goal, fault: None, tests: 1, runs, is_quiet, is_steady: false };
+        if !goal.compilers.is_empty() {
+            oracle.fault = match trial.check_subject(&subject, &goal.compilers)? {
+                Verdict::Differs(fault) => Some(*fault),
+                Verdict::Agrees => return Ok(Err("the output agrees with the input".to_owned())),
+                Verdict::InputUb(it) => return Ok(Err(format!("the input has undefined behaviour: {}", it.message))),
+                Verdict::Undecided(why) => return Ok(Err(why)),
+            };
+        } else if matches!(run.outcome, Outcome::Undefined(_) | Outcome::Indeterminate(_)) {
+            return Ok(Err(format!("the input {}", subject.observation.obstacle())));
+        }
+        if let Some(test) = &goal.test {
+            child::require(&[test.first().map_or("", String::as_str)], "for --test", None)?;
+            if !oracle.passes_test(program)? {
+                return Ok(Err("the test fails on the input, as llvet prints it".to_owned()));
+            }
+        }
+        oracle.is_steady = runs && oracle.is_steady(&subject);
+        let budget = if runs { run.steps.saturating_mul(2).saturating_add(10_000) } else { 10_000 };
+        oracle.trial.limits.steps = budget.min(trial.limits.steps);
+        Ok(Ok(oracle))
+    }
+
+    /// Whether `candidate` meets the goal, in which case it becomes the one to beat.
+    pub fn accepts(&mut self, candidate: &Program) -> Result<bool, Error> {
+        let subject = self.trial.subject(candidate);
+        let observation = &subject.observation;
+        if self.runs && (observation.behaviour.is_none() || self.is_quiet && !observation.run.warnings.is_empty()) {
+            return Ok(false);
+        }
+        self.tests += 1;
+        let fault = match &self.fault {
+            None => None,
+            Some(old) => match self.trial.check_subject(&subject, &self.goal.compilers)? {
+                Verdict::Differs(new) if new.resembles(old) && new.certainty.rank() >= old.certainty.rank() => {
+                    Some(*new)
+                }
+                _ => return Ok(false),
+            },
+        };
+        // Judging a miscompilation has already looked at the candidate's other behaviours.
+        let is_judged = |fault: &Fault| !matches!(fault.difference.symptom, Symptom::Crash | Symptom::InvalidOutput);
+        let is_accepted = self.passes_test(candidate)?
+            && (!self.is_steady || fault.as_ref().is_some_and(is_judged) || self.is_steady(&subject));
+        if is_accepted {
+            self.fault = fault;
+        }
+        Ok(is_accepted)
+    }
+
+    /// Whether other choices lead neither to undefined behaviour nor to another result.
+    fn is_steady(&self, subject: &Subject<'_>) -> bool {
+        latitude::of(&subject.program.module, &subject.observation, &self.trial).is_ok_and(|it| !it.varies())
+    }
+
+    fn passes_test(&self, candidate: &Program) -> Result<bool, Error> {
+        let Some(test) = &self.goal.test else { return Ok(true) };
+        let scratch = Scratch::new()?;
+        let file = scratch.write("candidate.ll", &candidate.text)?;
+        Ok(scratch.run(test.iter().map(OsString::from).chain([file.into()]), self.trial.limits)?.succeeded())
+    }
+}

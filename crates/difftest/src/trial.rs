@@ -1,0 +1,258 @@
+//! Runs a program before and after each compiler, and judges the differences.
+//!
+//! Agreement is the common case, and costs one run in llvet for each stage. Only a difference pays for finding out
+//! what else the input might have done.
+
+use llvet_ir::{AttributeKind, Module};
+use llvet_machine::{Options, Outcome};
+
+use crate::behaviour::{self, Behaviour, Chooser, Observation, Policy, observe, observe_natural};
+use crate::child::End;
+use crate::compiler::Compiled;
+use crate::fault::Difference;
+use crate::latitude::{self, Allowance, library};
+use crate::native::{self, Target};
+use crate::{Certainty, Compiler, Error, Fault, Limits, Program, Stage, Symptom, Verdict};
+
+/// The other choices tried in `opt`'s output, each of whose behaviours must be one of the input's.
+const OUTPUT_POLICIES: [Policy; 3] = [Policy::Always(1), Policy::Always(u64::MAX), Policy::Random(0)];
+/// A program that stays within these surely fits in a native stack of 8 MiB.
+const SAFE_FRAMES: usize = 2_000;
+const SAFE_MEMORY: u64 = 2 << 20;
+/// Fewer IR instructions than any processor or emulator runs in a second.
+const STEPS_PER_SECOND: u64 = 1_000_000;
+
+/// The conditions of a comparison.
+#[derive(Clone, Copy, Debug)]
+pub struct Trial {
+    /// What each child and each run may use.
+    pub limits: Limits,
+    /// Whether to run natively a program that could reach the host's files, processes or network.
+    pub allow_host: bool,
+}
+
+/// A program that has been run.
+pub(crate) struct Subject<'a> {
+    pub program: &'a Program,
+    pub observation: Observation,
+}
+
+/// What one stage came to.
+pub(crate) enum Step {
+    /// Nothing is known to be wrong. `opt` has an output.
+    Passed(Option<Box<Program>>),
+    Ended(Verdict),
+}
+
+impl Trial {
+    /// Puts `program` through `compilers`, each of which takes the output of the one before.
+    pub fn check(&self, program: &Program, compilers: &[Compiler]) -> Result<Verdict, Error> {
+        self.check_subject(&self.subject(program), compilers)
+    }
+
+    pub(crate) fn subject<'a>(&self, program: &'a Program) -> Subject<'a> {
+        Subject { program, observation: observe_natural(&program.module, &self.options()) }
+    }
+
+    pub(crate) fn options(&self) -> Options {
+        behaviour::options(self.limits)
+    }
+
+    pub(crate) fn check_subject(&self, subject: &Subject<'_>, compilers: &[Compiler]) -> Result<Verdict, Error> {
+        let mut latest = None;
+        for compiler in compilers {
+            match self.step(subject, latest.as_deref().unwrap_or(subject.program), compiler)? {
+                Step::Passed(output) => latest = output,
+                Step::Ended(verdict @ Verdict::Differs(_)) => return Ok(verdict),
+                Step::Ended(verdict) => return Ok(subject.undefined().unwrap_or(verdict)),
+            }
+        }
+        let Subject { observation, .. } = subject;
+        Ok(subject.undefined().unwrap_or_else(|| match observation.behaviour {
+            Some(_) => Verdict::Agrees,
+            None => Verdict::Undecided(format!("the input {}", observation.obstacle())),
+        }))
+    }
+
+    /// Gives `compiler` an `input` that should behave as `subject` does. A crash counts even if `subject` cannot run.
+    pub(crate) fn step(&self, subject: &Subject<'_>, input: &Program, compiler: &Compiler) -> Result<Step, Error> {
+        let case = Case { trial: self, subject, input, compiler };
+        Ok(match compiler.compile(&input.text, self.limits)? {
+            (Compiled::Crash(signature), log) => {
+                let evidence = log.lines().take(30).flat_map(|line| [line, "\n"]).collect();
+                case.fault(Difference { evidence, ..Difference::new(Symptom::Crash, signature) }, Certainty::Single)
+            }
+            (Compiled::Refusal(message), _) => undecided(format!("`{compiler}` refused its input: {message}")),
+            (Compiled::NoAnswer(why), _) => undecided(format!("`{compiler}` {why}")),
+            (Compiled::Output(text), _) if compiler.stage == Stage::Opt => case.optimised(&text)?,
+            (Compiled::Output(code), _) => case.native(&code)?,
+        })
+    }
+}
+
+impl Subject<'_> {
+    fn undefined(&self) -> Option<Verdict> {
+        let Outcome::Undefined(finding) = &self.observation.run.outcome else { return None };
+        Some(Verdict::InputUb(finding.clone()))
+    }
+}
+
+fn undecided(why: String) -> Step {
+    Step::Ended(Verdict::Undecided(why))
+}
+
+/// One compiler at work on one input.
+struct Case<'a> {
+    trial: &'a Trial,
+    subject: &'a Subject<'a>,
+    input: &'a Program,
+    compiler: &'a Compiler,
+}
+
+impl Case<'_> {
+    fn fault(&self, difference: Difference, certainty: Certainty) -> Step {
+        let fault = Fault { compiler: self.compiler.clone(), input: self.input.clone(), difference, certainty };
+        Step::Ended(Verdict::Differs(Box::new(fault)))
+    }
+
+    fn optimised(&self, text: &[u8]) -> Result<Step, Error> {
+        let text = String::from_utf8_lossy(text);
+        let output = match Program::parse(text.to_string()) {
+            Ok(output) => output,
+            Err(complaint) => return self.unreadable(&text, &complaint),
+        };
+        let Some(expected) = &self.subject.observation.behaviour else { return Ok(Step::Passed(Some(output.into()))) };
+        // An optimiser may add some work, but an output that needs this much more has probably stopped terminating.
+        let most_steps = self.subject.observation.run.steps.saturating_mul(100).saturating_add(1_000_000);
+        let options = Options { max_steps: Some(most_steps), ..self.trial.options() };
+        let mut allowance = None;
+        for policy in [Policy::Always(0)].into_iter().chain(OUTPUT_POLICIES) {
+            let mut chooser = Chooser::new(policy).with_natural_nans();
+            let after = observe(&output.module, &options, &mut chooser, &mut ());
+            let difference = match &after.behaviour {
+                Some(got) if got == expected => None,
+                Some(got) => Some(wrong_value("the output", got, expected)),
+                None => match Difference::of_undefined(&output.module, &after.run.outcome) {
+                    Some(difference) => Some(difference),
+                    None if after.run.steps > most_steps => {
+                        return Ok(undecided("the output runs over 100 times as long as the input".to_owned()));
+                    }
+                    None => return Ok(undecided(format!("the output {}", after.obstacle()))),
+                },
+            };
+            if let Some(difference) = difference {
+                let Subject { program, observation } = self.subject;
+                match allowance.get_or_insert_with(|| latitude::of(&program.module, observation, self.trial)) {
+                    Err(finding) => return Ok(Step::Ended(Verdict::InputUb(Box::as_ref(finding).clone()))),
+                    Ok(allowance) if allowance.includes(after.behaviour.as_ref()) => {}
+                    Ok(Allowance { certainty, .. }) => {
+                        return Ok(self.fault(Difference { output: Some(output), ..difference }, certainty.clone()));
+                    }
+                }
+            }
+            if chooser.offered.is_empty() {
+                break;
+            }
+        }
+        Ok(Step::Passed(Some(output.into())))
+    }
+
+    /// llvet may be the one that is wrong, so the output counts as invalid only if its maker refuses it too.
+    fn unreadable(&self, text: &str, complaint: &str) -> Result<Step, Error> {
+        Ok(match self.compiler.compile(text, self.trial.limits)?.0 {
+            Compiled::Refusal(evidence) => {
+                let summary = format!("the output is not valid IR: {complaint}");
+                self.fault(
+                    Difference { evidence, ..Difference::new(Symptom::InvalidOutput, summary) },
+                    Certainty::Single,
+                )
+            }
+            _ => undecided(format!("llvet cannot read the output of `{}`: {complaint}", self.compiler)),
+        })
+    }
+
+    fn native(&self, code: &[u8]) -> Result<Step, Error> {
+        let Subject { program, observation } = self.subject;
+        if observation.behaviour.is_none() {
+            return Ok(Step::Passed(None));
+        }
+        if let Some(outside) = library::reach(&program.module).filter(|_| !self.trial.allow_host) {
+            let why = format!("the input uses {outside}, which may reach the host; --allow-host runs it natively");
+            return Ok(undecided(why));
+        }
+        let target = match Target::of(self.compiler, &self.input.module) {
+            Ok(target) => target,
+            Err(why) => return Ok(undecided(why)),
+        };
+        let seconds = (observation.run.steps / STEPS_PER_SECOND).saturating_add(2).try_into().unwrap_or(u32::MAX);
+        let finished = match target.run(code, self.trial.limits, seconds)? {
+            Ok(finished) if finished.end != End::Stopped => finished,
+            Ok(_) => return Ok(undecided("the native code did not end within its limits".to_owned())),
+            Err(complaint) => return Ok(undecided(format!("the native code cannot be linked: {complaint}"))),
+        };
+        let end = finished.end;
+        let got = Behaviour::native(end, finished.stdout, finished.stderr);
+        if got == observation.behaviour {
+            return Ok(Step::Passed(None));
+        }
+
+        let relaid = self.under_layout_of_llc()?;
+        let relaid = relaid.as_ref().map(|module| (module, observe_natural(module, &self.trial.options())));
+        let (module, observation) = relaid.as_ref().map_or((&program.module, observation), |(it, run)| (it, run));
+        let Some(expected) = &observation.behaviour else {
+            return Ok(undecided(format!("under the data layout of `llc`, the input {}", observation.obstacle())));
+        };
+        let certainty = match latitude::of(module, observation, self.trial) {
+            Ok(allowance) if allowance.includes(got.as_ref()) => return Ok(Step::Passed(None)),
+            Ok(allowance) => allowance.certainty,
+            Err(finding) if relaid.is_none() => return Ok(Step::Ended(Verdict::InputUb(*finding))),
+            Err(finding) => return Ok(undecided(format!("under the data layout of `llc`: {}", finding.message))),
+        };
+        let difference = match &got {
+            Some(got) => wrong_value("the native code", got, expected),
+            None => Difference::new(Symptom::IntroducesUb, format!("the native code {end}")),
+        };
+        let doubt = self.native_doubt(module, &target, code, end);
+        Ok(self.fault(difference, doubt.map_or(certainty, |doubt| Certainty::Doubtful(doubt.to_owned()))))
+    }
+
+    /// `llc` ignores a module's data layout. This is its input as it sees it, if that is another module.
+    fn under_layout_of_llc(&self) -> Result<Option<Module>, Error> {
+        let Some(layout) = native::layout_of(self.compiler, &self.input.module, self.trial.limits)? else {
+            return Ok(None);
+        };
+        let mut module = self.input.module.clone();
+        let is_other =
+            module.set_data_layout(&layout).is_ok() && module.data_layout() != self.input.module.data_layout();
+        Ok(is_other.then_some(module))
+    }
+
+    /// What, other than a bug, could have made the native code end in `end`.
+    fn native_doubt(&self, module: &Module, target: &Target, code: &[u8], end: End) -> Option<&'static str> {
+        let is_exhausted = || {
+            let options = Options { max_frames: SAFE_FRAMES, max_memory: SAFE_MEMORY, ..self.trial.options() };
+            observe_natural(module, &options).behaviour.is_none()
+        };
+        let names_processor = ["mcpu", "mattr"].iter().any(|name| self.compiler.option(name).is_some())
+            || module.functions().any(|(_, function)| {
+                let attributes = function.attributes.function;
+                module[attributes].has(AttributeKind::String)
+                    && module.string_attribute(attributes, "target-features").is_some()
+            });
+        if matches!(end, End::Signal(_)) && is_exhausted() {
+            Some("the native code may have run out of stack or memory")
+        } else if end == End::Signal(4) && names_processor {
+            Some("this processor may lack an instruction that the code was allowed to use")
+        } else if !target.is_x86_64() && library::uses(module, "llvm.va_start") {
+            Some("llvet's `va_list` is that of x86-64")
+        } else if self.compiler.release.major() < 15 && native::mentions(code, "hf2") {
+            Some("before LLVM 15, `half` is passed to the run-time library in another way than it expects")
+        } else {
+            None
+        }
+    }
+}
+
+fn wrong_value(what: &str, got: &Behaviour, expected: &Behaviour) -> Difference {
+    Difference::new(Symptom::WrongValue, format!("{what} {}", got.contrast(expected)))
+}
