@@ -28,6 +28,8 @@ Examples:
   llvet verify --lint prog.ll        report every error in a module
   llvet test tests/                  check the assertions in the comments of IR files
   llvet explore threads.c            list every behaviour that it may have
+  llvet diff prog.ll                 tell whether a wrong result is the program's fault or LLVM's
+  llvet fuzz --out bugs              test LLVM on generated programs, and reduce what goes wrong
   llvet explain noalias              describe a rule that a report names
 
 {usage-heading} {usage}

@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::shell::{Failure, Outcome, Shell, output, tool, visible};
 
 /// Each outside tool, and what it enables.
-const TOOLS: [(&str, &str); 8] = [
+const TOOLS: [(&str, &str); 10] = [
     ("clang", "running C files"),
     ("clang++", "running C++ files"),
     ("rustc", "running Rust files"),
@@ -16,6 +16,8 @@ const TOOLS: [(&str, &str); 8] = [
     ("llvm-dis", "reading bitcode"),
     ("opt", "testing the optimiser with `diff`, `fuzz` and `reduce`"),
     ("llc", "testing code generation, and compiling LangF to native code"),
+    ("cc", "linking what `llc` makes"),
+    ("csmith", "`fuzz --csmith`"),
     ("z3", "a second solver for `refine`"),
 ];
 

@@ -10,7 +10,7 @@ use llvet_semantics::{Coverage, Rule};
 use self::examples::Example;
 
 /// The names that diagnostics carry when no rule of the IR is at fault.
-const OTHER_NAMES: [(&str, &str); 17] = [
+const OTHER_NAMES: [(&str, &str); 21] = [
     ("indeterminate", "The entry point returned poison or undef. That is not UB, but the status could be anything."),
     ("unsupported", "The run reached something that llvet does not model, so it says nothing of the rest."),
     ("limit", "The run hit a limit of steps, memory or calls. The message names the flag that raises it."),
@@ -24,6 +24,10 @@ const OTHER_NAMES: [(&str, &str); 17] = [
     ("malformed-assertion", "A comment starts like an assertion, but cannot be read or does not fit the module."),
     ("no-assertions", "`llvet test` was given a file or folder with nothing to check."),
     ("replay", "A replay file cannot be read, or was recorded for another program, input or flags."),
+    ("miscompiled", "A compiler's output does something that its input could not have done."),
+    ("crashed", "A compiler died of a signal or an internal error."),
+    ("undecided", "llvet cannot tell whether the output is right. The message says what is in the way."),
+    ("not-interesting", "`llvet reduce` was given a program that shows no sure fault, or on which the test fails."),
     ("usage", "The flags make no sense together, or for this input."),
     ("missing-tool", "An outside tool is not on PATH. `llvet doctor` lists them."),
     ("io", "The operating system refused to read or write something."),
