@@ -10,6 +10,7 @@ use llvet_difftest::Compiler;
 use llvet_difftest::campaign::{self, Effort, Event, Plan, Source, Summary};
 use llvet_generate::{Config, Feature};
 
+use super::generate::feature_parser;
 use crate::comparison::{self, Bounds};
 use crate::execution::count;
 use crate::shell::progress::Progress;
@@ -51,10 +52,12 @@ pub struct Args {
     #[arg(value_parser = clap::value_parser!(u32).range(1..=100_000))]
     size: u32,
     /// Features of `llvet gen` that every program has
-    #[arg(long, value_name = "FEATURE,...", value_delimiter = ',', value_parser = parse_feature)]
+    #[arg(long, value_name = "FEATURE,...", value_delimiter = ',', value_parser = feature_parser())]
+    #[arg(hide_possible_values = true)]
     with: Vec<Feature>,
     /// Features that no program has
-    #[arg(long, value_name = "FEATURE,...", value_delimiter = ',', value_parser = parse_feature)]
+    #[arg(long, value_name = "FEATURE,...", value_delimiter = ',', value_parser = feature_parser())]
+    #[arg(hide_possible_values = true)]
     without: Vec<Feature>,
     /// Take the programs from Csmith, through clang
     #[arg(long, conflicts_with_all = ["size", "with", "without"])]
@@ -126,9 +129,4 @@ fn parse_seeds(text: &str) -> Result<Range<u64>, String> {
         .split_once("..")
         .and_then(|(start, end)| Some(start.parse().ok()?..if end.is_empty() { u64::MAX } else { end.parse().ok()? }));
     range.filter(|range| !range.is_empty()).ok_or_else(|| "expected A..B with A below B, or A.. for no end".to_owned())
-}
-
-fn parse_feature(name: &str) -> Result<Feature, String> {
-    let names = || Feature::ALL.iter().map(|feature| feature.name()).collect::<Vec<_>>().join(", ");
-    Feature::from_name(name).ok_or_else(|| format!("the features are {}", names()))
 }

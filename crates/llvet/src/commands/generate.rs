@@ -42,7 +42,7 @@ pub struct Args {
     output: PathBuf,
 }
 
-fn feature_parser() -> impl TypedValueParser<Value = Feature> {
+pub(super) fn feature_parser() -> impl TypedValueParser<Value = Feature> {
     let names = Feature::ALL.iter().map(|feature| PossibleValue::new(feature.name()).help(feature.description()));
     PossibleValuesParser::new(names).try_map(|name| Feature::from_name(&name).ok_or("no such feature"))
 }
