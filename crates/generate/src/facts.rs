@@ -3,7 +3,7 @@
 //! None of them changes any value in any run, so each is judged alone.
 
 use llvet_ir::{
-    Access, Align, Attribute, AttributeKind, BinaryOp, Captures, Flags, Function, Inst, InstData, InstKind,
+    Access, Align, Attribute, AttributeKind, BinaryOp, Captures, CastOp, Flags, Function, Inst, InstData, InstKind,
     IntPredicate, MdValue, MemoryEffects, Type, Value,
 };
 use llvet_semantics::State;
@@ -70,6 +70,13 @@ pub fn add(builder: &mut Builder, unit: &mut Unit, inputs: &[Input]) {
     }
 }
 
+/// Nothing may be assumed of an address, since those of a trial are made up.
+fn can_follow_with_assumption(f: &Function, inst: Inst) -> bool {
+    let is_address = |inst: Inst| matches!(f[inst].kind, InstKind::Cast { op: CastOp::PtrToInt, .. });
+    let mut operands = f[inst].kind.operands().into_iter().filter_map(Value::as_inst);
+    !f[inst].kind.is_phi() && !is_address(inst) && !operands.any(is_address)
+}
+
 /// Writes the facts about one routine.
 struct Writer<'a> {
     builder: &'a mut Builder,
@@ -109,7 +116,11 @@ impl<'a> Writer<'a> {
             if is_load && !history.was_poison && !self.builder.module.types.is_aggregate(ty) && self.wants() {
                 self.attach(&mut f[inst], "noundef", &[]);
             }
-            if !history.was_poison && !f[inst].kind.is_phi() && self.wants() && self.builder.random.chance(10) {
+            if !history.was_poison
+                && can_follow_with_assumption(f, inst)
+                && self.wants()
+                && self.builder.random.chance(10)
+            {
                 self.assume(f, inst, &history.samples);
             }
         }

@@ -48,6 +48,7 @@ features! {
     Aggregates "aggregates" 30 "Nested, packed and zero-size structs and arrays",
     Lanes "lanes" 40 "Similar scalar operations side by side",
     Calls "calls" 35 "Calls with many arguments, recursion and musttail",
+    TailConvention "tailcc" 10 "Calls in the tailcc convention, where musttail may change the prototype",
 }
 
 impl Feature {

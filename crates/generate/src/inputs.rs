@@ -30,21 +30,22 @@ pub fn choose(builder: &mut Builder, unit: &mut Unit, wanted: usize) -> Vec<Inpu
     Vec::new()
 }
 
-/// Prefers inputs that give some instruction a new kind of value, poison included. Fails with the commonest culprit.
+/// Prefers inputs that run longer, or give some instruction a new kind of value, poison included.
+/// Fails with the commonest culprit.
 fn search(builder: &Builder, unit: &Unit, wanted: usize) -> Result<Vec<Input>, Option<Site>> {
     let mut trial = Trial::new(builder.setting(), unit);
     let blank: Vec<_> = unit.routines.iter().map(|routine| vec![0; routine.function.insts.len()]).collect();
-    let mut seen = Kinds(blank);
+    let (mut seen, mut longest) = (Kinds(blank), 0);
     let (mut novel, mut others, mut blame) = (Vec::new(), Vec::new(), BTreeMap::<Site, u32>::new());
     let is_constant = unit.entry().wishes.is_empty() && unit.data.is_empty();
     let (wanted, mut steps) = (if is_constant { 1 } else { wanted }, 0);
     for tried in 1..=(wanted * CANDIDATES_EACH).max(PROBES) {
         let (input, mut kinds) = (candidate(builder, unit), seen.clone());
         match trial.run(&input, &mut kinds) {
-            Ok(_) if kinds == seen => others.push(input),
+            Ok(_) if kinds == seen && trial.steps <= longest => others.push(input),
             Ok(_) => {
                 novel.push(input);
-                seen = kinds;
+                (seen, longest) = (kinds, longest.max(trial.steps));
             }
             Err(culprit) => culprit.into_iter().for_each(|site| *blame.entry(site).or_default() += 1),
         }

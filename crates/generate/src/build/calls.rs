@@ -70,7 +70,8 @@ impl Builder {
     }
 
     fn some_convention(&self) -> Convention {
-        self.random.pick(&[Convention::C, Convention::C, Convention::FAST, Convention::TAIL])
+        let tail = 2 * u32::from(self.has(crate::Feature::TailConvention));
+        self.random.weighted(&[(2, Convention::C), (1, Convention::FAST), (tail, Convention::TAIL)])
     }
 
     /// Adds parameters of `types`, and a value that depends on them all.
@@ -142,7 +143,7 @@ impl Builder {
 
     /// A helper that ends in a `musttail` call of another. Their types are those that every back end passes directly.
     fn forwarding_helper(&mut self) -> usize {
-        let convention = self.random.pick(&[Convention::C, Convention::FAST, Convention::TAIL]);
+        let convention = self.some_convention();
         let floats = u32::from(self.style.palette.has_floats);
         let simple = |this: &Self| {
             this.random.weighted(&[(3, Type::I64), (2, Type::I32), (1, Type::I8), (2 * floats, Type::DOUBLE)])
@@ -160,7 +161,11 @@ impl Builder {
             this.frame.is_open = false;
             this.frame.add_params(&outer);
             this.write(super::Statement::Expression);
-            let call = Call { tail: Some(TailKind::MustTail), ..this.call_to(target, 15) };
+            let mut call = Call { tail: Some(TailKind::MustTail), ..this.call_to(target, 15) };
+            if let Some(&value) = this.unused(Mark::START).last().filter(|value| !call.args.contains(value)) {
+                let position = this.random.below(inner.len() as u32) as usize;
+                call.args[position] = this.convert(value, inner[position], this.some_sign());
+            }
             let value = this.emit_call(call);
             this.ret(Some(value));
         })

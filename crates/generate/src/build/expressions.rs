@@ -90,7 +90,7 @@ impl Builder {
             match self.random.below(100) {
                 0..=24 => self.publish(part),
                 // A second use changes which rules apply, and keeps a flag alive.
-                25..=27 if self.frame.counter.is_none() => self.ignore(part),
+                25..=27 if self.frame.loop_start.is_none() => self.ignore(part),
                 _ => {}
             }
         }
@@ -155,8 +155,8 @@ impl Builder {
             // Leaving an operation out makes lanes that differ by an identity.
             None if target.is_none()
                 && values[0].as_constant().is_none()
-                && self.mutates()
-                && self.random.chance(30) =>
+                && self.style.theme == Statement::Lanes
+                && self.mutates() =>
             {
                 values[0]
             }

@@ -76,7 +76,9 @@ impl Builder {
         }
 
         let mark = self.mark();
-        let outer = std::mem::replace(&mut self.frame.counter, control.most.map(|most| (phis[0], most)));
+        let outer = (self.frame.counter, self.frame.loop_start);
+        self.frame.counter = control.most.map(|most| (phis[0], most));
+        self.frame.loop_start = Some(self.frame.values.len());
         for (&phi, carried) in phis.iter().zip(&carried) {
             // A reduction that the body reads cannot be vectorised.
             if matches!(carried.update, Update::Step(..) | Update::Follow) || self.random.chance(15) {
@@ -87,7 +89,7 @@ impl Builder {
         self.loop_body(uses_arrays, &mut exit, &phis[kept..]);
         let next = self.next_values(&carried, &phis, mark);
         self.leave(mark);
-        self.frame.counter = outer;
+        (self.frame.counter, self.frame.loop_start) = outer;
 
         self.feed(&phis, &next, self.frame.block);
         match control.place {

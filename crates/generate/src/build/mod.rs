@@ -83,6 +83,8 @@ struct Frame {
     slots: Vec<(Value, Type)>,
     /// The counter of the innermost loop, with its greatest value.
     counter: Option<(Value, u32)>,
+    /// Where that loop's values start in `values`.
+    loop_start: Option<usize>,
     /// Whether parameters are added as they are needed.
     is_open: bool,
     is_helper: bool,
@@ -253,6 +255,7 @@ impl Frame {
             pointers,
             slots,
             counter: None,
+            loop_start: None,
             is_open: true,
             is_helper: false,
             result: None,

@@ -93,6 +93,14 @@ impl Builder {
 
     /// [`Self::operand`], but none of `taken` if that can be helped.
     pub(super) fn operand_besides(&mut self, ty: Type, taken: &[Value]) -> Value {
+        // Most of a loop's work should depend on the iteration.
+        let varying = self.frame.loop_start.and_then(|start| self.frame.values.get(start..)).unwrap_or_default();
+        if taken.is_empty() && !varying.is_empty() && self.random.chance(85) {
+            let unused =
+                varying.iter().rev().find(|&&value| !self.frame.is_used(value)).filter(|_| self.random.chance(70));
+            let value = unused.copied().unwrap_or_else(|| self.random.pick(varying));
+            return self.convert(value, ty, self.some_sign());
+        }
         let found = (0..3).find_map(|_| self.find(|other| other == ty).filter(|value| !taken.contains(value)));
         if let Some(value) =
             found.filter(|&value| !self.frame.is_used(value) || !self.frame.can_add_param() || self.random.chance(75))

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use llvet_generate::Config;
+use llvet_generate::{Config, Feature};
 use llvet_ir::Release;
 use llvet_machine::EngineKind;
 
@@ -38,8 +38,10 @@ fn older_releases_accept_them() {
 #[test]
 #[ignore = "needs llvm-22 and a C compiler, on x86-64 Linux"]
 fn native_code_agrees() {
+    // LLVM 22 miscompiles `musttail` under `tailcc`, at -O0 too: see docs/findings.md.
+    let config = Config { without: [Feature::TailConvention].into_iter().collect(), ..Config::default() };
     for_each_seed(seeds(0..30), |seed| {
-        let (folder, text) = (tempfile::tempdir().unwrap(), text(seed, &Config::default()));
+        let (folder, text) = (tempfile::tempdir().unwrap(), text(seed, &config));
         std::fs::write(folder.path().join("p.ll"), &text).unwrap();
         run(folder.path(), "llc-22", &["-O0", "-filetype=obj", "-relocation-model=pic", "p.ll"])?;
         run(folder.path(), "cc", &["p.o", "-lm", "-o", "p"])?;

@@ -52,7 +52,7 @@ fn the_checksum_notices_a_wrong_operator() {
     let (mut tried, mut noticed) = (0, 0);
     for seed in 0..60 {
         let original = text(seed, &Config::default());
-        let Some(start) = original.find(" @f1(") else { continue };
+        let Some(start) = original.rfind(" @f1(") else { continue };
         let body = &original[start..start + original[start..].find("\n}").unwrap()];
         let Some(place) = body.find("= xor ") else { continue };
         let changed = format!("{}= and {}", &original[..start + place], &original[start + place + 6..]);
