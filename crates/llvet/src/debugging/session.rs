@@ -153,7 +153,8 @@ impl<'a> Debugger<'a> {
             Command::List => self.listing(site).ok_or("the text of this function is not at hand")?,
             Command::Help => HELP.to_owned(),
             Command::Break(place) => {
-                let file = self.narrator.place(&[site]).map(|place| place.file).unwrap_or_default();
+                // An instruction may lack a source position although its function has one.
+                let file = self.narrator.place(&[site, Site { inst: None, ..site }]).map(|it| it.file).unwrap_or_default();
                 let sites = breakpoint::resolve(&self.narrator, &place, &file)?;
                 self.breakpoints_made += 1;
                 self.breakpoints.insert(self.breakpoints_made, (place, sites));

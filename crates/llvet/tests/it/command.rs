@@ -48,12 +48,27 @@ impl Scratch {
         Run { status: output.status.code().expect("no signal ends llvet"), stdout, stderr, report }
     }
 
+    /// Like [`Scratch::run`], with `input` on standard input.
+    pub fn run_with_input(&self, args: &[&str], input: &str) -> Run {
+        fs::write(self.path("input.txt"), input).unwrap();
+        self.finish(self.command(args).stdin(fs::File::open(self.path("input.txt")).unwrap()))
+    }
+
     pub fn run(&self, args: &[&str]) -> Run {
         self.finish(&mut self.command(args))
     }
 }
 
 impl Run {
+    /// Asserts that standard error has these texts, in this order.
+    #[track_caller]
+    pub fn says(&self, texts: &[&str]) {
+        texts.iter().fold(self.stderr.as_str(), |rest, text| match rest.split_once(text) {
+            Some((_, after)) => after,
+            None => panic!("{text:?} is missing, or out of order, in:\n{}", self.stderr),
+        });
+    }
+
     /// The exit status and the report's outcome.
     pub fn ending(&self) -> (i32, &str) {
         (self.status, self.report["outcome"].as_str().unwrap_or("no report"))

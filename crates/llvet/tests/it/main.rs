@@ -2,12 +2,14 @@
 
 mod checking;
 mod command;
-#[cfg(unix)]
+mod debugging;
 mod diffing;
 mod everywhere;
-#[cfg(unix)]
+mod exploring;
 mod fakes;
-#[cfg(unix)]
 mod fuzzing;
-#[cfg(unix)]
 mod reducing;
+mod rules;
+mod running;
+mod sources;
+mod testing;
