@@ -154,7 +154,8 @@ impl<'a> Debugger<'a> {
             Command::Help => HELP.to_owned(),
             Command::Break(place) => {
                 // An instruction may lack a source position although its function has one.
-                let file = self.narrator.place(&[site, Site { inst: None, ..site }]).map(|it| it.file).unwrap_or_default();
+                let file =
+                    self.narrator.place(&[site, Site { inst: None, ..site }]).map(|it| it.file).unwrap_or_default();
                 let sites = breakpoint::resolve(&self.narrator, &place, &file)?;
                 self.breakpoints_made += 1;
                 self.breakpoints.insert(self.breakpoints_made, (place, sites));

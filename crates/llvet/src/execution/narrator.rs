@@ -49,7 +49,7 @@ impl Frame {
             (Some(place), _) | (None, Some(place)) => place,
             (None, None) => return self.function.clone(),
         };
-        format!("{}{inlined} at {place}", self.function)
+        format!("{}{inlined} at {place}", shortened(&self.function))
     }
 
     fn json(&self) -> Value {
@@ -74,8 +74,12 @@ impl Narrator<'_> {
 
     /// A finding, ready to show.
     pub fn diagnostic(&mut self, severity: Severity, kind: &'static str, finding: &Finding) -> Diagnostic {
-        let mut diagnostic = Diagnostic::new(severity, finding.rule.map_or(kind, Rule::name), &finding.message);
         let frames = self.frames(&finding.stack);
+        let is_generated =
+            frames.iter().filter_map(|frame| frame.ir.as_ref()).any(|ir| compile::is_generated(&ir.file));
+        let message =
+            if is_generated { source_map::demangle_within(&finding.message) } else { finding.message.clone() };
+        let mut diagnostic = Diagnostic::new(severity, finding.rule.map_or(kind, Rule::name), message);
         if let Some((place, beneath)) = self.quotation(&frames) {
             diagnostic.place = Some(place);
             diagnostic.details.extend(beneath);
@@ -188,7 +192,6 @@ impl Narrator<'_> {
 
     /// The line at `place`, without indentation or `!dbg`.
     pub fn code(&self, place: &Place) -> String {
-        const LONGEST: usize = 160;
         let line = self.shell.sources.line(&place.file, place.line).unwrap_or_default().trim();
         let code = match line.split_once(" !dbg !") {
             Some((before, after)) => {
@@ -196,7 +199,7 @@ impl Narrator<'_> {
             }
             None => line.to_owned(),
         };
-        if code.len() > LONGEST { format!("{}...", &code[..code.floor_char_boundary(LONGEST)]) } else { code }
+        shortened(&code)
     }
 }
 
@@ -216,6 +219,12 @@ fn stack_text(frames: &[Frame], most: usize, mut omitted: usize) -> String {
     }
     lines.extend((omitted > 0).then(|| format!("  ... and {}", count(omitted, "outer call"))));
     lines.join("\n")
+}
+
+/// A C++ name or a line of IR can fill a screen.
+fn shortened(text: &str) -> String {
+    const LONGEST: usize = 160;
+    if text.len() > LONGEST { format!("{}...", &text[..text.floor_char_boundary(LONGEST)]) } else { text.to_owned() }
 }
 
 /// `FILE:LINE:COL`, as far as they are known.

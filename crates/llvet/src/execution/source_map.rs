@@ -39,7 +39,10 @@ impl SourcePosition {
     pub fn place(&self) -> Place {
         let here = std::env::current_dir().unwrap_or_default();
         let mut path = PathBuf::new();
-        for part in self.path.strip_prefix(here).unwrap_or(&self.path).components() {
+        // Rust's own sources are named after a commit, in a folder that no machine has.
+        let in_rust = self.path.starts_with("/rustc").then(|| self.path.ancestors().find(|it| it.iter().count() == 3));
+        let root = in_rust.flatten().unwrap_or(&here);
+        for part in self.path.strip_prefix(root).unwrap_or(&self.path).components() {
             // Compilers name their headers by way of their own folder: `/usr/bin/../lib/gcc/../../include`.
             match part {
                 Component::ParentDir if self.is_in_library() && path.pop() => {}
@@ -107,6 +110,18 @@ fn position(node: Node<'_>, scope: Node<'_>) -> Option<SourcePosition> {
 /// The name of a function or variable as its source spelt it.
 pub fn name(module: &Module, global: Global) -> String {
     demangle(&module.global_name(global))
+}
+
+/// `text` with each mangled `@name` as its source spelt it.
+pub fn demangle_within(text: &str) -> String {
+    let mut pieces = text.split('@');
+    let start = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(start, |done, piece| {
+        let end = piece.find(|c: char| !c.is_ascii_alphanumeric() && !"_$.".contains(c)).unwrap_or(piece.len());
+        let (symbol, rest) = piece.split_at(end);
+        let name = demangle(symbol);
+        if name == symbol { format!("{done}@{piece}") } else { format!("{done}`{name}`{rest}") }
+    })
 }
 
 fn demangle(symbol: &str) -> String {

@@ -29,6 +29,12 @@ pub struct Budget {
     pub time: Duration,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Method {
+    Counted,
+    Sampled,
+}
+
 /// What tells one behaviour from another.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Identity {
@@ -47,6 +53,7 @@ pub struct Behaviour {
     pub decisions: Vec<Decision>,
     /// How many runs had it.
     pub runs: u64,
+    /// The layouts of memory in which a counted run had it.
     placements: HashSet<Vec<Decision>>,
 }
 
@@ -90,9 +97,9 @@ impl<'a> Search<'a> {
             if runs >= most_runs {
                 self.stop = Some(format!("it stopped after {}; --max-runs raises that", count(runs, "run")));
             } else if !is_counting || runs % SAMPLE_EVERY == SAMPLE_EVERY - 1 {
-                self.run(&mut Sampler::new(self.seed.rotate_left(32) ^ runs));
+                self.run(&mut Sampler::new(self.seed.rotate_left(32) ^ runs), Method::Sampled);
             } else {
-                self.run(&mut odometer);
+                self.run(&mut odometer, Method::Counted);
                 if odometer.widest() > self.budget.runs {
                     self.found.gaps.insert(format!("one choice alone has {} options", odometer.widest()));
                     (is_counting, most_runs) = (false, self.budget.samples);
@@ -105,13 +112,13 @@ impl<'a> Search<'a> {
             self.found.gaps.insert("a run made more choices than the search varies".to_owned());
         }
         self.found.gaps.extend(self.stop.take());
-        if self.found.gaps.is_empty() && self.depends_on_addresses() {
-            self.found.gaps.insert("the behaviour depends on addresses, and only a few layouts are tried".to_owned());
+        if self.found.gaps.is_empty() {
+            self.found.gaps.extend(self.doubt().map(String::from));
         }
         self.found
     }
 
-    fn run(&mut self, choices: &mut dyn Choices) {
+    fn run(&mut self, choices: &mut dyn Choices, method: Method) {
         let (program, stderr) = (self.program, Capture::default());
         let (stdin, mut recorder) = (Box::new(self.stdin.clone()), Recorder::new(choices));
         let config = Config { stdin, stderr: Box::new(stderr.clone()), ..program.config(self.seed) };
@@ -127,14 +134,17 @@ impl<'a> Search<'a> {
         self.found
             .gaps
             .extend(warned.map(|rule| format!("after a `{}` warning only one path is followed", rule.name())));
-        self.found.gaps.extend(run.incomplete_choices.iter().map(|&why| why.to_owned()));
+        // A sample is preempted early on purpose, which takes nothing from the count.
+        if method == Method::Counted {
+            self.found.gaps.extend(run.incomplete_choices.iter().map(|&why| why.to_owned()));
+        }
         self.found.has_threads |= recorder.chose_a_thread;
         self.found.runs += 1;
         let (stderr, decisions) = (stderr.take(), recorder.decisions);
-        self.add(Behaviour { run, stdout, stderr, decisions, runs: 0, placements: HashSet::new() });
+        self.add(Behaviour { run, stdout, stderr, decisions, runs: 0, placements: HashSet::new() }, method);
     }
 
-    fn add(&mut self, mut new: Behaviour) {
+    fn add(&mut self, mut new: Behaviour, method: Method) {
         let outcome = execution::outcome(&new.run.outcome);
         let identity = Identity {
             outcome: (outcome.name, outcome.status),
@@ -164,13 +174,17 @@ impl<'a> Search<'a> {
             }
         };
         behaviours[index].runs += 1;
-        behaviours[index].placements.insert(placement);
+        behaviours[index].placements.extend((method == Method::Counted).then_some(placement));
     }
 
-    /// Whether some layout of memory lacks a behaviour that another has. Then a layout not tried may have a new one.
-    fn depends_on_addresses(&self) -> bool {
+    /// What the behaviours of a finished count say against its being complete.
+    fn doubt(&self) -> Option<&'static str> {
         let behaviours = &self.found.behaviours;
-        behaviours.iter().any(|behaviour| behaviour.placements != behaviours[0].placements)
+        if behaviours.iter().any(|behaviour| behaviour.placements.is_empty()) {
+            return Some("one behaviour came only from preempting a thread between its synchronising operations");
+        }
+        let varies = behaviours.iter().any(|behaviour| behaviour.placements != behaviours[0].placements);
+        varies.then_some("the behaviour depends on addresses, and only a few layouts are tried")
     }
 }
 

@@ -96,21 +96,23 @@ impl Shell {
         Ok(Input::generated(path, self.run_compiler(&mut command, path)?))
     }
 
-    /// Fat LTO brings the standard library into the module.
+    /// Fat LTO brings the standard library into the module, but rustc does it only if it also links.
     fn compile_rust(&mut self, path: &Path, how: &Compilation) -> Result<Input, Failure> {
         self.read(path)?;
         let mut command = Command::new(tool::find("rustc", &format!("to compile {}", path.display()))?);
         let folder = tempfile::tempdir().map_err(|error| Failure::system("cannot make a temporary folder", &error))?;
-        let (output, flags) = (folder.path().join("program.ll"), how.rust_flags()?);
+        let flags = how.rust_flags()?;
         for (flag, value) in [("--edition", "2021"), ("--crate-name", "main")] {
             if !flags.iter().any(|given| given.starts_with(flag)) {
                 command.args([flag, value]);
             }
         }
-        command.args(["-Clto=fat", "-Ccodegen-units=1", "--emit=llvm-ir", "-o"]).arg(&output);
+        command.args(["-Clto=fat", "-Ccodegen-units=1", "--emit=llvm-ir,link", "--out-dir"]).arg(folder.path());
         command.arg(format!("-Copt-level={}", how.level())).arg(format!("-Cdebuginfo={}", how.rust_debug_info()));
         self.run_compiler(command.args(flags).arg(as_operand(path)), path)?;
-        let bytes = fs::read(output).map_err(|error| Failure::system("cannot read the IR that rustc wrote", &error))?;
+        let mut outputs = fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let ir = outputs.find(|path| path.extension().is_some_and(|extension| extension == "ll")).unwrap_or_default();
+        let bytes = fs::read(ir).map_err(|error| Failure::system("cannot read the IR that rustc wrote", &error))?;
         Ok(Input::generated(path, bytes))
     }
 

@@ -33,7 +33,13 @@ fn a_trace_has_each_instruction_with_its_result_and_changes_nothing() {
     let scratch = Scratch::with(&[("a.ll", PROGRAM)]);
     let (plain, traced) = (scratch.run(&["run", "a.ll"]), scratch.run(&["run", "a.ll", "--trace"]));
     assert_eq!((&plain.report, &plain.stdout), (&traced.report, &traced.stdout));
-    traced.says(&["in @main", "%c  => i32 65", "(offset 8 of the 16-byte global @cell)", "%loop ]  => i8 125", "in @next"]);
+    traced.says(&[
+        "in @main",
+        "%c  => i32 65",
+        "(offset 8 of the 16-byte global @cell)",
+        "%loop ]  => i8 125",
+        "in @next",
+    ]);
     traced.says(&["add nsw i8 %x, 1  => i8 126", "%j  => i8 126", "=> i8 poison", "br i1 %more", "error["]);
 }
 
@@ -64,7 +70,14 @@ fn after_a_fault_values_and_memory_show_poison_undef_and_provenance() {
 #[test]
 fn mistakes_are_explained_and_the_run_ends_when_the_commands_do() {
     let run = debug("contnue; break nxt; break 99; print %j; print %k; memory; delete 4; step x; break next\n");
-    run.says(&["did you mean `continue`", "`next`", "a.ll:99 has no code", "no value yet", "no %k here", "needs a name"]);
+    run.says(&[
+        "did you mean `continue`",
+        "`next`",
+        "a.ll:99 has no code",
+        "no value yet",
+        "no %k here",
+        "needs a name",
+    ]);
     run.says(&["no breakpoint 4", "whole number"]);
     assert_eq!(run.ending(), (120, "ub"));
 }

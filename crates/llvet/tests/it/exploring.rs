@@ -59,7 +59,7 @@ fn random_function(name: &str, count: u32, random: &mut Xoshiro256PlusPlus) -> S
             0 => format!("%f{n} = freeze i1 poison\n  %v{n} = zext i1 %f{n} to i32"),
             1 => format!("%u{n} = and i32 undef, 2\n  %v{n} = freeze i32 %u{n}"),
             2 => format!("%f{n} = fdiv float 0.0, 0.0\n  {sign}"),
-            3 => format!("%f{n} = fadd nsz float 0.0, 0.0\n  {sign}"),
+            3 => format!("%f{n} = call float @llvm.minnum.f32(float 0.0, float -0.0)\n  {sign}"),
             _ => format!("%v{n} = load atomic i32, ptr @x seq_cst, align 4"),
         };
         let operation = ["add", "xor", "xchg", "nand"][random.next_u32() as usize % 4];
@@ -73,7 +73,8 @@ fn random_function(name: &str, count: u32, random: &mut Xoshiro256PlusPlus) -> S
 fn every_seeded_run_lies_in_the_exhaustive_set() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     for _ in 0..6 {
-        let text = [THREADS, &random_function("own", 2, &mut random), &random_function("other", 1, &mut random)].concat();
+        let text =
+            [THREADS, &random_function("own", 2, &mut random), &random_function("other", 1, &mut random)].concat();
         let scratch = Scratch::with(&[("a.ll", &text)]);
         let explored = explore(&scratch, &[]);
         assert_eq!(explored.ending(), (0, "exhaustive"), "{}\n{text}", explored.stdout);
@@ -88,7 +89,9 @@ fn a_deadlock_that_only_some_schedules_reach_is_one_behaviour() {
     let locker = |name: &str, [first, second]: [&str; 2]| {
         let calls = [("lock", first), ("lock", second), ("unlock", second), ("unlock", first)];
         let calls = calls.map(|(verb, mutex)| format!("  call i32 @pthread_mutex_{verb}(ptr @{mutex})\n")).concat();
-        format!("@{first} = global [5 x i64] zeroinitializer\ndefine ptr @{name}(ptr %unused) {{\n{calls}  ret ptr null\n}}\n")
+        format!(
+            "@{first} = global [5 x i64] zeroinitializer\ndefine ptr @{name}(ptr %unused) {{\n{calls}  ret ptr null\n}}\n"
+        )
     };
     let declarations = "declare i32 @pthread_mutex_lock(ptr)\ndeclare i32 @pthread_mutex_unlock(ptr)\n";
     let text = [THREADS, declarations, &locker("own", ["a", "b"]), &locker("other", ["b", "a"])].concat();
@@ -101,7 +104,10 @@ fn a_deadlock_that_only_some_schedules_reach_is_one_behaviour() {
 fn sampling_finds_ub_at_an_edge_of_a_wide_value() {
     let text = "define i32 @main() {\n  %x = freeze i32 poison\n  %y = srem i32 %x, -1\n  ret i32 %y\n}";
     let run = explore(&Scratch::with(&[("a.ll", text)]), &["--max-runs", "200"]);
-    assert_eq!((run.ending(), &run.report["rule"], &run.report["line"]), ((1, "ub"), &"division-overflow".into(), &3.into()));
+    assert_eq!(
+        (run.ending(), &run.report["rule"], &run.report["line"]),
+        ((1, "ub"), &"division-overflow".into(), &3.into())
+    );
 }
 
 #[test]

@@ -62,7 +62,8 @@ fn each_outcome_has_its_status() {
         ("call void @llvm.trap()\nunreachable", (134, "abort")),
     ];
     for (body, ending) in cases {
-        let scratch = Scratch::with(&[("a.ll", &format!("declare void @elsewhere()\ndefine i32 @main() {{\n{body}\n}}"))]);
+        let scratch =
+            Scratch::with(&[("a.ll", &format!("declare void @elsewhere()\ndefine i32 @main() {{\n{body}\n}}"))]);
         assert_eq!(scratch.run(&["run", "a.ll", "--max-steps", "1k"]).ending(), ending, "{body}");
     }
     let scratch = Scratch::with(&[("a.ll", "define void @mian() { ret void }")]);
@@ -74,7 +75,14 @@ fn each_outcome_has_its_status() {
 #[test]
 fn a_report_quotes_the_source_with_inlined_frames() {
     let run = Scratch::with(&[("a.ll", WITH_DEBUG_INFO), ("a.c", SOURCE)]).run(&["run", "a.ll"]);
-    run.says(&["error[use-after-free]", "a.ll:6:3", "a.c:1:20", "*p = 1", "set (inlined) at a.c:1:20", "main at a.c:5:3"]);
+    run.says(&[
+        "error[use-after-free]",
+        "a.ll:6:3",
+        "a.c:1:20",
+        "*p = 1",
+        "set (inlined) at a.c:1:20",
+        "main at a.c:5:3",
+    ]);
     run.says(&["allocated here", "malloc(4)", "freed here", "  free(p);"]);
     let (report, frame) = (&run.report, &run.report["stack"][0]);
     assert_eq!(json!([report["file"], report["line"], report["steps"]]), json!(["a.ll", 6, 3]));
@@ -128,7 +136,8 @@ define i32 @main(i32 %argc, ptr %argv) {
   ret i32 %c
 }";
     let scratch = Scratch::with(&[("a.ll", ir), ("byte", "\n")]);
-    let status = |args: &[&str]| scratch.finish(scratch.command(&[&["run", "a.ll"], args].concat()).env("SEEN", "1")).status;
+    let status =
+        |args: &[&str]| scratch.finish(scratch.command(&[&["run", "a.ll"], args].concat()).env("SEEN", "1")).status;
     assert_eq!([&[][..], &["--env", "SEEN"], &["--stdin", "byte"]].map(status), [0, 100, 11]);
     assert_eq!(status(&["--vscale", "4", "--", "--env", "x"]), 11);
     assert_eq!(scratch.run(&["run", "a.ll", "--dir", "byte"]).ending(), (2, "usage"));

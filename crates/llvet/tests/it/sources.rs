@@ -17,7 +17,13 @@ fn c_files_are_compiled_linked_and_blamed_by_their_own_lines() {
     let overflow = run(&["--cflags", "-DSTART=2147483647"]);
     let report = &overflow.report;
     assert_eq!(json!([report["cause"], report["file"], report["line"]]), json!(["nsw", "-main.c", 3]));
-    overflow.says(&["if (add(START, 1) > 0)", "IR line", "2147483647 + 1 overflows i32", "return a + b", "returned at add.c:1"]);
+    overflow.says(&[
+        "if (add(START, 1) > 0)",
+        "IR line",
+        "2147483647 + 1 overflows i32",
+        "return a + b",
+        "returned at add.c:1",
+    ]);
 
     let refused = run(&[]);
     assert_eq!((refused.ending(), &refused.report["rule"]), ((123, "invalid"), &json!("compile")));
@@ -53,13 +59,15 @@ fn a_rust_fault_in_the_library_is_blamed_on_the_user_s_line() {
 #[test]
 #[ignore = "needs cargo, and some seconds for LTO"]
 fn a_cargo_binary_runs_with_its_library() {
-    let scratch = Scratch::with(&[("Cargo.toml", "[package]\nname = \"two-words\"\nedition = \"2021\"\n[workspace]\n")]);
+    let scratch =
+        Scratch::with(&[("Cargo.toml", "[package]\nname = \"two-words\"\nedition = \"2021\"\n[workspace]\n")]);
     fs::create_dir(scratch.path("src")).unwrap();
     fs::write(scratch.path("src/lib.rs"), "pub fn count() -> usize { std::env::args().count() }").unwrap();
     fs::write(scratch.path("src/main.rs"), "fn main() { println!(\"{}\", two_words::count()); }").unwrap();
     // The second run finds the IR of a build that is already fresh.
     for _ in 0..2 {
-        let run = scratch.finish(scratch.command(&["run", "--cargo", ".", "--", "a", "b"]).env_remove("CARGO_TARGET_DIR"));
+        let run =
+            scratch.finish(scratch.command(&["run", "--cargo", ".", "--", "a", "b"]).env_remove("CARGO_TARGET_DIR"));
         assert_eq!((run.ending(), run.stdout.as_str()), ((0, "exit"), "3\n"), "{}", run.stderr);
     }
 }

@@ -118,7 +118,10 @@ fn an_expected_error_must_have_its_rule_and_line() {
     assert_eq!(verdict(&ub("ub noalias", "")), "assertion");
     assert_eq!(verdict(&ub("ub", " ; <- here")), "assertion");
     let invalid = |header: &str| verdict(&format!("; EXPECT: {header}\n@g = common global i8 1 ; <- here"));
-    assert_eq!(["invalid linkage", "invalid syntax", "valid", "ub"].map(invalid), ["passed", "assertion", "assertion", "assertion"]);
+    assert_eq!(
+        ["invalid linkage", "invalid syntax", "valid", "ub"].map(invalid),
+        ["passed", "assertion", "assertion", "assertion"]
+    );
 }
 
 #[test]
