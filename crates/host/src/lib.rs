@@ -14,6 +14,7 @@ mod fs;
 mod getopt;
 mod heap;
 mod jump;
+mod langf;
 mod locale;
 mod mapping;
 mod math;
@@ -35,4 +36,4 @@ mod threads;
 mod time;
 mod wide;
 
-pub use system::{Config, System};
+pub use system::{Config, OwnFunction, System};

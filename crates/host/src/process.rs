@@ -8,7 +8,7 @@ use crate::table::{Table, Variables};
 
 /// The process's arguments and what it must do before it ends.
 pub(crate) struct Process {
-    args: Vec<Vec<u8>>,
+    pub(crate) args: Vec<Vec<u8>>,
     env: Vec<(Vec<u8>, Vec<u8>)>,
     at_exit: Vec<Handler>,
     at_quick_exit: Vec<Handler>,

@@ -14,6 +14,7 @@ use crate::fs::FileSystem;
 use crate::fs::descriptor::{Descriptors, Object};
 use crate::fs::directory::Listings;
 use crate::getopt::Scan;
+use crate::langf::Shapes;
 use crate::locale::Locale;
 use crate::mapping::Mappings;
 use crate::pattern::regex::Expressions;
@@ -61,9 +62,16 @@ impl Default for Config {
     }
 }
 
+/// An external function that the user of a [`System`] supplies.
+pub type OwnFunction = Box<dyn FnMut(&mut dyn Guest, HostCall<'_>) -> Result<Reply, Stop>>;
+
+/// The number of the first [`OwnFunction`], which is above those of the library's.
+const FIRST_OWN: u32 = 1 << 31;
+
 /// A Linux-like process with a checked C library. It serves one run.
 pub struct System {
     pub(crate) functions: Functions,
+    own_functions: Vec<(String, OwnFunction)>,
     /// The library's static objects, made on first use.
     pub(crate) variables: FxHashMap<&'static str, Pointer>,
     /// The library's constant strings.
@@ -81,6 +89,7 @@ pub struct System {
     pub(crate) mappings: Mappings,
     pub(crate) options: Scan,
     pub(crate) random: Random,
+    pub(crate) shapes: Shapes,
     pub(crate) signals: Signals,
     pub(crate) threads: Threads,
     pub(crate) tokenizer: Tokenizer,
@@ -91,6 +100,7 @@ impl System {
     pub fn new(config: Config) -> Self {
         Self {
             functions: Functions::new(),
+            own_functions: Vec::new(),
             variables: FxHashMap::default(),
             texts: FxHashMap::default(),
             cxx: cxx::Runtime::default(),
@@ -110,10 +120,16 @@ impl System {
             mappings: Mappings::default(),
             options: Scan::default(),
             random: Random::new(config.seed),
+            shapes: Shapes::default(),
             signals: Signals::default(),
             threads: Threads::default(),
             tokenizer: Tokenizer(Pointer::NULL),
         }
+    }
+
+    /// Supplies the external function `name`, in place of the library's or of one that was supplied before.
+    pub fn define(&mut self, name: String, function: OwnFunction) {
+        self.own_functions.push((name, function));
     }
 
     /// Writes out what stdio still buffers, so that output before a fault is not lost. `abort` and `_exit` have
@@ -125,7 +141,10 @@ impl System {
 
 impl Host for System {
     fn function(&mut self, name: &str) -> Option<HostFunction> {
-        self.functions.find(name).or_else(|| cxx::find(name))
+        let own = self.own_functions.iter().rposition(|(own, _)| own == name);
+        own.map(|index| HostFunction(FIRST_OWN + index as u32))
+            .or_else(|| self.functions.find(name))
+            .or_else(|| cxx::find(name))
     }
 
     fn variable(&mut self, guest: &mut dyn Guest, name: &str) -> Result<Option<Pointer>, Stop> {
@@ -142,6 +161,9 @@ impl Host for System {
 
     #[inline]
     fn call(&mut self, guest: &mut dyn Guest, function: HostFunction, call: HostCall<'_>) -> Result<Reply, Stop> {
+        if let Some(index) = function.0.checked_sub(FIRST_OWN) {
+            return self.own_functions[index as usize].1(guest, call);
+        }
         if let Some((name, body)) = cxx::function(function) {
             return Call::new(self, guest, name, call).run(|c| cxx::run(c, body));
         }

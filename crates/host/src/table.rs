@@ -36,6 +36,7 @@ const TABLES: &[Table] = &[
     crate::getopt::FUNCTIONS,
     crate::heap::FUNCTIONS,
     crate::jump::FUNCTIONS,
+    crate::langf::FUNCTIONS,
     crate::locale::FUNCTIONS,
     crate::mapping::FUNCTIONS,
     crate::math::ENVIRONMENT,

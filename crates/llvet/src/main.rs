@@ -30,6 +30,7 @@ Examples:
   llvet explore threads.c            list every behaviour that it may have
   llvet diff prog.ll                 tell whether a wrong result is the program's fault or LLVM's
   llvet fuzz --out bugs              test LLVM on generated programs, and reduce what goes wrong
+  llvet langf prog.cfg -o prog       compile a LangF program, with its collector
   llvet explain noalias              describe a rule that a report names
 
 {usage-heading} {usage}

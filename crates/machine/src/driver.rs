@@ -7,6 +7,7 @@ use crate::execute::{Event, Flow};
 use crate::fast::Fast;
 use crate::machine::{Engine, Machine};
 use crate::reference::Reference;
+use crate::statepoint::Lowering;
 use crate::thread::Status;
 use crate::{Choices, EngineKind, Finding, Host, HostCall, Monitor, Options, Outcome, Pointer, Reply, Run, Wakeup};
 
@@ -34,6 +35,8 @@ fn run_on<E: Engine>(
     choices: &mut dyn Choices,
     monitor: &mut dyn Monitor,
 ) -> Run {
+    let (lowered, lowering) = Lowering::of(module).unzip();
+    let module = lowered.as_ref().unwrap_or(module);
     let Some(memory) = crate::image::reserve(module, options, choices) else {
         let message = "the program's globals need more address space than this machine gives".to_owned();
         let finding = Finding { rule: None, message, stack: Vec::new(), omitted_frames: 0, remarks: Vec::new() };
@@ -44,7 +47,7 @@ fn run_on<E: Engine>(
         host,
         next_heartbeat: HEARTBEAT,
     };
-    let Err(Stop) = driver.drive();
+    let Err(Stop) = driver.drive(lowering.unwrap_or_default());
     driver.conclude()
 }
 
@@ -71,9 +74,10 @@ struct Driver<'m, E: Engine> {
 }
 
 impl<E: Engine> Driver<'_, E> {
-    fn drive(&mut self) -> Result<std::convert::Infallible, Stop> {
+    fn drive(&mut self, lowering: Lowering) -> Result<std::convert::Infallible, Stop> {
         self.machine.entry_function()?;
         self.machine.load(self.host)?;
+        self.machine.bind_hooks(lowering);
         let mut next = Next::Reply(self.host.start(&mut self.machine)?);
         loop {
             next = match next {

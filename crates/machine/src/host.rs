@@ -79,6 +79,11 @@ pub enum Family {
     Mapping,
     /// The host's own objects, such as a `FILE`. They never count as leaks.
     Runtime,
+    /// A moving collector's. Pointers to the block expire at statepoints, and it is released once it is unreachable.
+    Collected {
+        /// Whether its words are fields, which the collector follows and which must be initialised by then.
+        scanned: bool,
+    },
 }
 
 /// The type of an argument or result, as far as a C library can tell types apart.

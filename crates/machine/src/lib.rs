@@ -26,6 +26,7 @@ mod races;
 mod reference;
 mod report;
 mod scheduler;
+mod statepoint;
 mod thread;
 mod trace;
 

@@ -16,6 +16,7 @@ use crate::promise::{Restrictions, StoredTypes, Terms};
 use crate::races::Races;
 use crate::report::Findings;
 use crate::scheduler::Scheduler;
+use crate::statepoint::Collector;
 use crate::thread::{Status, Thread, Window};
 use crate::trace::{CallerTable, Point, Routine};
 use crate::{Choices, Inspector, Monitor, Options, Outcome, ThreadId};
@@ -86,6 +87,7 @@ pub(crate) struct Machine<'m, E: Engine> {
     pub thread: Thread<E::Registers>,
     pub scheduler: Scheduler<E::Registers>,
     pub races: Races,
+    pub collector: Collector,
     pub host_call: PendingCall,
     pub host_promises: HostPromises,
     /// The steps executed, less the position in the newest frame, so that only a jump or a call changes it.
@@ -136,6 +138,7 @@ impl<'m, E: Engine> Machine<'m, E> {
             thread: Thread::new(ThreadId(0), Status::Running),
             scheduler: Scheduler::default(),
             races: Races::default(),
+            collector: Collector::default(),
             host_call: PendingCall::default(),
             host_promises: HostPromises::default(),
             counter: 0,
@@ -190,7 +193,7 @@ impl<'m, E: Engine> Machine<'m, E> {
     }
 
     pub fn instruction_at(&self, point: Point) -> Option<(&'m Function, Inst)> {
-        self.site(point)?.inst.map(|inst| (self.function(point.routine), inst))
+        self.exact_site(point)?.inst.map(|inst| (self.function(point.routine), inst))
     }
 
     pub fn instruction(&self) -> Option<(&'m Function, Inst)> {

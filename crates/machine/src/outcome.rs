@@ -1,6 +1,6 @@
 //! How a run ends, and what it found on the way.
 
-use llvet_ir::{Global, Inst};
+use llvet_ir::{Global, Inst, Location, Module};
 use llvet_semantics::{Rule, Value};
 
 /// A place in the module.
@@ -10,6 +10,16 @@ pub struct Site {
     pub global: Global,
     /// The instruction; `None` for the global's own line.
     pub inst: Option<Inst>,
+}
+
+impl Site {
+    /// Where the module's text has it.
+    pub fn location(self, module: &Module) -> Location {
+        match (self.inst, module.function(self.global)) {
+            (Some(inst), Some(function)) => function[inst].location,
+            _ => module[self.global].location,
+        }
+    }
 }
 
 /// Something to tell the user about one moment of the run.

@@ -1,6 +1,6 @@
 //! The reference engine: one IR instruction at a time, each value in a place of its own, over per-byte memory.
 
-use llvet_ir::{Block, EntityRef, InstKind};
+use llvet_ir::{Block, EntityRef, Inst, InstKind};
 use llvet_semantics::{Stop, Value};
 
 use crate::analysis::Operand;
@@ -30,8 +30,10 @@ impl Machine<'_, Reference> {
         self.thread.registers[frame.window.start as usize..frame.window.end as usize].get_mut(index)
     }
 
-    fn is_followed(&self) -> bool {
+    /// Whether the monitor is to hear of an instruction of the newest frame.
+    fn is_followed(&self, inst: Option<Inst>) -> bool {
         self.monitor.as_ref().is_some_and(|monitor| monitor.follows_steps())
+            && self.collector.original(Site { global: self.thread.top().routine.global(), inst }).is_none()
     }
 
     fn step(&mut self) -> Result<Flow, Stop> {
@@ -48,7 +50,7 @@ impl Machine<'_, Reference> {
         };
         let top = self.thread.top_mut();
         (top.position, top.pc) = (position, next);
-        if self.is_followed() {
+        if self.is_followed(Some(inst)) {
             let site = Site { global: frame.routine.global(), inst: Some(inst) };
             if self.notify(|monitor, state| monitor.before(site, state)).is_some_and(|flow| flow.is_break()) {
                 return Err(self.end_with(Outcome::Interrupted, format_args!("interrupted")));
@@ -83,7 +85,7 @@ impl Engine for Reference {
     }
 
     fn set(machine: &mut Machine<'_, Self>, operand: Operand, value: Value) {
-        let followed = machine.is_followed().then(|| value.clone());
+        let followed = machine.is_followed(operand.as_inst()).then(|| value.clone());
         *machine.place_of(operand).expect("only parameters and results are set") = Some(value);
         if let (Some(value), Operand::Inst(inst)) = (followed, operand) {
             let site = Site { global: machine.thread.top().routine.global(), inst: Some(inst) };

@@ -101,7 +101,13 @@ impl<E: Engine> Machine<'_, E> {
         Trace { point: frames[depth].point(), callers: frames[depth].callers }
     }
 
+    /// A place in the user's module.
     pub fn site(&self, point: Point) -> Option<Site> {
+        self.exact_site(point).map(|site| self.collector.original(site).unwrap_or(site))
+    }
+
+    /// A place in the running module, where statepoints have been lowered.
+    pub fn exact_site(&self, point: Point) -> Option<Site> {
         let facts = self.facts.get(point.routine.index())?;
         let inst = facts.as_ref().and_then(|facts| facts.order.get(point.position as usize)).copied();
         Some(Site { global: point.routine.global(), inst })

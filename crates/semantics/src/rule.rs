@@ -154,6 +154,11 @@ rules! {
     DataRace "data-race" "threads" Checked "Memory Model for Concurrent Operations" "Conflicting accesses of two threads must be ordered or both atomic. A race warns, and a racing load gives undef.";
     NoSync "nosync" "threads" Unchecked "Function Attributes" "A `nosync` function may not synchronise with another thread.";
 
+    StalePointer "stale-pointer" "statepoints" Checked "Garbage Collection Safepoints in LLVM" "After a statepoint, only relocated pointers and those in the fields of collected objects may be used.";
+    UninitialisedField "uninitialised-field" "statepoints" Checked "Garbage Collection Safepoints in LLVM" "Every field of a collected object must be initialised before the next statepoint.";
+
+    LangfOperand "langf-operand" "langf" Checked "The CFG language, in docs/langf.md" "A LangF operation needs operands of the right kind, a field that exists, and a callee with that many parameters.";
+
     Tbaa "tbaa" "tbaa" OptIn "'tbaa' Metadata" "A load may not see a store whose `!tbaa` tag cannot alias its own.";
     Abi "abi" "abi" OptIn "Parameter Attributes" "`zeroext`, `signext`, `inreg` and their kin must agree between a call and its callee.";
     Leak "leak" "leaks" OptIn "Not UB" "A heap block that no pointer reaches at exit is listed.";

@@ -9,6 +9,7 @@ mod fmt;
 mod fuzz;
 mod generate;
 mod graph;
+mod langf;
 mod reduce;
 mod run;
 mod test;
@@ -32,6 +33,7 @@ pub enum Command {
     Doctor(doctor::Args),
     Completions(completions::Args),
     Gen(generate::Args),
+    Langf(langf::Args),
 }
 
 impl Command {
@@ -51,6 +53,7 @@ impl Command {
             Self::Doctor(args) => doctor::run(args, shell),
             Self::Completions(args) => completions::run(args, shell),
             Self::Gen(args) => generate::run(args, shell),
+            Self::Langf(args) => langf::run(args, shell),
         }
     }
 }

@@ -19,7 +19,7 @@ use crate::shell::{Failure, Shell, output};
 /// The flags that `run` and `explore` share.
 #[derive(clap::Args)]
 pub struct ProgramFlags {
-    /// IR text or bitcode (`-` for standard input), or C, C++ or Rust source; several files are linked
+    /// IR text or bitcode (`-` for standard input), or C, C++, Rust or LangF (.cfg) source; several files are linked
     #[arg(required_unless_present = "cargo", value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// The program's arguments
@@ -71,7 +71,8 @@ impl ProgramFlags {
         if let Some(path) = &self.save_ir {
             let compiled: Vec<_> = inputs.iter().filter(|input| compile::is_generated(&input.name)).collect();
             let [input] = compiled[..] else { return Err(Failure::usage("--save-ir needs exactly one source file")) };
-            output::write(path, |out| out.write_all(&input.bytes))?;
+            let printed = input.built.as_deref().map(llvet_ir::print);
+            output::write(path, |out| out.write_all(printed.as_ref().map_or(&input.bytes, |text| text.as_bytes())))?;
         }
         let mut module = shell.load_inputs(inputs)?;
         let entry = self.entry(&mut module, shell)?;

@@ -64,10 +64,7 @@ impl SourcePosition {
 
 /// Where the IR text has `site`.
 pub fn location(module: &Module, site: Site) -> Location {
-    match (site.inst, module.function(site.global)) {
-        (Some(inst), Some(function)) => function[inst].location,
-        _ => module[site.global].location,
-    }
+    site.location(module)
 }
 
 /// The position of `site`, then that of each call it was inlined into. Empty without debug info.

@@ -10,7 +10,7 @@ use llvet_semantics::{Coverage, Rule};
 use self::examples::Example;
 
 /// The names that diagnostics carry when no rule of the IR is at fault.
-const OTHER_NAMES: [(&str, &str); 21] = [
+const OTHER_NAMES: [(&str, &str); 27] = [
     ("indeterminate", "The entry point returned poison or undef. That is not UB, but the status could be anything."),
     ("unsupported", "The run reached something that llvet does not model, so it says nothing of the rest."),
     ("limit", "The run hit a limit of steps, memory or calls. The message names the flag that raises it."),
@@ -28,6 +28,12 @@ const OTHER_NAMES: [(&str, &str); 21] = [
     ("crashed", "A compiler died of a signal or an internal error."),
     ("undecided", "llvet cannot tell whether the output is right. The message says what is in the way."),
     ("not-interesting", "`llvet reduce` was given a program that shows no sure fault, or on which the test fails."),
+    ("range", "In a LangF program, an integer needs more than 63 bits, or the index of a field more than 31."),
+    ("unbound", "In a LangF program, a name is unknown, or a primop or runtime function is used as a value."),
+    ("duplicate", "In a LangF program, a name is defined twice in its scope, or is that of a function or primop."),
+    ("label", "In a LangF program, a `goto` names an unknown fragment, or its function's entry."),
+    ("arity", "In a LangF program, a direct call or a `goto` has the wrong number of arguments."),
+    ("main", "A LangF program has no function `main` without parameters."),
     ("usage", "The flags make no sense together, or for this input."),
     ("missing-tool", "An outside tool is not on PATH. `llvet doctor` lists them."),
     ("io", "The operating system refused to read or write something."),

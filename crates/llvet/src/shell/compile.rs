@@ -72,7 +72,7 @@ pub fn clang_driver(path: &Path) -> Option<&'static str> {
 impl Input {
     /// The IR that `source` was compiled to.
     pub fn generated(source: &Path, bytes: Vec<u8>) -> Self {
-        Self { name: format!("{GENERATED}{}>", source.display()), bytes }
+        Self { name: format!("{GENERATED}{}>", source.display()), bytes, built: None }
     }
 }
 
@@ -84,6 +84,7 @@ impl Shell {
         }
         match path.extension().and_then(OsStr::to_str) {
             Some("rs") => self.compile_rust(path, how),
+            Some("cfg") => self.compile_langf(path),
             _ => self.read(path),
         }
     }

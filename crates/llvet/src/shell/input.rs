@@ -20,6 +20,8 @@ pub struct Input {
     pub name: String,
     /// IR text in any encoding, or bitcode.
     pub bytes: Vec<u8>,
+    /// The module itself, in place of bytes, if llvet built it.
+    pub built: Option<Box<Module>>,
 }
 
 impl Shell {
@@ -46,7 +48,7 @@ impl Shell {
         let name = if is_stdin { "<stdin>".to_owned() } else { path.display().to_string() };
         let bytes = if is_stdin { read_limited(io::stdin().lock(), 0) } else { File::open(path).and_then(read_file) };
         let error = match bytes {
-            Ok(Some(bytes)) => return Ok(Input { name, bytes }),
+            Ok(Some(bytes)) => return Ok(Input { name, bytes, built: None }),
             Ok(None) => Diagnostic::error(Rule::InputLimit.name(), "the text is larger than the limit of 1 GiB"),
             Err(error) => Diagnostic::error(Rule::Unreadable.name(), format!("cannot read {name}: {error}")),
         };
@@ -55,7 +57,10 @@ impl Shell {
 
     /// Parses an input without verifying it, and keeps its text in [`Shell::sources`]. Repairs and errors are shown.
     pub fn parse(&mut self, input: Input) -> Result<Parsed, Failure> {
-        let Input { name, bytes } = input;
+        let Input { name, bytes, built } = input;
+        if let Some(module) = built {
+            return Ok(Parsed { module: *module, notes: Vec::new() });
+        }
         let bytes = if repair::is_bitcode(&bytes) { self.disassemble(&name, &bytes)? } else { bytes };
         let file = FileId(self.files.len() as u32);
         let reading = repair::read(bytes, file);

@@ -8,6 +8,7 @@ pub mod compile;
 pub mod diagnostic;
 pub mod input;
 pub mod interrupt;
+mod langf;
 pub mod output;
 pub mod progress;
 mod render;

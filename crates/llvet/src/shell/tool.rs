@@ -52,6 +52,7 @@ pub fn how_to_install(tool: &str) -> String {
         "opt" | "llc" | "lli" => format!("install it with `apt install llvm{suffix}` or `brew install llvm`"),
         _ if name.starts_with("llvm-") => format!("install it with `apt install llvm{suffix}` or `brew install llvm`"),
         "rustc" | "cargo" => "install it with `rustup toolchain install stable`".to_owned(),
+        "cc" => "install it with `apt install gcc libc6-dev`".to_owned(),
         "z3" => "install it with `apt install z3` or `brew install z3`".to_owned(),
         _ => "install it, or give its full path".to_owned(),
     }

@@ -137,6 +137,7 @@ impl<'m, E: Engine> Machine<'m, E> {
             }
             Builtin::CycleCounter => return Ok(Scalar::int(64, self.clock()).into()),
             Builtin::Spin => self.scheduler.switch_offered = true,
+            Builtin::Statepoint(hook) => return self.run_hook(hook, args),
             Builtin::Nothing => {}
         }
         Ok(Value::VOID)

@@ -42,6 +42,7 @@ pub(crate) enum Builtin {
     CycleCounter,
     /// A hint that the thread is waiting.
     Spin,
+    Statepoint(crate::statepoint::Hook),
     Nothing,
 }
 

@@ -125,6 +125,9 @@ impl<E: Engine> Machine<'_, E> {
         let Some(slot) = self.object_of(pointer) else {
             return self.access_to_nothing(access).map(|()| None);
         };
+        if self.objects[slot].kind.is_collected() {
+            self.before_collected_access(access, slot)?;
+        }
         let object = &self.objects[slot];
         if object.life != Life::Live
             || !self.objects.holds(slot, pointer.address, length)
@@ -198,6 +201,9 @@ impl<E: Engine> Machine<'_, E> {
                 (rule, format!("{access} of a {what} that was released long ago"), Vec::new())
             }
             None => match self.objects.any_at(address) {
+                Some(slot) if self.objects[slot].kind.is_collected() && self.options.checks.has(Rule::StalePointer) => {
+                    return self.stale_pointer(format_args!("{access} through an integer made from"), slot);
+                }
                 Some(slot) if self.objects[slot].life == Life::Released => return self.refuse(access, slot),
                 Some(slot) => {
                     let place = self.describe_place(slot, access.pointer);

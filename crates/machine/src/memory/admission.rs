@@ -62,6 +62,7 @@ impl Objects {
         let object = &self[slot];
         let is_open = object.life == Life::Live
             && !object.barred
+            && !object.kind.is_collected()
             && (object.writable || !writes)
             && !matches!(object.kind, ObjectKind::Code | ObjectKind::Unknown);
         let may_race = races.is_watching() && object.is_shared();

@@ -78,6 +78,7 @@ impl Family {
             Self::NewArray => "new[]",
             Self::Mapping => "mmap",
             Self::Runtime => "the library",
+            Self::Collected { .. } => "the collector",
         }
     }
 
@@ -88,7 +89,13 @@ impl Family {
             Self::NewArray => "delete[]",
             Self::Mapping => "munmap",
             Self::Runtime => "the library",
+            Self::Collected { .. } => "the collector",
         }
+    }
+
+    /// Whether the program itself asks for such blocks, and releases them.
+    fn is_manual(self) -> bool {
+        !matches!(self, Self::Runtime | Self::Collected { .. })
     }
 }
 
@@ -177,7 +184,7 @@ impl<E: Engine> Machine<'_, E> {
         if size >> (self.pointer_width.min(48) - 1) != 0 || align > 1 << 32 {
             return Ok(None);
         }
-        if self.options.allocation_may_fail && family != Family::Runtime && self.choose(Choice::Allocation, 2) != 0 {
+        if self.options.allocation_may_fail && family.is_manual() && self.choose(Choice::Allocation, 2) != 0 {
             return Ok(None);
         }
         let align = align.max(1).next_power_of_two();
@@ -194,6 +201,9 @@ impl<E: Engine> Machine<'_, E> {
             (true, true) => Contents::Untouched,
         };
         self.storage.create(Location::start(key.slot(), extent), size, contents);
+        if matches!(family, Family::Collected { .. }) {
+            self.manage(key, size);
+        }
         Ok(Some(Pointer { address: extent.base, provenance: key.provenance() }))
     }
 
@@ -234,7 +244,7 @@ impl<E: Engine> Machine<'_, E> {
             let message = format!("{} of {claimed} bytes for {}", family.releaser(), self.describe_object(slot));
             self.breach(Rule::MismatchedFree, message, self.object_remarks(slot))?;
         }
-        if family != Family::Runtime {
+        if family.is_manual() {
             self.check_free(pointer, slot)?;
         }
         let ended = self.trace();

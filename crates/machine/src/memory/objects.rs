@@ -53,6 +53,11 @@ pub(crate) enum ObjectKind {
 }
 
 impl ObjectKind {
+    #[inline(always)]
+    pub fn is_collected(self) -> bool {
+        matches!(self, Self::Heap(Family::Collected { .. }))
+    }
+
     /// The queue that its slot waits in, and how many later releases it waits for.
     #[inline(always)]
     fn pool(self) -> (usize, usize) {
@@ -145,6 +150,7 @@ pub(crate) struct Objects {
     /// Exposed live objects by base address. Most exposed objects are never looked up, so they are indexed on demand.
     exposed: BTreeMap<u64, Slot>,
     pending: Vec<Slot>,
+    exposed_collected: Vec<Slot>,
     /// Guesses that spare a search of the index: the last object found, and one for each hash of an address.
     last_found: Slot,
     recently_exposed: Box<[Slot; RECENT]>,
@@ -164,6 +170,7 @@ impl Default for Objects {
             released: Default::default(),
             exposed: BTreeMap::new(),
             pending: Vec::new(),
+            exposed_collected: Vec::new(),
             last_found: Slot(0),
             recently_exposed: Box::new([Slot(0); RECENT]),
             next_serial: 0,
@@ -299,6 +306,7 @@ impl Objects {
         let object = &self.objects[slot.index()];
         let plain = object.life == Life::Live
             && !object.barred
+            && !object.kind.is_collected()
             && !matches!(object.kind, ObjectKind::Code | ObjectKind::Unknown)
             && !object.tracking.as_ref().is_some_and(|tracking| tracking.has_scopes());
         let floor = if plain { Key::new(slot, object.birth, Permission::Full).0 as i64 } else { CLOSED };
@@ -345,12 +353,22 @@ impl Objects {
         self[slot].exposure = Exposure::Pending;
         self.recently_exposed[recent_index(self.extent(slot).base)] = slot;
         self.pending.push(slot);
+        self.exposed_collected.extend(self[slot].kind.is_collected().then_some(slot));
         if self.pending.len() > 2 * self.objects.len() {
             let mut seen = vec![false; self.objects.len()];
             self.pending.retain(|slot| {
                 self.objects[slot.index()].exposure == Exposure::Pending
                     && !std::mem::replace(&mut seen[slot.index()], true)
             });
+        }
+    }
+
+    /// Ends the exposure of collected objects, whose addresses a collection may have changed.
+    pub fn conceal_collected(&mut self) {
+        while let Some(slot) = self.exposed_collected.pop() {
+            if std::mem::replace(&mut self[slot].exposure, Exposure::Hidden) == Exposure::Indexed {
+                self.exposed.remove(&self.extent(slot).base);
+            }
         }
     }
 

@@ -37,13 +37,16 @@ impl<E: Engine> Machine<'_, E> {
         let location = self.check_access(access)?;
         self.check_annotations(access, location)?;
         let Some(location) = location else { return Ok(()) };
-        if self.objects[location.slot].tracking.is_none() {
+        let (object, length) = (&self.objects[location.slot], access.length);
+        let is_collected = object.kind.is_collected();
+        if object.tracking.is_none() && !is_collected {
             change(&mut self.storage, location);
             return Ok(());
         }
         let before = self.invariant_bytes(access, location);
         change(&mut self.storage, location);
-        self.check_invariants(access, before)
+        self.check_invariants(access, before)?;
+        if is_collected { self.after_collected_write(location, length) } else { Ok(()) }
     }
 
     pub fn write_bytes(&mut self, access: Access, bytes: &[Byte]) -> Result<(), Stop> {

@@ -1,0 +1,82 @@
+//! What a run came to.
+
+use llvet_builder::internal::diagnostic;
+use llvet_ir::{Location, Module};
+use llvet_machine::{Finding, Site};
+
+use crate::{Datum, Diagnostic};
+
+/// Why a run ended.
+///
+/// A diagnostic is at the instruction to blame. Its related ones are the places that explain it, such as an allocation,
+/// with the rule `note`, and then the active calls, innermost first, with the rule `caller`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// The entry point returned, or the program exited. The status is the low 32 bits of an integer result.
+    Exit(i32),
+    /// The entry point returned poison or undef.
+    Indeterminate(Diagnostic),
+    /// Undefined behaviour.
+    Undefined(Diagnostic),
+    /// The program reached something that llvet does not model, such as a function that nobody defines.
+    Unsupported(Diagnostic),
+    /// A limit on steps, memory or calls was hit.
+    Limit(Diagnostic),
+    /// `abort`, a trap, an uncaught exception, a deadlock, or [`Halt::abort`](crate::Halt::abort).
+    Abort(Diagnostic),
+}
+
+/// All that a run came to.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Run {
+    /// Why it ended.
+    pub outcome: Outcome,
+    /// What the entry point returned, if it did return and a [`Datum`] can hold that.
+    pub result: Option<Datum>,
+    /// What the program wrote to its standard output.
+    pub stdout: Vec<u8>,
+    /// What the program wrote to its standard error.
+    pub stderr: Vec<u8>,
+    /// The instructions executed.
+    pub steps: u64,
+    /// What may be undefined behaviour, though the run went on.
+    pub warnings: Vec<Diagnostic>,
+}
+
+impl Outcome {
+    /// An error if the module could not be run at all.
+    pub(super) fn of(module: &Module, outcome: &llvet_machine::Outcome) -> Result<Self, Diagnostic> {
+        use llvet_machine::Outcome as End;
+        Ok(match outcome {
+            End::Exit(status) => Self::Exit(*status),
+            End::Indeterminate(finding) => Self::Indeterminate(describe(module, "indeterminate", finding)),
+            End::Undefined(finding) => Self::Undefined(describe(module, "ub", finding)),
+            End::Unsupported(finding) => Self::Unsupported(describe(module, "unsupported", finding)),
+            End::Limit(finding) => Self::Limit(describe(module, "limit", finding)),
+            End::Abort(finding) | End::Interrupted(finding) => Self::Abort(describe(module, "abort", finding)),
+            End::Invalid(finding) => return Err(describe(module, "invalid", finding)),
+        })
+    }
+}
+
+/// `kind` stands for the finding's rule if it has none.
+pub(super) fn describe(module: &Module, kind: &'static str, finding: &Finding) -> Diagnostic {
+    let at = |rule, message: &str, site: Option<Site>, related| {
+        let function = site
+            .filter(|site| module.function(site.global).is_some())
+            .map(|site| module.global_name(site.global).into());
+        diagnostic(
+            rule,
+            message.to_owned(),
+            site.map_or(Location::default(), |site| site.location(module)),
+            function,
+            related,
+        )
+    };
+    let notes = finding.remarks.iter().map(|remark| at("note", &remark.message, remark.site(), Vec::new()));
+    let callers = finding.stack.iter().filter(|site| site.inst.is_some()).skip(1);
+    let related = notes.chain(callers.map(|&site| at("caller", "called from here", Some(site), Vec::new()))).collect();
+    at(finding.rule.map_or(kind, |rule| rule.name()), &finding.message, finding.site(), related)
+}
