@@ -9,7 +9,8 @@ use llvet_machine::Options;
 use serde_json::{Value, json};
 
 use crate::execution::console::{Keyboard, Repeatable};
-use crate::execution::narrator::{Narrator, spell};
+use crate::execution::narrator::Narrator;
+use crate::execution::stack::spell;
 use crate::execution::program::{Program, ProgramFlags};
 use crate::execution::settings::{Settings, parse_count};
 use crate::execution::{self, count};

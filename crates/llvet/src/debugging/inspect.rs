@@ -4,7 +4,8 @@ use llvet_ir::{DebugOperand, DebugRecordKind, Function, InstKind, Module, Type, 
 use llvet_machine::{Inspector, Pointer, Site};
 use llvet_semantics::{Byte, Note, Origin, Scalar, Value};
 
-use crate::execution::narrator::{Narrator, spell};
+use crate::execution::narrator::Narrator;
+use crate::execution::stack::spell;
 use crate::execution::values;
 
 const BYTES_PER_ROW: usize = 16;

@@ -6,6 +6,7 @@ pub mod narrator;
 pub mod program;
 pub mod settings;
 pub mod source_map;
+pub mod stack;
 pub mod values;
 pub mod watcher;
 

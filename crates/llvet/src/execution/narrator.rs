@@ -8,8 +8,8 @@ use llvet_machine::{Finding, Remark, Site};
 use llvet_semantics::Rule;
 use serde_json::{Value, json};
 
-use super::count;
 use super::source_map::{self, SourcePosition};
+use super::stack::{self, Frame, shortened};
 use crate::shell::diagnostic::{Detail, Diagnostic, Place, Severity};
 use crate::shell::{Shell, compile};
 
@@ -17,52 +17,12 @@ use crate::shell::{Shell, compile};
 const PATH_STEP: &str = "then it was ";
 /// The most calls listed under a finding, and under one of its remarks.
 const MOST_FRAMES: usize = 32;
-const MOST_REMARK_FRAMES: usize = 8;
+const MOST_REMARK_FRAMES: usize = 10;
 
 /// Words findings about one module.
 pub struct Narrator<'a> {
     pub shell: &'a mut Shell,
     pub module: &'a Module,
-}
-
-/// One call in a stack, which may have been inlined.
-#[derive(PartialEq)]
-struct Frame {
-    function: String,
-    source: Option<SourcePosition>,
-    /// `None` for a library function, which has no IR.
-    ir: Option<Place>,
-    is_inlined: bool,
-}
-
-impl Frame {
-    fn is_in_library(&self) -> bool {
-        self.source.as_ref().is_some_and(SourcePosition::is_in_library)
-    }
-
-    fn text(&self) -> String {
-        let inlined = if self.is_inlined { " (inlined)" } else { "" };
-        let source = self.source.as_ref().map(|source| spell(&source.place()));
-        let ir = self.ir.as_ref().map(|ir| format!("{}:{}", ir.file, ir.line));
-        let place = match (source, ir) {
-            (Some(source), Some(ir)) if !compile::is_generated(&ir) && !self.is_inlined => format!("{source} ({ir})"),
-            (Some(place), _) | (None, Some(place)) => place,
-            (None, None) => return self.function.clone(),
-        };
-        format!("{}{inlined} at {place}", shortened(&self.function))
-    }
-
-    fn json(&self) -> Value {
-        let mut object = self.ir.as_ref().map_or(json!({}), place_json);
-        object["function"] = self.function.as_str().into();
-        if let Some(source) = &self.source {
-            object["source"] = place_json(&source.place());
-        }
-        if self.is_inlined {
-            object["inlined"] = true.into();
-        }
-        object
-    }
 }
 
 impl Narrator<'_> {
@@ -87,7 +47,7 @@ impl Narrator<'_> {
         diagnostic.details.extend(match &frames[..] {
             [] => None,
             [only] => finding.stack[0].inst.map(|_| Detail::Note(format!("in {}", only.function))),
-            _ => Some(Detail::Note(stack_text(&frames, MOST_FRAMES, finding.omitted_frames))),
+            _ => Some(Detail::Note(stack::summary(&frames, MOST_FRAMES, finding.omitted_frames))),
         });
         let is_step = |remark: &Remark| remark.message.starts_with(PATH_STEP);
         for remarks in finding.remarks.chunk_by(|a, b| is_step(a) && is_step(b)) {
@@ -106,7 +66,7 @@ impl Narrator<'_> {
 
     /// The calls of `sites`, one a line.
     pub fn backtrace(&self, sites: &[Site], omitted: usize) -> String {
-        stack_text(&self.frames(sites), usize::MAX, omitted)
+        stack::whole(&self.frames(sites), omitted)
     }
 
     /// Where the user would look for the first of `sites`.
@@ -139,7 +99,7 @@ impl Narrator<'_> {
         diagnostic.details.push(Detail::Related(place, remark.message.clone()));
         diagnostic.details.extend(beneath);
         if frames.iter().filter(|frame| frame.ir.is_some()).count() > 1 {
-            diagnostic.details.push(Detail::Note(stack_text(&frames, MOST_REMARK_FRAMES, 0)));
+            diagnostic.details.push(Detail::Note(stack::summary(&frames, MOST_REMARK_FRAMES, 0)));
         }
     }
 
@@ -201,38 +161,4 @@ impl Narrator<'_> {
         };
         shortened(&code)
     }
-}
-
-/// Lists at most `most` calls. Recursion takes one line, and so does the library code that led to the program's own.
-fn stack_text(frames: &[Frame], most: usize, mut omitted: usize) -> String {
-    let own = frames.iter().rposition(|frame| frame.source.is_some() && !frame.is_in_library());
-    let starts_in_library = own.is_some_and(|own| frames[own + 1..].iter().filter(|it| it.is_in_library()).count() > 1);
-    let (frames, start_up) = frames.split_at(own.filter(|_| starts_in_library).map_or(frames.len(), |own| own + 1));
-    omitted += start_up.len();
-    let mut lines = vec!["call stack:".to_owned()];
-    for same in frames.chunk_by(|a, b| a == b) {
-        match same.len() {
-            _ if lines.len() > most => omitted += same.len(),
-            1 => lines.push(format!("  {}", same[0].text())),
-            times => lines.push(format!("  {} ({times} times)", same[0].text())),
-        }
-    }
-    lines.extend((omitted > 0).then(|| format!("  ... and {}", count(omitted, "outer call"))));
-    lines.join("\n")
-}
-
-/// A C++ name or a line of IR can fill a screen.
-fn shortened(text: &str) -> String {
-    const LONGEST: usize = 160;
-    if text.len() > LONGEST { format!("{}...", &text[..text.floor_char_boundary(LONGEST)]) } else { text.to_owned() }
-}
-
-/// `FILE:LINE:COL`, as far as they are known.
-pub fn spell(place: &Place) -> String {
-    let numbers = [place.line, place.column].into_iter().take_while(|&number| number != 0);
-    numbers.fold(place.file.clone(), |text, number| format!("{text}:{number}"))
-}
-
-fn place_json(place: &Place) -> Value {
-    json!({ "file": place.file, "line": place.line, "column": place.column })
 }
