@@ -119,6 +119,8 @@ impl Call<'_> {
     /// A descriptor argument, whose use is an effect on the world.
     pub(crate) fn descriptor(&mut self, index: usize) -> Result<i32, Stop> {
         self.guest.outside_effect()?;
+        // Other threads can observe it, so they may run next.
+        self.guest.offer_switch();
         self.int(index)
     }
 

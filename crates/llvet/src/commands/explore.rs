@@ -10,9 +10,9 @@ use serde_json::{Value, json};
 
 use crate::execution::console::{Keyboard, Repeatable};
 use crate::execution::narrator::Narrator;
-use crate::execution::stack::spell;
 use crate::execution::program::{Program, ProgramFlags};
 use crate::execution::settings::{Settings, parse_count};
+use crate::execution::stack::spell;
 use crate::execution::{self, count};
 use crate::exploring::replay::Replay;
 use crate::exploring::{Behaviour, Budget, Exploration, Search};

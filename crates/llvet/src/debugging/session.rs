@@ -15,8 +15,8 @@ use super::breakpoint;
 use super::command::{Command, HELP};
 use super::inspect::View;
 use crate::execution::narrator::Narrator;
-use crate::execution::stack::spell;
 use crate::execution::source_map;
+use crate::execution::stack::spell;
 use crate::shell::diagnostic::{Diagnostic, Place, Severity};
 use crate::shell::{interrupt, visible};
 

@@ -104,19 +104,20 @@ impl Write for Capture {
 /// Input that many runs read from its start. The source is read once, and only as far as some run asks.
 #[derive(Clone)]
 pub struct Repeatable {
-    shared: Rc<RefCell<(Box<dyn Read>, Vec<u8>)>>,
+    source: Rc<RefCell<Box<dyn Read>>>,
+    seen: Rc<RefCell<Vec<u8>>>,
     position: usize,
 }
 
 impl Repeatable {
     pub fn new(source: Box<dyn Read>) -> Self {
-        Self { shared: Rc::new(RefCell::new((source, Vec::new()))), position: 0 }
+        Self { source: Rc::new(RefCell::new(source)), seen: Rc::default(), position: 0 }
     }
 }
 
 impl Read for Repeatable {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let (source, seen) = &mut *self.shared.borrow_mut();
+        let (source, seen) = (&mut *self.source.borrow_mut(), &mut *self.seen.borrow_mut());
         if self.position == seen.len() && !buffer.is_empty() {
             match source.read(buffer)? {
                 // A terminal would wait again after its end.

@@ -65,17 +65,22 @@ impl Choices for Odometer {
 pub struct Sampler {
     seeded: Seeded,
     random: Xoshiro256PlusPlus,
+    /// Only one offer in this many may switch threads. Some orders need one thread to get far ahead of another.
+    patience: u32,
 }
 
 impl Sampler {
     pub fn new(seed: u64) -> Self {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        Self { seeded: Seeded::new(random.next_u64()), random }
+        Self { seeded: Seeded::new(random.next_u64()), patience: 1 << (random.next_u32() % 5), random }
     }
 }
 
 impl Choices for Sampler {
     fn choose(&mut self, choice: Choice, options: u64) -> u64 {
+        if choice == Choice::Schedule && !self.random.next_u32().is_multiple_of(self.patience) {
+            return 0;
+        }
         if choice != Choice::Freeze {
             return self.seeded.choose(choice, options);
         }

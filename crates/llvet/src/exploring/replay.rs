@@ -50,7 +50,7 @@ pub struct Replay {
 
 impl Replay {
     pub fn follower(&self) -> Follower<'_> {
-        Follower { ahead: &self.decisions, made: 0 }
+        Follower::new(&self.decisions)
     }
 
     pub fn write(&self, path: &Path) -> Result<(), Failure> {
@@ -125,7 +125,11 @@ pub struct Follower<'a> {
     made: u64,
 }
 
-impl Follower<'_> {
+impl<'a> Follower<'a> {
+    pub fn new(decisions: &'a [Decision]) -> Self {
+        Self { ahead: decisions, made: 0 }
+    }
+
     /// Whether the run offered every decision. After one that it does not offer, none is followed.
     pub fn has_arrived(&self) -> bool {
         self.ahead.is_empty()

@@ -5,11 +5,12 @@ use std::ops::ControlFlow;
 use std::time::{Duration, Instant};
 
 use llvet_host::Config;
-use llvet_machine::{Choices, Finding, Monitor, Options, Outcome, Run, Site};
+use llvet_machine::{Choices, EngineKind, Finding, Monitor, Options, Outcome, Run, Site};
 use llvet_semantics::{Choice, Rule};
 
+use super::addresses::AddressWatch;
 use super::choices::{Odometer, Recorder, Sampler};
-use super::replay::Decision;
+use super::replay::{Decision, Follower};
 use crate::execution::console::{Capture, Captured, Repeatable};
 use crate::execution::program::{self, Program};
 use crate::execution::{self, count};
@@ -184,7 +185,17 @@ impl<'a> Search<'a> {
             return Some("one behaviour came only from preempting a thread between its synchronising operations");
         }
         let varies = behaviours.iter().any(|behaviour| behaviour.placements != behaviours[0].placements);
-        varies.then_some("the behaviour depends on addresses, and only a few layouts are tried")
+        (varies || behaviours.iter().any(|behaviour| self.looks_at_addresses(behaviour)))
+            .then_some("the program looks at the addresses of objects, and only a few layouts are tried")
+    }
+
+    fn looks_at_addresses(&self, behaviour: &Behaviour) -> bool {
+        let module = &self.program.module;
+        let options = Options { engine: EngineKind::Reference, ..self.options.clone() };
+        let config = Config { stdin: Box::new(self.stdin.clone()), ..self.program.config(self.seed) };
+        let mut watch = AddressWatch::new(module);
+        program::execute(module, &options, config, &mut Follower::new(&behaviour.decisions), &mut watch);
+        watch.has_looked
     }
 }
 

@@ -118,6 +118,8 @@ fn whatever_leaves_behaviours_out_makes_the_search_a_sample() {
         (FOUR_WAYS.to_owned(), &["--max-runs", "10"][..], "--max-runs"),
         (main("call void @elsewhere()\nret i32 0"), &[], "to its end"),
         (main("%a = ptrtoint ptr @g to i32\n%b = lshr i32 %a, 10\nret i32 %b"), &[], "addresses"),
+        (main("%a = alloca i8\n%b = alloca i8\n%c = icmp ult ptr %a, %b\nret i32 0"), &[], "addresses"),
+        (main("%a = icmp eq i64 ptrtoint (ptr @g to i64), 64\nret i32 0"), &[], "addresses"),
         (main("%a = fadd fast float 1.0, 2.0\nret i32 0"), &[], "fast-math"),
         ([THREADS, &racer("own"), &racer("other")].concat(), &[], "data-race"),
     ] {
@@ -140,6 +142,34 @@ define i8 @f(i8 %x) {
     assert_eq!(explore(&scratch, &flags).report["rule"], "null-access");
     assert_eq!(explore(&scratch, &flags[..4]).ending(), (0, "exhaustive"));
     assert!(!scratch.path("a.replays/2.json").exists(), "the first search's file is stale");
+}
+
+#[test]
+fn distances_and_order_within_one_object_do_not_depend_on_the_layout() {
+    let text = "@g = global [4 x i8] zeroinitializer
+define i32 @main() {
+  %end = getelementptr i8, ptr @g, i64 4
+  %before = icmp ult ptr @g, %end
+  %high = ptrtoint ptr %end to i32
+  %size = sub i32 %high, ptrtoint (ptr @g to i32)
+  ret i32 %size
+}";
+    let run = explore(&Scratch::with(&[("a.ll", text)]), &[]);
+    assert_eq!((run.ending(), statuses(&run)), ((0, "exhaustive"), [4].into()));
+}
+
+#[test]
+fn the_output_of_threads_interleaves_in_every_way() {
+    let writer = |name: &str| {
+        let write = format!("  call i64 @write(i32 1, ptr @{name}.text, i64 1)\n");
+        format!(
+            "@{name}.text = constant i8 {}\ndefine ptr @{name}(ptr %p) {{\n{write}{write}  ret ptr null\n}}\n",
+            name.len() + 48
+        )
+    };
+    let text = [THREADS, "declare i64 @write(i32, ptr, i64)\n", &writer("own"), &writer("other")].concat();
+    let run = explore(&Scratch::with(&[("a.ll", &text)]), &[]);
+    assert_eq!((run.ending(), behaviours(&run).len()), ((0, "exhaustive"), 6), "{}", run.stdout);
 }
 
 #[test]
