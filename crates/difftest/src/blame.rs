@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::compiler::Compiled;
 use crate::trial::Step;
-use crate::{Compiler, Error, Fault, Program, Stage, Symptom, Trial, Verdict};
+use crate::{Compiler, Error, Fault, Limits, Program, Stage, Symptom, Trial, Verdict};
 
 /// The passes whose name in a pipeline is not the name of their class with hyphens, which older releases print.
 const PIPELINE_NAMES: [(&str, &str); 22] = [
@@ -53,8 +53,7 @@ impl fmt::Display for Blame {
 /// The guilty pass, unless the tool cannot skip passes, or the fault shows with all of them skipped.
 pub fn blame(trial: &Trial, fault: &Fault) -> Result<Option<Blame>, Error> {
     let Fault { compiler, input, difference, .. } = fault;
-    let (_, log) = up_to(compiler, -1).compile(&input.text, trial.limits)?;
-    let mut passes: Vec<_> = log.lines().filter_map(|line| bisect_line(line, compiler.stage)).collect();
+    let (mut passes, log) = passes(compiler, &input.text, trial.limits)?;
     if difference.symptom == Symptom::Crash {
         let last_started = passes.pop().filter(|_| compiler.stage == Stage::Opt);
         return Ok(last_started.or_else(|| log.lines().rev().find_map(stack_dump_line)));
@@ -105,6 +104,29 @@ pub(crate) fn isolate(trial: &Trial, fault: &Fault, blame: &Blame) -> Result<Opt
         }
     }
     Ok(None)
+}
+
+/// The runs of passes that can be skipped, in order, and all that the tool said.
+pub fn passes(compiler: &Compiler, text: &str, limits: Limits) -> Result<(Vec<Blame>, String), Error> {
+    let (_, log) = up_to(compiler, -1).compile(text, limits)?;
+    Ok((log.lines().filter_map(|line| bisect_line(line, compiler.stage)).collect(), log))
+}
+
+/// What the tool makes of `text`, with only its first `limit` passes if that is given. The inner error completes
+/// "the tool ...".
+pub fn output(
+    compiler: &Compiler,
+    text: &str,
+    limit: Option<usize>,
+    limits: Limits,
+) -> Result<Result<Vec<u8>, String>, Error> {
+    let limited = limit.map(|limit| up_to(compiler, limit as i64));
+    Ok(match limited.as_ref().unwrap_or(compiler).compile(text, limits)?.0 {
+        Compiled::Output(bytes) => Ok(bytes),
+        Compiled::Crash(how) => Err(format!("crashed: {how}")),
+        Compiled::Refusal(why) => Err(format!("refused the input: {why}")),
+        Compiled::NoAnswer(why) => Err(why),
+    })
 }
 
 fn up_to(compiler: &Compiler, limit: i64) -> Compiler {
