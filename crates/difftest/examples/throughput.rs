@@ -25,11 +25,13 @@ fn main() -> Result<()> {
     let count = |index: usize, default: u32| counts.get(index).map_or(Ok(default), |text| text.parse());
     let (ours, theirs) = (count(0, 400)?, count(1, 40)?);
     let folder = tempfile::tempdir()?;
-    let ours = rate("llvet fuzz, through opt -O2 and llc -O2", ours, || campaign(llvet, ours, folder.path()))?;
+    let testing =
+        rate("llvet fuzz --no-reduce", ours, || campaign(llvet, ours, "testing", &["--no-reduce"], folder.path()))?;
+    let whole = rate("llvet fuzz", ours, || campaign(llvet, ours, "whole", &[], folder.path()))?;
     let theirs = rate("Csmith, through clang -O2", theirs, || {
         (0..theirs).try_for_each(|seed| csmith(clang, seed, folder.path()))
     })?;
-    println!("ratio: {:.1}", ours / theirs);
+    println!("ratios: {:.1} for testing, {:.1} with reducing", testing / theirs, whole / theirs);
     Ok(())
 }
 
@@ -50,10 +52,13 @@ fn children_seconds() -> Result<f64> {
     Ok(ticks? / TICKS_PER_SECOND)
 }
 
-/// The time includes blaming and reducing whatever it finds.
-fn campaign(llvet: &str, programs: u32, folder: &Path) -> Result<()> {
+/// Each program goes through `opt -O2` and `llc -O2`.
+fn campaign(llvet: &str, programs: u32, name: &str, flags: &[&str], folder: &Path) -> Result<()> {
     let mut command = Command::new(llvet);
-    command.args(["fuzz", "--jobs", "1", "--seeds", &format!("0..{programs}"), "--out"]).arg(folder.join("campaign"));
+    command
+        .args(["fuzz", "--jobs", "1", "--seeds", &format!("0..{programs}"), "--out"])
+        .arg(folder.join(name))
+        .args(flags);
     match command.status()?.code() {
         Some(0 | 1) => Ok(()),
         _ => Err("the campaign failed".into()),

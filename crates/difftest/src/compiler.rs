@@ -132,7 +132,10 @@ impl Compiler {
         let log = scratch.message(&[finished.stdout, finished.stderr].concat());
         let compiled = match finished.end.through_script() {
             End::Exit(0) => match fs::read(output) {
-                Ok(bytes) if !bytes.is_empty() => Compiled::Output(bytes),
+                Ok(text) if !text.is_empty() && self.stage == Stage::Opt => {
+                    Compiled::Output(scratch.message(&text).into())
+                }
+                Ok(code) if !code.is_empty() => Compiled::Output(code),
                 _ => Compiled::NoAnswer("wrote no output".to_owned()),
             },
             end => failure(end, &log),
@@ -178,9 +181,14 @@ fn failure(end: End, log: &str) -> Compiled {
 }
 
 /// The function that a line of a stack dump names, unless it belongs to the printing of the dump.
-fn llvm_function(line: &str) -> Option<&str> {
-    let function = line[line.find(" llvm::")? + 1..].split(['(', '<']).next()?;
-    (line.contains(" 0x") && !function.starts_with("llvm::sys::")).then_some(function)
+fn llvm_function(line: &str) -> Option<String> {
+    // Older releases print "library(_ZN4llvm...+0x31)[address]", and newer ones "3 library address llvm::f(int) + 4".
+    let name = match line.split_once("(_Z") {
+        Some((_, rest)) => cpp_demangle::Symbol::new(format!("_Z{}", rest.split('+').next()?)).ok()?.to_string(),
+        None => line[line.find(" 0x")?..].split_once(" llvm::").map(|(_, rest)| format!("llvm::{rest}"))?,
+    };
+    let function = name.split(['(', '<']).next()?;
+    (!function.starts_with("llvm::sys::")).then(|| function.to_owned())
 }
 
 /// A message less what changes from input to input: numbers, addresses, names and the operands of a node.
@@ -217,6 +225,8 @@ mod tests {
             _ => "no answer".to_owned(),
         };
         let dump = "0 lib 0x1 llvm::sys::PrintStackTrace(int)\n1 libc 0x2\n2 lib 0x3 llvm::Value::get(int) + 4";
+        assert_eq!(judge(End::Signal(11), dump), "dies of signal 11 in llvm::Value::get");
+        let dump = "lib(_ZN4llvm3sys17RunSignalHandlersEv+0xee)[0x1]\nlib(_ZN4llvm5Value3getEi+0x4)[0x3]";
         assert_eq!(judge(End::Signal(11), dump), "dies of signal 11 in llvm::Value::get");
         let select = "LLVM ERROR: Cannot select: 0x55d0: v3i8 = abs 0x55e8, t4";
         assert_eq!(judge(End::Signal(6), select), "LLVM ERROR: Cannot select: _ _ = abs");

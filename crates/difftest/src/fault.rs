@@ -22,7 +22,7 @@ pub enum Verdict {
 }
 
 /// How a compiler's fault shows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Symptom {
     /// The output prints something else, or ends in another way.

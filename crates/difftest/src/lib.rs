@@ -6,6 +6,7 @@
 //!
 //! Call everything here on a thread with [`llvet_ir::STACK_SIZE`] of stack.
 
+mod batch;
 mod behaviour;
 pub mod blame;
 pub mod campaign;

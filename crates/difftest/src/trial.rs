@@ -79,7 +79,8 @@ impl Trial {
         let case = Case { trial: self, subject, input, compiler };
         Ok(match compiler.compile(&input.text, self.limits)? {
             (Compiled::Crash(signature), log) => {
-                let evidence = log.lines().take(30).flat_map(|line| [line, "\n"]).collect();
+                let evidence =
+                    log.lines().take(20).flat_map(|line| [&line[..line.floor_char_boundary(160)], "\n"]).collect();
                 case.fault(Difference { evidence, ..Difference::new(Symptom::Crash, signature) }, Certainty::Single)
             }
             (Compiled::Refusal(message), _) => undecided(format!("`{compiler}` refused its input: {message}")),

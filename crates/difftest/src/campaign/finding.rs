@@ -20,7 +20,7 @@ pub(super) const REPORT: &str = "report.md";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum State {
-    /// The campaign ended first. Resuming it goes on.
+    /// The campaign ended first, and resuming it goes on; or it was told not to reduce.
     Pending,
     /// It was like several before it, or would not reduce.
     Unreduced,
@@ -51,7 +51,7 @@ pub(super) struct Finding {
 }
 
 /// All that is known of a finding before it is reduced.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Kind {
     tool: String,
     pass: Option<String>,
@@ -121,9 +121,18 @@ impl Finding {
         Kind { tool: self.tool(), pass: self.pass.clone(), crash }
     }
 
-    /// Whether it belongs in the group of `other`. One that is not reduced fits any group of its kind.
+    /// Whether it belongs in the group of `other`. One that is not reduced fits any group of its kind, and `llc`
+    /// is not bisected until then.
     pub fn duplicates(&self, other: &Self) -> bool {
-        self.kind() == other.kind() && (!self.is_shrunk || self.operations == other.operations)
+        if self.version != other.version || self.pass.is_some() && self.pass != other.pass {
+            return false;
+        }
+        let is_unblamed = self.pass.is_none() && self.kind() == Kind { pass: None, ..other.kind() };
+        if self.is_shrunk {
+            self.kind() == other.kind() && self.operations == other.operations
+        } else {
+            self.kind() == other.kind() || is_unblamed && self.stage == Stage::Llc && self.symptom == other.symptom
+        }
     }
 
     pub fn title(&self) -> String {
@@ -145,15 +154,15 @@ impl Finding {
 pub(super) fn groups<'a>(findings: impl Iterator<Item = &'a Finding>) -> Vec<Vec<&'a Finding>> {
     let mut findings: Vec<_> = findings.collect();
     findings.sort_by_key(|finding| (!finding.is_shrunk, finding.instructions, finding.seed));
-    let mut kinds: BTreeMap<Kind, Vec<Vec<&Finding>>> = BTreeMap::new();
+    let mut groups: Vec<Vec<&Finding>> = Vec::new();
     for finding in findings {
-        let groups = kinds.entry(finding.kind()).or_default();
         match groups.iter_mut().filter(|group| finding.duplicates(group[0])).max_by_key(|group| group.len()) {
             Some(group) => group.push(finding),
             None => groups.push(vec![finding]),
         }
     }
-    kinds.into_values().flatten().collect()
+    groups.sort_by_cached_key(|group| (group[0].symptom == Symptom::Crash, group[0].tool(), group[0].pass.clone()));
+    groups
 }
 
 /// The operations of the input that the output has fewer of, counting one with other flags as another.
@@ -167,6 +176,11 @@ fn rewritten(fault: &Fault) -> Vec<String> {
     }
     let mut names: Vec<_> = surplus.into_iter().filter(|&(_, count)| count > 0).map(|((name, _), _)| name).collect();
     names.dedup();
+    // Memory mostly carries values to and from the operation that matters.
+    let is_plumbing = |name: &&str| matches!(*name, "alloca" | "load" | "store");
+    if !names.iter().all(is_plumbing) {
+        names.retain(|name| !is_plumbing(name));
+    }
     names.into_iter().map(str::to_owned).collect()
 }
 

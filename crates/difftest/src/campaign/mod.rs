@@ -3,7 +3,6 @@
 //! Workers take batches of seeds. A seed counts as tested only once its findings are on disk, so a campaign may be
 //! killed at any moment, and the same command takes it up again.
 
-mod batch;
 mod finding;
 mod folder;
 mod page;
@@ -40,6 +39,8 @@ pub struct Effort {
     pub seeds: Range<u64>,
     /// When to start no more programs.
     pub duration: Option<Duration>,
+    /// Whether findings are reduced, or only stored.
+    pub reduces: bool,
     /// The number of workers.
     pub jobs: usize,
 }
@@ -71,6 +72,7 @@ pub type Listener<'a> = dyn FnMut(Event) -> ControlFlow<()> + 'a;
 struct Campaign<'a> {
     plan: &'a Plan,
     trial: &'a Trial,
+    reduces: bool,
     deadline: Option<Instant>,
     is_stopped: AtomicBool,
     folder: Mutex<Folder>,
@@ -103,7 +105,7 @@ pub fn run(plan: &Plan, trial: &Trial, effort: &Effort, out: &Path, tell: &mut L
     folder.begin(plan.settings())?;
     let (folder, remaining) = (Mutex::new(folder), Mutex::new(effort.seeds.clone()));
     let (is_stopped, backoff) = Default::default();
-    let campaign = Campaign { plan, trial, deadline, is_stopped, folder, remaining, backoff };
+    let campaign = Campaign { plan, trial, reduces: effort.reduces, deadline, is_stopped, folder, remaining, backoff };
     let result = thread::scope(|scope| {
         let (events, received) = mpsc::channel();
         let start = |events| {

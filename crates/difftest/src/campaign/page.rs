@@ -4,7 +4,6 @@ use std::fmt::{self, Display};
 
 use super::finding::{Finding, ORIGINAL, REDUCED, REPORT, State};
 use super::folder::{FINDINGS, Folder, Progress, Summary};
-use crate::Symptom;
 
 const HEAD: &str = r#"<!DOCTYPE html>
 <html lang="en">
@@ -50,8 +49,7 @@ fn page(out: &mut fmt::Formatter<'_>, folder: &Folder) -> fmt::Result {
     let Summary { programs, undecided, findings, groups } = folder.summary();
     write!(out, "{HEAD}<p>Programs tested: <b>{programs}</b> ({undecided} undecided). ")?;
     writeln!(out, "Findings: <b>{findings}</b>. Groups of duplicates: <b>{groups}</b>.</p>")?;
-    let mut groups = folder.groups();
-    groups.sort_by_key(|group| group[0].symptom == Symptom::Crash);
+    let groups = folder.groups();
     if !groups.is_empty() {
         writeln!(out, "<table>\n<tr><th>Group<th class=number>Instructions<th class=number>Findings")?;
         for group in &groups {
@@ -99,8 +97,8 @@ fn links(finding: &Finding) -> impl Display {
     fmt::from_fn(move |out| {
         let state = match finding.state {
             State::Reduced => "",
-            State::Unreduced => ", not reduced",
-            State::Pending => ", still to be reduced",
+            State::Pending if finding.is_shrunk => ", partly reduced",
+            State::Pending | State::Unreduced => ", not reduced",
         };
         write!(out, "Seed {} with <code>{}</code>{state}:", finding.seed, Text(&finding.found_with))?;
         let files = [REPORT].into_iter().chain(finding.is_shrunk.then_some(REDUCED)).chain([ORIGINAL]);

@@ -10,12 +10,12 @@ use super::finding::{Finding, Kind, ORIGINAL, REDUCED, REPORT, State};
 use super::{Campaign, Event, lock, report};
 use crate::blame::{self, Blame};
 use crate::reduce::{self, Goal, Reduction};
-use crate::{Certainty, Error, Fault, Symptom};
+use crate::{Certainty, Error, Fault, Stage, Symptom};
 
 /// How long after the deadline a reduction that is under way may go on.
 const GRACE: Duration = Duration::from_secs(10);
-/// How many duplicates in a row are reduced before any of their kind is passed over.
-const PATIENCE: u32 = 2;
+/// Each duplicate in a row doubles the number of findings of its kind that are passed over, up to this many times.
+const LONGEST_STREAK: u32 = 6;
 /// How many reasons for having no verdict are shown.
 const MOST_REASONS: usize = 20;
 
@@ -32,20 +32,20 @@ pub(super) enum Triaged {
 #[derive(Default)]
 pub(super) struct Backoff {
     /// For each kind: how many reductions in a row gave a duplicate, and how many findings to pass over now.
-    kinds: FxHashMap<Kind, (u32, u32)>,
+    kinds: FxHashMap<(Kind, Symptom), (u32, u32)>,
     reasons: FxHashSet<String>,
 }
 
 impl Backoff {
-    fn passes_over(&mut self, kind: Kind) -> bool {
+    fn passes_over(&mut self, kind: (Kind, Symptom)) -> bool {
         let (_, skips) = self.kinds.entry(kind).or_default();
         std::mem::replace(skips, skips.saturating_sub(1)) > 0
     }
 
-    fn note_reduction(&mut self, kind: Kind, is_duplicate: bool) {
+    fn note_reduction(&mut self, kind: (Kind, Symptom), is_duplicate: bool) {
         let (streak, skips) = self.kinds.entry(kind).or_default();
         *streak = if is_duplicate { *streak + 1 } else { *streak / 2 };
-        *skips = streak.saturating_sub(PATIENCE);
+        *skips = (1 << (*streak).min(LONGEST_STREAK)) / 2;
     }
 
     /// Whether no reason that starts like this one has been shown.
@@ -76,9 +76,14 @@ pub(super) fn triage(
     if campaign.is_over(Duration::ZERO) {
         return Ok(Triaged::Interrupted);
     }
-    let blame = blame::blame(campaign.trial, fault)?;
+    if !campaign.reduces {
+        return Ok(fault.doubt().map_or(Triaged::Done, |doubt| Triaged::Undecided(doubt.to_owned())));
+    }
+    // Bisecting `llc` on a whole program is slow, and nearly always ends at instruction selection.
+    let is_telling = finding.stage == Stage::Opt || finding.symptom == Symptom::Crash;
+    let blame = if is_telling { blame::blame(campaign.trial, fault)? } else { None };
     finding.pass = blame.as_ref().map(|blame| blame.pass.clone());
-    let kind = finding.kind();
+    let kind = (finding.kind(), finding.symptom);
     let is_known_crash = finding.symptom == Symptom::Crash && lock(&campaign.folder).has_duplicate_of(&finding);
     let outcome = match is_known_crash || lock(&campaign.backoff).passes_over(kind.clone()) {
         true => Err("the difference is like others, and was not reduced to see whether it is a bug".to_owned()),

@@ -8,9 +8,12 @@ use llvet_ir::{Module, Release};
 
 use super::plan::Job;
 use super::triage::{self, Triaged};
-use super::{Campaign, Event, Source, batch, lock};
+use super::{Campaign, Event, Source, lock};
 use crate::trial::Step;
-use crate::{Error, Program, Verdict};
+use crate::{Error, Program, Verdict, batch};
+
+/// How many seeds make a batch. More would save little, and a batch that differs is tested again program by program.
+const BATCH_SIZE: u64 = 8;
 
 /// Tests batches until there are none left or the campaign is over.
 pub(super) fn work(campaign: &Campaign<'_>, events: &Sender<Event>) -> Result<(), Error> {
@@ -50,7 +53,7 @@ impl Worker<'_> {
 
     /// Csmith's programs are large enough by themselves, and some of them never end.
     fn batch_size(&self) -> u64 {
-        if matches!(self.campaign.plan.source, Source::Generator(_)) { batch::SIZE } else { 1 }
+        if matches!(self.campaign.plan.source, Source::Generator(_)) { BATCH_SIZE } else { 1 }
     }
 
     fn test_batch(&self, seeds: &[u64]) -> Result<(), Error> {
@@ -84,9 +87,10 @@ impl Worker<'_> {
         let modules = seeds.iter().map(make).collect::<Result<Vec<_>, Error>>()?;
         let jobs = plan.jobs(release, seeds[0] / self.batch_size());
         let mut is_open = vec![true; jobs.len()];
-        if let Ok(all @ [_, _, ..]) = modules.iter().cloned().collect::<Result<Vec<_>, _>>().as_deref() {
+        if modules.len() > 1 && modules.iter().all(Result::is_ok) {
             let together = surviving_panics(|| {
-                let Some(Ok(program)) = batch::join(all).map(|it| Program::print(&it, release)) else {
+                let Some(Ok(program)) = batch::join(modules.iter().flatten()).map(|it| Program::print(&it, release))
+                else {
                     return Ok(None);
                 };
                 Ok(self.run_jobs(&program, &jobs, &is_open)?.ok())

@@ -26,6 +26,11 @@ use self::profile::Profile;
 use crate::program::{self, instructions};
 use crate::{Compiler, Error, Fault, Program, Trial};
 
+/// In a program this small, few edits succeed together.
+const NEARLY_DONE: usize = 40;
+/// The most instructions in candidates that are tested as one: about as costly to compile as a tool is to start.
+const MOST_SCREENED: usize = 400;
+
 /// What every candidate must keep doing.
 #[derive(Clone, Debug)]
 pub struct Goal {
@@ -53,7 +58,7 @@ pub struct Reduced {
     pub program: Program,
     /// What the compilers do to it, if the goal names any.
     pub fault: Option<Fault>,
-    /// How many candidates were handed to a compiler or the test.
+    /// How many times the compilers or the test were run.
     pub tests: usize,
 }
 
@@ -70,8 +75,9 @@ pub fn reduce(trial: &Trial, module: &Module, goal: &Goal, watcher: &mut Watcher
         Ok(oracle) => oracle,
         Err(why) => return Ok(Reduction::NotInteresting(why)),
     };
-    let (working, tried) = (best.module.clone(), FxHashSet::default());
-    let mut reducer = Reducer { oracle, release: goal.release, best, working, tried, watcher, is_stopped: false };
+    let (working, release) = (best.module.clone(), goal.release);
+    let (rejected, rejections, is_stopped) = Default::default();
+    let mut reducer = Reducer { oracle, release, best, working, rejected, rejections, watcher, is_stopped };
     if reducer.remove_rewrite_flags()? {
         reducer.run_passes()?;
     }
@@ -90,6 +96,13 @@ fn cost(program: &Program) -> (usize, usize, usize) {
     (program.size() + 3 * bodies, uses, program.text.len())
 }
 
+struct Candidate {
+    program: Program,
+    /// The same with the ids of the module that was edited.
+    edited: Module,
+    hash: u64,
+}
+
 struct Reducer<'a, 'w> {
     oracle: Oracle<'a>,
     release: Release,
@@ -97,7 +110,9 @@ struct Reducer<'a, 'w> {
     /// `best` with the ids that the edits of the current pass refer to.
     working: Module,
     /// The hashes of the texts that were rejected.
-    tried: FxHashSet<u64>,
+    rejected: FxHashSet<u64>,
+    /// How many candidates have been rejected since one was last accepted.
+    rejections: usize,
     watcher: &'a mut Watcher<'w>,
     is_stopped: bool,
 }
@@ -133,34 +148,77 @@ impl Reducer<'_, '_> {
         let edits = (pass.list)(&self.working, &profile);
         match pass.trying {
             Trying::ByHalves => self.attempt_by_halves(&edits),
-            Trying::OneByOne => edits.chunks(1).try_for_each(|edit| self.attempt(edit).map(drop)),
+            Trying::OneByOne => self.attempt_each(&edits),
         }
     }
 
     fn attempt_by_halves(&mut self, edits: &[Edit]) -> Result<(), Error> {
-        let edits: Vec<_> = edits.iter().filter(|edit| edit.applies_to(&self.working)).cloned().collect();
-        if !self.is_stopped && !self.attempt(&edits)? && edits.len() > 1 {
-            // Later code goes first, since it takes with it the earlier code that only it used.
-            let (earlier, later) = edits.split_at(edits.len() / 2);
-            self.attempt_by_halves(later)?;
-            self.attempt_by_halves(earlier)?;
+        let mut edits: Vec<_> = edits.iter().filter(|edit| edit.applies_to(&self.working)).cloned().collect();
+        if self.is_stopped || self.attempt(&edits)? || edits.len() <= 1 {
+            return Ok(());
+        }
+        // Later code goes first, since it takes with it the earlier code that only it used.
+        if self.best.size() <= NEARLY_DONE {
+            edits.reverse();
+            return self.attempt_each(&edits);
+        }
+        let (earlier, later) = edits.split_at(edits.len() / 2);
+        self.attempt_by_halves(later)?;
+        self.attempt_by_halves(earlier)
+    }
+
+    /// Tries each edit alone. While they keep failing, ever more of their candidates are ruled out by one test.
+    fn attempt_each(&mut self, edits: &[Edit]) -> Result<(), Error> {
+        let mut next = 0;
+        while next < edits.len() {
+            let wanted = self.rejections.min(MOST_SCREENED / self.best.size().max(1)).max(1);
+            let prepared = (next..edits.len()).filter_map(|index| Some((index, self.prepare(&edits[index..=index])?)));
+            let group: Vec<_> = prepared.take(wanted).collect();
+            let end = group.get(wanted - 1).map_or(edits.len(), |(index, _)| index + 1);
+            next = self.accept_first(group)?.map_or(end, |index| index + 1);
         }
         Ok(())
     }
 
+    /// Takes the first candidate of `group` that meets the goal, and gives its number.
+    fn accept_first(&mut self, mut group: Vec<(usize, Candidate)>) -> Result<Option<usize>, Error> {
+        if group.len() <= 1 {
+            let Some((index, candidate)) = group.pop() else { return Ok(None) };
+            return Ok(self.judge(candidate)?.then_some(index));
+        }
+        if self.oracle.rules_out(&self.best, group.iter().map(|(_, candidate)| &candidate.program))? {
+            self.rejections += group.len();
+            self.rejected.extend(group.iter().map(|(_, candidate)| candidate.hash));
+            return Ok(None);
+        }
+        let later = group.split_off(group.len() / 2);
+        self.accept_first(group)?.map_or_else(|| self.accept_first(later), |index| Ok(Some(index)))
+    }
+
     fn attempt(&mut self, edits: &[Edit]) -> Result<bool, Error> {
+        self.prepare(edits).map_or(Ok(false), |candidate| self.judge(candidate))
+    }
+
+    /// The program with `edits`, if it is worth a test.
+    fn prepare(&mut self, edits: &[Edit]) -> Option<Candidate> {
         self.is_stopped = self.is_stopped || (self.watcher)(&self.best).is_break();
         if self.is_stopped || !edits.iter().any(|edit| edit.applies_to(&self.working)) {
-            return Ok(false);
+            return None;
         }
         let edited = edit::apply(&self.working, edits);
-        let Ok(candidate) = program::require_valid(&edited).and_then(|()| Program::print(&edited, self.release)) else {
-            return Ok(false);
-        };
-        let is_new = cost(&candidate) < cost(&self.best) && self.tried.insert(FxBuildHasher.hash_one(&candidate.text));
-        let is_accepted = is_new && self.oracle.accepts(&candidate)?;
+        let program = program::require_valid(&edited).and_then(|()| Program::print(&edited, self.release)).ok()?;
+        let hash = FxBuildHasher.hash_one(&program.text);
+        let is_new = cost(&program) < cost(&self.best) && !self.rejected.contains(&hash);
+        (is_new && self.oracle.runs_cleanly(&program)).then_some(Candidate { program, edited, hash })
+    }
+
+    fn judge(&mut self, Candidate { program, edited, hash }: Candidate) -> Result<bool, Error> {
+        let is_accepted = self.oracle.accepts(&program)?;
         if is_accepted {
-            (self.best, self.working) = (candidate, edited);
+            (self.best, self.working, self.rejections) = (program, edited, 0);
+        } else {
+            self.rejections += 1;
+            self.rejected.insert(hash);
         }
         Ok(is_accepted)
     }

@@ -5,9 +5,10 @@ use std::ffi::OsString;
 use llvet_machine::Outcome;
 
 use super::Goal;
+use crate::behaviour::Observation;
 use crate::child::{self, Scratch};
 use crate::trial::Subject;
-use crate::{Error, Fault, Program, Symptom, Trial, Verdict, latitude};
+use crate::{Error, Fault, Program, Symptom, Trial, Verdict, batch, latitude};
 
 pub(super) struct Oracle<'a> {
     /// The user's conditions, with a limit on steps that soon stops a candidate that no longer ends.
@@ -20,6 +21,7 @@ pub(super) struct Oracle<'a> {
     runs: bool,
     is_quiet: bool,
     is_steady: bool,
+    shows_in_batch: Option<bool>,
 }
 
 impl<'a> Oracle<'a> {
@@ -28,7 +30,8 @@ impl<'a> Oracle<'a> {
         let subject = trial.subject(program);
         let run = &subject.observation.run;
         let (runs, is_quiet) = (subject.observation.behaviour.is_some(), run.warnings.is_empty());
-        let mut oracle = Self { trial: *trial, goal, fault: None, tests: 1, runs, is_quiet, is_steady: false };
+        let mut oracle =
+            Self { trial: *trial, goal, fault: None, tests: 1, runs, is_quiet, is_steady: false, shows_in_batch: None };
         if !goal.compilers.is_empty() {
             oracle.fault = match trial.check_subject(&subject, &goal.compilers)? {
                 Verdict::Differs(fault) => Some(*fault),
@@ -51,13 +54,41 @@ impl<'a> Oracle<'a> {
         Ok(Ok(oracle))
     }
 
-    /// Whether `candidate` meets the goal, in which case it becomes the one to beat.
+    /// Whether `candidate` is as well defined as the first program was.
+    pub fn runs_cleanly(&self, candidate: &Program) -> bool {
+        !self.runs || {
+            let Observation { run, behaviour } = self.trial.subject(candidate).observation;
+            behaviour.is_some() && (!self.is_quiet || run.warnings.is_empty())
+        }
+    }
+
+    /// Whether one test of all `candidates` together shows that none has the fault. A mistake here only costs some
+    /// reduction, and `best` tells whether the fault shows at all in a part of a larger program.
+    pub fn rules_out<'p>(
+        &mut self,
+        best: &Program,
+        candidates: impl Iterator<Item = &'p Program>,
+    ) -> Result<bool, Error> {
+        if self.shows_in_batch.is_none() {
+            self.shows_in_batch = Some(self.runs && self.fault.is_some() && !self.agree_together([best, best])?);
+        }
+        Ok(self.shows_in_batch == Some(true) && self.agree_together(candidates)?)
+    }
+
+    fn agree_together<'p>(&mut self, programs: impl IntoIterator<Item = &'p Program>) -> Result<bool, Error> {
+        let modules: Vec<_> = programs.into_iter().map(|program| &program.module).collect();
+        let mut trial = self.trial;
+        trial.limits.steps = trial.limits.steps.saturating_mul(modules.len() as u64);
+        let Some(Ok(program)) = batch::join(modules).map(|it| Program::print(&it, self.goal.release)) else {
+            return Ok(false);
+        };
+        self.tests += 1;
+        Ok(matches!(trial.check(&program, &self.goal.compilers)?, Verdict::Agrees))
+    }
+
+    /// Whether `candidate`, which runs cleanly, meets the goal, in which case it becomes the one to beat.
     pub fn accepts(&mut self, candidate: &Program) -> Result<bool, Error> {
         let subject = self.trial.subject(candidate);
-        let observation = &subject.observation;
-        if self.runs && (observation.behaviour.is_none() || self.is_quiet && !observation.run.warnings.is_empty()) {
-            return Ok(false);
-        }
         self.tests += 1;
         let fault = match &self.fault {
             None => None,

@@ -62,6 +62,9 @@ pub struct Args {
     /// Take the programs from Csmith, through clang
     #[arg(long, conflicts_with_all = ["size", "with", "without"])]
     csmith: bool,
+    /// Store findings as they are, without blaming or reducing them
+    #[arg(long)]
+    no_reduce: bool,
     /// Test nothing: add the findings and the progress of these campaigns to the folder
     #[arg(long, value_name = "DIR", num_args = 1..)]
     #[arg(conflicts_with_all = ["opt", "llc", "single_passes", "seconds", "seeds", "size", "with", "without", "csmith"])]
@@ -104,6 +107,7 @@ fn test(args: &Args, shell: &mut Shell) -> Result<Summary, Failure> {
     let effort = Effort {
         seeds: args.seeds.clone(),
         duration: args.seconds.map(Duration::from_secs),
+        reduces: !args.no_reduce,
         jobs: args.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),
     };
     let mut progress = Progress::start();

@@ -4,16 +4,19 @@ use std::fmt::Write;
 
 use llvet_ir::{FileId, Module, Name};
 
-/// How many seeds make a batch. More would save little, and a batch that differs is tested again program by program.
-pub(super) const SIZE: u64 = 8;
+const ENDINGS: [&str; 6] = ["exit", "_exit", "_Exit", "abort", "__assert_fail", "llvm.trap"];
 
 /// One program whose `main` runs each of `modules` in turn and returns the sum of their statuses.
 ///
-/// Each must return from a `main` that takes no arguments, and define nothing that another needs.
-pub(super) fn join(modules: &[Module]) -> Option<Module> {
+/// There is none if a `main` takes arguments, or might end the process and so keep the later ones from running.
+pub(crate) fn join<'a>(modules: impl IntoIterator<Item = &'a Module>) -> Option<Module> {
     let (mut declarations, mut calls) = (String::new(), "  %sum0 = add i32 0, 0\n".to_owned());
-    let mut renamed = modules.to_vec();
+    let mut renamed: Vec<_> = modules.into_iter().cloned().collect();
     for (index, module) in renamed.iter_mut().enumerate() {
+        let main = module.function(module.find_global("main")?)?;
+        if !main.params.is_empty() || ENDINGS.iter().any(|name| module.find_global(name).is_some()) {
+            return None;
+        }
         for global in module.globals.ids().to_vec() {
             let is_own = !module[global].is_declaration() && !module.is_intrinsic(global);
             if is_own && matches!(module[global].name, Name::Text(_)) {
@@ -25,7 +28,7 @@ pub(super) fn join(modules: &[Module]) -> Option<Module> {
         let _ = writeln!(calls, "  %status{index} = call i32 @p{index}.main() noinline");
         let _ = writeln!(calls, "  %sum{} = add i32 %sum{index}, %status{index}", index + 1);
     }
-    let driver = format!("{declarations}define i32 @main() {{\n{calls}  ret i32 %sum{}\n}}\n", modules.len());
+    let driver = format!("{declarations}define i32 @main() {{\n{calls}  ret i32 %sum{}\n}}\n", renamed.len());
     renamed.push(llvet_ir::parse(&driver, FileId(0)).ok()?);
     llvet_ir::link(renamed).ok()
 }
