@@ -7,6 +7,7 @@ mod abi;
 mod category;
 mod charconv;
 mod classes;
+mod constants;
 mod errors;
 mod exception;
 pub(crate) mod guard;
@@ -15,6 +16,7 @@ pub(crate) mod heap;
 mod list;
 mod locale;
 mod names;
+mod resource;
 mod rtti;
 mod stream;
 mod string;
@@ -70,8 +72,10 @@ pub(crate) fn variable(c: &mut Call<'_>, name: &str) -> Result<Option<Pointer>, 
     } else if !name.starts_with("_Z") || !c.has_x86_64_layout() {
         return Ok(None);
     }
-    match classes::variable(c, name)? {
-        Some(pointer) => Ok(Some(pointer)),
-        None => stream::standard::variable(c, name),
+    for find in [classes::variable, constants::variable, stream::standard::variable] {
+        if let Some(pointer) = find(c, name)? {
+            return Ok(Some(pointer));
+        }
     }
+    Ok(None)
 }

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use llvet_machine::HostFunction;
 use rustc_hash::FxHashMap;
 
-use super::{category, charconv, classes, errors, exception, hash, list, locale, rtti, stream, string, thread, tree};
+use super::{category, charconv, classes, errors, exception, hash, list, locale, resource, rtti, stream, string, thread, tree};
 use crate::table::{Function, Table};
 
 /// Member functions that the listed classes share, both mangled and separated by spaces. With no class, the names are
@@ -22,6 +22,7 @@ const TABLES: &[&[Members]] = &[
     hash::FUNCTIONS,
     list::FUNCTIONS,
     locale::FUNCTIONS,
+    resource::FUNCTIONS,
     rtti::FUNCTIONS,
     stream::buffer::FUNCTIONS,
     stream::file_buffer::FUNCTIONS,
@@ -33,6 +34,7 @@ const TABLES: &[&[Members]] = &[
     stream::parse::FUNCTIONS,
     stream::standard::FUNCTIONS,
     stream::string_buffer::FUNCTIONS,
+    stream::time::FUNCTIONS,
     string::access::FUNCTIONS,
     string::edit::FUNCTIONS,
     string::search::FUNCTIONS,

@@ -5,11 +5,13 @@
 #include <list>
 #include <map>
 #include <memory>
+#include <memory_resource>
 #include <set>
 #include <stdexcept>
 #include <string>
 #include <unordered_map>
 #include <unordered_set>
+#include <vector>
 
 #ifdef COUNT_BLOCKS
 static struct Blocks { long live; ~Blocks() { printf("%ld blocks are left\n", live); } } blocks;
@@ -141,4 +143,29 @@ void conversions() {
     }
 }
 
-int main() { strings(); trees(); lists(); tables(); conversions(); }
+struct Watched : std::pmr::memory_resource {
+  void *do_allocate(size_t size, size_t alignment) override {
+    printf("+%zu/%zu ", size, alignment);
+    return std::pmr::get_default_resource()->allocate(size, alignment);
+  }
+  void do_deallocate(void *block, size_t size, size_t alignment) override {
+    printf("-%zu/%zu ", size, alignment);
+    std::pmr::new_delete_resource()->deallocate(block, size, alignment);
+  }
+  bool do_is_equal(const memory_resource &) const noexcept override { return false; }
+};
+
+void resources() {
+  Watched watched;
+  alignas(8) char start[100];
+  std::pmr::monotonic_buffer_resource arena(start, sizeof start, &watched);
+  std::pmr::vector<std::pmr::string> texts(&arena);
+  for (int round = 0; round < 40; round++) texts.emplace_back(round, 'x');
+  (void)arena.allocate(5000, 256);
+  try { (void)std::pmr::null_memory_resource()->allocate(1); } catch (const std::bad_alloc &e) { puts(e.what()); }
+}
+
+int main() {
+  strings(); trees(); lists(); tables(); conversions(); resources();
+  printf("%zu\n", std::min(string::npos, string().find('x')));
+}

@@ -29,6 +29,8 @@ void formats() {
   cout.copyfmt(saved);
   cout << setbase(16) << 255 << setbase(10) << setiosflags(ios::showpos) << 1 << resetiosflags(ios::showpos) << 1;
   cout << quoted("a \"b\"") << cout.fill() << cout.precision() << flush << '\n';
+  time_t moment = 1000000000;
+  cout << put_time(gmtime(&moment), "%F %T, 100%%: %c") << '\n';
 }
 
 template <class T> void parse(ios::fmtflags flags, initializer_list<const char *> texts) {
@@ -113,6 +115,10 @@ void strings() {
   cout << moved.str();
   moved.str("");
   cout << moved.tellp() << moved.str().size() << '\n';
+  stringbuf first("a first text, which is long"), second("short");
+  first.sputn("A", 1), first.sbumpc(), first.swap(second), second.sputc('_');
+  stringbuf third(std::move(second));
+  cout << first.str() << third.str() << char(third.sgetc()) << '\n';
   in.exceptions(ios::failbit);
   try { in >> sum; } catch (const ios::failure &e) { cout << e.what() << ' ' << e.code() << '\n'; }
   unique_ptr<ostream> owned = make_unique<stringstream>();
@@ -126,7 +132,7 @@ void files() {
   fstream file(name);
   for (int round = 0; round < 200; round++) poke(file);
   file.close();
-  ofstream more(name, ios::app);
+  ofstream more = std::move(*make_unique<ofstream>(name, ios::app));
   for (int round = 0; round < 3000; round++) more << round << '\n';
   ofstream moved = std::move(more);
   moved.close();
@@ -192,6 +198,7 @@ int main() {
   getline(cin, word);
   getline(cin, rest, '\0');
   cout << word << rest << cin.rdstate() << endl;
+  static struct Last { ~Last() { cout << "and after it\n"; } } last;
   ios::sync_with_stdio(false);
   cout << "buffered until the end\n";
 }

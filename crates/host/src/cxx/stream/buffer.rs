@@ -88,7 +88,7 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
             c.swap_bytes(this.offset(WORD), other.offset(WORD), LOCALE - WORD)?;
             c.give(())
         }),
-        ("D1Ev 5imbueERKSt6locale", nothing),
+        ("D1Ev", nothing),
         ("6getlocEv", locale::give_classic),
         ("8pubimbueERKSt6locale", |c| {
             let (old, buffer, new) = (c.pointer(0)?, Buffer::argument(c, 1)?, c.pointer(2)?);
@@ -144,6 +144,11 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
                 give_character(c, Some(byte))
             })
         }),
+    ],
+),
+// A file buffer overrides these to no other effect.
+("{streambuf} {filebuf}", &[
+("5imbueERKSt6locale", nothing),
         ("6xsgetnEPcl", |c| {
             let (buffer, to, count) = (Buffer::argument(c, 0)?, c.pointer(1)?, c.long(2)?);
             read(c, buffer, Area::new(to, 0, count.max(0) as u64))
@@ -185,9 +190,10 @@ impl Buffer {
         c.store_pointer(field, next.offset(count as u64))
     }
 
-    /// Whether a virtual function is this one of the library's.
-    pub(super) fn uses(self, c: &mut Call<'_>, function: Virtual, name: &str) -> Result<bool, Stop> {
-        Ok(c.virtual_function(self.this, function as u64)?.address == c.library_function(name)?.address)
+    /// Whether `xsputn` is the library's, which only fills the put area while that has room.
+    pub(super) fn writes_by_default(self, c: &mut Call<'_>) -> Result<bool, Stop> {
+        let own = c.virtual_function(self.this, Virtual::Write as u64)?.address;
+        Ok(own == c.library_function("_ZN{streambuf}6xsputnEPKcl")?.address || own == c.library_function("_ZN{filebuf}6xsputnEPKcl")?.address)
     }
 
     /// Calls a virtual function, and goes on with the integer or position that it returns.

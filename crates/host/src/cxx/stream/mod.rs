@@ -15,6 +15,7 @@ pub(super) mod parse;
 mod scan;
 pub(super) mod standard;
 pub(super) mod string_buffer;
+pub(super) mod time;
 
 use llvet_machine::{Kind, Pointer};
 use llvet_semantics::{Stop, Value};

@@ -162,7 +162,7 @@ impl Stream {
 fn write_directly(c: &mut Call<'_>, buffer: Buffer, source: Source) -> Result<Option<bool>, Failure> {
     let area = buffer.area(c, Side::Put)?;
     let is_singly = matches!(source, Source::Repeated(..));
-    if source.length() <= area.left() && (is_singly || buffer.uses(c, Virtual::Write, "_ZN{streambuf}6xsputnEPKcl")?) {
+    if source.length() <= area.left() && (is_singly || buffer.writes_by_default(c)?) {
         if source.length() > 0 {
             source.write(c, area.next)?;
             buffer.advance(c, Side::Put, source.length() as i64)?;

@@ -11,7 +11,8 @@ use super::layout::{INPUT, OUTPUT};
 use super::object::Object;
 use super::{IN, OUT, Stream};
 use crate::call::{Call, Failure, Outcome};
-use crate::cxx::abi::address;
+use crate::cxx::abi::{address, nothing};
+use crate::cxx::exception;
 use crate::cxx::names::Members;
 use crate::cxx::string::Source;
 use crate::fs::descriptor::seek_from;
@@ -20,6 +21,7 @@ use crate::stdio::StreamId;
 /// The streams, each with its descriptor.
 const STREAMS: [(&str, usize); 4] = [("_ZSt3cin", 0), ("_ZSt4cout", 1), ("_ZSt4cerr", 2), ("_ZSt4clog", 2)];
 const FILES: [StreamId; 3] = [StreamId::STDIN, StreamId::STDOUT, StreamId::STDERR];
+const FLUSH_AT_EXIT: &str = "_ZNSt8ios_base4Init8_S_flushEv";
 /// The most fill that is written in one go.
 const MAX_FILL: u64 = 1 << 16;
 
@@ -31,26 +33,12 @@ pub(in crate::cxx) struct Standard {
     buffers: Vec<Pointer>,
     /// What `unget` would put back.
     last_read: Option<u8>,
-    /// The live `ios_base::Init` objects.
-    users: u64,
     is_detached: bool,
 }
 
 pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
-    (
-        "St8ios_base4Init",
-        &[
-            ("C1Ev", |c| {
-                c.system.cxx.streams.users += 1;
-                c.give(())
-            }),
-            ("D1Ev", |c| {
-                let standard = &mut c.system.cxx.streams;
-                standard.users = standard.users.saturating_sub(1);
-                if standard.users == 0 { flush_from(c, 1) } else { c.give(()) }
-            }),
-        ],
-    ),
+    ("St8ios_base4Init", &[("C1Ev D1Ev", nothing)]),
+    ("", &[(FLUSH_AT_EXIT, |c| flush_from(c, 1))]),
     ("St8ios_base", &[("15sync_with_stdioEb", detach)]),
     (
         "{stdiobuf}",
@@ -122,6 +110,9 @@ fn create(c: &mut Call<'_>) -> Result<(), Stop> {
     c.store_pointer(errors.ios.0.offset(ios::TIE), output.this)?;
     errors.ios.change_flags(c, 0, Flags::UNIT_BUFFER)?;
     c.system.cxx.streams.streams = streams.iter().map(|stream| stream.this).collect();
+    // The first handler to be registered runs last, after every static object's destructor.
+    let flush = c.library_function(FLUSH_AT_EXIT)?;
+    c.system.process.at_exit(flush, Pointer::NULL);
     Ok(())
 }
 
@@ -130,7 +121,7 @@ fn flush_from(c: &mut Call<'_>, index: usize) -> Outcome {
     let flush = c.library_function("_ZNSo5flushEv")?;
     c.try_call(flush, vec![address(stream)], move |c, result| match result {
         Ok(_) => flush_from(c, index + 1),
-        Err(thrown) => crate::cxx::exception::swallow(c, thrown, |c| c.give(())),
+        Err(thrown) => exception::swallow(c, thrown, |c| c.give(())),
     })
 }
 

@@ -44,6 +44,16 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
             }
             c.give_this()
         }),
+        // Inlined code moves a buffer with these three.
+        ("14__xfer_bufptrsC1ERKS4_PS4_ 14__xfer_bufptrsC2ERKS4_PS4_", save_areas),
+        ("14__xfer_bufptrsD1Ev 14__xfer_bufptrsD2Ev", restore_areas),
+        ("C1EOS4_ONS4_14__xfer_bufptrsE", |c| {
+            let (buffer, other) = (StringBuffer::argument(c, 0)?, StringBuffer::argument(c, 1)?);
+            let (mode, text) = (other.mode(c)?, other.text(c)?);
+            buffer.construct(c, mode)?;
+            Text::construct_from(c, buffer.string(), text)?;
+            c.give(())
+        }),
         ("17_M_stringbuf_initE{mode}", |c| {
             let (buffer, mode) = (StringBuffer::argument(c, 0)?, c.int(1)?);
             c.store_int(buffer.0.this.offset(MODE), mode)?;
@@ -240,6 +250,38 @@ impl StringBuffer {
     fn readable(self, c: &mut Call<'_>) -> Result<Option<Area>, Stop> {
         (self.mode(c)? & IN != 0).then(|| self.catch_up(c)).transpose()
     }
+}
+
+/// Notes a buffer that is to take over another's string, and that one's areas: for each three offsets, or -1 for none.
+/// The put area's second offset counts from its first.
+fn save_areas(c: &mut Call<'_>) -> Outcome {
+    let (record, from, to) = (c.pointer(0)?, StringBuffer::argument(c, 1)?, c.pointer(2)?);
+    from.settle(c)?;
+    let (data, mut words) = (from.text(c)?.data, vec![to]);
+    for side in [Side::Get, Side::Put] {
+        let area = from.0.area(c, side)?;
+        let base = if let Side::Put = side { area.start } else { data };
+        let offsets = [distance(data, area.start), distance(base, area.next), distance(data, area.end)];
+        words.extend(if area.start.is_null() { [u64::MAX; 3] } else { offsets }.map(Pointer::from_address));
+    }
+    c.store_pointers(record, &words)?;
+    c.give(())
+}
+
+fn restore_areas(c: &mut Call<'_>) -> Outcome {
+    let record = c.pointer(0)?;
+    let buffer = StringBuffer(Buffer::at(c.load_pointer(record)?));
+    let data = buffer.text(c)?.data;
+    // The offsets lie where a buffer has its pointers.
+    for side in [Side::Get, Side::Put] {
+        let Area { start, next, end } = Buffer::at(record).area(c, side)?;
+        if start.address != u64::MAX {
+            let [start, end] = [start, end].map(|offset| data.offset(offset.address));
+            let next = if let Side::Put = side { start } else { data }.offset(next.address);
+            buffer.0.set_area(c, side, Area { start, next, end })?;
+        }
+    }
+    c.give(())
 }
 
 fn overflow(c: &mut Call<'_>) -> Outcome {

@@ -81,6 +81,13 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                 c.give(())
             }),
             ("9_M_mutateEmmPKcm", reallocate_around),
+            // Later releases call this for a source that lies in the string.
+            ("15_M_replace_coldEPcmPKcmm", |c| {
+                let mut text = Text::argument(c, 0)?;
+                let (span, source) = ((distance(text.data, c.pointer(1)?), c.size(2)?), Source::counted(c, 3)?);
+                text.splice(c, span, source)?;
+                c.give(())
+            }),
         ],
     ),
     (

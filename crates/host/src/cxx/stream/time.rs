@@ -1,0 +1,49 @@
+//! The facet `time_put`, as far as `std::put_time` uses it.
+
+use llvet_machine::Pointer;
+
+use super::buffer::{Buffer, Virtual};
+use crate::call::{Call, Outcome};
+use crate::cxx::abi::{address, give_two, long};
+use crate::cxx::names::Members;
+use crate::cxx::string::Source;
+
+/// No conversion without a width makes more characters than this for each of its own.
+const GROWTH: u64 = 32;
+
+pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
+    (
+        "",
+        &[("_ZSt9use_facetISt8time_putIcSt19ostreambuf_iterator{char}EERKT_RKSt6locale", |c| {
+            let facet = c.variable("std::time_put<char>", 16, |_, _| Ok(()))?;
+            c.give(facet)
+        })],
+    ),
+    ("St8time_putIcSt19ostreambuf_iterator{char}E", &[("3putES3_RSt8ios_basecPK2tmPKcSB_", put)]),
+];
+
+/// An `ostreambuf_iterator` travels as its buffer and whether it has failed.
+fn put(c: &mut Call<'_>) -> Outcome {
+    let (buffer, has_failed, date) = (Buffer::argument(c, 1)?, c.character(2)? != 0, c.pointer(5)?);
+    let pattern = Source::range(c, 6)?.inspect(c)?;
+    if has_failed || pattern.is_empty() {
+        return give_two(address(buffer.this), long(has_failed.into()));
+    } else if pattern.windows(2).any(|pair| pair[0] == b'%' && !pair[1].is_ascii_alphabetic() && pair[1] != b'%') {
+        return Err(c.unsupported(format_args!("with a flag or width in its format")).into());
+    }
+    let room = GROWTH * pattern.len() as u64;
+    let text = c.private_block(room + pattern.len() as u64 + 1)?;
+    c.write_text(text.offset(room), &pattern)?;
+    let args = vec![address(text), long(room as i64), address(text.offset(room)), address(date)];
+    c.call_library("strftime", args, move |c, length| {
+        let length = c.returned_integer(&length)?;
+        send(c, buffer, text, length)
+    })
+}
+
+fn send(c: &mut Call<'_>, buffer: Buffer, text: Pointer, length: i64) -> Outcome {
+    buffer.call(c, Virtual::Write, vec![address(text), long(length)], move |c, written| {
+        c.free_private_block(text)?;
+        give_two(address(buffer.this), long((written != length).into()))
+    })
+}
