@@ -154,10 +154,7 @@ impl<E: Engine> Driver<'_, E> {
                 return self.unwind(exception);
             }
             Reply::LongJump { target, value } => machine.long_jump(target, value)?,
-            Reply::EndThread => {
-                machine.require_no_cleanups()?;
-                machine.end_thread()?;
-            }
+            Reply::EndThread => machine.end_thread()?,
             Reply::Exit(status) => {
                 machine.check_steps()?;
                 return Err(machine.end(Outcome::Exit(status)));

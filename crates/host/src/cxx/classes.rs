@@ -57,8 +57,17 @@ const CLASSES: &[(&str, &str, &str)] = &[
         "St6locale5facet",
         "D1Ev D0Ev 16do_decimal_pointEv 16do_thousands_sepEv 11do_groupingEv 11do_truenameEv 12do_falsenameEv",
     ),
-    ("St3pmr15memory_resource", "", "D1Ev D0Ev 11do_allocateEmm 13do_deallocateEPvmm 11do_is_equalERKNS_15memory_resourceE"),
-    ("St3pmr21__new_delete_resource St3pmr15__null_resource St3pmr25monotonic_buffer_resource", "St3pmr15memory_resource", ""),
+    (
+        "St3pmr15memory_resource",
+        "",
+        "D1Ev D0Ev 11do_allocateEmm 13do_deallocateEPvmm 11do_is_equalERKNS_15memory_resourceE",
+    ),
+    (
+        "St3pmr21__new_delete_resource St3pmr15__null_resource St3pmr25monotonic_buffer_resource",
+        "St3pmr15memory_resource",
+        "",
+    ),
+    ("{time_put}", "St6locale5facet", "D1Ev D0Ev 6do_putES3_RSt8ios_basecPK2tmcc"),
     ("{ios}", "St8ios_base", ""),
     (
         "{streambuf}",

@@ -13,14 +13,24 @@ const BITS: [&str; 3] = [
     "app ate binary in out trunc",
 ];
 
-const OTHERS: [(&str, u64); 7] =
-    [("goodbit", 0), ("beg", 0), ("cur", 1), ("end", 2), ("adjustfield", 0xb0), ("basefield", 0x4a), ("floatfield", 0x104)];
+const OTHERS: [(&str, u64); 7] = [
+    ("goodbit", 0),
+    ("beg", 0),
+    ("cur", 1),
+    ("end", 2),
+    ("adjustfield", 0xb0),
+    ("basefield", 0x4a),
+    ("floatfield", 0x104),
+];
 
 fn value(symbol: &str) -> Option<Scalar> {
     if symbol == expand("_ZN{string}4nposE") {
         return Some(Scalar::int(64, u64::MAX));
     }
-    let name = symbol.strip_prefix("_ZNSt8ios_base")?.strip_suffix('E')?.trim_start_matches(|next: char| next.is_ascii_digit());
+    let name = symbol
+        .strip_prefix("_ZNSt8ios_base")?
+        .strip_suffix('E')?
+        .trim_start_matches(|next: char| next.is_ascii_digit());
     let bit = BITS.iter().find_map(|list| list.split(' ').position(|known| known == name)).map(|index| 1 << index);
     let other = || OTHERS.iter().find(|&&(known, _)| known == name).map(|&(_, value)| value);
     bit.or_else(other).map(|value| Scalar::int(32, value))

@@ -1,17 +1,19 @@
-//! `std::locale`, which is always the "C" one, and its facets `ctype`, `collate` and `numpunct` for `char`.
+//! `std::locale`, which is always the "C" one, and its facets for `char`.
 
 use llvet_machine::Pointer;
 use llvet_semantics::{Scalar, Stop};
 
-use super::abi::nothing;
+use super::abi::{WORD, nothing};
 use super::classes;
-use super::names::Members;
+use super::names::{Members, expand};
 use super::string::{self, Source};
 use crate::call::{Call, Outcome};
 
 const CTYPE: &str = "St5ctypeIcE";
 const COLLATE: &str = "St7__cxx117collateIcE";
 const NUMPUNCT: &str = "St7__cxx118numpunctIcE";
+/// In the order of their ids.
+const FACETS: [&str; 4] = [CTYPE, COLLATE, NUMPUNCT, "{time_put}"];
 
 /// The fields of `ctype<char>` that inlined code reads. A cache holds 256 characters, and its flag is 1 if each
 /// stands for itself.
@@ -48,17 +50,29 @@ pub(super) const FUNCTIONS: &[Members] = &[
         ],
     ),
     (
+        "St6locale2id",
+        &[("5_M_idEv", |c| {
+            // The id of a facet that the program defines holds zero, and no locale has that facet.
+            let id = c.pointer(0)?;
+            let index = c.load_size(id)?.checked_sub(1).unwrap_or(FACETS.len() as u64);
+            c.give(index)
+        })],
+    ),
+    (
         "",
         &[
-            ("_ZSt9use_facetISt5ctypeIcEERKT_RKSt6locale", |c| {
-                let facet = ctype(c)?;
-                c.give(facet)
-            }),
-            ("_ZSt9use_facetINSt7__cxx117collateIcEEERKT_RKSt6locale", |c| give_facet(c, COLLATE)),
-            ("_ZSt9use_facetINSt7__cxx118numpunctIcEEERKT_RKSt6locale", |c| give_facet(c, NUMPUNCT)),
+            (
+                "_ZSt9use_facetISt5ctypeIcEERKT_RKSt6locale _ZSt9use_facetINSt7__cxx117collateIcEEERKT_RKSt6locale \
+                 _ZSt9use_facetINSt7__cxx118numpunctIcEEERKT_RKSt6locale _ZSt9use_facetI{time_put}ERKT_RKSt6locale",
+                |c| {
+                    let class = FACETS.into_iter().find(|class| c.name.contains(&expand(class))).unwrap_or(CTYPE);
+                    let facet = facet(c, class)?;
+                    c.give(facet)
+                },
+            ),
             (
                 "_ZSt9has_facetISt5ctypeIcEEbRKSt6locale _ZSt9has_facetINSt7__cxx117collateIcEEEbRKSt6locale \
-                 _ZSt9has_facetINSt7__cxx118numpunctIcEEEbRKSt6locale",
+                 _ZSt9has_facetINSt7__cxx118numpunctIcEEEbRKSt6locale _ZSt9has_facetI{time_put}EbRKSt6locale",
                 |c| c.give(true),
             ),
         ],
@@ -105,9 +119,19 @@ pub(super) const FUNCTIONS: &[Members] = &[
     ),
 ];
 
-/// Makes a `std::locale`. Code that looks for a facet in what it points to asks the library for an index first.
+/// The `id` of a facet, which holds its index plus one.
+pub(super) fn variable(c: &mut Call<'_>, symbol: &str) -> Result<Option<Pointer>, Stop> {
+    let Some(index) = FACETS.iter().position(|class| symbol == expand(&format!("_ZN{class}2idE"))) else { return Ok(None) };
+    classes::constant_table(c, symbol, 1, |_| Ok(vec![classes::number(index as i64 + 1)])).map(Some)
+}
+
+/// Makes a `std::locale`. It points to a count of owners, an array of facets and the array's length.
 pub(super) fn construct(c: &mut Call<'_>, locale: Pointer) -> Result<(), Stop> {
-    let shared = c.variable("the \"C\" locale", 40, |_, _| Ok(()))?;
+    let shared = c.variable("the \"C\" locale", 5 * WORD, |c, shared| {
+        let facets = FACETS.into_iter().map(|class| facet(c, class)).collect::<Result<Vec<_>, _>>()?;
+        let array = c.define_pointers("the facets of the \"C\" locale", &facets)?;
+        c.store_pointers(shared.offset(WORD), &[array, classes::number(FACETS.len() as i64)])
+    })?;
     c.store_pointer(locale, shared)
 }
 
@@ -118,9 +142,8 @@ pub(super) fn give_classic(c: &mut Call<'_>) -> Outcome {
     c.give(())
 }
 
-fn give_facet(c: &mut Call<'_>, class: &'static str) -> Outcome {
-    let facet = c.variable(class, 24, |c, facet| classes::set_class(c, facet, class))?;
-    c.give(facet)
+fn facet(c: &mut Call<'_>, class: &'static str) -> Result<Pointer, Stop> {
+    if class == CTYPE { ctype(c) } else { c.variable(class, 3 * WORD, |c, facet| classes::set_class(c, facet, class)) }
 }
 
 /// The classes of the characters from -128 to 255, as the address of that of 0.

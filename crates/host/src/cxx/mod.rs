@@ -72,7 +72,7 @@ pub(crate) fn variable(c: &mut Call<'_>, name: &str) -> Result<Option<Pointer>, 
     } else if !name.starts_with("_Z") || !c.has_x86_64_layout() {
         return Ok(None);
     }
-    for find in [classes::variable, constants::variable, stream::standard::variable] {
+    for find in [classes::variable, constants::variable, locale::variable, stream::standard::variable] {
         if let Some(pointer) = find(c, name)? {
             return Ok(Some(pointer));
         }

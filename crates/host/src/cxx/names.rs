@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 use llvet_machine::HostFunction;
 use rustc_hash::FxHashMap;
 
-use super::{category, charconv, classes, errors, exception, hash, list, locale, resource, rtti, stream, string, thread, tree};
+use super::{
+    category, charconv, classes, errors, exception, hash, list, locale, resource, rtti, stream, string, thread, tree,
+};
 use crate::table::{Function, Table};
 
 /// Member functions that the listed classes share, both mangled and separated by spaces. With no class, the names are
@@ -62,6 +64,7 @@ const ABBREVIATIONS: &[(&str, &str)] = &[
     ("{fstream}", "St13basic_fstream{char}"),
     ("{stdiobuf}", "9__gnu_cxx18stdio_sync_filebuf{char}"),
     ("{streambuf}", "St15basic_streambuf{char}"),
+    ("{time_put}", "St8time_putIcSt19ostreambuf_iterator{char}E"),
     ("{ios}", "St9basic_ios{char}"),
     ("{char}", "IcSt11char_traitsIcEE"),
     ("{char,alloc}", "IcSt11char_traitsIcESaIcEE"),

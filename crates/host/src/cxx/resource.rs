@@ -40,10 +40,7 @@ pub(super) const FUNCTIONS: &[Members] = &[
             }),
         ],
     ),
-    (
-        "St3pmr15memory_resource",
-        &[("D1Ev", nothing)],
-    ),
+    ("St3pmr15memory_resource", &[("D1Ev", nothing)]),
     (
         HEAP,
         &[
@@ -111,7 +108,13 @@ fn allocate(c: &mut Call<'_>, this: Pointer, size: u64, alignment: u64) -> Outco
     c.give(current.offset(skipped))
 }
 
-fn add_chunk(c: &mut Call<'_>, this: Pointer, size: u64, alignment: u64, rest: impl FnOnce(&mut Call<'_>) -> Outcome + 'static) -> Outcome {
+fn add_chunk(
+    c: &mut Call<'_>,
+    this: Pointer,
+    size: u64,
+    alignment: u64,
+    rest: impl FnOnce(&mut Call<'_>) -> Outcome + 'static,
+) -> Outcome {
     let (planned, upstream) = (c.load_size(this.offset(NEXT_SIZE))?, c.load_pointer(this.offset(UPSTREAM))?);
     let Some(size) = size.max(planned).saturating_add(FOOTER).checked_next_multiple_of(GRAIN) else {
         return Err(errors::throw_plain(c, "St9bad_alloc"));
@@ -139,5 +142,7 @@ fn release(c: &mut Call<'_>, this: Pointer) -> Outcome {
     let (size, alignment) = (packed - packed % GRAIN, 1 << (packed % GRAIN));
     c.guest.copy(this.offset(NEWEST_CHUNK), footer.offset(WORD), WORD)?;
     let (callee, chunk) = (c.virtual_function(upstream, DEALLOCATE_SLOT)?, footer.offset(FOOTER.wrapping_sub(size)));
-    c.call_back(callee, vec![address(upstream), address(chunk), long(size as i64), long(alignment)], move |c, _| release(c, this))
+    c.call_back(callee, vec![address(upstream), address(chunk), long(size as i64), long(alignment)], move |c, _| {
+        release(c, this)
+    })
 }

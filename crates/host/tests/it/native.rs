@@ -10,16 +10,26 @@ use tempfile::TempDir;
 use crate::harness::{INPUT, Program, compile, source};
 
 fn agrees_with_native(name: &str, seeds: u64) {
+    let fortified = ["-O2", "-D_FORTIFY_SOURCE=2", "-D_FILE_OFFSET_BITS=64"];
+    builds_agree_with_native(&["clang-22"], name, &[&["-O0"], &["-O2"], &fortified], seeds);
+}
+
+/// Compiles a program by `compiler`, natively and then with each list of flags to IR, which runs under each seed.
+pub fn builds_agree_with_native(compiler: &[&str], name: &str, builds: &[&[&str]], seeds: u64) {
+    let clang = || {
+        let mut command = Command::new(compiler[0]);
+        command.args(&compiler[1..]).arg(source(name)).arg("-w");
+        command
+    };
     let folder = TempDir::new().unwrap();
     let (executable, input) = (folder.path().join("native"), folder.path().join("input"));
-    compile(Command::new("clang-22").arg(source(name)).args(["-w", "-lm", "-o"]).arg(&executable));
+    compile(clang().args(["-lm", "-o"]).arg(&executable));
     fs::write(&input, INPUT).unwrap();
     let native =
         Command::new(executable).env_clear().current_dir(&folder).stdin(File::open(input).unwrap()).output().unwrap();
     let expected = String::from_utf8_lossy(&native.stdout);
-    for flags in [&["-O0"][..], &["-O2"], &["-O2", "-D_FORTIFY_SOURCE=2", "-D_FILE_OFFSET_BITS=64"]] {
-        let text =
-            compile(Command::new("clang-22").arg(source(name)).args(flags).args(["-w", "-S", "-emit-llvm", "-o-"]));
+    for &flags in builds {
+        let text = compile(clang().args(flags).args(["-S", "-emit-llvm", "-o-"]));
         let mut program = Program::new(&text);
         program.options.checks.set(Rule::Leak, true);
         for seed in 0..seeds {

@@ -59,15 +59,6 @@ impl<E: Engine> Machine<'_, E> {
         Ok(cleanup.then_some((unwind, CLEANUP)))
     }
 
-    /// A native thread that ends inside calls unwinds through their landing pads, which is not modelled.
-    pub fn require_no_cleanups(&mut self) -> Result<(), Stop> {
-        let mut calls = self.thread.frames.iter().filter_map(|frame| self.instruction_at(frame.point()));
-        if calls.any(|(function, inst)| matches!(function[inst].kind, InstKind::Invoke { .. })) {
-            return Err(self.unsupported(format_args!("ending a thread inside calls that have landing pads")));
-        }
-        Ok(())
-    }
-
     /// The search phase.
     pub fn will_be_caught(&mut self, host: &mut dyn Host, exception: Pointer) -> Result<bool, Stop> {
         for depth in (0..self.thread.depth()).rev() {

@@ -71,94 +71,99 @@ pub(super) struct Buffer {
     pub(super) user: Option<Stream>,
 }
 
-pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
-    "{streambuf}",
-    &[
-        ("C1Ev", |c| {
-            Buffer::argument(c, 0)?.construct(c, "{streambuf}")?;
-            c.give(())
-        }),
-        ("C1ERKS2_", |c| {
-            Buffer::argument(c, 0)?.construct(c, "{streambuf}")?;
-            copy(c)
-        }),
-        ("aSERKS2_", copy),
-        ("4swapERS2_", |c| {
-            let (this, other) = (c.pointer(0)?, c.pointer(1)?);
-            c.swap_bytes(this.offset(WORD), other.offset(WORD), LOCALE - WORD)?;
-            c.give(())
-        }),
-        ("D1Ev", nothing),
-        ("6getlocEv", locale::give_classic),
-        ("8pubimbueERKSt6locale", |c| {
-            let (old, buffer, new) = (c.pointer(0)?, Buffer::argument(c, 1)?, c.pointer(2)?);
-            locale::construct(c, old)?;
-            let imbue = c.virtual_function(buffer.this, Virtual::Imbue as u64)?;
-            c.hand_over(imbue, vec![address(buffer.this), address(new)])
-        }),
-        ("5ebackEv", |c| c.give_field(Side::Get as u64, Kind::Pointer)),
-        ("4gptrEv", |c| c.give_field(Side::Get as u64 + WORD, Kind::Pointer)),
-        ("5egptrEv", |c| c.give_field(Side::Get as u64 + 2 * WORD, Kind::Pointer)),
-        ("5pbaseEv", |c| c.give_field(Side::Put as u64, Kind::Pointer)),
-        ("4pptrEv", |c| c.give_field(Side::Put as u64 + WORD, Kind::Pointer)),
-        ("5epptrEv", |c| c.give_field(Side::Put as u64 + 2 * WORD, Kind::Pointer)),
-        ("4setgEPcS3_S3_", |c| set_area(c, Side::Get, [1, 2, 3])),
-        ("4setpEPcS3_", |c| set_area(c, Side::Put, [1, 1, 2])),
-        ("5gbumpEi 12__safe_gbumpEl", |c| bump(c, Side::Get)),
-        ("5pbumpEi 12__safe_pbumpEl", |c| bump(c, Side::Put)),
-        ("9pubsetbufEPcl", |c| c.delegate(Virtual::SetBuffer as u64)),
-        ("10pubseekoffE{offset}{mode}", |c| c.delegate(Virtual::SeekOffset as u64)),
-        ("10pubseekposE{position}{mode}", |c| c.delegate(Virtual::SeekPosition as u64)),
-        ("7pubsyncEv", |c| c.delegate(Virtual::Sync as u64)),
-        ("5sgetnEPcl", |c| c.delegate(Virtual::Read as u64)),
-        ("5sputnEPKcl", |c| c.delegate(Virtual::Write as u64)),
-        ("8in_availEv", |c| Buffer::argument(c, 0)?.available(c, |c, count| c.give(count))),
-        ("5sgetcEv", |c| Buffer::argument(c, 0)?.peek(c, give_character)),
-        ("6sbumpcEv", |c| Buffer::argument(c, 0)?.take(c, give_character)),
-        ("6snextcEv", |c| {
-            let buffer = Buffer::argument(c, 0)?;
-            buffer.take(c, move |c, taken| if taken.is_some() { buffer.peek(c, give_character) } else { c.give(EOF) })
-        }),
-        ("7sungetcEv", |c| Buffer::argument(c, 0)?.put_back(c, None, |c, result| c.give(result))),
-        ("9sputbackcEc", |c| {
-            let byte = c.character(1)?;
-            Buffer::argument(c, 0)?.put_back(c, Some(byte), |c, result| c.give(result))
-        }),
-        ("5sputcEc", |c| {
-            let byte = c.character(1)?;
-            Buffer::argument(c, 0)?.put(c, byte, |c, result| c.give(result))
-        }),
-        ("6setbufEPcl", |c| c.give_this()),
-        ("7seekoffE{offset}{mode} 7seekposE{position}{mode}", |_| give_position(-1)),
-        ("4syncEv 9showmanycEv", |c| c.give(0)),
-        ("9underflowEv 9pbackfailEi 8overflowEi", |c| c.give(EOF)),
-        ("5uflowEv", |c| {
-            let buffer = Buffer::argument(c, 0)?;
-            buffer.call_for_character(c, Virtual::Underflow, move |c, found| {
-                if found.is_none() {
-                    return c.give(EOF);
-                }
-                let next = buffer.area(c, Side::Get)?.next;
-                buffer.advance(c, Side::Get, 1)?;
-                let byte = c.load_byte(next)?;
-                give_character(c, Some(byte))
-            })
-        }),
-    ],
-),
-// A file buffer overrides these to no other effect.
-("{streambuf} {filebuf}", &[
-("5imbueERKSt6locale", nothing),
-        ("6xsgetnEPcl", |c| {
-            let (buffer, to, count) = (Buffer::argument(c, 0)?, c.pointer(1)?, c.long(2)?);
-            read(c, buffer, Area::new(to, 0, count.max(0) as u64))
-        }),
-        ("6xsputnEPKcl", |c| {
-            let (buffer, from, count) = (Buffer::argument(c, 0)?, c.pointer(1)?, c.long(2)?);
-            write(c, buffer, Area::new(from, 0, count.max(0) as u64))
-        }),
-    ],
-)];
+pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
+    (
+        "{streambuf}",
+        &[
+            ("C1Ev", |c| {
+                Buffer::argument(c, 0)?.construct(c, "{streambuf}")?;
+                c.give(())
+            }),
+            ("C1ERKS2_", |c| {
+                Buffer::argument(c, 0)?.construct(c, "{streambuf}")?;
+                copy(c)
+            }),
+            ("aSERKS2_", copy),
+            ("4swapERS2_", |c| {
+                let (this, other) = (c.pointer(0)?, c.pointer(1)?);
+                c.swap_bytes(this.offset(WORD), other.offset(WORD), LOCALE - WORD)?;
+                c.give(())
+            }),
+            ("D1Ev", nothing),
+            ("6getlocEv", locale::give_classic),
+            ("8pubimbueERKSt6locale", |c| {
+                let (old, buffer, new) = (c.pointer(0)?, Buffer::argument(c, 1)?, c.pointer(2)?);
+                locale::construct(c, old)?;
+                let imbue = c.virtual_function(buffer.this, Virtual::Imbue as u64)?;
+                c.hand_over(imbue, vec![address(buffer.this), address(new)])
+            }),
+            ("5ebackEv", |c| c.give_field(Side::Get as u64, Kind::Pointer)),
+            ("4gptrEv", |c| c.give_field(Side::Get as u64 + WORD, Kind::Pointer)),
+            ("5egptrEv", |c| c.give_field(Side::Get as u64 + 2 * WORD, Kind::Pointer)),
+            ("5pbaseEv", |c| c.give_field(Side::Put as u64, Kind::Pointer)),
+            ("4pptrEv", |c| c.give_field(Side::Put as u64 + WORD, Kind::Pointer)),
+            ("5epptrEv", |c| c.give_field(Side::Put as u64 + 2 * WORD, Kind::Pointer)),
+            ("4setgEPcS3_S3_", |c| set_area(c, Side::Get, [1, 2, 3])),
+            ("4setpEPcS3_", |c| set_area(c, Side::Put, [1, 1, 2])),
+            ("5gbumpEi 12__safe_gbumpEl", |c| bump(c, Side::Get)),
+            ("5pbumpEi 12__safe_pbumpEl", |c| bump(c, Side::Put)),
+            ("9pubsetbufEPcl", |c| c.delegate(Virtual::SetBuffer as u64)),
+            ("10pubseekoffE{offset}{mode}", |c| c.delegate(Virtual::SeekOffset as u64)),
+            ("10pubseekposE{position}{mode}", |c| c.delegate(Virtual::SeekPosition as u64)),
+            ("7pubsyncEv", |c| c.delegate(Virtual::Sync as u64)),
+            ("5sgetnEPcl", |c| c.delegate(Virtual::Read as u64)),
+            ("5sputnEPKcl", |c| c.delegate(Virtual::Write as u64)),
+            ("8in_availEv", |c| Buffer::argument(c, 0)?.available(c, |c, count| c.give(count))),
+            ("5sgetcEv", |c| Buffer::argument(c, 0)?.peek(c, give_character)),
+            ("6sbumpcEv", |c| Buffer::argument(c, 0)?.take(c, give_character)),
+            ("6snextcEv", |c| {
+                let buffer = Buffer::argument(c, 0)?;
+                buffer
+                    .take(c, move |c, taken| if taken.is_some() { buffer.peek(c, give_character) } else { c.give(EOF) })
+            }),
+            ("7sungetcEv", |c| Buffer::argument(c, 0)?.put_back(c, None, |c, result| c.give(result))),
+            ("9sputbackcEc", |c| {
+                let byte = c.character(1)?;
+                Buffer::argument(c, 0)?.put_back(c, Some(byte), |c, result| c.give(result))
+            }),
+            ("5sputcEc", |c| {
+                let byte = c.character(1)?;
+                Buffer::argument(c, 0)?.put(c, byte, |c, result| c.give(result))
+            }),
+            ("6setbufEPcl", |c| c.give_this()),
+            ("7seekoffE{offset}{mode} 7seekposE{position}{mode}", |_| give_position(-1)),
+            ("4syncEv 9showmanycEv", |c| c.give(0)),
+            ("9underflowEv 9pbackfailEi 8overflowEi", |c| c.give(EOF)),
+            ("5uflowEv", |c| {
+                let buffer = Buffer::argument(c, 0)?;
+                buffer.call_for_character(c, Virtual::Underflow, move |c, found| {
+                    if found.is_none() {
+                        return c.give(EOF);
+                    }
+                    let next = buffer.area(c, Side::Get)?.next;
+                    buffer.advance(c, Side::Get, 1)?;
+                    let byte = c.load_byte(next)?;
+                    give_character(c, Some(byte))
+                })
+            }),
+        ],
+    ),
+    // A file buffer overrides these to no other effect.
+    (
+        "{streambuf} {filebuf}",
+        &[
+            ("5imbueERKSt6locale", nothing),
+            ("6xsgetnEPcl", |c| {
+                let (buffer, to, count) = (Buffer::argument(c, 0)?, c.pointer(1)?, c.long(2)?);
+                read(c, buffer, Area::new(to, 0, count.max(0) as u64))
+            }),
+            ("6xsputnEPKcl", |c| {
+                let (buffer, from, count) = (Buffer::argument(c, 0)?, c.pointer(1)?, c.long(2)?);
+                write(c, buffer, Area::new(from, 0, count.max(0) as u64))
+            }),
+        ],
+    ),
+];
 
 impl Buffer {
     pub(super) fn at(this: Pointer) -> Self {
@@ -193,7 +198,8 @@ impl Buffer {
     /// Whether `xsputn` is the library's, which only fills the put area while that has room.
     pub(super) fn writes_by_default(self, c: &mut Call<'_>) -> Result<bool, Stop> {
         let own = c.virtual_function(self.this, Virtual::Write as u64)?.address;
-        Ok(own == c.library_function("_ZN{streambuf}6xsputnEPKcl")?.address || own == c.library_function("_ZN{filebuf}6xsputnEPKcl")?.address)
+        Ok(own == c.library_function("_ZN{streambuf}6xsputnEPKcl")?.address
+            || own == c.library_function("_ZN{filebuf}6xsputnEPKcl")?.address)
     }
 
     /// Calls a virtual function, and goes on with the integer or position that it returns.

@@ -11,16 +11,7 @@ use crate::cxx::string::Source;
 /// No conversion without a width makes more characters than this for each of its own.
 const GROWTH: u64 = 32;
 
-pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
-    (
-        "",
-        &[("_ZSt9use_facetISt8time_putIcSt19ostreambuf_iterator{char}EERKT_RKSt6locale", |c| {
-            let facet = c.variable("std::time_put<char>", 16, |_, _| Ok(()))?;
-            c.give(facet)
-        })],
-    ),
-    ("St8time_putIcSt19ostreambuf_iterator{char}E", &[("3putES3_RSt8ios_basecPK2tmPKcSB_", put)]),
-];
+pub(in crate::cxx) const FUNCTIONS: &[Members] = &[("{time_put}", &[("3putES3_RSt8ios_basecPK2tmPKcSB_", put)])];
 
 /// An `ostreambuf_iterator` travels as its buffer and whether it has failed.
 fn put(c: &mut Call<'_>) -> Outcome {
@@ -28,7 +19,7 @@ fn put(c: &mut Call<'_>) -> Outcome {
     let pattern = Source::range(c, 6)?.inspect(c)?;
     if has_failed || pattern.is_empty() {
         return give_two(address(buffer.this), long(has_failed.into()));
-    } else if pattern.windows(2).any(|pair| pair[0] == b'%' && !pair[1].is_ascii_alphabetic() && pair[1] != b'%') {
+    } else if has_flag(&pattern) {
         return Err(c.unsupported(format_args!("with a flag or width in its format")).into());
     }
     let room = GROWTH * pattern.len() as u64;
@@ -39,6 +30,12 @@ fn put(c: &mut Call<'_>) -> Outcome {
         let length = c.returned_integer(&length)?;
         send(c, buffer, text, length)
     })
+}
+
+/// Whether a conversion has more than its letters, which the facet does not read as `strftime` does.
+fn has_flag(pattern: &[u8]) -> bool {
+    let pattern = String::from_utf8_lossy(pattern).replace("%%", "");
+    pattern.split('%').skip(1).any(|conversion| !conversion.starts_with(|next: char| next.is_ascii_alphabetic()))
 }
 
 fn send(c: &mut Call<'_>, buffer: Buffer, text: Pointer, length: i64) -> Outcome {
