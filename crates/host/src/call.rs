@@ -7,6 +7,7 @@ use llvet_machine::{Continuation, Guest, HostCall, Kind, Pointer, Reply, Wakeup}
 use llvet_semantics::{Bits, Rule, Scalar, Stop, Value};
 
 use crate::System;
+use crate::cxx::readable_name;
 use crate::errno::Errno;
 
 /// How a library function ends.
@@ -242,12 +243,12 @@ impl<'a> Call<'a> {
 
     /// Ends the run at a use of this function that its standard forbids. `why` follows the function's name.
     pub(crate) fn misuse(&mut self, why: fmt::Arguments<'_>) -> Stop {
-        self.guest.fatal(Rule::LibraryContract, format_args!("`{}` {why}", self.name))
+        self.guest.fatal(Rule::LibraryContract, format_args!("`{}` {why}", readable_name(self.name)))
     }
 
     /// Ends the run at a use of this function that is not modelled. `what` follows the function's name.
     pub(crate) fn unsupported(&mut self, what: fmt::Arguments<'_>) -> Stop {
-        self.guest.unsupported(format_args!("`{}` {what}", self.name))
+        self.guest.unsupported(format_args!("`{}` {what}", readable_name(self.name)))
     }
 
     #[cold]

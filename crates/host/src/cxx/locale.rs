@@ -121,7 +121,9 @@ pub(super) const FUNCTIONS: &[Members] = &[
 
 /// The `id` of a facet, which holds its index plus one.
 pub(super) fn variable(c: &mut Call<'_>, symbol: &str) -> Result<Option<Pointer>, Stop> {
-    let Some(index) = FACETS.iter().position(|class| symbol == expand(&format!("_ZN{class}2idE"))) else { return Ok(None) };
+    let Some(index) = FACETS.iter().position(|class| symbol == expand(&format!("_ZN{class}2idE"))) else {
+        return Ok(None);
+    };
     classes::constant_table(c, symbol, 1, |_| Ok(vec![classes::number(index as i64 + 1)])).map(Some)
 }
 

@@ -28,7 +28,7 @@ use llvet_semantics::Stop;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::exception::catches;
-pub(crate) use self::names::{find, function};
+pub(crate) use self::names::{find, function, readable_name};
 use crate::call::{Call, Outcome};
 use crate::table::Function;
 

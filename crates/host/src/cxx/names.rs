@@ -11,7 +11,8 @@ use super::{
 use crate::table::{Function, Table};
 
 /// Member functions that the listed classes share, both mangled and separated by spaces. With no class, the names are
-/// whole. A member stands for its `const` overload too, `C1` also for `C2`, and `D1` also for `D2`.
+/// whole. A member stands for its `const` overload too, `C1` also for `C2`, and `D1` also for `D2`. `KR` or `O`
+/// before a member is its reference qualifier.
 pub(super) type Members = (&'static str, Table);
 
 const TABLES: &[&[Members]] = &[
@@ -95,7 +96,9 @@ static FUNCTIONS: LazyLock<Functions> = LazyLock::new(|| {
                     entries.push((member.to_owned(), body));
                 }
                 entries.extend(
-                    classes.split_ascii_whitespace().flat_map(|class| forms(class, member).map(|name| (name, body))),
+                    classes
+                        .split_ascii_whitespace()
+                        .flat_map(|class| forms(class, member).into_iter().map(|name| (name, body))),
                 );
             }
         }
@@ -112,13 +115,16 @@ pub(super) fn expand(name: &str) -> String {
     ABBREVIATIONS.iter().fold(name.to_owned(), replace)
 }
 
-fn forms(class: &str, member: &str) -> [String; 2] {
+fn forms(class: &str, member: &str) -> Vec<String> {
+    if let Some(qualifier) = ["KR", "O"].into_iter().find(|qualifier| member.starts_with(qualifier)) {
+        return vec![format!("_ZN{qualifier}{class}{}", &member[qualifier.len()..])];
+    }
     let other = match member.split_at(2) {
         ("C1", rest) => format!("_ZN{class}C2{rest}"),
         ("D1", rest) => format!("_ZN{class}D2{rest}"),
         _ => format!("_ZNK{class}{member}"),
     };
-    [format!("_ZN{class}{member}"), other]
+    vec![format!("_ZN{class}{member}"), other]
 }
 
 pub(crate) fn find(name: &str) -> Option<HostFunction> {
@@ -133,6 +139,13 @@ pub(crate) fn function(number: HostFunction) -> Option<(&'static str, Function)>
     let index = number.0.checked_sub(FIRST)?;
     let (name, body) = &FUNCTIONS.entries[index as usize];
     Some((name, *body))
+}
+
+/// A function's name as its language spells it, without parameters.
+pub(crate) fn readable_name(name: &str) -> String {
+    let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
+    let symbol = name.starts_with("_Z").then(|| cpp_demangle::Symbol::new(name).ok()).flatten();
+    symbol.and_then(|symbol| symbol.demangle(&options).ok()).unwrap_or_else(|| name.to_owned())
 }
 
 #[cfg(test)]

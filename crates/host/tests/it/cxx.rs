@@ -37,6 +37,12 @@ fn streams() {
 
 #[test]
 #[ignore = "needs clang"]
+fn cxx20() {
+    builds_agree_with_native(&[CLANG, "-std=c++20"], "cxx20.cpp", &[&["-O0"]], 5);
+}
+
+#[test]
+#[ignore = "needs clang"]
 fn tasks() {
     builds_agree_with_native(&[CLANG], "tasks.cpp", BOTH_LEVELS, 20);
 }
@@ -69,7 +75,12 @@ fn mistakes_are_reported_and_their_twins_are_clean() {
         let mut program = Program::new(&text);
         for (name, rule) in cases {
             let outcome = make_mistake(&mut program, name).run.outcome;
-            assert!(matches!(&outcome, Outcome::Undefined(it) if it.rule == Some(rule)), "{name} {level}: {outcome:?}");
+            // A freed block may first be seen where a reference or an argument promises that it is live.
+            let is_expected = |broken| broken == rule || (rule, broken) == (Rule::UseAfterFree, Rule::Dereferenceable);
+            assert!(
+                matches!(&outcome, Outcome::Undefined(it) if it.rule.is_some_and(is_expected)),
+                "{name} {level}: {outcome:?}"
+            );
         }
         let outcome = make_mistake(&mut program, "uncaught").run.outcome;
         let expected = "an exception of type `std::runtime_error` was not handled: thrown";

@@ -54,7 +54,7 @@ impl StreamClass {
     pub(super) fn of(member: &str) -> &'static Self {
         static NAMES: std::sync::LazyLock<Vec<String>> =
             std::sync::LazyLock::new(|| STREAMS.iter().map(|class| expand(class.name)).collect());
-        let member = member.trim_start_matches("_ZN").trim_start_matches('K');
+        let member = member.trim_start_matches("_ZN").trim_start_matches(['K', 'R', 'O']);
         &STREAMS[NAMES.iter().position(|name| member.starts_with(name)).expect("only streams have these members")]
     }
 

@@ -39,7 +39,8 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
             }),
             ("C1EOS4_", construct_by_moving),
             ("4swapERS4_ aSEOS4_", swap),
-            ("3strEv", |c| StringBuffer(Object::argument(c, 1)?.buffer()).give_string(c)),
+            ("3strEv KR3strEv", |c| StringBuffer(Object::argument(c, 1)?.buffer()).give_string(c)),
+            ("O3strEv", |c| StringBuffer(Object::argument(c, 1)?.buffer()).give_up_string(c)),
             ("4viewEv", |c| StringBuffer(Object::argument(c, 0)?.buffer()).give_view(c)),
             ("3strERK{own_string} 3strEO{own_string}", |c| {
                 StringBuffer(Object::argument(c, 0)?.buffer()).set_string(c)

@@ -33,7 +33,8 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
             StringBuffer::argument(c, 0)?.destroy(c)?;
             c.give(())
         }),
-        ("3strEv", |c| StringBuffer::argument(c, 1)?.give_string(c)),
+        ("3strEv KR3strEv", |c| StringBuffer::argument(c, 1)?.give_string(c)),
+        ("O3strEv", |c| StringBuffer::argument(c, 1)?.give_up_string(c)),
         ("4viewEv", |c| StringBuffer::argument(c, 0)?.give_view(c)),
         ("3strERK{own_string} 3strEO{own_string}", |c| StringBuffer::argument(c, 0)?.set_string(c)),
         ("4swapERS4_ aSEOS4_", |c| {
@@ -177,6 +178,15 @@ impl StringBuffer {
     pub(super) fn give_string(self, c: &mut Call<'_>) -> Outcome {
         let (start, length) = self.contents(c)?;
         string::give(c, Source::Memory(start, length))
+    }
+
+    /// Returns the string itself, and is left empty.
+    pub(super) fn give_up_string(self, c: &mut Call<'_>) -> Outcome {
+        self.settle(c)?;
+        let (result, text) = (c.pointer(0)?, self.text(c)?);
+        Text::construct_from(c, result, text)?;
+        self.place(c, 0, 0)?;
+        c.give(())
     }
 
     pub(super) fn give_view(self, c: &mut Call<'_>) -> Outcome {
