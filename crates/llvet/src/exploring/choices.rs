@@ -65,21 +65,25 @@ impl Choices for Odometer {
 pub struct Sampler {
     seeded: Seeded,
     random: Xoshiro256PlusPlus,
-    /// Only one offer in this many may switch threads. Some orders need one thread to get far ahead of another.
+    /// One offer in this many may switch threads. It is drawn anew each time, so that a thread can get far ahead.
     patience: u32,
 }
 
 impl Sampler {
     pub fn new(seed: u64) -> Self {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-        Self { seeded: Seeded::new(random.next_u64()), patience: 1 << (random.next_u32() % 5), random }
+        Self { seeded: Seeded::new(random.next_u64()), patience: 2, random }
     }
 }
 
 impl Choices for Sampler {
     fn choose(&mut self, choice: Choice, options: u64) -> u64 {
-        if choice == Choice::Schedule && !self.random.next_u32().is_multiple_of(self.patience) {
-            return 0;
+        if choice == Choice::Schedule {
+            if !self.random.next_u32().is_multiple_of(self.patience) {
+                return 0;
+            }
+            self.patience = 1 << (self.random.next_u32() % 8);
+            return self.random.next_u64() % options;
         }
         if choice != Choice::Freeze {
             return self.seeded.choose(choice, options);
