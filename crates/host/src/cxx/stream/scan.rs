@@ -35,10 +35,12 @@ impl Ending {
     }
 }
 
+type Accept = dyn Fn(&[u8], u8) -> Step;
+
 struct Scan {
     buffer: Buffer,
     taken: Vec<u8>,
-    accept: Box<dyn Fn(&[u8], u8) -> Step>,
+    accept: Box<Accept>,
     rest: Box<dyn Rest<(Vec<u8>, Ending)>>,
 }
 
