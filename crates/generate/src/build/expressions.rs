@@ -145,6 +145,7 @@ impl Builder {
             matches!(op, BinaryOp::Add | BinaryOp::Mul | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor)
         });
         if values.len() == 2
+            && head != "ldexp"
             && (self.mutates() || commutes && values[1].as_constant().is_none() && self.random.chance(30))
         {
             values.swap(0, 1);
