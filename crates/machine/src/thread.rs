@@ -26,8 +26,8 @@ pub(crate) struct Frame {
     pub needs_cleanup: bool,
     /// Whether its `ret` has more to do than the fast engine's does.
     pub leaves_slowly: bool,
-    /// Whether it has an entry in its thread's [`Histories`].
-    pub has_history: bool,
+    /// Its entry in its thread's [`Histories`].
+    pub history: u32,
 }
 
 /// A frame's registers, in the engine's own units.
@@ -38,6 +38,7 @@ pub(crate) struct Window {
 }
 
 impl Frame {
+    #[inline(always)]
     pub fn new(routine: Routine, position: u32, pc: u32, window: Window) -> Self {
         Self {
             routine,
@@ -48,7 +49,7 @@ impl Frame {
             callers: Callers::UNKNOWN,
             needs_cleanup: false,
             leaves_slowly: true,
-            has_history: false,
+            history: Histories::NONE,
         }
     }
 

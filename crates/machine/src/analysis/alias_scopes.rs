@@ -58,11 +58,14 @@ impl AliasScopes {
         self.declarers.len()
     }
 
-    /// If not, neither is ever set apart from the other.
+    /// Whether either is set apart from the other while all scopes hold.
     #[inline(always)]
     pub fn may_separate(&self, a: AliasClass, b: AliasClass) -> bool {
-        let (a, b) = (self.summaries[a.0 as usize], self.summaries[b.0 as usize]);
-        (a[0] & b[1]) | (a[1] & b[0]) != 0
+        let excludes = |own: AliasClass, foreign: AliasClass| {
+            self.summaries[own.0 as usize][0] & self.summaries[foreign.0 as usize][1] != 0
+                && self.separates(own, foreign, |_| true)
+        };
+        excludes(a, b) || excludes(b, a)
     }
 
     /// Whether in some domain each of `own`'s scopes `holds` and is among `foreign`'s `!noalias`.

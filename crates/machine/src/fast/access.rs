@@ -5,12 +5,22 @@
 
 use llvet_semantics::int::Word;
 
+use super::frames::Core;
+use super::lanes;
 use super::op::{Bulk, Indexed, Near, Note, Requirement, Step};
 use super::registers::{Frame, get, is_tainted, plain, put};
-use crate::analysis::ScopedAccess;
-use crate::memory::{Key, Mode, Objects, Planes, Target};
-use crate::promise::ScopeHistory;
+use crate::memory::{Key, Life, Mode, Objects, Planes, Target};
 use crate::races::Races;
+
+/// What an access needs of the machine.
+pub(super) struct Memory<'a> {
+    pub objects: &'a mut Objects,
+    pub planes: Planes<'a>,
+    pub races: &'a Races,
+}
+
+/// An index below this is not negative, since none is narrower than 32 bits, and no stride makes it overflow.
+const SMALL_INDEX: u64 = 1 << 31;
 
 /// The ways in which an operation names an address.
 pub(super) trait Place: Copy {
@@ -43,14 +53,15 @@ impl Place for Indexed {
     #[inline(always)]
     fn target(self, frame: &Frame, size: u64) -> Option<Target> {
         let (base, tag) = get(frame, self.near.base);
-        let index = i32::try_from(Word::new(self.index_width.into()).signed(plain(frame, self.index)?)).ok()?;
-        let offset = i64::from(index) * i64::from(self.stride) + i64::from(self.near.offset);
-        let address = base.wrapping_add_signed(offset);
-        let reach = if index >= 0 {
-            (base, offset as u64 + size)
+        let (index, stride) = (plain(frame, self.index)?, u64::from(self.stride));
+        let (address, reach) = if index < SMALL_INDEX {
+            let offset = index * stride + u64::from(self.near.offset);
+            (base.wrapping_add(offset), (base, offset + size))
         } else {
             std::hint::cold_path();
-            self.may_step_back.then_some((address, size.max(offset.unsigned_abs())))?
+            let index = i32::try_from(Word::new(self.index_width.into()).signed(index)).ok()?;
+            let distance = self.may_step_back.then_some(u64::from(index.unsigned_abs()) * stride)?;
+            (base.wrapping_sub(distance), (base.wrapping_sub(distance), size.max(distance)))
         };
         (address & u64::from(self.near.align) == 0).then_some(Target { reach, ..Target::new(Key(tag), address, size) })
     }
@@ -70,115 +81,164 @@ fn is_admitted(objects: &mut Objects, races: &Races, target: Target, mode: Mode)
     objects.admit(races, target, mode).is_some()
 }
 
-/// The address of several lanes.
-#[inline(always)]
-pub(super) fn lanes(
-    frame: &Frame,
-    objects: &mut Objects,
-    races: &Races,
-    near: Near,
-    size: u64,
-    mode: Mode,
-) -> Option<u64> {
-    let target = near.target(frame, size)?;
-    (is_plainly_open(objects, target, mode) || is_admitted(objects, races, target, mode)).then_some(target.address)
-}
-
-/// Loads `N` bytes. Unless they are loaded as a pointer, they expose the one that they hold.
-#[inline(always)]
-pub(super) fn load<const N: usize, const EXPOSES: bool>(
-    frame: &mut Frame,
-    objects: &mut Objects,
-    races: &Races,
-    planes: &Planes<'_>,
-    place: &impl Place,
-) -> Option<()> {
+impl Memory<'_> {
     #[inline(always)]
-    fn finish<const N: usize, const EXPOSES: bool>(
-        (frame, objects, planes): (&mut Frame, &mut Objects, &Planes<'_>),
+    fn is_open(&mut self, target: Target, mode: Mode) -> bool {
+        is_plainly_open(self.objects, target, mode) || is_admitted(self.objects, self.races, target, mode)
+    }
+
+    #[inline(never)]
+    pub fn load_lanes(&mut self, frame: &mut Frame, near: &Near, [size, count]: [u8; 2], whole: bool) -> Option<()> {
+        let target =
+            near.target(frame, u64::from(size) * u64::from(count)).filter(|&it| self.is_open(it, Mode::Read))?;
+        let registers = &mut frame[near.value.into()..][..2 * usize::from(count)];
+        lanes::load(registers, &self.planes, self.objects, target.address, size, whole)
+    }
+
+    #[inline(never)]
+    pub fn store_lanes(&mut self, frame: &Frame, near: &Near, [size, count]: [u8; 2]) -> Option<()> {
+        let target =
+            near.target(frame, u64::from(size) * u64::from(count)).filter(|&it| self.is_open(it, Mode::Write))?;
+        lanes::store(&frame[near.value.into()..][..2 * usize::from(count)], &mut self.planes, target.address, size)
+    }
+
+    /// Loads `N` bytes. Unless they are loaded as a pointer, they expose the one that they hold.
+    #[inline(always)]
+    pub fn load<const N: usize, const EXPOSES: bool>(&mut self, frame: &mut Frame, place: &impl Place) -> Option<()> {
+        let target = place.target(frame, N as u64)?;
+        if is_plainly_open(self.objects, target, Mode::Read) {
+            return self.finish_load::<N, EXPOSES>(frame, place.near(), target.address);
+        }
+        std::hint::cold_path();
+        self.load_again::<N, EXPOSES>(frame, place)
+    }
+
+    #[inline(never)]
+    fn load_again<const N: usize, const EXPOSES: bool>(&mut self, frame: &mut Frame, place: &impl Place) -> Option<()> {
+        let target = place.target(frame, N as u64)?;
+        self.objects.admit(self.races, target, Mode::Read)?;
+        self.finish_load::<N, EXPOSES>(frame, place.near(), target.address)
+    }
+
+    #[inline(always)]
+    fn finish_load<const N: usize, const EXPOSES: bool>(
+        &mut self,
+        frame: &mut Frame,
         near: Near,
-        address: u64,
+        at: u64,
     ) -> Option<()> {
-        let (bits, key) = planes.load::<N>(address)?;
+        let (bits, key) = self.planes.load::<N>(at)?;
         put(frame, near.value, (bits, key.0));
         if EXPOSES && key.0 != 0 {
-            objects.expose(key);
+            self.objects.expose(key);
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    pub fn store<const N: usize>(&mut self, frame: &Frame, place: &impl Place) -> Option<()> {
+        let target = place.target(frame, N as u64)?;
+        if is_plainly_open(self.objects, target, Mode::Write) {
+            return self.finish_store::<N>(frame, place.near(), target.address);
+        }
+        std::hint::cold_path();
+        self.store_again::<N>(frame, place)
+    }
+
+    #[inline(never)]
+    fn store_again<const N: usize>(&mut self, frame: &Frame, place: &impl Place) -> Option<()> {
+        let target = place.target(frame, N as u64)?;
+        self.objects.admit(self.races, target, Mode::Write)?;
+        self.finish_store::<N>(frame, place.near(), target.address)
+    }
+
+    #[inline(always)]
+    fn finish_store<const N: usize>(&mut self, frame: &Frame, near: Near, at: u64) -> Option<()> {
+        let (bits, tag) = get(frame, near.value);
+        self.planes.store::<N>(at, bits, Key(tag))
+    }
+
+    /// Moves a pointer by an index.
+    #[inline(always)]
+    pub fn index(&mut self, frame: &mut Frame, step: &Step) -> Option<()> {
+        let index = plain(frame, step.index)?;
+        if index < SMALL_INDEX {
+            return self.step(frame, step, (index * u64::from(step.stride as u32)) as i64);
+        }
+        let index = Word::new(step.index_width.into()).signed(index);
+        self.step(frame, step, index.checked_mul(step.stride.into()).filter(|_| index >= 0 || step.may_step_back)?)
+    }
+
+    /// Moves a pointer `offset` further on, if no flag of `getelementptr` could make that poison.
+    #[inline(always)]
+    pub fn step(&mut self, frame: &mut Frame, step: &Step, offset: i64) -> Option<()> {
+        let (base, tag) = (plain(frame, step.base)?, get(frame, step.base).1);
+        let address = base.wrapping_add_signed(offset);
+        if !self.objects.spans(Key(tag), if offset < 0 { address } else { base }, offset.unsigned_abs()) {
+            std::hint::cold_path();
+            return self.step_again(frame, step, offset);
+        }
+        put(frame, step.to, (address, tag));
+        Some(())
+    }
+
+    #[inline(never)]
+    fn step_again(&mut self, frame: &mut Frame, step: &Step, offset: i64) -> Option<()> {
+        let (base, tag) = get(frame, step.base);
+        let address = base.checked_add_signed(offset)?;
+        if step.inbounds && offset != 0 {
+            (tag == 0).then_some(())?;
+            self.objects.exposed_at(base).filter(|&slot| self.objects.holds(slot, address, 0))?;
+        }
+        put(frame, step.to, (address, tag));
+        Some(())
+    }
+
+    /// Whether a pointer is open to a copy or fill. For one of no bytes, it need only keep its attributes.
+    #[inline(always)]
+    fn is_open_in_bulk(&mut self, target: Target, align: u8, mode: Mode) -> bool {
+        target.address & u64::from(align) == 0
+            && match target.length {
+                0 => target.address != 0 && !is_tainted(target.key.0),
+                _ => self.is_open(target, mode),
+            }
+    }
+
+    #[inline(never)]
+    pub fn copy(&mut self, frame: &Frame, bulk: &Bulk) -> Option<()> {
+        let length = bulk_length(frame, *bulk)?;
+        let target = |register| Target::new(Key(get(frame, register).1), get(frame, register).0, length);
+        let (to, from) = (target(bulk.to), target(bulk.from));
+        // Should an overlapping copy be tried again, a record of its write must not come before that of its read.
+        let may_overlap =
+            || (bulk.may_overlap || to.address == from.address) && is_plainly_open(self.objects, to, Mode::Write);
+        let is_allowed = (to.address.abs_diff(from.address) >= length || may_overlap())
+            && self.is_open_in_bulk(from, bulk.aligns[1], Mode::Read)
+            && self.is_open_in_bulk(to, bulk.aligns[0], Mode::Write);
+        is_allowed.then_some(())?;
+        if length == 0 { Some(()) } else { self.planes.copy(to.address, from.address, length) }
+    }
+
+    #[inline(never)]
+    pub fn fill(&mut self, frame: &Frame, bulk: &Bulk) -> Option<()> {
+        let ((address, tag), byte, length) =
+            (get(frame, bulk.to), plain(frame, bulk.from)?, bulk_length(frame, *bulk)?);
+        self.is_open_in_bulk(Target::new(Key(tag), address, length), bulk.aligns[0], Mode::Write).then_some(())?;
+        if length > 0 {
+            self.planes.fill(address, length, byte as u8);
         }
         Some(())
     }
 
     #[inline(never)]
-    fn again<const N: usize, const EXPOSES: bool>(
-        frame: &mut Frame,
-        objects: &mut Objects,
-        races: &Races,
-        planes: &Planes<'_>,
-        place: &impl Place,
-    ) -> Option<()> {
-        let target = place.target(frame, N as u64)?;
-        objects.admit(races, target, Mode::Read)?;
-        finish::<N, EXPOSES>((frame, objects, planes), place.near(), target.address)
+    pub fn require(&mut self, (address, tag): (u64, u64), what: Requirement) -> Option<()> {
+        let slot = self.objects.resolve(Key(tag), address)?;
+        match what {
+            Requirement::Constant => !self.objects[slot].writable,
+            Requirement::NoPromise => self.objects[slot].tracking.is_none(),
+        }
+        .then_some(())
     }
-
-    let target = place.target(frame, N as u64)?;
-    if is_plainly_open(objects, target, Mode::Read) {
-        return finish::<N, EXPOSES>((frame, objects, planes), place.near(), target.address);
-    }
-    std::hint::cold_path();
-    again::<N, EXPOSES>(frame, objects, races, planes, place)
-}
-
-#[inline(always)]
-pub(super) fn store<const N: usize>(
-    frame: &Frame,
-    objects: &mut Objects,
-    races: &Races,
-    planes: &mut Planes<'_>,
-    place: &impl Place,
-) -> Option<()> {
-    #[inline(always)]
-    fn finish<const N: usize>(frame: &Frame, planes: &mut Planes<'_>, near: Near, address: u64) -> Option<()> {
-        let (bits, tag) = get(frame, near.value);
-        planes.store::<N>(address, bits, Key(tag))
-    }
-
-    #[inline(never)]
-    fn again<const N: usize>(
-        frame: &Frame,
-        objects: &mut Objects,
-        races: &Races,
-        planes: &mut Planes<'_>,
-        place: &impl Place,
-    ) -> Option<()> {
-        let target = place.target(frame, N as u64)?;
-        objects.admit(races, target, Mode::Write)?;
-        finish::<N>(frame, planes, place.near(), target.address)
-    }
-
-    let target = place.target(frame, N as u64)?;
-    if is_plainly_open(objects, target, Mode::Write) {
-        return finish::<N>(frame, planes, place.near(), target.address);
-    }
-    std::hint::cold_path();
-    again::<N>(frame, objects, races, planes, place)
-}
-
-/// Moves a pointer `offset` further on, if no flag of `getelementptr` could make that poison.
-#[inline(always)]
-pub(super) fn step(frame: &mut Frame, objects: &mut Objects, step: Step, offset: i64) -> Option<()> {
-    #[inline(never)]
-    fn stays_in_exposed(objects: &mut Objects, base: u64, address: u64) -> bool {
-        objects.exposed_at(base).is_some_and(|slot| objects.holds(slot, address, 0))
-    }
-
-    let (base, tag) = get(frame, step.base);
-    let address = base.checked_add_signed(offset).filter(|_| !is_tainted(tag))?;
-    if !objects.spans(Key(tag), base, address) {
-        std::hint::cold_path();
-        (!step.inbounds || offset == 0 || tag == 0 && stays_in_exposed(objects, base, address)).then_some(())?;
-    }
-    put(frame, step.to, (address, tag));
-    Some(())
 }
 
 #[inline(always)]
@@ -187,82 +247,38 @@ fn bulk_length(frame: &Frame, bulk: Bulk) -> Option<u64> {
     { bulk.length }.map_or(Some(least), |length| plain(frame, length.get() - 1).filter(|&length| length >= least))
 }
 
-/// Whether a pointer is open to a copy or fill. For one of no bytes, it need only keep its attributes.
-#[inline(always)]
-fn is_open(objects: &mut Objects, races: Option<&Races>, target: Target, align: u8, mode: Mode) -> bool {
-    target.address & u64::from(align) == 0
-        && match target.length {
-            0 => target.address != 0 && !is_tainted(target.key.0),
-            _ => {
-                is_plainly_open(objects, target, mode)
-                    || races.is_some_and(|races| is_admitted(objects, races, target, mode))
-            }
+impl Core<'_> {
+    #[inline(never)]
+    pub fn declare_scope(&mut self, scope: u32) {
+        self.histories.of(self.frames, self.facts).declare(scope);
+    }
+
+    /// Records in its frame's history the access that follows.
+    #[inline(never)]
+    pub fn note(&mut self, frame: &Frame, note: &Note) -> Option<()> {
+        if self.note_repeat(frame, note).is_some() { Some(()) } else { self.note_anew(frame, note) }
+    }
+
+    #[inline(always)]
+    fn note_repeat(&mut self, frame: &Frame, note: &Note) -> Option<()> {
+        let ((base, tag), (site, size)) = (get(frame, note.base), self.code.scoped.get(note.site as usize)?);
+        let (address, objects) = (base.wrapping_add(note.offset.into()), &*self.memory.objects);
+        let slot = if tag == 0 { objects.guess_exposed(address) } else { objects.slot_of(Key(tag)) }?;
+        let object = objects[slot].identity_if_writable().filter(|_| { note.length }.is_none() && !is_tainted(tag))?;
+        self.histories.existing(self.frames.last()?)?.repeat(site, object, address, *size, note.writes)
+    }
+
+    #[inline(never)]
+    fn note_anew(&mut self, frame: &Frame, note: &Note) -> Option<()> {
+        let ((base, tag), (site, size)) = (get(frame, note.base), self.code.scoped[note.site as usize]);
+        let length = { note.length }.map_or(Some(size.into()), |length| plain(frame, length.get() - 1))?;
+        if length == 0 {
+            return Some(());
         }
-}
-
-#[inline(never)]
-pub(super) fn copy(
-    frame: &Frame,
-    objects: &mut Objects,
-    races: &Races,
-    planes: &mut Planes<'_>,
-    bulk: Bulk,
-) -> Option<()> {
-    let length = bulk_length(frame, bulk)?;
-    let [to, from] =
-        [get(frame, bulk.to), get(frame, bulk.from)].map(|(address, tag)| Target::new(Key(tag), address, length));
-    let are_apart = to.address.abs_diff(from.address) >= length;
-    // Should the copy be tried again, a record of its write must not come before that of its read.
-    let is_allowed = (are_apart || bulk.may_overlap || to.address == from.address)
-        && is_open(objects, Some(races), from, bulk.aligns[1], Mode::Read)
-        && is_open(objects, are_apart.then_some(races), to, bulk.aligns[0], Mode::Write);
-    is_allowed.then_some(())?;
-    if length == 0 { Some(()) } else { planes.copy(to.address, from.address, length) }
-}
-
-#[inline(never)]
-pub(super) fn fill(
-    frame: &Frame,
-    objects: &mut Objects,
-    races: &Races,
-    planes: &mut Planes<'_>,
-    bulk: Bulk,
-) -> Option<()> {
-    let ((address, tag), byte, length) = (get(frame, bulk.to), plain(frame, bulk.from)?, bulk_length(frame, bulk)?);
-    is_open(objects, Some(races), Target::new(Key(tag), address, length), bulk.aligns[0], Mode::Write).then_some(())?;
-    if length > 0 {
-        planes.fill(address, length, byte as u8);
+        let (address, objects) = (base.wrapping_add(note.offset.into()), &mut *self.memory.objects);
+        let slot = objects.resolve(Key(tag), address).filter(|&slot| objects.holds(slot, address, length))?;
+        let object = Some(&objects[slot]).filter(|object| object.life == Life::Live)?.identity_if_writable();
+        let history = self.histories.of(self.frames, self.facts);
+        history.record::<true>(site, object, address..address + length, note.writes).is_none().then_some(())
     }
-    Some(())
-}
-
-/// Records in its frame's history the access that follows.
-#[inline(never)]
-pub(super) fn note(
-    frame: &Frame,
-    objects: &mut Objects,
-    history: &mut ScopeHistory,
-    note: &Note,
-    &(site, size): &(ScopedAccess, u32),
-) -> Option<()> {
-    let (base, tag) = get(frame, note.base);
-    let length = { note.length }.map_or(Some(size.into()), |length| plain(frame, length.get() - 1))?;
-    if length == 0 {
-        return Some(());
-    }
-    let address = base.wrapping_add(note.offset.into());
-    let slot = objects.resolve(Key(tag), address).filter(|&slot| objects.holds(slot, address, length))?;
-    let object = Some(&objects[slot]).filter(|object| object.life == crate::memory::Life::Live)?;
-    let overlap = history.record::<true>(site, object.identity_if_writable(), address..address + length, note.writes);
-    overlap.is_none().then_some(())
-}
-
-#[inline(never)]
-pub(super) fn require(objects: &mut Objects, (address, tag): (u64, u64), what: Requirement) -> Option<()> {
-    let slot = objects.resolve(Key(tag), address)?;
-    match what {
-        Requirement::Constant => !objects[slot].writable,
-        Requirement::NoPromise => objects[slot].tracking.is_none(),
-    }
-    .then_some(())
 }

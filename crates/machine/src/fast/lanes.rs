@@ -117,7 +117,7 @@ pub(super) fn repack(frame: &mut Frame, [from_width, to_width]: [u8; 2], to: Reg
 }
 
 /// Loads lanes from a range that has been checked.
-#[inline(never)]
+#[inline(always)]
 pub(super) fn load(
     registers: &mut [u64],
     planes: &Planes<'_>,
@@ -137,7 +137,7 @@ pub(super) fn load(
 }
 
 /// Stores lanes to a range that has been checked.
-#[inline(never)]
+#[inline(always)]
 pub(super) fn store(registers: &[u64], planes: &mut Planes<'_>, address: u64, size: u8) -> Option<()> {
     let mut lanes = registers.as_chunks::<2>().0.iter().zip((address..).step_by(size.into()));
     lanes.try_for_each(|(&[bits, tag], address)| planes.store_sized(address, size, bits, Key(tag)))

@@ -10,6 +10,7 @@ mod allocate;
 mod census;
 mod coalesce;
 mod dispatch;
+mod frames;
 mod host_link;
 mod lanes;
 mod link;

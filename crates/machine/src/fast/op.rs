@@ -27,8 +27,9 @@ pub(super) struct Binary {
 pub(super) struct Branch {
     pub width: u8,
     pub a: Reg,
-    /// A register, or a constant to sign-extend in the operations whose names end in `Imm`.
-    pub b: i32,
+    /// A register, or a constant in the operations whose names end in `Imm`. For a signed comparison it is extended
+    /// by its sign.
+    pub b: u32,
     pub target: u32,
     /// What the jump adds to the machine's counter. It is positive exactly if the jump goes backward.
     pub steps: i32,
@@ -52,6 +53,7 @@ pub(super) struct Indexed {
     pub near: Near,
     pub index: Reg,
     pub stride: u16,
+    /// At least 32.
     pub index_width: u8,
     /// Whether a negative index would be neither poison nor a step out of the object and back.
     pub may_step_back: bool,
@@ -84,6 +86,17 @@ pub(super) struct Bulk {
     pub least: u32,
     /// The claimed alignments, less one.
     pub aligns: [u8; 2],
+}
+
+#[derive(Clone, Copy, Debug)]
+#[repr(C, packed)]
+pub(super) struct Alloca {
+    /// Whether it is dead until `llvm.lifetime.start`.
+    pub dormant: bool,
+    pub to: Reg,
+    pub size: u32,
+    pub align: u32,
+    pub position: u32,
 }
 
 /// Tells the frame's history of alias scopes about an access at `base + offset`.
@@ -214,16 +227,26 @@ pub(super) enum Op {
     Add64Nsw(Binary),
     Add64NswImm(Binary),
     Add64BothImm(Binary),
+    Add32Both(Binary),
+    Add32NuwImm(Binary),
+    Add64Both(Binary),
+    Add64Nuw(Binary),
+    Add64NuwImm(Binary),
     Add(Binary),
     AddImm(Binary),
     Sub32(Binary),
     Sub32Nsw(Binary),
     Sub64(Binary),
+    Sub64Nsw(Binary),
+    Sub64Nuw(Binary),
     Sub(Binary),
     Mul32(Binary),
     Mul32Imm(Binary),
     Mul64(Binary),
     Mul64Imm(Binary),
+    Mul32Nsw(Binary),
+    Mul32NswImm(Binary),
+    Mul64NswImm(Binary),
     Mul(Binary),
     MulImm(Binary),
     And(Binary),
@@ -234,12 +257,17 @@ pub(super) enum Op {
     XorImm(Binary),
     Shl32Imm(Binary),
     Shl64Imm(Binary),
+    Shl32BothImm(Binary),
+    Shl64BothImm(Binary),
+    Shl64NswImm(Binary),
     Shl(Binary),
     ShlImm(Binary),
     LShr32Imm(Binary),
     LShr64Imm(Binary),
     LShr(Binary),
     LShrImm(Binary),
+    AShr32Imm(Binary),
+    AShr64Imm(Binary),
     AShr(Binary),
     AShrImm(Binary),
     UDiv(Binary),
@@ -262,11 +290,15 @@ pub(super) enum Op {
     SltImm(Binary),
     Sle(Binary),
     SgtImm(Binary),
+    /// Goes on if the operands keep `samesign`, which the comparisons above ignore. It has no result.
+    SameSign(Binary),
+    SameSignImm(Binary),
 
     /// The casts take the result's width in `b`.
     Trunc(Binary),
     ZExt(Binary),
     SExt(Binary),
+    SExt32To64(Binary),
     PtrToInt {
         to: Reg,
         from: Reg,
@@ -360,13 +392,7 @@ pub(super) enum Op {
         size: u8,
         count: u8,
     },
-    Alloca {
-        dormant: bool,
-        to: Reg,
-        size: u32,
-        align: u32,
-        position: u32,
-    },
+    Alloca(Alloca),
     Lifetime {
         starts: bool,
         object: Reg,
@@ -395,6 +421,8 @@ pub(super) enum Op {
     IfNe(Branch),
     IfUlt(Branch),
     IfUge(Branch),
+    IfSlt32(Branch),
+    IfSge32(Branch),
     IfSlt(Branch),
     IfSge(Branch),
     IfSameSignLt(Branch),
@@ -402,16 +430,12 @@ pub(super) enum Op {
     IfEqImm(Branch),
     IfNeImm(Branch),
     IfUltImm(Branch),
-    IfUleImm(Branch),
-    IfUgtImm(Branch),
     IfUgeImm(Branch),
-    IfSltImm(Branch),
-    IfSleImm(Branch),
-    IfSgtImm(Branch),
-    IfSgeImm(Branch),
+    IfSlt32Imm(Branch),
+    IfSge32Imm(Branch),
+    IfSlt64Imm(Branch),
+    IfSge64Imm(Branch),
     IfSameSignLtImm(Branch),
-    IfSameSignLeImm(Branch),
-    IfSameSignGtImm(Branch),
     IfSameSignGeImm(Branch),
     /// Takes `Code::edges[first + value - lowest]`, or the one after the `count` that follow `first`.
     Table {
@@ -444,6 +468,7 @@ pub(super) enum Op {
     Return {
         from: Reg,
         count: u16,
+        position: u32,
     },
 }
 

@@ -6,7 +6,8 @@ use llvet_ir::{Block, EntityRef, Function, Inst, InstKind, Type};
 use llvet_semantics::int::Word;
 use llvet_semantics::{Stop, Value};
 
-use super::dispatch::{Exit, pass_tainted};
+use super::dispatch::Exit;
+use super::frames::pass_tainted;
 use super::op::{Indexed, Near, Op, Reg};
 use super::registers::{is_tainted, undef_tag, width_of};
 use super::{Fallback, Fast, Source};
@@ -90,7 +91,7 @@ impl<'m> Machine<'m, Fast> {
                 self.thread.top_mut().pc = if relinked { pc } else { next };
                 relinked
             }
-            Op::Return { from, count } => self.return_with_cleanup(function, from, count),
+            Op::Return { from, count, .. } => self.return_with_cleanup(function, from, count),
             _ => match op.access() {
                 Some((near, indexed)) => self.access_scalar(function, inst, near, indexed, pc)?,
                 None => false,

@@ -40,15 +40,16 @@ impl Speculated {
 impl Op {
     /// The operands of integer arithmetic that can make poison, and whether the second is a constant.
     fn fallible(self) -> Option<(Binary, bool)> {
-        use Op::{
-            AShr, AShrImm, Add, Add32BothImm, Add32Nsw, Add32NswImm, Add64BothImm, Add64Nsw, Add64NswImm, AddImm, LShr,
-            LShrImm, Mul, MulImm, Or, OrImm, SDiv, Shl, ShlImm, Sub, Sub32Nsw, UDiv,
-        };
+        use Op::*;
         match self {
-            Add32Nsw(it) | Add64Nsw(it) | Add(it) | Sub32Nsw(it) | Sub(it) | Mul(it) | Or(it) | Shl(it) | LShr(it)
+            Add32Nsw(it) | Add32Both(it) | Add64Nsw(it) | Add64Nuw(it) | Add64Both(it) | Add(it) | Sub32Nsw(it)
+            | Sub64Nsw(it) | Sub64Nuw(it) | Sub(it) | Mul32Nsw(it) | Mul(it) | Or(it) | Shl(it) | LShr(it)
             | AShr(it) | UDiv(it) | SDiv(it) => Some((it, false)),
-            Add32NswImm(it) | Add32BothImm(it) | Add64NswImm(it) | Add64BothImm(it) | AddImm(it) | MulImm(it)
-            | OrImm(it) | ShlImm(it) | LShrImm(it) | AShrImm(it) => Some((it, true)),
+            Add32NswImm(it) | Add32NuwImm(it) | Add32BothImm(it) | Add64NswImm(it) | Add64NuwImm(it)
+            | Add64BothImm(it) | AddImm(it) | Mul32NswImm(it) | Mul64NswImm(it) | MulImm(it) | OrImm(it)
+            | Shl32BothImm(it) | Shl64BothImm(it) | Shl64NswImm(it) | ShlImm(it) | LShrImm(it) | AShrImm(it) => {
+                Some((it, true))
+            }
             _ => None,
         }
     }

@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use super::{Key, Life, Mode, ObjectKind, Objects, Slot};
+use super::{Key, Life, Mode, ObjectKind, Objects, Slot, Watch};
 use crate::races::Races;
 
 /// Where an access goes.
@@ -48,16 +48,22 @@ impl Objects {
     #[inline(always)]
     pub fn admit(&mut self, races: &Races, target: Target, mode: Mode) -> Option<Slot> {
         let Target { key, reach: (start, length), .. } = target;
+        match self.watch() {
+            Watch::Everything => None,
+            Watch::Races
+                if let Some(birth) = self.unwatched_birth(key, start, length, mode)
+                    && races.is_repeat(birth, target.address, target.length, mode == Mode::Write) =>
+            {
+                Some(key.slot())
+            }
+            _ => self.admit_by_object(races, &target, mode),
+        }
+    }
+
+    #[inline(never)]
+    fn admit_by_object(&mut self, races: &Races, &target: &Target, mode: Mode) -> Option<Slot> {
+        let Target { key, reach: (start, length), .. } = target;
         let writes = mode == Mode::Write;
-        if self.watches_everything() {
-            return None;
-        }
-        if races.is_watching()
-            && let Some(birth) = self.unwatched_birth(key, start, length, mode)
-            && races.is_repeat(birth, target.addresses(), writes)
-        {
-            return Some(key.slot());
-        }
         let slot = self.resolve(key, start).filter(|&slot| self.holds(slot, start, length))?;
         let object = &self[slot];
         let is_open = object.life == Life::Live
@@ -65,8 +71,8 @@ impl Objects {
             && !object.kind.is_collected()
             && (object.writable || !writes)
             && !matches!(object.kind, ObjectKind::Code | ObjectKind::Unknown);
-        let may_race = races.is_watching() && object.is_shared();
-        if !is_open || may_race && !races.is_repeat(self.birth_key(slot), target.addresses(), writes) {
+        let may_race = self.watch() == Watch::Races && object.is_shared();
+        if !is_open || may_race && !races.is_repeat(self.birth_key(slot), target.address, target.length, writes) {
             return None;
         }
         let keeps_promises = match &mut self[slot].tracking {

@@ -261,7 +261,7 @@ impl<E: Engine> Machine<'_, E> {
 
 impl Objects {
     /// Moves the stack object that starts at `address` in or out of its lifetime. Markers on anything else do nothing.
-    #[inline]
+    #[inline(always)]
     pub fn set_lifetime(&mut self, key: Key, address: u64, life: Life, at: Trace) -> Option<(Slot, Extent)> {
         let slot = self.slot_of(key)?;
         let (extent, object) = (self.extent(slot), &mut self[slot]);

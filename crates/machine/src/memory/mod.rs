@@ -48,10 +48,15 @@ impl Location {
 pub(crate) fn words(std::ops::Range { mut start, end }: std::ops::Range<u64>) -> impl Iterator<Item = (u64, u8)> {
     std::iter::from_fn(move || {
         let count = end.checked_sub(start).filter(|&left| left > 0)?.min(8 - start % 8);
-        let word = (start / 8, (((1u32 << count) - 1) << (start % 8)) as u8);
         start += count;
-        Some(word)
+        single_word(start - count, count)
     })
+}
+
+/// The same, if they lie in one word.
+#[inline(always)]
+pub(crate) fn single_word(address: u64, length: u64) -> Option<(u64, u8)> {
+    (length <= 8 - address % 8).then(|| (address / 8, (((1u32 << length) - 1) << (address % 8)) as u8))
 }
 
 /// What a new object holds.

@@ -200,10 +200,10 @@ impl Objects {
             .is_some_and(|it| key.rank_for_writing() & self.gate >= it.write_floor && it.holds(address, length))
     }
 
-    /// Whether both addresses lie in, or at the end of, whatever object has the key's slot.
+    /// Whether `length` bytes lie in whatever object has the key's slot.
     #[inline(always)]
-    pub fn spans(&self, key: Key, first: u64, second: u64) -> bool {
-        self.capabilities.get(key.slot().index()).is_some_and(|it| it.holds(first, 0) && it.holds(second, 0))
+    pub fn spans(&self, key: Key, address: u64, length: u64) -> bool {
+        self.capabilities.get(key.slot().index()).is_some_and(|it| it.holds(address, length))
     }
 
     /// Whether `length` bytes at `address` lie in the key's object, and that has not been released.
@@ -236,8 +236,8 @@ impl Objects {
     }
 
     #[inline(always)]
-    pub(super) fn watches_everything(&self) -> bool {
-        self.watch == Watch::Everything
+    pub(super) fn watch(&self) -> Watch {
+        self.watch
     }
 
     pub fn is_full(&self) -> bool {
@@ -268,7 +268,7 @@ impl Objects {
     }
 
     /// Adds a writable object and gives its key.
-    #[inline]
+    #[inline(always)]
     pub fn create(&mut self, kind: ObjectKind, life: Life, extent: Extent, made: Trace) -> Key {
         let (pool, wait) = kind.pool();
         let reused = if self.released[pool].len() > wait { self.released[pool].pop_front() } else { None };
@@ -286,11 +286,14 @@ impl Objects {
         key
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn release(&mut self, slot: Slot, ended: Trace) {
         let (object, capability) = (&mut self.objects[slot.index()], &mut self.capabilities[slot.index()]);
         (capability.read_floor, capability.write_floor) = (CLOSED, CLOSED);
-        (object.life, object.ended, object.tracking) = (Life::Released, ended, None);
+        (object.life, object.ended) = (Life::Released, ended);
+        if object.tracking.is_some() {
+            object.tracking = None;
+        }
         if std::mem::replace(&mut object.exposure, Exposure::Hidden) == Exposure::Indexed {
             self.exposed.remove(&capability.base);
         }
@@ -301,7 +304,7 @@ impl Objects {
     }
 
     /// Brings the capability in line with the object, after a change to that.
-    #[inline]
+    #[inline(always)]
     pub fn refresh(&mut self, slot: Slot) {
         let object = &self.objects[slot.index()];
         let plain = object.life == Life::Live
@@ -346,6 +349,7 @@ impl Objects {
         }
     }
 
+    #[inline(never)]
     fn expose_anew(&mut self, slot: Slot) {
         if self[slot].life == Life::Released {
             return;
@@ -375,11 +379,14 @@ impl Objects {
     /// The exposed object that `address` lies in or at the end of. Objects never touch, so there is at most one.
     #[inline(always)]
     pub fn exposed_at(&mut self, address: u64) -> Option<Slot> {
-        let is_it = |slot: Slot| self.holds(slot, address, 0) && self[slot].exposure != Exposure::Hidden;
-        match self.recently_exposed[recent_index(address)] {
-            guess if is_it(guess) => Some(guess),
-            _ => self.search_exposed(address),
-        }
+        self.guess_exposed(address).or_else(|| self.search_exposed(address))
+    }
+
+    /// The same, if it was looked up or exposed a short while ago.
+    #[inline(always)]
+    pub fn guess_exposed(&self, address: u64) -> Option<Slot> {
+        Some(self.recently_exposed[recent_index(address)])
+            .filter(|&slot| self.holds(slot, address, 0) && self[slot].exposure != Exposure::Hidden)
     }
 
     #[inline(never)]

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use crate::analysis::{AliasClass, AliasScopes, BLOCK_SCOPE, Facts, ScopedAccess};
-use crate::memory::words;
+use crate::memory::{single_word, words};
 use crate::thread::Frame;
 
 /// Of a longer copy, only the start is compared.
@@ -29,6 +29,8 @@ struct Past {
     next: u32,
     mask: u8,
     wrote: bool,
+    /// Whether no record of its word, itself included, is of a class that could ever be set apart from it.
+    is_alone: bool,
 }
 
 /// An earlier access that scopes set apart from one that overlaps it.
@@ -91,6 +93,21 @@ impl ScopeHistory {
         self.declarations.times[scope as usize] = self.declarations.now;
     }
 
+    /// Records an access that plainly overlaps nothing that matters, if one of the newest records is just like it.
+    #[inline(always)]
+    pub fn repeat(&mut self, site: &ScopedAccess, object: u32, address: u64, length: u32, wrote: bool) -> Option<()> {
+        let (word, mask) = single_word(address, length.into()).filter(|_| !site.opens_block)?;
+        let mut index = *self.buckets.get(bucket_of(word, &self.buckets))?;
+        for _ in 0..2 {
+            let past = self.records.get_mut(index as usize)?;
+            if (past.word, past.object, past.class, past.mask, past.wrote) == (word, object, site.class, mask, wrote) {
+                return past.is_alone.then(|| (past.time, past.position) = (self.declarations.now, site.position));
+            }
+            index = past.next;
+        }
+        None
+    }
+
     /// Records an access, and gives an earlier one that it may not overlap. If `STOPS`, such an access is recorded no
     /// further than that, so that it can be tried again. Without an `object` it is to a constant, which nothing aliases.
     #[inline(always)]
@@ -106,44 +123,50 @@ impl ScopeHistory {
         }
         let (object, time, mut worst) = (object?, self.declarations.now, None::<Overlap>);
         let ScopedAccess { position, class, .. } = site;
+        let is_alone = !(wrote && self.scopes.may_separate(class, class));
         for (word, mask) in words(addresses.start..addresses.end.min(addresses.start + LONGEST_TRACKED)) {
-            let mut new = Past { word, time, object, position, class, next: END, mask, wrote };
-            let (bucket, mut outdated) = (bucket_of(word, &self.buckets), END);
-            let mut index = self.buckets[bucket];
-            while let Some(past) = self.records.get(index as usize) {
+            let mut new = Past { word, time, object, position, class, next: END, mask, wrote, is_alone };
+            let bucket = bucket_of(word, &self.buckets);
+            // The record that the new one makes redundant, and the one before it in the bucket.
+            let (mut outdated, mut previous, mut index) = ((END, END), END, self.buckets[bucket]);
+            while let Some(&past) = self.records.get(index as usize) {
                 if past.word == word {
-                    if past.object != object || (past.class == class && past.wrote <= wrote && past.mask & !mask == 0) {
-                        outdated = index;
+                    if past.object != object || (past.class, past.wrote) == (class, wrote) && past.mask & !mask == 0 {
+                        outdated = (index, previous);
                     }
-                    if (wrote || past.wrote)
-                        && self.scopes.may_separate(past.class, class)
-                        && let Some(overlap) = self.overlap(past, &new)
-                    {
-                        if STOPS {
-                            return Some(overlap);
+                    if (wrote || past.wrote) && past.object == object && self.scopes.may_separate(past.class, class) {
+                        (new.is_alone, self.records[index as usize].is_alone) = (false, false);
+                        match self.overlap(&past, &new) {
+                            Some(overlap) if STOPS => return Some(overlap),
+                            overlap => worst = worst.filter(|worst| !worst.doubtful).or(overlap).or(worst),
                         }
-                        worst = worst.filter(|worst| !worst.doubtful).or(Some(overlap));
                     }
                 }
-                index = past.next;
+                (previous, index) = (index, past.next);
             }
-            if let Some(past) = self.records.get_mut(outdated as usize) {
-                *past = Past { next: past.next, ..new };
-            } else {
-                new.next = std::mem::replace(&mut self.buckets[bucket], self.records.len() as u32);
-                self.records.push(new);
-                if self.records.len() > self.buckets.len() {
-                    self.make_room();
-                }
-            }
+            self.put_first(bucket, new, outdated);
         }
         worst
+    }
+
+    #[inline(always)]
+    fn put_first(&mut self, bucket: usize, new: Past, (outdated, previous): (u32, u32)) {
+        let Some(&Past { next, .. }) = self.records.get(outdated as usize) else {
+            let next = std::mem::replace(&mut self.buckets[bucket], self.records.len() as u32);
+            self.records.push(Past { next, ..new });
+            if self.records.len() > self.buckets.len() {
+                self.make_room();
+            }
+            return;
+        };
+        *self.records.get_mut(previous as usize).map_or(&mut self.buckets[bucket], |past| &mut past.next) = next;
+        self.records[outdated as usize] = Past { next: std::mem::replace(&mut self.buckets[bucket], outdated), ..new };
     }
 
     #[inline]
     fn overlap(&self, past: &Past, new: &Past) -> Option<Overlap> {
         // The read and the write of one copy share a position, and say nothing about each other.
-        if past.mask & new.mask == 0 || past.object != new.object || past.position == new.position {
+        if past.mask & new.mask == 0 || past.position == new.position {
             return None;
         }
         let holds = |scope| self.declarations.has_held_since(scope, past.time);
@@ -169,7 +192,7 @@ impl ScopeHistory {
     }
 }
 
-/// A thread's histories. One is dropped when a frame below it next needs its own, so a return has nothing to do.
+/// A thread's histories. One is reused when a frame at or below its depth starts its own, so a return has nothing to do.
 #[derive(Debug, Default)]
 pub(crate) struct Histories {
     /// By rising depth up to `active`, then spare.
@@ -178,27 +201,33 @@ pub(crate) struct Histories {
 }
 
 impl Histories {
+    /// The index of a frame that has none yet.
+    pub const NONE: u32 = u32::MAX;
+
+    #[inline(always)]
+    pub fn existing(&mut self, frame: &Frame) -> Option<&mut ScopeHistory> {
+        self.all.get_mut(frame.history as usize)
+    }
+
     /// The newest frame's.
     #[inline(always)]
     pub fn of(&mut self, frames: &mut [Frame], facts: &[Option<Rc<Facts>>]) -> &mut ScopeHistory {
         let depth = frames.len() - 1;
-        if !frames[depth].has_history || self.all[self.active - 1].depth != depth {
-            self.turn_to(&mut frames[depth], depth, facts);
+        if frames[depth].history == Self::NONE {
+            frames[depth].history = self.start(depth, facts[frames[depth].routine.index()].as_ref());
         }
-        &mut self.all[self.active - 1]
+        &mut self.all[frames[depth].history as usize]
     }
 
     #[inline(never)]
-    fn turn_to(&mut self, frame: &mut Frame, depth: usize, facts: &[Option<Rc<Facts>>]) {
-        let is_kept = |history: &ScopeHistory| history.depth < depth + usize::from(frame.has_history);
-        self.active = self.all[..self.active].iter().rposition(is_kept).map_or(0, |index| index + 1);
-        if !std::mem::replace(&mut frame.has_history, true) {
-            if self.active == self.all.len() {
-                self.all.push(ScopeHistory::default());
-            }
-            let facts = facts[frame.routine.index()].as_ref().expect("it is running");
-            self.all[self.active].restart(depth, &facts.annotations.scopes);
-            self.active += 1;
+    fn start(&mut self, depth: usize, facts: Option<&Rc<Facts>>) -> u32 {
+        let index =
+            self.all[..self.active].iter().rposition(|history| history.depth < depth).map_or(0, |last| last + 1);
+        if index == self.all.len() {
+            self.all.push(ScopeHistory::default());
         }
+        self.all[index].restart(depth, &facts.expect("it is running").annotations.scopes);
+        self.active = index + 1;
+        index as u32
     }
 }

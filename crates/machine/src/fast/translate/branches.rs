@@ -73,29 +73,33 @@ fn inverse(predicate: IntPredicate) -> IntPredicate {
     }
 }
 
-/// The operation that branches on a comparison with a constant.
-fn with_immediate(predicate: IntPredicate, same_sign: bool) -> fn(Branch) -> Op {
+/// The operation that branches on a comparison with a constant, and the constant as it takes it.
+fn with_immediate(predicate: IntPredicate, same_sign: bool, width: u8, bits: u64) -> Option<(fn(Branch) -> Op, u32)> {
     use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
-    match (predicate, same_sign) {
-        (Eq, _) => Op::IfEqImm,
-        (Ne, _) => Op::IfNeImm,
-        (Ult | Slt, true) => Op::IfSameSignLtImm,
-        (Ule | Sle, true) => Op::IfSameSignLeImm,
-        (Ugt | Sgt, true) => Op::IfSameSignGtImm,
-        (Uge | Sge, true) => Op::IfSameSignGeImm,
-        (Ult, false) => Op::IfUltImm,
-        (Ule, false) => Op::IfUleImm,
-        (Ugt, false) => Op::IfUgtImm,
-        (Uge, false) => Op::IfUgeImm,
-        (Slt, false) => Op::IfSltImm,
-        (Sle, false) => Op::IfSleImm,
-        (Sgt, false) => Op::IfSgtImm,
-        (Sge, false) => Op::IfSgeImm,
-    }
+    let word = Word::new(width.into());
+    // "At most c" is "less than c + 1".
+    let more = u8::from(matches!(predicate, Ule | Ugt | Sle | Sgt));
+    let unsigned = bits.checked_add(more.into()).filter(|&it| it <= word.mask()).and_then(|it| u32::try_from(it).ok());
+    let signed = word.signed(bits).checked_add(more.into()).and_then(|it| i32::try_from(it).ok()).map(|it| it as u32);
+    let positive = unsigned.filter(|&it| word.signed(bits) >= 0 && word.signed(it.into()) >= 0);
+    let (make, constant): (fn(Branch) -> Op, _) = match (predicate, width) {
+        (Eq, _) => (Op::IfEqImm, unsigned),
+        (Ne, _) => (Op::IfNeImm, unsigned),
+        (Ult | Ule | Slt | Sle, _) if same_sign => (Op::IfSameSignLtImm, positive),
+        _ if same_sign => (Op::IfSameSignGeImm, positive),
+        (Ult | Ule, _) => (Op::IfUltImm, unsigned),
+        (Uge | Ugt, _) => (Op::IfUgeImm, unsigned),
+        (Slt | Sle, 32) => (Op::IfSlt32Imm, signed),
+        (Sge | Sgt, 32) => (Op::IfSge32Imm, signed),
+        (Slt | Sle, 64) => (Op::IfSlt64Imm, signed),
+        (Sge | Sgt, 64) => (Op::IfSge64Imm, signed),
+        _ => return None,
+    };
+    Some((make, constant?))
 }
 
 /// The operation that branches on a comparison of two registers, and whether it takes them swapped.
-fn with_registers(predicate: IntPredicate, same_sign: bool) -> (fn(Branch) -> Op, bool) {
+fn with_registers(predicate: IntPredicate, same_sign: bool, width: u8) -> (fn(Branch) -> Op, bool) {
     use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
     let make = match (predicate, same_sign) {
         (Eq, _) => Op::IfEq,
@@ -104,6 +108,8 @@ fn with_registers(predicate: IntPredicate, same_sign: bool) -> (fn(Branch) -> Op
         (Uge | Ule | Sge | Sle, true) => Op::IfSameSignGe,
         (Ult | Ugt, false) => Op::IfUlt,
         (Uge | Ule, false) => Op::IfUge,
+        (Slt | Sgt, false) if width == 32 => Op::IfSlt32,
+        (Sge | Sle, false) if width == 32 => Op::IfSge32,
         (Slt | Sgt, false) => Op::IfSlt,
         (Sge | Sle, false) => Op::IfSge,
     };
@@ -298,12 +304,10 @@ impl Translator<'_, '_> {
             (taken, other, predicate) = (if_false, if_true, inverse(predicate));
         }
         let (width, a) = (self.word_width(self.type_of(lhs))?, self.read(lhs)?);
-        let immediate = rhs
-            .map_or(Some(0), |rhs| self.immediate(rhs))
-            .and_then(|bits| i32::try_from(Word::new(width.into()).signed(bits)).ok());
-        let (make, a, b) = match immediate {
-            Some(bits) => (with_immediate(predicate, same_sign), a, bits),
-            None => match (with_registers(predicate, same_sign), self.read(rhs?)?) {
+        let immediate = rhs.map_or(Some(0), |rhs| self.immediate(rhs));
+        let (make, a, b) = match immediate.and_then(|bits| with_immediate(predicate, same_sign, width, bits)) {
+            Some((make, bits)) => (make, a, bits),
+            None => match (with_registers(predicate, same_sign, width), self.read(rhs?)?) {
                 ((make, false), b) => (make, a, b.into()),
                 ((make, true), b) => (make, b, a.into()),
             },

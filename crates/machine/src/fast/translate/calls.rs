@@ -39,10 +39,10 @@ impl<'m> Translator<'_, 'm> {
         if self.module[self.function.attributes.function].has(AttributeKind::NoReturn) {
             return None;
         }
-        let Some(value) = value else { return self.emit(Op::Return { from: 0, count: 0 }) };
+        let Some(value) = value else { return self.emit(Op::Return { from: 0, count: 0, position: self.position }) };
         let (from, count) = (self.read(value)?, self.count(self.function.result) as u16);
         self.emit_checks(from, self.function.result, &self.terms(self.function.attributes.result))?;
-        self.emit(Op::Return { from, count })
+        self.emit(Op::Return { from, count, position: self.position })
     }
 
     pub(super) fn lower_call(&mut self, inst: Inst, call: &'m Call) -> Option<()> {

@@ -7,7 +7,7 @@ use super::Translator;
 use crate::analysis::{GepStep, Operand, gep_steps};
 use crate::fast::Fallback;
 use crate::fast::allocate::Home;
-use crate::fast::op::{Indexed, Near, Note, Op, Reg, Requirement, Step};
+use crate::fast::op::{Alloca, Binary, Indexed, Near, Note, Op, Reg, Requirement, Step};
 use crate::fast::plan::address_of;
 
 type Makers = (fn(Near) -> Op, fn(Indexed) -> Op);
@@ -36,7 +36,7 @@ impl Translator<'_, '_> {
         let align = align.unwrap_or(layout.preferred_align).bytes().try_into().ok()?;
         let dormant = self.facts.dormant.contains(inst) && self.machine.options.checks.has(Rule::Lifetime);
         let to = self.result(inst)?;
-        self.emit(Op::Alloca { dormant, to, size, align, position: self.position })
+        self.emit(Op::Alloca(Alloca { dormant, to, size, align, position: self.position }))
     }
 
     /// An index's register, the width to sign-extend it from, and whether it may be negative.
@@ -44,10 +44,16 @@ impl Translator<'_, '_> {
         if let (Operand::Inst(inst), Home::Sunk) = (index, self.homes.of(index))
             && let InstKind::Cast { op, value } = self.function[inst].kind
             && (op == CastOp::SExt || self.function[inst].flags.contains(Flags::NNEG))
+            && let Some(width @ 32..) = self.word_width(self.type_of(value))
         {
-            return Some((self.read(value)?, self.word_width(self.type_of(value))?, op == CastOp::SExt));
+            return Some((self.read(value)?, width, op == CastOp::SExt));
         }
-        Some((self.read(index)?, self.word_width(self.type_of(index))?, true))
+        let (a, width) = (self.read(index)?, self.word_width(self.type_of(index))?);
+        if width >= 32 {
+            return Some((a, width, true));
+        }
+        let to = self.take_scratch(1)?;
+        self.emit(Op::SExt(Binary { width, flags: Flags::NONE, to, a, b: 64 })).map(|()| (to, 64, true))
     }
 
     pub(super) fn lower_gep(&mut self, inst: Inst, to: Reg) -> Option<()> {

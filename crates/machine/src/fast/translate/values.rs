@@ -15,27 +15,38 @@ fn integer_ops(op: BinaryOp, width: u8, flags: Flags) -> Option<(Make, Option<Ma
     Some(match (op, width, flags) {
         (BinaryOp::Add, 32, Flags::NONE) => (Op::Add32, Some(Op::Add32Imm)),
         (BinaryOp::Add, 32, Flags::NSW) => (Op::Add32Nsw, Some(Op::Add32NswImm)),
-        (BinaryOp::Add, 32, BOTH) => (Op::Add, Some(Op::Add32BothImm)),
+        (BinaryOp::Add, 32, Flags::NUW) => (Op::Add, Some(Op::Add32NuwImm)),
+        (BinaryOp::Add, 32, BOTH) => (Op::Add32Both, Some(Op::Add32BothImm)),
         (BinaryOp::Add, 64, Flags::NONE) => (Op::Add64, Some(Op::Add64Imm)),
         (BinaryOp::Add, 64, Flags::NSW) => (Op::Add64Nsw, Some(Op::Add64NswImm)),
-        (BinaryOp::Add, 64, BOTH) => (Op::Add, Some(Op::Add64BothImm)),
+        (BinaryOp::Add, 64, Flags::NUW) => (Op::Add64Nuw, Some(Op::Add64NuwImm)),
+        (BinaryOp::Add, 64, BOTH) => (Op::Add64Both, Some(Op::Add64BothImm)),
         (BinaryOp::Add, ..) => (Op::Add, Some(Op::AddImm)),
         (BinaryOp::Sub, 32, Flags::NONE) => (Op::Sub32, None),
         (BinaryOp::Sub, 32, Flags::NSW) => (Op::Sub32Nsw, None),
         (BinaryOp::Sub, 64, Flags::NONE) => (Op::Sub64, None),
+        (BinaryOp::Sub, 64, Flags::NSW) => (Op::Sub64Nsw, None),
+        (BinaryOp::Sub, 64, Flags::NUW) => (Op::Sub64Nuw, None),
         (BinaryOp::Sub, ..) => (Op::Sub, None),
         (BinaryOp::Mul, 32, Flags::NONE) => (Op::Mul32, Some(Op::Mul32Imm)),
         (BinaryOp::Mul, 64, Flags::NONE) => (Op::Mul64, Some(Op::Mul64Imm)),
+        (BinaryOp::Mul, 32, Flags::NSW) => (Op::Mul32Nsw, Some(Op::Mul32NswImm)),
+        (BinaryOp::Mul, 64, Flags::NSW) => (Op::Mul, Some(Op::Mul64NswImm)),
         (BinaryOp::Mul, ..) => (Op::Mul, Some(Op::MulImm)),
         (BinaryOp::And, ..) => (Op::And, Some(Op::AndImm)),
         (BinaryOp::Or, ..) => (Op::Or, Some(Op::OrImm)),
         (BinaryOp::Xor, ..) => (Op::Xor, Some(Op::XorImm)),
         (BinaryOp::Shl, 32, Flags::NONE) => (Op::Shl, Some(Op::Shl32Imm)),
         (BinaryOp::Shl, 64, Flags::NONE) => (Op::Shl, Some(Op::Shl64Imm)),
+        (BinaryOp::Shl, 32, BOTH) => (Op::Shl, Some(Op::Shl32BothImm)),
+        (BinaryOp::Shl, 64, BOTH) => (Op::Shl, Some(Op::Shl64BothImm)),
+        (BinaryOp::Shl, 64, Flags::NSW) => (Op::Shl, Some(Op::Shl64NswImm)),
         (BinaryOp::Shl, ..) => (Op::Shl, Some(Op::ShlImm)),
         (BinaryOp::LShr, 32, Flags::NONE) => (Op::LShr, Some(Op::LShr32Imm)),
         (BinaryOp::LShr, 64, Flags::NONE) => (Op::LShr, Some(Op::LShr64Imm)),
         (BinaryOp::LShr, ..) => (Op::LShr, Some(Op::LShrImm)),
+        (BinaryOp::AShr, 32, Flags::NONE) => (Op::AShr, Some(Op::AShr32Imm)),
+        (BinaryOp::AShr, 64, Flags::NONE) => (Op::AShr, Some(Op::AShr64Imm)),
         (BinaryOp::AShr, ..) => (Op::AShr, Some(Op::AShrImm)),
         (BinaryOp::UDiv, ..) => (Op::UDiv, None),
         (BinaryOp::SDiv, ..) => (Op::SDiv, None),
@@ -136,6 +147,9 @@ impl Translator<'_, '_> {
                 self.emit_binary((make, with_constant, false), flags, to, operands)
             }
             InstKind::ICmp { predicate, lhs, rhs } => {
+                if flags.contains(Flags::SAMESIGN) {
+                    self.emit_binary((Op::SameSign, Some(Op::SameSignImm), false), flags, to, [lhs, rhs])?;
+                }
                 self.emit_binary(comparison_ops(predicate), flags, to, [lhs, rhs])
             }
             InstKind::FCmp { predicate, lhs, rhs } => {
@@ -187,6 +201,7 @@ impl Translator<'_, '_> {
             CastOp::Trunc => return self.emit(Op::Trunc(cast)),
             CastOp::ZExt if flags.is_empty() => return self.emit(Op::AndImm(Binary { b: u64::MAX, ..cast })),
             CastOp::ZExt => return self.emit(Op::ZExt(cast)),
+            CastOp::SExt if (from_width, to_width) == (32, 64) => return self.emit(Op::SExt32To64(cast)),
             CastOp::SExt => return self.emit(Op::SExt(cast)),
             CastOp::PtrToInt if from_width == to_width => return self.emit(Op::PtrToInt { to, from: a }),
             CastOp::FpExt | CastOp::FpTrunc if is_plain => {
