@@ -22,6 +22,8 @@ pub fn run(
     choices: &mut dyn Choices,
     monitor: &mut dyn Monitor,
 ) -> Run {
+    let vscale = if options.vscale == 1 { crate::target::least_vscale(module) } else { options.vscale };
+    let options = &Options { vscale, ..options.clone() };
     match options.engine {
         EngineKind::Fast => run_on::<Fast>(module, options, host, choices, monitor),
         EngineKind::Reference => run_on::<Reference>(module, options, host, choices, monitor),
@@ -76,6 +78,7 @@ struct Driver<'m, E: Engine> {
 impl<E: Engine> Driver<'_, E> {
     fn drive(&mut self, lowering: Lowering) -> Result<std::convert::Infallible, Stop> {
         self.machine.entry_function()?;
+        self.machine.check_target()?;
         self.machine.load(self.host)?;
         self.machine.bind_hooks(lowering);
         let mut next = Next::Reply(self.host.start(&mut self.machine)?);

@@ -27,6 +27,7 @@ mod reference;
 mod report;
 mod scheduler;
 mod statepoint;
+mod target;
 mod thread;
 mod trace;
 

@@ -64,7 +64,7 @@ pub struct Options {
     pub max_memory: u64,
     /// The most active calls in one thread.
     pub max_frames: usize,
-    /// The multiplier of scalable vectors.
+    /// The multiplier of scalable vectors. 1 stands for the least that the module allows.
     pub vscale: u32,
 }
 

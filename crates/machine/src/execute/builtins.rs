@@ -103,7 +103,10 @@ impl<'m, E: Engine> Machine<'m, E> {
             }
             Builtin::StackSave => return pointer_result(Pointer::from_address(1 + self.own_locals().count() as u64)),
             Builtin::StackRestore => {
-                let kept = self.address(&args[0])?.address.saturating_sub(1);
+                let saved = self.address(&args[0])?;
+                let Some(kept) = saved.address.checked_sub(1).filter(|_| saved.provenance.is_none()) else {
+                    return Err(self.unsupported(format_args!("restoring a pointer that no `llvm.stacksave` gave")));
+                };
                 let doomed = (self.own_locals().count() as u64).saturating_sub(kept) as usize;
                 let (first, at) = (self.thread.stack.locals.len() - doomed, Trace::at(self.point()));
                 self.thread.stack.pop_while(&mut self.objects, at, |index, _| index >= first);

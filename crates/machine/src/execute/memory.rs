@@ -31,8 +31,8 @@ impl<'m, E: Engine> Machine<'m, E> {
     /// The store size, the allocation size and the alignment of a type.
     pub(super) fn measure(&mut self, ty: Type) -> Result<(u64, u64, u64), Stop> {
         let Some(layout) = self.module.layout_of(ty) else {
-            return Err(self
-                .unsupported(format_args!("a value of type {} in memory", self.module.display_type(ty).to_string())));
+            let module = self.module;
+            return Err(self.unsupported(format_args!("a value of type {} in memory", module.display_type(ty))));
         };
         let scale = if layout.scalable { self.options.vscale.into() } else { 1 };
         // Lanes of a scalable vector that do not fill bytes still pack together.
@@ -272,8 +272,18 @@ impl<'m, E: Engine> Machine<'m, E> {
 
     /// Applies what the running load's metadata promises of its result.
     pub fn constrain_loaded(&mut self, inst: Inst, ty: Type, value: &mut Value) -> Result<(), Stop> {
+        self.constrain_annotated(inst, ty, value, Role::Loaded)
+    }
+
+    pub(super) fn constrain_annotated(
+        &mut self,
+        inst: Inst,
+        ty: Type,
+        value: &mut Value,
+        role: Role,
+    ) -> Result<(), Stop> {
         let facts = self.facts_of(self.thread.top().routine).clone();
-        facts.annotations.result(inst).map_or(Ok(()), |terms| self.constrain(value, ty, &[(terms, None)], Role::Loaded))
+        facts.annotations.result(inst).map_or(Ok(()), |terms| self.constrain(value, ty, &[(terms, None)], role))
     }
 
     fn compare_exchange(

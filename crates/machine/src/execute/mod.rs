@@ -16,7 +16,7 @@ mod variadic;
 pub(crate) use callee::{Builtin, Callee};
 pub(crate) use calls::{CallPromises, CallSite, same_representation};
 pub(crate) use host_calls::{HostPromises, HostTerms, PendingCall, kind_of};
-use llvet_ir::{Function, Inst, InstKind, Type};
+use llvet_ir::{CastOp, Function, Inst, InstKind, Type};
 use llvet_semantics::{Context, Rule, Scalar, Stop, Value, evaluate};
 use smallvec::SmallVec;
 pub(crate) use variadic::VariadicArguments;
@@ -24,6 +24,7 @@ pub(crate) use variadic::VariadicArguments;
 use crate::analysis::Operand;
 use crate::machine::{Engine, Machine};
 pub(crate) use crate::promise::Departure;
+use crate::promise::Role;
 use crate::{HostFunction, Pointer};
 
 /// Why an engine hands control to the driver.
@@ -110,7 +111,11 @@ impl<'m, E: Engine> Machine<'m, E> {
                     operands.push(self.operand(operand)?);
                 }
                 let module = self.module;
-                evaluate(self, module, function, inst, &operands)?
+                let mut value = evaluate(self, module, function, inst, &operands)?;
+                if let InstKind::Cast { op: CastOp::IntToPtr, .. } = kind {
+                    self.constrain_annotated(inst, data.ty, &mut value, Role::Converted)?;
+                }
+                value
             }
         };
         Ok(self.finish(inst, data.ty, value))

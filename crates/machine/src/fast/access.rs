@@ -7,9 +7,10 @@ use llvet_semantics::int::Word;
 
 use super::frames::Core;
 use super::lanes;
-use super::op::{Bulk, Indexed, Near, Note, Requirement, Step};
+use super::op::{Bulk, Indexed, Near, Note, NoteWord, Requirement, Step};
 use super::registers::{Frame, get, is_tainted, plain, put};
-use crate::memory::{Key, Life, Mode, Objects, Planes, Target};
+use crate::analysis::ScopedAccess;
+use crate::memory::{Key, Life, Mode, Objects, Planes, Target, single_word};
 use crate::races::Races;
 
 /// What an access needs of the machine.
@@ -248,7 +249,7 @@ fn bulk_length(frame: &Frame, bulk: Bulk) -> Option<u64> {
 }
 
 impl Core<'_> {
-    #[inline(never)]
+    #[inline(always)]
     pub fn declare_scope(&mut self, scope: u32) {
         self.histories.of(self.frames, self.facts).declare(scope);
     }
@@ -256,29 +257,48 @@ impl Core<'_> {
     /// Records in its frame's history the access that follows.
     #[inline(never)]
     pub fn note(&mut self, frame: &Frame, note: &Note) -> Option<()> {
-        if self.note_repeat(frame, note).is_some() { Some(()) } else { self.note_anew(frame, note) }
+        let ((base, tag), (site, size)) = (get(frame, note.base), self.code.scoped[note.site as usize]);
+        match { note.length }.map_or(Some(size.into()), |length| plain(frame, length.get() - 1))? {
+            0 => Some(()),
+            length => {
+                self.record(site, Target::new(Key(tag), base.wrapping_add(note.offset.into()), length), note.writes)
+            }
+        }
     }
 
     #[inline(always)]
-    fn note_repeat(&mut self, frame: &Frame, note: &Note) -> Option<()> {
-        let ((base, tag), (site, size)) = (get(frame, note.base), self.code.scoped.get(note.site as usize)?);
-        let (address, objects) = (base.wrapping_add(note.offset.into()), &*self.memory.objects);
-        let slot = if tag == 0 { objects.guess_exposed(address) } else { objects.slot_of(Key(tag)) }?;
-        let object = objects[slot].identity_if_writable().filter(|_| { note.length }.is_none() && !is_tainted(tag))?;
-        self.histories.existing(self.frames.last()?)?.repeat(site, object, address, *size, note.writes)
+    pub fn note_word(&mut self, frame: &Frame, note: &NoteWord) -> Option<()> {
+        if self.note_repeat(frame, note).is_some() { Some(()) } else { self.note_anew(frame, note) }
     }
 
     #[inline(never)]
-    fn note_anew(&mut self, frame: &Frame, note: &Note) -> Option<()> {
-        let ((base, tag), (site, size)) = (get(frame, note.base), self.code.scoped[note.site as usize]);
-        let length = { note.length }.map_or(Some(size.into()), |length| plain(frame, length.get() - 1))?;
-        if length == 0 {
-            return Some(());
-        }
-        let (address, objects) = (base.wrapping_add(note.offset.into()), &mut *self.memory.objects);
-        let slot = objects.resolve(Key(tag), address).filter(|&slot| objects.holds(slot, address, length))?;
-        let object = Some(&objects[slot]).filter(|object| object.life == Life::Live)?.identity_if_writable();
+    fn note_repeat(&mut self, frame: &Frame, note: &NoteWord) -> Option<()> {
+        let ((base, tag), objects) = (get(frame, note.base), &*self.memory.objects);
+        let address = base.wrapping_add(note.offset.into());
+        // A key names one object for good. An access that turns out to be wrong changes only a record's time.
+        let key = if tag == 0 { objects.birth_key(objects.guess_exposed(address)?) } else { Key(tag) };
+        let history = self.histories.existing(self.frames.last()?)?;
+        history.repeat((note.class, note.position), key, single_word(address, note.size.into())?, note.writes)
+    }
+
+    #[inline(never)]
+    fn note_anew(
+        &mut self,
+        frame: &Frame,
+        &NoteWord { writes, base, offset, size, class, position }: &NoteWord,
+    ) -> Option<()> {
+        let (base, tag) = get(frame, base);
+        let target = Target::new(Key(tag), base.wrapping_add(offset.into()), size.into());
+        self.record(ScopedAccess { position, class, opens_block: false }, target, writes)
+    }
+
+    #[inline(always)]
+    fn record(&mut self, site: ScopedAccess, target: Target, writes: bool) -> Option<()> {
+        let (Target { key, address, length, .. }, objects) = (target, &mut *self.memory.objects);
+        let slot = objects.resolve(key, address).filter(|&slot| objects.holds(slot, address, length))?;
+        let object = objects.identify(slot, key);
+        (objects[slot].life == Life::Live).then_some(())?;
         let history = self.histories.of(self.frames, self.facts);
-        history.record::<true>(site, object, address..address + length, note.writes).is_none().then_some(())
+        history.record::<true>(site, object, target.addresses(), writes).is_none().then_some(())
     }
 }

@@ -63,17 +63,18 @@ fn intrinsic(op: IntOp, width: u8, operands: [u64; 3]) -> Option<u64> {
 /// Gives why it stopped, and the `pc` to go on at.
 #[inline(never)]
 fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) -> (Exit, u32) {
-    // The operations from the next on. Following a pointer takes fewer instructions than indexing.
-    let (mut rest, mut frame) = (core.code.ops[first.pc as usize..].iter(), window(registers, first.start));
+    let ops = &core.code.ops[..];
+    let last = ops.len().checked_sub(1).expect("a function is running");
+    let (mut next, mut frame) = (first.pc as usize, window(registers, first.start));
     'run: loop {
         macro_rules! pc {
             () => {
-                (core.code.ops.len() - rest.len() - 1) as u32
+                next as u32 - 1
             };
         }
         macro_rules! go {
             ($pc:expr) => {
-                rest = core.code.ops[$pc as usize..].iter()
+                next = $pc as usize
             };
         }
         macro_rules! sure {
@@ -189,7 +190,10 @@ fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) -> (Exit, u32
         }
         const BOTH: Flags = Flags::NSW.union(Flags::NUW);
 
-        match *rest.next().expect("a function ends in a terminator") {
+        // `next` is never past the end. Saying so by `min` leaves no branch between an operation and the dispatch.
+        let op = &ops[next.min(last)];
+        next += 1;
+        match *op {
             Op::General | Op::Edge { .. } | Op::CallHost { .. } | Op::Unlinked { .. } => break,
 
             Op::Move { to, from } => shift(frame, to, from),
@@ -354,6 +358,7 @@ fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) -> (Exit, u32
             }
             Op::StoreLanes { ref near, size, count } => sure!(core.memory.store_lanes(frame, near, [size, count])),
             Op::Note(ref it) => sure!(core.note(frame, it)),
+            Op::NoteWord(ref it) => sure!(core.note_word(frame, it)),
             Op::DeclareScope { scope } => core.declare_scope(scope),
             Op::Require { pointer, what } => sure!(core.memory.require(get(frame, pointer), what)),
             Op::Alloca(ref it) => sure!(core.alloca(frame, it)),
@@ -362,6 +367,12 @@ fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) -> (Exit, u32
             Op::Fill(ref it) => sure!(core.memory.fill(frame, it)),
 
             Op::NonZero { value } => _ = sure!(plain(frame, value).filter(|&bits| bits != 0)),
+            Op::InRange { value, lowest, span } => {
+                sure!(plain(frame, value).filter(|bits| bits.wrapping_sub(lowest.into()) <= span));
+            }
+            Op::Aligned { value, may_be_null, misalignment } => {
+                sure!(plain(frame, value).filter(|&bits| bits & misalignment == 0 && (bits != 0 || may_be_null)));
+            }
             Op::Check { value, check } => {
                 let (bits, key) = (sure!(plain(frame, value)), Key(get(frame, value).1));
                 sure!(core.code.checks[check as usize].passes(core.memory.objects, bits, key).then_some(()));
@@ -418,5 +429,5 @@ fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) -> (Exit, u32
             }
         }
     }
-    (Exit::GaveUp, (core.code.ops.len() - rest.len() - 1) as u32)
+    (Exit::GaveUp, next as u32 - 1)
 }

@@ -6,7 +6,7 @@ use llvet_ir::{AttributeKind, EntityRef, Flags, Module, TailKind, Type};
 use llvet_semantics::Rule;
 
 use super::Fast;
-use super::op::Reg;
+use super::op::{Op, Reg};
 use super::registers::width_of;
 use crate::Pointer;
 use crate::execute::{CallSite, Callee};
@@ -54,6 +54,19 @@ impl Check {
             misalignment: terms.align.saturating_sub(1),
             dereferenceable: terms.dereferenceable.max(terms.dereferenceable_or_null),
         })
+    }
+
+    /// The operation that does all of it with no table, if there is one.
+    pub fn as_op(self, value: Reg) -> Option<Op> {
+        let Self { lowest, span, mask, misalignment, .. } = self;
+        match (self.dereferenceable, misalignment, lowest) {
+            (0, 0, 1) if span == mask - 1 => Some(Op::NonZero { value }),
+            (0, 0, _) if span <= mask - lowest => Some(Op::InRange { value, lowest: lowest.try_into().ok()?, span }),
+            (0, _, 0 | 1) if span == mask - lowest => {
+                Some(Op::Aligned { may_be_null: lowest == 0, value, misalignment })
+            }
+            _ => None,
+        }
     }
 
     pub fn of_register(self, register: Reg) -> Self {

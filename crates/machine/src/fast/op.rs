@@ -6,6 +6,8 @@
 use llvet_ir::{BinaryOp, CastOp, Flags, IntPredicate};
 use llvet_semantics::int::{IntOp, OverflowOp};
 
+use crate::analysis::AliasClass;
+
 /// The index of a register's first word in its frame. The tag is the next word.
 pub(super) type Reg = u16;
 
@@ -110,6 +112,18 @@ pub(super) struct Note {
     pub offset: u32,
     /// Its entry of `Code::scoped`.
     pub site: u32,
+}
+
+/// The usual [`Note`]: of at most 8 bytes, and not one that opens its block.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, packed)]
+pub(super) struct NoteWord {
+    pub writes: bool,
+    pub base: Reg,
+    pub offset: u16,
+    pub size: u8,
+    pub class: AliasClass,
+    pub position: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -375,6 +389,7 @@ pub(super) enum Op {
     Store32At(Indexed),
     Store64At(Indexed),
     Note(Note),
+    NoteWord(NoteWord),
     /// Goes on if the object that a register points into is as the access that follows needs it.
     Require {
         pointer: Reg,
@@ -407,6 +422,18 @@ pub(super) enum Op {
     /// Goes on if the register is defined and not zero.
     NonZero {
         value: Reg,
+    },
+    /// The same if it is at most `span` above `lowest`.
+    InRange {
+        value: Reg,
+        lowest: u32,
+        span: u64,
+    },
+    /// The same if it has none of the bits of `misalignment`.
+    Aligned {
+        may_be_null: bool,
+        value: Reg,
+        misalignment: u64,
     },
     /// Goes on if the register is defined and passes `Code::checks[check]`.
     Check {

@@ -115,12 +115,6 @@ impl Object {
                 ObjectKind::Private | ObjectKind::HostVariable(_) | ObjectKind::Heap(Family::Runtime)
             )
     }
-
-    /// What tells it from other objects that have had its address.
-    #[inline(always)]
-    pub fn identity_if_writable(&self) -> Option<u32> {
-        self.writable.then_some(self.serial as u32)
-    }
 }
 
 /// What must see the accesses that capabilities would let pass.
@@ -322,6 +316,12 @@ impl Objects {
     #[inline(always)]
     pub fn slot_of(&self, key: Key) -> Option<Slot> {
         self.objects.get(key.slot().index()).filter(|object| key.generation() >= object.birth).map(|_| key.slot())
+    }
+
+    /// What tells a writable object from others that have had its address, and `key` or else its key of birth.
+    #[inline(always)]
+    pub fn identify(&self, slot: Slot, key: Key) -> Option<(u32, Key)> {
+        self[slot].writable.then(|| (self[slot].serial as u32, if key.0 == 0 { self.birth_key(slot) } else { key }))
     }
 
     /// The key that an object was born with.

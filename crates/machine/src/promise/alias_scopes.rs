@@ -19,7 +19,7 @@ impl<E: Engine> Machine<'_, E> {
     }
 
     pub(super) fn check_alias_scopes(&mut self, access: Access, slot: Slot, site: ScopedAccess) -> Result<(), Stop> {
-        let object = self.objects[slot].identity_if_writable();
+        let object = self.objects.identify(slot, access.pointer.provenance.into());
         let overlap = self.scope_history().record::<false>(site, object, access.addresses(), access.writes());
         overlap.map_or(Ok(()), |overlap| self.alias_scope_breach(access, slot, overlap))
     }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use crate::analysis::{AliasClass, AliasScopes, BLOCK_SCOPE, Facts, ScopedAccess};
-use crate::memory::{single_word, words};
+use crate::memory::{Key, words};
 use crate::thread::Frame;
 
 /// Of a longer copy, only the start is compared.
@@ -23,6 +23,8 @@ struct Past {
     time: u64,
     /// Tells apart the objects that have had this address.
     object: u32,
+    /// A key of that object.
+    key: Key,
     position: u32,
     class: AliasClass,
     /// The next record in its bucket.
@@ -33,13 +35,13 @@ struct Past {
     is_alone: bool,
 }
 
-/// An earlier access that scopes set apart from one that overlaps it.
-#[derive(Clone, Copy, Debug)]
+/// An earlier access that scopes set apart from one that overlaps it. The least is the one to report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Overlap {
-    pub position: u32,
-    pub wrote: bool,
     /// Whether the one under `!noalias` is a read, which may have been speculated.
     pub doubtful: bool,
+    pub position: u32,
+    pub wrote: bool,
 }
 
 /// When each scope was last declared.
@@ -95,13 +97,12 @@ impl ScopeHistory {
 
     /// Records an access that plainly overlaps nothing that matters, if one of the newest records is just like it.
     #[inline(always)]
-    pub fn repeat(&mut self, site: &ScopedAccess, object: u32, address: u64, length: u32, wrote: bool) -> Option<()> {
-        let (word, mask) = single_word(address, length.into()).filter(|_| !site.opens_block)?;
+    pub fn repeat(&mut self, site: (AliasClass, u32), key: Key, (word, mask): (u64, u8), wrote: bool) -> Option<()> {
         let mut index = *self.buckets.get(bucket_of(word, &self.buckets))?;
         for _ in 0..2 {
             let past = self.records.get_mut(index as usize)?;
-            if (past.word, past.object, past.class, past.mask, past.wrote) == (word, object, site.class, mask, wrote) {
-                return past.is_alone.then(|| (past.time, past.position) = (self.declarations.now, site.position));
+            if (past.word, past.key, past.class, past.mask, past.wrote) == (word, key, site.0, mask, wrote) {
+                return past.is_alone.then(|| (past.time, past.position) = (self.declarations.now, site.1));
             }
             index = past.next;
         }
@@ -114,31 +115,31 @@ impl ScopeHistory {
     pub fn record<const STOPS: bool>(
         &mut self,
         site: ScopedAccess,
-        object: Option<u32>,
+        object: Option<(u32, Key)>,
         addresses: Range<u64>,
         wrote: bool,
     ) -> Option<Overlap> {
         if site.opens_block {
             self.declare(BLOCK_SCOPE);
         }
-        let (object, time, mut worst) = (object?, self.declarations.now, None::<Overlap>);
+        let ((object, key), time, mut worst) = (object?, self.declarations.now, None::<Overlap>);
         let ScopedAccess { position, class, .. } = site;
         let is_alone = !(wrote && self.scopes.may_separate(class, class));
         for (word, mask) in words(addresses.start..addresses.end.min(addresses.start + LONGEST_TRACKED)) {
-            let mut new = Past { word, time, object, position, class, next: END, mask, wrote, is_alone };
+            let mut new = Past { word, time, object, key, position, class, next: END, mask, wrote, is_alone };
             let bucket = bucket_of(word, &self.buckets);
             // The record that the new one makes redundant, and the one before it in the bucket.
             let (mut outdated, mut previous, mut index) = ((END, END), END, self.buckets[bucket]);
             while let Some(&past) = self.records.get(index as usize) {
                 if past.word == word {
-                    if past.object != object || (past.class, past.wrote) == (class, wrote) && past.mask & !mask == 0 {
+                    if past.object != object || (past.class, past.wrote, past.mask) == (class, wrote, mask) {
                         outdated = (index, previous);
                     }
                     if (wrote || past.wrote) && past.object == object && self.scopes.may_separate(past.class, class) {
                         (new.is_alone, self.records[index as usize].is_alone) = (false, false);
                         match self.overlap(&past, &new) {
                             Some(overlap) if STOPS => return Some(overlap),
-                            overlap => worst = worst.filter(|worst| !worst.doubtful).or(overlap).or(worst),
+                            overlap => worst = worst.into_iter().chain(overlap).min(),
                         }
                     }
                 }

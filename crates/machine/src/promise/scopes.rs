@@ -239,7 +239,7 @@ impl<E: Engine> Machine<'_, E> {
         };
         if dead {
             let written: SmallVec<[_; 4]> =
-                scope.accessed.members(OWN_WRITES).chain([base..base + scope.implicitly_written]).collect();
+                scope.accessed.members(OWN_WRITES).chain(Some(base..base + scope.implicitly_written)).collect();
             let attribute = if terms.dead_on_return { "dead_on_return" } else { "dead_on_unwind" };
             let argument = self.describe_promise(scope.promise);
             if let Some(origin) = self.poison(Rule::DeadOnExit, format_args!("{argument} is `{attribute}`")) {

@@ -16,6 +16,8 @@ pub(crate) enum Role {
     Argument(Routine, usize),
     Result(Routine),
     Loaded,
+    /// The result of `inttoptr`.
+    Converted,
 }
 
 /// Terms, with the function whose header states them; `None` if the running instruction does.
@@ -170,6 +172,7 @@ impl<E: Engine> Machine<'_, E> {
         match role {
             Role::Argument(callee, index) => format!("argument {} of {}", index + 1, self.routine_name(callee)),
             Role::Result(callee) => format!("the result of {}", self.routine_name(callee)),
+            Role::Converted => "the pointer".to_owned(),
             Role::Loaded => "the loaded value".to_owned(),
         }
     }

@@ -15,6 +15,8 @@ const MOST_SKIPPED: usize = 4;
 /// A phi with more operands is looked up by block instead of searched.
 const WIDE_PHI: usize = 16;
 
+type Make = fn(Branch) -> Op;
+
 #[derive(Clone, Copy, Debug)]
 enum Label {
     Block(Block),
@@ -31,7 +33,7 @@ pub(super) struct Target {
 }
 
 pub(super) enum Fixup {
-    Op { pc: usize, make: fn(Branch) -> Op, branch: Branch, target: Target },
+    Op { pc: usize, make: Make, branch: Branch, target: Target },
     Edge { index: usize, target: Target },
 }
 
@@ -74,7 +76,7 @@ fn inverse(predicate: IntPredicate) -> IntPredicate {
 }
 
 /// The operation that branches on a comparison with a constant, and the constant as it takes it.
-fn with_immediate(predicate: IntPredicate, same_sign: bool, width: u8, bits: u64) -> Option<(fn(Branch) -> Op, u32)> {
+fn with_immediate(predicate: IntPredicate, same_sign: bool, width: u8, bits: u64) -> Option<(Make, u32)> {
     use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
     let word = Word::new(width.into());
     // "At most c" is "less than c + 1".
@@ -82,7 +84,7 @@ fn with_immediate(predicate: IntPredicate, same_sign: bool, width: u8, bits: u64
     let unsigned = bits.checked_add(more.into()).filter(|&it| it <= word.mask()).and_then(|it| u32::try_from(it).ok());
     let signed = word.signed(bits).checked_add(more.into()).and_then(|it| i32::try_from(it).ok()).map(|it| it as u32);
     let positive = unsigned.filter(|&it| word.signed(bits) >= 0 && word.signed(it.into()) >= 0);
-    let (make, constant): (fn(Branch) -> Op, _) = match (predicate, width) {
+    let (make, constant): (Make, _) = match (predicate, width) {
         (Eq, _) => (Op::IfEqImm, unsigned),
         (Ne, _) => (Op::IfNeImm, unsigned),
         (Ult | Ule | Slt | Sle, _) if same_sign => (Op::IfSameSignLtImm, positive),
@@ -99,7 +101,7 @@ fn with_immediate(predicate: IntPredicate, same_sign: bool, width: u8, bits: u64
 }
 
 /// The operation that branches on a comparison of two registers, and whether it takes them swapped.
-fn with_registers(predicate: IntPredicate, same_sign: bool, width: u8) -> (fn(Branch) -> Op, bool) {
+fn with_registers(predicate: IntPredicate, same_sign: bool, width: u8) -> (Make, bool) {
     use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
     let make = match (predicate, same_sign) {
         (Eq, _) => Op::IfEq,
@@ -209,7 +211,7 @@ impl Translator<'_, '_> {
         Some(early)
     }
 
-    fn emit_jump(&mut self, make: fn(Branch) -> Op, branch: Branch, target: Target) {
+    fn emit_jump(&mut self, make: Make, branch: Branch, target: Target) {
         self.fixups.push(Fixup::Op { pc: self.ops.len(), make, branch, target });
         self.emit(Op::General);
     }

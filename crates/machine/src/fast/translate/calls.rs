@@ -22,11 +22,12 @@ impl<'m> Translator<'_, 'm> {
         if terms.any_defined_value_fits() {
             return Some(());
         }
-        if (ValueTerms { nonnull: false, ..terms.clone() }).any_defined_value_fits() && self.word_width(ty).is_some() {
-            return self.emit(Op::NonZero { value });
+        let check = Check::new(self.module, ty, terms)?;
+        if let Some(op) = check.as_op(value) {
+            return self.emit(op);
         }
         let checks = &mut self.machine.engine.code.checks;
-        checks.push(Check::new(self.module, ty, terms)?);
+        checks.push(check);
         let check = checks.len() as u32 - 1;
         self.emit(Op::Check { value, check })
     }

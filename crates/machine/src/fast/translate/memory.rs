@@ -4,10 +4,10 @@ use llvet_ir::{Align, CastOp, Flags, Inst, InstKind, Type};
 use llvet_semantics::Rule;
 
 use super::Translator;
-use crate::analysis::{GepStep, Operand, gep_steps};
+use crate::analysis::{GepStep, Operand, ScopedAccess, gep_steps};
 use crate::fast::Fallback;
 use crate::fast::allocate::Home;
-use crate::fast::op::{Alloca, Binary, Indexed, Near, Note, Op, Reg, Requirement, Step};
+use crate::fast::op::{Alloca, Binary, Indexed, Near, Note, NoteWord, Op, Reg, Requirement, Step};
 use crate::fast::plan::address_of;
 
 type Makers = (fn(Near) -> Op, fn(Indexed) -> Op);
@@ -131,6 +131,11 @@ impl Translator<'_, '_> {
         let Some(access) = self.facts.annotations.at(self.position).and_then(|annotation| annotation.scopes) else {
             return Some(());
         };
+        if let (Note { writes, base, length: None, .. }, Ok(offset), 1..=8) = (note, note.offset.try_into(), size)
+            && let ScopedAccess { class, position, opens_block: false } = access
+        {
+            return self.emit(Op::NoteWord(NoteWord { writes, base, offset, size: size as u8, class, position }));
+        }
         let scoped = &mut self.machine.engine.code.scoped;
         scoped.push((access, size));
         let site = scoped.len() as u32 - 1;

@@ -174,6 +174,7 @@ impl Translator<'_, '_> {
                 })
             }
             InstKind::Freeze { value } => self.emit_defined_copy(to, value),
+            InstKind::Cast { op: CastOp::IntToPtr, .. } if self.facts.annotations.result(inst).is_some() => None,
             InstKind::Cast { op, value } => self.lower_cast(op, inst, to, value),
             _ => None,
         }

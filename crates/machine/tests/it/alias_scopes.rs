@@ -1,0 +1,127 @@
+//! The history of alias scopes, against a model that compares every pair of accesses.
+
+use std::fmt::Write;
+
+use llvet_machine::Options;
+
+use crate::harness::{Random, run};
+
+/// Scopes 0 and 1 share a domain, and 2 has its own. Scope 3 is never declared.
+const DOMAINS: [&[usize]; 3] = [&[0, 1], &[2], &[3]];
+const ROUNDS: usize = 3;
+
+#[derive(Clone)]
+enum Step {
+    Declare(usize),
+    Access(Access),
+}
+
+#[derive(Clone)]
+struct Access {
+    writes: bool,
+    offset: u64,
+    /// How far it moves in each round.
+    stride: u64,
+    size: u64,
+    own: Vec<usize>,
+    noalias: Vec<usize>,
+}
+
+impl Access {
+    fn excluded_by(&self, other: &Self, holds: impl Fn(usize) -> bool) -> bool {
+        DOMAINS.iter().any(|domain| {
+            let mut own = self.own.iter().filter(|scope| domain.contains(scope)).peekable();
+            own.peek().is_some() && own.all(|&scope| other.noalias.contains(&scope) && holds(scope))
+        })
+    }
+}
+
+/// The index of the first step that overlaps an access that it is set apart from.
+fn first_breach(steps: &[Step]) -> Option<usize> {
+    let (mut declared, mut past) = ([None; 4], Vec::<(usize, usize, Access)>::new());
+    for (time, (index, step)) in (0..ROUNDS).flat_map(|_| steps.iter().enumerate()).enumerate() {
+        if index == 0 {
+            declared[3] = Some(time);
+        }
+        match step {
+            Step::Declare(scope) => declared[*scope] = Some(time),
+            Step::Access(access) => {
+                let new =
+                    Access { offset: access.offset + access.stride * (time / steps.len()) as u64, ..access.clone() };
+                let conflicts = |(then, its_index, old): &(usize, usize, Access)| {
+                    let holds = |scope: usize| declared[scope].is_some_and(|began| began <= *then);
+                    *its_index != index
+                        && (old.writes || new.writes)
+                        && old.offset.max(new.offset) < (old.offset + old.size).min(new.offset + new.size)
+                        && (old.excluded_by(&new, holds) || new.excluded_by(old, holds))
+                };
+                if past.iter().any(conflicts) {
+                    return Some(index);
+                }
+                past.push((time, index, new));
+            }
+        }
+    }
+    None
+}
+
+/// Step `n` is on line `n + 4`.
+fn program(steps: &[Step]) -> String {
+    let mut text = "@g = global [2048 x i8] zeroinitializer, align 8\ndefine i32 @main() { entry: br label %loop
+loop: %round = phi i64 [0, %entry], [%next, %loop]\n"
+        .to_owned();
+    let list = |scopes: &[usize]| scopes.iter().map(|scope| format!("!{scope}")).collect::<Vec<_>>().join(", ");
+    for (index, step) in steps.iter().enumerate() {
+        match step {
+            Step::Declare(scope) => {
+                writeln!(text, "call void @llvm.experimental.noalias.scope.decl(metadata !2{scope})")
+            }
+            Step::Access(Access { writes, offset, stride, size, own, noalias }) => {
+                let ty = format!("i{}", 8 * size);
+                let access = if *writes { format!("store {ty} 0") } else { format!("%v{index} = load {ty}") };
+                writeln!(
+                    text,
+                    "%b{index} = getelementptr [{stride} x i8], ptr @g, i64 %round \
+                     %p{index} = getelementptr i8, ptr %b{index}, i64 {offset} \
+                     {access}, ptr %p{index}, align 1, !alias.scope !{{{}}}, !noalias !{{{}}}",
+                    list(own),
+                    list(noalias)
+                )
+            }
+        }
+        .unwrap();
+    }
+    writeln!(text, "%next = add i64 %round, 1\n%done = icmp eq i64 %next, {ROUNDS}").unwrap();
+    text.push_str("br i1 %done, label %end, label %loop\nend: ret i32 0\n}\n");
+    for (domain, scopes) in DOMAINS.iter().enumerate() {
+        writeln!(text, "!1{domain} = distinct !{{!1{domain}}}").unwrap();
+        for scope in *scopes {
+            writeln!(text, "!{scope} = distinct !{{!{scope}, !1{domain}}}\n!2{scope} = !{{!{scope}}}").unwrap();
+        }
+    }
+    text
+}
+
+#[test]
+fn the_first_overlap_is_found_and_no_other() {
+    let mut breaches = 0;
+    for seed in 0..2000 {
+        let mut random = Random::new(seed);
+        // Long programs over a wide range fill the table, which then drops what no scope reaches.
+        let (length, range) = random.pick(&[(4, 12), (8, 40), (40, 1500)]);
+        let access = |_| {
+            let own = random.some(&[0, 1, 2, 3], 4);
+            let noalias = random.some(&[0, 1, 2, 3], 3).into_iter().filter(|scope| !own.contains(scope)).collect();
+            let (offset, stride, size) =
+                (random.below(range), random.pick(&[0, 0, 3, 8]), random.pick(&[1, 2, 4, 8, 16]));
+            Step::Access(Access { writes: random.one_in(2), offset, stride, size, own, noalias })
+        };
+        let mut steps: Vec<_> = (0..length).map(access).collect();
+        (0..3).for_each(|scope| steps.insert(random.below(length) as usize, Step::Declare(scope)));
+        let text = program(&steps);
+        let expected = first_breach(&steps).map(|index| index as u32 + 4);
+        assert_eq!(run(&text, &Options { strict: true, ..Options::default() }).line, expected, "{text}");
+        breaches += usize::from(expected.is_some());
+    }
+    assert!((300..1700).contains(&breaches), "{breaches} programs break their scopes");
+}

@@ -1,0 +1,7 @@
+//! Tests of the machine alone, with a host that has no library.
+
+mod alias_scopes;
+mod arithmetic;
+mod harness;
+mod promises;
+mod target;
