@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use llvet_ir::{Block, Function, Inst, Module};
 use llvet_semantics::{Byte, Choice, Context, Extent, Origin, Provenance, Rule, Scalar, Stop, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::{Facts, Operand, Surroundings};
 use crate::execute::{Callee, Event, HostPromises, PendingCall};
@@ -95,6 +95,8 @@ pub(crate) struct Machine<'m, E: Engine> {
     /// A backward jump or a call pauses once `counter` has reached this.
     pub deadline: i64,
     pub jump_targets_made: u64,
+    /// The calls, each with a callee, that have kept `!callees` and `norecurse` once.
+    pub judged_calls: FxHashSet<(Point, Routine)>,
     /// The `type_info` addresses that have a selector, which is the index plus one.
     pub type_ids: Vec<u64>,
 
@@ -144,6 +146,7 @@ impl<'m, E: Engine> Machine<'m, E> {
             counter: 0,
             deadline: 0,
             jump_targets_made: 0,
+            judged_calls: FxHashSet::default(),
             type_ids: Vec::new(),
             evaluating_for: None,
             origins: Origins::default(),

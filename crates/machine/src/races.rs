@@ -12,7 +12,7 @@ use smallvec::SmallVec;
 
 use crate::ThreadId;
 use crate::machine::{Engine, Machine};
-use crate::memory::{Access, Key, Slot, Spoiled, Style, single_word, words};
+use crate::memory::{Access, Key, Slot, Spoiled, Style, words};
 use crate::trace::Trace;
 
 /// For each thread, how much of it happens before.
@@ -131,16 +131,13 @@ impl Races {
         self.turn_to(running);
     }
 
-    /// Whether an access that is not atomic only repeats what the running thread has just done.
+    /// Whether an access to part of a word, and not atomic, only repeats what the running thread has just done.
     #[inline(always)]
-    pub fn is_repeat(&self, birth: Key, address: u64, length: u64, writes: bool) -> bool {
-        let repeats = |(word, mask): (u64, u8)| {
-            self.recent.get(word as usize % RECENT_WORDS).is_some_and(|recent| {
-                (recent.word, recent.object, recent.epoch) == (word, birth.0, self.epoch)
-                    && mask & !recent.masks[usize::from(writes)] == 0
-            })
-        };
-        single_word(address, length).map_or_else(|| words(address..address + length).all(repeats), repeats)
+    pub fn repeats(&self, birth: Key, (word, mask): (u64, u8), writes: bool) -> bool {
+        self.recent.get(word as usize % RECENT_WORDS).is_some_and(|recent| {
+            (recent.word, recent.object, recent.epoch) == (word, birth.0, self.epoch)
+                && mask & !recent.masks[usize::from(writes)] == 0
+        })
     }
 
     /// With no `birth`, nothing that came before the access may be taken as a reason to skip a later one.

@@ -1,5 +1,7 @@
 //! Cheap records of where something happened, and their expansion for reports.
 
+use std::hash::{Hash, Hasher};
+
 use llvet_ir::{EntityRef, Global};
 use rustc_hash::FxHashMap;
 
@@ -34,10 +36,17 @@ impl From<Global> for Routine {
 }
 
 /// An instruction, by its position in the order of its function's text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Point {
     pub routine: Routine,
     pub position: u32,
+}
+
+impl Hash for Point {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u64(u64::from(self.position) << 32 | u64::from(self.routine.0));
+    }
 }
 
 impl Point {
@@ -75,7 +84,8 @@ impl Callers {
     pub const UNKNOWN: Self = Self(u32::MAX);
 }
 
-const CALLERS_KEPT: usize = 8;
+/// Enough to get from an allocator through unoptimised Rust to the program's own code.
+const CALLERS_KEPT: usize = 16;
 
 /// Each distinct list of nearest callers, once.
 #[derive(Debug, Default)]

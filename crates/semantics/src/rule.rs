@@ -99,7 +99,7 @@ rules! {
     InvalidFree "invalid-free" "memory" Checked "The C standard, 7.22.3" "Only the start of a live heap block may be freed or reallocated.";
     MismatchedFree "mismatched-free" "memory" Checked "The C++ standard, [new.delete]" "A block must be released by the family that allocated it, with the size that it has.";
     InRange "inrange" "memory" Unchecked "'getelementptr' Instruction" "A pointer derived from a `getelementptr` with `inrange` may be accessed only within that range.";
-    ElementSize "element-size" "memory" Unchecked "'llvm.memcpy.element.unordered.atomic' Intrinsic" "The length of an element-wise atomic copy or fill must be a multiple of its element size.";
+    ElementSize "element-size" "memory" Checked "'llvm.memcpy.element.unordered.atomic' Intrinsic" "The length of an element-wise atomic copy or fill must be a multiple of its element size.";
 
     Unreachable "unreachable" "control" Checked "'unreachable' Instruction" "`unreachable` may not be reached.";
     Assume "assume" "control" Checked "'llvm.assume' Intrinsic" "The condition and the operand bundles of `llvm.assume` must hold.";
@@ -110,7 +110,7 @@ rules! {
     VariadicArgument "variadic-argument" "control" Checked "'va_arg' Instruction" "`va_arg` needs a started list with an argument of that type left.";
     LongJump "longjmp" "control" Checked "The C standard, 7.13.2.1" "`longjmp` needs a buffer set by `setjmp` in a function of this thread that is still running.";
     LibraryContract "library-contract" "control" Checked "The C standard, 7.1.4" "A library function must be used as its standard says: a format that fits its arguments, an open stream, a held mutex.";
-    Callees "callees" "control" Unchecked "'callees' Metadata" "A call with `!callees` must reach one of the functions listed.";
+    Callees "callees" "control" Checked "'callees' Metadata" "A call with `!callees` must reach one of the functions listed.";
     ArgumentOrder "argument-order" "control" Unchecked "Parameter Attributes" "An `inalloca` argument must be the newest live stack object, and a `preallocated` one must be set up for its call.";
     FuncletNesting "funclet-nesting" "control" Unchecked "Funclet Operand Bundles" "Calls and returns must name the funclet that was entered last. A run that enters a funclet ends as unsupported.";
 
@@ -123,10 +123,10 @@ rules! {
     Returned "returned" "attributes" Checked "Parameter Attributes" "A function must return its `returned` argument.";
     NoReturn "noreturn" "attributes" Checked "Function Attributes" "A `noreturn` function may not return.";
     NoUnwind "nounwind" "attributes" Checked "Function Attributes" "An exception may not leave a `nounwind` function.";
-    NoRecurse "norecurse" "attributes" Unchecked "Function Attributes" "A `norecurse` function may not be called while it is active.";
+    NoRecurse "norecurse" "attributes" Checked "Function Attributes" "A `norecurse` function may not be called while it is active. This is checked the first time that each call reaches it.";
     NoCreateUndef "nocreateundeforpoison" "attributes" Unchecked "Function Attributes" "Given defined arguments, a `nocreateundeforpoison` function must return a defined value.";
     AllocSize "allocsize" "attributes" Unchecked "Function Attributes" "An `allocsize` function must return null or at least the bytes that its arguments name.";
-    VScaleRange "vscale-range" "attributes" Unchecked "Function Attributes" "A function may run only with a `vscale` inside its `vscale_range`.";
+    VScaleRange "vscale-range" "attributes" Unchecked "Function Attributes" "A function may run only with a `vscale` inside its `vscale_range`. llvet picks one that fits, and refuses a `--vscale` that does not.";
     FloatEnvironment "float-environment" "attributes" Unchecked "Floating-Point Environment" "Rounding and subnormals must be as the code assumes. llvet always rounds to nearest and keeps subnormals.";
     Speculatable "speculatable" "attributes" BeyondOneRun "Function Attributes" "A `speculatable` function may have no effect and no UB, even with arguments that no run passes.";
 

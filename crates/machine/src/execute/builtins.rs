@@ -158,6 +158,13 @@ impl<'m, E: Engine> Machine<'m, E> {
         if length == 0 {
             return Ok(());
         }
+        let element = args.get(3).filter(|_| style == Style::Atomic).map_or(1, |size| size.scalar().bits.low_u64());
+        if !length.is_multiple_of(element) {
+            self.undefined(
+                Rule::ElementSize,
+                format_args!("the length {length} is no multiple of the element size {element}"),
+            )?;
+        }
         let write = Access { style, ..Access::bulk(Mode::Write, self.address(&args[0])?, length) };
         if builtin == Builtin::MemSet {
             let mut byte = [Byte::UNWRITTEN];

@@ -113,6 +113,9 @@ impl<'m, E: Engine> Machine<'m, E> {
         if matches!(callee, Callee::Builtin(super::Builtin::Nothing)) {
             return Ok(Flow::Next);
         }
+        if matches!(callee, Callee::Defined | Callee::Host(_)) {
+            self.check_call_rules(site, routine)?;
+        }
         let mut args = Arguments::new();
         for &arg in &site.call.args {
             args.push(self.operand(arg)?);

@@ -2,6 +2,7 @@
 
 mod assume;
 mod builtins;
+mod call_rules;
 mod callee;
 mod calls;
 mod control;

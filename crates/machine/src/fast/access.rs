@@ -7,10 +7,10 @@ use llvet_semantics::int::Word;
 
 use super::frames::Core;
 use super::lanes;
-use super::op::{Bulk, Indexed, Near, Note, NoteWord, Requirement, Step};
+use super::op::{Bulk, Indexed, Near, Note, NoteWord, Op, Requirement, Step};
 use super::registers::{Frame, get, is_tainted, plain, put};
 use crate::analysis::ScopedAccess;
-use crate::memory::{Key, Life, Mode, Objects, Planes, Target, single_word};
+use crate::memory::{Key, Life, Mode, Objects, Planes, Target, Watch, single_word};
 use crate::races::Races;
 
 /// What an access needs of the machine.
@@ -119,6 +119,35 @@ impl Memory<'_> {
         let target = place.target(frame, N as u64)?;
         self.objects.admit(self.races, target, Mode::Read)?;
         self.finish_load::<N, EXPOSES>(frame, place.near(), target.address)
+    }
+
+    #[inline(always)]
+    fn quickly_open(&self, frame: &Frame, near: &Near, mode: Mode) -> Option<u64> {
+        let target = near.target(frame, 8).filter(|target| target.address.is_multiple_of(8))?;
+        let is_open = match self.objects.watch() {
+            Watch::Nothing => is_plainly_open(self.objects, target, mode),
+            _ => self.objects.admit_repeat(self.races, target, mode).is_some(),
+        };
+        is_open.then_some(target.address)
+    }
+
+    /// Does the access of `op` if it is one of the usual kinds and needs no more than its object's capability.
+    #[inline(always)]
+    fn access_quickly(&mut self, frame: &mut Frame, op: &Op) -> Option<()> {
+        match op {
+            Op::Load64(near) | Op::LoadPointer(near) => {
+                let address = self.quickly_open(frame, near, Mode::Read)?;
+                if matches!(op, Op::Load64(_)) {
+                    self.finish_load::<8, true>(frame, *near, address)
+                } else {
+                    self.finish_load::<8, false>(frame, *near, address)
+                }
+            }
+            Op::Store64(near) => {
+                self.quickly_open(frame, near, Mode::Write).and_then(|at| self.finish_store::<8>(frame, *near, at))
+            }
+            _ => None,
+        }
     }
 
     #[inline(always)]
@@ -266,12 +295,18 @@ impl Core<'_> {
         }
     }
 
+    /// Says whether it has done the access too, which is `next`.
     #[inline(always)]
-    pub fn note_word(&mut self, frame: &Frame, note: &NoteWord) -> Option<()> {
-        if self.note_repeat(frame, note).is_some() { Some(()) } else { self.note_anew(frame, note) }
+    pub fn note_word(&mut self, frame: &mut Frame, note: &NoteWord, next: &Op) -> Option<bool> {
+        self.repeat_access(frame, note, next).or_else(|| self.note_anew(frame, note).map(|()| false))
     }
 
     #[inline(never)]
+    fn repeat_access(&mut self, frame: &mut Frame, note: &NoteWord, next: &Op) -> Option<bool> {
+        self.note_repeat(frame, note).map(|()| self.memory.access_quickly(frame, next).is_some())
+    }
+
+    #[inline(always)]
     fn note_repeat(&mut self, frame: &Frame, note: &NoteWord) -> Option<()> {
         let ((base, tag), objects) = (get(frame, note.base), &*self.memory.objects);
         let address = base.wrapping_add(note.offset.into());

@@ -358,7 +358,7 @@ fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) -> (Exit, u32
             }
             Op::StoreLanes { ref near, size, count } => sure!(core.memory.store_lanes(frame, near, [size, count])),
             Op::Note(ref it) => sure!(core.note(frame, it)),
-            Op::NoteWord(ref it) => sure!(core.note_word(frame, it)),
+            Op::NoteWord(ref it) => next += usize::from(sure!(core.note_word(frame, it, &ops[next.min(last)]))),
             Op::DeclareScope { scope } => core.declare_scope(scope),
             Op::Require { pointer, what } => sure!(core.memory.require(get(frame, pointer), what)),
             Op::Alloca(ref it) => sure!(core.alloca(frame, it)),

@@ -161,7 +161,8 @@ impl<'m> Machine<'m, Fast> {
             && !site.replaces_caller()
             && !module[site.call.attributes.function].has(AttributeKind::NoReturn)
             && !site.function[site.inst].flags.intersects(Flags::NNAN | Flags::NINF | Flags::NSZ)
-            && self.signature_fault(site, callee).is_none();
+            && self.signature_fault(site, callee).is_none()
+            && self.broken_call_rule(site, routine).is_none();
         let promises =
             is_plain.then(|| self.call_promises(Some(site), routine)).filter(|promises| promises.returned.is_none())?;
         let translation = self.translation(routine);

@@ -26,9 +26,26 @@ pub(super) struct Speculated {
 impl Speculated {
     #[inline(never)]
     pub fn run(&self, frame: &mut Frame, origins: &mut Origins) -> Option<()> {
+        // Each of the usual ones gets code of its own.
+        match self.op {
+            BinaryOp::Add => self.run_as(BinaryOp::Add, frame, origins),
+            BinaryOp::Sub => self.run_as(BinaryOp::Sub, frame, origins),
+            BinaryOp::Shl => self.run_as(BinaryOp::Shl, frame, origins),
+            BinaryOp::LShr => self.run_as(BinaryOp::LShr, frame, origins),
+            _ => self.run_other(frame, origins),
+        }
+    }
+
+    #[inline(never)]
+    fn run_other(&self, frame: &mut Frame, origins: &mut Origins) -> Option<()> {
+        self.run_as(self.op, frame, origins)
+    }
+
+    #[inline(always)]
+    fn run_as(&self, op: BinaryOp, frame: &mut Frame, origins: &mut Origins) -> Option<()> {
         let Binary { width, flags, to, a, b } = self.operands;
         let (a, b) = (plain(frame, a)?, if self.is_immediate { b } else { plain(frame, b as Reg)? });
-        let outcome = Some(int::binary(Word::new(width.into()), self.op, flags, a, b)).filter(|outcome| !outcome.ub)?;
+        let outcome = Some(int::binary(Word::new(width.into()), op, flags, a, b)).filter(|outcome| !outcome.ub)?;
         put(frame, to, (outcome.value, if outcome.poison { poison_tag(self.origin) } else { 0 }));
         if outcome.poison {
             origins.note_operands(self.origin, if self.is_swapped { [b, a] } else { [a, b] });

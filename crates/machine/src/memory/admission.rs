@@ -7,7 +7,7 @@
 
 use std::ops::Range;
 
-use super::{Key, Life, Mode, ObjectKind, Objects, Slot, Watch};
+use super::{Key, Life, Mode, ObjectKind, Objects, Slot, Watch, single_word, words};
 use crate::races::Races;
 
 /// Where an access goes.
@@ -47,22 +47,26 @@ impl Objects {
     /// The object of an access that is neither volatile nor atomic, if nothing is wrong with it but perhaps alignment.
     #[inline(always)]
     pub fn admit(&mut self, races: &Races, target: Target, mode: Mode) -> Option<Slot> {
-        let Target { key, reach: (start, length), .. } = target;
-        match self.watch() {
-            Watch::Everything => None,
-            Watch::Races
-                if let Some(birth) = self.unwatched_birth(key, start, length, mode)
-                    && races.is_repeat(birth, target.address, target.length, mode == Mode::Write) =>
-            {
-                Some(key.slot())
-            }
-            _ => self.admit_by_object(races, &target, mode),
-        }
+        self.admit_repeat(races, target, mode).or_else(|| self.admit_by_object(races, &target, mode))
     }
 
-    #[inline(never)]
-    fn admit_by_object(&mut self, races: &Races, &target: &Target, mode: Mode) -> Option<Slot> {
+    /// The part of that which needs only the capability: a repeated access to one word, while threads run.
+    #[inline(always)]
+    pub fn admit_repeat(&self, races: &Races, target: Target, mode: Mode) -> Option<Slot> {
         let Target { key, reach: (start, length), .. } = target;
+        (self.watch() == Watch::Races).then_some(())?;
+        let birth = match key.0 {
+            0 => self.unwatched_birth(self.birth_key(self.guess_exposed(start)?), start, length, mode),
+            _ => self.unwatched_birth(key, start, length, mode),
+        }?;
+        races.repeats(birth, single_word(target.address, target.length)?, mode == Mode::Write).then(|| birth.slot())
+    }
+
+    /// The rest of it.
+    #[inline(never)]
+    pub fn admit_by_object(&mut self, races: &Races, &target: &Target, mode: Mode) -> Option<Slot> {
+        let Target { key, reach: (start, length), .. } = target;
+        (self.watch() != Watch::Everything).then_some(())?;
         let writes = mode == Mode::Write;
         let slot = self.resolve(key, start).filter(|&slot| self.holds(slot, start, length))?;
         let object = &self[slot];
@@ -72,7 +76,8 @@ impl Objects {
             && (object.writable || !writes)
             && !matches!(object.kind, ObjectKind::Code | ObjectKind::Unknown);
         let may_race = self.watch() == Watch::Races && object.is_shared();
-        if !is_open || may_race && !races.is_repeat(self.birth_key(slot), target.address, target.length, writes) {
+        let repeats = || words(target.addresses()).all(|word| races.repeats(self.birth_key(slot), word, writes));
+        if !is_open || may_race && !repeats() {
             return None;
         }
         let keeps_promises = match &mut self[slot].tracking {

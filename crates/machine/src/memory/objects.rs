@@ -230,7 +230,7 @@ impl Objects {
     }
 
     #[inline(always)]
-    pub(super) fn watch(&self) -> Watch {
+    pub fn watch(&self) -> Watch {
         self.watch
     }
 
