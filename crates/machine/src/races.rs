@@ -100,8 +100,8 @@ pub(crate) struct Races {
     locks: FxHashMap<u64, Clock>,
     sequential_fences: Clock,
     pages: FxHashMap<u64, Page>,
-    /// By the low bits of the word; empty unless watching.
-    recent: Vec<Recent>,
+    /// By the low bits of the word; absent unless watching.
+    recent: Option<Box<[Recent; RECENT_WORDS]>>,
     /// The running thread and its own time.
     epoch: u64,
 }
@@ -134,17 +134,20 @@ impl Races {
     /// Whether an access to part of a word, and not atomic, only repeats what the running thread has just done.
     #[inline(always)]
     pub fn repeats(&self, birth: Key, (word, mask): (u64, u8), writes: bool) -> bool {
-        self.recent.get(word as usize % RECENT_WORDS).is_some_and(|recent| {
-            (recent.word, recent.object, recent.epoch) == (word, birth.0, self.epoch)
-                && mask & !recent.masks[usize::from(writes)] == 0
-        })
+        let Some(all) = &self.recent else { return false };
+        let recent = &all[word as usize % RECENT_WORDS];
+        recent.word == word
+            && recent.object == birth.0
+            && recent.epoch == self.epoch
+            && mask & !recent.masks[usize::from(writes)] == 0
     }
 
     /// With no `birth`, nothing that came before the access may be taken as a reason to skip a later one.
     fn note_recent(&mut self, birth: Option<Key>, addresses: Range<u64>, writes: bool) {
         let (object, epoch) = (birth.map_or(0, |key| key.0), self.epoch);
+        let Some(all) = &mut self.recent else { return };
         for (word, mask) in words(addresses) {
-            let recent = &mut self.recent[word as usize % RECENT_WORDS];
+            let recent = &mut all[word as usize % RECENT_WORDS];
             let is_same = (recent.word, recent.object, recent.epoch) == (word, object, epoch);
             let [touched, written] = if is_same { recent.masks } else { [0; 2] };
             *recent = Recent { word, object, epoch, masks: [touched | mask, written | if writes { mask } else { 0 }] };
@@ -160,7 +163,7 @@ impl Races {
         let mut now = self.threads[parent.0 as usize].now.clone();
         now.tick(child);
         self.tick(parent);
-        self.recent.resize(RECENT_WORDS, Recent::default());
+        self.recent = self.recent.take().or_else(|| vec![Recent::default(); RECENT_WORDS].try_into().ok());
         self.threads.push(ThreadClocks { now, ..ThreadClocks::default() });
         (self.live, self.watching) = (self.live + 1, true);
     }
@@ -188,7 +191,7 @@ impl Races {
         if self.live == 1 && (0..).zip(&self.ended.0).all(|(other, &time)| time <= now.of(other)) {
             self.watching = false;
             self.pages.clear();
-            self.recent.clear();
+            self.recent = None;
             self.variables.clear();
             self.locks.clear();
         }

@@ -12,7 +12,7 @@ pub(crate) const BLOCK_SCOPE: u32 = 0;
 
 /// A distinct pair of `!alias.scope` and `!noalias` lists in one function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct AliasClass(u32);
+pub(crate) struct AliasClass(pub u32);
 
 /// An instruction whose accesses must be recorded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

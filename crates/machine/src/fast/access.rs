@@ -10,7 +10,7 @@ use super::lanes;
 use super::op::{Bulk, Indexed, Near, Note, NoteWord, Op, Requirement, Step};
 use super::registers::{Frame, get, is_tainted, plain, put};
 use crate::analysis::ScopedAccess;
-use crate::memory::{Key, Life, Mode, Objects, Planes, Target, Watch, single_word};
+use crate::memory::{Key, Life, Mode, Objects, Planes, Target, Watch};
 use crate::races::Races;
 
 /// What an access needs of the machine.
@@ -121,31 +121,17 @@ impl Memory<'_> {
         self.finish_load::<N, EXPOSES>(frame, place.near(), target.address)
     }
 
+    /// Does the access of `op` to an aligned word, if it is of a usual kind and needs only its object's capability.
     #[inline(always)]
-    fn quickly_open(&self, frame: &Frame, near: &Near, mode: Mode) -> Option<u64> {
-        let target = near.target(frame, 8).filter(|target| target.address.is_multiple_of(8))?;
-        let is_open = match self.objects.watch() {
-            Watch::Nothing => is_plainly_open(self.objects, target, mode),
-            _ => self.objects.admit_repeat(self.races, target, mode).is_some(),
-        };
-        is_open.then_some(target.address)
-    }
-
-    /// Does the access of `op` if it is one of the usual kinds and needs no more than its object's capability.
-    #[inline(always)]
-    fn access_quickly(&mut self, frame: &mut Frame, op: &Op) -> Option<()> {
-        match op {
-            Op::Load64(near) | Op::LoadPointer(near) => {
-                let address = self.quickly_open(frame, near, Mode::Read)?;
-                if matches!(op, Op::Load64(_)) {
-                    self.finish_load::<8, true>(frame, *near, address)
-                } else {
-                    self.finish_load::<8, false>(frame, *near, address)
-                }
-            }
-            Op::Store64(near) => {
-                self.quickly_open(frame, near, Mode::Write).and_then(|at| self.finish_store::<8>(frame, *near, at))
-            }
+    fn access_word(&mut self, frame: &mut Frame, op: &Op, target: Target, mode: Mode) -> Option<()> {
+        match self.objects.watch() {
+            Watch::Nothing => is_plainly_open(self.objects, target, mode).then_some(())?,
+            _ => _ = self.objects.admit_repeat(self.races, target, mode)?,
+        }
+        match (op, mode) {
+            (Op::Load64(near), Mode::Read) => self.finish_load::<8, true>(frame, *near, target.address),
+            (Op::LoadPointer(near), Mode::Read) => self.finish_load::<8, false>(frame, *near, target.address),
+            (Op::Store64(near), Mode::Write) => self.finish_store::<8>(frame, *near, target.address),
             _ => None,
         }
     }
@@ -303,28 +289,28 @@ impl Core<'_> {
 
     #[inline(never)]
     fn repeat_access(&mut self, frame: &mut Frame, note: &NoteWord, next: &Op) -> Option<bool> {
-        self.note_repeat(frame, note).map(|()| self.memory.access_quickly(frame, next).is_some())
-    }
-
-    #[inline(always)]
-    fn note_repeat(&mut self, frame: &Frame, note: &NoteWord) -> Option<()> {
-        let ((base, tag), objects) = (get(frame, note.base), &*self.memory.objects);
-        let address = base.wrapping_add(note.offset.into());
+        let ((base, tag), offset, objects) = (get(frame, note.base), u64::from(note.offset), &*self.memory.objects);
+        let address = base.wrapping_add(offset);
         // A key names one object for good. An access that turns out to be wrong changes only a record's time.
         let key = if tag == 0 { objects.birth_key(objects.guess_exposed(address)?) } else { Key(tag) };
-        let history = self.histories.existing(self.frames.last()?)?;
-        history.repeat((note.class, note.position), key, single_word(address, note.size.into())?, note.writes)
+        self.histories.existing(self.frames.last()?)?.repeat(note.shape, note.position, key, address)?;
+        if !note.leads_word {
+            return Some(false);
+        }
+        // The record shows that the 8 bytes lie in one word.
+        let target = Target { reach: (base, offset + 8), ..Target::new(key, address & !7, 8) };
+        let done = match { note.shape }.writes() {
+            true => self.memory.access_word(frame, next, target, Mode::Write),
+            false => self.memory.access_word(frame, next, target, Mode::Read),
+        };
+        Some(done.is_some())
     }
 
     #[inline(never)]
-    fn note_anew(
-        &mut self,
-        frame: &Frame,
-        &NoteWord { writes, base, offset, size, class, position }: &NoteWord,
-    ) -> Option<()> {
+    fn note_anew(&mut self, frame: &Frame, &NoteWord { base, offset, shape, position, .. }: &NoteWord) -> Option<()> {
         let (base, tag) = get(frame, base);
-        let target = Target::new(Key(tag), base.wrapping_add(offset.into()), size.into());
-        self.record(ScopedAccess { position, class, opens_block: false }, target, writes)
+        let target = Target::new(Key(tag), base.wrapping_add(offset.into()), shape.size());
+        self.record(ScopedAccess { position, class: shape.class(), opens_block: false }, target, shape.writes())
     }
 
     #[inline(always)]

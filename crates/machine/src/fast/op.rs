@@ -6,7 +6,7 @@
 use llvet_ir::{BinaryOp, CastOp, Flags, IntPredicate};
 use llvet_semantics::int::{IntOp, OverflowOp};
 
-use crate::analysis::AliasClass;
+use crate::promise::Shape;
 
 /// The index of a register's first word in its frame. The tag is the next word.
 pub(super) type Reg = u16;
@@ -118,11 +118,11 @@ pub(super) struct Note {
 #[derive(Clone, Copy, Debug)]
 #[repr(C, packed)]
 pub(super) struct NoteWord {
-    pub writes: bool,
+    /// Whether the next operation is the access: of 8 bytes, claiming no more alignment than that.
+    pub leads_word: bool,
     pub base: Reg,
-    pub offset: u16,
-    pub size: u8,
-    pub class: AliasClass,
+    pub offset: u32,
+    pub shape: Shape,
     pub position: u32,
 }
 

@@ -181,17 +181,15 @@ impl Objects {
     /// Whether a read needs no check beyond its alignment. `key` may be any register tag.
     #[inline(always)]
     pub fn may_read(&self, key: Key, address: u64, length: u64) -> bool {
-        self.capabilities
-            .get(key.slot().index())
-            .is_some_and(|it| key.rank_for_reading() & self.gate >= it.read_floor && it.holds(address, length))
+        let Some(it) = self.capabilities.get(key.slot().index()) else { return false };
+        key.rank_for_reading() & self.gate >= it.read_floor && it.holds(address, length)
     }
 
     /// Whether a write needs no check beyond its alignment. `key` may be any register tag.
     #[inline(always)]
     pub fn may_write(&self, key: Key, address: u64, length: u64) -> bool {
-        self.capabilities
-            .get(key.slot().index())
-            .is_some_and(|it| key.rank_for_writing() & self.gate >= it.write_floor && it.holds(address, length))
+        let Some(it) = self.capabilities.get(key.slot().index()) else { return false };
+        key.rank_for_writing() & self.gate >= it.write_floor && it.holds(address, length)
     }
 
     /// Whether `length` bytes lie in whatever object has the key's slot.

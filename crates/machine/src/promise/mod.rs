@@ -18,7 +18,7 @@ mod values;
 use llvet_ir::AttributeKind;
 use llvet_semantics::{Rule, Stop};
 pub(crate) use regions::{Region, RegionTerms};
-pub(crate) use scope_history::Histories;
+pub(crate) use scope_history::{Histories, Shape};
 pub(crate) use scopes::{ActiveScope, Departure, Restrictions};
 pub(crate) use tbaa::StoredTypes;
 pub(crate) use terms::{PointerTerms, Terms, ValueTerms};

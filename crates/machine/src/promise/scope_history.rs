@@ -16,23 +16,53 @@ const LONGEST_TRACKED: u64 = 1024;
 const FEWEST_BUCKETS: usize = 16;
 const END: u32 = u32::MAX;
 
-/// An access to part of an aligned word.
+/// An access's class, its size of at most 8 bytes and whether it writes, packed so that they compare at once.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Shape(u32);
+
+impl Shape {
+    /// Set in a record if one of its word, itself included, is of a class that could ever be set apart from it.
+    const CONTESTED: u32 = 1 << 5;
+
+    #[inline(always)]
+    pub fn new(class: AliasClass, size: u8, writes: bool) -> Self {
+        Self(class.0 << 6 | u32::from(size) << 1 | u32::from(writes))
+    }
+
+    #[inline(always)]
+    pub fn class(self) -> AliasClass {
+        AliasClass(self.0 >> 6)
+    }
+
+    #[inline(always)]
+    pub fn size(self) -> u64 {
+        (self.0 >> 1 & 15).into()
+    }
+
+    #[inline(always)]
+    pub fn writes(self) -> bool {
+        self.0 & 1 != 0
+    }
+
+    #[inline(always)]
+    fn contested(self) -> Self {
+        Self(self.0 | Self::CONTESTED)
+    }
+}
+
+/// An access that lies within an aligned word.
 #[derive(Clone, Copy, Debug)]
 struct Past {
-    word: u64,
+    address: u64,
     time: u64,
     /// Tells apart the objects that have had this address.
     object: u32,
     /// A key of that object.
     key: Key,
     position: u32,
-    class: AliasClass,
+    shape: Shape,
     /// The next record in its bucket.
     next: u32,
-    mask: u8,
-    wrote: bool,
-    /// Whether no record of its word, itself included, is of a class that could ever be set apart from it.
-    is_alone: bool,
 }
 
 /// An earlier access that scopes set apart from one that overlaps it. The least is the one to report.
@@ -73,9 +103,9 @@ pub(crate) struct ScopeHistory {
 }
 
 #[inline(always)]
-fn bucket_of(word: u64, buckets: &[u32]) -> usize {
+fn bucket_of(address: u64, buckets: &[u32]) -> usize {
     // Neighbouring words stay neighbours, for the processor's cache.
-    (word + (word >> 9) * 11) as usize & buckets.len().wrapping_sub(1)
+    ((address >> 3) + (address >> 12) * 9) as usize & buckets.len().wrapping_sub(1)
 }
 
 impl ScopeHistory {
@@ -97,12 +127,13 @@ impl ScopeHistory {
 
     /// Records an access that plainly overlaps nothing that matters, if one of the newest records is just like it.
     #[inline(always)]
-    pub fn repeat(&mut self, site: (AliasClass, u32), key: Key, (word, mask): (u64, u8), wrote: bool) -> Option<()> {
-        let mut index = *self.buckets.get(bucket_of(word, &self.buckets))?;
-        for _ in 0..2 {
+    pub fn repeat(&mut self, shape: Shape, position: u32, key: Key, address: u64) -> Option<()> {
+        let mut index = *self.buckets.get(bucket_of(address, &self.buckets))?;
+        for _ in 0..3 {
             let past = self.records.get_mut(index as usize)?;
-            if (past.word, past.key, past.class, past.mask, past.wrote) == (word, key, site.0, mask, wrote) {
-                return past.is_alone.then(|| (past.time, past.position) = (self.declarations.now, site.1));
+            if past.shape == shape && past.address == address && past.key == key {
+                (past.time, past.position) = (self.declarations.now, position);
+                return Some(());
             }
             index = past.next;
         }
@@ -124,19 +155,25 @@ impl ScopeHistory {
         }
         let ((object, key), time, mut worst) = (object?, self.declarations.now, None::<Overlap>);
         let ScopedAccess { position, class, .. } = site;
-        let is_alone = !(wrote && self.scopes.may_separate(class, class));
+        let contests_itself = wrote && self.scopes.may_separate(class, class);
         for (word, mask) in words(addresses.start..addresses.end.min(addresses.start + LONGEST_TRACKED)) {
-            let mut new = Past { word, time, object, key, position, class, next: END, mask, wrote, is_alone };
-            let bucket = bucket_of(word, &self.buckets);
+            let address = 8 * word + u64::from(mask.trailing_zeros());
+            let shape = Shape::new(class, (8 - mask.leading_zeros() - mask.trailing_zeros()) as u8, wrote);
+            let shape = if contests_itself { shape.contested() } else { shape };
+            let mut new = Past { address, time, object, key, position, shape, next: END };
+            let bucket = bucket_of(address, &self.buckets);
             // The record that the new one makes redundant, and the one before it in the bucket.
             let (mut outdated, mut previous, mut index) = ((END, END), END, self.buckets[bucket]);
             while let Some(&past) = self.records.get(index as usize) {
-                if past.word == word {
-                    if past.object != object || (past.class, past.wrote, past.mask) == (class, wrote, mask) {
+                if past.address / 8 == word {
+                    if past.object != object || (past.address, past.shape.contested()) == (address, shape.contested()) {
                         outdated = (index, previous);
                     }
-                    if (wrote || past.wrote) && past.object == object && self.scopes.may_separate(past.class, class) {
-                        (new.is_alone, self.records[index as usize].is_alone) = (false, false);
+                    if (wrote || past.shape.writes())
+                        && past.object == object
+                        && self.scopes.may_separate(past.shape.class(), class)
+                    {
+                        (new.shape, self.records[index as usize].shape) = (shape.contested(), past.shape.contested());
                         match self.overlap(&past, &new) {
                             Some(overlap) if STOPS => return Some(overlap),
                             overlap => worst = worst.into_iter().chain(overlap).min(),
@@ -167,27 +204,34 @@ impl ScopeHistory {
     #[inline]
     fn overlap(&self, past: &Past, new: &Past) -> Option<Overlap> {
         // The read and the write of one copy share a position, and say nothing about each other.
-        if past.mask & new.mask == 0 || past.position == new.position {
+        if past.address + past.shape.size() <= new.address
+            || new.address + new.shape.size() <= past.address
+            || past.position == new.position
+        {
             return None;
         }
         let holds = |scope| self.declarations.has_held_since(scope, past.time);
-        let new_is_foreign = self.scopes.separates(past.class, new.class, holds);
-        let past_is_foreign = self.scopes.separates(new.class, past.class, holds);
-        let doubtful = (new_is_foreign && !new.wrote) || (past_is_foreign && !past.wrote);
-        (new_is_foreign || past_is_foreign).then_some(Overlap { position: past.position, wrote: past.wrote, doubtful })
+        let new_is_foreign = self.scopes.separates(past.shape.class(), new.shape.class(), holds);
+        let past_is_foreign = self.scopes.separates(new.shape.class(), past.shape.class(), holds);
+        let doubtful = (new_is_foreign && !new.shape.writes()) || (past_is_foreign && !past.shape.writes());
+        (new_is_foreign || past_is_foreign).then_some(Overlap {
+            position: past.position,
+            wrote: past.shape.writes(),
+            doubtful,
+        })
     }
 
     #[inline(never)]
     fn make_room(&mut self) {
         let matters = |past: &Past| {
-            self.scopes.mentioned(past.class).any(|scope| self.declarations.has_held_since(scope, past.time))
+            self.scopes.mentioned(past.shape.class()).any(|scope| self.declarations.has_held_since(scope, past.time))
         };
         self.records.retain(matters);
         let count = (4 * self.records.len()).next_power_of_two().max(self.buckets.len());
         self.buckets.clear();
         self.buckets.resize(count, END);
         for (index, past) in (0..).zip(&mut self.records) {
-            let bucket = bucket_of(past.word, &self.buckets);
+            let bucket = bucket_of(past.address, &self.buckets);
             past.next = std::mem::replace(&mut self.buckets[bucket], index);
         }
     }

@@ -249,7 +249,7 @@ impl<'m> Translator<'_, 'm> {
             self.emit(Op::Require { pointer: to, what: Requirement::NoPromise });
         }
         for (base, writes) in [(to, true), (from, false)].into_iter().take(pointers).rev() {
-            self.emit_note(Note { writes, base, length, offset: 0, site: 0 }, least);
+            self.emit_note(Note { writes, base, length, offset: 0, site: 0 }, least, false);
         }
         let bulk = Bulk { may_overlap: builtin == Builtin::MemMove, to, from, length, least, aligns };
         self.emit(if builtin == Builtin::MemSet { Op::Fill(bulk) } else { Op::Copy(bulk) })

@@ -9,6 +9,7 @@ use crate::fast::Fallback;
 use crate::fast::allocate::Home;
 use crate::fast::op::{Alloca, Binary, Indexed, Near, Note, NoteWord, Op, Reg, Requirement, Step};
 use crate::fast::plan::address_of;
+use crate::promise::Shape;
 
 type Makers = (fn(Near) -> Op, fn(Indexed) -> Op);
 
@@ -127,14 +128,15 @@ impl Translator<'_, '_> {
     }
 
     /// Has the frame's history record an access, if it is under alias scopes that need that.
-    pub(super) fn emit_note(&mut self, note: Note, size: u32) -> Option<()> {
+    pub(super) fn emit_note(&mut self, note: Note, size: u32, leads_word: bool) -> Option<()> {
         let Some(access) = self.facts.annotations.at(self.position).and_then(|annotation| annotation.scopes) else {
             return Some(());
         };
-        if let (Note { writes, base, length: None, .. }, Ok(offset), 1..=8) = (note, note.offset.try_into(), size)
+        if let (Note { writes, base, length: None, offset, .. }, 1..=8) = (note, size)
             && let ScopedAccess { class, position, opens_block: false } = access
         {
-            return self.emit(Op::NoteWord(NoteWord { writes, base, offset, size: size as u8, class, position }));
+            let shape = Shape::new(class, size as u8, writes);
+            return self.emit(Op::NoteWord(NoteWord { leads_word, base, offset, shape, position }));
         }
         let scoped = &mut self.machine.engine.code.scoped;
         scoped.push((access, size));
@@ -143,14 +145,14 @@ impl Translator<'_, '_> {
     }
 
     /// Emits what must come before an access of `size` bytes.
-    fn prepare_access(&mut self, Near { base, offset, .. }: Near, size: u32, writes: bool) -> Option<()> {
+    fn prepare_access(&mut self, Near { base, offset, align, .. }: Near, size: u32, writes: bool) -> Option<()> {
         let kind = &self.function[self.facts.order[self.position as usize]].kind;
         if self.facts.annotations.at(self.position).is_some_and(|annotation| annotation.invariant) {
             self.emit(Op::Require { pointer: base, what: Requirement::Constant });
         } else if matches!(kind, InstKind::Store { volatile: true, .. }) {
             self.emit(Op::Require { pointer: base, what: Requirement::NoPromise });
         }
-        self.emit_note(Note { writes, base, length: None, offset, site: 0 }, size)
+        self.emit_note(Note { writes, base, length: None, offset, site: 0 }, size, size == 8 && align < 8)
     }
 
     fn emit_access(&mut self, loads: bool, ty: Type, value: Reg, pointer: Operand, align: Option<Align>) -> Option<()> {
