@@ -2,7 +2,6 @@
 
 pub(crate) mod complex;
 pub(crate) mod exact;
-mod extended;
 pub(crate) mod transcendental;
 
 use llvet_machine::Kind;

@@ -3,10 +3,9 @@
 //! `float` and `double` use the platform's library wherever Rust's standard library reaches it, so that results equal
 //! those of a native run on the same system. Its `cbrt` is its own, and correctly rounded.
 
-use llvet_semantics::float::Format;
+use llvet_semantics::float::{Format, Wide};
 use llvet_semantics::{Scalar, Stop};
 
-use super::extended::Wide;
 use super::{Math, in_every_precision};
 use crate::call::Outcome;
 use crate::table::{Table, Variables};

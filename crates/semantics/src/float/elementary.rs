@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use super::Format;
+use super::{Format, Wide};
 
 /// A transcendental function of one operand, or of two for `Pow` and `Atan2`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -33,6 +33,19 @@ impl Elementary {
     /// Whether it takes two operands.
     pub fn is_binary(self) -> bool {
         matches!(self, Self::Pow | Self::Atan2)
+    }
+
+    /// The function for `x86_fp80`, if it is known for every operand.
+    fn extended(self) -> Option<fn(Wide, Wide) -> Wide> {
+        Some(match self {
+            Self::Exp => |x, _| x.exp(),
+            Self::Exp2 => |x, _| x.exp2(),
+            Self::Log => |x, _| x.ln(),
+            Self::Log2 => |x, _| x.log2(),
+            Self::Log10 => |x, _| x.log10(),
+            Self::Pow => Wide::powf,
+            _ => return None,
+        })
     }
 
     fn apply(self, x: f64, y: f64) -> f64 {
@@ -76,14 +89,17 @@ fn sine_of_half_turns(x: f64, quarters: f64) -> f64 {
 
 impl Format {
     /// Whether [`Format::elementary`] has the full precision of this format.
-    pub fn has_elementary(self) -> bool {
-        !matches!(self, Self::X87 | Self::Quad)
+    pub fn has_elementary(self, function: Elementary) -> bool {
+        if self == Self::X87 { function.extended().is_some() } else { self != Self::Quad }
     }
 
-    /// `function` of `a`, and of `b` if it takes two operands, computed in `double`.
+    /// `function` of `a`, and of `b` if it takes two operands.
     pub fn elementary(self, function: Elementary, a: u128, b: u128) -> u128 {
         let [x, y] = [a, b].map(|operand| f64::from_bits(self.convert(operand, Self::Double) as u64));
-        let result = Self::Double.convert(function.apply(x, y).to_bits().into(), self);
+        let result = match function.extended().filter(|_| self == Self::X87) {
+            Some(extended) => extended(Wide::from_x87(a), Wide::from_x87(b)).to_x87(),
+            None => Self::Double.convert(function.apply(x, y).to_bits().into(), self),
+        };
         self.settle(result, &[a, b][..1 + usize::from(function.is_binary())])
     }
 }

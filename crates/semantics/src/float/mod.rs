@@ -39,9 +39,11 @@ macro_rules! with_soft {
 mod arithmetic;
 mod conversion;
 mod elementary;
+mod extended;
 mod format;
 
 pub use arithmetic::{Extremum, NanPolicy};
 pub use elementary::Elementary;
+pub use extended::Wide;
 pub use format::{Class, Format};
 pub use rustc_apfloat::Round;

@@ -100,7 +100,7 @@ pub(super) fn apply(cx: &mut dyn Context, op: Maths, call: Call<'_>) -> Result<V
         Maths::FromHalfBits => lanewise(call.first(), |[a]| {
             Math { format: Format::Half, ..math }.conclude(cx, [a], 1, format, Format::Half.convert(value(a), format))
         }),
-        Maths::Elementary(_) | Maths::Pair(..) if !format.has_elementary() => {
+        Maths::Elementary(function) | Maths::Pair(function, _) if !format.has_elementary(function) => {
             return Err(cx.unsupported(format_args!("a transcendental function of a float of {} bits", format.width())));
         }
         Maths::Elementary(function) if function.is_binary() => {

@@ -3,13 +3,14 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use llvet_semantics::float::Format;
 use rustc_apfloat::ieee::Quad;
 use rustc_apfloat::{Float, Round};
 
+use super::Format;
+
 /// An `fp128`. Its methods are named as those of `f64`.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub(super) struct Wide(Quad);
+pub struct Wide(Quad);
 
 macro_rules! operators {
     ($($name:ident $method:ident)*) => {$(
@@ -74,14 +75,15 @@ fn odd_series(x: Wide, ratio: Wide) -> Wide {
     series(x, |term, n| term * ratio * Wide::from(2 * n - 1) / Wide::from(2 * n + 1))
 }
 
+#[allow(missing_docs, reason = "the methods carry the names of `f64`")]
 impl Wide {
     const INFINITY: Self = Self(Quad::INFINITY);
 
-    pub(super) fn from_x87(bits: u128) -> Self {
+    pub fn from_x87(bits: u128) -> Self {
         Self(Quad::from_bits(Format::X87.convert(bits, Format::Quad)))
     }
 
-    pub(super) fn to_x87(self) -> u128 {
+    pub fn to_x87(self) -> u128 {
         Format::Quad.convert(self.0.to_bits(), Format::X87)
     }
 
@@ -89,7 +91,7 @@ impl Wide {
         Self(Quad::from_bits(Format::Double.convert(value.to_bits().into(), Format::Quad)))
     }
 
-    pub(super) fn to_f64(self) -> f64 {
+    pub fn to_f64(self) -> f64 {
         f64::from_bits(Format::Quad.convert(self.0.to_bits(), Format::Double) as u64)
     }
 
@@ -117,7 +119,7 @@ impl Wide {
         self.abs() < one().scale(-1)
     }
 
-    pub(super) fn exp(self) -> Self {
+    pub fn exp(self) -> Self {
         if self.0.is_nan() || self.abs() > Self::from(12_000) {
             return Self::from_f64(self.to_f64().exp());
         }
@@ -125,15 +127,15 @@ impl Wide {
         (one() + (self - twos * ln_2()).exp_m1()).scale(twos.to_f64() as i32)
     }
 
-    pub(super) fn exp_m1(self) -> Self {
+    pub fn exp_m1(self) -> Self {
         if self.is_small() { series(self, |term, n| term * self / Self::from(n + 1)) } else { self.exp() - one() }
     }
 
-    pub(super) fn exp2(self) -> Self {
+    pub fn exp2(self) -> Self {
         (self * ln_2()).exp()
     }
 
-    pub(super) fn ln(self) -> Self {
+    pub fn ln(self) -> Self {
         if self.0.is_negative() || !self.0.is_finite_non_zero() {
             return Self::from_f64(if self < Self::from(0) { f64::NAN } else { self.to_f64().ln() });
         }
@@ -141,20 +143,20 @@ impl Wide {
         Self::from(twos) * ln_2() + (self.scale(-twos) - one()).ln_1p()
     }
 
-    pub(super) fn ln_1p(self) -> Self {
+    pub fn ln_1p(self) -> Self {
         let ratio = self / (Self::from(2) + self);
         if self.is_small() { odd_series(ratio, ratio * ratio).scale(1) } else { (one() + self).ln() }
     }
 
-    pub(super) fn log2(self) -> Self {
+    pub fn log2(self) -> Self {
         self.ln() / ln_2()
     }
 
-    pub(super) fn log10(self) -> Self {
+    pub fn log10(self) -> Self {
         self.ln() / Self::from(10).ln()
     }
 
-    pub(super) fn powf(self, power: Self) -> Self {
+    pub fn powf(self, power: Self) -> Self {
         if !self.0.is_finite_non_zero() || !power.0.is_finite_non_zero() {
             return Self::from_f64(self.to_f64().powf(power.to_f64()));
         } else if self.0.is_negative() && power.round() != power {
@@ -164,11 +166,11 @@ impl Wide {
         if is_odd { magnitude.copysign(self) } else { magnitude }
     }
 
-    pub(super) fn cbrt(self) -> Self {
+    pub fn cbrt(self) -> Self {
         (self.abs().ln() / Self::from(3)).exp().copysign(self)
     }
 
-    pub(super) fn hypot(self, other: Self) -> Self {
+    pub fn hypot(self, other: Self) -> Self {
         let (small, large) = if self.abs() < other.abs() { (self, other) } else { (other, self) };
         if self.0.is_infinite() || other.0.is_infinite() {
             return Self::INFINITY;
@@ -196,19 +198,19 @@ impl Wide {
         Some(if turn < 2 { value } else { -value })
     }
 
-    pub(super) fn sin(self) -> Option<Self> {
+    pub fn sin(self) -> Option<Self> {
         self.turned_sine(0)
     }
 
-    pub(super) fn cos(self) -> Option<Self> {
+    pub fn cos(self) -> Option<Self> {
         self.turned_sine(1)
     }
 
-    pub(super) fn tan(self) -> Option<Self> {
+    pub fn tan(self) -> Option<Self> {
         Some(self.sin()? / self.cos()?)
     }
 
-    pub(super) fn atan(self) -> Self {
+    pub fn atan(self) -> Self {
         if self.abs() > one() {
             half_pi().copysign(self) - (one() / self).atan()
         } else if self.abs() > one().scale(-2) {
@@ -218,7 +220,7 @@ impl Wide {
         }
     }
 
-    pub(super) fn atan2(self, x: Self) -> Self {
+    pub fn atan2(self, x: Self) -> Self {
         let ratio = match (self.0, x.0) {
             (y, x) if y.is_zero() && x.is_zero() => self,
             (y, x) if y.is_infinite() && x.is_infinite() => one(),
@@ -228,40 +230,40 @@ impl Wide {
         (if x.0.is_negative() { half_pi().scale(1) - angle } else { angle }).copysign(self)
     }
 
-    pub(super) fn asin(self) -> Self {
+    pub fn asin(self) -> Self {
         (self / ((one() - self) * (one() + self)).sqrt()).atan()
     }
 
-    pub(super) fn acos(self) -> Self {
+    pub fn acos(self) -> Self {
         ((one() - self) / (one() + self)).sqrt().atan().scale(1)
     }
 
-    pub(super) fn sinh(self) -> Self {
+    pub fn sinh(self) -> Self {
         if self.is_small() {
             return (self.exp_m1() - (-self).exp_m1()).scale(-1).copysign(self);
         }
         (self - ln_2()).exp() - (-self - ln_2()).exp()
     }
 
-    pub(super) fn cosh(self) -> Self {
+    pub fn cosh(self) -> Self {
         (self - ln_2()).exp() + (-self - ln_2()).exp()
     }
 
-    pub(super) fn tanh(self) -> Self {
+    pub fn tanh(self) -> Self {
         let shrunk = (-self.abs().scale(1)).exp_m1();
         (shrunk / (shrunk + Self::from(2))).copysign(self)
     }
 
-    pub(super) fn asinh(self) -> Self {
+    pub fn asinh(self) -> Self {
         let (x, root) = (self.abs(), one().hypot(self));
         (if self.is_small() { (x + x * x / (one() + root)).ln_1p() } else { (x + root).ln() }).copysign(self)
     }
 
-    pub(super) fn acosh(self) -> Self {
+    pub fn acosh(self) -> Self {
         (self - one() + (self - one()).sqrt() * (self + one()).sqrt()).ln_1p()
     }
 
-    pub(super) fn atanh(self) -> Self {
+    pub fn atanh(self) -> Self {
         (self.ln_1p() - (-self).ln_1p()).scale(-1).copysign(self)
     }
 }
