@@ -1,0 +1,163 @@
+//! Times llvet beside its peers in one run, and prints Markdown tables. See docs/performance.md.
+
+mod chart;
+mod measure;
+mod workloads;
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Result;
+use clap::{Parser, ValueEnum};
+
+use measure::{Cost, Timer};
+use workloads::{KERNELS, PROGRAMS, Workshop};
+
+/// `lli` runs this fraction of a kernel's rounds, and its time is scaled up.
+const SHORTENING: u32 = 10;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Table {
+    /// Six kernels beside `lli -force-interpreter`
+    Kernels,
+    /// Seven programs beside memcheck
+    Programs,
+    /// The programs with one group of checks off or on
+    Checks,
+    /// The programs at ten times the work
+    Scaling,
+}
+
+/// Times llvet beside its peers. Needs clang-22, llvm-22, llvm-22-runtime, valgrind and Rust.
+#[derive(Parser)]
+struct Arguments {
+    #[arg(required = true)]
+    tables: Vec<Table>,
+    /// The binary to time
+    #[arg(long, default_value = "target/release/llvet")]
+    llvet: PathBuf,
+    /// Where the workloads are built
+    #[arg(long, default_value = "target/bench")]
+    built: PathBuf,
+    /// Each time is the best of this many runs
+    #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
+    runs: u32,
+    /// Draw the table of programs as an SVG file
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+}
+
+struct Bench {
+    timer: Timer,
+    workshop: Workshop,
+    chart: Option<PathBuf>,
+}
+
+fn geometric_mean(ratios: &[f64]) -> f64 {
+    (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
+}
+
+fn heading(columns: &[&str]) {
+    println!("\n| {} |\n|---|{}", columns.join(" | "), "---:|".repeat(columns.len() - 1));
+}
+
+impl Bench {
+    /// What llvet takes for a module, whose output must be the native program's.
+    fn llvet(&self, name: &str, level: &str, flags: &[&str], percent: &str) -> Result<(Cost, u64)> {
+        let built = self.workshop.build(name, 1)?;
+        let expected = measure::output(Command::new(&built.executable).arg(percent))?;
+        self.timer.llvet(&built.module(level), flags, percent, &expected)
+    }
+
+    fn kernels(&self) -> Result<()> {
+        heading(&["kernel", "M instructions a second", "times as fast as `lli`"]);
+        let mut ratios = Vec::new();
+        for (name, level) in KERNELS.iter().flat_map(|name| [(name, "O2"), (name, "O0")]) {
+            let (ours, steps) = self.llvet(name, level, &[], "100")?;
+            let short = self.workshop.build(name, SHORTENING)?;
+            let expected = measure::output(&mut Command::new(&short.executable))?;
+            let theirs = self
+                .timer
+                .best(Command::new("lli-22").arg("-force-interpreter").arg(short.module(level)), &expected)?;
+            let ratio = theirs.seconds * f64::from(SHORTENING) / ours.seconds;
+            println!("| {name} -{level} | {:.0} | {ratio:.0} |", steps as f64 / ours.seconds / 1e6);
+            ratios.push(ratio);
+        }
+        println!("| geometric mean | | **{:.0}** |", geometric_mean(&ratios));
+        Ok(())
+    }
+
+    fn programs(&self) -> Result<()> {
+        heading(&["program", "llvet, s", "memcheck, s", "times as fast", "llvet, MB", "memcheck, MB"]);
+        let mut ratios = Vec::new();
+        for name in PROGRAMS {
+            let ((ours, _), executable) =
+                (self.llvet(name, "O2", &[], "100")?, self.workshop.build(name, 1)?.executable);
+            let expected = measure::output(&mut Command::new(&executable))?;
+            let theirs = self.timer.best(Command::new("valgrind").arg("-q").arg(executable), &expected)?;
+            let ratio = theirs.seconds / ours.seconds;
+            println!(
+                "| {name} | {:.2} | {:.2} | {ratio:.2} | {:.0} | {:.0} |",
+                ours.seconds, theirs.seconds, ours.megabytes, theirs.megabytes
+            );
+            ratios.push(ratio);
+        }
+        println!("| geometric mean | | | **{:.2}** | | |", geometric_mean(&ratios));
+        if let Some(path) = &self.chart {
+            std::fs::write(path, chart::bars(PROGRAMS.into_iter().zip(ratios).collect()))?;
+        }
+        Ok(())
+    }
+
+    fn checks(&self) -> Result<()> {
+        const VARIANTS: [[&str; 2]; 6] = [
+            ["--skip", "flags"],
+            ["--skip", "attributes"],
+            ["--skip", "effects"],
+            ["--skip", "aliasing"],
+            ["--skip", "threads"],
+            ["--check", "tbaa"],
+        ];
+        let titles = VARIANTS.map(|flags| format!("`{}`", flags.join(" ")));
+        heading(&["program"].into_iter().chain(titles.iter().map(String::as_str)).collect::<Vec<_>>());
+        for name in PROGRAMS {
+            let (usual, _) = self.llvet(name, "O2", &[], "100")?;
+            // An opt-in check may find something, and then the run is no measure of it.
+            let cell = |flags: [&str; 2]| match self.llvet(name, "O2", &flags, "100") {
+                Ok((cost, _)) => format!("{:.2}", cost.seconds / usual.seconds),
+                Err(_) => "stops".to_owned(),
+            };
+            println!("| {name} | {} |", VARIANTS.map(cell).join(" | "));
+        }
+        Ok(())
+    }
+
+    fn scaling(&self) -> Result<()> {
+        heading(&["program", "ns a step", "at ten times the work", "MB", "at ten times the work", "natively"]);
+        for name in PROGRAMS {
+            let [(small, few), (large, many)] =
+                [self.llvet(name, "O2", &[], "100")?, self.llvet(name, "O2", &[], "1000")?];
+            let mut native = Command::new(self.workshop.build(name, 1)?.executable);
+            let expected = measure::output(native.arg("1000"))?;
+            let native = self.timer.best(&mut native, &expected)?;
+            let [before, after] = [small.seconds / few as f64, large.seconds / many as f64].map(|each| each * 1e9);
+            println!(
+                "| {name} | {before:.1} | {after:.1} | {:.0} | {:.0} | {:.0} |",
+                small.megabytes, large.megabytes, native.megabytes
+            );
+        }
+        Ok(())
+    }
+}
+
+fn main() -> Result<()> {
+    let Arguments { tables, llvet, built, runs, chart } = Arguments::parse();
+    anyhow::ensure!(llvet.is_file(), "there is no {}; run `cargo build --release` first", llvet.display());
+    let bench = Bench { timer: Timer { llvet, runs }, workshop: Workshop::new(&built)?, chart };
+    tables.into_iter().try_for_each(|table| match table {
+        Table::Kernels => bench.kernels(),
+        Table::Programs => bench.programs(),
+        Table::Checks => bench.checks(),
+        Table::Scaling => bench.scaling(),
+    })
+}

@@ -1,0 +1,57 @@
+//! What a command costs, provided that it prints the right thing.
+
+use std::io::{Read, Seek};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use wait4::Wait4;
+
+#[derive(Clone, Copy)]
+pub struct Cost {
+    /// Of CPU time.
+    pub seconds: f64,
+    /// At its peak.
+    pub megabytes: f64,
+}
+
+/// What a command prints. It must succeed.
+pub fn output(command: &mut Command) -> Result<Vec<u8>> {
+    let output = command.stderr(Stdio::inherit()).output().with_context(|| format!("cannot start {command:?}"))?;
+    ensure!(output.status.success(), "{command:?} ended with {}", output.status);
+    Ok(output.stdout)
+}
+
+fn once(command: &mut Command, expected: &[u8]) -> Result<Cost> {
+    let (mut file, mut printed) = (tempfile::tempfile()?, Vec::new());
+    let child = command.stdout(file.try_clone()?).spawn().with_context(|| format!("cannot start {command:?}"))?;
+    let end = child.wait4()?;
+    file.rewind()?;
+    file.read_to_end(&mut printed)?;
+    ensure!(end.status.success() && printed == expected, "{command:?} gave a wrong result");
+    Ok(Cost { seconds: (end.rusage.utime + end.rusage.stime).as_secs_f64(), megabytes: end.rusage.maxrss as f64 / 1e6 })
+}
+
+pub struct Timer {
+    pub llvet: PathBuf,
+    pub runs: u32,
+}
+
+impl Timer {
+    pub fn best(&self, command: &mut Command, expected: &[u8]) -> Result<Cost> {
+        let first = once(command, expected)?;
+        (1..self.runs).try_fold(first, |best, _| {
+            once(command, expected).map(|cost| if cost.seconds < best.seconds { cost } else { best })
+        })
+    }
+
+    /// The cost of `llvet run`, and the instructions that it executed.
+    pub fn llvet(&self, module: &Path, flags: &[&str], argument: &str, expected: &[u8]) -> Result<(Cost, u64)> {
+        let (mut command, folder) = (Command::new(&self.llvet), tempfile::tempdir()?);
+        let report = folder.path().join("report.json");
+        command.arg("run").arg("--report").arg(&report).args(flags).arg(module).args(["--", argument]);
+        let cost = self.best(&mut command, expected)?;
+        let report: serde_json::Value = serde_json::from_slice(&std::fs::read(report)?)?;
+        Ok((cost, report["steps"].as_u64().context("the report has no steps")?))
+    }
+}
