@@ -26,7 +26,7 @@ pub struct Module {
 }
 
 /// Runs `work` on a stack that the deepest nesting fits in, whatever the caller's is.
-pub(crate) fn with_deep_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
+fn with_deep_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
     thread::scope(|scope| match thread::Builder::new().stack_size(ir::STACK_SIZE).spawn_scoped(scope, &work) {
         Ok(worker) => worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)),
         Err(_) => work(),
@@ -48,21 +48,17 @@ impl Module {
 
     /// Verifies a module that has no lines to blame, and so names the function of each error.
     pub(crate) fn built(ir: ir::Module) -> Result<Self> {
-        let all = errors(&ir);
-        if all.is_empty() {
-            return Ok(Self { ir, verdict: Ok(()).into() });
+        let errors = errors(&ir);
+        if !errors.is_empty() {
+            let own_findings =
+                |global| ir::verify::verify_function(&ir, global).into_iter().map(move |it| (it, global));
+            let mut owned: Vec<_> = with_deep_stack(|| ir.functions().flat_map(|it| own_findings(it.0)).collect());
+            Diagnostic::refuse(errors.into_iter().map(|error| {
+                let owner = owned.iter().position(|(finding, _)| *finding == error).map(|index| owned.remove(index).1);
+                Diagnostic::of(error, owner.map(|global| ir.global_name(global).into_owned()))
+            }))?;
         }
-        let mut named = Vec::new();
-        for (global, _) in ir.functions() {
-            let own =
-                with_deep_stack(|| ir::verify::verify_function(&ir, global)).into_iter().filter(Finding::is_error);
-            named.extend(own.map(|error| (error, ir.global_name(global).into_owned())));
-        }
-        Diagnostic::refuse(all.into_iter().map(|error| {
-            let function = named.iter().position(|(own, _)| *own == error).map(|index| named.remove(index).1);
-            Diagnostic::of(error, function)
-        }))?;
-        unreachable!("there is an error")
+        Ok(Self { ir, verdict: Ok(()).into() })
     }
 }
 

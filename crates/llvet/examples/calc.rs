@@ -109,6 +109,7 @@ fn main() -> Result<()> {
     });
     match runner.run(&module)?.outcome {
         Outcome::Exit(_) => Ok(()),
+        Outcome::Undefined(fault) => Err(fault.into()),
         other => Err(format!("{other:?}").into()),
     }
 }

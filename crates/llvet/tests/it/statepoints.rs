@@ -19,17 +19,20 @@ entry:
   store i64 7, P %p
 "#;
 
-/// Runs a body of `main`, in which `%p` is an object that holds 7, and abbreviations stand for the long names.
-fn run(body: &str) -> Run {
-    let text = [
+fn expand(text: &str) -> String {
+    let abbreviations = [
         ("COLLECT", "call STATEPOINT elementtype(void ()) @nothing, i32 0, i32 0, i32 0, i32 0)"),
         ("STATEPOINT", "token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(i64 0, i32 0, ptr"),
         ("RELOCATE", "call P @llvm.experimental.gc.relocate.p1"),
         ("P ", "ptr addrspace(1) "),
         ("P,", "ptr addrspace(1),"),
     ];
-    let text = text.iter().fold(format!("{PRELUDE}{body}\n}}"), |text, (short, long)| text.replace(short, long));
-    let scratch = Scratch::with(&[("t.ll", &text)]);
+    abbreviations.iter().fold(text.to_owned(), |text, (short, long)| text.replace(short, long))
+}
+
+/// Runs a body of `main`, in which `%p` is an object that holds 7.
+fn run(body: &str) -> Run {
+    let scratch = Scratch::with(&[("t.ll", &expand(&format!("{PRELUDE}{body}\n}}")))]);
     let [fast, reference] = ["fast", "reference"].map(|engine| scratch.run(&["run", "t.ll", "--engine", engine]));
     assert_eq!(fast.report, reference.report, "{body}");
     fast
@@ -150,4 +153,41 @@ fn a_field_may_not_become_undefined_either() {
         "uninitialised-field",
         "%t = COLLECT [\"gc-live\"(P %p)]\n %q = RELOCATE(token %t, i32 0, i32 0)\n store P poison, P %q\n COLLECT",
     );
+}
+
+#[test]
+#[ignore = "needs opt 22"]
+fn what_llvm_s_own_rewriting_makes_is_clean() {
+    let plain = "declare P @_langf_alloc(i32)
+        define P @cons(P %tail) gc \"statepoint-example\" {
+          %cell = call P @_langf_alloc(i32 2)
+          %next = getelementptr i64, P %cell, i64 1
+          store i64 1, P %cell
+          store P %tail, P %next
+          ret P %cell
+        }
+        define i32 @main() gc \"statepoint-example\" {
+        entry:
+          %first = call P @cons(P null)
+          br label %again
+        again:
+          %n = phi i32 [ 0, %entry ], [ %m, %again ]
+          %link = phi P [ %first, %entry ], [ %inner, %again ]
+          %longer = call P @cons(P %first) [ \"deopt\"(i32 %n) ]
+          %inner = getelementptr i64, P %longer, i64 1
+          %seen = load P, P %link
+          %m = add i32 %n, 1
+          %more = icmp ult i32 %m, 5
+          br i1 %more, label %again, label %done
+        done:
+          %status = load i32, P %seen
+          ret i32 %status
+        }";
+    let scratch = Scratch::with(&[("plain.ll", &expand(plain))]);
+    let mut opt = std::process::Command::new("opt-22");
+    opt.args(["-S", "-passes=rewrite-statepoints-for-gc", "-o"]).args([scratch.path("t.ll"), scratch.path("plain.ll")]);
+    assert!(opt.status().unwrap().success());
+    assert!(std::fs::read_to_string(scratch.path("t.ll")).unwrap().contains("gc.relocate"));
+    let run = scratch.run(&["run", "t.ll"]);
+    assert_eq!((run.ending(), run.stderr.as_str()), ((1, "exit"), ""));
 }

@@ -163,13 +163,13 @@ impl Editor<'_> {
             let enter = self.hook(Hook::Enter, 1, &[&[number], &live[..]].concat(), Type::VOID);
             let mut kind = std::mem::replace(&mut self.function[inst], enter).kind;
             *kind.as_call_mut().expect("a statepoint is a call") = wrapped;
-            let pad = if let InstKind::Invoke { unwind, .. } = kind { Some(unwind) } else { None };
+            let unwind = if let InstKind::Invoke { unwind, .. } = kind { Some(unwind) } else { None };
             let call = self.function.insert_after(inst, InstData::new(kind, result));
             self.record(call, inst, None);
 
             let mut fields: Vec<_> = live.iter().map(|&value| self.module.type_of(self.function, value)).collect();
-            if let Some(pad) = pad.and_then(|block| self.function.first_non_phi(block).map(|pad| (block, pad)))
-                && let (block, pad) = pad
+            if let Some(block) = unwind
+                && let Some(pad) = self.function.first_non_phi(block)
                 && matches!(self.function[pad].kind, InstKind::LandingPad { .. })
                 && !tokens.contains_key(&pad)
             {
