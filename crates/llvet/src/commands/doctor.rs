@@ -1,6 +1,6 @@
 //! `llvet doctor`
 
-use std::path::Path;
+use std::path::{self, Path};
 use std::process::{Command, Stdio};
 
 use serde_json::json;
@@ -47,7 +47,14 @@ pub fn run(_: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
 
 /// The first word like `22.1.8` that the tool prints.
 fn version(program: &Path) -> Option<String> {
-    let output = Command::new(program).arg("--version").stdin(Stdio::null()).output().ok()?;
+    let mut command = Command::new(path::absolute(program).ok()?);
+    // Csmith leaves a file wherever it is started. The others stay here, since rustup picks a toolchain by the folder.
+    let elsewhere = program.file_stem().filter(|&name| name == "csmith").and_then(|_| tempfile::tempdir().ok());
+    if let Some(folder) = &elsewhere {
+        command.current_dir(folder);
+    }
+    let output = command.arg("--version").stdin(Stdio::null()).output().ok()?;
     let text = String::from_utf8(output.stdout).ok().filter(|_| output.status.success())?;
-    text.split_whitespace().find(|word| word.starts_with(char::is_numeric) && word.contains('.')).map(String::from)
+    let mut words = text.split(|c: char| c.is_whitespace() || "()".contains(c));
+    words.find(|word| word.starts_with(char::is_numeric) && word.contains('.')).map(String::from)
 }

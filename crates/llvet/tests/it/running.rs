@@ -211,6 +211,22 @@ fn a_missing_compiler_is_named_and_the_doctor_agrees() {
     assert_eq!(without_tools(&["run", "absent.c"]).ending(), (123, "invalid"));
 }
 
+#[cfg(unix)]
+#[test]
+fn the_doctor_shows_a_version_and_leaves_no_file_behind() {
+    use std::os::unix::fs::PermissionsExt;
+    let scratch = Scratch::with(&[]);
+    // Written by another process: a file that this one holds open for writing could not be started by any thread's child.
+    let script = r#"printf '#!/bin/sh\necho > platform.info; echo "csmith (Debian 2.3.0)"\n' > "$0""#;
+    assert!(
+        std::process::Command::new("sh").args(["-c", script]).arg(scratch.path("csmith")).status().unwrap().success()
+    );
+    std::fs::set_permissions(scratch.path("csmith"), PermissionsExt::from_mode(0o755)).unwrap();
+    let doctor = scratch.finish(scratch.command(&["doctor"]).env("PATH", scratch.path("")));
+    assert!(doctor.stdout.contains("csmith 2.3.0\n"), "{doctor:?}");
+    assert!(!scratch.path("platform.info").exists());
+}
+
 #[test]
 fn help_leads_with_examples_and_completions_know_the_flags() {
     let scratch = Scratch::with(&[]);
