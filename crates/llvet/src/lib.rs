@@ -40,7 +40,8 @@ pub use llvet_builder::{
     IntPredicate, Linkage, Module, RmwOp, Signature, Type, Value, Variable,
 };
 
-/// The examples of the guide are tests too.
+/// The examples of the guides are tests too. These are links into docs/, so that the packaged crate has them.
 #[cfg(doctest)]
-#[doc = include_str!("../../../docs/builder.md")]
-struct Guide;
+#[doc = include_str!("../guides/builder.md")]
+#[doc = include_str!("../guides/howto-rust.md")]
+struct Guides;

@@ -10,6 +10,7 @@ mod fakes;
 mod fuzzing;
 mod langf;
 mod library;
+mod manual;
 mod reducing;
 mod rules;
 mod running;
