@@ -1,0 +1,213 @@
+//! The questions that are put to the solver, and the verdict that follows from its answers.
+//!
+//! A proof needs that no input leads to a fault or to anything that is not modelled. A refutation needs an input that
+//! leads to a fault whatever the source chooses, and past nothing that is only approximated.
+
+use crate::encode::memory::{DEAD, POISON, UNDEF};
+use crate::encode::objects::{HEAP, OBJECT, SIZE, WRITABLE};
+use crate::encode::{Encoding, Incident, Refusal, any_of, encode};
+use crate::solve::{Answer, Problem, Session, Unknown};
+use crate::term::{Evaluator, Model, Node, Oracle, Role, SOURCE_ROLES, Term};
+use crate::witness::{self, Replay};
+use crate::{Options, Reason, Subject, Verdict};
+
+/// Inputs that are never undef come first: that is far cheaper, and finds the plainer counterexamples.
+pub fn decide(subjects: [Subject<'_>; 2], options: &Options, session: Session<'_>) -> Verdict {
+    let attempt =
+        |has_undef_inputs, session: Session<'_>| match encode(subjects, options.unroll, has_undef_inputs, session) {
+            Ok(encoding) => {
+                let is_last = has_undef_inputs || !options.undef_inputs || !encoding.world.could_take_undef;
+                let session = if is_last { session } else { session.share(0.7) };
+                (Questions::new(subjects, &encoding, session, options.unroll).verdict(), is_last)
+            }
+            Err(Refusal::Unmodelled(what)) => (Ok(Verdict::Undecided(Reason::new(not_modelled(&what.0)))), true),
+            Err(Refusal::Unknown(why)) => (Err(why), true),
+        };
+    let give_up = |why: Unknown, rest: &str| {
+        Verdict::Undecided(Reason::new(match why {
+            Unknown::Timeout => format!("no answer within {} s (--timeout){rest}", options.timeout.as_secs_f64()),
+            Unknown::TooLarge => format!("the formula is too large{rest}"),
+            Unknown::Failed(message) => format!("{message}{rest}"),
+        }))
+    };
+    match attempt(false, session) {
+        (first, true) | (first @ Ok(Verdict::Refuted(_) | Verdict::Undecided(_)), _) => {
+            first.unwrap_or_else(|why| give_up(why, ""))
+        }
+        (first, false) => match (first, attempt(true, session).0) {
+            (_, Ok(verdict)) => verdict,
+            (Ok(_), Err(why)) => give_up(why, "; nothing is wrong unless an input is undef (--no-undef-inputs)"),
+            (Err(why), Err(_)) => give_up(why, ""),
+        },
+    }
+}
+
+fn not_modelled(what: &str) -> String {
+    format!("llvet does not model {what}")
+}
+
+struct Questions<'a, 'm> {
+    subjects: [Subject<'m>; 2],
+    encoding: &'a Encoding<'m>,
+    session: Session<'a>,
+    unroll: u32,
+    /// That the target has UB or goes beyond the source, on paths that are followed to their ends.
+    fault: Term,
+    /// That a path meets something that is not modelled.
+    is_vague: Term,
+    /// That a path goes past the bound.
+    is_long: Term,
+}
+
+impl<'a, 'm> Questions<'a, 'm> {
+    fn new(subjects: [Subject<'m>; 2], encoding: &'a Encoding<'m>, session: Session<'a>, unroll: u32) -> Self {
+        let sides = &encoding.sides;
+        let [source_ends, target_ends] = sides.each_ref().map(|side| !any_of(&side.bounds) & !any_of(&side.cuts));
+        let differs = Term::any(encoding.breaches.iter().map(|(condition, _)| *condition));
+        let fault = source_ends & (any_of(&sides[1].undefined) | target_ends & differs);
+        let is_vague = Term::any(sides.iter().map(|side| any_of(&side.cuts) | any_of(&side.gaps)));
+        let is_long = Term::any(sides.iter().map(|side| any_of(&side.bounds)));
+        Self { subjects, encoding, session, unroll, fault, is_vague, is_long }
+    }
+
+    /// That the source has no UB and `condition` holds, wherever it puts its locals.
+    fn body(&self, condition: Term) -> Term {
+        let placement = &self.encoding.placement;
+        placement.facts & placement.is_valid.implies(!any_of(&self.encoding.sides[0].undefined) & condition)
+    }
+
+    fn solve(&self, session: Session<'_>, body: Term) -> Answer {
+        let placement = &self.encoding.placement;
+        session.solve(Problem { body, lazy: &placement.lazy_facts, hints: &placement.hints })
+    }
+
+    /// An input on which `condition` holds whatever the source chooses.
+    fn find(&self, condition: Term) -> Answer {
+        if condition.is_never() { Ok(None) } else { self.solve(self.session, self.body(condition)) }
+    }
+
+    fn verdict(&self) -> Result<Verdict, Unknown> {
+        let doubts = &self.encoding.world.doubts;
+        let anything = self.fault | self.is_vague | self.is_long;
+        let sure = self.fault & !Term::any(doubts.iter().map(|doubt| doubt.condition));
+        let Some(first) = self.find(anything)? else { return self.proof() };
+        if let Some(model) = if sure == anything { Some(first.clone()) } else { self.find(sure)? } {
+            return Ok(match self.replay(sure, model) {
+                (counterexample, Replay::Confirmed | Replay::Partial) => Verdict::Refuted(Box::new(counterexample)),
+                (_, Replay::Contradicted(how)) => Verdict::Undecided(Reason::new(format!(
+                    "the solver found a counterexample, but on the interpreter {how}"
+                ))),
+            });
+        }
+        if sure != self.fault
+            && let Some(model) = self.find(self.fault)?
+        {
+            return self.doubtful(&model);
+        }
+        let incidents = |lists: fn(&crate::encode::Behaviour) -> [&[Incident]; 2]| {
+            let sides = self.encoding.sides.iter().enumerate();
+            sides
+                .flat_map(move |(side, behaviour)| {
+                    lists(behaviour).into_iter().flatten().map(move |incident| (side, incident))
+                })
+                .collect::<Vec<_>>()
+        };
+        let vague = if self.is_long.is_never() { Some(first.clone()) } else { self.find(self.is_vague)? };
+        Ok(match vague {
+            Some(model) => {
+                Verdict::Undecided(self.blame(&model, &incidents(|side| [&side.cuts, &side.gaps]), &not_modelled))
+            }
+            None => {
+                let describe = |what: &str| {
+                    format!("nothing is wrong up to {} repeats (--unroll), but {what} can go on", self.unroll)
+                };
+                Verdict::Bounded(self.blame(&first, &incidents(|side| [&side.bounds, &[]]), &describe))
+            }
+        })
+    }
+
+    fn proof(&self) -> Result<Verdict, Unknown> {
+        let placement = &self.encoding.placement;
+        // With no way to place the objects, anything would be proved.
+        if !placement.hints.is_empty() && self.session.satisfy(placement.facts)?.is_none() {
+            return Ok(Verdict::Undecided(Reason::new("the address space is too small for these objects")));
+        }
+        Ok(Verdict::Proved)
+    }
+
+    /// The verdict when every counterexample rests on something approximated.
+    fn doubtful(&self, model: &Model) -> Result<Verdict, Unknown> {
+        let doubts = &self.encoding.world.doubts;
+        let firm = Term::any(doubts.iter().filter(|doubt| !doubt.yields_to_replay).map(|doubt| doubt.condition));
+        if doubts.iter().any(|doubt| doubt.yields_to_replay)
+            && let Some(model) = self.find(self.fault & !firm)?
+            && let (counterexample, Replay::Confirmed) = self.replay(self.fault & !firm, model)
+        {
+            return Ok(Verdict::Refuted(Box::new(counterexample)));
+        }
+        let mut evaluator = Evaluator::new(model);
+        let doubt = doubts.iter().find(|doubt| evaluator.holds(doubt.condition)).or(doubts.first());
+        let what = doubt.map_or("", |doubt| &doubt.what);
+        Ok(Verdict::Undecided(Reason::new(format!("the answer rests on {what}, which llvet only approximates"))))
+    }
+
+    fn blame(&self, model: &Model, incidents: &[(usize, &Incident)], describe: &dyn Fn(&str) -> String) -> Reason {
+        let mut evaluator = Evaluator::new(model);
+        match incidents.iter().find(|(_, incident)| evaluator.holds(incident.condition)).or(incidents.first()) {
+            Some(&(side, incident)) => Reason {
+                message: describe(&incident.what),
+                location: Some(witness::location(self.subjects[side].0, incident.site)),
+            },
+            None => Reason::new(describe("something")),
+        }
+    }
+
+    /// Makes a model of `condition` as plain as it can be made quickly, and replays it.
+    fn replay(&self, condition: Term, mut model: Model) -> (crate::Counterexample, Replay) {
+        let (mut body, session) = (self.body(condition), self.session.share(0.3));
+        let terms = Term::within([body]);
+        for wish in self.wishes(&terms) {
+            if !Evaluator::new(&model).holds(wish) {
+                let Ok(Some(plainer)) = self.solve(session.share(0.3), body & wish) else { continue };
+                model = plainer;
+            }
+            body &= wish;
+        }
+        let has_choices = body.contains(SOURCE_ROLES)
+            || terms.iter().any(|term| term.origin().is_some() && !self.encoding.world.is_placement(*term));
+        witness::from_model(self.subjects, self.encoding, &model, has_choices)
+    }
+
+    /// What makes a counterexample easy to read and possible to run, the most important first.
+    fn wishes(&self, terms: &[Term]) -> Vec<Term> {
+        let world = &self.encoding.world;
+        let answers = |name: &str, argument: u32, width: u32| {
+            let oracle = Oracle::named(name, argument, width);
+            let is_asked = move |term: &Term| {
+                matches!(term.node(), Node::Apply(asked, _) if asked == oracle)
+                    && !term.contains(SOURCE_ROLES | Role::Late as u8)
+            };
+            terms.iter().copied().filter(is_asked)
+        };
+        let at_most = |limit: u64| {
+            Term::all(answers(SIZE, OBJECT, world.width - 1).map(|size| size.resize(64).ule(Term::number(64, limit))))
+        };
+        let byte_key = crate::encode::memory::CALLS + OBJECT + world.width;
+        let scalars = self.encoding.arguments.iter().flatten();
+        let is_inside = |pointer: &crate::encode::value::Scalar| {
+            let pointer = pointer.pinned();
+            pointer.bits.ule(world.size(pointer.object()))
+        };
+        let mut wishes = vec![
+            Term::all(answers(DEAD, OBJECT, 1).chain(answers(HEAP, OBJECT, 1)).map(|flag| !flag)),
+            at_most(1 << 16),
+            Term::all(scalars.clone().map(|scalar| !scalar.poison)),
+            Term::all(answers(POISON, byte_key, 8).chain(answers(UNDEF, byte_key, 1)).map(Term::is_zero)),
+            at_most(64),
+            Term::all(scalars.clone().filter(|scalar| scalar.provenance.is_some()).map(is_inside)),
+            Term::all(answers(WRITABLE, OBJECT, 1)),
+        ];
+        wishes.extend(scalars.take(16).map(|scalar| !scalar.poison));
+        wishes
+    }
+}

@@ -1,0 +1,275 @@
+//! Making, reading and writing objects, and following where pointers to locals get to.
+
+use llvet_ir::verify::intrinsic_stem;
+use llvet_ir::{Align, BinaryOp, Flags, InstData, Type};
+
+use super::contract::{Contract, Contracts};
+use super::memory::{Byte, Change, Contents};
+use super::objects::{Leaf, Local, MOST_LOCALS, Storage, WILD, by_leaf, is_object, local_id, locals_in, same_object};
+use super::operations::binary;
+use super::scope::Access;
+use super::value::{Scalar, Value, pieces};
+use super::{Encoder, Unmodelled};
+use crate::Side;
+use crate::term::{Role, Term};
+
+const WILD_ACCESS: &str = "an access through a pointer made from an integer";
+/// The most bytes in one load or store.
+const WIDEST_ACCESS: u64 = 1 << 16;
+
+impl Encoder<'_, '_> {
+    pub(super) fn change(&mut self, change: Change) {
+        self.state.memory = self.world.history.after(self.state.memory, change);
+    }
+
+    /// A local that is not alive yet.
+    pub(super) fn reserve(&mut self, storage: Storage, size: Term, align: u64) -> Result<usize, Unmodelled> {
+        if self.world.locals.len() == MOST_LOCALS {
+            return Err(Unmodelled(format!("more than {MOST_LOCALS} allocations")));
+        }
+        let role = if self.side == Side::Source { Role::Frozen } else { Role::Free };
+        self.world.locals.push(Local {
+            side: self.side,
+            storage,
+            size,
+            align,
+            base: Term::variable(self.world.width, role, Some(Term::ask("placement", &[], 1))),
+            births: Vec::new(),
+            has_expired: false,
+            escaped: Term::truth(false),
+            is_exposed: false,
+            rank: None,
+            holds: Vec::new(),
+        });
+        Ok(self.world.locals.len() - 1)
+    }
+
+    /// Brings a local to life, and gives its start.
+    pub(super) fn enliven(&mut self, index: usize) -> Scalar {
+        let birth = (self.guard(), self.state.memory);
+        self.world.locals[index].births.push(birth);
+        self.change(Change::Life { object: local_id(index), is_alive: true });
+        Scalar::pointer(local_id(index), self.world.word(0))
+    }
+
+    /// A length as an offset; one that does not fit becomes one that no object has.
+    pub(super) fn length(&mut self, length: Scalar, role: &str) -> Term {
+        let (bits, width) = (self.require_defined(length, role).bits, self.world.width);
+        bits.resize(width).resize(bits.width()).equals(bits).ite(bits.resize(width), Term::ones(width))
+    }
+
+    /// The size and the alignment of a type. `given` overrides the latter.
+    fn measure(&self, ty: Type, given: Option<Align>) -> Result<(u64, u64, u64), Unmodelled> {
+        let layout = self.module.layout_of(ty).filter(|layout| !layout.scalable).ok_or("scalable vectors")?;
+        Ok((layout.store_size, layout.size, given.unwrap_or(layout.align).bytes()))
+    }
+
+    pub(super) fn alloca(
+        &mut self,
+        ty: Type,
+        count: Option<llvet_ir::Value>,
+        align: Option<Align>,
+    ) -> Result<Scalar, Unmodelled> {
+        let (_, each, align) = self.measure(ty, align)?;
+        let count =
+            count.map_or(Ok(Scalar::plain(self.world.word(1))), |count| self.operand(count).map(|count| count[0]))?;
+        let [count, each] = [count, Scalar::plain(Term::number(64, each))]
+            .map(|n| Scalar::plain(self.length(n, "the size of the alloca")));
+        let (size, _) = binary(BinaryOp::Mul, Flags::NUW, count, each);
+        self.undefined_if(size.poison | size.bits.sign(), "the alloca is larger than any object may be");
+        let index =
+            self.reserve(Storage::Stack, size.bits.resize(self.world.width - 1).resize(self.world.width), align)?;
+        self.frame().stack.push(index);
+        let (module, function, own) = (self.module, self.frame().function, self.site.inst.map(llvet_ir::Value::Inst));
+        let starts_later = function.layout.insts().filter_map(|inst| function[inst].kind.as_call()).any(|call| {
+            let is_start = |callee| intrinsic_stem(&module.global_name(callee)) == Some("lifetime.start");
+            call.args.last().copied() == own && module.direct_callee(call).is_some_and(is_start)
+        });
+        Ok(if starts_later { Scalar::pointer(local_id(index), self.world.word(0)) } else { self.enliven(index) })
+    }
+
+    pub(super) fn mark_lifetime(&mut self, pointer: Scalar, starts: bool) -> Result<(), Unmodelled> {
+        match Leaf::of(pointer.object()) {
+            _ if pointer.poison.is_always() => {}
+            Leaf::Local(index) if starts => {
+                let (at, length) = (self.enliven(index), self.world.locals[index].size);
+                self.change(Change::Write { at, length, contents: Contents::Repeated(Byte::unwritten()) });
+            }
+            Leaf::Local(_) => self.change(Change::Life { object: pointer.object(), is_alive: false }),
+            _ => return Err("a lifetime marker on anything but an alloca".into()),
+        }
+        Ok(())
+    }
+
+    /// Whether a defined pointer has `length` live bytes behind it.
+    pub(super) fn is_dereferenceable(&mut self, pointer: Scalar, length: Term) -> Term {
+        self.cut_if(is_object(pointer.object(), WILD) & !pointer.bits.is_zero() & !length.is_zero(), WILD_ACCESS);
+        self.world.is_in_bounds(pointer, length) & self.world.is_alive(self.state.memory, pointer.object())
+    }
+
+    /// Checks an access of `length` bytes, which does nothing if there are none. Gives the pointer's one value, and
+    /// whether a read gives poison.
+    pub(super) fn access(&mut self, pointer: Scalar, length: Term, align: u64, writes: bool) -> (Scalar, Term) {
+        let path = self.state.path;
+        self.state.path &= !length.is_zero();
+        let pointer = self.require_defined(pointer, "the address");
+        let (object, is_usable) = (pointer.object(), self.is_dereferenceable(pointer, length));
+        if self.world.null_is_valid {
+            self.cut_if(is_object(object, WILD), WILD_ACCESS);
+        }
+        // Between its lifetime markers' ends and starts, an alloca reads as poison.
+        let is_dormant = self.world.is_local(object, |_, local| local.storage == Storage::Stack && !local.has_expired)
+            & self.world.is_in_bounds(pointer, length)
+            & !is_usable;
+        self.undefined_if(!is_usable & !is_dormant.only_if(!writes), "the access is outside a live object");
+        self.undefined_if(!self.world.is_aligned(pointer, align), "the access is misaligned");
+        self.undefined_if((!self.world.is_writable(object)).only_if(writes), "the object is read-only");
+        let is_hidden = self.check_promises(Access { guard: self.guard(), pointer, length, writes });
+        self.state.path = path;
+        (pointer, is_dormant | is_hidden)
+    }
+
+    fn note_metadata(&mut self, data: &InstData) {
+        for kind in ["alias.scope", "noalias", "invariant.load", "invariant.group", "captures"] {
+            self.unchecked_if(
+                Term::truth(self.module.attachment(&data.attachments, kind).is_some()),
+                &format!("`!{kind}` metadata"),
+            );
+        }
+        if self.side == Side::Source && self.module.attachment(&data.attachments, "tbaa").is_some() {
+            self.doubt_until_replayed(Term::truth(true), "`!tbaa` metadata");
+        }
+    }
+
+    pub(super) fn load(
+        &mut self,
+        data: &InstData,
+        pointer: llvet_ir::Value,
+        align: Option<Align>,
+        volatile: bool,
+    ) -> Result<Value, Unmodelled> {
+        let (pointer, (size, _, align)) = (self.operand(pointer)?[0], self.measure(data.ty, align)?);
+        if volatile {
+            return Err("volatile accesses".into());
+        }
+        self.note_metadata(data);
+        let (pointer, is_poison) = self.access(pointer, self.world.word(size), align, false);
+        let value = self.world.load(self.state.memory, pointer, &pieces(self.module, data.ty)?, align);
+        let value = value.into_iter().map(|scalar| scalar.poisoned_if(is_poison)).collect();
+        let mut contract = Contract::default();
+        contract.add_metadata(self.module, &data.attachments);
+        self.enforce(&contract, data.ty, value, "the loaded value")
+    }
+
+    pub(super) fn store(
+        &mut self,
+        data: &InstData,
+        value: llvet_ir::Value,
+        pointer: llvet_ir::Value,
+        align: Option<Align>,
+        volatile: bool,
+    ) -> Result<(), Unmodelled> {
+        let ty = self.type_of(value);
+        let (value, pointer, (size, _, align)) =
+            (self.operand(value)?, self.operand(pointer)?[0], self.measure(ty, align)?);
+        if volatile || size > WIDEST_ACCESS {
+            return Err(if volatile { "volatile accesses" } else { "a store this large" }.into());
+        }
+        self.note_metadata(data);
+        let length = self.world.word(size);
+        let (at, _) = self.access(pointer, length, align, true);
+        let mut bytes = vec![Byte::unwritten(); size as usize];
+        self.world.serialise(&pieces(self.module, ty)?, &value, &mut bytes);
+        for stored in value.into_iter().filter(|scalar| scalar.provenance.is_some()) {
+            let look = stored.look(self.looking_role());
+            self.behaviour.sees_addresses |= !locals_in(look.object()).is_empty();
+            self.put_pointers(at.object(), &locals_in(look.object()));
+            self.check_stored_pointer(at, look);
+        }
+        self.change(Change::Write { at, length, contents: Contents::Bytes(bytes.into()) });
+        Ok(())
+    }
+
+    /// `memcpy`, `memmove` or `memset`, by the start of `name`. Gives the destination.
+    pub(super) fn transfer(
+        &mut self,
+        name: &str,
+        [to, from, length]: [Scalar; 3],
+        contracts: &Contracts,
+    ) -> Result<Scalar, Unmodelled> {
+        let length = self.length(length, "the length");
+        let allowed = [&contracts.params[0], &contracts.params[1]].map(|contract| contract.access);
+        if !allowed[0].writes() || !allowed[1].reads() {
+            return Err("a transfer that its own attributes forbid".into());
+        }
+        let (at, _) = self.access(to, length, 1, true);
+        let mut touched = vec![at];
+        let contents = if name.starts_with("memset") {
+            Contents::Repeated(Byte::data(from.bits.resize(8), from.poison.resize_signed(8)))
+        } else {
+            let (from, is_poison) = self.access(from, length, 1, false);
+            self.cut_if(is_poison & !length.is_zero(), "a copy from memory that reads as poison");
+            if name.starts_with("memcpy") {
+                let overlaps = (at.bits - from.bits).ult(length) | (from.bits - at.bits).ult(length);
+                let overlaps = same_object(at.object(), from.object()) & at.bits.differs(from.bits) & overlaps;
+                self.undefined_if(overlaps, "the two ranges of the copy overlap");
+            }
+            let held =
+                locals_in(from.object()).into_iter().flat_map(|(index, _)| self.world.locals[index].holds.clone());
+            self.put_pointers(at.object(), &held.collect::<Vec<_>>());
+            touched.push(from);
+            Contents::Copy { memory: self.state.memory, from }
+        };
+        for pointer in touched.into_iter().filter(|_| contracts.function.is_tail) {
+            let is_own = self.world.is_local(pointer.object(), |_, local| local.storage != Storage::Heap);
+            let is_own = is_own & Term::truth(self.frames.len() == 1) & !length.is_zero();
+            self.undefined_if(is_own, "a tail call touches its caller's stack");
+        }
+        self.change(Change::Write { at, length, contents });
+        Ok(to)
+    }
+
+    /// Notes that pointers to `locals` are written into `object`.
+    fn put_pointers(&mut self, object: Term, locals: &[(usize, Term)]) {
+        for &(index, condition) in locals {
+            let condition = self.here(condition);
+            for (holder, is_there) in locals_in(object) {
+                self.world.locals[holder].holds.push((index, condition & is_there));
+            }
+            let is_seen = by_leaf(object, |leaf| match Leaf::of(leaf) {
+                Leaf::Local(holder) => self.world.locals[holder].escaped,
+                _ => Term::truth(true),
+            });
+            self.escape(index, condition & is_seen);
+        }
+    }
+
+    /// Lets the outside reach a local from now on, if `condition` holds.
+    pub(super) fn escape(&mut self, index: usize, condition: Term) {
+        if !condition.is_never() {
+            self.world.locals[index].escaped |= condition;
+            self.show(index, condition);
+        }
+    }
+
+    /// Lets the outside look into a local, and so reach whatever that points to.
+    pub(super) fn show(&mut self, index: usize, condition: Term) {
+        self.world.publish(index);
+        let held = std::mem::take(&mut self.world.locals[index].holds);
+        for &(inner, is_held) in &held {
+            // The pointer may have been overwritten since.
+            self.world.doubt(condition & is_held, "which local objects can be reached through others");
+            self.escape(inner, condition & is_held);
+        }
+        self.world.locals[index].holds = held;
+    }
+
+    /// `ptrtoint` lets outside code reach the object.
+    pub(super) fn expose(&mut self, pointer: Scalar) {
+        for (index, condition) in locals_in(pointer.object()) {
+            let condition = self.here(condition);
+            self.escape(index, condition);
+            self.world.locals[index].is_exposed = true;
+        }
+    }
+}

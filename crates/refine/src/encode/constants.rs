@@ -1,0 +1,215 @@
+//! Constants, and the globals that the two functions can name.
+
+use llvet_ir::{Constant, ConstantKind, Global, GlobalKind, Linkage, Module, TypeData};
+use llvet_semantics::Bits;
+use rustc_hash::FxHashSet;
+
+use super::memory::Byte;
+use super::objects::GlobalObject;
+use super::operations::{binary, lane};
+use super::value::{Kind, Scalar, Value, kinds, pieces};
+use super::{Unmodelled, World};
+use crate::term::{Role, Term};
+use crate::{Side, Subject};
+
+const MOST_GLOBALS: usize = 2000;
+/// The most bytes of a constant whose contents are used.
+const LONGEST_CONSTANT: u64 = 1 << 16;
+
+/// Whether the definition here is the one that the program will have.
+pub fn is_final(module: &Module, global: Global) -> bool {
+    !module[global].is_declaration()
+        && !matches!(module[global].linkage, Linkage::Weak | Linkage::LinkOnce | Linkage::Common | Linkage::Appending)
+}
+
+/// The globals that a function names, directly or through its callees and the constants that it names.
+pub fn reachable_globals((module, function): Subject<'_>) -> Vec<Global> {
+    let (mut found, mut seen, mut constants) = (vec![function], FxHashSet::default(), Vec::new());
+    let mut next = 0;
+    while let Some(&global) = found.get(next) {
+        next += 1;
+        match &module[global].kind {
+            GlobalKind::Function(function) => function.layout.insts().for_each(|inst| {
+                function[inst].kind.for_each_operand(|operand| constants.extend(operand.as_constant()));
+            }),
+            GlobalKind::Variable(variable) if !variable.constant => {}
+            other => constants.extend(other.constants()),
+        }
+        while let Some(constant) = constants.pop() {
+            if seen.insert(constant) {
+                module[constant].kind.for_each_operand(|operand| constants.push(operand));
+                found.extend(module[constant].kind.global().filter(|global| !found.contains(global)));
+            }
+        }
+    }
+    found
+}
+
+fn initializer(module: &Module, global: Global) -> Option<Constant> {
+    let variable =
+        module[global].as_variable().filter(|variable| variable.constant && !variable.externally_initialized)?;
+    variable.initializer.filter(|_| is_final(module, global))
+}
+
+impl World<'_> {
+    pub(super) fn declare_globals(&mut self, subjects: [Subject<'_>; 2]) -> Result<(), Unmodelled> {
+        for (module, function) in subjects {
+            for global in
+                reachable_globals((module, function)).into_iter().filter(|&global| !module.is_intrinsic(global))
+            {
+                let name = module.global_name(global);
+                let is_object = matches!(module[global].kind, GlobalKind::Variable(_) | GlobalKind::Function(_));
+                if is_object && !self.globals.iter().any(|known| known.name == name) {
+                    self.declare(&name)?;
+                }
+            }
+        }
+        // The functions themselves are objects only if something takes their address, but it does no harm.
+        for index in 0..self.globals.len() {
+            let definitions = [Side::Source, Side::Target].into_iter().filter_map(|side| {
+                Some((side, initializer(self.modules[side as usize], self.globals[index].ids[side as usize]?)?))
+            });
+            let definitions: Vec<(Side, Constant)> = definitions.collect();
+            let global = &self.globals[index];
+            let (Some(size @ 1..), true, Some(&(side, constant))) =
+                (global.size, global.is_constant, definitions.first())
+            else {
+                continue;
+            };
+            let text = |&(side, constant): &(Side, Constant)| {
+                self.modules[side as usize].display_constant(constant).to_string()
+            };
+            if size <= LONGEST_CONSTANT && definitions.last().map(text) != definitions.first().map(text) {
+                return Err(Unmodelled(format!("a change to the constant @{}", global.name)));
+            }
+            let mut bytes = vec![Byte::unwritten(); size.min(LONGEST_CONSTANT) as usize];
+            if size > LONGEST_CONSTANT || self.lay_out(side, constant, &mut bytes).is_err() {
+                let what = format!("the contents of @{}", self.globals[index].name);
+                self.doubt(Term::truth(true), &what);
+            } else {
+                self.globals[index].contents = Some(bytes.into());
+            }
+        }
+        Ok(())
+    }
+
+    fn declare(&mut self, name: &str) -> Result<(), Unmodelled> {
+        if self.globals.len() == MOST_GLOBALS {
+            return Err(Unmodelled(format!("functions that reach over {MOST_GLOBALS} globals")));
+        }
+        let find = |module: &Module| {
+            module
+                .find_global(name)
+                .or_else(|| module.globals.ids().iter().copied().find(|&g| module.global_name(g) == name))
+        };
+        let ids = self.modules.map(find);
+        let describe = |(module, global): (&Module, Global)| {
+            let Some(variable) = module[global].as_variable() else { return (Some(1), 1, true, true) };
+            let layout = module.layout_of(variable.ty);
+            let size = layout.map(|layout| layout.size).filter(|&size| size > 0 || variable.initializer.is_some());
+            let align = module[global].align.or(layout.map(|layout| layout.align)).map_or(1, |align| align.bytes());
+            (size, align, false, variable.constant)
+        };
+        let versions: Vec<_> =
+            self.modules.into_iter().zip(ids).filter_map(|(module, id)| Some(describe((module, id?)))).collect();
+        let (&(size, align, is_function, is_constant), other) = (&versions[0], versions[versions.len() - 1]);
+        // Such changes are right or wrong by what the rest of the module does.
+        if (size, is_function, is_constant) != (other.0, other.2, other.3) || versions.len() == 1 && !is_constant {
+            return Err(Unmodelled(format!("a change to the global @{name}")));
+        }
+        if size.is_some_and(|size| size.checked_shr(self.width - 1).unwrap_or(0) != 0) {
+            return Err(Unmodelled(format!("@{name}, which is too large for the address space")));
+        }
+        let (name, align) = (name.to_owned(), align.max(other.1));
+        self.globals.push(GlobalObject { name, ids, size, align, is_function, is_constant, contents: None });
+        Ok(())
+    }
+
+    fn lay_out(&self, side: Side, constant: Constant, bytes: &mut [Byte]) -> Result<(), Unmodelled> {
+        let module = self.modules[side as usize];
+        let (ty, layout) =
+            (module[constant].ty, |ty| module.layout_of(ty).ok_or(Unmodelled::from("an unsized constant")));
+        match (&module[constant].kind, &module[ty]) {
+            (ConstantKind::Zero, _) => bytes[..layout(ty)?.store_size as usize].fill(Byte::known(0)),
+            (ConstantKind::Undef, _) => {}
+            (ConstantKind::Data(data), &TypeData::Array { element, .. }) => {
+                let (shape, stride) = (pieces(module, element)?, layout(element)?.size as usize);
+                for (index, bits) in module.data_elements(element, data).enumerate() {
+                    self.serialise(
+                        &shape,
+                        &[Scalar::plain(Term::number(shape[0].kind.width(), bits))],
+                        &mut bytes[index * stride..],
+                    );
+                }
+            }
+            (ConstantKind::Aggregate(members), TypeData::Array { .. } | TypeData::Struct(_)) => {
+                for (index, &member) in members.iter().enumerate() {
+                    let stride = layout(module[member].ty)?.size;
+                    let offset = layout(ty)?.offsets.get(index).copied().unwrap_or(index as u64 * stride);
+                    self.lay_out(side, member, &mut bytes[offset as usize..])?;
+                }
+            }
+            _ => self.serialise(&pieces(module, ty)?, &self.constant(side, constant)?, bytes),
+        }
+        Ok(())
+    }
+
+    pub(super) fn constant(&self, side: Side, constant: Constant) -> Result<Value, Unmodelled> {
+        let module = self.modules[side as usize];
+        let (shape, of) = (kinds(module, module[constant].ty)?, |constant| self.constant(side, constant));
+        let zero = |kind: &Kind| Scalar::of_kind(*kind, Term::zero(kind.width()));
+        let known = |bits| vec![Scalar::plain(Term::constant(bits))];
+        Ok(match &module[constant].kind {
+            ConstantKind::Int(bits) | ConstantKind::Float(bits) => known(Bits::new(shape[0].width(), *bits)),
+            ConstantKind::WideInt(_) => {
+                known(Bits::from_big(shape[0].width(), module.int_bits(constant).unwrap_or_default()))
+            }
+            ConstantKind::Null | ConstantKind::Zero => shape.iter().map(zero).collect(),
+            ConstantKind::Undef => shape.into_iter().map(Scalar::undef).collect(),
+            ConstantKind::Poison => shape.iter().map(|kind| zero(kind).poisoned_if(Term::truth(true))).collect(),
+            ConstantKind::Global(global) => self.address_of(side, *global)?,
+            ConstantKind::Aggregate(members) => {
+                members.iter().map(|&member| of(member)).collect::<Result<Vec<_>, _>>()?.concat()
+            }
+            ConstantKind::Data(bytes) => {
+                let elements = module.data_elements(module.types.parts(module[constant].ty)[0], bytes);
+                elements.zip(shape).map(|(bits, kind)| Scalar::plain(Term::number(kind.width(), bits))).collect()
+            }
+            ConstantKind::Splat(element) => {
+                let element = of(*element)?[0];
+                shape.iter().map(|_| element.look(Role::Undef)).collect()
+            }
+            ConstantKind::Cast { op, value } => self.cast(*op, llvet_ir::Flags::NONE, &of(*value)?, shape[0])?,
+            ConstantKind::Binary { op, flags, lhs, rhs } if !op.is_float() => {
+                let lanes = of(*lhs)?.into_iter().zip(of(*rhs)?).map(|(a, b)| binary(*op, *flags, a, b));
+                lanes
+                    .map(|(lane, ub)| ub.is_never().then_some(lane))
+                    .collect::<Option<_>>()
+                    .ok_or("a constant that divides")?
+            }
+            ConstantKind::Gep(gep) if gep.in_range.is_none() => {
+                let (base, indices) =
+                    (of(gep.base)?, gep.indices.iter().map(|&index| of(index)).collect::<Result<Vec<_>, _>>()?);
+                let step = |index| {
+                    let indices: Value = indices.iter().map(|value| lane(value, index)).collect();
+                    let (pointer, is_vague) = self.step(module, gep.source, gep.flags, lane(&base, index), &indices)?;
+                    is_vague.is_never().then_some(pointer).ok_or("`inbounds` on a pointer made from an integer".into())
+                };
+                (0..shape.len()).map(step).collect::<Result<_, Unmodelled>>()?
+            }
+            _ => return Err(Unmodelled(format!("the constant {}", module.display_constant(constant)))),
+        })
+    }
+
+    fn address_of(&self, side: Side, global: Global) -> Result<Value, Unmodelled> {
+        let module = self.modules[side as usize];
+        let found = self.numbered_globals().find(|(_, known)| known.ids[side as usize] == Some(global));
+        match (&module[global].kind, found) {
+            (GlobalKind::Alias { aliasee, .. }, _) if is_final(module, global) => self.constant(side, *aliasee),
+            (_, Some((object, _))) if module[global].linkage != Linkage::ExternWeak => {
+                Ok(vec![Scalar::pointer(object, self.word(0))])
+            }
+            _ => Err(Unmodelled(format!("the address of {}", module.display_global(global)))),
+        }
+    }
+}

@@ -1,0 +1,278 @@
+//! Control flow: all paths at once, merged where they meet, with loops unrolled.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use llvet_ir::{Block, Function, Global, Inst, InstKind};
+use llvet_machine::Site;
+use rustc_hash::FxHashMap;
+
+use super::order::{Loop, Order, Step};
+use super::value::{Value, merge};
+use super::{Encoder, State, Unmodelled};
+use crate::term::{Role, Term};
+
+/// A turn of a loop that no path can leave does not count against the bound, up to this many turns, terms and calls.
+const FREE_TURNS: u32 = 4096;
+const FREE_TERMS: usize = 40_000;
+const FREE_CALLS: usize = 64;
+
+/// One run of an instruction, or a parameter.
+struct Definition {
+    path: Term,
+    value: Value,
+    /// Whether the next use may have the undef variables as they are.
+    is_unused: Cell<bool>,
+}
+
+impl Definition {
+    fn take(&self) -> Value {
+        if self.is_unused.replace(false) { self.value.clone() } else { afresh(&self.value) }
+    }
+}
+
+/// Another use of a value. Each scalar's undef bits are its own.
+fn afresh(value: &Value) -> Value {
+    value.iter().map(|scalar| scalar.look(Role::Undef)).collect()
+}
+
+struct Edge {
+    state: State,
+    phis: Vec<Value>,
+}
+
+pub struct Frame<'m> {
+    pub global: Global,
+    pub function: &'m Function,
+    /// The locals that end with it.
+    pub stack: Vec<usize>,
+    order: Rc<Order>,
+    block: Block,
+    params: Vec<Value>,
+    definitions: FxHashMap<Inst, Vec<Definition>>,
+    arriving: FxHashMap<Block, Vec<Edge>>,
+    /// The end of every edge taken so far.
+    targets: Vec<Block>,
+    returns: Vec<(State, Value)>,
+}
+
+impl<'m> Encoder<'_, 'm> {
+    pub(super) fn frame(&mut self) -> &mut Frame<'m> {
+        self.frames.last_mut().expect("a function is being encoded")
+    }
+
+    /// Encodes a body, and gives its result and the locals that end with it. The path is false if it never returns.
+    pub(super) fn run_body(
+        &mut self,
+        global: Global,
+        function: &'m Function,
+        params: Vec<Value>,
+    ) -> (Option<Value>, Vec<usize>) {
+        let (order, block) = (Rc::new(Order::of(function)), function.layout.entry().expect("it has a body"));
+        let arriving = FxHashMap::from_iter([(block, vec![Edge { state: self.state, phis: Vec::new() }])]);
+        let (stack, definitions, targets, returns) = Default::default();
+        let frame = Frame {
+            global,
+            function,
+            stack,
+            order: order.clone(),
+            block,
+            params,
+            definitions,
+            arriving,
+            targets,
+            returns,
+        };
+        self.frames.push(frame);
+        self.run_steps(&order, &order.steps);
+        let frame = self.frames.pop().expect("it was pushed");
+        if frame.returns.is_empty() {
+            self.state.path = Term::truth(false);
+            return (None, frame.stack);
+        }
+        self.join(frame.returns.iter().map(|(state, _)| *state));
+        (Some(merge(frame.returns.into_iter().map(|(state, value)| (state.path, value)))), frame.stack)
+    }
+
+    fn run_steps(&mut self, order: &Order, steps: &[Step]) {
+        for step in steps {
+            match *step {
+                Step::Block(block) => self.run_block(block),
+                Step::Loop(index) => self.run_loop(order, &order.loops[index]),
+            }
+        }
+    }
+
+    fn run_loop(&mut self, order: &Order, cycle: &Loop) {
+        let frame = self.frame();
+        if order.is_reducible {
+            let layout = &frame.function.layout;
+            cycle
+                .members
+                .iter()
+                .flat_map(|&block| layout.block_insts(block))
+                .for_each(|inst| drop(frame.definitions.remove(&inst)));
+        }
+        let (first_term, first_call, mut counted) = (Term::count(), self.behaviour.calls.len(), 0);
+        for turn in 0.. {
+            let first_edge = self.frame().targets.len();
+            self.run_block(cycle.head);
+            self.run_steps(order, &cycle.body);
+            let is_cheap = turn < FREE_TURNS
+                && Term::count() - first_term < FREE_TERMS
+                && self.behaviour.calls.len() - first_call < FREE_CALLS;
+            let frame = self.frame();
+            if !frame.arriving.contains_key(&cycle.head) {
+                return;
+            }
+            counted += u32::from(!is_cheap || frame.targets[first_edge..].iter().any(|to| !cycle.members.contains(to)));
+            if counted > self.unroll || self.is_given_up() {
+                break;
+            }
+        }
+        let frame = self.frame();
+        let site = Site { global: frame.global, inst: frame.function.layout.first_inst(cycle.head) };
+        let edges = frame.arriving.remove(&cycle.head).unwrap_or_default();
+        (self.site, self.state.path) = (site, Term::any(edges.iter().map(|edge| edge.state.path)));
+        self.cut_at_bound("the loop");
+    }
+
+    pub(super) fn cut_at_bound(&mut self, what: &str) {
+        let incident = self.incident(Term::truth(true), what);
+        self.behaviour.bounds.extend(incident);
+        self.state.path = Term::truth(false);
+    }
+
+    fn is_given_up(&mut self) -> bool {
+        self.failure = self.failure.take().or_else(|| self.session.check_limits().err());
+        self.failure.is_some()
+    }
+
+    /// Goes on from all of `states`, of which there is at least one.
+    fn join(&mut self, states: impl Iterator<Item = State>) {
+        let history = &mut self.world.history;
+        let joined = states.reduce(|earlier, later| State {
+            path: earlier.path | later.path,
+            memory: history.choose(later.path, later.memory, earlier.memory),
+            calls: later.path.ite(later.calls, earlier.calls),
+        });
+        self.state = joined.expect("there is a state");
+    }
+
+    fn run_block(&mut self, block: Block) {
+        let frame = self.frame();
+        let Some(edges) = frame.arriving.remove(&block) else { return };
+        let (global, function) = (frame.global, frame.function);
+        frame.block = block;
+        self.join(edges.iter().map(|edge| edge.state));
+        for (index, inst) in function.layout.block_insts(block).enumerate() {
+            if self.state.path.is_never() || self.is_given_up() {
+                return;
+            }
+            self.site = Site { global, inst: Some(inst) };
+            let done = if function[inst].kind.is_phi() {
+                let value = merge(edges.iter().map(|edge| (edge.state.path, edge.phis[index].clone())));
+                self.with_fast_math(&function[inst], value).map(|value| self.define(inst, value))
+            } else if function[inst].kind.is_terminator() {
+                self.terminate(inst)
+            } else {
+                self.execute(&function[inst]).map(|value| self.define(inst, value))
+            };
+            if let Err(Unmodelled(what)) = done {
+                self.site = Site { global, inst: Some(inst) };
+                return self.cut_if(Term::truth(true), &what);
+            }
+        }
+    }
+
+    fn define(&mut self, inst: Inst, value: Value) {
+        let (path, site) = (self.state.path, Site { global: self.frame().global, inst: Some(inst) });
+        self.behaviour.values.push((self.guard(), site, value.clone()));
+        // What was loaded shares its undef variables with memory, and a vector's lanes with each other.
+        let is_own = value.len() == 1 && !matches!(self.frame().function[inst].kind, InstKind::Load { .. });
+        self.frame().definitions.entry(inst).or_default().push(Definition { path, value, is_unused: is_own.into() });
+    }
+
+    /// A use of an operand in the current block.
+    pub(super) fn operand(&mut self, operand: llvet_ir::Value) -> Result<Value, Unmodelled> {
+        let frame = self.frames.last().expect("a function is being encoded");
+        Ok(match operand {
+            llvet_ir::Value::Constant(constant) => self.world.constant(self.side, constant)?,
+            llvet_ir::Value::Metadata(_) => Value::new(),
+            llvet_ir::Value::Param(index) => afresh(&frame.params[index as usize]),
+            llvet_ir::Value::Inst(inst) => {
+                let definer = frame.function.layout.inst_block(inst).unwrap_or(frame.block);
+                match frame.definitions.get(&inst).map_or(&[][..], Vec::as_slice) {
+                    [] => return Err("a use that no definition reaches".into()),
+                    [.., latest] if frame.order.sees_latest(definer, frame.block) => latest.take(),
+                    runs => merge(runs.iter().map(|run| (run.path, afresh(&run.value)))),
+                }
+            }
+        })
+    }
+
+    fn terminate(&mut self, inst: Inst) -> Result<(), Unmodelled> {
+        let function = self.frame().function;
+        match &function[inst].kind {
+            InstKind::Ret { value } => {
+                let result = value.map_or(Ok(Value::new()), |value| self.operand(value))?;
+                self.check_returned(*value, &result)?;
+                let state = self.state;
+                self.frame().returns.push((state, result));
+            }
+            InstKind::Br { target } => self.go(*target, Term::truth(true))?,
+            InstKind::CondBr { condition, if_true, if_false } => {
+                let condition = self.operand(*condition)?[0];
+                let condition = self.require_defined(condition, "the branch's condition").bits;
+                self.go(*if_true, condition)?;
+                self.go(*if_false, !condition)?;
+            }
+            InstKind::Switch { value, default, cases } => {
+                let value = self.operand(*value)?[0];
+                let value = self.require_defined(value, "the value of the switch").bits;
+                let mut is_listed = Term::truth(false);
+                for &(case, target) in cases {
+                    let matches = value.equals(self.world.constant(self.side, case)?[0].bits);
+                    is_listed |= matches;
+                    self.go(target, matches)?;
+                }
+                self.go(*default, !is_listed)?;
+            }
+            InstKind::Invoke { call, normal, .. } => {
+                let earlier = self.behaviour.unwindings.len();
+                let result = self.call(&function[inst], call);
+                let unwinds = Term::any(self.behaviour.unwindings.drain(earlier..).map(|(condition, _)| condition));
+                let what = "catching an exception".to_owned();
+                self.behaviour.cuts.extend((!unwinds.is_never()).then_some(super::Incident {
+                    condition: unwinds,
+                    site: self.site,
+                    what,
+                    step: 0,
+                }));
+                self.define(inst, result?);
+                self.go(*normal, Term::truth(true))?;
+            }
+            InstKind::Unreachable => self.undefined_if(Term::truth(true), "`unreachable` is reached"),
+            other => return Err(Unmodelled(format!("`{}`", other.opcode()))),
+        }
+        Ok(())
+    }
+
+    fn go(&mut self, target: Block, condition: Term) -> Result<(), Unmodelled> {
+        let state = State { path: self.state.path & condition, ..self.state };
+        if state.path.is_never() {
+            return Ok(());
+        }
+        let (function, from) = (self.frame().function, self.frame().block);
+        let mut phis = Vec::new();
+        for phi in function.phis(target) {
+            let InstKind::Phi { incoming } = &function[phi].kind else { continue };
+            let (value, _) = incoming.iter().find(|(_, block)| *block == from).ok_or("a phi that lacks an edge")?;
+            phis.push(self.operand(*value)?);
+        }
+        let frame = self.frame();
+        frame.targets.push(target);
+        frame.arriving.entry(target).or_default().push(Edge { state, phis });
+        Ok(())
+    }
+}

@@ -1,0 +1,419 @@
+//! Memory as the history of its changes. A read walks back through it, so the solver needs no theory of arrays.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::World;
+use super::objects::{Leaf, NOWHERE, WILD, by_leaf, object_id, same_object};
+use super::value::{Choose, Kind, MARKS, Piece, Provenance, Scalar, Value};
+use crate::term::{Op, Role, SOURCE_ROLES, Term};
+
+/// The names of the oracles for the bytes that the environment has written. Their key is the number of outside calls
+/// so far, the object, and the offset; for [`POINTEES`], the number of the aligned word.
+pub const BITS: &str = "bits";
+pub const POISON: &str = "poison";
+pub const UNDEF: &str = "undef";
+pub const POINTEES: &str = "pointee";
+pub const DEAD: &str = "dead";
+/// The width of a count of outside calls.
+pub const CALLS: u32 = 16;
+
+/// The most bytes of a constant that a read at an unknown offset picks among.
+const LONGEST_TABLE: usize = 4096;
+/// The most bytes of a constant that a pointer from the environment is known to see.
+const LONGEST_ALIASED: usize = 256;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Byte {
+    /// For a piece of a pointer, a byte of its address.
+    pub bits: Term,
+    /// A mask.
+    pub poison: Term,
+    /// A mask, of bits that are undef afresh at every load.
+    pub undef: Term,
+    /// Whether it was stored as anything but a pointer.
+    pub is_data: Term,
+    pub provenance: Provenance,
+}
+
+impl Byte {
+    pub fn data(bits: Term, poison: Term) -> Self {
+        let provenance = Provenance::of(object_id(NOWHERE));
+        Self { bits, poison, undef: Term::zero(8), is_data: Term::truth(true), provenance }
+    }
+
+    pub fn known(value: u8) -> Self {
+        Self::data(Term::number(8, value.into()), Term::zero(8))
+    }
+
+    pub fn unwritten() -> Self {
+        Self { undef: Term::ones(8), is_data: Term::truth(false), ..Self::known(0) }
+    }
+
+    /// Its bits, with a new variable in the place of the undef ones.
+    pub fn loaded(self) -> Term {
+        if self.undef.is_never() {
+            return self.bits;
+        }
+        let any = Term::variable(8, Role::Undef, Some(self.undef));
+        match self.undef.node() {
+            crate::term::Node::SignExtend(all) if all.width() == 1 => all.ite(any, self.bits),
+            _ => self.bits & !self.undef | any & self.undef,
+        }
+    }
+}
+
+impl Choose for Byte {
+    fn choose(condition: Term, a: &Self, b: &Self) -> Self {
+        let (x, y) = (if a.is_data.is_always() { b } else { a }, if b.is_data.is_always() { a } else { b });
+        Self {
+            bits: condition.ite(a.bits, b.bits),
+            poison: condition.ite(a.poison, b.poison),
+            undef: condition.ite(a.undef, b.undef),
+            is_data: condition.ite(a.is_data, b.is_data),
+            provenance: Provenance::choose(condition, &x.provenance, &y.provenance),
+        }
+    }
+}
+
+/// The state of memory after some change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Memory(pub usize);
+
+impl Memory {
+    /// As the caller left it.
+    pub const INITIAL: Self = Self(0);
+}
+
+/// The objects that an outside call may touch in some way.
+#[derive(Clone)]
+pub struct Reach {
+    /// Whether all outer objects are among them.
+    pub outer: Term,
+    /// Further objects, each with the condition.
+    pub objects: Vec<(Term, Term)>,
+}
+
+impl Reach {
+    pub fn includes(&self, leaf: Term) -> Term {
+        let named = self.objects.iter().map(|&(object, condition)| condition & same_object(object, leaf));
+        self.outer.only_if(Leaf::of(leaf) == Leaf::Outer) | Term::any(named)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.outer.is_never() && self.objects.iter().all(|(_, condition)| condition.is_never())
+    }
+}
+
+/// What an outside call does to memory.
+pub struct Havoc {
+    /// How many outside calls there have been, with this one.
+    pub number: Term,
+    pub reads: Reach,
+    pub writes: Reach,
+    pub may_free: Term,
+    /// The locals that it may store pointers to.
+    pub locals: Vec<(usize, Term)>,
+}
+
+/// What is written to a range of bytes.
+#[derive(Clone)]
+pub enum Contents {
+    Bytes(Rc<[Byte]>),
+    Repeated(Byte),
+    Copy { memory: Memory, from: Scalar },
+}
+
+#[derive(Clone)]
+pub enum Change {
+    Initial,
+    Write {
+        at: Scalar,
+        length: Term,
+        contents: Contents,
+    },
+    Life {
+        object: Term,
+        is_alive: bool,
+    },
+    Call(Rc<Havoc>),
+    /// If the condition holds, memory is this other one.
+    Unless(Term, Memory),
+}
+
+/// A byte's place. `word` is the aligned word that it lies in, if that is known.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Cell {
+    pub object: Term,
+    pub offset: Term,
+    pub word: Option<Term>,
+}
+
+impl Cell {
+    pub fn at(pointer: Scalar, index: u64) -> Self {
+        Self { object: pointer.object(), offset: pointer.bits.plus(index as i64), word: None }
+    }
+}
+
+pub struct History {
+    changes: Vec<(Memory, Change)>,
+    bytes: FxHashMap<(Memory, Cell), Byte>,
+    lives: FxHashMap<(Memory, Term), Term>,
+}
+
+impl History {
+    pub fn new() -> Self {
+        Self {
+            changes: vec![(Memory::INITIAL, Change::Initial)],
+            bytes: FxHashMap::default(),
+            lives: FxHashMap::default(),
+        }
+    }
+
+    pub fn after(&mut self, memory: Memory, change: Change) -> Memory {
+        self.changes.push((memory, change));
+        Memory(self.changes.len() - 1)
+    }
+
+    pub fn choose(&mut self, condition: Term, a: Memory, b: Memory) -> Memory {
+        match () {
+            () if a == b || condition.is_always() => a,
+            () if condition.is_never() => b,
+            () => self.after(b, Change::Unless(condition, a)),
+        }
+    }
+}
+
+/// `bytes[index]`, or any byte if that is out of range.
+fn select(bytes: &[Byte], index: Term) -> Byte {
+    if let Some(index) = index.small_value() {
+        return bytes[(index as usize).min(bytes.len() - 1)];
+    }
+    let Some(bit) = (bytes.len() - 1).checked_ilog2() else { return bytes[0] };
+    let (low, high) = bytes.split_at(1 << bit);
+    if bit >= index.width() {
+        select(low, index)
+    } else {
+        Byte::choose(index.bit(bit), &select(high, index), &select(low, index))
+    }
+}
+
+impl World<'_> {
+    pub fn read(&mut self, memory: Memory, cell: Cell) -> Byte {
+        by_leaf(cell.object, |object| self.read_leaf(memory, Cell { object, ..cell }))
+    }
+
+    fn read_leaf(&mut self, memory: Memory, cell: Cell) -> Byte {
+        if let Some(&byte) = self.history.bytes.get(&(memory, cell)) {
+            return byte;
+        }
+        let (before, change) = self.history.changes[memory.0].clone();
+        let newer = match change {
+            Change::Initial => Some((Term::truth(true), self.initial_byte(cell))),
+            Change::Life { .. } => None,
+            Change::Unless(condition, other) => Some((condition, self.read_leaf(other, cell))),
+            Change::Write { at, length, contents } => {
+                let (is_same, index) = (same_object(at.object(), cell.object), || cell.offset - at.bits);
+                let is_hit = if is_same.is_never() { is_same } else { is_same & index().ult(length) };
+                (!is_hit.is_never()).then(|| (is_hit, self.written_byte(&contents, index())))
+            }
+            Change::Call(havoc) => {
+                // A callee that cannot read a byte cannot write it back either, so it must be able to leave it alone.
+                let key = [havoc.number, self.shared_name(cell.object), cell.offset];
+                let is_hit = havoc.writes.includes(cell.object)
+                    & self.is_writable(cell.object)
+                    & (havoc.reads.includes(cell.object) | Term::ask("overwrites", &key, 1));
+                (!is_hit.is_never()).then(|| (is_hit, self.given_byte(havoc.number, cell, &havoc.locals)))
+            }
+        };
+        let byte = match newer {
+            Some((is_hit, byte)) if is_hit.is_always() => byte,
+            Some((is_hit, byte)) => Byte::choose(is_hit, &byte, &self.read_leaf(before, cell)),
+            None => self.read_leaf(before, cell),
+        };
+        self.history.bytes.insert((memory, cell), byte);
+        byte
+    }
+
+    fn written_byte(&mut self, contents: &Contents, index: Term) -> Byte {
+        match contents {
+            Contents::Bytes(bytes) => select(bytes, index),
+            Contents::Repeated(byte) => Byte { bits: Scalar::plain(byte.bits).look(Role::Undef).bits, ..*byte },
+            Contents::Copy { memory, from } => {
+                self.read(*memory, Cell { object: from.object(), offset: from.bits + index, word: None })
+            }
+        }
+    }
+
+    /// The number of the aligned word that holds a byte.
+    pub fn word_of(&self, object: Term, offset: Term) -> Term {
+        (self.base(object) + offset).shift(Op::LShr, self.word((self.width / 8).trailing_zeros().into()))
+    }
+
+    /// A byte that the environment wrote. All bytes of an aligned word point to one object.
+    fn given_byte(&mut self, number: Term, cell: Cell, locals: &[(usize, Term)]) -> Byte {
+        let name = self.shared_name(cell.object);
+        let key = [number, name, cell.offset];
+        let word = [number, name, cell.word.unwrap_or_else(|| self.word_of(cell.object, cell.offset))];
+        let marks = if number.is_never() { Term::zero(MARKS) } else { Term::ask("marks", &word, MARKS) };
+        Byte {
+            bits: Term::ask(BITS, &key, 8),
+            poison: Term::ask(POISON, &key, 8),
+            undef: self.is_given_undef(UNDEF, &key).resize_signed(8),
+            is_data: Term::truth(false),
+            provenance: Provenance { object: self.given_object(POINTEES, &word, locals), marks },
+        }
+    }
+
+    fn initial_byte(&mut self, cell: Cell) -> Byte {
+        if Leaf::of(cell.object) != Leaf::Outer {
+            return Byte::unwritten();
+        }
+        let is_usable = |bytes: &Rc<[Byte]>| cell.offset.is_constant() || bytes.len() <= LONGEST_TABLE;
+        if let Some(bytes) = self.global_of(cell.object).and_then(|global| global.contents.clone()).filter(is_usable) {
+            return select(&bytes, cell.offset);
+        }
+        let byte = self.given_byte(Term::zero(CALLS), cell, &[]);
+        if cell.object.has(Role::Late) {
+            return byte;
+        }
+        let mut is_vague = Term::truth(false);
+        for (id, bytes) in
+            self.numbered_globals().filter_map(|(id, g)| Some((id, g.contents.clone()?))).collect::<Vec<_>>()
+        {
+            let is_there = cell.object.equals(id) & cell.offset.ult(self.word(bytes.len() as u64));
+            let is_plain = |byte: &Byte| byte.is_data.is_always() && byte.bits.is_constant() && byte.poison.is_never();
+            if is_there.is_never()
+                || is_there.contains(SOURCE_ROLES)
+                || bytes.len() > LONGEST_ALIASED
+                || !bytes.iter().all(is_plain)
+            {
+                is_vague |= is_there;
+                continue;
+            }
+            let agrees = byte.bits.equals(select(&bytes, cell.offset).bits) & (byte.poison | byte.undef).is_zero();
+            self.lazy_facts.push(is_there.implies(agrees));
+        }
+        self.doubt(is_vague, "the contents of a constant that is reached in a roundabout way");
+        byte
+    }
+
+    pub fn is_alive(&mut self, memory: Memory, object: Term) -> Term {
+        by_leaf(object, |leaf| self.is_leaf_alive(memory, leaf))
+    }
+
+    fn is_leaf_alive(&mut self, memory: Memory, leaf: Term) -> Term {
+        if self.global_of(leaf).is_some() {
+            return Term::truth(true);
+        }
+        if let Some(&known) = self.history.lives.get(&(memory, leaf)) {
+            return known;
+        }
+        let (before, change) = self.history.changes[memory.0].clone();
+        let answer = match change {
+            Change::Initial if Leaf::of(leaf) != Leaf::Outer => Term::truth(false),
+            Change::Initial => self.is_global(leaf, |_| true) | !Term::ask(DEAD, &[leaf], 1),
+            Change::Life { object, is_alive } if object == leaf => Term::truth(is_alive),
+            Change::Life { object, is_alive } => {
+                same_object(object, leaf).ite(Term::truth(is_alive), self.is_leaf_alive(before, leaf))
+            }
+            Change::Write { .. } => self.is_leaf_alive(before, leaf),
+            Change::Unless(c, other) => c.ite(self.is_leaf_alive(other, leaf), self.is_leaf_alive(before, leaf)),
+            Change::Call(havoc) => {
+                let frees = Term::ask("frees", &[havoc.number, self.shared_name(leaf)], 1);
+                let may = havoc.may_free
+                    & self.is_heap(leaf)
+                    & (havoc.writes.includes(leaf) | Term::truth(Leaf::of(leaf) == Leaf::Outer));
+                self.is_leaf_alive(before, leaf) & !(may & frees)
+            }
+        };
+        self.history.lives.insert((memory, leaf), answer);
+        answer
+    }
+
+    /// `parts` in the order of their significance, given in the order of their addresses; or the reverse.
+    pub fn in_byte_order<T>(&self, mut parts: Vec<T>) -> Vec<T> {
+        if self.is_big_endian {
+            parts.reverse();
+        }
+        parts
+    }
+
+    /// Writes the bytes of a value made of `pieces` into `bytes`, whose padding it leaves.
+    pub fn serialise(&self, pieces: &[Piece], mut value: &[Scalar], bytes: &mut [Byte]) {
+        for piece in pieces {
+            let lanes = self.in_byte_order(value.split_off(..piece.lanes).unwrap_or_default().to_vec());
+            let (each, width) = (piece.kind.width(), piece.kind.width() * piece.lanes as u32);
+            let stored = |lane: &Scalar| if piece.kind.is_pointer() { self.address(*lane) } else { lane.bits };
+            let padded = width.next_multiple_of(8);
+            let bits = Term::join(lanes.iter().map(stored)).resize(padded);
+            let poison = Term::join(lanes.iter().map(|lane| lane.poison.resize_signed(each))).resize(padded);
+            let undef = !Term::ones(width).resize(padded);
+            let byte = |low| Byte {
+                bits: bits.extract(low, 8),
+                poison: poison.extract(low, 8),
+                undef: undef.extract(low, 8),
+                is_data: Term::truth(!piece.kind.is_pointer()),
+                provenance: lanes[(low / each) as usize].based_on(),
+            };
+            let own = self.in_byte_order((0..padded).step_by(8).map(byte).collect());
+            bytes[piece.offset as usize..][..own.len()].copy_from_slice(&own);
+        }
+    }
+
+    /// The value made of `pieces` at `pointer`, which is a multiple of `align`.
+    pub fn load(&mut self, memory: Memory, pointer: Scalar, pieces: &[Piece], align: u64) -> Value {
+        let (mut value, word_size) = (Value::new(), u64::from(self.width / 8));
+        for piece in pieces {
+            let each = piece.kind.width();
+            let is_in_words = piece.kind.is_pointer() && align >= word_size && piece.offset.is_multiple_of(word_size);
+            let bytes = (0..u64::from(each * piece.lanes as u32).div_ceil(8)).map(|index| {
+                let (cell, start) = (Cell::at(pointer, piece.offset + index), piece.offset + index - index % word_size);
+                by_leaf(cell.object, |object| {
+                    let word = is_in_words.then(|| self.word_of(object, pointer.bits.plus(start as i64)));
+                    self.read_leaf(memory, Cell { object, word, ..cell })
+                })
+            });
+            let bytes: Vec<Byte> = bytes.collect();
+            let bytes = self.in_byte_order(bytes);
+            let bits = Term::join(bytes.iter().map(|byte| byte.loaded()));
+            let poison = Term::join(bytes.iter().map(|byte| byte.poison));
+            let lanes = (0..piece.lanes as u32).map(|lane| {
+                let scalar =
+                    Scalar::new(bits.extract(lane * each, each), is_any_set(poison.extract(lane * each, each)));
+                match piece.kind {
+                    Kind::Pointer(_) => {
+                        self.as_pointer(scalar, &bytes[(lane * each / 8) as usize..][..word_size as usize])
+                    }
+                    _ => scalar,
+                }
+            });
+            value.extend(self.in_byte_order(lanes.collect()));
+        }
+        value
+    }
+
+    /// A pointer keeps its provenance if all its bytes have the same.
+    fn as_pointer(&self, address: Scalar, bytes: &[Byte]) -> Scalar {
+        let first = bytes[0].provenance;
+        let is_whole =
+            Term::all(bytes.iter().map(|byte| !byte.is_data & same_object(byte.provenance.object, first.object)));
+        let is_undef = Term::any(bytes.iter().map(|byte| is_any_set(byte.undef)));
+        let stray = is_undef.ite(object_id(NOWHERE), object_id(WILD));
+        let is_kept = is_whole & !is_undef;
+        let provenance = Provenance::choose(is_kept, &first, &Provenance::of(stray));
+        let kept = self.offset_of(Term::join(bytes.iter().map(|byte| byte.bits)), first.object);
+        Scalar { bits: is_kept.ite(kept, address.bits), provenance: Some(provenance), ..address }
+    }
+}
+
+/// Whether a mask has a bit set.
+fn is_any_set(mask: Term) -> Term {
+    use crate::term::Node;
+    match mask.node() {
+        Node::SignExtend(inner) => is_any_set(inner),
+        Node::Binary(Op::Concat, high, low) => is_any_set(high) | is_any_set(low),
+        _ => !mask.is_zero(),
+    }
+}

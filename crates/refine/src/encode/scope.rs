@@ -1,0 +1,298 @@
+//! The promises that hold for as long as a call to a defined function lasts.
+
+use llvet_ir::{CaptureComponents, Captures, MemoryLocation};
+
+use super::contract::{Contract, Contracts};
+use super::memory::{Byte, Change, Contents};
+use super::objects::{Local, Storage, same_object};
+use super::value::{MARKS, Provenance, Scalar, Value};
+use super::{Encoder, Unmodelled};
+use crate::Side;
+use crate::term::{Role, Term};
+
+#[derive(Clone, Copy)]
+pub struct Access {
+    pub guard: Term,
+    pub pointer: Scalar,
+    pub length: Term,
+    pub writes: bool,
+}
+
+impl Access {
+    /// Whether it happens and touches one of the `length` bytes at `pointer`.
+    fn touches(self, pointer: Scalar, length: Term) -> Term {
+        let is_same = self.guard & same_object(self.pointer.object(), pointer.object());
+        if is_same.is_never() {
+            return is_same;
+        }
+        is_same & ((pointer.bits - self.pointer.bits).ult(self.length) | (self.pointer.bits - pointer.bits).ult(length))
+    }
+
+    fn is_marked(self, mask: u64) -> Term {
+        self.pointer.based_on().is_marked(mask)
+    }
+}
+
+/// A pointer parameter whose derived pointers are followed.
+#[derive(Clone)]
+pub struct Followed {
+    pub index: usize,
+    /// Its bit of [`Provenance::marks`].
+    pub mask: u64,
+    pub pointer: Scalar,
+    pub contract: Contract,
+}
+
+pub struct Scope {
+    pub contracts: Contracts,
+    pub followed: Vec<Followed>,
+    /// The locals from this one on were made during the call.
+    pub first_local: usize,
+    accesses: Vec<Access>,
+}
+
+/// What a scope lets be done through a pointer.
+#[derive(Clone, Copy)]
+pub struct Rights {
+    pub reads: Term,
+    pub writes: Term,
+}
+
+impl Scope {
+    /// Whether a pointer is based on a parameter whose contract passes `test`.
+    pub fn is_from(&self, provenance: Provenance, test: impl Fn(&Contract) -> bool) -> Term {
+        provenance.is_marked(self.followed.iter().filter(|param| test(&param.contract)).map(|param| param.mask).sum())
+    }
+}
+
+impl Encoder<'_, '_> {
+    fn scope(&self) -> &Scope {
+        self.scopes.last().expect("a function is being encoded")
+    }
+
+    /// Starts a call's promises, and marks its pointer arguments.
+    pub(super) fn open_scope(&mut self, contracts: Contracts, args: &mut [Value]) -> Result<(), Unmodelled> {
+        let promises = contracts.function;
+        let tells_apart = promises.memory.get(MemoryLocation::Argument) != promises.other();
+        let mut followed = Vec::new();
+        for (index, (arg, contract)) in args.iter_mut().zip(&contracts.params).enumerate() {
+            for pointer in arg.iter_mut().filter(|_| tells_apart || contract.follows_pointer()) {
+                let Some(provenance) = &mut pointer.provenance else { continue };
+                if self.marks_used == MARKS {
+                    return Err(Unmodelled(format!("promises about more than {MARKS} pointer arguments")));
+                }
+                let mask = 1 << self.marks_used;
+                self.marks_used += 1;
+                provenance.marks |= Term::number(MARKS, mask);
+                followed.push(Followed { index, mask, pointer: pointer.pinned(), contract: contract.clone() });
+            }
+        }
+        self.scopes.push(Scope { contracts, followed, first_local: self.world.locals.len(), accesses: Vec::new() });
+        Ok(())
+    }
+
+    /// What `memory(...)` and `tail` allow. Objects made during the call, and reads of constants, are exempt.
+    fn rights_by_effects(&self, scope: &Scope, provenance: Provenance) -> Rights {
+        let (promises, world) = (scope.contracts.function, &*self.world);
+        let (argument, other) = (promises.memory.get(MemoryLocation::Argument), promises.other());
+        let is_own = world.is_local(provenance.object, |index, _| index >= scope.first_local);
+        let is_argument = scope.is_from(provenance, |_| true);
+        let allows = |argument, other| is_own | is_argument.ite(Term::truth(argument), Term::truth(other));
+        let reads = allows(argument.reads(), other.reads());
+        let reads = if reads.is_always() {
+            reads
+        } else {
+            reads | world.is_global(provenance.object, |global| global.is_constant)
+        };
+        Rights { reads, writes: allows(argument.writes(), other.writes()) }
+    }
+
+    /// What all the active calls allow.
+    pub(super) fn rights(&self, provenance: Provenance) -> Rights {
+        self.scopes.iter().fold(Rights { reads: Term::truth(true), writes: Term::truth(true) }, |all, scope| {
+            let Rights { reads, writes } = self.rights_by_effects(scope, provenance);
+            Rights {
+                reads: all.reads & reads & !scope.is_from(provenance, |contract| !contract.access.reads()),
+                writes: all.writes & writes & !scope.is_from(provenance, |contract| !contract.access.writes()),
+            }
+        })
+    }
+
+    /// Checks an access against every active call's promises. Gives whether a read gives poison.
+    pub(super) fn check_promises(&mut self, access: Access) -> Term {
+        let provenance = access.pointer.based_on();
+        if access.writes {
+            self.undefined_if(!self.rights(provenance).writes, "an attribute forbids the write");
+        }
+        let mut is_hidden = Term::truth(false);
+        for depth in 0..self.scopes.len() {
+            let scope = &self.scopes[depth];
+            let is_callers = |index, local: &Local| index < scope.first_local && local.storage == Storage::Stack;
+            let breaks_tail =
+                self.world.is_local(provenance.object, is_callers).only_if(scope.contracts.function.is_tail);
+            let exclusive = scope.followed.iter().filter(|param| param.contract.no_alias);
+            let clashes = Term::any(exclusive.flat_map(|param| {
+                let rivals = scope.accesses.iter().filter(|earlier| earlier.writes || access.writes);
+                rivals.map(move |earlier| {
+                    (earlier.is_marked(param.mask) ^ access.is_marked(param.mask))
+                        & earlier.touches(access.pointer, access.length)
+                })
+            }));
+            let is_forbidden = scope.is_from(provenance, |contract| contract.access == llvet_ir::Access::None);
+            // Without the right to read, only what the call itself wrote can be read.
+            let is_blind =
+                !self.rights_by_effects(scope, provenance).reads | scope.is_from(provenance, |c| !c.access.reads());
+            let is_early = Term::any(scope.followed.iter().flat_map(|param| {
+                let ranges = param.contract.initializes.iter().map(|&(low, high)| self.range_of(param, low, high));
+                ranges.map(|(start, length)| access.is_marked(param.mask) & access.touches(start, length))
+            }));
+            let is_restricted = (is_blind | is_early).only_if(!access.writes);
+            let (is_written, is_covered) = self.earlier_writes(scope, access, is_restricted);
+            // A write through one pointer is not known to initialise for another.
+            let is_poison = is_blind.only_if(!access.writes) & !is_written;
+            is_hidden |= is_poison;
+            self.undefined_if(breaks_tail, "a tail call touches its caller's stack");
+            self.undefined_if(clashes, "the access breaks `noalias`");
+            self.undefined_if(is_forbidden, "`readnone` forbids the access");
+            self.unchecked_if(
+                is_restricted & !is_poison & !is_covered,
+                "a read of memory that the function promises to write first",
+            );
+            if self.side == Side::Source {
+                self.doubt_if(is_poison, "a read that an attribute forbids, which LangRef gives no meaning");
+            }
+            self.scopes[depth].accesses.push(access);
+        }
+        is_hidden
+    }
+
+    /// Whether an earlier write in the scope touches the bytes of `read`, and whether one covers them all.
+    fn earlier_writes(&self, scope: &Scope, read: Access, is_needed: Term) -> (Term, Term) {
+        let writes = || scope.accesses.iter().filter(|earlier| earlier.writes && !is_needed.is_never());
+        let covers = |write: &Access| {
+            let start = read.pointer.bits - write.pointer.bits;
+            let is_alike = write.pointer.based_on().marks.equals(read.pointer.based_on().marks);
+            write.touches(read.pointer, read.length)
+                & is_alike
+                & start.ult(write.length)
+                & read.length.ule(write.length - start)
+        };
+        let by_callees = Term::truth(!self.behaviour.calls.is_empty());
+        (
+            by_callees | Term::any(writes().map(|write| write.touches(read.pointer, read.length))),
+            Term::any(writes().map(covers)),
+        )
+    }
+
+    fn range_of(&self, param: &Followed, low: i64, high: i64) -> (Scalar, Term) {
+        (Scalar { bits: param.pointer.bits.plus(low), ..param.pointer }, self.world.word(high.wrapping_sub(low) as u64))
+    }
+
+    /// Whether a pointer is based on a parameter that promises not to leak in a way that `leaks` picks out. For the
+    /// target's own parameters, only if the source's does not promise the same.
+    fn is_newly_private(&self, provenance: Provenance, leaks: impl Fn(Captures) -> bool) -> Term {
+        let source = self.original.0.function(self.original.1).expect("it is a function");
+        let masks = self.scopes.iter().enumerate().flat_map(|(depth, scope)| {
+            let was_free = move |param: &Followed| self.original.0[source.attributes.param(param.index)].captures();
+            let leaks = &leaks;
+            scope
+                .followed
+                .iter()
+                .filter(move |param| !leaks(param.contract.captures) && (depth > 0 || leaks(was_free(param))))
+        });
+        provenance.is_marked(masks.map(|param| param.mask).sum())
+    }
+
+    /// Notes a look at a pointer's address: at all of it, or only at whether it is null.
+    pub(super) fn see_address(&mut self, pointer: Scalar, wholly: bool) {
+        self.behaviour.sees_addresses = true;
+        if self.side == Side::Target {
+            let leaks =
+                |captures: Captures| if wholly { captures.other.address } else { captures.other.address_is_null };
+            let is_private = self.is_newly_private(pointer.based_on(), leaks);
+            self.gap_if(is_private, "whether a look at an address breaks `captures`");
+        }
+    }
+
+    /// A pointer that is stored where the caller can find it breaks `captures`, unless it is overwritten in time.
+    pub(super) fn check_stored_pointer(&mut self, at: Scalar, stored: Scalar) {
+        let breaks = Term::any(self.scopes.iter().map(|scope| {
+            let is_own =
+                self.world.is_local(at.object(), |index, local| index >= scope.first_local && local.rank.is_none());
+            !is_own & scope.is_from(stored.based_on(), |contract| !contract.captures.other.provenance)
+        }));
+        let what = "whether a stored pointer breaks `captures`";
+        self.unchecked_if(breaks & !stored.poison, what);
+    }
+
+    /// `returned`, at a `ret` of `operand`.
+    pub(super) fn check_returned(
+        &mut self,
+        operand: Option<llvet_ir::Value>,
+        result: &Value,
+    ) -> Result<(), Unmodelled> {
+        let Some(index) = self.scope().contracts.params.iter().position(|contract| contract.is_returned) else {
+            return Ok(());
+        };
+        let param = llvet_ir::Value::Param(index as u32);
+        if operand.is_none_or(|operand| operand == param) {
+            return Ok(());
+        }
+        let promised = self.operand(param)?;
+        if promised.len() != result.len() {
+            return Err("`returned` at another type".into());
+        }
+        for (&a, &b) in promised.iter().zip(result) {
+            let differs = !a.poison & !b.poison & self.world.address(a).differs(self.world.address(b));
+            let differs = if a.provenance.is_some() { differs } else { !a.poison & !b.poison & a.bits.differs(b.bits) };
+            if a.has(Role::Undef) || b.has(Role::Undef) {
+                self.unchecked_if(differs, "`returned` on an undef argument");
+            }
+            let is_sure = !a.is_indefinite() & !b.is_indefinite();
+            self.undefined_if(differs & is_sure, "the result is not the `returned` argument");
+        }
+        Ok(())
+    }
+
+    /// Ends the innermost call's promises, as it returns `result`.
+    pub(super) fn close_scope(&mut self, result: &mut Value) {
+        let scope = self.scopes.pop().expect("it was opened");
+        self.undefined_if(Term::truth(scope.contracts.function.no_return), "a `noreturn` function returns");
+        let own: u64 = scope.followed.iter().map(|param| param.mask).sum();
+        for scalar in result {
+            let Some(provenance) = &mut scalar.provenance else { continue };
+            let is_private = scope.is_from(*provenance, |contract| contract.captures.ret == CaptureComponents::NONE);
+            let is_limited = scope.is_from(*provenance, |contract| !contract.captures.ret.provenance);
+            self.undefined_if(is_private & !scalar.poison, "the result breaks `captures`");
+            self.unchecked_if(
+                is_limited & !is_private & !scalar.poison,
+                "a result with a part of a pointer's provenance",
+            );
+            provenance.marks &= Term::number(MARKS, !own);
+        }
+        for param in &scope.followed {
+            let writes = || {
+                scope.accesses.iter().filter(|access| access.writes).map(|write| (write, write.is_marked(param.mask)))
+            };
+            for (write, is_through) in writes().filter(|_| param.contract.is_dead_on_return) {
+                let length = (write.guard & is_through).ite(write.length, self.world.word(0));
+                let contents = Contents::Repeated(Byte::data(Term::zero(8), Term::ones(8)));
+                self.change(Change::Write { at: write.pointer, length, contents });
+            }
+            let by_callees = Term::truth(param.contract.is_dead_on_return && !self.behaviour.calls.is_empty());
+            self.unchecked_if(by_callees, "what callees write through a `dead_on_return` pointer");
+            for &(low, high) in &param.contract.initializes {
+                let is_written = |offset| {
+                    let (byte, one) = self.range_of(param, offset, offset + 1);
+                    Term::any(writes().map(|(write, is_through)| is_through & write.touches(byte, one)))
+                };
+                let is_kept = if high.saturating_sub(low) <= 256 {
+                    Term::all((low..high).map(is_written))
+                } else {
+                    Term::truth(false)
+                };
+                self.unchecked_if(!is_kept, "bytes that `initializes` names and the function may not write");
+            }
+        }
+    }
+}
