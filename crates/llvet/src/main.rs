@@ -6,6 +6,7 @@ mod debugging;
 mod execution;
 mod exploring;
 mod manual;
+mod refining;
 mod shell;
 mod testing;
 
@@ -31,6 +32,7 @@ Examples:
   llvet diff prog.ll                 tell whether a wrong result is the program's fault or LLVM's
   llvet fuzz --out bugs              test LLVM on generated programs, and reduce what goes wrong
   llvet langf prog.cfg -o prog       compile a LangF program, with its collector
+  llvet refine before.ll after.ll    prove a transformation right, or show an input on which it is wrong
   llvet explain noalias              describe a rule that a report names
 
 {usage-heading} {usage}

@@ -4,7 +4,7 @@
 //! leads to a fault whatever the source chooses, and past nothing that is only approximated.
 
 use crate::encode::memory::{DEAD, POISON, UNDEF};
-use crate::encode::objects::{HEAP, OBJECT, SIZE, WRITABLE};
+use crate::encode::objects::{BASE, HEAP, OBJECT, SIZE, WRITABLE};
 use crate::encode::{Encoding, Incident, Refusal, any_of, encode};
 use crate::solve::{Answer, Problem, Session, Unknown};
 use crate::term::{Evaluator, Model, Node, Oracle, Role, SOURCE_ROLES, Term};
@@ -201,8 +201,11 @@ impl<'a, 'm> Questions<'a, 'm> {
         let mut wishes = vec![
             Term::all(answers(DEAD, OBJECT, 1).chain(answers(HEAP, OBJECT, 1)).map(|flag| !flag)),
             at_most(1 << 16),
+            Term::all(answers(BASE, OBJECT, world.width).map(|base| base.resize(witness::ALIGNED_BITS).is_zero())),
             Term::all(scalars.clone().map(|scalar| !scalar.poison)),
-            Term::all(answers(POISON, byte_key, 8).chain(answers(UNDEF, byte_key, 1)).map(Term::is_zero)),
+            Term::all(
+                answers(POISON, byte_key, world.poison_width).chain(answers(UNDEF, byte_key, 1)).map(Term::is_zero),
+            ),
             at_most(64),
             Term::all(scalars.clone().filter(|scalar| scalar.provenance.is_some()).map(is_inside)),
             Term::all(answers(WRITABLE, OBJECT, 1)),

@@ -6,6 +6,7 @@
 mod decide;
 mod encode;
 mod float;
+mod identity;
 mod search;
 mod solve;
 mod term;
@@ -17,6 +18,7 @@ use std::time::{Duration, Instant};
 
 use llvet_ir::{Global, Module};
 
+pub use identity::is_unchanged;
 pub use verdict::{Counterexample, Reason, Verdict};
 
 /// The stack of the thread that a check runs on. Terms are walked recursively, and their number is limited.

@@ -35,7 +35,7 @@ pub use context::{Choice, Context, Extent, Stop};
 pub use floating::{apply_fast_math, float_class_matches};
 pub use instruction::evaluate;
 pub use integer::explain_poison;
-pub use intrinsic::{Arithmetic, Hint, Intrinsic, call_intrinsic};
+pub use intrinsic::{Arithmetic, Hint, Intrinsic, Maths, Rounding, VectorOp, call_intrinsic};
 pub use representation::{decode, decode_scalar, encode, encode_scalar};
 pub use rule::{Coverage, Rule};
 pub use shape::{filled, require_holdable};

@@ -11,6 +11,7 @@ mod generate;
 mod graph;
 mod langf;
 mod reduce;
+mod refine;
 mod run;
 mod test;
 mod verify;
@@ -23,6 +24,7 @@ pub enum Command {
     Run(run::Args),
     Test(test::Args),
     Explore(explore::Args),
+    Refine(refine::Args),
     Verify(verify::Args),
     Fmt(fmt::Args),
     Graph(graph::Args),
@@ -43,6 +45,7 @@ impl Command {
             Self::Run(args) => run::run(args, shell),
             Self::Test(args) => test::run(args, shell),
             Self::Explore(args) => explore::run(args, shell),
+            Self::Refine(args) => refine::run(args, shell),
             Self::Verify(args) => verify::run(args, shell),
             Self::Fmt(args) => fmt::run(args, shell),
             Self::Graph(args) => graph::run(args, shell),

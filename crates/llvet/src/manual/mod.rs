@@ -10,7 +10,7 @@ use llvet_semantics::{Coverage, Rule};
 use self::examples::Example;
 
 /// The names that diagnostics carry when no rule of the IR is at fault.
-const OTHER_NAMES: [(&str, &str); 27] = [
+const OTHER_NAMES: [(&str, &str); 29] = [
     ("indeterminate", "The entry point returned poison or undef. That is not UB, but the status could be anything."),
     ("unsupported", "The run reached something that llvet does not model, so it says nothing of the rest."),
     ("limit", "The run hit a limit of steps, memory or calls. The message names the flag that raises it."),
@@ -34,6 +34,8 @@ const OTHER_NAMES: [(&str, &str); 27] = [
     ("label", "In a LangF program, a `goto` names an unknown fragment, or its function's entry."),
     ("arity", "In a LangF program, a direct call or a `goto` has the wrong number of arguments."),
     ("main", "A LangF program has no function `main` without parameters."),
+    ("refuted", "`llvet refine` found inputs on which the target does something that the source cannot."),
+    ("bounded", "`llvet refine` found nothing wrong up to `--unroll`, but a loop or a recursion can go further."),
     ("usage", "The flags make no sense together, or for this input."),
     ("missing-tool", "An outside tool is not on PATH. `llvet doctor` lists them."),
     ("io", "The operating system refused to read or write something."),

@@ -31,6 +31,8 @@ pub enum Claim {
         call: String,
         wanted: Wanted,
     },
+    /// `ASSERT SRCTGT`, with the number of inputs to try before the solver.
+    Refines(Option<u32>),
     Malformed(String),
 }
 
@@ -113,7 +115,9 @@ fn assertion(text: &str) -> Result<Claim, String> {
         "POISON" => (rest, Wanted::Poison),
         "SUCCEEDS" => (rest, Wanted::Success),
         "FAILS" => (rest, Wanted::Failure),
-        _ => return Err(format!("expected EQ, POISON, SUCCEEDS or FAILS after ASSERT, found `{kind}`")),
+        "SRCTGT" if rest.is_empty() => return Ok(Claim::Refines(None)),
+        "SRCTGT" => return Ok(Claim::Refines(Some(rest.parse().map_err(|_| "expected a number of inputs to try")?))),
+        _ => return Err(format!("expected EQ, POISON, SUCCEEDS, FAILS or SRCTGT after ASSERT, found `{kind}`")),
     };
     if first_word(call).0 != "call" {
         return Err("expected a call, such as `call i64 @f(i64 3)`".to_owned());

@@ -3,6 +3,7 @@
 mod assertion;
 pub mod directives;
 mod expectation;
+mod refinement;
 
 use std::path::Path;
 
@@ -86,6 +87,7 @@ impl Bench {
         for (line, claim) in &directives.claims {
             let verdict = match claim {
                 Claim::Malformed(why) => Err(Fault::malformed(why.clone())),
+                Claim::Refines(trials) => subject.judge_refinement(*trials),
                 Claim::Expect(expected) => subject.judge_expectation(expected, &directives),
                 Claim::Call { call, wanted } => subject.judge_call(call, wanted, *line),
             };

@@ -129,7 +129,20 @@ impl Encoder<'_, '_> {
         (pointer, is_dormant | is_hidden)
     }
 
-    fn note_metadata(&mut self, data: &InstData) {
+    /// The same for an access that may be volatile, and so may reach a device outside every object.
+    fn access_as(&mut self, volatile: bool, pointer: Scalar, length: Term, align: u64, writes: bool) -> (Scalar, Term) {
+        if volatile {
+            let place = self.require_defined(pointer, "the address");
+            let is_ordinary = self.is_dereferenceable(place, length);
+            self.cut_if(!is_ordinary, "a volatile access outside every object");
+            self.doubt_until_replayed(Term::truth(!writes), "the value of a volatile load");
+        }
+        self.access(pointer, length, align, writes)
+    }
+
+    /// Notes what is only approximated of a load or a store of type `ty`.
+    fn note_access(&mut self, data: &InstData, ty: Type) {
+        self.behaviour.odd_widths.extend(self.module.types.primitive_bits(ty).filter(|width| width % 8 != 0));
         for kind in ["alias.scope", "noalias", "invariant.load", "invariant.group", "captures"] {
             self.unchecked_if(
                 Term::truth(self.module.attachment(&data.attachments, kind).is_some()),
@@ -149,12 +162,12 @@ impl Encoder<'_, '_> {
         volatile: bool,
     ) -> Result<Value, Unmodelled> {
         let (pointer, (size, _, align)) = (self.operand(pointer)?[0], self.measure(data.ty, align)?);
-        if volatile {
-            return Err("volatile accesses".into());
-        }
-        self.note_metadata(data);
-        let (pointer, is_poison) = self.access(pointer, self.world.word(size), align, false);
-        let value = self.world.load(self.state.memory, pointer, &pieces(self.module, data.ty)?, align);
+        self.note_access(data, data.ty);
+        let (pointer, is_poison) = self.access_as(volatile, pointer, self.world.word(size), align, false);
+        let value = match volatile {
+            true => self.call_named("a volatile load", data.ty, &[vec![pointer]], Contracts::of_marker("volatile"))?,
+            false => self.world.load(self.state.memory, pointer, &pieces(self.module, data.ty)?, align),
+        };
         let value = value.into_iter().map(|scalar| scalar.poisoned_if(is_poison)).collect();
         let mut contract = Contract::default();
         contract.add_metadata(self.module, &data.attachments);
@@ -172,12 +185,16 @@ impl Encoder<'_, '_> {
         let ty = self.type_of(value);
         let (value, pointer, (size, _, align)) =
             (self.operand(value)?, self.operand(pointer)?[0], self.measure(ty, align)?);
-        if volatile || size > WIDEST_ACCESS {
-            return Err(if volatile { "volatile accesses" } else { "a store this large" }.into());
+        if size > WIDEST_ACCESS {
+            return Err("a store this large".into());
         }
-        self.note_metadata(data);
+        self.note_access(data, ty);
         let length = self.world.word(size);
-        let (at, _) = self.access(pointer, length, align, true);
+        let (at, _) = self.access_as(volatile, pointer, length, align, true);
+        if volatile {
+            let args = [vec![at], value.clone()];
+            self.call_named("a volatile store", Type::VOID, &args, Contracts::of_marker("volatile"))?;
+        }
         let mut bytes = vec![Byte::unwritten(); size as usize];
         self.world.serialise(&pieces(self.module, ty)?, &value, &mut bytes);
         for stored in value.into_iter().filter(|scalar| scalar.provenance.is_some()) {

@@ -48,11 +48,19 @@ impl<'m> Encoder<'_, 'm> {
             Term::truth(known.is_some_and(|(_, f)| f.convention != call.convention)),
             "the calling conventions differ",
         );
-        for kind in ["callees", "alias.scope", "noalias"] {
+        for kind in ["alias.scope", "noalias"] {
             self.unchecked_if(
                 Term::truth(module.attachment(&data.attachments, kind).is_some()),
                 &format!("`!{kind}` metadata"),
             );
+        }
+        if let Some((node, pointer)) = module.attachment(&data.attachments, "callees").zip(pointer) {
+            let mut is_listed = Term::truth(false);
+            for constant in node.operands.iter().filter_map(|operand| operand.as_constant()) {
+                let listed = self.world.constant(self.side, constant)?[0];
+                is_listed |= self.world.address(listed).equals(self.world.address(pointer));
+            }
+            self.undefined_if(!is_listed, "the callee is not among the `!callees`");
         }
         let mut args = Vec::new();
         for (&arg, contract) in call.args.iter().zip(&contracts.params) {

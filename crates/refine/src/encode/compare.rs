@@ -107,6 +107,10 @@ impl World<'_> {
         };
         let first = once(seen.first, other.first);
         let second = once(seen.second, other.second);
+        let is_padded = !source.undef.is_zero() & !(!source.undef).is_zero();
+        let spare_is_poison = !(target.poison & source.undef).is_zero();
+        let what = "the spare bits of a store that is not of whole bytes";
+        self.doubt(guard & is_padded & Scalar::plain(spare_is_poison).pinned().bits, what);
         if other.first != other.second && self.source_commits { first & second } else { first }
     }
 

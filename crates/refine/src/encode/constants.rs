@@ -31,6 +31,9 @@ pub fn reachable_globals((module, function): Subject<'_>) -> Vec<Global> {
         match &module[global].kind {
             GlobalKind::Function(function) => function.layout.insts().for_each(|inst| {
                 function[inst].kind.for_each_operand(|operand| constants.extend(operand.as_constant()));
+                let callees =
+                    module.attachment(&function[inst].attachments, "callees").map_or(&[][..], |node| node.operands);
+                constants.extend(callees.iter().filter_map(|callee| callee.as_constant()));
             }),
             GlobalKind::Variable(variable) if !variable.constant => {}
             other => constants.extend(other.constants()),

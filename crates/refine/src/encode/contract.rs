@@ -171,6 +171,8 @@ pub struct Promises {
     pub returns_twice: bool,
     /// It does not touch its caller's stack.
     pub is_tail: bool,
+    /// It is seen to happen whatever its callers promise about memory.
+    pub is_marker: bool,
 }
 
 impl Promises {
@@ -206,13 +208,15 @@ impl Contracts {
             no_builtin: false,
             returns_twice: false,
             is_tail: false,
+            is_marker: false,
         };
         Self { function, result: Contract::default(), params: vec![Contract::default(); params] }
     }
 
-    /// Those of an intrinsic that is only seen to happen: a trap, or `llvm.sideeffect`.
+    /// Those of something that is only seen to happen: a trap, `llvm.sideeffect` or a volatile access.
     pub fn of_marker(stem: &str) -> Self {
-        let mut contracts = Self::new(1);
+        let mut contracts = Self::new(2);
+        contracts.params.iter_mut().for_each(|param| param.captures = Captures::NONE);
         contracts.function = Promises {
             memory: MemoryEffects::uniform(Access::None).with(MemoryLocation::Inaccessible, Access::ReadWrite),
             no_return: matches!(stem, "trap" | "ubsantrap"),
@@ -220,6 +224,7 @@ impl Contracts {
             no_free: true,
             no_sync: true,
             no_recurse: true,
+            is_marker: true,
             ..contracts.function
         };
         contracts

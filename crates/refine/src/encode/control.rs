@@ -104,15 +104,6 @@ impl<'m> Encoder<'_, 'm> {
     }
 
     fn run_loop(&mut self, order: &Order, cycle: &Loop) {
-        let frame = self.frame();
-        if order.is_reducible {
-            let layout = &frame.function.layout;
-            cycle
-                .members
-                .iter()
-                .flat_map(|&block| layout.block_insts(block))
-                .for_each(|inst| drop(frame.definitions.remove(&inst)));
-        }
         let (first_term, first_call, mut counted) = (Term::count(), self.behaviour.calls.len(), 0);
         for turn in 0.. {
             let first_edge = self.frame().targets.len();

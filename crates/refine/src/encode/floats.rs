@@ -4,11 +4,11 @@ use llvet_ir::{BinaryOp, CastOp, Flags, InstData};
 use llvet_semantics::Maths;
 use llvet_semantics::float::{Extremum, NanPolicy};
 
-use super::value::{Kind, Scalar, Value, kinds, merge};
+use super::value::{Kind, Scalar, Value, kinds, merge, rests_on_undef};
 use super::{Encoder, Unmodelled};
 use crate::Side;
 use crate::float::Ieee;
-use crate::term::{Term, ordered};
+use crate::term::{Role, Term, ordered};
 
 /// The flags that allow rewriting an expression, and say nothing of one operation's value.
 const REWRITES: Flags = Flags::REASSOC.union(Flags::ARCP).union(Flags::CONTRACT).union(Flags::AFN);
@@ -59,13 +59,19 @@ impl Encoder<'_, '_> {
         Ok(Math { format: format_of(kind)?, flags })
     }
 
+    /// A choice in the making of `result`. Each value that undef operands can give has a choice of its own.
+    fn latitude_in(&mut self, result: Term, purpose: &str) -> Term {
+        let (is_undef, once) = (rests_on_undef(result), self.choice(1, purpose));
+        if is_undef.is_never() { once } else { is_undef.ite(once.twin(Role::Undef), once) }
+    }
+
     /// Under `nsz` a zero has either sign.
     fn loosen_zero(&mut self, math: Math, bits: Term) -> Term {
         let is_zero = math.format.is_zero(bits).only_if(math.flags.contains(Flags::NSZ));
         if is_zero.is_never() {
             bits
         } else {
-            math.format.with_sign(bits, bits.sign() ^ is_zero & self.choice(1, "nsz"))
+            math.format.with_sign(bits, bits.sign() ^ is_zero & self.latitude_in(bits, "nsz"))
         }
     }
 
@@ -99,10 +105,11 @@ impl Encoder<'_, '_> {
         }
         let mut nan = format.nan();
         for &(operand, was_nan) in carried.iter().filter(|(_, was_nan)| !was_nan.is_never()) {
-            let stays = format.is_nan(operand) & self.choice(1, "unchanged NaN").only_if(!must_quiet);
-            nan = (was_nan & self.choice(1, "payload")).ite(stays.ite(operand, operand | format.quiet_bit()), nan);
+            let stays = format.is_nan(operand) & self.latitude_in(result, "unchanged NaN").only_if(!must_quiet);
+            nan = (was_nan & self.latitude_in(result, "payload"))
+                .ite(stays.ite(operand, operand | format.quiet_bit()), nan);
         }
-        is_nan.ite(format.with_sign(nan, self.choice(1, "sign of NaN")), result)
+        is_nan.ite(format.with_sign(nan, self.latitude_in(result, "sign of NaN")), result)
     }
 
     /// An operation whose operands and result all have one format.
@@ -172,7 +179,7 @@ impl Encoder<'_, '_> {
         let fused = self.compute(math, operands, |_, [a, b, c]| math.format.fused(a, b, c));
         let product = self.float_binary(math, BinaryOp::FMul, operands[0], operands[1]);
         let apart = self.float_binary(math, BinaryOp::FAdd, product, operands[2]);
-        merge([(Term::truth(true), apart), (self.choice(1, "fusing"), fused)])
+        merge([(Term::truth(true), apart), (self.latitude_in(fused.bits, "fusing"), fused)])
     }
 
     fn extremum(&mut self, math: Math, which: Extremum, policy: NanPolicy, operands: [Scalar; 2]) -> Scalar {
@@ -184,7 +191,7 @@ impl Encoder<'_, '_> {
                 NanPolicy::Ignore => Term::truth(false),
                 // Any operation may treat a signaling NaN as a quiet one.
                 NanPolicy::IgnoreQuiet => {
-                    (format.is_signaling(a) | format.is_signaling(b)) & encoder.choice(1, "signaling")
+                    (format.is_signaling(a) | format.is_signaling(b)) & encoder.latitude_in(a.concat(b), "signaling")
                 }
             };
             is_spoilt.ite(format.nan(), (format.is_nan(b) | !format.is_nan(a) & takes_a).ite(a, b))

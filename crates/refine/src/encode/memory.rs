@@ -259,7 +259,7 @@ impl World<'_> {
         let marks = if number.is_never() { Term::zero(MARKS) } else { Term::ask("marks", &word, MARKS) };
         Byte {
             bits: Term::ask(BITS, &key, 8),
-            poison: Term::ask(POISON, &key, 8),
+            poison: Term::ask(POISON, &key, self.poison_width).resize_signed(8),
             undef: self.is_given_undef(UNDEF, &key).resize_signed(8),
             is_data: Term::truth(false),
             provenance: Provenance { object: self.given_object(POINTEES, &word, locals), marks },

@@ -23,6 +23,8 @@ mod query;
 mod scope;
 pub mod value;
 
+use std::collections::BTreeSet;
+
 use llvet_ir::Module;
 use llvet_machine::Site;
 
@@ -64,6 +66,8 @@ pub struct World<'m> {
     pub width: u32,
     pub is_big_endian: bool,
     null_is_valid: bool,
+    /// 8 if the environment's bytes may be poison bit by bit, which only vectors of narrow lanes can show; else 1.
+    pub poison_width: u32,
     /// Whether the environment's values may be undef in this encoding.
     has_undef_inputs: bool,
     /// Whether that would make a difference.
@@ -155,6 +159,8 @@ pub struct Behaviour {
     pub values: Vec<(Term, Site, Value)>,
     /// Whether it looks at an address, other than to check its alignment.
     pub sees_addresses: bool,
+    /// The widths of its loads and stores that are not of whole bytes.
+    odd_widths: BTreeSet<u32>,
     /// Whether an outside call has ended the function, or the path was cut, as far as the encoding has come.
     stopped: Term,
     /// The ways out by an exception.

@@ -24,7 +24,7 @@ pub struct Order {
     pub loops: Vec<Loop>,
     innermost: FxHashMap<Block, usize>,
     /// Whether each loop is entered only at its head.
-    pub is_reducible: bool,
+    is_reducible: bool,
 }
 
 impl Order {

@@ -132,7 +132,8 @@ impl Encoder<'_, '_> {
         latitude[READS_LOCALS] = has_escaped.only_if(own.other().reads());
         latitude[WRITES_LOCALS] = has_escaped.only_if(own.other().writes());
         latitude[READS_HIDDEN] = Term::truth(all(&|p| p.memory.get(MemoryLocation::Inaccessible).reads()));
-        latitude[WRITES_HIDDEN] = Term::truth(all(&|p| p.memory.get(MemoryLocation::Inaccessible).writes()));
+        latitude[WRITES_HIDDEN] =
+            Term::truth(own.is_marker || all(&|p| p.memory.get(MemoryLocation::Inaccessible).writes()));
         latitude[HALTS] = Term::truth(all(&|p| !p.will_return));
         latitude[UNWINDS] = Term::truth(all(&|p| !p.no_unwind));
         let argument = own.memory.get(MemoryLocation::Argument);

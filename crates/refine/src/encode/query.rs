@@ -1,6 +1,6 @@
 //! Encodes both sides on the same inputs, and lists the ways in which the target may go beyond the source.
 
-use llvet_ir::{AttributeKind, Function};
+use llvet_ir::{AttributeKind, Function, Module};
 use llvet_machine::Site;
 
 use super::compare::{ByteCheck, Probe, Seen};
@@ -72,6 +72,11 @@ fn signature(subject: Subject<'_>) -> Result<Vec<Vec<Kind>>, Unmodelled> {
     function.params.iter().map(|param| param.ty).chain([function.result]).map(|ty| kinds(subject.0, ty)).collect()
 }
 
+fn has_narrow_lanes(module: &Module) -> bool {
+    let is_narrow = |ty| module.types.int_width(module.types.scalar(ty)).is_some_and(|width| width % 8 != 0);
+    module.types.iter().any(|(ty, _)| module.types.lanes(ty).is_some() && is_narrow(ty))
+}
+
 fn contracts_of(subject: Subject<'_>) -> Contracts {
     let mut contracts = Contracts::new(function_of(subject).params.len());
     contracts.add(subject.0, &function_of(subject).attributes);
@@ -102,6 +107,7 @@ pub fn encode<'m>(
         width: pointer.bits,
         is_big_endian: layout.big_endian,
         null_is_valid: module[function_of(subjects[0]).attributes.function].has(AttributeKind::NullPointerIsValid),
+        poison_width: if subjects.iter().any(|(module, _)| has_narrow_lanes(module)) { 8 } else { 1 },
         has_undef_inputs,
         could_take_undef: false,
         globals: Vec::new(),
@@ -137,6 +143,8 @@ pub fn encode<'m>(
         Term::truth(has_exposed && sides.iter().any(|side| !side.calls.is_empty())),
         "what callees do with a local whose address was taken as an integer",
     );
+    let is_repacked = world.is_big_endian && sides[0].odd_widths != sides[1].odd_widths;
+    world.doubt(Term::truth(is_repacked), "where a big-endian target puts the spare bits of a byte");
     session.check_limits().map_err(Refusal::Unknown)?;
     let incidents =
         sides.iter().flat_map(|side| [&side.undefined, &side.bounds, &side.cuts, &side.gaps]).map(|list| any_of(list));
@@ -157,7 +165,7 @@ fn encode_side<'m>(
 ) -> Result<(Behaviour, Exit), Refusal> {
     let side = if source.is_some() { Side::Target } else { Side::Source };
     let subject @ (module, global) = subjects[side as usize];
-    let (undefined, bounds, cuts, gaps, calls, values, unwindings) = Default::default();
+    let (undefined, bounds, cuts, gaps, calls, values, unwindings, odd_widths) = Default::default();
     let mut encoder = Encoder {
         world,
         module,
@@ -181,6 +189,7 @@ fn encode_side<'m>(
             calls,
             values,
             unwindings,
+            odd_widths,
             sees_addresses: false,
             stopped: Term::truth(false),
         },

@@ -159,7 +159,7 @@ impl Encoder<'_, '_> {
                 "a read of memory that the function promises to write first",
             );
             if self.side == Side::Source {
-                self.doubt_if(is_poison, "a read that an attribute forbids, which LangRef gives no meaning");
+                self.doubt_if(is_poison, "a read that `memory(...)` forbids");
             }
             self.scopes[depth].accesses.push(access);
         }

@@ -3,6 +3,7 @@
 //! A scalar stands for a set: one member for each setting of the undef variables in its terms.
 
 use llvet_ir::{FloatKind, Module, Type, TypeData};
+use rustc_hash::FxHashMap;
 
 use super::Unmodelled;
 use super::objects::{NOWHERE, object_id};
@@ -260,4 +261,23 @@ pub fn member_range(module: &Module, mut ty: Type, indices: &[u32]) -> Result<st
         ty = member(index);
     }
     Ok(start..start + kinds(module, ty)?.len())
+}
+
+/// Whether the value of `term` is computed from undef bits.
+pub fn rests_on_undef(term: Term) -> Term {
+    fn walk(term: Term, done: &mut FxHashMap<Term, Term>) -> Term {
+        if !term.has(Role::Undef) || term.is_variable() {
+            return Term::truth(term.has(Role::Undef));
+        }
+        if let Some(&known) = done.get(&term) {
+            return known;
+        }
+        let result = match term.node() {
+            Node::Ite(c, a, b) if !c.has(Role::Undef) => c.ite(walk(a, done), walk(b, done)),
+            node => Term::any(node.operands().map(|operand| walk(operand, done))),
+        };
+        done.insert(term, result);
+        result
+    }
+    walk(term, &mut FxHashMap::default())
 }

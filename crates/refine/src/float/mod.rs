@@ -4,6 +4,8 @@
 
 mod arithmetic;
 mod conversion;
+#[cfg(test)]
+mod tests;
 
 use llvet_ir::{FloatKind, FloatPredicate};
 use llvet_semantics::Bits;
@@ -65,10 +67,6 @@ impl Ieee {
     pub fn of(kind: FloatKind) -> Option<Self> {
         let format = Format::of(kind).filter(|&format| format != Format::X87)?;
         Some(Self { width: format.width(), fraction: format.infinity().trailing_zeros() })
-    }
-
-    pub fn width(self) -> u32 {
-        self.width
     }
 
     fn exponent_bits(self) -> u32 {

@@ -65,15 +65,16 @@ impl Guesses {
         &self.mirrored
     }
 
-    /// The strategies to begin with. There is at least one.
-    pub fn openings(&self) -> Vec<Strategy> {
+    /// The strategies to try once the likeliest has failed.
+    pub fn alternatives(&self) -> Vec<Strategy> {
         let first_of = |lists: &FxHashMap<Term, Vec<Term>>| -> Strategy {
             let first = |choice| lists.get(choice).and_then(|list| list.first());
             self.mirrored.iter().map(|(choice, mirrored)| (*choice, *first(choice).unwrap_or(mirrored))).collect()
         };
-        let mut openings = vec![first_of(&self.solved), first_of(&self.counterparts), self.mirrored.clone()];
-        openings.dedup();
-        openings
+        let mut strategies = vec![first_of(&self.solved), first_of(&self.counterparts)];
+strategies.dedup();
+strategies.retain(|strategy| *strategy != self.mirrored);
+strategies
     }
 }
 

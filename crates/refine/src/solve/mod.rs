@@ -103,6 +103,9 @@ impl Session<'_> {
         if let Some(model) = sample(formula, &terms) {
             return Ok(Some(model));
         }
+        if std::env::var("DBG").is_ok() {
+            eprintln!("solve {} terms left {:?}", terms.len(), self.deadline - Instant::now());
+        } // DBG
         match self.solver {
             Solver::BuiltIn => blast::solve(formula, &terms, self.deadline, blast::Effort::Full),
             // Starting a process costs more than most queries do.
@@ -126,4 +129,46 @@ fn sample(formula: Term, terms: &[Term]) -> Option<Model> {
         let model = Model { variables: values.collect(), ..Model::default() };
         Evaluator::new(&model).holds(formula).then_some(model)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::term::tests::{Pool, soon};
+
+    /// A back end must find no way for a term to have a wrong value, and a way for all to have the right ones.
+    fn agrees_with_arithmetic(seeds: u64, solve: impl Fn(Term, &[Term]) -> Answer) {
+        for seed in 0..seeds {
+            let pool = Pool::new(seed, if seed % 7 == 6 { 10 } else { 30 });
+            let (wrong, (last, value)) = (pool.contradiction(), pool.terms[pool.terms.len() - 1].clone());
+            if !wrong.is_constant() {
+                assert!(solve(wrong, &Term::within([wrong])).unwrap().is_none(), "seed {seed}");
+            }
+            let right = last.equals(Term::constant(value));
+            if !right.is_constant() && seed % 7 != 6 {
+                let model = solve(right, &Term::within([right])).unwrap().expect("there is a model");
+                assert!(Evaluator::new(&model).holds(right), "seed {seed}");
+            }
+        }
+    }
+
+    #[test]
+    fn the_built_in_solver_agrees_with_arithmetic() {
+        agrees_with_arithmetic(300, |formula, terms| blast::solve(formula, terms, soon(), blast::Effort::Full));
+    }
+
+    #[test]
+    #[ignore = "needs z3"]
+    fn z3_agrees_with_arithmetic() {
+        agrees_with_arithmetic(50, |formula, terms| z3::solve("z3".as_ref(), formula, terms, soon()));
+    }
+
+    #[test]
+    fn an_oracle_gives_equal_answers_to_equal_questions() {
+        let session = Session { solver: &Solver::BuiltIn, deadline: soon() };
+        let [a, b] = [(); 2].map(|()| Term::input(8));
+        let differ = Term::ask("f", &[a], 8).differs(Term::ask("f", &[b], 8));
+        assert!(session.satisfy(differ).unwrap().is_some());
+        assert!(session.satisfy(differ & a.ule(b) & b.ule(a)).unwrap().is_none());
+    }
 }

@@ -8,6 +8,8 @@ mod domain;
 mod logic;
 mod model;
 mod slices;
+#[cfg(test)]
+pub mod tests;
 
 use std::cell::RefCell;
 

@@ -52,11 +52,6 @@ impl<'m> Evaluator<'m> {
         Self { model, known: FxHashMap::default() }
     }
 
-    /// Overrides a variable that nothing has been evaluated with yet.
-    pub fn assign(&mut self, variable: Term, value: Bits) {
-        self.known.insert(variable, value);
-    }
-
     pub fn holds(&mut self, term: Term) -> bool {
         !self.value(term).is_zero()
     }

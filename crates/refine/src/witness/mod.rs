@@ -16,6 +16,8 @@ use crate::{Counterexample, Reason, Side, Subject};
 
 /// The most lines shown of one side. The middle is left out.
 const MOST_LINES: usize = 200;
+/// An object is replayed faithfully if this many low bits of its address are clear.
+pub const ALIGNED_BITS: u32 = 6;
 /// The seeds under which the target is given the chance to show its fault.
 const SEEDS: u64 = 8;
 

@@ -39,11 +39,9 @@ pub fn from_model<'m>(
     let (inputs, steps) = (reader.case.objects.len(), [Side::Source, Side::Target].map(|side| reader.steps(side)));
     let mut callees: Vec<String> = Vec::new();
     for call in encoding.sides.iter().flat_map(|side| &side.calls).filter(|call| reader.values.holds(call.guard)) {
-        let name = call
-            .callee
-            .name
-            .as_ref()
-            .map_or("the function that is called indirectly".to_owned(), |name| format!("@{name}"));
+        let name = call.callee.name.as_ref().map_or("the function that is called indirectly".to_owned(), |name| {
+            if call.callee.pointer.is_some() { format!("@{name}") } else { name.clone() }
+        });
         callees.extend((!callees.contains(&name)).then_some(name));
     }
     let mut case = reader.case;
@@ -55,11 +53,12 @@ pub fn from_model<'m>(
     let has_pointers =
         case.objects.iter().any(|object| object.contents.values().any(|datum| matches!(datum, Datum::Pointer(..))));
     let sees_addresses = encoding.sides.iter().any(|side| side.sees_addresses);
-    let is_exact = callees.is_empty() && !sees_addresses && !has_pointers;
+    let is_aligned = case.objects.iter().all(|object| object.address.trailing_zeros() >= super::ALIGNED_BITS);
+    let is_exact = is_aligned && callees.is_empty() && !sees_addresses && !has_pointers;
     let (source_is_confirmed, target_fails) =
         evidence.as_ref().map_or((false, false), |e| (e.source_is_confirmed, e.target_fails));
     let source_is_confirmed = source_is_confirmed && !encoding.sides[0].sees_addresses;
-    let replay = match evidence {
+    let replay = match &evidence {
         _ if source_is_confirmed && target_fails => Replay::Confirmed,
         Some(evidence) if is_exact && let Some(ub) = &evidence.source_ub => {
             Replay::Contradicted(format!("the source has undefined behaviour: {ub}"))
@@ -104,13 +103,14 @@ impl Reader<'_, '_> {
         let (world, id) = (&self.encoding.world, object_id(number));
         let global = world.global_of(id);
         let others = self.case.objects.iter().filter(|object| !object.is_global).count();
+        let is_writable = self.is_unless_denied(world.is_writable(id));
         self.numbers.push(number);
         self.case.objects.push(Object {
             name: global.map_or_else(|| format!("object{}", others + 1), |global| global.name.clone()),
             is_global: global.is_some(),
             size: self.values.number(world.size(id)),
             address: self.values.number(world.base(id)),
-            is_writable: self.is_unless_denied(world.is_writable(id)),
+            is_writable,
             is_alive: global.is_some() || !self.values.holds(Term::ask(DEAD, &[id], 1)),
             is_heap: self.values.holds(world.is_heap(id)),
             contents: BTreeMap::new(),
@@ -176,8 +176,10 @@ impl Reader<'_, '_> {
                 .filter(|entry| entry.2 != 0)
                 .map(move |(number, offset, _)| (number, offset, datum.clone()))
         };
-        let bytes: Vec<_> =
-            bits.chain(flagged(UNDEF, 1, Datum::Undef(None))).chain(flagged(POISON, 8, Datum::Poison)).collect();
+        let bytes: Vec<_> = bits
+            .chain(flagged(UNDEF, 1, Datum::Undef(None)))
+            .chain(flagged(POISON, world.poison_width, Datum::Poison))
+            .collect();
         for (number, offset, datum) in bytes {
             let is_known = world
                 .global_of(object_id(number))

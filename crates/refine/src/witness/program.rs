@@ -63,7 +63,7 @@ pub fn write((original, global): Subject<'_>, case: &Case) -> Option<String> {
             module[global].align = Align::new(alignment(object)).max(module[global].align);
         }
         let name = module.name(&object.name);
-        let name = known.map_or_else(|| module.unused_global_name(name), |global| module[global].name);
+        let name = module.unused_global_name(name);
         names.push(known.map_or_else(
             || module.display_name('@', name).to_string(),
             |global| module.display_global(global).to_string(),

@@ -23,6 +23,9 @@ struct Watched {
 
 impl Choices for Watched {
     fn choose(&mut self, choice: Choice, options: u64) -> u64 {
+        if self.is_settled(choice) {
+            return 0;
+        }
         self.was_asked = true;
         self.choices.choose(choice, options)
     }

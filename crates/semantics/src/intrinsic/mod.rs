@@ -10,8 +10,8 @@ mod x86;
 use llvet_ir::{BinaryOp, CastOp, Flags, Module, Type};
 
 pub use self::arithmetic::Arithmetic;
-use self::maths::Maths;
-use self::vectors::VectorOp;
+pub use self::maths::{Maths, Rounding};
+pub use self::vectors::VectorOp;
 use self::x86::X86;
 use crate::floating::Math;
 use crate::int::{IntOp, OverflowOp};
