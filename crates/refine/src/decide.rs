@@ -173,7 +173,8 @@ impl<'a, 'm> Questions<'a, 'm> {
             }
             body &= wish;
         }
-        let has_choices = body.contains(SOURCE_ROLES)
+        let has_choices = self.encoding.world.source_commits
+            || body.contains(SOURCE_ROLES)
             || terms.iter().any(|term| term.origin().is_some() && !self.encoding.world.is_placement(*term));
         witness::from_model(self.subjects, self.encoding, &model, has_choices)
     }

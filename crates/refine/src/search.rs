@@ -11,8 +11,8 @@ use llvet_semantics::{Bits, Scalar, Value};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 
-use crate::encode::reachable_globals;
 use crate::encode::value::{Kind, kinds};
+use crate::encode::{flushes_subnormals, reachable_globals};
 use crate::witness::{self, Trial};
 use crate::{Counterexample, Side, Subject};
 
@@ -48,7 +48,7 @@ fn notable_argument(random: &mut impl RngCore, module: &Module, ty: Type) -> Val
     Value::List((0..count).map(|index| notable_argument(random, module, member(index))).collect())
 }
 
-/// Whether what the function does may depend on where objects lie, or on the outside.
+/// Whether what the function does may depend on where objects lie, on the float environment or on the outside.
 fn is_exposed_to_chance(subject @ (module, _): Subject<'_>) -> bool {
     let has_pointer = |ty| kinds(module, ty).is_ok_and(|kinds| kinds.iter().any(|kind| kind.is_pointer()));
     let casts = |operand: llvet_ir::Value| {
@@ -63,8 +63,12 @@ fn is_exposed_to_chance(subject @ (module, _): Subject<'_>) -> bool {
                     .any(|constant| module.display_constant(constant).to_string().contains('@'))
         }
         Some(function) if function.is_declaration() => {
-            !module.is_intrinsic(global) || module.global_name(global).starts_with("llvm.ptrmask")
+            !module.is_intrinsic(global)
+                || ["llvm.ptrmask", "llvm.experimental.constrained"]
+                    .iter()
+                    .any(|name| module.global_name(global).starts_with(name))
         }
+        Some(function) if flushes_subnormals(module, function) => true,
         Some(function) => function.layout.insts().any(|inst| match function[inst].kind {
             InstKind::Cast { op: CastOp::PtrToInt | CastOp::PtrToAddr | CastOp::IntToPtr, .. } => true,
             InstKind::ICmp { lhs: value, .. } | InstKind::Store { value, .. }

@@ -44,7 +44,7 @@ pub fn validate(
     let bytes = bytes.map_err(|why| {
         Failure::System(Box::new(Diagnostic::error("crashed", format!("`{}` {why}", pipeline.compiler))))
     })?;
-    let mut after = shell.load_inputs(vec![Input { name: "<output of opt>".to_owned(), bytes }])?;
+    let mut after = shell.load_inputs(vec![Input { name: "<output of opt>".to_owned(), bytes, built: None }])?;
     pipeline.undo_upgrade(&mut after);
     let mut pairs = namesakes(&before, &after, only);
     pairs.retain(|&(source, target)| !llvet_refine::is_unchanged((&before, source), (&after, target)));

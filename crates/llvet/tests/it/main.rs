@@ -12,6 +12,7 @@ mod langf;
 mod library;
 mod manual;
 mod reducing;
+mod refining;
 mod rules;
 mod running;
 mod sources;

@@ -4,7 +4,7 @@ use llvet_ir::verify::intrinsic_stem;
 use llvet_ir::{Align, BinaryOp, Flags, InstData, Type};
 
 use super::contract::{Contract, Contracts};
-use super::memory::{Byte, Change, Contents};
+use super::memory::{Byte, Cell, Change, Contents};
 use super::objects::{Leaf, Local, MOST_LOCALS, Storage, WILD, by_leaf, is_object, local_id, locals_in, same_object};
 use super::operations::binary;
 use super::scope::Access;
@@ -14,6 +14,8 @@ use crate::Side;
 use crate::term::{Role, Term};
 
 const WILD_ACCESS: &str = "an access through a pointer made from an integer";
+/// A copy of up to this many bytes reads each at a known offset, as the loads that replace it do.
+const LONGEST_SPELT_OUT: u64 = 16;
 /// The most bytes in one load or store.
 const WIDEST_ACCESS: u64 = 1 << 16;
 
@@ -235,7 +237,13 @@ impl Encoder<'_, '_> {
                 locals_in(from.object()).into_iter().flat_map(|(index, _)| self.world.locals[index].holds.clone());
             self.put_pointers(at.object(), &held.collect::<Vec<_>>());
             touched.push(from);
-            Contents::Copy { memory: self.state.memory, from }
+            let memory = self.state.memory;
+            match length.small_value() {
+                Some(count @ 1..=LONGEST_SPELT_OUT) => {
+                    Contents::Bytes((0..count).map(|index| self.world.read(memory, Cell::at(from, index))).collect())
+                }
+                _ => Contents::Copy { memory, from },
+            }
         };
         for pointer in touched.into_iter().filter(|_| contracts.function.is_tail) {
             let is_own = self.world.is_local(pointer.object(), |_, local| local.storage != Storage::Heap);

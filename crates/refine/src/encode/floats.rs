@@ -1,6 +1,6 @@
 //! Float operations with poison, fast-math flags and the choice of NaN (LangRef, "Floating-Point Semantics").
 
-use llvet_ir::{BinaryOp, CastOp, Flags, InstData};
+use llvet_ir::{AttributeKind, BinaryOp, CastOp, Flags, Function, InstData, Module};
 use llvet_semantics::Maths;
 use llvet_semantics::float::{Extremum, NanPolicy};
 
@@ -36,18 +36,20 @@ pub fn format_of(kind: Kind) -> Result<Ieee, Unmodelled> {
     }
 }
 
+/// Whether a function asks for anything but IEEE 754's subnormal numbers.
+pub fn flushes_subnormals(module: &Module, function: &Function) -> bool {
+    let attributes = function.attributes.function;
+    let flushes = |key| {
+        module.string_attribute(attributes, key).is_some_and(|mode| !matches!(&module[mode], b"ieee" | b"ieee,ieee"))
+    };
+    flushes("denormal-fp-math")
+        || flushes("denormal-fp-math-f32")
+        || module[attributes].has(AttributeKind::DenormalFpEnv)
+}
+
 impl Encoder<'_, '_> {
     pub(super) fn math(&mut self, kind: Kind, flags: Flags) -> Result<Math, Unmodelled> {
-        let (module, attributes) = (self.module, self.frame().function.attributes.function);
-        let flushes = |key| {
-            module
-                .string_attribute(attributes, key)
-                .is_some_and(|mode| !matches!(&module[mode], b"ieee" | b"ieee,ieee"))
-        };
-        if flushes("denormal-fp-math")
-            || flushes("denormal-fp-math-f32")
-            || module[attributes].has(llvet_ir::AttributeKind::DenormalFpEnv)
-        {
+        if flushes_subnormals(self.module, self.frame().function) {
             return Err("flushing subnormal numbers to zero".into());
         }
         if flags.intersects(REWRITES) {
@@ -176,9 +178,9 @@ impl Encoder<'_, '_> {
 
     /// `llvm.fmuladd`, fused or not.
     pub(super) fn multiply_add(&mut self, math: Math, operands: [Scalar; 3]) -> Scalar {
-        let fused = self.compute(math, operands, |_, [a, b, c]| math.format.fused(a, b, c));
         let product = self.float_binary(math, BinaryOp::FMul, operands[0], operands[1]);
         let apart = self.float_binary(math, BinaryOp::FAdd, product, operands[2]);
+        let fused = self.compute(math, operands, |_, [a, b, c]| math.format.fused(a, b, c));
         merge([(Term::truth(true), apart), (self.latitude_in(fused.bits, "fusing"), fused)])
     }
 

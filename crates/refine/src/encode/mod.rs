@@ -29,6 +29,7 @@ use llvet_ir::Module;
 use llvet_machine::Site;
 
 pub use constants::reachable_globals;
+pub use floats::flushes_subnormals;
 pub use query::{Breach, Encoding, Refusal, encode};
 
 use self::control::Frame;
@@ -81,7 +82,7 @@ pub struct World<'m> {
     lazy_facts: Vec<Term>,
     pub doubts: Vec<Doubt>,
     /// Whether the source makes a choice that is the same at every look.
-    source_commits: bool,
+    pub source_commits: bool,
 }
 
 impl World<'_> {

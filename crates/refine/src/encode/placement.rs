@@ -6,9 +6,9 @@
 use rustc_hash::FxHashSet;
 
 use super::World;
-use super::objects::{BASE, NOWHERE, local_id};
+use super::objects::{BASE, NOWHERE, OBJECT, local_id};
 use crate::Side;
-use crate::term::{Node, Oracle, Role, SOURCE_ROLES, Term};
+use crate::term::{Node, Op, Oracle, Role, SOURCE_ROLES, Term};
 
 pub struct Placement {
     /// What holds of the environment's placement.
@@ -53,7 +53,7 @@ impl World<'_> {
     /// The constraints on the addresses that occur in `formulas`.
     pub fn place(&mut self, formulas: &[Term]) -> Placement {
         let terms = Term::within(formulas.iter().chain(&self.lazy_facts).copied());
-        let base = Oracle::named(BASE, super::objects::OBJECT, self.width);
+        let base = Oracle::named(BASE, OBJECT, self.width);
         let outer: Vec<Term> = terms
             .iter()
             .filter_map(|term| match term.node() {
@@ -78,6 +78,7 @@ impl World<'_> {
         let mut locals: Vec<usize> = seen.into_iter().collect();
         locals.sort_unstable();
         self.place_outer(&outer, &mut placement);
+        placement.facts &= self.lemmas(&terms);
         let outer: Vec<Term> = outer.into_iter().filter(|leaf| !leaf.has(Role::Late)).collect();
         let mut others: Vec<Region> = locals
             .iter()
@@ -117,6 +118,35 @@ impl World<'_> {
             }
         }
         placement
+    }
+
+    /// The size of the object that `base` is the address of, if it is one.
+    fn size_at(&self, base: Term, depth: u32) -> Option<Term> {
+        match base.node() {
+            Node::Apply(oracle, leaf) if oracle == Oracle::named(BASE, OBJECT, self.width) => Some(self.size(leaf)),
+            Node::Variable(_) => self.locals.iter().find(|local| local.base == base).map(|local| local.size),
+            Node::Ite(c, a, b) if depth > 0 => {
+                let [a, b] = [a, b].map(|arm| if arm.is_never() { Some(arm) } else { self.size_at(arm, depth - 1) });
+                Some(c.ite(a?, b?))
+            }
+            _ => None,
+        }
+    }
+
+    /// Truths of arithmetic that a SAT solver is slow to find: an address that is compared lies between the ends of
+    /// its object, if its offset is in bounds.
+    fn lemmas(&self, terms: &[Term]) -> Term {
+        let compared = terms.iter().filter(|term| matches!(term.node(), Node::Binary(Op::Eq | Op::Ult, ..)));
+        let sums = compared.flat_map(|term| term.node().operands()).filter(|sum| sum.width() == self.width);
+        let lemmas = sums.filter_map(|address| {
+            let summands = std::iter::successors(address.split(Op::Add), |(rest, _)| rest.split(Op::Add));
+            let (base, size) =
+                summands.flat_map(|(a, b)| [a, b]).find_map(|base| Some((base, self.size_at(base, 4)?)))?;
+            let (offset, end) = (address - base, base + size);
+            let is_inside = offset.ule(size).implies(base.ule(address) & address.ule(end));
+            Some(size.ule(!base).implies(is_inside & offset.ult(size).implies(address.ult(end))))
+        });
+        Term::all(lemmas)
     }
 
     fn place_outer(&self, leaves: &[Term], placement: &mut Placement) {

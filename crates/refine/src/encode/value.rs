@@ -273,7 +273,7 @@ pub fn rests_on_undef(term: Term) -> Term {
             return known;
         }
         let result = match term.node() {
-            Node::Ite(c, a, b) if !c.has(Role::Undef) => c.ite(walk(a, done), walk(b, done)),
+            Node::Ite(c, a, b) => walk(c, done) | c.ite(walk(a, done), walk(b, done)),
             node => Term::any(node.operands().map(|operand| walk(operand, done))),
         };
         done.insert(term, result);

@@ -72,9 +72,9 @@ impl Guesses {
             self.mirrored.iter().map(|(choice, mirrored)| (*choice, *first(choice).unwrap_or(mirrored))).collect()
         };
         let mut strategies = vec![first_of(&self.solved), first_of(&self.counterparts)];
-strategies.dedup();
-strategies.retain(|strategy| *strategy != self.mirrored);
-strategies
+        strategies.dedup();
+        strategies.retain(|strategy| *strategy != self.mirrored);
+        strategies
     }
 }
 

@@ -103,9 +103,6 @@ impl Session<'_> {
         if let Some(model) = sample(formula, &terms) {
             return Ok(Some(model));
         }
-        if std::env::var("DBG").is_ok() {
-            eprintln!("solve {} terms left {:?}", terms.len(), self.deadline - Instant::now());
-        } // DBG
         match self.solver {
             Solver::BuiltIn => blast::solve(formula, &terms, self.deadline, blast::Effort::Full),
             // Starting a process costs more than most queries do.

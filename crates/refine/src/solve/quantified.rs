@@ -58,21 +58,12 @@ impl Session<'_> {
         };
         let guesses = Guesses::new(&terms, &search.choices, problem.hints);
         search.add(guesses.likeliest());
-let mut alternatives = guesses.alternatives();
+        let mut alternatives = guesses.alternatives();
         for _ in 0..MOST_ROUNDS {
             let Some(mut model) = self.satisfy(search.defeated)? else { return Ok(None) };
             if let Some(strategy) = search.answer(&mut model, &guesses)? {
-                if std::env::var("DBG").is_ok() {
-                    eprintln!(
-                        "round: {} choices, {} const, size {} left {:?}",
-                        strategy.len(),
-                        strategy.values().filter(|t| t.is_constant()).count(),
-                        Term::within([search.defeated]).len(),
-                        self.deadline - std::time::Instant::now()
-                    );
-                } // DBG
                 alternatives.drain(..).chain([strategy]).for_each(|strategy| search.add(&strategy));
-continue;
+                continue;
             }
             let mut evaluator = Evaluator::new(&model);
             let broken = Term::all(problem.lazy.iter().copied().filter(|&fact| !evaluator.holds(fact)));

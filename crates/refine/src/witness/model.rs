@@ -189,6 +189,12 @@ impl Reader<'_, '_> {
                 self.case.objects[index].contents.insert(offset, datum);
             }
         }
+        for (id, _) in world.numbered_globals().filter(|(_, global)| !global.is_function) {
+            if self.values.number(world.base(id)) != 0 {
+                let number = self.values.number(id);
+                self.object(number);
+            }
+        }
         let size = u64::from(world.width / 8);
         for (number, word, pointee) in self.on_entry(POINTEES, OBJECT - 1) {
             let Some(index) = self.numbers.iter().position(|&known| known == number).filter(|_| pointee != NOWHERE)
