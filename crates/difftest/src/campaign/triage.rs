@@ -14,8 +14,9 @@ use crate::{Certainty, Error, Fault, Stage, Symptom};
 
 /// How long after the deadline a reduction that is under way may go on.
 const GRACE: Duration = Duration::from_secs(10);
-/// Each duplicate in a row doubles the number of findings of its kind that are passed over, up to this many times.
-const LONGEST_STREAK: u32 = 6;
+/// After this many duplicates in a row, a finding of their kind is passed over. Each further one doubles that number.
+const PATIENCE: u32 = 3;
+const MOST_DOUBLINGS: u32 = 5;
 /// How many reasons for having no verdict are shown.
 const MOST_REASONS: usize = 20;
 
@@ -45,7 +46,7 @@ impl Backoff {
     fn note_reduction(&mut self, kind: (Kind, Symptom), is_duplicate: bool) {
         let (streak, skips) = self.kinds.entry(kind).or_default();
         *streak = if is_duplicate { *streak + 1 } else { *streak / 2 };
-        *skips = (1 << (*streak).min(LONGEST_STREAK)) / 2;
+        *skips = streak.checked_sub(PATIENCE).map_or(0, |excess| 1 << excess.min(MOST_DOUBLINGS));
     }
 
     /// Whether no reason that starts like this one has been shown.

@@ -33,6 +33,8 @@ pub fn run(Args { subject, bounds }: Args, shell: &mut Shell) -> Result<Outcome,
         // The newest clang may write what these tools cannot read.
         let release = compilers.iter().map(|compiler| compiler.release).min().unwrap_or_default();
         program.text = llvet_ir::print_for(&program.module, release).unwrap_or(program.text);
+    }
+    if program.text.split(|c: char| c.is_whitespace() || "(),<>[]{}".contains(c)).any(|word| word == "ptr") {
         compilers = compilers.into_iter().map(Compiler::reading_printed_text).collect();
     }
     let outcome = match trial.check(&program, &compilers)? {

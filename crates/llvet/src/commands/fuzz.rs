@@ -19,6 +19,8 @@ use crate::shell::{Failure, Outcome, Shell, interrupt, output, tool, visible};
 const AGREES: Outcome = Outcome::new("agrees", 0);
 const FOUND: Outcome = Outcome::new("found", 1);
 const UNDECIDED: Outcome = Outcome::new("undecided", 3);
+/// Below that of `gen`: LLVM's time grows with a program's size, and so does the cost of each finding.
+const SIZE: u32 = 60;
 
 /// Test compilers on generated programs, and keep each bug as a small report
 ///
@@ -48,7 +50,7 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// About how many instructions each program has under test
-    #[arg(long, value_name = "N", default_value_t = Config::default().size)]
+    #[arg(long, value_name = "N", default_value_t = SIZE)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=100_000))]
     size: u32,
     /// Features of `llvet gen` that every program has

@@ -160,7 +160,7 @@ fn a_bug_of_llvm_14_is_found_in_a_whole_pipeline() {
     let text = "declare { i1, i1 } @llvm.smul.with.overflow.i1(i1, i1)
         @sign = global i1 true
         define i32 @main() {
-          %sign = load volatile i1, i1* @sign
+          %sign = load volatile i1, ptr @sign
           %pair = call { i1, i1 } @llvm.smul.with.overflow.i1(i1 %sign, i1 true)
           %overflow = extractvalue { i1, i1 } %pair, 1
           %status = zext i1 %overflow to i32
