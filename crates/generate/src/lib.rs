@@ -41,7 +41,7 @@ pub struct Config {
 
 impl Default for Config {
     fn default() -> Self {
-        Self { release: 22, size: 200, inputs: 12, with: Features::NONE, without: Features::NONE }
+        Self { release: 22, size: 80, inputs: 12, with: Features::NONE, without: Features::NONE }
     }
 }
 

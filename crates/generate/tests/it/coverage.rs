@@ -14,7 +14,7 @@ fn names(count: u64, config: &Config) -> BTreeSet<String> {
 
 #[test]
 fn the_language_is_covered() {
-    let found = names(250, &Config { with: Feature::ALL.iter().copied().collect(), ..Config::default() });
+    let found = names(500, &Config { with: Feature::ALL.iter().copied().collect(), ..Config::default() });
     let wanted = "sdiv,frem,fneg,trunc,zext,sext,fptrunc,fpext,fptoui,fptosi,uitofp,sitofp,ptrtoint,inttoptr,bitcast,\
         switch,phi,freeze,shufflevector,extractvalue,insertvalue,alloca,getelementptr,atomicrmw,nsw,nuw,exact,disjoint,\
         nneg,samesign,inbounds,nnan,ninf,nsz,reassoc,musttail,odd integer,half,odd vector of odd integer,packed struct,\

@@ -8,6 +8,7 @@ mod everywhere;
 mod exploring;
 mod fakes;
 mod fuzzing;
+mod generating;
 mod langf;
 mod library;
 mod manual;
