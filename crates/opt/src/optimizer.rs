@@ -1,0 +1,106 @@
+//! Runs passes over a module, and keeps what outlasts one pass.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use llvet_ir::findings::Finding;
+use llvet_ir::{AttributeKind, Function, Global, Location, MdValue, Module, SecondaryMap, Value, verify};
+
+use crate::analysis::flow::Flow;
+use crate::body::Body;
+use crate::passes::{Pass, combine};
+use crate::program::Program;
+
+/// A module that is being optimised.
+pub struct Optimizer<'m> {
+    module: &'m mut Module,
+    program: Program,
+    functions: Vec<Global>,
+    /// Each function's control flow, kept until a pass changes an edge.
+    flows: SecondaryMap<Global, Option<Rc<Flow>>>,
+}
+
+/// A peephole rule that still applies after `combine`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Unsettled {
+    /// The function that it applies in.
+    pub function: Global,
+    /// The rule's name.
+    pub rule: &'static str,
+    /// Where the instruction came from.
+    pub location: Location,
+}
+
+impl<'m> Optimizer<'m> {
+    /// An optimiser for a valid module.
+    pub fn new(module: &'m mut Module) -> Self {
+        let functions = module.functions().filter(|(_, function)| may_change(module, function));
+        let functions = functions.map(|(global, _)| global).collect();
+        Self { program: Program::new(module), module, functions, flows: SecondaryMap::new() }
+    }
+
+    /// The module as it is now.
+    pub fn module(&self) -> &Module {
+        self.module
+    }
+
+    /// Runs `pass` on every function, and gives those that it changed.
+    pub fn run(&mut self, pass: Pass) -> Vec<Global> {
+        let mut functions = self.functions.clone();
+        functions.retain(|&function| {
+            self.edit(function, |body| {
+                pass.run(body);
+                body.is_changed()
+            })
+        });
+        functions
+    }
+
+    /// Runs `combine` again on `functions`, and gives the first rule that applies, which none should.
+    pub fn verify_fixpoint(&mut self, functions: &[Global]) -> Result<(), Unsettled> {
+        functions.iter().try_for_each(|&function| match self.edit(function, combine::run) {
+            Some((rule, location)) => Err(Unsettled { function, rule, location }),
+            None => Ok(()),
+        })
+    }
+
+    /// The verifier's errors in the module, and in the control-flow graphs and dominator trees that passes have kept.
+    pub fn verify(&self) -> Vec<Finding> {
+        let mut findings = verify::verify(self.module);
+        for (global, function) in self.module.functions() {
+            if let Some(flow) = &self.flows[global] {
+                findings.extend(verify::verify_analyses(function, &flow.cfg, &flow.dominators));
+            }
+        }
+        findings.retain(Finding::is_error);
+        findings
+    }
+
+    /// How often each peephole rule has applied.
+    pub fn rule_counts(&self) -> &BTreeMap<&'static str, u64> {
+        &self.program.rule_counts
+    }
+
+    fn edit<T>(&mut self, global: Global, edit: impl FnOnce(&mut Body) -> T) -> T {
+        let edited = self.module.edit_function(global, |module, function| {
+            let mut body = Body::new(module, &mut self.program, global, function, &mut self.flows[global]);
+            let result = edit(&mut body);
+            body.finish();
+            result
+        });
+        edited.expect("only functions are listed")
+    }
+}
+
+/// Passes leave alone what asks for that, and functions whose metadata arguments name instructions.
+fn may_change(module: &Module, function: &Function) -> bool {
+    let attributes = &module[function.attributes.function];
+    let names_instruction = |arg: &Value| {
+        matches!(*arg, Value::Metadata(node) if module.node(node).operands.iter().any(|it| matches!(it, MdValue::Inst(_))))
+    };
+    let mut calls = function.layout.insts().filter_map(|inst| function[inst].kind.as_call());
+    let hands_off = [AttributeKind::OptNone, AttributeKind::Naked, AttributeKind::PresplitCoroutine];
+    !function.is_declaration()
+        && !hands_off.into_iter().any(|kind| attributes.has(kind))
+        && !calls.any(|call| call.args.iter().any(names_instruction))
+}
