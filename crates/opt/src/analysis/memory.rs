@@ -153,6 +153,16 @@ impl Memory {
 
     /// What `inst` may do to `place`. Starting or ending an object's lifetime counts as writing it.
     pub fn access(&self, body: &Body, inst: Inst, place: Place) -> Access {
+        let variable = place.address.object.and_then(|it| body.module[body.module.as_global(it)?].as_variable());
+        match self.access_if_writable(body, inst, place) {
+            // A collection may move any object, and rewrite any slot.
+            _ if body.is_statepoint(inst) => Access::ReadWrite,
+            access if variable.is_some_and(|variable| variable.constant) => access.intersect(Access::Read),
+            access => access,
+        }
+    }
+
+    fn access_if_writable(&self, body: &Body, inst: Inst, place: Place) -> Access {
         let through = |other: Place, access| if self.may_alias(body, other, place) { access } else { Access::None };
         let is_private = || place.address.object.is_some_and(|object| self.is_private(body, object));
         // Whatever orders memory may let another thread at everything that it can reach.
@@ -171,8 +181,6 @@ impl Memory {
         match (&body[inst].kind, body.callee(inst)) {
             (&InstKind::Load { pointer, .. } | &InstKind::Store { pointer, .. }, _) => ordered(Some(pointer)),
             (_, Some(Callee::Total(_) | Callee::Annotation)) => Access::None,
-            // A collection may move any object, and rewrite any slot.
-            (_, Some(Callee::Statepoint)) => Access::ReadWrite,
             (InstKind::Call { call }, Some(Callee::LifetimeStart | Callee::LifetimeEnd)) => {
                 through(body.place(call.args[0], None), Access::Write)
             }

@@ -58,7 +58,7 @@ fn fate(body: &Body, memory: &Memory, inst: Inst, place: Place) -> Fate {
     let on_stack = place.address.object.is_some_and(|object| body.is_alloca(object));
     let leaves = body.may_unwind(inst) || matches!(body[inst].kind, InstKind::Ret { .. });
     // Once a loop has computed the address anew, an equal pointer is no longer the same place.
-    let is_recomputed = place.address.root == inst.into();
+    let is_recomputed = [Some(place.address.root), place.address.object].contains(&Some(inst.into()));
     if is_recomputed || leaves && !on_stack || memory.access(body, inst, place).reads() {
         return Fate::Seen;
     }

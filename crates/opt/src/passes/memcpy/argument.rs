@@ -29,7 +29,9 @@ impl Context<'_, '_> {
         // `byval` makes its own copy before the callee runs, so what the callee then writes does not matter.
         let stays_equal = body.argument_has(call, index, AttributeKind::ByVal)
             || !self.access(inst, whole).writes() && !self.access(inst, source).writes();
+        let hands_over = [AttributeKind::Writable, AttributeKind::DeadOnReturn, AttributeKind::DeadOnUnwind];
         let is_sound = stays_equal
+            && !hands_over.into_iter().any(|kind| body.argument_has(call, index, kind))
             && self.is_aligned_like(copy.source, slot)
             && !self.memory.may_alias(body, source, whole)
             && self.flow.all_between(body, writer, inst, |it| !self.access(it, source).writes());
