@@ -12,6 +12,7 @@ mod generating;
 mod langf;
 mod library;
 mod manual;
+mod optimising;
 mod reducing;
 mod refining;
 mod rules;

@@ -35,9 +35,9 @@ impl Flow {
         Self { cfg, dominators, order, ranks, guards, children }
     }
 
-    /// The position of `block` in [`Flow::order`]; unreachable blocks come last.
-    pub fn rank(&self, block: Block) -> u32 {
-        self.ranks[block]
+    /// Whether an edge into `block` comes from later in [`Flow::order`], or from unreachable code.
+    pub fn heads_cycle(&self, block: Block) -> bool {
+        self.cfg.predecessors(block).iter().any(|&source| self.ranks[source] >= self.ranks[block])
     }
 
     /// The edges out of a choice that every path to `block` takes, nearest first.

@@ -6,7 +6,7 @@ use super::conditions::{Condition, Conditions};
 use super::fact::Fact;
 use super::flow::Flow;
 use crate::body::Body;
-use crate::pattern::{Literal, Op};
+use crate::pattern::{Literal, Op, predicate};
 
 /// How many definitions deep a question looks.
 pub(crate) const DEEPEST: u32 = 4;
@@ -57,7 +57,7 @@ impl Values<'_, '_> {
                 let stated = self.conditions.about(a).find_map(|condition| match condition {
                     Condition::Compare(known, _, other) if other == b && known == predicate => Some(true),
                     Condition::Compare(known, _, other) if other == b => {
-                        (known == crate::pattern::predicate::inverse(predicate)).then_some(false)
+                        (known == predicate::inverse(predicate)).then_some(false)
                     }
                     _ => None,
                 });
@@ -71,8 +71,7 @@ impl Values<'_, '_> {
     /// A phi that closes a cycle is not looked through: its entries are from another round than the conditions.
     fn merged(self, phi: Inst, depth: u32) -> Option<Fact> {
         let InstKind::Phi { incoming } = &self.body[phi].kind else { return None };
-        let rank = self.flow.rank(self.body.block_of(phi));
-        if incoming.len() > MOST_ENTRIES || incoming.iter().any(|entry| self.flow.rank(entry.1) >= rank) {
+        if incoming.len() > MOST_ENTRIES || self.flow.heads_cycle(self.body.block_of(phi)) {
             return None;
         }
         incoming.iter().map(|entry| self.fact_at(entry.0, shallow(depth))).reduce(|a, b| Some(a?.either(b?)))?

@@ -133,6 +133,7 @@ impl Combiner<'_, '_> {
                     let below = self.body.insts_of(&self.flow.dominated_by(self.body.block_of(user))[1..]);
                     below.into_iter().rev().for_each(|inst| self.revisit(inst));
                 }
+                InstKind::Phi { .. } if self.flow.heads_cycle(self.body.block_of(user)) => {}
                 _ if depth <= DEEPEST => self.revisit_dependents(user, depth + 1),
                 _ => {}
             }

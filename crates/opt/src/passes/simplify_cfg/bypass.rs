@@ -11,8 +11,7 @@ impl Graph<'_, '_> {
     pub(super) fn bypass(&mut self, block: Block, flow: &Flow) -> bool {
         let branch = self.body.terminator(block);
         // Going past the head of a cycle would give that a second entry, or go round it.
-        let heads_cycle = flow.cfg.predecessors(block).iter().any(|&source| flow.rank(source) >= flow.rank(block));
-        if heads_cycle || self.body.function().first_non_phi(block) != Some(branch) || !self.phis_stay_near(block) {
+        if flow.heads_cycle(block) || self.body.function().first_non_phi(block) != Some(branch) || !self.phis_stay_near(block) {
             return false;
         }
         let mut sources = self.sources[block].clone();

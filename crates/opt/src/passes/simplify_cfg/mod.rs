@@ -28,8 +28,8 @@ pub(super) fn run(body: &mut Body) {
         let dead: Vec<Block> = graph.body.layout().blocks().filter(|&it| !flow.dominators.is_reachable(it)).collect();
         dead.into_iter().for_each(|block| graph.remove_block(block));
         let flow = graph.body.flow();
-        // Inner branches come first, so that a nest of them collapses in one round.
-        for &block in flow.order.iter().rev() {
+        // Going forwards, the head of a chain takes in each block of it, and so moves each instruction once.
+        for &block in &flow.order {
             while graph.body.layout().contains_block(block) && graph.simplify(block) {
                 changed = true;
             }
