@@ -55,12 +55,19 @@ fn executable(version: &str, name: &str, scratch: &Path) -> Result<PathBuf> {
     }
     let (repository, checkout) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."), scratch.join("checkout"));
     let git = |folder: &Path, args: &[&str]| run(Command::new("git").arg("-C").arg(folder).args(args));
-    let resolved = Command::new("git").arg("-C").arg(&repository).args(["rev-parse", "--verify", "--end-of-options", version]).output()?;
+    let resolved = Command::new("git")
+        .arg("-C")
+        .arg(&repository)
+        .args(["rev-parse", "--verify", "--end-of-options", version])
+        .output()?;
     if !resolved.status.success() {
         return Err(format!("`{version}` is neither a file nor a commit").into());
     }
     if !checkout.exists() {
-        run(Command::new("git").args(["clone", "--quiet", "--shared", "--no-checkout"]).arg(&repository).arg(&checkout))?;
+        run(Command::new("git")
+            .args(["clone", "--quiet", "--shared", "--no-checkout"])
+            .arg(&repository)
+            .arg(&checkout))?;
     }
     git(&checkout, &["checkout", "--quiet", "--detach", String::from_utf8(resolved.stdout)?.trim()])?;
     let build = ["build", "--release", "--package", "llvet", "--bin", "llvet", "--target-dir", "target"];
@@ -72,7 +79,8 @@ fn executable(version: &str, name: &str, scratch: &Path) -> Result<PathBuf> {
 /// The instructions that `program` executes to read, optimise and print `file`.
 fn count(program: &Path, file: &str, scratch: &Path) -> Result<u64> {
     let profile = scratch.join("callgrind.out");
-    let options = ["--quiet".to_owned(), "--tool=callgrind".to_owned(), format!("--callgrind-out-file={}", profile.display())];
+    let options =
+        ["--quiet".to_owned(), "--tool=callgrind".to_owned(), format!("--callgrind-out-file={}", profile.display())];
     run(Command::new("valgrind").args(options).arg(program).args(["opt", "--", file]).stdout(Stdio::null()))?;
     let text = fs::read_to_string(profile)?;
     let total = text.lines().find_map(|line| line.strip_prefix("summary: ").or(line.strip_prefix("totals: ")));

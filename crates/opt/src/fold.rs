@@ -56,7 +56,9 @@ fn to_constant(module: &mut Module, ty: Type, value: &Value) -> Option<Constant>
         Value::Scalar(Scalar { bits, state }) => match (state, &module[ty]) {
             (State::Poison(_), _) => Some(module.poison(ty)),
             (State::Defined, TypeData::Int(_)) => Some(module.big_int(ty, bits.to_big().into())),
-            (State::Defined, TypeData::Float(_)) => Some(module.constants.intern(ty, ConstantKind::Float(bits.low_u128()))),
+            (State::Defined, TypeData::Float(_)) => {
+                Some(module.constants.intern(ty, ConstantKind::Float(bits.low_u128())))
+            }
             _ => None,
         },
     }

@@ -95,9 +95,7 @@ impl<'m> Optimizer<'m> {
 /// Passes leave alone what asks for that, and functions whose metadata arguments name instructions.
 fn may_change(module: &Module, function: &Function) -> bool {
     let attributes = &module[function.attributes.function];
-    let names_instruction = |arg: &Value| {
-        matches!(*arg, Value::Metadata(node) if module.node(node).operands.iter().any(|it| matches!(it, MdValue::Inst(_))))
-    };
+    let names_instruction = |arg: &Value| matches!(*arg, Value::Metadata(node) if module.node(node).operands.iter().any(|it| matches!(it, MdValue::Inst(_))));
     let mut calls = function.layout.insts().filter_map(|inst| function[inst].kind.as_call());
     let hands_off = [AttributeKind::OptNone, AttributeKind::Naked, AttributeKind::PresplitCoroutine];
     !function.is_declaration()

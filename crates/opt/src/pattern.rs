@@ -58,7 +58,9 @@ impl Body<'_> {
             Some(&InstKind::Cast { op, value }) => Op::Cast(op, value),
             Some(&InstKind::ICmp { predicate, lhs, rhs }) => Op::Compare(predicate, lhs, rhs),
             Some(&InstKind::Select { condition, if_true, if_false }) => Op::Select(condition, if_true, if_false),
-            Some(InstKind::Gep { source: Type::I8, base, indices }) if indices.len() == 1 => Op::Step(*base, indices[0]),
+            Some(InstKind::Gep { source: Type::I8, base, indices }) if indices.len() == 1 => {
+                Op::Step(*base, indices[0])
+            }
             _ => Op::Other,
         }
     }

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use llvet_ir::{Block, Call, ConstantKind, Function, Global, GlobalData, GlobalKind, Module, SecondaryMap, Type, verify};
+use llvet_ir::{
+    Block, Call, ConstantKind, Function, Global, GlobalData, GlobalKind, Module, SecondaryMap, Type, verify,
+};
 use llvet_semantics::Intrinsic;
 use rustc_hash::FxHashSet;
 

@@ -10,6 +10,7 @@ mod fuzz;
 mod generate;
 mod graph;
 mod langf;
+mod opt;
 mod reduce;
 mod refine;
 mod run;
@@ -31,6 +32,7 @@ pub enum Command {
     Diff(diff::Args),
     Reduce(reduce::Args),
     Fuzz(fuzz::Args),
+    Opt(opt::Args),
     Explain(explain::Args),
     Doctor(doctor::Args),
     Completions(completions::Args),
@@ -52,6 +54,7 @@ impl Command {
             Self::Diff(args) => diff::run(args, shell),
             Self::Reduce(args) => reduce::run(args, shell),
             Self::Fuzz(args) => fuzz::run(args, shell),
+            Self::Opt(args) => opt::run(args, shell),
             Self::Explain(args) => explain::run(args, shell),
             Self::Doctor(args) => doctor::run(args, shell),
             Self::Completions(args) => completions::run(args, shell),

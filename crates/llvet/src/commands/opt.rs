@@ -137,7 +137,13 @@ impl Validator {
         Self { options, counts: [("proved", 0), ("bounded", 0), ("undecided", 0)] }
     }
 
-    fn check(&mut self, before: &Module, after: &Optimizer, step: &Step, shell: &mut Shell) -> Result<Outcome, Failure> {
+    fn check(
+        &mut self,
+        before: &Module,
+        after: &Optimizer,
+        step: &Step,
+        shell: &mut Shell,
+    ) -> Result<Outcome, Failure> {
         let errors = after.verify();
         if !errors.is_empty() {
             shell.report.set("pass", step.pass.name());
@@ -147,8 +153,14 @@ impl Validator {
         }
         for &function in &step.changed {
             let verdict = llvet_refine::check((before, function), (after.module(), function), &self.options);
-            if let (Verdict::Refuted(counterexample), Some(diagnostic)) = (&verdict, refining::diagnostic(&verdict, shell)) {
-                shell.emit(&diagnostic.note(format!("`{}` did this to {}", step.pass, before.display_global(function))));
+            if let (Verdict::Refuted(counterexample), Some(diagnostic)) =
+                (&verdict, refining::diagnostic(&verdict, shell))
+            {
+                shell.emit(&diagnostic.note(format!(
+                    "`{}` did this to {}",
+                    step.pass,
+                    before.display_global(function)
+                )));
                 counterexample.to_string().lines().for_each(|line| shell.say(&visible(line)));
                 shell.report.set("pass", step.pass.name());
                 shell.report.set("function", before.global_name(function));

@@ -43,7 +43,10 @@ impl Body<'_> {
     /// The width of address arithmetic on a pointer, or on a vector of them.
     pub fn index_width(&self, pointer: Value) -> u32 {
         let types = &self.module.types;
-        self.module.data_layout().pointer(types.address_space(types.scalar(self.type_of(pointer))).unwrap_or(0)).index_bits
+        self.module
+            .data_layout()
+            .pointer(types.address_space(types.scalar(self.type_of(pointer))).unwrap_or(0))
+            .index_bits
     }
 
     pub fn gep(&self, value: Value) -> Option<Gep> {

@@ -18,7 +18,11 @@ pub(crate) enum Condition {
     Truth(Value, bool),
     Compare(IntPredicate, Value, Value),
     /// `subject & mask == bits`
-    Masked { subject: Value, mask: u64, bits: u64 },
+    Masked {
+        subject: Value,
+        mask: u64,
+        bits: u64,
+    },
 }
 
 impl Condition {

@@ -78,7 +78,11 @@ impl Body<'_> {
     /// What the attributes of `call` let it do to memory. Operand bundles and assembly may do more than those say.
     pub fn memory_effects(&self, call: &Call) -> MemoryEffects {
         let [stated, declared] = self.call_attributes(call, |list| list.function).map(Attributes::memory);
-        if call.bundles.is_empty() && !self.is_inline_asm(call) { stated.intersect(declared) } else { MemoryEffects::ANY }
+        if call.bundles.is_empty() && !self.is_inline_asm(call) {
+            stated.intersect(declared)
+        } else {
+            MemoryEffects::ANY
+        }
     }
 
     fn overall_access(&self, call: &Call) -> Access {
@@ -116,7 +120,9 @@ impl Body<'_> {
     pub fn is_pure(&self, inst: Inst) -> bool {
         use InstKind::*;
         match &self[inst].kind {
-            FNeg { .. } | Binary { .. } | Cast { .. } | ICmp { .. } | FCmp { .. } | Select { .. } | Freeze { .. } => true,
+            FNeg { .. } | Binary { .. } | Cast { .. } | ICmp { .. } | FCmp { .. } | Select { .. } | Freeze { .. } => {
+                true
+            }
             ExtractElement { .. } | InsertElement { .. } | ShuffleVector { .. } => true,
             ExtractValue { .. } | InsertValue { .. } | Gep { .. } => true,
             Call { .. } => self.quiet_call(inst) == Some(Access::None),
@@ -145,7 +151,9 @@ impl Body<'_> {
 
     /// The value and address of a store that is neither volatile nor atomic.
     pub fn plain_store(&self, inst: Inst) -> Option<(Value, Value)> {
-        let InstKind::Store { value, pointer, volatile: false, atomic: None, .. } = self[inst].kind else { return None };
+        let InstKind::Store { value, pointer, volatile: false, atomic: None, .. } = self[inst].kind else {
+            return None;
+        };
         Some((value, pointer))
     }
 

@@ -21,7 +21,8 @@ impl Fact {
         let (width, word, sign) = (bits.width, Word::new(bits.width), 1 << (bits.width - 1));
         let (least, greatest) = (bits.ones | bits.possible() & sign, bits.possible() & !sign | bits.ones & sign);
         let signed = Interval::new(word.signed(least).into(), word.signed(greatest).into());
-        let range = range.both(Range { width, unsigned: Interval::new(bits.ones.into(), bits.possible().into()), signed });
+        let range =
+            range.both(Range { width, unsigned: Interval::new(bits.ones.into(), bits.possible().into()), signed });
         let bits = bits.both(KnownBits::between(width, range.unsigned.min as u64, range.unsigned.max as u64));
         (!range.is_empty() && !bits.is_contradictory()).then_some(Self { bits, range })
     }
@@ -136,7 +137,8 @@ mod tests {
         let mut facts = Vec::new();
         for set in 1..1u32 << (1 << WIDTH) {
             let members = (0..1 << WIDTH).filter(|bits| set >> bits & 1 != 0);
-            let fact = members.clone().map(|bits| Fact::exactly(Literal { width: WIDTH, bits })).reduce(Fact::either).unwrap();
+            let fact =
+                members.clone().map(|bits| Fact::exactly(Literal { width: WIDTH, bits })).reduce(Fact::either).unwrap();
             assert!(members.into_iter().all(|bits| is_true_of(fact, bits)));
             let entry = (fact, (0..1 << WIDTH).filter(|&bits| is_true_of(fact, bits)).collect());
             if !facts.contains(&entry) {
@@ -165,7 +167,10 @@ mod tests {
                     let fact = Fact::binary(op, flags, a, b);
                     for &(x, y) in values {
                         let result = int::binary(Word::new(WIDTH), op, flags, x, y);
-                        assert!(result.poison || result.ub || is_true_of(fact, result.value), "{op} {x}, {y}: {fact:?}");
+                        assert!(
+                            result.poison || result.ub || is_true_of(fact, result.value),
+                            "{op} {x}, {y}: {fact:?}"
+                        );
                     }
                 });
             }

@@ -143,7 +143,8 @@ impl Memory {
         }
         let (Some(x), Some(y)) = (a.address.object, b.address.object) else { return true };
         let is_own = |object| body.is_alloca(object) || body.is_noalias_parameter(object);
-        let is_variable = |object| body.module.as_global(object).is_some_and(|it| body.module[it].as_variable().is_some());
+        let is_variable =
+            |object| body.module.as_global(object).is_some_and(|it| body.module[it].as_variable().is_some());
         let excludes = |own, other| {
             is_own(own) && (is_own(other) || is_variable(other) || matches!(other, Value::Param(_)))
                 || self.is_private(body, own)

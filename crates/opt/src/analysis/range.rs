@@ -104,7 +104,8 @@ impl Range {
         let [least_shift, most_shift] = [y.min, y.max].map(|amount| amount.min(i128::from(a.width) - 1));
         match op {
             BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul => {
-                let bound = |a, b, all, flag| Interval::exact(op, a, b).map_or(all, |it| it.within(all, flags.contains(flag)));
+                let bound =
+                    |a, b, all, flag| Interval::exact(op, a, b).map_or(all, |it| it.within(all, flags.contains(flag)));
                 let signed = bound(a.signed, b.signed, all.signed, Flags::NSW);
                 Self { unsigned: bound(x, y, all.unsigned, Flags::NUW), signed, ..all }
             }
@@ -124,7 +125,9 @@ impl Range {
                 signed((min >> least_shift).min(min >> most_shift), (max >> least_shift).max(max >> most_shift))
             }
             BinaryOp::And => unsigned(0, x.max.min(y.max)),
-            BinaryOp::Or if flags.contains(Flags::DISJOINT) => Self::binary(BinaryOp::Add, Flags::NUW | Flags::NSW, a, b),
+            BinaryOp::Or if flags.contains(Flags::DISJOINT) => {
+                Self::binary(BinaryOp::Add, Flags::NUW | Flags::NSW, a, b)
+            }
             BinaryOp::Or => unsigned(x.min.max(y.min), all.unsigned.max),
             _ => all,
         }

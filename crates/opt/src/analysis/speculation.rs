@@ -88,8 +88,7 @@ impl Speculation {
 pub(crate) fn drop_claims(body: &mut Body, inst: Inst) {
     body.drop_metadata(inst, |kind| !matches!(kind, b"range" | b"nonnull" | b"align" | b"fpmath" | b"dbg"));
     let Some(mut list) = body[inst].kind.as_call().map(|call| call.attributes.clone()) else { return };
-    let is_harmless =
-        |attribute: &Attribute| matches!(attribute, Attribute::Range { .. } | Attribute::NoFpClass(_));
+    let is_harmless = |attribute: &Attribute| matches!(attribute, Attribute::Range { .. } | Attribute::NoFpClass(_));
     for set in list.params.iter_mut().chain([&mut list.result, &mut list.function]) {
         *set = body.module.filter_attributes(*set, is_harmless);
     }

@@ -72,6 +72,7 @@ fn merge(body: &mut Body, kept: Inst, gone: Inst) {
 }
 
 fn same_node(module: &Module, a: Metadata, b: Metadata) -> bool {
-    let contents = |id| Some(module.node(id)).filter(|it| it.kind == NodeKind::Tuple && !it.distinct).map(|it| it.operands);
+    let contents =
+        |id| Some(module.node(id)).filter(|it| it.kind == NodeKind::Tuple && !it.distinct).map(|it| it.operands);
     a == b || contents(a).is_some() && contents(a) == contents(b)
 }

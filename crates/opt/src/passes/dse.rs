@@ -23,7 +23,8 @@ pub(super) fn run(body: &mut Body) {
     for inst in body.insts_of(&flow.order).into_iter().rev() {
         let Some(place) = body.written_place(inst) else { continue };
         let slot = place.address.object.filter(|&object| body.is_alloca(object));
-        let is_unread = slot.is_some_and(|slot| *unread.entry(slot).or_insert_with(|| is_never_read(body, &memory, slot)));
+        let is_unread =
+            slot.is_some_and(|slot| *unread.entry(slot).or_insert_with(|| is_never_read(body, &memory, slot)));
         if is_unread || is_dead(body, &flow, &memory, inst, place) {
             body.erase(inst);
         }

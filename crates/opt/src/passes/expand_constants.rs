@@ -117,7 +117,9 @@ fn insert_member(body: &mut Body, whole: Value, index: u32, element: Value, anch
 fn as_instruction(expression: ConstantKind) -> (InstKind, Flags) {
     match expression {
         ConstantKind::Cast { op, value } => (InstKind::Cast { op, value: value.into() }, Flags::NONE),
-        ConstantKind::Binary { op, flags, lhs, rhs } => (InstKind::Binary { op, lhs: lhs.into(), rhs: rhs.into() }, flags),
+        ConstantKind::Binary { op, flags, lhs, rhs } => {
+            (InstKind::Binary { op, lhs: lhs.into(), rhs: rhs.into() }, flags)
+        }
         ConstantKind::Gep(gep) => {
             let indices = gep.indices.iter().map(|&index| index.into()).collect();
             (InstKind::Gep { source: gep.source, base: gep.base.into(), indices }, gep.flags)

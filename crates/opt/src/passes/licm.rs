@@ -37,7 +37,8 @@ pub(super) fn run(body: &mut Body) {
 
 impl Loop {
     fn at(flow: &Flow, header: Block) -> Option<Self> {
-        let is_inside = |block: &Block| flow.dominators.is_reachable(*block) && flow.dominators.dominates(header, *block);
+        let is_inside =
+            |block: &Block| flow.dominators.is_reachable(*block) && flow.dominators.dominates(header, *block);
         let latches: Vec<Block> = flow.cfg.predecessors(header).iter().copied().filter(is_inside).collect();
         let above = std::iter::successors(Some(*latches.first()?), |&block| flow.dominators.immediate_dominator(block));
         let is_always_passed = |block: &Block| latches.iter().all(|&latch| flow.dominators.dominates(*block, latch));
@@ -63,7 +64,9 @@ fn invariants(body: &Body, speculation: &Speculation, found: &Loop) -> Vec<Hoist
     }
     let writers = OnceCell::new();
     let is_unchanged = |load: Inst, pointer: Value| {
-        let may_write = |&inst: &Inst| !body.is_removable(inst) && !matches!(body[inst].kind, InstKind::Br { .. } | InstKind::CondBr { .. });
+        let may_write = |&inst: &Inst| {
+            !body.is_removable(inst) && !matches!(body[inst].kind, InstKind::Br { .. } | InstKind::CondBr { .. })
+        };
         let writers: &Vec<Inst> = writers.get_or_init(|| found.insts(body).filter(may_write).collect());
         let place = body.typed_place(pointer, body[load].ty);
         writers.len() <= WALK_BUDGET && writers.iter().all(|&it| !speculation.memory.access(body, it, place).writes())
@@ -105,7 +108,8 @@ fn preheader(body: &mut Body, flow: &Flow, found: &Loop) -> Option<Inst> {
     }
     for phi in body.function().phis(header).collect::<Vec<_>>() {
         let InstKind::Phi { incoming } = &body[phi].kind else { continue };
-        let (mut incoming, outer): (Vec<_>, Vec<_>) = incoming.iter().partition(|entry| found.blocks.contains(&entry.1));
+        let (mut incoming, outer): (Vec<_>, Vec<_>) =
+            incoming.iter().partition(|entry| found.blocks.contains(&entry.1));
         let first: Value = match outer[..] {
             [(only, _)] => only,
             _ => body.insert(anchor, InstKind::Phi { incoming: outer }, body[phi].ty, Flags::NONE).into(),

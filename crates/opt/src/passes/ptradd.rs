@@ -25,7 +25,8 @@ pub(super) fn run(body: &mut Body) {
 fn split(body: &mut Body, inst: Inst, Gep { base, flags, offsets }: Gep) {
     let (ty, width) = (body[inst].ty, body.index_width(inst.into()));
     let index_type = body.module.types.int(width);
-    let is_done = matches!(body.op(inst.into()), Op::Step(_, by) if body.module.types.scalar(body.type_of(by)) == index_type);
+    let is_done =
+        matches!(body.op(inst.into()), Op::Step(_, by) if body.module.types.scalar(body.type_of(by)) == index_type);
     let Some(offsets) = offsets.filter(|_| !is_done) else { return };
     let mut steps = Vec::new();
     for offset in merge_constants(&offsets, width) {

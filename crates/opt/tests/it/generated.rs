@@ -53,20 +53,29 @@ impl Writer {
     }
 
     fn instruction(&mut self) {
-        let width = self.widths[self.widths.len() - 1 - self.below(3)];
+        let age = self.below(3);
+        let width = self.widths[self.widths.len() - 1 - age];
         let (a, b, other) = (self.operand(width, 0), self.operand(width, 2), [1, 3, 4, 6][self.below(4)]);
         let (text, result) = match self.below(9) {
-            0..3 if width == 1 => (format!("{} i1 {a}, {b}", self.one_of("and,or,xor")), 1),
-            0..2 => (format!("{} {} i{width} {a}, {b}", self.one_of("add,add,sub,mul,shl"), self.one_of(",nuw,nsw,nuw nsw")), width),
+            0..4 if width == 1 => (format!("{} i1 {a}, {b}", self.one_of("and,or,xor")), 1),
+            0..2 => (
+                format!("{} {} i{width} {a}, {b}", self.one_of("add,add,sub,mul,shl"), self.one_of(",nuw,nsw,nuw nsw")),
+                width,
+            ),
             2..4 => {
-                let op = self.one_of("and,and,or,or disjoint,xor,lshr,ashr,lshr exact,ashr exact,udiv,sdiv,sdiv exact,urem,srem");
+                let op = self.one_of(
+                    "and,and,or,or disjoint,xor,lshr,ashr,lshr exact,ashr exact,udiv,sdiv,sdiv exact,urem,srem",
+                );
                 (format!("{op} i{width} {a}, {b}"), width)
             }
             4..6 if other < width => (format!("trunc {} i{width} {a} to i{other}", self.one_of(",nuw,nsw")), other),
-            4..6 if other > width => (format!("{} i{width} {a} to i{other}", self.one_of("zext,sext,zext nneg")), other),
+            4..6 if other > width => {
+                (format!("{} i{width} {a} to i{other}", self.one_of("zext,sext,zext nneg")), other)
+            }
             6 => (format!("select i1 {}, i{width} {a}, i{width} {b}", self.operand(1, 0)), width),
             _ => {
-                let (flag, order) = (self.one_of(",,samesign"), self.one_of("eq,eq,ne,ult,ule,ugt,uge,slt,sle,sgt,sge"));
+                let (flag, order) =
+                    (self.one_of(",,samesign"), self.one_of("eq,eq,ne,ult,ule,ugt,uge,slt,sle,sgt,sge"));
                 (format!("icmp {flag} {order} i{width} {a}, {b}"), 1)
             }
         };
@@ -75,7 +84,8 @@ impl Writer {
     }
 
     fn function(seed: u64) -> String {
-        let mut writer = Self { random: Xoshiro256PlusPlus::seed_from_u64(seed), text: String::new(), widths: vec![1, 4, 4] };
+        let mut writer =
+            Self { random: Xoshiro256PlusPlus::seed_from_u64(seed), text: String::new(), widths: vec![1, 4, 4] };
         (0..2 + writer.below(3)).for_each(|_| writer.instruction());
         if writer.below(2) == 0 {
             let (condition, targets) = (writer.operand(1, 0), ["on, label %off", "off, label %on"][writer.below(2)]);
@@ -83,7 +93,10 @@ impl Writer {
         }
         (0..1 + writer.below(4)).for_each(|_| writer.instruction());
         let (defined, last) = (writer.one_of(",noundef,noundef"), writer.widths.len() - 1);
-        let text = format!("define iR @f(i1 noundef %v0, i4 noundef %v1, i4 {defined} %v2) {{\n{}  ret iR %v{last}\n}}", writer.text);
+        let text = format!(
+            "define iR @f(i1 noundef %v0, i4 noundef %v1, i4 {defined} %v2) {{\n{}  ret iR %v{last}\n}}",
+            writer.text
+        );
         text.replace("iR", &format!("i{}", writer.widths[last]))
     }
 }

@@ -49,7 +49,9 @@ fn complaints(pass: Pass, case: &str) -> Vec<String> {
         }
         let verdict = (kind != "stays").then(|| judge(&input, &substitute(&after, change)));
         match verdict {
-            None | Some(Verdict::Refuted(_)) => is_refuted(&input, &output).then(|| format!("{line}: refuted\n{output}")),
+            None | Some(Verdict::Refuted(_)) => {
+                is_refuted(&input, &output).then(|| format!("{line}: refuted\n{output}"))
+            }
             Some(verdict) => Some(format!("{line}: the wrong version is {verdict:?}")),
         }
     };

@@ -23,10 +23,13 @@ fn instantiate(example: &str, [narrow, middle, wide]: [u32; 3]) -> String {
 fn function(body: &str) -> String {
     let with = |result: &str| {
         let parameters = "iN %x, iN %y, iW %w, iN noundef %n, iN range(iN 0, 4) %small, i1 %c, ptr %p";
-        format!("@g = global [8 x i8] zeroinitializer\ndefine {result} @f({parameters}) {{\n{body}  ret {result} %r\n}}")
+        format!(
+            "@g = global [8 x i8] zeroinitializer\ndefine {result} @f({parameters}) {{\n{body}  ret {result} %r\n}}"
+        )
     };
     let is_valid = |text: &String| {
-        llvet_ir::parse(&instantiate(text, WIDTHS[0]), llvet_ir::FileId(0)).is_ok_and(|it| llvet_ir::verify::verify(&it).is_empty())
+        llvet_ir::parse(&instantiate(text, WIDTHS[0]), llvet_ir::FileId(0))
+            .is_ok_and(|it| llvet_ir::verify::verify(&it).is_empty())
     };
     ["iN", "iM", "iW", "i1", "ptr", "float"].map(with).into_iter().find(is_valid).unwrap_or_else(|| with("iN"))
 }
@@ -47,7 +50,9 @@ fn complaint(rule: &str, example: &str, widths: [u32; 3]) -> Option<String> {
 
 #[test]
 fn each_example_is_rewritten_as_expected_and_proved() {
-    assert_none(cases(EXAMPLES).filter_map(|(rule, example)| WIDTHS.into_iter().find_map(|it| complaint(rule, example, it))));
+    assert_none(
+        cases(EXAMPLES).filter_map(|(rule, example)| WIDTHS.into_iter().find_map(|it| complaint(rule, example, it))),
+    );
 }
 
 #[test]

@@ -66,14 +66,16 @@ fn equalities(site: &Site) -> impl Iterator<Item = Equality> + use<> {
         (stated == needed).then_some(Equality { test, from, to, other, otherwise })
     };
     let is_symmetric = matches!(site.op, Op::Binary(..));
-    let sides = site.body.logical(site.inst.into()).map(|(op, a, b)| [side(op, a, b), side(op, b, a).filter(|_| is_symmetric)]);
+    let sides =
+        site.body.logical(site.inst.into()).map(|(op, a, b)| [side(op, a, b), side(op, b, a).filter(|_| is_symmetric)]);
     sides.into_iter().flatten().flatten()
 }
 
 /// `x == y && f(x)` is `false` or `x == y` if `f(y)` is a constant, and likewise `x != y || f(x)`.
 fn substitute_equality(site: &mut Site) -> Option<Rewrite> {
     equalities(site).find_map(|Equality { test, from, to, other, otherwise }| {
-        let mut results = [(from, to), (to, from)].into_iter().map(|(from, to)| substituted(site.body, other, from, to, 0));
+        let mut results =
+            [(from, to), (to, from)].into_iter().map(|(from, to)| substituted(site.body, other, from, to, 0));
         let result = results.find_map(|result| result?.as_constant())?;
         match site.body.literal(result.into())?.bits {
             bits if bits == otherwise => site.becomes_int(bits.into()),

@@ -29,7 +29,9 @@ pub(crate) type Rule = (&'static str, fn(&mut Site) -> Option<Rewrite>);
 
 /// The rules, in the order in which they are tried.
 pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
-    [folding::RULES, arithmetic::RULES, casts::RULES, comparisons::RULES, logic::RULES, pointers::RULES].into_iter().flatten()
+    [folding::RULES, arithmetic::RULES, casts::RULES, comparisons::RULES, logic::RULES, pointers::RULES]
+        .into_iter()
+        .flatten()
 }
 
 struct Combiner<'c, 'a> {
@@ -82,7 +84,9 @@ impl Combiner<'_, '_> {
     fn try_rules(&mut self, inst: Inst, assumed: Option<(Value, bool)>) -> bool {
         let known = self.body.function().insts.len();
         let mut site = Site::new(self.body, self.flow, inst, assumed);
-        let Some((name, rewrite)) = rules().find_map(|(name, rule)| Some((*name, rule(&mut site)?))) else { return false };
+        let Some((name, rewrite)) = rules().find_map(|(name, rule)| Some((*name, rule(&mut site)?))) else {
+            return false;
+        };
         *self.body.program.rule_counts.entry(name).or_default() += 1;
         self.first_change.get_or_insert((name, self.body[inst].location));
         let operands = self.body[inst].kind.operands();

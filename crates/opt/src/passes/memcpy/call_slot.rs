@@ -38,7 +38,8 @@ impl Context<'_, '_> {
     /// The call, earlier in the block, that alone has touched the copy's source since that was undefined.
     fn filler(&self, copy: Copy) -> Option<Inst> {
         let body = &*self.body;
-        let slot = Some(copy.source).filter(|&it| self.is_whole_slot(it, copy.size) && self.memory.is_private(body, it))?;
+        let slot =
+            Some(copy.source).filter(|&it| self.is_whole_slot(it, copy.size) && self.memory.is_private(body, it))?;
         let mut others = body.users(slot).iter().filter(|&&user| user != copy.inst && !body.is_lifetime_marker(user));
         let call = *others.next().filter(|&&first| others.all(|&other| other == first))?;
         let is_earlier = body.before(copy.inst).take(WALK_BUDGET).any(|inst| inst == call);
@@ -63,7 +64,9 @@ impl Context<'_, '_> {
         let Some(call) = self.body[inst].kind.as_call() else { return false };
         let mut positions = (0..call.args.len()).filter(|&index| call.args[index] == copy.source);
         let covers = |&(start, end): &(i64, i64)| start <= 0 && i128::from(end) >= copy.size.into();
-        positions.all(|index| self.body.argument_attributes(call, index).iter().any(|it| it.initializes().iter().any(covers)))
+        positions.all(|index| {
+            self.body.argument_attributes(call, index).iter().any(|it| it.initializes().iter().any(covers))
+        })
     }
 
     /// Fills the target with `undef`, as the slot was. Bytes that the callee leaves alone might otherwise be poison.

@@ -11,7 +11,10 @@ impl Graph<'_, '_> {
     pub(super) fn bypass(&mut self, block: Block, flow: &Flow) -> bool {
         let branch = self.body.terminator(block);
         // Going past the head of a cycle would give that a second entry, or go round it.
-        if flow.heads_cycle(block) || self.body.function().first_non_phi(block) != Some(branch) || !self.phis_stay_near(block) {
+        if flow.heads_cycle(block)
+            || self.body.function().first_non_phi(block) != Some(branch)
+            || !self.phis_stay_near(block)
+        {
             return false;
         }
         let mut sources = self.sources[block].clone();
@@ -46,7 +49,10 @@ impl Graph<'_, '_> {
             _ => return None,
         };
         let mut kind = self.body[self.body.terminator(source)].kind.clone();
-        let is_free = matches!(kind, InstKind::Br { .. } | InstKind::CondBr { .. } | InstKind::Switch { .. } | InstKind::Invoke { .. });
+        let is_free = matches!(
+            kind,
+            InstKind::Br { .. } | InstKind::CondBr { .. } | InstKind::Switch { .. } | InstKind::Invoke { .. }
+        );
         // A phi has one value for each predecessor, however many edges come from there.
         let passed = self.body.function().phis(target).map(|phi| {
             on_edge(self.entry(phi, block)?).filter(|&value| self.entry(phi, source).is_none_or(|own| own == value))

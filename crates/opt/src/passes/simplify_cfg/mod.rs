@@ -92,11 +92,16 @@ impl Graph<'_, '_> {
         let branch = self.body.terminator(block);
         let (kind, mut targets) = (&self.body[branch].kind, self.body[branch].kind.successors());
         let target = match *kind {
-            InstKind::CondBr { .. } | InstKind::Switch { .. } if targets.iter().all(|&it| it == targets[0]) => targets[0],
+            InstKind::CondBr { .. } | InstKind::Switch { .. } if targets.iter().all(|&it| it == targets[0]) => {
+                targets[0]
+            }
             InstKind::CondBr { condition, if_true, if_false } if self.body.negated(condition).is_some() => {
                 let operand = self.body.negated(condition).filter(|&operand| self.body.negated(operand).is_none())?;
                 self.body.drop_metadata(branch, |kind| kind == b"prof");
-                self.set_terminator(block, InstKind::CondBr { condition: operand, if_true: if_false, if_false: if_true });
+                self.set_terminator(
+                    block,
+                    InstKind::CondBr { condition: operand, if_true: if_false, if_false: if_true },
+                );
                 return Some(());
             }
             InstKind::CondBr { condition: chooser, .. } | InstKind::Switch { value: chooser, .. } => {

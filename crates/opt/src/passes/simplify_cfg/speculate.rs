@@ -24,7 +24,11 @@ impl Graph<'_, '_> {
             (_, Some(join)) if join == if_true => (join, [head, if_false]),
             _ => return None,
         };
-        let phis = self.body.function().phis(join).map(|phi| Some((phi, self.entry(phi, ways[0])?, self.entry(phi, ways[1])?)));
+        let phis = self
+            .body
+            .function()
+            .phis(join)
+            .map(|phi| Some((phi, self.entry(phi, ways[0])?, self.entry(phi, ways[1])?)));
         let phis: Vec<_> = phis.collect::<Option<_>>()?;
         if phis.iter().filter(|(_, a, b)| a != b).count() > MOST_SELECTS || [if_true, if_false].contains(&head) {
             return None;
@@ -36,7 +40,8 @@ impl Graph<'_, '_> {
         }
         for (phi, a, b) in phis {
             let select = Op::Select(condition, a, b).kind();
-            let value = if a == b { a } else { self.body.insert(branch, select, self.body[phi].ty, Flags::NONE).into() };
+            let value =
+                if a == b { a } else { self.body.insert(branch, select, self.body[phi].ty, Flags::NONE).into() };
             self.body.edit(phi, |data| {
                 if let InstKind::Phi { incoming } = &mut data.kind {
                     incoming.retain(|entry| entry.1 != head);
