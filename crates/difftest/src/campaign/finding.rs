@@ -171,7 +171,9 @@ fn rewritten(fault: &Fault) -> Vec<String> {
     let output = fault.difference.output.as_ref().map(|output| (&output.module, -1));
     for (module, weight) in [(&fault.input.module, 1)].into_iter().chain(output) {
         for inst in instructions(module) {
-            operation(module, inst).map(|name| *surplus.entry((name, inst.flags.bits())).or_insert(0) += weight);
+            if let Some(name) = operation(module, inst) {
+                *surplus.entry((name, inst.flags.bits())).or_insert(0) += weight;
+            }
         }
     }
     let mut names: Vec<_> = surplus.into_iter().filter(|&(_, count)| count > 0).map(|((name, _), _)| name).collect();
