@@ -188,9 +188,11 @@ mod tests {
     #[test]
     fn a_child_that_sleeps_is_stopped_with_its_own_children() {
         let scratch = Scratch::new().unwrap();
-        let finished = scratch.run_inside(["sh", "-c", "(sleep 4; touch late) & sleep 60"], LIMITS).unwrap();
+        let script = "(until [ -e go ]; do sleep 0.2; done; touch late) & sleep 600";
+        let finished = scratch.run_inside(["sh", "-c", script], LIMITS).unwrap();
         assert_eq!(finished.end, End::Stopped);
-        std::thread::sleep(Duration::from_secs(2));
+        scratch.write("go", "").unwrap();
+        std::thread::sleep(Duration::from_secs(1));
         assert!(!scratch.path("late").exists());
     }
 }

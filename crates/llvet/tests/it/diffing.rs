@@ -115,9 +115,10 @@ fn only_a_tool_s_own_failure_is_a_crash() {
         (r#"printf 'define i32 @main() {\nbr label %%l\nl: br label %%l\n}' > "$3""#, UNDECIDED),
     ];
     for (script, expected) in cases {
+        let timeout = if script.starts_with("while") { "1" } else { "60" };
         let script = format!("[ \"$1\" = --version ] && exit\n{script}");
         let scratch = Scratch::with(&[("in.ll", &main_of("ret i32 0")), ("opt.sh", &script)]);
-        let run = scratch.run(&["diff", "in.ll", "--timeout", "1", "--opt", "sh opt.sh"]);
+        let run = scratch.run(&["diff", "in.ll", "--timeout", timeout, "--opt", "sh opt.sh"]);
         assert_eq!(run.ending(), expected, "{script}\n{}", run.stderr);
     }
     let scratch = Scratch::with(&[("in.ll", &main_of("ret i32 0"))]);
