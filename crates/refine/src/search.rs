@@ -40,7 +40,7 @@ fn notable_argument(random: &mut impl RngCore, module: &Module, ty: Type) -> Val
             let width = module.types.primitive_bits(ty).unwrap_or(1);
             let bits = notable_value(random, width);
             // A float's corners lie at the high end.
-            let is_mirrored = module.types.float_kind(ty).is_some() && random.next_u32() % 2 == 0;
+            let is_mirrored = module.types.float_kind(ty).is_some() && random.next_u32().is_multiple_of(2);
             return Scalar::defined(if is_mirrored { bits.reverse_bits() } else { bits }).into();
         }
     };

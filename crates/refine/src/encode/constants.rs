@@ -67,7 +67,7 @@ impl World<'_> {
                 }
             }
         }
-        // The functions themselves are objects only if something takes their address, but it does no harm.
+
         for index in 0..self.globals.len() {
             let definitions = [Side::Source, Side::Target].into_iter().filter_map(|side| {
                 Some((side, initializer(self.modules[side as usize], self.globals[index].ids[side as usize]?)?))
@@ -82,7 +82,7 @@ impl World<'_> {
             let text = |&(side, constant): &(Side, Constant)| {
                 self.modules[side as usize].display_constant(constant).to_string()
             };
-            if size <= LONGEST_CONSTANT && definitions.last().map(text) != definitions.first().map(text) {
+            if definitions.last().map(text) != definitions.first().map(text) {
                 return Err(Unmodelled(format!("a change to the constant @{}", global.name)));
             }
             let mut bytes = vec![Byte::unwritten(); size.min(LONGEST_CONSTANT) as usize];

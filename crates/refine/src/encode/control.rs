@@ -10,6 +10,7 @@ use rustc_hash::FxHashMap;
 use super::order::{Loop, Order, Step};
 use super::value::{Value, merge};
 use super::{Encoder, State, Unmodelled};
+use crate::solve::Unknown;
 use crate::term::{Role, Term};
 
 /// A turn of a loop that no path can leave does not count against the bound, up to this many turns, terms and calls.
@@ -136,6 +137,7 @@ impl<'m> Encoder<'_, 'm> {
 
     fn is_given_up(&mut self) -> bool {
         self.failure = self.failure.take().or_else(|| self.session.check_limits().err());
+        self.failure = self.failure.take().or(self.world.history.is_full().then_some(Unknown::TooLarge));
         self.failure.is_some()
     }
 

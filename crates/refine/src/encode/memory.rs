@@ -5,9 +5,9 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::World;
-use super::objects::{Leaf, NOWHERE, WILD, by_leaf, object_id, same_object};
-use super::value::{Choose, Kind, MARKS, Piece, Provenance, Scalar, Value};
-use crate::term::{Op, Role, SOURCE_ROLES, Term};
+use super::objects::{Leaf, NOWHERE, by_leaf, object_id, same_object};
+use super::value::{Choose, MARKS, Provenance, Scalar};
+use crate::term::{Node, Op, Role, SOURCE_ROLES, Term};
 
 /// The names of the oracles for the bytes that the environment has written. Their key is the number of outside calls
 /// so far, the object, and the offset; for [`POINTEES`], the number of the aligned word.
@@ -19,6 +19,7 @@ pub const DEAD: &str = "dead";
 /// The width of a count of outside calls.
 pub const CALLS: u32 = 16;
 
+const MOST_READS: usize = 4_000_000;
 /// The most bytes of a constant that a read at an unknown offset picks among.
 const LONGEST_TABLE: usize = 4096;
 /// The most bytes of a constant that a pointer from the environment is known to see.
@@ -58,7 +59,7 @@ impl Byte {
         }
         let any = Term::variable(8, Role::Undef, Some(self.undef));
         match self.undef.node() {
-            crate::term::Node::SignExtend(all) if all.width() == 1 => all.ite(any, self.bits),
+            Node::SignExtend(all) if all.width() == 1 => all.ite(any, self.bits),
             _ => self.bits & !self.undef | any & self.undef,
         }
     }
@@ -171,6 +172,11 @@ impl History {
         }
     }
 
+    /// Whether it remembers so many reads that the encoding must be given up.
+    pub fn is_full(&self) -> bool {
+        self.bytes.len() + self.lives.len() > MOST_READS
+    }
+
     pub fn after(&mut self, memory: Memory, change: Change) -> Memory {
         self.changes.push((memory, change));
         Memory(self.changes.len() - 1)
@@ -204,7 +210,7 @@ impl World<'_> {
         by_leaf(cell.object, |object| self.read_leaf(memory, Cell { object, ..cell }))
     }
 
-    fn read_leaf(&mut self, memory: Memory, cell: Cell) -> Byte {
+    pub(super) fn read_leaf(&mut self, memory: Memory, cell: Cell) -> Byte {
         if let Some(&byte) = self.history.bytes.get(&(memory, cell)) {
             return byte;
         }
@@ -330,90 +336,5 @@ impl World<'_> {
         };
         self.history.lives.insert((memory, leaf), answer);
         answer
-    }
-
-    /// `parts` in the order of their significance, given in the order of their addresses; or the reverse.
-    pub fn in_byte_order<T>(&self, mut parts: Vec<T>) -> Vec<T> {
-        if self.is_big_endian {
-            parts.reverse();
-        }
-        parts
-    }
-
-    /// Writes the bytes of a value made of `pieces` into `bytes`, whose padding it leaves.
-    pub fn serialise(&self, pieces: &[Piece], mut value: &[Scalar], bytes: &mut [Byte]) {
-        for piece in pieces {
-            let lanes = self.in_byte_order(value.split_off(..piece.lanes).unwrap_or_default().to_vec());
-            let (each, width) = (piece.kind.width(), piece.kind.width() * piece.lanes as u32);
-            let stored = |lane: &Scalar| if piece.kind.is_pointer() { self.address(*lane) } else { lane.bits };
-            let padded = width.next_multiple_of(8);
-            let bits = Term::join(lanes.iter().map(stored)).resize(padded);
-            let poison = Term::join(lanes.iter().map(|lane| lane.poison.resize_signed(each))).resize(padded);
-            let undef = !Term::ones(width).resize(padded);
-            let byte = |low| Byte {
-                bits: bits.extract(low, 8),
-                poison: poison.extract(low, 8),
-                undef: undef.extract(low, 8),
-                is_data: Term::truth(!piece.kind.is_pointer()),
-                provenance: lanes[(low / each) as usize].based_on(),
-            };
-            let own = self.in_byte_order((0..padded).step_by(8).map(byte).collect());
-            bytes[piece.offset as usize..][..own.len()].copy_from_slice(&own);
-        }
-    }
-
-    /// The value made of `pieces` at `pointer`, which is a multiple of `align`.
-    pub fn load(&mut self, memory: Memory, pointer: Scalar, pieces: &[Piece], align: u64) -> Value {
-        let (mut value, word_size) = (Value::new(), u64::from(self.width / 8));
-        for piece in pieces {
-            let each = piece.kind.width();
-            let is_in_words = piece.kind.is_pointer() && align >= word_size && piece.offset.is_multiple_of(word_size);
-            let bytes = (0..u64::from(each * piece.lanes as u32).div_ceil(8)).map(|index| {
-                let (cell, start) = (Cell::at(pointer, piece.offset + index), piece.offset + index - index % word_size);
-                by_leaf(cell.object, |object| {
-                    let word = is_in_words.then(|| self.word_of(object, pointer.bits.plus(start as i64)));
-                    self.read_leaf(memory, Cell { object, word, ..cell })
-                })
-            });
-            let bytes: Vec<Byte> = bytes.collect();
-            let bytes = self.in_byte_order(bytes);
-            let bits = Term::join(bytes.iter().map(|byte| byte.loaded()));
-            let poison = Term::join(bytes.iter().map(|byte| byte.poison));
-            let lanes = (0..piece.lanes as u32).map(|lane| {
-                let scalar =
-                    Scalar::new(bits.extract(lane * each, each), is_any_set(poison.extract(lane * each, each)));
-                match piece.kind {
-                    Kind::Pointer(_) => {
-                        self.as_pointer(scalar, &bytes[(lane * each / 8) as usize..][..word_size as usize])
-                    }
-                    _ => scalar,
-                }
-            });
-            value.extend(self.in_byte_order(lanes.collect()));
-        }
-        value
-    }
-
-    /// A pointer keeps its provenance if all its bytes have the same.
-    fn as_pointer(&self, address: Scalar, bytes: &[Byte]) -> Scalar {
-        let first = bytes[0].provenance;
-        let is_whole =
-            Term::all(bytes.iter().map(|byte| !byte.is_data & same_object(byte.provenance.object, first.object)));
-        let is_undef = Term::any(bytes.iter().map(|byte| is_any_set(byte.undef)));
-        let stray = is_undef.ite(object_id(NOWHERE), object_id(WILD));
-        let is_kept = is_whole & !is_undef;
-        let provenance = Provenance::choose(is_kept, &first, &Provenance::of(stray));
-        let kept = self.offset_of(Term::join(bytes.iter().map(|byte| byte.bits)), first.object);
-        Scalar { bits: is_kept.ite(kept, address.bits), provenance: Some(provenance), ..address }
-    }
-}
-
-/// Whether a mask has a bit set.
-fn is_any_set(mask: Term) -> Term {
-    use crate::term::Node;
-    match mask.node() {
-        Node::SignExtend(inner) => is_any_set(inner),
-        Node::Binary(Op::Concat, high, low) => is_any_set(high) | is_any_set(low),
-        _ => !mask.is_zero(),
     }
 }

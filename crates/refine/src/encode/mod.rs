@@ -12,6 +12,7 @@ mod control;
 mod floats;
 mod instruction;
 mod intrinsics;
+mod latitude;
 mod library;
 pub mod memory;
 pub mod objects;
@@ -20,6 +21,7 @@ mod order;
 mod outside;
 mod placement;
 mod query;
+mod representation;
 mod scope;
 pub mod value;
 

@@ -16,7 +16,7 @@ const KINDS: [FloatKind; 5] =
 /// A float with a corner for its exponent or one near that of 1, and a corner or anything for its fraction.
 fn float(random: &mut Xoshiro256PlusPlus, format: Ieee) -> Term {
     let near_one = Term::signed(format.exponent_bits(), format.bias() + i64::from(random.next_u32() % 24) - 8);
-    let is_moderate = random.next_u32() % 2 == 0;
+    let is_moderate = random.next_u32().is_multiple_of(2);
     let [sign, field, fraction] =
         [1, format.exponent_bits(), format.fraction].map(|width| Term::constant(notable_value(random, width)));
     sign.concat(if is_moderate { near_one } else { field }).concat(fraction)

@@ -20,7 +20,7 @@ pub struct Guesses {
 }
 
 fn may_take(choice: Term, guess: Term) -> bool {
-    !guess.contains(SOURCE_ROLES) && !(choice.has(Role::Frozen) && guess.has(Role::Late))
+    !(guess.contains(SOURCE_ROLES) || choice.has(Role::Frozen) && guess.has(Role::Late))
 }
 
 impl Guesses {

@@ -36,6 +36,9 @@ pub enum Unknown {
 /// A model, or `None` if there is none.
 pub type Answer = Result<Option<Model>, Unknown>;
 
+/// An oracle, its argument, and the variable for its answer.
+type Application = (Oracle, Term, Term);
+
 /// A solver and the time that it has.
 #[derive(Clone, Copy)]
 pub struct Session<'a> {
@@ -82,8 +85,8 @@ impl Session<'_> {
     }
 
     /// Replaces each application with a new variable, or with an earlier one if the arguments are equal.
-    fn without_oracles(self, formula: Term) -> Result<(Term, Vec<(Oracle, Term, Term)>), Unknown> {
-        let mut applications: Vec<(Oracle, Term, Term)> = Vec::new();
+    fn without_oracles(self, formula: Term) -> Result<(Term, Vec<Application>), Unknown> {
+        let mut applications: Vec<Application> = Vec::new();
         let mut within_limits = Ok(());
         let plain = Substitution::new(Some(ORACLES), |leaf: Term| {
             let Node::Apply(oracle, argument) = leaf.node() else { return leaf };

@@ -118,7 +118,7 @@ impl Step {
                  %c# = extractvalue {{ T, i1 }} %p#, 1; %r = select i1 %c#, T $c, T %x#",
                 pick(&OVERFLOWS)
             ),
-            (7, _) if self.variant % 4 > 0 => "%r = freeze T $a".to_owned(),
+            (7, _) if !self.variant.is_multiple_of(4) => "%r = freeze T $a".to_owned(),
             (7, false) => "%r = add T $a, 0".to_owned(),
             (7, true) => "%r = freeze T $a".to_owned(),
             (8, _) => format!(
