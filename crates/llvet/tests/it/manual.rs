@@ -99,6 +99,12 @@ fn the_first_command_of_the_readme_prints_the_report_that_it_shows() {
 }
 
 #[test]
+fn the_readme_counts_the_rules_that_have_examples() {
+    let examples = fs::read_dir(root().join("crates/llvet/rules")).unwrap().count();
+    assert!(read("README.md").contains(&format!("can check {examples} rules")), "there are {examples}");
+}
+
+#[test]
 fn the_how_to_pages_work_without_llvm_where_they_name_none_of_its_tools() {
     for page in ["docs/howto-front-end.md", "docs/howto-pass.md", "docs/ci.md"] {
         replay(page, |block| !["opt-", "lli-", "lit-"].iter().any(|tool| block.contains(tool)));
