@@ -21,18 +21,34 @@ pub(crate) struct Body<'a> {
     global: Global,
     function: &'a mut Function,
     flow: &'a mut Option<Rc<Flow>>,
-    uses: Uses,
+    uses: &'a mut Uses,
     /// What took the place of each replaced instruction, for the debug records that name it.
     replacements: SecondaryMap<Inst, Option<Value>>,
     changed: bool,
 }
 
+/// What is kept of a function from one pass to the next.
+#[derive(Clone, Default)]
+pub(crate) struct Kept {
+    /// The control flow, until a pass changes an edge.
+    pub flow: Option<Rc<Flow>>,
+    uses: Option<Uses>,
+}
+
+#[derive(Clone)]
 struct Uses {
     insts: SecondaryMap<Inst, Users>,
     params: Vec<Users>,
 }
 
 impl Uses {
+    fn new(function: &Function) -> Self {
+        let insts = SecondaryMap::with_capacity(function.insts.len());
+        let mut uses = Self { insts, params: vec![Users::new(); function.params.len()] };
+        function.layout.insts().for_each(|inst| uses.link(inst, &function[inst].kind));
+        uses
+    }
+
     fn of(&mut self, value: Value) -> Option<&mut Users> {
         match value {
             Value::Inst(inst) => Some(&mut self.insts[inst]),
@@ -62,11 +78,9 @@ impl<'a> Body<'a> {
         program: &'a mut Program,
         global: Global,
         function: &'a mut Function,
-        flow: &'a mut Option<Rc<Flow>>,
+        Kept { flow, uses }: &'a mut Kept,
     ) -> Self {
-        let insts = SecondaryMap::with_capacity(function.insts.len());
-        let mut uses = Uses { insts, params: vec![Users::new(); function.params.len()] };
-        function.layout.insts().for_each(|inst| uses.link(inst, &function[inst].kind));
+        let uses = uses.get_or_insert_with(|| Uses::new(function));
         Self { module, program, global, function, flow, uses, replacements: SecondaryMap::new(), changed: false }
     }
 

@@ -1,13 +1,11 @@
 //! Runs passes over a module, and keeps what outlasts one pass.
 
 use std::collections::BTreeMap;
-use std::rc::Rc;
 
 use llvet_ir::findings::Finding;
 use llvet_ir::{AttributeKind, Function, Global, Location, MdValue, Module, SecondaryMap, Value, verify};
 
-use crate::analysis::flow::Flow;
-use crate::body::Body;
+use crate::body::{Body, Kept};
 use crate::passes::{Pass, combine};
 use crate::program::Program;
 
@@ -16,8 +14,7 @@ pub struct Optimizer<'m> {
     module: &'m mut Module,
     program: Program,
     functions: Vec<Global>,
-    /// Each function's control flow, kept until a pass changes an edge.
-    flows: SecondaryMap<Global, Option<Rc<Flow>>>,
+    kept: SecondaryMap<Global, Kept>,
 }
 
 /// A peephole rule that still applies after `combine`.
@@ -36,7 +33,7 @@ impl<'m> Optimizer<'m> {
     pub fn new(module: &'m mut Module) -> Self {
         let functions = module.functions().filter(|(_, function)| may_change(module, function));
         let functions = functions.map(|(global, _)| global).collect();
-        Self { program: Program::new(module), module, functions, flows: SecondaryMap::new() }
+        Self { program: Program::new(module), module, functions, kept: SecondaryMap::new() }
     }
 
     /// The module as it is now.
@@ -68,7 +65,7 @@ impl<'m> Optimizer<'m> {
     pub fn verify(&self) -> Vec<Finding> {
         let mut findings = verify::verify(self.module);
         for (global, function) in self.module.functions() {
-            if let Some(flow) = &self.flows[global] {
+            if let Some(flow) = &self.kept[global].flow {
                 findings.extend(verify::verify_analyses(function, &flow.cfg, &flow.dominators));
             }
         }
@@ -83,7 +80,7 @@ impl<'m> Optimizer<'m> {
 
     fn edit<T>(&mut self, global: Global, edit: impl FnOnce(&mut Body) -> T) -> T {
         let edited = self.module.edit_function(global, |module, function| {
-            let mut body = Body::new(module, &mut self.program, global, function, &mut self.flows[global]);
+            let mut body = Body::new(module, &mut self.program, global, function, &mut self.kept[global]);
             let result = edit(&mut body);
             body.finish();
             result

@@ -52,6 +52,7 @@ impl Literal {
 }
 
 impl Body<'_> {
+    #[inline]
     pub fn op(&self, value: Value) -> Op {
         match value.as_inst().map(|inst| &self[inst].kind) {
             Some(&InstKind::Binary { op, lhs, rhs }) => Op::Binary(op, lhs, rhs),
@@ -70,10 +71,12 @@ impl Body<'_> {
     }
 
     /// The width of a scalar integer, if it is one that the analyses handle.
+    #[inline]
     pub fn width(&self, value: Value) -> Option<u32> {
         self.module.types.int_width(self.type_of(value)).filter(|&width| width <= 64)
     }
 
+    #[inline]
     pub fn literal(&self, value: Value) -> Option<Literal> {
         let ConstantKind::Int(bits) = self.module[value.as_constant()?].kind else { return None };
         Some(Literal { width: self.width(value)?, bits: bits as u64 })

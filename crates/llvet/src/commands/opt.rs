@@ -87,6 +87,9 @@ pub fn run(args: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
     let entries = steps.iter().map(|step| json!({ "name": step.pass.name(), "changed": step.changed.len() }));
     shell.report.set("passes", entries.collect::<Vec<_>>());
     validator.iter().for_each(|validator| validator.summarise(shell));
+    // Freeing a large module piece by piece takes time, and the process is about to end.
+    std::mem::forget(optimizer);
+    let module = std::mem::ManuallyDrop::new(module);
     if outcome == Outcome::OK {
         let text = llvet_ir::print(&module);
         output::write(&args.output, |out| out.write_all(text.as_bytes()))?;

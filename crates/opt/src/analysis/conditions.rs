@@ -27,6 +27,7 @@ pub(crate) enum Condition {
 
 impl Condition {
     /// The value that it tells something about.
+    #[inline]
     pub fn subject(self) -> Value {
         let (Self::Truth(subject, _) | Self::Compare(_, subject, _) | Self::Masked { subject, .. }) = self;
         subject
@@ -86,7 +87,7 @@ impl Conditions {
     }
 
     pub fn about(&self, value: Value) -> impl Iterator<Item = Condition> {
-        self.0.iter().copied().filter(move |condition| condition.subject() == value)
+        self.0.iter().filter(move |condition| condition.subject() == value).copied()
     }
 }
 

@@ -37,7 +37,9 @@ impl Fact {
     }
 
     pub fn exactly(literal: Literal) -> Self {
-        Self::masked(literal.width, u64::MAX, literal.bits)
+        let (Literal { width, bits }, only) = (literal, |number| Interval::new(number, number));
+        let range = Range { width, unsigned: only(literal.unsigned()), signed: only(literal.signed()) };
+        Self { bits: KnownBits::new(width, !bits, bits), range }
     }
 
     /// Of a value that has `bits` where `mask` is set.

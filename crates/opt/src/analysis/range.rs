@@ -63,8 +63,12 @@ impl Interval {
     /// The same bits read as one of `all`, if that keeps them in one piece.
     fn read_as(self, all: Self) -> Self {
         let size = all.max - all.min + 1;
-        let shifted = [0, size, -size].map(|by| Self::new(self.min.saturating_add(by), self.max.saturating_add(by)));
-        shifted.into_iter().find(|&it| all.contains(it)).unwrap_or(all)
+        let by = match self.min {
+            min if min < all.min => size,
+            min if min > all.max => -size,
+            _ => 0,
+        };
+        Some(Self::new(self.min + by, self.max.saturating_add(by))).filter(|&it| all.contains(it)).unwrap_or(all)
     }
 }
 

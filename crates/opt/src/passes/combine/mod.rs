@@ -27,11 +27,23 @@ use crate::pattern::Op;
 /// A rule's name, and what it makes of an instruction that it applies to.
 pub(crate) type Rule = (&'static str, fn(&mut Site) -> Option<Rewrite>);
 
-/// The rules, in the order in which they are tried.
+/// Every rule.
 pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
     [folding::RULES, arithmetic::RULES, casts::RULES, comparisons::RULES, logic::RULES, pointers::RULES]
         .into_iter()
         .flatten()
+}
+
+/// The rules that can apply to `op`, beyond those of [`folding`].
+fn special_rules(op: Op) -> [&'static [Rule]; 2] {
+    match op {
+        Op::Binary(..) => [arithmetic::RULES, logic::RULES],
+        Op::Cast(..) => [casts::RULES, &[]],
+        Op::Compare(..) => [comparisons::RULES, &[]],
+        Op::Select(..) => [logic::RULES, &[]],
+        Op::Step(..) => [pointers::RULES, &[]],
+        Op::Other => [&[], &[]],
+    }
 }
 
 struct Combiner<'c, 'a> {
@@ -65,7 +77,8 @@ impl Combiner<'_, '_> {
             self.body.erase(inst);
             return operands.into_iter().for_each(|operand| self.lost_user(operand));
         }
-        if self.try_rules(inst, None) {
+        let is_access = matches!(self.body[inst].kind, InstKind::Load { .. } | InstKind::Store { .. });
+        if is_access || self.try_rules(inst, None) {
             return;
         }
         // An arm that nothing else uses matters only when the condition picks it.
@@ -84,7 +97,8 @@ impl Combiner<'_, '_> {
     fn try_rules(&mut self, inst: Inst, assumed: Option<(Value, bool)>) -> bool {
         let known = self.body.function().insts.len();
         let mut site = Site::new(self.body, self.flow, inst, assumed);
-        let Some((name, rewrite)) = rules().find_map(|(name, rule)| Some((*name, rule(&mut site)?))) else {
+        let mut fitting = std::iter::once(folding::RULES).chain(special_rules(site.op)).flatten();
+        let Some((name, rewrite)) = fitting.find_map(|(name, rule)| Some((*name, rule(&mut site)?))) else {
             return false;
         };
         *self.body.program.rule_counts.entry(name).or_default() += 1;
