@@ -25,6 +25,9 @@ impl Rewrite {
     }
 }
 
+/// The facts that rules have asked for so far.
+type Answers = SmallVec<[(Value, Option<Fact>); 3]>;
+
 pub(crate) struct Site<'s, 'a> {
     pub body: &'s mut Body<'a>,
     flow: &'s Flow,
@@ -34,7 +37,7 @@ pub(crate) struct Site<'s, 'a> {
     /// The condition of the `select` that alone uses the instruction, and the value for which it does.
     assumed: Option<(Value, bool)>,
     conditions: OnceCell<Conditions>,
-    facts: RefCell<SmallVec<[(Value, Option<Fact>); 3]>>,
+    facts: RefCell<Answers>,
 }
 
 impl<'s, 'a> Site<'s, 'a> {
