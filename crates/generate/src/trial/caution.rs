@@ -81,7 +81,7 @@ impl Operation<'_> {
             _ => false,
         };
         let breaks_flag = flags.intersects(VALUE_FLAGS) && (0..types.len()).any(|position| has(position, &excluded));
-        if world.chose || breaks_flag || self.is_open(&result, &operands, &has) {
+        if world.chose || breaks_flag || self.is_open(&result, &operands, &types) {
             result.for_each_scalar_mut(&mut |lane| *lane = Scalar::poison(lane.width(), world.here));
         }
         Ok(result)
@@ -101,7 +101,7 @@ impl Operation<'_> {
     }
 
     /// Whether this copies the sign of a NaN, or picks between zeros, which `minnum` did freely before LLVM 21.
-    fn is_open(&self, result: &Value, operands: &[Value], has: &dyn Fn(usize, &dyn Fn(Class) -> bool) -> bool) -> bool {
+    fn is_open(&self, result: &Value, operands: &[Value], types: &[Type]) -> bool {
         let data = &self.f[self.inst];
         let Some(format) = format_of(self.m, data.ty) else { return false };
         let Some(callee) = data.kind.as_call().and_then(|call| self.m.direct_callee(call)) else { return false };
@@ -109,7 +109,7 @@ impl Operation<'_> {
         let is_any = |stems: &[&str]| stems.iter().any(|stem| name.contains(stem));
         let holds = |bits| operands.iter().flat_map(Value::parts).any(|lane| lane.scalar().bits.low_u128() == bits);
         let is_zero = |class| class == Class::Zero;
-        is_any(&["copysign"]) && has(1, &|class| class == Class::QuietNan)
+        is_any(&["copysign"]) && any_float(self.m, types[1], &operands[1], &|class| class == Class::QuietNan)
             || is_any(&["minnum", "maxnum", "fmin.", "fmax."])
                 && any_float(self.m, data.ty, result, &is_zero)
                 && holds(0)
