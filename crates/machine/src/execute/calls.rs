@@ -2,20 +2,20 @@
 
 use llvet_ir::{
     AttributeKind, AttributeList, AttributeSet, Call, ConstantKind, Convention, EntityRef, Function, GlobalKind, Inst,
-    Module, TailKind, Type, TypeData,
+    Module, TailKind, Type,
 };
 use llvet_semantics::{Context, Rule, State, Stop, Value, call_intrinsic, filled};
 use smallvec::SmallVec;
 
 use super::{Callee, Departure, Flow};
+use crate::Pointer;
 use crate::analysis::Operand;
 use crate::machine::{Engine, Machine};
 use crate::memory::{Access, Key, Life, Mode, ObjectKind};
 use crate::origins::Step;
 use crate::promise::{PointerTerms, Promise, RegionTerms, Role};
 use crate::thread::{Frame, Window};
-use crate::trace::{Point, Routine, Trace};
-use crate::{Pointer, Remark};
+use crate::trace::{Routine, Trace};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct CallSite<'m> {
@@ -71,28 +71,6 @@ pub(crate) struct CallPromises {
 }
 
 pub(super) type Arguments = SmallVec<[Value; 4]>;
-
-/// Whether two types pass the same values. With `lenient`, a pointer matches an integer of its width.
-pub(crate) fn same_representation(module: &Module, a: Type, b: Type, lenient: bool) -> bool {
-    let mut work = SmallVec::<[_; 4]>::from_elem((a, b), 1);
-    let mut seen = rustc_hash::FxHashSet::default();
-    while let Some((a, b)) = work.pop() {
-        let same = match (&module[a], &module[b]) {
-            _ if a == b || !seen.insert((a, b)) => continue,
-            (&TypeData::Pointer(space), &TypeData::Int(width)) | (&TypeData::Int(width), &TypeData::Pointer(space)) => {
-                lenient && module.data_layout().pointer(space).bits == width
-            }
-            (TypeData::Struct(a), TypeData::Struct(b)) => a.fields.len() == b.fields.len(),
-            (TypeData::Array { length: a, .. }, TypeData::Array { length: b, .. }) => a == b,
-            _ => false,
-        };
-        if !same {
-            return false;
-        }
-        work.extend(module.types.parts(a).iter().copied().zip(module.types.parts(b).iter().copied()));
-    }
-    true
-}
 
 impl<'m, E: Engine> Machine<'m, E> {
     pub(super) fn call(&mut self, site: CallSite<'m>) -> Result<Flow, Stop> {
@@ -181,147 +159,6 @@ impl<'m, E: Engine> Machine<'m, E> {
             Some(_) => {
                 self.unsupported(format_args!("call of {name}, which no input defines and llvet does not provide"))
             }
-        }
-    }
-
-    /// Only an empty template runs: it hands each output the input that is tied to it.
-    fn inline_assembly(&mut self, site: CallSite<'m>, assembly: &llvet_ir::InlineAsm) -> Result<Flow, Stop> {
-        let module = self.module;
-        let (text, constraints) = (module.symbols.text(assembly.text), module.symbols.text(assembly.constraints));
-        if let Some(flow) = self.cpuid(site, &text, &constraints)? {
-            return Ok(flow);
-        }
-        let inputs = constraints
-            .split(',')
-            .filter(|it| !it.starts_with(['~', '!']) && (!it.starts_with('=') || it.contains('*')));
-        let tied: Vec<_> = inputs
-            .zip(&site.call.args)
-            .filter_map(|(constraint, &arg)| Some((constraint.parse::<usize>().ok()?, arg)))
-            .collect();
-        let only_comments = text.lines().map(str::trim).all(|line| {
-            line.is_empty()
-                || ["#", ".p2align ", ".balign ", ".align "].iter().any(|start| line.starts_with(start))
-                || line.starts_with("/*") && line.ends_with("*/")
-        });
-        let spins = matches!(text.trim(), "pause" | "rep; nop" | "nop");
-        let outputs = if module.types.is_aggregate(site.result()) {
-            module.types.parts(site.result())
-        } else {
-            &[site.result()][..(site.result() != Type::VOID).into()]
-        };
-        let sources: Option<Vec<_>> = (0..)
-            .zip(outputs)
-            .map(|(output, &ty)| {
-                tied.iter()
-                    .find(|&&(index, arg)| index == output && module.type_of(site.function, arg) == ty)
-                    .map(|&(_, arg)| arg)
-            })
-            .collect();
-        let Some(sources) = sources.filter(|_| only_comments || spins) else {
-            return Err(self.unsupported(format_args!("inline assembly {text:?}")));
-        };
-        // Assembly may do anything with a pointer that it is given.
-        for &arg in &site.call.args {
-            self.operand(arg)?.for_each_scalar(&mut |scalar| self.objects.expose(scalar.provenance().into()));
-        }
-        let mut values = sources.into_iter().map(|source| self.operand(source)).collect::<Result<Vec<_>, _>>()?;
-        let result = if module.types.is_aggregate(site.result()) {
-            Value::List(values)
-        } else {
-            values.pop().unwrap_or(Value::VOID)
-        };
-        Ok(self.finish(site.inst, site.result(), result))
-    }
-
-    /// What is wrong between a call and its callee, and whether the run could go on from it.
-    pub fn signature_fault(&self, site: CallSite<'m>, callee: &Function) -> Option<(Rule, String, bool)> {
-        let (module, call, lenient) = (self.module, site.call, !self.options.strict);
-        let show = |ty| module.display_type(ty).to_string();
-        if call.args.len() < callee.params.len() {
-            return Some((
-                Rule::CallSignature,
-                format!("passes {} of its {} arguments", call.args.len(), callee.params.len()),
-                false,
-            ));
-        }
-        for (index, param) in callee.params.iter().enumerate() {
-            let passed = site.arg_type(module, index);
-            if !same_representation(module, passed, param.ty, lenient) {
-                return Some((
-                    Rule::CallSignature,
-                    format!("passes {} as argument {}, which is {}", show(passed), index + 1, show(param.ty)),
-                    false,
-                ));
-            }
-        }
-        let is_used =
-            || site.function.layout.insts().any(|inst| site.function[inst].kind.operands().contains(&site.inst.into()));
-        if site.result() != Type::VOID
-            && !same_representation(module, site.result(), callee.result, lenient)
-            && is_used()
-        {
-            return Some((
-                Rule::CallSignature,
-                format!("expects {}, but it returns {}", show(site.result()), show(callee.result)),
-                false,
-            ));
-        }
-        if call.convention != callee.convention && self.options.checks.has(Rule::CallingConvention) {
-            let [ours, theirs] = [call.convention, callee.convention]
-                .map(|it| it.keyword().map_or(format!("cc {}", it.0), str::to_owned));
-            return Some((Rule::CallingConvention, format!("uses {ours}, but it is {theirs}"), true));
-        }
-        for index in 0..callee.params.len() {
-            let [ours, theirs] = [call.attributes.param(index), callee.attributes.param(index)].map(|set| &module[set]);
-            let size = |set: &llvet_ir::Attributes| {
-                set.type_of(AttributeKind::ByVal).map(|ty| module.layout_of(ty).map(|it| it.size))
-            };
-            let differs =
-                match (size(ours) != size(theirs), ours.has(AttributeKind::Sret) != theirs.has(AttributeKind::Sret)) {
-                    (true, _) => "byval",
-                    (_, true) => "sret",
-                    _ => continue,
-                };
-            if self.options.checks.has(Rule::CallSignature) {
-                return Some((
-                    Rule::CallSignature,
-                    format!("differs from it in `{differs}` on argument {}", index + 1),
-                    true,
-                ));
-            }
-        }
-        self.options
-            .checks
-            .has(Rule::Abi)
-            .then(|| abi_fault(module, site, callee))
-            .flatten()
-            .map(|fault| (Rule::Abi, fault, true))
-    }
-
-    fn check_signature(&mut self, site: CallSite<'m>, routine: Routine, args: &[Value]) -> Result<(), Stop> {
-        let callee = self.function(routine);
-        if let Some((rule, fault, can_go_on)) = self.signature_fault(site, callee) {
-            let message = format!("this call of {} {fault}", self.routine_name(routine));
-            let remarks = vec![self.definition_remark(routine)];
-            if !can_go_on {
-                return Err(self.end_at_ub(self.finding(Some(rule), message, remarks)));
-            }
-            self.breach(rule, message, remarks)?;
-        }
-        for (index, (arg, param)) in args.iter().zip(&callee.params).enumerate() {
-            self.expose_if_retyped(arg, site.arg_type(self.module, index), param.ty);
-        }
-        Ok(())
-    }
-
-    pub(super) fn definition_remark(&self, routine: Routine) -> Remark {
-        self.remark(Trace::at(Point::header(routine)), "the callee is defined here")
-    }
-
-    /// A pointer that arrives as an integer is exposed, as it would be by a store and a load.
-    pub(super) fn expose_if_retyped(&mut self, value: &Value, from: Type, to: Type) {
-        if from != to {
-            value.for_each_scalar(&mut |scalar| self.objects.expose(scalar.provenance().into()));
         }
     }
 
@@ -552,25 +389,4 @@ impl<'m, E: Engine> Machine<'m, E> {
             ..llvet_semantics::Scalar::int(width, 0)
         }))
     }
-}
-
-/// An attribute that changes how a value is passed, and that only one side has.
-fn abi_fault(module: &Module, site: CallSite<'_>, callee: &Function) -> Option<String> {
-    use AttributeKind::{InAlloca, InReg, Nest, Preallocated, SignExt, SwiftAsync, SwiftError, SwiftSelf, ZeroExt};
-    // A direct call of the callee's own type takes over the callee's attributes.
-    let inherits = module.direct_callee(site.call).is_some() && site.call.ty == callee.ty;
-    let params = (0..callee.params.len())
-        .map(|index| (Some(index), site.call.attributes.param(index), callee.attributes.param(index)));
-    let result = (site.result() != Type::VOID).then_some((None, site.call.attributes.result, callee.attributes.result));
-    params.chain(result).find_map(|(index, ours, theirs)| {
-        let kind = [ZeroExt, SignExt, InReg, Nest, InAlloca, Preallocated, SwiftSelf, SwiftAsync, SwiftError]
-            .into_iter()
-            .find(|&kind| {
-                let (ours, theirs) = (module[ours].has(kind), module[theirs].has(kind));
-                ours != theirs && !(inherits && theirs)
-            })?;
-        let place = index.map_or("the result".to_owned(), |index| format!("argument {}", index + 1));
-        let side = if module[ours].has(kind) { "only the call" } else { "only the callee" };
-        Some(format!("differs from it on {place}: {side} has `{}`", kind.keyword()))
-    })
 }

@@ -1,5 +1,6 @@
 //! What each instruction does to the machine. Both engines run this; what touches no state is in `llvet_semantics`.
 
+mod assembly;
 mod assume;
 mod builtins;
 mod call_rules;
@@ -11,14 +12,16 @@ mod host_calls;
 mod masked;
 mod memory;
 mod returns;
+mod signature;
 mod unwind;
 mod variadic;
 
 pub(crate) use callee::{Builtin, Callee};
-pub(crate) use calls::{CallPromises, CallSite, same_representation};
+pub(crate) use calls::{CallPromises, CallSite};
 pub(crate) use host_calls::{HostPromises, HostTerms, PendingCall, kind_of};
 use llvet_ir::{CastOp, Function, Inst, InstKind, Type};
 use llvet_semantics::{Context, Rule, Scalar, Stop, Value, evaluate};
+pub(crate) use signature::same_representation;
 use smallvec::SmallVec;
 pub(crate) use variadic::VariadicArguments;
 
