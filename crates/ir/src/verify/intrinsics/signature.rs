@@ -38,7 +38,7 @@ impl Intrinsic {
         let name = name.strip_prefix("llvm.")?;
         let ends =
             name.bytes().take(LONGEST_NAME + 1).enumerate().filter(|&(_, byte)| byte == b'.').map(|(end, _)| end);
-        let found = ends.chain([name.len()]).filter_map(|end| TABLE.get(&name[..end])).last()?;
+        let found = ends.chain([name.len()]).filter_map(|end| TABLE.get(&name[..end])).next_back()?;
         (found.name == name || found.results.contains("any") || found.parameters.contains("any")).then_some(*found)
     }
 
