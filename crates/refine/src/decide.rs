@@ -3,26 +3,70 @@
 //! A proof needs that no input leads to a fault or to anything that is not modelled. A refutation needs an input that
 //! leads to a fault whatever the source chooses, and past nothing that is only approximated.
 
+use llvet_ir::{Global, Module};
+
 use crate::encode::memory::{DEAD, POISON, UNDEF};
 use crate::encode::objects::{BASE, HEAP, OBJECT, SIZE, WRITABLE};
-use crate::encode::{Encoding, Incident, Refusal, any_of, encode};
+use crate::encode::{Depth, Encoding, Incident, Refusal, any_of, encode, reachable_globals};
 use crate::solve::{Answer, Problem, Session, Unknown};
 use crate::term::{Evaluator, Model, Node, Oracle, Role, SOURCE_ROLES, Term};
 use crate::witness::{self, Replay};
-use crate::{Options, Reason, Subject, Verdict};
+use crate::{Options, Reason, Subject, Verdict, is_unchanged};
+
+/// Callees that both sides share are first taken as unknown: a proof for any callee holds for these too, and costs
+/// nothing for their size.
+pub fn decide(subjects: [Subject<'_>; 2], options: &Options, session: Session<'_>) -> Verdict {
+    let abstracted = shares_callees(subjects).then(|| decide_with(subjects, false, options, session.share(0.4)));
+    if let Some(Verdict::Proved) = abstracted {
+        return Verdict::Proved;
+    }
+    match (decide_with(subjects, true, options, session), abstracted) {
+        (Verdict::Undecided(_), Some(bounded @ Verdict::Bounded(_))) => bounded,
+        (verdict, _) => verdict,
+    }
+}
+
+/// Whether the source reaches other defined functions, and all that either side reaches are the same in both modules.
+fn shares_callees([source, target]: [Subject<'_>; 2]) -> bool {
+    let callees = |(module, own): Subject<'_>| {
+        let is_defined = |&global: &Global| module.function(global).is_some_and(|function| !function.is_declaration());
+        let reached: Vec<Global> = reachable_globals((module, own)).into_iter().filter(is_defined).collect();
+        let calls_own = |&global: &Global| {
+            let function = module.function(global).expect("it is defined");
+            function
+                .layout
+                .insts()
+                .flat_map(|inst| function[inst].kind.operands())
+                .any(|it| module.as_global(it) == Some(own))
+        };
+        // A function that is reached again is its own callee, and has changed.
+        (!reached.iter().any(calls_own)).then(|| reached[1..].to_vec())
+    };
+    let is_shared = |module: &Module, other: &Module, global: Global| {
+        std::ptr::eq(module, other)
+            || other
+                .find_global(&module.global_name(global))
+                .is_some_and(|twin| is_unchanged((module, global), (other, twin)))
+    };
+    callees(source).zip(callees(target)).is_some_and(|(before, after)| {
+        !before.is_empty()
+            && before.iter().all(|&global| is_shared(source.0, target.0, global))
+            && after.iter().all(|&global| is_shared(target.0, source.0, global))
+    })
+}
 
 /// Inputs that are never undef come first: that is far cheaper, and finds the plainer counterexamples.
-pub fn decide(subjects: [Subject<'_>; 2], options: &Options, session: Session<'_>) -> Verdict {
-    let attempt =
-        |has_undef_inputs, session: Session<'_>| match encode(subjects, options.unroll, has_undef_inputs, session) {
-            Ok(encoding) => {
-                let is_last = has_undef_inputs || !options.undef_inputs || !encoding.world.could_take_undef;
-                let session = if is_last { session } else { session.share(0.7) };
-                (Questions::new(subjects, &encoding, session, options.unroll).verdict(), is_last)
-            }
-            Err(Refusal::Unmodelled(what)) => (Ok(Verdict::Undecided(Reason::new(not_modelled(&what.0)))), true),
-            Err(Refusal::Unknown(why)) => (Err(why), true),
-        };
+fn decide_with(subjects: [Subject<'_>; 2], follows_calls: bool, options: &Options, session: Session<'_>) -> Verdict {
+    let depth = Depth { unroll: options.unroll, follows_calls };
+    let attempt = |has_undef_inputs, session: Session<'_>| match encode(subjects, depth, has_undef_inputs, session) {
+        Ok(encoding) => {
+            let is_last = has_undef_inputs || !options.undef_inputs || !encoding.world.could_take_undef;
+            let session = if is_last { session } else { session.share(0.7) };
+            (Questions::new(subjects, &encoding, session, options.unroll).verdict(), is_last)
+        }
+        Err(Refusal::Unmodelled(what)) => (Ok(Verdict::Undecided(Reason::new(not_modelled(&what.0)))), true),
+        Err(Refusal::Unknown(why)) => (Err(why), true),
+    };
     let give_up = |why: Unknown, rest: &str| {
         Verdict::Undecided(Reason::new(match why {
             Unknown::Timeout => format!("no answer within {} s (--timeout){rest}", options.timeout.as_secs_f64()),

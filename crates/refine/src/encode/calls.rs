@@ -68,14 +68,19 @@ impl<'m> Encoder<'_, 'm> {
             args.push(self.enforce(contract, ty, value, "an argument")?);
         }
         let (site, promised, no_return) = (self.site, contracts.result.clone(), contracts.function.no_return);
+        let is_defined = known.is_some_and(|(global, _)| is_final(module, global));
         let result = match (known, name) {
             (_, Some(name)) if is_intrinsic => self.intrinsic(&name, data, call, args, contracts)?,
-            (Some((global, function)), _) if is_final(module, global) => {
+            (Some((global, function)), _) if is_defined && self.depth.follows_calls => {
                 let result = self.enter(global, function, args, contracts)?;
                 self.site = site;
                 self.with_fast_math(data, result)?
             }
-            (_, Some(name)) if let Some(result) = self.library(&name, data, call, &args, &contracts)? => result,
+            (_, Some(name))
+                if !is_defined && let Some(result) = self.library(&name, data, call, &args, &contracts)? =>
+            {
+                result
+            }
             (_, name) => {
                 let callee = Callee { name: name.map(String::from), pointer };
                 let result =
@@ -143,7 +148,7 @@ impl<'m> Encoder<'_, 'm> {
             Term::truth(depth > 0 && self.module[function.attributes.function].has(llvet_ir::AttributeKind::NoRecurse)),
             "a `norecurse` function recurses",
         );
-        if depth > self.unroll as usize || self.frames.len() >= MOST_FRAMES {
+        if depth > self.depth.unroll as usize || self.frames.len() >= MOST_FRAMES {
             self.cut_at_bound("the recursion");
             return Ok(nothing);
         }

@@ -118,7 +118,7 @@ impl<'m> Encoder<'_, 'm> {
                 return;
             }
             counted += u32::from(!is_cheap || frame.targets[first_edge..].iter().any(|to| !cycle.members.contains(to)));
-            if counted > self.unroll || self.is_given_up() {
+            if counted > self.depth.unroll || self.is_given_up() {
                 break;
             }
         }

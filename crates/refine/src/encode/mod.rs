@@ -130,6 +130,14 @@ impl World<'_> {
     }
 }
 
+/// How far the functions are followed.
+#[derive(Clone, Copy)]
+pub struct Depth {
+    pub unroll: u32,
+    /// Whether a call of a defined function is followed, or is an outside call like any.
+    pub follows_calls: bool,
+}
+
 /// Where a path has got to.
 #[derive(Clone, Copy)]
 pub struct State {
@@ -184,7 +192,7 @@ struct Encoder<'a, 'm> {
     /// The source function.
     original: Subject<'m>,
     session: Session<'a>,
-    unroll: u32,
+    depth: Depth,
     /// Set once the encoding is given up.
     failure: Option<Unknown>,
     state: State,

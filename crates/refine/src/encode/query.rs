@@ -9,7 +9,7 @@ use super::memory::{CALLS, History, Memory};
 use super::objects::locals_in;
 use super::placement::Placement;
 use super::value::{Kind, Value, kinds};
-use super::{Behaviour, Encoder, State, Unmodelled, World, any_of};
+use super::{Behaviour, Depth, Encoder, State, Unmodelled, World, any_of};
 use crate::solve::{Session, Unknown};
 use crate::term::{Role, Term};
 use crate::{Side, Subject};
@@ -85,7 +85,7 @@ fn contracts_of(subject: Subject<'_>) -> Contracts {
 
 pub fn encode<'m>(
     subjects: [Subject<'m>; 2],
-    unroll: u32,
+    depth: Depth,
     has_undef_inputs: bool,
     session: Session<'_>,
 ) -> Result<Encoding<'m>, Refusal> {
@@ -132,8 +132,8 @@ pub fn encode<'m>(
         lanes.collect()
     });
     let arguments: Vec<Value> = arguments.collect();
-    let (source, source_exit) = encode_side(&mut world, subjects, None, &arguments, unroll, session)?;
-    let (target, target_exit) = encode_side(&mut world, subjects, Some(&source), &arguments, unroll, session)?;
+    let (source, source_exit) = encode_side(&mut world, subjects, None, &arguments, depth, session)?;
+    let (target, target_exit) = encode_side(&mut world, subjects, Some(&source), &arguments, depth, session)?;
     let (sides, exits, probe) = ([source, target], [source_exit, target_exit], world.probe(Role::Late));
     let mut breaches = compare_calls(&mut world, &sides, probe);
     breaches.extend(compare_exits(&mut world, &exits, probe));
@@ -160,7 +160,7 @@ fn encode_side<'m>(
     subjects: [Subject<'m>; 2],
     source: Option<&Behaviour>,
     arguments: &[Value],
-    unroll: u32,
+    depth: Depth,
     session: Session<'_>,
 ) -> Result<(Behaviour, Exit), Refusal> {
     let side = if source.is_some() { Side::Target } else { Side::Source };
@@ -173,7 +173,7 @@ fn encode_side<'m>(
         source,
         original: subjects[0],
         session,
-        unroll,
+        depth,
         failure: None,
         state: State { path: Term::truth(true), memory: Memory::INITIAL, calls: Term::zero(CALLS) },
         site: Site { global, inst: None },

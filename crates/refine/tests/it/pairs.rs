@@ -49,3 +49,13 @@ fn the_search_finds_a_fault_beyond_the_bound_on_loops() {
     assert_eq!(crate::check(&module, &crate::options()).name(), "bounded");
     assert_eq!(crate::check(&module, &Options { trials: 24, ..crate::options() }).name(), "refuted");
 }
+
+#[test]
+fn a_changed_callee_is_followed() {
+    let [before, after] = [1, 2].map(|value| {
+        let caller = "define i8 @f() {\n %r = call i8 @g()\n ret i8 %r\n}\n";
+        crate::module(&format!("{caller}define i8 @g() {{\n ret i8 {value}\n}}\n"))
+    });
+    let [source, target] = [&before, &after].map(|module| (module, module.find_global("f").unwrap()));
+    assert_eq!(llvet_refine::check(source, target, &crate::options()).name(), "refuted");
+}

@@ -221,3 +221,26 @@ define void @tgt_undecided_library() {
   call i32 @putchar(i32 10)
   ret void
 }
+
+define i8 @long(i8 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i8 [ 0, %entry ], [ %next, %loop ]
+  %next = add i8 %i, 1
+  %more = icmp ult i8 %i, %n
+  br i1 %more, label %loop, label %out
+out:
+  ret i8 %i
+}
+
+define i8 @src_proved_shared_callee(i8 %x) {
+  %a = call i8 @long(i8 %x)
+  %r = mul i8 %a, 2
+  ret i8 %r
+}
+define i8 @tgt_proved_shared_callee(i8 %x) {
+  %a = call i8 @long(i8 %x)
+  %r = shl i8 %a, 1
+  ret i8 %r
+}
