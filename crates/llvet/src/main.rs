@@ -33,6 +33,7 @@ Examples:
   llvet fuzz --out bugs              test LLVM on generated programs, and reduce what goes wrong
   llvet langf prog.cfg -o prog       compile a LangF program, with its collector
   llvet refine before.ll after.ll    prove a transformation right, or show an input on which it is wrong
+  llvet opt --validate prog.ll       optimise it, and check every step
   llvet explain noalias              describe a rule that a report names
 
 {usage-heading} {usage}
