@@ -7,7 +7,7 @@ mod workloads;
 use std::path::PathBuf;
 use std::process::Command;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::{Parser, ValueEnum};
 
 use measure::{Cost, Timer};
@@ -22,7 +22,7 @@ enum Table {
     Kernels,
     /// Seven programs beside memcheck
     Programs,
-    /// The programs with one group of checks off or on
+    /// The instructions that the programs take with one group of checks off or on
     Checks,
     /// The programs at ten times the work
     Scaling,
@@ -63,17 +63,17 @@ fn heading(columns: &[&str]) {
 
 impl Bench {
     /// What llvet takes for a module, whose output must be the native program's.
-    fn llvet(&self, name: &str, level: &str, flags: &[&str], percent: &str) -> Result<(Cost, u64)> {
+    fn llvet(&self, name: &str, level: &str, percent: &str) -> Result<(Cost, u64)> {
         let built = self.workshop.build(name, 1)?;
         let expected = measure::output(Command::new(&built.executable).arg(percent))?;
-        self.timer.llvet(&built.module(level), flags, percent, &expected)
+        self.timer.llvet(&built.module(level), percent, &expected)
     }
 
     fn kernels(&self) -> Result<()> {
         heading(&["kernel", "M instructions a second", "times as fast as `lli`"]);
         let mut ratios = Vec::new();
         for (name, level) in KERNELS.iter().flat_map(|name| [(name, "O2"), (name, "O0")]) {
-            let (ours, steps) = self.llvet(name, level, &[], "100")?;
+            let (ours, steps) = self.llvet(name, level, "100")?;
             let short = self.workshop.build(name, SHORTENING)?;
             let expected = measure::output(&mut Command::new(&short.executable))?;
             let theirs = self
@@ -91,8 +91,7 @@ impl Bench {
         heading(&["program", "llvet, s", "memcheck, s", "times as fast", "llvet, MB", "memcheck, MB"]);
         let mut ratios = Vec::new();
         for name in PROGRAMS {
-            let ((ours, _), executable) =
-                (self.llvet(name, "O2", &[], "100")?, self.workshop.build(name, 1)?.executable);
+            let ((ours, _), executable) = (self.llvet(name, "O2", "100")?, self.workshop.build(name, 1)?.executable);
             let expected = measure::output(&mut Command::new(&executable))?;
             let theirs = self.timer.best(Command::new("valgrind").arg("-q").arg(executable), &expected)?;
             let ratio = theirs.seconds / ours.seconds;
@@ -121,13 +120,16 @@ impl Bench {
         let titles = VARIANTS.map(|flags| format!("`{}`", flags.join(" ")));
         heading(&["program"].into_iter().chain(titles.iter().map(String::as_str)).collect::<Vec<_>>());
         for name in PROGRAMS {
-            let (usual, _) = self.llvet(name, "O2", &[], "100")?;
+            let module = self.workshop.build(name, 1)?.module("O2");
+            let count = |flags: &[&str], percent| self.timer.instructions(&module, flags, percent);
+            let ran = || format!("{name} did not run to its end");
+            let (start_up, usual) = (count(&[], "1")?.with_context(ran)?, count(&[], "10")?.with_context(ran)?);
             // An opt-in check may find something, and then the run is no measure of it.
-            let cell = |flags: [&str; 2]| match self.llvet(name, "O2", &flags, "100") {
-                Ok((cost, _)) => format!("{:.2}", cost.seconds / usual.seconds),
-                Err(_) => "stops".to_owned(),
+            let cell = |flags: &[&str; 2]| {
+                let ratio = |count: f64| format!("{:.2}", (count - start_up) / (usual - start_up));
+                Ok(count(flags, "10")?.map_or("stops".to_owned(), ratio))
             };
-            println!("| {name} | {} |", VARIANTS.map(cell).join(" | "));
+            println!("| {name} | {} |", VARIANTS.iter().map(cell).collect::<Result<Vec<_>>>()?.join(" | "));
         }
         Ok(())
     }
@@ -135,8 +137,7 @@ impl Bench {
     fn scaling(&self) -> Result<()> {
         heading(&["program", "ns a step", "at ten times the work", "MB", "at ten times the work", "natively"]);
         for name in PROGRAMS {
-            let [(small, few), (large, many)] =
-                [self.llvet(name, "O2", &[], "100")?, self.llvet(name, "O2", &[], "1000")?];
+            let [(small, few), (large, many)] = [self.llvet(name, "O2", "100")?, self.llvet(name, "O2", "1000")?];
             let mut native = Command::new(self.workshop.build(name, 1)?.executable);
             let expected = measure::output(native.arg("1000"))?;
             let native = self.timer.best(&mut native, &expected)?;

@@ -45,11 +45,28 @@ impl Timer {
         })
     }
 
-    /// The cost of `llvet run`, and the instructions that it executed.
-    pub fn llvet(&self, module: &Path, flags: &[&str], argument: &str, expected: &[u8]) -> Result<(Cost, u64)> {
+    /// The processor's instructions in `llvet run`, which show small differences that times do not. `None` if the run fails.
+    pub fn instructions(&self, module: &Path, flags: &[&str], argument: &str) -> Result<Option<f64>> {
+        let (mut command, folder) = (Command::new("valgrind"), tempfile::tempdir()?);
+        let counts = folder.path().join("counts");
+        command
+            .args(["-q", "--tool=cachegrind", "--cache-sim=no"])
+            .arg(format!("--cachegrind-out-file={}", counts.display()));
+        command.arg(&self.llvet).arg("run").args(flags).arg(module).args(["--", argument]);
+        if !command.output().context("cannot start valgrind")?.status.success() {
+            return Ok(None);
+        }
+        let counts = std::fs::read_to_string(counts)?;
+        let total =
+            counts.lines().find_map(|line| line.strip_prefix("summary:")).context("cachegrind gave no total")?;
+        Ok(Some(total.trim().parse()?))
+    }
+
+    /// The cost of `llvet run`, and the IR instructions that it executed.
+    pub fn llvet(&self, module: &Path, argument: &str, expected: &[u8]) -> Result<(Cost, u64)> {
         let (mut command, folder) = (Command::new(&self.llvet), tempfile::tempdir()?);
         let report = folder.path().join("report.json");
-        command.arg("run").arg("--report").arg(&report).args(flags).arg(module).args(["--", argument]);
+        command.arg("run").arg("--report").arg(&report).arg(module).args(["--", argument]);
         let cost = self.best(&mut command, expected)?;
         let report: serde_json::Value = serde_json::from_slice(&std::fs::read(report)?)?;
         Ok((cost, report["steps"].as_u64().context("the report has no steps")?))
