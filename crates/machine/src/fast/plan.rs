@@ -120,7 +120,7 @@ impl Plan {
         plan
     }
 
-    /// Goes backward, so that each instruction's users are settled before it is.
+    /// Goes through the text backward. An instruction is sunk only if all its users come later in the text.
     fn sink(&mut self, module: &Module, function: &Function, facts: &Facts) {
         let mut next_store = SecondaryMap::<Inst, u32>::with_default(u32::MAX);
         for (position, &inst) in (0..facts.order.len() as u32).zip(&facts.order).rev() {
@@ -191,7 +191,8 @@ impl Plan {
             }
             self.uses[number] = uses;
         }
-        for number in 0..self.params {
+        // Blocks come in any order, so any value may have a sunk user that was not yet decided at its own turn.
+        for number in 0..self.uses.len() {
             let expand = |&site: &Use| {
                 let user = facts.order[site.position as usize];
                 if !site.on_edge && self.sunk.contains(user) {

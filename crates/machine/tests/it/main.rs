@@ -2,6 +2,7 @@
 
 mod alias_scopes;
 mod arithmetic;
+mod block_order;
 mod harness;
 mod promises;
 mod target;
