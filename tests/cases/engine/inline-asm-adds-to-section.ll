@@ -1,0 +1,30 @@
+; RUN: run %s
+; EXPECT: unsupported
+; STDERR: assembly adds to
+; WHY: Assembly adds to a section although it never runs.
+@a = global i32 1, section "table"
+@b = constant i32 2, section "table"
+@c = global i32 4, section "table"
+@__start_table = external hidden global i32
+@__stop_table = external hidden global i32
+define void @never() {
+  call void asm sideeffect ".pushsection table,\22aw\22; .long 3; .popsection", ""()
+  ret void
+}
+define i32 @main() {
+entry:
+  br label %test
+test:
+  %p = phi ptr [ @__start_table, %entry ], [ %next, %body ]
+  %sum = phi i32 [ 0, %entry ], [ %new, %body ]
+  %more = icmp ult ptr %p, @__stop_table
+  br i1 %more, label %body, label %done
+body:
+  %value = load i32, ptr %p
+  %shifted = mul i32 %sum, 4
+  %new = add i32 %shifted, %value
+  %next = getelementptr inbounds i32, ptr %p, i64 1
+  br label %test
+done:
+  ret i32 %sum
+}

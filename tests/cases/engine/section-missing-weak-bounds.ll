@@ -1,0 +1,22 @@
+; RUN: run %s
+; EXPECT: exit 0
+; WHY: No input has the section, so the linker leaves its weak bounds null.
+@__start_table = extern_weak hidden global i32
+@__stop_table = extern_weak hidden global i32
+define i32 @main() {
+entry:
+  br label %test
+test:
+  %p = phi ptr [ @__start_table, %entry ], [ %next, %body ]
+  %sum = phi i32 [ 0, %entry ], [ %new, %body ]
+  %more = icmp ult ptr %p, @__stop_table
+  br i1 %more, label %body, label %done
+body:
+  %value = load i32, ptr %p
+  %shifted = mul i32 %sum, 4
+  %new = add i32 %shifted, %value
+  %next = getelementptr inbounds i32, ptr %p, i64 1
+  br label %test
+done:
+  ret i32 %sum
+}

@@ -1,0 +1,25 @@
+; EXPECT: exit 0
+; FLAGS: --check all
+; STDOUT: 2
+; Repaired form of uninit_branch.bad.ll: no undefined behaviour
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+target triple = "x86_64-pc-linux-gnu"
+@fmt = private constant [4 x i8] c"%d\0A\00"
+declare i32 @printf(ptr, ...)
+define i32 @f() noinline {
+  %flag = alloca i8
+  store i8 0, ptr %flag
+  %v = load i8, ptr %flag
+  %c = icmp eq i8 %v, 77
+  br i1 %c, label %a, label %b
+a:
+  ret i32 1
+b:
+  ret i32 2
+}
+define i32 @main() {
+entry:
+  %r = call i32 @f()
+  %pr = call i32 (ptr, ...) @printf(ptr @fmt, i32 %r)
+  ret i32 0
+}

@@ -1,0 +1,25 @@
+; EXPECT: exit 0
+; FLAGS: --strict
+; WHY: Each result has the bytes that were asked for, or is null.
+@pool = global [16 x i8] zeroinitializer
+
+define ptr @last(i32 %size) allocsize(0) {
+  %is_huge = icmp ugt i32 %size, 100
+  %block = select i1 %is_huge, ptr null, ptr getelementptr (i8, ptr @pool, i64 12)
+  ret ptr %block
+}
+
+define i32 @main() {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [0, %entry], [%next, %loop]
+  %next = add i32 %i, 1
+  %size = mul i32 %i, 1
+  %block = call ptr @last(i32 %size)
+  %more = icmp ult i32 %i, 4
+  br i1 %more, label %loop, label %end
+end:
+  %none = call ptr @last(i32 1000)
+  ret i32 0
+}

@@ -1,0 +1,27 @@
+; EXPECT: ub align
+; WHY: Parameter Attributes (align): a misaligned pointer returned as aligned becomes poison
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+define align 8 ptr @at(ptr %p, i64 %i) {
+  %q = getelementptr i8, ptr %p, i64 %i
+  ret ptr %q
+}
+
+define i32 @main() {
+entry:
+  %a = alloca [32 x i8], align 16
+  %q = call ptr @at(ptr %a, i64 20)
+  %end.i = ptrtoint ptr %q to i64
+  %base.i = ptrtoint ptr %a to i64
+  %dist = sub i64 %end.i, %base.i
+  %good = icmp eq i64 %dist, 24
+  br i1 %good, label %pass, label %fail ; <- here
+pass:
+  %out.w = urem i64 %dist, 97
+  %out.m = trunc i64 %out.w to i32
+  %out = add i32 %out.m, 2
+  ret i32 %out
+fail:
+  ret i32 100
+}

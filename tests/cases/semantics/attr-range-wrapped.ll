@@ -1,0 +1,22 @@
+; EXPECT: ub range
+; WHY: Parameter Attributes (range): a value outside the half-open, possibly wrapping range becomes poison
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+define i8 @id(i8 range(i8 -6, 34) %x) {
+  ret i8 %x
+}
+
+define i32 @main() {
+entry:
+  %v = call i8 @id(i8 34)
+  %good = icmp eq i8 %v, 33
+  br i1 %good, label %pass, label %fail ; <- here
+pass:
+  %out.w = zext i8 %v to i32
+  %out.m = urem i32 %out.w, 97
+  %out = add i32 %out.m, 2
+  ret i32 %out
+fail:
+  ret i32 100
+}

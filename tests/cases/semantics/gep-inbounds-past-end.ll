@@ -1,0 +1,22 @@
+; EXPECT: ub inbounds
+; WHY: 'getelementptr' Instruction: inbounds allows the end of the object but nothing beyond it
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+define i32 @main() {
+entry:
+  %a = alloca [10 x i8]
+  %q = getelementptr inbounds i8, ptr %a, i64 11
+  %end.i = ptrtoint ptr %q to i64
+  %base.i = ptrtoint ptr %a to i64
+  %dist = sub i64 %end.i, %base.i
+  %good = icmp eq i64 %dist, 10
+  br i1 %good, label %pass, label %fail ; <- here
+pass:
+  %out.w = urem i64 %dist, 97
+  %out.m = trunc i64 %out.w to i32
+  %out = add i32 %out.m, 2
+  ret i32 %out
+fail:
+  ret i32 100
+}

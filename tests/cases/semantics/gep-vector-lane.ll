@@ -1,0 +1,23 @@
+; EXPECT: ub inbounds
+; WHY: 'getelementptr' Instruction: inbounds is judged for each lane of a vector of pointers
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+define i32 @main() {
+entry:
+  %a = alloca [32 x i8]
+  %ps = getelementptr inbounds i8, ptr %a, <2 x i64> <i64 33, i64 31>
+  %q = extractelement <2 x ptr> %ps, i32 0
+  %end.i = ptrtoint ptr %q to i64
+  %base.i = ptrtoint ptr %a to i64
+  %dist = sub i64 %end.i, %base.i
+  %good = icmp eq i64 %dist, 31
+  br i1 %good, label %pass, label %fail ; <- here
+pass:
+  %out.w = urem i64 %dist, 97
+  %out.m = trunc i64 %out.w to i32
+  %out = add i32 %out.m, 2
+  ret i32 %out
+fail:
+  ret i32 100
+}

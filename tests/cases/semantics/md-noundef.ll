@@ -1,0 +1,14 @@
+; EXPECT: ub noundef
+; WHY: 'load' Instruction: under !noundef, loading any uninitialised byte is UB
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+define i32 @main() {
+entry:
+  %a = alloca i32
+  store i24 10, ptr %a
+  %v = load i32, ptr %a, !noundef !0 ; <- here
+  ret i32 %v
+}
+
+!0 = !{}

@@ -1,0 +1,23 @@
+; EXPECT: ub range
+; WHY: 'load' Instruction: !noundef turns the poison from !range into UB at the load
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+@g = constant i8 2
+
+define i32 @main() {
+entry:
+  %v = load i8, ptr @g, !range !0, !noundef !1 ; <- here
+  %good = icmp eq i8 %v, 1
+  br i1 %good, label %pass, label %fail
+pass:
+  %out.w = zext i8 %v to i32
+  %out.m = urem i32 %out.w, 97
+  %out = add i32 %out.m, 2
+  ret i32 %out
+fail:
+  ret i32 100
+}
+
+!0 = !{i8 0, i8 2}
+!1 = !{}

@@ -1,0 +1,13 @@
+; EXPECT: ub misaligned
+; WHY: 'load' Instruction: claiming more alignment than the address has is UB
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+define i32 @main() {
+entry:
+  %a = alloca [16 x i8], align 16
+  %p = getelementptr i8, ptr %a, i64 2
+  store i32 79, ptr %p, align 2
+  %v = load i32, ptr %p, align 4 ; <- here
+  ret i32 %v
+}

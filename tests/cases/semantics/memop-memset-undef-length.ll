@@ -1,0 +1,24 @@
+; EXPECT: ub undefined-operand
+; WHY: 'llvm.memset.*' Intrinsics: a length with an undef bit is UB
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
+
+define i32 @main() {
+entry:
+  %a = alloca [4 x i8]
+  %u = and i64 undef, 1
+  %n = or i64 %u, 2
+  call void @llvm.memset.p0.i64(ptr %a, i8 16, i64 %n, i1 false) ; <- here
+  %v = load i8, ptr %a
+  %good = icmp eq i8 %v, 16
+  br i1 %good, label %pass, label %fail
+pass:
+  %out.w = zext i8 %v to i32
+  %out.m = urem i32 %out.w, 97
+  %out = add i32 %out.m, 2
+  ret i32 %out
+fail:
+  ret i32 100
+}

@@ -1,0 +1,20 @@
+; EXPECT: ub branch-condition
+; WHY: Vector Type: eight i1 lanes share one byte, which reads as poison if one of them is
+target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+
+define i32 @main() {
+entry:
+  %a = alloca i8
+  store <8 x i1> <i1 1, i1 0, i1 1, i1 1, i1 0, i1 0, i1 1, i1 poison>, ptr %a, align 1
+  %v = load i8, ptr %a
+  %good = icmp eq i8 %v, 77
+  br i1 %good, label %pass, label %fail ; <- here
+pass:
+  %out.w = zext i8 %v to i32
+  %out.m = urem i32 %out.w, 97
+  %out = add i32 %out.m, 2
+  ret i32 %out
+fail:
+  ret i32 100
+}

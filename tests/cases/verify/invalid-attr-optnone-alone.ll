@@ -1,0 +1,5 @@
+; EXPECT: invalid attribute-conflict
+; WHY: optnone requires noinline.
+define void @f() optnone { ; <- here
+  ret void
+}

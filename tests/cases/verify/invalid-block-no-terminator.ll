@@ -1,0 +1,6 @@
+; EXPECT: invalid ill-formed
+; WHY: Every block ends with a terminator.
+define void @f(i32 %i) {
+entry:
+  %a = add i32 %i, 1
+}

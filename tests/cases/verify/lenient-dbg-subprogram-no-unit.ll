@@ -1,0 +1,18 @@
+; EXPECT: warning
+; WHY: A subprogram definition names its compile unit.
+define void @f() !dbg !8 {
+entry:
+  fence seq_cst
+  ret void
+}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: FullDebug)
+!1 = !DIFile(filename: "a.c", directory: "")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = !DISubroutineType(types: !{null})
+!4 = distinct !DISubprogram(name: "f", file: !1, line: 1, type: !3, spFlags: DISPFlagDefinition, unit: !0)
+!5 = !DIBasicType(name: "int", size: 32, encoding: DW_ATE_signed)
+!6 = !DILocalVariable(name: "n", scope: !4, file: !1, line: 2, type: !5)
+!7 = !DILocation(line: 2, column: 3, scope: !4)
+!8 = distinct !DISubprogram(name: "g", type: !3, spFlags: DISPFlagDefinition) ; <- here

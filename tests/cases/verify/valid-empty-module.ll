@@ -1,0 +1,3 @@
+; EXPECT: valid
+; WHY: A module may hold nothing at all.
+
