@@ -7,7 +7,7 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use llvet_ir::{FileId, Module, Release, link, lint, parse, print, print_for, repair, verify};
+use llvet_ir::{FileId, Module, Release, link, parse, print, print_for, repair, verify};
 
 fn first_error(module: &Module) -> Option<String> {
     verify::verify(module).into_iter().find(|finding| finding.is_error()).map(|finding| finding.message)
@@ -21,7 +21,7 @@ fuzz_target!(|bytes: &[u8]| {
     if first_error(&module).is_some() {
         return;
     }
-    lint::lint(&module);
+    llvet_lint::lint(&module);
     let again = parse(&text, FileId(1)).unwrap_or_else(|error| panic!("the printed text is refused: {error}\n{text}"));
     assert_eq!(first_error(&again), None, "the printed text is invalid:\n{text}");
     assert_eq!(print(&again), text, "printing is not stable");

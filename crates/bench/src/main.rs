@@ -13,6 +13,9 @@ use clap::{Parser, ValueEnum};
 use measure::{Cost, Timer};
 use workloads::{KERNELS, PROGRAMS, Workshop};
 
+/// The work of a program, in percent of its usual, at which no tool's start-up decides its time.
+const LONG_RUN: &str = "1000";
+
 /// `lli` runs this fraction of a kernel's rounds, and its time is scaled up.
 const SHORTENING: u32 = 10;
 
@@ -20,7 +23,7 @@ const SHORTENING: u32 = 10;
 enum Table {
     /// Six kernels beside `lli -force-interpreter`
     Kernels,
-    /// Seven programs beside memcheck
+    /// Seven programs beside memcheck, at ten times their usual work
     Programs,
     /// The instructions that the programs take with one group of checks off or on
     Checks,
@@ -91,9 +94,10 @@ impl Bench {
         heading(&["program", "llvet, s", "memcheck, s", "times as fast", "llvet, MB", "memcheck, MB"]);
         let mut ratios = Vec::new();
         for name in PROGRAMS {
-            let ((ours, _), executable) = (self.llvet(name, "O2", "100")?, self.workshop.build(name, 1)?.executable);
-            let expected = measure::output(&mut Command::new(&executable))?;
-            let theirs = self.timer.best(Command::new("valgrind").arg("-q").arg(executable), &expected)?;
+            let ((ours, _), executable) = (self.llvet(name, "O2", LONG_RUN)?, self.workshop.build(name, 1)?.executable);
+            let expected = measure::output(Command::new(&executable).arg(LONG_RUN))?;
+            let theirs =
+                self.timer.best(Command::new("valgrind").arg("-q").arg(executable).arg(LONG_RUN), &expected)?;
             let ratio = theirs.seconds / ours.seconds;
             println!(
                 "| {name} | {:.2} | {:.2} | {ratio:.2} | {:.0} | {:.0} |",
@@ -137,9 +141,9 @@ impl Bench {
     fn scaling(&self) -> Result<()> {
         heading(&["program", "ns a step", "at ten times the work", "MB", "at ten times the work", "natively"]);
         for name in PROGRAMS {
-            let [(small, few), (large, many)] = [self.llvet(name, "O2", "100")?, self.llvet(name, "O2", "1000")?];
+            let [(small, few), (large, many)] = [self.llvet(name, "O2", "100")?, self.llvet(name, "O2", LONG_RUN)?];
             let mut native = Command::new(self.workshop.build(name, 1)?.executable);
-            let expected = measure::output(native.arg("1000"))?;
+            let expected = measure::output(native.arg(LONG_RUN))?;
             let native = self.timer.best(&mut native, &expected)?;
             let [before, after] = [small.seconds / few as f64, large.seconds / many as f64].map(|each| each * 1e9);
             println!(

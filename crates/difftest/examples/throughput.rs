@@ -4,11 +4,10 @@
 
 use std::error::Error;
 use std::path::Path;
-use std::process::{Command, Stdio};
 use std::time::Duration;
 use std::{env, fs};
 
-use wait_timeout::ChildExt;
+use llvet_process::{Process, Scratch, Termination};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -24,12 +23,12 @@ fn main() -> Result<()> {
     };
     let count = |index: usize, default: u32| counts.get(index).map_or(Ok(default), |text| text.parse());
     let (ours, theirs) = (count(0, 400)?, count(1, 40)?);
-    let folder = tempfile::tempdir()?;
+    let scratch = Scratch::new()?;
     let testing =
-        rate("llvet fuzz --no-reduce", ours, || campaign(llvet, ours, "testing", &["--no-reduce"], folder.path()))?;
-    let whole = rate("llvet fuzz", ours, || campaign(llvet, ours, "whole", &[], folder.path()))?;
+        rate("llvet fuzz --no-reduce", ours, || campaign(llvet, ours, "testing", &["--no-reduce"], scratch.folder()))?;
+    let whole = rate("llvet fuzz", ours, || campaign(llvet, ours, "whole", &[], scratch.folder()))?;
     let theirs = rate("Csmith, through clang -O2", theirs, || {
-        (0..theirs).try_for_each(|seed| csmith(clang, seed, folder.path()))
+        (0..theirs).try_for_each(|seed| csmith(clang, seed, scratch.folder()))
     })?;
     println!("ratios: {:.1} for testing, {:.1} with reducing", testing / theirs, whole / theirs);
     Ok(())
@@ -54,13 +53,9 @@ fn children_seconds() -> Result<f64> {
 
 /// Each program goes through `opt -O2` and `llc -O2`.
 fn campaign(llvet: &str, programs: u32, name: &str, flags: &[&str], folder: &Path) -> Result<()> {
-    let mut command = Command::new(llvet);
-    command
-        .args(["fuzz", "--jobs", "1", "--seeds", &format!("0..{programs}"), "--out"])
-        .arg(folder.join(name))
-        .args(flags);
-    match command.status()?.code() {
-        Some(0 | 1) => Ok(()),
+    let fuzz = Process::new(llvet).args(["fuzz", "--jobs", "1", "--seeds", &format!("0..{programs}"), "--out"]);
+    match fuzz.arg(folder.join(name)).args(flags).sharing_stderr().run()?.end {
+        Termination::Exit(0 | 1) => Ok(()),
         _ => Err("the campaign failed".into()),
     }
 }
@@ -70,14 +65,10 @@ fn csmith(clang: &str, seed: u32, folder: &Path) -> Result<()> {
     let include = format!("-I{}", llvet_difftest::campaign::csmith_headers()?.display());
     let generate = ["csmith", "--seed", &seed.to_string(), "-o", "program.c"];
     for words in [&generate[..], &[clang, "-O2", "-w", &include, "program.c", "-o", "program"]] {
-        if !Command::new(words[0]).args(&words[1..]).current_dir(folder).status()?.success() {
+        if !Process::of_words(words).inside(folder).run()?.succeeded() {
             return Err(format!("{} failed on seed {seed}", words[0]).into());
         }
     }
-    let mut program = Command::new(folder.join("program")).stdout(Stdio::null()).spawn()?;
-    if program.wait_timeout(RUN_LIMIT)?.is_none() {
-        program.kill()?;
-        program.wait()?;
-    }
+    Process::new(folder.join("program")).timeout(RUN_LIMIT).run()?;
     Ok(())
 }

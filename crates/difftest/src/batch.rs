@@ -3,8 +3,11 @@
 use std::fmt::Write;
 
 use llvet_ir::{FileId, Module, Name};
+use llvet_semantics::decoded::Effect;
 
-const ENDINGS: [&str; 6] = ["exit", "_exit", "_Exit", "abort", "__assert_fail", "llvm.trap"];
+use crate::library;
+
+const ENDINGS: [&str; 5] = ["exit", "_exit", "_Exit", "abort", "__assert_fail"];
 
 /// One program whose `main` runs each of `modules` in turn and returns the sum of their statuses.
 ///
@@ -14,7 +17,9 @@ pub(crate) fn join<'a>(modules: impl IntoIterator<Item = &'a Module>) -> Option<
     let mut renamed: Vec<_> = modules.into_iter().cloned().collect();
     for (index, module) in renamed.iter_mut().enumerate() {
         let main = module.function(module.find_global("main")?)?;
-        if !main.params.is_empty() || ENDINGS.iter().any(|name| module.find_global(name).is_some()) {
+        let may_end_early =
+            ENDINGS.iter().any(|name| module.find_global(name).is_some()) || library::uses(module, Effect::Trap);
+        if !main.params.is_empty() || may_end_early {
             return None;
         }
         for global in module.globals.ids().to_vec() {

@@ -1,23 +1,18 @@
 //! What a program can be seen to do, and running one in llvet to see it.
 
-use std::cell::RefCell;
-use std::io::{self, Write};
-use std::rc::Rc;
-
-use llvet_host::{Config, System};
+use llvet_explore::Odometer;
 use llvet_ir::Module;
 use llvet_machine::{Choices, Monitor, Options, Outcome, Run, Seeded};
+use llvet_process::{MOST_OUTPUT, Termination};
+use llvet_run::{Config, Execution, Transcript};
 use llvet_semantics::Choice;
 
 use crate::Limits;
-use crate::child::{End, MOST_OUTPUT};
 
 /// `argv[0]`, in llvet and natively.
 pub(crate) const PROGRAM_NAME: &str = "./program";
 /// SIGILL, SIGTRAP and SIGABRT: what `llvm.trap` and `abort` raise.
 const ABORT_SIGNALS: [i32; 3] = [4, 5, 6];
-/// How many of a run's choices are listed: more than any search could cover.
-const MOST_LISTED: usize = 64;
 
 /// All that a defined run shows.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,11 +28,11 @@ pub(crate) enum Behaviour {
 
 impl Behaviour {
     /// That of a native run, unless it crashed or was stopped.
-    pub fn native(end: End, stdout: Vec<u8>, stderr: Vec<u8>) -> Option<Self> {
+    pub fn native(end: Termination, stdout: Vec<u8>, stderr: Vec<u8>) -> Option<Self> {
         match end {
-            End::Exit(status) => Some(Self::Exit { status: status as u8, stdout, stderr }),
-            End::Signal(signal) => ABORT_SIGNALS.contains(&signal).then_some(Self::Abort),
-            End::Stopped => None,
+            Termination::Exit(status) => Some(Self::Exit { status: status as u8, stdout, stderr }),
+            Termination::Signal(signal) => ABORT_SIGNALS.contains(&signal).then_some(Self::Abort),
+            Termination::Stopped => None,
         }
     }
 
@@ -66,37 +61,37 @@ fn contrast_lines(got: &[u8], expected: &[u8], stream: &str) -> Option<String> {
 }
 
 /// How a run resolves the choices that change a value.
-#[derive(Clone, Debug)]
-pub(crate) enum Policy {
-    /// These options in turn, and then always the first.
-    Path(Vec<u64>),
+pub(crate) enum Policy<'a> {
+    /// As the next run of an enumeration.
+    Counted(&'a mut Odometer),
     /// This option, or the last if there are fewer.
     Always(u64),
+    /// At random, from this seed.
     Random(u64),
 }
 
 /// One run's answers to everything that the semantics leaves open.
-pub(crate) struct Chooser {
-    policy: Policy,
+pub(crate) struct Chooser<'a> {
+    policy: Policy<'a>,
     placement: u64,
     varies_nan: bool,
     random: Seeded,
-    /// The number of options at each of the first choices that change a value.
-    pub offered: Vec<u64>,
+    /// Whether the run met any choice that changes a value.
+    pub chose_a_value: bool,
     /// Whether `freeze` made any choice.
     pub froze: bool,
 }
 
-impl Chooser {
-    pub fn new(policy: Policy) -> Self {
+impl<'a> Chooser<'a> {
+    pub fn new(policy: Policy<'a>) -> Self {
         let seed = if let Policy::Random(seed) = policy { seed } else { 0 };
         let random = Seeded::new(seed + 1);
-        Self { policy, placement: 0, varies_nan: true, random, offered: Vec::new(), froze: false }
+        Self { policy, placement: 0, varies_nan: true, random, chose_a_value: false, froze: false }
     }
 
     /// What the hardware would do.
     pub fn natural() -> Self {
-        Self::new(Policy::Path(Vec::new()))
+        Self::new(Policy::Always(0))
     }
 
     pub fn with_placement(self, placement: u64) -> Self {
@@ -106,14 +101,9 @@ impl Chooser {
     pub fn with_natural_nans(self) -> Self {
         Self { varies_nan: false, ..self }
     }
-
-    /// Whether `offered` lists every choice.
-    pub fn listed_all(&self) -> bool {
-        self.offered.len() < MOST_LISTED
-    }
 }
 
-impl Choices for Chooser {
+impl Choices for Chooser<'_> {
     fn choose(&mut self, choice: Choice, options: u64) -> u64 {
         match choice {
             Choice::Placement => return self.placement % options,
@@ -123,13 +113,10 @@ impl Choices for Chooser {
             Choice::Freeze => self.froze = true,
             Choice::Nan | Choice::Float => {}
         }
-        let turn = self.offered.len();
-        if self.listed_all() {
-            self.offered.push(options);
-        }
-        match &self.policy {
-            Policy::Path(path) => path.get(turn).copied().unwrap_or(0),
-            Policy::Always(option) => *option.min(&(options - 1)),
+        self.chose_a_value = true;
+        match &mut self.policy {
+            Policy::Counted(odometer) => odometer.choose(choice, options),
+            Policy::Always(option) => (*option).min(options - 1),
             Policy::Random(_) => self.random.choose(choice, options),
         }
     }
@@ -148,8 +135,11 @@ impl Observation {
         match &self.run.outcome {
             Outcome::Exit(_) => format!("prints more than {} MiB", MOST_OUTPUT >> 20),
             Outcome::Indeterminate(_) => "returns poison or undef from `main`, which allows any status".to_owned(),
-            Outcome::Undefined(finding) => format!("has undefined behaviour: {}", finding.message),
-            other => format!("cannot be run to its end: {}", other.finding().map_or("", |finding| &finding.message)),
+            Outcome::Undefined(finding) => format!("has undefined behaviour: {}", finding.message()),
+            other => format!(
+                "cannot be run to its end: {}",
+                other.finding().map(|finding| finding.message()).unwrap_or_default()
+            ),
         }
     }
 }
@@ -162,19 +152,13 @@ pub(crate) fn options(limits: Limits) -> Options {
 pub(crate) fn observe(
     module: &Module,
     options: &Options,
-    chooser: &mut Chooser,
+    chooser: &mut Chooser<'_>,
     monitor: &mut dyn Monitor,
 ) -> Observation {
-    let (stdout, stderr) = (Capture::default(), Capture::default());
-    let mut system = System::new(Config {
-        args: vec![PROGRAM_NAME.into()],
-        stdout: Box::new(stdout.clone()),
-        stderr: Box::new(stderr.clone()),
-        ..Config::default()
-    });
-    let run = llvet_machine::run(module, options, &mut system, chooser, monitor);
-    system.flush();
-    let (stdout, stderr) = (stdout.0.take(), stderr.0.take());
+    let config = Config { args: vec![PROGRAM_NAME.into()], ..Config::default() };
+    let execution = Execution::new(module, options).config(config).choices(chooser).monitor(monitor);
+    let Transcript { run, stdout, stderr } = execution.capture(MOST_OUTPUT);
+    let (stdout, stderr) = (stdout.bytes, stderr.bytes);
     let behaviour = match run.outcome {
         Outcome::Exit(status) if stdout.len().max(stderr.len()) < MOST_OUTPUT => {
             Some(Behaviour::Exit { status: status as u8, stdout, stderr })
@@ -188,21 +172,4 @@ pub(crate) fn observe(
 /// [`observe`] with the choices that hardware would make.
 pub(crate) fn observe_natural(module: &Module, options: &Options) -> Observation {
     observe(module, options, &mut Chooser::natural(), &mut ())
-}
-
-/// Keeps the start of a stream.
-#[derive(Clone, Default)]
-struct Capture(Rc<RefCell<Vec<u8>>>);
-
-impl Write for Capture {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let mut kept = self.0.borrow_mut();
-        let room = MOST_OUTPUT - kept.len();
-        kept.extend_from_slice(&bytes[..bytes.len().min(room)]);
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }

@@ -2,9 +2,11 @@
 
 use std::fmt;
 
+use llvet_diagnostic::Failure;
+
 use crate::compiler::Compiled;
-use crate::trial::Step;
-use crate::{Compiler, Error, Fault, Limits, Program, Stage, Symptom, Trial, Verdict};
+use crate::trial::StageResult;
+use crate::{Compiler, Fault, Limits, PrintedModule, Stage, Symptom, Trial, Verdict};
 
 /// The passes whose name in a pipeline is not the name of their class with hyphens, which older releases print.
 const PIPELINE_NAMES: [(&str, &str); 22] = [
@@ -51,31 +53,46 @@ impl fmt::Display for Blame {
 }
 
 /// The guilty pass, unless the tool cannot skip passes, or the fault shows with all of them skipped.
-pub fn blame(trial: &Trial, fault: &Fault) -> Result<Option<Blame>, Error> {
+pub fn blame(trial: &Trial, fault: &Fault) -> Result<Option<Blame>, Failure> {
     let Fault { compiler, input, difference, .. } = fault;
-    let (mut passes, log) = passes(compiler, &input.text, trial.limits)?;
     if difference.symptom == Symptom::Crash {
+        let (mut passes, log) = passes(compiler, &input.text, trial.limits)?;
         let last_started = passes.pop().filter(|_| compiler.stage == Stage::Opt);
         return Ok(last_started.or_else(|| log.lines().rev().find_map(stack_dump_line)));
     }
     let subject = trial.subject(input);
-    let shows_at = |limit: usize| {
-        let step = trial.step(&subject, input, &up_to(compiler, limit as i64))?;
-        Ok::<_, Error>(matches!(step, Step::Ended(Verdict::Differs(_) | Verdict::InputUb(_))))
-    };
+    bisect(compiler, &input.text, trial.limits, |shortened| {
+        let result = trial.step(&subject, input, shortened)?;
+        Ok(matches!(result, StageResult::Ended(Verdict::Differs(_) | Verdict::InputUb(_))))
+    })
+}
+
+/// The run of a pass before which a fault does not show, and after which it does.
+///
+/// The fault must show when `compiler` runs all its passes on `text`. `shows_fault` is given the same compiler, made to
+/// stop sooner. There is no answer if the tool cannot skip passes, or the fault shows with all of them skipped.
+pub fn bisect(
+    compiler: &Compiler,
+    text: &str,
+    limits: Limits,
+    mut shows_fault: impl FnMut(&Compiler) -> Result<bool, Failure>,
+) -> Result<Option<Blame>, Failure> {
+    let (mut passes, _) = passes(compiler, text, limits)?;
+    let mut shows_after = |count: usize| shows_fault(&up_to(compiler, count as i64));
     let (mut good, mut bad) = (0, passes.len());
     while bad - good > 1 {
         let middle = good.midpoint(bad);
-        *(if shows_at(middle)? { &mut bad } else { &mut good }) = middle;
+        if shows_after(middle)? { bad = middle } else { good = middle }
     }
-    if bad == 0 || good == 0 && shows_at(0)? {
+    // That no passes at all are good was only assumed.
+    if bad == 0 || good == 0 && shows_after(0)? {
         return Ok(None);
     }
     Ok(Some(passes.swap_remove(bad - 1)))
 }
 
 /// The same kind of fault from the guilty pass alone, on the IR that reached it, if it shows that way.
-pub(crate) fn isolate(trial: &Trial, fault: &Fault, blame: &Blame) -> Result<Option<Fault>, Error> {
+pub(crate) fn isolate(trial: &Trial, fault: &Fault, blame: &Blame) -> Result<Option<Fault>, Failure> {
     let Fault { compiler, input, .. } = fault;
     let Some(limit) = blame.limit.filter(|_| compiler.stage == Stage::Opt) else { return Ok(None) };
     let is_alone = compiler.option("passes").is_some_and(|it| !it.contains(',') && it.contains(&blame.pass));
@@ -85,7 +102,7 @@ pub(crate) fn isolate(trial: &Trial, fault: &Fault, blame: &Blame) -> Result<Opt
     let (Compiled::Output(text), _) = up_to(compiler, limit as i64 - 1).compile(&input.text, trial.limits)? else {
         return Ok(None);
     };
-    let Ok(before) = Program::parse(String::from_utf8_lossy(&text).into_owned()) else { return Ok(None) };
+    let Ok(before) = PrintedModule::parse(String::from_utf8_lossy(&text).into_owned()) else { return Ok(None) };
     // A pipeline may give the pass parameters that the fault needs.
     let (_, pipeline) = compiler.with("-print-pipeline-passes").compile("", trial.limits)?;
     let with_parameters = format!("{}<", blame.pass);
@@ -96,7 +113,8 @@ pub(crate) fn isolate(trial: &Trial, fault: &Fault, blame: &Blame) -> Result<Opt
     let subject = trial.subject(&before);
     for spelling in spellings {
         let passes = if blame.pass == "licm" { format!("loop-mssa({spelling})") } else { spelling.to_owned() };
-        if let Step::Ended(Verdict::Differs(alone)) = trial.step(&subject, &before, &compiler.with_pipeline(&passes))?
+        if let StageResult::Ended(Verdict::Differs(alone)) =
+            trial.step(&subject, &before, &compiler.with_pipeline(&passes))?
             && (alone.difference.symptom == Symptom::Crash) == (fault.difference.symptom == Symptom::Crash)
             && alone.certainty.rank() >= fault.certainty.rank()
         {
@@ -107,26 +125,9 @@ pub(crate) fn isolate(trial: &Trial, fault: &Fault, blame: &Blame) -> Result<Opt
 }
 
 /// The runs of passes that can be skipped, in order, and all that the tool said.
-pub fn passes(compiler: &Compiler, text: &str, limits: Limits) -> Result<(Vec<Blame>, String), Error> {
+fn passes(compiler: &Compiler, text: &str, limits: Limits) -> Result<(Vec<Blame>, String), Failure> {
     let (_, log) = up_to(compiler, -1).compile(text, limits)?;
     Ok((log.lines().filter_map(|line| bisect_line(line, compiler.stage)).collect(), log))
-}
-
-/// What the tool makes of `text`, with only its first `limit` passes if that is given. The inner error completes
-/// "the tool ...".
-pub fn output(
-    compiler: &Compiler,
-    text: &str,
-    limit: Option<usize>,
-    limits: Limits,
-) -> Result<Result<Vec<u8>, String>, Error> {
-    let limited = limit.map(|limit| up_to(compiler, limit as i64));
-    Ok(match limited.as_ref().unwrap_or(compiler).compile(text, limits)?.0 {
-        Compiled::Output(bytes) => Ok(bytes),
-        Compiled::Crash(how) => Err(format!("crashed: {how}")),
-        Compiled::Refusal(why) => Err(format!("refused the input: {why}")),
-        Compiled::NoAnswer(why) => Err(why),
-    })
 }
 
 fn up_to(compiler: &Compiler, limit: i64) -> Compiler {

@@ -1,13 +1,15 @@
 //! The compilers under test: running one, and telling a crash from a refusal.
 
-use std::ffi::OsString;
+use std::path::{self, Path};
 use std::{fmt, fs};
 
+use llvet_diagnostic::Failure;
+use llvet_diagnostic::demangle::demangle;
 use llvet_ir::Release;
+use llvet_process::{Scratch, Termination, tool};
 use serde::{Deserialize, Serialize};
 
-use crate::child::{self, End, Scratch};
-use crate::{Error, Limits};
+use crate::Limits;
 
 /// The status of a Rust panic, and `EX_SOFTWARE`.
 const INTERNAL_ERROR_STATUSES: [i32; 2] = [101, 70];
@@ -61,11 +63,10 @@ pub(crate) enum Compiled {
 
 impl Compiler {
     /// The command `words`, which is asked for its version.
-    pub fn new(stage: Stage, words: Vec<String>, limits: Limits) -> Result<Self, Error> {
-        let program = words.first().ok_or_else(|| Error::Usage(format!("--{} needs a command", stage.name())))?;
-        child::require(&[program], &format!("for --{}", stage.name()), None)?;
-        let scratch = Scratch::new()?;
-        let answer = scratch.run(words.iter().map(String::as_str).chain(["--version"]), limits)?;
+    pub fn new(stage: Stage, words: Vec<String>, limits: Limits) -> Result<Self, Failure> {
+        let program = words.first().ok_or_else(|| Failure::usage(format!("--{} needs a command", stage.name())))?;
+        tool::require(&[program], &format!("for --{}", stage.name()), None)?;
+        let answer = limits.process(&words).arg("--version").run()?;
         let answer = String::from_utf8_lossy(&answer.stdout);
         let number = answer.split_once("LLVM version ").and_then(|(_, rest)| rest.split_whitespace().next());
         let release = number.and_then(|number| Release::new(number.split('.').next()?.parse().ok()?));
@@ -81,6 +82,19 @@ impl Compiler {
             }
         }
         self
+    }
+
+    /// The same with each file that it names, such as the tool, a script or a plugin, named as from any folder.
+    pub(crate) fn with_absolute_paths(&self) -> Self {
+        let absolute = |index: usize, word: &str| {
+            let (option, name) = word.split_at(if word.starts_with('-') { word.find('=')? + 1 } else { 0 });
+            // A tool with no slash comes from PATH, and a plain word may name a pass, whatever files there are.
+            let looks_like_path = name.contains('/') || index > 0 && name.contains('.');
+            let path = path::absolute(name).ok().filter(|_| looks_like_path && Path::new(name).exists())?;
+            Some(format!("{option}{}", path.to_str()?))
+        };
+        let words = self.words.iter().enumerate().map(|(index, word)| absolute(index, word).unwrap_or(word.clone()));
+        Self { words: words.collect(), ..self.clone() }
     }
 
     /// The same with one more option.
@@ -121,17 +135,25 @@ impl Compiler {
         })
     }
 
+    /// What the tool makes of `text`. The inner error completes "the tool ...".
+    pub fn output(&self, text: &str, limits: Limits) -> Result<Result<Vec<u8>, String>, Failure> {
+        Ok(match self.compile(text, limits)?.0 {
+            Compiled::Output(bytes) => Ok(bytes),
+            Compiled::Crash(how) => Err(format!("crashed: {how}")),
+            Compiled::Refusal(why) => Err(format!("refused the input: {why}")),
+            Compiled::NoAnswer(why) => Err(why),
+        })
+    }
+
     /// Compiles `text`. The second result is all that the tool said.
-    pub(crate) fn compile(&self, text: &str, limits: Limits) -> Result<(Compiled, String), Error> {
+    pub(crate) fn compile(&self, text: &str, limits: Limits) -> Result<(Compiled, String), Failure> {
         let scratch = Scratch::new()?;
         let output = scratch.path(if self.stage == Stage::Opt { "output.ll" } else { "output.s" });
-        let mut words: Vec<OsString> = self.words.iter().map(OsString::from).collect();
-        words.extend([scratch.write("input.ll", text)?.into(), "-o".into(), output.clone().into()]);
-        words.extend((self.stage == Stage::Opt).then(|| "-S".into()));
-        let finished = scratch.run(words, limits)?;
+        let process = limits.process(&self.words).arg(scratch.write("input.ll", text)?).arg("-o").arg(&output);
+        let finished = process.args((self.stage == Stage::Opt).then_some("-S")).run()?;
         let log = scratch.message(&[finished.stdout, finished.stderr].concat());
         let compiled = match finished.end.through_script() {
-            End::Exit(0) => match fs::read(output) {
+            Termination::Exit(0) => match fs::read(output) {
                 Ok(text) if !text.is_empty() && self.stage == Stage::Opt => {
                     Compiled::Output(scratch.message(&text).into())
                 }
@@ -158,18 +180,18 @@ pub(crate) fn quote(word: &str) -> String {
     if is_plain { word.to_owned() } else { shlex::try_quote(word).unwrap_or_default().into_owned() }
 }
 
-fn failure(end: End, log: &str) -> Compiled {
+fn failure(end: Termination, log: &str) -> Compiled {
     let mut lines = log.lines().filter(|line| !line.starts_with("BISECT") && !line.trim().is_empty());
     if let Some(excuse) = lines.clone().find(|line| EXCUSES.iter().any(|excuse| line.contains(excuse))) {
         return Compiled::NoAnswer(format!("gave up: {excuse}"));
     }
     let cause = lines.clone().find_map(|line| CAUSES.iter().find_map(|cause| Some(&line[line.find(cause)?..])));
     match (end, cause) {
-        (End::Stopped, _) => Compiled::NoAnswer(end.to_string()),
+        (Termination::Stopped, _) => Compiled::NoAnswer(end.to_string()),
         // The verifier's complaint comes first, and tells such crashes apart.
         (_, Some(cause)) if cause.contains("Broken ") => Compiled::Crash(general(lines.next().unwrap_or(cause))),
         (_, Some(cause)) => Compiled::Crash(general(cause)),
-        (End::Exit(status), None) if !INTERNAL_ERROR_STATUSES.contains(&status) => {
+        (Termination::Exit(status), None) if !INTERNAL_ERROR_STATUSES.contains(&status) => {
             let complaint = lines.clone().find(|line| line.contains("error")).or_else(|| lines.next());
             Compiled::Refusal(complaint.map_or_else(|| format!("it {end}"), str::to_owned))
         }
@@ -184,7 +206,7 @@ fn failure(end: End, log: &str) -> Compiled {
 fn llvm_function(line: &str) -> Option<String> {
     // Older releases print "library(_ZN4llvm...+0x31)[address]", and newer ones "3 library address llvm::f(int) + 4".
     let name = match line.split_once("(_Z") {
-        Some((_, rest)) => cpp_demangle::Symbol::new(format!("_Z{}", rest.split('+').next()?)).ok()?.to_string(),
+        Some((_, rest)) => demangle(&format!("_Z{}", rest.split('+').next()?)),
         None => line[line.find(" 0x")?..].split_once(" llvm::").map(|(_, rest)| format!("llvm::{rest}"))?,
     };
     let function = name.split(['(', '<']).next()?;
@@ -225,13 +247,13 @@ mod tests {
             _ => "no answer".to_owned(),
         };
         let dump = "0 lib 0x1 llvm::sys::PrintStackTrace(int)\n1 libc 0x2\n2 lib 0x3 llvm::Value::get(int) + 4";
-        assert_eq!(judge(End::Signal(11), dump), "dies of signal 11 in llvm::Value::get");
+        assert_eq!(judge(Termination::Signal(11), dump), "dies of signal 11 in llvm::Value::get");
         let dump = "lib(_ZN4llvm3sys17RunSignalHandlersEv+0xee)[0x1]\nlib(_ZN4llvm5Value3getEi+0x4)[0x3]";
-        assert_eq!(judge(End::Signal(11), dump), "dies of signal 11 in llvm::Value::get");
+        assert_eq!(judge(Termination::Signal(11), dump), "dies of signal 11 in llvm::Value::get");
         let select = "LLVM ERROR: Cannot select: 0x55d0: v3i8 = abs 0x55e8, t4";
-        assert_eq!(judge(End::Signal(6), select), "LLVM ERROR: Cannot select: _ _ = abs");
-        assert_eq!(judge(End::Exit(1), "opt: input.ll:3:1: error: expected type"), "refusal");
-        assert_eq!(judge(End::Signal(6), "LLVM ERROR: out of memory"), "no answer");
-        assert_eq!(judge(End::Exit(137).through_script(), ""), "no answer");
+        assert_eq!(judge(Termination::Signal(6), select), "LLVM ERROR: Cannot select: _ _ = abs");
+        assert_eq!(judge(Termination::Exit(1), "opt: input.ll:3:1: error: expected type"), "refusal");
+        assert_eq!(judge(Termination::Signal(6), "LLVM ERROR: out of memory"), "no answer");
+        assert_eq!(judge(Termination::Exit(137).through_script(), ""), "no answer");
     }
 }

@@ -6,7 +6,7 @@ use llvet_ir::{FunctionPrinter, Module};
 use llvet_machine::{Finding, Outcome, Site};
 use serde::{Deserialize, Serialize};
 
-use crate::{Certainty, Compiler, Program};
+use crate::{Certainty, Compiler, PrintedModule};
 
 /// The answer to "is it my IR or the compiler's bug?".
 #[derive(Debug)]
@@ -14,7 +14,7 @@ pub enum Verdict {
     /// Every stage kept to a behaviour of the input.
     Agrees,
     /// The input has undefined behaviour, so a compiler may do anything.
-    InputUb(Finding),
+    InputUb(Box<Finding>),
     /// llvet cannot tell, for this reason.
     Undecided(String),
     /// A compiler crashed, or its output differs. It is a bug unless the fault's certainty is doubtful.
@@ -56,7 +56,7 @@ pub struct Fault {
     /// The compiler.
     pub compiler: Compiler,
     /// What it was given: the program, or what an earlier stage made of it.
-    pub input: Program,
+    pub input: PrintedModule,
     /// How the fault shows.
     pub difference: Difference,
     /// How well the input's behaviours are known.
@@ -73,7 +73,7 @@ pub struct Difference {
     /// The instructions involved, or what the compiler said.
     pub evidence: String,
     /// The IR that `opt` made.
-    pub output: Option<Program>,
+    pub output: Option<PrintedModule>,
 }
 
 impl Fault {
@@ -103,15 +103,15 @@ impl Difference {
         let (symptom, what, finding) = match outcome {
             Outcome::Indeterminate(finding) => (Symptom::IntroducesPoison, "has no defined result", finding),
             Outcome::Undefined(finding) => {
-                let is_poison = finding.rule.is_some_and(|rule| rule.group() == "definedness");
+                let is_poison = finding.rule().is_some_and(|rule| rule.group() == "definedness");
                 let symptom = if is_poison { Symptom::IntroducesPoison } else { Symptom::IntroducesUb };
                 (symptom, "has undefined behaviour", finding)
             }
             _ => return None,
         };
         let mut evidence = String::new();
-        let remarks = finding.remarks.iter().map(|remark| (&remark.message, remark.site()));
-        for (message, site) in [(&finding.message, finding.site())].into_iter().chain(remarks) {
+        let remarks = finding.remarks.iter().map(|remark| (remark.message(), remark.site()));
+        for (message, site) in [(finding.message(), finding.site())].into_iter().chain(remarks) {
             let _ = writeln!(evidence, "{message}");
             if let Some(Site { global, inst: Some(inst) }) = site
                 && let Some(function) = output.function(global)
@@ -120,6 +120,6 @@ impl Difference {
                 let _ = writeln!(evidence, "    in {}: {text}", output.display_global(global));
             }
         }
-        Some(Self { evidence, ..Self::new(symptom, format!("the output {what}: {}", finding.message)) })
+        Some(Self { evidence, ..Self::new(symptom, format!("the output {what}: {}", finding.message())) })
     }
 }

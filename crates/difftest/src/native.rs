@@ -2,12 +2,13 @@
 
 use std::env;
 
+use llvet_diagnostic::Failure;
 use llvet_ir::Module;
+use llvet_process::{Finished, Scratch, tool};
 
 use crate::behaviour::PROGRAM_NAME;
-use crate::child::{self, Finished, Scratch};
 use crate::compiler::Compiled;
-use crate::{Compiler, Error, Limits};
+use crate::{Compiler, Limits};
 
 /// A processor that Debian has a cross compiler and an emulator for.
 struct Architecture {
@@ -52,15 +53,15 @@ impl Target {
     }
 
     /// Links and runs `code`. The inner error is the complaint of the assembler or the linker.
-    pub fn run(&self, code: &[u8], limits: Limits, seconds: u32) -> Result<Result<Finished, String>, Error> {
+    pub fn run(&self, code: &[u8], limits: Limits, seconds: u32) -> Result<Result<Finished, String>, Failure> {
         let Architecture { names, gnu } = self.0;
         let purpose = format!("to run code for {}", names[0]);
         let (linker, emulator) = if names.contains(&env::consts::ARCH) {
-            (child::require(&["cc", "gcc", "clang"], &purpose, Some("gcc"))?, None)
+            (tool::require(&["cc", "gcc", "clang"], &purpose, Some("gcc"))?, None)
         } else {
             let (qemu, package) = (format!("qemu-{}", names[0]), format!("gcc-{}", gnu.replace('_', "-")));
-            let emulator = child::require(&[&qemu, &format!("{qemu}-static")], &purpose, Some("qemu-user"))?;
-            (child::require(&[&format!("{gnu}-gcc")], &purpose, Some(&package))?, Some(emulator))
+            let emulator = tool::require(&[&qemu, &format!("{qemu}-static")], &purpose, Some("qemu-user"))?;
+            (tool::require(&[&format!("{gnu}-gcc")], &purpose, Some(&package))?, Some(emulator))
         };
         let scratch = Scratch::new()?;
         let name = if code.starts_with(b"\x7fELF") { "program.o" } else { "program.s" };
@@ -70,14 +71,15 @@ impl Target {
         let mut link = vec![&linker, mode, name, "-o", PROGRAM_NAME, "-lm"];
         link.extend(["_Z", "__cxa_", "__gxx_"].iter().any(|prefix| mentions(code, prefix)).then_some("-lstdc++"));
         link.extend(mentions(code, "__atomic_").then_some("-latomic"));
-        let linked = scratch.run_inside(link, limits)?;
+        let linked = limits.process(link).inside(scratch.folder()).run()?;
         if !linked.succeeded() {
             let log = scratch.message(&linked.stderr);
             let complaint = log.lines().find(|line| !line.ends_with(':'));
             return Ok(Err(complaint.map_or_else(|| format!("`{linker}` {}", linked.end), str::to_owned)));
         }
         let words = emulator.as_deref().into_iter().chain([PROGRAM_NAME]);
-        scratch.run_inside(words, Limits { seconds: seconds.min(limits.seconds), ..limits }).map(Ok)
+        let limits = Limits { seconds: seconds.min(limits.seconds), ..limits };
+        limits.process(words).inside(scratch.folder()).run().map(Ok)
     }
 }
 
@@ -87,7 +89,7 @@ pub(crate) fn mentions(code: &[u8], symbol: &str) -> bool {
 }
 
 /// The data layout that `llc` puts in place of `module`'s own, if it will say.
-pub(crate) fn layout_of(llc: &Compiler, module: &Module, limits: Limits) -> Result<Option<String>, Error> {
+pub(crate) fn layout_of(llc: &Compiler, module: &Module, limits: Limits) -> Result<Option<String>, Failure> {
     let mut empty = Module::default();
     empty.triple = module.triple.map(|triple| empty.symbols.intern(&module[triple]));
     let probe = llvet_ir::print(&empty) + "define void @f() {\n  ret void\n}\n";

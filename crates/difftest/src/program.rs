@@ -5,14 +5,14 @@ use llvet_ir::{DEFAULT_DATA_LAYOUT, FileId, InstData, Module, Release, verify};
 
 /// A verified module and its text.
 #[derive(Clone, Debug)]
-pub struct Program {
+pub struct PrintedModule {
     /// What llvet runs.
     pub module: Module,
     /// What a compiler reads.
     pub text: String,
 }
 
-impl Program {
+impl PrintedModule {
     /// `text`, which reads as `module`. A module without a data layout is given llvet's, since LLVM assumes another.
     pub fn new(module: Module, mut text: String) -> Self {
         if module.data_layout_text().is_none() {

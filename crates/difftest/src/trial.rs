@@ -3,19 +3,20 @@
 //! Agreement is the common case, and costs one run in llvet for each stage. Only a difference pays for finding out
 //! what else the input might have done.
 
+use llvet_diagnostic::Failure;
 use llvet_ir::{AttributeKind, Module};
 use llvet_machine::{Options, Outcome};
+use llvet_process::Termination;
+use llvet_semantics::decoded::Effect;
 
 use crate::behaviour::{self, Behaviour, Chooser, Observation, Policy, observe, observe_natural};
-use crate::child::End;
 use crate::compiler::Compiled;
 use crate::fault::Difference;
-use crate::latitude::{self, Allowance, library};
+use crate::library;
 use crate::native::{self, Target};
-use crate::{Certainty, Compiler, Error, Fault, Limits, Program, Stage, Symptom, Verdict};
+use crate::nondeterminism::{self, Behaviours};
+use crate::{Certainty, Compiler, Fault, Limits, PrintedModule, Stage, Symptom, Verdict};
 
-/// The other choices tried in `opt`'s output, each of whose behaviours must be one of the input's.
-const OUTPUT_POLICIES: [Policy; 3] = [Policy::Always(1), Policy::Always(u64::MAX), Policy::Random(0)];
 /// A program that stays within these surely fits in a native stack of 8 MiB.
 const SAFE_FRAMES: usize = 2_000;
 const SAFE_MEMORY: u64 = 2 << 20;
@@ -32,42 +33,46 @@ pub struct Trial {
 }
 
 /// A program that has been run.
-pub(crate) struct Subject<'a> {
-    pub program: &'a Program,
+pub(crate) struct ObservedProgram<'a> {
+    pub program: &'a PrintedModule,
     pub observation: Observation,
 }
 
 /// What one stage came to.
-pub(crate) enum Step {
+pub(crate) enum StageResult {
     /// Nothing is known to be wrong. `opt` has an output.
-    Passed(Option<Box<Program>>),
+    Passed(Option<Box<PrintedModule>>),
     Ended(Verdict),
 }
 
 impl Trial {
     /// Puts `program` through `compilers`, each of which takes the output of the one before.
-    pub fn check(&self, program: &Program, compilers: &[Compiler]) -> Result<Verdict, Error> {
+    pub fn check(&self, program: &PrintedModule, compilers: &[Compiler]) -> Result<Verdict, Failure> {
         self.check_subject(&self.subject(program), compilers)
     }
 
-    pub(crate) fn subject<'a>(&self, program: &'a Program) -> Subject<'a> {
-        Subject { program, observation: observe_natural(&program.module, &self.options()) }
+    pub(crate) fn subject<'a>(&self, program: &'a PrintedModule) -> ObservedProgram<'a> {
+        ObservedProgram { program, observation: observe_natural(&program.module, &self.options()) }
     }
 
     pub(crate) fn options(&self) -> Options {
         behaviour::options(self.limits)
     }
 
-    pub(crate) fn check_subject(&self, subject: &Subject<'_>, compilers: &[Compiler]) -> Result<Verdict, Error> {
+    pub(crate) fn check_subject(
+        &self,
+        subject: &ObservedProgram<'_>,
+        compilers: &[Compiler],
+    ) -> Result<Verdict, Failure> {
         let mut latest = None;
         for compiler in compilers {
             match self.step(subject, latest.as_deref().unwrap_or(subject.program), compiler)? {
-                Step::Passed(output) => latest = output,
-                Step::Ended(verdict @ Verdict::Differs(_)) => return Ok(verdict),
-                Step::Ended(verdict) => return Ok(subject.undefined().unwrap_or(verdict)),
+                StageResult::Passed(output) => latest = output,
+                StageResult::Ended(verdict @ Verdict::Differs(_)) => return Ok(verdict),
+                StageResult::Ended(verdict) => return Ok(subject.undefined().unwrap_or(verdict)),
             }
         }
-        let Subject { observation, .. } = subject;
+        let ObservedProgram { observation, .. } = subject;
         Ok(subject.undefined().unwrap_or_else(|| match observation.behaviour {
             Some(_) => Verdict::Agrees,
             None => Verdict::Undecided(format!("the input {}", observation.obstacle())),
@@ -75,7 +80,12 @@ impl Trial {
     }
 
     /// Gives `compiler` an `input` that should behave as `subject` does. A crash counts even if `subject` cannot run.
-    pub(crate) fn step(&self, subject: &Subject<'_>, input: &Program, compiler: &Compiler) -> Result<Step, Error> {
+    pub(crate) fn step(
+        &self,
+        subject: &ObservedProgram<'_>,
+        input: &PrintedModule,
+        compiler: &Compiler,
+    ) -> Result<StageResult, Failure> {
         let case = Case { trial: self, subject, input, compiler };
         Ok(match compiler.compile(&input.text, self.limits)? {
             (Compiled::Crash(signature), log) => {
@@ -91,43 +101,46 @@ impl Trial {
     }
 }
 
-impl Subject<'_> {
+impl ObservedProgram<'_> {
     fn undefined(&self) -> Option<Verdict> {
         let Outcome::Undefined(finding) = &self.observation.run.outcome else { return None };
-        Some(Verdict::InputUb(finding.clone()))
+        Some(Verdict::InputUb(Box::new(finding.clone())))
     }
 }
 
-fn undecided(why: String) -> Step {
-    Step::Ended(Verdict::Undecided(why))
+fn undecided(why: String) -> StageResult {
+    StageResult::Ended(Verdict::Undecided(why))
 }
 
 /// One compiler at work on one input.
 struct Case<'a> {
     trial: &'a Trial,
-    subject: &'a Subject<'a>,
-    input: &'a Program,
+    subject: &'a ObservedProgram<'a>,
+    input: &'a PrintedModule,
     compiler: &'a Compiler,
 }
 
 impl Case<'_> {
-    fn fault(&self, difference: Difference, certainty: Certainty) -> Step {
+    fn fault(&self, difference: Difference, certainty: Certainty) -> StageResult {
         let fault = Fault { compiler: self.compiler.clone(), input: self.input.clone(), difference, certainty };
-        Step::Ended(Verdict::Differs(Box::new(fault)))
+        StageResult::Ended(Verdict::Differs(Box::new(fault)))
     }
 
-    fn optimised(&self, text: &[u8]) -> Result<Step, Error> {
+    fn optimised(&self, text: &[u8]) -> Result<StageResult, Failure> {
         let text = String::from_utf8_lossy(text);
-        let output = match Program::parse(text.to_string()) {
+        let output = match PrintedModule::parse(text.to_string()) {
             Ok(output) => output,
             Err(complaint) => return self.unreadable(&text, &complaint),
         };
-        let Some(expected) = &self.subject.observation.behaviour else { return Ok(Step::Passed(Some(output.into()))) };
+        let Some(expected) = &self.subject.observation.behaviour else {
+            return Ok(StageResult::Passed(Some(output.into())));
+        };
         // An optimiser may add some work, but an output that needs this much more has probably stopped terminating.
         let most_steps = self.subject.observation.run.steps.saturating_mul(100).saturating_add(1_000_000);
         let options = Options { max_steps: Some(most_steps), ..self.trial.options() };
-        let mut allowance = None;
-        for policy in [Policy::Always(0)].into_iter().chain(OUTPUT_POLICIES) {
+        let mut allowed = None;
+        // Whichever choices the output makes, its behaviour must be one of the input's.
+        for policy in [Policy::Always(0), Policy::Always(1), Policy::Always(u64::MAX), Policy::Random(0)] {
             let mut chooser = Chooser::new(policy).with_natural_nans();
             let after = observe(&output.module, &options, &mut chooser, &mut ());
             let difference = match &after.behaviour {
@@ -142,24 +155,24 @@ impl Case<'_> {
                 },
             };
             if let Some(difference) = difference {
-                let Subject { program, observation } = self.subject;
-                match allowance.get_or_insert_with(|| latitude::of(&program.module, observation, self.trial)) {
-                    Err(finding) => return Ok(Step::Ended(Verdict::InputUb(Box::as_ref(finding).clone()))),
-                    Ok(allowance) if allowance.includes(after.behaviour.as_ref()) => {}
-                    Ok(Allowance { certainty, .. }) => {
+                let ObservedProgram { program, observation } = self.subject;
+                match allowed.get_or_insert_with(|| nondeterminism::survey(&program.module, observation, self.trial)) {
+                    Err(finding) => return Ok(StageResult::Ended(Verdict::InputUb(finding.clone()))),
+                    Ok(allowed) if allowed.includes(after.behaviour.as_ref()) => {}
+                    Ok(Behaviours { certainty, .. }) => {
                         return Ok(self.fault(Difference { output: Some(output), ..difference }, certainty.clone()));
                     }
                 }
             }
-            if chooser.offered.is_empty() {
+            if !chooser.chose_a_value {
                 break;
             }
         }
-        Ok(Step::Passed(Some(output.into())))
+        Ok(StageResult::Passed(Some(output.into())))
     }
 
     /// llvet may be the one that is wrong, so the output counts as invalid only if its maker refuses it too.
-    fn unreadable(&self, text: &str, complaint: &str) -> Result<Step, Error> {
+    fn unreadable(&self, text: &str, complaint: &str) -> Result<StageResult, Failure> {
         Ok(match self.compiler.compile(text, self.trial.limits)?.0 {
             Compiled::Refusal(evidence) => {
                 let summary = format!("the output is not valid IR: {complaint}");
@@ -172,10 +185,10 @@ impl Case<'_> {
         })
     }
 
-    fn native(&self, code: &[u8]) -> Result<Step, Error> {
-        let Subject { program, observation } = self.subject;
+    fn native(&self, code: &[u8]) -> Result<StageResult, Failure> {
+        let ObservedProgram { program, observation } = self.subject;
         if observation.behaviour.is_none() {
-            return Ok(Step::Passed(None));
+            return Ok(StageResult::Passed(None));
         }
         if let Some(outside) = library::reach(&program.module).filter(|_| !self.trial.allow_host) {
             let why = format!("the input uses {outside}, which may reach the host; --allow-host runs it natively");
@@ -187,14 +200,14 @@ impl Case<'_> {
         };
         let seconds = (observation.run.steps / STEPS_PER_SECOND).saturating_add(2).try_into().unwrap_or(u32::MAX);
         let finished = match target.run(code, self.trial.limits, seconds)? {
-            Ok(finished) if finished.end != End::Stopped => finished,
+            Ok(finished) if finished.end != Termination::Stopped => finished,
             Ok(_) => return Ok(undecided("the native code did not end within its limits".to_owned())),
             Err(complaint) => return Ok(undecided(format!("the native code cannot be linked: {complaint}"))),
         };
         let end = finished.end;
         let got = Behaviour::native(end, finished.stdout, finished.stderr);
         if got == observation.behaviour {
-            return Ok(Step::Passed(None));
+            return Ok(StageResult::Passed(None));
         }
 
         let relaid = self.under_layout_of_llc()?;
@@ -203,11 +216,11 @@ impl Case<'_> {
         let Some(expected) = &observation.behaviour else {
             return Ok(undecided(format!("under the data layout of `llc`, the input {}", observation.obstacle())));
         };
-        let certainty = match latitude::of(module, observation, self.trial) {
-            Ok(allowance) if allowance.includes(got.as_ref()) => return Ok(Step::Passed(None)),
-            Ok(allowance) => allowance.certainty,
-            Err(finding) if relaid.is_none() => return Ok(Step::Ended(Verdict::InputUb(*finding))),
-            Err(finding) => return Ok(undecided(format!("under the data layout of `llc`: {}", finding.message))),
+        let certainty = match nondeterminism::survey(module, observation, self.trial) {
+            Ok(allowed) if allowed.includes(got.as_ref()) => return Ok(StageResult::Passed(None)),
+            Ok(allowed) => allowed.certainty,
+            Err(finding) if relaid.is_none() => return Ok(StageResult::Ended(Verdict::InputUb(finding))),
+            Err(finding) => return Ok(undecided(format!("under the data layout of `llc`: {}", finding.message()))),
         };
         let difference = match &got {
             Some(got) => wrong_value("the native code", got, expected),
@@ -218,7 +231,7 @@ impl Case<'_> {
     }
 
     /// `llc` ignores a module's data layout. This is its input as it sees it, if that is another module.
-    fn under_layout_of_llc(&self) -> Result<Option<Module>, Error> {
+    fn under_layout_of_llc(&self) -> Result<Option<Module>, Failure> {
         let Some(layout) = native::layout_of(self.compiler, &self.input.module, self.trial.limits)? else {
             return Ok(None);
         };
@@ -229,7 +242,7 @@ impl Case<'_> {
     }
 
     /// What, other than a bug, could have made the native code end in `end`.
-    fn native_doubt(&self, module: &Module, target: &Target, code: &[u8], end: End) -> Option<&'static str> {
+    fn native_doubt(&self, module: &Module, target: &Target, code: &[u8], end: Termination) -> Option<&'static str> {
         let is_exhausted = || {
             let options = Options { max_frames: SAFE_FRAMES, max_memory: SAFE_MEMORY, ..self.trial.options() };
             observe_natural(module, &options).behaviour.is_none()
@@ -240,11 +253,11 @@ impl Case<'_> {
                 module[attributes].has(AttributeKind::String)
                     && module.string_attribute(attributes, "target-features").is_some()
             });
-        if matches!(end, End::Signal(_)) && is_exhausted() {
+        if matches!(end, Termination::Signal(_)) && is_exhausted() {
             Some("the native code may have run out of stack or memory")
-        } else if end == End::Signal(4) && names_processor {
+        } else if end == Termination::Signal(4) && names_processor {
             Some("this processor may lack an instruction that the code was allowed to use")
-        } else if !target.is_x86_64() && library::uses(module, "llvm.va_start") {
+        } else if !target.is_x86_64() && library::uses(module, Effect::VaStart) {
             Some("llvet's `va_list` is that of x86-64")
         } else if self.compiler.release.major() < 15 && native::mentions(code, "hf2") {
             Some("before LLVM 15, `half` is passed to the run-time library in another way than it expects")

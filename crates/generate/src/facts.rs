@@ -7,6 +7,7 @@ use llvet_ir::{
     IntPredicate, MdValue, MemoryEffects, Type, Value,
 };
 use llvet_semantics::State;
+use llvet_semantics::decoded::Intrinsic;
 use rustc_hash::FxHashMap;
 
 use crate::Feature;
@@ -251,7 +252,10 @@ impl<'a> Writer<'a> {
             }
             InstKind::Call { call } => {
                 let callee = self.builder.module.direct_callee(call);
-                matches!(callee.and_then(|callee| self.builder.roles.get(&callee)), Some(Role::Pure(_)))
+                matches!(
+                    callee.and_then(|callee| self.builder.roles.get(&callee)),
+                    Some(Role::Intrinsic(Intrinsic::Pure(_)))
+                )
             }
             _ => true,
         }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use llvet_ir::{BinaryOp, Flags, InstData, InstKind, Module, Type};
+use llvet_semantics::decoded::{Effect, Intrinsic};
 use llvet_semantics::{Origin, Scalar, Value};
 
 use crate::Feature;
@@ -147,7 +148,7 @@ fn repair(builder: &mut Builder, unit: &mut Unit, Site { routine, inst }: Site) 
         }
         InstKind::Call { ref call } => {
             let role = builder.module.direct_callee(call).and_then(|callee| builder.roles.get(&callee));
-            let is_assumption = matches!(role, Some(Role::Assume));
+            let is_assumption = matches!(role, Some(Role::Intrinsic(Intrinsic::Effect(Effect::Assume))));
             if is_assumption {
                 f.remove_inst(inst);
             }

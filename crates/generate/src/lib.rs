@@ -47,7 +47,7 @@ impl Default for Config {
 
 /// A generated program.
 #[derive(Clone, Debug)]
-pub struct Program {
+pub struct GeneratedProgram {
     /// Its IR. `main` prints one line for each function under test, and returns 0.
     pub module: Module,
     /// The features that it could use.
@@ -55,7 +55,7 @@ pub struct Program {
 }
 
 /// The program of `seed`.
-pub fn generate(seed: u64, config: &Config) -> Program {
+pub fn generate(seed: u64, config: &Config) -> GeneratedProgram {
     let random = Random::new(seed);
     let drawn = Feature::ALL.iter().copied().filter(|&it| random.chance(it.percent()) || config.with.has(it));
     let features = drawn.filter(|&feature| !config.without.has(feature)).collect();
@@ -70,5 +70,5 @@ pub fn generate(seed: u64, config: &Config) -> Program {
             builder.install(unit, &inputs);
         }
     }
-    Program { module: builder.finish(), features }
+    GeneratedProgram { module: builder.finish(), features }
 }

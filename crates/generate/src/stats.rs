@@ -5,7 +5,7 @@ use std::fmt;
 
 use llvet_ir::{AttributeKind, AttributeList, BinaryOp, CastOp, Flags, Module, Type, TypeData};
 
-use crate::{Feature, Program};
+use crate::{Feature, GeneratedProgram};
 
 /// The instructions other than binary operators and conversions.
 const OTHER_OPCODES: &str = "ret br switch indirectbr invoke callbr resume catchswitch catchret cleanupret unreachable \
@@ -33,7 +33,7 @@ impl Default for Stats {
 
 impl Stats {
     /// Counts one more program.
-    pub fn add(&mut self, program: &Program) {
+    pub fn add(&mut self, program: &GeneratedProgram) {
         let m = &program.module;
         program.features.iter().for_each(|feature| self.count("features", feature.name()));
         let is_tested =

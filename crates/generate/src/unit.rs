@@ -1,7 +1,8 @@
 //! One function under test, with everything that only it uses.
 
 use llvet_ir::{Function, Global, Inst};
-use llvet_semantics::{Intrinsic, Value};
+use llvet_semantics::Value;
+use llvet_semantics::decoded::Intrinsic;
 use rustc_hash::FxHashMap;
 
 /// The number of shared buffers. `main` fills them before a call, and adds them to the checksum after it.
@@ -55,12 +56,7 @@ pub enum Wish {
 /// What a call of some function does.
 #[derive(Clone, Copy)]
 pub enum Role {
-    Pure(Intrinsic),
-    Assume,
-    Copy,
-    Move,
-    Set,
-    Lifetime,
+    Intrinsic(Intrinsic),
     /// Adds its argument, which must be defined, to the checksum.
     Observe,
     /// Uses its argument, which may be poison, in a way that the compiler cannot see through.

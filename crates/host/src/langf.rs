@@ -7,17 +7,16 @@ use llvet_machine::{Family, Kind, Pointer};
 use llvet_semantics::{Rule, Scalar, Stop};
 use rustc_hash::FxHashMap;
 
-use crate::call::{Call, Outcome};
-use crate::process;
-use crate::stdio::StreamId;
-use crate::table::Table;
+use crate::call::{Call, LibraryResult, Table, on_unix, sig};
+use crate::libc::process::{self, Process};
+use crate::libc::stdio::{StreamId, flush_streams, write_stream};
 
 const WORD: u64 = 8;
 /// Zero, which is also false, unit and the empty list.
 const UNIT: Pointer = Pointer::from_address(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Shape {
+enum Shape {
     Integer,
     Tuple { fields: u64 },
     Reference,
@@ -26,39 +25,41 @@ pub(crate) enum Shape {
 }
 
 /// What was last made at each address. An even value that is not here is a string literal.
-pub(crate) type Shapes = FxHashMap<u64, Shape>;
+#[derive(Default)]
+struct Shapes(FxHashMap<u64, Shape>);
 
 pub(crate) const FUNCTIONS: Table = &[
-    ("_langf_start", |c| {
+    on_unix("_langf_start", sig!(fn(Int, Ptr, Ptr) -> Int), |c| {
         let entry = c.pointer(2)?;
         c.call_back(entry, Vec::new(), |c, _| c.give(0))
-    }),
-    ("_langf_alloc", |c| {
+    })
+    .calling_back(),
+    on_unix("_langf_alloc", sig!(fn(Int) -> Ptr), |c| {
         let fields = u64::try_from(c.int(0)?).ok().filter(|&fields| fields > 0);
         let fields = fields.ok_or_else(|| c.misuse(format_args!("needs at least one word")))?;
         let tuple = allocate(c, Shape::Tuple { fields }, fields * WORD)?;
         c.give(tuple)
     }),
-    ("_langf_print", |c| {
+    on_unix("_langf_print", sig!(fn(Ptr) -> Ptr), |c| {
         let text = string(c, 0)?;
-        c.write_stream(StreamId::STDOUT, &text)?;
+        write_stream(c, StreamId::STDOUT, &text)?;
         c.give(UNIT)
     }),
-    ("_langf_concat", |c| {
+    on_unix("_langf_concat", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
         let text = [string(c, 0)?, string(c, 1)?].concat();
         give_string(c, &text)
     }),
-    ("_langf_intToString", |c| {
+    on_unix("_langf_intToString", sig!(fn(Ptr) -> Ptr), |c| {
         let text = integer(c, 0)?.to_string();
         give_string(c, text.as_bytes())
     }),
-    ("_langf_chr", |c| {
+    on_unix("_langf_chr", sig!(fn(Ptr) -> Ptr), |c| {
         let byte = integer(c, 0)? as u8;
         give_string(c, &[byte])
     }),
-    ("_langf_arguments", |c| {
+    on_unix("_langf_arguments", sig!(fn() -> Ptr), |c| {
         let mut list = UNIT;
-        for argument in c.system.process.args.clone().iter().skip(1).rev() {
+        for argument in c.state.get::<Process>().args.clone().iter().skip(1).rev() {
             let (head, cell) = (new_string(c, argument)?, allocate(c, Shape::Tuple { fields: 2 }, 2 * WORD)?);
             c.store_pointer(cell, head)?;
             c.store_pointer(cell.offset(WORD), list)?;
@@ -66,36 +67,38 @@ pub(crate) const FUNCTIONS: Table = &[
         }
         c.give(list)
     }),
-    ("_langf_exit", |c| {
+    on_unix("_langf_exit", sig!(fn(Ptr) -> Ptr), |c| {
         let status = integer(c, 0)? as u8;
         process::exit(c, status.into())
-    }),
-    ("_langf_fail", |c| {
+    })
+    .calling_back(),
+    on_unix("_langf_fail", sig!(fn(Ptr) -> Ptr), |c| {
         let line = [b"failure: ", &string(c, 0)?[..], b"\n"].concat();
-        c.system.flush();
-        c.write_stream(StreamId::STDERR, &line)?;
+        flush_streams(c.state);
+        write_stream(c, StreamId::STDERR, &line)?;
         process::exit(c, 1)
-    }),
-    ("_langf_note_reference", |c| note(c, Shape::Reference)),
-    ("_langf_note_label", |c| {
+    })
+    .calling_back(),
+    on_unix("_langf_note_reference", sig!(fn(Ptr)), |c| note(c, Shape::Reference)),
+    on_unix("_langf_note_label", sig!(fn(Ptr, Size)), |c| {
         let parameters = c.size(1)?;
         note(c, Shape::Label { parameters })
     }),
-    ("_langf_check_integer", |c| check(c, "an integer", |shape, _| shape == Shape::Integer)),
-    ("_langf_check_boolean", |c| check(c, "a boolean", |_, word| word | 2 == 3)),
-    ("_langf_check_string", |c| check(c, "a string", |shape, _| shape == Shape::String)),
-    ("_langf_check_reference", |c| check(c, "a reference", |shape, _| shape == Shape::Reference)),
-    ("_langf_check_field", |c| {
+    on_unix("_langf_check_integer", sig!(fn(Ptr)), |c| check(c, "an integer", |shape, _| shape == Shape::Integer)),
+    on_unix("_langf_check_boolean", sig!(fn(Ptr)), |c| check(c, "a boolean", |_, word| word | 2 == 3)),
+    on_unix("_langf_check_string", sig!(fn(Ptr)), |c| check(c, "a string", |shape, _| shape == Shape::String)),
+    on_unix("_langf_check_reference", sig!(fn(Ptr)), |c| check(c, "a reference", |shape, _| shape == Shape::Reference)),
+    on_unix("_langf_check_field", sig!(fn(Ptr, Size)), |c| {
         let index = c.size(1)?;
         let fits = |shape, _| matches!(shape, Shape::Tuple { fields } if index < fields);
         check(c, format_args!("a tuple with a field {index}"), fits)
     }),
-    ("_langf_check_call", |c| {
+    on_unix("_langf_check_call", sig!(fn(Ptr, Size)), |c| {
         let parameters = c.size(1)?;
         let wanted = Shape::Label { parameters };
         check(c, Described(wanted, 0), |shape, _| shape == wanted)
     }),
-    ("_langf_check_comparable", |c| {
+    on_unix("_langf_check_comparable", sig!(fn(Ptr, Ptr)), |c| {
         let (left, right) = (c.pointer(0)?, c.pointer(1)?);
         if [left, right].map(|value| shape_of(c, value)) == [Shape::String; 2] {
             c.guest.undefined(Rule::LangfOperand, format_args!("two strings are compared for equality"))?;
@@ -123,13 +126,13 @@ impl std::fmt::Display for Described {
 fn shape_of(c: &Call<'_>, value: Pointer) -> Shape {
     match value.address % 2 {
         1 => Shape::Integer,
-        _ => c.system.shapes.get(&value.address).copied().unwrap_or(Shape::String),
+        _ => c.state.get::<Shapes>().0.get(&value.address).copied().unwrap_or(Shape::String),
     }
 }
 
-fn note(c: &mut Call<'_>, shape: Shape) -> Outcome {
+fn note(c: &mut Call<'_>, shape: Shape) -> LibraryResult {
     let value = c.pointer(0)?;
-    c.system.shapes.insert(value.address, shape);
+    c.state.get_mut::<Shapes>().0.insert(value.address, shape);
     c.give(())
 }
 
@@ -149,7 +152,7 @@ fn operand(
     Ok(value)
 }
 
-fn check(c: &mut Call<'_>, wanted: impl std::fmt::Display, fits: impl Fn(Shape, u64) -> bool) -> Outcome {
+fn check(c: &mut Call<'_>, wanted: impl std::fmt::Display, fits: impl Fn(Shape, u64) -> bool) -> LibraryResult {
     operand(c, 0, wanted, fits)?;
     c.give(())
 }
@@ -168,7 +171,7 @@ fn allocate(c: &mut Call<'_>, shape: Shape, size: u64) -> Result<Pointer, Stop> 
     let object = c.guest.allocate(Family::Collected { scanned: shape != Shape::String }, size, WORD, false)?;
     let object =
         object.ok_or_else(|| c.guest.limit(format_args!("no address space holds an object of {size} bytes")))?;
-    c.system.shapes.insert(object.address, shape);
+    c.state.get_mut::<Shapes>().0.insert(object.address, shape);
     Ok(object)
 }
 
@@ -179,7 +182,7 @@ fn new_string(c: &mut Call<'_>, text: &[u8]) -> Result<Pointer, Stop> {
     Ok(string)
 }
 
-fn give_string(c: &mut Call<'_>, text: &[u8]) -> Outcome {
+fn give_string(c: &mut Call<'_>, text: &[u8]) -> LibraryResult {
     let string = new_string(c, text)?;
     c.give(string)
 }

@@ -1,39 +1,27 @@
 //! The checked C library and language runtimes (internal to llvet).
 //!
-//! [`System`] is everything outside the program's module. Each area is a module with a table of functions
-//! (`table`), and each function works through a `Call`, which checks its arguments and its accesses to memory.
+//! [`System`] is everything outside the program's module. It is built in layers, each of which uses only those above
+//! it in this list:
+//!
+//! | folder | holds |
+//! |---|---|
+//! | `call` | how a function is declared, checked and called; the targets; the store of state |
+//! | `linux` | descriptors, files, mappings, futexes, signals, clocks and the system calls |
+//! | `unwind` | `longjmp` and the unwinder's interface |
+//! | `libc` | the C library |
+//! | `cxx`, `langf` | the runtimes of C++ and of LangF |
+//!
+//! A module declares its functions in a table, and keeps its state in a type of its own. It reaches another module
+//! only by importing from it, so the imports show every dependency.
 
-mod address;
-mod atomic;
 mod call;
-mod ctype;
 mod cxx;
-mod environment;
-mod errno;
-mod fs;
-mod getopt;
-mod heap;
-mod jump;
+#[cfg(test)]
+mod header_tests;
 mod langf;
-mod locale;
-mod mapping;
-mod math;
-mod memory;
-mod messages;
-mod number;
-mod os;
-mod pattern;
-mod process;
-mod random;
-mod search;
-mod signal;
-mod sort;
-mod stdio;
-mod string;
+mod libc;
+mod linux;
 mod system;
-mod table;
-mod threads;
-mod time;
-mod wide;
+mod unwind;
 
-pub use system::{Config, OwnFunction, System};
+pub use system::{Config, OwnFunction, System, has_function};

@@ -1,31 +1,23 @@
-//! The state of the outside world, and its face to the machine.
+//! The outside world's face to the machine: it finds functions and variables in the layers, and calls them.
 
+use std::any::Any;
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
-use llvet_machine::{Guest, Host, HostCall, HostFunction, Kind, Pointer, Reply};
+use llvet_machine::{Guest, Host, HostCall, HostFunction, Pointer, Reply};
 use llvet_semantics::Stop;
-use rustc_hash::FxHashMap;
 
-use crate::call::Call;
-use crate::cxx;
-use crate::errno::Errnos;
-use crate::fs::FileSystem;
-use crate::fs::descriptor::{Descriptors, Object};
-use crate::fs::directory::Listings;
-use crate::getopt::Scan;
-use crate::langf::Shapes;
-use crate::locale::Locale;
-use crate::mapping::Mappings;
-use crate::pattern::regex::Expressions;
-use crate::process::{self, Process};
-use crate::random::Random;
-use crate::search::Containers;
-use crate::signal::Signals;
-use crate::stdio::Streams;
-use crate::string::search::Tokenizer;
-use crate::table::{self, Functions};
-use crate::threads::Threads;
+use crate::call::{ByteOrder, Call, Declaration, Library, LibraryFunction, State, Target};
+use crate::libc::environment::Environment;
+use crate::libc::process::{self, Process};
+use crate::libc::stdio::{self, Streams};
+use crate::libc::threads::Threads;
+use crate::linux::entropy::Entropy;
+use crate::linux::fs::FileSystem;
+use crate::linux::fs::descriptor::{Descriptors, Resource};
+use crate::linux::mapping::Mappings;
+use crate::{cxx, langf, libc, linux, unwind};
 
 /// What a program may see of the world. The default gives it nothing and discards its output.
 pub struct Config {
@@ -68,63 +60,58 @@ pub type OwnFunction = Box<dyn FnMut(&mut dyn Guest, HostCall<'_>) -> Result<Rep
 /// The number of the first [`OwnFunction`], which is above those of the library's.
 const FIRST_OWN: u32 = 1 << 31;
 
+/// The declarations of every layer but C++.
+pub(crate) fn plain_declarations() -> impl Iterator<Item = Declaration> {
+    let layers = [linux::TABLES, unwind::TABLES, libc::TABLES, &[langf::FUNCTIONS]];
+    layers.into_iter().flatten().copied().flatten().copied()
+}
+
+/// Every function but those of C++, whose larger table only its own programs pay for.
+static PLAIN_FUNCTIONS: LazyLock<Library> = LazyLock::new(|| {
+    let mut library = Library::new(0);
+    for declaration in plain_declarations() {
+        declaration.names().for_each(|name| library.add(LibraryFunction::new(name, "", declaration)));
+    }
+    library
+});
+
+static START_UP: LibraryFunction = LibraryFunction::internal("start-up");
+static CATCH: LibraryFunction = LibraryFunction::internal("catch");
+
+fn find_function(name: &str) -> Option<HostFunction> {
+    PLAIN_FUNCTIONS.find(libc::without_fortification(name)).or_else(|| cxx::find(name))
+}
+
+/// Whether the library has a function of this name.
+pub fn has_function(name: &str) -> bool {
+    find_function(name).is_some()
+}
+
 /// A Linux-like process with a checked C library. It serves one run.
 pub struct System {
-    pub(crate) functions: Functions,
+    state: State,
     own_functions: Vec<(String, OwnFunction)>,
-    /// The library's static objects, made on first use.
-    pub(crate) variables: FxHashMap<&'static str, Pointer>,
-    /// The library's constant strings.
-    pub(crate) texts: FxHashMap<Vec<u8>, Pointer>,
-    pub(crate) cxx: cxx::Runtime,
-    pub(crate) errnos: Errnos,
-    pub(crate) process: Process,
-    pub(crate) streams: Streams,
-    pub(crate) descriptors: Descriptors,
-    pub(crate) files: FileSystem,
-    pub(crate) containers: Containers,
-    pub(crate) expressions: Expressions,
-    pub(crate) listings: Listings,
-    pub(crate) locale: Locale,
-    pub(crate) mappings: Mappings,
-    pub(crate) options: Scan,
-    pub(crate) random: Random,
-    pub(crate) shapes: Shapes,
-    pub(crate) signals: Signals,
-    pub(crate) threads: Threads,
-    pub(crate) tokenizer: Tokenizer,
 }
 
 impl System {
     /// A process that has not started.
     pub fn new(config: Config) -> Self {
-        Self {
-            functions: Functions::new(),
-            own_functions: Vec::new(),
-            variables: FxHashMap::default(),
-            texts: FxHashMap::default(),
-            cxx: cxx::Runtime::default(),
-            errnos: Errnos::default(),
-            process: Process::new(config.args, config.env),
-            streams: Streams::new(config.stdout_is_terminal),
-            descriptors: Descriptors::new([
-                Object::Input(config.stdin),
-                Object::Output { sink: config.stdout, is_terminal: config.stdout_is_terminal },
-                Object::Output { sink: config.stderr, is_terminal: false },
-            ]),
-            files: FileSystem::new(&config.dirs),
-            containers: Containers::default(),
-            expressions: Expressions::default(),
-            listings: Listings::default(),
-            locale: Locale::default(),
-            mappings: Mappings::default(),
-            options: Scan::default(),
-            random: Random::new(config.seed),
-            shapes: Shapes::default(),
-            signals: Signals::default(),
-            threads: Threads::default(),
-            tokenizer: Tokenizer(Pointer::NULL),
-        }
+        let mut state = State::new(|host| {
+            let system = (host as &mut dyn Any).downcast_mut::<Self>();
+            &mut system.expect("a continuation goes back to its own host").state
+        });
+        state.set(Descriptors::new([
+            Resource::Input(config.stdin),
+            Resource::Output { sink: config.stdout, is_terminal: config.stdout_is_terminal },
+            Resource::Output { sink: config.stderr, is_terminal: false },
+        ]));
+        state.set(FileSystem::new(&config.dirs));
+        state.set(Entropy::new(config.seed));
+        state.set(Environment(config.env));
+        state.set(Process::new(config.args));
+        state.set(Streams::new(config.stdout_is_terminal));
+        state.set(cxx::Symbols::new(find_function));
+        Self { state, own_functions: Vec::new() }
     }
 
     /// Supplies the external function `name`, in place of the library's or of one that was supplied before.
@@ -132,51 +119,65 @@ impl System {
         self.own_functions.push((name, function));
     }
 
-    /// Writes out what stdio still buffers, so that output before a fault is not lost. `abort` and `_exit` have
-    /// already dropped theirs.
+    /// Writes out what stdio still buffers, so that output before a fault is not lost. After `abort` or `_exit` it
+    /// is lost, as in a native run.
     pub fn flush(&mut self) {
-        self.flush_streams();
+        stdio::flush_streams(&mut self.state);
+    }
+
+    /// The context of loading and starting the program. The machine asks for this before it makes any call.
+    fn start_up<'a>(&'a mut self, guest: &'a mut dyn Guest) -> Call<'a> {
+        let order = if guest.is_big_endian() { ByteOrder::Big } else { ByteOrder::Little };
+        self.state.set_target(Target::of(guest.triple(), guest.pointer_width(), order));
+        Call::internal(&mut self.state, guest, &START_UP)
     }
 }
 
 impl Host for System {
     fn function(&mut self, name: &str) -> Option<HostFunction> {
         let own = self.own_functions.iter().rposition(|(own, _)| own == name);
-        own.map(|index| HostFunction(FIRST_OWN + index as u32))
-            .or_else(|| self.functions.find(name))
-            .or_else(|| cxx::find(name))
+        own.map(|index| HostFunction(FIRST_OWN + index as u32)).or_else(|| find_function(name))
+    }
+
+    fn may_call_back(&self, function: HostFunction) -> bool {
+        match function.0 {
+            ..cxx::FIRST => PLAIN_FUNCTIONS.get(function).declaration.may_call_back,
+            cxx::FIRST..FIRST_OWN => cxx::function(function).declaration.may_call_back,
+            _ => true,
+        }
     }
 
     fn variable(&mut self, guest: &mut dyn Guest, name: &str) -> Result<Option<Pointer>, Stop> {
-        let mut call = Call::without_arguments(self, guest, "start-up", Kind::Void);
-        match table::variable(name) {
-            Some(make) => make(&mut call).map(Some),
+        let mut call = self.start_up(guest);
+        let mut variables = libc::VARIABLES.iter().copied().flatten();
+        match variables.find(|(names, _)| names.split_ascii_whitespace().any(|alias| alias == name)) {
+            Some((_, make)) => make(&mut call).map(Some),
             None => cxx::variable(&mut call, name),
         }
     }
 
     fn start(&mut self, guest: &mut dyn Guest) -> Result<Reply, Stop> {
-        Call::without_arguments(self, guest, "start-up", Kind::Void).run(process::start)
+        self.start_up(guest).run(process::start)
     }
 
     #[inline]
     fn call(&mut self, guest: &mut dyn Guest, function: HostFunction, call: HostCall<'_>) -> Result<Reply, Stop> {
-        if let Some(index) = function.0.checked_sub(FIRST_OWN) {
-            return self.own_functions[index as usize].1(guest, call);
+        match function.0 {
+            ..cxx::FIRST => Call::new(&mut self.state, guest, PLAIN_FUNCTIONS.get(function), call).run(Call::enter),
+            cxx::FIRST..FIRST_OWN => Call::new(&mut self.state, guest, cxx::function(function), call).run(cxx::enter),
+            own => self.own_functions[(own - FIRST_OWN) as usize].1(guest, call),
         }
-        if let Some((name, body)) = cxx::function(function) {
-            return Call::new(self, guest, name, call).run(|c| cxx::run(c, body));
-        }
-        let (name, body) = self.functions.get(function);
-        Call::new(self, guest, name, call).run(body)
     }
 
     fn catches(&mut self, guest: &mut dyn Guest, exception: Pointer, type_info: Pointer) -> Result<bool, Stop> {
-        cxx::catches(&mut Call::without_arguments(self, guest, "catch", Kind::Void), exception, type_info)
+        cxx::catches(&mut Call::internal(&mut self.state, guest, &CATCH), exception, type_info)
     }
 
     fn roots(&self) -> Vec<Pointer> {
-        let held = self.process.roots().chain(self.streams.roots()).chain(self.mappings.roots());
-        held.chain(self.threads.roots()).collect()
+        let mut roots = Vec::from_iter(self.state.get::<Process>().roots());
+        roots.extend(self.state.get::<Streams>().roots());
+        roots.extend(self.state.get::<Mappings>().roots());
+        roots.extend(self.state.get::<Threads>().roots());
+        roots
     }
 }

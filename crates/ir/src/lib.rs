@@ -8,12 +8,10 @@ pub mod dot;
 mod error;
 pub mod findings;
 mod link;
-pub mod lint;
 mod model;
 mod parse;
 mod print;
 mod release;
-pub mod repair;
 mod upgrade;
 pub mod verify;
 

@@ -6,9 +6,9 @@ use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
-use crate::lexer::{Class, Token, decode};
+use crate::lexer::{Token, TokenClass, decode};
 use crate::primitive::{Primop, Runtime};
-use crate::program::{Atom, Exit, Fragment, Function, Jump, Operation, Program};
+use crate::program::{Atom, CheckedExit, CheckedFunction, CheckedProgram, Fragment, Jump, Operation};
 use crate::{Error, ErrorKind, Position, syntax};
 
 /// The name that binds nothing.
@@ -53,7 +53,7 @@ struct Checker<'a> {
     errors: Vec<Error>,
 }
 
-pub(crate) fn check(source: &[syntax::Function<'_>]) -> Result<Program, Vec<Error>> {
+pub(crate) fn check(source: &[syntax::ParsedFunction<'_>]) -> Result<CheckedProgram, Vec<Error>> {
     let mut checker = Checker { is_label: vec![false; source.len()], ..Checker::default() };
     let primops = Primop::ALL.iter().map(|&(primop, name, arity)| (name, Meaning::Primop(primop), arity));
     let runtime = Runtime::ALL.iter().map(|&(function, name, arity)| (name, Meaning::Runtime(function), arity));
@@ -75,8 +75,8 @@ pub(crate) fn check(source: &[syntax::Function<'_>]) -> Result<Program, Vec<Erro
             let mut strings = Vec::from_iter(strings);
             strings.sort_by_key(|&(_, index)| index);
             let functions =
-                bodies.into_iter().zip(is_label).map(|(fragments, is_label)| Function { fragments, is_label });
-            return Ok(Program {
+                bodies.into_iter().zip(is_label).map(|(fragments, is_label)| CheckedFunction { fragments, is_label });
+            return Ok(CheckedProgram {
                 functions: functions.collect(),
                 main,
                 strings: strings.into_iter().map(|it| it.0).collect(),
@@ -150,14 +150,14 @@ impl<'a> Checker<'a> {
             self.bind(*name, &mut variables);
         }
         let exit = match &source.exit.1 {
-            syntax::Exit::Goto(jump) => Exit::Goto(self.jump(jump, siblings)),
-            syntax::Exit::If(test, arms) => {
-                Exit::If(self.atom(*test), arms.each_ref().map(|arm| self.jump(arm, siblings)))
+            syntax::ParsedExit::Goto(jump) => CheckedExit::Goto(self.jump(jump, siblings)),
+            syntax::ParsedExit::If(test, arms) => {
+                CheckedExit::If(self.atom(*test), arms.each_ref().map(|arm| self.jump(arm, siblings)))
             }
-            syntax::Exit::Ret(value) => Exit::Ret(self.atom(*value)),
-            syntax::Exit::Apply(call) => {
+            syntax::ParsedExit::Ret(value) => CheckedExit::Ret(self.atom(*value)),
+            syntax::ParsedExit::Apply(call) => {
                 let callee = self.callee(call).unwrap_or_else(|primitive| self.not_a_value(call.name, primitive));
-                Exit::Apply(callee, self.atoms(&call.args))
+                CheckedExit::Apply(callee, self.atoms(&call.args))
             }
         };
         let (name, at) = (source.name.text.to_owned(), source.name.at);
@@ -239,8 +239,8 @@ impl<'a> Checker<'a> {
 
     fn atom(&mut self, token: Token<'a>) -> Atom {
         match (token.class, self.variables.get(token.text), self.globals.get(token.text).copied()) {
-            (Class::Integer, ..) => Atom::Integer(self.integer(token, i64::MIN >> 1, i64::MAX >> 1, "an integer")),
-            (Class::String, ..) => {
+            (TokenClass::Integer, ..) => Atom::Integer(self.integer(token, i64::MIN >> 1, i64::MAX >> 1, "an integer")),
+            (TokenClass::String, ..) => {
                 let ((bytes, _), next) = (decode(token.text, token.at).expect("the lexer read it"), self.strings.len());
                 Atom::String(*self.strings.entry(bytes).or_insert(next))
             }

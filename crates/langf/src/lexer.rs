@@ -5,7 +5,7 @@ use crate::{Error, ErrorKind, Position};
 const RESERVED: [&str; 10] = ["fun", "and", "let", "alloc", "if", "then", "else", "ret", "apply", "goto"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Class {
+pub(crate) enum TokenClass {
     Name,
     Integer,
     String,
@@ -16,7 +16,7 @@ pub(crate) enum Class {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Token<'a> {
-    pub class: Class,
+    pub class: TokenClass,
     pub text: &'a str,
     pub at: Position,
 }
@@ -39,15 +39,22 @@ impl<'a> Lexer<'a> {
             let (bytes, at) = (self.rest.as_bytes(), self.at);
             let run = |belongs: fn(&u8) -> bool| 1 + bytes[1..].iter().take_while(|byte| belongs(byte)).count();
             let (class, length) = match bytes {
-                [] => return Ok(Token { class: Class::End, text: "", at: self.last }),
+                [] => return Ok(Token { class: TokenClass::End, text: "", at: self.last }),
                 [b' ' | b'\t'..=b'\r', ..] => (None, 1),
                 [b'/', b'/', ..] => (None, run(|&byte| byte != b'\n')),
-                [b'(' | b')' | b'{' | b'}' | b'[' | b']' | b',' | b'=' | b'#', ..] => (Some(Class::Fixed), 1),
-                [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..] => (Some(Class::Integer), run(u8::is_ascii_digit)),
-                [b'"', ..] => (Some(Class::String), decode(self.rest, at)?.1),
+                [b'(' | b')' | b'{' | b'}' | b'[' | b']' | b',' | b'=' | b'#', ..] => (Some(TokenClass::Fixed), 1),
+                [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..] => (Some(TokenClass::Integer), run(u8::is_ascii_digit)),
+                [b'"', ..] => (Some(TokenClass::String), decode(self.rest, at)?.1),
                 [b'A'..=b'Z' | b'a'..=b'z' | b'_', ..] => {
                     let length = run(|&byte| byte.is_ascii_alphanumeric() || byte == b'_');
-                    (Some(if RESERVED.contains(&&self.rest[..length]) { Class::Fixed } else { Class::Name }), length)
+                    (
+                        Some(if RESERVED.contains(&&self.rest[..length]) {
+                            TokenClass::Fixed
+                        } else {
+                            TokenClass::Name
+                        }),
+                        length,
+                    )
                 }
                 _ => {
                     let character = self.rest.chars().next().unwrap_or_default();

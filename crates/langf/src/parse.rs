@@ -1,7 +1,7 @@
 //! Parses the CFG language. Nothing in it nests, so nothing here recurses.
 
-use crate::lexer::{Class, Lexer, Token};
-use crate::syntax::{Call, Exit, Fragment, Function, Rhs};
+use crate::lexer::{Lexer, Token, TokenClass};
+use crate::syntax::{Call, Fragment, ParsedExit, ParsedFunction, Rhs};
 use crate::{Error, ErrorKind};
 
 type Result<T> = std::result::Result<T, Error>;
@@ -14,11 +14,11 @@ struct Parser<'a> {
     next: Token<'a>,
 }
 
-pub(crate) fn parse(text: &str) -> Result<Vec<Function<'_>>> {
+pub(crate) fn parse(text: &str) -> Result<Vec<ParsedFunction<'_>>> {
     let mut lexer = Lexer::new(text);
     let mut parser = Parser { next: lexer.next_token()?, lexer };
     let mut functions = Vec::new();
-    while functions.is_empty() || parser.next.class != Class::End {
+    while functions.is_empty() || parser.next.class != TokenClass::End {
         if !parser.accept("fun")? {
             return Err(parser.expected(if functions.is_empty() { "`fun`" } else { "`fun` or `and`" }));
         }
@@ -38,7 +38,7 @@ impl<'a> Parser<'a> {
 
     fn expected(&self, wanted: &str) -> Error {
         let found = match self.next.class {
-            Class::End => "the end of the file".to_owned(),
+            TokenClass::End => "the end of the file".to_owned(),
             _ => format!("`{:.QUOTED$}`", self.next.text),
         };
         Error::new(ErrorKind::Syntax, self.next.at, format!("expected {wanted}, but found {found}"))
@@ -52,16 +52,16 @@ impl<'a> Parser<'a> {
         if self.accept(fixed)? { Ok(()) } else { Err(self.expected(&format!("`{fixed}`"))) }
     }
 
-    fn token(&mut self, classes: &[Class], wanted: &str) -> Result<Token<'a>> {
+    fn token(&mut self, classes: &[TokenClass], wanted: &str) -> Result<Token<'a>> {
         if classes.contains(&self.next.class) { self.advance() } else { Err(self.expected(wanted)) }
     }
 
     fn name(&mut self) -> Result<Token<'a>> {
-        self.token(&[Class::Name], "a name")
+        self.token(&[TokenClass::Name], "a name")
     }
 
     fn value(&mut self) -> Result<Token<'a>> {
-        self.token(&[Class::Name, Class::Integer, Class::String], "a name, an integer or a string")
+        self.token(&[TokenClass::Name, TokenClass::Integer, TokenClass::String], "a name, an integer or a string")
     }
 
     /// One or more items, and the mark that closes them.
@@ -95,7 +95,7 @@ impl<'a> Parser<'a> {
     fn rhs(&mut self) -> Result<Rhs<'a>> {
         let at = self.next.at;
         if self.accept("#")? {
-            let index = self.token(&[Class::Integer], "the index of a field")?;
+            let index = self.token(&[TokenClass::Integer], "the index of a field")?;
             self.expect("(")?;
             let tuple = self.value()?;
             return self.expect(")").map(|()| Rhs::Select { index, tuple });
@@ -105,7 +105,7 @@ impl<'a> Parser<'a> {
             return self.list(Self::value, "]").map(|fields| Rhs::Alloc(at, fields));
         }
         let first = self.value()?;
-        if first.class == Class::Name && self.next.text == "(" {
+        if first.class == TokenClass::Name && self.next.text == "(" {
             return Ok(Rhs::Call(Call { name: first, args: self.parenthesized(Self::value)? }));
         }
         Ok(Rhs::Value(first))
@@ -121,15 +121,15 @@ impl<'a> Parser<'a> {
         self.call()
     }
 
-    fn exit(&mut self) -> Result<Exit<'a>> {
+    fn exit(&mut self) -> Result<ParsedExit<'a>> {
         if self.accept("goto")? {
-            self.call().map(Exit::Goto)
+            self.call().map(ParsedExit::Goto)
         } else if self.accept("if")? {
-            Ok(Exit::If(self.value()?, [self.arm("then")?, self.arm("else")?]))
+            Ok(ParsedExit::If(self.value()?, [self.arm("then")?, self.arm("else")?]))
         } else if self.accept("ret")? {
-            self.value().map(Exit::Ret)
+            self.value().map(ParsedExit::Ret)
         } else if self.accept("apply")? {
-            self.call().map(Exit::Apply)
+            self.call().map(ParsedExit::Apply)
         } else {
             Err(self.expected("`let`, `goto`, `if`, `ret` or `apply`"))
         }

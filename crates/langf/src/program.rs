@@ -5,15 +5,15 @@ use crate::primitive::{Primop, Runtime};
 
 /// A program that has no static errors.
 #[derive(Debug)]
-pub struct Program {
-    pub(crate) functions: Vec<Function>,
+pub struct CheckedProgram {
+    pub(crate) functions: Vec<CheckedFunction>,
     pub(crate) main: usize,
     /// The distinct string literals.
     pub(crate) strings: Vec<Vec<u8>>,
 }
 
 #[derive(Debug)]
-pub(crate) struct Function {
+pub(crate) struct CheckedFunction {
     /// The first is the entry.
     pub fragments: Vec<Fragment>,
     /// Whether its name is used as a value.
@@ -28,7 +28,7 @@ pub(crate) struct Fragment {
     pub variables: Vec<String>,
     pub params: usize,
     pub lets: Vec<(Position, Operation)>,
-    pub exit: (Position, Exit),
+    pub exit: (Position, CheckedExit),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,7 +58,7 @@ pub(crate) struct Jump {
 }
 
 #[derive(Debug)]
-pub(crate) enum Exit {
+pub(crate) enum CheckedExit {
     Goto(Jump),
     If(Atom, [Jump; 2]),
     Ret(Atom),
@@ -76,7 +76,7 @@ impl Operation {
     }
 }
 
-impl Exit {
+impl CheckedExit {
     fn jumps(&self) -> &[Jump] {
         match self {
             Self::Goto(jump) => std::slice::from_ref(jump),
@@ -111,7 +111,7 @@ impl Fragment {
     }
 }
 
-impl Function {
+impl CheckedFunction {
     pub fn entry(&self) -> &Fragment {
         &self.fragments[0]
     }

@@ -4,14 +4,14 @@ use crate::Position;
 use crate::lexer::Token;
 
 /// A function's fragments, of which there is at least one. The first is its entry.
-pub(crate) type Function<'a> = Vec<Fragment<'a>>;
+pub(crate) type ParsedFunction<'a> = Vec<Fragment<'a>>;
 
 pub(crate) struct Fragment<'a> {
     pub name: Token<'a>,
     pub params: Vec<Token<'a>>,
     pub lets: Vec<(Token<'a>, Rhs<'a>)>,
     /// With the position of its keyword.
-    pub exit: (Position, Exit<'a>),
+    pub exit: (Position, ParsedExit<'a>),
 }
 
 pub(crate) enum Rhs<'a> {
@@ -27,7 +27,7 @@ pub(crate) struct Call<'a> {
     pub args: Vec<Token<'a>>,
 }
 
-pub(crate) enum Exit<'a> {
+pub(crate) enum ParsedExit<'a> {
     Goto(Call<'a>),
     If(Token<'a>, [Call<'a>; 2]),
     Ret(Token<'a>),

@@ -1,23 +1,28 @@
 //! The `llvet` command: reads the arguments, runs one command, and writes its report.
 
 mod commands;
-mod comparison;
-mod debugging;
-mod execution;
-mod exploring;
+mod flags;
 mod manual;
-mod refining;
-mod shell;
-mod testing;
+mod terminal;
 
-use std::path::PathBuf;
-use std::process::ExitCode;
-use std::thread;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::{self, Path, PathBuf};
+use std::process::{self, ExitCode};
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{fs, thread};
 
 use clap::Parser;
+use llvet_diagnostic::{Diagnostic, Ending, Failure, Reporter};
+use llvet_report::Limit;
 
 use commands::Command;
-use shell::{ColorChoice, Failure, Shell};
+use terminal::interrupt::{self, Cause};
+use terminal::output::{self, Kind, Output, Outputs};
+use terminal::{ColorChoice, progress};
+
+/// How long the report and the last message may take, once a command is given up.
+const LAST_WORDS: Duration = Duration::from_secs(5);
 
 const HELP: &str = "\
 {about}
@@ -56,13 +61,89 @@ struct Arguments {
 
 fn main() -> ExitCode {
     let Arguments { command, report, color } = Arguments::parse();
-    let mut shell = Shell::new(color);
-    let result = thread::scope(|scope| {
-        let worker = thread::Builder::new().name("llvet".to_owned()).stack_size(llvet_ir::STACK_SIZE);
-        match worker.spawn_scoped(scope, || command.run(&mut shell)) {
-            Ok(worker) => worker.join().unwrap_or(Err(Failure::Panicked)),
-            Err(error) => Err(Failure::system("cannot reserve the command's stack", &error)),
+    // The command takes a reporter to its own thread. This one is for the endings that the command does not reach.
+    let mut spare = terminal::reporter(color);
+    interrupt::survive_size_limit();
+    let mut outputs = Outputs::new(command.inputs());
+    let report = match report.map(|path| claim_report(&path, &command, &mut outputs)).transpose() {
+        Ok(report) => report,
+        Err(failure) => return ExitCode::from(spare.explain(&failure).status),
+    };
+
+    // Not before the claim, which may wait for a pipe's reader while nothing supervises it.
+    interrupt::listen();
+    let (sender, receiver) = mpsc::channel();
+    let work = move || {
+        let mut reporter = terminal::reporter(color);
+        let result = panic::catch_unwind(AssertUnwindSafe(|| command.run(&mut outputs, &mut reporter)));
+        let _ = sender.send((result.unwrap_or(Err(Failure::Internal)), reporter));
+    };
+    let worker = thread::Builder::new().name("llvet".to_owned()).stack_size(llvet_ir::STACK_SIZE);
+    let (result, mut reporter) = match worker.spawn(work).map(|_| interrupt::supervise(&receiver)) {
+        Ok(Ok(ended)) => ended,
+        Ok(Err(cause)) => give_up(cause, report.as_ref(), &mut spare),
+        Err(error) => (Err(Failure::system("cannot reserve the command's stack", &error)), spare),
+    };
+    // A command that does not poll may have taken its stopped child for a tool that failed, so its verdict is void.
+    if let Some(signal) = interrupt::signal().filter(|_| !interrupt::is_caught()) {
+        give_up(Cause::Signal(signal), report.as_ref(), &mut reporter);
+    }
+    let ending = finish(result, report.as_ref(), &mut reporter);
+    // Freeing a large text takes time, and the process is about to end.
+    std::mem::forget(reporter);
+    ExitCode::from(ending.status)
+}
+
+/// The report may be meant for the folder that the command is about to make.
+fn claim_report(path: &Path, command: &Command, outputs: &mut Outputs) -> Result<Output, Failure> {
+    if let Some(folder) = command.folder()
+        && let (Ok(folder), Ok(report)) = (path::absolute(folder), path::absolute(path))
+        && let Some(parent) = report.parent().filter(|parent| folder.starts_with(parent))
+    {
+        fs::create_dir_all(parent).map_err(Failure::cannot("write", path))?;
+    }
+    outputs.claim(path, Kind::Report)
+}
+
+/// Explains a failure, and writes the report if one was asked for. No command exits on its own, so this always runs.
+fn finish(result: Result<Ending, Failure>, report: Option<&Output>, reporter: &mut Reporter) -> Ending {
+    progress::clear();
+    let mut ending = result.unwrap_or_else(|failure| reporter.explain(&failure));
+    if let (Ending::INTERRUPTED, Some(signal)) = (ending, interrupt::signal()) {
+        // As a shell reports a process that the signal ended.
+        ending.status = 128 + signal as u8;
+    }
+    let Some(report) = report else { return ending };
+    let json = reporter.report.to_json(ending);
+    match report.write(|out| writeln!(out, "{json}")) {
+        Ok(()) => ending,
+        Err(failure) => reporter.explain(&failure),
+    }
+}
+
+/// Ends the process without waiting for the command.
+fn give_up(cause: Cause, report: Option<&Output>, reporter: &mut Reporter) -> ! {
+    // The command may be stuck in a write to the very stream that the last words go to.
+    thread::scope(|scope| {
+        let (sender, receiver) = mpsc::channel();
+        let ending = match cause {
+            Cause::Signal(_) => Ending::INTERRUPTED,
+            Cause::Timeout(_) => llvet_run::ending::LIMIT,
+        };
+        let _ = thread::Builder::new().spawn_scoped(scope, move || {
+            if let Cause::Timeout(limit) = cause {
+                let error = Diagnostic::error(ending.name, Limit::Time(limit).to_string());
+                reporter
+                    .emit(&error.note("there is no stack, since the program was waiting or in a long library call"));
+            }
+            let _ = sender.send(finish(Ok(ending), report, reporter));
+        });
+        let ending = receiver.recv_timeout(LAST_WORDS).unwrap_or(ending);
+        let _no_more_drafts = output::lock_drafts();
+        if let Cause::Signal(signal) = cause {
+            // A shell leaves its loop or its script only if the signal itself ended the command.
+            let _ = signal_hook::low_level::emulate_default_handler(signal);
         }
-    });
-    ExitCode::from(shell.finish(result, report.as_deref()))
+        process::exit(ending.status.into())
+    })
 }

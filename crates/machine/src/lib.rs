@@ -1,41 +1,44 @@
-//! Runs LLVM IR: the memory model, the reference stepper, the fast engine, and how a run ends.
+//! Runs LLVM IR one instruction at a time (internal to llvet).
 //!
-//! [`run`] takes a verified module and the handlers for all that the module leaves open: a [`Host`] for external
-//! calls, [`Choices`] for nondeterminism, and a [`Monitor`] that watches.
+//! [`run`] takes a verified module and the handlers for all that the module leaves open: a [`Host`] for external calls,
+//! [`Choices`] for nondeterminism, and a [`Monitor`] that watches. It is the reference engine: it tracks every promise,
+//! and puts every access to the full check.
 //!
-//! What an instruction does to the machine is written once, in `execute`. The reference engine does nothing but call
-//! that, instruction by instruction, over per-byte memory. The fast engine has its own code for the cases where
-//! nothing is wrong, and falls back on `execute` for everything else, so every report comes from the same place.
+//! Each folder uses only those above it.
+//!
+//! | folder | holds |
+//! |---|---|
+//! | `boundary` | the handlers' traits, and the options |
+//! | `program` | what is known of the module before it runs |
+//! | `state` | the [`Machine`](engine::Machine), its threads, and how it reports |
+//! | `access` | what a load, a store, a copy and a free mean |
+//! | `loader` | globals, constants, and what runs before `main` |
+//! | `step` | what each instruction does |
+//! | `driver` | the loop between an engine and the host, and the reference engine |
 
-mod analysis;
-mod choices;
+mod access;
+mod boundary;
 mod driver;
-mod execute;
-mod fast;
-mod guest;
-mod host;
-mod image;
-mod machine;
-mod memory;
-mod monitor;
-mod options;
-mod origins;
-mod outcome;
-mod promise;
-mod races;
-mod reference;
-mod report;
-mod scheduler;
-mod statepoint;
-mod target;
-mod thread;
-mod trace;
+mod loader;
+mod program;
+mod state;
+mod step;
 
-pub use choices::{Choices, Seeded};
-pub use driver::run;
-pub use host::{
-    Continuation, Family, Guest, Host, HostCall, HostFunction, Kind, Pointer, Reply, SyncId, ThreadId, Wakeup,
+pub use boundary::{
+    Choices, Continuation, EngineKind, Guest, Host, HostCall, HostFunction, Inspector, Kind, Monitor, Options, Reply,
+    Seeded, Wakeup,
 };
-pub use monitor::{Inspector, Monitor};
-pub use options::{Checks, EngineKind, Options};
-pub use outcome::{Finding, Outcome, Remark, Run, Site};
+pub use driver::run;
+pub use llvet_memory::{Checks, Family, Pointer, SyncId, ThreadId};
+pub use llvet_report::{Finding, Outcome, Remark, Run, Site};
+
+/// What another engine builds on. It runs the usual cases in its own way, and hands the rest to [`Machine::execute`].
+pub mod engine {
+    pub use crate::access::TypedAccess;
+    pub use crate::driver::run_on;
+    pub use crate::program::{
+        Annotation, CallPromises, CallSite, Callee, LibraryContract, Operand, Outline, Program, ScopeSurvey,
+        ScopedSite, kind_of,
+    };
+    pub use crate::state::{Cleanup, Engine, Event, Flow, Frame, Machine, Origins, Thread, Window};
+}

@@ -10,14 +10,14 @@ use llvet_ir::{
 use smallvec::SmallVec;
 
 use crate::analysis::flow::Flow;
-use crate::program::Program;
+use crate::program::ModuleFacts;
 
 /// The instructions that use a value, once for each use.
 type Users = SmallVec<[Inst; 4]>;
 
 pub(crate) struct Body<'a> {
     pub module: &'a mut Module,
-    pub program: &'a mut Program,
+    pub program: &'a mut ModuleFacts,
     global: Global,
     function: &'a mut Function,
     flow: &'a mut Option<Rc<Flow>>,
@@ -75,7 +75,7 @@ impl Uses {
 impl<'a> Body<'a> {
     pub fn new(
         module: &'a mut Module,
-        program: &'a mut Program,
+        program: &'a mut ModuleFacts,
         global: Global,
         function: &'a mut Function,
         Kept { flow, uses }: &'a mut Kept,

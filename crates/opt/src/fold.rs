@@ -3,11 +3,13 @@
 
 use std::fmt;
 
-use llvet_ir::{AttributeKind, Block, Constant, ConstantKind, Global, Inst, InstKind, Module, Type, TypeData};
-use llvet_semantics::{Choice, Context, Extent, Origin, Provenance, Rule, Scalar, State, Stop, Symbols, Value};
+use llvet_ir::{Block, Constant, ConstantKind, Global, Inst, InstKind, Module, Type, TypeData};
+use llvet_semantics::{
+    Choice, Context, Denormals, Extent, Origin, Provenance, Rule, Scalar, State, Stop, Symbols, Value,
+};
 
 use crate::body::Body;
-use crate::program::Callee;
+use crate::program::CalleeKind;
 
 /// The largest value that is folded, in bytes.
 const MOST_BYTES: u64 = 1024;
@@ -27,8 +29,8 @@ pub(crate) fn fold(body: &mut Body, inst: Inst, operands: &[Constant]) -> Option
     let values = operands.iter().map(|&operand| llvet_semantics::constant(&mut folder, module, operand));
     let values = values.collect::<Result<Vec<_>, _>>().ok()?;
     let result = match body.callee(inst) {
-        Some(Callee::Total(intrinsic)) => {
-            llvet_semantics::call_intrinsic(&mut folder, module, intrinsic, data.flags, data.ty, &types, &values)
+        Some(CalleeKind::Total(intrinsic)) => {
+            llvet_semantics::call_intrinsic(&mut folder, module, body.function(), data, intrinsic, &values)
         }
         _ => llvet_semantics::evaluate(&mut folder, module, body.function(), inst, &values),
     };
@@ -38,11 +40,8 @@ pub(crate) fn fold(body: &mut Body, inst: Inst, operands: &[Constant]) -> Option
 
 /// Whether the function computes with floats as IEEE 754 does by default.
 pub(crate) fn has_default_floats(body: &Body) -> bool {
-    let set = body.function().attributes.function;
-    let flushes = |key: &&str| body.module.string_attribute(set, key).is_some();
-    !body.module[set].has(AttributeKind::StrictFp)
-        && !body.module[set].has(AttributeKind::DenormalFpEnv)
-        && !["denormal-fp-math", "denormal-fp-math-f32"].iter().any(flushes)
+    let contract = &body.contract(body.function().attributes.function).function;
+    !contract.strictfp && contract.denormals == Denormals::IEEE
 }
 
 fn to_constant(module: &mut Module, ty: Type, value: &Value) -> Option<Constant> {

@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 
 use llvet_ir::findings::Finding;
-use llvet_ir::{AttributeKind, Function, Global, Location, MdValue, Module, SecondaryMap, Value, verify};
+use llvet_ir::{AttributeKind, Function, Global, GlobalKind, Location, MdValue, Module, SecondaryMap, Value, verify};
 
 use crate::body::{Body, Kept};
 use crate::passes::{Pass, combine};
-use crate::program::Program;
+use crate::program::ModuleFacts;
 
 /// A module that is being optimised.
 pub struct Optimizer<'m> {
     module: &'m mut Module,
-    program: Program,
+    program: ModuleFacts,
     functions: Vec<Global>,
     kept: SecondaryMap<Global, Kept>,
 }
@@ -31,9 +31,11 @@ pub struct Unsettled {
 impl<'m> Optimizer<'m> {
     /// An optimiser for a valid module.
     pub fn new(module: &'m mut Module) -> Self {
+        let has_ifuncs = module.globals.ids().iter().any(|&global| is_ifunc(module, global));
         let functions = module.functions().filter(|(_, function)| may_change(module, function));
+        let functions = functions.filter(|(_, function)| !(has_ifuncs && names_ifunc(module, function)));
         let functions = functions.map(|(global, _)| global).collect();
-        Self { program: Program::new(module), module, functions, kept: SecondaryMap::new() }
+        Self { program: ModuleFacts::new(module), module, functions, kept: SecondaryMap::new() }
     }
 
     /// The module as it is now.
@@ -87,6 +89,17 @@ impl<'m> Optimizer<'m> {
         });
         edited.expect("only functions are listed")
     }
+}
+
+fn is_ifunc(module: &Module, global: Global) -> bool {
+    matches!(module[global].kind, GlobalKind::IFunc { .. })
+}
+
+/// The loader runs an ifunc's resolver only while something refers to it, so even a dead reference must stay.
+fn names_ifunc(module: &Module, function: &Function) -> bool {
+    let operands = function.layout.insts().flat_map(|inst| function[inst].kind.operands());
+    let mut constants = operands.filter_map(Value::as_constant);
+    constants.any(|constant| module.any_part(constant, |part| part.global().is_some_and(|it| is_ifunc(module, it))))
 }
 
 /// Passes leave alone what asks for that, and functions whose metadata arguments name instructions.

@@ -2,20 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use llvet_ir::{
-    Block, Call, ConstantKind, Function, Global, GlobalData, GlobalKind, Module, SecondaryMap, Type, verify,
-};
-use llvet_semantics::Intrinsic;
+use llvet_ir::{Block, Call, ConstantKind, Function, Global, GlobalData, GlobalKind, Module, SecondaryMap, Type};
+use llvet_semantics::Pure;
+use llvet_semantics::decoded::{BulkForm, ContractTable, Effect, GcOp, Intrinsic};
 use rustc_hash::FxHashSet;
 
 /// What a callee does, whatever attributes its declaration has or lacks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Callee {
+pub(crate) enum CalleeKind {
     /// Only its attributes tell.
     #[default]
     Opaque,
     /// It computes a value, and has no undefined behaviour.
-    Total(Intrinsic),
+    Total(Pure),
     /// It returns and touches no memory, but must stay where it is.
     Annotation,
     LifetimeStart,
@@ -27,32 +26,35 @@ pub(crate) enum Callee {
     Statepoint,
 }
 
-pub(crate) struct Program {
-    callees: SecondaryMap<Global, Callee>,
+pub(crate) struct ModuleFacts {
+    callees: SecondaryMap<Global, CalleeKind>,
     /// The blocks that a `blockaddress` names.
     addressed: FxHashSet<(Global, Block)>,
+    /// Whoever makes a new set of attributes must update this.
+    pub contracts: ContractTable,
     pub has_statepoints: bool,
     pub rule_counts: BTreeMap<&'static str, u64>,
 }
 
-impl Program {
+impl ModuleFacts {
     pub fn new(module: &Module) -> Self {
         let mut callees = SecondaryMap::new();
-        for (global, _) in module.functions().filter(|&(global, _)| module.is_intrinsic(global)) {
-            callees[global] = classify(&module.global_name(global));
+        for (global, _) in module.functions() {
+            callees[global] = classify(Intrinsic::of(module, global));
         }
         let addressed = module.constants.iter().filter_map(|(_, data)| match data.kind {
             ConstantKind::BlockAddress { function, block } => Some((function, block)),
             _ => None,
         });
-        let has_statepoints = callees.values().any(|&callee| callee == Callee::Statepoint);
-        Self { callees, addressed: addressed.collect(), has_statepoints, rule_counts: BTreeMap::new() }
+        let has_statepoints = callees.values().any(|&callee| callee == CalleeKind::Statepoint);
+        let contracts = ContractTable::new(module);
+        Self { callees, addressed: addressed.collect(), contracts, has_statepoints, rule_counts: BTreeMap::new() }
     }
 
-    pub fn callee(&self, module: &Module, call: &Call) -> Callee {
-        match module.direct_callee(call).map_or(Callee::Opaque, |global| self.callees[global]) {
-            callee @ (Callee::Statepoint | Callee::Annotation) => callee,
-            _ if !call.bundles.is_empty() => Callee::Opaque,
+    pub fn callee(&self, module: &Module, call: &Call) -> CalleeKind {
+        match module.direct_callee(call).map_or(CalleeKind::Opaque, |global| self.callees[global]) {
+            callee @ (CalleeKind::Statepoint | CalleeKind::Annotation) => callee,
+            _ if !call.bundles.is_empty() => CalleeKind::Opaque,
             callee => callee,
         }
     }
@@ -67,25 +69,25 @@ impl Program {
             let (wanted, function) = (module.name(name), Box::new(Function::new(&module.types, ty)));
             let data = GlobalData::new(module.unused_global_name(wanted), GlobalKind::Function(function));
             let global = module.globals.add(data);
-            self.callees[global] = classify(name);
+            self.callees[global] = classify(Intrinsic::named(name));
             global
         })
     }
 }
 
-fn classify(name: &str) -> Callee {
-    use Intrinsic::{Fabs, FmulAdd, Int, Sqrt, WithOverflow};
-    match verify::intrinsic_stem(name) {
-        Some("lifetime.start") => Callee::LifetimeStart,
-        Some("lifetime.end") => Callee::LifetimeEnd,
-        Some("memcpy" | "memmove") => Callee::Copy,
-        Some("memset") => Callee::Fill,
-        Some("assume" | "experimental.noalias.scope.decl") => Callee::Annotation,
-        Some("experimental.gc.statepoint") => Callee::Statepoint,
-        Some(stem) if !stem.starts_with("experimental.") => match Intrinsic::named(name) {
-            Some(total @ (Int(_) | WithOverflow(_) | Fabs | Sqrt | FmulAdd)) => Callee::Total(total),
-            _ => Callee::Opaque,
+fn classify(intrinsic: Option<Intrinsic>) -> CalleeKind {
+    use Pure::{Fabs, FmulAdd, Int, Sqrt, WithOverflow};
+    match intrinsic {
+        Some(Intrinsic::Pure(total @ (Int(_) | WithOverflow(_) | Fabs | Sqrt | FmulAdd))) => CalleeKind::Total(total),
+        Some(Intrinsic::Effect(effect)) => match effect {
+            Effect::LifetimeStart => CalleeKind::LifetimeStart,
+            Effect::LifetimeEnd => CalleeKind::LifetimeEnd,
+            Effect::MemCopy(BulkForm::Plain) | Effect::MemMove(BulkForm::Plain) => CalleeKind::Copy,
+            Effect::MemSet(BulkForm::Plain) => CalleeKind::Fill,
+            Effect::Assume | Effect::ScopeDeclaration => CalleeKind::Annotation,
+            Effect::Gc(GcOp::Statepoint) => CalleeKind::Statepoint,
+            _ => CalleeKind::Opaque,
         },
-        _ => Callee::Opaque,
+        _ => CalleeKind::Opaque,
     }
 }

@@ -11,11 +11,11 @@ use crate::encode::{Depth, Encoding, Incident, Refusal, any_of, encode, reachabl
 use crate::solve::{Answer, Problem, Session, Unknown};
 use crate::term::{Evaluator, Model, Node, Oracle, Role, SOURCE_ROLES, Term};
 use crate::witness::{self, Replay};
-use crate::{Options, Reason, Subject, Verdict, is_unchanged};
+use crate::{FunctionRef, Options, Reason, Verdict, is_unchanged};
 
 /// Callees that both sides share are first taken as unknown: a proof for any callee holds for these too, and costs
 /// nothing for their size.
-pub fn decide(subjects: [Subject<'_>; 2], options: &Options, session: Session<'_>) -> Verdict {
+pub fn decide(subjects: [FunctionRef<'_>; 2], options: &Options, session: Session<'_>) -> Verdict {
     let abstracted = shares_callees(subjects).then(|| decide_with(subjects, false, options, session.share(0.4)));
     if let Some(Verdict::Proved) = abstracted {
         return Verdict::Proved;
@@ -27,8 +27,8 @@ pub fn decide(subjects: [Subject<'_>; 2], options: &Options, session: Session<'_
 }
 
 /// Whether the source reaches other defined functions, and all that either side reaches are the same in both modules.
-fn shares_callees([source, target]: [Subject<'_>; 2]) -> bool {
-    let callees = |(module, own): Subject<'_>| {
+fn shares_callees([source, target]: [FunctionRef<'_>; 2]) -> bool {
+    let callees = |(module, own): FunctionRef<'_>| {
         let is_defined = |&global: &Global| module.function(global).is_some_and(|function| !function.is_declaration());
         let reached: Vec<Global> = reachable_globals((module, own)).into_iter().filter(is_defined).collect();
         let calls_own = |&global: &Global| {
@@ -56,7 +56,12 @@ fn shares_callees([source, target]: [Subject<'_>; 2]) -> bool {
 }
 
 /// Inputs that are never undef come first: that is far cheaper, and finds the plainer counterexamples.
-fn decide_with(subjects: [Subject<'_>; 2], follows_calls: bool, options: &Options, session: Session<'_>) -> Verdict {
+fn decide_with(
+    subjects: [FunctionRef<'_>; 2],
+    follows_calls: bool,
+    options: &Options,
+    session: Session<'_>,
+) -> Verdict {
     let depth = Depth { unroll: options.unroll, follows_calls };
     let attempt = |has_undef_inputs, session: Session<'_>| match encode(subjects, depth, has_undef_inputs, session) {
         Ok(encoding) => {
@@ -91,7 +96,7 @@ fn not_modelled(what: &str) -> String {
 }
 
 struct Questions<'a, 'm> {
-    subjects: [Subject<'m>; 2],
+    subjects: [FunctionRef<'m>; 2],
     encoding: &'a Encoding<'m>,
     session: Session<'a>,
     unroll: u32,
@@ -104,7 +109,7 @@ struct Questions<'a, 'm> {
 }
 
 impl<'a, 'm> Questions<'a, 'm> {
-    fn new(subjects: [Subject<'m>; 2], encoding: &'a Encoding<'m>, session: Session<'a>, unroll: u32) -> Self {
+    fn new(subjects: [FunctionRef<'m>; 2], encoding: &'a Encoding<'m>, session: Session<'a>, unroll: u32) -> Self {
         let sides = &encoding.sides;
         let [source_ends, target_ends] = sides.each_ref().map(|side| !any_of(&side.bounds) & !any_of(&side.cuts));
         let differs = Term::any(encoding.breaches.iter().map(|(condition, _)| *condition));

@@ -1,15 +1,16 @@
 //! Telling that a function is the same in two modules, so that a pipeline did not touch it.
 
 use llvet_ir::{Attachments, Attribute, AttributeList, FunctionPrinter, InstKind, MdValue, Module};
+use llvet_semantics::decoded::{MemoryOperation, alloca_align};
 
-use crate::Subject;
+use crate::FunctionRef;
 
 /// Whether the two have the same instructions, attributes and metadata, debug information aside.
-pub fn is_unchanged(a: Subject<'_>, b: Subject<'_>) -> bool {
+pub fn is_unchanged(a: FunctionRef<'_>, b: FunctionRef<'_>) -> bool {
     describe(a) == describe(b)
 }
 
-fn describe((module, global): Subject<'_>) -> Option<Vec<String>> {
+fn describe((module, global): FunctionRef<'_>) -> Option<Vec<String>> {
     let function = module.function(global)?;
     let printer = FunctionPrinter::new(module, function);
     let mut lines = vec![module.display_type(function.ty).to_string(), attributes(module, &function.attributes)];
@@ -19,17 +20,17 @@ fn describe((module, global): Subject<'_>) -> Option<Vec<String>> {
             let (text, data) = (printer.inst(inst), &function[inst]);
             // The number of an attribute group belongs to its module, and `opt` writes out the usual alignments.
             let mut text = text.split(' ').filter(|word| !word.starts_with('#')).collect::<Vec<_>>().join(" ");
-            let accessed = match data.kind {
-                InstKind::Load { align: None, .. } => module.layout_of(data.ty).map(|layout| layout.align),
-                InstKind::Store { align: None, value, .. } => {
-                    module.layout_of(module.type_of(function, value)).map(|layout| layout.align)
+            let implied_align = match data.kind {
+                InstKind::Load { align: None, .. }
+                | InstKind::Store { align: None, .. }
+                | InstKind::AtomicRmw { align: None, .. }
+                | InstKind::CmpXchg { align: None, .. } => {
+                    MemoryOperation::of(module, function, inst).map(|operation| operation.align)
                 }
-                InstKind::Alloca { align: None, allocated, .. } => {
-                    module.layout_of(allocated).map(|layout| layout.align)
-                }
+                InstKind::Alloca { align: None, allocated, .. } => Some(alloca_align(module, allocated, None)),
                 _ => None,
             };
-            text.extend(accessed.map(|align| format!(", align {}", align.bytes())));
+            text.extend(implied_align.map(|align| format!(", align {}", align.bytes())));
             lines.extend([text, metadata(module, &data.attachments)]);
             lines.extend(data.kind.as_call().map(|call| attributes(module, &call.attributes)));
         }

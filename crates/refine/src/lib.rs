@@ -27,7 +27,7 @@ const STACK_SIZE: usize = 1 << 30;
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(1 << 25);
 
 /// A function with a body, in a verified module.
-pub type Subject<'m> = (&'m Module, Global);
+pub type FunctionRef<'m> = (&'m Module, Global);
 
 /// One of the two functions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,7 +68,7 @@ impl Default for Options {
 }
 
 /// Decides whether `target` refines `source`. They may be in one module, or in two whose globals match by name.
-pub fn check(source: Subject<'_>, target: Subject<'_>, options: &Options) -> Verdict {
+pub fn check(source: FunctionRef<'_>, target: FunctionRef<'_>, options: &Options) -> Verdict {
     let subjects = [source, target];
     if subjects.iter().any(|&(module, global)| module.function(global).is_none_or(|function| function.is_declaration()))
     {

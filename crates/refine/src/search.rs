@@ -5,16 +5,17 @@
 
 use std::time::Instant;
 
-use llvet_ir::{CastOp, InstKind, Module, Type, TypeData};
+use llvet_ir::{CastOp, ConstantKind, InstKind, Module, Type, TypeData};
 use llvet_machine::Outcome;
-use llvet_semantics::{Bits, Scalar, Value};
+use llvet_semantics::decoded::{Intrinsic, holds_address};
+use llvet_semantics::{Arithmetic, Bits, Pure, Scalar, Value};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 
 use crate::encode::value::{Kind, kinds};
 use crate::encode::{flushes_subnormals, reachable_globals};
 use crate::witness::{self, Trial};
-use crate::{Counterexample, Side, Subject};
+use crate::{Counterexample, FunctionRef, Side};
 
 /// A value near a corner, or a random one.
 pub fn notable_value(random: &mut impl RngCore, width: u32) -> Bits {
@@ -49,24 +50,19 @@ fn notable_argument(random: &mut impl RngCore, module: &Module, ty: Type) -> Val
 }
 
 /// Whether what the function does may depend on where objects lie, on the float environment or on the outside.
-fn is_exposed_to_chance(subject @ (module, _): Subject<'_>) -> bool {
+fn is_exposed_to_chance(subject @ (module, _): FunctionRef<'_>) -> bool {
     let has_pointer = |ty| kinds(module, ty).is_ok_and(|kinds| kinds.iter().any(|kind| kind.is_pointer()));
-    let casts = |operand: llvet_ir::Value| {
-        operand.as_constant().is_some_and(|constant| module.display_constant(constant).to_string().contains("ptrto"))
-    };
+    let is_cast =
+        |part: &ConstantKind| matches!(part, ConstantKind::Cast { op: CastOp::PtrToInt | CastOp::PtrToAddr, .. });
+    let casts = |operand: llvet_ir::Value| operand.as_constant().is_some_and(|it| module.any_part(it, is_cast));
     reachable_globals(subject).into_iter().any(|global| match module.function(global) {
-        None => {
-            module[global].is_declaration()
-                || module[global]
-                    .kind
-                    .constants()
-                    .any(|constant| module.display_constant(constant).to_string().contains('@'))
-        }
+        None => module[global].is_declaration() || holds_address(module, global),
         Some(function) if function.is_declaration() => {
-            !module.is_intrinsic(global)
-                || ["llvm.ptrmask", "llvm.experimental.constrained"]
-                    .iter()
-                    .any(|name| module.global_name(global).starts_with(name))
+            let sees_environment = matches!(
+                Intrinsic::of(module, global).and_then(Intrinsic::as_pure),
+                Some(Pure::Arithmetic(Arithmetic::PointerMask) | Pure::Constrained(_) | Pure::ConstrainedCompare)
+            );
+            !module.is_intrinsic(global) || sees_environment
         }
         Some(function) if flushes_subnormals(module, function) => true,
         Some(function) => function.layout.insts().any(|inst| match function[inst].kind {
@@ -81,8 +77,8 @@ fn is_exposed_to_chance(subject @ (module, _): Subject<'_>) -> bool {
     })
 }
 
-pub fn search(subjects: [Subject<'_>; 2], trials: u32, deadline: Instant) -> Option<Counterexample> {
-    let signature = |(module, global): Subject<'_>| {
+pub fn search(subjects: [FunctionRef<'_>; 2], trials: u32, deadline: Instant) -> Option<Counterexample> {
+    let signature = |(module, global): FunctionRef<'_>| {
         let function = module.function(global)?;
         let types = function.params.iter().map(|param| param.ty).chain([function.result]);
         let types = types.map(|ty| Some((module.display_type(ty).to_string(), kinds(module, ty).ok()?)));

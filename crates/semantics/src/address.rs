@@ -4,33 +4,33 @@
 
 use std::fmt;
 
-use llvet_ir::{BinaryOp, CastOp, Flags, Module, Type, TypeData};
+use llvet_ir::{BinaryOp, CastOp, Flags, Module, Type};
 use smallvec::SmallVec;
 
+use crate::decoded::{Gep, GepStep};
 use crate::int::{self, Domain, Wide};
 use crate::shape::{lane, lane_count, vector};
 use crate::undef::{Cube, opaque};
 use crate::{Bits, Context, Extent, Origin, Provenance, Rule, Scalar, State, Value, integer};
 
-/// What a `getelementptr` is, apart from its operands.
+/// What a `getelementptr` is, apart from the values of its operands.
 #[derive(Clone, Copy)]
-pub(crate) struct Gep {
-    pub source: Type,
+pub(crate) struct AddressOperation<'a> {
+    pub gep: &'a Gep,
     /// The type of the result.
     pub pointer: Type,
-    pub flags: Flags,
     /// Whether null may point into an object even in the default address space.
     pub null_is_valid: bool,
 }
 
 /// An offset of `index * stride` bytes.
 #[derive(Clone)]
-struct Step {
+struct ScaledIndex {
     index: Scalar,
     stride: u64,
 }
 
-type Steps = SmallVec<[Step; 8]>;
+type Steps = SmallVec<[ScaledIndex; 8]>;
 
 /// How a flag was broken.
 enum Breach {
@@ -107,47 +107,28 @@ impl Walk {
     }
 }
 
-impl Gep {
+impl AddressOperation<'_> {
     /// The result for a base and its indices.
     pub fn evaluate(self, cx: &mut dyn Context, m: &Module, operands: &[Value]) -> Value {
         let space = m.types.address_space(m.types.scalar(self.pointer)).unwrap_or(0);
         let domain = Wide::new(m.data_layout().pointer(space).index_bits);
-        let walker = Walker { domain, flags: self.flags, null_is_valid: self.null_is_valid || space != 0 };
-        let mut apply = |index| {
-            let indices = operands[1..].iter().map(|operand| lane(operand, index));
-            let steps = steps(m, self.source, cx.vscale(), indices);
-            walker.apply(cx, lane(&operands[0], index), steps)
+        let walker = Walker { domain, flags: self.gep.flags, null_is_valid: self.null_is_valid || space != 0 };
+        let vscale = cx.vscale();
+        let mut apply = |at| {
+            let steps = self.gep.steps.iter().zip(&operands[1..]).map(|(step, index)| match step {
+                // Two bits, so that the index is 1 when it is read as signed.
+                GepStep::Field(offset) => ScaledIndex { index: Scalar::int(2, 1), stride: offset.at(vscale) },
+                GepStep::Element { stride, .. } => {
+                    ScaledIndex { index: lane(index, at).clone(), stride: stride.at(vscale) }
+                }
+            });
+            walker.apply(cx, lane(&operands[0], at), steps.collect())
         };
         match lane_count(operands) {
             None => apply(0).into(),
             Some(count) => vector((0..count).map(apply)),
         }
     }
-}
-
-fn steps<'a>(m: &Module, source: Type, vscale: u32, indices: impl Iterator<Item = &'a Scalar>) -> Steps {
-    let measure = |ty, bytes: &dyn Fn(&llvet_ir::TypeLayout) -> u64| {
-        m.layout_of(ty).map_or(0, |layout| bytes(layout).wrapping_mul(if layout.scalable { vscale.into() } else { 1 }))
-    };
-    let mut container = None;
-    let step = |index: &Scalar| {
-        let (inner, index, stride) = match container.map(|ty| (ty, &m[ty])) {
-            Some((ty, TypeData::Struct(data))) => {
-                let field = index.bits.low_u64() as usize;
-                (data.fields[field], Scalar::int(2, 1), measure(ty, &|layout| layout.offsets[field]))
-            }
-            Some((_, &TypeData::Vector { element, .. })) => {
-                (element, index.clone(), measure(element, &|layout| layout.store_size))
-            }
-            Some((_, &TypeData::Array { element, .. })) => {
-                (element, index.clone(), measure(element, &|layout| layout.size))
-            }
-            _ => (source, index.clone(), measure(source, &|layout| layout.size)),
-        };
-        container = Some(inner);
-        Step { index, stride }
-    };
-    indices.map(step).collect()
 }
 
 impl Walker {
@@ -229,7 +210,7 @@ impl Walker {
         signed.into_iter().chain(self.flags.contains(Flags::NUW).then_some((false, Flags::NUW)))
     }
 
-    fn offset(&self, step: &Step, wrapped: &mut Option<Breach>) -> Bits {
+    fn offset(&self, step: &ScaledIndex, wrapped: &mut Option<Breach>) -> Bits {
         let (d, written) = (self.domain, &step.index.bits);
         let (index, stride) = (written.resize_signed(d.width()), d.constant(step.stride));
         for (signed, flag) in self.promises() {

@@ -54,4 +54,20 @@ impl Byte {
     pub fn is_defined(&self) -> bool {
         self.undef | self.poison == 0
     }
+
+    /// Whether it is defined, and no piece of a pointer.
+    pub fn is_data(&self) -> bool {
+        self.note == Note::None
+    }
+
+    /// Whether it is a piece of a pointer.
+    pub fn is_of_pointer(&self) -> bool {
+        matches!(self.note, Note::Pointer { .. })
+    }
+
+    /// Whether a range with this first and last byte begins or ends in the middle of a pointer of `width` bits.
+    pub fn cut_pointer([first, last]: [Self; 2], width: u32) -> bool {
+        matches!(first.note, Note::Pointer { index: 1.., .. })
+            || matches!(last.note, Note::Pointer { index, .. } if u32::from(index) + 1 < width.div_ceil(8))
+    }
 }

@@ -22,7 +22,7 @@ pub(crate) fn cast(
         CastOp::Trunc | CastOp::ZExt | CastOp::SExt => lanewise([value], |[a]| integer::cast(cx, op, flags, a, width)),
         CastOp::FpTrunc | CastOp::FpExt => {
             let (math, target) = (Math::new(cx, m, from, flags)?, format_of(cx, m, to)?);
-            lanewise([value], |[a]| math.conclude(cx, [a], 1, target, math.format.convert(a.bits.low_u128(), target)))
+            lanewise([value], |[a]| math.conclude(cx, [a], 1, target, math.format.convert(math.input(&a.bits), target)))
         }
         CastOp::FpToUi | CastOp::FpToSi => {
             let math = Math::new(cx, m, from, flags)?;

@@ -41,7 +41,7 @@ pub(crate) fn select(condition: &Value, if_true: &Value, if_false: &Value) -> Va
 }
 
 /// `freeze` on a value of type `ty`.
-pub(crate) fn freeze(cx: &mut dyn Context, m: &Module, ty: Type, value: &Value) -> Value {
+pub fn freeze(cx: &mut dyn Context, m: &Module, ty: Type, value: &Value) -> Value {
     match value {
         Value::Scalar(scalar) if scalar.origin().is_none() => value.clone(),
         Value::Scalar(scalar) => {

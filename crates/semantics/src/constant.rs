@@ -1,9 +1,12 @@
 //! The values of constants and constant expressions.
 
+use std::ops::Range;
+
 use llvet_ir::{Block, Constant, ConstantKind, Global, Module, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::address::Gep;
+use crate::address::AddressOperation;
+use crate::decoded::Gep;
 use crate::shape::{filled, member_count, require_holdable, vector, width_of};
 use crate::{Bits, Context, Origin, Scalar, Stop, Value, cast, instruction, members};
 
@@ -17,6 +20,12 @@ pub trait Symbols {
 
     /// The origin of a `poison` literal, or else of an `undef` one.
     fn literal_origin(&mut self, poison: bool) -> Origin;
+
+    /// The result of a `getelementptr` with `inrange`: `pointer`, but such that pointers based on it may access only
+    /// the bytes at these offsets from it. `pointer` may be poison. The default does not narrow it.
+    fn within(&mut self, pointer: Scalar, _range: Range<i64>) -> Result<Scalar, Stop> {
+        Ok(pointer)
+    }
 }
 
 /// The value of `c`.
@@ -111,11 +120,21 @@ impl<C: Context + Symbols> Evaluator<'_, C> {
                 let (a, b) = (self.operand(lhs)?, self.operand(rhs)?);
                 instruction::binary(self.cx, m, op, flags, ty, [&a, &b])?
             }
-            ConstantKind::Gep(gep) => {
-                let operands = [&gep.base].into_iter().chain(&gep.indices).map(|&operand| self.operand(operand));
-                let operands = operands.collect::<Result<Vec<_>, _>>()?;
-                Gep { source: gep.source, pointer: ty, flags: gep.flags, null_is_valid: false }
-                    .evaluate(self.cx, m, &operands)
+            ConstantKind::Gep(written) if let Some(gep) = &Gep::of_constant(m, c) => {
+                let operands = [&written.base].into_iter().chain(&written.indices);
+                let operands = operands.map(|&operand| self.operand(operand)).collect::<Result<Vec<_>, _>>()?;
+                let operation = AddressOperation { gep, pointer: ty, null_is_valid: false };
+                let mut result = operation.evaluate(self.cx, m, &operands);
+                if let Some(range) = &gep.in_range {
+                    let lanes = match &mut result {
+                        Value::List(lanes) => &mut lanes[..],
+                        scalar => std::slice::from_mut(scalar),
+                    };
+                    for lane in lanes {
+                        *lane = self.cx.within(lane.scalar().clone(), range.clone())?.into();
+                    }
+                }
+                result
             }
             &ConstantKind::ExtractElement { vector, index } => {
                 let (vector, index) = (self.operand(vector)?, self.operand(index)?);

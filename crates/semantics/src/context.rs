@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Origin, Provenance, Rule, Scalar};
+use crate::{Denormals, Origin, Provenance, Rule, Scalar};
 
 /// The run is over. Whoever returned this has recorded why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,7 +15,8 @@ pub enum Choice {
     Freeze,
     /// The sign and payload of a NaN result. Option 0 is what x86-64 hardware gives.
     Nan,
-    /// Any other latitude in a float result: a zero's sign, a fused `fmuladd`. Option 0 is the IEEE or unfused result.
+    /// Any other freedom in a float result: a zero's sign, a fused `fmuladd`, a flushed denormal. Option 0 is what
+    /// x86-64 hardware gives, when it is set up as the function's attributes say.
     Float,
     /// Where objects lie in the address space.
     Placement,
@@ -69,4 +70,9 @@ pub trait Context {
 
     /// The multiplier of scalable vectors.
     fn vscale(&self) -> u32;
+
+    /// How the running function treats denormal floats: the `denormals` of its [`crate::decoded::FunctionContract`].
+    fn denormals(&self) -> Denormals {
+        Denormals::IEEE
+    }
 }

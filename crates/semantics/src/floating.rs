@@ -5,9 +5,9 @@ use std::cmp::Ordering;
 use llvet_ir::{BinaryOp, Flags, FloatKind, FloatPredicate, Module, Type};
 use smallvec::{SmallVec, smallvec};
 
-use crate::float::{Class, Extremum, Format, NanPolicy};
+use crate::float::{Extremum, FloatClass, Format, NanPolicy};
 use crate::undef::{Operation, Spread};
-use crate::{Bits, Choice, Context, Rule, Scalar, Stop, Value, integer};
+use crate::{Bits, Choice, Context, Denormals, Rule, Scalar, Stop, Value, integer};
 
 /// The flags that allow rewriting an expression, which no choice within one instruction can cover.
 const REWRITES: Flags = Flags::REASSOC.union(Flags::ARCP).union(Flags::CONTRACT).union(Flags::AFN).union(Flags::NSZ);
@@ -44,23 +44,29 @@ pub fn apply_fast_math(
         element = part;
     }
     if m.types.float_kind(element).is_some() {
-        let math = Math { format: format_of(cx, m, element)?, flags };
+        let math = Math::new(cx, m, element, flags)?;
         value.for_each_scalar_mut(&mut |scalar| *scalar = math.check_result(cx, scalar.clone()));
     }
     Ok(())
 }
 
-/// The format of an operation's float operands, and its flags.
+/// The format of an operation's float operands, its flags, and its function's treatment of denormals.
 #[derive(Clone, Copy)]
 pub(crate) struct Math {
     pub format: Format,
     pub flags: Flags,
+    pub denormals: Denormals,
 }
 
 impl Math {
     /// For an operation on `ty`, a float or a vector of floats.
     pub fn new(cx: &mut dyn Context, m: &Module, ty: Type, flags: Flags) -> Result<Self, Stop> {
-        Ok(Self { format: format_of(cx, m, ty)?, flags })
+        Ok(Self { format: format_of(cx, m, ty)?, flags, denormals: cx.denormals() })
+    }
+
+    /// The number that arithmetic takes an operand for. Operations on its sign or its class look at its bits instead.
+    pub fn input(self, operand: &Bits) -> u128 {
+        self.denormals.input(self.format, operand.low_u128())
     }
 
     fn bits(self, value: u128) -> Bits {
@@ -79,8 +85,10 @@ impl Math {
         if self.flags.intersects(Flags::NNAN | Flags::NINF) {
             let excluded = |values: [&Bits; N]| {
                 values[..floats].iter().map(|bits| bits.low_u128()).find_map(|value| match self.format.class(value) {
-                    Class::QuietNan | Class::SignalingNan if self.flags.contains(Flags::NNAN) => Some((value, "nnan")),
-                    Class::Infinite if self.flags.contains(Flags::NINF) => Some((value, "ninf")),
+                    FloatClass::QuietNan | FloatClass::SignalingNan if self.flags.contains(Flags::NNAN) => {
+                        Some((value, "nnan"))
+                    }
+                    FloatClass::Infinite if self.flags.contains(Flags::NINF) => Some((value, "ninf")),
                     _ => None,
                 })
             };
@@ -114,7 +122,7 @@ impl Math {
         if self.flags.intersects(REWRITES) {
             cx.choices_incomplete("fast-math flags allow results that llvet does not enumerate");
         }
-        let is_zero = result.origin().is_none() && self.format.class(result.bits.low_u128()) == Class::Zero;
+        let is_zero = result.origin().is_none() && self.format.class(result.bits.low_u128()) == FloatClass::Zero;
         if self.flags.contains(Flags::NSZ) && is_zero && cx.choose(Choice::Float, 2) == 1 {
             result.bits = &result.bits ^ &self.bits(self.format.sign());
         }
@@ -150,6 +158,9 @@ impl Math {
                 operands[..floats].iter().map(|operand| operand.bits.low_u128()).filter(|&a| self.format.is_nan(a));
             result = target.choose_nan(cx, result, nans.map(|nan| self.format.carry_nan(nan, to)));
         }
+        if operation.is_defined() {
+            result = self.denormals.output(cx, to, result);
+        }
         target.check_result(cx, operation.finish_opaque(target.bits(result)))
     }
 
@@ -160,7 +171,7 @@ impl Math {
         operands: [&Scalar; N],
         function: impl FnOnce(Format, [u128; N]) -> u128,
     ) -> Scalar {
-        let result = function(self.format, operands.map(|operand| operand.bits.low_u128()));
+        let result = function(self.format, operands.map(|operand| self.input(&operand.bits)));
         self.conclude(cx, operands, N, self.format, result)
     }
 
@@ -190,7 +201,7 @@ impl Math {
 
     /// `llvm.minnum` and its kin. Any operation may treat a signaling NaN as quiet, and on x86-64 these do.
     pub fn extremum(self, cx: &mut dyn Context, which: Extremum, policy: NanPolicy, a: &Scalar, b: &Scalar) -> Scalar {
-        let under = |policy| self.format.extremum(which, policy, a.bits.low_u128(), b.bits.low_u128());
+        let under = |policy| self.format.extremum(which, policy, self.input(&a.bits), self.input(&b.bits));
         let usual = if policy == NanPolicy::IgnoreQuiet { NanPolicy::Ignore } else { policy };
         self.either(cx, [a, b], under(usual), under(policy))
     }
@@ -224,7 +235,7 @@ impl Math {
             return operation.finish(Bits::new(1, answer.into()), |_| Spread::truth(answer, false));
         }
         let holds = |[a, b]: [&Bits; 2]| {
-            let bit = match self.format.compare(a.low_u128(), b.low_u128()) {
+            let bit = match self.format.compare(self.input(a), self.input(b)) {
                 Some(Ordering::Equal) => 0,
                 Some(Ordering::Greater) => 1,
                 Some(Ordering::Less) => 2,

@@ -1,8 +1,9 @@
 //! Gives each instruction that touches neither memory nor control flow its meaning.
 
-use llvet_ir::{AttributeKind, BinaryOp, Flags, Function, Inst, InstKind, Module, Type};
+use llvet_ir::{BinaryOp, Flags, Function, Inst, InstKind, Module, Type};
 
-use crate::address::Gep;
+use crate::address::AddressOperation;
+use crate::decoded::{FunctionContract, Gep};
 use crate::floating::{Math, apply_fast_math};
 use crate::shape::{lanewise, member_count, require_holdable, try_lanewise};
 use crate::{Context, Stop, Value, cast, choice, integer, members};
@@ -32,9 +33,9 @@ pub fn evaluate(cx: &mut dyn Context, m: &Module, f: &Function, inst: Inst, oper
             result
         }
         (InstKind::Freeze { .. }, [a]) => choice::freeze(cx, m, ty, a),
-        (&InstKind::Gep { source, .. }, [_, ..]) => {
-            let null_is_valid = m[f.attributes.function].has(AttributeKind::NullPointerIsValid);
-            Gep { source, pointer: ty, flags, null_is_valid }.evaluate(cx, m, operands)
+        (InstKind::Gep { .. }, [_, ..]) if let Some(gep) = &Gep::of_instruction(m, data) => {
+            let null_is_valid = FunctionContract::is_null_valid(m, f);
+            AddressOperation { gep, pointer: ty, null_is_valid }.evaluate(cx, m, operands)
         }
         (InstKind::ExtractElement { .. }, [vector, index]) => members::extract_element(cx, vector, index.scalar()),
         (InstKind::InsertElement { .. }, [vector, element, index]) => {

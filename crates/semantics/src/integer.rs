@@ -17,7 +17,7 @@ const FLAG_RULES: [(Flags, Rule); 5] = [
     (Flags::NNEG, Rule::Nneg),
 ];
 
-fn outcome(op: BinaryOp, flags: Flags, [a, b]: [&Bits; 2]) -> int::Outcome<Bits> {
+fn outcome(op: BinaryOp, flags: Flags, [a, b]: [&Bits; 2]) -> int::IntResult<Bits> {
     int::binary(Wide::of(a), op, flags, a.clone(), b.clone())
 }
 
@@ -208,7 +208,7 @@ fn finish_cast(operation: Operation<'_, 1>, op: CastOp, a: &Scalar, width: u32) 
     })
 }
 
-fn intrinsic_outcome(op: IntOp, values: [&Bits; 3]) -> int::Outcome<Bits> {
+fn intrinsic_outcome(op: IntOp, values: [&Bits; 3]) -> int::IntResult<Bits> {
     int::intrinsic(Wide::of(values[0]), op, values.map(Bits::clone))
 }
 

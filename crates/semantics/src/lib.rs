@@ -5,6 +5,7 @@
 //! There are three layers. [`int`] and [`float`] compute on defined bits. Above them, `integer`, `floating` and
 //! `address` work on a [`Scalar`], which may be poison or have undef bits. On top, [`evaluate`], [`call_intrinsic`] and
 //! [`constant`] take IR and whole [`Value`]s, and [`encode`] and [`decode`] move those to and from [`Byte`]s.
+//! Beside them, [`decoded`] reads alignments, `getelementptr` steps, intrinsics' names and attributes for every tool.
 
 mod address;
 mod atomic;
@@ -14,6 +15,8 @@ mod cast;
 mod choice;
 mod constant;
 mod context;
+pub mod decoded;
+mod denormal;
 pub mod float;
 mod floating;
 mod instruction;
@@ -30,12 +33,14 @@ mod value;
 pub use atomic::atomic_update;
 pub use bits::Bits;
 pub use byte::{Byte, Note};
+pub use choice::freeze;
 pub use constant::{Symbols, constant};
 pub use context::{Choice, Context, Extent, Stop};
+pub use denormal::{DenormalHandling, Denormals};
 pub use floating::{apply_fast_math, float_class_matches};
 pub use instruction::evaluate;
 pub use integer::explain_poison;
-pub use intrinsic::{Arithmetic, Hint, Intrinsic, Maths, Rounding, VectorOp, call_intrinsic};
+pub use intrinsic::{Arithmetic, Hint, Maths, Pure, Rounding, VectorOp, call_intrinsic};
 pub use representation::{decode, decode_scalar, encode, encode_scalar};
 pub use rule::{Coverage, Rule};
 pub use shape::{filled, require_holdable};

@@ -11,8 +11,8 @@ pub enum Coverage {
     OptIn,
     /// No single run can show a breach.
     BeyondOneRun,
-    /// A run could show a breach, but llvet does not look.
-    Unchecked,
+    /// No run breaks it: one that might ends as unsupported first.
+    Avoided,
 }
 
 macro_rules! rules {
@@ -98,7 +98,7 @@ rules! {
     Overlap "overlap" "memory" Checked "'llvm.memcpy' Intrinsic" "The ranges of `memcpy` must be equal or disjoint, and those of `strcpy` and its kin disjoint.";
     InvalidFree "invalid-free" "memory" Checked "The C standard, 7.22.3" "Only the start of a live heap block may be freed or reallocated.";
     MismatchedFree "mismatched-free" "memory" Checked "The C++ standard, [new.delete]" "A block must be released by the family that allocated it, with the size that it has.";
-    InRange "inrange" "memory" Unchecked "'getelementptr' Instruction" "A pointer derived from a `getelementptr` with `inrange` may be accessed only within that range.";
+    InRange "inrange" "memory" Checked "'getelementptr' Instruction" "A pointer derived from a `getelementptr` with `inrange` may be accessed only within that range.";
     ElementSize "element-size" "memory" Checked "'llvm.memcpy.element.unordered.atomic' Intrinsic" "The length of an element-wise atomic copy or fill must be a multiple of its element size.";
 
     Unreachable "unreachable" "control" Checked "'unreachable' Instruction" "`unreachable` may not be reached.";
@@ -111,8 +111,8 @@ rules! {
     LongJump "longjmp" "control" Checked "The C standard, 7.13.2.1" "`longjmp` needs a buffer set by `setjmp` in a function of this thread that is still running.";
     LibraryContract "library-contract" "control" Checked "The C standard, 7.1.4" "A library function must be used as its standard says: a format that fits its arguments, an open stream, a held mutex.";
     Callees "callees" "control" Checked "'callees' Metadata" "A call with `!callees` must reach one of the functions listed.";
-    ArgumentOrder "argument-order" "control" Unchecked "Parameter Attributes" "An `inalloca` argument must be the newest live stack object, and a `preallocated` one must be set up for its call.";
-    FuncletNesting "funclet-nesting" "control" Unchecked "Funclet Operand Bundles" "Calls and returns must name the funclet that was entered last. A run that enters a funclet ends as unsupported.";
+    ArgumentOrder "argument-order" "control" Checked "Parameter Attributes" "An `inalloca` argument must be the newest live stack object, come from `alloca inalloca`, and serve only one call. Setting up a `preallocated` one is unsupported.";
+    FuncletNesting "funclet-nesting" "control" Avoided "Funclet Operand Bundles" "Calls and returns must name the funclet that was entered last. Entering a funclet is unsupported.";
 
     NonNull "nonnull" "attributes" Checked "Parameter Attributes" "Null under `nonnull` or `!nonnull` gives poison.";
     Align "align" "attributes" Checked "Parameter Attributes" "A pointer that breaks `align` or `!align` gives poison.";
@@ -123,11 +123,11 @@ rules! {
     Returned "returned" "attributes" Checked "Parameter Attributes" "A function must return its `returned` argument.";
     NoReturn "noreturn" "attributes" Checked "Function Attributes" "A `noreturn` function may not return.";
     NoUnwind "nounwind" "attributes" Checked "Function Attributes" "An exception may not leave a `nounwind` function.";
-    NoRecurse "norecurse" "attributes" Checked "Function Attributes" "A `norecurse` function may not be called while it is active. This is checked the first time that each call reaches it.";
-    NoCreateUndef "nocreateundeforpoison" "attributes" Unchecked "Function Attributes" "Given defined arguments, a `nocreateundeforpoison` function must return a defined value.";
-    AllocSize "allocsize" "attributes" Unchecked "Function Attributes" "An `allocsize` function must return null or at least the bytes that its arguments name.";
-    VScaleRange "vscale-range" "attributes" Unchecked "Function Attributes" "A function may run only with a `vscale` inside its `vscale_range`. llvet picks one that fits, and refuses a `--vscale` that does not.";
-    FloatEnvironment "float-environment" "attributes" Unchecked "Floating-Point Environment" "Rounding and subnormals must be as the code assumes. llvet always rounds to nearest and keeps subnormals.";
+    NoRecurse "norecurse" "attributes" Checked "Function Attributes" "A `norecurse` function may not be called while it is active.";
+    NoCreateUndef "nocreateundeforpoison" "attributes" Checked "Function Attributes" "Given defined arguments, a `nocreateundeforpoison` function must return a defined value.";
+    AllocSize "allocsize" "attributes" Checked "Function Attributes" "An `allocsize` function must return null or at least the bytes that its arguments name.";
+    VScaleRange "vscale-range" "attributes" Avoided "Function Attributes" "A function may run only with a `vscale` inside its `vscale_range`. llvet picks the least that fits every function, and one that does not fit is unsupported.";
+    FloatEnvironment "float-environment" "attributes" Avoided "Floating-Point Environment" "The rounding mode and the treatment of denormals must be as the code assumes. Each function gets the denormal modes that it names, and any rounding but to nearest is unsupported.";
     Speculatable "speculatable" "attributes" BeyondOneRun "Function Attributes" "A `speculatable` function may have no effect and no UB, even with arguments that no run passes.";
 
     ReadOnly "readonly" "effects" Checked "Parameter Attributes" "A function may not write through a `readonly` argument.";
@@ -139,20 +139,20 @@ rules! {
     MemoryEffects "memory-effects" "effects" Checked "Function Attributes" "A write that `memory(...)` excludes is UB, and a read that it excludes gives poison.";
     NoFree "nofree" "effects" Checked "Function Attributes" "A `nofree` call may not free a block that existed before it, and no block may be freed through a `nofree` argument.";
     TailCall "tail-call" "effects" Checked "'call' Instruction" "The callee of a `tail` call may not access the caller's stack objects.";
-    Invariant "invariant" "effects" Checked "'llvm.invariant.start' Intrinsic" "Memory under `!invariant.load` or `llvm.invariant.start` may not change.";
-    InvariantGroup "invariant-group" "effects" Unchecked "'invariant.group' Metadata" "Accesses with `!invariant.group` through one pointer must all see or store the same value.";
-    CapturesMetadata "captures-metadata" "effects" Unchecked "'captures' Metadata" "A pointer stored with `!captures` gives only the access that the metadata allows.";
-    NoFreeMetadata "nofree-metadata" "effects" Unchecked "'nofree' Metadata" "The object of a pointer made with `!nofree` may not be freed afterwards.";
-    NoCallback "nocallback" "effects" Unchecked "Function Attributes" "An external `nocallback` function may not call back into the module.";
+    Invariant "invariant" "effects" Checked "'llvm.invariant.start' Intrinsic" "Memory under `!invariant.load`, `llvm.invariant.start` or a constant `!tbaa` tag may not change.";
+    InvariantGroup "invariant-group" "effects" Checked "'invariant.group' Metadata" "Accesses with `!invariant.group` whose pointer operand is the same value must all see or store the same bytes.";
+    CapturesMetadata "captures-metadata" "effects" Checked "'captures' Metadata" "A pointer stored with `!captures` gives only the access that the metadata allows.";
+    NoFreeMetadata "nofree-metadata" "effects" Checked "'nofree' Metadata" "The object of a pointer made with `!nofree` may not be freed afterwards.";
+    NoCallback "nocallback" "effects" Checked "Function Attributes" "An external `nocallback` function may not call back into the module.";
 
     NoAlias "noalias" "aliasing" Checked "Parameter Attributes" "Bytes modified during a call may not be accessed both through a `noalias` argument and another way.";
     AliasScope "alias-scope" "aliasing" Checked "'noalias' and 'alias.scope' Metadata" "Accesses that `!noalias` and `!alias.scope` set apart may not overlap if one writes.";
-    NoAliasResult "noalias-result" "aliasing" Unchecked "Parameter Attributes" "A `noalias` result must point to memory that the caller can reach in no other way.";
-    NoAliasAddressSpace "noalias-addrspace" "aliasing" Unchecked "'noalias.addrspace' Metadata" "An access may not reach an object in an address space that its `!noalias.addrspace` excludes.";
-    ParallelAccesses "parallel-accesses" "aliasing" Unchecked "'llvm.loop.parallel_accesses' Metadata" "Accesses that a loop declares parallel may not depend on another iteration.";
+    NoAliasResult "noalias-result" "aliasing" Checked "Parameter Attributes" "A `noalias` result must point to memory that the caller can reach in no other way.";
+    NoAliasAddressSpace "noalias-addrspace" "aliasing" Checked "'noalias.addrspace' Metadata" "An access may not reach an object in an address space that its `!noalias.addrspace` excludes.";
+    ParallelAccesses "parallel-accesses" "aliasing" Checked "'llvm.loop.parallel_accesses' Metadata" "Accesses that a loop declares parallel may not depend on another iteration.";
 
     DataRace "data-race" "threads" Checked "Memory Model for Concurrent Operations" "Conflicting accesses of two threads must be ordered or both atomic. A race warns, and a racing load gives undef.";
-    NoSync "nosync" "threads" Unchecked "Function Attributes" "A `nosync` function may not synchronise with another thread.";
+    NoSync "nosync" "threads" Checked "Function Attributes" "A `nosync` function may not synchronise with another thread.";
 
     StalePointer "stale-pointer" "statepoints" Checked "Garbage Collection Safepoints in LLVM" "After a statepoint, only relocated pointers and those in the fields of collected objects may be used.";
     UninitialisedField "uninitialised-field" "statepoints" Checked "Garbage Collection Safepoints in LLVM" "Every field of a collected object must be initialised before the next statepoint.";

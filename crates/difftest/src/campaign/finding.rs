@@ -61,7 +61,8 @@ pub(super) struct Kind {
 
 impl Finding {
     pub fn new(seed: u64, source: String, fault: &Fault) -> Self {
-        let mut finding = Self {
+        let command = quote(&fault.compiler.with_absolute_paths().to_string());
+        Self {
             format: super::folder::FORMAT,
             source,
             seed,
@@ -76,10 +77,8 @@ impl Finding {
             summary: fault.difference.summary.clone(),
             instructions: fault.input.size(),
             operations: Vec::new(),
-            reproduce: String::new(),
-        };
-        finding.reproduce = format!("llvet diff {ORIGINAL} --{} {}", finding.stage.name(), quote(&finding.command));
-        finding
+            reproduce: format!("llvet diff {ORIGINAL} --{} {command}", fault.compiler.stage.name()),
+        }
     }
 
     /// Makes it describe `reduced`.

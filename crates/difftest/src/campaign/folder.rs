@@ -1,18 +1,19 @@
 //! A campaign's folder. Every file in it is replaced whole, and a finding exists once its `finding.json` does.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File, TryLockError};
-use std::io::{self, Write};
+use std::fs::{File, TryLockError};
+use std::io;
 use std::path::{Path, PathBuf};
 
+use llvet_diagnostic::Failure;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::files::Files;
 use super::finding::{self, Finding, ORIGINAL, RECORD, REDUCED, REPORT, State};
 use super::page;
 use super::plan::Settings;
 use super::seeds::Seeds;
-use crate::Error;
 
 /// Raised when a field is removed or changes its meaning; new fields keep the number.
 pub(super) const FORMAT: u32 = 1;
@@ -30,6 +31,8 @@ pub struct Summary {
     pub findings: usize,
     /// The groups of duplicates.
     pub groups: usize,
+    /// Whether enough seeds came to a verdict that having no finding means something.
+    pub is_conclusive: bool,
 }
 
 /// The contents of `campaign.json`.
@@ -48,8 +51,36 @@ pub(super) struct Progress {
     pub undecided: Seeds,
 }
 
+impl Progress {
+    /// A seed with no verdict is tried again, since a tool may have been broken at the time.
+    pub fn first_to_test(&self, from: u64) -> u64 {
+        self.tested.first_missing(from).min(self.undecided.first_present(from).unwrap_or(u64::MAX))
+    }
+
+    /// Whether some seeds were tested, and at least half of them came to a verdict.
+    pub fn is_conclusive(&self) -> bool {
+        self.tested.count() > 0 && self.undecided.count() <= self.tested.count() / 2
+    }
+
+    /// A seed has a verdict if either gave it one.
+    fn absorb(&mut self, other: &Self) {
+        let mut decided = self.tested.without(&self.undecided);
+        decided.extend(&other.tested.without(&other.undecided));
+        self.tested.extend(&other.tested);
+        self.undecided = self.tested.without(&decided);
+    }
+}
+
+fn no_campaign(path: &Path) -> Failure {
+    Failure::usage(format!("{} is no campaign's folder: it has no {MANIFEST}", path.display()))
+}
+
+fn folder_of(finding: &Finding) -> PathBuf {
+    Path::new(FINDINGS).join(finding.id())
+}
+
 pub(super) struct Folder {
-    path: PathBuf,
+    files: Files,
     manifest: Manifest,
     /// The plan under way.
     current: usize,
@@ -61,48 +92,50 @@ pub(super) struct Folder {
 
 impl Folder {
     /// Opens `path` for writing, and makes it if need be.
-    pub fn open(path: &Path) -> Result<Self, Error> {
-        fs::create_dir_all(path).map_err(Error::cannot("make", path))?;
-        let is_new = !path.join(MANIFEST).exists();
-        if is_new && ["index.html", FINDINGS].iter().any(|name| path.join(name).exists()) {
-            return Err(Error::Usage(format!("{} has files that a campaign would replace", path.display())));
+    pub fn open(path: &Path) -> Result<Self, Failure> {
+        let files = Files::create(path)?;
+        let is_new = !files.has(MANIFEST);
+        if is_new && ["index.html", FINDINGS].iter().any(|name| files.has(name)) {
+            return Err(Failure::usage(format!("{} has files that a campaign would replace", path.display())));
         }
-        let lock = File::create(path.join(".lock")).map_err(Error::cannot("write in", path))?;
+        let lock = files.lock_file()?;
         // A network file system may have no locks, which is no reason to refuse it.
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            return Err(Error::Usage(format!(
+            return Err(Failure::usage(format!(
                 "another campaign is using {}; give each its own folder",
                 path.display()
             )));
         }
         if is_new {
-            write_json(&path.join(MANIFEST), &Manifest { format: FORMAT, plans: Vec::new() })?;
+            write_json(&files, Path::new(MANIFEST), &Manifest { format: FORMAT, plans: Vec::new() })?;
         }
-        let mut folder = Self::read(path)?;
+        let mut folder = Self::load(files)?;
         folder.lock = Some(lock);
         Ok(folder)
     }
 
     /// Reads `path`, in which a campaign may still be running.
-    pub fn read(path: &Path) -> Result<Self, Error> {
+    pub fn read(path: &Path) -> Result<Self, Failure> {
+        Self::load(Files::open(path)?.ok_or_else(|| no_campaign(path))?)
+    }
+
+    fn load(files: Files) -> Result<Self, Failure> {
         // The manifest comes first, so that every seed that it lists has its findings in the listing.
-        let manifest = read_json(&path.join(MANIFEST))?
-            .ok_or_else(|| Error::Usage(format!("{} is no campaign's folder: it has no {MANIFEST}", path.display())))?;
+        let manifest = read_json(&files, Path::new(MANIFEST))?.ok_or_else(|| no_campaign(&files.path))?;
         let mut findings = BTreeMap::new();
-        for entry in fs::read_dir(path.join(FINDINGS)).into_iter().flatten().flatten() {
-            if entry.path().is_dir()
-                && let Some(finding) = read_json::<Finding>(&entry.path().join(RECORD))?
-                && entry.file_name() == *finding.id()
+        for folder in files.folders_in(Path::new(FINDINGS))? {
+            if let Some(finding) = read_json::<Finding>(&files, &folder.join(RECORD))?
+                && folder == folder_of(&finding)
             {
                 findings.insert(finding.id(), finding);
             }
         }
         let group_count = finding::groups(findings.values()).len();
-        Ok(Self { path: path.to_owned(), manifest, current: 0, findings, group_count, lock: None })
+        Ok(Self { files, manifest, current: 0, findings, group_count, lock: None })
     }
 
     /// Starts or resumes the plan with these settings.
-    pub fn begin(&mut self, settings: Settings) -> Result<(), Error> {
+    pub fn begin(&mut self, settings: Settings) -> Result<(), Failure> {
         self.current = self.position_of(settings);
         self.save()
     }
@@ -115,14 +148,18 @@ impl Folder {
         })
     }
 
-    pub fn first_untested(&self, from: u64) -> u64 {
-        self.manifest.plans[self.current].tested.first_missing(from)
+    pub fn current_plan(&self) -> &Progress {
+        &self.manifest.plans[self.current]
     }
 
     pub fn mark_tested(&mut self, seed: u64, is_decided: bool) {
         let plan = &mut self.manifest.plans[self.current];
         plan.tested.insert(seed..seed + 1);
-        plan.undecided.insert(seed..seed + u64::from(!is_decided));
+        if is_decided {
+            plan.undecided.remove(seed..seed + 1);
+        } else {
+            plan.undecided.insert(seed..seed + 1);
+        }
     }
 
     pub fn has_finished(&self, finding: &Finding) -> bool {
@@ -135,27 +172,26 @@ impl Folder {
     }
 
     pub fn path_of(&self, finding: &Finding) -> PathBuf {
-        self.path.join(FINDINGS).join(finding.id())
+        self.files.path.join(folder_of(finding))
     }
 
     /// Writes `files`, and then the record that makes them count.
-    pub fn store(&mut self, finding: &Finding, files: &[(&str, &str)]) -> Result<(), Error> {
+    pub fn store(&mut self, finding: &Finding, files: &[(&str, &str)]) -> Result<(), Failure> {
         self.write_finding(finding, files)?;
         self.group_count = finding::groups(self.findings.values()).len();
         Ok(())
     }
 
-    fn write_finding(&mut self, finding: &Finding, files: &[(&str, &str)]) -> Result<(), Error> {
-        let folder = self.path_of(finding);
-        fs::create_dir_all(&folder).map_err(Error::cannot("make", &folder))?;
-        files.iter().try_for_each(|(name, text)| write(&folder.join(name), text))?;
-        write_json(&folder.join(RECORD), finding)?;
+    fn write_finding(&mut self, finding: &Finding, files: &[(&str, &str)]) -> Result<(), Failure> {
+        let folder = folder_of(finding);
+        files.iter().try_for_each(|(name, text)| self.files.write(&folder.join(name), text))?;
+        write_json(&self.files, &folder.join(RECORD), finding)?;
         self.findings.insert(finding.id(), finding.clone());
         Ok(())
     }
 
     /// Takes in the findings and the progress of `other`.
-    pub fn absorb(&mut self, other: &Self) -> Result<(), Error> {
+    pub fn absorb(&mut self, other: &Self) -> Result<(), Failure> {
         for (id, finding) in &other.findings {
             if self.findings.get(id).is_none_or(|ours| ours.state < finding.state) {
                 let names = [ORIGINAL, REPORT].into_iter().chain(finding.is_shrunk.then_some(REDUCED));
@@ -166,15 +202,14 @@ impl Folder {
         self.group_count = finding::groups(self.findings.values()).len();
         for theirs in &other.manifest.plans {
             let position = self.position_of(theirs.settings.clone());
-            self.manifest.plans[position].tested.extend(&theirs.tested);
-            self.manifest.plans[position].undecided.extend(&theirs.undecided);
+            self.manifest.plans[position].absorb(theirs);
         }
         Ok(())
     }
 
-    pub fn read_file(&self, finding: &Finding, name: &str) -> Result<String, Error> {
-        let path = self.path_of(finding).join(name);
-        fs::read_to_string(&path).map_err(Error::cannot("read", &path))
+    pub fn read_file(&self, finding: &Finding, name: &str) -> Result<String, Failure> {
+        let text = self.files.read(&folder_of(finding).join(name))?;
+        text.ok_or_else(|| Failure::cannot("read", &self.path_of(finding).join(name))(io::ErrorKind::NotFound.into()))
     }
 
     pub fn plans(&self) -> &[Progress] {
@@ -190,43 +225,36 @@ impl Folder {
             self.plans().iter().map(|it| seeds(it).count()).fold(0, u64::saturating_add)
         };
         let (programs, undecided) = (total(|plan| &plan.tested), total(|plan| &plan.undecided));
-        Summary { programs, undecided, findings: self.findings.len(), groups: self.group_count }
+        let mut started = self.plans().iter().filter(|plan| plan.tested.count() > 0);
+        let is_conclusive = programs > 0 && started.all(Progress::is_conclusive);
+        Summary { programs, undecided, findings: self.findings.len(), groups: self.group_count, is_conclusive }
     }
 
     /// Writes the manifest and the page.
-    pub fn save(&self) -> Result<(), Error> {
-        write_json(&self.path.join(MANIFEST), &self.manifest)?;
-        write(&self.path.join("index.html"), &page::write(self))
+    pub fn save(&self) -> Result<(), Failure> {
+        write_json(&self.files, Path::new(MANIFEST), &self.manifest)?;
+        self.files.write(Path::new("index.html"), &page::write(self))
     }
 }
 
 /// The file's contents, or `None` if there is no such file.
-fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>, Error> {
+fn read_json<T: DeserializeOwned>(files: &Files, name: &Path) -> Result<Option<T>, Failure> {
     #[derive(Deserialize)]
     struct Header {
         format: u64,
     }
-    let bytes = match fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        read => read.map_err(Error::cannot("read", path))?,
-    };
-    let damaged = |error| Error::Usage(format!("{} is damaged: {error}", path.display()));
-    match serde_json::from_slice::<Header>(&bytes).map_err(damaged)?.format {
+    let Some(text) = files.read(name)? else { return Ok(None) };
+    let path = files.path.join(name);
+    let damaged = |error| Failure::usage(format!("{} is damaged: {error}", path.display()));
+    match serde_json::from_str::<Header>(&text).map_err(damaged)?.format {
         format if format > FORMAT.into() => {
-            Err(Error::Usage(format!("{} has format {format}, which needs a newer llvet", path.display())))
+            Err(Failure::usage(format!("{} has format {format}, which needs a newer llvet", path.display())))
         }
-        _ => serde_json::from_slice(&bytes).map(Some).map_err(damaged),
+        _ => serde_json::from_str(&text).map(Some).map_err(damaged),
     }
 }
 
-fn write_json(path: &Path, value: &impl Serialize) -> Result<(), Error> {
-    let text = serde_json::to_string_pretty(value).map_err(|error| Error::cannot("write", path)(error.into()))?;
-    write(path, &(text + "\n"))
-}
-
-/// The folder has one writer, so a draft needs no random name, and one left by a kill is replaced in time.
-fn write(path: &Path, text: &str) -> Result<(), Error> {
-    let draft = path.with_file_name(".draft");
-    let written = File::create(&draft).and_then(|mut file| file.write_all(text.as_bytes()).and(file.sync_data()));
-    written.and_then(|()| fs::rename(&draft, path)).map_err(Error::cannot("write", path))
+fn write_json(files: &Files, name: &Path, value: &impl Serialize) -> Result<(), Failure> {
+    let text = serde_json::to_string_pretty(value).map_err(|error| Failure::cannot("write", name)(error.into()))?;
+    files.write(name, &(text + "\n"))
 }

@@ -3,6 +3,7 @@
 //! Workers take batches of seeds. A seed counts as tested only once its findings are on disk, so a campaign may be
 //! killed at any moment, and the same command takes it up again.
 
+mod files;
 mod finding;
 mod folder;
 mod page;
@@ -21,12 +22,14 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use llvet_diagnostic::Failure;
+
 use self::folder::Folder;
 pub use self::folder::Summary;
 pub use self::plan::Plan;
 pub use self::source::{Source, csmith_headers};
 use self::triage::Backoff;
-use crate::{Error, Trial};
+use crate::Trial;
 
 /// How often progress is reported, and how often it is saved.
 const TICK: Duration = Duration::from_millis(250);
@@ -35,7 +38,7 @@ const CHECKPOINT: Duration = Duration::from_secs(1);
 /// How much of a plan to carry out now.
 #[derive(Clone, Debug)]
 pub struct Effort {
-    /// The seeds to test, less those that the folder already has.
+    /// The seeds to test, less those for which the folder has a verdict.
     pub seeds: Range<u64>,
     /// When to start no more programs.
     pub duration: Option<Duration>,
@@ -98,7 +101,13 @@ impl Campaign<'_> {
 }
 
 /// Carries out `plan` in the folder `out`, which is made if need be, and gives its totals.
-pub fn run(plan: &Plan, trial: &Trial, effort: &Effort, out: &Path, tell: &mut Listener<'_>) -> Result<Summary, Error> {
+pub fn run(
+    plan: &Plan,
+    trial: &Trial,
+    effort: &Effort,
+    out: &Path,
+    tell: &mut Listener<'_>,
+) -> Result<Summary, Failure> {
     let deadline = effort.duration.and_then(|duration| Instant::now().checked_add(duration));
     plan.require_working(trial)?;
     let mut folder = Folder::open(out)?;
@@ -112,7 +121,7 @@ pub fn run(plan: &Plan, trial: &Trial, effort: &Effort, out: &Path, tell: &mut L
             let campaign = &campaign;
             let work = move || worker::work(campaign, &events).inspect_err(|_| campaign.stop());
             let started = thread::Builder::new().stack_size(llvet_ir::STACK_SIZE).spawn_scoped(scope, work);
-            started.map_err(|source| Error::System { action: "cannot start a worker".to_owned(), source })
+            started.map_err(|error| Failure::system("cannot start a worker", &error))
         };
         let workers: Result<Vec<_>, _> = std::iter::repeat_n(events, effort.jobs).map(start).collect();
         let workers = workers.inspect_err(|_| campaign.stop())?;
@@ -121,11 +130,12 @@ pub fn run(plan: &Plan, trial: &Trial, effort: &Effort, out: &Path, tell: &mut L
     });
     let folder = lock(&campaign.folder);
     result.and(folder.save())?;
-    Ok(folder.summary())
+    // What other commands did in the folder says nothing of this one's tools.
+    Ok(Summary { is_conclusive: folder.current_plan().is_conclusive(), ..folder.summary() })
 }
 
 /// Passes on the workers' events and saves their progress, until they have all ended.
-fn supervise(campaign: &Campaign<'_>, events: &mpsc::Receiver<Event>, tell: &mut Listener<'_>) -> Result<(), Error> {
+fn supervise(campaign: &Campaign<'_>, events: &mpsc::Receiver<Event>, tell: &mut Listener<'_>) -> Result<(), Failure> {
     let mut tell = |event| {
         if tell(event).is_break() {
             campaign.stop();
@@ -150,7 +160,7 @@ fn supervise(campaign: &Campaign<'_>, events: &mpsc::Receiver<Event>, tell: &mut
 }
 
 /// Adds the findings and the tested seeds of `others` to the folder `out`. Merging a folder twice changes nothing.
-pub fn merge(out: &Path, others: &[PathBuf]) -> Result<Summary, Error> {
+pub fn merge(out: &Path, others: &[PathBuf]) -> Result<Summary, Failure> {
     let others = others.iter().map(|other| Folder::read(other)).collect::<Result<Vec<_>, _>>()?;
     let mut folder = Folder::open(out)?;
     others.iter().try_for_each(|other| folder.absorb(other))?;

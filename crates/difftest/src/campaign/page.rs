@@ -46,7 +46,7 @@ pub(super) fn write(folder: &Folder) -> String {
 }
 
 fn page(out: &mut fmt::Formatter<'_>, folder: &Folder) -> fmt::Result {
-    let Summary { programs, undecided, findings, groups } = folder.summary();
+    let Summary { programs, undecided, findings, groups, .. } = folder.summary();
     write!(out, "{HEAD}<p>Programs tested: <b>{programs}</b> ({undecided} undecided). ")?;
     writeln!(out, "Findings: <b>{findings}</b>. Groups of duplicates: <b>{groups}</b>.</p>")?;
     let groups = folder.groups();

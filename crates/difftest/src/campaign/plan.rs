@@ -1,11 +1,12 @@
 //! What a campaign tests, and which compilers each batch goes through.
 
+use llvet_diagnostic::Failure;
 use llvet_ir::Release;
 use serde::{Deserialize, Serialize};
 
 use super::Source;
 use crate::compiler::Compiled;
-use crate::{Compiler, Error, Program, Stage, Trial};
+use crate::{Compiler, PrintedModule, Stage, Trial};
 
 /// The passes that `--single-passes` takes in turn, with the options that make them act on small programs. Those that
 /// rewrite the most are listed more than once.
@@ -135,10 +136,11 @@ impl Plan {
     }
 
     /// Refuses a command that turns down even the simplest program, as one with a misspelt option does.
-    pub(super) fn require_working(&self, trial: &Trial) -> Result<(), Error> {
-        let program = Program::parse("define i32 @main() {\n  ret i32 0\n}\n".to_owned()).map_err(Error::Usage)?;
+    pub(super) fn require_working(&self, trial: &Trial) -> Result<(), Failure> {
+        let program =
+            PrintedModule::parse("define i32 @main() {\n  ret i32 0\n}\n".to_owned()).map_err(Failure::usage)?;
         self.compilers.iter().try_for_each(|compiler| match compiler.compile(&program.text, trial.limits)?.0 {
-            Compiled::Refusal(why) => Err(Error::Usage(format!("`{compiler}` refuses even an empty `main`: {why}"))),
+            Compiled::Refusal(why) => Err(Failure::usage(format!("`{compiler}` refuses even an empty `main`: {why}"))),
             _ => Ok(()),
         })
     }

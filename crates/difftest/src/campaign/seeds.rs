@@ -30,6 +30,25 @@ impl Seeds {
         other.0.iter().for_each(|&(start, end)| self.insert(start..end));
     }
 
+    pub fn remove(&mut self, Range { start, end }: Range<u64>) {
+        let touched = self.0.partition_point(|it| it.1 <= start)..self.0.partition_point(|it| it.0 < end);
+        if start < end && !touched.is_empty() {
+            let ends = [(self.0[touched.start].0, start), (end, self.0[touched.end - 1].1)];
+            self.0.splice(touched, ends.into_iter().filter(|(start, end)| start < end));
+        }
+    }
+
+    pub fn without(&self, other: &Self) -> Self {
+        let mut rest = self.clone();
+        other.0.iter().for_each(|&(start, end)| rest.remove(start..end));
+        rest
+    }
+
+    /// The first seed from `seed` on that is in the set.
+    pub fn first_present(&self, seed: u64) -> Option<u64> {
+        self.0.get(self.0.partition_point(|it| it.1 <= seed)).map(|it| it.0.max(seed))
+    }
+
     /// The first seed from `seed` on that is not in the set.
     pub fn first_missing(&self, seed: u64) -> u64 {
         self.0.get(self.0.partition_point(|it| it.1 <= seed)).filter(|it| it.0 <= seed).map_or(seed, |it| it.1)
@@ -50,5 +69,13 @@ mod tests {
         assert_eq!(seeds, Seeds(vec![(0, 3), (5, 6), (10, 21)]));
         assert_eq!([0, 3, 5, 9, 10, 21].map(|seed| seeds.first_missing(seed)), [3, 3, 6, 9, 21, 21]);
         assert_eq!(seeds.count(), 15);
+    }
+
+    #[test]
+    fn removing_cuts_and_splits_ranges() {
+        let seeds = Seeds::from(vec![(0, 3), (5, 6), (10, 21)]);
+        let rest = seeds.without(&Seeds::from(vec![(2, 7), (8, 10), (12, 13), (20, 30)]));
+        assert_eq!(rest, Seeds(vec![(0, 2), (10, 12), (13, 20)]));
+        assert_eq!([1, 2, 12, 20].map(|seed| rest.first_present(seed)), [Some(1), Some(10), Some(13), None]);
     }
 }

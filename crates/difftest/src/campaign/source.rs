@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::{env, fmt, fs};
 
+use llvet_diagnostic::Failure;
 use llvet_generate::Config;
 use llvet_ir::{Module, Release};
+use llvet_process::{Scratch, tool};
 
-use crate::child::{self, Scratch};
 use crate::compiler::quote;
-use crate::{Error, Limits, Program};
+use crate::{Limits, PrintedModule};
 
 /// A maker of programs.
 #[derive(Clone, Debug)]
@@ -21,7 +22,12 @@ pub enum Source {
 
 impl Source {
     /// The program of `seed`, or why there is none.
-    pub(super) fn module(&self, seed: u64, release: Release, limits: Limits) -> Result<Result<Module, String>, Error> {
+    pub(super) fn module(
+        &self,
+        seed: u64,
+        release: Release,
+        limits: Limits,
+    ) -> Result<Result<Module, String>, Failure> {
         match self {
             Self::Generator(config) => {
                 Ok(Ok(llvet_generate::generate(seed, &Config { release: release.major(), ..config.clone() }).module))
@@ -44,8 +50,8 @@ impl fmt::Display for Source {
     }
 }
 
-fn csmith(seed: u64, clang: &Path, limits: Limits) -> Result<Result<Module, String>, Error> {
-    let csmith = child::require(&["csmith"], "for --csmith", Some("csmith"))?;
+fn csmith(seed: u64, clang: &Path, limits: Limits) -> Result<Result<Module, String>, Failure> {
+    let csmith = tool::require(&["csmith"], "for --csmith", Some("csmith"))?;
     let include = format!("-I{}", csmith_headers()?.display());
     let (clang, seed) = (clang.to_string_lossy(), seed.to_string());
     let scratch = Scratch::new()?;
@@ -53,24 +59,22 @@ fn csmith(seed: u64, clang: &Path, limits: Limits) -> Result<Result<Module, Stri
     for words in
         [vec![&*csmith, "--seed", &seed, "--no-argc", "-o", "program.c"], [&[&*clang, &include], &to_ir[..]].concat()]
     {
-        let finished = scratch.run_inside(&words, limits)?;
+        let finished = limits.process(&words).inside(scratch.folder()).run()?;
         if !finished.succeeded() {
             return Ok(Err(format!("`{}` {}", words[0], finished.end)));
         }
     }
     let path = scratch.path("program.ll");
-    let text = fs::read_to_string(&path).map_err(Error::cannot("read", &path))?;
-    Ok(Program::parse(text).map(|program| program.module))
+    let text = fs::read_to_string(&path).map_err(Failure::cannot("read", &path))?;
+    Ok(PrintedModule::parse(text).map(|program| program.module))
 }
 
 /// The folder of `csmith.h`, which an installation puts under `include` beside its `bin`.
-pub fn csmith_headers() -> Result<PathBuf, Error> {
+pub fn csmith_headers() -> Result<PathBuf, Failure> {
     let search_path = env::var_os("PATH").unwrap_or_default();
     let includes = env::split_paths(&search_path).map(|bin| bin.join("../include"));
     let mut folders = includes.flat_map(|include| ["csmith", "csmith-2.3.0", ""].map(|name| include.join(name)));
-    folders.find(|folder| folder.join("csmith.h").is_file()).ok_or_else(|| Error::MissingTool {
-        tool: "csmith.h".to_owned(),
-        purpose: "for --csmith".to_owned(),
-        package: Some("libcsmith-dev".to_owned()),
-    })
+    folders
+        .find(|folder| folder.join("csmith.h").is_file())
+        .ok_or_else(|| tool::missing("csmith.h", "for --csmith", Some("libcsmith-dev")))
 }

@@ -6,11 +6,13 @@ use std::time::Duration;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use llvet_diagnostic::Failure;
+
 use super::finding::{Finding, Kind, ORIGINAL, REDUCED, REPORT, State};
 use super::{Campaign, Event, lock, report};
 use crate::blame::{self, Blame};
 use crate::reduce::{self, Goal, Reduction};
-use crate::{Certainty, Error, Fault, Stage, Symptom};
+use crate::{Certainty, Fault, Stage, Symptom};
 
 /// How long after the deadline a reduction that is under way may go on.
 const GRACE: Duration = Duration::from_secs(10);
@@ -61,7 +63,7 @@ pub(super) fn triage(
     seed: u64,
     fault: &Fault,
     events: &Sender<Event>,
-) -> Result<Triaged, Error> {
+) -> Result<Triaged, Failure> {
     if let Certainty::Varying(why) = &fault.certainty {
         return Ok(Triaged::Undecided(why.clone()));
     }
@@ -115,7 +117,7 @@ pub(super) fn triage(
     Ok(if is_cut_short { Triaged::Interrupted } else { Triaged::Done })
 }
 
-fn store(campaign: &Campaign<'_>, finding: &Finding, original: &Fault, smallest: &Fault) -> Result<(), Error> {
+fn store(campaign: &Campaign<'_>, finding: &Finding, original: &Fault, smallest: &Fault) -> Result<(), Failure> {
     let report = report::write(finding, smallest);
     let mut files = vec![(ORIGINAL, original.input.text.as_str()), (REPORT, &report)];
     files.extend((finding.file() == REDUCED).then_some((REDUCED, smallest.input.text.as_str())));
@@ -125,7 +127,7 @@ fn store(campaign: &Campaign<'_>, finding: &Finding, original: &Fault, smallest:
 type Shrunk = Result<(Fault, Option<Blame>), String>;
 
 /// One pass is quicker to run than a pipeline and makes a better report, so it is tried before reducing and after.
-fn shrink(campaign: &Campaign<'_>, fault: &Fault, blame: Option<&Blame>) -> Result<Shrunk, Error> {
+fn shrink(campaign: &Campaign<'_>, fault: &Fault, blame: Option<&Blame>) -> Result<Shrunk, Failure> {
     let trial = campaign.trial;
     let isolate = |fault, blame: Option<&Blame>| blame.map_or(Ok(None), |blame| blame::isolate(trial, fault, blame));
     let alone = isolate(fault, blame)?;
@@ -144,7 +146,7 @@ fn shrink(campaign: &Campaign<'_>, fault: &Fault, blame: Option<&Blame>) -> Resu
     Ok(Ok((again.unwrap_or(reduced), blame)))
 }
 
-fn reduce_fault(campaign: &Campaign<'_>, fault: &Fault) -> Result<Result<Fault, String>, Error> {
+fn reduce_fault(campaign: &Campaign<'_>, fault: &Fault) -> Result<Result<Fault, String>, Failure> {
     let goal = Goal { compilers: vec![fault.compiler.clone()], test: None, release: fault.compiler.release };
     let mut watcher = |_: &_| if campaign.is_over(GRACE) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
     Ok(match reduce::reduce(campaign.trial, &fault.input.module, &goal, &mut watcher)? {

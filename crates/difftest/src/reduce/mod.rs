@@ -16,6 +16,7 @@ mod sweep;
 use std::hash::BuildHasher;
 use std::ops::ControlFlow;
 
+use llvet_diagnostic::Failure;
 use llvet_ir::{Module, Release, Value};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
@@ -24,7 +25,7 @@ use self::oracle::Oracle;
 use self::passes::{Pass, Trying};
 use self::profile::Profile;
 use crate::program::{self, instructions};
-use crate::{Compiler, Error, Fault, Program, Trial};
+use crate::{Compiler, Fault, PrintedModule, Trial};
 
 /// In a program this small, few edits succeed together.
 const NEARLY_DONE: usize = 40;
@@ -55,7 +56,7 @@ pub enum Reduction {
 #[derive(Debug)]
 pub struct Reduced {
     /// The program.
-    pub program: Program,
+    pub program: PrintedModule,
     /// What the compilers do to it, if the goal names any.
     pub fault: Option<Fault>,
     /// How many times the compilers or the test were run.
@@ -63,11 +64,11 @@ pub struct Reduced {
 }
 
 /// Called before each candidate with the smallest program so far. `Break` settles for that one.
-pub type Watcher<'a> = dyn FnMut(&Program) -> ControlFlow<()> + 'a;
+pub type Watcher<'a> = dyn FnMut(&PrintedModule) -> ControlFlow<()> + 'a;
 
 /// Reduces `module`.
-pub fn reduce(trial: &Trial, module: &Module, goal: &Goal, watcher: &mut Watcher<'_>) -> Result<Reduction, Error> {
-    let best = match Program::print(module, goal.release) {
+pub fn reduce(trial: &Trial, module: &Module, goal: &Goal, watcher: &mut Watcher<'_>) -> Result<Reduction, Failure> {
+    let best = match PrintedModule::print(module, goal.release) {
         Ok(program) => program,
         Err(why) => return Ok(Reduction::NotInteresting(format!("it has no LLVM {} form: {why}", goal.release))),
     };
@@ -78,8 +79,10 @@ pub fn reduce(trial: &Trial, module: &Module, goal: &Goal, watcher: &mut Watcher
     let (working, release) = (best.module.clone(), goal.release);
     let (rejected, rejections, is_stopped) = Default::default();
     let mut reducer = Reducer { oracle, release, best, working, rejected, rejections, watcher, is_stopped };
-    if reducer.remove_rewrite_flags()? {
-        reducer.run_passes()?;
+    match reducer.remove_rewrite_flags().and_then(|may_be_bug| if may_be_bug { reducer.run_passes() } else { Ok(()) }) {
+        // Only the test of one candidate is lost.
+        Err(Failure::Interrupted) if (reducer.watcher)(&reducer.best).is_break() => {}
+        result => result?,
     }
     let Reducer { best: program, oracle: Oracle { fault, tests, .. }, .. } = reducer;
     Ok(match fault.as_ref().and_then(Fault::doubt) {
@@ -89,7 +92,7 @@ pub fn reduce(trial: &Trial, module: &Module, goal: &Goal, watcher: &mut Watcher
 }
 
 /// Every accepted candidate lowers this, so reduction ends: definitions and instructions, uses, and length.
-fn cost(program: &Program) -> (usize, usize, usize) {
+fn cost(program: &PrintedModule) -> (usize, usize, usize) {
     let bodies = program.module.functions().filter(|(_, function)| !function.is_declaration()).count();
     let operands = instructions(&program.module).flat_map(|inst| inst.kind.operands());
     let uses = operands.filter(|operand| matches!(operand, Value::Inst(_) | Value::Param(_))).count();
@@ -97,7 +100,7 @@ fn cost(program: &Program) -> (usize, usize, usize) {
 }
 
 struct Candidate {
-    program: Program,
+    program: PrintedModule,
     /// The same with the ids of the module that was edited.
     edited: Module,
     hash: u64,
@@ -106,7 +109,7 @@ struct Candidate {
 struct Reducer<'a, 'w> {
     oracle: Oracle<'a>,
     release: Release,
-    best: Program,
+    best: PrintedModule,
     /// `best` with the ids that the edits of the current pass refer to.
     working: Module,
     /// The hashes of the texts that were rejected.
@@ -119,13 +122,13 @@ struct Reducer<'a, 'w> {
 
 impl Reducer<'_, '_> {
     /// Gives `false` if the difference needs flags that allow it, so that no amount of reducing could make it a bug.
-    fn remove_rewrite_flags(&mut self) -> Result<bool, Error> {
+    fn remove_rewrite_flags(&mut self) -> Result<bool, Failure> {
         let edits = passes::rewrite_flags(&self.working);
         let is_doubtful = self.oracle.fault.as_ref().is_some_and(|fault| fault.doubt().is_some());
         Ok(!is_doubtful || edits.is_empty() || self.attempt(&edits)?)
     }
 
-    fn run_passes(&mut self) -> Result<(), Error> {
+    fn run_passes(&mut self) -> Result<(), Failure> {
         for stage in [passes::STRUCTURE, passes::DETAIL] {
             loop {
                 let before = cost(&self.best);
@@ -139,7 +142,7 @@ impl Reducer<'_, '_> {
         passes::STRUCTURE.iter().try_for_each(|pass| self.run_pass(pass))
     }
 
-    fn run_pass(&mut self, pass: &Pass) -> Result<(), Error> {
+    fn run_pass(&mut self, pass: &Pass) -> Result<(), Failure> {
         if self.is_stopped {
             return Ok(());
         }
@@ -152,7 +155,7 @@ impl Reducer<'_, '_> {
         }
     }
 
-    fn attempt_by_halves(&mut self, edits: &[Edit]) -> Result<(), Error> {
+    fn attempt_by_halves(&mut self, edits: &[Edit]) -> Result<(), Failure> {
         let mut edits: Vec<_> = edits.iter().filter(|edit| edit.applies_to(&self.working)).cloned().collect();
         if self.is_stopped || self.attempt(&edits)? || edits.len() <= 1 {
             return Ok(());
@@ -168,7 +171,7 @@ impl Reducer<'_, '_> {
     }
 
     /// Tries each edit alone. While they keep failing, ever more of their candidates are ruled out by one test.
-    fn attempt_each(&mut self, edits: &[Edit]) -> Result<(), Error> {
+    fn attempt_each(&mut self, edits: &[Edit]) -> Result<(), Failure> {
         let mut next = 0;
         while next < edits.len() {
             let wanted = self.rejections.min(MOST_SCREENED / self.best.size().max(1)).max(1);
@@ -181,7 +184,7 @@ impl Reducer<'_, '_> {
     }
 
     /// Takes the first candidate of `group` that meets the goal, and gives its number.
-    fn accept_first(&mut self, mut group: Vec<(usize, Candidate)>) -> Result<Option<usize>, Error> {
+    fn accept_first(&mut self, mut group: Vec<(usize, Candidate)>) -> Result<Option<usize>, Failure> {
         if group.len() <= 1 {
             let Some((index, candidate)) = group.pop() else { return Ok(None) };
             return Ok(self.judge(candidate)?.then_some(index));
@@ -195,7 +198,7 @@ impl Reducer<'_, '_> {
         self.accept_first(group)?.map_or_else(|| self.accept_first(later), |index| Ok(Some(index)))
     }
 
-    fn attempt(&mut self, edits: &[Edit]) -> Result<bool, Error> {
+    fn attempt(&mut self, edits: &[Edit]) -> Result<bool, Failure> {
         self.prepare(edits).map_or(Ok(false), |candidate| self.judge(candidate))
     }
 
@@ -206,13 +209,14 @@ impl Reducer<'_, '_> {
             return None;
         }
         let edited = edit::apply(&self.working, edits);
-        let program = program::require_valid(&edited).and_then(|()| Program::print(&edited, self.release)).ok()?;
+        let program =
+            program::require_valid(&edited).and_then(|()| PrintedModule::print(&edited, self.release)).ok()?;
         let hash = FxBuildHasher.hash_one(&program.text);
         let is_new = cost(&program) < cost(&self.best) && !self.rejected.contains(&hash);
         (is_new && self.oracle.runs_cleanly(&program)).then_some(Candidate { program, edited, hash })
     }
 
-    fn judge(&mut self, Candidate { program, edited, hash }: Candidate) -> Result<bool, Error> {
+    fn judge(&mut self, Candidate { program, edited, hash }: Candidate) -> Result<bool, Failure> {
         let is_accepted = self.oracle.accepts(&program)?;
         if is_accepted {
             (self.best, self.working, self.rejections) = (program, edited, 0);

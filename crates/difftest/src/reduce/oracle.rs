@@ -1,14 +1,13 @@
 //! Decides whether a candidate is still worth having.
 
-use std::ffi::OsString;
-
+use llvet_diagnostic::Failure;
 use llvet_machine::Outcome;
+use llvet_process::{Scratch, tool};
 
 use super::Goal;
 use crate::behaviour::Observation;
-use crate::child::{self, Scratch};
-use crate::trial::Subject;
-use crate::{Error, Fault, Program, Symptom, Trial, Verdict, batch, latitude};
+use crate::trial::ObservedProgram;
+use crate::{Fault, PrintedModule, Symptom, Trial, Verdict, batch, nondeterminism};
 
 pub(super) struct Oracle<'a> {
     /// The user's conditions, with a limit on steps that soon stops a candidate that no longer ends.
@@ -26,7 +25,7 @@ pub(super) struct Oracle<'a> {
 
 impl<'a> Oracle<'a> {
     /// An oracle for programs like `program`, or why that one is not interesting.
-    pub fn new(trial: &Trial, goal: &'a Goal, program: &Program) -> Result<Result<Self, String>, Error> {
+    pub fn new(trial: &Trial, goal: &'a Goal, program: &PrintedModule) -> Result<Result<Self, String>, Failure> {
         let subject = trial.subject(program);
         let run = &subject.observation.run;
         let (runs, is_quiet) = (subject.observation.behaviour.is_some(), run.warnings.is_empty());
@@ -36,14 +35,14 @@ impl<'a> Oracle<'a> {
             oracle.fault = match trial.check_subject(&subject, &goal.compilers)? {
                 Verdict::Differs(fault) => Some(*fault),
                 Verdict::Agrees => return Ok(Err("the output agrees with the input".to_owned())),
-                Verdict::InputUb(it) => return Ok(Err(format!("the input has undefined behaviour: {}", it.message))),
+                Verdict::InputUb(it) => return Ok(Err(format!("the input has undefined behaviour: {}", it.message()))),
                 Verdict::Undecided(why) => return Ok(Err(why)),
             };
         } else if matches!(run.outcome, Outcome::Undefined(_) | Outcome::Indeterminate(_)) {
             return Ok(Err(format!("the input {}", subject.observation.obstacle())));
         }
         if let Some(test) = &goal.test {
-            child::require(&[test.first().map_or("", String::as_str)], "for --test", None)?;
+            tool::require(&[test.first().map_or("", String::as_str)], "for --test", None)?;
             if !oracle.passes_test(program)? {
                 return Ok(Err("the test fails on the input, as llvet prints it".to_owned()));
             }
@@ -55,7 +54,7 @@ impl<'a> Oracle<'a> {
     }
 
     /// Whether `candidate` is as well defined as the first program was.
-    pub fn runs_cleanly(&self, candidate: &Program) -> bool {
+    pub fn runs_cleanly(&self, candidate: &PrintedModule) -> bool {
         !self.runs || {
             let Observation { run, behaviour } = self.trial.subject(candidate).observation;
             behaviour.is_some() && (!self.is_quiet || run.warnings.is_empty())
@@ -66,20 +65,20 @@ impl<'a> Oracle<'a> {
     /// reduction, and `best` tells whether the fault shows at all in a part of a larger program.
     pub fn rules_out<'p>(
         &mut self,
-        best: &Program,
-        candidates: impl Iterator<Item = &'p Program>,
-    ) -> Result<bool, Error> {
+        best: &PrintedModule,
+        candidates: impl Iterator<Item = &'p PrintedModule>,
+    ) -> Result<bool, Failure> {
         if self.shows_in_batch.is_none() {
             self.shows_in_batch = Some(self.runs && self.fault.is_some() && !self.agree_together([best, best])?);
         }
         Ok(self.shows_in_batch == Some(true) && self.agree_together(candidates)?)
     }
 
-    fn agree_together<'p>(&mut self, programs: impl IntoIterator<Item = &'p Program>) -> Result<bool, Error> {
+    fn agree_together<'p>(&mut self, programs: impl IntoIterator<Item = &'p PrintedModule>) -> Result<bool, Failure> {
         let modules: Vec<_> = programs.into_iter().map(|program| &program.module).collect();
         let mut trial = self.trial;
         trial.limits.steps = trial.limits.steps.saturating_mul(modules.len() as u64);
-        let Some(Ok(program)) = batch::join(modules).map(|it| Program::print(&it, self.goal.release)) else {
+        let Some(Ok(program)) = batch::join(modules).map(|it| PrintedModule::print(&it, self.goal.release)) else {
             return Ok(false);
         };
         self.tests += 1;
@@ -87,7 +86,7 @@ impl<'a> Oracle<'a> {
     }
 
     /// Whether `candidate`, which runs cleanly, meets the goal, in which case it becomes the one to beat.
-    pub fn accepts(&mut self, candidate: &Program) -> Result<bool, Error> {
+    pub fn accepts(&mut self, candidate: &PrintedModule) -> Result<bool, Failure> {
         let subject = self.trial.subject(candidate);
         self.tests += 1;
         let fault = match &self.fault {
@@ -110,14 +109,14 @@ impl<'a> Oracle<'a> {
     }
 
     /// Whether other choices lead neither to undefined behaviour nor to another result.
-    fn is_steady(&self, subject: &Subject<'_>) -> bool {
-        latitude::of(&subject.program.module, &subject.observation, &self.trial).is_ok_and(|it| !it.varies())
+    fn is_steady(&self, subject: &ObservedProgram<'_>) -> bool {
+        nondeterminism::survey(&subject.program.module, &subject.observation, &self.trial).is_ok_and(|it| !it.varies())
     }
 
-    fn passes_test(&self, candidate: &Program) -> Result<bool, Error> {
+    fn passes_test(&self, candidate: &PrintedModule) -> Result<bool, Failure> {
         let Some(test) = &self.goal.test else { return Ok(true) };
         let scratch = Scratch::new()?;
         let file = scratch.write("candidate.ll", &candidate.text)?;
-        Ok(scratch.run(test.iter().map(OsString::from).chain([file.into()]), self.trial.limits)?.succeeded())
+        Ok(self.trial.limits.process(test).arg(file).run()?.succeeded())
     }
 }

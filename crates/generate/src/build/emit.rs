@@ -4,7 +4,7 @@ use llvet_ir::{
     Align, BinaryOp, Block, Call, CastOp, Constant, Flags, Function, Global, GlobalData, GlobalKind, Inst, InstData,
     InstKind, IntPredicate, Module, Name, Type, TypeData, Value, Variable,
 };
-use llvet_semantics::Intrinsic;
+use llvet_semantics::decoded::Intrinsic;
 
 use super::Builder;
 use crate::numbers::{self, format_of};
@@ -59,7 +59,8 @@ impl Builder {
     /// The flags that could be on `inst` in this release.
     pub fn possible_flags(&self, f: &Function, inst: Inst) -> Flags {
         let callee = f[inst].kind.as_call().and_then(|call| self.module.direct_callee(call));
-        let is_pure = callee.is_none_or(|callee| matches!(self.roles.get(&callee), Some(Role::Pure(_))));
+        let is_pure =
+            callee.is_none_or(|callee| matches!(self.roles.get(&callee), Some(Role::Intrinsic(Intrinsic::Pure(_)))));
         self.release.flags(&f[inst].kind, is_pure && format_of(&self.module, f[inst].ty).is_some())
     }
 
@@ -180,14 +181,7 @@ impl Builder {
     fn declare_intrinsic(&mut self, stem: &str, overloads: &[Type], result: Type, params: &[Type]) -> Global {
         let name = overloads.iter().fold(format!("llvm.{stem}"), |name, &ty| name + "." + &suffix(&self.module, ty));
         self.module.find_global(&name).unwrap_or_else(|| {
-            let role = match stem {
-                "assume" => Role::Assume,
-                "memcpy" => Role::Copy,
-                "memmove" => Role::Move,
-                "memset" => Role::Set,
-                "lifetime.start" | "lifetime.end" => Role::Lifetime,
-                _ => Role::Pure(Intrinsic::named(&name).expect("the semantics defines every intrinsic generated")),
-            };
+            let role = Role::Intrinsic(Intrinsic::named(&name).expect("every intrinsic generated is known"));
             let ty = self.module.types.function(result, params, false);
             let global = declare(&mut self.module, &name, ty);
             self.roles.insert(global, role);

@@ -7,8 +7,8 @@
 //! - A result that is left to the implementation, such as that of an inexact `fmuladd`, is poison.
 
 use llvet_ir::{BinaryOp, CastOp, Flags, Function, Inst, InstData, InstKind, Module, Name, Param, Type};
-use llvet_semantics::float::{Class, Format};
-use llvet_semantics::{Intrinsic, Origin, Scalar, State, Stop, Value, call_intrinsic, evaluate};
+use llvet_semantics::float::{FloatClass, Format};
+use llvet_semantics::{Origin, Pure, Scalar, State, Stop, Value, call_intrinsic, evaluate};
 use smallvec::SmallVec;
 
 use super::World;
@@ -16,15 +16,15 @@ use crate::numbers::{format_of, member_types};
 use crate::release::VALUE_FLAGS;
 
 /// An instruction that only computes, with the values of its operands or arguments.
-pub struct Operation<'a> {
+pub struct Computation<'a> {
     pub m: &'a Module,
     pub f: &'a Function,
     pub inst: Inst,
-    pub intrinsic: Option<Intrinsic>,
+    pub intrinsic: Option<Pure>,
     pub operands: &'a [Value],
 }
 
-impl Operation<'_> {
+impl Computation<'_> {
     /// The result, as if the instruction had `flags`.
     pub fn evaluate(&self, world: &mut World, mut flags: Flags) -> Result<Value, Stop> {
         let Self { m, f, inst, intrinsic, .. } = *self;
@@ -62,7 +62,10 @@ impl Operation<'_> {
         }
         world.chose = false;
         let mut result = match intrinsic {
-            Some(intrinsic) => call_intrinsic(world, m, intrinsic, flags, ty, &types, &operands)?,
+            Some(intrinsic) => {
+                let variant = (flags != f[inst].flags).then(|| InstData { flags, ..f[inst].clone() });
+                call_intrinsic(world, m, f, variant.as_ref().unwrap_or(&f[inst]), intrinsic, &operands)?
+            }
             None if flags == f[inst].flags => evaluate(world, m, f, inst, &operands)?,
             None => {
                 let (variant, inst) = self.with_flags(flags, &types);
@@ -72,12 +75,13 @@ impl Operation<'_> {
         if is_bitcast {
             hide_signaling_nans(m, ty, &mut result, world.here);
         }
-        let has =
-            |position: usize, test: &dyn Fn(Class) -> bool| any_float(m, types[position], &operands[position], test);
+        let has = |position: usize, test: &dyn Fn(FloatClass) -> bool| {
+            any_float(m, types[position], &operands[position], test)
+        };
         let excluded = |class| match class {
-            Class::QuietNan | Class::SignalingNan => flags.contains(Flags::NNAN),
-            Class::Infinite => flags.contains(Flags::NINF),
-            Class::Zero => flags.contains(Flags::NSZ),
+            FloatClass::QuietNan | FloatClass::SignalingNan => flags.contains(Flags::NNAN),
+            FloatClass::Infinite => flags.contains(Flags::NINF),
+            FloatClass::Zero => flags.contains(Flags::NSZ),
             _ => false,
         };
         let breaks_flag = flags.intersects(VALUE_FLAGS) && (0..types.len()).any(|position| has(position, &excluded));
@@ -108,8 +112,8 @@ impl Operation<'_> {
         let name = self.m.global_name(callee);
         let is_any = |stems: &[&str]| stems.iter().any(|stem| name.contains(stem));
         let holds = |bits| operands.iter().flat_map(Value::parts).any(|lane| lane.scalar().bits.low_u128() == bits);
-        let is_zero = |class| class == Class::Zero;
-        is_any(&["copysign"]) && any_float(self.m, types[1], &operands[1], &|class| class == Class::QuietNan)
+        let is_zero = |class| class == FloatClass::Zero;
+        is_any(&["copysign"]) && any_float(self.m, types[1], &operands[1], &|class| class == FloatClass::QuietNan)
             || is_any(&["minnum", "maxnum", "fmin.", "fmax."])
                 && any_float(self.m, data.ty, result, &is_zero)
                 && holds(0)
@@ -135,22 +139,22 @@ fn passes_undef(kind: &InstKind, position: usize) -> bool {
 }
 
 /// Whether a float that is not poison passes `test`, or might.
-fn any_float(m: &Module, ty: Type, value: &Value, test: &dyn Fn(Class) -> bool) -> bool {
+fn any_float(m: &Module, ty: Type, value: &Value, test: &dyn Fn(FloatClass) -> bool) -> bool {
     let passes = |format: Format, lane: &Scalar| lane.origin().is_none() && test(format.class(lane.bits.low_u128()));
     format_of(m, ty).is_some_and(|format| value.parts().iter().any(|lane| passes(format, lane.scalar())))
 }
 
 /// Makes poison of the NaNs in `value`, whose bits are about to be seen.
 pub fn hide_nans(m: &Module, ty: Type, value: &mut Value, origin: Origin) {
-    hide(m, ty, value, origin, &[Class::QuietNan, Class::SignalingNan]);
+    hide(m, ty, value, origin, &[FloatClass::QuietNan, FloatClass::SignalingNan]);
 }
 
 /// Makes poison of the signaling NaNs in `value`, which was made from bits.
 pub fn hide_signaling_nans(m: &Module, ty: Type, value: &mut Value, origin: Origin) {
-    hide(m, ty, value, origin, &[Class::SignalingNan]);
+    hide(m, ty, value, origin, &[FloatClass::SignalingNan]);
 }
 
-fn hide(m: &Module, ty: Type, value: &mut Value, origin: Origin, classes: &[Class]) {
+fn hide(m: &Module, ty: Type, value: &mut Value, origin: Origin, classes: &[FloatClass]) {
     if let Some(format) = format_of(m, ty) {
         value.for_each_scalar_mut(&mut |lane| {
             if lane.origin().is_some() || classes.contains(&format.class(lane.bits.low_u128())) {

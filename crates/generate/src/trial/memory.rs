@@ -6,12 +6,15 @@
 use std::num::NonZeroU64;
 use std::ops::Range;
 
-use llvet_ir::{Align, Global, Module, Type};
-use llvet_semantics::{Bits, Byte, Extent, Note, Origin, Provenance, Scalar, State, Stop, Value, decode, encode};
+use llvet_ir::{Align, Global, InstKind, Module, Type};
+use llvet_semantics::decoded::{Effect, MemoryOperation, variable_align};
+use llvet_semantics::{
+    Bits, Byte, Extent, Note, Origin, Provenance, Scalar, State, Stop, Value, atomic_update, decode, encode,
+};
 
 use super::caution::{hide_nans, hide_signaling_nans};
 use super::{Setting, World};
-use crate::unit::{BUFFER_ALIGN, BUFFER_BYTES, BUFFERS, Role, Unit};
+use crate::unit::{BUFFER_ALIGN, BUFFER_BYTES, BUFFERS, Unit};
 
 /// The distance between objects. Each starts in the middle of its stretch.
 const SPACING: u64 = 1 << 24;
@@ -19,15 +22,15 @@ const SPACING: u64 = 1 << 24;
 const DIRECT: u64 = 2;
 
 #[derive(Default)]
-pub struct Memory {
+pub struct TrialMemory {
     /// The shared buffers, then the unit's variables, then its allocas.
-    objects: Vec<Object>,
+    objects: Vec<TrialObject>,
     /// The global behind each of the first objects.
     pub globals: Vec<Global>,
     traffic: Traffic,
 }
 
-struct Object {
+struct TrialObject {
     bytes: Vec<Byte>,
     align: u64,
 }
@@ -71,7 +74,7 @@ fn store_size(m: &Module, ty: Type) -> u64 {
     m.layout_of(ty).map_or(0, |layout| layout.store_size)
 }
 
-impl Memory {
+impl TrialMemory {
     pub fn extent(&self, address: u64) -> Option<Extent> {
         let index = (address / SPACING) as usize;
         self.objects.get(index).map(|object| Extent { base: base(index), size: object.bytes.len() as u64 })
@@ -82,18 +85,19 @@ impl World {
     /// Sets memory up as `main` does before a call.
     pub(super) fn start(&mut self, setting: Setting<'_>, unit: &Unit, window: u32) {
         let m = setting.module;
-        self.memory = Memory { globals: [setting.buffers, &unit.variables].concat(), ..Memory::default() };
+        self.memory = TrialMemory { globals: [setting.buffers, &unit.variables].concat(), ..TrialMemory::default() };
         let mut data = unit.data.iter().skip(window as usize).copied().map(Byte::defined);
         for _ in 0..BUFFERS {
             let bytes = data.by_ref().take(BUFFER_BYTES as usize).collect();
-            self.memory.objects.push(Object { bytes, align: BUFFER_ALIGN.into() });
+            self.memory.objects.push(TrialObject { bytes, align: BUFFER_ALIGN.into() });
         }
         for &global in &unit.variables {
             let Some(variable) = m[global].as_variable() else { continue };
-            let start = self.allocate(m, variable.ty, m[global].align).into();
+            let size = m.layout_of(variable.ty).map_or(0, |layout| layout.size);
+            let start = self.allocate(size, variable_align(m, global)).into();
             if let Some(contents) = variable.initializer.filter(|_| variable.constant) {
                 let contents = self.constant(m, contents);
-                self.store(m, variable.ty, &contents, &start, None).expect("an initialiser fits its variable");
+                self.store(m, variable.ty, &contents, &start, Align::ONE).expect("an initialiser fits its variable");
             }
         }
     }
@@ -108,9 +112,9 @@ impl World {
         }
     }
 
-    pub(super) fn allocate(&mut self, m: &Module, ty: Type, align: Option<Align>) -> Scalar {
-        let bytes = vec![Byte::UNWRITTEN; m.layout_of(ty).map_or(0, |layout| layout.size) as usize];
-        self.memory.objects.push(Object { bytes, align: align.map_or(1, Align::bytes) });
+    pub(super) fn allocate(&mut self, size: u64, align: Align) -> Scalar {
+        let bytes = vec![Byte::UNWRITTEN; size as usize];
+        self.memory.objects.push(TrialObject { bytes, align: align.bytes() });
         pointer(self.memory.objects.len() - 1, 0, None)
     }
 
@@ -119,13 +123,13 @@ impl World {
         &mut self,
         pointer: &Value,
         length: u64,
-        align: Option<Align>,
+        align: Align,
         writes: bool,
     ) -> Result<(usize, Range<usize>), Stop> {
         let address = self.number(pointer)?;
         let index = (address / SPACING) as usize;
-        let (offset, align) = (address.wrapping_sub(base(index)), align.map_or(1, Align::bytes));
-        let fits = |object: &Object| {
+        let (offset, align) = (address.wrapping_sub(base(index)), align.bytes());
+        let fits = |object: &TrialObject| {
             offset.saturating_add(length) <= object.bytes.len() as u64 && align <= object.align && offset % align == 0
         };
         if !self.memory.objects.get(index).is_some_and(fits) {
@@ -138,7 +142,35 @@ impl World {
         Ok((index, offset as usize..(offset + length) as usize))
     }
 
-    pub(super) fn load(&mut self, m: &Module, ty: Type, pointer: &Value, align: Option<Align>) -> Result<Value, Stop> {
+    /// A load, a store or an atomic operation, with its operands in the order in which it lists them.
+    pub(super) fn access(
+        &mut self,
+        m: &Module,
+        kind: &InstKind,
+        operation: MemoryOperation,
+        operands: &[Value],
+    ) -> Result<Value, Stop> {
+        let MemoryOperation { ty, align, .. } = operation;
+        if let InstKind::Store { .. } = kind {
+            return self.store(m, ty, &operands[0], &operands[1], align).map(|()| Value::VOID);
+        }
+        let pointer = &operands[0];
+        let old = self.load(m, ty, pointer, align)?;
+        match *kind {
+            InstKind::AtomicRmw { op, .. } => {
+                let new = atomic_update(self, m, op, ty, &old, &operands[1])?;
+                self.store(m, ty, &new, pointer, align).map(|()| old)
+            }
+            InstKind::CmpXchg { .. } => {
+                let matches = self.number(&old)? == self.number(&operands[1])?;
+                self.store(m, ty, if matches { &operands[2] } else { &old }, pointer, align)?;
+                Ok(Value::List(vec![old, Scalar::int(1, matches.into()).into()]))
+            }
+            _ => Ok(old),
+        }
+    }
+
+    fn load(&mut self, m: &Module, ty: Type, pointer: &Value, align: Align) -> Result<Value, Stop> {
         let (object, range) = self.reach(pointer, store_size(m, ty), align, false)?;
         let bytes = std::mem::take(&mut self.memory.objects[object].bytes);
         let value = decode(self, m, ty, &bytes[range]);
@@ -148,14 +180,7 @@ impl World {
         Ok(value)
     }
 
-    pub(super) fn store(
-        &mut self,
-        m: &Module,
-        ty: Type,
-        value: &Value,
-        pointer: &Value,
-        align: Option<Align>,
-    ) -> Result<(), Stop> {
+    fn store(&mut self, m: &Module, ty: Type, value: &Value, pointer: &Value, align: Align) -> Result<(), Stop> {
         let (object, range) = self.reach(pointer, store_size(m, ty), align, true)?;
         let mut value = value.clone();
         hide_nans(m, ty, &mut value, self.here);
@@ -163,37 +188,40 @@ impl World {
         Ok(())
     }
 
-    /// A call that has no result.
-    pub(super) fn perform(&mut self, role: Role, arguments: &[Value]) -> Result<(), Stop> {
-        match role {
-            Role::Pure(_) | Role::Ignore => {}
-            Role::Observe => self.require_whole(&arguments[0])?,
-            Role::Assume => {
+    /// A call of an intrinsic that has no result.
+    pub(super) fn perform(&mut self, effect: Effect, arguments: &[Value]) -> Result<(), Stop> {
+        match effect {
+            Effect::Assume => {
                 if self.number(&arguments[0])? == 0 {
                     return Err(self.fail(self.here));
                 }
             }
-            Role::Lifetime => {
-                let (object, _) = self.reach(&arguments[0], 0, None, true)?;
+            Effect::LifetimeStart | Effect::LifetimeEnd => {
+                let (object, _) = self.reach(&arguments[0], 0, Align::ONE, true)?;
                 self.memory.objects[object].bytes.fill(Byte::UNWRITTEN);
             }
-            Role::Set => {
+            Effect::MemSet(_) => {
                 let length = self.number(&arguments[2])?;
-                let (object, range) = self.reach(&arguments[0], length, None, true)?;
+                let (object, range) = self.reach(&arguments[0], length, Align::ONE, true)?;
                 let filler = arguments[1].scalar();
                 let byte = filler.origin().map_or(Byte::defined(filler.bits.low_u64() as u8), Byte::poison);
                 self.memory.objects[object].bytes[range].fill(byte);
             }
-            Role::Copy | Role::Move => {
+            Effect::MemCopy(_) | Effect::MemMove(_) => {
                 let length = self.number(&arguments[2])?;
-                let (target, to) = self.reach(&arguments[0], length, None, true)?;
-                let (source, from) = self.reach(&arguments[1], length, None, false)?;
-                if matches!(role, Role::Copy) && source == target && from.start < to.end && to.start < from.end {
+                let (target, to) = self.reach(&arguments[0], length, Align::ONE, true)?;
+                let (source, from) = self.reach(&arguments[1], length, Align::ONE, false)?;
+                if matches!(effect, Effect::MemCopy(_))
+                    && source == target
+                    && from.start < to.end
+                    && to.start < from.end
+                {
                     return Err(self.fail(self.here));
                 }
                 let bytes = self.memory.objects[source].bytes[from].to_vec();
                 self.memory.objects[target].bytes[to].copy_from_slice(&bytes);
             }
+            _ => unreachable!("{effect:?} is never generated"),
         }
         Ok(())
     }

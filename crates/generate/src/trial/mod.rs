@@ -8,8 +8,9 @@ mod caution;
 mod memory;
 mod world;
 
-use llvet_ir::{AttributeKind, Block, Call, Constant, Flags, Global, Inst, InstKind, Module, Type};
-use llvet_semantics::{Bits, Origin, Scalar, Stop, Value, atomic_update};
+use llvet_ir::{Block, Call, Constant, Flags, Global, Inst, InstKind, Module};
+use llvet_semantics::decoded::{BulkForm, Effect, Intrinsic, MemoryOperation, ParamContract, alloca_align};
+use llvet_semantics::{Bits, Origin, Scalar, Stop, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -50,7 +51,8 @@ pub struct Trial<'a> {
     pub steps: u32,
 }
 
-struct Frame {
+/// One call that is running.
+struct Activation {
     routine: usize,
     arguments: Vec<Value>,
     results: Vec<Value>,
@@ -86,7 +88,7 @@ impl<'a> Trial<'a> {
         for (position, argument) in arguments.iter().enumerate() {
             watcher.value(routine, llvet_ir::Value::Param(position as u32), argument);
         }
-        let mut frame = Frame { routine, arguments, results: vec![Value::VOID; f.insts.len()], depth };
+        let mut frame = Activation { routine, arguments, results: vec![Value::VOID; f.insts.len()], depth };
         let mut block = f.layout.entry().ok_or(Stop)?;
         loop {
             for inst in f.layout.block_insts(block).skip_while(|&inst| f[inst].kind.is_phi()) {
@@ -133,7 +135,7 @@ impl<'a> Trial<'a> {
         }
     }
 
-    fn follow(&mut self, frame: &mut Frame, from: Block, to: Block, watcher: &mut dyn Watcher) {
+    fn follow(&mut self, frame: &mut Activation, from: Block, to: Block, watcher: &mut dyn Watcher) {
         let f = &self.unit.routines[frame.routine].function;
         let mut arriving = SmallVec::<[(Inst, Value); 6]>::new();
         for phi in f.phis(to) {
@@ -144,7 +146,7 @@ impl<'a> Trial<'a> {
         arriving.into_iter().for_each(|(phi, value)| frame.assign(phi, value, watcher));
     }
 
-    fn operand(&mut self, frame: &Frame, operand: llvet_ir::Value) -> Value {
+    fn operand(&mut self, frame: &Activation, operand: llvet_ir::Value) -> Value {
         match operand {
             llvet_ir::Value::Inst(inst) => frame.results[inst.as_u32() as usize].clone(),
             llvet_ir::Value::Param(position) => frame.arguments[position as usize].clone(),
@@ -158,42 +160,36 @@ impl<'a> Trial<'a> {
 
     fn execute(
         &mut self,
-        frame: &Frame,
+        frame: &Activation,
         inst: Inst,
         operands: &[Value],
         watcher: &mut dyn Watcher,
     ) -> Result<Value, Stop> {
         let (m, routine) = (self.setting.module, &self.unit.routines[frame.routine]);
         let (f, world) = (&routine.function, &mut self.world);
+        if let Some(operation) = MemoryOperation::of(m, f, inst) {
+            return world.access(m, &f[inst].kind, operation, operands);
+        }
         let intrinsic = match f[inst].kind {
-            InstKind::Alloca { allocated, align, .. } => return Ok(world.allocate(m, allocated, align).into()),
-            InstKind::Load { align, .. } => return world.load(m, f[inst].ty, &operands[0], align),
-            InstKind::Store { value, align, .. } => {
-                return world.store(m, m.type_of(f, value), &operands[0], &operands[1], align).map(|()| Value::VOID);
-            }
-            InstKind::AtomicRmw { op, align, .. } => {
-                let old = world.load(m, f[inst].ty, &operands[0], align)?;
-                let new = atomic_update(world, m, op, f[inst].ty, &old, &operands[1])?;
-                return world.store(m, f[inst].ty, &new, &operands[0], align).map(|()| old);
-            }
-            InstKind::CmpXchg { expected, align, .. } => {
-                let ty = m.type_of(f, expected);
-                let old = world.load(m, ty, &operands[0], align)?;
-                let matches = world.number(&old)? == world.number(&operands[1])?;
-                world.store(m, ty, if matches { &operands[2] } else { &old }, &operands[0], align)?;
-                return Ok(Value::List(vec![old, Scalar::int(1, matches.into()).into()]));
+            InstKind::Alloca { allocated, align, .. } => {
+                let size = m.layout_of(allocated).map_or(0, |layout| layout.size);
+                return Ok(world.allocate(size, alloca_align(m, allocated, align)).into());
             }
             InstKind::Call { ref call } => {
                 let callee = m.direct_callee(call).ok_or(Stop)?;
                 match self.setting.roles.get(&callee) {
-                    Some(&Role::Pure(intrinsic)) => Some(intrinsic),
-                    Some(&role) => return world.perform(role, operands).map(|()| Value::VOID),
+                    Some(&Role::Intrinsic(Intrinsic::Pure(intrinsic))) => Some(intrinsic),
+                    Some(&Role::Intrinsic(Intrinsic::Effect(effect))) => {
+                        return world.perform(effect, operands).map(|()| Value::VOID);
+                    }
+                    Some(Role::Observe) => return world.require_whole(&operands[0]).map(|()| Value::VOID),
+                    Some(Role::Ignore) => return Ok(Value::VOID),
                     None => return self.call(callee, call, operands, frame.depth, watcher),
                 }
             }
             _ => None,
         };
-        let operation = caution::Operation { m, f, inst, intrinsic, operands };
+        let operation = caution::Computation { m, f, inst, intrinsic, operands };
         let mut result = operation.evaluate(world, f[inst].flags)?;
         if let Some(proposed) = watcher.proposed_flags(Site { routine: frame.routine, inst }) {
             for flag in crate::release::each_flag(*proposed) {
@@ -228,11 +224,12 @@ impl<'a> Trial<'a> {
         let routine = self.unit.routines.iter().position(|routine| routine.global == callee).ok_or(Stop)?;
         let mut arguments = operands.to_vec();
         for (position, argument) in arguments.iter_mut().enumerate() {
-            let copied: Option<Type> = m[call.attributes.param(position)].type_of(AttributeKind::ByVal);
-            if let Some(ty) = copied {
-                let copy = self.world.allocate(m, ty, None).into();
-                let length = Scalar::int(64, m.layout_of(ty).map_or(0, |layout| layout.size)).into();
-                self.world.perform(Role::Copy, &[Value::clone(&copy), argument.clone(), length])?;
+            let contract = ParamContract::of(m, call.attributes.param(position));
+            if let Some((byval, align)) = contract.byval.zip(contract.byval_align()) {
+                let copy = self.world.allocate(byval.size, align).into();
+                let length = Scalar::int(64, byval.size).into();
+                self.world
+                    .perform(Effect::MemCopy(BulkForm::Plain), &[Value::clone(&copy), argument.clone(), length])?;
                 *argument = copy;
             }
         }
@@ -240,7 +237,7 @@ impl<'a> Trial<'a> {
     }
 }
 
-impl Frame {
+impl Activation {
     fn assign(&mut self, inst: Inst, value: Value, watcher: &mut dyn Watcher) {
         watcher.value(self.routine, inst.into(), &value);
         self.results[inst.as_u32() as usize] = value;
@@ -253,6 +250,6 @@ pub fn fold(setting: Setting<'_>, f: &llvet_ir::Function, inst: Inst) -> Option<
     let constants = f[inst].kind.operands().into_iter().map(|operand| Some(world.constant(m, operand.as_constant()?)));
     let operands = constants.collect::<Option<Vec<_>>>()?;
     let result =
-        caution::Operation { m, f, inst, intrinsic: None, operands: &operands }.evaluate(&mut world, Flags::NONE);
+        caution::Computation { m, f, inst, intrinsic: None, operands: &operands }.evaluate(&mut world, Flags::NONE);
     result.ok().filter(|result| world.require_whole(result).is_ok())
 }

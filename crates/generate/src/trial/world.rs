@@ -5,7 +5,7 @@ use std::fmt;
 use llvet_ir::{Block, Constant, Global, Inst, Module};
 use llvet_semantics::{Choice, Context, Extent, Origin, Provenance, Rule, Scalar, Stop, Symbols, Value};
 
-use super::memory::{self, Memory};
+use super::memory::{self, TrialMemory};
 
 /// An instruction of a unit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,7 +25,7 @@ impl Site {
 }
 
 pub struct World {
-    pub(super) memory: Memory,
+    pub(super) memory: TrialMemory,
     /// The instruction being executed.
     pub(super) here: Origin,
     /// Whether an operation has picked one of several results.
@@ -35,7 +35,7 @@ pub struct World {
 
 impl Default for World {
     fn default() -> Self {
-        Self { memory: Memory::default(), here: Origin::UNWRITTEN, chose: false, blamed: Origin::UNWRITTEN }
+        Self { memory: TrialMemory::default(), here: Origin::UNWRITTEN, chose: false, blamed: Origin::UNWRITTEN }
     }
 }
 

@@ -1,14 +1,11 @@
 //! Generates programs and runs them in the machine.
 
-use std::cell::RefCell;
-use std::io::{self, Write};
 use std::ops::Range;
-use std::rc::Rc;
 
 use llvet_generate::{Config, generate};
-use llvet_host::System;
 use llvet_ir::{Module, Release};
-use llvet_machine::{EngineKind, Options, Outcome, Seeded};
+use llvet_machine::{EngineKind, Options, Outcome};
+use llvet_run::{Execution, Transcript};
 
 /// `usual`, unless `LLVET_SEEDS` names others.
 pub fn seeds(usual: Range<u64>) -> Range<u64> {
@@ -29,30 +26,15 @@ pub fn read(text: &str) -> Result<Module, String> {
     Ok(module)
 }
 
-#[derive(Clone, Default)]
-struct Captured(Rc<RefCell<Vec<u8>>>);
-
-impl Write for Captured {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.borrow_mut().write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
 /// What `module` prints, if it exits with 0 under `--strict --deny warnings`.
 pub fn output(module: &Module, engine: EngineKind, seed: u64) -> Result<String, String> {
-    let captured = Captured::default();
-    let mut system = System::new(llvet_host::Config { stdout: Box::new(captured.clone()), ..Default::default() });
     let options =
         Options { engine, strict: true, deny_warnings: true, max_steps: Some(10_000_000), ..Options::default() };
-    let run = llvet_machine::run(module, &options, &mut system, &mut Seeded::new(seed), &mut ());
-    system.flush();
+    let config = llvet_run::Config { seed, ..Default::default() };
+    let Transcript { run, stdout, .. } = Execution::new(module, &options).config(config).capture(usize::MAX);
     match run.outcome {
-        Outcome::Exit(0) => Ok(String::from_utf8(captured.0.take()).unwrap()),
-        outcome => Err(format!("{engine:?}: {:?}", outcome.finding().map(|finding| &finding.message))),
+        Outcome::Exit(0) => Ok(String::from_utf8(stdout.bytes).unwrap()),
+        outcome => Err(format!("{engine:?}: {:?}", outcome.finding().map(|finding| finding.message()))),
     }
 }
 

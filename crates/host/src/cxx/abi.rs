@@ -1,18 +1,19 @@
 //! C++'s types in registers and memory, and calls of virtual functions and of the library's own.
 
-use llvet_machine::{Family, Kind, Pointer, Reply, Wakeup};
+use llvet_machine::{HostFunction, Kind, Pointer, Reply, Wakeup};
 use llvet_semantics::{Rule, Scalar, Stop, Value};
+use rustc_hash::FxHashMap;
 
 use super::names;
-use crate::call::{Call, Failure, Outcome, signed};
+use crate::call::{Call, LibraryResult, signed};
 
 /// The size of a pointer.
 pub(super) const WORD: u64 = 8;
 
 /// What is left to do after a step that may call the program, and that gives a `T`.
-pub(super) trait Rest<T>: FnOnce(&mut Call<'_>, T) -> Outcome + 'static {}
+pub(super) trait Rest<T>: FnOnce(&mut Call<'_>, T) -> LibraryResult + 'static {}
 
-impl<T, F: FnOnce(&mut Call<'_>, T) -> Outcome + 'static> Rest<T> for F {}
+impl<T, F: FnOnce(&mut Call<'_>, T) -> LibraryResult + 'static> Rest<T> for F {}
 
 pub(super) fn address(pointer: Pointer) -> Value {
     pointer.to_scalar(64).into()
@@ -27,7 +28,7 @@ pub(super) fn int(value: i32) -> Value {
 }
 
 /// Returns a structure that travels in two registers.
-pub(super) fn give_two(first: Value, second: Value) -> Outcome {
+pub(super) fn give_two(first: Value, second: Value) -> LibraryResult {
     Ok(Reply::Return(Value::List([first, second].into())))
 }
 
@@ -37,8 +38,27 @@ pub(super) fn distance(start: Pointer, end: Pointer) -> u64 {
 }
 
 /// The body of a destructor or another function with nothing to do.
-pub(super) fn nothing(c: &mut Call<'_>) -> Outcome {
+pub(super) fn nothing(c: &mut Call<'_>) -> LibraryResult {
     c.give(())
+}
+
+/// The addresses of the library's functions, tables and type descriptions, by symbol.
+pub(crate) struct Symbols {
+    pub(super) addresses: FxHashMap<String, Pointer>,
+    /// Finds a function of the C++ or C library. Virtual tables name their functions, as they do for a linker.
+    pub(super) find_function: fn(&str) -> Option<HostFunction>,
+}
+
+impl Symbols {
+    pub(crate) fn new(find_function: fn(&str) -> Option<HostFunction>) -> Self {
+        Self { addresses: FxHashMap::default(), find_function }
+    }
+}
+
+impl Default for Symbols {
+    fn default() -> Self {
+        Self::new(|_| None)
+    }
 }
 
 impl Call<'_> {
@@ -48,13 +68,13 @@ impl Call<'_> {
     }
 
     /// Returns a reference to `*this`.
-    pub(super) fn give_this(&mut self) -> Outcome {
+    pub(super) fn give_this(&mut self) -> LibraryResult {
         let this = self.pointer(0)?;
         self.give(this)
     }
 
     /// Returns a field of `*this` as it is.
-    pub(super) fn give_field(&mut self, offset: u64, kind: Kind) -> Outcome {
+    pub(super) fn give_field(&mut self, offset: u64, kind: Kind) -> LibraryResult {
         let field = self.field(offset)?;
         Ok(Reply::Return(self.guest.load(field, kind)?.into()))
     }
@@ -81,11 +101,6 @@ impl Call<'_> {
         self.store_long(pointer, value as i64)
     }
 
-    /// Copies bytes, if there are any: the pointers to none may be anything.
-    pub(super) fn copy_bytes(&mut self, to: Pointer, from: Pointer, length: u64) -> Result<(), Stop> {
-        if length == 0 { Ok(()) } else { self.guest.copy(to, from, length) }
-    }
-
     /// Exchanges bytes with their state.
     pub(super) fn swap_bytes(&mut self, a: Pointer, b: Pointer, length: u64) -> Result<(), Stop> {
         let spare = self.private_block(length)?;
@@ -95,41 +110,30 @@ impl Call<'_> {
         self.free_private_block(spare)
     }
 
-    /// A block that only the library frees.
-    pub(super) fn private_block(&mut self, size: u64) -> Result<Pointer, Stop> {
-        let block = self.guest.allocate(Family::Runtime, size, 16, false)?;
-        block.ok_or_else(|| self.guest.limit(format_args!("the C++ library has no room for {size} bytes")))
-    }
-
-    pub(super) fn free_private_block(&mut self, block: Pointer) -> Result<(), Stop> {
-        self.guest.free(Family::Runtime, block, None)
-    }
-
     /// The address of a function of the C++ or C library.
     ///
     /// # Panics
     /// If no table has it.
     pub(super) fn library_function(&mut self, name: &str) -> Result<Pointer, Stop> {
-        if let Some(&pointer) = self.system.cxx.symbols.get(name) {
+        if let Some(&pointer) = self.state.get::<Symbols>().addresses.get(name) {
             return Ok(pointer);
         }
         let whole = names::expand(name);
-        let pointer = match names::find(&whole) {
-            Some(function) => self.guest.function_pointer(&whole, function)?,
-            None => self.function_pointer(&whole)?,
-        };
-        self.system.cxx.symbols.insert(name.to_owned(), pointer);
+        let function = (self.state.get::<Symbols>().find_function)(&whole);
+        let pointer =
+            self.guest.function_pointer(&whole, function.expect("the library names only functions that it has"))?;
+        self.state.get_mut::<Symbols>().addresses.insert(name.to_owned(), pointer);
         Ok(pointer)
     }
 
     /// Calls a function of the C++ or C library, and goes on with its result.
-    pub(super) fn call_library(&mut self, name: &str, args: Vec<Value>, rest: impl Rest<Value>) -> Outcome {
+    pub(super) fn call_library(&mut self, name: &str, args: Vec<Value>, rest: impl Rest<Value>) -> LibraryResult {
         let callee = self.library_function(name)?;
         self.call_back(callee, args, rest)
     }
 
     /// Calls a function pointer, and returns its result.
-    pub(super) fn hand_over(&mut self, callee: Pointer, args: Vec<Value>) -> Outcome {
+    pub(super) fn hand_over(&mut self, callee: Pointer, args: Vec<Value>) -> LibraryResult {
         self.call_back(callee, args, |_, result| Ok(Reply::Return(result)))
     }
 
@@ -139,7 +143,7 @@ impl Call<'_> {
         callee: Pointer,
         args: Vec<Value>,
         rest: impl Rest<Result<Value, Pointer>>,
-    ) -> Outcome {
+    ) -> LibraryResult {
         let then = self.then(|c, wakeup| match wakeup {
             Wakeup::Returned(value) => rest(c, Ok(value)),
             Wakeup::Threw(exception) => rest(c, Err(exception)),
@@ -155,7 +159,7 @@ impl Call<'_> {
     }
 
     /// The body of a public member that passes its arguments to a virtual one.
-    pub(super) fn delegate(&mut self, slot: u64) -> Outcome {
+    pub(super) fn delegate(&mut self, slot: u64) -> LibraryResult {
         let this = self.pointer(0)?;
         let callee = self.virtual_function(this, slot)?;
         self.hand_over(callee, self.args().to_vec())
@@ -164,7 +168,7 @@ impl Call<'_> {
     /// What a callback returned, or the first part of it, which the library goes on to inspect.
     pub(super) fn returned_scalar(&mut self, value: &Value) -> Result<Scalar, Stop> {
         let Some(Value::Scalar(scalar)) = value.parts().first() else {
-            let why = format_args!("a function that `{}` calls returns nothing", self.name);
+            let why = format_args!("a function that `{}` calls returns nothing", self.name());
             return Err(self.guest.fatal(Rule::CallSignature, why));
         };
         if scalar.origin().is_some() {
@@ -180,15 +184,9 @@ impl Call<'_> {
     pub(super) fn returned_integer(&mut self, value: &Value) -> Result<i64, Stop> {
         Ok(signed(&self.returned_scalar(value)?))
     }
+}
 
-    /// Makes `outcome` the end of the running function, from however deep in it.
-    pub(super) fn divert(&mut self, outcome: Outcome) -> Failure {
-        match outcome {
-            Ok(reply) => {
-                self.system.cxx.diversion = Some(reply);
-                Failure::Diverted
-            }
-            Err(failure) => failure,
-        }
-    }
+/// The program's operator of this name, or else the library's.
+pub(super) fn operator_named(c: &mut Call<'_>, name: &str) -> Result<Pointer, Stop> {
+    c.guest.symbol(name).map_or_else(|| c.library_function(name), Ok)
 }

@@ -7,8 +7,8 @@ use super::abi::{WORD, address, give_two, int};
 use super::classes;
 use super::names::Members;
 use super::string::{self, Source};
-use crate::call::{Call, Outcome};
-use crate::errno::Errno;
+use crate::call::{Call, Errno, LibraryResult, on_x86_64, sig};
+use crate::libc::error_text::message;
 
 /// One class serves all four; an object holds its category's number after the virtual table.
 const CLASS: &str = "St18__library_category";
@@ -57,7 +57,7 @@ impl Code {
 
     pub(super) fn message(self) -> String {
         let known = match (self.category, self.value) {
-            (Category::Generic | Category::System, number) => return crate::messages::message(Errno(number)),
+            (Category::Generic | Category::System, number) => return message(Errno(number)),
             (Category::Future, 1) => "Future already retrieved",
             (Category::Future, 2) => "Promise already satisfied",
             (Category::Future, 3) => "No associated state",
@@ -90,18 +90,20 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         "",
         &[
-            ("_ZNSt3_V216generic_categoryEv", |c| give_category(c, Category::Generic)),
-            ("_ZNSt3_V215system_categoryEv", |c| give_category(c, Category::System)),
-            ("_ZSt15future_categoryv", |c| give_category(c, Category::Future)),
-            ("_ZSt17iostream_categoryv", |c| give_category(c, Category::Stream)),
+            on_x86_64("_ZNSt3_V216generic_categoryEv", sig!(fn() -> Ptr), |c| give_category(c, Category::Generic)),
+            on_x86_64("_ZNSt3_V215system_categoryEv", sig!(fn() -> Ptr), |c| give_category(c, Category::System)),
+            on_x86_64("_ZSt15future_categoryv", sig!(fn() -> Ptr), |c| give_category(c, Category::Future)),
+            on_x86_64("_ZSt17iostream_categoryv", sig!(fn() -> Ptr), |c| give_category(c, Category::Stream)),
         ],
     ),
     (
         "St3_V214error_category",
         &[
-            ("23default_error_conditionEi", |c| give_two(int(c.int(1)?), address(c.pointer(0)?))),
-            ("10equivalentEiRKSt15error_condition", is_default_condition),
-            ("10equivalentERKSt10error_codei", |c| {
+            on_x86_64("23default_error_conditionEi", sig!(fn(Ptr, Int) -> Pair), |c| {
+                give_two(int(c.int(1)?), address(c.pointer(0)?))
+            }),
+            on_x86_64("10equivalentEiRKSt15error_condition", sig!(fn(Ptr, Int, Ptr) -> Bool), is_default_condition),
+            on_x86_64("10equivalentERKSt10error_codei", sig!(fn(Ptr, Ptr, Int) -> Bool), |c| {
                 let (this, code, condition) = (c.pointer(0)?, c.pointer(1)?, c.int(2)?);
                 let (value, category) = load_parts(c, code)?;
                 c.give(category.address == this.address && value == condition)
@@ -111,17 +113,17 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         CLASS,
         &[
-            ("4nameEv", |c| {
+            on_x86_64("4nameEv", sig!(fn(Ptr) -> Ptr), |c| {
                 let this = c.pointer(0)?;
                 let name = Category::at(c, this)?.name();
                 let text = c.constant_text(name.as_bytes())?;
                 c.give(text)
             }),
-            ("7messageB5cxx11Ei", |c| {
+            on_x86_64("7messageB5cxx11Ei", sig!(fn(Ptr, Ptr, Int)), |c| {
                 let message = Code::argument(c, 1)?.message();
                 string::give(c, Source::Bytes(message.as_bytes()))
             }),
-            ("23default_error_conditionEi", |c| {
+            on_x86_64("23default_error_conditionEi", sig!(fn(Ptr, Int) -> Pair), |c| {
                 let Code { category, value } = Code::argument(c, 0)?;
                 let category =
                     if category == Category::System && is_portable(value) { Category::Generic } else { category };
@@ -142,12 +144,12 @@ fn load_parts(c: &mut Call<'_>, code: Pointer) -> Result<(i32, Pointer), Stop> {
     Ok((c.load_int(code)?, c.load_pointer(code.offset(WORD))?))
 }
 
-fn give_category(c: &mut Call<'_>, category: Category) -> Outcome {
+fn give_category(c: &mut Call<'_>, category: Category) -> LibraryResult {
     let object = category.object(c)?;
     c.give(object)
 }
 
-fn is_default_condition(c: &mut Call<'_>) -> Outcome {
+fn is_default_condition(c: &mut Call<'_>) -> LibraryResult {
     let (this, code, condition) = (c.pointer(0)?, c.int(1)?, c.pointer(2)?);
     let (callee, (value, category)) = (c.virtual_function(this, DEFAULT_CONDITION_SLOT)?, load_parts(c, condition)?);
     c.call_back(callee, vec![address(this), int(code)], move |c, default| {

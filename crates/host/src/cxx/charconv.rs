@@ -1,15 +1,14 @@
 //! `std::to_chars` and `std::from_chars` for floats. Those for integers are in the headers.
 
 use llvet_machine::Kind;
-use llvet_semantics::float::Class as FloatClass;
+use llvet_semantics::float::FloatClass;
 use llvet_semantics::{Bits, Scalar, Stop};
 
 use super::abi::{address, distance, give_two, int};
 use super::names::Members;
-use crate::call::{Call, Outcome};
-use crate::errno::Errno;
-use crate::number::print::{Class, Float, Style};
-use crate::number::{format_of, parse};
+use crate::call::{Call, Errno, LibraryResult, on_x86_64, sig};
+use crate::libc::number::print::{Float, NumberClass, Style};
+use crate::libc::number::{format_of, parse};
 
 /// The values of `std::chars_format`.
 const SCIENTIFIC: i32 = 1;
@@ -19,14 +18,22 @@ const GENERAL: i32 = 3;
 pub(super) const FUNCTIONS: &[Members] = &[(
     "",
     &[
-        ("_ZSt8to_charsPcS_f _ZSt8to_charsPcS_fSt12chars_format _ZSt8to_charsPcS_fSt12chars_formati", |c| {
+        on_x86_64("_ZSt8to_charsPcS_f", sig!(fn(Ptr, Ptr, Float) -> Pair), |c| to_chars(c, 32)),
+        on_x86_64("_ZSt8to_charsPcS_fSt12chars_format", sig!(fn(Ptr, Ptr, Float, Int) -> Pair), |c| to_chars(c, 32)),
+        on_x86_64("_ZSt8to_charsPcS_fSt12chars_formati", sig!(fn(Ptr, Ptr, Float, Int, Int) -> Pair), |c| {
             to_chars(c, 32)
         }),
-        ("_ZSt8to_charsPcS_d _ZSt8to_charsPcS_dSt12chars_format _ZSt8to_charsPcS_dSt12chars_formati", |c| {
+        on_x86_64("_ZSt8to_charsPcS_d", sig!(fn(Ptr, Ptr, Double) -> Pair), |c| to_chars(c, 64)),
+        on_x86_64("_ZSt8to_charsPcS_dSt12chars_format", sig!(fn(Ptr, Ptr, Double, Int) -> Pair), |c| to_chars(c, 64)),
+        on_x86_64("_ZSt8to_charsPcS_dSt12chars_formati", sig!(fn(Ptr, Ptr, Double, Int, Int) -> Pair), |c| {
             to_chars(c, 64)
         }),
-        ("_ZSt10from_charsPKcS0_RfSt12chars_format", |c| from_chars(c, 32)),
-        ("_ZSt10from_charsPKcS0_RdSt12chars_format", |c| from_chars(c, 64)),
+        on_x86_64("_ZSt10from_charsPKcS0_RfSt12chars_format", sig!(fn(Ptr, Ptr, Ptr, Int) -> Pair), |c| {
+            from_chars(c, 32)
+        }),
+        on_x86_64("_ZSt10from_charsPKcS0_RdSt12chars_format", sig!(fn(Ptr, Ptr, Ptr, Int) -> Pair), |c| {
+            from_chars(c, 64)
+        }),
     ],
 )];
 
@@ -39,12 +46,12 @@ fn style(c: &mut Call<'_>) -> Result<Style, Stop> {
     }
 }
 
-fn to_chars(c: &mut Call<'_>, width: u32) -> Outcome {
+fn to_chars(c: &mut Call<'_>, width: u32) -> LibraryResult {
     let (start, end, bits) = (c.pointer(0)?, c.pointer(1)?, &c.argument(2, Kind::Float(width))?.bits);
-    let (value, style) = (Float::of(bits), if c.args().len() > 3 { Some(style(c)?) } else { None });
+    let (value, style) = (Float::of(bits), if c.parameter_count() > 3 { Some(style(c)?) } else { None });
     let magnitude = match style {
-        Some(style) if c.args().len() > 4 => value.magnitude(style, usize::try_from(c.int(4)?).ok(), false),
-        _ if value.class != Class::Finite => value.magnitude(Style::General, None, false),
+        Some(style) if c.parameter_count() > 4 => value.magnitude(style, usize::try_from(c.int(4)?).ok(), false),
+        _ if value.class != NumberClass::Finite => value.magnitude(Style::General, None, false),
         _ => shortest(bits, &value, style),
     };
     let text = if value.is_negative { format!("-{magnitude}") } else { magnitude };
@@ -78,7 +85,7 @@ fn shortest(bits: &Bits, value: &Float, style: Option<Style>) -> String {
     if is_fixed { fixed } else { scientific }
 }
 
-fn from_chars(c: &mut Call<'_>, width: u32) -> Outcome {
+fn from_chars(c: &mut Call<'_>, width: u32) -> LibraryResult {
     let (start, end, result, style) = (c.pointer(0)?, c.pointer(1)?, c.pointer(2)?, style(c)?);
     let (length, _) =
         c.span(start, distance(start, end), |byte| !byte.is_ascii_alphanumeric() && !b"+-.()_".contains(&byte))?;

@@ -3,11 +3,9 @@
 use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
-use super::abi::{WORD, address, nothing};
-use super::names::{self, Members, expand};
-use super::{heap, stream};
-use crate::call::{Call, Outcome};
-use crate::table::Function;
+use super::abi::{Symbols, WORD, address, nothing, operator_named};
+use super::names::{Members, expand};
+use crate::call::{Call, Library, LibraryFunction, LibraryResult, on_x86_64, sig};
 
 /// Classes that share a base and its virtual functions: their mangled names, the base's, and any new list of slots.
 /// A slot is filled with the member of that name of the nearest class that has one.
@@ -109,30 +107,36 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         "",
         &[
-            ("__cxa_pure_virtual", |c| {
+            on_x86_64("__cxa_pure_virtual", sig!(fn()), |c| {
                 Err(c.misuse(format_args!("is reached: a pure virtual function was called")).into())
             }),
-            ("__cxa_deleted_virtual", |c| {
+            on_x86_64("__cxa_deleted_virtual", sig!(fn()), |c| {
                 Err(c.misuse(format_args!("is reached: a deleted virtual function was called")).into())
             }),
-            (MISSING, |c| Err(c.guest.unsupported(format_args!("this virtual function of the C++ library")).into())),
+            on_x86_64(MISSING, sig!(fn()), |c| {
+                Err(c.guest.unsupported(format_args!("this virtual function of the C++ library")).into())
+            }),
         ],
     ),
-    ("St6thread6_State St6locale5facet St3_V214error_category", &[("D1Ev", nothing)]),
+    ("St6thread6_State St6locale5facet St3_V214error_category", &[on_x86_64("D1Ev", sig!(fn(Ptr)), nothing)]),
 ];
 
 #[derive(Clone)]
-struct Class {
+struct LibraryClass {
     name: String,
     base: Option<String>,
     slots: &'static str,
 }
 
-fn all() -> &'static [Class] {
-    static ALL: std::sync::LazyLock<Vec<Class>> = std::sync::LazyLock::new(|| {
+fn all() -> &'static [LibraryClass] {
+    static ALL: std::sync::LazyLock<Vec<LibraryClass>> = std::sync::LazyLock::new(|| {
         let group = |&(names, base, slots): &(&'static str, &'static str, &'static str)| {
             let base = (!base.is_empty()).then(|| expand(base));
-            names.split_ascii_whitespace().map(move |name| Class { name: expand(name), base: base.clone(), slots })
+            names.split_ascii_whitespace().map(move |name| LibraryClass {
+                name: expand(name),
+                base: base.clone(),
+                slots,
+            })
         };
         CLASSES.iter().flat_map(group).collect()
     });
@@ -140,7 +144,7 @@ fn all() -> &'static [Class] {
 }
 
 /// A class and its bases, nearest first.
-fn lineage(name: &str) -> impl Iterator<Item = &'static Class> {
+fn lineage(name: &str) -> impl Iterator<Item = &'static LibraryClass> {
     let named = |name: &str| all().iter().find(|class| class.name == name);
     std::iter::successors(named(name), move |class| named(class.base.as_ref()?))
 }
@@ -155,50 +159,38 @@ pub(super) fn type_name(class: &str) -> String {
     if after.starts_with(|next: char| next.is_ascii_digit()) { format!("N{class}E") } else { class.to_owned() }
 }
 
-/// The deleting destructor of every class, and the thunks by which streams are destroyed through a base.
-pub(super) fn generated_functions() -> Vec<(String, Function)> {
-    let streams = || stream::layout::STREAMS.iter().map(|class| expand(class.name));
-    let classes = all().iter().map(|class| class.name.clone()).chain(streams());
-    let mut functions: Vec<_> =
-        classes.map(|class| (format!("_ZN{class}D0Ev"), destroy_and_delete as Function)).collect();
-    for (class, thunk) in streams().flat_map(|class| ["Tv0_n24_", "Thn16_"].map(|thunk| (class.clone(), thunk))) {
-        functions.push((format!("_Z{thunk}N{class}D1Ev"), |c| destroy_whole(c, 0)));
-        functions.push((format!("_Z{thunk}N{class}D0Ev"), |c| destroy_whole(c, 1)));
+/// Gives every class its deleting destructor.
+pub(super) fn declare_deleting_destructors(library: &mut Library) {
+    for class in all() {
+        library.add(deleting_destructor(&class.name));
     }
-    functions
 }
 
-fn destroy_and_delete(c: &mut Call<'_>) -> Outcome {
+pub(super) fn deleting_destructor(class: &str) -> LibraryFunction {
+    LibraryFunction::new(format!("_ZN{class}D0Ev"), "", on_x86_64("", sig!(fn(Ptr)), destroy_and_delete).calling_back())
+}
+
+fn destroy_and_delete(c: &mut Call<'_>) -> LibraryResult {
     let this = c.pointer(0)?;
     let destructor = c.virtual_function(this, 0)?;
     c.call_back(destructor, vec![address(this)], move |c, _| {
-        let delete = heap::operator_named(c, "_ZdlPv")?;
+        let delete = operator_named(c, "_ZdlPv")?;
         c.hand_over(delete, vec![address(this)])
     })
 }
 
-fn destroy_whole(c: &mut Call<'_>, slot: u64) -> Outcome {
-    let this = c.pointer(0)?;
-    let (whole, _) = super::rtti::most_derived(c, this)?;
-    let destructor = c.virtual_function(whole, slot)?;
-    c.hand_over(destructor, vec![address(whole)])
-}
-
-/// The virtual table, VTT or `type_info` that a symbol names.
+/// The virtual table or `type_info` that a symbol names.
 pub(super) fn variable(c: &mut Call<'_>, symbol: &str) -> Result<Option<Pointer>, Stop> {
     let Some((kind, name)) = symbol.split_at_checked(4).filter(|(kind, _)| kind.starts_with("_ZT")) else {
         return Ok(None);
     };
     let class = all().iter().find(|class| type_name(&class.name) == name);
-    let stream = stream::layout::STREAMS.iter().find(|class| type_name(&expand(class.name)) == name);
+
     let pointee = name.strip_prefix("PK").or(name.strip_prefix('P')).unwrap_or(name);
-    Ok(Some(match (kind, class, stream) {
-        ("_ZTV", Some(class), _) => virtual_table(c, &class.name)?.offset((2 * WORD).wrapping_neg()),
-        ("_ZTI", Some(class), _) => type_info(c, &class.name)?,
-        ("_ZTV", _, Some(stream)) => stream.virtual_tables(c)?,
-        ("_ZTT", _, Some(stream)) => stream.table_of_tables(c)?,
-        ("_ZTI", _, Some(stream)) => stream.type_info(c)?,
-        ("_ZTI", ..) if FUNDAMENTAL_TYPES.split(' ').any(|it| it == pointee) => builtin_type_info(c, name)?,
+    Ok(Some(match (kind, class) {
+        ("_ZTV", Some(class)) => virtual_table(c, &class.name)?.offset((2 * WORD).wrapping_neg()),
+        ("_ZTI", Some(class)) => type_info(c, &class.name)?,
+        ("_ZTI", None) if FUNDAMENTAL_TYPES.split(' ').any(|it| it == pointee) => builtin_type_info(c, name)?,
         _ => return Ok(None),
     }))
 }
@@ -210,11 +202,11 @@ pub(super) fn constant_table(
     length: usize,
     contents: impl FnOnce(&mut Call<'_>) -> Result<Vec<Pointer>, Stop>,
 ) -> Result<Pointer, Stop> {
-    if let Some(&table) = c.system.cxx.symbols.get(symbol) {
+    if let Some(&table) = c.state.get::<Symbols>().addresses.get(symbol) {
         return Ok(table);
     }
     let table = c.guest.define_variable(symbol, length as u64 * WORD, WORD)?;
-    c.system.cxx.symbols.insert(symbol.to_owned(), table);
+    c.state.get_mut::<Symbols>().addresses.insert(symbol.to_owned(), table);
     let words = contents(c)?;
     c.store_pointers(table, &words)?;
     c.guest.make_constant(table);
@@ -228,7 +220,7 @@ pub(super) fn number(value: i64) -> Pointer {
 
 /// What the objects of a class point to: the first slot of its virtual table.
 pub(super) fn virtual_table(c: &mut Call<'_>, class: &str) -> Result<Pointer, Stop> {
-    if let Some(&first_slot) = c.system.cxx.symbols.get(class) {
+    if let Some(&first_slot) = c.state.get::<Symbols>().addresses.get(class) {
         return Ok(first_slot);
     }
     let name = expand(class);
@@ -238,12 +230,12 @@ pub(super) fn virtual_table(c: &mut Call<'_>, class: &str) -> Result<Pointer, St
         let mut words = vec![number(0), type_info(c, &name)?];
         for slot in &slots {
             let mut overriders = lineage(&name).map(|class| format!("_ZN{}{slot}", class.name));
-            let member = overriders.find(|member| names::find(member).is_some());
+            let member = overriders.find(|member| (c.state.get::<Symbols>().find_function)(member).is_some());
             words.push(c.library_function(member.as_deref().unwrap_or(MISSING))?);
         }
         Ok(words)
     })?;
-    c.system.cxx.symbols.insert(class.to_owned(), table.offset(2 * WORD));
+    c.state.get_mut::<Symbols>().addresses.insert(class.to_owned(), table.offset(2 * WORD));
     Ok(table.offset(2 * WORD))
 }
 

@@ -10,8 +10,9 @@ use rustc_hash::FxHashMap;
 use super::abi::{WORD, address};
 use super::names::Members;
 use super::{classes, rtti};
-use crate::call::{Call, Failure, Outcome};
-use crate::stdio::StreamId;
+use crate::call::{Call, Failure, LibraryResult, on_x86_64, sig};
+use crate::libc::stdio::{StreamId, write_stream};
+use crate::linux::process::abort_run;
 
 const DEFAULT_HANDLER: &str = "_ZN9__gnu_cxx27__verbose_terminate_handlerEv";
 
@@ -49,105 +50,110 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         "",
         &[
-            ("__cxa_allocate_exception", |c| {
+            on_x86_64("__cxa_allocate_exception", sig!(fn(Long) -> Ptr), |c| {
                 let size = c.size(0)?;
                 let object = c.private_block(size.max(1))?;
                 c.give(object)
             }),
-            ("__cxa_free_exception", |c| {
+            on_x86_64("__cxa_free_exception", sig!(fn(Ptr)), |c| {
                 let object = c.pointer(0)?;
-                c.system.cxx.exceptions.alive.remove(&object.address);
+                c.state.get_mut::<Exceptions>().alive.remove(&object.address);
                 c.free_private_block(object)?;
                 c.give(())
             }),
-            ("__cxa_init_primary_exception", |c| {
+            on_x86_64("__cxa_init_primary_exception", sig!(fn(Ptr, Ptr, Ptr) -> Ptr), |c| {
                 let object = register_arguments(c)?;
                 c.give(object)
             }),
-            ("__cxa_throw", |c| {
+            on_x86_64("__cxa_throw", sig!(fn(Ptr, Ptr, Ptr)), |c| {
                 let object = register_arguments(c)?;
                 raise(c, object)
             }),
-            ("__cxa_rethrow", |c| match current(c) {
+            on_x86_64("__cxa_rethrow", sig!(fn()), |c| match current(c) {
                 Some(object) => raise(c, object),
                 None => terminate(c),
             }),
-            ("__cxa_get_exception_ptr", |c| {
+            on_x86_64("__cxa_get_exception_ptr", sig!(fn(Ptr) -> Ptr), |c| {
                 let object = c.pointer(0)?;
                 let index = flight_of(c, object)?;
                 let adjusted = activity(c).flying[index].adjusted;
                 c.give(adjusted)
             }),
-            ("__cxa_begin_catch", |c| {
+            on_x86_64("__cxa_begin_catch", sig!(fn(Ptr) -> Ptr), |c| {
                 let object = c.pointer(0)?;
                 let adjusted = begin_catch(c, object)?;
                 c.give(adjusted)
             }),
-            ("__cxa_end_catch", |c| match activity(c).caught.pop() {
+            on_x86_64("__cxa_end_catch", sig!(fn()), |c| match activity(c).caught.pop() {
                 Some(object) => release(c, object),
                 None => c.give(()),
             }),
-            ("__cxa_current_exception_type", |c| {
+            on_x86_64("__cxa_current_exception_type", sig!(fn() -> Ptr), |c| {
                 let object = current(c);
                 give_type(c, object)
             }),
-            ("__cxa_call_unexpected", |c| {
+            on_x86_64("__cxa_call_unexpected", sig!(fn(Ptr)), |c| {
                 let object = c.pointer(0)?;
                 begin_catch(c, object)?;
                 terminate(c)
             }),
-            ("_ZSt18uncaught_exceptionv", |c| {
+            on_x86_64("_ZSt18uncaught_exceptionv", sig!(fn() -> Bool), |c| {
                 let is_unwinding = is_unwinding(c);
                 c.give(is_unwinding)
             }),
-            ("_ZSt19uncaught_exceptionsv", |c| {
+            on_x86_64("_ZSt19uncaught_exceptionsv", sig!(fn() -> Int), |c| {
                 let count = activity(c).flying.len();
                 c.give(count)
             }),
-            ("_ZSt17current_exceptionv", |c| {
+            on_x86_64("_ZSt17current_exceptionv", sig!(fn(Ptr)), |c| {
                 let (result, object) = (c.pointer(0)?, current(c));
                 c.store_pointer(result, object.unwrap_or(Pointer::NULL))?;
                 object.map(|object| retain(c, object)).transpose()?;
                 c.give(())
             }),
-            ("_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE", |c| match held(c, 0)? {
-                Some(object) => raise(c, object),
-                None => Err(c.misuse(format_args!("gets a null `exception_ptr`")).into()),
+            on_x86_64("_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE", sig!(fn(Ptr)), |c| {
+                match held(c, 0)? {
+                    Some(object) => raise(c, object),
+                    None => Err(c.misuse(format_args!("gets a null `exception_ptr`")).into()),
+                }
             }),
-            ("_ZSt9terminatev _ZSt10unexpectedv", terminate),
-            ("_ZSt13set_terminatePFvvE", |c| {
+            on_x86_64("_ZSt9terminatev _ZSt10unexpectedv", sig!(fn()), terminate),
+            on_x86_64("_ZSt13set_terminatePFvvE", sig!(fn(Ptr) -> Ptr), |c| {
                 let (new, old) = (c.pointer(0)?, terminate_handler(c)?);
-                c.system.cxx.exceptions.terminate_handler = (!new.is_null()).then_some(new);
+                c.state.get_mut::<Exceptions>().terminate_handler = (!new.is_null()).then_some(new);
                 c.give(old)
             }),
-            ("_ZSt13get_terminatev", |c| {
+            on_x86_64("_ZSt13get_terminatev", sig!(fn() -> Ptr), |c| {
                 let handler = terminate_handler(c)?;
                 c.give(handler)
             }),
-            (DEFAULT_HANDLER, explain_and_abort),
+            on_x86_64(DEFAULT_HANDLER, sig!(fn()), explain_and_abort),
         ],
     ),
     (
         "St15__exception_ptr13exception_ptr",
         &[
-            ("C1EPv", |c| {
+            on_x86_64("C1EPv", sig!(fn(Ptr, Ptr)), |c| {
                 let (this, object) = (c.pointer(0)?, c.pointer(1)?);
                 c.store_pointer(this, object)?;
                 add_reference(c)
             }),
-            ("9_M_addrefEv", add_reference),
-            ("10_M_releaseEv", |c| drop_reference(c, 0)),
-            ("20__cxa_exception_typeEv", |c| {
+            on_x86_64("9_M_addrefEv", sig!(fn(Ptr)), add_reference),
+            on_x86_64("10_M_releaseEv", sig!(fn(Ptr)), |c| drop_reference(c, 0)),
+            on_x86_64("20__cxa_exception_typeEv", sig!(fn(Ptr) -> Ptr), |c| {
                 let object = held(c, 0)?;
                 give_type(c, object)
             }),
         ],
     ),
     // Each of these holds an `exception_ptr` after its virtual table.
-    ("St16nested_exception St13__future_base12_Result_base", &[("D1Ev", |c| drop_reference(c, WORD))]),
+    (
+        "St16nested_exception St13__future_base12_Result_base",
+        &[on_x86_64("D1Ev", sig!(fn(Ptr)), |c| drop_reference(c, WORD))],
+    ),
     (
         "St13__future_base12_Result_base",
-        &[("C1Ev", |c| {
+        &[on_x86_64("C1Ev", sig!(fn(Ptr)), |c| {
             let this = c.pointer(0)?;
             classes::set_class(c, this, "St13__future_base12_Result_base")?;
             c.store_pointer(this.offset(WORD), Pointer::NULL)?;
@@ -157,7 +163,7 @@ pub(super) const FUNCTIONS: &[Members] = &[
 ];
 
 fn activity<'a>(c: &'a mut Call<'_>) -> &'a mut Activity {
-    c.system.cxx.exceptions.threads.entry(c.guest.thread()).or_default()
+    c.state.get_mut::<Exceptions>().threads.entry(c.guest.thread()).or_default()
 }
 
 pub(super) fn is_unwinding(c: &mut Call<'_>) -> bool {
@@ -176,19 +182,22 @@ fn held(c: &mut Call<'_>, offset: u64) -> Result<Option<Pointer>, Stop> {
 }
 
 fn exception<'a>(c: &'a mut Call<'_>, object: Pointer) -> Result<&'a mut Exception, Stop> {
-    if !c.system.cxx.exceptions.alive.contains_key(&object.address) {
+    if !c.state.get::<Exceptions>().alive.contains_key(&object.address) {
         return Err(c.invalid_handle(object, "an exception"));
     }
-    c.system.cxx.exceptions.alive.get_mut(&object.address).ok_or(Stop)
+    c.state.get_mut::<Exceptions>().alive.get_mut(&object.address).ok_or(Stop)
 }
 
-fn give_type(c: &mut Call<'_>, object: Option<Pointer>) -> Outcome {
+fn give_type(c: &mut Call<'_>, object: Option<Pointer>) -> LibraryResult {
     let type_info = object.map_or(Ok(Pointer::NULL), |object| exception(c, object).map(|it| it.type_info))?;
     c.give(type_info)
 }
 
 fn register(c: &mut Call<'_>, object: Pointer, type_info: Pointer, destructor: Pointer) {
-    c.system.cxx.exceptions.alive.insert(object.address, Exception { object, type_info, destructor, references: 0 });
+    c.state
+        .get_mut::<Exceptions>()
+        .alive
+        .insert(object.address, Exception { object, type_info, destructor, references: 0 });
 }
 
 fn register_arguments(c: &mut Call<'_>) -> Result<Pointer, Stop> {
@@ -201,12 +210,12 @@ fn retain(c: &mut Call<'_>, object: Pointer) -> Result<(), Stop> {
     exception(c, object).map(|exception| exception.references += 1)
 }
 
-fn add_reference(c: &mut Call<'_>) -> Outcome {
+fn add_reference(c: &mut Call<'_>) -> LibraryResult {
     held(c, 0)?.map(|object| retain(c, object)).transpose()?;
     c.give(())
 }
 
-fn drop_reference(c: &mut Call<'_>, offset: u64) -> Outcome {
+fn drop_reference(c: &mut Call<'_>, offset: u64) -> LibraryResult {
     match held(c, offset)? {
         Some(object) => release(c, object),
         None => c.give(()),
@@ -214,7 +223,7 @@ fn drop_reference(c: &mut Call<'_>, offset: u64) -> Outcome {
 }
 
 /// Ends a reference, and with the last one the object.
-fn release(c: &mut Call<'_>, object: Pointer) -> Outcome {
+fn release(c: &mut Call<'_>, object: Pointer) -> LibraryResult {
     let exception = exception(c, object)?;
     exception.references = exception.references.saturating_sub(1);
     let Exception { object, destructor, references, .. } = *exception;
@@ -223,7 +232,7 @@ fn release(c: &mut Call<'_>, object: Pointer) -> Outcome {
         return c.give(());
     }
     c.guest.acquire(SyncId(object.address));
-    c.system.cxx.exceptions.alive.remove(&object.address);
+    c.state.get_mut::<Exceptions>().alive.remove(&object.address);
     let free = move |c: &mut Call<'_>| {
         c.free_private_block(object)?;
         c.give(())
@@ -232,21 +241,21 @@ fn release(c: &mut Call<'_>, object: Pointer) -> Outcome {
 }
 
 /// Throws an object of one of the library's classes, made by `private_block`.
-pub(super) fn throw(c: &mut Call<'_>, object: Pointer, class: &str) -> Outcome {
+pub(super) fn throw(c: &mut Call<'_>, object: Pointer, class: &str) -> LibraryResult {
     classes::set_class(c, object, class)?;
     let (type_info, destructor) = (classes::type_info(c, class)?, c.virtual_function(object, 0)?);
     register(c, object, type_info, destructor);
     raise(c, object)
 }
 
-fn raise(c: &mut Call<'_>, object: Pointer) -> Outcome {
+fn raise(c: &mut Call<'_>, object: Pointer) -> LibraryResult {
     retain(c, object)?;
     activity(c).flying.push(Flight { object, adjusted: object });
     pass_on(c, object)
 }
 
 /// Lets an exception that is in flight go on from the running function.
-pub(super) fn pass_on(c: &mut Call<'_>, object: Pointer) -> Outcome {
+pub(super) fn pass_on(c: &mut Call<'_>, object: Pointer) -> LibraryResult {
     let uncaught = c.then(move |c, _| {
         begin_catch(c, object)?;
         terminate(c)
@@ -258,8 +267,8 @@ pub(super) fn pass_on(c: &mut Call<'_>, object: Pointer) -> Outcome {
 pub(super) fn swallow(
     c: &mut Call<'_>,
     object: Pointer,
-    rest: impl FnOnce(&mut Call<'_>) -> Outcome + 'static,
-) -> Outcome {
+    rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + 'static,
+) -> LibraryResult {
     begin_catch(c, object)?;
     c.call_library("__cxa_end_catch", Vec::new(), |c, _| rest(c))
 }
@@ -278,7 +287,7 @@ fn begin_catch(c: &mut Call<'_>, object: Pointer) -> Result<Pointer, Stop> {
 
 /// Whether a handler for this type takes the exception. One from another language has no C++ type.
 pub(crate) fn catches(c: &mut Call<'_>, object: Pointer, type_info: Pointer) -> Result<bool, Stop> {
-    if !c.system.cxx.exceptions.alive.contains_key(&object.address) {
+    if !c.state.get::<Exceptions>().alive.contains_key(&object.address) {
         return Ok(false);
     }
     let Some(adjusted) = as_type(c, object, type_info)? else { return Ok(false) };
@@ -294,19 +303,19 @@ fn as_type(c: &mut Call<'_>, object: Pointer, type_info: Pointer) -> Result<Opti
 }
 
 fn terminate_handler(c: &mut Call<'_>) -> Result<Pointer, Stop> {
-    c.system.cxx.exceptions.terminate_handler.map_or_else(|| c.library_function(DEFAULT_HANDLER), Ok)
+    c.state.get::<Exceptions>().terminate_handler.map_or_else(|| c.library_function(DEFAULT_HANDLER), Ok)
 }
 
-fn terminate(c: &mut Call<'_>) -> Outcome {
-    let Some(handler) = c.system.cxx.exceptions.terminate_handler else { return explain_and_abort(c) };
+fn terminate(c: &mut Call<'_>) -> LibraryResult {
+    let Some(handler) = c.state.get::<Exceptions>().terminate_handler else { return explain_and_abort(c) };
     c.guest.end_promises();
     c.try_call(handler, Vec::new(), |c, _| {
-        Err(c.abort(format_args!("the terminate handler did not end the program")).into())
+        Err(abort_run(c, format_args!("the terminate handler did not end the program")).into())
     })
 }
 
 /// The default terminate handler.
-fn explain_and_abort(c: &mut Call<'_>) -> Outcome {
+fn explain_and_abort(c: &mut Call<'_>) -> LibraryResult {
     const WHAT: u64 = 2;
     c.guest.end_promises();
     if std::mem::replace(&mut activity(c).is_terminating, true) {
@@ -328,9 +337,9 @@ fn explain_and_abort(c: &mut Call<'_>) -> Outcome {
     })
 }
 
-fn abort(c: &mut Call<'_>, when: &str, why: String) -> Outcome {
-    match c.write_stream(StreamId::STDERR, format!("terminate called {when}\n").as_bytes()) {
+fn abort(c: &mut Call<'_>, when: &str, why: String) -> LibraryResult {
+    match write_stream(c, StreamId::STDERR, format!("terminate called {when}\n").as_bytes()) {
         Err(Failure::Stop) => Err(Failure::Stop),
-        _ => Err(c.abort(format_args!("{why}")).into()),
+        _ => Err(abort_run(c, format_args!("{why}")).into()),
     }
 }

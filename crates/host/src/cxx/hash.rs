@@ -5,7 +5,7 @@ use llvet_semantics::Stop;
 
 use super::abi::{give_two, long};
 use super::names::Members;
-use crate::call::{Call, Outcome};
+use crate::call::{Call, LibraryResult, on_x86_64, sig};
 
 /// The offset in a policy of the size at which its table must grow. The greatest load factor comes before it.
 const THRESHOLD: u64 = 8;
@@ -35,7 +35,7 @@ const BUCKET_COUNTS: &[u32] = &[
 pub(super) const FUNCTIONS: &[Members] = &[
     (
         "",
-        &[("_ZSt11_Hash_bytesPKvmm", |c| {
+        &[on_x86_64("_ZSt11_Hash_bytesPKvmm", sig!(fn(Ptr, Size, Size) -> Long), |c| {
             let (start, length, seed) = (c.pointer(0)?, c.size(1)?, c.size(2)?);
             let hash = murmur(if length == 0 { &[] } else { c.guest.inspect(start, length)? }, seed);
             c.give(hash)
@@ -44,12 +44,12 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         "St8__detail20_Prime_rehash_policy",
         &[
-            ("11_M_next_bktEm", |c| {
+            on_x86_64("11_M_next_bktEm", sig!(fn(Ptr, Size) -> Long), |c| {
                 let (policy, least) = (c.pointer(0)?, c.size(1)?);
                 let count = if least == 0 { 1 } else { grow(c, policy, least)? };
                 c.give(count)
             }),
-            ("14_M_need_rehashEmmm", need_rehash),
+            on_x86_64("14_M_need_rehashEmmm", sig!(fn(Ptr, Size, Size, Size) -> Pair), need_rehash),
         ],
     ),
 ];
@@ -83,7 +83,7 @@ fn grow(c: &mut Call<'_>, policy: Pointer, least: u64) -> Result<u64, Stop> {
     set_threshold(c, policy, buckets).map(|()| buckets)
 }
 
-fn need_rehash(c: &mut Call<'_>) -> Outcome {
+fn need_rehash(c: &mut Call<'_>) -> LibraryResult {
     /// An empty table first makes room for this many elements.
     const FIRST_SIZE: u64 = 11;
     let (policy, buckets, size) = (c.pointer(0)?, c.size(1)?, c.size(2)?.saturating_add(c.size(3)?));

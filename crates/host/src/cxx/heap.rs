@@ -2,15 +2,15 @@
 //!
 //! A program may replace any of the operators. Each of the others then ends in its replacement, as the standard says.
 
-use llvet_machine::{Family, HostCall, Pointer, Reply};
-use llvet_semantics::{Rule, Stop, Value};
+use llvet_machine::{Family, Pointer, Reply};
+use llvet_semantics::{Rule, Scalar, Stop, Value};
 use rustc_hash::FxHashMap;
 
-use super::abi::{Rest, address, long};
-use super::{errors, exception, names};
-use crate::call::{Call, Failure, Outcome};
-use crate::heap::ALIGNMENT;
-use crate::table::Table;
+use super::abi::{Rest, address, long, operator_named};
+use super::exception;
+use super::throw::throw_plain;
+use crate::call::{Call, Declaration, Failure, LibraryResult, Table, portable, sig};
+use crate::libc::heap::ALIGNMENT;
 
 #[derive(Default)]
 pub(super) struct Allocator {
@@ -26,66 +26,97 @@ pub(super) struct Allocator {
 }
 
 pub(crate) const FUNCTIONS: Table = &[
-    ("_Znwm _Znam _Znwj _Znaj", |c| new(c, Form::PLAIN)),
-    ("_ZnwmRKSt9nothrow_t _ZnamRKSt9nothrow_t _ZnwjRKSt9nothrow_t _ZnajRKSt9nothrow_t", |c| {
-        new(c, Form { is_nothrow: true, ..Form::PLAIN })
+    portable("_Znwm _Znwj", sig!(fn(Size) -> Ptr), |c| new(c, Form::OBJECT)),
+    portable("_ZnwmRKSt9nothrow_t _ZnwjRKSt9nothrow_t", sig!(fn(Size, Ptr) -> Ptr), |c| new(c, Form::OBJECT.nothrow())),
+    portable("_ZnwmSt11align_val_t", sig!(fn(Size, Size) -> Ptr), |c| new(c, Form::OBJECT.aligned())),
+    portable("_ZnwmSt11align_val_tRKSt9nothrow_t", sig!(fn(Size, Size, Ptr) -> Ptr), |c| {
+        new(c, Form::OBJECT.aligned().nothrow())
     }),
-    ("_ZnwmSt11align_val_t _ZnamSt11align_val_t", |c| new(c, Form::ALIGNED)),
-    ("_ZnwmSt11align_val_tRKSt9nothrow_t _ZnamSt11align_val_tRKSt9nothrow_t", |c| {
-        new(c, Form { is_nothrow: true, ..Form::ALIGNED })
+    portable("_ZdlPv", sig!(fn(Ptr)), |c| delete(c, Form::OBJECT)),
+    portable("_ZdlPvRKSt9nothrow_t", sig!(fn(Ptr, Ptr)), |c| delete(c, Form::OBJECT)),
+    portable("_ZdlPvm _ZdlPvj", sig!(fn(Ptr, Size)), |c| delete(c, Form::OBJECT.sized())),
+    portable("_ZdlPvSt11align_val_t", sig!(fn(Ptr, Size)), |c| delete(c, Form::OBJECT.aligned())),
+    portable("_ZdlPvSt11align_val_tRKSt9nothrow_t", sig!(fn(Ptr, Size, Ptr)), |c| delete(c, Form::OBJECT.aligned())),
+    portable("_ZdlPvmSt11align_val_t", sig!(fn(Ptr, Size, Size)), |c| delete(c, Form::OBJECT.sized().aligned())),
+    portable("_Znam _Znaj", sig!(fn(Size) -> Ptr), |c| new(c, Form::ARRAY)),
+    portable("_ZnamRKSt9nothrow_t _ZnajRKSt9nothrow_t", sig!(fn(Size, Ptr) -> Ptr), |c| new(c, Form::ARRAY.nothrow())),
+    portable("_ZnamSt11align_val_t", sig!(fn(Size, Size) -> Ptr), |c| new(c, Form::ARRAY.aligned())),
+    portable("_ZnamSt11align_val_tRKSt9nothrow_t", sig!(fn(Size, Size, Ptr) -> Ptr), |c| {
+        new(c, Form::ARRAY.aligned().nothrow())
     }),
-    ("_ZdlPv _ZdaPv _ZdlPvRKSt9nothrow_t _ZdaPvRKSt9nothrow_t", |c| delete(c, Form::PLAIN)),
-    ("_ZdlPvm _ZdaPvm _ZdlPvj _ZdaPvj", |c| delete(c, Form { is_sized: true, ..Form::PLAIN })),
-    (
-        "_ZdlPvSt11align_val_t _ZdaPvSt11align_val_t _ZdlPvSt11align_val_tRKSt9nothrow_t \
-         _ZdaPvSt11align_val_tRKSt9nothrow_t",
-        |c| delete(c, Form::ALIGNED),
-    ),
-    ("_ZdlPvmSt11align_val_t _ZdaPvmSt11align_val_t", |c| delete(c, Form { is_sized: true, ..Form::ALIGNED })),
-    ("_ZSt15set_new_handlerPFvvE", |c| {
+    portable("_ZdaPv", sig!(fn(Ptr)), |c| delete(c, Form::ARRAY)),
+    portable("_ZdaPvRKSt9nothrow_t", sig!(fn(Ptr, Ptr)), |c| delete(c, Form::ARRAY)),
+    portable("_ZdaPvm _ZdaPvj", sig!(fn(Ptr, Size)), |c| delete(c, Form::ARRAY.sized())),
+    portable("_ZdaPvSt11align_val_t", sig!(fn(Ptr, Size)), |c| delete(c, Form::ARRAY.aligned())),
+    portable("_ZdaPvSt11align_val_tRKSt9nothrow_t", sig!(fn(Ptr, Size, Ptr)), |c| delete(c, Form::ARRAY.aligned())),
+    portable("_ZdaPvmSt11align_val_t", sig!(fn(Ptr, Size, Size)), |c| delete(c, Form::ARRAY.sized().aligned())),
+    portable("_ZSt15set_new_handlerPFvvE", sig!(fn(Ptr) -> Ptr), |c| {
         let handler = Some(c.pointer(0)?).filter(|handler| !handler.is_null());
-        let old = std::mem::replace(&mut c.system.cxx.allocator.new_handler, handler);
+        let old = std::mem::replace(&mut c.state.get_mut::<Allocator>().new_handler, handler);
         c.give(old.unwrap_or(Pointer::NULL))
     }),
-    ("_ZSt15get_new_handlerv", |c| c.give(c.system.cxx.allocator.new_handler.unwrap_or(Pointer::NULL))),
+    portable("_ZSt15get_new_handlerv", sig!(fn() -> Ptr), |c| {
+        c.give(c.state.get::<Allocator>().new_handler.unwrap_or(Pointer::NULL))
+    }),
 ];
 
-/// The extra parameters of an operator.
+/// Which operator it is: for one object or an array, and with what extra parameters.
 #[derive(Clone, Copy)]
 struct Form {
+    family: Family,
     is_aligned: bool,
     is_sized: bool,
     is_nothrow: bool,
 }
 
 impl Form {
-    const PLAIN: Self = Self { is_aligned: false, is_sized: false, is_nothrow: false };
-    const ALIGNED: Self = Self { is_aligned: true, ..Self::PLAIN };
+    const OBJECT: Self = Self { family: Family::New, is_aligned: false, is_sized: false, is_nothrow: false };
+    const ARRAY: Self = Self { family: Family::NewArray, ..Self::OBJECT };
+
+    fn aligned(self) -> Self {
+        Self { is_aligned: true, ..self }
+    }
+
+    fn sized(self) -> Self {
+        Self { is_sized: true, ..self }
+    }
+
+    fn nothrow(self) -> Self {
+        Self { is_nothrow: true, ..self }
+    }
 }
 
-fn family(c: &Call<'_>) -> Family {
-    if c.name.as_bytes()[3] == b'a' { Family::NewArray } else { Family::New }
+/// The plain forms of an operator that the program may define. `size_t` is mangled as `m` or as `j`.
+struct Replaceable {
+    for_array: &'static [&'static str],
+    for_object: &'static [&'static str],
 }
+
+const NEW: Replaceable = Replaceable { for_array: &["_Znam", "_Znaj"], for_object: &["_Znwm", "_Znwj"] };
+const DELETE: Replaceable = Replaceable { for_array: &["_ZdaPv"], for_object: &["_ZdlPv"] };
 
 #[inline]
 fn has_replacements(c: &mut Call<'_>) -> bool {
-    let mut operators = FUNCTIONS.iter().flat_map(|(names, _)| names.split_ascii_whitespace());
-    *c.system.cxx.allocator.has_replacements.get_or_insert_with(|| operators.any(|name| c.guest.symbol(name).is_some()))
+    let mut operators = FUNCTIONS.iter().flat_map(Declaration::names);
+    *c.state
+        .get_mut::<Allocator>()
+        .has_replacements
+        .get_or_insert_with(|| operators.any(|name| c.guest.symbol(name).is_some()))
 }
 
 /// The program's own operator that this one ends in: the one without size or `nothrow`, or else that for one object.
-fn replacement(c: &mut Call<'_>, form: Form) -> Option<Pointer> {
+fn replacement(c: &mut Call<'_>, operator: &Replaceable, form: Form) -> Option<Pointer> {
     if !has_replacements(c) {
         return None;
     }
-    let (single, parameter) = if c.name.starts_with("_Zn") { ("_Znw", &c.name[4..5]) } else { ("_Zdl", "Pv") };
+    let for_array = if form.family == Family::NewArray { operator.for_array } else { &[] };
     let alignment = if form.is_aligned { "St11align_val_t" } else { "" };
-    [&c.name[..4], single].iter().find_map(|operator| c.guest.symbol(&format!("{operator}{parameter}{alignment}")))
+    for_array.iter().chain(operator.for_object).find_map(|name| c.guest.symbol(&format!("{name}{alignment}")))
 }
 
-fn new(c: &mut Call<'_>, form: Form) -> Outcome {
+fn new(c: &mut Call<'_>, form: Form) -> LibraryResult {
     let (size, alignment) = (c.size(0)?, if form.is_aligned { Some(c.size(1)?) } else { None });
-    if let Some(callee) = replacement(c, form) {
+    if let Some(callee) = replacement(c, &NEW, form) {
         return attempt(c, form, callee, c.args().to_vec(), |_, block| Ok(Reply::Return(block)));
     } else if let Some(alignment) = alignment.filter(|alignment| !alignment.is_power_of_two()) {
         return Err(c.misuse(format_args!("needs a power of two as the alignment, but gets {alignment}")).into());
@@ -93,20 +124,20 @@ fn new(c: &mut Call<'_>, form: Form) -> Outcome {
     allocate(c, form, size, alignment)
 }
 
-fn allocate(c: &mut Call<'_>, form: Form, size: u64, alignment: Option<u64>) -> Outcome {
-    if let Some(block) = c.guest.allocate(family(c), size, alignment.unwrap_or(1).max(ALIGNMENT), false)? {
-        c.system.cxx.allocator.alignments.extend(alignment.map(|alignment| (block.address, alignment)));
+fn allocate(c: &mut Call<'_>, form: Form, size: u64, alignment: Option<u64>) -> LibraryResult {
+    if let Some(block) = c.guest.allocate(form.family, size, alignment.unwrap_or(1).max(ALIGNMENT), false)? {
+        c.state.get_mut::<Allocator>().alignments.extend(alignment.map(|alignment| (block.address, alignment)));
         return c.give(block);
     }
-    match c.system.cxx.allocator.new_handler {
+    match c.state.get::<Allocator>().new_handler {
         Some(handler) => attempt(c, form, handler, Vec::new(), move |c, _| allocate(c, form, size, alignment)),
         None if form.is_nothrow => c.give(Pointer::NULL),
-        None => Err(errors::throw_plain(c, "St9bad_alloc")),
+        None => Err(throw_plain(c, "St9bad_alloc")),
     }
 }
 
 /// Calls the program for an `operator new`. If it throws, a `nothrow` one returns null.
-fn attempt(c: &mut Call<'_>, form: Form, callee: Pointer, args: Vec<Value>, rest: impl Rest<Value>) -> Outcome {
+fn attempt(c: &mut Call<'_>, form: Form, callee: Pointer, args: Vec<Value>, rest: impl Rest<Value>) -> LibraryResult {
     if !form.is_nothrow {
         return c.call_back(callee, args, rest);
     }
@@ -116,18 +147,18 @@ fn attempt(c: &mut Call<'_>, form: Form, callee: Pointer, args: Vec<Value>, rest
     })
 }
 
-fn delete(c: &mut Call<'_>, form: Form) -> Outcome {
+fn delete(c: &mut Call<'_>, form: Form) -> LibraryResult {
     let (block, size) = (c.pointer(0)?, if form.is_sized { Some(c.size(1)?) } else { None });
     let alignment = if form.is_aligned { Some(c.size(1 + usize::from(form.is_sized))?) } else { None };
-    if let Some(callee) = replacement(c, form) {
-        let alignment = alignment.map(|alignment| long(alignment as i64));
+    if let Some(callee) = replacement(c, &DELETE, form) {
+        let alignment = alignment.map(|alignment| Scalar::int(c.guest.pointer_width(), alignment).into());
         return c.hand_over(callee, [c.pointer_value(block)].into_iter().chain(alignment).collect());
     } else if block.is_null() {
         return c.give(());
     }
-    let alignments = &mut c.system.cxx.allocator.alignments;
+    let alignments = &mut c.state.get_mut::<Allocator>().alignments;
     let allocated_with = if alignments.is_empty() { None } else { alignments.remove(&block.address) };
-    c.guest.free(family(c), block, size)?;
+    c.guest.free(form.family, block, size)?;
     if allocated_with != alignment {
         let [new, delete] =
             [allocated_with, alignment].map(|it| it.map_or("no alignment".to_owned(), |it| format!("alignment {it}")));
@@ -140,27 +171,25 @@ fn delete(c: &mut Call<'_>, form: Form) -> Outcome {
 /// Allocates as `std::allocator` does. If that means calling the program, the running function then starts again,
 /// so it must not have changed anything yet, and may allocate only once.
 pub(super) fn allocate_for_object(c: &mut Call<'_>, size: u64) -> Result<Pointer, Failure> {
-    if let Some(block) = c.system.cxx.allocator.ready.take() {
+    if let Some(block) = c.state.get_mut::<Allocator>().ready.take() {
         return Ok(block);
     }
     let mut operator = if has_replacements(c) { c.guest.symbol("_Znwm") } else { None };
     if operator.is_none() {
         if let Some(block) = c.guest.allocate(Family::New, size, ALIGNMENT, false)? {
             return Ok(block);
-        } else if c.system.cxx.allocator.new_handler.is_some() {
+        } else if c.state.get::<Allocator>().new_handler.is_some() {
             operator = Some(c.library_function("_Znwm")?);
         }
     }
-    let Some(operator) = operator else { return Err(errors::throw_plain(c, "St9bad_alloc")) };
-    let (args, kinds) = (c.args().to_vec(), c.kinds().to_vec());
-    let Some((name, body)) = names::find(c.name).and_then(names::function).filter(|_| !args.is_empty()) else {
+    let Some(operator) = operator else { return Err(throw_plain(c, "St9bad_alloc")) };
+    let Some(start_again) = c.repeatable(enter) else {
         return Err(c.unsupported(format_args!("with a replaced `operator new`")).into());
     };
     let outcome = c.call_back(operator, vec![long(size as i64)], move |c, block| {
-        c.system.cxx.allocator.ready = Some(Pointer::of(&c.returned_scalar(&block)?));
-        let call = HostCall { args: &args, kinds: &kinds, result: c.result };
-        let outcome = super::run(&mut Call::new(c.system, c.guest, name, call), body);
-        c.system.cxx.allocator.ready = None;
+        c.state.get_mut::<Allocator>().ready = Some(Pointer::of(&c.returned_scalar(&block)?));
+        let outcome = start_again(c);
+        c.state.get_mut::<Allocator>().ready = None;
         outcome
     });
     Err(c.divert(outcome))
@@ -171,31 +200,27 @@ pub(super) fn free_for_object(c: &mut Call<'_>, block: Pointer, size: u64) -> Re
     if !has_replacements(c) {
         return c.guest.free(Family::New, block, Some(size));
     }
-    c.system.cxx.allocator.pending.push((block, size));
+    c.state.get_mut::<Allocator>().pending.push((block, size));
     Ok(())
 }
 
-/// Frees what [`free_for_object`] put off, and then ends the function with `outcome`.
+/// Runs a function of the C++ library, and then frees what [`free_for_object`] put off.
 #[inline]
-pub(super) fn release_pending(c: &mut Call<'_>, outcome: Outcome) -> Outcome {
-    if c.system.cxx.allocator.pending.is_empty() {
+pub(crate) fn enter(c: &mut Call<'_>) -> LibraryResult {
+    let outcome = c.enter();
+    if c.state.get::<Allocator>().pending.is_empty() {
         return outcome;
     }
-    let blocks = std::mem::take(&mut c.system.cxx.allocator.pending);
+    let blocks = std::mem::take(&mut c.state.get_mut::<Allocator>().pending);
     let reply = match outcome {
-        Err(Failure::Diverted) => c.system.cxx.take_diversion(),
+        Err(Failure::Diverted) => c.take_diversion(),
         outcome => outcome?,
     };
     release(c, blocks, reply)
 }
 
-fn release(c: &mut Call<'_>, mut blocks: Vec<(Pointer, u64)>, reply: Reply) -> Outcome {
+fn release(c: &mut Call<'_>, mut blocks: Vec<(Pointer, u64)>, reply: Reply) -> LibraryResult {
     let Some((block, size)) = blocks.pop() else { return Ok(reply) };
     let operator = operator_named(c, "_ZdlPvm")?;
     c.call_back(operator, vec![address(block), long(size as i64)], |c, _| release(c, blocks, reply))
-}
-
-/// The program's operator of this name, or else the library's.
-pub(super) fn operator_named(c: &mut Call<'_>, name: &str) -> Result<Pointer, Stop> {
-    c.guest.symbol(name).map_or_else(|| c.library_function(name), Ok)
 }

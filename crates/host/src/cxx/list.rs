@@ -4,7 +4,7 @@ use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
 use super::names::Members;
-use crate::call::{Call, Outcome};
+use crate::call::{Call, LibraryResult, on_x86_64, sig};
 
 const NEXT: u64 = 0;
 const PREVIOUS: u64 = 8;
@@ -12,22 +12,22 @@ const PREVIOUS: u64 = 8;
 pub(super) const FUNCTIONS: &[Members] = &[(
     "St8__detail15_List_node_base",
     &[
-        ("7_M_hookEPS0_", |c| {
+        on_x86_64("7_M_hookEPS0_", sig!(fn(Ptr, Ptr)), |c| {
             let (node, position) = (c.pointer(0)?, c.pointer(1)?);
             let before = c.load_pointer(position.offset(PREVIOUS))?;
             join(c, before, node)?;
             join(c, node, position)?;
             c.give(())
         }),
-        ("9_M_unhookEv", |c| {
+        on_x86_64("9_M_unhookEv", sig!(fn(Ptr)), |c| {
             let node = c.pointer(0)?;
             let (before, after) = neighbours(c, node)?;
             join(c, before, after)?;
             c.give(())
         }),
-        ("11_M_transferEPS0_S1_", transfer),
-        ("10_M_reverseEv", reverse),
-        ("4swapERS0_S1_", |c| {
+        on_x86_64("11_M_transferEPS0_S1_", sig!(fn(Ptr, Ptr, Ptr)), transfer),
+        on_x86_64("10_M_reverseEv", sig!(fn(Ptr)), reverse),
+        on_x86_64("4swapERS0_S1_", sig!(fn(Ptr, Ptr)), |c| {
             let (a, b) = (c.pointer(0)?, c.pointer(1)?);
             for (new, old, (last, first)) in [(a, b, neighbours(c, b)?), (b, a, neighbours(c, a)?)] {
                 let is_empty = first.address == old.address;
@@ -49,7 +49,7 @@ fn join(c: &mut Call<'_>, before: Pointer, after: Pointer) -> Result<(), Stop> {
 }
 
 /// Moves the nodes from argument 1 up to argument 2 in front of this one.
-fn transfer(c: &mut Call<'_>) -> Outcome {
+fn transfer(c: &mut Call<'_>) -> LibraryResult {
     let (position, first, end) = (c.pointer(0)?, c.pointer(1)?, c.pointer(2)?);
     if position.address != end.address {
         let [new_before, old_before, last] =
@@ -61,7 +61,7 @@ fn transfer(c: &mut Call<'_>) -> Outcome {
     c.give(())
 }
 
-fn reverse(c: &mut Call<'_>) -> Outcome {
+fn reverse(c: &mut Call<'_>) -> LibraryResult {
     let start = c.pointer(0)?;
     let mut node = start;
     loop {

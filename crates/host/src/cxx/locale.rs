@@ -7,7 +7,9 @@ use super::abi::{WORD, nothing};
 use super::classes;
 use super::names::{Members, expand};
 use super::string::{self, Source};
-use crate::call::{Call, Outcome};
+use crate::call::{Call, LibraryResult, on_x86_64, sig};
+use crate::libc::ctype::class_bits;
+use crate::libc::environment::environment_text;
 
 const CTYPE: &str = "St5ctypeIcE";
 const COLLATE: &str = "St7__cxx117collateIcE";
@@ -26,12 +28,13 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         "St6locale",
         &[
-            ("C1Ev C1ERKS_ 6globalERKS_", give_classic),
-            ("C1EPKc", |c| {
+            on_x86_64("C1Ev", sig!(fn(Ptr)), give_classic),
+            on_x86_64("C1ERKS_ 6globalERKS_", sig!(fn(Ptr, Ptr)), give_classic),
+            on_x86_64("C1EPKc", sig!(fn(Ptr, Ptr)), |c| {
                 let mut name = c.string(1)?;
                 for variable in ["LC_ALL", "LC_CTYPE", "LC_NUMERIC", "LC_COLLATE", "LANG"] {
                     if name.is_empty() {
-                        name = c.environment_text(variable)?.unwrap_or_default();
+                        name = environment_text(c, variable)?.unwrap_or_default();
                     }
                 }
                 match &name[..] {
@@ -39,11 +42,11 @@ pub(super) const FUNCTIONS: &[Members] = &[
                     _ => Err(c.guest.unsupported(format_args!("the C++ locale \"{}\"", name.escape_ascii())).into()),
                 }
             }),
-            ("D1Ev", nothing),
-            ("aSERKS_", |c| c.give_this()),
-            ("eqERKS_", |c| c.give(true)),
-            ("4nameB5cxx11Ev", |c| string::give(c, Source::Bytes(b"C"))),
-            ("7classicEv", |c| {
+            on_x86_64("D1Ev", sig!(fn(Ptr)), nothing),
+            on_x86_64("aSERKS_", sig!(fn(Ptr, Ptr) -> Ptr), |c| c.give_this()),
+            on_x86_64("eqERKS_", sig!(fn(Ptr, Ptr) -> Bool), |c| c.give(true)),
+            on_x86_64("4nameB5cxx11Ev", sig!(fn(Ptr, Ptr)), |c| string::give(c, Source::Bytes(b"C"))),
+            on_x86_64("7classicEv", sig!(fn() -> Ptr), |c| {
                 let classic = c.variable("std::locale::classic()", 8, construct)?;
                 c.give(classic)
             }),
@@ -51,7 +54,7 @@ pub(super) const FUNCTIONS: &[Members] = &[
     ),
     (
         "St6locale2id",
-        &[("5_M_idEv", |c| {
+        &[on_x86_64("5_M_idEv", sig!(fn(Ptr) -> Long), |c| {
             // The id of a facet that the program defines holds zero, and no locale has that facet.
             let id = c.pointer(0)?;
             let index = c.load_size(id)?.checked_sub(1).unwrap_or(FACETS.len() as u64);
@@ -61,18 +64,20 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         "",
         &[
-            (
-                "_ZSt9use_facetISt5ctypeIcEERKT_RKSt6locale _ZSt9use_facetINSt7__cxx117collateIcEEERKT_RKSt6locale \
-                 _ZSt9use_facetINSt7__cxx118numpunctIcEEERKT_RKSt6locale _ZSt9use_facetI{time_put}ERKT_RKSt6locale",
-                |c| {
-                    let class = FACETS.into_iter().find(|class| c.name.contains(&expand(class))).unwrap_or(CTYPE);
-                    let facet = facet(c, class)?;
-                    c.give(facet)
-                },
-            ),
-            (
+            on_x86_64("_ZSt9use_facetISt5ctypeIcEERKT_RKSt6locale", sig!(fn(Ptr) -> Ptr), |c| give_facet(c, CTYPE)),
+            on_x86_64("_ZSt9use_facetINSt7__cxx117collateIcEEERKT_RKSt6locale", sig!(fn(Ptr) -> Ptr), |c| {
+                give_facet(c, COLLATE)
+            }),
+            on_x86_64("_ZSt9use_facetINSt7__cxx118numpunctIcEEERKT_RKSt6locale", sig!(fn(Ptr) -> Ptr), |c| {
+                give_facet(c, NUMPUNCT)
+            }),
+            on_x86_64("_ZSt9use_facetI{time_put}ERKT_RKSt6locale", sig!(fn(Ptr) -> Ptr), |c| {
+                give_facet(c, "{time_put}")
+            }),
+            on_x86_64(
                 "_ZSt9has_facetISt5ctypeIcEEbRKSt6locale _ZSt9has_facetINSt7__cxx117collateIcEEEbRKSt6locale \
-                 _ZSt9has_facetINSt7__cxx118numpunctIcEEEbRKSt6locale _ZSt9has_facetI{time_put}EbRKSt6locale",
+         _ZSt9has_facetINSt7__cxx118numpunctIcEEEbRKSt6locale _ZSt9has_facetI{time_put}EbRKSt6locale",
+                sig!(fn(Ptr) -> Bool),
                 |c| c.give(true),
             ),
         ],
@@ -80,15 +85,22 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         CTYPE,
         &[
-            ("10do_toupperEc", |c| convert(c, u8::to_ascii_uppercase)),
-            ("10do_tolowerEc", |c| convert(c, u8::to_ascii_lowercase)),
-            ("8do_widenEc 9do_narrowEcc", |c| convert(c, |&byte| byte)),
-            ("10do_toupperEPcPKc", |c| convert_range(c, 1, u8::to_ascii_uppercase)),
-            ("10do_tolowerEPcPKc", |c| convert_range(c, 1, u8::to_ascii_lowercase)),
-            ("8do_widenEPKcS2_Pc", |c| convert_range(c, 3, |&byte| byte)),
-            ("9do_narrowEPKcS2_cPc", |c| convert_range(c, 4, |&byte| byte)),
-            ("13_M_widen_initEv 14_M_narrow_initEv", nothing),
-            ("13classic_tableEv", |c| {
+            on_x86_64("10do_toupperEc", sig!(fn(Ptr, Char) -> Char), |c| convert(c, u8::to_ascii_uppercase)),
+            on_x86_64("10do_tolowerEc", sig!(fn(Ptr, Char) -> Char), |c| convert(c, u8::to_ascii_lowercase)),
+            on_x86_64("8do_widenEc", sig!(fn(Ptr, Char) -> Char), |c| convert(c, |&byte| byte)),
+            on_x86_64("9do_narrowEcc", sig!(fn(Ptr, Char, Char) -> Char), |c| convert(c, |&byte| byte)),
+            on_x86_64("10do_toupperEPcPKc", sig!(fn(Ptr, Ptr, Ptr) -> Ptr), |c| {
+                convert_range(c, 1, u8::to_ascii_uppercase)
+            }),
+            on_x86_64("10do_tolowerEPcPKc", sig!(fn(Ptr, Ptr, Ptr) -> Ptr), |c| {
+                convert_range(c, 1, u8::to_ascii_lowercase)
+            }),
+            on_x86_64("8do_widenEPKcS2_Pc", sig!(fn(Ptr, Ptr, Ptr, Ptr) -> Ptr), |c| convert_range(c, 3, |&byte| byte)),
+            on_x86_64("9do_narrowEPKcS2_cPc", sig!(fn(Ptr, Ptr, Ptr, Char, Ptr) -> Ptr), |c| {
+                convert_range(c, 4, |&byte| byte)
+            }),
+            on_x86_64("13_M_widen_initEv 14_M_narrow_initEv", sig!(fn(Ptr)), nothing),
+            on_x86_64("13classic_tableEv", sig!(fn() -> Ptr), |c| {
                 let table = class_table(c)?;
                 c.give(table)
             }),
@@ -97,11 +109,15 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         COLLATE,
         &[
-            ("7compareEPKcS3_S3_S3_ 10do_compareEPKcS3_S3_S3_", |c| {
-                let (a, b) = (Source::range(c, 1)?.inspect(c)?, Source::range(c, 3)?.inspect(c)?);
-                c.give(a.cmp(&b) as i32)
-            }),
-            ("9transformEPKcS3_ 12do_transformEPKcS3_", |c| {
+            on_x86_64(
+                "7compareEPKcS3_S3_S3_ 10do_compareEPKcS3_S3_S3_",
+                sig!(fn(Ptr, Ptr, Ptr, Ptr, Ptr) -> Int),
+                |c| {
+                    let (a, b) = (Source::range(c, 1)?.inspect(c)?, Source::range(c, 3)?.inspect(c)?);
+                    c.give(a.cmp(&b) as i32)
+                },
+            ),
+            on_x86_64("9transformEPKcS3_ 12do_transformEPKcS3_", sig!(fn(Ptr, Ptr, Ptr, Ptr)), |c| {
                 let text = Source::range(c, 2)?;
                 string::give(c, text)
             }),
@@ -110,11 +126,13 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         NUMPUNCT,
         &[
-            ("13decimal_pointEv 16do_decimal_pointEv", |c| c.give(u32::from(b'.'))),
-            ("13thousands_sepEv 16do_thousands_sepEv", |c| c.give(u32::from(b','))),
-            ("8groupingEv 11do_groupingEv", |c| string::give(c, Source::EMPTY)),
-            ("8truenameEv 11do_truenameEv", |c| string::give(c, Source::Bytes(b"true"))),
-            ("9falsenameEv 12do_falsenameEv", |c| string::give(c, Source::Bytes(b"false"))),
+            on_x86_64("13decimal_pointEv 16do_decimal_pointEv", sig!(fn(Ptr) -> Char), |c| c.give(u32::from(b'.'))),
+            on_x86_64("13thousands_sepEv 16do_thousands_sepEv", sig!(fn(Ptr) -> Char), |c| c.give(u32::from(b','))),
+            on_x86_64("8groupingEv 11do_groupingEv", sig!(fn(Ptr, Ptr)), |c| string::give(c, Source::EMPTY)),
+            on_x86_64("8truenameEv 11do_truenameEv", sig!(fn(Ptr, Ptr)), |c| string::give(c, Source::Bytes(b"true"))),
+            on_x86_64("9falsenameEv 12do_falsenameEv", sig!(fn(Ptr, Ptr)), |c| {
+                string::give(c, Source::Bytes(b"false"))
+            }),
         ],
     ),
 ];
@@ -138,10 +156,15 @@ pub(super) fn construct(c: &mut Call<'_>, locale: Pointer) -> Result<(), Stop> {
 }
 
 /// Constructs or returns a `std::locale`.
-pub(super) fn give_classic(c: &mut Call<'_>) -> Outcome {
+pub(super) fn give_classic(c: &mut Call<'_>) -> LibraryResult {
     let locale = c.pointer(0)?;
     construct(c, locale)?;
     c.give(())
+}
+
+fn give_facet(c: &mut Call<'_>, class: &'static str) -> LibraryResult {
+    let facet = facet(c, class)?;
+    c.give(facet)
 }
 
 fn facet(c: &mut Call<'_>, class: &'static str) -> Result<Pointer, Stop> {
@@ -152,7 +175,7 @@ fn facet(c: &mut Call<'_>, class: &'static str) -> Result<Pointer, Stop> {
 fn class_table(c: &mut Call<'_>) -> Result<Pointer, Stop> {
     let table = c.variable("the table of std::ctype<char>", 2 * 384, |c, table| {
         (0..).zip(-128..=255).try_for_each(|(index, character)| {
-            c.guest.store(table.offset(2 * index), &Scalar::int(16, crate::ctype::class_bits(c, character).into()))
+            c.guest.store(table.offset(2 * index), &Scalar::int(16, class_bits(c, character).into()))
         })
     })?;
     Ok(table.offset(2 * 128))
@@ -169,13 +192,13 @@ pub(super) fn ctype(c: &mut Call<'_>) -> Result<Pointer, Stop> {
     })
 }
 
-fn convert(c: &mut Call<'_>, map: fn(&u8) -> u8) -> Outcome {
+fn convert(c: &mut Call<'_>, map: fn(&u8) -> u8) -> LibraryResult {
     let character = c.character(1)?;
     c.give(u32::from(map(&character)))
 }
 
 /// Converts the range in arguments 1 and 2 to where argument `destination` points, and returns its end.
-fn convert_range(c: &mut Call<'_>, destination: usize, map: fn(&u8) -> u8) -> Outcome {
+fn convert_range(c: &mut Call<'_>, destination: usize, map: fn(&u8) -> u8) -> LibraryResult {
     let (end, to) = (c.pointer(2)?, c.pointer(destination)?);
     let converted: Vec<_> = Source::range(c, 1)?.inspect(c)?.iter().map(map).collect();
     c.write_bytes(to, &converted)?;

@@ -10,9 +10,9 @@ mod classes;
 mod constants;
 mod errors;
 mod exception;
-pub(crate) mod guard;
+mod guard;
 mod hash;
-pub(crate) mod heap;
+mod heap;
 mod list;
 mod locale;
 mod names;
@@ -21,47 +21,75 @@ mod rtti;
 mod stream;
 mod string;
 mod thread;
+mod throw;
 mod tree;
 
-use llvet_machine::{Pointer, Reply};
+use std::sync::LazyLock;
+
+use llvet_machine::{HostFunction, Pointer};
 use llvet_semantics::Stop;
-use rustc_hash::FxHashMap;
 
+use self::names::Members;
+use crate::call::{Call, Declaration, Library, LibraryFunction, Targets};
+
+pub(crate) use self::abi::Symbols;
 pub(crate) use self::exception::catches;
-pub(crate) use self::names::{find, function, readable_name};
-use crate::call::{Call, Outcome};
-use crate::table::Function;
+pub(crate) use self::heap::enter;
 
-/// What the library knows that the program's memory does not hold.
-#[derive(Default)]
-pub(crate) struct Runtime {
-    has_checked_target: bool,
-    /// The reply that `Failure::Diverted` stands for.
-    diversion: Option<Reply>,
-    /// The addresses of the library's functions, tables and type descriptions, by symbol.
-    symbols: FxHashMap<String, Pointer>,
-    allocator: heap::Allocator,
-    exceptions: exception::Exceptions,
-    guards: guard::Guards,
-    messages: errors::Messages,
-    streams: stream::standard::Standard,
-    types: rtti::Types,
+/// The modules that never call the program.
+const LEAF_TABLES: &[&[Members]] =
+    &[charconv::FUNCTIONS, &[("", guard::FUNCTIONS)], hash::FUNCTIONS, list::FUNCTIONS, tree::FUNCTIONS];
+
+/// The others. Whatever allocates, throws or makes a virtual call may end up in the program.
+const TABLES: &[&[Members]] = &[
+    // One line a module.
+    category::FUNCTIONS,
+    classes::FUNCTIONS,
+    errors::FUNCTIONS,
+    exception::FUNCTIONS,
+    &[("", heap::FUNCTIONS)],
+    locale::FUNCTIONS,
+    resource::FUNCTIONS,
+    rtti::FUNCTIONS,
+    stream::buffer::FUNCTIONS,
+    stream::file_buffer::FUNCTIONS,
+    stream::format::FUNCTIONS,
+    stream::input::FUNCTIONS,
+    stream::ios::FUNCTIONS,
+    stream::object::FUNCTIONS,
+    stream::output::FUNCTIONS,
+    stream::parse::FUNCTIONS,
+    stream::standard::FUNCTIONS,
+    stream::string_buffer::FUNCTIONS,
+    stream::time::FUNCTIONS,
+    string::access::FUNCTIONS,
+    string::edit::FUNCTIONS,
+    string::search::FUNCTIONS,
+    thread::FUNCTIONS,
+];
+
+/// The number of the first function, which leaves those below to the C library.
+pub(crate) const FIRST: u32 = 1 << 20;
+
+static FUNCTIONS: LazyLock<Library> = LazyLock::new(|| {
+    let mut library = Library::new(FIRST);
+    names::declare(&mut library, LEAF_TABLES, std::convert::identity);
+    names::declare(&mut library, TABLES, Declaration::calling_back);
+    classes::declare_deleting_destructors(&mut library);
+    stream::layout::declare_destructors(&mut library);
+    library
+});
+
+pub(crate) fn find(name: &str) -> Option<HostFunction> {
+    // Programs in other languages do not pay for the table.
+    let may_be_ours = ["_Z", "__cxa_", "__dynamic_cast", "__once_proxy"].iter().any(|start| name.starts_with(start));
+    may_be_ours.then(|| FUNCTIONS.find(name))?
 }
 
-impl Runtime {
-    pub(crate) fn take_diversion(&mut self) -> Reply {
-        self.diversion.take().expect("a function that is diverted says where to")
-    }
-}
-
-/// Runs one of the functions that [`find`] finds.
-pub(crate) fn run(c: &mut Call<'_>, body: Function) -> Outcome {
-    if !c.system.cxx.has_checked_target {
-        c.require_x86_64_layout()?;
-        c.system.cxx.has_checked_target = true;
-    }
-    let outcome = body(c);
-    heap::release_pending(c, outcome)
+/// The function with a number that [`find`] gave.
+#[inline]
+pub(crate) fn function(number: HostFunction) -> &'static LibraryFunction {
+    FUNCTIONS.get(number)
 }
 
 /// Makes or finds the library's variable of this name.
@@ -69,13 +97,37 @@ pub(crate) fn variable(c: &mut Call<'_>, name: &str) -> Result<Option<Pointer>, 
     const TAGS: [&str; 3] = ["_ZSt7nothrow", "_ZSt11__once_call", "_ZSt15__once_callable"];
     if let Some(&tag) = TAGS.iter().find(|&&tag| tag == name) {
         return c.variable(tag, 8, |_, _| Ok(())).map(Some);
-    } else if !name.starts_with("_Z") || !c.has_x86_64_layout() {
+    } else if !name.starts_with("_Z") || !c.target().is_among(Targets::X86_64) {
         return Ok(None);
     }
-    for find in [classes::variable, constants::variable, locale::variable, stream::standard::variable] {
+    for find in
+        [classes::variable, constants::variable, locale::variable, stream::layout::variable, stream::standard::variable]
+    {
         if let Some(pointer) = find(c, name)? {
             return Ok(Some(pointer));
         }
     }
     Ok(None)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::names::expand;
+
+    #[test]
+    fn every_abbreviation_is_known() {
+        for (classes, table) in super::TABLES.iter().chain(super::LEAF_TABLES).copied().flatten() {
+            for name in table.iter().flat_map(|declaration| declaration.names()).chain([*classes]) {
+                assert!(!expand(name).contains('{'), "{name}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_member_stands_for_its_other_forms() {
+        for name in ["_ZNSt9exceptionD1Ev", "_ZNSt9exceptionD2Ev", "_ZNKSt9exception4whatEv", "_ZNSt9exceptionD0Ev"] {
+            assert!(super::find(name).is_some(), "{name}");
+        }
+        assert!(super::find("_ZNSt9exceptionD3Ev").is_none());
+    }
 }

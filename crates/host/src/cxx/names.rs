@@ -1,49 +1,11 @@
-//! Finds the library's functions by their mangled names, which the tables give in parts.
+//! Mangled names, which the tables give in parts.
 
-use std::sync::LazyLock;
-
-use llvet_machine::HostFunction;
-use rustc_hash::FxHashMap;
-
-use super::{
-    category, charconv, classes, errors, exception, hash, list, locale, resource, rtti, stream, string, thread, tree,
-};
-use crate::table::{Function, Table};
+use crate::call::{Declaration, Library, LibraryFunction, Table};
 
 /// Member functions that the listed classes share, both mangled and separated by spaces. With no class, the names are
-/// whole. A member stands for its `const` overload too, `C1` also for `C2`, and `D1` also for `D2`. `KR` or `O`
-/// before a member is its reference qualifier.
+/// whole. A member stands for its `const` overload too, `C1` also for `C2`, and `D1` also for `D2`, unless that is
+/// declared itself. `KR` or `O` before a member is its reference qualifier.
 pub(super) type Members = (&'static str, Table);
-
-const TABLES: &[&[Members]] = &[
-    // One line a module.
-    category::FUNCTIONS,
-    charconv::FUNCTIONS,
-    classes::FUNCTIONS,
-    errors::FUNCTIONS,
-    exception::FUNCTIONS,
-    hash::FUNCTIONS,
-    list::FUNCTIONS,
-    locale::FUNCTIONS,
-    resource::FUNCTIONS,
-    rtti::FUNCTIONS,
-    stream::buffer::FUNCTIONS,
-    stream::file_buffer::FUNCTIONS,
-    stream::format::FUNCTIONS,
-    stream::input::FUNCTIONS,
-    stream::ios::FUNCTIONS,
-    stream::object::FUNCTIONS,
-    stream::output::FUNCTIONS,
-    stream::parse::FUNCTIONS,
-    stream::standard::FUNCTIONS,
-    stream::string_buffer::FUNCTIONS,
-    stream::time::FUNCTIONS,
-    string::access::FUNCTIONS,
-    string::edit::FUNCTIONS,
-    string::search::FUNCTIONS,
-    thread::FUNCTIONS,
-    tree::FUNCTIONS,
-];
 
 /// The parts that many names share. One may use those after it.
 const ABBREVIATIONS: &[(&str, &str)] = &[
@@ -78,36 +40,6 @@ const ABBREVIATIONS: &[(&str, &str)] = &[
     ("{position}", "St4fposI11__mbstate_tE"),
 ];
 
-/// The number of the first function, which leaves those below to the C library.
-const FIRST: u32 = 1 << 20;
-
-struct Functions {
-    entries: Vec<(String, Function)>,
-    numbers: FxHashMap<String, HostFunction>,
-}
-
-static FUNCTIONS: LazyLock<Functions> = LazyLock::new(|| {
-    let mut entries = Vec::new();
-    for &(classes, table) in TABLES.iter().copied().flatten() {
-        let classes = expand(classes);
-        for &(members, body) in table {
-            for member in expand(members).split_ascii_whitespace() {
-                if classes.is_empty() {
-                    entries.push((member.to_owned(), body));
-                }
-                entries.extend(
-                    classes
-                        .split_ascii_whitespace()
-                        .flat_map(|class| forms(class, member).into_iter().map(|name| (name, body))),
-                );
-            }
-        }
-    }
-    entries.extend(classes::generated_functions());
-    let numbers = (FIRST..).zip(&entries).map(|(number, (name, _))| (name.clone(), HostFunction(number))).collect();
-    Functions { entries, numbers }
-});
-
 /// Spells out the abbreviations in a name.
 pub(super) fn expand(name: &str) -> String {
     let replace =
@@ -115,47 +47,39 @@ pub(super) fn expand(name: &str) -> String {
     ABBREVIATIONS.iter().fold(name.to_owned(), replace)
 }
 
-fn forms(class: &str, member: &str) -> Vec<String> {
+/// Adds the functions of these tables to a library, under every name that they stand for, as `adjust` leaves them.
+pub(super) fn declare(library: &mut Library, tables: &[&[Members]], adjust: fn(Declaration) -> Declaration) {
+    let mut implied = Vec::new();
+    for &(classes, table) in tables.iter().copied().flatten() {
+        for declaration in table.iter().copied().map(adjust) {
+            for member in declaration.names().map(expand) {
+                if classes.is_empty() {
+                    library.add(LibraryFunction::new(member.clone(), "", declaration));
+                }
+                for class in classes.split_ascii_whitespace() {
+                    let (name, other) = forms(&expand(class), &member);
+                    library.add(LibraryFunction::new(name, class, declaration));
+                    implied.extend(other.map(|other| (other, class, declaration)));
+                }
+            }
+        }
+    }
+    for (name, class, declaration) in implied {
+        if library.find(&name).is_none() {
+            library.add(LibraryFunction::new(name, class, declaration));
+        }
+    }
+}
+
+/// A member's whole name, and the other name that it stands for.
+fn forms(class: &str, member: &str) -> (String, Option<String>) {
     if let Some(qualifier) = ["KR", "O"].into_iter().find(|qualifier| member.starts_with(qualifier)) {
-        return vec![format!("_ZN{qualifier}{class}{}", &member[qualifier.len()..])];
+        return (format!("_ZN{qualifier}{class}{}", &member[qualifier.len()..]), None);
     }
     let other = match member.split_at(2) {
         ("C1", rest) => format!("_ZN{class}C2{rest}"),
         ("D1", rest) => format!("_ZN{class}D2{rest}"),
         _ => format!("_ZNK{class}{member}"),
     };
-    vec![format!("_ZN{class}{member}"), other]
-}
-
-pub(crate) fn find(name: &str) -> Option<HostFunction> {
-    // Programs in other languages do not pay for the table.
-    let may_be_ours = ["_Z", "__cxa_", "__dynamic_cast", "__once_proxy"].iter().any(|start| name.starts_with(start));
-    may_be_ours.then(|| FUNCTIONS.numbers.get(name).copied())?
-}
-
-/// The name and body of a function, if the number is one that [`find`] gave.
-#[inline]
-pub(crate) fn function(number: HostFunction) -> Option<(&'static str, Function)> {
-    let index = number.0.checked_sub(FIRST)?;
-    let (name, body) = &FUNCTIONS.entries[index as usize];
-    Some((name, *body))
-}
-
-/// A function's name as its language spells it, without parameters.
-pub(crate) fn readable_name(name: &str) -> String {
-    let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
-    let symbol = name.starts_with("_Z").then(|| cpp_demangle::Symbol::new(name).ok()).flatten();
-    symbol.and_then(|symbol| symbol.demangle(&options).ok()).unwrap_or_else(|| name.to_owned())
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn every_name_is_spelt_out_and_defined_once() {
-        for (name, _) in &super::FUNCTIONS.entries {
-            assert!(!name.contains('{'), "{name}");
-            let (found, _) = super::function(super::find(name).unwrap()).unwrap();
-            assert!(std::ptr::eq(found, name.as_str()), "{name}");
-        }
-    }
+    (format!("_ZN{class}{member}"), Some(other))
 }

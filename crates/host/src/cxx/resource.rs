@@ -3,10 +3,12 @@
 use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
-use super::abi::{WORD, address, long, nothing};
+use super::abi::{WORD, address, long, nothing, operator_named};
+use super::classes;
 use super::names::Members;
-use super::{classes, errors, heap};
-use crate::call::{Call, Outcome};
+use super::throw::throw_plain;
+use crate::call::{Call, LibraryResult, on_x86_64, sig};
+use crate::libc::heap::ALIGNMENT;
 
 const HEAP: &str = "St3pmr21__new_delete_resource";
 const NULL: &str = "St3pmr15__null_resource";
@@ -30,29 +32,36 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         "St3pmr",
         &[
-            ("19new_delete_resourceEv", |c| give_resource(c, HEAP)),
-            ("20null_memory_resourceEv", |c| give_resource(c, NULL)),
-            ("20get_default_resourceEv", give_default),
-            ("20set_default_resourceEPNS_15memory_resourceE", |c| {
+            on_x86_64("19new_delete_resourceEv", sig!(fn() -> Ptr), |c| give_resource(c, HEAP)),
+            on_x86_64("20null_memory_resourceEv", sig!(fn() -> Ptr), |c| give_resource(c, NULL)),
+            on_x86_64("20get_default_resourceEv", sig!(fn() -> Ptr), give_default),
+            on_x86_64("20set_default_resourceEPNS_15memory_resourceE", sig!(fn(Ptr) -> Ptr), |c| {
                 let (old, new, variable) = (give_default(c)?, c.pointer(0)?, default_variable(c)?);
                 c.store_pointer(variable, new)?;
                 Ok(old)
             }),
         ],
     ),
-    ("St3pmr15memory_resource", &[("D1Ev", nothing)]),
+    ("St3pmr15memory_resource", &[on_x86_64("D1Ev", sig!(fn(Ptr)), nothing)]),
     (
         HEAP,
         &[
-            ("11do_allocateEmm", |c| call_operator(c, "_ZnwmSt11align_val_t")),
-            ("13do_deallocateEPvmm", |c| call_operator(c, "_ZdlPvmSt11align_val_t")),
+            on_x86_64("11do_allocateEmm", sig!(fn(Ptr, Size, Size) -> Ptr), |c| {
+                call_operator(c, "_ZnwmSt11align_val_t")
+            }),
+            on_x86_64("13do_deallocateEPvmm", sig!(fn(Ptr, Ptr, Size, Size)), |c| {
+                call_operator(c, "_ZdlPvmSt11align_val_t")
+            }),
         ],
     ),
-    (NULL, &[("11do_allocateEmm", |c| Err(errors::throw_plain(c, "St9bad_alloc")))]),
-    ("St3pmr15__null_resource St3pmr25monotonic_buffer_resource", &[("13do_deallocateEPvmm", nothing)]),
+    (NULL, &[on_x86_64("11do_allocateEmm", sig!(fn(Ptr, Size, Size) -> Ptr), |c| Err(throw_plain(c, "St9bad_alloc")))]),
+    (
+        "St3pmr15__null_resource St3pmr25monotonic_buffer_resource",
+        &[on_x86_64("13do_deallocateEPvmm", sig!(fn(Ptr, Ptr, Size, Size)), nothing)],
+    ),
     (
         "St3pmr21__new_delete_resource St3pmr15__null_resource St3pmr25monotonic_buffer_resource",
-        &[("11do_is_equalERKNS_15memory_resourceE", |c| {
+        &[on_x86_64("11do_is_equalERKNS_15memory_resourceE", sig!(fn(Ptr, Ptr) -> Bool), |c| {
             let is_same = c.pointer(0)?.address == c.pointer(1)?.address;
             c.give(is_same)
         })],
@@ -60,15 +69,15 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         MONOTONIC,
         &[
-            ("11do_allocateEmm", |c| {
+            on_x86_64("11do_allocateEmm", sig!(fn(Ptr, Size, Size) -> Ptr), |c| {
                 let (this, size, alignment) = (c.pointer(0)?, c.size(1)?.max(1), c.size(2)?);
                 allocate(c, this, size, alignment)
             }),
-            ("13_M_new_bufferEmm", |c| {
+            on_x86_64("13_M_new_bufferEmm", sig!(fn(Ptr, Size, Size)), |c| {
                 let (this, size, alignment) = (c.pointer(0)?, c.size(1)?, c.size(2)?);
                 add_chunk(c, this, size, alignment, nothing)
             }),
-            ("18_M_release_buffersEv D1Ev", |c| {
+            on_x86_64("18_M_release_buffersEv D1Ev", sig!(fn(Ptr)), |c| {
                 let this = c.pointer(0)?;
                 release(c, this)
             }),
@@ -76,7 +85,7 @@ pub(super) const FUNCTIONS: &[Members] = &[
     ),
 ];
 
-fn give_resource(c: &mut Call<'_>, class: &'static str) -> Outcome {
+fn give_resource(c: &mut Call<'_>, class: &'static str) -> LibraryResult {
     let resource = c.variable(class, WORD, |c, resource| classes::set_class(c, resource, class))?;
     c.give(resource)
 }
@@ -86,18 +95,18 @@ fn default_variable(c: &mut Call<'_>) -> Result<Pointer, Stop> {
     c.variable("the default memory resource", WORD, |_, _| Ok(()))
 }
 
-fn give_default(c: &mut Call<'_>) -> Outcome {
+fn give_default(c: &mut Call<'_>) -> LibraryResult {
     let variable = default_variable(c)?;
     let resource = c.load_pointer(variable)?;
     if resource.is_null() { give_resource(c, HEAP) } else { c.give(resource) }
 }
 
-fn call_operator(c: &mut Call<'_>, name: &str) -> Outcome {
-    let operator = heap::operator_named(c, name)?;
+fn call_operator(c: &mut Call<'_>, name: &str) -> LibraryResult {
+    let operator = operator_named(c, name)?;
     c.hand_over(operator, c.args().iter().skip(1).cloned().collect())
 }
 
-fn allocate(c: &mut Call<'_>, this: Pointer, size: u64, alignment: u64) -> Outcome {
+fn allocate(c: &mut Call<'_>, this: Pointer, size: u64, alignment: u64) -> LibraryResult {
     let (current, available) = (c.load_pointer(this.offset(CURRENT))?, c.load_size(this.offset(AVAILABLE))?);
     let skipped = current.address.wrapping_neg() & alignment.wrapping_sub(1);
     let Some(left) = available.checked_sub(size.saturating_add(skipped)) else {
@@ -113,13 +122,13 @@ fn add_chunk(
     this: Pointer,
     size: u64,
     alignment: u64,
-    rest: impl FnOnce(&mut Call<'_>) -> Outcome + 'static,
-) -> Outcome {
+    rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + 'static,
+) -> LibraryResult {
     let (planned, upstream) = (c.load_size(this.offset(NEXT_SIZE))?, c.load_pointer(this.offset(UPSTREAM))?);
     let Some(size) = size.max(planned).saturating_add(FOOTER).checked_next_multiple_of(GRAIN) else {
-        return Err(errors::throw_plain(c, "St9bad_alloc"));
+        return Err(throw_plain(c, "St9bad_alloc"));
     };
-    let (callee, alignment) = (c.virtual_function(upstream, ALLOCATE_SLOT)?, alignment.max(crate::heap::ALIGNMENT));
+    let (callee, alignment) = (c.virtual_function(upstream, ALLOCATE_SLOT)?, alignment.max(ALIGNMENT));
     c.call_back(callee, vec![address(upstream), long(size as i64), long(alignment as i64)], move |c, chunk| {
         let chunk = Pointer::of(&c.returned_scalar(&chunk)?);
         let footer = chunk.offset(size - FOOTER);
@@ -133,7 +142,7 @@ fn add_chunk(
     })
 }
 
-fn release(c: &mut Call<'_>, this: Pointer) -> Outcome {
+fn release(c: &mut Call<'_>, this: Pointer) -> LibraryResult {
     let footer = c.load_pointer(this.offset(NEWEST_CHUNK))?;
     if footer.is_null() {
         return c.give(());

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use cpp_demangle::{DemangleOptions, Symbol};
+use cpp_demangle::Symbol;
 use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 use rustc_hash::FxHashMap;
@@ -10,7 +10,8 @@ use rustc_hash::FxHashMap;
 use super::abi::WORD;
 use super::classes;
 use super::names::Members;
-use crate::call::{Call, Outcome};
+use crate::call::{Call, LibraryResult, on_x86_64, sig};
+use crate::libc::heap::realloc;
 
 /// The qualifiers of what a pointer points to.
 const CONST: i32 = 1;
@@ -23,7 +24,8 @@ pub(super) const PUBLIC: i64 = 2;
 const MAX_DEPTH: u32 = 1024;
 
 /// The types that have been read, by the address of their `type_info`.
-pub(super) type Types = FxHashMap<u64, Rc<Type>>;
+#[derive(Default)]
+struct Types(FxHashMap<u64, Rc<Type>>);
 
 pub(super) struct Type {
     address: u64,
@@ -65,14 +67,19 @@ impl Type {
     }
 }
 
-pub(super) const FUNCTIONS: &[Members] =
-    &[("", &[("__dynamic_cast", dynamic_cast), ("__cxa_demangle", give_demangled)])];
+pub(super) const FUNCTIONS: &[Members] = &[(
+    "",
+    &[
+        on_x86_64("__dynamic_cast", sig!(fn(Ptr, Ptr, Ptr, Long) -> Ptr), dynamic_cast),
+        on_x86_64("__cxa_demangle", sig!(fn(Ptr, Ptr, Ptr, Ptr) -> Ptr), give_demangled),
+    ],
+)];
 
 fn demangle(name: &[u8]) -> Option<String> {
-    Symbol::new(name).ok()?.demangle(&DemangleOptions::default()).ok()
+    Symbol::new(name).ok()?.demangle().ok()
 }
 
-fn give_demangled(c: &mut Call<'_>) -> Outcome {
+fn give_demangled(c: &mut Call<'_>) -> LibraryResult {
     const INVALID_NAME: i32 = -2;
     let (text, mut buffer, size, status) = (demangle(&c.string(0)?), c.pointer(1)?, c.pointer(2)?, c.pointer(3)?);
     if !status.is_null() {
@@ -80,7 +87,7 @@ fn give_demangled(c: &mut Call<'_>) -> Outcome {
     }
     let Some(text) = text else { return c.give(Pointer::NULL) };
     if buffer.is_null() || c.load_size(size)? <= text.len() as u64 {
-        buffer = c.realloc(buffer, text.len() as u64 + 1)?;
+        buffer = realloc(c, buffer, text.len() as u64 + 1)?;
         if !size.is_null() {
             c.store_size(size, text.len() as u64 + 1)?;
         }
@@ -95,7 +102,7 @@ pub(super) fn type_at(c: &mut Call<'_>, type_info: Pointer) -> Result<Rc<Type>, 
 }
 
 fn read_type(c: &mut Call<'_>, info: Pointer, depth: u32) -> Result<Rc<Type>, Stop> {
-    if let Some(known) = c.system.cxx.types.get(&info.address) {
+    if let Some(known) = c.state.get::<Types>().0.get(&info.address) {
         return Ok(known.clone());
     } else if depth > MAX_DEPTH {
         return Err(c.guest.unsupported(format_args!("a C++ type that is nested more than {MAX_DEPTH} deep")));
@@ -125,7 +132,7 @@ fn read_type(c: &mut Call<'_>, info: Pointer, depth: u32) -> Result<Rc<Type>, St
         Shape::Other
     };
     let ty = Rc::new(Type { address: info.address, name: c.text(name)?.to_vec(), shape });
-    c.system.cxx.types.insert(info.address, ty.clone());
+    c.state.get_mut::<Types>().0.insert(info.address, ty.clone());
     Ok(ty)
 }
 
@@ -180,7 +187,7 @@ pub(super) fn most_derived(c: &mut Call<'_>, object: Pointer) -> Result<(Pointer
     Ok((object.offset(c.load_size(header)?), c.load_pointer(header.offset(WORD))?))
 }
 
-fn dynamic_cast(c: &mut Call<'_>) -> Outcome {
+fn dynamic_cast(c: &mut Call<'_>) -> LibraryResult {
     let (object, from, to) = (c.pointer(0)?, c.pointer(1)?, c.pointer(2)?);
     let (whole, actual) = most_derived(c, object)?;
     let (from, to, actual) = (type_at(c, from)?, type_at(c, to)?, type_at(c, actual)?);

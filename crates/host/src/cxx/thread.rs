@@ -7,10 +7,10 @@ use llvet_semantics::Value;
 use super::abi::{address, long, nothing};
 use super::errors::throw_system_error;
 use super::names::Members;
-use crate::call::{Call, Outcome};
-use crate::errno::Errno;
-use crate::threads::futex::Waited;
-use crate::time::{Clock, SECOND};
+use crate::call::{Call, Errno, LibraryResult, on_x86_64, sig};
+use crate::linux::clock::{Clock, SECOND, real_time};
+use crate::linux::entropy::Entropy;
+use crate::linux::wait::{Waited, wait_on, wake_waiters};
 
 /// The function that a new thread starts in.
 const RUN: &str = "_ZNSt6thread6_State8_M_startEv";
@@ -23,29 +23,33 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         "St6thread",
         &[
-            ("15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE", |c| {
-                let (this, owner) = (c.pointer(0)?, c.pointer(1)?);
-                let args = [this, Pointer::NULL, c.library_function(RUN)?, c.load_pointer(owner)?];
-                c.store_pointer(owner, Pointer::NULL)?;
-                c.call_library("pthread_create", args.map(address).into(), throw_if_failed)
-            }),
-            ("4joinEv", |c| let_go(c, "pthread_join")),
-            ("6detachEv", |c| let_go(c, "pthread_detach")),
-            ("20hardware_concurrencyEv", |c| forward(c, "get_nprocs")),
+            on_x86_64(
+                "15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE",
+                sig!(fn(Ptr, Ptr, Ptr)),
+                |c| {
+                    let (this, owner) = (c.pointer(0)?, c.pointer(1)?);
+                    let args = [this, Pointer::NULL, c.library_function(RUN)?, c.load_pointer(owner)?];
+                    c.store_pointer(owner, Pointer::NULL)?;
+                    c.call_library("pthread_create", args.map(address).into(), throw_if_failed)
+                },
+            ),
+            on_x86_64("4joinEv", sig!(fn(Ptr)), |c| let_go(c, "pthread_join")),
+            on_x86_64("6detachEv", sig!(fn(Ptr)), |c| let_go(c, "pthread_detach")),
+            on_x86_64("20hardware_concurrencyEv", sig!(fn() -> Int), |c| forward(c, "get_nprocs")),
         ],
     ),
     (
         "St18condition_variable",
         &[
-            ("C1Ev", |c| {
+            on_x86_64("C1Ev", sig!(fn(Ptr)), |c| {
                 let this = c.pointer(0)?;
                 c.zero(this, CONDITION_SIZE)?;
                 c.give(())
             }),
-            ("D1Ev", |c| forward(c, "pthread_cond_destroy")),
-            ("10notify_oneEv", |c| forward(c, "pthread_cond_signal")),
-            ("10notify_allEv", |c| forward(c, "pthread_cond_broadcast")),
-            ("4waitERSt11unique_lockISt5mutexE", |c| {
+            on_x86_64("D1Ev", sig!(fn(Ptr)), |c| forward(c, "pthread_cond_destroy")),
+            on_x86_64("10notify_oneEv", sig!(fn(Ptr)), |c| forward(c, "pthread_cond_signal")),
+            on_x86_64("10notify_allEv", sig!(fn(Ptr)), |c| forward(c, "pthread_cond_broadcast")),
+            on_x86_64("4waitERSt11unique_lockISt5mutexE", sig!(fn(Ptr, Ptr)), |c| {
                 let (this, lock) = (c.pointer(0)?, c.pointer(1)?);
                 let mutex = c.load_pointer(lock)?;
                 c.call_library("pthread_cond_wait", vec![address(this), address(mutex)], |c, _| c.give(()))
@@ -55,17 +59,19 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         "St28__atomic_futex_unsigned_base",
         &[
-            (
+            on_x86_64(
                 "19_M_futex_wait_untilEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE",
+                sig!(fn(Ptr, Ptr, Int, Bool, Long, Long) -> Bool),
                 |c| wait_for_change(c, Clock::REAL),
             ),
-            (
+            on_x86_64(
                 "26_M_futex_wait_until_steadyEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE",
+                sig!(fn(Ptr, Ptr, Int, Bool, Long, Long) -> Bool),
                 |c| wait_for_change(c, Clock::MONOTONIC),
             ),
-            ("19_M_futex_notify_allEPj", |c| {
+            on_x86_64("19_M_futex_notify_allEPj", sig!(fn(Ptr)), |c| {
                 let word = c.pointer(0)?;
-                c.wake_waiters(word.address, usize::MAX);
+                wake_waiters(c, word.address, usize::MAX);
                 c.give(())
             }),
         ],
@@ -73,19 +79,21 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         "St13random_device",
         &[
-            ("7_M_initERKN{string}E 7_M_finiEv", nothing),
-            ("9_M_getvalEv", |c| {
-                let bits = c.system.random.entropy(4).iter().fold(0, |bits, &byte| bits << 8 | u32::from(byte));
+            on_x86_64("7_M_initERKN{string}E", sig!(fn(Ptr, Ptr)), nothing),
+            on_x86_64("7_M_finiEv", sig!(fn(Ptr)), nothing),
+            on_x86_64("9_M_getvalEv", sig!(fn(Ptr) -> Int), |c| {
+                let bits =
+                    c.state.get_mut::<Entropy>().bytes(4).iter().fold(0, |bits, &byte| bits << 8 | u32::from(byte));
                 c.give(bits)
             }),
             // The values follow the run's seed, and a deterministic device has no entropy.
-            ("13_M_getentropyEv", |c| c.give(0.0_f64)),
+            on_x86_64("13_M_getentropyEv", sig!(fn(Ptr) -> Double), |c| c.give(0.0_f64)),
         ],
     ),
     (
         "",
         &[
-            (RUN, |c| {
+            on_x86_64(RUN, sig!(fn(Ptr) -> Ptr), |c| {
                 let state = c.pointer(0)?;
                 let run = c.virtual_function(state, RUN_SLOT)?;
                 c.call_back(run, vec![address(state)], move |c, _| {
@@ -93,14 +101,14 @@ pub(super) const FUNCTIONS: &[Members] = &[
                     c.call_back(delete, vec![address(state)], |c, _| c.give(Pointer::NULL))
                 })
             }),
-            ("__once_proxy", |c| {
+            on_x86_64("__once_proxy", sig!(fn()), |c| {
                 let variable = c.guest.symbol("_ZSt11__once_call");
                 let variable = variable.ok_or_else(|| c.unsupported(format_args!("outside `std::call_once`")))?;
                 let function = c.load_pointer(variable)?;
                 c.hand_over(function, Vec::new())
             }),
-            ("_ZNSt6chrono3_V212system_clock3nowEv", |c| c.give(c.real_time())),
-            ("_ZNSt6chrono3_V212steady_clock3nowEv", |c| {
+            on_x86_64("_ZNSt6chrono3_V212system_clock3nowEv", sig!(fn() -> Long), |c| c.give(real_time(c))),
+            on_x86_64("_ZNSt6chrono3_V212steady_clock3nowEv", sig!(fn() -> Long), |c| {
                 c.give(Clock::MONOTONIC.origin().saturating_add(c.guest.now()))
             }),
         ],
@@ -108,12 +116,12 @@ pub(super) const FUNCTIONS: &[Members] = &[
 ];
 
 /// Hands the arguments to a function of the C library.
-fn forward(c: &mut Call<'_>, name: &str) -> Outcome {
+fn forward(c: &mut Call<'_>, name: &str) -> LibraryResult {
     let callee = c.library_function(name)?;
     c.hand_over(callee, c.args().to_vec())
 }
 
-fn throw_if_failed(c: &mut Call<'_>, status: Value) -> Outcome {
+fn throw_if_failed(c: &mut Call<'_>, status: Value) -> LibraryResult {
     match c.returned_integer(&status)? {
         0 => c.give(()),
         number => Err(throw_system_error(c, number as i32)),
@@ -121,7 +129,7 @@ fn throw_if_failed(c: &mut Call<'_>, status: Value) -> Outcome {
 }
 
 /// Joins or detaches a thread, after which its object holds none.
-fn let_go(c: &mut Call<'_>, function: &str) -> Outcome {
+fn let_go(c: &mut Call<'_>, function: &str) -> LibraryResult {
     let this = c.pointer(0)?;
     let handle = c.load_long(this)?;
     if handle == 0 {
@@ -135,7 +143,7 @@ fn let_go(c: &mut Call<'_>, function: &str) -> Outcome {
 }
 
 /// Waits while a word holds a value, and says whether that ended before any deadline.
-fn wait_for_change(c: &mut Call<'_>, clock: Clock) -> Outcome {
+fn wait_for_change(c: &mut Call<'_>, clock: Clock) -> LibraryResult {
     let (word, value) = (c.pointer(1)?, c.int(2)?);
     let mut deadline = None;
     if c.boolean(3)? {
@@ -146,5 +154,5 @@ fn wait_for_change(c: &mut Call<'_>, clock: Clock) -> Outcome {
         return c.give(true);
     }
     let reason = format!("the future at {:#x}", word.address);
-    c.wait_on(word.address, reason, deadline, |c, waited| c.give(waited == Waited::Woken))
+    wait_on(c, word.address, reason, deadline, |c, waited| c.give(waited == Waited::Woken))
 }

@@ -7,7 +7,7 @@ use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
 use super::names::Members;
-use crate::call::{Call, Outcome};
+use crate::call::{Call, LibraryResult, on_x86_64, sig};
 
 const RED: i32 = 0;
 const BLACK: i32 = 1;
@@ -29,19 +29,27 @@ impl Side {
 pub(super) const FUNCTIONS: &[Members] = &[(
     "",
     &[
-        ("_ZSt18_Rb_tree_incrementPSt18_Rb_tree_node_base _ZSt18_Rb_tree_incrementPKSt18_Rb_tree_node_base", |c| {
-            step(c, Side::Right)
-        }),
-        ("_ZSt18_Rb_tree_decrementPSt18_Rb_tree_node_base _ZSt18_Rb_tree_decrementPKSt18_Rb_tree_node_base", |c| {
-            step(c, Side::Left)
-        }),
-        ("_ZSt29_Rb_tree_insert_and_rebalancebPSt18_Rb_tree_node_baseS0_RS_", |c| {
-            let side = if c.boolean(0)? { Side::Left } else { Side::Right };
-            let (node, parent, header) = (c.pointer(1)?, c.pointer(2)?, c.pointer(3)?);
-            Tree::new(c, header).insert(node, parent, side)?;
-            c.give(())
-        }),
-        ("_ZSt28_Rb_tree_rebalance_for_erasePSt18_Rb_tree_node_baseRS_", |c| {
+        on_x86_64(
+            "_ZSt18_Rb_tree_incrementPSt18_Rb_tree_node_base _ZSt18_Rb_tree_incrementPKSt18_Rb_tree_node_base",
+            sig!(fn(Ptr) -> Ptr),
+            |c| step(c, Side::Right),
+        ),
+        on_x86_64(
+            "_ZSt18_Rb_tree_decrementPSt18_Rb_tree_node_base _ZSt18_Rb_tree_decrementPKSt18_Rb_tree_node_base",
+            sig!(fn(Ptr) -> Ptr),
+            |c| step(c, Side::Left),
+        ),
+        on_x86_64(
+            "_ZSt29_Rb_tree_insert_and_rebalancebPSt18_Rb_tree_node_baseS0_RS_",
+            sig!(fn(Bool, Ptr, Ptr, Ptr)),
+            |c| {
+                let side = if c.boolean(0)? { Side::Left } else { Side::Right };
+                let (node, parent, header) = (c.pointer(1)?, c.pointer(2)?, c.pointer(3)?);
+                Tree::new(c, header).insert(node, parent, side)?;
+                c.give(())
+            },
+        ),
+        on_x86_64("_ZSt28_Rb_tree_rebalance_for_erasePSt18_Rb_tree_node_baseRS_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
             let (node, header) = (c.pointer(0)?, c.pointer(1)?);
             if same(node, header) {
                 return Err(c.misuse(format_args!("is asked to erase the end of a container")).into());
@@ -56,7 +64,7 @@ fn same(a: Pointer, b: Pointer) -> bool {
     a.address == b.address
 }
 
-fn step(c: &mut Call<'_>, side: Side) -> Outcome {
+fn step(c: &mut Call<'_>, side: Side) -> LibraryResult {
     let node = c.pointer(0)?;
     let next = Tree::new(c, Pointer::NULL).neighbour(node, side)?;
     c.give(next)

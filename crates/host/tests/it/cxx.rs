@@ -78,13 +78,13 @@ fn mistakes_are_reported_and_their_twins_are_clean() {
             // A freed block may first be seen where a reference or an argument promises that it is live.
             let is_expected = |broken| broken == rule || (rule, broken) == (Rule::UseAfterFree, Rule::Dereferenceable);
             assert!(
-                matches!(&outcome, Outcome::Undefined(it) if it.rule.is_some_and(is_expected)),
+                matches!(&outcome, Outcome::Undefined(it) if it.rule().is_some_and(is_expected)),
                 "{name} {level}: {outcome:?}"
             );
         }
         let outcome = make_mistake(&mut program, "uncaught").run.outcome;
         let expected = "an exception of type `std::runtime_error` was not handled: thrown";
-        assert!(matches!(&outcome, Outcome::Abort(it) if it.message == expected), "{outcome:?}");
+        assert!(matches!(&outcome, Outcome::Abort(it) if it.message() == expected), "{outcome:?}");
         for name in ["named_locale", "thread_exit"] {
             assert!(matches!(make_mistake(&mut program, name).run.outcome, Outcome::Unsupported(_)), "{name} {level}");
         }
@@ -122,7 +122,7 @@ fn throw_through(attributes: &str) -> Program {
 #[test]
 fn a_throw_may_not_leave_a_nounwind_function() {
     assert_eq!(throw_through("").run(0).status(), 7);
-    assert!(throw_through("nounwind").run(0).broke(Rule::NoUnwind).message.contains("thrower"));
+    assert!(throw_through("nounwind").run(0).broke(Rule::NoUnwind).message().contains("thrower"));
 }
 
 #[test]
@@ -130,5 +130,5 @@ fn a_member_without_a_model_is_unsupported_by_name() {
     let text = "declare void @_ZNSt8ios_base13_M_grow_wordsEib()
         define void @main() { call void @_ZNSt8ios_base13_M_grow_wordsEib() ret void }";
     let outcome = Program::new(text).run(0).run.outcome;
-    assert!(matches!(&outcome, Outcome::Unsupported(it) if it.message.contains("_M_grow_words")), "{outcome:?}");
+    assert!(matches!(&outcome, Outcome::Unsupported(it) if it.message().contains("_M_grow_words")), "{outcome:?}");
 }

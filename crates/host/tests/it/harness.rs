@@ -1,14 +1,11 @@
 //! Runs a module with the library, and compiles the programs of `tests/programs`.
 
-use std::cell::RefCell;
-use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::rc::Rc;
 
-use llvet_host::{Config, System};
 use llvet_ir::{FileId, Module};
-use llvet_machine::{EngineKind, Finding, Monitor, Options, Outcome, Run, Seeded};
+use llvet_machine::{EngineKind, Finding, Monitor, Options, Outcome, Run};
+use llvet_run::{Config, Execution, Transcript};
 use llvet_semantics::Rule;
 
 /// What every program reads from its standard input.
@@ -49,19 +46,18 @@ impl Program {
     }
 
     pub fn run_on(&self, engine: EngineKind, seed: u64) -> Ending {
-        let (stdout, mut hints) = (Capture::default(), Hints(Vec::new()));
-        let mut system = System::new(Config {
+        let mut hints = Hints(Vec::new());
+        let config = Config {
             args: ["program".into()].into_iter().chain(self.args.iter().cloned().map(String::into_bytes)).collect(),
             dirs: self.dirs.clone(),
             seed,
             stdin: Box::new(INPUT.as_bytes()),
-            stdout: Box::new(stdout.clone()),
             ..Config::default()
-        });
+        };
         let options = Options { engine, ..self.options.clone() };
-        let run = llvet_machine::run(&self.module, &options, &mut system, &mut Seeded::new(seed), &mut hints);
-        system.flush();
-        Ending { run, stdout: String::from_utf8_lossy(&stdout.0.borrow()).into(), hints: hints.0 }
+        let execution = Execution::new(&self.module, &options).config(config).monitor(&mut hints);
+        let Transcript { run, stdout, .. } = execution.capture(usize::MAX);
+        Ending { run, stdout: String::from_utf8_lossy(&stdout.bytes).into(), hints: hints.0 }
     }
 }
 
@@ -79,22 +75,9 @@ impl Ending {
     #[track_caller]
     pub fn broke(&self, rule: Rule) -> &Finding {
         match &self.run.outcome {
-            Outcome::Undefined(finding) if finding.rule == Some(rule) => finding,
+            Outcome::Undefined(finding) if finding.rule() == Some(rule) => finding,
             other => panic!("expected {rule:?}, got {other:#?}"),
         }
-    }
-}
-
-#[derive(Clone, Default)]
-struct Capture(Rc<RefCell<Vec<u8>>>);
-
-impl Write for Capture {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.borrow_mut().write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }
 

@@ -3,7 +3,9 @@
 mod cxx;
 mod files;
 mod harness;
+mod maths;
 mod misuse;
 mod native;
 mod rust;
+mod targets;
 mod threads;

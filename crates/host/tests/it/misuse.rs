@@ -45,6 +45,10 @@ declare i32 @pthread_mutex_destroy(ptr)
 declare i32 @_setjmp(ptr) returns_twice
 declare void @longjmp(ptr, i32)
 declare i32 @fork()
+declare i32 @mallopt(i32, i32)
+declare void @srand(i32)
+declare double @sqrt(double)
+declare i32 @pthread_sigmask(i32, ptr, ptr)
 define i32 @equal(ptr %a, ptr %b) { ret i32 0 }
 define i32 @set_and_return(ptr %buffer) {
   %again = call i32 @_setjmp(ptr %buffer)
@@ -63,7 +67,7 @@ fn program(body: &str) -> Program {
 fn twins(rule: Rule, body: &str) -> String {
     let [before, clean, faulty, after] = body.split(['<', '|', '>']).collect::<Vec<_>>()[..] else { panic!("{body}") };
     assert_eq!(program(&[before, clean, after].concat()).run(0).status(), 0);
-    program(&[before, faulty, after].concat()).run(0).broke(rule).message.clone()
+    program(&[before, faulty, after].concat()).run(0).broke(rule).message()
 }
 
 #[test]
@@ -133,11 +137,35 @@ fn broken_contracts_are_reported() {
 }
 
 #[test]
+fn a_call_must_match_the_signature() {
+    twins(Rule::CallSignature, "call ptr @malloc(<i64|i32> 4)");
+    twins(Rule::CallSignature, "call <double|float> @sqrt(double 4.0)");
+    twins(Rule::CallSignature, "call <i32|double> @strlen(ptr @two)");
+    // The body of `mallopt` reads neither argument.
+    twins(Rule::CallSignature, "call i32 @mallopt(i32 1<, i32 2|>)");
+    twins(Rule::CallSignature, "call i32 @mallopt(i32 1, <i32 2|double 2.0>)");
+    twins(Rule::LibraryInput, "call i32 @mallopt(i32 1, i32 <2|poison>)");
+}
+
+#[test]
+fn calls_without_a_prototype_and_merged_functions_match() {
+    let calls = "call i32 (i32, ...) @abs(i32 1, double 2.0); call void @abs(i32 1); call void @srand(i64 1);
+        %address = ptrtoint ptr @two to i64; call ptr @strlen(i64 %address)";
+    assert_eq!(program(calls).run(0).status(), 0);
+}
+
+#[test]
+fn a_thread_function_returns_its_error_number() {
+    let body = "%error = call i32 @pthread_sigmask(i32 99, ptr @buffer, ptr null); ret i32 %error; unused:";
+    assert_eq!(program(body).run(0).status(), 22);
+}
+
+#[test]
 fn only_unreachable_blocks_leak() {
     let leaks = |body: &str| {
         let mut program = program(body);
         program.options.checks.set(Rule::Leak, true);
-        program.run(0).run.leaks.into_iter().map(|leak| leak.message).collect::<Vec<_>>()
+        program.run(0).run.leaks.into_iter().map(|leak| leak.message()).collect::<Vec<_>>()
     };
     assert!(leaks("call void @free(ptr %p); store ptr %q, ptr @kept; call ptr @tmpfile()").is_empty());
     assert_eq!(leaks("call void @free(ptr %p)"), ["4 bytes in 1 block allocated here cannot be reached at exit"]);
@@ -146,5 +174,5 @@ fn only_unreachable_blocks_leak() {
 #[test]
 fn an_unknown_function_is_unsupported_once_it_is_called() {
     let outcome = program("call i32 @fork()").run(0).run.outcome;
-    assert!(matches!(&outcome, Outcome::Unsupported(finding) if finding.message.contains("@fork")), "{outcome:?}");
+    assert!(matches!(&outcome, Outcome::Unsupported(finding) if finding.message().contains("@fork")), "{outcome:?}");
 }

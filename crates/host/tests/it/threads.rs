@@ -56,7 +56,7 @@ fn relaxed_ordering_races_where_acquire_and_release_do_not() {
         for seed in SEEDS {
             let warnings = racy.run(seed).run.warnings;
             let [race] = &warnings[..] else { panic!("{store}, {load}: {warnings:?}") };
-            assert_eq!(race.rule, Some(Rule::DataRace));
+            assert_eq!(race.rule(), Some(Rule::DataRace));
             let writer = race.remarks.iter().filter_map(|remark| remark.site()).find(|site| site.inst.is_some());
             assert_ne!(writer.unwrap().global, race.site().unwrap().global, "both accesses are named");
         }
@@ -86,7 +86,7 @@ fn opposite_lock_orders_deadlock_under_some_schedules() {
         assert_eq!(deadlock.remarks.len(), 2);
         for (waiter, remark) in deadlock.remarks.iter().enumerate() {
             let (start, end) = (format!("thread {waiter} waits for the mutex"), format!("thread {} holds", 1 - waiter));
-            assert!(remark.message.starts_with(&start) && remark.message.ends_with(&end), "{}", remark.message);
+            assert!(remark.message().starts_with(&start) && remark.message().ends_with(&end), "{}", remark.message());
         }
     }
 }

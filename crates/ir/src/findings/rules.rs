@@ -118,6 +118,9 @@ rules! {
         UndefinedAttributeGroup "undefined-attribute-group" "Lint: an attribute group is used and never defined.",
         PackedVectorPadding "packed-vector-padding" "Lint: a vector in a packed struct is padded to its allocation size.",
     }
+    Note {
+        AllocaInLoop "alloca-in-loop" "Lint: an `alloca` runs in a loop that never restores the stack.",
+    }
 }
 
 impl Rule {

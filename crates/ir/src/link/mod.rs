@@ -5,10 +5,12 @@
 
 mod flags;
 mod import;
+mod prepare;
 mod resolve;
 mod types;
 
 use self::import::Import;
+use self::prepare::prepare;
 use self::resolve::Resolution;
 use self::types::StructIndex;
 use crate::{Error, ErrorKind, Location, Module};
@@ -18,6 +20,7 @@ pub fn link(modules: impl IntoIterator<Item = Module>) -> Result<Module, Error> 
     let mut modules = modules.into_iter().peekable();
     let mut linked = modules.next().unwrap_or_default();
     if modules.peek().is_some() {
+        prepare(&mut linked);
         let mut structs = StructIndex::of(&linked);
         for module in modules {
             add(&mut linked, module, &mut structs)?;
@@ -27,6 +30,7 @@ pub fn link(modules: impl IntoIterator<Item = Module>) -> Result<Module, Error> 
 }
 
 fn add(linked: &mut Module, mut source: Module, structs: &mut StructIndex) -> Result<(), Error> {
+    prepare(&mut source);
     let mut import = Import::new(linked, &source);
     import.types = structs.import(linked, &source, &import.symbols);
     merge_data_layout(linked, &source, &import)?;

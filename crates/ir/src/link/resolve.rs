@@ -5,13 +5,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::import::Import;
 use super::link_error;
+use super::prepare::{array_entries, drop_list_entries, live_entries, set_array_entries};
 use crate::{
     Comdat, ComdatData, ComdatKind, Constant, ConstantKind, Error, Global, GlobalData, GlobalKind, Linkage, Module,
     Name, Type, TypeData, Variable, Visibility,
 };
 
 #[derive(Clone, Copy, PartialEq)]
-enum Outcome {
+enum GlobalFate {
     /// The source's global is new to the result.
     Add,
     /// The source's global replaces one of the same name.
@@ -23,7 +24,7 @@ enum Outcome {
 }
 
 pub(super) struct Resolution {
-    outcomes: Vec<(Global, Outcome)>,
+    outcomes: Vec<(Global, GlobalFate)>,
     /// The source's definitions that lost to earlier ones.
     pub discarded: EntitySet<Global>,
     /// The source's comdats that lost to earlier ones.
@@ -64,9 +65,10 @@ fn check_replaceable(
     Err(link_error(by.location, Some(linked[function].location), message))
 }
 
-/// Takes a global out of a comdat that lost. Others may still refer to it, so a local one stays as it is.
+/// Takes a global out of a comdat that lost. Others may still refer to it, so a local one keeps its definition.
+/// It leaves its section, where it would be a second copy.
 fn leave_comdat(data: &mut GlobalData) {
-    data.comdat = None;
+    (data.comdat, data.section) = (None, None);
     if data.linkage.is_local() {
         return;
     }
@@ -92,14 +94,14 @@ impl Resolution {
             let (target, outcome) = match namesake(linked, source, global, import) {
                 None => {
                     let stand_in = GlobalData::new(Name::None, GlobalKind::Variable(Variable::new(Type::I8, None)));
-                    (linked.globals.reserve(stand_in), Outcome::Add)
+                    (linked.globals.reserve(stand_in), GlobalFate::Add)
                 }
                 Some(target) => (target, choose(linked, target, source, global, lost)?),
             };
-            if outcome == Outcome::Replace {
+            if outcome == GlobalFate::Replace {
                 check_replaceable(linked, target, &addressed, data)?;
             }
-            if lost || outcome == Outcome::Keep && !data.is_declaration() {
+            if lost || outcome == GlobalFate::Keep && !data.is_declaration() {
                 resolution.discarded.insert(global);
             }
             import.globals[global.index()] = Some(target);
@@ -144,6 +146,9 @@ impl Resolution {
                 _ => return refuse("has another selection kind in an earlier module"),
             };
         }
+        if !beaten.is_empty() {
+            drop_list_entries(linked, |linked, key| linked[key].comdat.is_some_and(|comdat| beaten.contains(comdat)));
+        }
         for global in linked.globals.ids().to_vec() {
             if linked[global].comdat.is_some_and(|comdat| beaten.contains(comdat)) {
                 leave_comdat(&mut linked[global]);
@@ -154,33 +159,41 @@ impl Resolution {
 
     /// Moves the source's globals into the result.
     pub fn move_globals(&self, linked: &mut Module, source: &mut Module, import: &Import) -> Result<(), Error> {
+        let mut lost = self.discarded.clone();
+        let in_lost_comdat = |data: &GlobalData| data.comdat.is_some_and(|comdat| self.lost_comdats.contains(comdat));
+        lost.extend(source.globals.iter().filter(|(_, data)| in_lost_comdat(data)).map(|(global, _)| global));
         // Public names go first, so that it is a local global that yields in a clash.
-        let (mut added, mut local) = (Vec::new(), Vec::new());
+        let (mut added, mut local, mut overridden) = (Vec::new(), Vec::new(), Vec::new());
         for &(global, outcome) in &self.outcomes {
             let Some(target) = import.globals[global.index()] else { continue };
-            let entries = (source[global].linkage == Linkage::Appending).then(|| self.live_entries(source, global));
+            let is_list = source[global].linkage == Linkage::Appending;
+            let entries = is_list.then(|| live_entries(source, global, |_, key| lost.contains(key)));
             let stand_in = GlobalData::new(Name::None, GlobalKind::Variable(Variable::new(Type::I8, None)));
             let mut data = std::mem::replace(&mut source[global], stand_in);
-            if data.comdat.is_some_and(|comdat| self.lost_comdats.contains(comdat)) {
+            if in_lost_comdat(&data) {
                 leave_comdat(&mut data);
             }
             let name = std::mem::take(&mut data.name);
-            if outcome != Outcome::Keep {
+            if outcome != GlobalFate::Keep || stays_in_section(&data) {
                 import.update_global(&mut data);
             }
             match outcome {
-                Outcome::Add => {
+                GlobalFate::Add => {
                     if data.linkage.is_local() { &mut local } else { &mut added }.push((target, import.name(name)));
                     linked[target] = data;
                     linked.globals.list(target);
                 }
-                Outcome::Replace => {
+                GlobalFate::Replace => {
                     data.name = linked[target].name;
                     let loser = std::mem::replace(&mut linked[target], data);
                     merge_properties(&mut linked[target], &loser);
+                    overridden.extend(Some(loser).filter(stays_in_section).map(|loser| (target, loser)));
                 }
-                Outcome::Keep => merge_properties(&mut linked[target], &data),
-                Outcome::Append => {
+                GlobalFate::Keep => {
+                    merge_properties(&mut linked[target], &data);
+                    overridden.extend(Some(data).filter(stays_in_section).map(|loser| (target, loser)));
+                }
+                GlobalFate::Append => {
                     append(linked, target, &data, entries.into_iter().flatten().map(|it| import.constant(it)))?
                 }
             }
@@ -189,18 +202,12 @@ impl Resolution {
             let name = linked.unused_global_name(name);
             linked.globals.rename(global, name);
         }
+        for (winner, loser) in overridden {
+            let name = linked.unused_global_name(linked[winner].name);
+            let (linkage, visibility) = (Linkage::Private, Visibility::Default);
+            linked.globals.add(GlobalData { name, linkage, visibility, dll_storage: None, ..loser });
+        }
         Ok(())
-    }
-
-    /// The entries of an appending array, less the constructors and destructors of discarded definitions.
-    fn live_entries(&self, source: &mut Module, global: Global) -> Vec<Constant> {
-        let is_list = matches!(&*source.global_name(global), "llvm.global_ctors" | "llvm.global_dtors");
-        let mut entries = array_entries(source, global);
-        entries.retain(|&entry| {
-            let key = source.member_of(entry, 2).and_then(|key| source.as_global(key.into()));
-            !(is_list && key.is_some_and(|key| self.discarded.contains(key)))
-        });
-        entries
     }
 }
 
@@ -224,23 +231,33 @@ fn choose(
     source: &Module,
     global: Global,
     lost_comdat: bool,
-) -> Result<Outcome, Error> {
+) -> Result<GlobalFate, Error> {
     let (ours, theirs) = (&linked[target], &source[global]);
     let refuse = |cause: &str| {
         Err(link_error(theirs.location, Some(ours.location), format!("'{}' {cause}", linked.display_global(target))))
     };
     match (ours.linkage, theirs.linkage) {
         _ if ours.address_space != theirs.address_space => refuse("is in another address space in an earlier module"),
-        (Linkage::Appending, Linkage::Appending) => Ok(Outcome::Append),
-        _ if lost_comdat => Ok(Outcome::Keep),
+        (Linkage::Appending, Linkage::Appending) => Ok(GlobalFate::Append),
+        _ if lost_comdat => Ok(GlobalFate::Keep),
         (Linkage::Appending, _) | (_, Linkage::Appending) if !ours.is_declaration() && !theirs.is_declaration() => {
             refuse("has 'appending' linkage in only one module")
         }
-        (Linkage::Common, Linkage::Common) if size_of(source, global) > size_of(linked, target) => Ok(Outcome::Replace),
+        (Linkage::Common, Linkage::Common) if size_of(source, global) > size_of(linked, target) => {
+            Ok(GlobalFate::Replace)
+        }
         _ if strength(ours) == STRONG && strength(theirs) == STRONG => refuse("is defined in two modules"),
-        _ if strength(theirs) > strength(ours) => Ok(Outcome::Replace),
-        _ => Ok(Outcome::Keep),
+        _ if strength(theirs) > strength(ours) => Ok(GlobalFate::Replace),
+        _ => Ok(GlobalFate::Keep),
     }
+}
+
+/// Whether a variable that loses its name still has its bytes in a section, where a walk finds them. A linker discards
+/// only what is in a comdat.
+fn stays_in_section(data: &GlobalData) -> bool {
+    let is_emitted =
+        !data.is_declaration() && !matches!(data.linkage, Linkage::AvailableExternally | Linkage::Appending);
+    is_emitted && data.as_variable().is_some() && data.section.is_some() && data.comdat.is_none()
 }
 
 /// What the loser's module assumed of the symbol must still hold.
@@ -254,13 +271,9 @@ fn merge_properties(winner: &mut GlobalData, loser: &GlobalData) {
     if (winner.linkage, loser.linkage) == (Linkage::Common, Linkage::Common) {
         winner.align = winner.align.max(loser.align);
     }
-}
-
-fn array_entries(module: &mut Module, global: Global) -> Vec<Constant> {
-    /// Longer arrays are not spelled out by any compiler, and `zeroinitializer` could ask for any length.
-    const MAX_ENTRIES: u64 = 1 << 24;
-    let array = module[global].as_variable().and_then(|variable| variable.initializer);
-    (0..MAX_ENTRIES).map_while(|index| module.member_of(array?, index)).collect()
+    if let (GlobalKind::Variable(winner), Some(loser)) = (&mut winner.kind, loser.as_variable()) {
+        winner.is_declared_constant |= loser.constant || loser.is_declared_constant;
+    }
 }
 
 fn append(
@@ -270,18 +283,14 @@ fn append(
     entries: impl Iterator<Item = Constant>,
 ) -> Result<(), Error> {
     let mut joined = array_entries(linked, target);
-    let element = match (&linked[linked[target].value_type()], &linked[more.value_type()]) {
-        (TypeData::Array { element, .. }, TypeData::Array { element: other, .. }) if element == other => *element,
+    match (&linked[linked[target].value_type()], &linked[more.value_type()]) {
+        (TypeData::Array { element, .. }, TypeData::Array { element: other, .. }) if element == other => {}
         _ => {
             let message = format!("'{}' has another element type in an earlier module", linked.display_global(target));
             return Err(link_error(more.location, Some(linked[target].location), message));
         }
-    };
-    joined.extend(entries);
-    let ty = linked.types.array(element, joined.len() as u64);
-    let initializer = Some(linked.aggregate(ty, joined));
-    if let GlobalKind::Variable(variable) = &mut linked[target].kind {
-        (variable.ty, variable.initializer) = (ty, initializer);
     }
+    joined.extend(entries);
+    set_array_entries(linked, target, joined);
     Ok(())
 }

@@ -92,6 +92,21 @@ pub const FLOAT_CLASSES: [(&str, u16); 16] = [
     ("nnorm", 0x8), ("pnorm", 0x100),
 ];
 
+impl AttributeKind {
+    /// Those that decide in which register, or how extended, a value is passed. A call and its callee must agree on them.
+    pub const ABI: [Self; 9] = [
+        Self::ZeroExt,
+        Self::SignExt,
+        Self::InReg,
+        Self::Nest,
+        Self::InAlloca,
+        Self::Preallocated,
+        Self::SwiftSelf,
+        Self::SwiftAsync,
+        Self::SwiftError,
+    ];
+}
+
 impl Attribute {
     /// Its keyword.
     pub fn kind(&self) -> AttributeKind {
@@ -141,6 +156,11 @@ impl Access {
     /// What both allow.
     pub fn intersect(self, other: Self) -> Self {
         Self::ALL[self as usize & other as usize]
+    }
+
+    /// What either allows.
+    pub fn union(self, other: Self) -> Self {
+        Self::ALL[self as usize | other as usize]
     }
 }
 

@@ -1,5 +1,6 @@
 //! Constants. They are interned, a constant's operands have smaller ids than it has, and none is expanded to its size.
 
+use rustc_hash::FxHashSet;
 use std::ops::Index;
 
 use num_bigint::{BigInt, BigUint};
@@ -248,6 +249,19 @@ impl Module {
             ConstantKind::WideInt(value) => Some(value.magnitude().clone()),
             _ => None,
         }
+    }
+
+    /// Whether `constant`, or any that it is made of, passes `test`. Initialisers of globals are not entered.
+    pub fn any_part(&self, constant: Constant, mut test: impl FnMut(&ConstantKind) -> bool) -> bool {
+        let (mut next, mut pending, mut seen) = (Some(constant), Vec::new(), FxHashSet::default());
+        while let Some(part) = next {
+            if test(&self[part].kind) {
+                return true;
+            }
+            self[part].kind.for_each_operand(|operand| pending.extend(seen.insert(operand).then_some(operand)));
+            next = pending.pop();
+        }
+        false
     }
 
     /// Whether `constant` is plainly all zero bits. Expressions are not evaluated.

@@ -34,6 +34,10 @@ impl Convention {
     pub const TAIL: Self = Self(18);
     /// `swifttailcc`
     pub const SWIFT_TAIL: Self = Self(20);
+    /// `x86_64_sysvcc`
+    pub const SYSTEM_V: Self = Self(78);
+    /// `win64cc`
+    pub const WIN64: Self = Self(79);
 
     /// The convention that `keyword` names.
     pub fn from_keyword(keyword: &str) -> Option<Self> {

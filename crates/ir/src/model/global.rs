@@ -143,6 +143,8 @@ pub struct Variable {
     pub initializer: Option<Constant>,
     /// Whether it is `constant`.
     pub constant: bool,
+    /// Whether a module that was linked in declares it `constant`, as LangRef allows even if its definition is not.
+    pub is_declared_constant: bool,
     /// `externally_initialized`
     pub externally_initialized: bool,
     /// `code_model`
@@ -160,6 +162,7 @@ impl Variable {
             ty,
             initializer,
             constant: false,
+            is_declared_constant: false,
             externally_initialized: false,
             code_model: None,
             sanitizers: Vec::new(),

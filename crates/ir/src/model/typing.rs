@@ -65,11 +65,6 @@ impl Module {
         }
     }
 
-    /// The type that all the `indices` of a `getelementptr` reach from `source`.
-    pub fn gep_result(&self, source: Type, indices: &[Value]) -> Option<Type> {
-        indices.iter().skip(1).try_fold(source, |ty, &index| self.gep_step(ty, index))
-    }
-
     /// Whether a `phi`, `select` or `call` of this type may have fast-math flags.
     pub fn takes_fast_math(&self, mut ty: Type) -> bool {
         match &self[ty] {

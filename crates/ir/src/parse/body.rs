@@ -20,7 +20,7 @@ enum Local {
     Block(Block),
 }
 
-pub(super) struct Body {
+pub(super) struct ParsedBody {
     pub global: Global,
     pub function: Function,
     header: Location,
@@ -28,7 +28,7 @@ pub(super) struct Body {
     next_number: u32,
 }
 
-impl Body {
+impl ParsedBody {
     fn type_of(&self, local: Local) -> Type {
         match local {
             Local::Param(index) => self.function.params[index as usize].ty,
@@ -71,7 +71,7 @@ impl Body {
 
 impl Parser<'_> {
     #[inline]
-    pub(super) fn body(&mut self) -> &mut Body {
+    pub(super) fn body(&mut self) -> &mut ParsedBody {
         self.body.as_mut().expect("a function is being read")
     }
 
@@ -144,7 +144,7 @@ impl Parser<'_> {
     pub(super) fn function_body(&mut self, global: Global, function: Function, next_number: u32) -> Step<Function> {
         let params = function.params.iter().zip(0..).map(|(param, index)| (param.name, Local::Param(index)));
         let (locals, header) = (params.collect(), self.module[global].location);
-        self.body = Some(Body { global, function, header, locals, next_number });
+        self.body = Some(ParsedBody { global, function, header, locals, next_number });
         for (name, location) in self.globals.take_promised_blocks(global) {
             self.use_block(name, location)?;
         }

@@ -4,39 +4,101 @@
 
 use std::borrow::Cow;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+use logos::{Filter, Logos, Skip};
+
+/// The longest match wins, and of equally long ones the highest priority.
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+#[logos(extras = Line)]
+#[logos(subpattern part = r"[-a-zA-Z$._0-9]")]
+#[logos(subpattern name = r"[-a-zA-Z$._](?&part)*")]
+#[logos(skip r"[ \t\r\x00]+")]
+#[logos(skip(r";[^\n\r]*", allow_greedy = true))]
+#[logos(skip("\n", next_line))]
 pub(super) enum Kind {
     End,
     /// Text that is no token.
+    #[regex(r"(\.|\$[0-9])(?&part)*|\^(?&name)")]
     Stray,
     /// A string or comment that the text ends in.
+    #[regex(r#"[%@$]?"[^"]*"#)]
+    #[token("/*", block_comment)]
     Unterminated,
+    #[regex(r"[a-zA-Z_](?&part)*")]
     Word,
     /// `name:` or `"name":`
+    #[regex(r#"((?&part)+|"[^"]*"):"#)]
     Label,
     /// `7:`
+    #[regex(r"[0-9]+:", priority = 10)]
     LabelNumber,
+    #[regex(r#"%((?&name)|"[^"]*")"#)]
     LocalName,
+    #[regex(r"%[0-9]+")]
     LocalNumber,
+    #[regex(r#"@((?&name)|"[^"]*")"#)]
     GlobalName,
+    #[regex(r"@[0-9]+")]
     GlobalNumber,
+    #[regex(r#"\$((?&name)|"[^"]*")"#)]
     ComdatName,
+    #[regex(r"![-a-zA-Z$._\\]((?&part)|\\)*")]
     MetadataName,
+    #[regex(r"![0-9]+")]
     MetadataNumber,
     /// `#7`
+    #[regex(r"#[0-9]+")]
     AttributeGroup,
     /// `#dbg_value`
+    #[regex(r"#(?&name)")]
     Record,
     /// `^7`
+    #[regex(r"\^[0-9]+")]
     Summary,
+    #[regex(r#""[^"]*""#)]
     String,
-    /// Decimal digits, perhaps after a minus sign.
+    /// Decimal digits, perhaps after a minus sign. The `x` of `[4x i8]` is given back.
+    #[regex(r"-?[0-9]+x?", priority = 10)]
     Int,
     /// Any other literal that starts with a digit or a sign.
+    #[regex(r"[-+0-9](?&part)*([eEpP]\+[0-9]*)?")]
     Float,
+    #[token("...")]
     Ellipsis,
     /// One punctuation character.
+    #[regex(r"[,=()\[\]{}<>*|:!]", |lexer| lexer.slice().as_bytes()[0])]
     Mark(u8),
+}
+
+/// The line that the lexer has reached.
+#[derive(Clone, Copy)]
+pub(super) struct Line {
+    number: u32,
+    start: usize,
+}
+
+impl Line {
+    /// Moves past `passed`, which is at `offset` and may hold line breaks.
+    fn pass(&mut self, passed: &str, offset: usize) {
+        for (index, _) in passed.match_indices('\n') {
+            *self = Self { number: self.number + 1, start: offset + index + 1 };
+        }
+    }
+}
+
+fn next_line(lexer: &mut logos::Lexer<Kind>) -> Skip {
+    lexer.extras = Line { number: lexer.extras.number + 1, start: lexer.span().end };
+    Skip
+}
+
+/// Skips the comment, unless it never ends.
+fn block_comment(lexer: &mut logos::Lexer<Kind>) -> Filter<()> {
+    let Some(length) = lexer.remainder().find("*/") else {
+        lexer.bump(lexer.remainder().len());
+        return Filter::Emit(());
+    };
+    lexer.bump(length + 2);
+    lexer.extras.pass(lexer.slice(), lexer.span().start);
+    Filter::Skip
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -72,199 +134,68 @@ impl<'a> Token<'a> {
     }
 }
 
-const NAME_BYTES: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0u8;
-    while byte < 128 {
-        table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_');
-        byte += 1;
-    }
-    table
-};
-
 /// Whether `byte` may be in a name that has no quotes.
 pub(crate) fn is_name_byte(byte: u8) -> bool {
-    NAME_BYTES[byte as usize]
+    byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'$' | b'.' | b'_')
 }
 
 #[derive(Clone)]
-pub(super) struct Lexer<'a> {
-    text: &'a str,
-    position: usize,
-    line: u32,
-    line_start: usize,
-}
+pub(super) struct Lexer<'a>(logos::Lexer<'a, Kind>);
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, position: 0, line: 1, line_start: 0 }
+        Self(Kind::lexer_with_extras(text, Line { number: 1, start: 0 }))
     }
 
     /// A lexer at the start of the same text.
     pub fn restarted(&self) -> Self {
-        Self::new(self.text)
+        Self::new(self.0.source())
     }
 
     /// How many bytes have been read.
     pub fn position(&self) -> usize {
-        self.position
-    }
-
-    /// The byte at `index`, or 0 past the end.
-    #[inline]
-    fn byte(&self, index: usize) -> u8 {
-        self.text.as_bytes().get(index).copied().unwrap_or(0)
-    }
-
-    #[inline]
-    fn end_of_run(&self, mut index: usize, accept: impl Fn(u8) -> bool) -> usize {
-        let bytes = self.text.as_bytes();
-        while index < bytes.len() && accept(bytes[index]) {
-            index += 1;
-        }
-        index
-    }
-
-    /// Moves to `end`, past text that may hold line breaks.
-    fn skip_lines_to(&mut self, end: usize) {
-        for (offset, _) in self.text[self.position..end].match_indices('\n') {
-            self.line += 1;
-            self.line_start = self.position + offset + 1;
-        }
-        self.position = end;
-    }
-
-    #[inline]
-    fn skip_blanks(&mut self) {
-        while let Some(&byte) = self.text.as_bytes().get(self.position) {
-            match byte {
-                b' ' | b'\t' | b'\r' | 0 => self.position += 1,
-                b'\n' => {
-                    self.position += 1;
-                    self.line += 1;
-                    self.line_start = self.position;
-                }
-                b';' => self.position = self.end_of_run(self.position, |byte| byte != b'\n' && byte != b'\r'),
-                b'/' if self.byte(self.position + 1) == b'*' => match self.text[self.position + 2..].find("*/") {
-                    Some(length) => self.skip_lines_to(self.position + length + 4),
-                    None => return,
-                },
-                _ => return,
-            }
-        }
+        self.0.span().end
     }
 
     pub fn next_token(&mut self) -> Token<'a> {
-        self.skip_blanks();
-        let start = self.position;
-        let (line, column) = (self.line, (start - self.line_start) as u32 + 1);
-        let (kind, text) = match self.byte(start) {
-            mark @ (b',' | b'=' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' | b'*' | b'|' | b':') => {
-                self.take(Kind::Mark(mark), start, start + 1)
+        let Some(matched) = self.0.next() else { return self.end() };
+        let (kind, whole, start) = (matched.unwrap_or(Kind::Stray), self.0.slice(), self.0.span().start);
+        let (line, column) = (self.0.extras.number, (start - self.0.extras.start) as u32 + 1);
+        let mut text = match kind {
+            Kind::Label | Kind::LabelNumber => &whole[..whole.len() - 1],
+            Kind::Int if whole.ends_with('x') => self.give_back_last_byte(),
+            Kind::LocalName | Kind::LocalNumber | Kind::GlobalName | Kind::GlobalNumber | Kind::ComdatName => {
+                &whole[1..]
             }
-            b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'.' | b'$' | b'0'..=b'9' | b'-' | b'+' => self.bare(start),
-            b'%' => self.after_sigil(start, Kind::LocalName, Kind::LocalNumber),
-            b'@' => self.after_sigil(start, Kind::GlobalName, Kind::GlobalNumber),
-            b'#' => self.after_sigil(start, Kind::Record, Kind::AttributeGroup),
-            b'^' => self.after_sigil(start, Kind::Stray, Kind::Summary),
-            b'!' => self.after_bang(start),
-            b'"' => match self.quoted(start, Kind::String) {
-                (Kind::String, text) if self.byte(self.position) == b':' => {
-                    self.position += 1;
-                    (Kind::Label, text)
-                }
-                token => token,
-            },
-            0 => return self.end(),
-            b'/' if self.byte(start + 1) == b'*' => self.take(Kind::Unterminated, start, self.text.len()),
-            _ => self.stray(start),
+            Kind::MetadataName | Kind::MetadataNumber | Kind::AttributeGroup | Kind::Record | Kind::Summary => {
+                &whole[1..]
+            }
+            Kind::String => whole,
+            _ => return Token { kind, text: whole, line, column },
         };
+        if text.starts_with('"') {
+            self.0.extras.pass(whole, start);
+            text = &text[1..text.len() - 1];
+        }
         Token { kind, text, line, column }
+    }
+
+    /// Leaves the last byte of the token for the next one, and returns the rest.
+    #[cold]
+    fn give_back_last_byte(&mut self) -> &'a str {
+        let (source, span) = (self.0.source(), self.0.span());
+        self.0 = Kind::lexer_with_extras(source, self.0.extras);
+        self.0.bump(span.end - 1);
+        &source[span.start..span.end - 1]
     }
 
     /// The end is placed after the last visible character, where a report has a line to show.
     #[cold]
     fn end(&self) -> Token<'a> {
-        let visible = self.text.trim_end().len();
-        let line = self.line.saturating_sub(self.text[visible..].matches('\n').count() as u32).max(1);
-        let line_start = self.text[..visible].rfind('\n').map_or(0, |index| index + 1);
+        let text = self.0.source();
+        let visible = text.trim_end().len();
+        let line = self.0.extras.number.saturating_sub(text[visible..].matches('\n').count() as u32).max(1);
+        let line_start = text[..visible].rfind('\n').map_or(0, |index| index + 1);
         Token { kind: Kind::End, text: "", line, column: (visible - line_start) as u32 + 1 }
-    }
-
-    #[inline]
-    fn take(&mut self, kind: Kind, start: usize, end: usize) -> (Kind, &'a str) {
-        self.position = end;
-        (kind, &self.text[start..end])
-    }
-
-    #[cold]
-    fn stray(&mut self, start: usize) -> (Kind, &'a str) {
-        self.take(Kind::Stray, start, self.text.ceil_char_boundary(start + 1))
-    }
-
-    fn quoted(&mut self, quote: usize, kind: Kind) -> (Kind, &'a str) {
-        match self.text[quote + 1..].find('"') {
-            Some(length) => {
-                self.skip_lines_to(quote + length + 2);
-                (kind, &self.text[quote + 1..][..length])
-            }
-            None => self.take(Kind::Unterminated, quote, self.text.len()),
-        }
-    }
-
-    #[inline]
-    fn after_sigil(&mut self, sigil: usize, named: Kind, numbered: Kind) -> (Kind, &'a str) {
-        let start = sigil + 1;
-        match self.byte(start) {
-            b'0'..=b'9' => self.take(numbered, start, self.end_of_run(start, |byte| byte.is_ascii_digit())),
-            b'"' => self.quoted(start, named),
-            byte if is_name_byte(byte) => self.take(named, start, self.end_of_run(start, is_name_byte)),
-            _ => self.stray(sigil),
-        }
-    }
-
-    #[inline]
-    fn after_bang(&mut self, bang: usize) -> (Kind, &'a str) {
-        let (start, in_name) = (bang + 1, |byte| is_name_byte(byte) || byte == b'\\');
-        match self.byte(start) {
-            b'0'..=b'9' => self.take(Kind::MetadataNumber, start, self.end_of_run(start, |byte| byte.is_ascii_digit())),
-            byte if in_name(byte) => self.take(Kind::MetadataName, start, self.end_of_run(start, in_name)),
-            _ => self.take(Kind::Mark(b'!'), bang, start),
-        }
-    }
-
-    /// A label, word, number, comdat name or ellipsis.
-    #[inline]
-    fn bare(&mut self, start: usize) -> (Kind, &'a str) {
-        let first = self.byte(start);
-        let end = self.end_of_run(start + 1, is_name_byte);
-        if self.byte(end) == b':' && first != b'+' {
-            let text = &self.text[start..end];
-            self.position = end + 1;
-            return (
-                if text.bytes().all(|byte| byte.is_ascii_digit()) { Kind::LabelNumber } else { Kind::Label },
-                text,
-            );
-        }
-        match first {
-            b'$' if !self.byte(start + 1).is_ascii_digit() => self.after_sigil(start, Kind::ComdatName, Kind::Stray),
-            b'.' if &self.text[start..end] == "..." => self.take(Kind::Ellipsis, start, end),
-            b'.' | b'$' => self.take(Kind::Stray, start, end),
-            b'0'..=b'9' | b'-' | b'+' => self.number(start, end),
-            _ => self.take(Kind::Word, start, end),
-        }
-    }
-
-    fn number(&mut self, start: usize, mut end: usize) -> (Kind, &'a str) {
-        let digits = start + usize::from(self.byte(start) == b'-');
-        let digits_end = self.end_of_run(digits, |byte| byte.is_ascii_digit());
-        // As in `[4x i8]`, a word may follow an integer directly.
-        if digits_end > digits && (digits_end == end || &self.text[digits_end..end] == "x") {
-            return self.take(Kind::Int, start, digits_end);
-        }
-        if self.byte(end) == b'+' && matches!(self.byte(end - 1), b'e' | b'E' | b'p' | b'P') {
-            end = self.end_of_run(end + 1, |byte| byte.is_ascii_digit());
-        }
-        self.take(Kind::Float, start, end)
     }
 }

@@ -102,7 +102,7 @@ struct Parser<'a> {
     attributes: attribute_groups::AttributeState,
     fields: fields::FieldState,
     /// The function whose body is being read.
-    body: Option<body::Body>,
+    body: Option<body::ParsedBody>,
     /// The constant expressions that LLVM 22 no longer has.
     deferred: Deferred,
 }

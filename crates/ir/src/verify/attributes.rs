@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::function_attributes::{check_against_parameters, check_function_set};
 use super::types::{TypeFacts, has_ints, has_pointers, is_int, is_pointer};
-use super::{Body, Check, show_type};
+use super::{BodyContext, Check, show_type};
 use crate::AttributeKind as Kind;
 use crate::{Attribute, AttributeList, AttributeSet, Attributes, Call, FunctionType, GlobalData, Module, Type};
 
@@ -39,8 +39,14 @@ pub(super) struct Checked {
 }
 
 impl Checked {
-    pub fn check_function(&mut self, body: Body<'_>, facts: &TypeFacts, data: &GlobalData, intrinsic: bool) -> Check {
-        let Body { module, function } = body;
+    pub fn check_function(
+        &mut self,
+        body: BodyContext<'_>,
+        facts: &TypeFacts,
+        data: &GlobalData,
+        intrinsic: bool,
+    ) -> Check {
+        let BodyContext { module, function } = body;
         let list = &function.attributes;
         let Some(signature) = module.types.as_function(function.ty) else { return Ok(()) };
         self.check_list(module, facts, list, signature, signature.params.iter().copied())?;
@@ -58,7 +64,13 @@ impl Checked {
         Ok(())
     }
 
-    pub fn check_call(&mut self, body: Body<'_>, facts: &TypeFacts, call: &Call, signature: &FunctionType) -> Check {
+    pub fn check_call(
+        &mut self,
+        body: BodyContext<'_>,
+        facts: &TypeFacts,
+        call: &Call,
+        signature: &FunctionType,
+    ) -> Check {
         self.check_list(body.module, facts, &call.attributes, signature, call.args.iter().map(|&arg| body.ty(arg)))
     }
 

@@ -9,12 +9,12 @@ use crate::{
 const MAX_STRIPPED: usize = 64;
 
 #[derive(Clone, Copy)]
-pub(crate) struct Body<'m> {
+pub(crate) struct BodyContext<'m> {
     pub module: &'m Module,
     pub function: &'m Function,
 }
 
-impl<'m> Body<'m> {
+impl<'m> BodyContext<'m> {
     #[inline]
     pub fn ty(self, value: Value) -> Type {
         self.module.type_of(self.function, value)

@@ -1,7 +1,7 @@
 //! The operand bundles whose tags LLVM knows.
 
 use super::types::{is_int, is_pointer};
-use super::{Body, Check};
+use super::{BodyContext, Check};
 use crate::{AttributeKind, Call, Type, Value};
 
 #[rustfmt::skip]
@@ -13,7 +13,7 @@ const AT_MOST_ONCE: [&str; 10] = [
 const ATTACHED_CALLS: [&str; 3] =
     ["retainAutoreleasedReturnValue", "claimAutoreleasedReturnValue", "unsafeClaimAutoreleasedReturnValue"];
 
-pub(super) fn check_bundles(body: Body<'_>, call: &Call) -> Check {
+pub(super) fn check_bundles(body: BodyContext<'_>, call: &Call) -> Check {
     let module = body.module;
     let mut seen = [false; AT_MOST_ONCE.len()];
     for bundle in &call.bundles {
@@ -46,7 +46,7 @@ pub(super) fn check_bundles(body: Body<'_>, call: &Call) -> Check {
     Ok(())
 }
 
-fn is_attached_call(body: Body<'_>, call: &Call, args: &[Value]) -> bool {
+fn is_attached_call(body: BodyContext<'_>, call: &Call, args: &[Value]) -> bool {
     let module = body.module;
     let result = module.types.as_function(call.ty).map_or(Type::VOID, |signature| signature.result);
     let &[function] = args else { return false };
@@ -59,7 +59,7 @@ fn is_attached_call(body: Body<'_>, call: &Call, args: &[Value]) -> bool {
 }
 
 /// The bundles of `llvm.assume`, each of which states an attribute of a value.
-pub(super) fn check_assumptions(body: Body<'_>, call: &Call) -> Check {
+pub(super) fn check_assumptions(body: BodyContext<'_>, call: &Call) -> Check {
     let module = body.module;
     let is_true =
         call.bundles.is_empty() || call.args.first().and_then(|&condition| body.literal(condition)) == Some(1);

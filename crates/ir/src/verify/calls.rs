@@ -1,7 +1,7 @@
 //! `call`, `invoke` and `callbr`: arguments, attributes at the call, and `musttail`.
 
 use super::functions::is_for_intrinsics;
-use super::{Body, Check, Verifier, bundles, inline_asm, slots};
+use super::{BodyContext, Check, Verifier, bundles, inline_asm, slots};
 use crate::AttributeKind as Kind;
 use crate::{
     Attributes, Call, CastOp, ConstantKind, Convention, FunctionType, Inst, InstKind, TailKind, Type, TypeData, Value,
@@ -20,13 +20,13 @@ const UNCALLABLE_CONVENTIONS: &[&str] = &[
     "amdgpu_ls", "amdgpu_ps", "amdgpu_vs", "spir_kernel", "amdgpu_gfx_whole_wave",
 ];
 
-fn signature<'m>(body: Body<'m>, call: &Call) -> Check<&'m FunctionType> {
+fn signature<'m>(body: BodyContext<'m>, call: &Call) -> Check<&'m FunctionType> {
     let not_a_function = || fault!(CallSignature, "the call states {}, not a function type", body.show_type(call.ty));
     body.module.types.as_function(call.ty).ok_or_else(not_a_function)
 }
 
 /// Checks the arguments and result against the type that the call states. The callee's own type does not matter.
-pub(super) fn check_signature(body: Body<'_>, call: &Call, result: Type) -> Check {
+pub(super) fn check_signature(body: BodyContext<'_>, call: &Call, result: Type) -> Check {
     let (signature, show) = (signature(body, call)?, |ty| body.show_type(ty));
     let (given, fixed) = (call.args.len(), signature.params.len());
     let holds = given == fixed || (signature.variadic && given > fixed);
@@ -47,7 +47,7 @@ pub(super) fn check_signature(body: Body<'_>, call: &Call, result: Type) -> Chec
 
 impl<'m> Verifier<'m> {
     /// Whether the callee is inline assembly or a function of the module, which need no check as constants.
-    pub(super) fn is_special_callee(&self, body: Body<'m>, call: &Call) -> bool {
+    pub(super) fn is_special_callee(&self, body: BodyContext<'m>, call: &Call) -> bool {
         match body.constant(call.callee) {
             Some(&ConstantKind::Global(global)) => self.intrinsics.contains(global) && self.constants.is_listed(global),
             other => matches!(other, Some(ConstantKind::InlineAsm(_))),
@@ -55,7 +55,7 @@ impl<'m> Verifier<'m> {
     }
 
     /// Checks a call that has passed [`check_signature`].
-    pub(super) fn check_call(&mut self, body: Body<'m>, inst: Inst, call: &'m Call) -> Check {
+    pub(super) fn check_call(&mut self, body: BodyContext<'m>, inst: Inst, call: &'m Call) -> Check {
         let signature = signature(body, call)?;
         let intrinsic = body.module.as_global(call.callee).filter(|&callee| self.intrinsics.contains(callee));
         self.attributes.check_call(body, &self.types, call, signature)?;
@@ -85,7 +85,7 @@ impl<'m> Verifier<'m> {
     }
 }
 
-fn check_call_site_attributes(body: Body<'_>, call: &Call, signature: &FunctionType, intrinsic: bool) -> Check {
+fn check_call_site_attributes(body: BodyContext<'_>, call: &Call, signature: &FunctionType, intrinsic: bool) -> Check {
     let module = body.module;
     let callee = || module.direct_callee(call).and_then(|callee| module.function(callee));
     let own = &module[call.attributes.function];
@@ -110,8 +110,8 @@ fn check_call_site_attributes(body: Body<'_>, call: &Call, signature: &FunctionT
     Ok(())
 }
 
-fn check_musttail(body: Body<'_>, inst: Inst, call: &Call, callee: &FunctionType, intrinsic: bool) -> Check {
-    let Body { module, function: caller } = body;
+fn check_musttail(body: BodyContext<'_>, inst: Inst, call: &Call, callee: &FunctionType, intrinsic: bool) -> Check {
+    let BodyContext { module, function: caller } = body;
     let is_asm = matches!(body.constant(call.callee), Some(ConstantKind::InlineAsm(_)));
     ensure!(!is_asm, MustTail, "inline assembly cannot be called with `musttail`");
     ensure!(
@@ -153,7 +153,7 @@ fn passed_alike(a: &Attributes, b: &Attributes) -> bool {
         && (!(a.has(Kind::ByVal) || a.has(Kind::ByRef)) || a.align() == b.align())
 }
 
-fn check_returned_at_once(body: Body<'_>, inst: Inst) -> Check {
+fn check_returned_at_once(body: BodyContext<'_>, inst: Inst) -> Check {
     let function = body.function;
     let (mut result, mut next) = (inst, function.layout.next_inst(inst));
     if let Some(cast) = next

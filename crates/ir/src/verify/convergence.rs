@@ -3,20 +3,20 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
-use super::{Body, Check, Verifier};
+use super::{BodyContext, Check, Verifier};
 use crate::analysis::{Cfg, DominatorTree};
 use crate::{AttributeKind, Block, Call, Inst, Value};
 
 const PREFIX: &str = "llvm.experimental.convergence.";
 
 /// Which of the three intrinsics a call is: `entry`, `anchor`, `loop`, or none.
-fn role<'m>(body: Body<'m>, call: &Call) -> &'m [u8] {
+fn role<'m>(body: BodyContext<'m>, call: &Call) -> &'m [u8] {
     body.callee_name(call).strip_prefix(PREFIX.as_bytes()).unwrap_or_default()
 }
 
 pub(super) fn check_convergence<'m>(
     verifier: &mut Verifier<'_>,
-    body: Body<'m>,
+    body: BodyContext<'m>,
     cfg: &Cfg,
     dominators: &DominatorTree,
 ) {
@@ -57,7 +57,7 @@ pub(super) fn check_convergence<'m>(
 }
 
 fn check_call<'m>(
-    body: Body<'m>,
+    body: BodyContext<'m>,
     block: Block,
     call: &'m Call,
     is_first: &mut bool,

@@ -2,7 +2,7 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::{Body, Check, Fault};
+use super::{BodyContext, Check, Fault};
 use crate::analysis::{Cfg, DominatorTree};
 use crate::{Block, Inst, InstKind};
 
@@ -13,7 +13,7 @@ const PATH_ENDS: usize = 6;
 
 /// Checks uses as a function is walked in order.
 pub(super) struct Dominance<'a> {
-    body: Body<'a>,
+    body: BodyContext<'a>,
     cfg: &'a Cfg,
     tree: &'a DominatorTree,
     /// The instructions walked so far.
@@ -24,7 +24,7 @@ pub(super) struct Dominance<'a> {
 }
 
 impl<'a> Dominance<'a> {
-    pub fn new(body: Body<'a>, cfg: &'a Cfg, tree: &'a DominatorTree) -> Self {
+    pub fn new(body: BodyContext<'a>, cfg: &'a Cfg, tree: &'a DominatorTree) -> Self {
         let passed = SecondaryMap::with_capacity(body.function.insts.len());
         Self { body, cfg, tree, passed, single_entry: SecondaryMap::new(), paths_shown: 0 }
     }

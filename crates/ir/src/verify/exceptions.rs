@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Body, Check, Verifier};
+use super::{BodyContext, Check, Verifier};
 use crate::analysis::Cfg;
 use crate::{Block, ConstantKind, Inst, InstKind, Type, Value};
 
@@ -10,7 +10,7 @@ pub(super) fn is_funclet_pad(kind: &InstKind) -> bool {
     matches!(kind, InstKind::CatchPad { .. } | InstKind::CleanupPad { .. })
 }
 
-pub(super) fn check_exceptions(verifier: &mut Verifier<'_>, body: Body<'_>, cfg: &Cfg) {
+pub(super) fn check_exceptions(verifier: &mut Verifier<'_>, body: BodyContext<'_>, cfg: &Cfg) {
     let function = body.function;
     let faults_before = verifier.findings.len();
     let mut exception_type = None;
@@ -32,7 +32,7 @@ pub(super) fn check_exceptions(verifier: &mut Verifier<'_>, body: Body<'_>, cfg:
     }
 }
 
-fn check_alone(body: Body<'_>, block: Block, inst: Inst, exception_type: &mut Option<Type>) -> Check {
+fn check_alone(body: BodyContext<'_>, block: Block, inst: Inst, exception_type: &mut Option<Type>) -> Check {
     let (function, data) = (body.function, &body.function[inst]);
     let opcode = data.kind.opcode();
     if data.kind.is_pad() || matches!(data.kind, InstKind::Resume { .. }) {
@@ -98,7 +98,7 @@ fn check_alone(body: Body<'_>, block: Block, inst: Inst, exception_type: &mut Op
     }
 }
 
-fn check_edge_into_pad(body: Body<'_>, terminator: Inst, block: Block, pad: Inst) -> Check {
+fn check_edge_into_pad(body: BodyContext<'_>, terminator: Inst, block: Block, pad: Inst) -> Check {
     let (function, name) = (body.function, || body.show_block(block));
     let pad = &function[pad].kind;
     if let InstKind::CatchPad { parent, .. } = *pad {
@@ -122,7 +122,7 @@ fn check_edge_into_pad(body: Body<'_>, terminator: Inst, block: Block, pad: Inst
 }
 
 /// The pad that `pad` is nested in; `None` is the function itself.
-fn parent(body: Body<'_>, pad: Inst) -> Option<Inst> {
+fn parent(body: BodyContext<'_>, pad: Inst) -> Option<Inst> {
     match body.function[pad].kind {
         InstKind::CatchSwitch { parent, .. }
         | InstKind::CatchPad { parent, .. }
@@ -132,7 +132,7 @@ fn parent(body: Body<'_>, pad: Inst) -> Option<Inst> {
 }
 
 /// The pad that `inst` unwinds from, and the one it unwinds to. `None` is the function itself, and its caller.
-fn unwind_edge(body: Body<'_>, inst: Inst) -> Option<(Option<Inst>, Option<Inst>)> {
+fn unwind_edge(body: BodyContext<'_>, inst: Inst) -> Option<(Option<Inst>, Option<Inst>)> {
     let (from, to) = match body.function[inst].kind {
         InstKind::Invoke { ref call, unwind, .. } if !body.callee_name(call).starts_with(b"llvm.seh.") => {
             (body.bundle(call, "funclet").and_then(|pads| pads.first()?.as_inst()), Some(unwind))
@@ -146,7 +146,7 @@ fn unwind_edge(body: Body<'_>, inst: Inst) -> Option<(Option<Inst>, Option<Inst>
     to.is_none_or(|pad| body.function[pad].ty == Type::TOKEN).then_some((from, to))
 }
 
-fn check_funclets(verifier: &mut Verifier<'_>, body: Body<'_>) {
+fn check_funclets(verifier: &mut Verifier<'_>, body: BodyContext<'_>) {
     let function = body.function;
     let pads = || function.layout.blocks().filter_map(|block| body.pad(block));
     if let Some(pad) = find_cycle(pads(), |pad| parent(body, pad)) {
@@ -167,7 +167,7 @@ fn check_funclets(verifier: &mut Verifier<'_>, body: Body<'_>) {
 
 /// Walks out of the pads that an unwind edge leaves, and records in `exits` where each of them unwinds to.
 fn check_unwind(
-    body: Body<'_>,
+    body: BodyContext<'_>,
     inst: Inst,
     from: Option<Inst>,
     to: Option<Inst>,

@@ -2,7 +2,7 @@
 
 use super::dominance::Dominance;
 use super::intrinsics::is_intrinsic;
-use super::{Body, Check, Verifier, convergence, exceptions, instructions, slots};
+use super::{BodyContext, Check, Verifier, convergence, exceptions, instructions, slots};
 use crate::analysis::{Cfg, DominatorTree};
 use crate::{AttributeKind, Block, Clause, Function, Global, Inst, InstKind, Type, TypeData, Value};
 
@@ -16,7 +16,7 @@ struct Features {
 
 impl<'m> Verifier<'m> {
     pub(super) fn check_function(&mut self, global: Global, function: &'m Function) {
-        let (body, data) = (Body { module: self.module, function }, &self.module[global]);
+        let (body, data) = (BodyContext { module: self.module, function }, &self.module[global]);
         let intrinsic = is_intrinsic(self.module, global);
         if !self.report(data.location, check_header(body, intrinsic)) {
             return;
@@ -69,7 +69,7 @@ impl<'m> Verifier<'m> {
         self.check_debug_locations(body, data);
     }
 
-    fn check_operands(&mut self, body: Body<'m>, dominance: &mut Dominance<'_>, block: Block, inst: Inst) {
+    fn check_operands(&mut self, body: BodyContext<'m>, dominance: &mut Dominance<'_>, block: Block, inst: Inst) {
         let data = &body.function[inst];
         if let InstKind::Phi { incoming } = &data.kind {
             for &(value, from) in incoming {
@@ -108,7 +108,7 @@ impl<'m> Verifier<'m> {
         }
     }
 
-    fn check_inst(&mut self, body: Body<'m>, inst: Inst) {
+    fn check_inst(&mut self, body: BodyContext<'m>, inst: Inst) {
         let data = &body.function[inst];
         if !self.report(data.location, instructions::check_instruction(body, &self.types, data)) {
             return;
@@ -137,8 +137,8 @@ impl Features {
     }
 }
 
-fn check_header(body: Body<'_>, intrinsic: bool) -> Check {
-    let Body { module, function } = body;
+fn check_header(body: BodyContext<'_>, intrinsic: bool) -> Check {
+    let BodyContext { module, function } = body;
     let params = || function.params.iter().map(|param| param.ty);
     let agrees = module.types.as_function(function.ty).is_some_and(|signature| {
         (signature.result, signature.variadic) == (function.result, function.variadic)
@@ -158,12 +158,12 @@ fn check_header(body: Body<'_>, intrinsic: bool) -> Check {
     Ok(())
 }
 
-pub(super) fn is_for_intrinsics(body: Body<'_>, ty: Type) -> bool {
+pub(super) fn is_for_intrinsics(body: BodyContext<'_>, ty: Type) -> bool {
     matches!(body.module[ty], TypeData::Metadata | TypeData::Token | TypeData::X86Amx)
 }
 
-fn check_convention(body: Body<'_>) -> Check {
-    let Body { module, function } = body;
+fn check_convention(body: BodyContext<'_>) -> Check {
+    let BodyContext { module, function } = body;
     let convention = function.convention;
     let any_parameter = |kind| function.attributes.params.iter().any(|&set| module[set].has(kind));
     let keyword = convention.keyword().unwrap_or_default();

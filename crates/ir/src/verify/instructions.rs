@@ -6,10 +6,10 @@ use super::operators::{
     check_binary, check_cast, check_flags, check_gep, check_lane_access, check_shuffle, expect_class, expect_type,
 };
 use super::types::{TypeFacts, has_floats, has_ints, has_pointers, is_first_class, is_int, is_pointer, same_shape};
-use super::{Body, Check, calls, memory};
+use super::{BodyContext, Check, calls, memory};
 use crate::{Block, Clause, Constant, ConstantKind, Flags, InstData, InstKind, Module, Type, TypeData, Value};
 
-pub(super) fn check_instruction(body: Body<'_>, facts: &TypeFacts, data: &InstData) -> Check {
+pub(super) fn check_instruction(body: BodyContext<'_>, facts: &TypeFacts, data: &InstData) -> Check {
     check_types(body, facts, data)?;
     if data.flags.is_empty() {
         return Ok(());
@@ -30,7 +30,7 @@ pub(super) fn check_instruction(body: Body<'_>, facts: &TypeFacts, data: &InstDa
     check_flags(data.kind.opcode(), data.flags, allowed)
 }
 
-fn check_types(body: Body<'_>, facts: &TypeFacts, data: &InstData) -> Check {
+fn check_types(body: BodyContext<'_>, facts: &TypeFacts, data: &InstData) -> Check {
     let (module, result) = (body.module, data.ty);
     let ty = |value: &Value| body.ty(*value);
     let gives = |wanted: Type| expect_type(module, "the result", result, wanted);
@@ -126,24 +126,24 @@ fn check_comparison(module: &Module, lhs: Type, rhs: Type, result: Type) -> Chec
 }
 
 /// Checks the result of an instruction that may give a value of any type.
-fn check_value(body: Body<'_>, data: &InstData) -> Check {
+fn check_value(body: BodyContext<'_>, data: &InstData) -> Check {
     let holds = is_first_class(body.module, data.ty) && !matches!(data.ty, Type::METADATA | Type::LABEL);
     ensure!(holds, RestrictedType, "`{}` cannot give {}", data.kind.opcode(), body.show_type(data.ty));
     Ok(())
 }
 
 /// A token's origin must be plain to see, so neither `phi` nor `select` may choose one.
-fn check_chosen_value(body: Body<'_>, data: &InstData) -> Check {
+fn check_chosen_value(body: BodyContext<'_>, data: &InstData) -> Check {
     ensure!(data.ty != Type::TOKEN, RestrictedType, "`{}` cannot choose between tokens", data.kind.opcode());
     check_value(body, data)
 }
 
-fn member(body: Body<'_>, aggregate: Type, indices: &[u32]) -> Check<Type> {
+fn member(body: BodyContext<'_>, aggregate: Type, indices: &[u32]) -> Check<Type> {
     let found = body.module.types.member_at(aggregate, indices).filter(|_| !indices.is_empty());
     found.ok_or_else(|| fault!(OperandType, "{} has no member at {indices:?}", body.show_type(aggregate)))
 }
 
-fn check_switch(body: Body<'_>, ty: Type, cases: &[(Constant, Block)]) -> Check {
+fn check_switch(body: BodyContext<'_>, ty: Type, cases: &[(Constant, Block)]) -> Check {
     let module = body.module;
     expect_class(module, "the condition", ty, is_int(module, ty), "an integer")?;
     let mut seen = FxHashSet::default();
@@ -156,7 +156,7 @@ fn check_switch(body: Body<'_>, ty: Type, cases: &[(Constant, Block)]) -> Check 
     Ok(())
 }
 
-fn check_clause(body: Body<'_>, clause: Clause) -> Check {
+fn check_clause(body: BodyContext<'_>, clause: Clause) -> Check {
     let module = body.module;
     match clause {
         Clause::Catch(value) => {

@@ -2,11 +2,11 @@
 
 use super::operators::{expect_class, expect_type};
 use super::types::{TypeFacts, has_floats, has_ints, is_int, is_pointer};
-use super::{Body, Check};
+use super::{BodyContext, Check};
 use crate::AtomicOrdering::{AcqRel, Acquire, Monotonic, Release, Unordered};
 use crate::{Atomic, AtomicOrdering, InstData, InstKind, RmwOp, Type, TypeData, Value};
 
-pub(super) fn check_memory_instruction(body: Body<'_>, facts: &TypeFacts, data: &InstData) -> Check {
+pub(super) fn check_memory_instruction(body: BodyContext<'_>, facts: &TypeFacts, data: &InstData) -> Check {
     let module = body.module;
     let gives = |wanted: Type| expect_type(module, "the result", data.ty, wanted);
     match data.kind {
@@ -53,7 +53,13 @@ pub(super) fn check_memory_instruction(body: Body<'_>, facts: &TypeFacts, data: 
     }
 }
 
-fn check_alloca(body: Body<'_>, facts: &TypeFacts, allocated: Type, count: Option<Value>, swifterror: bool) -> Check {
+fn check_alloca(
+    body: BodyContext<'_>,
+    facts: &TypeFacts,
+    allocated: Type,
+    count: Option<Value>,
+    swifterror: bool,
+) -> Check {
     let (module, show) = (body.module, || body.show_type(allocated));
     let is_allowed = !facts.contents(allocated).not_local && module[allocated] != TypeData::X86Amx;
     ensure!(is_allowed, RestrictedType, "{} cannot be on the stack", show());
@@ -67,7 +73,7 @@ fn check_alloca(body: Body<'_>, facts: &TypeFacts, allocated: Type, count: Optio
 }
 
 #[inline]
-fn check_access(body: Body<'_>, verb: &str, pointer: Value, ty: Type) -> Check {
+fn check_access(body: BodyContext<'_>, verb: &str, pointer: Value, ty: Type) -> Check {
     let address = body.ty(pointer);
     expect_class(body.module, "the address", address, is_pointer(body.module, address), "a pointer")?;
     ensure!(body.module.is_sized(ty), UnsizedType, "cannot {verb} {}, which has no size", body.show_type(ty));
@@ -75,7 +81,13 @@ fn check_access(body: Body<'_>, verb: &str, pointer: Value, ty: Type) -> Check {
 }
 
 /// An atomic load or store, which cannot have the `foreign` half of `acq_rel`.
-fn check_atomic_transfer(body: Body<'_>, opcode: &str, ty: Type, atomic: Atomic, foreign: AtomicOrdering) -> Check {
+fn check_atomic_transfer(
+    body: BodyContext<'_>,
+    opcode: &str,
+    ty: Type,
+    atomic: Atomic,
+    foreign: AtomicOrdering,
+) -> Check {
     let module = body.module;
     check_ordering(&format!("a `{opcode}`"), atomic.ordering, &[foreign, AcqRel])?;
     let supported = has_ints(module, ty)
@@ -88,7 +100,7 @@ fn check_ordering(what: &str, ordering: AtomicOrdering, barred: &[AtomicOrdering
     Ok(())
 }
 
-fn check_atomic_type(body: Body<'_>, operation: &str, ty: Type, supported: bool) -> Check {
+fn check_atomic_type(body: BodyContext<'_>, operation: &str, ty: Type, supported: bool) -> Check {
     let layout = body.module.layout_of(ty).filter(|layout| supported && !layout.scalable);
     let bits =
         layout.ok_or_else(|| fault!(Atomic, "an atomic {operation} cannot work on {}", body.show_type(ty)))?.bits;

@@ -45,7 +45,7 @@ mod slots;
 mod structure;
 mod types;
 
-pub(crate) use body::{Body, show_global, show_type};
+use body::{BodyContext, show_global, show_type};
 
 use crate::analysis::{Cfg, DominatorTree};
 use crate::findings::{Finding, Rule};

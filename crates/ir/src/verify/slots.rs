@@ -4,13 +4,13 @@ use rustc_hash::FxHashMap;
 
 use super::intrinsics::statepoints::STATEPOINT;
 use super::types::is_pointer;
-use super::{Body, Check, Verifier};
+use super::{BodyContext, Check, Verifier};
 use crate::AttributeKind as Kind;
 use crate::{Call, Flags, Inst, InstKind, TailKind, Value};
 
 const SETUP: &str = "llvm.call.preallocated.setup";
 
-fn is_swifterror(body: Body<'_>, value: Value) -> bool {
+fn is_swifterror(body: BodyContext<'_>, value: Value) -> bool {
     match value {
         Value::Param(index) => body.module[body.function.attributes.param(index as usize)].has(Kind::SwiftError),
         _ => matches!(body.definition(value), Some(InstKind::Alloca { swifterror: true, .. })),
@@ -18,7 +18,7 @@ fn is_swifterror(body: Body<'_>, value: Value) -> bool {
 }
 
 /// Checks that those of the `fixed` arguments that have special attributes come from where these say.
-pub(super) fn check_arguments(body: Body<'_>, call: &Call, fixed: usize) -> Check {
+pub(super) fn check_arguments(body: BodyContext<'_>, call: &Call, fixed: usize) -> Check {
     for (index, &arg) in
         call.args.iter().enumerate().take(fixed).filter(|&(_, &arg)| is_pointer(body.module, body.ty(arg)))
     {
@@ -48,7 +48,7 @@ pub(super) fn check_arguments(body: Body<'_>, call: &Call, fixed: usize) -> Chec
     Ok(())
 }
 
-pub(super) fn check_swifterror_uses(verifier: &mut Verifier<'_>, body: Body<'_>) {
+pub(super) fn check_swifterror_uses(verifier: &mut Verifier<'_>, body: BodyContext<'_>) {
     for inst in body.function.layout.insts() {
         let data = &body.function[inst];
         let is_slot = |value: &Value| is_swifterror(body, *value);
@@ -71,7 +71,7 @@ pub(super) fn check_swifterror_uses(verifier: &mut Verifier<'_>, body: Body<'_>)
 }
 
 /// Checks the users of each statepoint and of each `llvm.call.preallocated.setup`.
-pub(super) fn check_token_uses(verifier: &mut Verifier<'_>, body: Body<'_>) {
+pub(super) fn check_token_uses(verifier: &mut Verifier<'_>, body: BodyContext<'_>) {
     let mut consumers = FxHashMap::default();
     for inst in body.function.layout.insts() {
         let data = &body.function[inst];
@@ -90,7 +90,7 @@ pub(super) fn check_token_uses(verifier: &mut Verifier<'_>, body: Body<'_>) {
     }
 }
 
-fn check_setup_use(body: Body<'_>, user: Inst, token: Value, setup: &Call, consumed: &mut bool) -> Check {
+fn check_setup_use(body: BodyContext<'_>, user: Inst, token: Value, setup: &Call, consumed: &mut bool) -> Check {
     let not_a_call = || fault!(ArgumentMemory, "only calls can use the token of `{SETUP}`");
     let call = body.function[user].kind.as_call().ok_or_else(not_a_call)?;
     let count = setup.args.first().and_then(|&count| body.literal(count)).unwrap_or(0);

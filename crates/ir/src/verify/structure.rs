@@ -2,13 +2,13 @@
 
 use cranelift_entity::SecondaryMap;
 
-use super::{Body, Check, Verifier};
+use super::{BodyContext, Check, Verifier};
 use crate::analysis::Cfg;
 use crate::{Block, DebugOperand, Inst, InstKind, MdValue, Value};
 
 impl Verifier<'_> {
     /// Checks what the other checks take for granted, and says whether they can go on.
-    pub(super) fn check_skeleton(&mut self, body: Body<'_>) -> bool {
+    pub(super) fn check_skeleton(&mut self, body: BodyContext<'_>) -> bool {
         let function = body.function;
         let faults_before = self.findings.len();
         for block in function.layout.blocks() {
@@ -25,7 +25,7 @@ impl Verifier<'_> {
     }
 
     /// Checks the edges into each block against its phis.
-    pub(super) fn check_edges(&mut self, body: Body<'_>, cfg: &Cfg) {
+    pub(super) fn check_edges(&mut self, body: BodyContext<'_>, cfg: &Cfg) {
         let function = body.function;
         let mut tally = SecondaryMap::new();
         for block in function.layout.blocks() {
@@ -54,7 +54,7 @@ fn has_repeats(incoming: &[(Value, Block)]) -> bool {
     incoming.windows(2).any(|pair| pair[0].1 == pair[1].1)
 }
 
-fn check_placement(body: Body<'_>, block: Block, inst: Inst, is_last: bool) -> Check {
+fn check_placement(body: BodyContext<'_>, block: Block, inst: Inst, is_last: bool) -> Check {
     let (function, data) = (body.function, &body.function[inst]);
     let layout = &function.layout;
     ensure!(layout.inst_block(inst) == Some(block), BlockMembership, "{inst} does not record {block}, which lists it");
@@ -89,7 +89,7 @@ fn check_placement(body: Body<'_>, block: Block, inst: Inst, is_last: bool) -> C
 }
 
 #[inline]
-fn exists(body: Body<'_>, value: Value) -> bool {
+fn exists(body: BodyContext<'_>, value: Value) -> bool {
     let layout = &body.function.layout;
     let is_placed = |inst| layout.inst_block(inst).is_some_and(|block| layout.contains_block(block));
     let is_parameter = |index| (index as usize) < body.function.params.len();
@@ -107,7 +107,7 @@ fn exists(body: Body<'_>, value: Value) -> bool {
 
 /// Matches entries to edges, in time proportional to the entries. `tally` holds each block's value and unmatched count.
 fn check_phi(
-    body: Body<'_>,
+    body: BodyContext<'_>,
     incoming: &[(Value, Block)],
     predecessors: &[Block],
     tally: &mut SecondaryMap<Block, Option<(Value, usize)>>,

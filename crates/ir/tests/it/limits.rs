@@ -64,3 +64,13 @@ fn sizes_have_limits() {
         (0..40).map(|index| format!("%a{} = type [1 x {{ %a{index}, %a{index} }}]\n", index + 1)).collect();
     assert_eq!(refusal(&format!("%a0 = type i8\n{doubling}")).kind, ErrorKind::Limit);
 }
+
+#[test]
+fn long_tokens_need_no_stack() {
+    const LENGTH: usize = 1 << 20;
+    with_stack(512 << 10, || {
+        let long = "a".repeat(LENGTH);
+        let text = format!("; {long}\n/* {long} */ @{long} = global [{LENGTH} x i8] c\"{long}\"\n");
+        assert!(reprint(&text).contains(&format!("c\"{long}\"")));
+    });
+}

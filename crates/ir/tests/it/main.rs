@@ -5,7 +5,6 @@ mod linking;
 mod model;
 mod reading;
 mod releases;
-mod saved_files;
 mod text;
 mod verifier_cases;
 mod verifier_in_memory;

@@ -7,7 +7,7 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 
 use llvet_ir::findings::{Finding, Rule};
-use llvet_ir::{FileId, ParseOptions, lint, parse_with, verify};
+use llvet_ir::{FileId, ParseOptions, parse_with, verify};
 
 const ABBREVIATIONS: [(&str, &str); 3] = [
     ("SAFEPOINT", "STATEPOINT(i64 0, i32 0, ptr elementtype(void ()) %p, i32 0, i32 0, i32 0, i32 0)"),
@@ -50,24 +50,19 @@ pub fn module_text(line: &str) -> String {
     format!("{top}\n{header} gc \"statepoint-example\" personality ptr null {{\nentry:\n{body}\n  ret void\n}}\n")
 }
 
-fn findings(text: &str, with_lints: bool) -> Vec<Finding> {
+fn findings(text: &str) -> Vec<Finding> {
     let parsed = match parse_with(text, FileId(0), &ParseOptions::default()) {
         Ok(parsed) => parsed,
         Err(error) => return vec![error.into()],
     };
-    let mut findings = verify::verify(&parsed.module);
-    if with_lints && findings.is_empty() {
-        findings = lint::lint_parsed(&parsed);
-    }
-    findings
+    verify::verify(&parsed.module)
 }
 
 #[test]
 fn each_case_breaks_the_rule_of_its_heading() {
-    let lint_cases = include_str!("../verify/lints.txt");
     let mut wrong = Vec::new();
     for Case { heading, line } in cases() {
-        let found = findings(&module_text(&line), lint_cases.lines().any(|case| case == line));
+        let found = findings(&module_text(&line));
         let holds = match heading.strip_prefix("warning ") {
             _ if heading == "valid" => found.is_empty(),
             Some(rule) => !found.is_empty() && found.iter().all(|it| !it.is_error() && it.rule.name() == rule),
@@ -85,7 +80,7 @@ fn each_case_breaks_the_rule_of_its_heading() {
 }
 
 #[test]
-fn every_rule_of_the_verifier_and_every_lint_has_a_case() {
+fn every_rule_of_the_verifier_has_a_case() {
     let headings: Vec<String> = cases().into_iter().map(|case| case.heading.replace("warning ", "")).collect();
     let tested_elsewhere = [
         Rule::BlockTerminator,
@@ -95,7 +90,8 @@ fn every_rule_of_the_verifier_and_every_lint_has_a_case() {
         Rule::InvalidType,
         Rule::MetadataDropped,
     ];
-    for rule in Rule::ALL.iter().skip_while(|&&rule| rule != Rule::BlockTerminator) {
+    let from_verifier = Rule::ALL.iter().skip_while(|&&rule| rule != Rule::BlockTerminator);
+    for rule in from_verifier.take_while(|&&rule| rule != Rule::ConstantOutOfBounds) {
         assert!(tested_elsewhere.contains(rule) || headings.iter().any(|heading| heading == rule.name()), "{rule:?}");
         assert_eq!(Rule::from_name(rule.name()), Some(*rule));
     }
@@ -130,7 +126,7 @@ join:
   %b = add i32 %a, 1
   br label %entry
 }";
-    let found = findings(text, false);
+    let found = findings(text);
     let places: Vec<_> = found.iter().map(|finding| (finding.location.line, finding.rule)).collect();
     assert_eq!(
         places,
@@ -148,7 +144,7 @@ fn long_chains_and_cycles_need_no_stack() {
     for n in 0..count {
         text += &format!("@a{n} = alias i8, ptr @a{0}\n!{n} = distinct !DILexicalBlock(scope: !{0})\n", n + 1);
     }
-    let found = findings(&text, false);
+    let found = findings(&text);
     assert_eq!(found.iter().filter(|finding| finding.rule == Rule::Alias).count(), count + 1);
     assert!(found.iter().any(|finding| finding.message.contains("not in this function's subprogram")));
 }

@@ -5,7 +5,7 @@ use llvet_ir::findings::Rule;
 use llvet_ir::verify::{verify, verify_analyses, verify_function};
 use llvet_ir::{
     Block, ConstantKind, EntityRef, FileId, Flags, Function, Inst, InstData, InstKind, Location, Module, Name, Type,
-    Value, lint, parse, print,
+    Value, parse, print,
 };
 use proptest::prelude::{ProptestConfig, any, prop_assert, proptest};
 use proptest::sample::Index;
@@ -152,7 +152,6 @@ proptest! {
             let text = print(&module);
             let reread = parse(&text, FileId(0));
             prop_assert!(reread.is_ok(), "{:?} in\n{text}", reread.err());
-            prop_assert!(lint::lint(&module).iter().all(|finding| !finding.is_error()));
         }
     }
 }

@@ -5,7 +5,7 @@ use llvet_builder::{Callee, CastOp, Linkage, Type, Value, Variable};
 use super::checks::Wanted;
 use super::{Result, Translator, WORD, signature};
 use crate::primitive::Runtime;
-use crate::program::{Atom, Exit, Operation};
+use crate::program::{Atom, CheckedExit, Operation};
 
 /// The arguments that x86-64 passes in registers. Any on the stack would break both tail calls and the collector's walk,
 /// so the others go through a global array. It is no root: the callee empties it before anything can collect.
@@ -45,7 +45,7 @@ impl Translator<'_> {
                     .lets
                     .iter()
                     .filter_map(|(_, it)| if let Operation::Call(_, args) = it { Some(args) } else { None });
-                let tail_call = if let Exit::Apply(_, args) = &fragment.exit.1 { Some(args) } else { None };
+                let tail_call = if let CheckedExit::Apply(_, args) = &fragment.exit.1 { Some(args) } else { None };
                 most = calls.chain(tail_call).map(Vec::len).fold(most, usize::max);
             }
         }

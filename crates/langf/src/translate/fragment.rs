@@ -4,7 +4,7 @@ use llvet_builder::{Block, Value};
 
 use super::checks::{Known, Wanted};
 use super::{Result, Translator, WORD};
-use crate::program::{Atom, Exit, Fragment, Jump, Operation};
+use crate::program::{Atom, CheckedExit, Fragment, Jump, Operation};
 
 impl<'a> Translator<'a> {
     pub(super) fn fragment(&mut self, fragment: &'a Fragment, params: Vec<Value>) -> Result {
@@ -53,12 +53,12 @@ impl<'a> Translator<'a> {
         self.b.load(WORD, address)
     }
 
-    fn exit(&mut self, exit: &Exit) -> Result {
+    fn exit(&mut self, exit: &CheckedExit) -> Result {
         match exit {
-            Exit::Ret(atom) => self.word(*atom).and_then(|result| self.b.ret(result)),
-            Exit::Apply(callee, args) => self.tail_call(*callee, args),
-            Exit::Goto(jump) => self.goto(jump),
-            Exit::If(test, [yes, no]) => {
+            CheckedExit::Ret(atom) => self.word(*atom).and_then(|result| self.b.ret(result)),
+            CheckedExit::Apply(callee, args) => self.tail_call(*callee, args),
+            CheckedExit::Goto(jump) => self.goto(jump),
+            CheckedExit::If(test, [yes, no]) => {
                 self.check(*test, Wanted::Boolean)?;
                 let (test, if_true) = (self.bit(*test)?, self.pass_arguments(yes)?);
                 if yes.fragment != no.fragment {

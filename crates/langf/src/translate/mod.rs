@@ -18,7 +18,7 @@ use self::calls::REGISTER_PARAMS;
 use self::checks::Known;
 use self::words::tagged;
 use crate::Position;
-use crate::program::{self, Program};
+use crate::program::{self, CheckedProgram};
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
 
@@ -36,7 +36,7 @@ pub enum Mode {
 }
 
 struct Translator<'a> {
-    program: &'a Program,
+    program: &'a CheckedProgram,
     mode: Mode,
     b: Builder,
     functions: Vec<Function>,
@@ -59,7 +59,7 @@ struct Translator<'a> {
 }
 
 /// Builds the module. An error is a bug of the translation.
-pub fn translate(program: &Program, mode: Mode) -> Result<Module> {
+pub fn translate(program: &CheckedProgram, mode: Mode) -> Result<Module> {
     let (b, functions, externals, literals, extra_arguments, targets, function) = Default::default();
     let (variables, known, last_uses, live, step) = Default::default();
     let mut translator = Translator {
@@ -108,7 +108,7 @@ impl<'a> Translator<'a> {
         self.entry_points()
     }
 
-    fn body(&mut self, function: &'a program::Function) -> Result {
+    fn body(&mut self, function: &'a program::CheckedFunction) -> Result {
         self.targets.clear();
         for (fragment, is_reachable) in function.fragments.iter().zip(function.reachable()) {
             let target = is_reachable.then(|| {

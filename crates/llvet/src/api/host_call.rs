@@ -8,7 +8,7 @@ use llvet_semantics::{Rule, Scalar, Stop, Value};
 use super::datum::RunId;
 use super::{Datum, Pointer};
 
-pub(super) type Body = dyn FnMut(&mut HostCall<'_>) -> Result<Datum, Halt>;
+pub(super) type HostClosure = dyn FnMut(&mut HostCall<'_>) -> Result<Datum, Halt>;
 
 /// Ends the run, when a host function returns it.
 #[derive(Debug)]
@@ -54,7 +54,7 @@ impl fmt::Debug for HostCall<'_> {
 
 pub(super) fn serve(
     (name, run): (&str, RunId),
-    body: &mut Body,
+    body: &mut HostClosure,
     guest: &mut dyn Guest,
     call: llvet_machine::HostCall<'_>,
 ) -> Result<Reply, Stop> {

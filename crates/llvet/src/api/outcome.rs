@@ -75,8 +75,8 @@ pub(super) fn describe(module: &Module, kind: &'static str, finding: &Finding) -
             related,
         )
     };
-    let notes = finding.remarks.iter().map(|remark| at("note", &remark.message, remark.site(), Vec::new()));
+    let notes = finding.remarks.iter().map(|remark| at("note", &remark.message(), remark.site(), Vec::new()));
     let callers = finding.stack.iter().filter(|site| site.inst.is_some()).skip(1);
     let related = notes.chain(callers.map(|&site| at("caller", "called from here", Some(site), Vec::new()))).collect();
-    at(finding.rule.map_or(kind, |rule| rule.name()), &finding.message, finding.site(), related)
+    at(finding.rule().map_or(kind, |rule| rule.name()), &finding.message(), finding.site(), related)
 }

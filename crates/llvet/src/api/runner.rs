@@ -1,17 +1,15 @@
 //! The settings of a run, and the run itself.
 
-use std::cell::RefCell;
-use std::rc::Rc;
 use std::{fmt, io};
 
 use llvet_builder::internal::{diagnostic, ir};
-use llvet_host::{Config, System};
 use llvet_ir::Location;
-use llvet_machine::{Options, Seeded};
+use llvet_machine::Options;
+use llvet_run::{Config, Execution, Transcript};
 use llvet_semantics::Value;
 
 use super::datum::{RunId, kind_of};
-use super::host_call::{self, Body};
+use super::host_call::{self, HostClosure};
 use super::outcome::describe;
 use crate::{Datum, Diagnostic, Halt, HostCall, Module, Outcome, Run};
 
@@ -41,7 +39,7 @@ pub struct Runner {
     options: Options,
     config: Config,
     arguments: Option<Vec<Datum>>,
-    functions: Vec<(String, Box<Body>)>,
+    functions: Vec<(String, Box<HostClosure>)>,
 }
 
 impl fmt::Debug for Runner {
@@ -145,17 +143,14 @@ impl Runner {
             }
         }
 
-        let ([stdout, stderr], seed) = (<[Output; 2]>::default(), self.config.seed);
-        let mut system =
-            System::new(Config { stdout: Box::new(stdout.clone()), stderr: Box::new(stderr.clone()), ..self.config });
+        let mut execution = Execution::new(module, &options).config(self.config);
         for (name, mut body) in self.functions {
-            system.define(
+            execution = execution.function(
                 name.clone(),
                 Box::new(move |guest, call| host_call::serve((&name, id), &mut body, guest, call)),
             );
         }
-        let run = llvet_machine::run(module, &options, &mut system, &mut Seeded::new(seed), &mut ());
-        system.flush();
+        let Transcript { run, stdout, stderr } = execution.capture(usize::MAX);
         let result = run.result.and_then(|value| match value {
             Value::Scalar(scalar) => {
                 id.datum(&scalar, kind_of(module, entry.result)).filter(|_| scalar.origin().is_none())
@@ -163,20 +158,7 @@ impl Runner {
             Value::List(_) => (entry.result == llvet_ir::Type::VOID).then_some(Datum::Void),
         });
         let warnings = run.warnings.iter().map(|finding| describe(module, "warning", finding)).collect();
-        let (outcome, stdout, stderr) = (Outcome::of(module, &run.outcome)?, stdout.0.take(), stderr.0.take());
-        Ok(Run { outcome, result, stdout, stderr, steps: run.steps, warnings })
-    }
-}
-
-#[derive(Clone, Default)]
-struct Output(Rc<RefCell<Vec<u8>>>);
-
-impl io::Write for Output {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.borrow_mut().write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        let outcome = Outcome::of(module, &run.outcome)?;
+        Ok(Run { outcome, result, stdout: stdout.bytes, stderr: stderr.bytes, steps: run.steps, warnings })
     }
 }

@@ -1,10 +1,9 @@
 //! `llvet completions`
 
-use std::path::Path;
-
 use clap::CommandFactory;
+use llvet_diagnostic::{Ending, Failure, Reporter};
 
-use crate::shell::{Failure, Outcome, Shell, output};
+use crate::terminal::output;
 
 /// Print a script that completes llvet's commands and flags in a shell
 #[derive(clap::Args)]
@@ -16,9 +15,9 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: Args, _: &mut Shell) -> Result<Outcome, Failure> {
+pub fn run(args: Args, _: &mut Reporter) -> Result<Ending, Failure> {
     // The generator panics if a write fails, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut crate::Arguments::command(), "llvet", &mut script);
-    output::write(Path::new("-"), |out| out.write_all(&script)).map(|()| Outcome::OK)
+    output::print(|out| out.write_all(&script)).map(|()| Ending::OK)
 }

@@ -1,17 +1,16 @@
 //! `llvet diff`
 
-use llvet_difftest::{Compiler, Fault, Program, Symptom, Trial, Verdict, blame};
+use llvet_diagnostic::{Diagnostic, Ending, Failure, Narrator, Reporter, Severity};
+use llvet_difftest::{Fault, PrintedModule, Symptom, Trial, Verdict, blame, setup};
 
-use crate::comparison::{Bounds, Subject};
-use crate::execution::narrator::Narrator;
-use crate::shell::diagnostic::{Diagnostic, Severity};
-use crate::shell::{Failure, Outcome, Shell, output};
+use crate::flags::{Bounds, ComparisonArgs};
+use crate::terminal::output;
 
-const AGREES: Outcome = Outcome::new("agrees", 0);
-const MISCOMPILED: Outcome = Outcome::new("miscompiled", 1);
-const CRASHED: Outcome = Outcome::new("crashed", 1);
-const INPUT_UB: Outcome = Outcome::new("input-ub", 3);
-const UNDECIDED: Outcome = Outcome::new("undecided", 3);
+const AGREES: Ending = Ending::new("agrees", 0);
+const MISCOMPILED: Ending = Ending::new("miscompiled", 1);
+const CRASHED: Ending = Ending::new("crashed", 1);
+const INPUT_UB: Ending = Ending::new("input-ub", 3);
+const UNDECIDED: Ending = Ending::new("undecided", 3);
 
 /// Tell whether a wrong result is the program's fault or the compiler's
 ///
@@ -20,49 +19,42 @@ const UNDECIDED: Outcome = Outcome::new("undecided", 3);
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    subject: Subject,
+    pub(super) subject: ComparisonArgs,
     #[command(flatten)]
     bounds: Bounds,
 }
 
-pub fn run(Args { subject, bounds }: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
+pub fn run(Args { subject, bounds }: Args, reporter: &mut Reporter) -> Result<Ending, Failure> {
     let trial = bounds.trial(subject.allow_host);
     let mut compilers = subject.compilers(&trial)?;
-    let (mut program, is_from_clang) = subject.load(shell)?;
-    if is_from_clang {
-        // The newest clang may write what these tools cannot read.
-        let release = compilers.iter().map(|compiler| compiler.release).min().unwrap_or_default();
-        program.text = llvet_ir::print_for(&program.module, release).unwrap_or(program.text);
-    }
-    if program.text.split(|c: char| c.is_whitespace() || "(),<>[]{}".contains(c)).any(|word| word == "ptr") {
-        compilers = compilers.into_iter().map(Compiler::reading_printed_text).collect();
-    }
+    let (mut program, author) = subject.load(reporter)?;
+    setup::reconcile(&mut program, author, &mut compilers);
     let outcome = match trial.check(&program, &compilers)? {
         Verdict::Agrees => AGREES,
         Verdict::InputUb(finding) => {
-            Narrator { shell, module: &program.module }.tell(Severity::Error, "ub", &finding);
+            Narrator { reporter, module: &program.module }.tell(Severity::Error, "ub", &finding);
             INPUT_UB
         }
-        Verdict::Undecided(why) => undecided(shell, why),
+        Verdict::Undecided(why) => undecided(reporter, why),
         Verdict::Differs(fault) => match fault.doubt() {
             Some(doubt) => {
                 let (compiler, summary) = (&fault.compiler, &fault.difference.summary);
-                undecided(shell, format!("with `{compiler}`, {summary}; that may be no bug, since {doubt}"))
+                undecided(reporter, format!("with `{compiler}`, {summary}; that may be no bug, since {doubt}"))
             }
-            None => accuse(&trial, &program, &fault, shell)?,
+            None => accuse(&trial, &program, &fault, reporter)?,
         },
     };
     output::line(outcome.name)?;
     Ok(outcome)
 }
 
-fn undecided(shell: &mut Shell, why: String) -> Outcome {
-    shell.report.set("message", why.as_str());
-    shell.emit(&Diagnostic::new(Severity::Warning, UNDECIDED.name, why));
+fn undecided(reporter: &mut Reporter, why: String) -> Ending {
+    reporter.report.set("message", why.as_str());
+    reporter.emit(&Diagnostic::new(Severity::Warning, UNDECIDED.name, why));
     UNDECIDED
 }
 
-fn accuse(trial: &Trial, program: &Program, fault: &Fault, shell: &mut Shell) -> Result<Outcome, Failure> {
+fn accuse(trial: &Trial, program: &PrintedModule, fault: &Fault, reporter: &mut Reporter) -> Result<Ending, Failure> {
     let Fault { compiler, difference, .. } = fault;
     let (outcome, verb) =
         if difference.symptom == Symptom::Crash { (CRASHED, "crashes on") } else { (MISCOMPILED, "miscompiles") };
@@ -73,10 +65,10 @@ fn accuse(trial: &Trial, program: &Program, fault: &Fault, shell: &mut Shell) ->
     }
     if let Some(blame) = blame::blame(trial, fault)? {
         diagnostic = diagnostic.note(format!("the guilty pass is {blame}"));
-        shell.report.set("pass", blame.pass);
+        reporter.report.set("pass", blame.pass);
     }
-    shell.report.set("stage", compiler.stage.name());
-    shell.report.set("symptom", difference.symptom.name());
-    shell.emit(&diagnostic.help("`llvet reduce`, with the same flags, makes a small example"));
+    reporter.report.set("stage", compiler.stage.name());
+    reporter.report.set("symptom", difference.symptom.name());
+    reporter.emit(&diagnostic.help("`llvet reduce`, with the same flags, makes a small example"));
     Ok(outcome)
 }

@@ -1,11 +1,10 @@
 //! `llvet doctor`
 
-use std::path::{self, Path};
-use std::process::{Command, Stdio};
-
+use llvet_diagnostic::{Ending, Failure, Reporter, visible};
+use llvet_process::tool;
 use serde_json::json;
 
-use crate::shell::{Failure, Outcome, Shell, output, tool, visible};
+use crate::terminal::output;
 
 /// Each outside tool, and what it enables.
 const TOOLS: [(&str, &str); 10] = [
@@ -27,11 +26,11 @@ const TOOLS: [(&str, &str); 10] = [
 #[derive(clap::Args)]
 pub struct Args {}
 
-pub fn run(_: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
+pub fn run(_: Args, reporter: &mut Reporter) -> Result<Ending, Failure> {
     let mut entries = Vec::new();
     for (name, enables) in TOOLS {
         let path = tool::find(name, enables).ok();
-        let version = path.as_deref().and_then(version);
+        let version = path.as_deref().and_then(tool::version);
         let (state, detail) = match (&path, &version) {
             (Some(path), Some(version)) => ("found", format!("{} {version}", path.display())),
             (Some(path), None) => ("broken", format!("{} does not answer --version", path.display())),
@@ -41,20 +40,6 @@ pub fn run(_: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
         let path = path.map(|path| path.display().to_string());
         entries.push(json!({ "name": name, "path": path, "version": version }));
     }
-    shell.report.set("tools", entries);
-    Ok(Outcome::OK)
-}
-
-/// The first word like `22.1.8` that the tool prints.
-fn version(program: &Path) -> Option<String> {
-    let mut command = Command::new(path::absolute(program).ok()?);
-    // Csmith leaves a file wherever it is started. The others stay here, since rustup picks a toolchain by the folder.
-    let elsewhere = program.file_stem().filter(|&name| name == "csmith").and_then(|_| tempfile::tempdir().ok());
-    if let Some(folder) = &elsewhere {
-        command.current_dir(folder);
-    }
-    let output = command.arg("--version").stdin(Stdio::null()).output().ok()?;
-    let text = String::from_utf8(output.stdout).ok().filter(|_| output.status.success())?;
-    let mut words = text.split(|c: char| c.is_whitespace() || "()".contains(c));
-    words.find(|word| word.starts_with(char::is_numeric) && word.contains('.')).map(String::from)
+    reporter.report.set("tools", entries);
+    Ok(Ending::OK)
 }

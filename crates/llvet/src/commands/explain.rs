@@ -1,8 +1,9 @@
 //! `llvet explain`
 
-use crate::execution::settings::suggestion;
+use llvet_diagnostic::{Ending, Failure, Reporter, suggestion};
+
 use crate::manual;
-use crate::shell::{Failure, Outcome, Shell, output};
+use crate::terminal::output;
 
 /// Describe a rule or a group of rules, or list them all
 #[derive(clap::Args)]
@@ -15,7 +16,7 @@ pub struct Args {
     markdown: bool,
 }
 
-pub fn run(args: Args, _: &mut Shell) -> Result<Outcome, Failure> {
+pub fn run(args: Args, _: &mut Reporter) -> Result<Ending, Failure> {
     let text = match args.name {
         None if args.markdown => manual::page(),
         None => manual::index(),
@@ -28,5 +29,5 @@ pub fn run(args: Args, _: &mut Shell) -> Result<Outcome, Failure> {
             })?
         }
     };
-    output::line(text.trim_end()).map(|()| Outcome::OK)
+    output::line(text.trim_end()).map(|()| Ending::OK)
 }

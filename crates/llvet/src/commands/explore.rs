@@ -2,26 +2,25 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
+use llvet_diagnostic::{Ending, Failure, Narrator, Reporter, Severity, count, visible};
+use llvet_explore::{Behaviour, Budget, Exploration, Replay, Search};
 use llvet_machine::Options;
+use llvet_run::quantity::parse_count;
+use llvet_run::{LoadedProgram, Repeatable, ending};
 use serde_json::{Value, json};
 
-use crate::execution::console::{Keyboard, Repeatable};
-use crate::execution::narrator::Narrator;
-use crate::execution::program::{Program, ProgramFlags};
-use crate::execution::settings::{Settings, parse_count};
-use crate::execution::stack::spell;
-use crate::execution::{self, count};
-use crate::exploring::replay::Replay;
-use crate::exploring::{Behaviour, Budget, Exploration, Search};
-use crate::shell::diagnostic::Severity;
-use crate::shell::{Failure, Outcome, Shell, interrupt, output, visible};
+use crate::flags::{ProgramFlags, SettingFlags};
+use crate::terminal::console::Keyboard;
+use crate::terminal::interrupt::{self, Patience};
+use crate::terminal::output::{self, Kind, Outputs};
+use crate::terminal::progress::Progress;
 
-const EXHAUSTIVE: Outcome = Outcome::new("exhaustive", 0);
-const UB: Outcome = Outcome::new("ub", 1);
-const SAMPLED: Outcome = Outcome::new("sampled", 3);
+const EXHAUSTIVE: Ending = Ending::new("exhaustive", 0);
+const UB: Ending = Ending::new("ub", 1);
+const SAMPLED: Ending = Ending::new("sampled", 3);
 
 const DEFAULT_RUNS: u64 = 100_000;
 const DEFAULT_SAMPLES: u64 = 5_000;
@@ -53,14 +52,26 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     #[command(flatten)]
-    program: ProgramFlags,
+    pub(super) program: ProgramFlags,
     #[command(flatten)]
-    settings: Settings,
+    settings: SettingFlags,
 }
 
-pub fn run(args: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
-    let program = args.program.load(shell)?;
-    let mut settings = args.settings.clone();
+impl Args {
+    /// The folder for the replay files.
+    pub(super) fn folder(&self) -> PathBuf {
+        self.out.clone().unwrap_or_else(|| {
+            let input = self.program.name();
+            let mut name = input.file_stem().filter(|stem| *stem != "-").unwrap_or("program".as_ref()).to_owned();
+            name.push(".replays");
+            name.into()
+        })
+    }
+}
+
+pub fn run(args: Args, outputs: &mut Outputs, reporter: &mut Reporter) -> Result<Ending, Failure> {
+    let program = args.program.load(outputs, reporter)?;
+    let mut settings = args.settings.settings();
     settings.max_steps.get_or_insert(DEFAULT_MAX_STEPS);
     let options = Options {
         entry: program.entry.name.clone(),
@@ -74,13 +85,17 @@ pub fn run(args: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
         time: Duration::from_secs(args.seconds),
     };
     let stdin = Repeatable::new(args.program.stdin()?.unwrap_or(Box::new(Keyboard)));
-    let folder = args.out.clone().unwrap_or_else(|| default_folder(&args.program.name()));
-    fs::create_dir_all(&folder)
-        .map_err(|error| Failure::system(&format!("cannot make {}", folder.display()), &error))?;
+    let folder = args.folder();
+    fs::create_dir_all(&folder).map_err(Failure::cannot("make", &folder))?;
+    output::probe(&folder).map_err(Failure::cannot("write in", &folder))?;
 
-    interrupt::catch();
-    let mut found = Search::new(&program, &options, stdin, args.seed, budget).explore();
-    found.behaviours.sort_by_key(|behaviour| (!behaviour.is_ub(), behaviour.run.outcome.finding().is_none()));
+    interrupt::catch(Patience::Unlimited);
+    let mut progress = Progress::start();
+    let search = Search { program: &program, options: &options, stdin, seed: args.seed, budget };
+    let found = search.explore(&mut |found| {
+        progress.update(|| format!("{}, {}", count(found.runs, "run"), count(found.behaviours.len(), "behaviour")));
+        interrupt::poll()
+    });
 
     let mut replay = Replay {
         seed: args.seed,
@@ -90,18 +105,21 @@ pub fn run(args: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
         arguments: args.program.arguments.iter().map(|word| word.to_string_lossy().into_owned()).collect(),
         decisions: Vec::new(),
     };
-    let path = |index: usize| folder.join(format!("{}.json", index + 1));
-    for (index, behaviour) in found.behaviours.iter().enumerate() {
+    // A name that some other file has is passed over.
+    let mut names = (1..).map(|number| folder.join(format!("{number}.json")));
+    let mut paths = Vec::new();
+    for behaviour in &found.behaviours {
+        let path = names.find(|path| outputs.is_free(path, Kind::Replay)).expect("the names never end");
         replay.decisions.clone_from(&behaviour.decisions);
-        replay.write(&path(index))?;
+        outputs.claim(&path, Kind::Replay)?.write(|out| out.write_all(replay.to_json().as_bytes()))?;
+        paths.push(path);
     }
     // What an earlier search left would pass for this one's.
-    let is_replay = |path: &PathBuf| fs::read(path).is_ok_and(|bytes| Replay::parse(&bytes).is_ok());
-    for stale in (found.behaviours.len()..).map(path).take_while(is_replay) {
-        fs::remove_file(&stale)
-            .map_err(|error| Failure::system(&format!("cannot remove {}", stale.display()), &error))?;
+    let existing = names.take_while(|path| path.symlink_metadata().is_ok());
+    for stale in existing.filter(|path| outputs.is_free(path, Kind::Replay)) {
+        fs::remove_file(&stale).map_err(Failure::cannot("remove", &stale))?;
     }
-    present(shell, &program, &found, &path)?;
+    present(reporter, &program, &found, &paths)?;
     Ok(match found.behaviours.iter().any(Behaviour::is_ub) {
         true => UB,
         false if found.gaps.is_empty() => EXHAUSTIVE,
@@ -109,30 +127,24 @@ pub fn run(args: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
     })
 }
 
-fn default_folder(input: &Path) -> PathBuf {
-    let mut name = input.file_stem().filter(|stem| *stem != "-").unwrap_or("program".as_ref()).to_owned();
-    name.push(".replays");
-    name.into()
-}
-
 /// Shows each distinct fault in full, lists the behaviours, and fills the report.
 fn present(
-    shell: &mut Shell,
-    program: &Program,
+    reporter: &mut Reporter,
+    program: &LoadedProgram,
     found: &Exploration,
-    replay_path: &dyn Fn(usize) -> PathBuf,
+    replay_paths: &[PathBuf],
 ) -> Result<(), Failure> {
-    let mut narrator = Narrator { shell, module: &program.module };
+    let mut narrator = Narrator { reporter, module: &program.module };
     let (mut told, mut entries, mut lines) = (HashSet::new(), Vec::new(), Vec::new());
-    for (index, behaviour) in found.behaviours.iter().enumerate() {
-        let (run, path) = (&behaviour.run, replay_path(index).display().to_string());
+    for (behaviour, path) in found.behaviours.iter().zip(replay_paths) {
+        let (run, path) = (&behaviour.run, path.display().to_string());
         let severity = if behaviour.is_ub() { Severity::Error } else { Severity::Warning };
-        let ending = run.outcome.finding().map(|finding| (severity, execution::outcome(&run.outcome).name, finding));
+        let last = run.outcome.finding().map(|finding| (severity, ending::of(&run.outcome).name, finding));
         let warnings = run.warnings.iter().chain(&run.leaks).map(|finding| (Severity::Warning, "warning", finding));
-        for (severity, kind, finding) in ending.into_iter().chain(warnings) {
-            if told.insert((kind, finding.rule, finding.site())) {
+        for (severity, kind, finding) in last.into_iter().chain(warnings) {
+            if told.insert((kind, finding.rule(), finding.site())) {
                 let diagnostic = narrator.diagnostic(severity, kind, finding);
-                narrator.shell.emit(&diagnostic.help(format!("`llvet run --replay {path}` repeats this run")));
+                narrator.reporter.emit(&diagnostic.help(format!("`llvet run --replay {path}` repeats this run")));
             }
         }
         let (summary, mut entry) = describe(&mut narrator, program, behaviour);
@@ -140,10 +152,10 @@ fn present(
         entries.push(entry);
         lines.push(format!("{path}: {summary}"));
     }
-    let shell = narrator.shell;
-    shell.report.set("behaviours", entries);
-    shell.report.set("runs", found.runs);
-    shell.report.set("gaps", found.gaps.iter().cloned().collect::<Value>());
+    let reporter = narrator.reporter;
+    reporter.report.set("behaviours", entries);
+    reporter.report.set("runs", found.runs);
+    reporter.report.set("gaps", found.gaps.iter().cloned().collect::<Value>());
 
     if lines.len() > MOST_LISTED {
         lines.truncate(MOST_LISTED);
@@ -160,18 +172,18 @@ fn present(
 }
 
 /// A behaviour as one line, and as an entry of the report.
-fn describe(narrator: &mut Narrator<'_>, program: &Program, behaviour: &Behaviour) -> (String, Value) {
+fn describe(narrator: &mut Narrator<'_>, program: &LoadedProgram, behaviour: &Behaviour) -> (String, Value) {
     let Behaviour { run, stdout, stderr, runs, .. } = behaviour;
-    let outcome = execution::outcome(&run.outcome);
+    let outcome = ending::of(&run.outcome);
     let mut entry = json!({ "outcome": outcome.name, "status": outcome.status, "steps": run.steps, "runs": runs });
-    let mut parts = vec![execution::ending(&run.outcome)];
+    let mut parts = vec![ending::summary(&run.outcome)];
     if let Some(finding) = run.outcome.finding() {
-        entry["message"] = finding.message.as_str().into();
-        if let Some(rule) = finding.rule {
+        entry["message"] = finding.message().as_str().into();
+        if let Some(rule) = finding.rule() {
             entry["rule"] = rule.name().into();
         }
         if let Some(place) = narrator.place(&finding.stack) {
-            parts[0] += &format!(" at {}", spell(&place));
+            parts[0] += &format!(" at {place}");
             (entry["file"], entry["line"]) = (place.file.into(), place.line.into());
         }
     }
@@ -183,7 +195,7 @@ fn describe(narrator: &mut Narrator<'_>, program: &Program, behaviour: &Behaviou
         entry[name] = String::from_utf8_lossy(&captured.bytes).into();
         parts.extend((!captured.bytes.is_empty()).then(|| format!("{name} {}", captured.excerpt())));
     }
-    let mut warnings: Vec<_> = run.warnings.iter().chain(&run.leaks).filter_map(|it| Some(it.rule?.name())).collect();
+    let mut warnings: Vec<_> = run.warnings.iter().chain(&run.leaks).filter_map(|it| Some(it.rule()?.name())).collect();
     warnings.sort_unstable();
     warnings.dedup();
     parts.extend(warnings.iter().map(|rule| format!("warning {rule}")));

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use llvet_diagnostic::{Ending, Failure, Reporter};
 use llvet_ir::Release;
 
-use crate::shell::{Failure, Outcome, Shell, output};
+use crate::terminal::output::{Kind, Outputs};
 
 /// Print IR as LLVM 22 text, which also upgrades older files
 ///
@@ -12,7 +13,7 @@ use crate::shell::{Failure, Outcome, Shell, output};
 #[derive(clap::Args)]
 pub struct Args {
     /// IR text or bitcode, from LLVM 10 to 23 (`-` for standard input)
-    file: PathBuf,
+    pub(super) file: PathBuf,
     /// Print for this release of LLVM, from 14 to 22, dropping the promises and hints that it lacks
     ///
     /// LLVM 14's tools read the result under `-opaque-pointers`.
@@ -23,10 +24,11 @@ pub struct Args {
     output: PathBuf,
 }
 
-pub fn run(args: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
-    let module = shell.load(&[args.file])?;
+pub fn run(args: Args, outputs: &mut Outputs, reporter: &mut Reporter) -> Result<Ending, Failure> {
+    let output = outputs.claim(&args.output, Kind::RewrittenIr)?;
+    let module = llvet_input::load(&args.file, reporter)?;
     let text = args.llvm.map_or_else(|| Ok(llvet_ir::print(&module)), |release| llvet_ir::print_for(&module, release));
-    let text = text.map_err(|error| shell.refuse(&shell.diagnostic(&error.into())))?;
-    output::write(&args.output, |out| out.write_all(text.as_bytes()))?;
-    Ok(Outcome::OK)
+    let text = text.map_err(|error| reporter.refuse_ir(error))?;
+    output.write(|out| out.write_all(text.as_bytes()))?;
+    Ok(Ending::OK)
 }

@@ -1,24 +1,26 @@
 //! `llvet fuzz`
 
 use std::num::NonZeroUsize;
-use std::ops::{ControlFlow, Range};
+use std::ops::Range;
 use std::path::PathBuf;
 use std::thread;
 use std::time::Duration;
 
-use llvet_difftest::Compiler;
+use llvet_diagnostic::{Ending, Failure, Reporter, count, visible};
 use llvet_difftest::campaign::{self, Effort, Event, Plan, Source, Summary};
+use llvet_difftest::{Compiler, setup};
 use llvet_generate::{Config, Feature};
+use llvet_process::tool;
 
 use super::generate::feature_parser;
-use crate::comparison::{self, Bounds};
-use crate::execution::count;
-use crate::shell::progress::Progress;
-use crate::shell::{Failure, Outcome, Shell, interrupt, output, tool, visible};
+use crate::flags::Bounds;
+use crate::terminal::interrupt::{self, Patience};
+use crate::terminal::output;
+use crate::terminal::progress::Progress;
 
-const AGREES: Outcome = Outcome::new("agrees", 0);
-const FOUND: Outcome = Outcome::new("found", 1);
-const UNDECIDED: Outcome = Outcome::new("undecided", 3);
+const AGREES: Ending = Ending::new("agrees", 0);
+const FOUND: Ending = Ending::new("found", 1);
+const UNDECIDED: Ending = Ending::new("undecided", 3);
 /// Below that of `gen`: LLVM's time grows with a program's size, and so does the cost of each finding.
 const SIZE: u32 = 60;
 
@@ -30,7 +32,7 @@ const SIZE: u32 = 60;
 pub struct Args {
     /// The campaign's folder
     #[arg(long, value_name = "DIR")]
-    out: PathBuf,
+    pub(super) out: PathBuf,
     /// An optimiser and its options; every program goes through each
     #[arg(long, value_name = "COMMAND")]
     opt: Vec<String>,
@@ -75,28 +77,28 @@ pub struct Args {
     bounds: Bounds,
 }
 
-pub fn run(args: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
-    let summary = if args.merge.is_empty() { test(&args, shell)? } else { campaign::merge(&args.out, &args.merge)? };
-    let Summary { programs, undecided, findings, groups } = summary;
-    shell.report.set("programs", programs);
-    shell.report.set("undecided", undecided);
-    shell.report.set("findings", findings);
-    shell.report.set("groups", groups);
+pub fn run(args: Args, reporter: &mut Reporter) -> Result<Ending, Failure> {
+    let summary = if args.merge.is_empty() { test(&args, reporter)? } else { campaign::merge(&args.out, &args.merge)? };
+    let Summary { programs, undecided, findings, groups, is_conclusive } = summary;
+    reporter.report.set("programs", programs);
+    reporter.report.set("undecided", undecided);
+    reporter.report.set("findings", findings);
+    reporter.report.set("groups", groups);
     let page = args.out.join("index.html");
     output::line(&format!("{}; see {}", totals(summary), page.display()))?;
     Ok(match findings {
-        0 if programs > 0 && undecided == programs => UNDECIDED,
-        0 => AGREES,
+        0 if is_conclusive => AGREES,
+        0 => UNDECIDED,
         _ => FOUND,
     })
 }
 
-fn test(args: &Args, shell: &mut Shell) -> Result<Summary, Failure> {
+fn test(args: &Args, reporter: &mut Reporter) -> Result<Summary, Failure> {
     if args.single_passes > 0 && args.opt.is_empty() && !args.llc.is_empty() {
         return Err(Failure::usage("--single-passes needs an optimiser: name one with --opt"));
     }
     let trial = args.bounds.trial(false);
-    let compilers = comparison::compilers(&args.opt, &args.llc, &trial)?;
+    let compilers = setup::compilers(&args.opt, &args.llc, &trial)?;
     let [with, without] = [&args.with, &args.without].map(|features| features.iter().copied().collect());
     let plan = Plan {
         source: match args.csmith {
@@ -113,19 +115,19 @@ fn test(args: &Args, shell: &mut Shell) -> Result<Summary, Failure> {
         jobs: args.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),
     };
     let mut progress = Progress::start();
-    interrupt::catch();
+    interrupt::catch(Patience::Unlimited);
     let mut tell = |event| {
         match event {
             Event::Progress(summary) => progress.update(|| totals(summary)),
-            Event::Found { title, folder } => shell.say(&visible(&format!("found: {title}: {}", folder.display()))),
-            Event::Undecided { seed, why } => shell.say(&visible(&format!("undecided: seed {seed}: {why}"))),
+            Event::Found { title, folder } => reporter.say(&visible(&format!("found: {title}: {}", folder.display()))),
+            Event::Undecided { seed, why } => reporter.say(&visible(&format!("undecided: seed {seed}: {why}"))),
         }
-        if interrupt::take_request() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        interrupt::poll()
     };
-    Ok(campaign::run(&plan, &trial, &effort, &args.out, &mut tell)?)
+    campaign::run(&plan, &trial, &effort, &args.out, &mut tell)
 }
 
-fn totals(Summary { programs, undecided, findings, groups }: Summary) -> String {
+fn totals(Summary { programs, undecided, findings, groups, .. }: Summary) -> String {
     let (programs, findings, groups) = (count(programs, "program"), count(findings, "finding"), count(groups, "group"));
     format!("{programs} ({undecided} undecided), {findings} in {groups}")
 }

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
+use llvet_diagnostic::{Ending, Failure, Reporter};
 use llvet_generate::{Config, Feature, Stats};
 use llvet_ir::Release;
 
-use crate::shell::{Failure, Outcome, Shell, output};
+use crate::terminal::output::{Kind, Outputs};
 
 /// Generate a random program that is deterministic and free of undefined behaviour
 ///
@@ -47,7 +48,8 @@ pub(super) fn feature_parser() -> impl TypedValueParser<Value = Feature> {
     PossibleValuesParser::new(names).try_map(|name| Feature::from_name(&name).ok_or("no such feature"))
 }
 
-pub fn run(args: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
+pub fn run(args: Args, outputs: &mut Outputs, reporter: &mut Reporter) -> Result<Ending, Failure> {
+    let output = outputs.claim(&args.output, if args.stats.is_some() { Kind::Statistics } else { Kind::Ir })?;
     if let Some(feature) = args.with.iter().find(|feature| args.without.contains(feature)) {
         return Err(Failure::usage(format!("both --with and --without name the feature `{}`", feature.name())));
     }
@@ -56,13 +58,13 @@ pub fn run(args: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
     let text = if let Some(count) = args.stats {
         let mut stats = Stats::default();
         (0..count).for_each(|index| stats.add(&llvet_generate::generate(args.seed.wrapping_add(index), &config)));
-        shell.report.set("stats", serde_json::json!(stats.groups()));
+        reporter.report.set("stats", serde_json::json!(stats.groups()));
         stats.to_string()
     } else {
         let program = llvet_generate::generate(args.seed, &config);
         let text = llvet_ir::print_for(&program.module, args.llvm).expect("a program keeps to its release");
         format!("; Seed {} for LLVM {}. Features: {}\n{text}", args.seed, args.llvm, program.features)
     };
-    output::write(&args.output, |out| out.write_all(text.as_bytes()))?;
-    Ok(Outcome::OK)
+    output.write(|out| out.write_all(text.as_bytes()))?;
+    Ok(Ending::OK)
 }

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
+use llvet_diagnostic::{Diagnostic, Ending, Failure, Reporter, Severity};
 use llvet_ir::dot::{self, Contents, Edges};
 use llvet_ir::{Global, Module, verify};
 
-use crate::shell::diagnostic::{Diagnostic, Severity};
-use crate::shell::{Failure, Outcome, Shell, output};
+use crate::terminal::output::{Kind, Outputs};
 
 /// How many functions are named when the one asked for is not there.
 const SUGGESTIONS: usize = 10;
@@ -17,7 +17,7 @@ const SUGGESTIONS: usize = 10;
 #[derive(clap::Args)]
 pub struct Args {
     /// IR text or bitcode (`-` for standard input)
-    file: PathBuf,
+    pub(super) file: PathBuf,
     /// The function to draw [default: every function that is defined]
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
@@ -32,21 +32,21 @@ pub struct Args {
     output: PathBuf,
 }
 
-pub fn run(args: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
-    let input = shell.read(&args.file)?;
-    let module = shell.parse(input)?.module;
+pub fn run(args: Args, outputs: &mut Outputs, reporter: &mut Reporter) -> Result<Ending, Failure> {
+    let output = outputs.claim(&args.output, Kind::Graph)?;
+    let input = llvet_input::read(&args.file, reporter)?;
+    let module = llvet_input::parse(input, reporter)?.module;
     let functions = choose_functions(&module, args.function.as_deref())?;
     // A picture helps most when the function is wrong, so the verifier's errors do not stop it.
     if let Some(error) = verify::verify(&module).iter().find(|finding| finding.is_error()) {
-        let diagnostic = Diagnostic { severity: Severity::Warning, ..shell.diagnostic(error) };
-        shell.emit(&diagnostic.note("the module is drawn although it is invalid; `llvet verify` lists all its errors"));
+        let diagnostic = Diagnostic { severity: Severity::Warning, ..reporter.sources.diagnostic(error) };
+        reporter
+            .emit(&diagnostic.note("the module is drawn although it is invalid; `llvet verify` lists all its errors"));
     }
     let edges = if args.dominators { Edges::Dominators } else { Edges::ControlFlow };
     let contents = if args.labels_only { Contents::Label } else { Contents::Instructions };
-    output::write(&args.output, |out| {
-        functions.iter().try_for_each(|&global| dot::write(out, &module, global, edges, contents))
-    })?;
-    Ok(Outcome::OK)
+    output.write(|out| functions.iter().try_for_each(|&global| dot::write(out, &module, global, edges, contents)))?;
+    Ok(Ending::OK)
 }
 
 fn choose_functions(module: &Module, name: Option<&str>) -> Result<Vec<Global>, Failure> {

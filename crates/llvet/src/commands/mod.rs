@@ -1,4 +1,6 @@
-//! The commands. Each is a module with `Args`, whose doc comment is its help text, and `run(Args, &mut Shell)`.
+//! The commands. Each is a module with `Args`, whose doc comment is its help text, and `run`.
+//!
+//! One that writes a file claims it from [`Outputs`] before it starts its work.
 
 mod completions;
 mod diff;
@@ -17,7 +19,11 @@ mod run;
 mod test;
 mod verify;
 
-use crate::shell::{Failure, Outcome, Shell};
+use std::path::PathBuf;
+
+use llvet_diagnostic::{Ending, Failure, Reporter};
+
+use crate::terminal::output::Outputs;
 
 /// A command with its arguments.
 #[derive(clap::Subcommand)]
@@ -41,25 +47,52 @@ pub enum Command {
 }
 
 impl Command {
-    /// Runs the command. What it adds to `shell.report` is written however it ends.
-    pub fn run(self, shell: &mut Shell) -> Result<Outcome, Failure> {
+    /// The files that it is told to read.
+    pub fn inputs(&self) -> Vec<&PathBuf> {
         match self {
-            Self::Run(args) => run::run(args, shell),
-            Self::Test(args) => test::run(args, shell),
-            Self::Explore(args) => explore::run(args, shell),
-            Self::Refine(args) => refine::run(args, shell),
-            Self::Verify(args) => verify::run(args, shell),
-            Self::Fmt(args) => fmt::run(args, shell),
-            Self::Graph(args) => graph::run(args, shell),
-            Self::Diff(args) => diff::run(args, shell),
-            Self::Reduce(args) => reduce::run(args, shell),
-            Self::Fuzz(args) => fuzz::run(args, shell),
-            Self::Opt(args) => opt::run(args, shell),
-            Self::Explain(args) => explain::run(args, shell),
-            Self::Doctor(args) => doctor::run(args, shell),
-            Self::Completions(args) => completions::run(args, shell),
-            Self::Gen(args) => generate::run(args, shell),
-            Self::Langf(args) => langf::run(args, shell),
+            Self::Run(args) => args.program.inputs().chain(&args.replay).collect(),
+            Self::Test(args) => args.paths.iter().collect(),
+            Self::Explore(args) => args.program.inputs().collect(),
+            Self::Refine(args) => [&args.before].into_iter().chain(&args.after).collect(),
+            Self::Verify(args) => args.files.iter().collect(),
+            Self::Fmt(args) => vec![&args.file],
+            Self::Graph(args) => vec![&args.file],
+            Self::Diff(args) => vec![&args.subject.file],
+            Self::Reduce(args) => vec![&args.subject.file],
+            Self::Opt(args) => vec![&args.file],
+            Self::Langf(args) => vec![&args.file],
+            Self::Fuzz(_) | Self::Explain(_) | Self::Doctor(_) | Self::Completions(_) | Self::Gen(_) => Vec::new(),
+        }
+    }
+
+    /// The folder that it makes for its results, if it makes one.
+    pub fn folder(&self) -> Option<PathBuf> {
+        match self {
+            Self::Explore(args) => Some(args.folder()),
+            Self::Fuzz(args) => Some(args.out.clone()),
+            _ => None,
+        }
+    }
+
+    /// Runs the command. What it adds to `reporter.report` is written however it ends.
+    pub fn run(self, outputs: &mut Outputs, reporter: &mut Reporter) -> Result<Ending, Failure> {
+        match self {
+            Self::Run(args) => run::run(args, outputs, reporter),
+            Self::Test(args) => test::run(args, reporter),
+            Self::Explore(args) => explore::run(args, outputs, reporter),
+            Self::Refine(args) => refine::run(args, outputs, reporter),
+            Self::Verify(args) => verify::run(args, reporter),
+            Self::Fmt(args) => fmt::run(args, outputs, reporter),
+            Self::Graph(args) => graph::run(args, outputs, reporter),
+            Self::Diff(args) => diff::run(args, reporter),
+            Self::Reduce(args) => reduce::run(args, outputs, reporter),
+            Self::Fuzz(args) => fuzz::run(args, reporter),
+            Self::Opt(args) => opt::run(args, outputs, reporter),
+            Self::Explain(args) => explain::run(args, reporter),
+            Self::Doctor(args) => doctor::run(args, reporter),
+            Self::Completions(args) => completions::run(args, reporter),
+            Self::Gen(args) => generate::run(args, outputs, reporter),
+            Self::Langf(args) => langf::run(args, outputs, reporter),
         }
     }
 }

@@ -3,10 +3,17 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use llvet_refine::{Options, Solver};
+use llvet_diagnostic::{Ending, Failure, Reporter, visible};
+use llvet_process::tool;
+use llvet_refine::{Options, Solver, Verdict};
+use llvet_validate::{Judgement, NO_PAIRS, Pipeline};
+use serde_json::{Value, json};
 
-use crate::refining::{self, NO_PAIRS, Results, pipeline};
-use crate::shell::{Failure, Outcome, Shell, output, tool};
+use crate::terminal::output::{self, Kind, Outputs};
+
+/// From the best to the worst.
+const ENDINGS: [Ending; 4] =
+    [Ending::new("proved", 0), Ending::new("bounded", 3), Ending::new("undecided", 3), Ending::new("refuted", 1)];
 
 /// Prove that a transformation is right, or show an input on which it is wrong
 ///
@@ -16,10 +23,10 @@ use crate::shell::{Failure, Outcome, Shell, output, tool};
 pub struct Args {
     /// IR text or bitcode (`-` for standard input)
     #[arg(value_name = "FILE")]
-    before: PathBuf,
+    pub(super) before: PathBuf,
     /// The same module after the transformation
     #[arg(value_name = "AFTER", conflicts_with = "opt")]
-    after: Option<PathBuf>,
+    pub(super) after: Option<PathBuf>,
     /// Check each function that this `opt` command changes, and name the first pass at fault
     #[arg(long, value_name = "COMMAND")]
     opt: Option<String>,
@@ -55,13 +62,14 @@ pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
     duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number of seconds")
 }
 
-pub fn run(args: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
+pub fn run(args: Args, outputs: &mut Outputs, reporter: &mut Reporter) -> Result<Ending, Failure> {
+    let output = args.output.as_deref().map(|path| outputs.claim(path, Kind::Ir)).transpose()?;
     let solver = match args.solver {
-        None => refining::usual_solver(),
+        None => llvet_validate::usual_solver(),
         Some(SolverName::Z3) => Solver::Z3(tool::find("z3", "for --solver z3")?),
         Some(SolverName::Builtin) => Solver::BuiltIn,
     };
-    shell.report.set("solver", if solver == Solver::BuiltIn { "builtin" } else { "z3" });
+    reporter.report.set("solver", if solver == Solver::BuiltIn { "builtin" } else { "z3" });
     let options = Options {
         unroll: args.unroll,
         timeout: args.timeout,
@@ -69,29 +77,36 @@ pub fn run(args: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
         undef_inputs: !args.no_undef_inputs,
         ..Options::default()
     };
-    let (before, mut results) = (shell.load(&[args.before])?, Results::default());
+    let (before, mut results) = (llvet_input::load(&args.before, reporter)?, Results::default());
     let only = args.function.as_deref().map(|name| name.strip_prefix('@').unwrap_or(name));
     if let Some(name) = only {
-        crate::execution::call::defined_function(&before, name).map_err(Failure::usage)?;
+        llvet_run::call::defined_function(&before, name).map_err(Failure::usage)?;
     }
     if let Some(command) = &args.opt {
-        pipeline::validate(command, before, only, &options, &mut results, shell)?;
-    } else if let Some(path) = args.after {
-        let after = shell.load(&[path])?;
-        let pairs = refining::namesakes(&before, &after, only);
+        let pipeline = Pipeline::run(command, before, reporter)?;
+        let pairs = pipeline.changed(only);
         if pairs.is_empty() {
-            let what = only.map_or("no function".to_owned(), |name| format!("`@{name}` is not"));
-            return Err(Failure::usage(format!(
-                "{what}{} defined in both files",
-                if only.is_some() { "" } else { " is" }
-            )));
+            reporter.say("the pipeline changed no function that it kept");
+        }
+        for pair in pairs {
+            results.tell(pipeline.judge(pair, &options)?, reporter)?;
+        }
+    } else if let Some(path) = args.after {
+        let after = llvet_input::load(&path, reporter)?;
+        let pairs = llvet_validate::namesakes(&before, &after, only);
+        if pairs.is_empty() {
+            return Err(Failure::usage(match only {
+                None => "no function is defined in both files".to_owned(),
+                Some(name) => format!("`@{name}` is not defined in both files"),
+            }));
         }
         for (source, target) in pairs {
             let verdict = llvet_refine::check((&before, source), (&after, target), &options);
-            results.tell(shell, &before.display_global(source).to_string(), verdict, None)?;
+            let name = before.display_global(source).to_string();
+            results.tell(Judgement { name, verdict, blame: None }, reporter)?;
         }
     } else {
-        let mut pairs = refining::pairs(&before).map_err(Failure::usage)?.unwrap_or_default();
+        let mut pairs = llvet_validate::pairs(&before).map_err(Failure::usage)?;
         pairs.retain(|&(source, _)| only.is_none_or(|name| name == before.global_name(source)));
         if pairs.is_empty() {
             return Err(Failure::usage(match only {
@@ -102,15 +117,78 @@ pub fn run(args: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
         for (source, target) in pairs {
             let verdict = llvet_refine::check((&before, source), (&before, target), &options);
             let name = format!("{} to {}", before.display_global(source), before.display_global(target));
-            results.tell(shell, &name, verdict, None)?;
+            results.tell(Judgement { name, verdict, blame: None }, reporter)?;
         }
     }
-    match (&args.output, &results.program) {
-        (Some(path), Some(program)) => output::write(path, |out| out.write_all(program.as_bytes()))?,
-        (Some(path), None) if results.has_counterexample() => {
-            shell.say(&format!("note: {} was not written: a program cannot be given this memory", path.display()));
+    match (args.output.zip(output), &results.program) {
+        (Some((_, output)), Some(program)) => output.write(|out| out.write_all(program.as_bytes()))?,
+        (Some((path, _)), None) if results.has_counterexample() => {
+            reporter.say(&format!("note: {} was not written: a program cannot be given this memory", path.display()));
         }
         _ => {}
     }
-    Ok(results.finish(shell))
+    Ok(results.finish(reporter))
+}
+
+/// The verdicts so far.
+#[derive(Default)]
+struct Results {
+    /// How many pairs had each of [`ENDINGS`].
+    counts: [usize; 4],
+    entries: Vec<Value>,
+    /// The first counterexample that can be run.
+    program: Option<String>,
+}
+
+impl Results {
+    fn tell(&mut self, Judgement { name, verdict, blame }: Judgement, reporter: &mut Reporter) -> Result<(), Failure> {
+        let rank = match verdict {
+            Verdict::Proved => 0,
+            Verdict::Bounded(_) => 1,
+            Verdict::Undecided(_) => 2,
+            Verdict::Refuted(_) => 3,
+        };
+        let mut entry = json!({ "name": name, "outcome": verdict.name() });
+        output::line(&visible(&format!("{name}: {}", verdict.name())))?;
+        if let Some(diagnostic) = llvet_validate::diagnostic(&verdict, &reporter.sources) {
+            entry["message"] = diagnostic.message.as_str().into();
+            if rank > self.worst() {
+                reporter.report.set("message", diagnostic.message.as_str());
+            }
+            reporter.emit(&diagnostic);
+        }
+        if let Some(blame) = blame {
+            output::line(&visible(&format!("the first pass at fault is {blame}")))?;
+            entry["pass"] = blame.to_string().into();
+        }
+        if let Verdict::Refuted(counterexample) = verdict {
+            counterexample.to_string().lines().try_for_each(|line| output::line(&visible(line)))?;
+            entry["arguments"] = counterexample.arguments.into();
+            entry["replayed"] = counterexample.unconfirmed.is_empty().into();
+            self.program = self.program.take().or(counterexample.program);
+        }
+        self.counts[rank] += 1;
+        self.entries.push(entry);
+        Ok(())
+    }
+
+    /// The index of the worst of [`ENDINGS`] so far.
+    fn worst(&self) -> usize {
+        self.counts.iter().rposition(|&count| count > 0).unwrap_or(0)
+    }
+
+    fn has_counterexample(&self) -> bool {
+        self.worst() == ENDINGS.len() - 1
+    }
+
+    fn finish(self, reporter: &mut Reporter) -> Ending {
+        if self.entries.len() > 1 {
+            let seen = self.counts.iter().zip(ENDINGS).filter(|&(&count, _)| count > 0);
+            let parts: Vec<_> = seen.map(|(count, ending)| format!("{count} {}", ending.name)).collect();
+            reporter.say(&parts.join(", "));
+        }
+        let ending = ENDINGS[self.worst()];
+        reporter.report.set("functions", self.entries);
+        ending
+    }
 }

@@ -2,22 +2,22 @@
 
 use std::cell::Cell;
 use std::io::{self, IsTerminal, Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::time::Duration;
 
-use llvet_host::Config;
-use llvet_machine::{Choices, EngineKind, Monitor, Options, Outcome as End, Run, Seeded};
+use llvet_debug::{Debugger, Tracer};
+use llvet_diagnostic::{Diagnostic, Ending, Failure, Narrator, Place, Reporter, Severity, count};
+use llvet_explore::Replay;
+use llvet_machine::{EngineKind, Finding, Monitor, Options, Outcome, Run};
+use llvet_report::{Fault, Limit};
+use llvet_run::{Config, Execution, LoadedProgram, Repeatable, ending};
 
-use crate::debugging::{Debugger, Tracer};
-use crate::execution::console::{Keyboard, Repeatable, Shared};
-use crate::execution::narrator::Narrator;
-use crate::execution::program::{self, Program, ProgramFlags};
-use crate::execution::settings::Settings;
-use crate::execution::watcher::Watcher;
-use crate::execution::{self, count};
-use crate::exploring::replay::Replay;
-use crate::shell::diagnostic::{Diagnostic, Severity};
-use crate::shell::{Failure, Outcome, Shell, interrupt};
+use crate::flags::{ProgramFlags, SettingFlags};
+use crate::terminal::console::{Keyboard, Shared};
+use crate::terminal::interrupt::{self, Patience};
+use crate::terminal::output::Outputs;
+use crate::terminal::watcher::Watcher;
 
 /// Run a program, and stop at its first undefined behaviour
 ///
@@ -31,12 +31,15 @@ pub struct Args {
     /// Report each site of undefined behaviour once, and go on where possible
     #[arg(long)]
     keep_going: bool,
+    /// End the run as `limit` after this many seconds on the clock, and show where it was
+    #[arg(long, value_name = "S", value_parser = super::refine::seconds, conflicts_with = "debug")]
+    timeout: Option<Duration>,
     /// A host folder that the program may use; all other files live in memory
     #[arg(long, value_name = "PATH")]
     dir: Vec<PathBuf>,
     /// Make the choices in FILE, which `llvet explore` wrote
     #[arg(long, value_name = "FILE", conflicts_with = "seed")]
-    replay: Option<PathBuf>,
+    pub(super) replay: Option<PathBuf>,
     /// Print each instruction and its result, on the reference engine
     #[arg(long)]
     trace: bool,
@@ -44,54 +47,63 @@ pub struct Args {
     #[arg(long, conflicts_with = "trace")]
     debug: bool,
     #[command(flatten)]
-    program: ProgramFlags,
+    pub(super) program: ProgramFlags,
     #[command(flatten)]
-    settings: Settings,
+    settings: SettingFlags,
 }
 
-pub fn run(args: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
-    match load_and_run(args, shell) {
-        Err(Failure::Invalid) => Ok(execution::INVALID),
+pub fn run(args: Args, outputs: &mut Outputs, reporter: &mut Reporter) -> Result<Ending, Failure> {
+    match load_and_run(args, outputs, reporter) {
+        Err(Failure::Invalid) => Ok(ending::INVALID),
         result => result,
     }
 }
 
-fn load_and_run(mut args: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
+fn load_and_run(mut args: Args, outputs: &mut Outputs, reporter: &mut Reporter) -> Result<Ending, Failure> {
     if let Some(path) = args.dir.iter().find(|path| !path.is_dir()) {
         return Err(Failure::usage(format!("--dir needs a folder, and {} is none", path.display())));
     }
     if args.debug && args.program.files.iter().any(|path| path.as_os_str() == "-") {
         return Err(Failure::usage("--debug reads its commands from standard input, so the IR must be in a file"));
     }
-    let replay = args.replay.as_ref().map(|path| Replay::read(path, shell)).transpose()?;
+    let replay = args.replay.as_ref().map(|path| read_replay(path, reporter)).transpose()?;
+    let mut settings = args.settings.settings();
     if let Some(replay) = &replay {
-        (args.seed, args.settings) = (replay.seed, args.settings.over(&replay.settings));
+        (args.seed, settings) = (replay.seed, settings.over(&replay.settings));
         args.program.entry = args.program.entry.or(replay.entry.clone());
         if args.program.arguments.is_empty() {
             args.program.arguments = replay.arguments.iter().map(Into::into).collect();
         }
     }
-    let program = args.program.load(shell)?;
+    let program = args.program.load(outputs, reporter)?;
     let options = Options {
         entry: program.entry.name.clone(),
         engine: if args.trace || args.debug { EngineKind::Reference } else { args.program.engine.into() },
         keep_going: args.keep_going,
         allocation_may_fail: replay.as_ref().is_some_and(|replay| replay.allocation_may_fail),
-        ..args.settings.options()
+        ..settings.options()
     };
     let job = Job { args, program, options, replay, is_closed: Rc::default(), has_strayed: Cell::new(false) };
-    interrupt::catch();
-    let narrator = Narrator { shell, module: &job.program.module };
+    interrupt::catch(Patience::Brief);
+    let narrator = Narrator { reporter, module: &job.program.module };
     let outcome = if job.args.debug { job.debug(narrator) } else { job.watch(narrator) };
     // Freeing a large module piece by piece takes time, and the process is about to end.
     std::mem::forget(job);
     outcome
 }
 
+fn read_replay(path: &Path, reporter: &mut Reporter) -> Result<Replay, Failure> {
+    let (name, bytes) = llvet_input::read_bytes(path, reporter)?;
+    Replay::parse(&bytes).map_err(|why| {
+        let error = Diagnostic::error("replay", format!("cannot follow this replay file: {why}"));
+        reporter.refuse(&error.at(Place::whole_file(name)))
+    })
+}
+
 /// A program that is ready to run.
 struct Job {
     args: Args,
-    program: Program,
+    program: LoadedProgram,
     options: Options,
     replay: Option<Replay>,
     /// Whether the reader of the program's output has gone.
@@ -101,21 +113,30 @@ struct Job {
 }
 
 impl Job {
-    fn watch(&self, narrator: Narrator<'_>) -> Result<Outcome, Failure> {
+    fn watch(&self, narrator: Narrator<'_>) -> Result<Ending, Failure> {
         let [_, trace] = self.streams();
         let tracer = self.args.trace.then(|| Tracer::new(narrator.module, trace));
         let mut watcher = Watcher::new(narrator, tracer, self.is_closed.clone());
         let stdin = self.args.program.stdin()?.unwrap_or(Box::new(Keyboard));
-        let run = self.start(stdin, self.streams(), &mut watcher);
-        if self.is_closed.get() && matches!(run.outcome, End::Exit(_) | End::Interrupted(_)) {
+        let mut run = interrupt::with_timeout(self.args.timeout, || self.start(stdin, self.streams(), &mut watcher));
+        if self.is_closed.get() && matches!(run.outcome, Outcome::Exit(_) | Outcome::Interrupted(_)) {
             return Err(Failure::ClosedPipe);
+        }
+        // Neither a closed pipe nor a signal stopped it, so the clock did.
+        if let (Outcome::Interrupted(finding), Some(limit), None) =
+            (&run.outcome, self.args.timeout, interrupt::signal())
+        {
+            run.outcome = Outcome::Limit(Finding { fault: Fault::Limit(Limit::Time(limit)), ..finding.clone() });
         }
         Ok(self.conclude(watcher.narrator(), &run))
     }
 
-    fn debug(&self, narrator: Narrator<'_>) -> Result<Outcome, Failure> {
+    fn debug(&self, narrator: Narrator<'_>) -> Result<Ending, Failure> {
         let stdin = Repeatable::new(self.args.program.stdin()?.unwrap_or(Box::new(io::empty())));
-        Ok(Debugger::new(narrator, self.args.dir.is_empty()).hold(
+        let mut keyboard = Keyboard;
+        let mut debugger = Debugger::new(narrator, &mut keyboard);
+        debugger.can_go_back = self.args.dir.is_empty();
+        Ok(debugger.hold(
             |debugger| self.start(Box::new(stdin.clone()), debugger.streams(self.streams()), debugger),
             |narrator, run| self.conclude(narrator, run),
         ))
@@ -128,44 +149,44 @@ impl Job {
     fn start(&self, stdin: Box<dyn Read>, [stdout, stderr]: [Box<dyn Write>; 2], monitor: &mut dyn Monitor) -> Run {
         let (dirs, stdout_is_terminal) = (self.args.dir.clone(), io::stdout().is_terminal());
         let config = Config { dirs, stdin, stdout, stderr, stdout_is_terminal, ..self.program.config(self.args.seed) };
-        let (mut seeded, mut follower) = (Seeded::new(self.args.seed), self.replay.as_ref().map(Replay::follower));
-        let choices: &mut dyn Choices = if let Some(follower) = &mut follower { follower } else { &mut seeded };
-        let run = program::execute(&self.program.module, &self.options, config, choices, monitor);
+        let mut follower = self.replay.as_ref().map(Replay::follower);
+        let execution = Execution::new(&self.program.module, &self.options).config(config).monitor(monitor);
+        let run = match &mut follower {
+            Some(follower) => execution.choices(follower).run(),
+            None => execution.run(),
+        };
         self.has_strayed.set(follower.is_some_and(|follower| !follower.has_arrived()));
         run
     }
 
     /// Tells how the run ended.
-    fn conclude(&self, narrator: &mut Narrator<'_>, run: &Run) -> Outcome {
-        let mut outcome = execution::outcome(&run.outcome);
+    fn conclude(&self, narrator: &mut Narrator<'_>, run: &Run) -> Ending {
+        let mut outcome = ending::of(&run.outcome);
         if let Some(finding) = run.outcome.finding() {
-            let severity = if outcome == execution::INTERRUPTED { Severity::Note } else { Severity::Error };
+            let severity = if outcome == Ending::INTERRUPTED { Severity::Note } else { Severity::Error };
             narrator.tell(severity, outcome.name, finding);
         }
         run.leaks.iter().for_each(|leak| narrator.tell(Severity::Warning, "leak", leak));
-        let shell = &mut *narrator.shell;
-        if self.has_strayed.get() && outcome != execution::INTERRUPTED {
+        let reporter = &mut *narrator.reporter;
+        if self.has_strayed.get() && outcome != Ending::INTERRUPTED {
             let warning =
                 Diagnostic::new(Severity::Warning, "replay", "this is not the run that the replay file recorded");
-            shell.emit(&warning.note("the program, its input or the flags have changed, so it met other choices"));
+            reporter.emit(&warning.note("the program, its input or the flags have changed, so it met other choices"));
         }
         if let Some(result) = self.program.result(run) {
-            shell.say(&format!("returned {result}"));
-            shell.report.set("result", result);
+            reporter.say(&format!("returned {result}"));
+            reporter.report.set("result", result);
         }
-        let first = run
-            .passed_over
-            .first()
-            .or(run.outcome.finding())
-            .and_then(|finding| execution::poison_rule(finding).or(finding.rule));
+        let first =
+            run.passed_over.first().or(run.outcome.finding()).and_then(|finding| finding.cause().or(finding.rule()));
         if let Some(rule) = first {
-            shell.say(&format!("`llvet explain {}` describes the rule", rule.name()));
+            reporter.say(&format!("`llvet explain {}` describes the rule", rule.name()));
         }
         if !run.passed_over.is_empty() {
-            shell.say(&format!("went past undefined behaviour at {}", count(run.passed_over.len(), "site")));
-            outcome = execution::UB;
+            reporter.say(&format!("went past undefined behaviour at {}", count(run.passed_over.len(), "site")));
+            outcome = ending::UB;
         }
-        shell.report.set("steps", run.steps);
+        reporter.report.set("steps", run.steps);
         outcome
     }
 }

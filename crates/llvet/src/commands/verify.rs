@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use llvet_ir::findings::Finding;
-use llvet_ir::{lint, verify};
+use llvet_diagnostic::{Ending, Failure, Reporter, count};
+use llvet_ir::findings::{Finding, Severity};
+use llvet_ir::verify;
 
-use crate::execution::count;
-use crate::shell::{Failure, Outcome, Shell};
+use crate::flags::Deny;
 
-const VALID: Outcome = Outcome::new("valid", 0);
+const VALID: Ending = Ending::new("valid", 0);
 
 /// Check that IR is well formed, and report every error
 ///
@@ -17,7 +17,7 @@ const VALID: Outcome = Outcome::new("valid", 0);
 pub struct Args {
     /// IR text or bitcode, from LLVM 10 to 23 (`-` for standard input)
     #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
+    pub(super) files: Vec<PathBuf>,
     /// Also warn of what is legal but surely wrong
     #[arg(long)]
     lint: bool,
@@ -26,42 +26,38 @@ pub struct Args {
     deny: Option<Deny>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Deny {
-    Warnings,
-}
-
-pub fn run(args: Args, shell: &mut Shell) -> Result<Outcome, Failure> {
+pub fn run(args: Args, reporter: &mut Reporter) -> Result<Ending, Failure> {
     let (mut errors, mut warnings) = (0, 0);
     for path in &args.files {
-        match check_file(&args, path, shell) {
+        match check_file(&args, path, reporter) {
             Ok(findings) => {
-                shell.emit_findings(&findings, usize::MAX);
+                reporter.emit_findings(&findings);
                 errors += findings.iter().filter(|finding| finding.is_error()).count();
-                warnings += findings.iter().filter(|finding| !finding.is_error()).count();
+                warnings += findings.iter().filter(|finding| finding.severity == Severity::Warning).count();
             }
             Err(Failure::Invalid) => errors += 1,
             Err(failure) => return Err(failure),
         }
     }
-    shell.report.set("errors", errors);
-    shell.report.set("warnings", warnings);
+    reporter.report.set("errors", errors);
+    reporter.report.set("warnings", warnings);
     if errors + warnings > 1 {
-        shell.say(&format!("{}, {}", count(errors, "error"), count(warnings, "warning")));
+        reporter.say(&format!("{}, {}", count(errors, "error"), count(warnings, "warning")));
     }
-    Ok(if errors == 0 { VALID } else { Outcome::INVALID })
+    Ok(if errors == 0 { VALID } else { Ending::INVALID })
 }
 
-/// The errors of a file, and then its warnings.
-fn check_file(args: &Args, path: &Path, shell: &mut Shell) -> Result<Vec<Finding>, Failure> {
-    let input = shell.read(path)?;
-    let parsed = shell.parse(input)?;
+/// The errors of a file, and then its warnings and notes.
+fn check_file(args: &Args, path: &Path, reporter: &mut Reporter) -> Result<Vec<Finding>, Failure> {
+    let input = llvet_input::read(path, reporter)?;
+    let parsed = llvet_input::parse(input, reporter)?;
     let mut findings = verify::verify(&parsed.module);
     if args.lint && !findings.iter().any(Finding::is_error) {
-        findings.extend(lint::lint_parsed(&parsed));
+        findings.extend(llvet_lint::lint_parsed(&parsed));
     }
     if let Some(Deny::Warnings) = args.deny {
-        findings.iter_mut().for_each(|finding| finding.severity = llvet_ir::findings::Severity::Error);
+        let warnings = findings.iter_mut().filter(|finding| finding.severity == Severity::Warning);
+        warnings.for_each(|finding| finding.severity = Severity::Error);
     }
     findings.sort_by_key(|finding| (finding.severity, finding.location.line == 0, finding.location));
     if args.files.len() == 1 {

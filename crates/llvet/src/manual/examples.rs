@@ -22,7 +22,9 @@ examples! {
     "variadic-argument" "longjmp" "library-contract" "nonnull" "align" "range" "nofpclass" "dereferenceable"
     "writable" "returned" "noreturn" "nounwind" "readonly" "readnone" "writeonly" "captures" "initializes"
     "dead-on-exit" "memory-effects" "nofree" "tail-call" "invariant" "noalias" "alias-scope" "data-race" "tbaa" "abi"
-    "leak" "stale-pointer" "uninitialised-field" "langf-operand" "element-size" "callees" "norecurse"
+    "leak" "stale-pointer" "uninitialised-field" "langf-operand" "element-size" "callees" "norecurse" "inrange"
+    "noalias-result" "invariant-group" "captures-metadata" "nofree-metadata" "nocreateundeforpoison" "allocsize"
+    "nocallback" "nosync" "noalias-addrspace" "parallel-accesses" "argument-order"
 }
 
 /// A program that breaks a rule, and its repair.

@@ -15,7 +15,7 @@ const OTHER_NAMES: [(&str, &str); 29] = [
     ("unsupported", "The run reached something that llvet does not model, so it says nothing of the rest."),
     ("limit", "The run hit a limit of steps, memory or calls. The message names the flag that raises it."),
     ("abort", "The program called `abort`, trapped, left an exception uncaught, or deadlocked."),
-    ("interrupted", "The run was stopped by Ctrl-C, or from the debugger."),
+    ("interrupted", "The run was stopped by Ctrl-C or SIGTERM, or from the debugger."),
     ("invalid", "The module cannot be run: it lacks the entry point."),
     ("hint", "Advice on a flag, when the program was refused something such as a host file."),
     ("warning", "Something that may be UB or a mistake. `--deny warnings` ends the run there."),
@@ -54,7 +54,7 @@ A report names its rule in brackets. `llvet explain RULE` prints an entry, and a
 | checked | checked unless skipped |
 | opt-in | checked when `--check` names its group |
 | beyond one run | no single run can show a breach |
-| not checked | a run could show a breach, but llvet does not look |
+| avoided | no run breaks it, since one that might ends as `unsupported` first |
 
 Breaking a rule that gives poison is not yet UB. The report comes where the poison is used, and names both rules. In the
 examples, that use is mostly the `ret` of a `main` whose result is `noundef`.
@@ -140,7 +140,7 @@ fn qualifier(rule: Rule) -> &'static str {
         Coverage::Checked => "",
         Coverage::OptIn => " (opt-in)",
         Coverage::BeyondOneRun => " (beyond one run)",
-        Coverage::Unchecked => " (not checked)",
+        Coverage::Avoided => " (avoided)",
     }
 }
 
@@ -149,7 +149,7 @@ fn status(rule: Rule) -> String {
         Coverage::Checked => format!("Checked by default, in the group `{}`.", rule.group()),
         Coverage::OptIn => format!("Opt-in: `--check {}` turns it on.", rule.group()),
         Coverage::BeyondOneRun => "Beyond one run: no single run can show a breach.".to_owned(),
-        Coverage::Unchecked => "Not checked: a run that breaks it goes on without a report.".to_owned(),
+        Coverage::Avoided => "Avoided: no run breaks it, since one that might ends as `unsupported` first.".to_owned(),
     };
     match rule.section() {
         "Not UB" => format!("{coverage} It is not UB."),

@@ -58,7 +58,7 @@ fn a_frozen_value_may_be_any() {
 }
 
 #[test]
-fn floats_have_their_latitude() {
+fn floats_may_differ_where_langref_allows() {
     let sign = |operation| format!("%n = {operation}\n%b = bitcast float %n to i32\n%s = lshr i32 %b, 31\nret i32 %s");
     assert_folds("", &sign("fdiv float 0.0, 0.0"), 0, AGREES);
     assert_folds("", &sign("fdiv float 0.0, 0.0"), 1, AGREES);

@@ -1,6 +1,7 @@
 //! Takes pointers apart: the byte offsets of a `getelementptr`, and the object that a pointer is based on.
 
-use llvet_ir::{Align, Attributes, ConstantKind, Flags, GlobalKind, InstKind, Type, TypeData, Value};
+use llvet_ir::{Align, Flags, InstKind, Value};
+use llvet_semantics::decoded::{ByteCount, Gep, GepStep, alloca_align, guaranteed_variable_align};
 use smallvec::SmallVec;
 
 use super::range::Interval;
@@ -18,8 +19,8 @@ pub(crate) enum Offset {
     Scaled(Value, u64),
 }
 
-/// A `getelementptr` instruction or constant.
-pub(crate) struct Gep {
+/// A `getelementptr` whose steps are worked out in the index type.
+pub(crate) struct ByteSteps {
     pub base: Value,
     pub flags: Flags,
     /// `None` if a size is scalable, or too large for the index type.
@@ -49,37 +50,19 @@ impl Body<'_> {
             .index_bits
     }
 
-    pub fn gep(&self, value: Value) -> Option<Gep> {
-        let (base, flags, offsets) = match value {
-            Value::Inst(inst) => {
-                let InstKind::Gep { source, base, indices } = &self[inst].kind else { return None };
-                (*base, self[inst].flags, self.offsets(value, *source, indices.iter().copied()))
-            }
-            _ => {
-                let ConstantKind::Gep(gep) = &self.module[value.as_constant()?].kind else { return None };
-                (gep.base.into(), gep.flags, self.offsets(value, gep.source, gep.indices.iter().map(|&it| it.into())))
+    pub fn gep(&self, value: Value) -> Option<ByteSteps> {
+        let Gep { base, flags, steps, .. } = Gep::of(self.module, self.function(), value)?;
+        let fitting = Interval::signed(self.index_width(value).min(64));
+        let bytes = |count: ByteCount| count.fixed().filter(|&bytes| fitting.has(bytes.into()));
+        let offset = |step: GepStep| match step {
+            GepStep::Field(offset) => Some(Offset::Bytes(bytes(offset)?.into())),
+            GepStep::Element { index, stride } => {
+                let stride = bytes(stride)?;
+                let product = self.literal(index).map(|index| index.signed() * i128::from(stride));
+                Some(product.filter(|&it| fitting.has(it)).map_or(Offset::Scaled(index, stride), Offset::Bytes))
             }
         };
-        Some(Gep { base, flags, offsets })
-    }
-
-    fn offsets(&self, gep: Value, source: Type, indices: impl Iterator<Item = Value>) -> Option<SmallVec<[Offset; 4]>> {
-        let (module, fitting) = (&*self.module, Interval::signed(self.index_width(gep).min(64)));
-        let layout = |ty| module.layout_of(ty).filter(|it| !it.scalable && fitting.has(it.size.into()));
-        let mut container = None;
-        let offset = |index: Value| {
-            let outer = container.replace(container.map_or(Some(source), |outer| module.gep_step(outer, index))?);
-            let stride = match outer.map(|ty| (ty, &module[ty])) {
-                Some((ty, TypeData::Struct(_))) => {
-                    return Some(Offset::Bytes(layout(ty)?.offsets[module.field_index(index)? as usize].into()));
-                }
-                Some((_, TypeData::Vector { .. })) => layout(container?)?.store_size,
-                _ => layout(container?)?.size,
-            };
-            let bytes = self.literal(index).map(|index| index.signed() * i128::from(stride));
-            Some(bytes.filter(|&bytes| fitting.has(bytes)).map_or(Offset::Scaled(index, stride), Offset::Bytes))
-        };
-        indices.map(offset).collect()
+        Some(ByteSteps { base, flags, offsets: steps.into_iter().map(offset).collect() })
     }
 
     pub fn address(&self, pointer: Value) -> Address {
@@ -106,28 +89,23 @@ impl Body<'_> {
     pub fn alignment(&self, pointer: Value, trailing_zeros: impl Fn(Value) -> u32) -> Align {
         let (mut current, mut zeros) = (pointer, Align::MAX.bytes().ilog2());
         for _ in 0..LONGEST_CHAIN {
-            let Some(Gep { base, offsets: Some(offsets), .. }) = self.gep(current) else { break };
+            let Some(ByteSteps { base, offsets: Some(offsets), .. }) = self.gep(current) else { break };
             let of_offset = |offset: &Offset| match *offset {
                 Offset::Bytes(bytes) => bytes.trailing_zeros(),
                 Offset::Scaled(index, stride) => stride.trailing_zeros() + trailing_zeros(index),
             };
             (current, zeros) = (base, offsets.iter().map(of_offset).fold(zeros, u32::min));
         }
-        self.stated_alignment(current).unwrap_or(Align::ONE).min(Align::at_least(1 << zeros))
+        self.object_alignment(current).unwrap_or(Align::ONE).min(Align::at_least(1 << zeros))
     }
 
-    fn stated_alignment(&self, object: Value) -> Option<Align> {
+    fn object_alignment(&self, object: Value) -> Option<Align> {
         if let Some(global) = self.module.as_global(object) {
-            return self.module[global].align.filter(|_| matches!(self.module[global].kind, GlobalKind::Variable(_)));
+            return self.module[global].as_variable().map(|_| guaranteed_variable_align(self.module, global));
         }
         match object.as_inst().map(|inst| &self[inst].kind) {
-            Some(&InstKind::Alloca { allocated, align, .. }) => Some(self.or_natural(align, allocated)),
-            _ => self.attributes_of(object).filter_map(Attributes::align).max(),
+            Some(&InstKind::Alloca { allocated, align, .. }) => Some(alloca_align(self.module, allocated, align)),
+            _ => self.contract_of(object).value.align,
         }
-    }
-
-    /// The alignment of an access or `alloca` of `ty` that states `align`.
-    pub fn or_natural(&self, align: Option<Align>, ty: Type) -> Align {
-        align.or_else(|| Some(self.module.layout_of(ty)?.align)).unwrap_or(Align::ONE)
     }
 }

@@ -1,29 +1,26 @@
 //! What an instruction does apart from giving its result.
 
 use llvet_ir::{
-    Access, AttributeKind, Attributes, Call, ConstantKind, Function, Inst, InstKind, MemoryEffects, MemoryLocation,
+    Access, AttributeList, AttributeSet, Call, ConstantKind, Function, Inst, InstKind, MemoryEffects, MemoryLocation,
     TailKind, Value,
 };
+use llvet_semantics::decoded::{FunctionContract, ParamContract, SetContract};
 
 use crate::body::Body;
-use crate::program::Callee;
-
-pub(crate) fn union(a: Access, b: Access) -> Access {
-    Access::ALL[a as usize | b as usize]
-}
+use crate::program::CalleeKind;
 
 impl Body<'_> {
     /// What `inst` calls, if it is a call.
-    pub fn callee(&self, inst: Inst) -> Option<Callee> {
+    pub fn callee(&self, inst: Inst) -> Option<CalleeKind> {
         self[inst].kind.as_call().map(|call| self.program.callee(self.module, call))
     }
 
     pub fn is_statepoint(&self, inst: Inst) -> bool {
-        self.callee(inst) == Some(Callee::Statepoint)
+        self.callee(inst) == Some(CalleeKind::Statepoint)
     }
 
     pub fn is_lifetime_marker(&self, inst: Inst) -> bool {
-        matches!(self.callee(inst), Some(Callee::LifetimeStart | Callee::LifetimeEnd))
+        matches!(self.callee(inst), Some(CalleeKind::LifetimeStart | CalleeKind::LifetimeEnd))
     }
 
     pub fn has_statepoints(&self) -> bool {
@@ -35,69 +32,63 @@ impl Body<'_> {
         self.module.function(self.module.direct_callee(call)?).filter(|function| function.ty == call.ty)
     }
 
-    /// The attributes of the call and of its callee, each as `pick` selects them.
-    fn call_attributes(
-        &self,
-        call: &Call,
-        pick: impl Fn(&llvet_ir::AttributeList) -> llvet_ir::AttributeSet,
-    ) -> [&Attributes; 2] {
+    pub fn contract(&self, set: AttributeSet) -> &SetContract {
+        &self.program.contracts[set]
+    }
+
+    /// The contracts of the call and of its callee, from the sets that `pick` selects.
+    fn contracts_at(&self, call: &Call, pick: impl Fn(&AttributeList) -> AttributeSet) -> [&SetContract; 2] {
         let declared = self.declaration(call).map(|function| pick(&function.attributes)).unwrap_or_default();
-        [&self.module[pick(&call.attributes)], &self.module[declared]]
+        [self.contract(pick(&call.attributes)), self.contract(declared)]
     }
 
-    pub fn call_has(&self, call: &Call, kind: AttributeKind) -> bool {
-        self.call_attributes(call, |list| list.function).iter().any(|set| set.has(kind))
+    pub fn call_contract(&self, call: &Call) -> FunctionContract {
+        let [site, declared] = self.contracts_at(call, |list| list.function);
+        declared.function.at_call(call, &site.function)
     }
 
-    pub fn argument_attributes(&self, call: &Call, index: usize) -> [&Attributes; 2] {
-        self.call_attributes(call, |list| list.param(index))
+    fn param_contract_at(&self, call: &Call, pick: impl Fn(&AttributeList) -> AttributeSet) -> ParamContract {
+        let [site, declared] = self.contracts_at(call, pick);
+        let mut contract = site.param.clone();
+        contract.add(&declared.param);
+        contract
     }
 
-    pub fn argument_has(&self, call: &Call, index: usize, kind: AttributeKind) -> bool {
-        self.argument_attributes(call, index).iter().any(|set| set.has(kind))
+    pub fn argument_contract(&self, call: &Call, index: usize) -> ParamContract {
+        self.param_contract_at(call, |list| list.param(index))
     }
 
-    /// The attributes of a parameter, or of a call's result.
-    pub fn attributes_of(&self, value: Value) -> impl Iterator<Item = &Attributes> {
+    /// What attributes promise of a parameter, or of a call's result.
+    pub fn contract_of(&self, value: Value) -> ParamContract {
+        if let Value::Param(index) = value {
+            return self.contract(self.function().attributes.param(index as usize)).param.clone();
+        }
         let call = value.as_inst().and_then(|inst| self[inst].kind.as_call());
-        let of_param = match value {
-            Value::Param(index) => Some(&self.module[self.function().attributes.param(index as usize)]),
-            _ => None,
-        };
-        call.into_iter().flat_map(|call| self.call_attributes(call, |list| list.result)).chain(of_param)
-    }
-
-    pub fn has_attribute(&self, value: Value, kind: AttributeKind) -> bool {
-        self.attributes_of(value).any(|set| set.has(kind))
+        call.map(|call| self.param_contract_at(call, |list| list.result)).unwrap_or_default()
     }
 
     pub fn is_inline_asm(&self, call: &Call) -> bool {
         call.callee.as_constant().is_some_and(|it| matches!(self.module[it].kind, ConstantKind::InlineAsm(_)))
     }
 
-    /// What the attributes of `call` let it do to memory. Operand bundles and assembly may do more than those say.
+    /// What the attributes of `call` let it do to memory. Assembly may do more than those say.
     pub fn memory_effects(&self, call: &Call) -> MemoryEffects {
-        let [stated, declared] = self.call_attributes(call, |list| list.function).map(Attributes::memory);
-        if call.bundles.is_empty() && !self.is_inline_asm(call) {
-            stated.intersect(declared)
-        } else {
-            MemoryEffects::ANY
-        }
+        if self.is_inline_asm(call) { MemoryEffects::ANY } else { self.call_contract(call).memory }
     }
 
     fn overall_access(&self, call: &Call) -> Access {
         let effects = self.memory_effects(call);
-        let copies = (0..call.args.len()).any(|index| self.argument_has(call, index, AttributeKind::ByVal));
+        let copies = (0..call.args.len()).any(|index| self.argument_contract(call, index).byval.is_some());
         let start = if copies { Access::Read } else { Access::None };
-        MemoryLocation::ALL.iter().map(|&location| effects.get(location)).fold(start, union)
+        MemoryLocation::ALL.iter().map(|&location| effects.get(location)).fold(start, Access::union)
     }
 
     /// Whether `inst` may leave the function by an exception. An `invoke` has an edge for that instead.
     pub fn may_unwind(&self, inst: Inst) -> bool {
         match &self[inst].kind {
             InstKind::Call { call } => {
-                matches!(self.callee(inst), Some(Callee::Opaque | Callee::Statepoint))
-                    && !self.call_has(call, AttributeKind::NoUnwind)
+                matches!(self.callee(inst), Some(CalleeKind::Opaque | CalleeKind::Statepoint))
+                    && !self.call_contract(call).nounwind
             }
             InstKind::Resume { .. } | InstKind::CleanupRet { .. } | InstKind::CatchSwitch { .. } => true,
             _ => false,
@@ -107,8 +98,8 @@ impl Body<'_> {
     /// Whether the next instruction surely runs after `inst`, unless that is undefined.
     pub fn always_continues(&self, inst: Inst) -> bool {
         match (&self[inst].kind, self.callee(inst)) {
-            (InstKind::Call { call }, Some(Callee::Opaque | Callee::Statepoint)) => {
-                !self.may_unwind(inst) && self.call_has(call, AttributeKind::WillReturn)
+            (InstKind::Call { call }, Some(CalleeKind::Opaque | CalleeKind::Statepoint)) => {
+                !self.may_unwind(inst) && self.call_contract(call).willreturn
             }
             (InstKind::Store { volatile, .. }, _) => !volatile,
             (InstKind::CmpXchg { volatile, .. } | InstKind::AtomicRmw { volatile, .. }, _) => !volatile,
@@ -135,9 +126,9 @@ impl Body<'_> {
         let InstKind::Call { call } = &self[inst].kind else { return None };
         match self.callee(inst)? {
             _ if call.tail == Some(TailKind::MustTail) || self[inst].ty == llvet_ir::Type::TOKEN => None,
-            Callee::Total(_) => Some(Access::None),
-            Callee::Opaque if self.always_continues(inst) && !self.call_has(call, AttributeKind::Convergent) => {
-                (!self.has_attribute(inst.into(), AttributeKind::NoAlias)).then(|| self.overall_access(call))
+            CalleeKind::Total(_) => Some(Access::None),
+            CalleeKind::Opaque if self.always_continues(inst) && !self.call_contract(call).convergent => {
+                (!self.contract_of(inst.into()).pointer.noalias).then(|| self.overall_access(call))
             }
             _ => None,
         }

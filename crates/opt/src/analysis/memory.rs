@@ -4,13 +4,12 @@
 
 use std::cell::RefCell;
 
-use llvet_ir::{Access, AttributeKind, Call, Captures, EntitySet, Inst, InstKind, MemoryLocation, Type, Value};
+use llvet_ir::{Access, Call, Captures, EntitySet, Inst, InstKind, MemoryLocation, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::address::Address;
-use super::effects::union;
 use crate::body::Body;
-use crate::program::Callee;
+use crate::program::CalleeKind;
 
 /// Some bytes of memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,9 +51,9 @@ impl Body<'_> {
     }
 
     pub fn transfer(&self, inst: Inst) -> Option<Transfer> {
-        let callee = self.callee(inst).filter(|callee| matches!(callee, Callee::Copy | Callee::Fill))?;
+        let callee = self.callee(inst).filter(|callee| matches!(callee, CalleeKind::Copy | CalleeKind::Fill))?;
         let [target, source, size, volatile] = self[inst].kind.as_call()?.args[..] else { return None };
-        let (source, size) = ((callee == Callee::Copy).then_some(source), self.literal(size).map(|size| size.bits));
+        let (source, size) = ((callee == CalleeKind::Copy).then_some(source), self.literal(size).map(|size| size.bits));
         self.is_literal(volatile, 0).then_some(Transfer { target, source, size })
     }
 
@@ -71,13 +70,13 @@ impl Body<'_> {
     }
 
     fn is_noalias_parameter(&self, value: Value) -> bool {
-        matches!(value, Value::Param(_)) && self.has_attribute(value, AttributeKind::NoAlias)
+        matches!(value, Value::Param(_)) && self.contract_of(value).pointer.noalias
     }
 
     /// Whether the callee keeps no trace of argument `index`.
     pub fn is_uncaptured(&self, call: &Call, index: usize) -> bool {
-        let sets = self.argument_attributes(call, index);
-        sets.iter().any(|set| set.captures() == Captures::NONE || set.has(AttributeKind::ByVal))
+        let contract = self.argument_contract(call, index);
+        contract.pointer.captures == Captures::NONE || contract.byval.is_some()
     }
 
     /// Every instruction that reaches memory through `object`, unless its address goes anywhere else.
@@ -103,15 +102,15 @@ impl Body<'_> {
 }
 
 /// The questions of one pass about one function. Its edits must not make an address escape.
-pub(crate) struct Memory {
+pub(crate) struct AliasAnalysis {
     /// The allocas that last as long as the function: those that run before any call.
     slots: EntitySet<Inst>,
     private: RefCell<FxHashMap<Value, bool>>,
 }
 
-impl Memory {
+impl AliasAnalysis {
     pub fn new(body: &Body) -> Self {
-        let may_save_stack = |inst| body.callee(inst) == Some(Callee::Opaque);
+        let may_save_stack = |inst| body.callee(inst) == Some(CalleeKind::Opaque);
         let leading = body.layout().block_insts(body.entry()).take_while(|&inst| !may_save_stack(inst));
         let is_slot = |&inst: &Inst| {
             matches!(body[inst].kind, InstKind::Alloca { count: None, inalloca: false, swifterror: false, .. })
@@ -177,22 +176,22 @@ impl Memory {
         }
         if let Some(written) = body.written_place(inst) {
             let read = body.transfer(inst).and_then(|transfer| Some(body.place(transfer.source?, transfer.size)));
-            return union(through(written, Access::Write), read.map_or(Access::None, |it| through(it, Access::Read)));
+            return through(written, Access::Write).union(read.map_or(Access::None, |it| through(it, Access::Read)));
         }
         match (&body[inst].kind, body.callee(inst)) {
             (&InstKind::Load { pointer, .. } | &InstKind::Store { pointer, .. }, _) => ordered(Some(pointer)),
-            (_, Some(Callee::Total(_) | Callee::Annotation)) => Access::None,
-            (InstKind::Call { call }, Some(Callee::LifetimeStart | Callee::LifetimeEnd)) => {
+            (_, Some(CalleeKind::Total(_) | CalleeKind::Annotation)) => Access::None,
+            (InstKind::Call { call }, Some(CalleeKind::LifetimeStart | CalleeKind::LifetimeEnd)) => {
                 through(body.place(call.args[0], None), Access::Write)
             }
             (InstKind::Call { call } | InstKind::Invoke { call, .. } | InstKind::CallBr { call, .. }, _) => {
                 let effects = body.memory_effects(call);
-                let elsewhere = union(effects.get(MemoryLocation::Other), effects.get(MemoryLocation::Errno));
+                let elsewhere = effects.get(MemoryLocation::Other).union(effects.get(MemoryLocation::Errno));
                 let by_argument = (0..call.args.len()).map(|index| match argument_access(body, call, index) {
                     Access::None => Access::None,
                     access => through(body.place(call.args[index], None), access),
                 });
-                by_argument.fold(if is_private() { Access::None } else { elsewhere }, union)
+                by_argument.fold(if is_private() { Access::None } else { elsewhere }, Access::union)
             }
             (InstKind::Fence { .. } | InstKind::CmpXchg { .. } | InstKind::AtomicRmw { .. }, _) => ordered(None),
             (InstKind::VaArg { .. } | InstKind::CatchPad { .. } | InstKind::CatchRet { .. }, _) => ordered(None),
@@ -203,14 +202,14 @@ impl Memory {
 
 /// What the callee may do through argument `index`.
 fn argument_access(body: &Body, call: &Call, index: usize) -> Access {
-    let (types, has) = (&body.module.types, |kind| body.argument_has(call, index, kind));
-    let allowed = match () {
-        _ if types.address_space(types.scalar(body.type_of(call.args[index]))).is_none() => return Access::None,
-        _ if has(AttributeKind::ByVal) => return Access::Read,
-        _ if has(AttributeKind::ReadNone) => Access::None,
-        _ if has(AttributeKind::ReadOnly) => Access::Read,
-        _ if has(AttributeKind::WriteOnly) => Access::Write,
-        _ => Access::ReadWrite,
-    };
-    allowed.intersect(body.memory_effects(call).get(MemoryLocation::Argument))
+    let types = &body.module.types;
+    if types.address_space(types.scalar(body.type_of(call.args[index]))).is_none() {
+        return Access::None;
+    }
+    let contract = body.argument_contract(call, index);
+    if contract.byval.is_some() {
+        // The copy is made whatever the callee promises.
+        return Access::Read;
+    }
+    contract.pointer.access().intersect(body.memory_effects(call).get(MemoryLocation::Argument))
 }

@@ -2,12 +2,13 @@
 
 use std::cell::OnceCell;
 
-use llvet_ir::{Attribute, AttributeKind, BinaryOp, Inst, InstKind, Linkage, Value};
+use llvet_ir::{Attribute, BinaryOp, Inst, InstKind, Linkage, Value};
+use llvet_semantics::decoded::access_align;
 
-use super::memory::Memory;
+use super::memory::AliasAnalysis;
 use crate::body::Body;
 use crate::fold::has_default_floats;
-use crate::program::Callee;
+use crate::program::CalleeKind;
 
 /// Whether `inst` touches no memory and is defined for all operands.
 pub(crate) fn is_total(body: &Body, inst: Inst) -> bool {
@@ -21,10 +22,10 @@ pub(crate) fn is_total(body: &Body, inst: Inst) -> bool {
         InstKind::Call { call } => {
             let declared = body.declaration(call).map(|function| &function.attributes);
             let mut sets = declared.into_iter().flat_map(|list| list.params.iter().chain([&list.result]));
-            matches!(body.callee(inst), Some(Callee::Total(_)))
+            matches!(body.callee(inst), Some(CalleeKind::Total(_)))
                 && body.is_pure(inst)
                 && has_default_floats(body)
-                && !sets.any(|&set| body.module[set].has(AttributeKind::NoUndef))
+                && !sets.any(|&set| body.contract(set).param.value.requires_defined())
         }
         _ => body.is_pure(inst),
     }
@@ -32,13 +33,13 @@ pub(crate) fn is_total(body: &Body, inst: Inst) -> bool {
 
 /// The questions of one pass about one function.
 pub(crate) struct Speculation {
-    pub memory: Memory,
+    pub memory: AliasAnalysis,
     may_free: OnceCell<bool>,
 }
 
 impl Speculation {
     pub fn new(body: &Body) -> Self {
-        Self { memory: Memory::new(body), may_free: OnceCell::new() }
+        Self { memory: AliasAnalysis::new(body), may_free: OnceCell::new() }
     }
 
     /// Whether `inst` is defined wherever its operands are, once [`drop_claims`] has been applied.
@@ -50,7 +51,7 @@ impl Speculation {
         let end = place.size.map(|size| place.address.offset + i128::from(size));
         place.address.ascends
             && end.zip(self.readable_bytes(body, place.address.root)).is_some_and(|(end, size)| end <= size.into())
-            && body.alignment(pointer, |_| 0) >= body.or_natural(align, ty)
+            && body.alignment(pointer, |_| 0) >= access_align(body.module, ty, align, None)
     }
 
     /// How many bytes from `root` may be read throughout the function.
@@ -60,23 +61,23 @@ impl Speculation {
             return Some(body.module.layout_of(data.as_variable()?.ty)?.store_size);
         }
         let Value::Param(_) = root else { return self.memory.slot_size(body, root) };
-        let forbids_reading = [AttributeKind::ReadNone, AttributeKind::WriteOnly, AttributeKind::Initializes];
-        if forbids_reading.into_iter().any(|kind| body.has_attribute(root, kind)) {
+        let contract = body.contract_of(root);
+        if !contract.pointer.access().reads() || !contract.pointer.initializes.is_empty() {
             return None;
         }
         // `dereferenceable` speaks only of the moment of entry.
-        body.attributes_of(root).find_map(|set| set.dereferenceable()).filter(|_| !self.may_free(body))
+        Some(contract.value.dereferenceable).filter(|&bytes| bytes > 0 && !self.may_free(body))
     }
 
     /// Whether the function, or a thread that it synchronises with, may free memory.
     fn may_free(&self, body: &Body) -> bool {
-        let promises = [AttributeKind::NoFree, AttributeKind::NoSync];
         let frees = |inst: Inst| match &body[inst].kind {
             InstKind::Load { atomic, .. } | InstKind::Store { atomic, .. } => atomic.is_some(),
             InstKind::Fence { .. } | InstKind::CmpXchg { .. } | InstKind::AtomicRmw { .. } => true,
             kind => kind.as_call().is_some_and(|call| {
-                matches!(body.callee(inst), Some(Callee::Opaque | Callee::Statepoint))
-                    && !promises.into_iter().all(|kind| body.call_has(call, kind))
+                let contract = body.call_contract(call);
+                matches!(body.callee(inst), Some(CalleeKind::Opaque | CalleeKind::Statepoint))
+                    && !(contract.nofree && contract.nosync)
             }),
         };
         *self.may_free.get_or_init(|| body.layout().insts().any(frees))
@@ -92,6 +93,7 @@ pub(crate) fn drop_claims(body: &mut Body, inst: Inst) {
     for set in list.params.iter_mut().chain([&mut list.result, &mut list.function]) {
         *set = body.module.filter_attributes(*set, is_harmless);
     }
+    body.program.contracts.update(body.module);
     body.edit(inst, |data| {
         if let Some(call) = data.kind.as_call_mut() {
             call.attributes = list;

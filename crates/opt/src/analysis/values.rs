@@ -1,6 +1,8 @@
 //! Works out the [`Fact`] about a value at a place, from its definition and the conditions that hold there.
 
-use llvet_ir::{AttributeKind, CastOp, Constant, Inst, InstKind, Value};
+use llvet_ir::{CastOp, Inst, InstKind, Value};
+use llvet_semantics::Bits;
+use llvet_semantics::decoded::ValueContract;
 
 use super::conditions::{Condition, Conditions};
 use super::fact::Fact;
@@ -79,16 +81,12 @@ impl Values<'_, '_> {
 
     /// From a `range` attribute or `!range` metadata.
     fn declared(self, value: Value) -> Option<Fact> {
-        let (body, module) = (self.body, &*self.body.module);
-        let between = |(lower, upper): (Constant, Constant)| {
-            Some(Fact::half_open(body.literal(lower.into())?, body.literal(upper.into())?))
-        };
-        if let Some(bounds) = body.attributes_of(value).find_map(|set| set.range()) {
-            return between(bounds);
-        }
-        let node = module.attachment(&body[value.as_inst()?].attachments, "range")?;
-        let pieces = node.operands.chunks_exact(2).map(|it| between((it[0].as_constant()?, it[1].as_constant()?)));
-        pieces.reduce(|a, b| Some(a?.either(b?)))?
+        let width = self.body.width(value)?;
+        let literal = |bound: &Bits| Literal { width, bits: bound.low_u64() };
+        let contract = self.body.value_contract(value);
+        let ranges = contract.ranges.iter().find(|ranges| ranges.applies_to(width))?;
+        let pieces = ranges.bounds.iter().map(|(lower, upper)| Fact::half_open(literal(lower), literal(upper)));
+        pieces.reduce(Fact::either)
     }
 }
 
@@ -102,13 +100,18 @@ fn boolean(truth: bool) -> Fact {
 }
 
 impl Body<'_> {
+    /// What attributes and metadata promise of `value` itself.
+    fn value_contract(&self, value: Value) -> ValueContract {
+        let mut contract = self.contract_of(value).value;
+        if let Some(inst) = value.as_inst() {
+            contract.add(&ValueContract::of_metadata(self.module, &self[inst].attachments));
+        }
+        contract
+    }
+
     /// Whether `value` is plainly neither undef nor poison.
     pub fn is_well_defined(&self, value: Value) -> bool {
-        let by_definition = value.as_inst().is_some_and(|inst| match self[inst].kind {
-            InstKind::Freeze { .. } => true,
-            InstKind::Load { .. } => self.module.attachment(&self[inst].attachments, "noundef").is_some(),
-            _ => false,
-        });
-        by_definition || self.literal(value).is_some() || self.has_attribute(value, AttributeKind::NoUndef)
+        let is_frozen = value.as_inst().is_some_and(|inst| matches!(self[inst].kind, InstKind::Freeze { .. }));
+        is_frozen || self.literal(value).is_some() || self.value_contract(value).noundef
     }
 }

@@ -6,7 +6,7 @@ use llvet_ir::{Block, Inst, InstKind, Metadata, Module, NodeKind, Symbol, Type, 
 use rustc_hash::FxHashMap;
 
 use crate::analysis::flow::Flow;
-use crate::analysis::memory::Memory;
+use crate::analysis::memory::AliasAnalysis;
 use crate::body::Body;
 use crate::pattern::{Op, is_commutative, predicate};
 
@@ -19,7 +19,7 @@ enum Key {
 }
 
 pub(super) fn run(body: &mut Body) {
-    let (flow, memory, has_statepoints) = (body.flow(), Memory::new(body), body.has_statepoints());
+    let (flow, memory, has_statepoints) = (body.flow(), AliasAnalysis::new(body), body.has_statepoints());
     let mut seen: FxHashMap<Key, Vec<(Block, Inst)>> = FxHashMap::default();
     for inst in body.insts_of(&flow.dominated_by(body.entry())) {
         let Some(key) = key(body, inst) else { continue };
@@ -54,7 +54,7 @@ fn key(body: &Body, inst: Inst) -> Option<Key> {
     Some(Key::Computed(kind, body[inst].ty))
 }
 
-fn is_unchanged(body: &Body, flow: &Flow, memory: &Memory, [earlier, load]: [Inst; 2], pointer: Value) -> bool {
+fn is_unchanged(body: &Body, flow: &Flow, memory: &AliasAnalysis, [earlier, load]: [Inst; 2], pointer: Value) -> bool {
     let place = body.typed_place(pointer, body[load].ty);
     flow.all_between(body, earlier, load, |inst| !memory.access(body, inst, place).writes())
 }

@@ -6,7 +6,7 @@ use llvet_ir::{Inst, InstKind, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::analysis::flow::{Flow, WALK_BUDGET};
-use crate::analysis::memory::{Memory, Place};
+use crate::analysis::memory::{AliasAnalysis, Place};
 use crate::body::Body;
 
 /// What becomes of the stored bytes at one instruction.
@@ -17,7 +17,7 @@ enum Fate {
 }
 
 pub(super) fn run(body: &mut Body) {
-    let (flow, memory) = (body.flow(), Memory::new(body));
+    let (flow, memory) = (body.flow(), AliasAnalysis::new(body));
     let mut unread: FxHashMap<Value, bool> = FxHashMap::default();
     // Going backwards, a copy is gone by the time that the stores which only it read are looked at.
     for inst in body.insts_of(&flow.order).into_iter().rev() {
@@ -31,12 +31,12 @@ pub(super) fn run(body: &mut Body) {
     }
 }
 
-fn is_never_read(body: &Body, memory: &Memory, slot: Value) -> bool {
+fn is_never_read(body: &Body, memory: &AliasAnalysis, slot: Value) -> bool {
     let whole = body.place(slot, None);
     body.accesses(slot).is_some_and(|all| all.into_iter().all(|inst| !memory.access(body, inst, whole).reads()))
 }
 
-fn is_dead(body: &Body, flow: &Flow, memory: &Memory, store: Inst, place: Place) -> bool {
+fn is_dead(body: &Body, flow: &Flow, memory: &AliasAnalysis, store: Inst, place: Place) -> bool {
     let (mut budget, mut entered) = (WALK_BUDGET, FxHashSet::default());
     let mut pending = Vec::from_iter(body.layout().next_inst(store));
     'paths: while let Some(first) = pending.pop() {
@@ -55,7 +55,7 @@ fn is_dead(body: &Body, flow: &Flow, memory: &Memory, store: Inst, place: Place)
     true
 }
 
-fn fate(body: &Body, memory: &Memory, inst: Inst, place: Place) -> Fate {
+fn fate(body: &Body, memory: &AliasAnalysis, inst: Inst, place: Place) -> Fate {
     let on_stack = place.address.object.is_some_and(|object| body.is_alloca(object));
     let leaves = body.may_unwind(inst) || matches!(body[inst].kind, InstKind::Ret { .. });
     // Once a loop has computed the address anew, an equal pointer is no longer the same place.

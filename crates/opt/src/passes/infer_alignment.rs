@@ -3,6 +3,7 @@
 //! An access whose address is poison is undefined anyway, so facts that hold only of other values may be used.
 
 use llvet_ir::InstKind;
+use llvet_semantics::decoded::MemoryOperation;
 
 use crate::analysis::conditions::Conditions;
 use crate::analysis::values::Values;
@@ -13,10 +14,13 @@ pub(super) fn run(body: &mut Body) {
     for &block in &flow.order {
         let conditions = Conditions::of_block(body, &flow, block);
         for inst in body.insts_of(&[block]) {
-            let (pointer, stated) = match body[inst].kind {
-                InstKind::Load { pointer, align, .. } => (pointer, body.or_natural(align, body[inst].ty)),
-                InstKind::Store { pointer, align, value, .. } => (pointer, body.or_natural(align, body.type_of(value))),
-                _ => continue,
+            if !matches!(body[inst].kind, InstKind::Load { .. } | InstKind::Store { .. }) {
+                continue;
+            }
+            let Some(MemoryOperation { pointer, align: stated, .. }) =
+                MemoryOperation::of(body.module, body.function(), inst)
+            else {
+                continue;
             };
             let values = Values { body, flow: &flow, conditions: &conditions };
             let known = body.alignment(pointer, |index| values.fact(index).map_or(0, |it| it.bits.trailing_zeros()));

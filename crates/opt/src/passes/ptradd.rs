@@ -6,7 +6,7 @@
 
 use llvet_ir::{BinaryOp, CastOp, Flags, Inst, Type, Value};
 
-use crate::analysis::address::{Gep, Offset};
+use crate::analysis::address::{ByteSteps, Offset};
 use crate::analysis::range::Interval;
 use crate::body::Body;
 use crate::pattern::{Op, flags_if};
@@ -22,7 +22,7 @@ pub(super) fn run(body: &mut Body) {
     }
 }
 
-fn split(body: &mut Body, inst: Inst, Gep { base, flags, offsets }: Gep) {
+fn split(body: &mut Body, inst: Inst, ByteSteps { base, flags, offsets }: ByteSteps) {
     let (ty, width) = (body[inst].ty, body.index_width(inst.into()));
     let index_type = body.module.types.int(width);
     let is_done =

@@ -1,13 +1,15 @@
 //! Making, reading and writing objects, and following where pointers to locals get to.
 
-use llvet_ir::verify::intrinsic_stem;
-use llvet_ir::{Align, BinaryOp, Flags, InstData, Type};
+use llvet_ir::{Align, BinaryOp, Flags, InstData, Type, TypeLayout};
+use llvet_semantics::decoded::{
+    AccessContract, Contract, Effect, Intrinsic, ParamContract, ValueContract, access_align, alloca_align,
+};
 
-use super::contract::{Contract, Contracts};
+use super::contract::marker_contract;
 use super::memory::{Byte, Cell, Change, Contents};
 use super::objects::{Leaf, Local, MOST_LOCALS, Storage, WILD, by_leaf, is_object, local_id, locals_in, same_object};
 use super::operations::binary;
-use super::scope::Access;
+use super::scope::GuardedAccess;
 use super::value::{Scalar, Value, pieces};
 use super::{Encoder, Unmodelled};
 use crate::Side;
@@ -18,6 +20,14 @@ const WILD_ACCESS: &str = "an access through a pointer made from an integer";
 const LONGEST_SPELT_OUT: u64 = 16;
 /// The most bytes in one load or store.
 const WIDEST_ACCESS: u64 = 1 << 16;
+
+/// `memcpy`, `memmove` or `memset`, as an intrinsic or from the library.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Transfer {
+    Copy,
+    Move,
+    Fill,
+}
 
 impl Encoder<'_, '_> {
     pub(super) fn change(&mut self, change: Change) {
@@ -60,10 +70,13 @@ impl Encoder<'_, '_> {
         bits.resize(width).resize(bits.width()).equals(bits).ite(bits.resize(width), Term::ones(width))
     }
 
-    /// The size and the alignment of a type. `given` overrides the latter.
-    fn measure(&self, ty: Type, given: Option<Align>) -> Result<(u64, u64, u64), Unmodelled> {
-        let layout = self.module.layout_of(ty).filter(|layout| !layout.scalable).ok_or("scalable vectors")?;
-        Ok((layout.store_size, layout.size, given.unwrap_or(layout.align).bytes()))
+    fn fixed_layout(&self, ty: Type) -> Result<&TypeLayout, Unmodelled> {
+        Ok(self.module.layout_of(ty).filter(|layout| !layout.scalable).ok_or("scalable vectors")?)
+    }
+
+    /// The size and the alignment of a load or a store that is not atomic.
+    fn measure(&self, ty: Type, stated: Option<Align>) -> Result<(u64, u64), Unmodelled> {
+        Ok((self.fixed_layout(ty)?.store_size, access_align(self.module, ty, stated, None).bytes()))
     }
 
     pub(super) fn alloca(
@@ -72,7 +85,7 @@ impl Encoder<'_, '_> {
         count: Option<llvet_ir::Value>,
         align: Option<Align>,
     ) -> Result<Scalar, Unmodelled> {
-        let (_, each, align) = self.measure(ty, align)?;
+        let (each, align) = (self.fixed_layout(ty)?.size, alloca_align(self.module, ty, align).bytes());
         let count =
             count.map_or(Ok(Scalar::plain(self.world.word(1))), |count| self.operand(count).map(|count| count[0]))?;
         let [count, each] = [count, Scalar::plain(Term::number(64, each))]
@@ -84,8 +97,8 @@ impl Encoder<'_, '_> {
         self.frame().stack.push(index);
         let (module, function, own) = (self.module, self.frame().function, self.site.inst.map(llvet_ir::Value::Inst));
         let starts_later = function.layout.insts().filter_map(|inst| function[inst].kind.as_call()).any(|call| {
-            let is_start = |callee| intrinsic_stem(&module.global_name(callee)) == Some("lifetime.start");
-            call.args.last().copied() == own && module.direct_callee(call).is_some_and(is_start)
+            call.args.last().copied() == own
+                && Intrinsic::called_by(module, call) == Some(Intrinsic::Effect(Effect::LifetimeStart))
         });
         Ok(if starts_later { Scalar::pointer(local_id(index), self.world.word(0)) } else { self.enliven(index) })
     }
@@ -126,7 +139,7 @@ impl Encoder<'_, '_> {
         self.undefined_if(!is_usable & !is_dormant.only_if(!writes), "the access is outside a live object");
         self.undefined_if(!self.world.is_aligned(pointer, align), "the access is misaligned");
         self.undefined_if((!self.world.is_writable(object)).only_if(writes), "the object is read-only");
-        let is_hidden = self.check_promises(Access { guard: self.guard(), pointer, length, writes });
+        let is_hidden = self.check_promises(GuardedAccess { guard: self.guard(), pointer, length, writes });
         self.state.path = path;
         (pointer, is_dormant | is_hidden)
     }
@@ -145,13 +158,9 @@ impl Encoder<'_, '_> {
     /// Notes what is only approximated of a load or a store of type `ty`.
     fn note_access(&mut self, data: &InstData, ty: Type) {
         self.behaviour.odd_widths.extend(self.module.types.primitive_bits(ty).filter(|width| width % 8 != 0));
-        for kind in ["alias.scope", "noalias", "invariant.load", "invariant.group", "captures"] {
-            self.unchecked_if(
-                Term::truth(self.module.attachment(&data.attachments, kind).is_some()),
-                &format!("`!{kind}` metadata"),
-            );
-        }
-        if self.side == Side::Source && self.module.attachment(&data.attachments, "tbaa").is_some() {
+        let contract = AccessContract::of(self.module, &data.attachments);
+        self.note_unchecked_metadata(&contract);
+        if self.side == Side::Source && (contract.tbaa.is_some() || contract.has_unread_tbaa) {
             self.doubt_until_replayed(Term::truth(true), "`!tbaa` metadata");
         }
     }
@@ -163,16 +172,18 @@ impl Encoder<'_, '_> {
         align: Option<Align>,
         volatile: bool,
     ) -> Result<Value, Unmodelled> {
-        let (pointer, (size, _, align)) = (self.operand(pointer)?[0], self.measure(data.ty, align)?);
+        let (pointer, (size, align)) = (self.operand(pointer)?[0], self.measure(data.ty, align)?);
         self.note_access(data, data.ty);
         let (pointer, is_poison) = self.access_as(volatile, pointer, self.world.word(size), align, false);
         let value = match volatile {
-            true => self.call_named("a volatile load", data.ty, &[vec![pointer]], Contracts::of_marker("volatile"))?,
+            true => self.call_named("a volatile load", data.ty, &[vec![pointer]], marker_contract())?,
             false => self.world.load(self.state.memory, pointer, &pieces(self.module, data.ty)?, align),
         };
         let value = value.into_iter().map(|scalar| scalar.poisoned_if(is_poison)).collect();
-        let mut contract = Contract::default();
-        contract.add_metadata(self.module, &data.attachments);
+        let contract = ParamContract {
+            value: ValueContract::of_metadata(self.module, &data.attachments),
+            ..ParamContract::default()
+        };
         self.enforce(&contract, data.ty, value, "the loaded value")
     }
 
@@ -185,7 +196,7 @@ impl Encoder<'_, '_> {
         volatile: bool,
     ) -> Result<(), Unmodelled> {
         let ty = self.type_of(value);
-        let (value, pointer, (size, _, align)) =
+        let (value, pointer, (size, align)) =
             (self.operand(value)?, self.operand(pointer)?[0], self.measure(ty, align)?);
         if size > WIDEST_ACCESS {
             return Err("a store this large".into());
@@ -195,7 +206,7 @@ impl Encoder<'_, '_> {
         let (at, _) = self.access_as(volatile, pointer, length, align, true);
         if volatile {
             let args = [vec![at], value.clone()];
-            self.call_named("a volatile store", Type::VOID, &args, Contracts::of_marker("volatile"))?;
+            self.call_named("a volatile store", Type::VOID, &args, marker_contract())?;
         }
         let mut bytes = vec![Byte::unwritten(); size as usize];
         self.world.serialise(&pieces(self.module, ty)?, &value, &mut bytes);
@@ -209,26 +220,26 @@ impl Encoder<'_, '_> {
         Ok(())
     }
 
-    /// `memcpy`, `memmove` or `memset`, by the start of `name`. Gives the destination.
+    /// `memcpy`, `memmove` or `memset`. Gives the destination.
     pub(super) fn transfer(
         &mut self,
-        name: &str,
+        transfer: Transfer,
         [to, from, length]: [Scalar; 3],
-        contracts: &Contracts,
+        call_contract: &Contract,
     ) -> Result<Scalar, Unmodelled> {
         let length = self.length(length, "the length");
-        let allowed = [&contracts.params[0], &contracts.params[1]].map(|contract| contract.access);
+        let allowed = [&call_contract.params[0], &call_contract.params[1]].map(|contract| contract.pointer.access());
         if !allowed[0].writes() || !allowed[1].reads() {
             return Err("a transfer that its own attributes forbid".into());
         }
         let (at, _) = self.access(to, length, 1, true);
         let mut touched = vec![at];
-        let contents = if name.starts_with("memset") {
+        let contents = if transfer == Transfer::Fill {
             Contents::Repeated(Byte::data(from.bits.resize(8), from.poison.resize_signed(8)))
         } else {
             let (from, is_poison) = self.access(from, length, 1, false);
             self.cut_if(is_poison & !length.is_zero(), "a copy from memory that reads as poison");
-            if name.starts_with("memcpy") {
+            if transfer == Transfer::Copy {
                 let overlaps = (at.bits - from.bits).ult(length) | (from.bits - at.bits).ult(length);
                 let overlaps = same_object(at.object(), from.object()) & at.bits.differs(from.bits) & overlaps;
                 self.undefined_if(overlaps, "the two ranges of the copy overlap");
@@ -245,7 +256,7 @@ impl Encoder<'_, '_> {
                 _ => Contents::Copy { memory, from },
             }
         };
-        for pointer in touched.into_iter().filter(|_| contracts.function.is_tail) {
+        for pointer in touched.into_iter().filter(|_| call_contract.function.tail) {
             let is_own = self.world.is_local(pointer.object(), |_, local| local.storage != Storage::Heap);
             let is_own = is_own & Term::truth(self.frames.len() == 1) & !length.is_zero();
             self.undefined_if(is_own, "a tail call touches its caller's stack");

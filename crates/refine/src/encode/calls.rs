@@ -1,12 +1,12 @@
 //! Calls: finding the callee, applying what is promised of the call, and following it into a definition.
 
-use llvet_ir::{Call, Function, Global, InstData, TailKind};
+use llvet_ir::{AttributeList, Call, Function, Global, InstData};
+use llvet_semantics::decoded::{AccessContract, Contract, Effect, FunctionContract, Intrinsic, ParamContract};
 
 use super::constants::is_final;
-use super::contract::{Contract, Contracts};
 use super::memory::{Change, Contents};
 use super::objects::{GlobalObject, Storage, local_id, locals_in};
-use super::outside::{Callee, Request};
+use super::outside::{OutsideCallee, Request};
 use super::value::{Scalar, Value, kinds};
 use super::{Encoder, Unmodelled};
 use crate::Side;
@@ -19,72 +19,71 @@ impl<'m> Encoder<'_, 'm> {
     pub(super) fn call(&mut self, data: &InstData, call: &Call) -> Result<Value, Unmodelled> {
         let module = self.module;
         let (callee, pointer) = self.find_callee(call)?;
-        let mut contracts = Contracts::new(call.args.len());
+        let mut declared = Contract::of(module, &AttributeList::default(), call.args.len());
         let known = callee.and_then(|global| Some((global, module.function(global)?)));
         if let Some((global, function)) = known {
             if function.ty != call.ty {
                 return Err("a call at another type than its callee's".into());
             }
-            contracts.add(module, &function.attributes);
+            declared = Contract::of(module, &function.attributes, call.args.len());
             // What either module declares is taken as a fact about the callee.
             let other = self.world.modules[1 - self.side as usize];
             let twin = other.find_global(&module.global_name(global)).and_then(|twin| other.function(twin));
             if let Some(twin) =
                 twin.filter(|twin| twin.is_declaration() && function.is_declaration() && !module.is_intrinsic(global))
             {
-                contracts.add(other, &twin.attributes);
+                declared.add(&Contract::of(other, &twin.attributes, call.args.len()));
             }
         }
-        let declared = contracts.clone();
-        contracts.add(module, &call.attributes);
-        contracts.result.add_metadata(module, &data.attachments);
-        contracts.function.is_tail = matches!(call.tail, Some(TailKind::Tail | TailKind::MustTail));
+        let call_contract = declared.at_call(module, data, call);
         let name = callee.map(|global| module.global_name(global));
         let is_intrinsic = callee.is_some_and(|global| module.is_intrinsic(global));
-        if contracts.function.returns_twice || !call.bundles.is_empty() && name.as_deref() != Some("llvm.assume") {
+        let is_assumption = || Intrinsic::called_by(module, call) == Some(Intrinsic::Effect(Effect::Assume));
+        if call_contract.function.returns_twice || !call.bundles.is_empty() && !is_assumption() {
             return Err(if call.bundles.is_empty() { "`returns_twice`" } else { "operand bundles" }.into());
         }
         self.undefined_if(
             Term::truth(known.is_some_and(|(_, f)| f.convention != call.convention)),
             "the calling conventions differ",
         );
-        for kind in ["alias.scope", "noalias"] {
-            self.unchecked_if(
-                Term::truth(module.attachment(&data.attachments, kind).is_some()),
-                &format!("`!{kind}` metadata"),
-            );
-        }
-        if let Some((node, pointer)) = module.attachment(&data.attachments, "callees").zip(pointer) {
+        let metadata = AccessContract::of(module, &data.attachments);
+        self.note_unchecked_metadata(&metadata);
+        if let Some((callees, pointer)) = metadata.callees.zip(pointer) {
             let mut is_listed = Term::truth(false);
-            for constant in node.operands.iter().filter_map(|operand| operand.as_constant()) {
+            for constant in callees {
                 let listed = self.world.constant(self.side, constant)?[0];
                 is_listed |= self.world.address(listed).equals(self.world.address(pointer));
             }
             self.undefined_if(!is_listed, "the callee is not among the `!callees`");
         }
         let mut args = Vec::new();
-        for (&arg, contract) in call.args.iter().zip(&contracts.params) {
+        for (&arg, contract) in call.args.iter().zip(&call_contract.params) {
             let (ty, value) = (self.type_of(arg), self.operand(arg)?);
             args.push(self.enforce(contract, ty, value, "an argument")?);
         }
-        let (site, promised, no_return) = (self.site, contracts.result.clone(), contracts.function.no_return);
+        let (site, promised, no_return) = (self.site, call_contract.result.clone(), call_contract.function.noreturn);
         let is_defined = known.is_some_and(|(global, _)| is_final(module, global));
         let result = match (known, name) {
-            (_, Some(name)) if is_intrinsic => self.intrinsic(&name, data, call, args, contracts)?,
+            (_, Some(name)) if is_intrinsic => self.intrinsic(&name, data, call, args, call_contract)?,
             (Some((global, function)), _) if is_defined && self.depth.follows_calls => {
-                let result = self.enter(global, function, args, contracts)?;
+                let result = self.enter(global, function, args, call_contract)?;
                 self.site = site;
                 self.with_fast_math(data, result)?
             }
             (_, Some(name))
-                if !is_defined && let Some(result) = self.library(&name, data, call, &args, &contracts)? =>
+                if !is_defined && let Some(result) = self.library(&name, data, call, &args, &call_contract)? =>
             {
                 result
             }
             (_, name) => {
-                let callee = Callee { name: name.map(String::from), pointer };
-                let result =
-                    self.call_outside(Request { callee, results: kinds(module, data.ty)?, args, contracts, declared })?;
+                let callee = OutsideCallee { name: name.map(String::from), pointer };
+                let result = self.call_outside(Request {
+                    callee,
+                    results: kinds(module, data.ty)?,
+                    args,
+                    call_contract,
+                    declared,
+                })?;
                 self.with_fast_math(data, result)?
             }
         };
@@ -116,11 +115,11 @@ impl<'m> Encoder<'_, 'm> {
                 .zip(global.ids)
                 .filter_map(|(module, id)| Some((module, module.function(id?)?)));
             versions.into_iter().any(|(other, function)| {
-                let (mut declared, plain) = (Contracts::new(call.args.len()), Contract::default());
-                declared.add(other, &function.attributes);
+                let (declared, plain) =
+                    (Contract::of(other, &function.attributes, call.args.len()), ParamContract::default());
                 !function.is_declaration()
                     || other.display_type(function.ty).to_string() != module.display_type(call.ty).to_string()
-                    || declared.function.no_return
+                    || declared.function.noreturn
                     || declared.params.iter().chain([&declared.result]).any(|contract| *contract != plain)
             })
         };
@@ -137,30 +136,26 @@ impl<'m> Encoder<'_, 'm> {
         global: Global,
         function: &'m Function,
         mut args: Vec<Value>,
-        contracts: Contracts,
+        call_contract: Contract,
     ) -> Result<Value, Unmodelled> {
         let nothing = kinds(self.module, function.result)?
             .into_iter()
             .map(|kind| Scalar::of_kind(kind, Term::zero(kind.width())));
         let nothing: Value = nothing.collect();
+        let own = FunctionContract::of(self.module, function.attributes.function);
         let depth = self.frames.iter().filter(|frame| frame.global == global).count();
-        self.undefined_if(
-            Term::truth(depth > 0 && self.module[function.attributes.function].has(llvet_ir::AttributeKind::NoRecurse)),
-            "a `norecurse` function recurses",
-        );
+        self.undefined_if(Term::truth(depth > 0 && own.norecurse), "a `norecurse` function recurses");
         if depth > self.depth.unroll as usize || self.frames.len() >= MOST_FRAMES {
             self.cut_at_bound("the recursion");
             return Ok(nothing);
         }
-        if self.module[function.attributes.function].has(llvet_ir::AttributeKind::NullPointerIsValid)
-            != self.world.null_is_valid
-        {
+        if own.null_pointer_is_valid != self.world.null_is_valid {
             return Err("`null_pointer_is_valid` on only some of the functions".into());
         }
         let mut ending = Vec::new();
-        for (arg, contract) in args.iter_mut().zip(&contracts.params) {
-            let Some((size, align)) = contract.by_value else { continue };
-            let (length, align) = (self.world.word(size), if contract.align > 1 { contract.align } else { align });
+        for (arg, contract) in args.iter_mut().zip(&call_contract.params) {
+            let Some((byval, align)) = contract.byval.zip(contract.byval_align()) else { continue };
+            let (length, align) = (self.world.word(byval.size), align.bytes());
             let (from, _) = self.access(arg[0], length, 1, false);
             let index = self.reserve(Storage::Argument, length, align)?;
             let held =
@@ -174,8 +169,8 @@ impl<'m> Encoder<'_, 'm> {
             });
             ending.push(index);
         }
-        let (is_speculatable, is_fresh) = (contracts.function.is_speculatable, contracts.result.no_alias);
-        self.open_scope(contracts, &mut args)?;
+        let (is_speculatable, is_fresh) = (call_contract.function.speculatable, call_contract.result.pointer.noalias);
+        self.open_scope(call_contract, &mut args)?;
         let (result, stack) = self.run_body(global, function, args);
         self.site = llvet_machine::Site { global, inst: None };
         for index in ending.into_iter().chain(stack) {
@@ -192,9 +187,11 @@ impl<'m> Encoder<'_, 'm> {
                 "a `noalias` result that is not a new object",
             );
         }
-        let was_speculatable = self.original.0.function(self.original.1).is_some_and(|source| {
-            self.original.0[source.attributes.function].has(llvet_ir::AttributeKind::Speculatable)
-        });
+        let was_speculatable = self
+            .original
+            .0
+            .function(self.original.1)
+            .is_some_and(|source| FunctionContract::of(self.original.0, source.attributes.function).speculatable);
         self.gap_if(
             Term::truth(self.side == Side::Target && self.frames.is_empty() && is_speculatable && !was_speculatable),
             "`speculatable`",
@@ -209,15 +206,16 @@ impl<'m> Encoder<'_, 'm> {
         name: &str,
         result: llvet_ir::Type,
         args: &[Value],
-        contracts: Contracts,
+        call_contract: Contract,
     ) -> Result<Value, Unmodelled> {
-        let (callee, no_return) = (Callee { name: Some(name.to_owned()), pointer: None }, contracts.function.no_return);
+        let (callee, no_return) =
+            (OutsideCallee { name: Some(name.to_owned()), pointer: None }, call_contract.function.noreturn);
         let request = Request {
             callee,
             results: kinds(self.module, result)?,
             args: args.to_vec(),
-            declared: contracts.clone(),
-            contracts,
+            declared: call_contract.clone(),
+            call_contract,
         };
         let result = self.call_outside(request)?;
         self.undefined_if(Term::truth(no_return), "a trap returns");

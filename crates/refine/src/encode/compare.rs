@@ -1,9 +1,9 @@
 //! When a value or a memory of the target's is one that the source's allows.
 
 use super::World;
-use super::memory::{Byte, Cell, Memory, Reach};
+use super::memory::{Byte, Cell, MemoryVersion, Reach};
 use super::objects::{NOWHERE, OBJECT, Storage, WILD, is_object, local_id, same_object};
-use super::outside::{Callee, OutsideCall};
+use super::outside::{OutsideCall, OutsideCallee};
 use super::value::Scalar;
 use crate::Side;
 use crate::term::{Role, Term};
@@ -118,7 +118,7 @@ impl World<'_> {
     pub fn check_memory(
         &mut self,
         guard: Term,
-        memories: [Memory; 2],
+        memories: [MemoryVersion; 2],
         reach: Option<&Reach>,
         probe: Probe,
     ) -> Vec<ByteCheck> {
@@ -148,7 +148,7 @@ impl World<'_> {
         checks
     }
 
-    pub fn same_callee(&self, a: &Callee, b: &Callee) -> Term {
+    pub fn same_callee(&self, a: &OutsideCallee, b: &OutsideCallee) -> Term {
         match (a.pointer, b.pointer) {
             (Some(x), Some(y)) if a.name.is_none() || b.name.is_none() => self.address(x).equals(self.address(y)),
             _ => Term::truth(a.name == b.name),

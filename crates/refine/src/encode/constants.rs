@@ -2,6 +2,7 @@
 
 use llvet_ir::{Constant, ConstantKind, Global, GlobalKind, Linkage, Module, TypeData};
 use llvet_semantics::Bits;
+use llvet_semantics::decoded::{AccessContract, Gep, guaranteed_variable_align};
 use rustc_hash::FxHashSet;
 
 use super::memory::Byte;
@@ -10,7 +11,7 @@ use super::operations::{binary, lane};
 use super::value::{Kind, Scalar, Value, kinds, pieces};
 use super::{Unmodelled, World};
 use crate::term::{Role, Term};
-use crate::{Side, Subject};
+use crate::{FunctionRef, Side};
 
 const MOST_GLOBALS: usize = 2000;
 /// The most bytes of a constant whose contents are used.
@@ -23,7 +24,7 @@ pub fn is_final(module: &Module, global: Global) -> bool {
 }
 
 /// The globals that a function names, directly or through its callees and the constants that it names.
-pub fn reachable_globals((module, function): Subject<'_>) -> Vec<Global> {
+pub fn reachable_globals((module, function): FunctionRef<'_>) -> Vec<Global> {
     let (mut found, mut seen, mut constants) = (vec![function], FxHashSet::default(), Vec::new());
     let mut next = 0;
     while let Some(&global) = found.get(next) {
@@ -31,9 +32,7 @@ pub fn reachable_globals((module, function): Subject<'_>) -> Vec<Global> {
         match &module[global].kind {
             GlobalKind::Function(function) => function.layout.insts().for_each(|inst| {
                 function[inst].kind.for_each_operand(|operand| constants.extend(operand.as_constant()));
-                let callees =
-                    module.attachment(&function[inst].attachments, "callees").map_or(&[][..], |node| node.operands);
-                constants.extend(callees.iter().filter_map(|callee| callee.as_constant()));
+                constants.extend(AccessContract::of(module, &function[inst].attachments).callees.unwrap_or_default());
             }),
             GlobalKind::Variable(variable) if !variable.constant => {}
             other => constants.extend(other.constants()),
@@ -55,7 +54,7 @@ fn initializer(module: &Module, global: Global) -> Option<Constant> {
 }
 
 impl World<'_> {
-    pub(super) fn declare_globals(&mut self, subjects: [Subject<'_>; 2]) -> Result<(), Unmodelled> {
+    pub(super) fn declare_globals(&mut self, subjects: [FunctionRef<'_>; 2]) -> Result<(), Unmodelled> {
         for (module, function) in subjects {
             for global in
                 reachable_globals((module, function)).into_iter().filter(|&global| !module.is_intrinsic(global))
@@ -110,7 +109,7 @@ impl World<'_> {
             let Some(variable) = module[global].as_variable() else { return (Some(1), 1, true, true) };
             let layout = module.layout_of(variable.ty);
             let size = layout.map(|layout| layout.size).filter(|&size| size > 0 || variable.initializer.is_some());
-            let align = module[global].align.or(layout.map(|layout| layout.align)).map_or(1, |align| align.bytes());
+            let align = guaranteed_variable_align(module, global).bytes();
             (size, align, false, variable.constant)
         };
         let versions: Vec<_> =
@@ -190,12 +189,14 @@ impl World<'_> {
                     .collect::<Option<_>>()
                     .ok_or("a constant that divides")?
             }
-            ConstantKind::Gep(gep) if gep.in_range.is_none() => {
+            ConstantKind::Gep(written)
+                if let Some(gep @ Gep { in_range: None, .. }) = Gep::of_constant(module, constant) =>
+            {
                 let (base, indices) =
-                    (of(gep.base)?, gep.indices.iter().map(|&index| of(index)).collect::<Result<Vec<_>, _>>()?);
+                    (of(written.base)?, written.indices.iter().map(|&index| of(index)).collect::<Result<Vec<_>, _>>()?);
                 let step = |index| {
                     let indices: Value = indices.iter().map(|value| lane(value, index)).collect();
-                    let (pointer, is_vague) = self.step(module, gep.source, gep.flags, lane(&base, index), &indices)?;
+                    let (pointer, is_vague) = self.step(&gep, lane(&base, index), &indices)?;
                     is_vague.is_never().then_some(pointer).ok_or("`inbounds` on a pointer made from an integer".into())
                 };
                 (0..shape.len()).map(step).collect::<Result<_, Unmodelled>>()?

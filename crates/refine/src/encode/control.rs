@@ -7,7 +7,7 @@ use llvet_ir::{Block, Function, Global, Inst, InstKind};
 use llvet_machine::Site;
 use rustc_hash::FxHashMap;
 
-use super::order::{Loop, Order, Step};
+use super::order::{Loop, Order, Region};
 use super::value::{Value, merge};
 use super::{Encoder, State, Unmodelled};
 use crate::solve::Unknown;
@@ -85,7 +85,7 @@ impl<'m> Encoder<'_, 'm> {
             returns,
         };
         self.frames.push(frame);
-        self.run_steps(&order, &order.steps);
+        self.run_regions(&order, &order.regions);
         let frame = self.frames.pop().expect("it was pushed");
         if frame.returns.is_empty() {
             self.state.path = Term::truth(false);
@@ -95,11 +95,11 @@ impl<'m> Encoder<'_, 'm> {
         (Some(merge(frame.returns.into_iter().map(|(state, value)| (state.path, value)))), frame.stack)
     }
 
-    fn run_steps(&mut self, order: &Order, steps: &[Step]) {
-        for step in steps {
-            match *step {
-                Step::Block(block) => self.run_block(block),
-                Step::Loop(index) => self.run_loop(order, &order.loops[index]),
+    fn run_regions(&mut self, order: &Order, regions: &[Region]) {
+        for region in regions {
+            match *region {
+                Region::Block(block) => self.run_block(block),
+                Region::Loop(index) => self.run_loop(order, &order.loops[index]),
             }
         }
     }
@@ -109,7 +109,7 @@ impl<'m> Encoder<'_, 'm> {
         for turn in 0.. {
             let first_edge = self.frame().targets.len();
             self.run_block(cycle.head);
-            self.run_steps(order, &cycle.body);
+            self.run_regions(order, &cycle.body);
             let is_cheap = turn < FREE_TURNS
                 && Term::count() - first_term < FREE_TERMS
                 && self.behaviour.calls.len() - first_call < FREE_CALLS;

@@ -1,7 +1,9 @@
 //! Float operations with poison, fast-math flags and the choice of NaN (LangRef, "Floating-Point Semantics").
 
-use llvet_ir::{AttributeKind, BinaryOp, CastOp, Flags, Function, InstData, Module};
+use llvet_ir::{BinaryOp, CastOp, Flags, Function, InstData, Module};
+use llvet_semantics::Denormals;
 use llvet_semantics::Maths;
+use llvet_semantics::decoded::FunctionContract;
 use llvet_semantics::float::{Extremum, NanPolicy};
 
 use super::value::{Kind, Scalar, Value, kinds, merge, rests_on_undef};
@@ -38,13 +40,7 @@ pub fn format_of(kind: Kind) -> Result<Ieee, Unmodelled> {
 
 /// Whether a function asks for anything but IEEE 754's subnormal numbers.
 pub fn flushes_subnormals(module: &Module, function: &Function) -> bool {
-    let attributes = function.attributes.function;
-    let flushes = |key| {
-        module.string_attribute(attributes, key).is_some_and(|mode| !matches!(&module[mode], b"ieee" | b"ieee,ieee"))
-    };
-    flushes("denormal-fp-math")
-        || flushes("denormal-fp-math-f32")
-        || module[attributes].has(AttributeKind::DenormalFpEnv)
+    FunctionContract::of(module, function.attributes.function).denormals != Denormals::IEEE
 }
 
 impl Encoder<'_, '_> {
@@ -62,7 +58,7 @@ impl Encoder<'_, '_> {
     }
 
     /// A choice in the making of `result`. Each value that undef operands can give has a choice of its own.
-    fn latitude_in(&mut self, result: Term, purpose: &str) -> Term {
+    fn choice_in(&mut self, result: Term, purpose: &str) -> Term {
         let (is_undef, once) = (rests_on_undef(result), self.choice(1, purpose));
         if is_undef.is_never() { once } else { is_undef.ite(once.twin(Role::Undef), once) }
     }
@@ -73,7 +69,7 @@ impl Encoder<'_, '_> {
         if is_zero.is_never() {
             bits
         } else {
-            math.format.with_sign(bits, bits.sign() ^ is_zero & self.latitude_in(bits, "nsz"))
+            math.format.with_sign(bits, bits.sign() ^ is_zero & self.choice_in(bits, "nsz"))
         }
     }
 
@@ -107,11 +103,11 @@ impl Encoder<'_, '_> {
         }
         let mut nan = format.nan();
         for &(operand, was_nan) in carried.iter().filter(|(_, was_nan)| !was_nan.is_never()) {
-            let stays = format.is_nan(operand) & self.latitude_in(result, "unchanged NaN").only_if(!must_quiet);
-            nan = (was_nan & self.latitude_in(result, "payload"))
+            let stays = format.is_nan(operand) & self.choice_in(result, "unchanged NaN").only_if(!must_quiet);
+            nan = (was_nan & self.choice_in(result, "payload"))
                 .ite(stays.ite(operand, operand | format.quiet_bit()), nan);
         }
-        is_nan.ite(format.with_sign(nan, self.latitude_in(result, "sign of NaN")), result)
+        is_nan.ite(format.with_sign(nan, self.choice_in(result, "sign of NaN")), result)
     }
 
     /// An operation whose operands and result all have one format.
@@ -181,7 +177,7 @@ impl Encoder<'_, '_> {
         let product = self.float_binary(math, BinaryOp::FMul, operands[0], operands[1]);
         let apart = self.float_binary(math, BinaryOp::FAdd, product, operands[2]);
         let fused = self.compute(math, operands, |_, [a, b, c]| math.format.fused(a, b, c));
-        merge([(Term::truth(true), apart), (self.latitude_in(fused.bits, "fusing"), fused)])
+        merge([(Term::truth(true), apart), (self.choice_in(fused.bits, "fusing"), fused)])
     }
 
     fn extremum(&mut self, math: Math, which: Extremum, policy: NanPolicy, operands: [Scalar; 2]) -> Scalar {
@@ -193,7 +189,7 @@ impl Encoder<'_, '_> {
                 NanPolicy::Ignore => Term::truth(false),
                 // Any operation may treat a signaling NaN as a quiet one.
                 NanPolicy::IgnoreQuiet => {
-                    (format.is_signaling(a) | format.is_signaling(b)) & encoder.latitude_in(a.concat(b), "signaling")
+                    (format.is_signaling(a) | format.is_signaling(b)) & encoder.choice_in(a.concat(b), "signaling")
                 }
             };
             is_spoilt.ite(format.nan(), (format.is_nan(b) | !format.is_nan(a) & takes_a).ite(a, b))

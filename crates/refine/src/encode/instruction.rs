@@ -1,6 +1,7 @@
 //! The instructions that are neither phis nor terminators.
 
 use llvet_ir::{BinaryOp, CastOp, Flags, InstData, InstKind, IntPredicate, Type};
+use llvet_semantics::decoded::Gep;
 use llvet_semantics::int;
 
 use super::objects::{NOWHERE, object_id};
@@ -91,13 +92,12 @@ impl Encoder<'_, '_> {
                 whole[member_range(module, data.ty, indices)?].copy_from_slice(&self.operand(*element)?);
                 whole
             }
-            InstKind::Gep { source, base, indices } => {
+            InstKind::Gep { base, indices, .. } if let Some(gep) = Gep::of_instruction(module, data) => {
                 let base = self.operand(*base)?;
                 let indices = indices.iter().map(|&index| self.operand(index)).collect::<Result<Vec<_>, _>>()?;
                 let step = |at| {
                     let indices: Value = indices.iter().map(|index| lane(index, at)).collect();
-                    let (pointer, is_vague) =
-                        self.world.step(module, *source, data.flags, lane(&base, at), &indices)?;
+                    let (pointer, is_vague) = self.world.step(&gep, lane(&base, at), &indices)?;
                     self.unchecked_if(is_vague & !pointer.poison, "`inbounds` on a pointer made from an integer");
                     self.behaviour.sees_addresses |=
                         data.flags.intersects(Flags::GEP) && !data.flags.contains(Flags::INBOUNDS);

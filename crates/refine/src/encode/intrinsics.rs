@@ -1,11 +1,12 @@
-//! Intrinsics. The pure ones are found by the interpreter's table, and the integer ones share its definitions.
+//! Intrinsics. The integer ones share the interpreter's definitions.
 
-use llvet_ir::verify::intrinsic_stem;
-use llvet_ir::{Call, Flags, InstData};
+use llvet_ir::{Call, Flags, InstData, Type};
+use llvet_semantics::decoded::{Assumption, BulkForm, Contract, Effect, Intrinsic};
 use llvet_semantics::int::{self, IntOp};
-use llvet_semantics::{Arithmetic, Hint, Intrinsic, VectorOp};
+use llvet_semantics::{Arithmetic, Hint, Pure, VectorOp};
 
-use super::contract::Contracts;
+use super::access::Transfer;
+use super::contract::marker_contract;
 use super::operations::lane;
 use super::value::{Kind, Scalar, Value, kinds};
 use super::{Encoder, Unmodelled};
@@ -13,7 +14,7 @@ use crate::term::{Symbolic, Term};
 
 /// What a lane of a pure intrinsic is computed at.
 #[derive(Clone, Copy)]
-pub struct Shape {
+pub struct LaneTypes {
     pub operand: Kind,
     pub result: Kind,
     pub flags: Flags,
@@ -26,51 +27,65 @@ impl Encoder<'_, '_> {
         data: &InstData,
         call: &Call,
         args: Vec<Value>,
-        contracts: Contracts,
+        contract: Contract,
     ) -> Result<Value, Unmodelled> {
         let unmodelled = || Unmodelled(format!("`@{name}`"));
-        let stem = intrinsic_stem(name).ok_or_else(unmodelled)?;
-        let is_set = |index: usize| args.get(index).is_some_and(|flag| !flag[0].bits.is_never());
-        match stem {
-            "assume" => self.assume(args[0][0], call)?,
-            "lifetime.start" | "lifetime.end" => {
-                self.mark_lifetime(args[args.len() - 1][0], stem == "lifetime.start")?
+        let pure = match Intrinsic::named(name).ok_or_else(unmodelled)? {
+            Intrinsic::Effect(effect) => return self.effect(effect, name, call, args, contract),
+            Intrinsic::Pure(Pure::Constrained(_) | Pure::ConstrainedCompare) => {
+                return Err("constrained float intrinsics".into());
             }
-            "memcpy" | "memcpy.inline" | "memmove" | "memset" | "memset.inline" if !is_set(3) => {
-                self.transfer(stem, [args[0][0], args[1][0], args[2][0]], &contracts)?;
+            Intrinsic::Pure(pure) => pure,
+        };
+        let results = kinds(self.module, data.ty)?;
+        let (&result, first) = results.first().zip(call.args.first()).ok_or_else(unmodelled)?;
+        let shape = LaneTypes { operand: Kind::of(self.module, self.type_of(*first))?, result, flags: data.flags };
+        self.pure_intrinsic(pure, shape, &args, results.len())?.ok_or_else(unmodelled)
+    }
+
+    fn effect(
+        &mut self,
+        effect: Effect,
+        name: &str,
+        call: &Call,
+        args: Vec<Value>,
+        contract: Contract,
+    ) -> Result<Value, Unmodelled> {
+        let module = self.module;
+        let is_plain = |form: BulkForm| form != BulkForm::ElementAtomic && !form.is_volatile(module, call);
+        let mut transfer =
+            |transfer| self.transfer(transfer, [args[0][0], args[1][0], args[2][0]], &contract).map(drop);
+        match effect {
+            Effect::MemCopy(form) if is_plain(form) => transfer(Transfer::Copy)?,
+            Effect::MemMove(form) if is_plain(form) => transfer(Transfer::Move)?,
+            Effect::MemSet(form) if is_plain(form) => transfer(Transfer::Fill)?,
+            Effect::Assume => self.assume(args[0][0], call)?,
+            Effect::LifetimeStart | Effect::LifetimeEnd => {
+                self.mark_lifetime(args[args.len() - 1][0], effect == Effect::LifetimeStart)?
             }
-            "trap" | "ubsantrap" | "debugtrap" | "sideeffect" => {
-                return self.call_named(name, data.ty, &args, Contracts::of_marker(stem));
+            Effect::Trap | Effect::DebugTrap | Effect::SideEffect => {
+                let mut marker = marker_contract();
+                marker.function.noreturn = effect == Effect::Trap;
+                return self.call_named(name, Type::VOID, &args, marker);
             }
-            "threadlocal.address" => return Ok(args[0].clone()),
-            "experimental.noalias.scope.decl" => {}
-            _ if stem.starts_with("dbg.") => {}
-            _ if stem.contains("constrained.") => return Err("constrained float intrinsics".into()),
-            _ => {
-                let intrinsic = Intrinsic::named(name).ok_or_else(unmodelled)?;
-                if intrinsic == Intrinsic::Hint(Hint::Nothing) {
-                    return Ok(Value::new());
-                }
-                let results = kinds(self.module, data.ty)?;
-                let (&result, first) = results.first().zip(call.args.first()).ok_or_else(unmodelled)?;
-                let shape = Shape { operand: Kind::of(self.module, self.type_of(*first))?, result, flags: data.flags };
-                return self.pure_intrinsic(intrinsic, shape, &args, results.len())?.ok_or_else(unmodelled);
-            }
+            Effect::ThreadLocalAddress => return Ok(args[0].clone()),
+            Effect::ScopeDeclaration | Effect::Nothing => {}
+            _ => return Err(Unmodelled(format!("`@{name}`"))),
         }
         Ok(Value::new())
     }
 
     fn pure_intrinsic(
         &mut self,
-        intrinsic: Intrinsic,
-        shape: Shape,
+        intrinsic: Pure,
+        shape: LaneTypes,
         args: &[Value],
         count: usize,
     ) -> Result<Option<Value>, Unmodelled> {
         Ok(match intrinsic {
-            Intrinsic::Hint(Hint::Identity) => Some(args[0].clone()),
-            Intrinsic::Vector(VectorOp::Reverse) => Some(args[0].iter().rev().copied().collect()),
-            Intrinsic::Vector(VectorOp::Reduce(&combine)) => {
+            Pure::Hint(Hint::Identity) => Some(args[0].clone()),
+            Pure::Vector(VectorOp::Reverse) => Some(args[0].iter().rev().copied().collect()),
+            Pure::Vector(VectorOp::Reduce(&combine)) => {
                 let lanes = args.concat();
                 let mut result = Some(lanes[0]);
                 for &next in &lanes[1..] {
@@ -79,7 +94,7 @@ impl Encoder<'_, '_> {
                 }
                 result.map(|result| vec![result])
             }
-            Intrinsic::WithOverflow(op) => {
+            Pure::WithOverflow(op) => {
                 let lanes = args[0].iter().zip(&args[1]).map(|(a, b)| {
                     let (bits, overflows) = int::with_overflow(Symbolic::of(a.bits), op, a.bits, b.bits);
                     (Scalar::new(bits, a.poison | b.poison), Scalar::new(overflows, a.poison | b.poison))
@@ -99,27 +114,27 @@ impl Encoder<'_, '_> {
     /// One lane of an intrinsic that works lane by lane. `None` if it is not modelled.
     pub(super) fn intrinsic_lane(
         &mut self,
-        intrinsic: Intrinsic,
-        shape: Shape,
+        intrinsic: Pure,
+        shape: LaneTypes,
         args: &[Scalar],
     ) -> Result<Option<Scalar>, Unmodelled> {
         let (a, width, poison) = (args[0], shape.result.width(), Term::any(args.iter().map(|arg| arg.poison)));
         let mut math = || self.math(shape.operand, shape.flags);
         Ok(Some(match intrinsic {
-            Intrinsic::Int(op) => integer(op, args),
-            Intrinsic::Binary(op) => self.binary(op, shape.flags, shape.operand, a, args[1])?,
-            Intrinsic::Arithmetic(Arithmetic::ThreeWay(less)) => {
+            Pure::Int(op) => integer(op, args),
+            Pure::Binary(op) => self.binary(op, shape.flags, shape.operand, a, args[1])?,
+            Pure::Arithmetic(Arithmetic::ThreeWay(less)) => {
                 let is_less = |a: Scalar, b: Scalar| int::holds(Symbolic::of(a.bits), less, &a.bits, &b.bits);
                 Scalar::new(is_less(a, args[1]).ite(Term::ones(width), is_less(args[1], a).resize(width)), poison)
             }
-            Intrinsic::Arithmetic(Arithmetic::PointerMask) if args[1].bits.width() == width => {
+            Pure::Arithmetic(Arithmetic::PointerMask) if args[1].bits.width() == width => {
                 self.behaviour.sees_addresses = true;
                 Scalar { bits: a.bits - (self.world.address(a) & !args[1].bits), poison, ..a }
             }
-            Intrinsic::Fabs => math().map(|math| self.change_sign(math, a, Term::truth(false)))?,
-            Intrinsic::Sqrt => math().map(|math| self.sqrt(math, a))?,
-            Intrinsic::FmulAdd => math().map(|math| self.multiply_add(math, [a, args[1], args[2]]))?,
-            Intrinsic::Maths(op) => return math().map(|math| self.maths(math, op, args, width)),
+            Pure::Fabs => math().map(|math| self.change_sign(math, a, Term::truth(false)))?,
+            Pure::Sqrt => math().map(|math| self.sqrt(math, a))?,
+            Pure::FmulAdd => math().map(|math| self.multiply_add(math, [a, args[1], args[2]]))?,
+            Pure::Maths(op) => return math().map(|math| self.maths(math, op, args, width)),
             _ => return Ok(None),
         }))
     }
@@ -129,7 +144,8 @@ impl Encoder<'_, '_> {
         self.undefined_if(!holds, "the assumption is false");
         for bundle in &call.bundles {
             let tag = self.module.symbols.text(bundle.tag);
-            if tag == "ignore" || tag == "cold" {
+            let assumption = Assumption::of(self.module, bundle);
+            if assumption == Assumption::Nothing {
                 continue;
             }
             let mut args = Value::new();
@@ -144,13 +160,15 @@ impl Encoder<'_, '_> {
             };
             let (is_pointer, first, second) =
                 (args.first().is_some_and(|arg| arg.provenance.is_some()), word(1), word(2));
-            let holds = match (&*tag, first.small_value()) {
-                ("noundef", _) => continue,
-                ("nonnull", _) if is_pointer => !self.world.is_null(args[0]),
-                ("align", Some(align)) if is_pointer && align.is_power_of_two() => {
+            let holds = match (assumption, first.small_value()) {
+                (Assumption::NoUndef, _) => continue,
+                (Assumption::NonNull { .. }, _) if is_pointer => !self.world.is_null(args[0]),
+                (Assumption::Align { .. }, Some(align)) if is_pointer && align.is_power_of_two() => {
                     self.world.is_aligned(Scalar { bits: args[0].bits - second, ..args[0] }, align)
                 }
-                ("dereferenceable", _) if is_pointer => first.is_zero() | self.is_dereferenceable(args[0], first),
+                (Assumption::Dereferenceable { .. }, _) if is_pointer => {
+                    first.is_zero() | self.is_dereferenceable(args[0], first)
+                }
                 _ => return Err(Unmodelled(format!("this \"{tag}\" assumption"))),
             };
             self.undefined_if(!holds, &format!("the \"{tag}\" assumption is false"));

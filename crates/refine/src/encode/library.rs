@@ -1,11 +1,12 @@
 //! The C library functions that are modelled. All others are outside calls like any.
 
 use llvet_ir::{BinaryOp, Call, Flags, InstData};
+use llvet_semantics::decoded::Contract;
 use llvet_semantics::int::IntOp;
-use llvet_semantics::{Intrinsic, Maths};
+use llvet_semantics::{Maths, Pure};
 
-use super::contract::Contracts;
-use super::intrinsics::{Shape, integer};
+use super::access::Transfer;
+use super::intrinsics::{LaneTypes, integer};
 use super::memory::{Byte, Cell, Change, Contents};
 use super::objects::{NOWHERE, Storage, WILD, is_object, object_id};
 use super::operations::binary;
@@ -27,12 +28,12 @@ impl Encoder<'_, '_> {
         data: &InstData,
         call: &Call,
         args: &[Value],
-        contracts: &Contracts,
+        contract: &Contract,
     ) -> Result<Option<Value>, Unmodelled> {
         use Kind::{Float, Integer, Pointer};
         let caller = self.frame().function.attributes.function;
         let is_off = |key: &str| self.module.string_attribute(caller, key).is_some();
-        if contracts.function.no_builtin
+        if contract.function.nobuiltin
             || is_off("no-builtins")
             || is_off(&format!("no-builtin-{name}"))
             || args.iter().any(|arg| arg.len() != 1)
@@ -59,7 +60,12 @@ impl Encoder<'_, '_> {
             }
             ("memcpy" | "memmove", [Pointer(_), Pointer(_), Integer(_)], [Pointer(_)])
             | ("memset", [Pointer(_), Integer(8..), Integer(_)], [Pointer(_)]) => {
-                self.transfer(name, [args[0], args[1], args[2]], contracts)?
+                let transfer = match name {
+                    "memcpy" => Transfer::Copy,
+                    "memmove" => Transfer::Move,
+                    _ => Transfer::Fill,
+                };
+                self.transfer(transfer, [args[0], args[1], args[2]], contract)?
             }
             ("memcmp" | "bcmp", [Pointer(_), Pointer(_), Integer(_)], &[Integer(width @ 2..)]) => {
                 self.compare_bytes([args[0], args[1], args[2]], width, name == "memcmp")
@@ -75,14 +81,13 @@ impl Encoder<'_, '_> {
             ("fabs" | "fabsf" | "copysign" | "copysignf", [Float(_), ..], &[result])
                 if params == vec![result; if name.starts_with("fabs") { 1 } else { 2 }] =>
             {
-                let intrinsic = if params.len() == 1 { Intrinsic::Fabs } else { Intrinsic::Maths(Maths::CopySign) };
+                let intrinsic = if params.len() == 1 { Pure::Fabs } else { Pure::Maths(Maths::CopySign) };
                 let lane =
-                    self.intrinsic_lane(intrinsic, Shape { operand: result, result, flags: data.flags }, &args)?;
+                    self.intrinsic_lane(intrinsic, LaneTypes { operand: result, result, flags: data.flags }, &args)?;
                 return Ok(lane.map(|lane| vec![lane]));
             }
             _ => {
-                let is_standard =
-                    llvet_machine::Host::function(&mut llvet_host::System::new(Default::default()), name).is_some();
+                let is_standard = llvet_host::has_function(name);
                 self.doubt_until_replayed(
                     Term::truth(is_standard),
                     &format!("what the library function `{name}` does"),
@@ -114,8 +119,8 @@ impl Encoder<'_, '_> {
         self.undefined_if(frees & !is_block, "the pointer to free is not the start of a live heap block");
         let is_promised = Term::any(self.scopes.iter().map(|scope| {
             let is_older = !self.world.is_local(object, |index, _| index >= scope.first_local);
-            is_older.only_if(scope.contracts.function.no_free)
-                | scope.is_from(pointer.based_on(), |contract| contract.no_free)
+            is_older.only_if(scope.call_contract.function.nofree)
+                | scope.is_from(pointer.based_on(), |contract| contract.pointer.nofree)
         }));
         self.undefined_if(
             frees & (is_promised | !self.rights(pointer.based_on()).writes),

@@ -80,9 +80,9 @@ impl Choose for Byte {
 
 /// The state of memory after some change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Memory(pub usize);
+pub struct MemoryVersion(pub usize);
 
-impl Memory {
+impl MemoryVersion {
     /// As the caller left it.
     pub const INITIAL: Self = Self(0);
 }
@@ -123,7 +123,7 @@ pub struct Havoc {
 pub enum Contents {
     Bytes(Rc<[Byte]>),
     Repeated(Byte),
-    Copy { memory: Memory, from: Scalar },
+    Copy { memory: MemoryVersion, from: Scalar },
 }
 
 #[derive(Clone)]
@@ -140,7 +140,7 @@ pub enum Change {
     },
     Call(Rc<Havoc>),
     /// If the condition holds, memory is this other one.
-    Unless(Term, Memory),
+    Unless(Term, MemoryVersion),
 }
 
 /// A byte's place. `word` is the aligned word that it lies in, if that is known.
@@ -158,15 +158,15 @@ impl Cell {
 }
 
 pub struct History {
-    changes: Vec<(Memory, Change)>,
-    bytes: FxHashMap<(Memory, Cell), Byte>,
-    lives: FxHashMap<(Memory, Term), Term>,
+    changes: Vec<(MemoryVersion, Change)>,
+    bytes: FxHashMap<(MemoryVersion, Cell), Byte>,
+    lives: FxHashMap<(MemoryVersion, Term), Term>,
 }
 
 impl History {
     pub fn new() -> Self {
         Self {
-            changes: vec![(Memory::INITIAL, Change::Initial)],
+            changes: vec![(MemoryVersion::INITIAL, Change::Initial)],
             bytes: FxHashMap::default(),
             lives: FxHashMap::default(),
         }
@@ -177,12 +177,12 @@ impl History {
         self.bytes.len() + self.lives.len() > MOST_READS
     }
 
-    pub fn after(&mut self, memory: Memory, change: Change) -> Memory {
+    pub fn after(&mut self, memory: MemoryVersion, change: Change) -> MemoryVersion {
         self.changes.push((memory, change));
-        Memory(self.changes.len() - 1)
+        MemoryVersion(self.changes.len() - 1)
     }
 
-    pub fn choose(&mut self, condition: Term, a: Memory, b: Memory) -> Memory {
+    pub fn choose(&mut self, condition: Term, a: MemoryVersion, b: MemoryVersion) -> MemoryVersion {
         match () {
             () if a == b || condition.is_always() => a,
             () if condition.is_never() => b,
@@ -206,11 +206,11 @@ fn select(bytes: &[Byte], index: Term) -> Byte {
 }
 
 impl World<'_> {
-    pub fn read(&mut self, memory: Memory, cell: Cell) -> Byte {
+    pub fn read(&mut self, memory: MemoryVersion, cell: Cell) -> Byte {
         by_leaf(cell.object, |object| self.read_leaf(memory, Cell { object, ..cell }))
     }
 
-    pub(super) fn read_leaf(&mut self, memory: Memory, cell: Cell) -> Byte {
+    pub(super) fn read_leaf(&mut self, memory: MemoryVersion, cell: Cell) -> Byte {
         if let Some(&byte) = self.history.bytes.get(&(memory, cell)) {
             return byte;
         }
@@ -305,11 +305,11 @@ impl World<'_> {
         byte
     }
 
-    pub fn is_alive(&mut self, memory: Memory, object: Term) -> Term {
+    pub fn is_alive(&mut self, memory: MemoryVersion, object: Term) -> Term {
         by_leaf(object, |leaf| self.is_leaf_alive(memory, leaf))
     }
 
-    fn is_leaf_alive(&mut self, memory: Memory, leaf: Term) -> Term {
+    fn is_leaf_alive(&mut self, memory: MemoryVersion, leaf: Term) -> Term {
         if self.global_of(leaf).is_some() {
             return Term::truth(true);
         }

@@ -12,13 +12,13 @@ mod control;
 mod floats;
 mod instruction;
 mod intrinsics;
-mod latitude;
 mod library;
 pub mod memory;
 pub mod objects;
 mod operations;
 mod order;
 mod outside;
+mod permissions;
 mod placement;
 mod query;
 mod representation;
@@ -32,17 +32,17 @@ use llvet_machine::Site;
 
 pub use constants::reachable_globals;
 pub use floats::flushes_subnormals;
-pub use query::{Breach, Encoding, Refusal, encode};
+pub use query::{Encoding, Mismatch, Refusal, encode};
 
 use self::control::Frame;
-use self::memory::{History, Memory};
+use self::memory::{History, MemoryVersion};
 use self::objects::{GlobalObject, Local};
 use self::outside::OutsideCall;
 use self::scope::Scope;
 use self::value::{Kind, MARKS, Provenance, Scalar, Value};
 use crate::solve::{Session, Unknown};
 use crate::term::{Role, Term};
-use crate::{Side, Subject};
+use crate::{FunctionRef, Side};
 
 /// Something that has no encoding. It completes "llvet does not model ...".
 #[derive(Clone, Debug)]
@@ -143,7 +143,7 @@ pub struct Depth {
 pub struct State {
     /// The condition of the branches that lead here.
     pub path: Term,
-    pub memory: Memory,
+    pub memory: MemoryVersion,
     /// The number of outside calls with effects so far.
     pub calls: Term,
 }
@@ -175,7 +175,7 @@ pub struct Behaviour {
     /// Whether an outside call has ended the function, or the path was cut, as far as the encoding has come.
     stopped: Term,
     /// The ways out by an exception.
-    unwindings: Vec<(Term, Memory)>,
+    unwindings: Vec<(Term, MemoryVersion)>,
 }
 
 pub fn any_of(incidents: &[Incident]) -> Term {
@@ -190,7 +190,7 @@ struct Encoder<'a, 'm> {
     /// The source's behaviour, when this is the target.
     source: Option<&'a Behaviour>,
     /// The source function.
-    original: Subject<'m>,
+    original: FunctionRef<'m>,
     session: Session<'a>,
     depth: Depth,
     /// Set once the encoding is given up.

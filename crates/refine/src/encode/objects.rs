@@ -9,7 +9,7 @@ use std::rc::Rc;
 use llvet_ir::Global;
 use rustc_hash::FxHashMap;
 
-use super::memory::{Byte, Memory};
+use super::memory::{Byte, MemoryVersion};
 use super::value::{Choose, Scalar};
 use super::{Side, World};
 use crate::term::{Node, Op, Term};
@@ -66,7 +66,7 @@ pub struct Local {
     pub align: u64,
     pub base: Term,
     /// Each time that it may come alive: the condition, and the memory just before.
-    pub births: Vec<(Term, Memory)>,
+    pub births: Vec<(Term, MemoryVersion)>,
     /// Whether its frame has returned.
     pub has_expired: bool,
     /// Whether the outside can reach it, as far as the encoding has come.

@@ -1,6 +1,7 @@
 //! The operations that instructions and constant expressions share: integer arithmetic, casts and `getelementptr`.
 
-use llvet_ir::{BinaryOp, CastOp, Flags, Module, Type};
+use llvet_ir::{BinaryOp, CastOp, Flags};
+use llvet_semantics::decoded::{ByteCount, Gep, GepStep};
 use llvet_semantics::int;
 
 use super::objects::{WILD, is_object, object_id};
@@ -55,36 +56,23 @@ impl World<'_> {
     }
 
     /// One lane of a `getelementptr`, and whether it is `inbounds` of an object that is not known.
-    pub fn step(
-        &self,
-        module: &Module,
-        source: Type,
-        flags: Flags,
-        base: Scalar,
-        indices: &[Scalar],
-    ) -> Result<(Scalar, Term), Unmodelled> {
-        let layout =
-            |ty| module.layout_of(ty).filter(|layout| !layout.scalable).ok_or(Unmodelled::from("scalable vectors"));
+    pub fn step(&self, gep: &Gep, base: Scalar, indices: &[Scalar]) -> Result<(Scalar, Term), Unmodelled> {
+        let flags = gep.flags;
+        let fixed = |count: ByteCount| count.fixed().ok_or(Unmodelled::from("scalable vectors"));
         let when = |flag: Flags, then: Flags| if flags.contains(flag) { then } else { Flags::NONE };
         let no_wrap = when(Flags::NUSW, Flags::NSW) | when(Flags::NUW, Flags::NUW);
         let (size, is_wild) = (self.size(base.object()), is_object(base.object(), WILD));
-        let (mut ty, mut total) = (None, Scalar::plain(self.word(0)));
+        let mut total = Scalar::plain(self.word(0));
         let (mut moves, mut leaves, mut wraps, mut wraps_signed) =
             (Term::truth(false), size.ult(base.bits), Term::truth(false), Term::truth(false));
-        for &index in indices {
-            let offset = if let Some(outer) = ty.filter(|&ty| module.types.as_struct(ty).is_some()) {
-                let field = index.bits.small_value().ok_or("a field that is not constant")?;
-                ty = module.types.member(outer, field);
-                Scalar::plain(self.word(layout(outer)?.offsets[field as usize]))
-            } else {
-                let element =
-                    ty.map_or(Some(source), |outer| module.types.parts(outer).first().copied()).unwrap_or(source);
-                let in_vector = ty.is_some_and(|outer| module.types.lanes(outer).is_some());
-                let stride = if in_vector { layout(element)?.store_size } else { layout(element)?.size };
-                ty = Some(element);
-                let op = if index.bits.width() > self.width { CastOp::Trunc } else { CastOp::SExt };
-                let index = self.cast(op, no_wrap, &[index], Kind::Integer(self.width))?[0];
-                scale(index, stride, no_wrap)
+        for (&step, &index) in gep.steps.iter().zip(indices) {
+            let offset = match step {
+                GepStep::Field(offset) => Scalar::plain(self.word(fixed(offset)?)),
+                GepStep::Element { stride, .. } => {
+                    let op = if index.bits.width() > self.width { CastOp::Trunc } else { CastOp::SExt };
+                    let index = self.cast(op, no_wrap, &[index], Kind::Integer(self.width))?[0];
+                    scale(index, fixed(stride)?, no_wrap)
+                }
             };
             let before = self.address(Scalar { bits: base.bits + total.bits, ..base });
             let is_carried = (before + offset.bits).ult(before);

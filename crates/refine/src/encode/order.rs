@@ -6,7 +6,8 @@ use llvet_ir::analysis::{Cfg, DominatorTree};
 use llvet_ir::{Block, Function};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub enum Step {
+/// A block, or a whole loop.
+pub enum Region {
     Block(Block),
     /// An index into [`Order::loops`].
     Loop(usize),
@@ -15,12 +16,12 @@ pub enum Step {
 pub struct Loop {
     pub head: Block,
     /// What follows the head.
-    pub body: Vec<Step>,
+    pub body: Vec<Region>,
     pub members: FxHashSet<Block>,
 }
 
 pub struct Order {
-    pub steps: Vec<Step>,
+    pub regions: Vec<Region>,
     pub loops: Vec<Loop>,
     innermost: FxHashMap<Block, usize>,
     /// Whether each loop is entered only at its head.
@@ -31,8 +32,8 @@ impl Order {
     pub fn of(function: &Function) -> Self {
         let cfg = Cfg::new(function);
         let mut order =
-            Self { steps: Vec::new(), loops: Vec::new(), innermost: FxHashMap::default(), is_reducible: true };
-        order.steps = order.arrange(&cfg, &cfg.reverse_postorder());
+            Self { regions: Vec::new(), loops: Vec::new(), innermost: FxHashMap::default(), is_reducible: true };
+        order.regions = order.arrange(&cfg, &cfg.reverse_postorder());
         let dominators = DominatorTree::new(&cfg);
         let has_one_entry = |cycle: &Loop| cycle.members.iter().all(|&block| dominators.dominates(cycle.head, block));
         order.is_reducible = order.loops.iter().all(has_one_entry);
@@ -46,12 +47,12 @@ impl Order {
     }
 
     /// Kosaraju's algorithm on the graph of `blocks` alone.
-    fn arrange(&mut self, cfg: &Cfg, blocks: &[Block]) -> Vec<Step> {
+    fn arrange(&mut self, cfg: &Cfg, blocks: &[Block]) -> Vec<Region> {
         let mut unseen: FxHashSet<Block> = blocks.iter().copied().collect();
         let mut unplaced = unseen.clone();
         let mut finished = Vec::new();
         blocks.iter().for_each(|&block| visit(block, &|block| cfg.successors(block), &mut unseen, &mut finished));
-        let mut steps = Vec::new();
+        let mut regions = Vec::new();
         for &head in finished.iter().rev() {
             let mut component = Vec::new();
             visit(head, &|block| cfg.predecessors(block), &mut unplaced, &mut component);
@@ -62,12 +63,12 @@ impl Order {
                 self.innermost.extend(members.iter().map(|&block| (block, index)));
                 self.loops.push(Loop { head, body: Vec::new(), members });
                 self.loops[index].body = self.arrange(cfg, &rest);
-                steps.push(Step::Loop(index));
+                regions.push(Region::Loop(index));
             } else {
-                steps.extend(component.into_iter().map(Step::Block));
+                regions.extend(component.into_iter().map(Region::Block));
             }
         }
-        steps
+        regions
     }
 }
 

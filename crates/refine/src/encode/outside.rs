@@ -4,23 +4,24 @@
 //! environment's k-th answer. One that writes nothing is *quiet*: it may be moved, merged or dropped, but the target
 //! may make it only if the source does. A callee may do whatever the source's attributes leave open.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use llvet_ir::Access;
 use llvet_machine::Site;
+use llvet_semantics::decoded::{Contract, ParamContract};
 
 use super::compare::Seen;
-use super::contract::{Contract, Contracts};
-use super::latitude::{Latitude, Passed};
-use super::memory::{Change, Contents, Havoc, Memory, Reach};
+use super::memory::{Change, Contents, Havoc, MemoryVersion, Reach};
 use super::objects::{NOWHERE, Storage, WILD, is_object, locals_in, object_id, outer_object};
+use super::permissions::{Passed, Permissions};
 use super::value::{Choose, Kind, Scalar, Value};
 use super::{Encoder, Unmodelled};
 use crate::Side;
 use crate::term::{Role, Term};
 
 #[derive(Clone)]
-pub struct Callee {
+pub struct OutsideCallee {
     /// `None` if the call is indirect.
     pub name: Option<String>,
     /// `None` for an intrinsic.
@@ -28,36 +29,34 @@ pub struct Callee {
 }
 
 pub struct Request {
-    pub callee: Callee,
+    pub callee: OutsideCallee,
     pub args: Vec<Value>,
     pub results: Vec<Kind>,
-    pub contracts: Contracts,
-    /// The part of `contracts` that the callee's declaration gives.
-    pub declared: Contracts,
+    pub call_contract: Contract,
+    /// The part of `call_contract` that the callee's declaration gives.
+    pub declared: Contract,
 }
 
-/// Each promise by its attribute's name and the position of its argument.
+/// Each promise by its attribute's name and the position of its argument, with the ranges of `initializes`.
 #[derive(PartialEq, Eq)]
-pub struct Extras(Vec<(&'static str, usize, Ranges)>);
-
-/// Those of `initializes`.
-type Ranges = Vec<(i64, i64)>;
+pub struct Extras(Vec<(&'static str, usize, Vec<Range<i64>>)>);
 
 impl Extras {
-    fn of(contracts: &Contracts) -> Self {
-        let promises = contracts.params.iter().chain([&contracts.result]).enumerate().flat_map(|(index, contract)| {
-            let made = [
-                ("noalias", contract.no_alias),
-                ("returned", contract.is_returned),
-                ("byval", contract.by_value.is_some()),
-                ("dead_on_return", contract.is_dead_on_return),
-                ("dead_on_unwind", contract.is_dead_on_unwind),
-                ("initializes", !contract.initializes.is_empty()),
-            ];
-            made.into_iter()
-                .filter(|&(_, is_made)| is_made)
-                .map(move |(name, _)| (name, index, contract.initializes.clone()))
-        });
+    fn of(call_contract: &Contract) -> Self {
+        let promises =
+            call_contract.params.iter().chain([&call_contract.result]).enumerate().flat_map(|(index, contract)| {
+                let made = [
+                    ("noalias", contract.pointer.noalias),
+                    ("returned", contract.returned),
+                    ("byval", contract.byval.is_some()),
+                    ("dead_on_return", contract.pointer.dead_on_return.is_some()),
+                    ("dead_on_unwind", contract.pointer.dead_on_unwind),
+                    ("initializes", !contract.pointer.initializes.is_empty()),
+                ];
+                made.into_iter()
+                    .filter(|&(_, is_made)| is_made)
+                    .map(move |(name, _)| (name, index, contract.pointer.initializes.clone()))
+            });
         Self(promises.collect())
     }
 }
@@ -84,22 +83,22 @@ pub struct OutsideCall {
     pub is_quiet: bool,
     /// The number of events before it.
     pub position: Term,
-    pub callee: Callee,
+    pub callee: OutsideCallee,
     pub args: Vec<Seen>,
     pub results: Vec<Kind>,
-    pub memory: Memory,
+    pub memory: MemoryVersion,
     pub reads: Reach,
     /// Whether an optimiser may move, drop or rewrite it in ways that are not modelled.
     pub is_flexible: bool,
     /// The promises that change what is encoded, and that are not checked against the source's.
     pub extras: Extras,
-    latitude: Latitude,
+    permissions: Permissions,
     ending: Ending,
 }
 
 impl OutsideCall {
     fn sees_memory(&self) -> bool {
-        !self.reads.is_empty() || !self.latitude.hidden.reads.is_never()
+        !self.reads.is_empty() || !self.permissions.hidden.reads.is_never()
     }
 
     pub fn has_type_of(&self, other: &Self) -> bool {
@@ -115,27 +114,27 @@ impl Encoder<'_, '_> {
         let is_repeat = Term::any(precedents.iter().filter(|it| it.ending.is_some()).map(|it| it.condition));
         if self.side == Side::Target {
             self.follow_source(&mut call, &precedents, &request.declared, &passed);
-            let is_new = (!is_repeat).only_if(call.is_quiet && !request.contracts.function.is_speculatable);
+            let is_new = (!is_repeat).only_if(call.is_quiet && !request.call_contract.function.speculatable);
             self.undefined_if(is_new, "the source makes no such call, and the callee may have UB");
         }
-        let writes = self.reach(&call.latitude, &passed, |rights| rights.writes);
+        let writes = self.reach(&call.permissions, &passed, |rights| rights.writes);
         let mut returnable = Vec::new();
-        for (argument, grant) in passed.iter().zip(&call.latitude.grants) {
+        for (argument, grant) in passed.iter().zip(&call.permissions.grants) {
             for (index, condition) in locals_in(argument.pointer.object()) {
                 self.escape(index, self.here(condition & grant.keeps));
                 returnable.push((index, condition & grant.returns));
             }
         }
-        self.note_unchecked_promises(&request.contracts, &writes);
+        self.note_unchecked_promises(&request.call_contract, &writes);
         let escaped = self.world.escaped(self.side);
         returnable.extend(escaped.iter().copied());
-        call.ending = self.ending(&call, &returnable, &request.contracts, &request.args)?;
+        call.ending = self.ending(&call, &returnable, &request.call_contract, &request.args)?;
         for (condition, ending) in precedents.iter().rev().filter_map(|it| Some((it.condition, it.ending.as_ref()?))) {
             call.ending = Ending::choose(condition, ending, &call.ending);
         }
         if !call.is_quiet {
             let (number, before) = (call.position.plus(1), self.state.memory);
-            let may_free = call.latitude.frees & self.world.rare_freedom("an outside call that frees memory");
+            let may_free = call.permissions.frees & self.world.rare_freedom("an outside call that frees memory");
             let havoc = Havoc { number, reads: call.reads.clone(), writes, may_free, locals: escaped };
             self.change(Change::Call(Rc::new(havoc)));
             self.state.memory = self.world.history.choose(is_repeat, before, self.state.memory);
@@ -152,18 +151,24 @@ impl Encoder<'_, '_> {
     }
 
     /// The call as this side alone sees it, without its ending. The locals that it is given are shown.
-    fn prepare(&mut self, Request { callee, args, results, contracts, .. }: &Request) -> (OutsideCall, Vec<Passed>) {
+    fn prepare(
+        &mut self,
+        Request { callee, args, results, call_contract, .. }: &Request,
+    ) -> (OutsideCall, Vec<Passed>) {
         let scalars = args.iter().enumerate().flat_map(|(index, arg)| arg.iter().map(move |&scalar| (index, scalar)));
         let seen: Vec<(usize, Seen)> = scalars.map(|(index, scalar)| (index, Seen::by(self.side, scalar))).collect();
         let passed = seen.iter().filter(|(_, seen)| seen.first.provenance.is_some()).map(|&(index, seen)| Passed {
             index,
             pointer: seen.first,
-            is_copied: contracts.params[index].by_value.is_some(),
+            is_copied: call_contract.params[index].byval.is_some(),
         });
         let passed: Vec<Passed> = passed.collect();
-        let mut latitude = self.latitude(contracts, &passed, !results.is_empty());
-        let (is_quiet, is_limited) = (latitude.writes().is_never(), contracts.function.other() != Access::ReadWrite);
-        for (&Passed { pointer, .. }, grant) in passed.iter().zip(&mut latitude.grants) {
+        let mut permissions = self.permissions(call_contract, &passed, !results.is_empty());
+        // A marker, which has no address, is seen to happen whatever its callers promise about memory.
+        permissions.hidden.writes |= Term::truth(callee.pointer.is_none());
+        let (is_quiet, is_limited) =
+            (permissions.writes().is_never(), call_contract.function.other_memory() != Access::ReadWrite);
+        for (&Passed { pointer, .. }, grant) in passed.iter().zip(&mut permissions.grants) {
             let is_useless = pointer.poison | is_object(pointer.object(), NOWHERE).only_if(!self.world.null_is_valid);
             grant.conditions().into_iter().for_each(|condition| *condition &= !is_useless);
             let is_wild = is_object(pointer.object(), WILD) & !pointer.bits.is_zero();
@@ -173,8 +178,9 @@ impl Encoder<'_, '_> {
                 self.show(index, self.here(condition));
             }
         }
-        let may_be_forwarded =
-            |param: &Contract| param.by_value.is_some() || param.no_alias || !param.initializes.is_empty();
+        let may_be_forwarded = |param: &ParamContract| {
+            param.byval.is_some() || param.pointer.noalias || !param.pointer.initializes.is_empty()
+        };
         let call = OutsideCall {
             site: self.site,
             guard: self.guard(),
@@ -184,10 +190,11 @@ impl Encoder<'_, '_> {
             args: seen.into_iter().map(|(_, seen)| seen).collect(),
             results: results.clone(),
             memory: self.state.memory,
-            reads: self.reach(&latitude, &passed, |rights| rights.reads),
-            is_flexible: contracts.function.will_return && is_limited || contracts.params.iter().any(may_be_forwarded),
-            extras: Extras::of(contracts),
-            latitude,
+            reads: self.reach(&permissions, &passed, |rights| rights.reads),
+            is_flexible: call_contract.function.willreturn && is_limited
+                || call_contract.params.iter().any(may_be_forwarded),
+            extras: Extras::of(call_contract),
+            permissions,
             ending: Ending { result: Value::new(), halts: Term::truth(false), unwinds: Term::truth(false) },
         };
         (call, passed)
@@ -198,15 +205,15 @@ impl Encoder<'_, '_> {
         &mut self,
         call: &mut OutsideCall,
         precedents: &[Precedent],
-        declared: &Contracts,
+        declared: &Contract,
         passed: &[Passed],
     ) {
-        let (own, limits) = (call.latitude.clone(), self.limits_of(declared, passed, !call.results.is_empty()));
-        call.latitude =
-            precedents.iter().fold(own.clone(), |rest, it| Latitude::choose(it.condition, &it.latitude, &rest));
-        call.reads = self.reach(&call.latitude, passed, |rights| rights.reads);
-        let broken = call.latitude.beyond(limits, &own);
-        let may_be_implied = broken.halts.only_if(self.scopes[0].contracts.function.must_progress);
+        let (own, limits) = (call.permissions.clone(), self.limits_of(declared, passed, !call.results.is_empty()));
+        call.permissions =
+            precedents.iter().fold(own.clone(), |rest, it| Permissions::choose(it.condition, &it.permissions, &rest));
+        call.reads = self.reach(&call.permissions, passed, |rights| rights.reads);
+        let broken = call.permissions.beyond(limits, &own);
+        let may_be_implied = broken.halts.only_if(self.scopes[0].call_contract.function.mustprogress);
         self.doubt_if(may_be_implied, "what `mustprogress` says of callees");
         self.undefined_if(
             broken.allows_anything(),
@@ -214,21 +221,23 @@ impl Encoder<'_, '_> {
         );
     }
 
-    fn note_unchecked_promises(&mut self, contracts: &Contracts, writes: &Reach) {
+    fn note_unchecked_promises(&mut self, call_contract: &Contract, writes: &Reach) {
         let followed = || self.scopes.iter().flat_map(|scope| &scope.followed);
-        let is_exclusive = followed().any(|param| param.contract.no_alias);
+        let is_exclusive = followed().any(|param| param.contract.pointer.noalias);
         if self.side == Side::Source {
             self.doubt_if(Term::truth(is_exclusive && !writes.is_empty()), "what `noalias` says of callees");
-            let is_dying =
-                contracts.params.iter().any(|param| param.is_dead_on_return || !param.initializes.is_empty());
+            let is_dying = call_contract
+                .params
+                .iter()
+                .any(|param| param.pointer.dead_on_return.is_some() || !param.pointer.initializes.is_empty());
             self.doubt_if(Term::truth(is_dying), "`initializes` and `dead_on_return` on an outside call");
             return;
         }
         let source = self.original.0.function(self.original.1).expect("it is a function");
-        let had = |index, kind| self.original.0[source.attributes.param(index)].has(kind);
+        let original = |index| ParamContract::of(self.original.0, source.attributes.param(index)).pointer;
         let is_new = self.scopes[0].followed.iter().any(|param| {
-            param.contract.no_alias && !had(param.index, llvet_ir::AttributeKind::NoAlias)
-                || param.contract.is_dead_on_unwind && !had(param.index, llvet_ir::AttributeKind::DeadOnUnwind)
+            param.contract.pointer.noalias && !original(param.index).noalias
+                || param.contract.pointer.dead_on_unwind && !original(param.index).dead_on_unwind
         });
         self.gap_if(Term::truth(is_new), "what a new `noalias` or `dead_on_unwind` says of callees");
     }
@@ -246,7 +255,7 @@ impl Encoder<'_, '_> {
                 (false, Side::Source) => continue,
                 (true, Side::Source) if !call.is_quiet || !earlier.sees_memory() => continue,
                 (true, side) => {
-                    let is_current = is_in_step | !earlier.latitude.hidden.reads;
+                    let is_current = is_in_step | !earlier.permissions.hidden.reads;
                     let same_inputs = self.world.same_inputs(earlier, call, side);
                     (is_alike & is_current & same_inputs, Some(earlier.ending.clone()))
                 }
@@ -257,7 +266,7 @@ impl Encoder<'_, '_> {
             found.extend((!condition.is_never()).then(|| Precedent {
                 condition,
                 ending,
-                latitude: earlier.latitude.clone(),
+                permissions: earlier.permissions.clone(),
             }));
         }
         self.cut_if(changed, "a change to `noalias`, `returned`, `byval` or their kin on an outside call");
@@ -269,7 +278,7 @@ impl Encoder<'_, '_> {
         &mut self,
         call: &OutsideCall,
         locals: &[(usize, Term)],
-        contracts: &Contracts,
+        call_contract: &Contract,
         args: &[Value],
     ) -> Result<Ending, Unmodelled> {
         let (mut name, mut key) = ("call".to_owned(), vec![call.position]);
@@ -289,31 +298,38 @@ impl Encoder<'_, '_> {
                 Term::truth(
                     call.sees_memory()
                         && key.iter().any(|part| part.has(Role::Frozen))
-                        && call.memory != Memory::INITIAL,
+                        && call.memory != MemoryVersion::INITIAL,
                 ),
                 "a reading call whose arguments the source chooses",
             );
         }
         let given = |(index, &kind): (usize, &Kind)| self.world.given(kind, &format!("{name} {index}"), &key, locals);
         let mut result: Value = call.results.iter().enumerate().map(given).collect();
-        if let Some(index) = contracts.params.iter().position(|param| param.is_returned) {
+        if let Some(index) = call_contract.params.iter().position(|param| param.returned) {
             let is_alike = |(a, b): (&Scalar, &Scalar)| a.bits.width() == b.bits.width();
             if args[index].len() != result.len() || !args[index].iter().zip(&result).all(is_alike) {
                 return Err("`returned` at another type".into());
             }
             result = args[index].clone();
-        } else if contracts.result.no_alias && !call.is_quiet && matches!(call.results[..], [Kind::Pointer(_)]) {
+        } else if call_contract.result.pointer.noalias
+            && !call.is_quiet
+            && matches!(call.results[..], [Kind::Pointer(_)])
+        {
             let size = Term::ask("new size", &key, self.world.width - 1).resize(self.world.width);
             let index = self.reserve(Storage::Heap, size, 1)?;
             self.world.locals[index].base = Term::ask("new base", &key, self.world.width);
             let at = self.enliven(index);
             let from = Scalar::pointer(outer_object("new contents", &key), at.bits);
-            self.change(Change::Write { at, length: size, contents: Contents::Copy { memory: Memory::INITIAL, from } });
+            self.change(Change::Write {
+                at,
+                length: size,
+                contents: Contents::Copy { memory: MemoryVersion::INITIAL, from },
+            });
             let null = Scalar::pointer(object_id(NOWHERE), at.bits);
             result = vec![Scalar::choose(Term::ask("new null", &key, 1), &null, &at).poisoned_if(result[0].poison)];
         }
-        let halts = call.latitude.halts & Term::ask(&format!("{name} halts"), &key, 1);
-        let mut unwinds = !halts & call.latitude.unwinds & Term::ask(&format!("{name} unwinds"), &key, 1);
+        let halts = call.permissions.halts & Term::ask(&format!("{name} halts"), &key, 1);
+        let mut unwinds = !halts & call.permissions.unwinds & Term::ask(&format!("{name} unwinds"), &key, 1);
         if !unwinds.is_never() {
             unwinds &= self.world.rare_freedom("an exception");
         }
@@ -324,7 +340,7 @@ impl Encoder<'_, '_> {
 /// One of the source's calls, and the condition for another call to be the same.
 struct Precedent {
     condition: Term,
-    latitude: Latitude,
+    permissions: Permissions,
     /// Present if it is quiet.
     ending: Option<Ending>,
 }

@@ -1,21 +1,22 @@
 //! Encodes both sides on the same inputs, and lists the ways in which the target may go beyond the source.
 
-use llvet_ir::{AttributeKind, Function, Module};
+use llvet_ir::{Function, Module};
 use llvet_machine::Site;
+use llvet_semantics::decoded::{Contract, FunctionContract};
 
 use super::compare::{ByteCheck, Probe, Seen};
-use super::contract::Contracts;
-use super::memory::{CALLS, History, Memory};
+use super::contract::requires_defined;
+use super::memory::{CALLS, History, MemoryVersion};
 use super::objects::locals_in;
 use super::placement::Placement;
 use super::value::{Kind, Value, kinds};
 use super::{Behaviour, Depth, Encoder, State, Unmodelled, World, any_of};
 use crate::solve::{Session, Unknown};
 use crate::term::{Role, Term};
-use crate::{Side, Subject};
+use crate::{FunctionRef, Side};
 
 /// A way in which the target goes beyond the source. Indices are into each side's calls.
-pub enum Breach {
+pub enum Mismatch {
     /// The result of one scalar differs.
     Result(usize),
     /// One returns and the other does not.
@@ -33,20 +34,20 @@ pub enum Breach {
 }
 
 /// How one side ends.
-pub struct Exit {
+pub struct SideExit {
     pub returns: Term,
     pub result: Value,
     pub seen: Vec<Seen>,
     unwinds: Term,
-    memory: Memory,
+    memory: MemoryVersion,
 }
 
 pub struct Encoding<'m> {
     pub world: World<'m>,
     pub arguments: Vec<Value>,
     pub sides: [Behaviour; 2],
-    pub exits: [Exit; 2],
-    pub breaches: Vec<(Term, Breach)>,
+    pub exits: [SideExit; 2],
+    pub breaches: Vec<(Term, Mismatch)>,
     pub probe: Probe,
     pub placement: Placement,
 }
@@ -63,11 +64,11 @@ impl From<Unmodelled> for Refusal {
     }
 }
 
-fn function_of((module, global): Subject<'_>) -> &Function {
+fn function_of((module, global): FunctionRef<'_>) -> &Function {
     module.function(global).expect("the subject is a function")
 }
 
-fn signature(subject: Subject<'_>) -> Result<Vec<Vec<Kind>>, Unmodelled> {
+fn signature(subject: FunctionRef<'_>) -> Result<Vec<Vec<Kind>>, Unmodelled> {
     let function = function_of(subject);
     function.params.iter().map(|param| param.ty).chain([function.result]).map(|ty| kinds(subject.0, ty)).collect()
 }
@@ -77,14 +78,12 @@ fn has_narrow_lanes(module: &Module) -> bool {
     module.types.iter().any(|(ty, _)| module.types.lanes(ty).is_some() && is_narrow(ty))
 }
 
-fn contracts_of(subject: Subject<'_>) -> Contracts {
-    let mut contracts = Contracts::new(function_of(subject).params.len());
-    contracts.add(subject.0, &function_of(subject).attributes);
-    contracts
+fn contract_of(subject: FunctionRef<'_>) -> Contract {
+    Contract::of_function(subject.0, function_of(subject))
 }
 
 pub fn encode<'m>(
-    subjects: [Subject<'m>; 2],
+    subjects: [FunctionRef<'m>; 2],
     depth: Depth,
     has_undef_inputs: bool,
     session: Session<'_>,
@@ -106,7 +105,7 @@ pub fn encode<'m>(
         modules: subjects.map(|(module, _)| module),
         width: pointer.bits,
         is_big_endian: layout.big_endian,
-        null_is_valid: module[function_of(subjects[0]).attributes.function].has(AttributeKind::NullPointerIsValid),
+        null_is_valid: FunctionContract::of(module, function_of(subjects[0]).attributes.function).null_pointer_is_valid,
         poison_width: if subjects.iter().any(|(module, _)| has_narrow_lanes(module)) { 8 } else { 1 },
         has_undef_inputs,
         could_take_undef: false,
@@ -119,11 +118,11 @@ pub fn encode<'m>(
         source_commits: false,
     };
     world.declare_globals(subjects)?;
-    let contracts = contracts_of(subjects[0]);
-    let arguments = contracts.params.iter().zip(&shapes).enumerate().map(|(index, (contract, shape))| {
+    let call_contract = contract_of(subjects[0]);
+    let arguments = call_contract.params.iter().zip(&shapes).enumerate().map(|(index, (contract, shape))| {
         let lanes = shape.iter().enumerate().map(|(lane, &kind)| {
             let name = format!("argument {index} {lane}");
-            if contract.no_undef {
+            if requires_defined(contract) {
                 world.given_defined(kind, &name, &[], &[])
             } else {
                 world.given(kind, &name, &[], &[])
@@ -151,18 +150,18 @@ pub fn encode<'m>(
     let doubts = world.doubts.iter().map(|doubt| doubt.condition);
     let formulas: Vec<Term> = incidents.chain(doubts).chain(breaches.iter().map(|(condition, _)| *condition)).collect();
     let placement = world.place(&formulas);
-    breaches.push((!placement.agrees, Breach::Address));
+    breaches.push((!placement.agrees, Mismatch::Address));
     Ok(Encoding { world, arguments, sides, exits, breaches, probe, placement })
 }
 
 fn encode_side<'m>(
     world: &mut World<'m>,
-    subjects: [Subject<'m>; 2],
+    subjects: [FunctionRef<'m>; 2],
     source: Option<&Behaviour>,
     arguments: &[Value],
     depth: Depth,
     session: Session<'_>,
-) -> Result<(Behaviour, Exit), Refusal> {
+) -> Result<(Behaviour, SideExit), Refusal> {
     let side = if source.is_some() { Side::Target } else { Side::Source };
     let subject @ (module, global) = subjects[side as usize];
     let (undefined, bounds, cuts, gaps, calls, values, unwindings, odd_widths) = Default::default();
@@ -175,7 +174,7 @@ fn encode_side<'m>(
         session,
         depth,
         failure: None,
-        state: State { path: Term::truth(true), memory: Memory::INITIAL, calls: Term::zero(CALLS) },
+        state: State { path: Term::truth(true), memory: MemoryVersion::INITIAL, calls: Term::zero(CALLS) },
         site: Site { global, inst: None },
         frames: Vec::new(),
         scopes: Vec::new(),
@@ -194,13 +193,13 @@ fn encode_side<'m>(
             stopped: Term::truth(false),
         },
     };
-    let (function, contracts) = (function_of(subject), contracts_of(subject));
+    let (function, call_contract) = (function_of(subject), contract_of(subject));
     let mut args = Vec::new();
-    for ((argument, param), contract) in arguments.iter().zip(&function.params).zip(&contracts.params) {
+    for ((argument, param), contract) in arguments.iter().zip(&function.params).zip(&call_contract.params) {
         args.push(encoder.enforce(contract, param.ty, argument.clone(), "an argument")?);
     }
-    let promised = contracts.result.clone();
-    let result = encoder.enter(global, function, args, contracts)?;
+    let promised = call_contract.result.clone();
+    let result = encoder.enter(global, function, args, call_contract)?;
     let result = encoder.enforce(&promised, function.result, result, "the result")?;
     let seen: Vec<Seen> = result.iter().map(|&scalar| Seen::by(side, scalar)).collect();
     for (index, condition) in seen.iter().flat_map(|seen| locals_in(seen.first.object())) {
@@ -210,7 +209,7 @@ fn encode_side<'m>(
         return Err(Refusal::Unknown(failure));
     }
     let mut exit =
-        Exit { returns: encoder.guard(), result, seen, unwinds: Term::truth(false), memory: encoder.state.memory };
+        SideExit { returns: encoder.guard(), result, seen, unwinds: Term::truth(false), memory: encoder.state.memory };
     for &(condition, memory) in &encoder.behaviour.unwindings {
         exit.unwinds |= condition;
         exit.memory = encoder.world.history.choose(condition, memory, exit.memory);
@@ -218,13 +217,13 @@ fn encode_side<'m>(
     Ok((encoder.behaviour, exit))
 }
 
-fn memory_breaches(checks: Vec<ByteCheck>, call: Option<usize>) -> impl Iterator<Item = (Term, Breach)> {
-    checks
-        .into_iter()
-        .flat_map(move |check| [(check.life_differs, Breach::Life(call)), (check.differs, Breach::Byte(check, call))])
+fn memory_breaches(checks: Vec<ByteCheck>, call: Option<usize>) -> impl Iterator<Item = (Term, Mismatch)> {
+    checks.into_iter().flat_map(move |check| {
+        [(check.life_differs, Mismatch::Life(call)), (check.differs, Mismatch::Byte(check, call))]
+    })
 }
 
-fn compare_calls(world: &mut World<'_>, sides: &[Behaviour; 2], probe: Probe) -> Vec<(Term, Breach)> {
+fn compare_calls(world: &mut World<'_>, sides: &[Behaviour; 2], probe: Probe) -> Vec<(Term, Mismatch)> {
     let events = |side: usize| sides[side].calls.iter().enumerate().filter(|(_, call)| !call.is_quiet);
     let mut is_paired = sides.each_ref().map(|side| vec![Term::truth(false); side.calls.len()]);
     let mut breaches = Vec::new();
@@ -242,11 +241,11 @@ fn compare_calls(world: &mut World<'_>, sides: &[Behaviour; 2], probe: Probe) ->
             let checks = world.check_memory(guard, [source.memory, target.memory], Some(&source.reads), probe);
             breaches.extend(memory_breaches(checks, Some(i)));
         }
-        breaches.push((both & !is_alike, Breach::Call(j)));
+        breaches.push((both & !is_alike, Mismatch::Call(j)));
     }
     for side in [Side::Source, Side::Target] {
         let lone = events(side as usize)
-            .map(|(at, call)| (call.guard & !is_paired[side as usize][at], Breach::LoneCall(side, at)));
+            .map(|(at, call)| (call.guard & !is_paired[side as usize][at], Mismatch::LoneCall(side, at)));
         breaches.extend(lone);
     }
     let is_flexible = Term::any(events(0).chain(events(1)).map(|(_, call)| call.guard.only_if(call.is_flexible)));
@@ -255,14 +254,14 @@ fn compare_calls(world: &mut World<'_>, sides: &[Behaviour; 2], probe: Probe) ->
     breaches
 }
 
-fn compare_exits(world: &mut World<'_>, [source, target]: &[Exit; 2], probe: Probe) -> Vec<(Term, Breach)> {
+fn compare_exits(world: &mut World<'_>, [source, target]: &[SideExit; 2], probe: Probe) -> Vec<(Term, Mismatch)> {
     let both = source.returns & target.returns;
     let results = source.seen.iter().zip(&target.seen).enumerate();
     let mut breaches: Vec<_> =
-        results.map(|(at, (&a, &b))| (both & !world.allows(both, a, b), Breach::Result(at))).collect();
+        results.map(|(at, (&a, &b))| (both & !world.allows(both, a, b), Mismatch::Result(at))).collect();
     let checks =
         world.check_memory(both | source.unwinds & target.unwinds, [source.memory, target.memory], None, probe);
     breaches.extend(memory_breaches(checks, None));
-    breaches.push((source.returns ^ target.returns | source.unwinds ^ target.unwinds, Breach::Ending));
+    breaches.push((source.returns ^ target.returns | source.unwinds ^ target.unwinds, Mismatch::Ending));
     breaches
 }

@@ -1,7 +1,7 @@
 //! Values as bytes, and bytes as values.
 
 use super::World;
-use super::memory::{Byte, Cell, Memory};
+use super::memory::{Byte, Cell, MemoryVersion};
 use super::objects::{NOWHERE, WILD, by_leaf, object_id, same_object};
 use super::value::{Choose, Kind, Piece, Provenance, Scalar, Value};
 use crate::term::{Node, Op, Term};
@@ -38,7 +38,7 @@ impl World<'_> {
     }
 
     /// The value made of `pieces` at `pointer`, which is a multiple of `align`.
-    pub fn load(&mut self, memory: Memory, pointer: Scalar, pieces: &[Piece], align: u64) -> Value {
+    pub fn load(&mut self, memory: MemoryVersion, pointer: Scalar, pieces: &[Piece], align: u64) -> Value {
         let (mut value, word_size) = (Value::new(), u64::from(self.width / 8));
         for piece in pieces {
             let each = piece.kind.width();

@@ -1,8 +1,10 @@
 //! The promises that hold for as long as a call to a defined function lasts.
 
-use llvet_ir::{CaptureComponents, Captures, MemoryLocation};
+use std::ops::Range;
 
-use super::contract::{Contract, Contracts};
+use llvet_ir::{CaptureComponents, Captures, MemoryLocation};
+use llvet_semantics::decoded::{Contract, ParamContract};
+
 use super::memory::{Byte, Change, Contents};
 use super::objects::{Local, Storage, same_object};
 use super::value::{MARKS, Provenance, Scalar, Value};
@@ -11,14 +13,14 @@ use crate::Side;
 use crate::term::{Role, Term};
 
 #[derive(Clone, Copy)]
-pub struct Access {
+pub struct GuardedAccess {
     pub guard: Term,
     pub pointer: Scalar,
     pub length: Term,
     pub writes: bool,
 }
 
-impl Access {
+impl GuardedAccess {
     /// Whether it happens and touches one of the `length` bytes at `pointer`.
     fn touches(self, pointer: Scalar, length: Term) -> Term {
         let is_same = self.guard & same_object(self.pointer.object(), pointer.object());
@@ -40,15 +42,15 @@ pub struct Followed {
     /// Its bit of [`Provenance::marks`].
     pub mask: u64,
     pub pointer: Scalar,
-    pub contract: Contract,
+    pub contract: ParamContract,
 }
 
 pub struct Scope {
-    pub contracts: Contracts,
+    pub call_contract: Contract,
     pub followed: Vec<Followed>,
     /// The locals from this one on were made during the call.
     pub first_local: usize,
-    accesses: Vec<Access>,
+    accesses: Vec<GuardedAccess>,
 }
 
 /// What a scope lets be done through a pointer.
@@ -60,7 +62,7 @@ pub struct Rights {
 
 impl Scope {
     /// Whether a pointer is based on a parameter whose contract passes `test`.
-    pub fn is_from(&self, provenance: Provenance, test: impl Fn(&Contract) -> bool) -> Term {
+    pub fn is_from(&self, provenance: Provenance, test: impl Fn(&ParamContract) -> bool) -> Term {
         provenance.is_marked(self.followed.iter().filter(|param| test(&param.contract)).map(|param| param.mask).sum())
     }
 }
@@ -71,12 +73,12 @@ impl Encoder<'_, '_> {
     }
 
     /// Starts a call's promises, and marks its pointer arguments.
-    pub(super) fn open_scope(&mut self, contracts: Contracts, args: &mut [Value]) -> Result<(), Unmodelled> {
-        let promises = contracts.function;
-        let tells_apart = promises.memory.get(MemoryLocation::Argument) != promises.other();
+    pub(super) fn open_scope(&mut self, call_contract: Contract, args: &mut [Value]) -> Result<(), Unmodelled> {
+        let promises = &call_contract.function;
+        let tells_apart = promises.memory.get(MemoryLocation::Argument) != promises.other_memory();
         let mut followed = Vec::new();
-        for (index, (arg, contract)) in args.iter_mut().zip(&contracts.params).enumerate() {
-            for pointer in arg.iter_mut().filter(|_| tells_apart || contract.follows_pointer()) {
+        for (index, (arg, contract)) in args.iter_mut().zip(&call_contract.params).enumerate() {
+            for pointer in arg.iter_mut().filter(|_| tells_apart || !contract.pointer.is_empty()) {
                 let Some(provenance) = &mut pointer.provenance else { continue };
                 if self.marks_used == MARKS {
                     return Err(Unmodelled(format!("promises about more than {MARKS} pointer arguments")));
@@ -87,14 +89,14 @@ impl Encoder<'_, '_> {
                 followed.push(Followed { index, mask, pointer: pointer.pinned(), contract: contract.clone() });
             }
         }
-        self.scopes.push(Scope { contracts, followed, first_local: self.world.locals.len(), accesses: Vec::new() });
+        self.scopes.push(Scope { call_contract, followed, first_local: self.world.locals.len(), accesses: Vec::new() });
         Ok(())
     }
 
     /// What `memory(...)` and `tail` allow. Objects made during the call, and reads of constants, are exempt.
     fn rights_by_effects(&self, scope: &Scope, provenance: Provenance) -> Rights {
-        let (promises, world) = (scope.contracts.function, &*self.world);
-        let (argument, other) = (promises.memory.get(MemoryLocation::Argument), promises.other());
+        let (promises, world) = (&scope.call_contract.function, &*self.world);
+        let (argument, other) = (promises.memory.get(MemoryLocation::Argument), promises.other_memory());
         let is_own = world.is_local(provenance.object, |index, _| index >= scope.first_local);
         let is_argument = scope.is_from(provenance, |_| true);
         let allows = |argument, other| is_own | is_argument.ite(Term::truth(argument), Term::truth(other));
@@ -112,14 +114,16 @@ impl Encoder<'_, '_> {
         self.scopes.iter().fold(Rights { reads: Term::truth(true), writes: Term::truth(true) }, |all, scope| {
             let Rights { reads, writes } = self.rights_by_effects(scope, provenance);
             Rights {
-                reads: all.reads & reads & !scope.is_from(provenance, |contract| !contract.access.reads()),
-                writes: all.writes & writes & !scope.is_from(provenance, |contract| !contract.access.writes()),
+                reads: all.reads & reads & !scope.is_from(provenance, |contract| !contract.pointer.access().reads()),
+                writes: all.writes
+                    & writes
+                    & !scope.is_from(provenance, |contract| !contract.pointer.access().writes()),
             }
         })
     }
 
     /// Checks an access against every active call's promises. Gives whether a read gives poison.
-    pub(super) fn check_promises(&mut self, access: Access) -> Term {
+    pub(super) fn check_promises(&mut self, access: GuardedAccess) -> Term {
         let provenance = access.pointer.based_on();
         if access.writes {
             self.undefined_if(!self.rights(provenance).writes, "an attribute forbids the write");
@@ -129,8 +133,8 @@ impl Encoder<'_, '_> {
             let scope = &self.scopes[depth];
             let is_callers = |index, local: &Local| index < scope.first_local && local.storage == Storage::Stack;
             let breaks_tail =
-                self.world.is_local(provenance.object, is_callers).only_if(scope.contracts.function.is_tail);
-            let exclusive = scope.followed.iter().filter(|param| param.contract.no_alias);
+                self.world.is_local(provenance.object, is_callers).only_if(scope.call_contract.function.tail);
+            let exclusive = scope.followed.iter().filter(|param| param.contract.pointer.noalias);
             let clashes = Term::any(exclusive.flat_map(|param| {
                 let rivals = scope.accesses.iter().filter(|earlier| earlier.writes || access.writes);
                 rivals.map(move |earlier| {
@@ -138,12 +142,14 @@ impl Encoder<'_, '_> {
                         & earlier.touches(access.pointer, access.length)
                 })
             }));
-            let is_forbidden = scope.is_from(provenance, |contract| contract.access == llvet_ir::Access::None);
+            let is_forbidden =
+                scope.is_from(provenance, |contract| contract.pointer.access() == llvet_ir::Access::None);
             // Without the right to read, only what the call itself wrote can be read.
-            let is_blind =
-                !self.rights_by_effects(scope, provenance).reads | scope.is_from(provenance, |c| !c.access.reads());
+            let is_blind = !self.rights_by_effects(scope, provenance).reads
+                | scope.is_from(provenance, |c| !c.pointer.access().reads());
             let is_early = Term::any(scope.followed.iter().flat_map(|param| {
-                let ranges = param.contract.initializes.iter().map(|&(low, high)| self.range_of(param, low, high));
+                let ranges =
+                    param.contract.pointer.initializes.iter().map(|range| self.range_of(param, range.start, range.end));
                 ranges.map(|(start, length)| access.is_marked(param.mask) & access.touches(start, length))
             }));
             let is_restricted = (is_blind | is_early).only_if(!access.writes);
@@ -167,9 +173,9 @@ impl Encoder<'_, '_> {
     }
 
     /// Whether an earlier write in the scope touches the bytes of `read`, and whether one covers them all.
-    fn earlier_writes(&self, scope: &Scope, read: Access, is_needed: Term) -> (Term, Term) {
+    fn earlier_writes(&self, scope: &Scope, read: GuardedAccess, is_needed: Term) -> (Term, Term) {
         let writes = || scope.accesses.iter().filter(|earlier| earlier.writes && !is_needed.is_never());
-        let covers = |write: &Access| {
+        let covers = |write: &GuardedAccess| {
             let start = read.pointer.bits - write.pointer.bits;
             let is_alike = write.pointer.based_on().marks.equals(read.pointer.based_on().marks);
             write.touches(read.pointer, read.length)
@@ -193,12 +199,14 @@ impl Encoder<'_, '_> {
     fn is_newly_private(&self, provenance: Provenance, leaks: impl Fn(Captures) -> bool) -> Term {
         let source = self.original.0.function(self.original.1).expect("it is a function");
         let masks = self.scopes.iter().enumerate().flat_map(|(depth, scope)| {
-            let was_free = move |param: &Followed| self.original.0[source.attributes.param(param.index)].captures();
+            let was_free = move |param: &Followed| {
+                ParamContract::of(self.original.0, source.attributes.param(param.index)).pointer.captures
+            };
             let leaks = &leaks;
             scope
                 .followed
                 .iter()
-                .filter(move |param| !leaks(param.contract.captures) && (depth > 0 || leaks(was_free(param))))
+                .filter(move |param| !leaks(param.contract.pointer.captures) && (depth > 0 || leaks(was_free(param))))
         });
         provenance.is_marked(masks.map(|param| param.mask).sum())
     }
@@ -219,7 +227,7 @@ impl Encoder<'_, '_> {
         let breaks = Term::any(self.scopes.iter().map(|scope| {
             let is_own =
                 self.world.is_local(at.object(), |index, local| index >= scope.first_local && local.rank.is_none());
-            !is_own & scope.is_from(stored.based_on(), |contract| !contract.captures.other.provenance)
+            !is_own & scope.is_from(stored.based_on(), |contract| !contract.pointer.captures.other.provenance)
         }));
         let what = "whether a stored pointer breaks `captures`";
         self.unchecked_if(breaks & !stored.poison, what);
@@ -231,7 +239,7 @@ impl Encoder<'_, '_> {
         operand: Option<llvet_ir::Value>,
         result: &Value,
     ) -> Result<(), Unmodelled> {
-        let Some(index) = self.scope().contracts.params.iter().position(|contract| contract.is_returned) else {
+        let Some(index) = self.scope().call_contract.params.iter().position(|contract| contract.returned) else {
             return Ok(());
         };
         let param = llvet_ir::Value::Param(index as u32);
@@ -257,12 +265,13 @@ impl Encoder<'_, '_> {
     /// Ends the innermost call's promises, as it returns `result`.
     pub(super) fn close_scope(&mut self, result: &mut Value) {
         let scope = self.scopes.pop().expect("it was opened");
-        self.undefined_if(Term::truth(scope.contracts.function.no_return), "a `noreturn` function returns");
+        self.undefined_if(Term::truth(scope.call_contract.function.noreturn), "a `noreturn` function returns");
         let own: u64 = scope.followed.iter().map(|param| param.mask).sum();
         for scalar in result {
             let Some(provenance) = &mut scalar.provenance else { continue };
-            let is_private = scope.is_from(*provenance, |contract| contract.captures.ret == CaptureComponents::NONE);
-            let is_limited = scope.is_from(*provenance, |contract| !contract.captures.ret.provenance);
+            let is_private =
+                scope.is_from(*provenance, |contract| contract.pointer.captures.ret == CaptureComponents::NONE);
+            let is_limited = scope.is_from(*provenance, |contract| !contract.pointer.captures.ret.provenance);
             self.undefined_if(is_private & !scalar.poison, "the result breaks `captures`");
             self.unchecked_if(
                 is_limited & !is_private & !scalar.poison,
@@ -274,14 +283,15 @@ impl Encoder<'_, '_> {
             let writes = || {
                 scope.accesses.iter().filter(|access| access.writes).map(|write| (write, write.is_marked(param.mask)))
             };
-            for (write, is_through) in writes().filter(|_| param.contract.is_dead_on_return) {
+            for (write, is_through) in writes().filter(|_| param.contract.pointer.dead_on_return.is_some()) {
                 let length = (write.guard & is_through).ite(write.length, self.world.word(0));
                 let contents = Contents::Repeated(Byte::data(Term::zero(8), Term::ones(8)));
                 self.change(Change::Write { at: write.pointer, length, contents });
             }
-            let by_callees = Term::truth(param.contract.is_dead_on_return && !self.behaviour.calls.is_empty());
+            let by_callees =
+                Term::truth(param.contract.pointer.dead_on_return.is_some() && !self.behaviour.calls.is_empty());
             self.unchecked_if(by_callees, "what callees write through a `dead_on_return` pointer");
-            for &(low, high) in &param.contract.initializes {
+            for &Range { start: low, end: high } in &param.contract.pointer.initializes {
                 let is_written = |offset| {
                     let (byte, one) = self.range_of(param, offset, offset + 1);
                     Term::any(writes().map(|(write, is_through)| is_through & write.touches(byte, one)))

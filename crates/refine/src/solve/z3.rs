@@ -1,12 +1,10 @@
 //! z3 as a back end: one process a query, spoken to in SMT-LIB. Terms of one bit are Booleans there.
 
 use std::fmt::Write as _;
-use std::io::{Read, Write};
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
 use std::time::Instant;
 
+use llvet_process::{Process, Termination};
 use llvet_semantics::Bits;
 
 use super::{Answer, Unknown};
@@ -34,27 +32,13 @@ pub fn solve(program: &Path, formula: Term, terms: &[Term], deadline: Instant) -
 fn converse(program: &Path, script: &str, deadline: Instant) -> Result<String, Unknown> {
     let left = deadline.checked_duration_since(Instant::now()).ok_or(Unknown::Timeout)?;
     // z3's own limit ends it even if this process is killed.
-    let mut child = Command::new(program)
-        .args(["-in", "-smt2", &format!("-T:{}", left.as_secs().min(1 << 20) + 2), &format!("-memory:{MEGABYTES}")])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()
-        .map_err(|error| Unknown::Failed(format!("cannot start {}: {error}", program.display())))?;
-    let (mut input, mut output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
-    let (sender, receiver) = mpsc::channel();
-    std::thread::scope(|scope| {
-        scope.spawn(move || input.write_all(script.as_bytes()));
-        scope.spawn(move || {
-            let mut reply = String::new();
-            let _ = output.read_to_string(&mut reply);
-            sender.send(reply)
-        });
-        let reply = receiver.recv_timeout(left).map_err(|_| Unknown::Timeout);
-        let _ = child.kill();
-        let _ = child.wait();
-        reply
-    })
+    let limits = [format!("-T:{}", left.as_secs().min(1 << 20) + 2), format!("-memory:{MEGABYTES}")];
+    let process = Process::new(program).args(["-in", "-smt2"]).args(limits).input(script.as_bytes()).timeout(left);
+    let finished = process.run().map_err(|failure| Unknown::Failed(failure.to_string()))?;
+    match finished.end {
+        Termination::Stopped => Err(Unknown::Timeout),
+        _ => Ok(String::from_utf8_lossy(&finished.stdout).into_owned()),
+    }
 }
 
 fn literal(word: &str) -> Option<Bits> {

@@ -37,7 +37,7 @@ impl Datum {
 }
 
 /// An object that exists before the call.
-pub struct Object {
+pub struct InputObject {
     /// The name of the global that it is, or a new one.
     pub name: String,
     pub is_global: bool,
@@ -69,7 +69,7 @@ pub enum Expectation {
 
 pub struct Case {
     pub arguments: Vec<Vec<Datum>>,
-    pub objects: Vec<Object>,
+    pub objects: Vec<InputObject>,
     pub expectation: Expectation,
 }
 

@@ -12,7 +12,7 @@ use llvet_semantics::Value;
 use self::case::{Case, Datum, Expectation};
 pub use self::model::from_model;
 pub use self::trial::Trial;
-use crate::{Counterexample, Reason, Side, Subject};
+use crate::{Counterexample, FunctionRef, Reason, Side};
 
 /// The most lines shown of one side. The middle is left out.
 const MOST_LINES: usize = 200;
@@ -37,7 +37,7 @@ pub fn location(module: &Module, site: Site) -> Location {
 }
 
 /// The line for an instruction of a side, with its result if it has one.
-fn line(subject: Subject<'_>, site: Site, result: &[Datum], case: &Case) -> Option<String> {
+fn line(subject: FunctionRef<'_>, site: Site, result: &[Datum], case: &Case) -> Option<String> {
     let (module, inst) = (subject.0, site.inst?);
     let function = module.function(site.global)?;
     let text = FunctionPrinter::new(module, function).inst(inst);
@@ -50,7 +50,7 @@ fn line(subject: Subject<'_>, site: Site, result: &[Datum], case: &Case) -> Opti
 }
 
 /// The lines of `steps`, followed by `ending`.
-fn lines(subject: Subject<'_>, steps: &[(Site, Vec<Datum>)], case: &Case, ending: String) -> Vec<String> {
+fn lines(subject: FunctionRef<'_>, steps: &[(Site, Vec<Datum>)], case: &Case, ending: String) -> Vec<String> {
     let show = |steps: &[(Site, Vec<Datum>)]| {
         steps.iter().filter_map(|(site, result)| line(subject, *site, result, case)).collect::<Vec<_>>()
     };
@@ -65,14 +65,14 @@ fn lines(subject: Subject<'_>, steps: &[(Site, Vec<Datum>)], case: &Case, ending
     lines
 }
 
-fn returning((module, global): Subject<'_>, result: &[Datum], case: &Case) -> String {
+fn returning((module, global): FunctionRef<'_>, result: &[Datum], case: &Case) -> String {
     match module.function(global).filter(|_| !result.is_empty()) {
         Some(function) => format!("returns {}", case.show(module, function.result, result)),
         None => "returns".to_owned(),
     }
 }
 
-fn argument_lines((module, global): Subject<'_>, case: &Case) -> Vec<String> {
+fn argument_lines((module, global): FunctionRef<'_>, case: &Case) -> Vec<String> {
     let Some(function) = module.function(global) else { return Vec::new() };
     let printer = FunctionPrinter::new(module, function);
     let params = function.params.iter().zip(&case.arguments).zip(0..).map(|((param, data), index)| {
@@ -96,7 +96,7 @@ fn wrong_result(found: &Datum) -> &'static str {
 
 /// The counterexample that two runs on `arguments` make, if they do. The source's is its only behaviour.
 pub fn from_runs(
-    subjects: [Subject<'_>; 2],
+    subjects: [FunctionRef<'_>; 2],
     arguments: &[Value],
     source: &Trial,
     target: &Trial,
@@ -111,7 +111,7 @@ pub fn from_runs(
         (Outcome::Undefined(finding), _) => {
             let location = finding.site().map(|site| location(subjects[1].0, site));
             (
-                Reason { message: format!("the target has undefined behaviour: {}", finding.message), location },
+                Reason { message: format!("the target has undefined behaviour: {}", finding.message()), location },
                 "has undefined behaviour".to_owned(),
             )
         }
@@ -173,7 +173,7 @@ fn run_programs(source: &str, target: &str) -> Option<Evidence> {
     }
     let is_in_main = |site: Site| source.global_name(site.global) == "main";
     let source_ub = match &first.run.outcome {
-        Outcome::Undefined(finding) if !finding.site().is_some_and(is_in_main) => Some(finding.message.clone()),
+        Outcome::Undefined(finding) if !finding.site().is_some_and(is_in_main) => Some(finding.message()),
         _ => None,
     };
     let source_is_confirmed = first.run.outcome == Outcome::Exit(0) && first.is_the_only_behaviour();

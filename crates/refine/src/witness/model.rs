@@ -5,17 +5,17 @@ use std::collections::BTreeMap;
 use llvet_machine::Site;
 use llvet_semantics::Bits;
 
-use super::case::{Case, Datum, Expectation, Object};
+use super::case::{Case, Datum, Expectation, InputObject};
 use super::{Replay, argument_lines, lines, location, program, returning, run_programs, wrong_result};
 use crate::encode::memory::{BITS, Byte, CALLS, DEAD, POINTEES, POISON, UNDEF};
 use crate::encode::objects::{Leaf, NOWHERE, OBJECT, object_id};
 use crate::encode::value::Scalar;
-use crate::encode::{Breach, Encoding};
+use crate::encode::{Encoding, Mismatch};
 use crate::term::{Evaluator, Model, Oracle, Role, Term};
-use crate::{Counterexample, Reason, Side, Subject};
+use crate::{Counterexample, FunctionRef, Reason, Side};
 
 struct Reader<'a, 'm> {
-    subjects: [Subject<'m>; 2],
+    subjects: [FunctionRef<'m>; 2],
     encoding: &'a Encoding<'m>,
     model: &'a Model,
     values: Evaluator<'a>,
@@ -26,7 +26,7 @@ struct Reader<'a, 'm> {
 
 /// `has_choices` says that the formula has a choice of either side's, other than where the target's locals lie.
 pub fn from_model<'m>(
-    subjects: [Subject<'m>; 2],
+    subjects: [FunctionRef<'m>; 2],
     encoding: &Encoding<'m>,
     model: &Model,
     has_choices: bool,
@@ -105,7 +105,7 @@ impl Reader<'_, '_> {
         let others = self.case.objects.iter().filter(|object| !object.is_global).count();
         let is_writable = self.is_unless_denied(world.is_writable(id));
         self.numbers.push(number);
-        self.case.objects.push(Object {
+        self.case.objects.push(InputObject {
             name: global.map_or_else(|| format!("object{}", others + 1), |global| global.name.clone()),
             is_global: global.is_some(),
             size: self.values.number(world.size(id)),
@@ -249,7 +249,7 @@ impl Reader<'_, '_> {
             None => whole(&format!("at the end, {message}")),
         };
         match encoding.breaches.iter().find(|(condition, _)| self.values.holds(*condition)).map(|(_, breach)| breach) {
-            Some(&Breach::Result(lane)) => {
+            Some(&Mismatch::Result(lane)) => {
                 let [wanted, found] = encoding.exits.each_ref().map(|exit| self.datum(exit.result[lane]));
                 let message = if wanted == found && matches!(found, Datum::Pointer(..)) {
                     "the target returns another pointer"
@@ -261,7 +261,7 @@ impl Reader<'_, '_> {
                 }
                 whole(message)
             }
-            Some(Breach::Byte(check, call)) => {
+            Some(Mismatch::Byte(check, call)) => {
                 let (number, offset) = (self.values.number(check.object), self.values.number(encoding.probe.offset));
                 let object =
                     (Leaf::of(object_id(number)) == Leaf::Outer && number != NOWHERE).then(|| self.object(number));
@@ -283,20 +283,20 @@ impl Reader<'_, '_> {
                     },
                 )
             }
-            Some(&Breach::Life(call)) => {
+            Some(&Mismatch::Life(call)) => {
                 during(call, "an object is freed on one side only, or is smaller in the target".to_owned())
             }
-            Some(&Breach::LoneCall(side, call)) => {
+            Some(&Mismatch::LoneCall(side, call)) => {
                 let other = if side == Side::Source { "target" } else { "source" };
                 at(side, site_of(side, call), format!("the {other} does not make this call"))
             }
-            Some(&Breach::Call(call)) => at(
+            Some(&Mismatch::Call(call)) => at(
                 Side::Target,
                 site_of(Side::Target, call),
                 "the source's call has another callee or other arguments".to_owned(),
             ),
-            Some(Breach::Ending) => whole("only one of the two returns"),
-            Some(Breach::Address) => {
+            Some(Mismatch::Ending) => whole("only one of the two returns"),
+            Some(Mismatch::Address) => {
                 whole("the target shows a local object at an address that the source's cannot have")
             }
             None => whole("the target does something that none of the source's choices does"),

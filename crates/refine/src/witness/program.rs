@@ -6,8 +6,8 @@ use std::fmt::Write;
 
 use llvet_ir::{Align, AttributeKind, Convention, GlobalKind, Linkage, Module, Type};
 
-use super::case::{Case, Datum, Expectation, Object, compose, members};
-use crate::Subject;
+use super::case::{Case, Datum, Expectation, InputObject, compose, members};
+use crate::FunctionRef;
 use crate::encode::value::kinds;
 
 /// The largest object that a program is given.
@@ -21,14 +21,14 @@ struct Writer<'a> {
     body: String,
 }
 
-fn alignment(object: &Object) -> u64 {
+fn alignment(object: &InputObject) -> u64 {
     1 << (object.address | GREATEST_ALIGNMENT).trailing_zeros()
 }
 
 /// The program's text, unless the case needs memory that a program cannot be given.
-pub fn write((original, global): Subject<'_>, case: &Case) -> Option<String> {
+pub fn write((original, global): FunctionRef<'_>, case: &Case) -> Option<String> {
     let is_buildable =
-        |object: &Object| object.is_global || object.is_alive && !object.is_heap && object.size <= LARGEST_OBJECT;
+        |object: &InputObject| object.is_global || object.is_alive && !object.is_heap && object.size <= LARGEST_OBJECT;
     if !case.objects.iter().all(is_buildable) {
         return None;
     }
@@ -111,7 +111,7 @@ impl Writer<'_> {
         }
     }
 
-    fn define(&self, index: usize, object: &Object) -> String {
+    fn define(&self, index: usize, object: &InputObject) -> String {
         let byte = |offset| match object.contents.get(&offset) {
             None | Some(Datum::Pointer(..)) => "i8 0".to_owned(),
             Some(datum) => format!("i8 {}", self.constant(Type::I8, datum)),
@@ -123,7 +123,7 @@ impl Writer<'_> {
         format!("{} = {kind} [{} x i8] {contents}, align {}\n", self.names[index], object.size, alignment(object))
     }
 
-    fn fill(&mut self, index: usize, object: &Object) {
+    fn fill(&mut self, index: usize, object: &InputObject) {
         for (offset, datum) in &object.contents {
             let ty = if matches!(datum, Datum::Pointer(..)) { "ptr" } else { "i8" };
             self.emit(format!(

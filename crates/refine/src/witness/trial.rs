@@ -1,8 +1,8 @@
 //! One run on the interpreter, by LangRef's rules without leniency, with nothing of the host in sight.
 
-use llvet_host::{Config, System};
 use llvet_ir::Module;
 use llvet_machine::{Choices, EngineKind, Inspector, Monitor, Options, Outcome, Run, Seeded, Site};
+use llvet_run::Execution;
 use llvet_semantics::{Choice, Rule, Value};
 
 use super::case::Datum;
@@ -46,7 +46,7 @@ fn run(module: &Module, options: Options, side: Side, seed: u64, monitor: &mut d
     // An optimiser may rely on the source's types, and nothing is held against the target's.
     options.checks.set(Rule::Tbaa, side == Side::Source);
     let mut choices = Watched { choices: Seeded::new(seed), was_asked: false };
-    let run = llvet_machine::run(module, &options, &mut System::new(Config::default()), &mut choices, monitor);
+    let run = Execution::new(module, &options).choices(&mut choices).monitor(monitor).run();
     Trial { run, made_choices: choices.was_asked }
 }
 
@@ -73,9 +73,9 @@ impl Trial {
     }
 }
 
-struct Steps(Vec<(Site, Vec<Datum>)>);
+struct StepLog(Vec<(Site, Vec<Datum>)>);
 
-impl Monitor for Steps {
+impl Monitor for StepLog {
     fn follows_steps(&self) -> bool {
         true
     }
@@ -87,7 +87,7 @@ impl Monitor for Steps {
 
 /// Each result of a call's instructions.
 pub fn steps_of(module: &Module, entry: &str, arguments: &[Value]) -> Vec<(Site, Vec<Datum>)> {
-    let mut steps = Steps(Vec::new());
+    let mut steps = StepLog(Vec::new());
     run(module, call(entry, arguments), Side::Target, 0, &mut steps);
     steps.0
 }

@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use llvet_host::{Config, System};
+use llvet_explore::Odometer;
 use llvet_ir::Module;
 use llvet_machine::{Choices, EngineKind, Outcome};
 use llvet_refine::{Options, Verdict};
+use llvet_run::Execution;
 use llvet_semantics::{Choice, Origin, Scalar, Value};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,22 +19,11 @@ enum Behaviour {
 
 /// Counts through every sequence of `freeze` choices.
 #[derive(Default)]
-struct Odometer {
-    /// Each choice and the number of its options.
-    digits: Vec<(u64, u64)>,
-    next: usize,
-}
+struct Freezes(Odometer);
 
-impl Choices for Odometer {
+impl Choices for Freezes {
     fn choose(&mut self, choice: Choice, options: u64) -> u64 {
-        if self.is_settled(choice) {
-            return 0;
-        }
-        if self.next == self.digits.len() {
-            self.digits.push((0, options));
-        }
-        self.next += 1;
-        self.digits[self.next - 1].0
+        if self.is_settled(choice) { 0 } else { self.0.choose(choice, options) }
     }
 
     fn is_settled(&self, choice: Choice) -> bool {
@@ -45,18 +35,18 @@ fn behaviours(module: &Module, entry: &str, arguments: &[Value]) -> BTreeSet<Beh
     let (entry, arguments) = (entry.to_owned(), Some(arguments.to_vec()));
     let options =
         llvet_machine::Options { entry, arguments, engine: EngineKind::Reference, strict: true, ..Default::default() };
-    let (mut found, mut odometer) = (BTreeSet::new(), Odometer::default());
+    let (mut found, mut freezes) = (BTreeSet::new(), Freezes::default());
     loop {
-        let run = llvet_machine::run(module, &options, &mut System::new(Config::default()), &mut odometer, &mut ());
+        let run = Execution::new(module, &options).choices(&mut freezes).run();
         found.insert(match (&run.outcome, run.result.as_ref().map(Value::scalar)) {
             (Outcome::Undefined(_), _) => Behaviour::Undefined,
             (_, Some(result)) if result.poison_origin().is_some() => Behaviour::Poison,
             (_, Some(result)) if result.origin().is_none() => Behaviour::Returns(result.bits.low_u64()),
             _ => panic!("{run:?}"),
         });
-        while odometer.digits.pop_if(|(digit, options)| *digit + 1 == *options).is_some() {}
-        let Some((digit, _)) = odometer.digits.last_mut() else { return found };
-        (*digit, odometer.next) = (*digit + 1, 0);
+        if !freezes.0.advance() {
+            return found;
+        }
     }
 }
 

@@ -37,7 +37,7 @@ const KINDS: usize = 15;
 
 /// One value, made from earlier ones and constants.
 #[derive(Clone, Copy)]
-struct Step {
+struct Statement {
     kind: usize,
     variant: usize,
     operands: [usize; 3],
@@ -48,7 +48,7 @@ struct Step {
 #[derive(Clone)]
 struct Program {
     width: u32,
-    steps: Vec<Step>,
+    steps: Vec<Statement>,
 }
 
 /// The width, and a module with `@src` and `@tgt`. For odd seeds the target has a random change besides.
@@ -56,7 +56,7 @@ pub fn pair(seed: u64) -> (u32, String) {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     let mut below = |bound: usize| random.next_u32() as usize % bound;
     let (width, length) = (2 + below(2) as u32, 2 + below(4));
-    let step = |_| Step {
+    let step = |_| Statement {
         kind: below(KINDS),
         variant: below(240),
         operands: [below(3), below(9), below(9)],
@@ -94,7 +94,7 @@ impl Program {
     }
 }
 
-impl Step {
+impl Statement {
     /// Instructions that define `%r`, with `T` for the type and `#` for the step's number.
     fn template(self) -> String {
         let pick = |names: &[&'static str]| names[self.variant % names.len()];

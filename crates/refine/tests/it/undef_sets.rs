@@ -18,14 +18,14 @@ const OPS: [BinaryOp; 7] =
 const CONSTANTS: [(&str, Set); 4] = [("undef", UNDEF), ("1", 0b10), ("-2", 0b100), ("0", 1)];
 
 /// An operation, or `freeze`, on the constants, the two arguments and the earlier results.
-type Step = (Option<BinaryOp>, [usize; 2]);
+type Definition = (Option<BinaryOp>, [usize; 2]);
 
 fn members(set: Set) -> impl Iterator<Item = u8> + Clone {
     (0..4).filter(move |number| set >> number & 1 == 1)
 }
 
 /// The result for each way of freezing.
-fn results(steps: &[Step], values: &mut Vec<Set>) -> BTreeSet<Set> {
+fn results(steps: &[Definition], values: &mut Vec<Set>) -> BTreeSet<Set> {
     let Some((&(op, [a, b]), rest)) = steps.split_first() else { return BTreeSet::from([values[values.len() - 1]]) };
     let (a, b) = (values[a], values[b]);
     let options: Vec<Set> = match op {
@@ -47,7 +47,7 @@ fn results(steps: &[Step], values: &mut Vec<Set>) -> BTreeSet<Set> {
     found
 }
 
-fn refines(source: &[Step], target: &[Step]) -> bool {
+fn refines(source: &[Definition], target: &[Definition]) -> bool {
     let inputs = [1, 2, 4, 8, UNDEF, POISON];
     inputs.iter().flat_map(|&a| inputs.map(|b| [a, b])).all(|arguments| {
         let mut values: Vec<Set> = CONSTANTS.iter().map(|constant| constant.1).chain(arguments).collect();
@@ -56,7 +56,7 @@ fn refines(source: &[Step], target: &[Step]) -> bool {
     })
 }
 
-fn text(name: &str, steps: &[Step]) -> String {
+fn text(name: &str, steps: &[Definition]) -> String {
     let operand = |index: usize| CONSTANTS.get(index).map_or(format!("%v{index}"), |constant| constant.0.to_owned());
     let lines = (6..).zip(steps).map(|(index, &(op, [a, b]))| match op {
         Some(op) => format!("  %v{index} = {op} i2 {}, {}\n", operand(a), operand(b)),
@@ -73,7 +73,7 @@ fn no_verdict_contradicts_the_sets() {
     for _ in 0..count {
         let (length, changed) = (1 + below(4), below(4));
         let mut step = |at: usize| (OPS.get(below(9)).copied(), [at + 5 - below(2), below(at + 6)]);
-        let source: Vec<Step> = (0..length).map(&mut step).collect();
+        let source: Vec<Definition> = (0..length).map(&mut step).collect();
         let mut target = source.clone();
         target[changed % length] = step(changed % length);
         let text = text("src", &source) + &text("tgt", &target);

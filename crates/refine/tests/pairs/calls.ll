@@ -244,3 +244,11 @@ define i8 @tgt_proved_shared_callee(i8 %x) {
   %r = shl i8 %a, 1
   ret i8 %r
 }
+
+define void @src_undecided_x86_fence() {
+  call void @llvm.x86.sse2.mfence()
+  ret void
+}
+define void @tgt_undecided_x86_fence() {
+  ret void
+}

@@ -207,3 +207,35 @@ define void @tgt_refuted_lost_volatile() {
   store volatile i8 1, ptr @counter
   ret void
 }
+
+; Without `align`, an alloca and a defined global have their type's preferred alignment, which is 8 here.
+define i32 @src_replayed_unstated_alloca_alignment() {
+  %pair = alloca { i32, i32 }
+  store i64 1, ptr %pair, align 8
+  ret i32 1
+}
+define i32 @tgt_replayed_unstated_alloca_alignment() {
+  ret i32 2
+}
+
+define void @src_replayed_lowered_alloca_alignment() {
+  %pair = alloca { i32, i32 }
+  store i64 1, ptr %pair, align 8
+  ret void
+}
+define void @tgt_replayed_lowered_alloca_alignment() {
+  %pair = alloca { i32, i32 }, align 4
+  store i64 1, ptr %pair, align 8
+  ret void
+}
+
+@pair = global { i32, i32 } zeroinitializer
+
+define void @src_proved_unstated_global_alignment() {
+  store i64 1, ptr @pair, align 4
+  ret void
+}
+define void @tgt_proved_unstated_global_alignment() {
+  store i64 1, ptr @pair, align 8
+  ret void
+}

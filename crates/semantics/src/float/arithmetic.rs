@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use rustc_apfloat::{Float, Round};
 
-use super::{Class, Format};
+use super::{FloatClass, Format};
 
 /// Which of two values to take.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -83,9 +83,9 @@ impl Format {
     /// The square root.
     pub fn sqrt(self, a: u128) -> u128 {
         match (self, self.class(a)) {
-            (_, Class::Zero) => a,
+            (_, FloatClass::Zero) => a,
             _ if self.is_nan(a) || self.is_negative(a) => self.nan(&[a]),
-            (_, Class::Infinite) => a,
+            (_, FloatClass::Infinite) => a,
             (Self::Single, _) => f32::from_bits(a as u32).sqrt().to_bits().into(),
             (Self::Double, _) => f64::from_bits(a as u64).sqrt().to_bits().into(),
             _ => self.soft_sqrt(a),
@@ -148,7 +148,7 @@ impl Format {
 
     /// A fraction of magnitude in [0.5, 1) and the power of two that makes `a` of it; zero unless `a` is finite.
     pub fn frexp(self, a: u128) -> (u128, i32) {
-        if !matches!(self.class(a), Class::Normal | Class::Subnormal) {
+        if !matches!(self.class(a), FloatClass::Normal | FloatClass::Subnormal) {
             return (self.settle(a, &[a]), 0);
         }
         let mut exponent = 0;
@@ -158,7 +158,7 @@ impl Format {
     /// The fractional and the whole part, both with the sign of `a`.
     pub fn modf(self, a: u128) -> (u128, u128) {
         let whole = self.round(a, Round::TowardZero);
-        let fraction = if self.class(a) == Class::Infinite { 0 } else { self.difference(a, whole) };
+        let fraction = if self.class(a) == FloatClass::Infinite { 0 } else { self.difference(a, whole) };
         (fraction | a & self.sign(), whole)
     }
 
@@ -179,7 +179,7 @@ impl Format {
             let ignored = match policy {
                 NanPolicy::Propagate => false,
                 NanPolicy::Ignore => true,
-                NanPolicy::IgnoreQuiet => self.class(nan) == Class::QuietNan,
+                NanPolicy::IgnoreQuiet => self.class(nan) == FloatClass::QuietNan,
             };
             return self.settle(if ignored { other } else { nan }, &[a, b]);
         };

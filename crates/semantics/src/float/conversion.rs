@@ -2,7 +2,7 @@
 
 use rustc_apfloat::{Float, FloatConvert, Round, ieee::Quad};
 
-use super::{Class, Format};
+use super::{FloatClass, Format};
 use crate::Bits;
 
 impl Format {
@@ -45,7 +45,7 @@ impl Format {
 
     /// The whole part of `a` as an integer of `width` bits, if it fits.
     pub fn to_integer(self, a: u128, width: u32, signed: bool) -> Option<Bits> {
-        if !matches!(self.class(a), Class::Normal | Class::Subnormal | Class::Zero) {
+        if !matches!(self.class(a), FloatClass::Normal | FloatClass::Subnormal | FloatClass::Zero) {
             return None;
         }
         let (significand, exponent) = self.unpack(a);

@@ -1,4 +1,8 @@
-//! The transcendental functions. LangRef ties them to the C library, whose last bit may differ between systems.
+//! The transcendental functions that have an intrinsic. LangRef gives each the value of the C library's function, so
+//! this is the one definition of both.
+//!
+//! `float` and `double` come from the platform's own library, by way of Rust's. Their last bit may differ between
+//! systems, and equals that of a native run on the same system.
 
 use std::f64::consts::PI;
 
@@ -29,49 +33,79 @@ pub enum Elementary {
     Atan2,
 }
 
+/// The table of the functions on `f32` or `f64`.
+macro_rules! from_platform {
+    ($function:expr, $x:ident, $y:ident, $float:ty) => {
+        match $function {
+            Elementary::Sin => $x.sin(),
+            Elementary::Cos => $x.cos(),
+            Elementary::Tan => $x.tan(),
+            Elementary::Asin => $x.asin(),
+            Elementary::Acos => $x.acos(),
+            Elementary::Atan => $x.atan(),
+            Elementary::Sinh => $x.sinh(),
+            Elementary::Cosh => $x.cosh(),
+            Elementary::Tanh => $x.tanh(),
+            Elementary::SinPi => sin_pi($x.into()) as $float,
+            Elementary::CosPi => cos_pi($x.into()) as $float,
+            Elementary::Exp => $x.exp(),
+            Elementary::Exp2 => $x.exp2(),
+            Elementary::Exp10 => <$float>::powf(10.0, $x),
+            Elementary::Log => $x.ln(),
+            Elementary::Log2 => $x.log2(),
+            Elementary::Log10 => $x.log10(),
+            Elementary::Pow => $x.powf($y),
+            Elementary::Atan2 => $x.atan2($y),
+        }
+    };
+}
+
 impl Elementary {
     /// Whether it takes two operands.
     pub fn is_binary(self) -> bool {
         matches!(self, Self::Pow | Self::Atan2)
     }
 
-    /// The function for `x86_fp80`, if it is known for every operand.
-    fn extended(self) -> Option<fn(Wide, Wide) -> Wide> {
-        Some(match self {
-            Self::Exp => |x, _| x.exp(),
-            Self::Exp2 => |x, _| x.exp2(),
-            Self::Log => |x, _| x.ln(),
-            Self::Log2 => |x, _| x.log2(),
-            Self::Log10 => |x, _| x.log10(),
-            Self::Pow => Wide::powf,
-            _ => return None,
-        })
+    fn of_single(self, x: f32, y: f32) -> f32 {
+        from_platform!(self, x, y, f32)
     }
 
-    fn apply(self, x: f64, y: f64) -> f64 {
-        match self {
-            Self::Sin => libm::sin(x),
-            Self::Cos => libm::cos(x),
-            Self::Tan => libm::tan(x),
-            Self::Asin => libm::asin(x),
-            Self::Acos => libm::acos(x),
-            Self::Atan => libm::atan(x),
-            Self::Sinh => libm::sinh(x),
-            Self::Cosh => libm::cosh(x),
-            Self::Tanh => libm::tanh(x),
-            Self::SinPi if x.fract() == 0.0 => 0.0f64.copysign(x),
-            Self::SinPi => sine_of_half_turns(x, 0.0),
-            Self::CosPi => sine_of_half_turns(x, 1.0) + 0.0,
-            Self::Exp => libm::exp(x),
-            Self::Exp2 => libm::exp2(x),
-            Self::Exp10 => libm::exp10(x),
-            Self::Log => libm::log(x),
-            Self::Log2 => libm::log2(x),
-            Self::Log10 => libm::log10(x),
-            Self::Pow => libm::pow(x, y),
-            Self::Atan2 => libm::atan2(x, y),
-        }
+    fn of_double(self, x: f64, y: f64) -> f64 {
+        from_platform!(self, x, y, f64)
     }
+
+    /// `None` for the trigonometry of a huge angle, and of one in half turns.
+    fn of_extended(self, x: Wide, y: Wide) -> Option<Wide> {
+        Some(match self {
+            Self::Sin => x.sin()?,
+            Self::Cos => x.cos()?,
+            Self::Tan => x.tan()?,
+            Self::Asin => x.asin(),
+            Self::Acos => x.acos(),
+            Self::Atan => x.atan(),
+            Self::Sinh => x.sinh(),
+            Self::Cosh => x.cosh(),
+            Self::Tanh => x.tanh(),
+            Self::SinPi | Self::CosPi => return None,
+            Self::Exp => x.exp(),
+            Self::Exp2 => x.exp2(),
+            Self::Exp10 => Wide::from(10).powf(x),
+            Self::Log => x.ln(),
+            Self::Log2 => x.log2(),
+            Self::Log10 => x.log10(),
+            Self::Pow => x.powf(y),
+            Self::Atan2 => x.atan2(y),
+        })
+    }
+}
+
+fn sin_pi(x: f64) -> f64 {
+    if x.fract() == 0.0 { 0.0f64.copysign(x) } else { sine_of_half_turns(x, 0.0) }
+}
+
+fn cos_pi(x: f64) -> f64 {
+    // The sum turns a negative zero into a positive one.
+    sine_of_half_turns(x, 1.0) + 0.0
 }
 
 /// `sin(pi * x)`, `quarters` quarter turns on. Whole quarter turns come off exactly, before `pi` brings an error in.
@@ -80,26 +114,33 @@ fn sine_of_half_turns(x: f64, quarters: f64) -> f64 {
     let whole = (within_turn * 2.0).round();
     let angle = (within_turn - whole / 2.0) * PI;
     match (whole + quarters) as i32 & 3 {
-        0 => libm::sin(angle),
-        1 => libm::cos(angle),
-        2 => -libm::sin(angle),
-        _ => -libm::cos(angle),
+        0 => angle.sin(),
+        1 => angle.cos(),
+        2 => -angle.sin(),
+        _ => -angle.cos(),
     }
 }
 
 impl Format {
-    /// Whether [`Format::elementary`] has the full precision of this format.
-    pub fn has_elementary(self, function: Elementary) -> bool {
-        if self == Self::X87 { function.extended().is_some() } else { self != Self::Quad }
-    }
-
-    /// `function` of `a`, and of `b` if it takes two operands.
-    pub fn elementary(self, function: Elementary, a: u128, b: u128) -> u128 {
-        let [x, y] = [a, b].map(|operand| f64::from_bits(self.convert(operand, Self::Double) as u64));
-        let result = match function.extended().filter(|_| self == Self::X87) {
-            Some(extended) => extended(Wide::from_x87(a), Wide::from_x87(b)).to_x87(),
-            None => Self::Double.convert(function.apply(x, y).to_bits().into(), self),
-        };
-        self.settle(result, &[a, b][..1 + usize::from(function.is_binary())])
+    /// `function` of `a`, and of `b` if it takes two operands. `None` if the result is not known to the full precision
+    /// of this format.
+    pub fn elementary(self, function: Elementary, a: u128, b: u128) -> Option<u128> {
+        match self {
+            Self::Single => {
+                let result = function.of_single(f32::from_bits(a as u32), f32::from_bits(b as u32));
+                Some(result.to_bits().into())
+            }
+            Self::Double => {
+                let result = function.of_double(f64::from_bits(a as u64), f64::from_bits(b as u64));
+                Some(result.to_bits().into())
+            }
+            Self::X87 => function.of_extended(Wide::from_x87(a), Wide::from_x87(b)).map(Wide::to_x87),
+            Self::Quad => None,
+            // The library has no narrower function, so compiled code calls that of `float`.
+            _ => {
+                let [a, b] = [a, b].map(|operand| self.convert(operand, Self::Single));
+                Self::Single.elementary(function, a, b).map(|result| Self::Single.convert(result, self))
+            }
+        }
     }
 }

@@ -24,7 +24,7 @@ pub enum Format {
 
 /// What kind of value a float is, apart from its sign.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
+pub enum FloatClass {
     /// A NaN whose quiet bit is clear, or an `x86_fp80` pattern that the processor rejects.
     SignalingNan,
     /// A NaN whose quiet bit is set.
@@ -106,35 +106,35 @@ impl Format {
 
     /// The class of `a`.
     #[inline]
-    pub fn class(self, a: u128) -> Class {
+    pub fn class(self, a: u128) -> FloatClass {
         let exponent = self.biased_exponent(a);
         match exponent {
-            0 if a & !self.sign() == 0 => Class::Zero,
-            0 => Class::Subnormal,
-            _ if self == Self::X87 && a >> 63 & 1 == 0 => Class::SignalingNan,
-            _ if exponent != self.biased_exponent(self.infinity()) => Class::Normal,
-            _ if self.fraction(a) == 0 => Class::Infinite,
-            _ if a & self.quiet_bit() == 0 => Class::SignalingNan,
-            _ => Class::QuietNan,
+            0 if a & !self.sign() == 0 => FloatClass::Zero,
+            0 => FloatClass::Subnormal,
+            _ if self == Self::X87 && a >> 63 & 1 == 0 => FloatClass::SignalingNan,
+            _ if exponent != self.biased_exponent(self.infinity()) => FloatClass::Normal,
+            _ if self.fraction(a) == 0 => FloatClass::Infinite,
+            _ if a & self.quiet_bit() == 0 => FloatClass::SignalingNan,
+            _ => FloatClass::QuietNan,
         }
     }
 
     /// Whether `a` is a NaN.
     #[inline]
     pub fn is_nan(self, a: u128) -> bool {
-        matches!(self.class(a), Class::SignalingNan | Class::QuietNan)
+        matches!(self.class(a), FloatClass::SignalingNan | FloatClass::QuietNan)
     }
 
     /// Whether `a` is in one of the classes of `mask`, which is as `llvm.is.fpclass` and `nofpclass` have it.
     pub fn is_in_classes(self, a: u128, mask: u32) -> bool {
         let signed = |negative, positive| if self.is_negative(a) { negative } else { positive };
         let bit = match self.class(a) {
-            Class::SignalingNan => 0,
-            Class::QuietNan => 1,
-            Class::Infinite => signed(2, 9),
-            Class::Normal => signed(3, 8),
-            Class::Subnormal => signed(4, 7),
-            Class::Zero => signed(5, 6),
+            FloatClass::SignalingNan => 0,
+            FloatClass::QuietNan => 1,
+            FloatClass::Infinite => signed(2, 9),
+            FloatClass::Normal => signed(3, 8),
+            FloatClass::Subnormal => signed(4, 7),
+            FloatClass::Zero => signed(5, 6),
         };
         mask >> bit & 1 == 1
     }
@@ -161,8 +161,8 @@ impl Format {
     /// Prints `a` in decimal.
     pub fn decimal(self, a: u128) -> impl fmt::Display {
         fmt::from_fn(move |out| match (self, self.class(a)) {
-            (_, Class::SignalingNan | Class::QuietNan) => out.write_str("NaN"),
-            (_, Class::Infinite) => out.write_str(if self.is_negative(a) { "-inf" } else { "inf" }),
+            (_, FloatClass::SignalingNan | FloatClass::QuietNan) => out.write_str("NaN"),
+            (_, FloatClass::Infinite) => out.write_str(if self.is_negative(a) { "-inf" } else { "inf" }),
             (Self::Single, _) => write!(out, "{:?}", f32::from_bits(a as u32)),
             (Self::Double, _) => write!(out, "{:?}", f64::from_bits(a as u64)),
             _ => with_soft!(self, Soft => write!(out, "{}", Soft::from_bits(a))),

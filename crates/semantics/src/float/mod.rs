@@ -1,7 +1,7 @@
 //! Floating-point arithmetic on bit patterns, in the default environment.
 //!
 //! A value is its bits in a `u128`, and the operations are methods of its [`Format`]. Results are the same on every
-//! host, and a NaN result is the one that x86-64 gives.
+//! host, and a NaN result is the one that x86-64 gives. The [`Elementary`] functions alone follow the host's library.
 
 /// Evaluates `$body` with `$soft` naming the software implementation of `$format`.
 macro_rules! with_soft {
@@ -45,5 +45,5 @@ mod format;
 pub use arithmetic::{Extremum, NanPolicy};
 pub use elementary::Elementary;
 pub use extended::Wide;
-pub use format::{Class, Format};
+pub use format::{FloatClass, Format};
 pub use rustc_apfloat::Round;

@@ -2,7 +2,7 @@
 
 use llvet_ir::{BinaryOp, CastOp, Flags, IntPredicate};
 
-use super::{Domain, Outcome, OutcomeIn};
+use super::{Domain, IntResult, OutcomeIn};
 
 /// Whether `flag` is set and its condition is `broken`.
 #[inline(always)]
@@ -59,7 +59,7 @@ pub fn binary<D: Domain>(d: D, op: BinaryOp, flags: Flags, a: D::Value, b: D::Va
         BinaryOp::FAdd | BinaryOp::FSub | BinaryOp::FMul | BinaryOp::FDiv | BinaryOp::FRem => d.truth(true),
         _ => d.truth(false),
     };
-    Outcome { value, poison, ub }
+    IntResult { value, poison, ub }
 }
 
 /// Whether `predicate` holds of `a` and `b`.
@@ -83,7 +83,7 @@ pub fn holds<D: Domain>(d: D, predicate: IntPredicate, a: &D::Value, b: &D::Valu
 #[inline(always)]
 pub fn compare<D: Domain>(d: D, predicate: IntPredicate, flags: Flags, a: D::Value, b: D::Value) -> OutcomeIn<D> {
     let bit = d.with_width(1);
-    Outcome {
+    IntResult {
         value: bit.select(holds(d, predicate, &a, &b), bit.constant(1), bit.constant(0)),
         poison: breaks(d, flags, Flags::SAMESIGN, d.is_negative(&d.xor(&a, &b))),
         ub: d.truth(false),
@@ -102,5 +102,5 @@ pub fn cast<D: Domain>(from: D, to: D, op: CastOp, flags: Flags, a: D::Value) ->
         CastOp::ZExt => breaks(from, flags, Flags::NNEG, from.is_negative(&a)),
         _ => from.truth(false),
     };
-    Outcome { value, poison, ub: from.truth(false) }
+    IntResult { value, poison, ub: from.truth(false) }
 }

@@ -3,7 +3,7 @@
 use llvet_ir::BinaryOp;
 
 use super::instructions::shifts_too_far;
-use super::{Domain, Outcome, OutcomeIn};
+use super::{Domain, IntResult, OutcomeIn};
 
 /// An intrinsic from integers to an integer of the same width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -129,7 +129,7 @@ pub fn intrinsic<D: Domain>(d: D, op: IntOp, operands: [D::Value; 3]) -> Outcome
         IntOp::SShlSat | IntOp::UShlSat => shifts_too_far(d, b),
         _ => d.truth(false),
     };
-    Outcome { value, poison, ub: d.truth(false) }
+    IntResult { value, poison, ub: d.truth(false) }
 }
 
 /// The amount modulo the width, and the width less that.

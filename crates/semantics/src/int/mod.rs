@@ -17,7 +17,7 @@ pub use word::Word;
 
 /// What an operation gives on defined operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Outcome<V = u64, B = bool> {
+pub struct IntResult<V = u64, B = bool> {
     /// The result; under `poison`, what x86-64 would give.
     pub value: V,
     /// Whether the result is poison.
@@ -26,5 +26,5 @@ pub struct Outcome<V = u64, B = bool> {
     pub ub: B,
 }
 
-/// The [`Outcome`] of an operation in domain `D`.
-pub type OutcomeIn<D> = Outcome<<D as Domain>::Value, <D as Domain>::Bool>;
+/// The [`IntResult`] of an operation in domain `D`.
+pub type OutcomeIn<D> = IntResult<<D as Domain>::Value, <D as Domain>::Bool>;

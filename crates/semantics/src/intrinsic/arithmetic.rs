@@ -33,9 +33,9 @@ pub enum Arithmetic {
 /// A fixed-point multiplication or division.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FixedPoint {
-    pub(super) divides: bool,
-    pub(super) signed: bool,
-    pub(super) saturates: bool,
+    pub(crate) divides: bool,
+    pub(crate) signed: bool,
+    pub(crate) saturates: bool,
 }
 
 pub(super) fn apply(cx: &mut dyn Context, op: Arithmetic, call: Call<'_>) -> Result<Value, Stop> {

@@ -60,8 +60,10 @@ impl From<Rounding> for Round {
 
 /// `llvm.fmuladd`
 pub(super) fn multiply_add(cx: &mut dyn Context, math: Math, operands: [&Scalar; 3]) -> Scalar {
-    let ([a, b, c], format) = (operands.map(|operand| operand.bits.low_u128()), math.format);
-    math.either(cx, operands, format.sum(format.product(a, b), c), format.fma(a, b, c))
+    let ([a, b, c], format) = (operands.map(|operand| math.input(&operand.bits)), math.format);
+    // Unfused, the product is the result of one operation and an operand of the next.
+    let product = math.denormals.output(cx, format, format.product(a, b));
+    math.either(cx, operands, format.sum(math.denormals.input(format, product), c), format.fma(a, b, c))
 }
 
 pub(super) fn apply(cx: &mut dyn Context, op: Maths, call: Call<'_>) -> Result<Value, Stop> {
@@ -70,7 +72,7 @@ pub(super) fn apply(cx: &mut dyn Context, op: Maths, call: Call<'_>) -> Result<V
         _ => call.math(cx)?,
     };
     let (format, width) = (math.format, call.width());
-    let value = |a: &Scalar| a.bits.low_u128();
+    let value = |a: &Scalar| math.input(&a.bits);
     let unary = |cx: &mut dyn Context, function: &dyn Fn(u128) -> u128| {
         lanewise(call.first(), |[a]| math.compute(cx, [a], |_, [a]| function(a)))
     };
@@ -98,17 +100,12 @@ pub(super) fn apply(cx: &mut dyn Context, op: Maths, call: Call<'_>) -> Result<V
             math.conclude(cx, [a], 1, Format::Half, format.convert(value(a), Format::Half))
         }),
         Maths::FromHalfBits => lanewise(call.first(), |[a]| {
-            Math { format: Format::Half, ..math }.conclude(cx, [a], 1, format, Format::Half.convert(value(a), format))
+            let half = Math { format: Format::Half, ..math };
+            half.conclude(cx, [a], 1, format, Format::Half.convert(half.input(&a.bits), format))
         }),
-        Maths::Elementary(function) | Maths::Pair(function, _) if !format.has_elementary(function) => {
-            return Err(cx.unsupported(format_args!("a transcendental function of a float of {} bits", format.width())));
-        }
-        Maths::Elementary(function) if function.is_binary() => {
-            lanewise(call.first(), |[a, b]| math.compute(cx, [a, b], |_, [a, b]| format.elementary(function, a, b)))
-        }
-        Maths::Elementary(function) => unary(cx, &|a| format.elementary(function, a, 0)),
+        Maths::Elementary(function) => elementary(cx, math, function, call)?,
         Maths::Pair(first, second) => {
-            Value::List([first, second].map(|function| unary(cx, &|a| format.elementary(function, a, 0))).into())
+            Value::List(vec![elementary(cx, math, first, call)?, elementary(cx, math, second, call)?])
         }
         Maths::Extremum(which, policy) => lanewise(call.first(), |[a, b]| math.extremum(cx, which, policy, a, b)),
         Maths::Round(rounding) => unary(cx, &|a| format.round(a, rounding.into())),
@@ -120,6 +117,26 @@ pub(super) fn apply(cx: &mut dyn Context, op: Maths, call: Call<'_>) -> Result<V
             opaque([a], format.to_integer_saturating(value(a), width, op == Maths::SaturateSigned))
         }),
     })
+}
+
+/// A transcendental function of each lane.
+fn elementary(cx: &mut dyn Context, math: Math, function: Elementary, call: Call<'_>) -> Result<Value, Stop> {
+    let mut is_known = true;
+    let mut evaluate = |format: Format, a, b| {
+        let result = format.elementary(function, a, b);
+        is_known &= result.is_some();
+        result.unwrap_or(0)
+    };
+    let result = if function.is_binary() {
+        lanewise(call.first(), |[a, b]| math.compute(cx, [a, b], |format, [a, b]| evaluate(format, a, b)))
+    } else {
+        lanewise(call.first(), |[a]| math.compute(cx, [a], |format, [a]| evaluate(format, a, 0)))
+    };
+    if !is_known {
+        let width = math.format.width();
+        return Err(cx.unsupported(format_args!("a transcendental function of a float of {width} bits")));
+    }
+    Ok(result)
 }
 
 /// Unlike other operations, this one must quiet a signaling NaN.

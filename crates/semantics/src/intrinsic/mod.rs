@@ -1,27 +1,29 @@
 //! The intrinsics that compute a value from their arguments and touch neither memory nor the machine.
 
 mod arithmetic;
+mod constrained;
 mod maths;
-mod names;
 mod predicated;
 mod vectors;
 mod x86;
 
-use llvet_ir::{BinaryOp, CastOp, Flags, Module, Type};
+use llvet_ir::{BinaryOp, CastOp, Flags, Function, InstData, Module, Type, Value as Operand};
+use smallvec::SmallVec;
 
 pub use self::arithmetic::Arithmetic;
+pub(crate) use self::arithmetic::FixedPoint;
 pub use self::maths::{Maths, Rounding};
 pub use self::vectors::VectorOp;
-use self::x86::X86;
+pub(crate) use self::x86::X86;
 use crate::floating::Math;
 use crate::int::{IntOp, OverflowOp};
 use crate::members::truth;
 use crate::shape::{lanewise, member_count, require_holdable, width_of};
 use crate::{Bits, Context, Scalar, Stop, Value, cast, instruction, integer};
 
-/// A pure intrinsic, whatever types it is called at.
+/// A pure intrinsic, whatever types it is called at. [`crate::decoded::Intrinsic`] finds one by its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Intrinsic {
+pub enum Pure {
     /// One that [`crate::int::intrinsic`] defines.
     Int(IntOp),
     /// One that [`crate::int::with_overflow`] defines.
@@ -44,17 +46,29 @@ pub enum Intrinsic {
     Binary(BinaryOp),
     /// The constrained or predicated form of a cast.
     Cast(CastOp),
+    /// The constrained form of another, with a rounding mode and an exception behaviour.
+    Constrained(&'static Pure),
+    /// The constrained forms of `fcmp`, whose predicate is an argument.
+    ConstrainedCompare,
     /// The `llvm.vp` form of another, with a mask and a vector length.
-    Predicated(&'static Intrinsic),
+    Predicated(&'static Pure),
     /// One of x86's.
     X86(X86),
+}
+
+impl Pure {
+    /// Whether it works lane by lane, although its signature lets its vectors differ in length.
+    fn needs_one_shape(self) -> bool {
+        match self {
+            Self::Constrained(plain) => plain.needs_one_shape(),
+            _ => matches!(self, Self::Arithmetic(_) | Self::Maths(_) | Self::Cast(_) | Self::ConstrainedCompare),
+        }
+    }
 }
 
 /// What an intrinsic that speaks to the optimiser gives when no optimiser has answered it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Hint {
-    /// No result.
-    Nothing,
     /// Its first argument.
     Identity,
     /// This truth value, although an optimiser may give the other.
@@ -70,6 +84,8 @@ struct Call<'a> {
     flags: Flags,
     result: Type,
     types: &'a [Type],
+    /// The arguments as they are written.
+    operands: &'a [Operand],
     args: &'a [Value],
 }
 
@@ -110,22 +126,22 @@ impl<'a> Call<'a> {
     }
 }
 
-/// The result of a call of `intrinsic` with `args`, whose `types` and `result` type fit its signature.
+/// The result of the instruction `data` in `f`, which calls `intrinsic` with `args`.
 ///
-/// Metadata arguments are not read, and may be any value. Fast-math `flags` are applied to the result here.
+/// Any value may stand in `args` for a metadata argument. The call's fast-math flags are applied to the result here.
 pub fn call_intrinsic(
     cx: &mut dyn Context,
     m: &Module,
-    intrinsic: Intrinsic,
-    flags: Flags,
-    result: Type,
-    types: &[Type],
+    f: &Function,
+    data: &InstData,
+    intrinsic: Pure,
     args: &[Value],
 ) -> Result<Value, Stop> {
-    require_holdable(cx, m, result)?;
-    let call = Call { m, flags, result, types, args };
-    if matches!(intrinsic, Intrinsic::Arithmetic(_) | Intrinsic::Maths(_) | Intrinsic::Cast(_)) && !call.has_one_shape()
-    {
+    require_holdable(cx, m, data.ty)?;
+    let operands = data.kind.as_call().map_or(&[][..], |call| &call.args);
+    let types: SmallVec<[Type; 4]> = operands.iter().map(|&operand| m.type_of(f, operand)).collect();
+    let call = Call { m, flags: data.flags, result: data.ty, types: &types, operands, args };
+    if intrinsic.needs_one_shape() && !call.has_one_shape() {
         return Err(
             cx.unsupported(format_args!("an intrinsic that works lane by lane, on vectors of different lengths"))
         );
@@ -133,38 +149,40 @@ pub fn call_intrinsic(
     apply(cx, intrinsic, call)
 }
 
-fn apply(cx: &mut dyn Context, intrinsic: Intrinsic, call: Call<'_>) -> Result<Value, Stop> {
-    let Call { m, flags, result, types, args } = call;
+fn apply(cx: &mut dyn Context, intrinsic: Pure, call: Call<'_>) -> Result<Value, Stop> {
+    let Call { m, flags, result, types, args, .. } = call;
     Ok(match intrinsic {
-        Intrinsic::Int(op) => {
+        Pure::Int(op) => {
             let (width, absent) = (call.width(), Scalar::int(1, 0).into());
             let operands = std::array::from_fn::<_, 3, _>(|index| args.get(index).unwrap_or(&absent));
             lanewise(operands, |lanes| integer::intrinsic(cx, op, lanes.map(|lane| widened(lane, width)).each_ref()))
         }
-        Intrinsic::WithOverflow(op) => Value::List(vec![
+        Pure::WithOverflow(op) => Value::List(vec![
             lanewise(call.first(), |[a, b]| integer::wrapping(op.wrapping(), a, b)),
             lanewise(call.first(), |[a, b]| integer::overflows(op, a, b)),
         ]),
-        Intrinsic::Fabs => {
+        Pure::Fabs => {
             let math = call.math(cx)?;
             lanewise(call.first(), |[a]| math.absolute(cx, a))
         }
-        Intrinsic::Sqrt => {
+        Pure::Sqrt => {
             let math = call.math(cx)?;
             lanewise(call.first(), |[a]| math.compute(cx, [a], |format, [a]| format.sqrt(a)))
         }
-        Intrinsic::FmulAdd => {
+        Pure::FmulAdd => {
             let math = call.math(cx)?;
             lanewise(call.first(), |operands| maths::multiply_add(cx, math, operands))
         }
-        Intrinsic::Arithmetic(op) => arithmetic::apply(cx, op, call)?,
-        Intrinsic::Maths(op) => maths::apply(cx, op, call)?,
-        Intrinsic::Vector(op) => vectors::apply(cx, op, call)?,
-        Intrinsic::Hint(hint) => answer(cx, hint, call)?,
-        Intrinsic::Binary(op) => instruction::binary(cx, m, op, flags, result, call.first())?,
-        Intrinsic::Cast(op) => cast::cast(cx, m, op, flags, [types[0], result], &args[0])?,
-        Intrinsic::Predicated(&inner) => predicated::apply(cx, inner, call)?,
-        Intrinsic::X86(op) => op.apply(cx, call)?,
+        Pure::Arithmetic(op) => arithmetic::apply(cx, op, call)?,
+        Pure::Maths(op) => maths::apply(cx, op, call)?,
+        Pure::Vector(op) => vectors::apply(cx, op, call)?,
+        Pure::Hint(hint) => answer(cx, hint, call)?,
+        Pure::Binary(op) => instruction::binary(cx, m, op, flags, result, call.first())?,
+        Pure::Cast(op) => cast::cast(cx, m, op, flags, [types[0], result], &args[0])?,
+        Pure::Constrained(&plain) => constrained::apply(cx, plain, call)?,
+        Pure::ConstrainedCompare => constrained::compare(cx, call)?,
+        Pure::Predicated(&inner) => predicated::apply(cx, inner, call)?,
+        Pure::X86(op) => op.apply(cx, call)?,
     })
 }
 
@@ -177,7 +195,6 @@ fn answer(cx: &mut dyn Context, hint: Hint, call: Call<'_>) -> Result<Value, Sto
         cx.choices_incomplete("an intrinsic's result depends on what an optimiser knows");
     }
     Ok(match hint {
-        Hint::Nothing => Value::VOID,
         Hint::Identity => {
             let mut value = call.args[0].clone();
             crate::apply_fast_math(cx, call.m, call.flags, call.result, &mut value)?;

@@ -3,14 +3,14 @@
 use smallvec::SmallVec;
 
 use super::vectors::{VectorOp, fold};
-use super::{Call, Intrinsic};
+use super::{Call, Pure};
 use crate::choice::select_scalar;
 use crate::members::poison_lane;
 use crate::shape::lane;
 use crate::{Context, Rule, Stop, Value};
 
-pub(super) fn apply(cx: &mut dyn Context, inner: Intrinsic, call: Call<'_>) -> Result<Value, Stop> {
-    let selects = matches!(inner, Intrinsic::Vector(VectorOp::Select | VectorOp::Merge));
+pub(super) fn apply(cx: &mut dyn Context, inner: Pure, call: Call<'_>) -> Result<Value, Stop> {
+    let selects = matches!(inner, Pure::Vector(VectorOp::Select | VectorOp::Merge));
     let last = call.args.len() - 1;
     let (mask, length) = (&call.args[if selects { 0 } else { last - 1 }], call.args[last].scalar());
     let count = mask.parts().len();
@@ -26,12 +26,12 @@ pub(super) fn apply(cx: &mut dyn Context, inner: Intrinsic, call: Call<'_>) -> R
         return Err(cx.unsupported(format_args!("a predicated operation under a poison or undef mask")));
     }
     let is_enabled = |index: &usize| *index < length && (selects || !lane(mask, *index).bits.is_zero());
-    if let Intrinsic::Vector(VectorOp::Reduce(&combine)) = inner {
+    if let Pure::Vector(VectorOp::Reduce(&combine)) = inner {
         let enabled = (0..count).filter(is_enabled).map(|index| &call.args[1].parts()[index]);
         return fold(cx, combine, call, [&call.args[0]].into_iter().chain(enabled));
     }
     let result = |index| match inner {
-        Intrinsic::Vector(VectorOp::Merge) if !is_enabled(&index) => Ok(lane(&call.args[2], index).clone().into()),
+        Pure::Vector(VectorOp::Merge) if !is_enabled(&index) => Ok(lane(&call.args[2], index).clone().into()),
         _ if !is_enabled(&index) => Ok(poison_lane(
             cx,
             Rule::LaneIndex,

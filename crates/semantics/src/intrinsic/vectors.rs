@@ -2,7 +2,7 @@
 
 use llvet_ir::{BinaryOp, IntPredicate};
 
-use super::{Call, Intrinsic};
+use super::{Call, Pure};
 use crate::choice::select_scalar;
 use crate::members::{poison_lane, truth};
 use crate::shape::{lane, lanes, vector};
@@ -14,8 +14,8 @@ use crate::{Bits, Context, Rule, Scalar, Stop, Value, integer};
 #[allow(missing_docs, reason = "the variants carry LangRef's names")]
 pub enum VectorOp {
     /// Folds the lanes in order with an operation, from a start value if the call has one.
-    Reduce(&'static Intrinsic),
-    PartialReduce(&'static Intrinsic),
+    Reduce(&'static Pure),
+    PartialReduce(&'static Pure),
     Insert,
     Extract,
     Reverse,
@@ -128,7 +128,7 @@ pub(super) fn apply(cx: &mut dyn Context, op: VectorOp, call: Call<'_>) -> Resul
 /// Combines scalars of the result's lane type from left to right.
 pub(super) fn fold<'a>(
     cx: &mut dyn Context,
-    combine: Intrinsic,
+    combine: Pure,
     call: Call<'_>,
     mut values: impl Iterator<Item = &'a Value>,
 ) -> Result<Value, Stop> {
@@ -172,7 +172,7 @@ fn matrix_product(cx: &mut dyn Context, call: Call<'_>, rows: usize, inner: usiz
         let factors = (0..inner).map(|step| [&left[step * rows + index % rows], &right[index / rows * inner + step]]);
         let products = factors.map(|pair| crate::instruction::binary(cx, call.m, multiply, call.flags, ty, pair));
         let products = products.collect::<Result<Vec<_>, _>>()?;
-        fold(cx, Intrinsic::Binary(add), call, products.iter())
+        fold(cx, Pure::Binary(add), call, products.iter())
     };
     entries.map(entry).collect::<Result<_, _>>().map(Value::List)
 }

@@ -65,3 +65,11 @@ fn copies_of_a_pointer_keep_its_provenance_and_arithmetic_does_not() {
     assert_eq!(outcome(&format!("{copied}; %z = freeze i64 %y; inttoptr i64 %z to ptr")), pointer(0x1000).into());
     assert_eq!(outcome("%y = add i64 %x, 0; inttoptr i64 %y to ptr").scalar().provenance(), None);
 }
+
+#[test]
+fn inrange_narrows_the_result_of_its_constant() {
+    let mut cx = crate::harness::Recorder::default();
+    let body = "getelementptr i8, ptr getelementptr inrange(-4, 8) (i8, ptr @a, i64 4), i64 1";
+    assert_eq!(crate::harness::Program::new("", body).describe(&mut cx), "*0x1005");
+    assert_eq!(cx.narrowed, [(0x1004, -4..8)]);
+}

@@ -2,7 +2,7 @@
 
 use llvet_ir::{BinaryOp, CastOp, Flags, IntPredicate};
 use llvet_semantics::Bits;
-use llvet_semantics::int::{self, Domain, IntOp, Outcome, OverflowOp, Wide, Word};
+use llvet_semantics::int::{self, Domain, IntOp, IntResult, OverflowOp, Wide, Word};
 use num_bigint::{BigInt, BigUint};
 use proptest::prelude::{Strategy, any};
 use proptest::prop_oneof;
@@ -41,8 +41,8 @@ fn integer_ops() -> impl Iterator<Item = BinaryOp> {
     BinaryOp::ALL.iter().copied().filter(|op| !op.is_float())
 }
 
-fn narrowed(outcome: Outcome<Bits>) -> Outcome {
-    Outcome { value: outcome.value.low_u64(), poison: outcome.poison, ub: outcome.ub }
+fn narrowed(outcome: IntResult<Bits>) -> IntResult {
+    IntResult { value: outcome.value.low_u64(), poison: outcome.poison, ub: outcome.ub }
 }
 
 #[test]
@@ -123,7 +123,7 @@ fn bits_agree_with_arithmetic() {
                 Flags::DISJOINT => value != number(&a, false) + number(&b, false),
                 _ => false,
             };
-            assert_eq!(found, Outcome { value: wrap(width, &value), poison, ub: false }, "{op} {flags:?}");
+            assert_eq!(found, IntResult { value: wrap(width, &value), poison, ub: false }, "{op} {flags:?}");
         }
         let saturating = [
             (IntOp::SAddSat, BinaryOp::Add, true),

@@ -2,11 +2,13 @@
 
 use std::fmt;
 use std::num::NonZeroU64;
+use std::ops::Range;
 
 use llvet_ir::{Block, EntityRef, FileId, Function, Global, InstKind, Module, Type, TypeData};
+use llvet_semantics::decoded::Intrinsic;
 use llvet_semantics::float::Format;
 use llvet_semantics::{
-    Bits, Choice, Context, Extent, Intrinsic, Origin, Provenance, Rule, Scalar, State, Stop, Symbols, Value,
+    Bits, Choice, Context, Denormals, Extent, Origin, Provenance, Rule, Scalar, State, Stop, Symbols, Value,
     call_intrinsic, constant, evaluate,
 };
 
@@ -25,6 +27,9 @@ pub struct Recorder {
     /// The option to take at every choice, modulo their number.
     pub option: u64,
     pub offered: Vec<(Choice, u64)>,
+    pub denormals: Option<Denormals>,
+    /// Each address that `inrange` has narrowed, with the range.
+    pub narrowed: Vec<(u64, Range<i64>)>,
 }
 
 impl Context for Recorder {
@@ -77,6 +82,10 @@ impl Context for Recorder {
     fn vscale(&self) -> u32 {
         2
     }
+
+    fn denormals(&self) -> Denormals {
+        self.denormals.unwrap_or(Denormals::IEEE)
+    }
 }
 
 /// The pointer to the start of the object at `base`.
@@ -95,6 +104,11 @@ impl Symbols for Recorder {
 
     fn literal_origin(&mut self, _: bool) -> Origin {
         Origin::UNWRITTEN
+    }
+
+    fn within(&mut self, pointer: Scalar, range: Range<i64>) -> Result<Scalar, Stop> {
+        self.narrowed.push((pointer.bits.low_u64(), range));
+        Ok(pointer)
     }
 }
 
@@ -144,9 +158,9 @@ impl Program {
             let result = match &data.kind {
                 InstKind::Call { call } => {
                     let name = m.global_name(m.direct_callee(call).unwrap());
-                    let intrinsic = Intrinsic::named(&name).unwrap_or_else(|| panic!("{name} is unknown"));
-                    let types: Vec<_> = operands.iter().map(|&operand| m.type_of(f, operand)).collect();
-                    call_intrinsic(cx, m, intrinsic, data.flags, data.ty, &types, &values)?
+                    let intrinsic = Intrinsic::named(&name).and_then(Intrinsic::as_pure);
+                    let intrinsic = intrinsic.unwrap_or_else(|| panic!("{name} is unknown"));
+                    call_intrinsic(cx, m, f, data, intrinsic, &values)?
                 }
                 _ => evaluate(cx, m, f, inst, &values)?,
             };

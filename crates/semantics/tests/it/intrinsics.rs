@@ -1,6 +1,7 @@
 //! Intrinsics against known values. `native` compares many more with the processor.
 
-use llvet_semantics::Intrinsic;
+use llvet_semantics::Pure;
+use llvet_semantics::decoded::Intrinsic;
 
 use crate::harness::check;
 
@@ -19,14 +20,16 @@ fn only_pure_intrinsics_are_named() {
         "llvm.absent",
         "llvm.vp.cttz.elts.i32.v4i1",
         "llvm.vp.sin.v2f32",
-        "llvm.fptrunc.round.f32.f64",
         "llvm.x86.avx512.pavg.b.512",
         "llvm.x86.xgetbv",
     ];
     for name in impure.into_iter().chain(unknown) {
-        assert_eq!(Intrinsic::named(name), None, "{name}");
+        assert_eq!(Intrinsic::named(name).and_then(Intrinsic::as_pure), None, "{name}");
     }
-    assert_eq!(Intrinsic::named("llvm.experimental.constrained.sqrt.f64"), Some(Intrinsic::Sqrt));
+    assert_eq!(
+        Intrinsic::named("llvm.experimental.constrained.sqrt.f64"),
+        Some(Intrinsic::Pure(Pure::Constrained(&Pure::Sqrt)))
+    );
     assert_ne!(Intrinsic::named("llvm.smul.fix.sat.i8"), Intrinsic::named("llvm.smul.fix.i8"));
 }
 
@@ -124,8 +127,7 @@ fn hints() {
         call ptr @llvm.launder.invariant.group.p0(ptr @a) => *0x1000
         call i1 @llvm.is.constant.p0(ptr @a) => 0
         call i64 @llvm.objectsize.i64.p0(ptr @a, i1 false, i1 true, i1 false) => -1
-        call i64 @llvm.objectsize.i64.p0(ptr @a, i1 true, i1 true, i1 false) => 0
-        call void @llvm.x86.sse2.pause() => []",
+        call i64 @llvm.objectsize.i64.p0(ptr @a, i1 true, i1 true, i1 false) => 0",
     );
 }
 

@@ -1,7 +1,9 @@
 //! Tests of what each operation means.
 
 mod addresses;
+mod decoded;
 mod domains;
+mod float_environment;
 mod floats;
 mod harness;
 mod instructions;

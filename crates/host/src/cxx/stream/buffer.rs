@@ -4,7 +4,7 @@ use llvet_machine::{Kind, Pointer};
 use llvet_semantics::{Stop, Value};
 
 use super::Stream;
-use crate::call::{Call, Outcome};
+use crate::call::{Call, LibraryResult, on_x86_64, sig};
 use crate::cxx::abi::{Rest, WORD, address, give_two, int, long, nothing};
 use crate::cxx::names::Members;
 use crate::cxx::{classes, locale};
@@ -75,66 +75,79 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "{streambuf}",
         &[
-            ("C1Ev", |c| {
+            on_x86_64("C1Ev", sig!(fn(Ptr)), |c| {
                 Buffer::argument(c, 0)?.construct(c, "{streambuf}")?;
                 c.give(())
             }),
-            ("C1ERKS2_", |c| {
+            on_x86_64("C1ERKS2_", sig!(fn(Ptr, Ptr)), |c| {
                 Buffer::argument(c, 0)?.construct(c, "{streambuf}")?;
                 copy(c)
             }),
-            ("aSERKS2_", copy),
-            ("4swapERS2_", |c| {
+            on_x86_64("aSERKS2_", sig!(fn(Ptr, Ptr) -> Ptr), copy),
+            on_x86_64("4swapERS2_", sig!(fn(Ptr, Ptr)), |c| {
                 let (this, other) = (c.pointer(0)?, c.pointer(1)?);
                 c.swap_bytes(this.offset(WORD), other.offset(WORD), LOCALE - WORD)?;
                 c.give(())
             }),
-            ("D1Ev", nothing),
-            ("6getlocEv", locale::give_classic),
-            ("8pubimbueERKSt6locale", |c| {
+            on_x86_64("D1Ev", sig!(fn(Ptr)), nothing),
+            on_x86_64("6getlocEv", sig!(fn(Ptr, Ptr)), locale::give_classic),
+            on_x86_64("8pubimbueERKSt6locale", sig!(fn(Ptr, Ptr, Ptr)), |c| {
                 let (old, buffer, new) = (c.pointer(0)?, Buffer::argument(c, 1)?, c.pointer(2)?);
                 locale::construct(c, old)?;
                 let imbue = c.virtual_function(buffer.this, Virtual::Imbue as u64)?;
                 c.hand_over(imbue, vec![address(buffer.this), address(new)])
             }),
-            ("5ebackEv", |c| c.give_field(Side::Get as u64, Kind::Pointer)),
-            ("4gptrEv", |c| c.give_field(Side::Get as u64 + WORD, Kind::Pointer)),
-            ("5egptrEv", |c| c.give_field(Side::Get as u64 + 2 * WORD, Kind::Pointer)),
-            ("5pbaseEv", |c| c.give_field(Side::Put as u64, Kind::Pointer)),
-            ("4pptrEv", |c| c.give_field(Side::Put as u64 + WORD, Kind::Pointer)),
-            ("5epptrEv", |c| c.give_field(Side::Put as u64 + 2 * WORD, Kind::Pointer)),
-            ("4setgEPcS3_S3_", |c| set_area(c, Side::Get, [1, 2, 3])),
-            ("4setpEPcS3_", |c| set_area(c, Side::Put, [1, 1, 2])),
-            ("5gbumpEi 12__safe_gbumpEl", |c| bump(c, Side::Get)),
-            ("5pbumpEi 12__safe_pbumpEl", |c| bump(c, Side::Put)),
-            ("9pubsetbufEPcl", |c| c.delegate(Virtual::SetBuffer as u64)),
-            ("10pubseekoffE{offset}{mode}", |c| c.delegate(Virtual::SeekOffset as u64)),
-            ("10pubseekposE{position}{mode}", |c| c.delegate(Virtual::SeekPosition as u64)),
-            ("7pubsyncEv", |c| c.delegate(Virtual::Sync as u64)),
-            ("5sgetnEPcl", |c| c.delegate(Virtual::Read as u64)),
-            ("5sputnEPKcl", |c| c.delegate(Virtual::Write as u64)),
-            ("8in_availEv", |c| Buffer::argument(c, 0)?.available(c, |c, count| c.give(count))),
-            ("5sgetcEv", |c| Buffer::argument(c, 0)?.peek(c, give_character)),
-            ("6sbumpcEv", |c| Buffer::argument(c, 0)?.take(c, give_character)),
-            ("6snextcEv", |c| {
+            on_x86_64("5ebackEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(Side::Get as u64, Kind::Pointer)),
+            on_x86_64("4gptrEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(Side::Get as u64 + WORD, Kind::Pointer)),
+            on_x86_64("5egptrEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(Side::Get as u64 + 2 * WORD, Kind::Pointer)),
+            on_x86_64("5pbaseEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(Side::Put as u64, Kind::Pointer)),
+            on_x86_64("4pptrEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(Side::Put as u64 + WORD, Kind::Pointer)),
+            on_x86_64("5epptrEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(Side::Put as u64 + 2 * WORD, Kind::Pointer)),
+            on_x86_64("4setgEPcS3_S3_", sig!(fn(Ptr, Ptr, Ptr, Ptr)), |c| set_area(c, Side::Get, [1, 2, 3])),
+            on_x86_64("4setpEPcS3_", sig!(fn(Ptr, Ptr, Ptr)), |c| set_area(c, Side::Put, [1, 1, 2])),
+            on_x86_64("5gbumpEi", sig!(fn(Ptr, Int)), |c| bump(c, Side::Get)),
+            on_x86_64("12__safe_gbumpEl", sig!(fn(Ptr, Long)), |c| bump(c, Side::Get)),
+            on_x86_64("5pbumpEi", sig!(fn(Ptr, Int)), |c| bump(c, Side::Put)),
+            on_x86_64("12__safe_pbumpEl", sig!(fn(Ptr, Long)), |c| bump(c, Side::Put)),
+            on_x86_64("9pubsetbufEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| c.delegate(Virtual::SetBuffer as u64)),
+            on_x86_64("10pubseekoffE{offset}{mode}", sig!(fn(Ptr, Long, Int, Int) -> Pair), |c| {
+                c.delegate(Virtual::SeekOffset as u64)
+            }),
+            on_x86_64("10pubseekposE{position}{mode}", sig!(fn(Ptr, Long, Member, Int) -> Pair), |c| {
+                c.delegate(Virtual::SeekPosition as u64)
+            }),
+            on_x86_64("7pubsyncEv", sig!(fn(Ptr) -> Int), |c| c.delegate(Virtual::Sync as u64)),
+            on_x86_64("5sgetnEPcl", sig!(fn(Ptr, Ptr, Long) -> Long), |c| c.delegate(Virtual::Read as u64)),
+            on_x86_64("5sputnEPKcl", sig!(fn(Ptr, Ptr, Long) -> Long), |c| c.delegate(Virtual::Write as u64)),
+            on_x86_64("8in_availEv", sig!(fn(Ptr) -> Long), |c| {
+                Buffer::argument(c, 0)?.available(c, |c, count| c.give(count))
+            }),
+            on_x86_64("5sgetcEv", sig!(fn(Ptr) -> Int), |c| Buffer::argument(c, 0)?.peek(c, give_character)),
+            on_x86_64("6sbumpcEv", sig!(fn(Ptr) -> Int), |c| Buffer::argument(c, 0)?.take(c, give_character)),
+            on_x86_64("6snextcEv", sig!(fn(Ptr) -> Int), |c| {
                 let buffer = Buffer::argument(c, 0)?;
                 buffer
                     .take(c, move |c, taken| if taken.is_some() { buffer.peek(c, give_character) } else { c.give(EOF) })
             }),
-            ("7sungetcEv", |c| Buffer::argument(c, 0)?.put_back(c, None, |c, result| c.give(result))),
-            ("9sputbackcEc", |c| {
+            on_x86_64("7sungetcEv", sig!(fn(Ptr) -> Int), |c| {
+                Buffer::argument(c, 0)?.put_back(c, None, |c, result| c.give(result))
+            }),
+            on_x86_64("9sputbackcEc", sig!(fn(Ptr, Char) -> Int), |c| {
                 let byte = c.character(1)?;
                 Buffer::argument(c, 0)?.put_back(c, Some(byte), |c, result| c.give(result))
             }),
-            ("5sputcEc", |c| {
+            on_x86_64("5sputcEc", sig!(fn(Ptr, Char) -> Int), |c| {
                 let byte = c.character(1)?;
                 Buffer::argument(c, 0)?.put(c, byte, |c, result| c.give(result))
             }),
-            ("6setbufEPcl", |c| c.give_this()),
-            ("7seekoffE{offset}{mode} 7seekposE{position}{mode}", |_| give_position(-1)),
-            ("4syncEv 9showmanycEv", |c| c.give(0)),
-            ("9underflowEv 9pbackfailEi 8overflowEi", |c| c.give(EOF)),
-            ("5uflowEv", |c| {
+            on_x86_64("6setbufEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| c.give_this()),
+            on_x86_64("7seekoffE{offset}{mode}", sig!(fn(Ptr, Long, Int, Int) -> Pair), |_| give_position(-1)),
+            on_x86_64("7seekposE{position}{mode}", sig!(fn(Ptr, Long, Member, Int) -> Pair), |_| give_position(-1)),
+            on_x86_64("4syncEv", sig!(fn(Ptr) -> Int), |c| c.give(0)),
+            on_x86_64("9showmanycEv", sig!(fn(Ptr) -> Long), |c| c.give(0)),
+            on_x86_64("9underflowEv", sig!(fn(Ptr) -> Int), |c| c.give(EOF)),
+            on_x86_64("9pbackfailEi 8overflowEi", sig!(fn(Ptr, Int) -> Int), |c| c.give(EOF)),
+            on_x86_64("5uflowEv", sig!(fn(Ptr) -> Int), |c| {
                 let buffer = Buffer::argument(c, 0)?;
                 buffer.call_for_character(c, Virtual::Underflow, move |c, found| {
                     if found.is_none() {
@@ -152,12 +165,12 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "{streambuf} {filebuf}",
         &[
-            ("5imbueERKSt6locale", nothing),
-            ("6xsgetnEPcl", |c| {
+            on_x86_64("5imbueERKSt6locale", sig!(fn(Ptr, Ptr)), nothing),
+            on_x86_64("6xsgetnEPcl", sig!(fn(Ptr, Ptr, Long) -> Long), |c| {
                 let (buffer, to, count) = (Buffer::argument(c, 0)?, c.pointer(1)?, c.long(2)?);
                 read(c, buffer, Area::new(to, 0, count.max(0) as u64))
             }),
-            ("6xsputnEPKcl", |c| {
+            on_x86_64("6xsputnEPKcl", sig!(fn(Ptr, Ptr, Long) -> Long), |c| {
                 let (buffer, from, count) = (Buffer::argument(c, 0)?, c.pointer(1)?, c.long(2)?);
                 write(c, buffer, Area::new(from, 0, count.max(0) as u64))
             }),
@@ -209,7 +222,7 @@ impl Buffer {
         function: Virtual,
         mut args: Vec<Value>,
         rest: impl Rest<i64>,
-    ) -> Outcome {
+    ) -> LibraryResult {
         let callee = c.virtual_function(self.this, function as u64)?;
         args.insert(0, address(self.this));
         let returned = move |c: &mut Call<'_>, value: Value| {
@@ -228,12 +241,12 @@ impl Buffer {
         c: &mut Call<'_>,
         function: Virtual,
         rest: impl Rest<Option<u8>>,
-    ) -> Outcome {
+    ) -> LibraryResult {
         self.call(c, function, Vec::new(), |c, result| rest(c, (result != EOF.into()).then_some(result as u8)))
     }
 
     /// Does what `in_avail` does.
-    pub(super) fn available(self, c: &mut Call<'_>, rest: impl Rest<i64>) -> Outcome {
+    pub(super) fn available(self, c: &mut Call<'_>, rest: impl Rest<i64>) -> LibraryResult {
         match self.area(c, Side::Get)?.left() {
             0 => self.call(c, Virtual::Available, Vec::new(), rest),
             left => rest(c, left as i64),
@@ -247,7 +260,7 @@ impl Buffer {
     }
 
     /// Does what `sgetc` does.
-    pub(super) fn peek(self, c: &mut Call<'_>, rest: impl Rest<Option<u8>>) -> Outcome {
+    pub(super) fn peek(self, c: &mut Call<'_>, rest: impl Rest<Option<u8>>) -> LibraryResult {
         match self.held(c)? {
             None => self.call_for_character(c, Virtual::Underflow, rest),
             byte => rest(c, byte),
@@ -255,14 +268,14 @@ impl Buffer {
     }
 
     /// Does what `sbumpc` does.
-    pub(super) fn take(self, c: &mut Call<'_>, rest: impl Rest<Option<u8>>) -> Outcome {
+    pub(super) fn take(self, c: &mut Call<'_>, rest: impl Rest<Option<u8>>) -> LibraryResult {
         let Some(byte) = self.held(c)? else { return self.call_for_character(c, Virtual::TakeUnderflow, rest) };
         self.advance(c, Side::Get, 1)?;
         rest(c, Some(byte))
     }
 
     /// Does what `sputbackc` does, or without a character `sungetc`.
-    pub(super) fn put_back(self, c: &mut Call<'_>, byte: Option<u8>, rest: impl Rest<i64>) -> Outcome {
+    pub(super) fn put_back(self, c: &mut Call<'_>, byte: Option<u8>, rest: impl Rest<i64>) -> LibraryResult {
         let area = self.area(c, Side::Get)?;
         if area.used() > 0 {
             let previous = c.load_byte(area.next.offset(u64::MAX))?;
@@ -275,7 +288,7 @@ impl Buffer {
     }
 
     /// The body of `pbackfail` for a buffer that can only step back in its get area.
-    pub(super) fn step_back(self, c: &mut Call<'_>, is_writable: bool) -> Outcome {
+    pub(super) fn step_back(self, c: &mut Call<'_>, is_writable: bool) -> LibraryResult {
         let (area, byte) = (self.area(c, Side::Get)?, optional_character(c, 1)?);
         let previous = area.next.offset(u64::MAX);
         if area.used() == 0 || (byte.is_some() && !is_writable && byte != Some(c.load_byte(previous)?)) {
@@ -287,7 +300,7 @@ impl Buffer {
     }
 
     /// Does what `sputc` does.
-    pub(super) fn put(self, c: &mut Call<'_>, byte: u8, rest: impl Rest<i64>) -> Outcome {
+    pub(super) fn put(self, c: &mut Call<'_>, byte: u8, rest: impl Rest<i64>) -> LibraryResult {
         let area = self.area(c, Side::Put)?;
         if area.left() == 0 {
             return self.call(c, Virtual::Overflow, vec![int(byte.into())], rest);
@@ -299,11 +312,11 @@ impl Buffer {
 }
 
 /// Returns a `pos_type`, whose conversion state is always the initial one.
-pub(super) fn give_position(offset: i64) -> Outcome {
+pub(super) fn give_position(offset: i64) -> LibraryResult {
     give_two(long(offset), long(0))
 }
 
-pub(super) fn give_character(c: &mut Call<'_>, byte: Option<u8>) -> Outcome {
+pub(super) fn give_character(c: &mut Call<'_>, byte: Option<u8>) -> LibraryResult {
     c.give(byte.map_or(EOF, i32::from))
 }
 
@@ -312,19 +325,19 @@ pub(super) fn optional_character(c: &mut Call<'_>, index: usize) -> Result<Optio
     c.int(index).map(|value| (value != EOF).then_some(value as u8))
 }
 
-fn copy(c: &mut Call<'_>) -> Outcome {
+fn copy(c: &mut Call<'_>) -> LibraryResult {
     let (this, other) = (c.pointer(0)?, c.pointer(1)?);
     c.guest.copy(this.offset(WORD), other.offset(WORD), LOCALE - WORD)?;
     c.give(this)
 }
 
-fn set_area(c: &mut Call<'_>, side: Side, [start, next, end]: [usize; 3]) -> Outcome {
+fn set_area(c: &mut Call<'_>, side: Side, [start, next, end]: [usize; 3]) -> LibraryResult {
     let area = Area { start: c.pointer(start)?, next: c.pointer(next)?, end: c.pointer(end)? };
     Buffer::argument(c, 0)?.set_area(c, side, area)?;
     c.give(())
 }
 
-fn bump(c: &mut Call<'_>, side: Side) -> Outcome {
+fn bump(c: &mut Call<'_>, side: Side) -> LibraryResult {
     let count = c.integer(1)?;
     Buffer::argument(c, 0)?.advance(c, side, count)?;
     c.give(())
@@ -345,7 +358,7 @@ fn transfer(c: &mut Call<'_>, buffer: Buffer, side: Side, array: &mut Area) -> R
     Ok(())
 }
 
-fn read(c: &mut Call<'_>, buffer: Buffer, mut array: Area) -> Outcome {
+fn read(c: &mut Call<'_>, buffer: Buffer, mut array: Area) -> LibraryResult {
     transfer(c, buffer, Side::Get, &mut array)?;
     if array.left() == 0 {
         return c.give(array.used());
@@ -357,7 +370,7 @@ fn read(c: &mut Call<'_>, buffer: Buffer, mut array: Area) -> Outcome {
     })
 }
 
-fn write(c: &mut Call<'_>, buffer: Buffer, mut array: Area) -> Outcome {
+fn write(c: &mut Call<'_>, buffer: Buffer, mut array: Area) -> LibraryResult {
     transfer(c, buffer, Side::Put, &mut array)?;
     if array.left() == 0 {
         return c.give(array.used());

@@ -7,14 +7,15 @@ use llvet_semantics::Stop;
 
 use super::buffer::{Area, Buffer, EOF, FROM_CURRENT, Side, give_character, give_position, optional_character};
 use super::{APPEND, AT_END, IN, OUT, TRUNCATE};
-use crate::call::{Call, Failure, Outcome};
+use crate::call::{Call, Failure, LibraryResult, on_x86_64, sig};
 use crate::cxx::abi::{WORD, nothing};
 use crate::cxx::category::{Category, Code};
 use crate::cxx::errors;
 use crate::cxx::names::Members;
 use crate::cxx::string::Text;
-use crate::fs::descriptor::{OpenFlags, seek_from};
-use crate::fs::paths::Name;
+use crate::linux::fs::descriptor::{Descriptors, OpenFlags, descriptor_metadata, seek_from};
+use crate::linux::fs::io::{close_descriptor, read_descriptor, write_descriptor};
+use crate::linux::fs::paths::{Name, open_path};
 
 /// The `__basic_file`, which holds the descriptor plus one, or zero. Inlined code asks the library about it.
 const FILE: u64 = 104;
@@ -30,8 +31,8 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "St12__basic_fileIcE",
         &[
-            ("D1Ev", nothing),
-            ("7is_openEv", |c| {
+            on_x86_64("D1Ev", sig!(fn(Ptr)), nothing),
+            on_x86_64("7is_openEv", sig!(fn(Ptr) -> Bool), |c| {
                 let file = c.pointer(0)?;
                 let is_open = c.load_int(file)? != 0;
                 c.give(is_open)
@@ -41,35 +42,29 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "{filebuf}",
         &[
-            ("C1Ev", |c| {
+            on_x86_64("C1Ev", sig!(fn(Ptr)), |c| {
                 FileBuffer::argument(c, 0)?.construct(c)?;
                 c.give(())
             }),
-            ("C1EOS2_", |c| {
+            on_x86_64("C1EOS2_", sig!(fn(Ptr, Ptr)), |c| {
                 FileBuffer::argument(c, 0)?.construct(c)?;
                 swap(c)
             }),
-            ("aSEOS2_", |c| {
+            on_x86_64("aSEOS2_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 FileBuffer::argument(c, 0)?.close(c)?;
                 swap(c)
             }),
-            ("4swapERS2_", swap),
-            ("7is_openEv", |c| FileBuffer::argument(c, 0)?.give_is_open(c)),
-            ("4openEPKc{mode} 4openERK{path}{mode}", |c| {
-                let buffer = FileBuffer::argument(c, 0)?;
-                let is_open = buffer.open_as_asked(c, 1, 0)?;
-                c.give(if is_open { buffer.0.this } else { Pointer::NULL })
-            }),
-            ("5closeEv D1Ev", |c| {
-                let buffer = FileBuffer::argument(c, 0)?;
-                let is_closed = buffer.close(c)?;
-                c.give(if is_closed { buffer.0.this } else { Pointer::NULL })
-            }),
-            ("4syncEv", |c| {
+            on_x86_64("4swapERS2_", sig!(fn(Ptr, Ptr)), swap),
+            on_x86_64("7is_openEv", sig!(fn(Ptr) -> Bool), |c| FileBuffer::argument(c, 0)?.give_is_open(c)),
+            on_x86_64("4openEPKc{mode}", sig!(fn(Ptr, Ptr, Int) -> Ptr), |c| open(c, PathType::CString)),
+            on_x86_64("4openERK{path}{mode}", sig!(fn(Ptr, Ptr, Int) -> Ptr), |c| open(c, PathType::String)),
+            on_x86_64("5closeEv", sig!(fn(Ptr) -> Ptr), close),
+            on_x86_64("D1Ev", sig!(fn(Ptr)), close),
+            on_x86_64("4syncEv", sig!(fn(Ptr) -> Int), |c| {
                 let is_written = succeeded(FileBuffer::argument(c, 0)?.write_out(c))?.is_some();
                 c.give(if is_written { 0 } else { -1 })
             }),
-            ("6setbufEPcl", |c| {
+            on_x86_64("6setbufEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| {
                 // The program's own array is never used.
                 let buffer = FileBuffer::argument(c, 0)?;
                 if buffer.descriptor(c)?.is_none() && c.long(2)? == 0 {
@@ -77,18 +72,24 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                 }
                 c.give_this()
             }),
-            ("9showmanycEv", available),
-            ("9underflowEv", underflow),
-            ("9pbackfailEi", put_back),
-            ("8overflowEi", overflow),
-            ("7seekoffE{offset}{mode}", |c| {
+            on_x86_64("9showmanycEv", sig!(fn(Ptr) -> Long), available),
+            on_x86_64("9underflowEv", sig!(fn(Ptr) -> Int), underflow),
+            on_x86_64("9pbackfailEi", sig!(fn(Ptr, Int) -> Int), put_back),
+            on_x86_64("8overflowEi", sig!(fn(Ptr, Int) -> Int), overflow),
+            on_x86_64("7seekoffE{offset}{mode}", sig!(fn(Ptr, Long, Int, Int) -> Pair), |c| {
                 let origin = c.int(2)?;
                 seek(c, origin)
             }),
-            ("7seekposE{position}{mode}", |c| seek(c, 0)),
+            on_x86_64("7seekposE{position}{mode}", sig!(fn(Ptr, Long, Member, Int) -> Pair), |c| seek(c, 0)),
         ],
     ),
 ];
+
+fn close(c: &mut Call<'_>) -> LibraryResult {
+    let buffer = FileBuffer::argument(c, 0)?;
+    let is_closed = buffer.close(c)?;
+    c.give(if is_closed { buffer.0.this } else { Pointer::NULL })
+}
 
 /// Takes an error number for a plain failure, which sets no `errno` unless the caller does.
 pub(super) fn succeeded<T>(result: Result<T, Failure>) -> Result<Option<T>, Failure> {
@@ -109,6 +110,13 @@ fn open_flags(mode: i32) -> Option<OpenFlags> {
         (_, 0) => access,
         _ => return None,
     }))
+}
+
+/// How an overload takes the name of its file.
+#[derive(Clone, Copy)]
+pub(super) enum PathType {
+    CString,
+    String,
 }
 
 #[derive(Clone, Copy)]
@@ -138,7 +146,7 @@ impl FileBuffer {
         c.load_pointer(self.0.this.offset(BLOCK))
     }
 
-    pub(super) fn give_is_open(self, c: &mut Call<'_>) -> Outcome {
+    pub(super) fn give_is_open(self, c: &mut Call<'_>) -> LibraryResult {
         let is_open = self.descriptor(c)?.is_some();
         c.give(is_open)
     }
@@ -151,12 +159,21 @@ impl FileBuffer {
     }
 
     /// Opens the file that argument `index` names, with the mode after it, and says whether that worked.
-    pub(super) fn open_as_asked(self, c: &mut Call<'_>, index: usize, forced: i32) -> Result<bool, Failure> {
-        let name = if c.name.contains("EPKc") { c.pointer(index)? } else { Text::argument(c, index)?.data };
+    pub(super) fn open_as_asked(
+        self,
+        c: &mut Call<'_>,
+        path: PathType,
+        index: usize,
+        forced: i32,
+    ) -> Result<bool, Failure> {
+        let name = match path {
+            PathType::CString => c.pointer(index)?,
+            PathType::String => Text::argument(c, index)?.data,
+        };
         let (name, mode) = (Name::relative(c.text(name)?.to_vec()), c.int(index + 1)? | forced);
         let (Some(flags), None) = (open_flags(mode), self.descriptor(c)?) else { return Ok(false) };
         c.guest.outside_effect()?;
-        match c.open(&name, flags, 0o666) {
+        match open_path(c, &name, flags, 0o666) {
             Err(Failure::Errno(errno)) => return Ok(c.set_errno(errno).map(|()| false)?),
             descriptor => self.attach(c, descriptor?, mode)?,
         }
@@ -173,7 +190,7 @@ impl FileBuffer {
         c.free_private_block(block)?;
         c.zero(self.0.this.offset(FILE), IS_UNBUFFERED - FILE)?;
         self.drop_areas(c)?;
-        Ok(c.close_descriptor(descriptor).is_ok() && is_written)
+        Ok(close_descriptor(c, descriptor).is_ok() && is_written)
     }
 
     pub(super) fn swap(self, c: &mut Call<'_>, other: Self) -> Result<(), Stop> {
@@ -191,7 +208,7 @@ impl FileBuffer {
             && let Some(descriptor) = self.descriptor_for(c, OUT | APPEND)?
         {
             let bytes = c.outgoing_bytes(area.start, area.used())?;
-            c.write_descriptor(descriptor, &bytes)?;
+            write_descriptor(c, descriptor, &bytes)?;
             self.0.advance(c, Side::Put, -(area.used() as i64))?;
         }
         Ok(())
@@ -200,7 +217,7 @@ impl FileBuffer {
     /// Moves the file's own position, which lies after the get area and before the put area.
     fn seek_file(self, c: &mut Call<'_>, to: SeekFrom) -> Result<u64, Failure> {
         let descriptor = self.descriptor_for(c, !0)?.unwrap_or(-1);
-        Ok(c.system.descriptors.get(descriptor)?.seek(to)?)
+        Ok(c.state.get::<Descriptors>().get(descriptor)?.seek(to)?)
     }
 
     /// Moves the position that the program sees, and leaves no areas.
@@ -217,7 +234,7 @@ impl FileBuffer {
     /// Fills the get area, and gives its first character.
     fn read_in(self, c: &mut Call<'_>, descriptor: i32) -> Result<Option<u8>, Failure> {
         self.write_out(c)?;
-        let bytes = c.read_descriptor(descriptor, CAPACITY).map_err(|errno| {
+        let bytes = read_descriptor(c, descriptor, CAPACITY).map_err(|errno| {
             let code = Code { category: Category::System, value: errno.0 };
             errors::throw_ios_failure(c, "basic_filebuf::underflow error reading the file", code)
         })?;
@@ -229,22 +246,22 @@ impl FileBuffer {
     }
 }
 
-fn swap(c: &mut Call<'_>) -> Outcome {
+fn swap(c: &mut Call<'_>) -> LibraryResult {
     let (buffer, other) = (FileBuffer::argument(c, 0)?, FileBuffer::argument(c, 1)?);
     buffer.swap(c, other)?;
     c.give_this()
 }
 
-fn available(c: &mut Call<'_>) -> Outcome {
+fn available(c: &mut Call<'_>) -> LibraryResult {
     let buffer = FileBuffer::argument(c, 0)?;
     let Some(descriptor) = buffer.descriptor_for(c, IN)? else { return c.give(-1) };
-    let size = c.system.descriptor_metadata(descriptor).map_or(0, |metadata| metadata.size);
+    let size = descriptor_metadata(c, descriptor).map_or(0, |metadata| metadata.size);
     let position = succeeded(buffer.seek_file(c, SeekFrom::Current(0)))?;
     let count = buffer.0.area(c, Side::Get)?.left() + position.map_or(0, |position| size.saturating_sub(position));
     c.give(count)
 }
 
-fn underflow(c: &mut Call<'_>) -> Outcome {
+fn underflow(c: &mut Call<'_>) -> LibraryResult {
     let buffer = FileBuffer::argument(c, 0)?;
     let byte = match (buffer.0.held(c)?, buffer.descriptor_for(c, IN)?) {
         (None, Some(descriptor)) => succeeded(buffer.read_in(c, descriptor))?.flatten(),
@@ -253,7 +270,7 @@ fn underflow(c: &mut Call<'_>) -> Outcome {
     give_character(c, byte)
 }
 
-fn put_back(c: &mut Call<'_>) -> Outcome {
+fn put_back(c: &mut Call<'_>) -> LibraryResult {
     let buffer = FileBuffer::argument(c, 0)?;
     let Some(descriptor) = buffer.descriptor_for(c, IN)? else { return c.give(EOF) };
     if buffer.0.area(c, Side::Get)?.used() == 0 {
@@ -266,7 +283,7 @@ fn put_back(c: &mut Call<'_>) -> Outcome {
     buffer.0.step_back(c, true)
 }
 
-fn overflow(c: &mut Call<'_>) -> Outcome {
+fn overflow(c: &mut Call<'_>) -> LibraryResult {
     let (buffer, byte) = (FileBuffer::argument(c, 0)?, optional_character(c, 1)?);
     let Some(descriptor) = buffer.descriptor_for(c, OUT | APPEND)? else { return c.give(EOF) };
     let mut emptied = buffer.write_out(c);
@@ -275,7 +292,7 @@ fn overflow(c: &mut Call<'_>) -> Outcome {
     }
     let is_unbuffered = c.load_int(buffer.0.this.offset(IS_UNBUFFERED))? != 0;
     if is_unbuffered {
-        emptied = emptied.and_then(|()| c.write_descriptor(descriptor, byte.as_slice()));
+        emptied = emptied.and_then(|()| write_descriptor(c, descriptor, byte.as_slice()));
     }
     if succeeded(emptied)?.is_none() {
         return c.give(EOF);
@@ -289,7 +306,7 @@ fn overflow(c: &mut Call<'_>) -> Outcome {
     c.give(byte.map_or(0, i32::from))
 }
 
-fn seek(c: &mut Call<'_>, origin: i32) -> Outcome {
+fn seek(c: &mut Call<'_>, origin: i32) -> LibraryResult {
     let (buffer, offset) = (FileBuffer::argument(c, 0)?, c.long(1)?);
     let position = if (offset, origin) == (0, FROM_CURRENT) {
         // Asking for the position writes nothing out.
@@ -299,4 +316,10 @@ fn seek(c: &mut Call<'_>, origin: i32) -> Outcome {
         seek_from(offset, origin).map_err(Failure::from).and_then(|to| buffer.reposition(c, to))
     };
     give_position(succeeded(position)?.map_or(-1, |position| position as i64))
+}
+
+fn open(c: &mut Call<'_>, path: PathType) -> LibraryResult {
+    let buffer = FileBuffer::argument(c, 0)?;
+    let is_open = buffer.open_as_asked(c, path, 1, 0)?;
+    c.give(if is_open { buffer.0.this } else { Pointer::NULL })
 }

@@ -6,10 +6,10 @@ use llvet_semantics::{Bits, Stop};
 use super::Stream;
 use super::ios::Flags;
 use super::output::{Piece, insert_piece, padding};
-use crate::call::{Call, Outcome, signed};
+use crate::call::{Call, LibraryResult, on_x86_64, sig, signed};
 use crate::cxx::names::Members;
-use crate::number::parse::Signedness::{self, Signed, Unsigned};
-use crate::number::print::{Class, Float, Style};
+use crate::libc::number::parse::Signedness::{self, Signed, Unsigned};
+use crate::libc::number::print::{Float, NumberClass, Style};
 
 /// The most characters of fill or digits after the point that one number may have.
 const MAX_FIELD: u64 = 1 << 26;
@@ -18,23 +18,25 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "So",
         &[
-            ("lsEs", |c| integer(c, 16, Signed)),
-            ("lsEt", |c| integer(c, 16, Unsigned)),
-            ("lsEi", |c| integer(c, 32, Signed)),
-            ("lsEj", |c| integer(c, 32, Unsigned)),
-            ("lsEl lsEx 9_M_insertIlEERSoT_ 9_M_insertIxEERSoT_", |c| integer(c, 64, Signed)),
-            ("lsEm lsEy 9_M_insertImEERSoT_ 9_M_insertIyEERSoT_", |c| integer(c, 64, Unsigned)),
-            ("lsEf", |c| float(c, 32)),
-            ("lsEd 9_M_insertIdEERSoT_", |c| float(c, 64)),
-            ("lsEe 9_M_insertIeEERSoT_", |c| float(c, 80)),
-            ("lsEb 9_M_insertIbEERSoT_", |c| {
+            on_x86_64("lsEs", sig!(fn(Ptr, Short) -> Ptr), |c| integer(c, 16, Signed)),
+            on_x86_64("lsEt", sig!(fn(Ptr, Short) -> Ptr), |c| integer(c, 16, Unsigned)),
+            on_x86_64("lsEi", sig!(fn(Ptr, Int) -> Ptr), |c| integer(c, 32, Signed)),
+            on_x86_64("lsEj", sig!(fn(Ptr, Int) -> Ptr), |c| integer(c, 32, Unsigned)),
+            on_x86_64("lsEl 9_M_insertIlEERSoT_", sig!(fn(Ptr, Long) -> Ptr), |c| integer(c, 64, Signed)),
+            on_x86_64("lsEx 9_M_insertIxEERSoT_", sig!(fn(Ptr, LongLong) -> Ptr), |c| integer(c, 64, Signed)),
+            on_x86_64("lsEm 9_M_insertImEERSoT_", sig!(fn(Ptr, Size) -> Ptr), |c| integer(c, 64, Unsigned)),
+            on_x86_64("lsEy 9_M_insertIyEERSoT_", sig!(fn(Ptr, LongLong) -> Ptr), |c| integer(c, 64, Unsigned)),
+            on_x86_64("lsEf", sig!(fn(Ptr, Float) -> Ptr), |c| float(c, 32)),
+            on_x86_64("lsEd 9_M_insertIdEERSoT_", sig!(fn(Ptr, Double) -> Ptr), |c| float(c, 64)),
+            on_x86_64("lsEe 9_M_insertIeEERSoT_", sig!(fn(Ptr, LongDouble) -> Ptr), |c| float(c, 80)),
+            on_x86_64("lsEb 9_M_insertIbEERSoT_", sig!(fn(Ptr, Bool) -> Ptr), |c| {
                 let value = c.boolean(1)?;
                 insert(c, move |flags, _| match flags.has(Flags::BOOL_ALPHA) {
                     true => Numeral { prefix: String::new(), body: value.to_string() },
                     false => Numeral::integer(flags, value.into(), Some(value.into())),
                 })
             }),
-            ("lsEPKv 9_M_insertIPKvEERSoT_", |c| {
+            on_x86_64("lsEPKv 9_M_insertIPKvEERSoT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let pointer = c.pointer(1)?;
                 pointer.provenance.inspect(|&provenance| c.guest.expose(provenance));
                 insert(c, move |_, _| {
@@ -46,9 +48,21 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "",
         &[
-            ("_ZStlsIfcSt11char_traitsIcEERSt13basic_ostreamIT0_T1_ES6_RKSt7complexIT_E", |c| complex(c, 32, 4)),
-            ("_ZStlsIdcSt11char_traitsIcEERSt13basic_ostreamIT0_T1_ES6_RKSt7complexIT_E", |c| complex(c, 64, 8)),
-            ("_ZStlsIecSt11char_traitsIcEERSt13basic_ostreamIT0_T1_ES6_RKSt7complexIT_E", |c| complex(c, 80, 16)),
+            on_x86_64(
+                "_ZStlsIfcSt11char_traitsIcEERSt13basic_ostreamIT0_T1_ES6_RKSt7complexIT_E",
+                sig!(fn(Ptr, Ptr) -> Ptr),
+                |c| complex(c, 32, 4),
+            ),
+            on_x86_64(
+                "_ZStlsIdcSt11char_traitsIcEERSt13basic_ostreamIT0_T1_ES6_RKSt7complexIT_E",
+                sig!(fn(Ptr, Ptr) -> Ptr),
+                |c| complex(c, 64, 8),
+            ),
+            on_x86_64(
+                "_ZStlsIecSt11char_traitsIcEERSt13basic_ostreamIT0_T1_ES6_RKSt7complexIT_E",
+                sig!(fn(Ptr, Ptr) -> Ptr),
+                |c| complex(c, 80, 16),
+            ),
         ],
     ),
 ];
@@ -80,7 +94,7 @@ impl Numeral {
             (false, true) => (Style::Scientific, precision),
             (false, false) => (Style::General, precision),
         };
-        let base = if style == Style::Hexadecimal && value.class == Class::Finite { "0x" } else { "" };
+        let base = if style == Style::Hexadecimal && value.class == NumberClass::Finite { "0x" } else { "" };
         let (sign, body) =
             (sign(flags, value.is_negative), value.magnitude(style, precision, flags.has(Flags::SHOW_POINT)));
         let numeral = match sign {
@@ -122,7 +136,7 @@ fn flags_and_precision(c: &mut Call<'_>, stream: Stream) -> Result<(Flags, i64),
 }
 
 /// Writes what `make` gives for the stream's flags and precision.
-fn insert(c: &mut Call<'_>, make: impl FnOnce(Flags, i64) -> Numeral + 'static) -> Outcome {
+fn insert(c: &mut Call<'_>, make: impl FnOnce(Flags, i64) -> Numeral + 'static) -> LibraryResult {
     Stream::argument(c, 0)?.write(c, |c, stream| {
         let (flags, precision) = flags_and_precision(c, stream)?;
         let Numeral { prefix, body } = make(flags, precision);
@@ -136,19 +150,19 @@ fn insert(c: &mut Call<'_>, make: impl FnOnce(Flags, i64) -> Numeral + 'static) 
     })
 }
 
-fn integer(c: &mut Call<'_>, width: u32, signedness: Signedness) -> Outcome {
+fn integer(c: &mut Call<'_>, width: u32, signedness: Signedness) -> LibraryResult {
     let value = c.argument(1, Kind::Int(width))?;
     let (bits, value) = (value.bits.low_u64(), matches!(signedness, Signed).then(|| signed(value)));
     insert(c, move |flags, _| Numeral::integer(flags, bits, value))
 }
 
-fn float(c: &mut Call<'_>, width: u32) -> Outcome {
+fn float(c: &mut Call<'_>, width: u32) -> LibraryResult {
     let bits = c.argument(1, Kind::Float(width))?.bits.clone();
     insert(c, move |flags, precision| Numeral::float(flags, precision, &bits))
 }
 
 /// Writes a `std::complex` whose parts take `size` bytes each.
-fn complex(c: &mut Call<'_>, width: u32, size: u64) -> Outcome {
+fn complex(c: &mut Call<'_>, width: u32, size: u64) -> LibraryResult {
     let (stream, number) = (Stream::argument(c, 0)?, c.pointer(1)?);
     let (flags, precision) = flags_and_precision(c, stream)?;
     let mut part = |offset| {

@@ -7,11 +7,11 @@ use super::buffer::{Buffer, EOF, Virtual, give_character, optional_character};
 use super::ios::{BAD, END, FAIL, Flags};
 use super::scan::{Ending, Step, Transfer};
 use super::{IN, Stream};
-use crate::call::{Call, Failure, Outcome};
-use crate::ctype::is_space;
+use crate::call::{Call, Failure, LibraryResult, on_x86_64, sig};
 use crate::cxx::abi::{Rest, WORD, address, long};
 use crate::cxx::names::Members;
 use crate::cxx::string::{Source, Text};
+use crate::libc::ctype::is_space;
 
 /// The offset of what `gcount` gives.
 pub(super) const COUNT: u64 = WORD;
@@ -20,25 +20,33 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "",
         &[
-            ("_ZStrs{char,alloc}RSt13basic_istreamIT_T0_ES7_R{any_string}", |c| {
+            on_x86_64("_ZStrs{char,alloc}RSt13basic_istreamIT_T0_ES7_R{any_string}", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let string = c.pointer(1)?;
                 read_word(c, u64::MAX, move |c, word, rest| assign(c, string, word, rest))
             }),
-            ("_ZSt17__istream_extractRSiPcl", |c| {
+            on_x86_64("_ZSt17__istream_extractRSiPcl", sig!(fn(Ptr, Ptr, Long)), |c| {
                 let size = c.size(2)?;
                 read_word_into_array(c, size)
             }),
-            ("{extract}PS3_ {extract_narrow}Pa {extract_narrow}Ph", |c| read_word_into_array(c, u64::MAX - 1)),
-            ("{extract}RS3_ {extract_narrow}Ra {extract_narrow}Rh", |c| {
+            on_x86_64("{extract}PS3_ {extract_narrow}Pa {extract_narrow}Ph", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+                read_word_into_array(c, u64::MAX - 1)
+            }),
+            on_x86_64("{extract}RS3_ {extract_narrow}Ra {extract_narrow}Rh", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let (stream, to) = (Stream::argument(c, 0)?, c.pointer(1)?);
                 stream
                     .formatted(c, move |c, buffer| buffer.take(c, move |c, byte| store_character(c, stream, to, byte)))
             }),
-            (
-                "_ZSt7getline{char,alloc}RSt13basic_istreamIT_T0_ES7_R{any_string} _ZSt7getline{char,alloc}RSt13basic_istreamIT_T0_ES7_R{any_string}S4_",
+            on_x86_64(
+                "_ZSt7getline{char,alloc}RSt13basic_istreamIT_T0_ES7_R{any_string}",
+                sig!(fn(Ptr, Ptr) -> Ptr),
                 read_line,
             ),
-            ("_ZSt2ws{char}RSt13basic_istreamIT_T0_ES6_", |c| {
+            on_x86_64(
+                "_ZSt7getline{char,alloc}RSt13basic_istreamIT_T0_ES7_R{any_string}S4_",
+                sig!(fn(Ptr, Ptr, Char) -> Ptr),
+                read_line,
+            ),
+            on_x86_64("_ZSt2ws{char}RSt13basic_istreamIT_T0_ES6_", sig!(fn(Ptr) -> Ptr), |c| {
                 let stream = Stream::argument(c, 0)?;
                 stream.when_ready(c, move |c, _| stream.skip_space(c, move |c, state| stream.finish(c, state)))
             }),
@@ -47,13 +55,13 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "Si",
         &[
-            ("6gcountEv", |c| c.give_field(COUNT, Kind::Int(64))),
-            ("6sentryC1ERSib 6sentryC2ERSib", |c| {
+            on_x86_64("6gcountEv", sig!(fn(Ptr) -> Long), |c| c.give_field(COUNT, Kind::Int(64))),
+            on_x86_64("6sentryC1ERSib 6sentryC2ERSib", sig!(fn(Ptr, Ptr, Bool)), |c| {
                 let (sentry, stream, keeps_space) = (c.pointer(0)?, Stream::argument(c, 1)?, c.boolean(2)?);
                 c.guest.write(sentry, &[0])?;
                 stream.begin_input(c, !keeps_space, move |c, is_ready| super::set_sentry(c, sentry, is_ready))
             }),
-            ("3getEv", |c| {
+            on_x86_64("3getEv", sig!(fn(Ptr) -> Int), |c| {
                 unformatted(
                     c,
                     |c| c.give(EOF),
@@ -66,7 +74,7 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                     },
                 )
             }),
-            ("3getERc", |c| {
+            on_x86_64("3getERc", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let to = c.pointer(1)?;
                 on_stream(c, move |c, (stream, buffer)| {
                     buffer.take(c, move |c, byte| {
@@ -75,7 +83,7 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                     })
                 })
             }),
-            ("4peekEv", |c| {
+            on_x86_64("4peekEv", sig!(fn(Ptr) -> Int), |c| {
                 unformatted(
                     c,
                     |c| c.give(EOF),
@@ -87,27 +95,13 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                     },
                 )
             }),
-            ("3getEPcl 3getEPclc", |c| read_into_array(c, Step::Leave)),
-            ("7getlineEPcl 7getlineEPclc", |c| read_into_array(c, Step::TakeLast)),
-            ("3getER{streambuf} 3getER{streambuf}c", |c| {
-                let (to, delimiter) = (Buffer::argument(c, 1)?, delimiter(c, 2)?);
-                on_stream(c, move |c, (stream, from)| {
-                    let transfer = Transfer {
-                        from,
-                        to: Buffer { user: Some(stream), ..to },
-                        delimiter: Some(delimiter),
-                        count: 0,
-                    };
-                    transfer.run(
-                        c,
-                        Box::new(move |c, (count, ending)| {
-                            stream.count(c, count)?;
-                            stream.finish(c, ending.state() | failed_if(count == 0))
-                        }),
-                    )
-                })
-            }),
-            ("rsEP{streambuf}", |c| {
+            on_x86_64("3getEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| read_into_array(c, Step::Leave)),
+            on_x86_64("3getEPclc", sig!(fn(Ptr, Ptr, Long, Char) -> Ptr), |c| read_into_array(c, Step::Leave)),
+            on_x86_64("7getlineEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| read_into_array(c, Step::TakeLast)),
+            on_x86_64("7getlineEPclc", sig!(fn(Ptr, Ptr, Long, Char) -> Ptr), |c| read_into_array(c, Step::TakeLast)),
+            on_x86_64("3getER{streambuf}", sig!(fn(Ptr, Ptr) -> Ptr), read_into_buffer),
+            on_x86_64("3getER{streambuf}c", sig!(fn(Ptr, Ptr, Char) -> Ptr), read_into_buffer),
+            on_x86_64("rsEP{streambuf}", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let (stream, to) = (Stream::argument(c, 0)?, Buffer::argument(c, 1)?);
                 if to.this.is_null() {
                     return stream.finish(c, FAIL);
@@ -121,8 +115,10 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                     )
                 })
             }),
-            ("6ignoreEv 6ignoreEl 6ignoreEli", ignore),
-            ("4readEPcl", |c| {
+            on_x86_64("6ignoreEv", sig!(fn(Ptr) -> Ptr), ignore),
+            on_x86_64("6ignoreEl", sig!(fn(Ptr, Long) -> Ptr), ignore),
+            on_x86_64("6ignoreEli", sig!(fn(Ptr, Long, Int) -> Ptr), ignore),
+            on_x86_64("4readEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| {
                 let (to, wanted) = (c.pointer(1)?, c.long(2)?);
                 on_stream(c, move |c, (stream, buffer)| {
                     buffer.call(c, Virtual::Read, vec![address(to), long(wanted)], move |c, count| {
@@ -131,13 +127,13 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                     })
                 })
             }),
-            ("8readsomeEPcl", read_available),
-            ("5ungetEv", |c| put_back(c, None)),
-            ("7putbackEc", |c| {
+            on_x86_64("8readsomeEPcl", sig!(fn(Ptr, Ptr, Long) -> Long), read_available),
+            on_x86_64("5ungetEv", sig!(fn(Ptr) -> Ptr), |c| put_back(c, None)),
+            on_x86_64("7putbackEc", sig!(fn(Ptr, Char) -> Ptr), |c| {
                 let byte = c.character(1)?;
                 put_back(c, Some(byte))
             }),
-            ("4syncEv", |c| {
+            on_x86_64("4syncEv", sig!(fn(Ptr) -> Int), |c| {
                 let stream = Stream::argument(c, 0)?;
                 stream.begin_input(c, false, move |c, is_ready| {
                     if !is_ready {
@@ -149,21 +145,33 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                     })
                 })
             }),
-            ("5tellgEv", |c| {
+            on_x86_64("5tellgEv", sig!(fn(Ptr) -> Pair), |c| {
                 let stream = Stream::argument(c, 0)?;
                 stream.begin_input(c, false, move |c, _| stream.tell(c, IN))
             }),
-            ("5seekgE{position} 5seekgE{offset}", |c| {
-                let (stream, args) = (forget_end(c)?, c.args().to_vec());
-                stream.when_ready(c, move |c, _| stream.seek(c, args, IN, move |c, state| stream.finish(c, state)))
-            }),
+            on_x86_64("5seekgE{position}", sig!(fn(Ptr, Long, Member) -> Ptr), |c| seek(c, Virtual::SeekPosition)),
+            on_x86_64("5seekgE{offset}", sig!(fn(Ptr, Long, Int) -> Ptr), |c| seek(c, Virtual::SeekOffset)),
         ],
     ),
 ];
 
+fn read_into_buffer(c: &mut Call<'_>) -> LibraryResult {
+    let (to, delimiter) = (Buffer::argument(c, 1)?, delimiter(c, 2)?);
+    on_stream(c, move |c, (stream, from)| {
+        let transfer = Transfer { from, to: Buffer { user: Some(stream), ..to }, delimiter: Some(delimiter), count: 0 };
+        transfer.run(
+            c,
+            Box::new(move |c, (count, ending)| {
+                stream.count(c, count)?;
+                stream.finish(c, ending.state() | failed_if(count == 0))
+            }),
+        )
+    })
+}
+
 impl Stream {
     /// Does what constructing a sentry does, and goes on with whether the stream is ready.
-    fn begin_input(self, c: &mut Call<'_>, may_skip: bool, rest: impl Rest<bool>) -> Outcome {
+    fn begin_input(self, c: &mut Call<'_>, may_skip: bool, rest: impl Rest<bool>) -> LibraryResult {
         let conclude = move |c: &mut Call<'_>, state: i32| {
             let is_ready = state | self.ios.state(c)? == 0;
             self.ios.add_state(c, state | failed_if(!is_ready))?;
@@ -176,12 +184,12 @@ impl Stream {
     }
 
     /// Goes on with the state that skipping adds.
-    fn skip_space(self, c: &mut Call<'_>, rest: impl Rest<i32>) -> Outcome {
+    fn skip_space(self, c: &mut Call<'_>, rest: impl Rest<i32>) -> LibraryResult {
         let accept = |_: &[u8], byte| if is_space(byte) { Step::Take } else { Step::Leave };
         self.buffer(c)?.scan(c, accept, |c, (_, ending)| rest(c, ending.state()))
     }
 
-    fn operate(self, c: &mut Call<'_>, may_skip: bool, operation: impl Rest<Buffer>) -> Outcome {
+    fn operate(self, c: &mut Call<'_>, may_skip: bool, operation: impl Rest<Buffer>) -> LibraryResult {
         self.begin_input(c, may_skip, move |c, is_ready| {
             let buffer = self.buffer(c)?;
             if is_ready { operation(c, buffer) } else { c.give(self.this) }
@@ -189,12 +197,12 @@ impl Stream {
     }
 
     /// Runs an operation that returns the stream, if that is ready.
-    fn when_ready(self, c: &mut Call<'_>, operation: impl Rest<Buffer>) -> Outcome {
+    fn when_ready(self, c: &mut Call<'_>, operation: impl Rest<Buffer>) -> LibraryResult {
         self.operate(c, false, operation)
     }
 
     /// The same, after any white space.
-    pub(super) fn formatted(self, c: &mut Call<'_>, operation: impl Rest<Buffer>) -> Outcome {
+    pub(super) fn formatted(self, c: &mut Call<'_>, operation: impl Rest<Buffer>) -> LibraryResult {
         self.operate(c, true, operation)
     }
 
@@ -210,9 +218,9 @@ pub(super) fn failed_if(has_failed: bool) -> i32 {
 /// Runs an operation that counts its characters, or `otherwise` if the stream is not ready.
 fn unformatted(
     c: &mut Call<'_>,
-    otherwise: impl FnOnce(&mut Call<'_>) -> Outcome + 'static,
+    otherwise: impl FnOnce(&mut Call<'_>) -> LibraryResult + 'static,
     operation: impl Rest<(Stream, Buffer)>,
-) -> Outcome {
+) -> LibraryResult {
     let stream = Stream::argument(c, 0)?;
     stream.count(c, 0)?;
     stream.begin_input(c, false, move |c, is_ready| {
@@ -222,7 +230,7 @@ fn unformatted(
 }
 
 /// The same, for an operation that returns the stream.
-fn on_stream(c: &mut Call<'_>, operation: impl Rest<(Stream, Buffer)>) -> Outcome {
+fn on_stream(c: &mut Call<'_>, operation: impl Rest<(Stream, Buffer)>) -> LibraryResult {
     let this = c.pointer(0)?;
     unformatted(c, move |c| c.give(this), operation)
 }
@@ -235,16 +243,16 @@ fn forget_end(c: &mut Call<'_>) -> Result<Stream, Failure> {
 
 /// The last argument of an overload that has one, or else a newline.
 fn delimiter(c: &mut Call<'_>, index: usize) -> Result<u8, Stop> {
-    if c.args().len() > index { c.character(index) } else { Ok(b'\n') }
+    if c.parameter_count() > index { c.character(index) } else { Ok(b'\n') }
 }
 
-fn store_character(c: &mut Call<'_>, stream: Stream, to: Pointer, byte: Option<u8>) -> Outcome {
+fn store_character(c: &mut Call<'_>, stream: Stream, to: Pointer, byte: Option<u8>) -> LibraryResult {
     c.write_bytes(to, byte.as_slice())?;
     stream.finish(c, if byte.is_some() { 0 } else { END | FAIL })
 }
 
 /// Assigns to a string, and ends the operation by adding to the stream's state.
-fn assign(c: &mut Call<'_>, string: Pointer, text: Vec<u8>, (stream, state): (Stream, i32)) -> Outcome {
+fn assign(c: &mut Call<'_>, string: Pointer, text: Vec<u8>, (stream, state): (Stream, i32)) -> LibraryResult {
     let length = text.len() as u64;
     let store = move |c: &mut Call<'_>| {
         Text::at(c, string)?.assign(c, Source::Bytes(&text))?;
@@ -261,8 +269,8 @@ fn assign(c: &mut Call<'_>, string: Pointer, text: Vec<u8>, (stream, state): (St
 fn read_word(
     c: &mut Call<'_>,
     size: u64,
-    store: impl FnOnce(&mut Call<'_>, Vec<u8>, (Stream, i32)) -> Outcome + 'static,
-) -> Outcome {
+    store: impl FnOnce(&mut Call<'_>, Vec<u8>, (Stream, i32)) -> LibraryResult + 'static,
+) -> LibraryResult {
     let stream = Stream::argument(c, 0)?;
     stream.formatted(c, move |c, buffer| {
         let width = Some(stream.ios.take_width(c)?).filter(|&width| width > 0).unwrap_or(u64::MAX);
@@ -277,7 +285,7 @@ fn read_word(
     })
 }
 
-fn read_word_into_array(c: &mut Call<'_>, size: u64) -> Outcome {
+fn read_word_into_array(c: &mut Call<'_>, size: u64) -> LibraryResult {
     let array = c.pointer(1)?;
     read_word(c, size.min(u64::MAX - 1), move |c, word, (stream, state)| {
         c.write_text(array, &word)?;
@@ -285,7 +293,7 @@ fn read_word_into_array(c: &mut Call<'_>, size: u64) -> Outcome {
     })
 }
 
-fn read_line(c: &mut Call<'_>) -> Outcome {
+fn read_line(c: &mut Call<'_>) -> LibraryResult {
     let (stream, string, delimiter) = (Stream::argument(c, 0)?, c.pointer(1)?, delimiter(c, 2)?);
     stream.when_ready(c, move |c, buffer| {
         let accept = move |_: &[u8], byte| if byte == delimiter { Step::TakeLast } else { Step::Take };
@@ -298,7 +306,7 @@ fn read_line(c: &mut Call<'_>) -> Outcome {
 }
 
 /// `get` and `getline`, which differ in what they do with the delimiter.
-fn read_into_array(c: &mut Call<'_>, at_delimiter: Step) -> Outcome {
+fn read_into_array(c: &mut Call<'_>, at_delimiter: Step) -> LibraryResult {
     let (this, array, size, delimiter) = (c.pointer(0)?, c.pointer(1)?, c.long(2)?, delimiter(c, 3)?);
     let store = move |c: &mut Call<'_>, line: &[u8]| if size > 0 { c.write_text(array, line) } else { Ok(()) };
     let accept = move |line: &[u8], byte| match byte == delimiter {
@@ -320,9 +328,9 @@ fn read_into_array(c: &mut Call<'_>, at_delimiter: Step) -> Outcome {
     })
 }
 
-fn ignore(c: &mut Call<'_>) -> Outcome {
-    let limit = if c.args().len() > 1 { c.long(1)? } else { 1 };
-    let delimiter = if c.args().len() > 2 && c.int(2)? >= 0 { optional_character(c, 2)? } else { None };
+fn ignore(c: &mut Call<'_>) -> LibraryResult {
+    let limit = if c.parameter_count() > 1 { c.long(1)? } else { 1 };
+    let delimiter = if c.parameter_count() > 2 && c.int(2)? >= 0 { optional_character(c, 2)? } else { None };
     on_stream(c, move |c, (stream, buffer)| {
         if limit <= 0 {
             return c.give(stream.this);
@@ -336,7 +344,7 @@ fn ignore(c: &mut Call<'_>) -> Outcome {
     })
 }
 
-fn read_available(c: &mut Call<'_>) -> Outcome {
+fn read_available(c: &mut Call<'_>) -> LibraryResult {
     let (to, wanted) = (c.pointer(1)?, c.long(2)?);
     unformatted(
         c,
@@ -356,9 +364,14 @@ fn read_available(c: &mut Call<'_>) -> Outcome {
     )
 }
 
-fn put_back(c: &mut Call<'_>, byte: Option<u8>) -> Outcome {
+fn put_back(c: &mut Call<'_>, byte: Option<u8>) -> LibraryResult {
     forget_end(c)?;
     on_stream(c, move |c, (stream, buffer)| {
         buffer.put_back(c, byte, move |c, result| stream.finish(c, if result == EOF.into() { BAD } else { 0 }))
     })
+}
+
+fn seek(c: &mut Call<'_>, function: Virtual) -> LibraryResult {
+    let (stream, args) = (forget_end(c)?, c.args().to_vec());
+    stream.when_ready(c, move |c, _| stream.seek(c, function, args, IN, move |c, state| stream.finish(c, state)))
 }

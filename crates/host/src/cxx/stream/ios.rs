@@ -4,7 +4,7 @@ use llvet_machine::{Kind, Pointer};
 use llvet_semantics::Stop;
 
 use super::Stream;
-use crate::call::{Call, Failure, Outcome};
+use crate::call::{Call, Failure, LibraryResult, on_x86_64, sig};
 use crate::cxx::abi::{address, nothing};
 use crate::cxx::category::Code;
 use crate::cxx::names::Members;
@@ -76,17 +76,17 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "St8ios_base",
         &[
-            ("C1Ev", |c| act(c, Ios::construct_base)),
-            ("D1Ev", nothing),
-            ("7_M_initEv", |c| act(c, Ios::reset_format)),
-            ("7_M_moveERS_", |c| {
+            on_x86_64("C1Ev", sig!(fn(Ptr)), |c| act(c, Ios::construct_base)),
+            on_x86_64("D1Ev", sig!(fn(Ptr)), nothing),
+            on_x86_64("7_M_initEv", sig!(fn(Ptr)), |c| act(c, Ios::reset_format)),
+            on_x86_64("7_M_moveERS_", sig!(fn(Ptr, Ptr)), |c| {
                 with_other(c, |ios, c, other| {
                     c.guest.copy(ios.0.offset(PRECISION), other.0.offset(PRECISION), WORD_COUNT - PRECISION)
                 })
             }),
-            ("7_M_swapERS_", |c| with_other(c, Ios::swap_base)),
-            ("5imbueERKSt6locale", locale::give_classic),
-            ("6xallocEv", |c| {
+            on_x86_64("7_M_swapERS_", sig!(fn(Ptr, Ptr)), |c| with_other(c, Ios::swap_base)),
+            on_x86_64("5imbueERKSt6locale", sig!(fn(Ptr, Ptr, Ptr)), locale::give_classic),
+            on_x86_64("6xallocEv", sig!(fn() -> Int), |c| {
                 const RESERVED: i32 = 4;
                 let counter = c.variable("the counter of std::ios_base::xalloc", 4, |_, _| Ok(()))?;
                 let count = c.load_int(counter)?;
@@ -98,38 +98,40 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "{ios}",
         &[
-            ("C1Ev", |c| act(c, Ios::construct)),
-            ("C1EPSt15basic_streambufIcS1_E", |c| act(c, Ios::construct).and_then(|_| initialise(c))),
-            ("4initEPSt15basic_streambufIcS1_E", initialise),
-            ("D1Ev", nothing),
-            ("15_M_cache_localeERKSt6locale", |c| act(c, Ios::cache_facets)),
-            ("5imbueERKSt6locale", locale::give_classic),
-            ("7rdstateEv", |c| c.give_field(STATE, Kind::Int(32))),
-            ("10exceptionsEv", |c| c.give_field(EXCEPTIONS, Kind::Int(32))),
-            ("3tieEv", |c| c.give_field(TIE, Kind::Pointer)),
-            ("5rdbufEv", |c| c.give_field(BUFFER, Kind::Pointer)),
-            ("4goodEv", |c| test(c, |state| state == 0)),
-            ("3eofEv", |c| test(c, |state| state & END != 0)),
-            ("3badEv", |c| test(c, |state| state & BAD != 0)),
-            ("4failEv ntEv", |c| test(c, |state| state & (BAD | FAIL) != 0)),
-            ("cvbEv", |c| test(c, |state| state & (BAD | FAIL) == 0)),
-            ("cvPvEv", |c| {
+            on_x86_64("C1Ev", sig!(fn(Ptr)), |c| act(c, Ios::construct)),
+            on_x86_64("C1EPSt15basic_streambufIcS1_E", sig!(fn(Ptr, Ptr)), |c| {
+                act(c, Ios::construct).and_then(|_| initialise(c))
+            }),
+            on_x86_64("4initEPSt15basic_streambufIcS1_E", sig!(fn(Ptr, Ptr)), initialise),
+            on_x86_64("D1Ev", sig!(fn(Ptr)), nothing),
+            on_x86_64("15_M_cache_localeERKSt6locale", sig!(fn(Ptr, Ptr)), |c| act(c, Ios::cache_facets)),
+            on_x86_64("5imbueERKSt6locale", sig!(fn(Ptr, Ptr, Ptr)), locale::give_classic),
+            on_x86_64("7rdstateEv", sig!(fn(Ptr) -> Int), |c| c.give_field(STATE, Kind::Int(32))),
+            on_x86_64("10exceptionsEv", sig!(fn(Ptr) -> Int), |c| c.give_field(EXCEPTIONS, Kind::Int(32))),
+            on_x86_64("3tieEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(TIE, Kind::Pointer)),
+            on_x86_64("5rdbufEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(BUFFER, Kind::Pointer)),
+            on_x86_64("4goodEv", sig!(fn(Ptr) -> Bool), |c| test(c, |state| state == 0)),
+            on_x86_64("3eofEv", sig!(fn(Ptr) -> Bool), |c| test(c, |state| state & END != 0)),
+            on_x86_64("3badEv", sig!(fn(Ptr) -> Bool), |c| test(c, |state| state & BAD != 0)),
+            on_x86_64("4failEv ntEv", sig!(fn(Ptr) -> Bool), |c| test(c, |state| state & (BAD | FAIL) != 0)),
+            on_x86_64("cvbEv", sig!(fn(Ptr) -> Bool), |c| test(c, |state| state & (BAD | FAIL) == 0)),
+            on_x86_64("cvPvEv", sig!(fn(Ptr) -> Ptr), |c| {
                 let ios = Ios(c.pointer(0)?);
                 let result = if ios.has_failed(c)? { Pointer::NULL } else { ios.0 };
                 c.give(result)
             }),
-            ("5clearE{state}", |c| {
+            on_x86_64("5clearE{state}", sig!(fn(Ptr, Int)), |c| {
                 let (ios, state) = (Ios(c.pointer(0)?), c.int(1)?);
                 ios.set_state(c, state)?;
                 c.give(())
             }),
-            ("8setstateE{state}", |c| {
+            on_x86_64("8setstateE{state}", sig!(fn(Ptr, Int)), |c| {
                 let ios = Ios(c.pointer(0)?);
                 let state = ios.state(c)? | c.int(1)?;
                 ios.set_state(c, state)?;
                 c.give(())
             }),
-            ("11_M_setstateE{state}", |c| {
+            on_x86_64("11_M_setstateE{state}", sig!(fn(Ptr, Int)), |c| {
                 let (ios, state) = (Ios(c.pointer(0)?), c.int(1)?);
                 if ios.add_state_quietly(c, state)? {
                     c.call_library("__cxa_rethrow", Vec::new(), |c, _| c.give(()))
@@ -137,32 +139,30 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                     c.give(())
                 }
             }),
-            ("10exceptionsE{state}", |c| {
+            on_x86_64("10exceptionsE{state}", sig!(fn(Ptr, Int)), |c| {
                 let (ios, mask) = (Ios(c.pointer(0)?), c.int(1)?);
                 ios.set_exceptions(c, mask)?;
                 c.give(())
             }),
-            ("3tieEPSo", |c| exchange(c, TIE)),
-            ("9set_rdbufEPSt15basic_streambufIcS1_E", |c| exchange(c, BUFFER)),
-            ("5rdbufEPSt15basic_streambufIcS1_E", |c| {
+            on_x86_64("3tieEPSo", sig!(fn(Ptr, Ptr) -> Ptr), |c| exchange(c, TIE)),
+            on_x86_64("9set_rdbufEPSt15basic_streambufIcS1_E", sig!(fn(Ptr, Ptr)), |c| exchange(c, BUFFER)),
+            on_x86_64("5rdbufEPSt15basic_streambufIcS1_E", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let reply = exchange(c, BUFFER)?;
                 Ios(c.pointer(0)?).set_state(c, 0).map(|()| reply)
             }),
-            ("4fillEv", |c| {
+            on_x86_64("4fillEv", sig!(fn(Ptr) -> Char), |c| {
                 let fill = Ios(c.pointer(0)?).fill(c)?;
                 c.give(u32::from(fill))
             }),
-            ("4fillEc", |c| {
+            on_x86_64("4fillEc", sig!(fn(Ptr, Char) -> Char), |c| {
                 let (ios, new) = (Ios(c.pointer(0)?), c.character(1)?);
                 let old = ios.fill(c)?;
                 ios.set_fill(c, new)?;
                 c.give(u32::from(old))
             }),
-            ("5widenEc 6narrowEcc", |c| {
-                let character = c.character(1)?;
-                c.give(u32::from(character))
-            }),
-            ("7copyfmtERKS2_", |c| {
+            on_x86_64("5widenEc", sig!(fn(Ptr, Char) -> Char), give_same_character),
+            on_x86_64("6narrowEcc", sig!(fn(Ptr, Char, Char) -> Char), give_same_character),
+            on_x86_64("7copyfmtERKS2_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let (ios, other) = (Ios(c.pointer(0)?), Ios(c.pointer(1)?));
                 let (state, mask) = (ios.state(c)?, c.load_int(other.0.offset(EXCEPTIONS))?);
                 ios.copy(c, other)?;
@@ -170,34 +170,38 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                 ios.set_exceptions(c, mask)?;
                 c.give_this()
             }),
-            ("4moveERS2_ 4moveEOS2_", |c| with_other(c, Ios::take_over)),
-            ("4swapERS2_", |c| with_other(c, Ios::swap)),
+            on_x86_64("4moveERS2_ 4moveEOS2_", sig!(fn(Ptr, Ptr)), |c| with_other(c, Ios::take_over)),
+            on_x86_64("4swapERS2_", sig!(fn(Ptr, Ptr)), |c| with_other(c, Ios::swap)),
         ],
     ),
     (
         "",
         &[
-            ("_ZNSolsEPFRSoS_E _ZNSirsEPFRSiS_E", |c| {
+            on_x86_64("_ZNSolsEPFRSoS_E _ZNSirsEPFRSiS_E", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let (this, manipulator) = (c.pointer(0)?, c.pointer(1)?);
                 c.hand_over(manipulator, vec![address(this)])
             }),
-            ("_ZNSolsEPFRSt8ios_baseS0_E _ZNSirsEPFRSt8ios_baseS0_E _ZNSolsEPFR{ios}S3_E _ZNSirsEPFR{ios}S3_E", |c| {
-                let (stream, manipulator) = (Stream::argument(c, 0)?, c.pointer(1)?);
-                c.call_back(manipulator, vec![address(stream.ios.0)], move |c, _| c.give(stream.this))
-            }),
-            ("{insert}St5_Setw {extract}St5_Setw", |c| {
+            on_x86_64(
+                "_ZNSolsEPFRSt8ios_baseS0_E _ZNSirsEPFRSt8ios_baseS0_E _ZNSolsEPFR{ios}S3_E _ZNSirsEPFR{ios}S3_E",
+                sig!(fn(Ptr, Ptr) -> Ptr),
+                |c| {
+                    let (stream, manipulator) = (Stream::argument(c, 0)?, c.pointer(1)?);
+                    c.call_back(manipulator, vec![address(stream.ios.0)], move |c, _| c.give(stream.this))
+                },
+            ),
+            on_x86_64("{insert}St5_Setw {extract}St5_Setw", sig!(fn(Ptr, Int) -> Ptr), |c| {
                 manipulate(c, |ios, c, width| c.store_long(ios.0.offset(WIDTH), width.into()))
             }),
-            ("{insert}St13_Setprecision {extract}St13_Setprecision", |c| {
+            on_x86_64("{insert}St13_Setprecision {extract}St13_Setprecision", sig!(fn(Ptr, Int) -> Ptr), |c| {
                 manipulate(c, |ios, c, precision| c.store_long(ios.0.offset(PRECISION), precision.into()))
             }),
-            ("{insert}St12_Setiosflags {extract}St12_Setiosflags", |c| {
+            on_x86_64("{insert}St12_Setiosflags {extract}St12_Setiosflags", sig!(fn(Ptr, Int) -> Ptr), |c| {
                 manipulate(c, |ios, c, flags| ios.change_flags(c, 0, flags))
             }),
-            ("{insert}St14_Resetiosflags {extract}St14_Resetiosflags", |c| {
+            on_x86_64("{insert}St14_Resetiosflags {extract}St14_Resetiosflags", sig!(fn(Ptr, Int) -> Ptr), |c| {
                 manipulate(c, |ios, c, flags| ios.change_flags(c, flags, 0))
             }),
-            ("{insert}St8_Setbase {extract}St8_Setbase", |c| {
+            on_x86_64("{insert}St8_Setbase {extract}St8_Setbase", sig!(fn(Ptr, Int) -> Ptr), |c| {
                 manipulate(c, |ios, c, radix| {
                     let flag = [Flags::OCTAL, Flags::DECIMAL, Flags::HEXADECIMAL]
                         .into_iter()
@@ -205,7 +209,7 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                     ios.change_flags(c, Flags::BASE, flag.unwrap_or(0))
                 })
             }),
-            ("{insert}St8_SetfillIS3_E {extract}St8_SetfillIS3_E", |c| {
+            on_x86_64("{insert}St8_SetfillIS3_E {extract}St8_SetfillIS3_E", sig!(fn(Ptr, Char) -> Ptr), |c| {
                 let (stream, fill) = (Stream::argument(c, 0)?, c.character(1)?);
                 stream.ios.set_fill(c, fill)?;
                 c.give_this()
@@ -213,6 +217,11 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
         ],
     ),
 ];
+
+fn give_same_character(c: &mut Call<'_>) -> LibraryResult {
+    let character = c.character(1)?;
+    c.give(u32::from(character))
+}
 
 impl Ios {
     fn construct_base(self, c: &mut Call<'_>) -> Result<(), Stop> {
@@ -348,37 +357,37 @@ impl Ios {
     }
 }
 
-fn act(c: &mut Call<'_>, action: fn(Ios, &mut Call<'_>) -> Result<(), Stop>) -> Outcome {
+fn act(c: &mut Call<'_>, action: fn(Ios, &mut Call<'_>) -> Result<(), Stop>) -> LibraryResult {
     action(Ios(c.pointer(0)?), c)?;
     c.give(())
 }
 
-fn with_other(c: &mut Call<'_>, action: fn(Ios, &mut Call<'_>, Ios) -> Result<(), Stop>) -> Outcome {
+fn with_other(c: &mut Call<'_>, action: fn(Ios, &mut Call<'_>, Ios) -> Result<(), Stop>) -> LibraryResult {
     let (ios, other) = (Ios(c.pointer(0)?), Ios(c.pointer(1)?));
     action(ios, c, other)?;
     c.give(())
 }
 
-fn initialise(c: &mut Call<'_>) -> Outcome {
+fn initialise(c: &mut Call<'_>) -> LibraryResult {
     let (ios, buffer) = (Ios(c.pointer(0)?), c.pointer(1)?);
     ios.initialise(c, buffer)?;
     c.give(())
 }
 
-fn test(c: &mut Call<'_>, holds: fn(i32) -> bool) -> Outcome {
+fn test(c: &mut Call<'_>, holds: fn(i32) -> bool) -> LibraryResult {
     let state = Ios(c.pointer(0)?).state(c)?;
     c.give(holds(state))
 }
 
 /// Sets a pointer field, and returns what it held.
-fn exchange(c: &mut Call<'_>, offset: u64) -> Outcome {
+fn exchange(c: &mut Call<'_>, offset: u64) -> LibraryResult {
     let (field, new) = (c.field(offset)?, c.pointer(1)?);
     let old = c.give_field(offset, Kind::Pointer)?;
     c.store_pointer(field, new)?;
     Ok(old)
 }
 
-fn manipulate(c: &mut Call<'_>, apply: fn(Ios, &mut Call<'_>, i32) -> Result<(), Stop>) -> Outcome {
+fn manipulate(c: &mut Call<'_>, apply: fn(Ios, &mut Call<'_>, i32) -> Result<(), Stop>) -> LibraryResult {
     let (stream, argument) = (Stream::argument(c, 0)?, c.int(1)?);
     apply(stream.ios, c, argument)?;
     c.give_this()

@@ -7,11 +7,11 @@ use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
 use super::{IN, OUT, file_buffer, string_buffer};
-use crate::call::Call;
-use crate::cxx::abi::WORD;
+use crate::call::{Call, Library, LibraryFunction, LibraryResult, on_x86_64, sig};
+use crate::cxx::abi::{WORD, address};
 use crate::cxx::classes::{self, number, type_name};
 use crate::cxx::names::expand;
-use crate::cxx::rtti::{PUBLIC, VIRTUAL};
+use crate::cxx::rtti::{PUBLIC, VIRTUAL, most_derived};
 
 /// Where the `ostream` lies in a stream that has both sides.
 const OUTPUT_SIDE: u64 = 16;
@@ -50,12 +50,9 @@ pub(in crate::cxx) const STREAMS: &[StreamClass] = &[
 ];
 
 impl StreamClass {
-    /// The class that a member's mangled name belongs to.
-    pub(super) fn of(member: &str) -> &'static Self {
-        static NAMES: std::sync::LazyLock<Vec<String>> =
-            std::sync::LazyLock::new(|| STREAMS.iter().map(|class| expand(class.name)).collect());
-        let member = member.trim_start_matches("_ZN").trim_start_matches(['K', 'R', 'O']);
-        &STREAMS[NAMES.iter().position(|name| member.starts_with(name)).expect("only streams have these members")]
+    /// The class that the running function is a member of.
+    pub(super) fn of(c: &Call<'_>) -> &'static Self {
+        STREAMS.iter().find(|class| class.name == c.class()).expect("only streams have these members")
     }
 
     fn is_two_sided(&self) -> bool {
@@ -159,5 +156,46 @@ impl StreamClass {
             set(c, this.offset(OUTPUT_SIDE), last)?;
         }
         set(c, stream.ios.0, last - u64::from(self.is_two_sided())).map(|()| stream)
+    }
+}
+
+/// Gives every stream its deleting destructor, and the thunks by which it is destroyed through a base.
+pub(in crate::cxx) fn declare_destructors(library: &mut Library) {
+    let destructors = [
+        on_x86_64("D1Ev", sig!(fn(Ptr)), |c| destroy_whole(c, 0)),
+        on_x86_64("D0Ev", sig!(fn(Ptr)), |c| destroy_whole(c, 1)),
+    ];
+    for class in STREAMS.iter().map(|class| expand(class.name)) {
+        library.add(classes::deleting_destructor(&class));
+        for thunk in ["Tv0_n24_", "Thn16_"] {
+            for destructor in destructors {
+                for name in destructor.names() {
+                    library.add(LibraryFunction::new(
+                        format!("_Z{thunk}N{class}{name}"),
+                        "",
+                        destructor.calling_back(),
+                    ));
+                }
+            }
+        }
+    }
+}
+
+fn destroy_whole(c: &mut Call<'_>, slot: u64) -> LibraryResult {
+    let this = c.pointer(0)?;
+    let (whole, _) = most_derived(c, this)?;
+    let destructor = c.virtual_function(whole, slot)?;
+    c.hand_over(destructor, vec![address(whole)])
+}
+
+/// The virtual table, VTT or `type_info` of a stream that a symbol names.
+pub(in crate::cxx) fn variable(c: &mut Call<'_>, symbol: &str) -> Result<Option<Pointer>, Stop> {
+    let Some((kind, name)) = symbol.split_at_checked(4) else { return Ok(None) };
+    let class = STREAMS.iter().find(|class| type_name(&expand(class.name)) == name);
+    match (kind, class) {
+        ("_ZTV", Some(class)) => class.virtual_tables(c).map(Some),
+        ("_ZTT", Some(class)) => class.table_of_tables(c).map(Some),
+        ("_ZTI", Some(class)) => class.type_info(c).map(Some),
+        _ => Ok(None),
     }
 }

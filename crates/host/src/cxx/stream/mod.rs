@@ -17,14 +17,14 @@ pub(super) mod standard;
 pub(super) mod string_buffer;
 pub(super) mod time;
 
-use llvet_machine::{Kind, Pointer};
+use llvet_machine::Pointer;
 use llvet_semantics::{Stop, Value};
 
 use self::buffer::{Buffer, EOF, Virtual};
 use self::ios::{BAD, Ios};
 use super::abi::{Rest, WORD, address, int, long};
 use super::exception;
-use crate::call::{Call, Outcome};
+use crate::call::{Call, LibraryResult, Type};
 
 /// The bits of `openmode`.
 const APPEND: i32 = 1;
@@ -57,13 +57,13 @@ impl Stream {
     }
 
     /// Adds to the state, and returns the stream.
-    fn finish(self, c: &mut Call<'_>, state: i32) -> Outcome {
+    fn finish(self, c: &mut Call<'_>, state: i32) -> LibraryResult {
         self.ios.add_state(c, state)?;
         c.give(self.this)
     }
 
     /// Flushes the stream that this one is tied to, if this one is good.
-    fn flush_tie(self, c: &mut Call<'_>, rest: impl Rest<()>) -> Outcome {
+    fn flush_tie(self, c: &mut Call<'_>, rest: impl Rest<()>) -> LibraryResult {
         let tie = c.load_pointer(self.ios.0.offset(ios::TIE))?;
         if tie.is_null() || self.ios.state(c)? != 0 {
             return rest(c, ());
@@ -72,14 +72,20 @@ impl Stream {
     }
 
     /// Calls the buffer's `seekoff` or `seekpos` with the arguments after the first, and fails if that does.
-    fn seek(self, c: &mut Call<'_>, args: Vec<Value>, side: i32, rest: impl Rest<i32>) -> Outcome {
-        let function = if c.name.ends_with("Seekdir") { Virtual::SeekOffset } else { Virtual::SeekPosition };
+    fn seek(
+        self,
+        c: &mut Call<'_>,
+        function: Virtual,
+        args: Vec<Value>,
+        side: i32,
+        rest: impl Rest<i32>,
+    ) -> LibraryResult {
         let args = args.into_iter().skip(1).chain([int(side)]).collect();
         self.buffer(c)?.call(c, function, args, |c, position| rest(c, if position == -1 { ios::FAIL } else { 0 }))
     }
 
     /// Returns the position of one side of the buffer.
-    fn tell(self, c: &mut Call<'_>, side: i32) -> Outcome {
+    fn tell(self, c: &mut Call<'_>, side: i32) -> LibraryResult {
         if self.ios.has_failed(c)? {
             return buffer::give_position(-1);
         }
@@ -88,21 +94,21 @@ impl Stream {
     }
 
     /// Ends an operation whose buffer threw: the stream goes bad, and passes the exception on only if asked to.
-    fn absorb(self, c: &mut Call<'_>, thrown: Pointer) -> Outcome {
+    fn absorb(self, c: &mut Call<'_>, thrown: Pointer) -> LibraryResult {
         if self.ios.add_state_quietly(c, BAD)? {
             return exception::pass_on(c, thrown);
         }
-        exception::swallow(c, thrown, move |c| match c.result {
-            Kind::Int(32) => c.give(EOF),
-            Kind::Int(_) => c.give(0),
-            Kind::Other if c.name.contains("tell") => buffer::give_position(-1),
+        exception::swallow(c, thrown, move |c| match c.signature().result {
+            Type::Int => c.give(EOF),
+            Type::Long => c.give(0),
+            Type::Pair => buffer::give_position(-1),
             _ => c.give(self.this),
         })
     }
 }
 
 /// Ends the constructor of a sentry, whose first field says whether its stream is ready.
-fn set_sentry(c: &mut Call<'_>, sentry: Pointer, is_ready: bool) -> Outcome {
+fn set_sentry(c: &mut Call<'_>, sentry: Pointer, is_ready: bool) -> LibraryResult {
     c.guest.write(sentry, &[is_ready.into()])?;
     c.give(())
 }

@@ -4,87 +4,165 @@ use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
 use super::buffer::Buffer;
-use super::file_buffer::FileBuffer;
+use super::file_buffer::{FileBuffer, PathType};
 use super::input::{COUNT, failed_if};
 use super::ios::{self, FAIL, Ios};
 use super::layout::{Member, StreamClass};
-use super::string_buffer::StringBuffer;
+use super::string_buffer::{Passing, StringBuffer};
 use super::{IN, OUT, Stream};
-use crate::call::{Call, Outcome};
+use crate::call::{Call, LibraryResult, on_x86_64, sig};
 use crate::cxx::abi::WORD;
 use crate::cxx::names::Members;
 
 pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "Si So Sd",
-        &[("C1Ev C1EP{streambuf}", |c| {
-            let (object, first) = Object::under_construction(c)?;
-            let buffer = if c.args().len() > first { c.pointer(first)? } else { Pointer::NULL };
-            object.construct(c, first, buffer)?;
-            c.give(())
-        })],
+        &[
+            on_x86_64("C1Ev", sig!(fn(Ptr)), |c| construct_plain(c, Part::Whole)),
+            on_x86_64("C1EP{streambuf}", sig!(fn(Ptr, Ptr)), |c| construct_plain(c, Part::Whole)),
+            on_x86_64("C2Ev", sig!(fn(Ptr, Ptr)), |c| construct_plain(c, Part::Base)),
+            on_x86_64("C2EP{streambuf}", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_plain(c, Part::Base)),
+        ],
     ),
-    ("Si", &[("C1EOSi", construct_by_moving), ("4swapERSi aSEOSi", swap)]),
-    ("So", &[("C1EOSo", construct_by_moving), ("4swapERSo aSEOSo", swap)]),
-    ("Sd", &[("C1EOSd", construct_by_moving), ("4swapERSd aSEOSd", swap)]),
-    ("Si So Sd {istringstream} {ostringstream} {stringstream} {ifstream} {ofstream} {fstream}", &[("D1Ev", destroy)]),
+    (
+        "Si",
+        &[
+            on_x86_64("C1EOSi", sig!(fn(Ptr, Ptr)), |c| construct_by_moving(c, Part::Whole)),
+            on_x86_64("C2EOSi", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_by_moving(c, Part::Base)),
+            on_x86_64("4swapERSi", sig!(fn(Ptr, Ptr)), swap),
+            on_x86_64("aSEOSi", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
+        ],
+    ),
+    (
+        "So",
+        &[
+            on_x86_64("C1EOSo", sig!(fn(Ptr, Ptr)), |c| construct_by_moving(c, Part::Whole)),
+            on_x86_64("C2EOSo", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_by_moving(c, Part::Base)),
+            on_x86_64("4swapERSo", sig!(fn(Ptr, Ptr)), swap),
+            on_x86_64("aSEOSo", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
+        ],
+    ),
+    (
+        "Sd",
+        &[
+            on_x86_64("C1EOSd", sig!(fn(Ptr, Ptr)), |c| construct_by_moving(c, Part::Whole)),
+            on_x86_64("C2EOSd", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_by_moving(c, Part::Base)),
+            on_x86_64("4swapERSd", sig!(fn(Ptr, Ptr)), swap),
+            on_x86_64("aSEOSd", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
+        ],
+    ),
+    (
+        "Si So Sd {istringstream} {ostringstream} {stringstream} {ifstream} {ofstream} {fstream}",
+        &[on_x86_64("D1Ev", sig!(fn(Ptr)), destroy)],
+    ),
     (
         "{istringstream} {ostringstream} {stringstream}",
         &[
-            ("C1Ev C1E{mode} C1ERK{own_string}{mode} C1EO{own_string}{mode}", |c| {
-                let (object, first) = Object::under_construction(c)?;
-                StringBuffer(object.buffer()).construct_as_asked(c, first, object.class.sides, object.forced_mode())?;
-                object.construct(c, first, object.buffer().this)?;
-                c.give(())
+            on_x86_64("C1Ev", sig!(fn(Ptr)), |c| construct_on_string(c, Part::Whole, Passing::Copy)),
+            on_x86_64("C1E{mode}", sig!(fn(Ptr, Int)), |c| construct_on_string(c, Part::Whole, Passing::Copy)),
+            on_x86_64("C1ERK{own_string}{mode}", sig!(fn(Ptr, Ptr, Int)), |c| {
+                construct_on_string(c, Part::Whole, Passing::Copy)
             }),
-            ("C1EOS4_", construct_by_moving),
-            ("4swapERS4_ aSEOS4_", swap),
-            ("3strEv KR3strEv", |c| StringBuffer(Object::argument(c, 1)?.buffer()).give_string(c)),
-            ("O3strEv", |c| StringBuffer(Object::argument(c, 1)?.buffer()).give_up_string(c)),
-            ("4viewEv", |c| StringBuffer(Object::argument(c, 0)?.buffer()).give_view(c)),
-            ("3strERK{own_string} 3strEO{own_string}", |c| {
-                StringBuffer(Object::argument(c, 0)?.buffer()).set_string(c)
+            on_x86_64("C2Ev", sig!(fn(Ptr, Ptr)), |c| construct_on_string(c, Part::Base, Passing::Copy)),
+            on_x86_64("C2E{mode}", sig!(fn(Ptr, Ptr, Int)), |c| construct_on_string(c, Part::Base, Passing::Copy)),
+            on_x86_64("C2ERK{own_string}{mode}", sig!(fn(Ptr, Ptr, Ptr, Int)), |c| {
+                construct_on_string(c, Part::Base, Passing::Copy)
             }),
-            ("5rdbufEv", give_buffer),
+            on_x86_64("C1EO{own_string}{mode}", sig!(fn(Ptr, Ptr, Int)), |c| {
+                construct_on_string(c, Part::Whole, Passing::Move)
+            }),
+            on_x86_64("C2EO{own_string}{mode}", sig!(fn(Ptr, Ptr, Ptr, Int)), |c| {
+                construct_on_string(c, Part::Base, Passing::Move)
+            }),
+            on_x86_64("C1EOS4_", sig!(fn(Ptr, Ptr)), |c| construct_by_moving(c, Part::Whole)),
+            on_x86_64("C2EOS4_", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_by_moving(c, Part::Base)),
+            on_x86_64("4swapERS4_", sig!(fn(Ptr, Ptr)), swap),
+            on_x86_64("aSEOS4_", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
+            on_x86_64("3strEv KR3strEv", sig!(fn(Ptr, Ptr)), |c| {
+                StringBuffer(StreamObject::argument(c, 1)?.buffer()).give_string(c)
+            }),
+            on_x86_64("O3strEv", sig!(fn(Ptr, Ptr)), |c| {
+                StringBuffer(StreamObject::argument(c, 1)?.buffer()).give_up_string(c)
+            }),
+            on_x86_64("4viewEv", sig!(fn(Ptr) -> Pair), |c| {
+                StringBuffer(StreamObject::argument(c, 0)?.buffer()).give_view(c)
+            }),
+            on_x86_64("3strERK{own_string}", sig!(fn(Ptr, Ptr)), |c| {
+                StringBuffer(StreamObject::argument(c, 0)?.buffer()).set_string(c, Passing::Copy)
+            }),
+            on_x86_64("3strEO{own_string}", sig!(fn(Ptr, Ptr)), |c| {
+                StringBuffer(StreamObject::argument(c, 0)?.buffer()).set_string(c, Passing::Move)
+            }),
+            on_x86_64("5rdbufEv", sig!(fn(Ptr) -> Ptr), give_buffer),
         ],
     ),
     (
         "{ifstream} {ofstream} {fstream}",
         &[
-            ("C1Ev C1EPKc{mode} C1ERK{path}{mode}", |c| {
-                let (object, first) = Object::under_construction(c)?;
-                FileBuffer(object.buffer()).construct(c)?;
-                object.construct(c, first, object.buffer().this)?;
-                if c.args().len() > first { object.open(c, first) } else { c.give(()) }
+            on_x86_64("C1Ev", sig!(fn(Ptr)), |c| construct_on_file(c, Part::Whole, PathType::CString)),
+            on_x86_64("C1EPKc{mode}", sig!(fn(Ptr, Ptr, Int)), |c| {
+                construct_on_file(c, Part::Whole, PathType::CString)
             }),
-            ("C1EOS2_", construct_by_moving),
-            ("4swapERS2_ aSEOS2_", swap),
-            ("4openEPKc{mode} 4openERK{path}{mode}", |c| Object::argument(c, 0)?.open(c, 1)),
-            ("5closeEv", |c| {
-                let is_closed = FileBuffer(Object::argument(c, 0)?.buffer()).close(c)?;
+            on_x86_64("C2Ev", sig!(fn(Ptr, Ptr)), |c| construct_on_file(c, Part::Base, PathType::CString)),
+            on_x86_64("C2EPKc{mode}", sig!(fn(Ptr, Ptr, Ptr, Int)), |c| {
+                construct_on_file(c, Part::Base, PathType::CString)
+            }),
+            on_x86_64("C1ERK{path}{mode}", sig!(fn(Ptr, Ptr, Int)), |c| {
+                construct_on_file(c, Part::Whole, PathType::String)
+            }),
+            on_x86_64("C2ERK{path}{mode}", sig!(fn(Ptr, Ptr, Ptr, Int)), |c| {
+                construct_on_file(c, Part::Base, PathType::String)
+            }),
+            on_x86_64("C1EOS2_", sig!(fn(Ptr, Ptr)), |c| construct_by_moving(c, Part::Whole)),
+            on_x86_64("C2EOS2_", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_by_moving(c, Part::Base)),
+            on_x86_64("4swapERS2_", sig!(fn(Ptr, Ptr)), swap),
+            on_x86_64("aSEOS2_", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
+            on_x86_64("4openEPKc{mode}", sig!(fn(Ptr, Ptr, Int)), |c| {
+                StreamObject::argument(c, 0)?.open(c, PathType::CString, 1)
+            }),
+            on_x86_64("4openERK{path}{mode}", sig!(fn(Ptr, Ptr, Int)), |c| {
+                StreamObject::argument(c, 0)?.open(c, PathType::String, 1)
+            }),
+            on_x86_64("5closeEv", sig!(fn(Ptr)), |c| {
+                let is_closed = FileBuffer(StreamObject::argument(c, 0)?.buffer()).close(c)?;
                 Stream::argument(c, 0)?.finish(c, failed_if(!is_closed))
             }),
-            ("7is_openEv", |c| FileBuffer(Object::argument(c, 0)?.buffer()).give_is_open(c)),
-            ("5rdbufEv", give_buffer),
+            on_x86_64("7is_openEv", sig!(fn(Ptr) -> Bool), |c| {
+                FileBuffer(StreamObject::argument(c, 0)?.buffer()).give_is_open(c)
+            }),
+            on_x86_64("5rdbufEv", sig!(fn(Ptr) -> Ptr), give_buffer),
         ],
     ),
 ];
 
+/// What a constructor makes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Part {
+    Whole,
+    /// The base of another class, whose constructor has made the `basic_ios` and passes a VTT.
+    Base,
+}
+
+impl Part {
+    /// The index of the constructor's first parameter in the source.
+    fn first_parameter(self) -> usize {
+        match self {
+            Self::Whole => 1,
+            Self::Base => 2,
+        }
+    }
+}
+
 /// A stream of one of the library's classes, or that part of a stream of the program's.
 #[derive(Clone, Copy)]
-pub(super) struct Object {
+pub(super) struct StreamObject {
     pub(super) this: Pointer,
     pub(super) class: &'static StreamClass,
 }
 
-impl Object {
+impl StreamObject {
     fn argument(c: &mut Call<'_>, index: usize) -> Result<Self, Stop> {
-        Ok(Self { this: c.pointer(index)?, class: StreamClass::of(c.name) })
-    }
-
-    /// A constructor's object, and the index of its first declared parameter. That of a base has a VTT before it.
-    fn under_construction(c: &mut Call<'_>) -> Result<(Self, usize), Stop> {
-        Ok((Self::argument(c, 0)?, if c.name.contains("C2E") { 2 } else { 1 }))
+        Ok(Self { this: c.pointer(index)?, class: StreamClass::of(c) })
     }
 
     fn buffer(self) -> Buffer {
@@ -96,9 +174,9 @@ impl Object {
         if self.class.sides == IN | OUT { 0 } else { self.class.sides }
     }
 
-    /// Constructs all but the buffer. `first` is as [`under_construction`](Self::under_construction) gives it.
-    pub(super) fn construct(self, c: &mut Call<'_>, first: usize, buffer: Pointer) -> Result<Stream, Stop> {
-        let tables = if first == 2 {
+    /// Constructs all but the buffer.
+    pub(super) fn construct(self, c: &mut Call<'_>, part: Part, buffer: Pointer) -> Result<Stream, Stop> {
+        let tables = if part == Part::Base {
             c.pointer(1)?
         } else {
             Ios(self.this.offset(self.class.ios_offset())).construct(c)?;
@@ -111,9 +189,9 @@ impl Object {
         stream.ios.initialise(c, buffer).map(|()| stream)
     }
 
-    fn open(self, c: &mut Call<'_>, index: usize) -> Outcome {
+    fn open(self, c: &mut Call<'_>, path: PathType, index: usize) -> LibraryResult {
         let stream = Stream::at(c, self.this)?;
-        match FileBuffer(self.buffer()).open_as_asked(c, index, self.forced_mode())? {
+        match FileBuffer(self.buffer()).open_as_asked(c, path, index, self.forced_mode())? {
             true => stream.ios.set_state(c, 0)?,
             false => stream.ios.add_state(c, FAIL)?,
         }
@@ -129,13 +207,13 @@ impl Object {
     }
 }
 
-fn give_buffer(c: &mut Call<'_>) -> Outcome {
-    let buffer = Object::argument(c, 0)?.buffer();
+fn give_buffer(c: &mut Call<'_>) -> LibraryResult {
+    let buffer = StreamObject::argument(c, 0)?.buffer();
     c.give(buffer.this)
 }
 
-fn destroy(c: &mut Call<'_>) -> Outcome {
-    let object = Object::argument(c, 0)?;
+fn destroy(c: &mut Call<'_>) -> LibraryResult {
+    let object = StreamObject::argument(c, 0)?;
     match object.class.member {
         Some(Member::String) => StringBuffer(object.buffer()).destroy(c)?,
         Some(Member::File) => drop(FileBuffer(object.buffer()).close(c)?),
@@ -144,10 +222,30 @@ fn destroy(c: &mut Call<'_>) -> Outcome {
     c.give(())
 }
 
-fn construct_by_moving(c: &mut Call<'_>) -> Outcome {
-    let (object, first) = Object::under_construction(c)?;
-    let other = Object::argument(c, first)?;
-    let (stream, source) = (object.construct(c, first, Pointer::NULL)?, Stream::at(c, other.this)?);
+fn construct_plain(c: &mut Call<'_>, part: Part) -> LibraryResult {
+    let (object, first) = (StreamObject::argument(c, 0)?, part.first_parameter());
+    let buffer = if c.parameter_count() > first { c.pointer(first)? } else { Pointer::NULL };
+    object.construct(c, part, buffer)?;
+    c.give(())
+}
+
+fn construct_on_string(c: &mut Call<'_>, part: Part, passing: Passing) -> LibraryResult {
+    let (object, first) = (StreamObject::argument(c, 0)?, part.first_parameter());
+    StringBuffer(object.buffer()).construct_as_asked(c, passing, first, object.class.sides, object.forced_mode())?;
+    object.construct(c, part, object.buffer().this)?;
+    c.give(())
+}
+
+fn construct_on_file(c: &mut Call<'_>, part: Part, path: PathType) -> LibraryResult {
+    let (object, first) = (StreamObject::argument(c, 0)?, part.first_parameter());
+    FileBuffer(object.buffer()).construct(c)?;
+    object.construct(c, part, object.buffer().this)?;
+    if c.parameter_count() > first { object.open(c, path, first) } else { c.give(()) }
+}
+
+fn construct_by_moving(c: &mut Call<'_>, part: Part) -> LibraryResult {
+    let (object, other) = (StreamObject::argument(c, 0)?, StreamObject::argument(c, part.first_parameter())?);
+    let (stream, source) = (object.construct(c, part, Pointer::NULL)?, Stream::at(c, other.this)?);
     stream.ios.take_over(c, source.ios)?;
     object.swap_counts(c, other)?;
     match object.class.member {
@@ -162,21 +260,26 @@ fn construct_by_moving(c: &mut Call<'_>) -> Outcome {
     c.give(())
 }
 
-/// Swaps, or assigns by moving, which also empties or closes the other stream's buffer.
-fn swap(c: &mut Call<'_>) -> Outcome {
-    let (object, other, is_move) = (Object::argument(c, 0)?, Object::argument(c, 1)?, !c.name.contains("4swap"));
+fn swap(c: &mut Call<'_>) -> LibraryResult {
+    let (object, other) = (StreamObject::argument(c, 0)?, StreamObject::argument(c, 1)?);
     let (ios, other_ios) = (Stream::argument(c, 0)?.ios, Stream::argument(c, 1)?.ios);
     ios.swap(c, other_ios)?;
     object.swap_counts(c, other)?;
     match object.class.member {
-        Some(Member::String) => {
-            StringBuffer(object.buffer()).swap(c, StringBuffer(other.buffer()))?;
-            is_move.then(|| StringBuffer(other.buffer()).clear(c)).transpose()?;
-        }
-        Some(Member::File) => {
-            FileBuffer(object.buffer()).swap(c, FileBuffer(other.buffer()))?;
-            is_move.then(|| FileBuffer(other.buffer()).close(c)).transpose()?;
-        }
+        Some(Member::String) => StringBuffer(object.buffer()).swap(c, StringBuffer(other.buffer()))?,
+        Some(Member::File) => FileBuffer(object.buffer()).swap(c, FileBuffer(other.buffer()))?,
+        None => {}
+    }
+    c.give(())
+}
+
+/// Swaps, and then empties or closes the other stream's buffer.
+fn assign_by_moving(c: &mut Call<'_>) -> LibraryResult {
+    swap(c)?;
+    let other = StreamObject::argument(c, 1)?;
+    match other.class.member {
+        Some(Member::String) => StringBuffer(other.buffer()).clear(c)?,
+        Some(Member::File) => drop(FileBuffer(other.buffer()).close(c)?),
         None => {}
     }
     c.give_this()

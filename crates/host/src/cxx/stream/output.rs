@@ -7,7 +7,7 @@ use super::buffer::{Buffer, EOF, Side, Virtual};
 use super::ios::{BAD, FAIL, Flags};
 use super::scan::Transfer;
 use super::{OUT, Stream, standard};
-use crate::call::{Call, Failure, Outcome};
+use crate::call::{Call, Failure, LibraryResult, on_x86_64, sig};
 use crate::cxx::abi::{Rest, WORD, address, long};
 use crate::cxx::exception;
 use crate::cxx::names::Members;
@@ -17,24 +17,34 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "",
         &[
-            ("_ZSt16__ostream_insert{char}RSt13basic_ostreamIT_T0_ES6_PKS3_l", |c| insert(c, Source::counted)),
-            ("_ZStls{char,alloc}RSt13basic_ostreamIT_T0_ES7_RK{any_string}", |c| insert(c, Source::string)),
-            ("{insert_narrow}PKc {insert_narrow}PKa {insert_narrow}PKh", |c| {
+            on_x86_64(
+                "_ZSt16__ostream_insert{char}RSt13basic_ostreamIT_T0_ES6_PKS3_l",
+                sig!(fn(Ptr, Ptr, Long) -> Ptr),
+                |c| insert(c, Source::counted),
+            ),
+            on_x86_64("_ZStls{char,alloc}RSt13basic_ostreamIT_T0_ES7_RK{any_string}", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+                insert(c, Source::string)
+            }),
+            on_x86_64("{insert_narrow}PKc {insert_narrow}PKa {insert_narrow}PKh", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 if c.pointer(1)?.is_null() {
                     Err(c.misuse(format_args!("needs a string, but gets null")).into())
                 } else {
                     insert(c, Source::c_string)
                 }
             }),
-            ("{insert_narrow}c {insert_narrow}a {insert_narrow}h", |c| insert(c, Source::character)),
-            ("_ZNSolsEDn", |c| insert(c, |_, _| Ok(Source::Bytes(b"nullptr")))),
-            ("_ZSt4endl{char}RSt13basic_ostreamIT_T0_ES6_", |c| {
+            on_x86_64("{insert_narrow}c {insert_narrow}a {insert_narrow}h", sig!(fn(Ptr, Char) -> Ptr), |c| {
+                insert(c, Source::character)
+            }),
+            on_x86_64("_ZNSolsEDn", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+                insert(c, |_: &mut Call<'_>, _| Ok(Source::Bytes(b"nullptr")))
+            }),
+            on_x86_64("_ZSt4endl{char}RSt13basic_ostreamIT_T0_ES6_", sig!(fn(Ptr) -> Ptr), |c| {
                 let this = c.pointer(0)?;
                 let args = vec![address(this), Scalar::int(8, b'\n'.into()).into()];
                 c.call_library("_ZNSo3putEc", args, move |c, _| flush(c, this))
             }),
-            ("_ZSt4ends{char}RSt13basic_ostreamIT_T0_ES6_", |c| put(c, 0)),
-            ("_ZSt5flush{char}RSt13basic_ostreamIT_T0_ES6_ _ZNSo5flushEv", |c| {
+            on_x86_64("_ZSt4ends{char}RSt13basic_ostreamIT_T0_ES6_", sig!(fn(Ptr) -> Ptr), |c| put(c, 0)),
+            on_x86_64("_ZSt5flush{char}RSt13basic_ostreamIT_T0_ES6_ _ZNSo5flushEv", sig!(fn(Ptr) -> Ptr), |c| {
                 let this = c.pointer(0)?;
                 flush(c, this)
             }),
@@ -43,38 +53,31 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "So",
         &[
-            ("3putEc", |c| {
+            on_x86_64("3putEc", sig!(fn(Ptr, Char) -> Ptr), |c| {
                 let byte = c.character(1)?;
                 put(c, byte)
             }),
-            ("5writeEPKcl", |c| {
+            on_x86_64("5writeEPKcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| {
                 let piece = Piece::Memory(c.pointer(1)?, c.long(2)?.max(0) as u64);
                 Stream::argument(c, 0)?.write(c, |_, _| Ok(vec![piece]))
             }),
-            ("lsEP{streambuf}", insert_buffer),
-            ("5tellpEv", |c| Stream::argument(c, 0)?.tell(c, OUT)),
-            ("5seekpE{position} 5seekpE{offset}", |c| {
-                let (stream, args) = (Stream::argument(c, 0)?, c.args().to_vec());
-                stream.begin_output(c, move |c, _| {
-                    if stream.ios.has_failed(c)? {
-                        return stream.end_output(c, 0);
-                    }
-                    stream.seek(c, args, OUT, move |c, state| stream.end_output(c, state))
-                })
-            }),
-            ("6sentryC1ERSo 6sentryC2ERSo", |c| {
+            on_x86_64("lsEP{streambuf}", sig!(fn(Ptr, Ptr) -> Ptr), insert_buffer),
+            on_x86_64("5tellpEv", sig!(fn(Ptr) -> Pair), |c| Stream::argument(c, 0)?.tell(c, OUT)),
+            on_x86_64("5seekpE{position}", sig!(fn(Ptr, Long, Member) -> Ptr), |c| seek(c, Virtual::SeekPosition)),
+            on_x86_64("5seekpE{offset}", sig!(fn(Ptr, Long, Int) -> Ptr), |c| seek(c, Virtual::SeekOffset)),
+            on_x86_64("6sentryC1ERSo 6sentryC2ERSo", sig!(fn(Ptr, Ptr)), |c| {
                 let (sentry, stream) = (c.pointer(0)?, Stream::argument(c, 1)?);
                 c.store_pointer(sentry.offset(WORD), stream.this)?;
                 stream.begin_output(c, move |c, is_ready| super::set_sentry(c, sentry, is_ready))
             }),
-            ("6sentryD1Ev 6sentryD2Ev", |c| {
+            on_x86_64("6sentryD1Ev 6sentryD2Ev", sig!(fn(Ptr)), |c| {
                 let field = c.field(WORD)?;
                 let this = c.load_pointer(field)?;
                 Stream::at(c, this)?.end_output(c, 0)
             }),
         ],
     ),
-    ("So Si", &[("6sentrycvbEv", |c| c.give_field(0, Kind::Int(8)))]),
+    ("So Si", &[on_x86_64("6sentrycvbEv", sig!(fn(Ptr) -> Bool), |c| c.give_field(0, Kind::Int(8)))]),
 ];
 
 /// A part of what one operation writes.
@@ -87,7 +90,7 @@ pub(super) enum Piece {
 
 impl Stream {
     /// Does what constructing a sentry does, and goes on with whether the stream is ready.
-    fn begin_output(self, c: &mut Call<'_>, rest: impl Rest<bool>) -> Outcome {
+    fn begin_output(self, c: &mut Call<'_>, rest: impl Rest<bool>) -> LibraryResult {
         self.flush_tie(c, move |c, ()| {
             let state = self.ios.state(c)?;
             if state & BAD != 0 {
@@ -98,7 +101,7 @@ impl Stream {
     }
 
     /// Adds to the state, does what destroying a sentry does, and returns the stream.
-    fn end_output(self, c: &mut Call<'_>, state: i32) -> Outcome {
+    fn end_output(self, c: &mut Call<'_>, state: i32) -> LibraryResult {
         self.ios.add_state(c, state)?;
         if !self.ios.flags(c)?.has(Flags::UNIT_BUFFER) || exception::is_unwinding(c) || self.buffer(c)?.this.is_null() {
             return c.give(self.this);
@@ -112,7 +115,7 @@ impl Stream {
         self,
         c: &mut Call<'_>,
         make: impl FnOnce(&mut Call<'_>, Self) -> Result<Vec<Piece>, Stop> + 'static,
-    ) -> Outcome {
+    ) -> LibraryResult {
         self.begin_output(c, move |c, is_ready| {
             let mut pieces = if is_ready { make(c, self)? } else { Vec::new() };
             pieces.reverse();
@@ -121,7 +124,7 @@ impl Stream {
     }
 
     /// Writes pieces, the last first, and ends the operation.
-    fn send(self, c: &mut Call<'_>, mut pieces: Vec<Piece>) -> Outcome {
+    fn send(self, c: &mut Call<'_>, mut pieces: Vec<Piece>) -> LibraryResult {
         let buffer = self.buffer(c)?;
         let go_on = move |c: &mut Call<'_>, pieces, is_written| {
             if is_written { self.send(c, pieces) } else { self.end_output(c, BAD) }
@@ -183,7 +186,7 @@ pub(super) fn padding(c: &mut Call<'_>, stream: Stream, length: u64) -> Result<(
 }
 
 /// Writes a text, padded to the stream's width.
-pub(super) fn insert_piece(c: &mut Call<'_>, piece: Piece, length: u64) -> Outcome {
+pub(super) fn insert_piece(c: &mut Call<'_>, piece: Piece, length: u64) -> LibraryResult {
     Stream::argument(c, 0)?.write(c, move |c, stream| {
         let (fill, before, after) = padding(c, stream, length)?;
         let pad = |count| (count > 0).then_some(Piece::Repeated(fill, count));
@@ -191,7 +194,7 @@ pub(super) fn insert_piece(c: &mut Call<'_>, piece: Piece, length: u64) -> Outco
     })
 }
 
-fn insert(c: &mut Call<'_>, read: Reader) -> Outcome {
+fn insert(c: &mut Call<'_>, read: impl Reader) -> LibraryResult {
     let source = read(c, 1)?;
     let piece = if let Source::Memory(start, length) = source {
         Piece::Memory(start, length)
@@ -201,11 +204,11 @@ fn insert(c: &mut Call<'_>, read: Reader) -> Outcome {
     insert_piece(c, piece, source.length())
 }
 
-fn put(c: &mut Call<'_>, byte: u8) -> Outcome {
+fn put(c: &mut Call<'_>, byte: u8) -> LibraryResult {
     Stream::argument(c, 0)?.write(c, move |_, _| Ok(vec![Piece::Repeated(byte, 1)]))
 }
 
-pub(super) fn flush(c: &mut Call<'_>, this: Pointer) -> Outcome {
+pub(super) fn flush(c: &mut Call<'_>, this: Pointer) -> LibraryResult {
     let stream = Stream::at(c, this)?;
     if stream.buffer(c)?.this.is_null() {
         return c.give(this);
@@ -220,7 +223,7 @@ pub(super) fn flush(c: &mut Call<'_>, this: Pointer) -> Outcome {
     })
 }
 
-fn insert_buffer(c: &mut Call<'_>) -> Outcome {
+fn insert_buffer(c: &mut Call<'_>) -> LibraryResult {
     let (stream, source) = (Stream::argument(c, 0)?, Buffer::argument(c, 1)?);
     stream.begin_output(c, move |c, is_ready| {
         if source.this.is_null() || !is_ready {
@@ -233,5 +236,15 @@ fn insert_buffer(c: &mut Call<'_>) -> Outcome {
             count: 0,
         };
         copy.run(c, Box::new(move |c, (count, _)| stream.end_output(c, if count == 0 { FAIL } else { 0 })))
+    })
+}
+
+fn seek(c: &mut Call<'_>, function: Virtual) -> LibraryResult {
+    let (stream, args) = (Stream::argument(c, 0)?, c.args().to_vec());
+    stream.begin_output(c, move |c, _| {
+        if stream.ios.has_failed(c)? {
+            return stream.end_output(c, 0);
+        }
+        stream.seek(c, function, args, OUT, move |c, state| stream.end_output(c, state))
     })
 }

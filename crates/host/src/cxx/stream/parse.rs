@@ -1,31 +1,40 @@
 //! Reads numbers from a stream, as `num_get` does in the "C" locale.
 
-use llvet_semantics::float::Class;
+use llvet_semantics::float::FloatClass;
 use llvet_semantics::{Bits, Scalar};
 
 use super::Stream;
 use super::input::failed_if;
 use super::ios::Flags;
 use super::scan::Step;
-use crate::call::{Call, Outcome};
+use crate::call::{Call, LibraryResult, on_x86_64, sig};
 use crate::cxx::names::Members;
-use crate::number::parse::Signedness::{self, Signed, Unsigned};
-use crate::number::{format_of, parse};
+use crate::libc::number::format_of;
+use crate::libc::number::parse;
+use crate::libc::number::parse::Signedness::{self, Signed, Unsigned};
 
 pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
     "Si",
     &[
-        ("rsERs", |c| extract(c, Target::Integer(16, Signed))),
-        ("rsERi", |c| extract(c, Target::Integer(32, Signed))),
-        ("rsERt 10_M_extractItEERSiRT_", |c| extract(c, Target::Integer(16, Unsigned))),
-        ("rsERj 10_M_extractIjEERSiRT_", |c| extract(c, Target::Integer(32, Unsigned))),
-        ("rsERl rsERx 10_M_extractIlEERSiRT_ 10_M_extractIxEERSiRT_", |c| extract(c, Target::Integer(64, Signed))),
-        ("rsERm rsERy 10_M_extractImEERSiRT_ 10_M_extractIyEERSiRT_", |c| extract(c, Target::Integer(64, Unsigned))),
-        ("rsERf 10_M_extractIfEERSiRT_", |c| extract(c, Target::Float(32))),
-        ("rsERd 10_M_extractIdEERSiRT_", |c| extract(c, Target::Float(64))),
-        ("rsERe 10_M_extractIeEERSiRT_", |c| extract(c, Target::Float(80))),
-        ("rsERb 10_M_extractIbEERSiRT_", |c| extract(c, Target::Boolean)),
-        ("rsERPv 10_M_extractIPvEERSiRT_", |c| extract(c, Target::Pointer)),
+        on_x86_64("rsERs", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Integer(16, Signed))),
+        on_x86_64("rsERi", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Integer(32, Signed))),
+        on_x86_64("rsERt 10_M_extractItEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            extract(c, Target::Integer(16, Unsigned))
+        }),
+        on_x86_64("rsERj 10_M_extractIjEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            extract(c, Target::Integer(32, Unsigned))
+        }),
+        on_x86_64("rsERl rsERx 10_M_extractIlEERSiRT_ 10_M_extractIxEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            extract(c, Target::Integer(64, Signed))
+        }),
+        on_x86_64("rsERm rsERy 10_M_extractImEERSiRT_ 10_M_extractIyEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            extract(c, Target::Integer(64, Unsigned))
+        }),
+        on_x86_64("rsERf 10_M_extractIfEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Float(32))),
+        on_x86_64("rsERd 10_M_extractIdEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Float(64))),
+        on_x86_64("rsERe 10_M_extractIeEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Float(80))),
+        on_x86_64("rsERb 10_M_extractIbEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Boolean)),
+        on_x86_64("rsERPv 10_M_extractIPvEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Pointer)),
     ],
 )];
 
@@ -39,7 +48,7 @@ enum Target {
 
 const NAMES: [&[u8]; 2] = [b"false", b"true"];
 
-fn extract(c: &mut Call<'_>, target: Target) -> Outcome {
+fn extract(c: &mut Call<'_>, target: Target) -> LibraryResult {
     let (stream, to) = (Stream::argument(c, 0)?, c.pointer(1)?);
     stream.formatted(c, move |c, buffer| {
         let flags = if let Target::Pointer = target { Flags(Flags::HEXADECIMAL) } else { stream.ios.flags(c)? };
@@ -128,7 +137,7 @@ fn float(text: &[u8], width: u32) -> (Scalar, bool) {
         return (Scalar::int(width, 0), false);
     }
     let bits = parsed.bits.low_u128();
-    if format_of(width).class(bits) != Class::Infinite {
+    if format_of(width).class(bits) != FloatClass::Infinite {
         return (Scalar::defined(parsed.bits), true);
     }
     let largest = if width == 80 { bits - EXPLICIT_ONE - 1 } else { bits - 1 };

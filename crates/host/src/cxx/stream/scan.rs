@@ -2,7 +2,7 @@
 
 use super::buffer::{Buffer, EOF, Side, Virtual};
 use super::ios::END;
-use crate::call::{Call, Outcome};
+use crate::call::{Call, LibraryResult};
 use crate::cxx::abi::{Rest, address, long};
 
 /// An endless device must not exhaust the host's memory.
@@ -51,7 +51,7 @@ impl Buffer {
         c: &mut Call<'_>,
         accept: impl Fn(&[u8], u8) -> Step + 'static,
         rest: impl Rest<(Vec<u8>, Ending)>,
-    ) -> Outcome {
+    ) -> LibraryResult {
         Scan { buffer: self, taken: Vec::new(), accept: Box::new(accept), rest: Box::new(rest) }.go_on(c, Step::Take)
     }
 }
@@ -63,12 +63,12 @@ impl Scan {
         step
     }
 
-    fn finish(self, c: &mut Call<'_>, ending: Ending) -> Outcome {
+    fn finish(self, c: &mut Call<'_>, ending: Ending) -> LibraryResult {
         (self.rest)(c, (self.taken, ending))
     }
 
     /// Goes on after a character that was dealt with by `step`.
-    fn go_on(mut self, c: &mut Call<'_>, mut step: Step) -> Outcome {
+    fn go_on(mut self, c: &mut Call<'_>, mut step: Step) -> LibraryResult {
         while step == Step::Take {
             let (area, before) = (self.buffer.area(c, Side::Get)?, self.taken.len());
             if before > MAX_RUN {
@@ -85,7 +85,7 @@ impl Scan {
         self.finish(c, if step == Step::Leave { Ending::Left } else { Ending::Taken })
     }
 
-    fn refill(mut self, c: &mut Call<'_>) -> Outcome {
+    fn refill(mut self, c: &mut Call<'_>) -> LibraryResult {
         let buffer = self.buffer;
         buffer.call_for_character(c, Virtual::Underflow, move |c, byte| {
             let Some(byte) = byte else { return self.finish(c, Ending::EndOfFile) };
@@ -111,7 +111,7 @@ pub(super) struct Transfer {
 
 impl Transfer {
     /// Goes on with the number of characters that were copied.
-    pub(super) fn run(self, c: &mut Call<'_>, rest: Box<dyn Rest<(u64, Ending)>>) -> Outcome {
+    pub(super) fn run(self, c: &mut Call<'_>, rest: Box<dyn Rest<(u64, Ending)>>) -> LibraryResult {
         let Self { from, to, delimiter, count } = self;
         let area = from.area(c, Side::Get)?;
         let length = match delimiter {

@@ -5,7 +5,7 @@ use llvet_semantics::Stop;
 
 use super::buffer::{self, Area, Buffer, EOF, FROM_CURRENT, Side, give_character, give_position, optional_character};
 use super::{APPEND, AT_END, IN, OUT};
-use crate::call::{Call, Failure, Outcome};
+use crate::call::{Call, Failure, LibraryResult, on_x86_64, sig};
 use crate::cxx::abi::{WORD, address, distance, give_two, long};
 use crate::cxx::names::Members;
 use crate::cxx::string::{self, Source, Text};
@@ -19,49 +19,56 @@ const FIRST_CAPACITY: u64 = 512;
 pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
     "{stringbuf}",
     &[
-        ("C1Ev C1E{mode} C1ERK{own_string}{mode} C1EO{own_string}{mode} C1EOS4_", |c| {
-            let buffer = StringBuffer::argument(c, 0)?;
-            if c.name.ends_with("EOS4_") {
-                let other = StringBuffer::argument(c, 1)?;
-                buffer.construct_from(c, other)?;
-            } else {
-                buffer.construct_as_asked(c, 1, IN | OUT, 0)?;
-            }
+        on_x86_64("C1Ev", sig!(fn(Ptr)), |c| construct(c, Passing::Copy)),
+        on_x86_64("C1E{mode}", sig!(fn(Ptr, Int)), |c| construct(c, Passing::Copy)),
+        on_x86_64("C1ERK{own_string}{mode}", sig!(fn(Ptr, Ptr, Int)), |c| construct(c, Passing::Copy)),
+        on_x86_64("C1EO{own_string}{mode}", sig!(fn(Ptr, Ptr, Int)), |c| construct(c, Passing::Move)),
+        on_x86_64("C1EOS4_", sig!(fn(Ptr, Ptr)), |c| {
+            let (buffer, other) = (StringBuffer::argument(c, 0)?, StringBuffer::argument(c, 1)?);
+            buffer.construct_from(c, other)?;
             c.give(())
         }),
-        ("D1Ev", |c| {
+        on_x86_64("D1Ev", sig!(fn(Ptr)), |c| {
             StringBuffer::argument(c, 0)?.destroy(c)?;
             c.give(())
         }),
-        ("3strEv KR3strEv", |c| StringBuffer::argument(c, 1)?.give_string(c)),
-        ("O3strEv", |c| StringBuffer::argument(c, 1)?.give_up_string(c)),
-        ("4viewEv", |c| StringBuffer::argument(c, 0)?.give_view(c)),
-        ("3strERK{own_string} 3strEO{own_string}", |c| StringBuffer::argument(c, 0)?.set_string(c)),
-        ("4swapERS4_ aSEOS4_", |c| {
+        on_x86_64("3strEv KR3strEv", sig!(fn(Ptr, Ptr)), |c| StringBuffer::argument(c, 1)?.give_string(c)),
+        on_x86_64("O3strEv", sig!(fn(Ptr, Ptr)), |c| StringBuffer::argument(c, 1)?.give_up_string(c)),
+        on_x86_64("4viewEv", sig!(fn(Ptr) -> Pair), |c| StringBuffer::argument(c, 0)?.give_view(c)),
+        on_x86_64("3strERK{own_string}", sig!(fn(Ptr, Ptr)), |c| {
+            StringBuffer::argument(c, 0)?.set_string(c, Passing::Copy)
+        }),
+        on_x86_64("3strEO{own_string}", sig!(fn(Ptr, Ptr)), |c| {
+            StringBuffer::argument(c, 0)?.set_string(c, Passing::Move)
+        }),
+        on_x86_64("4swapERS4_", sig!(fn(Ptr, Ptr)), |c| {
             let (buffer, other) = (StringBuffer::argument(c, 0)?, StringBuffer::argument(c, 1)?);
             buffer.swap(c, other)?;
-            if c.name.ends_with("EOS4_") {
-                other.clear(c)?;
-            }
+            c.give(())
+        }),
+        on_x86_64("aSEOS4_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            let (buffer, other) = (StringBuffer::argument(c, 0)?, StringBuffer::argument(c, 1)?);
+            buffer.swap(c, other)?;
+            other.clear(c)?;
             c.give_this()
         }),
         // Inlined code moves a buffer with these three.
-        ("14__xfer_bufptrsC1ERKS4_PS4_ 14__xfer_bufptrsC2ERKS4_PS4_", save_areas),
-        ("14__xfer_bufptrsD1Ev 14__xfer_bufptrsD2Ev", restore_areas),
-        ("C1EOS4_ONS4_14__xfer_bufptrsE", |c| {
+        on_x86_64("14__xfer_bufptrsC1ERKS4_PS4_ 14__xfer_bufptrsC2ERKS4_PS4_", sig!(fn(Ptr, Ptr, Ptr)), save_areas),
+        on_x86_64("14__xfer_bufptrsD1Ev 14__xfer_bufptrsD2Ev", sig!(fn(Ptr)), restore_areas),
+        on_x86_64("C1EOS4_ONS4_14__xfer_bufptrsE", sig!(fn(Ptr, Ptr, Ptr)), |c| {
             let (buffer, other) = (StringBuffer::argument(c, 0)?, StringBuffer::argument(c, 1)?);
             let (mode, text) = (other.mode(c)?, other.text(c)?);
             buffer.construct(c, mode)?;
             Text::construct_from(c, buffer.string(), text)?;
             c.give(())
         }),
-        ("17_M_stringbuf_initE{mode}", |c| {
+        on_x86_64("17_M_stringbuf_initE{mode}", sig!(fn(Ptr, Int)), |c| {
             let (buffer, mode) = (StringBuffer::argument(c, 0)?, c.int(1)?);
             c.store_int(buffer.0.this.offset(MODE), mode)?;
             buffer.rewind(c)?;
             c.give(())
         }),
-        ("7_M_syncEPcmm", |c| {
+        on_x86_64("7_M_syncEPcmm", sig!(fn(Ptr, Ptr, Size, Size)), |c| {
             let (buffer, read, written) = (StringBuffer::argument(c, 0)?, c.size(2)?, c.size(3)?);
             if c.pointer(1)?.address != buffer.text(c)?.data.address {
                 return Err(c.unsupported(format_args!("with an array of the program")).into());
@@ -69,36 +76,36 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
             buffer.place(c, read, written)?;
             c.give(())
         }),
-        ("8_M_pbumpEPcS5_l", |c| {
+        on_x86_64("8_M_pbumpEPcS5_l", sig!(fn(Ptr, Ptr, Ptr, Long)), |c| {
             let (start, end, used) = (c.pointer(1)?, c.pointer(2)?, c.size(3)?);
             Buffer::argument(c, 0)?.set_area(c, Side::Put, Area { start, next: start.offset(used), end })?;
             c.give(())
         }),
-        ("15_M_update_egptrEv", |c| {
+        on_x86_64("15_M_update_egptrEv", sig!(fn(Ptr)), |c| {
             StringBuffer::argument(c, 0)?.catch_up(c)?;
             c.give(())
         }),
-        ("9showmanycEv", |c| {
+        on_x86_64("9showmanycEv", sig!(fn(Ptr) -> Long), |c| {
             let left = StringBuffer::argument(c, 0)?.readable(c)?.map_or(-1, |area| area.left() as i64);
             c.give(left)
         }),
-        ("9underflowEv", |c| {
+        on_x86_64("9underflowEv", sig!(fn(Ptr) -> Int), |c| {
             let buffer = StringBuffer::argument(c, 0)?;
             let byte = if buffer.readable(c)?.is_some() { buffer.0.held(c)? } else { None };
             give_character(c, byte)
         }),
-        ("9pbackfailEi", |c| {
+        on_x86_64("9pbackfailEi", sig!(fn(Ptr, Int) -> Int), |c| {
             let buffer = StringBuffer::argument(c, 0)?;
             let is_writable = buffer.mode(c)? & OUT != 0;
             buffer.0.step_back(c, is_writable)
         }),
-        ("8overflowEi", overflow),
-        ("7seekoffE{offset}{mode}", |c| {
+        on_x86_64("8overflowEi", sig!(fn(Ptr, Int) -> Int), overflow),
+        on_x86_64("7seekoffE{offset}{mode}", sig!(fn(Ptr, Long, Int, Int) -> Pair), |c| {
             let origin = c.int(2)?;
-            seek(c, origin)
+            seek(c, Some(origin))
         }),
-        ("7seekposE{position}{mode}", |c| seek(c, 0)),
-        ("6setbufEPcl", |c| {
+        on_x86_64("7seekposE{position}{mode}", sig!(fn(Ptr, Long, Member, Int) -> Pair), |c| seek(c, None)),
+        on_x86_64("6setbufEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| {
             if c.pointer(1)?.is_null() {
                 c.give_this()
             } else {
@@ -107,6 +114,13 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
         }),
     ],
 )];
+
+/// How an overload takes a string.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Passing {
+    Copy,
+    Move,
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct StringBuffer(pub(super) Buffer);
@@ -137,13 +151,14 @@ impl StringBuffer {
     pub(super) fn construct_as_asked(
         self,
         c: &mut Call<'_>,
+        passing: Passing,
         first: usize,
         usual: i32,
         forced: i32,
     ) -> Result<(), Failure> {
-        let count = c.args().len().saturating_sub(first);
+        let count = c.parameter_count().saturating_sub(first);
         let mode = if count == 0 { usual } else { c.int(first + count - 1)? | forced };
-        if count == 2 && c.name.contains("EONS_") {
+        if count == 2 && passing == Passing::Move {
             let moved = Text::argument(c, first)?;
             Text::construct_from(c, self.string(), moved)?;
         } else {
@@ -175,13 +190,13 @@ impl StringBuffer {
         Ok((put.start, put.next.address.max(get.end.address).wrapping_sub(put.start.address)))
     }
 
-    pub(super) fn give_string(self, c: &mut Call<'_>) -> Outcome {
+    pub(super) fn give_string(self, c: &mut Call<'_>) -> LibraryResult {
         let (start, length) = self.contents(c)?;
         string::give(c, Source::Memory(start, length))
     }
 
     /// Returns the string itself, and is left empty.
-    pub(super) fn give_up_string(self, c: &mut Call<'_>) -> Outcome {
+    pub(super) fn give_up_string(self, c: &mut Call<'_>) -> LibraryResult {
         self.settle(c)?;
         let (result, text) = (c.pointer(0)?, self.text(c)?);
         Text::construct_from(c, result, text)?;
@@ -189,16 +204,16 @@ impl StringBuffer {
         c.give(())
     }
 
-    pub(super) fn give_view(self, c: &mut Call<'_>) -> Outcome {
+    pub(super) fn give_view(self, c: &mut Call<'_>) -> LibraryResult {
         let (start, length) = self.contents(c)?;
         give_two(long(length as i64), address(start))
     }
 
     /// Does what `str` does with the string in argument 1.
-    pub(super) fn set_string(self, c: &mut Call<'_>) -> Outcome {
+    pub(super) fn set_string(self, c: &mut Call<'_>, passing: Passing) -> LibraryResult {
         let mut new = Text::argument(c, 1)?;
         self.text(c)?.assign(c, new.whole())?;
-        if c.name.contains("EONS_") {
+        if passing == Passing::Move {
             new.set_length(c, 0)?;
         }
         self.rewind(c)?;
@@ -262,9 +277,14 @@ impl StringBuffer {
     }
 }
 
+fn construct(c: &mut Call<'_>, passing: Passing) -> LibraryResult {
+    StringBuffer::argument(c, 0)?.construct_as_asked(c, passing, 1, IN | OUT, 0)?;
+    c.give(())
+}
+
 /// Notes a buffer that is to take over another's string, and that one's areas: for each three offsets, or -1 for none.
 /// The put area's second offset counts from its first.
-fn save_areas(c: &mut Call<'_>) -> Outcome {
+fn save_areas(c: &mut Call<'_>) -> LibraryResult {
     let (record, from, to) = (c.pointer(0)?, StringBuffer::argument(c, 1)?, c.pointer(2)?);
     from.settle(c)?;
     let (data, mut words) = (from.text(c)?.data, vec![to]);
@@ -278,7 +298,7 @@ fn save_areas(c: &mut Call<'_>) -> Outcome {
     c.give(())
 }
 
-fn restore_areas(c: &mut Call<'_>) -> Outcome {
+fn restore_areas(c: &mut Call<'_>) -> LibraryResult {
     let record = c.pointer(0)?;
     let buffer = StringBuffer(Buffer::at(c.load_pointer(record)?));
     let data = buffer.text(c)?.data;
@@ -294,7 +314,7 @@ fn restore_areas(c: &mut Call<'_>) -> Outcome {
     c.give(())
 }
 
-fn overflow(c: &mut Call<'_>) -> Outcome {
+fn overflow(c: &mut Call<'_>) -> LibraryResult {
     let buffer = StringBuffer::argument(c, 0)?;
     if buffer.mode(c)? & OUT == 0 {
         return c.give(EOF);
@@ -313,11 +333,11 @@ fn overflow(c: &mut Call<'_>) -> Outcome {
     buffer.0.put(c, byte, |c, result| c.give(result))
 }
 
-/// Moves the sides in the last argument by the offset in argument 1.
-fn seek(c: &mut Call<'_>, origin: i32) -> Outcome {
+/// Moves the sides in the last argument by the offset in argument 1, which without an origin is a position.
+fn seek(c: &mut Call<'_>, origin: Option<i32>) -> LibraryResult {
     let (buffer, offset, asked) = (StringBuffer::argument(c, 0)?, c.long(1)?, c.int(3)? & (IN | OUT));
     let sides = asked & buffer.mode(c)?;
-    let is_position = c.name.contains("seekpos");
+    let (is_position, origin) = (origin.is_none(), origin.unwrap_or(0));
     if sides == 0 || (asked == IN | OUT && !is_position && (origin == FROM_CURRENT || sides != asked)) {
         return give_position(-1);
     }

@@ -3,7 +3,7 @@
 use llvet_machine::Pointer;
 
 use super::buffer::{Buffer, Virtual};
-use crate::call::{Call, Outcome};
+use crate::call::{Call, LibraryResult, on_x86_64, sig};
 use crate::cxx::abi::{address, give_two, long};
 use crate::cxx::names::Members;
 use crate::cxx::string::Source;
@@ -11,10 +11,13 @@ use crate::cxx::string::Source;
 /// No conversion without a width makes more characters than this for each of its own.
 const GROWTH: u64 = 32;
 
-pub(in crate::cxx) const FUNCTIONS: &[Members] = &[("{time_put}", &[("3putES3_RSt8ios_basecPK2tmPKcSB_", put)])];
+pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
+    "{time_put}",
+    &[on_x86_64("3putES3_RSt8ios_basecPK2tmPKcSB_", sig!(fn(Ptr, Ptr, Char, Ptr, Char, Ptr, Ptr, Ptr) -> Pair), put)],
+)];
 
 /// An `ostreambuf_iterator` travels as its buffer and whether it has failed.
-fn put(c: &mut Call<'_>) -> Outcome {
+fn put(c: &mut Call<'_>) -> LibraryResult {
     let (buffer, has_failed, date) = (Buffer::argument(c, 1)?, c.character(2)? != 0, c.pointer(5)?);
     let pattern = Source::range(c, 6)?.inspect(c)?;
     if has_failed || pattern.is_empty() {
@@ -38,7 +41,7 @@ fn has_flag(pattern: &[u8]) -> bool {
     pattern.split('%').skip(1).any(|conversion| !conversion.starts_with(|next: char| next.is_ascii_alphabetic()))
 }
 
-fn send(c: &mut Call<'_>, buffer: Buffer, text: Pointer, length: i64) -> Outcome {
+fn send(c: &mut Call<'_>, buffer: Buffer, text: Pointer, length: i64) -> LibraryResult {
     buffer.call(c, Virtual::Write, vec![address(text), long(length)], move |c, written| {
         c.free_private_block(text)?;
         give_two(address(buffer.this), long((written != length).into()))

@@ -2,7 +2,7 @@
 
 use super::access::nonempty;
 use super::{LOCAL, LOCAL_CAPACITY, Reader, Source, Text, create};
-use crate::call::{Call, Outcome};
+use crate::call::{Call, LibraryResult, on_x86_64, sig};
 use crate::cxx::abi::distance;
 use crate::cxx::heap;
 use crate::cxx::names::Members;
@@ -11,61 +11,108 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "{string}",
         &[
-            ("6appendEPKc pLEPKc", |c| edit(c, Span::End, Source::c_string)),
-            ("6appendEPKcm 9_M_appendEPKcm 6appendE{list} pLE{list}", |c| edit(c, Span::End, Source::counted)),
-            ("6appendERKS4_ pLERKS4_", |c| edit(c, Span::End, Source::string)),
-            ("6appendERKS4_mm", |c| edit(c, Span::End, Source::substring)),
-            ("6appendEmc", |c| edit(c, Span::End, Source::repeated)),
-            ("9push_backEc pLEc", |c| edit(c, Span::End, Source::character)),
-            ("6assignEPKc aSEPKc", |c| edit(c, Span::All, Source::c_string)),
-            ("6assignEPKcm 6assignE{list} aSE{list}", |c| edit(c, Span::All, Source::counted)),
-            ("6assignERKS4_ aSERKS4_ 9_M_assignERKS4_", |c| edit(c, Span::All, Source::string)),
-            ("6assignERKS4_mm", |c| edit(c, Span::All, Source::substring)),
-            ("6assignEmc", |c| edit(c, Span::All, Source::repeated)),
-            ("aSEc", |c| edit(c, Span::All, Source::character)),
-            ("6assignEOS4_ aSEOS4_", assign_by_moving),
-            ("5clearEv", |c| edit(c, Span::All, empty)),
-            ("6insertEmPKc", |c| edit(c, Span::Index, Source::c_string)),
-            ("6insertEmPKcm", |c| edit(c, Span::Index, Source::counted)),
-            ("6insertEmRKS4_", |c| edit(c, Span::Index, Source::string)),
-            ("6insertEmRKS4_mm", |c| edit(c, Span::Index, Source::substring)),
-            ("6insertEmmc", |c| edit(c, Span::Index, Source::repeated)),
-            ("6insertE{const_iterator}c 6insertE{iterator}c", |c| edit(c, Span::Iterator, Source::character)),
-            ("6insertE{const_iterator}mc", |c| edit(c, Span::Iterator, Source::repeated)),
-            ("6insertE{const_iterator}{list}", |c| edit(c, Span::Iterator, Source::counted)),
-            ("7replaceEmmPKc", |c| edit(c, Span::Counted, Source::c_string)),
-            ("7replaceEmmPKcm 10_M_replaceEmmPKcm", |c| edit(c, Span::Counted, Source::counted)),
-            ("7replaceEmmRKS4_", |c| edit(c, Span::Counted, Source::string)),
-            ("7replaceEmmRKS4_mm", |c| edit(c, Span::Counted, Source::substring)),
-            ("7replaceEmmmc 14_M_replace_auxEmmmc", |c| edit(c, Span::Counted, Source::repeated)),
-            ("7replaceE{const_iterator}S9_S8_", |c| edit(c, Span::Range, Source::c_string)),
-            ("7replaceE{const_iterator}S9_S8_m 7replaceE{const_iterator}S9_{list}", |c| {
-                edit(c, Span::Range, Source::counted)
+            on_x86_64("6appendEPKc pLEPKc", sig!(fn(Ptr, Ptr) -> Ptr), |c| edit(c, Span::End, Source::c_string)),
+            on_x86_64("6appendEPKcm 9_M_appendEPKcm 6appendE{list} pLE{list}", sig!(fn(Ptr, Ptr, Size) -> Ptr), |c| {
+                edit(c, Span::End, Source::counted)
             }),
-            ("7replaceE{const_iterator}S9_RKS4_", |c| edit(c, Span::Range, Source::string)),
-            ("7replaceE{const_iterator}S9_mc", |c| edit(c, Span::Range, Source::repeated)),
-            (
+            on_x86_64("6appendERKS4_ pLERKS4_", sig!(fn(Ptr, Ptr) -> Ptr), |c| edit(c, Span::End, Source::string)),
+            on_x86_64("6appendERKS4_mm", sig!(fn(Ptr, Ptr, Size, Size) -> Ptr), |c| {
+                edit(c, Span::End, Source::substring("append"))
+            }),
+            on_x86_64("6appendEmc", sig!(fn(Ptr, Size, Char) -> Ptr), |c| edit(c, Span::End, Source::repeated)),
+            on_x86_64("9push_backEc", sig!(fn(Ptr, Char)), |c| edit(c, Span::End, Source::character)),
+            on_x86_64("pLEc", sig!(fn(Ptr, Char) -> Ptr), |c| edit(c, Span::End, Source::character)),
+            on_x86_64("6assignEPKc aSEPKc", sig!(fn(Ptr, Ptr) -> Ptr), |c| edit(c, Span::All, Source::c_string)),
+            on_x86_64("6assignEPKcm 6assignE{list} aSE{list}", sig!(fn(Ptr, Ptr, Size) -> Ptr), |c| {
+                edit(c, Span::All, Source::counted)
+            }),
+            on_x86_64("6assignERKS4_ aSERKS4_", sig!(fn(Ptr, Ptr) -> Ptr), |c| edit(c, Span::All, Source::string)),
+            on_x86_64("9_M_assignERKS4_", sig!(fn(Ptr, Ptr)), |c| edit(c, Span::All, Source::string)),
+            on_x86_64("6assignERKS4_mm", sig!(fn(Ptr, Ptr, Size, Size) -> Ptr), |c| {
+                edit(c, Span::All, Source::substring("assign"))
+            }),
+            on_x86_64("6assignEmc", sig!(fn(Ptr, Size, Char) -> Ptr), |c| edit(c, Span::All, Source::repeated)),
+            on_x86_64("aSEc", sig!(fn(Ptr, Char) -> Ptr), |c| edit(c, Span::All, Source::character)),
+            on_x86_64("6assignEOS4_ aSEOS4_", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
+            on_x86_64("5clearEv", sig!(fn(Ptr)), |c| edit(c, Span::All, empty)),
+            // An insertion of characters in memory is a replacement of none, and its exception says so.
+            on_x86_64("6insertEmPKc", sig!(fn(Ptr, Size, Ptr) -> Ptr), |c| {
+                edit(c, Span::Index("replace"), Source::c_string)
+            }),
+            on_x86_64("6insertEmPKcm", sig!(fn(Ptr, Size, Ptr, Size) -> Ptr), |c| {
+                edit(c, Span::Index("replace"), Source::counted)
+            }),
+            on_x86_64("6insertEmRKS4_", sig!(fn(Ptr, Size, Ptr) -> Ptr), |c| {
+                edit(c, Span::Index("replace"), Source::string)
+            }),
+            on_x86_64("6insertEmRKS4_mm", sig!(fn(Ptr, Size, Ptr, Size, Size) -> Ptr), |c| {
+                edit(c, Span::Index("insert"), Source::substring("insert"))
+            }),
+            on_x86_64("6insertEmmc", sig!(fn(Ptr, Size, Size, Char) -> Ptr), |c| {
+                edit(c, Span::Index("insert"), Source::repeated)
+            }),
+            on_x86_64("6insertE{const_iterator}c 6insertE{iterator}c", sig!(fn(Ptr, Ptr, Char) -> Ptr), |c| {
+                edit(c, Span::Iterator, Source::character)
+            }),
+            on_x86_64("6insertE{const_iterator}mc", sig!(fn(Ptr, Ptr, Size, Char) -> Ptr), |c| {
+                edit(c, Span::Iterator, Source::repeated)
+            }),
+            on_x86_64("6insertE{const_iterator}{list}", sig!(fn(Ptr, Ptr, Ptr, Size) -> Ptr), |c| {
+                edit(c, Span::Iterator, Source::counted)
+            }),
+            on_x86_64("7replaceEmmPKc", sig!(fn(Ptr, Size, Size, Ptr) -> Ptr), |c| {
+                edit(c, Span::Counted("replace"), Source::c_string)
+            }),
+            on_x86_64("7replaceEmmPKcm 10_M_replaceEmmPKcm", sig!(fn(Ptr, Size, Size, Ptr, Size) -> Ptr), |c| {
+                edit(c, Span::Counted("replace"), Source::counted)
+            }),
+            on_x86_64("7replaceEmmRKS4_", sig!(fn(Ptr, Size, Size, Ptr) -> Ptr), |c| {
+                edit(c, Span::Counted("replace"), Source::string)
+            }),
+            on_x86_64("7replaceEmmRKS4_mm", sig!(fn(Ptr, Size, Size, Ptr, Size, Size) -> Ptr), |c| {
+                edit(c, Span::Counted("replace"), Source::substring("replace"))
+            }),
+            on_x86_64("7replaceEmmmc 14_M_replace_auxEmmmc", sig!(fn(Ptr, Size, Size, Size, Char) -> Ptr), |c| {
+                edit(c, Span::Counted("replace"), Source::repeated)
+            }),
+            on_x86_64("7replaceE{const_iterator}S9_S8_", sig!(fn(Ptr, Ptr, Ptr, Ptr) -> Ptr), |c| {
+                edit(c, Span::Range, Source::c_string)
+            }),
+            on_x86_64(
+                "7replaceE{const_iterator}S9_S8_m 7replaceE{const_iterator}S9_{list}",
+                sig!(fn(Ptr, Ptr, Ptr, Ptr, Size) -> Ptr),
+                |c| edit(c, Span::Range, Source::counted),
+            ),
+            on_x86_64("7replaceE{const_iterator}S9_RKS4_", sig!(fn(Ptr, Ptr, Ptr, Ptr) -> Ptr), |c| {
+                edit(c, Span::Range, Source::string)
+            }),
+            on_x86_64("7replaceE{const_iterator}S9_mc", sig!(fn(Ptr, Ptr, Ptr, Size, Char) -> Ptr), |c| {
+                edit(c, Span::Range, Source::repeated)
+            }),
+            on_x86_64(
                 "7replaceE{const_iterator}S9_PcSA_ 7replaceE{const_iterator}S9_S8_S8_ \
-                 7replaceE{const_iterator}S9_S9_S9_ 7replaceE{const_iterator}S9_NS6_IPcS4_EESB_",
+         7replaceE{const_iterator}S9_S9_S9_ 7replaceE{const_iterator}S9_NS6_IPcS4_EESB_",
+                sig!(fn(Ptr, Ptr, Ptr, Ptr, Ptr) -> Ptr),
                 |c| edit(c, Span::Range, Source::range),
             ),
-            ("5eraseEmm 8_M_eraseEmm", |c| edit(c, Span::Counted, empty)),
-            ("5eraseE{const_iterator} 5eraseE{iterator}", |c| erase(c, 1)),
-            ("5eraseE{const_iterator}S9_ 5eraseE{iterator}S8_", |c| {
+            on_x86_64("5eraseEmm", sig!(fn(Ptr, Size, Size) -> Ptr), |c| edit(c, Span::Counted("erase"), empty)),
+            on_x86_64("8_M_eraseEmm", sig!(fn(Ptr, Size, Size)), |c| edit(c, Span::Counted("erase"), empty)),
+            on_x86_64("5eraseE{const_iterator} 5eraseE{iterator}", sig!(fn(Ptr, Ptr) -> Ptr), |c| erase(c, 1)),
+            on_x86_64("5eraseE{const_iterator}S9_ 5eraseE{iterator}S8_", sig!(fn(Ptr, Ptr, Ptr) -> Ptr), |c| {
                 let count = Source::range(c, 1)?.length();
                 erase(c, count)
             }),
-            ("8pop_backEv", |c| {
+            on_x86_64("8pop_backEv", sig!(fn(Ptr)), |c| {
                 let mut text = nonempty(c)?;
                 text.set_length(c, text.length - 1)?;
                 c.give(())
             }),
-            ("6resizeEm", |c| resize(c, 0)),
-            ("6resizeEmc", |c| {
+            on_x86_64("6resizeEm", sig!(fn(Ptr, Size)), |c| resize(c, 0)),
+            on_x86_64("6resizeEmc", sig!(fn(Ptr, Size, Char)), |c| {
                 let fill = c.character(2)?;
                 resize(c, fill)
             }),
-            ("7reserveEm", |c| {
+            on_x86_64("7reserveEm", sig!(fn(Ptr, Size)), |c| {
                 let (mut text, wanted) = (Text::argument(c, 0)?, c.size(1)?);
                 let capacity = text.capacity(c)?;
                 if wanted > capacity {
@@ -74,15 +121,15 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                 }
                 c.give(())
             }),
-            ("7reserveEv 13shrink_to_fitEv", shrink),
-            ("4swapERS4_", |c| {
+            on_x86_64("7reserveEv 13shrink_to_fitEv", sig!(fn(Ptr)), shrink),
+            on_x86_64("4swapERS4_", sig!(fn(Ptr, Ptr)), |c| {
                 let (text, other) = (Text::argument(c, 0)?, Text::argument(c, 1)?);
                 text.swap(c, other)?;
                 c.give(())
             }),
-            ("9_M_mutateEmmPKcm", reallocate_around),
+            on_x86_64("9_M_mutateEmmPKcm", sig!(fn(Ptr, Size, Size, Ptr, Size)), reallocate_around),
             // Later releases call this for a source that lies in the string.
-            ("15_M_replace_coldEPcmPKcmm", |c| {
+            on_x86_64("15_M_replace_coldEPcmPKcmm", sig!(fn(Ptr, Ptr, Size, Ptr, Size, Size)), |c| {
                 let mut text = Text::argument(c, 0)?;
                 let (span, source) = ((distance(text.data, c.pointer(1)?), c.size(2)?), Source::counted(c, 3)?);
                 text.splice(c, span, source)?;
@@ -93,9 +140,21 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "",
         &[
-            ("_ZStpl{char,alloc}NSt7__cxx1112basic_stringIT_T0_T1_EEPKS5_RKS8_", |c| concatenate(c, Source::c_string)),
-            ("_ZStpl{char,alloc}NSt7__cxx1112basic_stringIT_T0_T1_EES5_RKS8_", |c| concatenate(c, Source::character)),
-            ("_ZStpl{char,alloc}NSt7__cxx1112basic_stringIT_T0_T1_EERKS8_SA_", |c| concatenate(c, Source::string)),
+            on_x86_64(
+                "_ZStpl{char,alloc}NSt7__cxx1112basic_stringIT_T0_T1_EEPKS5_RKS8_",
+                sig!(fn(Ptr, Ptr, Ptr)),
+                |c| concatenate(c, Source::c_string, LOCAL_CAPACITY),
+            ),
+            on_x86_64(
+                "_ZStpl{char,alloc}NSt7__cxx1112basic_stringIT_T0_T1_EES5_RKS8_",
+                sig!(fn(Ptr, Char, Ptr)),
+                |c| concatenate(c, Source::character, LOCAL_CAPACITY),
+            ),
+            on_x86_64("_ZStpl{char,alloc}NSt7__cxx1112basic_stringIT_T0_T1_EERKS8_SA_", sig!(fn(Ptr, Ptr, Ptr)), |c| {
+                // The result is a copy of the first string that has grown by the second.
+                let before = Text::argument(c, 1)?.length.max(LOCAL_CAPACITY);
+                concatenate(c, Source::string, before)
+            }),
         ],
     ),
 ];
@@ -105,12 +164,12 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
 enum Span {
     End,
     All,
-    /// None, at an index.
-    Index,
+    /// None, at an index. An exception names this member.
+    Index(&'static str),
     /// None, at an iterator, which the member returns.
     Iterator,
-    /// An index and a count.
-    Counted,
+    /// An index and a count. An exception names this member.
+    Counted(&'static str),
     /// Two iterators.
     Range,
 }
@@ -119,17 +178,17 @@ fn empty(_: &mut Call<'_>, _: usize) -> super::Taken {
     Ok(Source::EMPTY)
 }
 
-fn edit(c: &mut Call<'_>, span: Span, read: Reader) -> Outcome {
+fn edit(c: &mut Call<'_>, span: Span, read: impl Reader) -> LibraryResult {
     let mut text = Text::argument(c, 0)?;
     let (replaced, next) = match span {
         Span::End => ((text.length, 0), 1),
         Span::All => ((0, text.length), 1),
-        Span::Index => {
+        Span::Index(member) => {
             let index = c.size(1)?;
-            ((text.check(c, index)?, 0), 2)
+            ((text.check(c, member, index)?, 0), 2)
         }
         Span::Iterator => ((distance(text.data, c.pointer(1)?), 0), 2),
-        Span::Counted => (text.span_argument(c, 1)?, 3),
+        Span::Counted(member) => (text.span_argument(c, member, 1)?, 3),
         Span::Range => ((distance(text.data, c.pointer(1)?), Source::range(c, 1)?.length()), 3),
     };
     let source = read(c, next)?;
@@ -137,14 +196,14 @@ fn edit(c: &mut Call<'_>, span: Span, read: Reader) -> Outcome {
     c.give(if span == Span::Iterator { text.data.offset(replaced.0) } else { text.this })
 }
 
-fn erase(c: &mut Call<'_>, count: u64) -> Outcome {
+fn erase(c: &mut Call<'_>, count: u64) -> LibraryResult {
     let mut text = Text::argument(c, 0)?;
     let position = distance(text.data, c.pointer(1)?);
     text.splice(c, (position, count), Source::EMPTY)?;
     c.give(text.data.offset(position))
 }
 
-fn resize(c: &mut Call<'_>, fill: u8) -> Outcome {
+fn resize(c: &mut Call<'_>, fill: u8) -> LibraryResult {
     let (mut text, length) = (Text::argument(c, 0)?, c.size(1)?);
     match length.checked_sub(text.length) {
         Some(added) => text.splice(c, (text.length, 0), Source::Repeated(fill, added))?,
@@ -154,7 +213,7 @@ fn resize(c: &mut Call<'_>, fill: u8) -> Outcome {
 }
 
 /// A short text is copied. A long one changes hands, and its string gets any block in return.
-fn assign_by_moving(c: &mut Call<'_>) -> Outcome {
+fn assign_by_moving(c: &mut Call<'_>) -> LibraryResult {
     let (mut text, other) = (Text::argument(c, 0)?, Text::argument(c, 1)?);
     if other.is_local() {
         text.assign(c, other.whole())?
@@ -165,7 +224,7 @@ fn assign_by_moving(c: &mut Call<'_>) -> Outcome {
     c.give(text.this)
 }
 
-fn shrink(c: &mut Call<'_>) -> Outcome {
+fn shrink(c: &mut Call<'_>) -> LibraryResult {
     let mut text = Text::argument(c, 0)?;
     let capacity = text.capacity(c)?;
     if !text.is_local() && text.length <= LOCAL_CAPACITY {
@@ -180,7 +239,7 @@ fn shrink(c: &mut Call<'_>) -> Outcome {
 }
 
 /// Moves to a larger block while replacing a span. A null source leaves a gap for the caller to fill.
-fn reallocate_around(c: &mut Call<'_>) -> Outcome {
+fn reallocate_around(c: &mut Call<'_>) -> LibraryResult {
     let (mut text, span, start, count) = (Text::argument(c, 0)?, (c.size(1)?, c.size(2)?), c.pointer(3)?, c.size(4)?);
     let capacity = text.capacity(c)?;
     let block = create(c, text.length.wrapping_sub(span.1).saturating_add(count), capacity)?;
@@ -189,10 +248,9 @@ fn reallocate_around(c: &mut Call<'_>) -> Outcome {
     c.give(())
 }
 
-fn concatenate(c: &mut Call<'_>, read: Reader) -> Outcome {
+/// The result is as large as if it had grown from the capacity `before`.
+fn concatenate(c: &mut Call<'_>, read: impl Reader, before: u64) -> LibraryResult {
     let (result, parts) = (c.pointer(0)?, [read(c, 1)?, Source::string(c, 2)?]);
-    // The result is as large as if it had grown by the second part, or for a first that is no string by both.
-    let before = if c.name.ends_with("SA_") { parts[0].length().max(LOCAL_CAPACITY) } else { LOCAL_CAPACITY };
     Text::join(c, result, &parts, before)?;
     c.give(())
 }

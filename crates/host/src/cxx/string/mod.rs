@@ -11,8 +11,9 @@ use llvet_machine::Pointer;
 use llvet_semantics::{Byte, Stop};
 
 use super::abi::distance;
-use super::{errors, heap};
-use crate::call::{Call, Failure, Outcome};
+use super::heap;
+use super::throw::throw;
+use crate::call::{Call, Failure, LibraryResult};
 
 const LENGTH: u64 = 8;
 const LOCAL: u64 = 16;
@@ -29,7 +30,10 @@ pub(super) enum Source<'a> {
 }
 
 /// Takes a source from the arguments that start at an index.
-pub(super) type Reader = fn(&mut Call<'_>, usize) -> Taken;
+pub(super) trait Reader: Fn(&mut Call<'_>, usize) -> Taken {}
+
+impl<F: Fn(&mut Call<'_>, usize) -> Taken> Reader for F {}
+
 type Taken = Result<Source<'static>, Failure>;
 
 impl Source<'static> {
@@ -57,11 +61,13 @@ impl Source<'static> {
         Ok(Text::argument(c, index)?.whole())
     }
 
-    /// `const string &, size_t position, size_t count`.
-    fn substring(c: &mut Call<'_>, index: usize) -> Taken {
-        let text = Text::argument(c, index)?;
-        let (position, count) = text.span_argument(c, index + 1)?;
-        Ok(Self::Memory(text.data.offset(position), count))
+    /// `const string &, size_t position, size_t count`. An exception names `member`.
+    fn substring(member: &'static str) -> impl Reader {
+        move |c: &mut Call<'_>, index: usize| {
+            let text = Text::argument(c, index)?;
+            let (position, count) = text.span_argument(c, member, index + 1)?;
+            Ok(Self::Memory(text.data.offset(position), count))
+        }
     }
 
     /// `size_t, char`.
@@ -149,18 +155,18 @@ impl Text {
         if self.is_local() { Ok(LOCAL_CAPACITY) } else { c.load_size(self.this.offset(LOCAL)) }
     }
 
-    /// Throws unless `position` lies in the string or at its end.
-    fn check(self, c: &mut Call<'_>, position: u64) -> Result<u64, Failure> {
+    /// Throws unless `position` lies in the string or at its end. The exception names `member`.
+    fn check(self, c: &mut Call<'_>, member: &str, position: u64) -> Result<u64, Failure> {
         if position <= self.length {
             return Ok(position);
         }
-        Err(out_of_range(c, &format!("basic_string::{}", member_name(c)), position, self.length))
+        Err(out_of_range(c, &format!("basic_string::{member}"), position, self.length))
     }
 
     /// The position and the count in two arguments, the count cut to what the string has.
-    fn span_argument(self, c: &mut Call<'_>, index: usize) -> Result<(u64, u64), Failure> {
+    fn span_argument(self, c: &mut Call<'_>, member: &str, index: usize) -> Result<(u64, u64), Failure> {
         let (position, count) = (c.size(index)?, c.size(index + 1)?);
-        Ok((self.check(c, position)?, count.min(self.length - position)))
+        Ok((self.check(c, member, position)?, count.min(self.length - position)))
     }
 
     pub(super) fn set_length(&mut self, c: &mut Call<'_>, length: u64) -> Result<(), Stop> {
@@ -215,12 +221,12 @@ impl Text {
         if length > MAX_LENGTH {
             let member = if matches!(source, Source::Repeated(..)) {
                 "_M_replace_aux"
-            } else if member_name(c) == "append" {
+            } else if position == self.length {
                 "append"
             } else {
                 "_M_replace"
             };
-            return Err(errors::throw(c, "St12length_error", format!("basic_string::{member}")));
+            return Err(throw(c, "St12length_error", format!("basic_string::{member}")));
         } else if length > capacity {
             let block = create(c, length, capacity)?;
             self.relocate(c, block, &parts)?;
@@ -266,24 +272,8 @@ impl Text {
     }
 }
 
-/// The name of the running member, as exceptions give it.
-fn member_name(c: &Call<'_>) -> &'static str {
-    let member = c.name.split_once("SaIcEE").map_or("", |(_, member)| member);
-    let digits = member.bytes().take_while(u8::is_ascii_digit).count();
-    match member[..digits].parse::<usize>() {
-        // An insertion of characters in memory is a replacement of none.
-        Ok(_) if member.starts_with("6insert") && !member.ends_with("mmc") && !member.ends_with("S4_mm") => "replace",
-        Ok(length) => &member[digits..digits + length],
-        Err(_) => "basic_string",
-    }
-}
-
 fn out_of_range(c: &mut Call<'_>, context: &str, position: u64, size: u64) -> Failure {
-    errors::throw(
-        c,
-        "St12out_of_range",
-        format!("{context}: __pos (which is {position}) > this->size() (which is {size})"),
-    )
+    throw(c, "St12out_of_range", format!("{context}: __pos (which is {position}) > this->size() (which is {size})"))
 }
 
 fn write_parts(c: &mut Call<'_>, mut to: Pointer, parts: &[Source]) -> Result<(), Stop> {
@@ -297,7 +287,7 @@ fn write_parts(c: &mut Call<'_>, mut to: Pointer, parts: &[Source]) -> Result<()
 /// A block for `wanted` characters, with its capacity. A string that grows at least doubles.
 pub(super) fn create(c: &mut Call<'_>, wanted: u64, old_capacity: u64) -> Result<(Pointer, u64), Failure> {
     if wanted > MAX_LENGTH {
-        return Err(errors::throw(c, "St12length_error", "basic_string::_M_create"));
+        return Err(throw(c, "St12length_error", "basic_string::_M_create"));
     }
     let capacity =
         if wanted > old_capacity { wanted.max(old_capacity.saturating_mul(2)).min(MAX_LENGTH) } else { wanted };
@@ -305,7 +295,7 @@ pub(super) fn create(c: &mut Call<'_>, wanted: u64, old_capacity: u64) -> Result
 }
 
 /// Constructs or returns a string: the first argument is where it goes.
-pub(super) fn give(c: &mut Call<'_>, source: Source) -> Outcome {
+pub(super) fn give(c: &mut Call<'_>, source: Source) -> LibraryResult {
     let this = c.pointer(0)?;
     Text::construct(c, this, source)?;
     c.give(())

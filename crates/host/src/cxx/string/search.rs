@@ -3,7 +3,7 @@
 use llvet_semantics::Stop;
 
 use super::{Reader, Source, Text};
-use crate::call::{Call, Outcome};
+use crate::call::{Call, LibraryResult, on_x86_64, sig};
 use crate::cxx::names::Members;
 
 const NOT_FOUND: u64 = u64::MAX;
@@ -11,27 +11,93 @@ const NOT_FOUND: u64 = u64::MAX;
 pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
     "{string}",
     &[
-        ("4findEPKcm 4findEPKcmm 4findERKS4_m 4findEcm", |c| search(c, Direction::Forward, Goal::Whole)),
-        ("5rfindEPKcm 5rfindEPKcmm 5rfindERKS4_m 5rfindEcm", |c| search(c, Direction::Backward, Goal::Whole)),
-        ("13find_first_ofEPKcm 13find_first_ofEPKcmm 13find_first_ofERKS4_m 13find_first_ofEcm", |c| {
-            search(c, Direction::Forward, Goal::AnyOf)
+        on_x86_64("4findEPKcm", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+            search(c, Direction::Forward, Goal::Whole, Source::c_string)
         }),
-        ("12find_last_ofEPKcm 12find_last_ofEPKcmm 12find_last_ofERKS4_m 12find_last_ofEcm", |c| {
-            search(c, Direction::Backward, Goal::AnyOf)
+        on_x86_64("4findEPKcmm", sig!(fn(Ptr, Ptr, Size, Size) -> Size), |c| {
+            search(c, Direction::Forward, Goal::Whole, counted_last)
         }),
-        ("17find_first_not_ofEPKcm 17find_first_not_ofEPKcmm 17find_first_not_ofERKS4_m 17find_first_not_ofEcm", |c| {
-            search(c, Direction::Forward, Goal::NoneOf)
+        on_x86_64("4findERKS4_m", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+            search(c, Direction::Forward, Goal::Whole, Source::string)
         }),
-        ("16find_last_not_ofEPKcm 16find_last_not_ofEPKcmm 16find_last_not_ofERKS4_m 16find_last_not_ofEcm", |c| {
-            search(c, Direction::Backward, Goal::NoneOf)
+        on_x86_64("4findEcm", sig!(fn(Ptr, Char, Size) -> Size), |c| {
+            search(c, Direction::Forward, Goal::Whole, Source::character)
         }),
-        ("7compareEPKc", |c| compare(c, Source::string, 1, Source::c_string)),
-        ("7compareERKS4_", |c| compare(c, Source::string, 1, Source::string)),
-        ("7compareEmmPKc", |c| compare(c, Source::substring, 3, Source::c_string)),
-        ("7compareEmmPKcm", |c| compare(c, Source::substring, 3, Source::counted)),
-        ("7compareEmmRKS4_", |c| compare(c, Source::substring, 3, Source::string)),
-        ("7compareEmmRKS4_mm", |c| compare(c, Source::substring, 3, Source::substring)),
-        ("10_S_compareEmm", |c| {
+        on_x86_64("5rfindEPKcm", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+            search(c, Direction::Backward, Goal::Whole, Source::c_string)
+        }),
+        on_x86_64("5rfindEPKcmm", sig!(fn(Ptr, Ptr, Size, Size) -> Size), |c| {
+            search(c, Direction::Backward, Goal::Whole, counted_last)
+        }),
+        on_x86_64("5rfindERKS4_m", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+            search(c, Direction::Backward, Goal::Whole, Source::string)
+        }),
+        on_x86_64("5rfindEcm", sig!(fn(Ptr, Char, Size) -> Size), |c| {
+            search(c, Direction::Backward, Goal::Whole, Source::character)
+        }),
+        on_x86_64("13find_first_ofEPKcm", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+            search(c, Direction::Forward, Goal::AnyOf, Source::c_string)
+        }),
+        on_x86_64("13find_first_ofEPKcmm", sig!(fn(Ptr, Ptr, Size, Size) -> Size), |c| {
+            search(c, Direction::Forward, Goal::AnyOf, counted_last)
+        }),
+        on_x86_64("13find_first_ofERKS4_m", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+            search(c, Direction::Forward, Goal::AnyOf, Source::string)
+        }),
+        on_x86_64("13find_first_ofEcm", sig!(fn(Ptr, Char, Size) -> Size), |c| {
+            search(c, Direction::Forward, Goal::AnyOf, Source::character)
+        }),
+        on_x86_64("12find_last_ofEPKcm", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+            search(c, Direction::Backward, Goal::AnyOf, Source::c_string)
+        }),
+        on_x86_64("12find_last_ofEPKcmm", sig!(fn(Ptr, Ptr, Size, Size) -> Size), |c| {
+            search(c, Direction::Backward, Goal::AnyOf, counted_last)
+        }),
+        on_x86_64("12find_last_ofERKS4_m", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+            search(c, Direction::Backward, Goal::AnyOf, Source::string)
+        }),
+        on_x86_64("12find_last_ofEcm", sig!(fn(Ptr, Char, Size) -> Size), |c| {
+            search(c, Direction::Backward, Goal::AnyOf, Source::character)
+        }),
+        on_x86_64("17find_first_not_ofEPKcm", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+            search(c, Direction::Forward, Goal::NoneOf, Source::c_string)
+        }),
+        on_x86_64("17find_first_not_ofEPKcmm", sig!(fn(Ptr, Ptr, Size, Size) -> Size), |c| {
+            search(c, Direction::Forward, Goal::NoneOf, counted_last)
+        }),
+        on_x86_64("17find_first_not_ofERKS4_m", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+            search(c, Direction::Forward, Goal::NoneOf, Source::string)
+        }),
+        on_x86_64("17find_first_not_ofEcm", sig!(fn(Ptr, Char, Size) -> Size), |c| {
+            search(c, Direction::Forward, Goal::NoneOf, Source::character)
+        }),
+        on_x86_64("16find_last_not_ofEPKcm", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+            search(c, Direction::Backward, Goal::NoneOf, Source::c_string)
+        }),
+        on_x86_64("16find_last_not_ofEPKcmm", sig!(fn(Ptr, Ptr, Size, Size) -> Size), |c| {
+            search(c, Direction::Backward, Goal::NoneOf, counted_last)
+        }),
+        on_x86_64("16find_last_not_ofERKS4_m", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+            search(c, Direction::Backward, Goal::NoneOf, Source::string)
+        }),
+        on_x86_64("16find_last_not_ofEcm", sig!(fn(Ptr, Char, Size) -> Size), |c| {
+            search(c, Direction::Backward, Goal::NoneOf, Source::character)
+        }),
+        on_x86_64("7compareEPKc", sig!(fn(Ptr, Ptr) -> Int), |c| compare(c, Source::string, 1, Source::c_string)),
+        on_x86_64("7compareERKS4_", sig!(fn(Ptr, Ptr) -> Int), |c| compare(c, Source::string, 1, Source::string)),
+        on_x86_64("7compareEmmPKc", sig!(fn(Ptr, Size, Size, Ptr) -> Int), |c| {
+            compare(c, Source::substring("compare"), 3, Source::c_string)
+        }),
+        on_x86_64("7compareEmmPKcm", sig!(fn(Ptr, Size, Size, Ptr, Size) -> Int), |c| {
+            compare(c, Source::substring("compare"), 3, Source::counted)
+        }),
+        on_x86_64("7compareEmmRKS4_", sig!(fn(Ptr, Size, Size, Ptr) -> Int), |c| {
+            compare(c, Source::substring("compare"), 3, Source::string)
+        }),
+        on_x86_64("7compareEmmRKS4_mm", sig!(fn(Ptr, Size, Size, Ptr, Size, Size) -> Int), |c| {
+            compare(c, Source::substring("compare"), 3, Source::substring("compare"))
+        }),
+        on_x86_64("10_S_compareEmm", sig!(fn(Size, Size) -> Int), |c| {
             let difference = length_difference(c.size(0)?, c.size(1)?);
             c.give(difference)
         }),
@@ -52,16 +118,15 @@ enum Goal {
     NoneOf,
 }
 
+/// A pattern whose length comes after the position to search from.
+fn counted_last(c: &mut Call<'_>, index: usize) -> super::Taken {
+    Ok(Source::Memory(c.pointer(index)?, c.size(index + 2)?))
+}
+
 /// Inspects only the characters that it passes, so that a loop of searches takes linear time.
-fn search(c: &mut Call<'_>, direction: Direction, goal: Goal) -> Outcome {
+fn search(c: &mut Call<'_>, direction: Direction, goal: Goal, read: impl Reader) -> LibraryResult {
     let (text, from) = (Text::argument(c, 0)?, c.size(2)?);
-    let pattern = match c.name.rsplit('E').next() {
-        Some("PKcmm") => Source::Memory(c.pointer(1)?, c.size(3)?),
-        Some("PKcm") => Source::c_string(c, 1)?,
-        Some("cm") => Source::character(c, 1)?,
-        _ => Source::string(c, 1)?,
-    };
-    let pattern = pattern.inspect(c)?;
+    let pattern = read(c, 1)?.inspect(c)?;
     let width = if goal == Goal::Whole { pattern.len() as u64 } else { 1 };
     let Some(last) = text.length.checked_sub(width).filter(|&last| direction == Direction::Backward || from <= last)
     else {
@@ -93,7 +158,7 @@ fn length_difference(a: u64, b: u64) -> i32 {
 }
 
 /// Compares what `read_own` takes of this string with what `read_other` takes from argument `index` on.
-fn compare(c: &mut Call<'_>, read_own: Reader, index: usize, read_other: Reader) -> Outcome {
+fn compare(c: &mut Call<'_>, read_own: impl Reader, index: usize, read_other: impl Reader) -> LibraryResult {
     let (own, other) = (read_own(c, 0)?, read_other(c, index)?);
     let common = own.length().min(other.length());
     let mut start = |source| match source {

@@ -5,7 +5,7 @@ use cranelift_entity::SecondaryMap;
 use super::Graph;
 use super::expression::check_fragment;
 use super::nodes::is_definition;
-use crate::verify::{Body, Check, Verifier, show_global};
+use crate::verify::{BodyContext, Check, Verifier, show_global};
 use crate::{DebugRecord, DebugRecordKind, Global, GlobalData, InstData, Metadata, Module, Node, NodeKind, Symbol};
 
 impl<'m> Verifier<'m> {
@@ -18,7 +18,7 @@ impl<'m> Verifier<'m> {
         }
     }
 
-    pub(in crate::verify) fn check_debug_locations(&mut self, body: Body<'m>, owner: &GlobalData) {
+    pub(in crate::verify) fn check_debug_locations(&mut self, body: BodyContext<'m>, owner: &GlobalData) {
         let subprogram =
             owner.attachments.get(Symbol::DBG).filter(|&node| body.module.node(node).kind == NodeKind::Subprogram);
         let mut previous = None;
@@ -40,7 +40,7 @@ impl<'m> Verifier<'m> {
     }
 }
 
-fn check_call_needs_no_location(body: Body<'_>, data: &InstData, subprogram: Option<Metadata>) -> Check {
+fn check_call_needs_no_location(body: BodyContext<'_>, data: &InstData, subprogram: Option<Metadata>) -> Check {
     let callee =
         data.kind.as_call().and_then(|call| body.module.direct_callee(call)).map(|callee| &body.module[callee]);
     let can_inline =

@@ -10,7 +10,7 @@ use crate::{MdValue, Metadata, Module, Node};
 
 /// What a field may refer to, if it is not null.
 #[derive(Clone, Copy)]
-enum Class {
+enum NodeClass {
     Is(Kind),
     Type,
     Scope,
@@ -29,15 +29,15 @@ enum Class {
     /// A local variable, label, import or type.
     RetainedNode,
     Anything,
-    List(&'static Class),
+    List(&'static NodeClass),
 }
 
 #[rustfmt::skip]
-fn fields(kind: Kind) -> &'static [(&'static str, Class)] {
-    use Class::{Anything, Bound, Entity, Is, List, LocalScope, Macro, RetainedNode, RetainedType, Scope, Type};
-    const FILE: (&str, Class) = ("file", Is(Kind::File));
-    const SCOPE: (&str, Class) = ("scope", Scope);
-    const TEMPLATES: (&str, Class) = ("templateParams", List(&Class::TemplateParameter));
+fn fields(kind: Kind) -> &'static [(&'static str, NodeClass)] {
+    use NodeClass::{Anything, Bound, Entity, Is, List, LocalScope, Macro, RetainedNode, RetainedType, Scope, Type};
+    const FILE: (&str, NodeClass) = ("file", Is(Kind::File));
+    const SCOPE: (&str, NodeClass) = ("scope", Scope);
+    const TEMPLATES: (&str, NodeClass) = ("templateParams", List(&NodeClass::TemplateParameter));
     match kind {
         Kind::Location => &[("scope", LocalScope), ("inlinedAt", Is(Kind::Location))],
         Kind::LocalVariable => &[("scope", LocalScope), FILE, ("type", Type)],
@@ -61,10 +61,10 @@ fn fields(kind: Kind) -> &'static [(&'static str, Class)] {
         Kind::Subrange | Kind::GenericSubrange => {
             &[("count", Bound), ("lowerBound", Bound), ("upperBound", Bound), ("stride", Bound)]
         }
-        Kind::BasicType | Kind::FixedPointType => &[("size", Class::Number)],
+        Kind::BasicType | Kind::FixedPointType => &[("size", NodeClass::Number)],
         Kind::SubrangeType => &[
             ("baseType", Type), ("size", Bound), ("bias", Bound), ("stride", Bound),
-            ("lowerBound", Class::BoundOrMember), ("upperBound", Class::BoundOrMember),
+            ("lowerBound", NodeClass::BoundOrMember), ("upperBound", NodeClass::BoundOrMember),
         ],
         Kind::GlobalVariable => &[SCOPE, FILE, ("type", Type), ("declaration", Is(Kind::DerivedType))],
         Kind::GlobalVariableExpression => &[("var", Is(Kind::GlobalVariable)), ("expr", Is(Kind::Expression))],
@@ -78,7 +78,7 @@ fn fields(kind: Kind) -> &'static [(&'static str, Class)] {
     }
 }
 
-impl Class {
+impl NodeClass {
     #[rustfmt::skip]
     fn admits(self, module: &Module, value: MdValue) -> bool {
         let Some(node) = value.as_node().map(|node| module.node(node)) else {
@@ -153,7 +153,7 @@ pub(super) fn check_node(module: &Module, node: Node<'_>, verdicts: &mut ListVer
     for &(field, class) in fields(kind) {
         let Some(value) = present(node, field) else { continue };
         let mut holds = class.admits(module, value);
-        if let (Class::List(member), Some(list), true) = (class, value.as_node(), holds) {
+        if let (NodeClass::List(member), Some(list), true) = (class, value.as_node(), holds) {
             // In a signature, null stands for `void` and for `...`.
             let admits =
                 |&value: &MdValue| if value == MdValue::Null { field == "types" } else { member.admits(module, value) };
@@ -204,7 +204,7 @@ fn broken_rule(module: &Module, node: Node<'_>, tag: Option<&str>) -> Check<Opti
             (tag == Some("variable") && !flag("DIFlagStaticMember"), "can be a variable only as a static member"),
             (
                 tag == Some("ptr_to_member_type")
-                    && present(node, "extraData").is_some_and(|class| !Class::Type.admits(module, class)),
+                    && present(node, "extraData").is_some_and(|class| !NodeClass::Type.admits(module, class)),
                 "that points to a member has a type as `extraData`",
             ),
             (

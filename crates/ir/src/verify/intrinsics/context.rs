@@ -2,7 +2,7 @@
 
 use super::{Declarations, Site};
 use crate::verify::types::is_pointer;
-use crate::verify::{Body, Check};
+use crate::verify::{BodyContext, Check};
 use crate::{ConstantKind, Global, InstKind, Value};
 
 impl Declarations {
@@ -78,7 +78,7 @@ fn check_root(site: Site<'_>) -> Check {
     site.needs_arguments(holds, "a root that holds a pointer, or else a description that is not null")
 }
 
-fn escaped_objects(body: Body<'_>, owner: Global) -> usize {
+fn escaped_objects(body: BodyContext<'_>, owner: Global) -> usize {
     let Some(function) = body.module.function(owner) else { return 0 };
     let insts = function.layout.entry().into_iter().flat_map(|entry| function.layout.block_insts(entry));
     let mut calls = insts.filter_map(|inst| function[inst].kind.as_call());

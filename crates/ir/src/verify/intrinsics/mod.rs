@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 pub(crate) use signature::Intrinsic;
 
-use super::{Body, Check, show_global};
+use super::{BodyContext, Check, show_global};
 use crate::{AttributeKind, Block, Call, ConstantKind, Convention, Global, Inst, InstKind, Module, Type, Value};
 
 /// The intrinsics that can unwind, or that stand for a call that can.
@@ -48,7 +48,7 @@ pub(super) struct Declarations {
 /// One call of a known intrinsic, whose type has been checked.
 #[derive(Clone, Copy)]
 struct Site<'m> {
-    body: Body<'m>,
+    body: BodyContext<'m>,
     inst: Inst,
     call: &'m Call,
     name: &'static str,
@@ -107,7 +107,7 @@ impl Declarations {
         Ok(())
     }
 
-    pub fn check_call<'m>(&mut self, body: Body<'m>, inst: Inst, call: &'m Call, callee: Global) -> Check {
+    pub fn check_call<'m>(&mut self, body: BodyContext<'m>, inst: Inst, call: &'m Call, callee: Global) -> Check {
         let module = body.module;
         let Some(function) = module.function(callee) else { return Ok(()) };
         let (name, show) = (|| show_global(module, callee), |ty| body.show_type(ty));
@@ -159,7 +159,7 @@ impl Declarations {
     }
 }
 
-fn check_immediate(body: Body<'_>, call: &Call, index: usize) -> Check {
+fn check_immediate(body: BodyContext<'_>, call: &Call, index: usize) -> Check {
     let is_literal = matches!(
         body.constant(call.args[index]),
         Some(ConstantKind::Int(_) | ConstantKind::WideInt(_) | ConstantKind::Float(_))

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Declarations, Site};
 use crate::verify::types::{has_pointers, same_shape};
-use crate::verify::{Body, Check};
+use crate::verify::{BodyContext, Check};
 use crate::{AttributeKind, Call, ConstantKind, FunctionType, InstKind, MemoryEffects, Type, Value};
 
 pub const STATEPOINT: &str = "llvm.experimental.gc.statepoint";
@@ -39,7 +39,7 @@ impl Declarations {
     }
 
     /// On the exceptional path, a landing pad stands for the statepoint that unwinds to it.
-    fn token_behind(&mut self, body: Body<'_>, token: Value) -> Check<Value> {
+    fn token_behind(&mut self, body: BodyContext<'_>, token: Value) -> Check<Value> {
         let function = body.function;
         let Some(pad) = token.as_inst().filter(|&pad| matches!(function[pad].kind, InstKind::LandingPad { .. })) else {
             return Ok(token);
@@ -59,7 +59,7 @@ impl Declarations {
 }
 
 /// The statepoint that gave `token`. An undefined token is allowed, as dead code may have one.
-fn statepoint_of<'m>(body: Body<'m>, token: Value) -> Check<Option<&'m Call>> {
+fn statepoint_of<'m>(body: BodyContext<'m>, token: Value) -> Check<Option<&'m Call>> {
     if matches!(body.constant(token), Some(ConstantKind::Undef | ConstantKind::Poison)) {
         return Ok(None);
     }
@@ -68,7 +68,7 @@ fn statepoint_of<'m>(body: Body<'m>, token: Value) -> Check<Option<&'m Call>> {
         .ok_or_else(|| fault!(Statepoint, "the token does not come from a statepoint"))
 }
 
-fn wrapped_type<'m>(body: Body<'m>, statepoint: &Call) -> Check<&'m FunctionType> {
+fn wrapped_type<'m>(body: BodyContext<'m>, statepoint: &Call) -> Check<&'m FunctionType> {
     let ty = body.module[statepoint.attributes.param(2)].type_of(AttributeKind::ElementType);
     let missing = || fault!(Statepoint, "a statepoint's callee needs its function type as `elementtype`");
     ty.and_then(|ty| body.module.types.as_function(ty)).ok_or_else(missing)
@@ -133,11 +133,11 @@ fn check_relocation(site: Site<'_>, statepoint: &Call) -> Check {
 }
 
 /// The address space that the function's strategy collects, if it is known to keep to one.
-pub fn collected_space(body: Body<'_>) -> Option<u32> {
+pub fn collected_space(body: BodyContext<'_>) -> Option<u32> {
     body.function.gc.filter(|&name| matches!(&body.module[name], b"statepoint-example" | b"coreclr")).map(|_| 1)
 }
 
-fn is_collected(body: Body<'_>, ty: Type) -> bool {
+fn is_collected(body: BodyContext<'_>, ty: Type) -> bool {
     let space = body.module.types.address_space(body.module.types.scalar(ty));
     space.is_some() && collected_space(body).is_none_or(|collected| space == Some(collected))
 }

@@ -4,13 +4,13 @@ use super::ranges::check_ranges;
 use super::{integer, text};
 use crate::verify::body::strip_casts;
 use crate::verify::types::{has_ints, is_pointer};
-use crate::verify::{Body, Check};
+use crate::verify::{BodyContext, Check};
 use crate::{
     Align, CastOp, ConstantKind, Global, GlobalData, InstData, InstKind, MdValue, Module, Node, NodeKind, Type,
 };
 
 /// Checks that the instruction is one that the attachment `kind` can be on.
-pub(super) fn check_carrier(body: Body<'_>, kind: &[u8], data: &InstData, node: Node<'_>) -> Check {
+pub(super) fn check_carrier(body: BodyContext<'_>, kind: &[u8], data: &InstData, node: Node<'_>) -> Check {
     let module = body.module;
     let is_load = matches!(data.kind, InstKind::Load { .. });
     let is_store = matches!(data.kind, InstKind::Store { .. });

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 
 pub(super) use attachments::check_scope_list;
 
-use super::{Body, Check, Verifier};
+use super::{BodyContext, Check, Verifier};
 use crate::{Constant, ConstantKind, Global, InstData, MdValue, Metadata, Module, Node, Symbol, Type};
 
 /// What has passed, since many instructions share a few nodes.
@@ -22,7 +22,7 @@ pub(super) struct Checked {
 
 impl<'m> Verifier<'m> {
     #[inline]
-    pub(super) fn check_attachments(&mut self, body: Body<'m>, data: &InstData) {
+    pub(super) fn check_attachments(&mut self, body: BodyContext<'m>, data: &InstData) {
         for (kind, node) in data.attachments.iter().filter(|&(kind, _)| kind != Symbol::DBG) {
             let name = &body.module[kind];
             self.report(data.location, attachments::check_carrier(body, name, data, body.module.node(node)));

@@ -3,12 +3,12 @@
 use llvet_ir::BinaryOp::{AShr, Add, And, LShr, Mul, Or, SDiv, SRem, Shl, Sub, UDiv, URem, Xor};
 use llvet_ir::Flags;
 
-use super::Rule;
+use super::Peephole;
 use super::site::{Rewrite, Site};
 use crate::analysis::range::{Interval, Range};
 use crate::pattern::{Literal, Op, flags_if};
 
-pub(super) const RULES: &[Rule] = &[
+pub(super) const RULES: &[Peephole] = &[
     ("sub-to-add", sub_to_add),
     ("merge-masks", merge_masks),
     ("merge-additions", merge_additions),

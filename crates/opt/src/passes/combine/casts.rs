@@ -5,12 +5,12 @@ use std::cmp::Ordering;
 use llvet_ir::CastOp::{self, BitCast, SExt, SiToFp, Trunc, UiToFp, ZExt};
 use llvet_ir::{Flags, Value};
 
-use super::Rule;
+use super::Peephole;
 use super::site::{Rewrite, Site};
 use crate::analysis::range::Range;
 use crate::pattern::{Op, flags_if};
 
-pub(super) const RULES: &[Rule] = &[
+pub(super) const RULES: &[Peephole] = &[
     ("needless-bitcast", needless_bitcast),
     ("merge-extensions", merge_extensions),
     ("truncate-cast", truncate_cast),

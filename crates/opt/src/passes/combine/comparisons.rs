@@ -2,12 +2,12 @@
 
 use llvet_ir::{BinaryOp, CastOp, Flags, IntPredicate, Type, Value};
 
-use super::Rule;
+use super::Peephole;
 use super::site::{Rewrite, Site};
 use crate::analysis::range::Interval;
 use crate::pattern::{Op, predicate};
 
-pub(super) const RULES: &[Rule] = &[
+pub(super) const RULES: &[Peephole] = &[
     ("compare-boolean", compare_boolean),
     ("compare-extensions", compare_extensions),
     ("compare-sum", compare_sum),

@@ -2,14 +2,14 @@
 
 use llvet_ir::{BinaryOp, Constant, Flags, InstKind, Value};
 
-use super::Rule;
+use super::Peephole;
 use super::site::{Rewrite, Site};
 use crate::body::Body;
 use crate::fold::fold;
 use crate::pattern::{Op, is_commutative, predicate};
-use crate::program::Callee;
+use crate::program::CalleeKind;
 
-pub(super) const RULES: &[Rule] = &[
+pub(super) const RULES: &[Peephole] = &[
     ("fold-constants", fold_constants),
     ("poison-operand", poison_operand),
     ("constant-last", constant_last),
@@ -23,7 +23,7 @@ pub(super) const RULES: &[Rule] = &[
 
 fn fold_constants(site: &mut Site) -> Option<Rewrite> {
     let skipped = match site.body.callee(site.inst) {
-        Some(Callee::Total(_)) => 1,
+        Some(CalleeKind::Total(_)) => 1,
         Some(_) => return None,
         None => 0,
     };

@@ -2,7 +2,7 @@
 
 use llvet_ir::{BinaryOp, CastOp, Constant, Flags, IntPredicate, Type, Value};
 
-use super::Rule;
+use super::Peephole;
 use super::folding::of_equal_operands;
 use super::site::{Rewrite, Site};
 use crate::analysis::speculation::is_total;
@@ -10,7 +10,7 @@ use crate::body::Body;
 use crate::fold::fold;
 use crate::pattern::{Op, predicate};
 
-pub(super) const RULES: &[Rule] = &[
+pub(super) const RULES: &[Peephole] = &[
     ("negate-comparison", negate_comparison),
     ("select-on-negation", select_on_negation),
     ("select-of-bits", select_of_bits),

@@ -25,17 +25,17 @@ use crate::body::Body;
 use crate::pattern::Op;
 
 /// A rule's name, and what it makes of an instruction that it applies to.
-pub(crate) type Rule = (&'static str, fn(&mut Site) -> Option<Rewrite>);
+pub(crate) type Peephole = (&'static str, fn(&mut Site) -> Option<Rewrite>);
 
 /// Every rule.
-pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
+pub(crate) fn rules() -> impl Iterator<Item = &'static Peephole> {
     [folding::RULES, arithmetic::RULES, casts::RULES, comparisons::RULES, logic::RULES, pointers::RULES]
         .into_iter()
         .flatten()
 }
 
 /// The rules that can apply to `op`, beyond those of [`folding`].
-fn special_rules(op: Op) -> [&'static [Rule]; 2] {
+fn special_rules(op: Op) -> [&'static [Peephole]; 2] {
     match op {
         Op::Binary(..) => [arithmetic::RULES, logic::RULES],
         Op::Cast(..) => [casts::RULES, &[]],

@@ -2,12 +2,12 @@
 
 use llvet_ir::{ConstantGep, ConstantKind, Flags, Type, Value};
 
-use super::Rule;
+use super::Peephole;
 use super::arithmetic::sum_fits;
 use super::site::{Rewrite, Site};
 use crate::pattern::{Literal, Op, flags_if};
 
-pub(super) const RULES: &[Rule] = &[
+pub(super) const RULES: &[Peephole] = &[
     ("zero-step", zero_step),
     ("merge-steps", merge_steps),
     ("infer-step-nuw", infer_step_nuw),

@@ -2,12 +2,12 @@
 //!
 //! The copy stays, for `dse` to remove if nothing else reads it.
 
-use llvet_ir::{AttributeKind, Inst, Value};
+use llvet_ir::{Inst, Value};
 
-use super::Context;
+use super::CopyOptimizer;
 use crate::analysis::flow::WALK_BUDGET;
 
-impl Context<'_, '_> {
+impl CopyOptimizer<'_, '_> {
     pub(super) fn pass_originals(&mut self, call: Inst) {
         for index in 0..self.body[call].kind.as_call().map_or(0, |call| call.args.len()) {
             if let Some(original) = self.original(call, index) {
@@ -27,11 +27,13 @@ impl Context<'_, '_> {
         let copy = self.copy(writer).filter(|copy| copy.target == slot && copy.size == size)?;
         let source = body.place(copy.source, Some(size));
         // `byval` makes its own copy before the callee runs, so what the callee then writes does not matter.
-        let stays_equal = body.argument_has(call, index, AttributeKind::ByVal)
-            || !self.access(inst, whole).writes() && !self.access(inst, source).writes();
-        let hands_over = [AttributeKind::Writable, AttributeKind::DeadOnReturn, AttributeKind::DeadOnUnwind];
+        let contract = body.argument_contract(call, index);
+        let stays_equal =
+            contract.byval.is_some() || !self.access(inst, whole).writes() && !self.access(inst, source).writes();
+        let hands_over =
+            contract.value.writable || contract.pointer.dead_on_return.is_some() || contract.pointer.dead_on_unwind;
         let is_sound = stays_equal
-            && !hands_over.into_iter().any(|kind| body.argument_has(call, index, kind))
+            && !hands_over
             && self.is_aligned_like(copy.source, slot)
             && !self.memory.may_alias(body, source, whole)
             && self.flow.all_between(body, writer, inst, |it| !self.access(it, source).writes());

@@ -3,20 +3,22 @@
 //! The target is then written earlier than it was, and even if the call never returns. So it must be writable by then,
 //! and nobody may see it meanwhile: not the callee, and not whoever catches an exception.
 
-use llvet_ir::{Access, AttributeKind, Call, ConstantKind, Flags, Inst, InstKind, Type, Value};
+use std::ops::Range;
 
-use super::{Context, Copy};
+use llvet_ir::{Access, Call, ConstantKind, Flags, Inst, InstKind, Type, Value};
+
+use super::{Copy, CopyOptimizer};
 use crate::analysis::flow::WALK_BUDGET;
-use crate::program::Callee;
+use crate::program::CalleeKind;
 
-impl Context<'_, '_> {
+impl CopyOptimizer<'_, '_> {
     pub(super) fn forward_call_slot(&mut self, copy: Copy) -> Option<()> {
         let call = self.filler(copy)?;
         let body = &*self.body;
         let span = || body.onwards(call).take_while(|&inst| inst != copy.inst);
         let (target, source) = (body.place(copy.target, Some(copy.size)), body.place(copy.source, None));
         let object = target.address.root;
-        let is_unseen_on_unwind = body.is_alloca(object) || body.has_attribute(object, AttributeKind::DeadOnUnwind);
+        let is_unseen_on_unwind = body.is_alloca(object) || body.contract_of(object).pointer.dead_on_unwind;
         let is_sound = target.address.ascends
             && target.address.offset + i128::from(copy.size) <= self.writable_bytes(object)?.into()
             && self.memory.is_private(body, object)
@@ -47,26 +49,22 @@ impl Context<'_, '_> {
         // In a loop, the callee might read what it wrote the round before.
         let block = body.block_of(call);
         let is_fresh = || body.before(call).any(is_restarted) || !self.flow.reachable_from(block).contains(block);
-        (is_earlier && body.callee(call) == Some(Callee::Opaque) && is_fresh()).then_some(call)
+        (is_earlier && body.callee(call) == Some(CalleeKind::Opaque) && is_fresh()).then_some(call)
     }
 
     /// How many bytes of `object` may be written and read at any time.
     fn writable_bytes(&self, object: Value) -> Option<u64> {
-        let (body, has) = (&*self.body, |kind| self.body.has_attribute(object, kind));
-        let Value::Param(_) = object else { return self.memory.slot_size(body, object) };
-        let set = body.attributes_of(object).next()?;
-        let result = set.type_of(AttributeKind::Sret).and_then(|ty| body.module.layout_of(ty)).map(|it| it.store_size);
-        set.dereferenceable().max(result).filter(|_| has(AttributeKind::Writable) && !has(AttributeKind::WriteOnly))
+        let Value::Param(_) = object else { return self.memory.slot_size(self.body, object) };
+        let contract = self.body.contract_of(object);
+        (contract.value.writable && !contract.pointer.writeonly).then_some(contract.value.dereferenceable)
     }
 
     /// Whether the callee promises to write all of the slot before it reads any.
     fn initializes(&self, inst: Inst, copy: Copy) -> bool {
         let Some(call) = self.body[inst].kind.as_call() else { return false };
         let mut positions = (0..call.args.len()).filter(|&index| call.args[index] == copy.source);
-        let covers = |&(start, end): &(i64, i64)| start <= 0 && i128::from(end) >= copy.size.into();
-        positions.all(|index| {
-            self.body.argument_attributes(call, index).iter().any(|it| it.initializes().iter().any(covers))
-        })
+        let covers = |range: &Range<i64>| range.start <= 0 && i128::from(range.end) >= copy.size.into();
+        positions.all(|index| self.body.argument_contract(call, index).pointer.initializes.iter().any(covers))
     }
 
     /// Fills the target with `undef`, as the slot was. Bytes that the callee leaves alone might otherwise be poison.

@@ -7,9 +7,9 @@ mod stack_move;
 use llvet_ir::{Inst, Value};
 
 use crate::analysis::flow::Flow;
-use crate::analysis::memory::{Memory, Place};
+use crate::analysis::memory::{AliasAnalysis, Place};
 use crate::body::Body;
-use crate::program::Callee;
+use crate::program::CalleeKind;
 
 /// A `memcpy` or `memmove` of a constant size other than zero, between two pointers of one type.
 #[derive(Clone, Copy)]
@@ -21,28 +21,28 @@ struct Copy {
 }
 
 /// What the three transformations work with.
-struct Context<'c, 'a> {
+struct CopyOptimizer<'c, 'a> {
     body: &'c mut Body<'a>,
     flow: &'c Flow,
-    memory: Memory,
+    memory: AliasAnalysis,
 }
 
 pub(super) fn run(body: &mut Body) {
     let flow = body.flow();
-    let mut cx = Context { memory: Memory::new(body), body, flow: &flow };
-    for inst in cx.body.insts_of(&flow.order) {
-        if !cx.body.contains(inst) {
+    let mut optimizer = CopyOptimizer { memory: AliasAnalysis::new(body), body, flow: &flow };
+    for inst in optimizer.body.insts_of(&flow.order) {
+        if !optimizer.body.contains(inst) {
             continue;
         }
-        if let Some(copy) = cx.copy(inst) {
-            cx.move_on_stack(copy).or_else(|| cx.forward_call_slot(copy));
-        } else if cx.body.callee(inst) == Some(Callee::Opaque) {
-            cx.pass_originals(inst);
+        if let Some(copy) = optimizer.copy(inst) {
+            optimizer.move_on_stack(copy).or_else(|| optimizer.forward_call_slot(copy));
+        } else if optimizer.body.callee(inst) == Some(CalleeKind::Opaque) {
+            optimizer.pass_originals(inst);
         }
     }
 }
 
-impl Context<'_, '_> {
+impl CopyOptimizer<'_, '_> {
     fn copy(&self, inst: Inst) -> Option<Copy> {
         let transfer = self.body.transfer(inst)?;
         let (target, source, size) = (transfer.target, transfer.source?, transfer.size?);
@@ -59,7 +59,7 @@ impl Context<'_, '_> {
     }
 
     fn starts_lifetime(&self, inst: Inst) -> bool {
-        self.body.callee(inst) == Some(Callee::LifetimeStart)
+        self.body.callee(inst) == Some(CalleeKind::LifetimeStart)
     }
 
     /// Whether `pointer` is aligned as well as `slot`, so that it can take its place.

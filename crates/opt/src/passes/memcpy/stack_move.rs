@@ -5,10 +5,9 @@
 use llvet_ir::{Access, Inst, InstKind, Value};
 use rustc_hash::FxHashSet;
 
-use super::{Context, Copy};
-use crate::analysis::effects::union;
+use super::{Copy, CopyOptimizer};
 
-impl Context<'_, '_> {
+impl CopyOptimizer<'_, '_> {
     pub(super) fn move_on_stack(&mut self, copy: Copy) -> Option<()> {
         let body = &*self.body;
         let accesses = |slot| self.is_whole_slot(slot, copy.size).then(|| body.accesses(slot)).flatten();
@@ -25,7 +24,9 @@ impl Context<'_, '_> {
         // Passing a slot counts as using it even if the callee may not: the argument could be `noalias`.
         let later_access = |all: &[Inst], slot: Value| {
             let later = all.iter().filter(is_access).filter(|inst| is_later(inst));
-            later.map(|&inst| union(Access::Read, self.access(inst, body.place(slot, None)))).fold(Access::None, union)
+            later
+                .map(|&inst| Access::Read.union(self.access(inst, body.place(slot, None))))
+                .fold(Access::None, Access::union)
         };
         let (source, target) = (later_access(&of_source, copy.source), later_access(&of_target, copy.target));
         let is_sound = of_target.iter().filter(is_access).all(follows)

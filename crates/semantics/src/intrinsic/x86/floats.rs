@@ -47,12 +47,13 @@ pub(super) fn apply(cx: &mut dyn Context, op: FloatOp, call: Call<'_>) -> Result
         let pairs = lanes(&args[0]).zip(lanes(&args[1])).enumerate();
         vector(pairs.map(|(index, (a, b))| if packed || index == 0 { function(a, b) } else { a.clone() }))
     };
-    let padded = |function: &dyn Fn(&Scalar) -> Scalar| {
+    let padded = |function: &mut dyn FnMut(&Scalar) -> Scalar| {
         vector(lanes(&args[0]).map(function).chain(std::iter::repeat(Scalar::int(32, 0))).take(count))
     };
     Ok(match op {
         FloatOp::FirstIf { predicate, packed } => each(packed, &mut |a, b| {
-            opaque([a, b], if math.compare(cx, predicate, a, b).bits.is_zero() { b } else { a }.bits.clone())
+            let chosen = if math.compare(cx, predicate, a, b).bits.is_zero() { b } else { a };
+            opaque([a, b], Bits::new(width, math.input(&chosen.bits)))
         }),
         FloatOp::Compare { packed } => each(packed, &mut |a, b| {
             integer::resize_signed(&math.compare(cx, PREDICATES[immediate() % 16], a, b), width)
@@ -62,8 +63,8 @@ pub(super) fn apply(cx: &mut dyn Context, op: FloatOp, call: Call<'_>) -> Result
         }
         FloatOp::Round => {
             let direction = DIRECTIONS[if immediate() & 4 == 0 { immediate() % 4 } else { 0 }];
-            let round = |a: &Scalar| opaque([a], Bits::new(width, format.round(a.bits.low_u128(), direction)));
-            if args.len() == 2 { padded(&round) } else { each(false, &mut |_, b| round(b)) }
+            let mut round = |a: &Scalar| opaque([a], Bits::new(width, format.round(math.input(&a.bits), direction)));
+            if args.len() == 2 { padded(&mut round) } else { each(false, &mut |_, b| round(b)) }
         }
         FloatOp::Horizontal(op) => {
             vector(alternating_halves(call.first()).chunks(2).map(|pair| math.binary(cx, op, pair[0], pair[1])))
@@ -74,16 +75,17 @@ pub(super) fn apply(cx: &mut dyn Context, op: FloatOp, call: Call<'_>) -> Result
         }
         FloatOp::ToInteger { truncates } => {
             let direction = if truncates { Round::TowardZero } else { Round::NearestTiesToEven };
-            let convert = |a: &Scalar| {
+            let mut convert = |a: &Scalar| {
                 opaque(
                     [a],
                     format.round_to_integer(a.bits.low_u128(), direction, width).unwrap_or(Bits::sign_bit(width)),
                 )
             };
-            if count == 0 { convert(lane(&args[0], 0)).into() } else { padded(&convert) }
+            if count == 0 { convert(lane(&args[0], 0)).into() } else { padded(&mut convert) }
         }
-        FloatOp::ToSingles => {
-            padded(&|a| opaque([a], Bits::new(32, format.convert(a.bits.low_u128(), Format::Single))))
-        }
+        FloatOp::ToSingles => padded(&mut |a| {
+            let single = format.convert(math.input(&a.bits), Format::Single);
+            opaque([a], Bits::new(32, math.denormals.output(cx, Format::Single, single)))
+        }),
     })
 }

@@ -1,4 +1,4 @@
-//! The common x86 intrinsics, from SSE to AVX2, under the default `MXCSR`.
+//! The common x86 intrinsics, from SSE to AVX2, rounding to nearest.
 //!
 //! A lane of the result is poison or undef only if a lane that it is computed from is.
 
@@ -9,8 +9,8 @@ use llvet_ir::{BinaryOp, Type};
 
 use self::floats::FloatOp;
 use self::integers::IntegerOp;
+use super::Call;
 use super::arithmetic::{self, Arithmetic};
-use super::{Call, Hint, Intrinsic};
 use crate::shape::{member_count, scalar_width};
 use crate::{Context, Scalar, Stop, Value};
 
@@ -139,23 +139,20 @@ static ENTRIES: &[Entry] = {
     ]
 };
 
-/// The intrinsic whose name is `llvm.x86.` and then `name`.
-pub(super) fn named(name: &str) -> Option<Intrinsic> {
-    let name = match name.split_once('.') {
-        Some(("sse" | "sse2" | "sse3" | "ssse3" | "sse41" | "sse42" | "avx" | "avx2" | "bmi", name)) => name,
-        _ if name.starts_with("pclmulqdq") => name,
-        _ => return None,
-    };
-    if matches!(name, "pause" | "lfence" | "sfence" | "mfence" | "vzeroupper" | "vzeroall") {
-        return Some(Intrinsic::Hint(Hint::Nothing));
-    }
-    let stems = ENTRIES.iter().flat_map(|entry| entry.names.split('|').map(move |stem| (stem, entry)));
-    let fitting =
-        stems.filter(|(stem, _)| name.strip_prefix(stem).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')));
-    fitting.max_by_key(|(stem, _)| stem.len()).map(|(_, entry)| Intrinsic::X86(X86(entry)))
-}
-
 impl X86 {
+    /// The one whose name is `llvm.x86.` and then `name`.
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        let name = match name.split_once('.') {
+            Some(("sse" | "sse2" | "sse3" | "ssse3" | "sse41" | "sse42" | "avx" | "avx2" | "bmi", name)) => name,
+            _ if name.starts_with("pclmulqdq") => name,
+            _ => return None,
+        };
+        let stems = ENTRIES.iter().flat_map(|entry| entry.names.split('|').map(move |stem| (stem, entry)));
+        let fitting = stems
+            .filter(|(stem, _)| name.strip_prefix(stem).is_some_and(|rest| rest.is_empty() || rest.starts_with('.')));
+        fitting.max_by_key(|(stem, _)| stem.len()).map(|(_, entry)| Self(entry))
+    }
+
     pub(super) fn apply(self, cx: &mut dyn Context, call: Call<'_>) -> Result<Value, Stop> {
         // The verifier does not know the targets' intrinsics, and some names have MMX forms too.
         if self.fits(call) != Some(true) {

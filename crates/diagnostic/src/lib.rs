@@ -1,0 +1,25 @@
+//! Turns what llvet finds into diagnostics, as text and as JSON (internal to llvet).
+//!
+//! A tool is given a [`Reporter`], emits each [`Diagnostic`] through it, and ends with an [`Ending`] or a [`Failure`].
+//! A [`Narrator`] words the findings of a run. Nothing here knows where the text goes: the reporter's owner decides.
+
+pub mod demangle;
+mod diagnostic;
+mod ending;
+mod narrator;
+mod render;
+mod report;
+mod reporter;
+pub mod source_map;
+mod sources;
+mod stack;
+mod wording;
+
+pub use diagnostic::{Detail, Diagnostic, Place, Severity};
+pub use ending::{Ending, Failure};
+pub use narrator::Narrator;
+pub use render::Style;
+pub use report::Report;
+pub use reporter::Reporter;
+pub use sources::{Author, Sources};
+pub use wording::{count, suggestion, visible};

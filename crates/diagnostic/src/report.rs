@@ -1,0 +1,61 @@
+//! The JSON object of `--report`.
+
+use serde_json::{Map, Value, json};
+
+use crate::{Diagnostic, Ending, Severity};
+
+/// Raised when a field is removed or changes its meaning; new fields keep the number.
+const FORMAT: u32 = 1;
+/// The most diagnostics listed, which bounds the report of a long run that keeps going.
+const MAX_LISTED: usize = 10_000;
+
+/// The fields gathered so far. `format`, `outcome` and `status` are added when the command ends.
+#[derive(Default)]
+pub struct Report {
+    fields: Map<String, Value>,
+    diagnostics: Vec<Value>,
+    has_error: bool,
+}
+
+impl Report {
+    /// Sets a field, replacing any earlier value.
+    pub fn set(&mut self, name: &str, value: impl Into<Value>) {
+        self.fields.insert(name.to_owned(), value.into());
+    }
+
+    /// Lists a diagnostic under `diagnostics`. The first error also gives the report its own `rule`, `message` and place.
+    pub(crate) fn record(&mut self, diagnostic: &Diagnostic) {
+        let mut fields = diagnostic.fields.clone();
+        fields.insert("rule".to_owned(), diagnostic.rule.into());
+        fields.insert("message".to_owned(), diagnostic.message.as_str().into());
+        if let Some(place) = &diagnostic.place {
+            fields.insert("file".to_owned(), place.file.as_str().into());
+            let numbers = [("line", place.line), ("column", place.column)];
+            fields.extend(numbers.into_iter().filter(|&(_, n)| n != 0).map(|(name, n)| (name.to_owned(), n.into())));
+        }
+        if diagnostic.severity == Severity::Error && !std::mem::replace(&mut self.has_error, true) {
+            self.fields.extend(fields.clone());
+        }
+        if self.diagnostics.len() < MAX_LISTED {
+            let severity = match diagnostic.severity {
+                Severity::Error => "error",
+                Severity::Warning => "warning",
+                Severity::Note => "note",
+            };
+            fields.insert("severity".to_owned(), severity.into());
+            self.diagnostics.push(fields.into());
+        }
+    }
+
+    /// The whole report of a command that ended so.
+    pub fn to_json(&self, ending: Ending) -> Value {
+        let mut object = json!({ "format": FORMAT, "outcome": ending.name, "status": ending.status });
+        for (name, value) in &self.fields {
+            object[name] = value.clone();
+        }
+        if !self.diagnostics.is_empty() {
+            object["diagnostics"] = self.diagnostics.clone().into();
+        }
+        object
+    }
+}

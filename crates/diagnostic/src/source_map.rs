@@ -1,0 +1,120 @@
+//! From a place in the module to the source that it was compiled from: debug locations and demangled names.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use llvet_ir::{DebugOperand, Global, Module, Node, Value};
+use llvet_report::Site;
+
+use crate::demangle::demangle;
+use crate::{Place, Sources};
+
+const LIBRARY_ROOTS: [&str; 8] =
+    ["/usr/include", "/usr/lib", "/usr/bin", "/usr/local/include", "/lib", "/bin", "/rustc", "/rust/deps"];
+const SOURCE_EXTENSIONS: &str =
+    "c h i cc cpp cxx c++ hh hpp hxx inc inl ipp tcc m mm cu cl rs zig swift d go jl f90 cfg";
+const LARGEST_SOURCE: u64 = 64 << 20;
+/// The most `inlinedAt` links followed, since ill-formed debug info may loop.
+const MOST_INLINED: usize = 64;
+
+/// A position in a source file, by the debug info.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SourcePosition {
+    /// The function that the position is in, which may have been inlined; `None` for a global variable.
+    pub function: Option<String>,
+    /// Where the file was when it was compiled.
+    pub path: PathBuf,
+    /// The file's MD5 sum then, in hexadecimal.
+    pub checksum: Option<String>,
+    /// 0 if the compiler could not tell.
+    pub line: u32,
+    /// 0 if the compiler could not tell.
+    pub column: u32,
+}
+
+impl SourcePosition {
+    /// Whether it is in a system header, Rust's standard library or a downloaded crate.
+    pub fn is_in_library(&self) -> bool {
+        let has = |name: &str| self.path.iter().any(|part| part == name);
+        LIBRARY_ROOTS.iter().any(|root| self.path.starts_with(root)) || has("rustlib") || has(".cargo")
+    }
+
+    /// The position as a diagnostic names it: relative to the working folder, if it is inside.
+    pub fn place(&self) -> Place {
+        let here = std::env::current_dir().unwrap_or_default();
+        let mut path = PathBuf::new();
+        // Rust's own sources are named after a commit, in a folder that no machine has.
+        let in_rust = self.path.starts_with("/rustc").then(|| self.path.ancestors().find(|it| it.iter().count() == 3));
+        let root = in_rust.flatten().unwrap_or(&here);
+        for part in self.path.strip_prefix(root).unwrap_or(&self.path).components() {
+            // Compilers name their headers by way of their own folder: `/usr/bin/../lib/gcc/../../include`.
+            match part {
+                Component::ParentDir if self.is_in_library() && path.pop() => {}
+                Component::CurDir => {}
+                _ => path.push(part),
+            }
+        }
+        Place::new(path.display().to_string(), self.line, self.column)
+    }
+
+    /// The file's text, if a report may quote it.
+    ///
+    /// Anybody's IR may name any file, and reports end up in shared logs. So it must be a source file that lies with
+    /// the user's work, or one whose contents the IR's author had, as the checksum proves. Clang and rustc give the
+    /// checksum of each file that they read.
+    pub fn text(&self, sources: &Sources) -> Option<String> {
+        let path = fs::canonicalize(&self.path).ok()?;
+        let extension = self.path.extension()?.to_str()?.to_lowercase();
+        let is_plain = fs::metadata(&path).is_ok_and(|file| file.is_file() && file.len() <= LARGEST_SOURCE);
+        if !is_plain || !SOURCE_EXTENSIONS.split(' ').any(|known| known == extension) {
+            return None;
+        }
+        let bytes = fs::read(&path).ok()?;
+        let matches = |checksum: &String| checksum.eq_ignore_ascii_case(&format!("{:x}", md5::compute(&bytes)));
+        let may_quote = sources.is_near_inputs(&path) || self.checksum.as_ref().is_some_and(matches);
+        may_quote.then(|| String::from_utf8_lossy(&bytes).into_owned())
+    }
+}
+
+/// The position of `site`, then that of each call it was inlined into. Empty without debug info.
+pub fn positions(module: &Module, site: Site) -> Vec<SourcePosition> {
+    let (Some(inst), Some(function)) = (site.inst, module.function(site.global)) else {
+        let node = module.attachment(&module[site.global].attachments, "dbg");
+        return node.and_then(|node| declaration(node.child("var").unwrap_or(node))).into_iter().collect();
+    };
+    let Some(first) = module.attachment(&function[inst].attachments, "dbg") else {
+        // An `alloca` has no location of its own, but the variable that lives in it does.
+        let mut records = function.layout.insts().flat_map(|inst| &function[inst].debug_records);
+        let home = Some(DebugOperand::Value(Value::Inst(inst)));
+        let record = records.find(|record| record.operand == home);
+        return record.and_then(|record| declaration(module.node(record.variable))).into_iter().collect();
+    };
+    let chain = std::iter::successors(Some(first), |node| node.child("inlinedAt")).take(MOST_INLINED);
+    chain.map_while(|node| position(node, node.child("scope")?)).collect()
+}
+
+fn declaration(node: Node<'_>) -> Option<SourcePosition> {
+    position(node, node)
+}
+
+fn position(node: Node<'_>, scope: Node<'_>) -> Option<SourcePosition> {
+    let file = scope.child("file")?;
+    let path = Path::new(&*file.text("directory").unwrap_or_default()).join(&*file.text("filename")?);
+    let name = |subprogram: Node<'_>| match subprogram.text("linkageName") {
+        Some(mangled) => Some(demangle(&mangled)),
+        None => subprogram.text("name").map(String::from),
+    };
+    let number = |field| node.number(field).and_then(|number| number.try_into().ok()).unwrap_or(0);
+    Some(SourcePosition {
+        function: scope.subprogram().and_then(name),
+        path,
+        checksum: file.text("checksum").map(String::from),
+        line: number("line"),
+        column: number("column"),
+    })
+}
+
+/// The name of a function or variable as its source spelt it.
+pub fn name(module: &Module, global: Global) -> String {
+    demangle(&module.global_name(global))
+}

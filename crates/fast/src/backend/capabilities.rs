@@ -1,0 +1,172 @@
+//! For each object, all that the common access needs to know of it.
+//!
+//! A capability is *open* while its object is live and nothing must be recorded of an access to it. It then holds the key
+//! that the object was born with, as a floor. That relies on the order of keys: one of the same slot is at or above the
+//! floor exactly if it names this object and has the permission. Poison and undef are negative, and so below every floor.
+
+use std::ops::Range;
+
+use llvet_memory::{Key, Life, Mode, Object, Observer, Slot, Watch};
+
+use super::recent::RecentAccesses;
+
+#[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
+struct Capability {
+    read_floor: i64,
+    write_floor: i64,
+    base: u64,
+    size: u64,
+}
+
+/// A floor that no key reaches.
+const CLOSED: i64 = i64::MAX;
+
+impl Capability {
+    const VACANT: Self = Self { read_floor: CLOSED, write_floor: CLOSED, base: u64::MAX, size: 0 };
+
+    #[inline(always)]
+    fn holds(&self, address: u64, length: u64) -> bool {
+        address.wrapping_sub(self.base).checked_add(length).is_some_and(|end| end <= self.size)
+    }
+
+    /// A key as it compares for this mode, and the floor that it must reach.
+    #[inline(always)]
+    fn rank_and_floor(&self, key: Key, mode: Mode) -> (i64, i64) {
+        match mode {
+            Mode::Read => (key.ignoring_writes().0 as i64, self.read_floor),
+            Mode::Write => (key.0 as i64, self.write_floor),
+        }
+    }
+}
+
+/// Whether an access to an object depends on nothing but its bounds, its watchers and its tracking.
+#[inline(always)]
+pub(super) fn is_ordinary(object: &Object) -> bool {
+    object.life == Life::Live && object.kind.has_bytes() && !object.kind.is_collected() && !object.is_behind_tail_call
+}
+
+const EXPOSURE_GUESSES: usize = 1024;
+
+#[inline(always)]
+fn guess_index(address: u64) -> usize {
+    (address / 64) as usize % EXPOSURE_GUESSES
+}
+
+/// The capabilities of all objects, and the caches that admission uses.
+#[derive(Debug)]
+pub struct Capabilities {
+    /// By slot.
+    table: Vec<Capability>,
+    /// All ones while nothing must see every access. Otherwise it is zero, which takes every key below its floor.
+    gate: i64,
+    pub(super) watch: Watch,
+    pub(super) recent: RecentAccesses,
+    /// Whether any scope has objected to an access.
+    pub(super) has_objected: bool,
+    /// The exposed object that was last found at each hash of an address, and the last of all.
+    exposed_near: Box<[Slot; EXPOSURE_GUESSES]>,
+    last_exposed: Slot,
+}
+
+impl Default for Capabilities {
+    fn default() -> Self {
+        Self {
+            table: Vec::new(),
+            gate: -1,
+            watch: Watch::Nothing,
+            recent: RecentAccesses::default(),
+            has_objected: false,
+            exposed_near: Box::new([Slot(0); EXPOSURE_GUESSES]),
+            last_exposed: Slot(0),
+        }
+    }
+}
+
+impl Capabilities {
+    /// Whether an access needs no check beyond its alignment. `key` may be any register's tag.
+    #[inline(always)]
+    pub(crate) fn allow(&self, key: Key, address: u64, length: u64, mode: Mode) -> bool {
+        let Some(capability) = self.table.get(key.slot().index()) else { return false };
+        let (rank, floor) = capability.rank_and_floor(key, mode);
+        rank & self.gate >= floor && capability.holds(address, length)
+    }
+
+    /// The key that the object was born with, if [`allow`](Self::allow) would hold were nothing watching.
+    #[inline(always)]
+    pub(super) fn unwatched_birth(&self, key: Key, address: u64, length: u64, mode: Mode) -> Option<Key> {
+        let capability = self.table.get(key.slot().index())?;
+        let (rank, floor) = capability.rank_and_floor(key, mode);
+        (rank >= floor && capability.holds(address, length)).then_some(Key(floor as u64))
+    }
+
+    /// Whether `length` bytes lie in whatever object has the key's slot.
+    #[inline(always)]
+    pub(crate) fn span(&self, key: Key, address: u64, length: u64) -> bool {
+        self.table.get(key.slot().index()).is_some_and(|capability| capability.holds(address, length))
+    }
+
+    #[cold]
+    fn grow_to(&mut self, slot: Slot) {
+        self.table.resize(slot.index() + 1, Capability::VACANT);
+    }
+}
+
+impl Observer for Capabilities {
+    #[inline(always)]
+    fn created(&mut self, slot: Slot, object: &Object) {
+        if slot.index() >= self.table.len() {
+            self.grow_to(slot);
+        }
+        let floor = if is_ordinary(object) { object.birth_key(slot).0 as i64 } else { CLOSED };
+        let extent = object.extent;
+        self.table[slot.index()] =
+            Capability { read_floor: floor, write_floor: floor, base: extent.base, size: extent.size };
+    }
+
+    #[inline(always)]
+    fn changed(&mut self, slot: Slot, object: &Object) {
+        let Some(capability) = self.table.get_mut(slot.index()) else { return };
+        let tells_pointers_apart = object.tracking.as_ref().is_some_and(|tracking| tracking.tells_pointers_apart());
+        let floor = if is_ordinary(object) && !tells_pointers_apart { object.birth_key(slot).0 as i64 } else { CLOSED };
+        capability.read_floor = if object.watchers.hear(Mode::Read) { CLOSED } else { floor };
+        // What is left to track is invariants, which only a write can break.
+        let takes_writes = object.writable && object.tracking.is_none() && !object.watchers.hear(Mode::Write);
+        capability.write_floor = if takes_writes { floor } else { CLOSED };
+    }
+
+    #[inline(always)]
+    fn released(&mut self, slot: Slot) {
+        let capability = &mut self.table[slot.index()];
+        (capability.read_floor, capability.write_floor) = (CLOSED, CLOSED);
+    }
+
+    #[inline]
+    fn watch(&mut self, watch: Watch) {
+        self.watch = watch;
+        self.gate = if watch == Watch::Nothing { -1 } else { 0 };
+    }
+
+    #[inline]
+    fn recorded(&mut self, birth: Option<Key>, addresses: Range<u64>, mode: Mode) {
+        match (birth, self.watch) {
+            (Some(birth), Watch::Races(epoch)) => self.recent.add(birth, epoch, addresses, mode),
+            _ => self.recent.forget(addresses),
+        }
+    }
+
+    fn objected(&mut self) {
+        self.has_objected = true;
+    }
+
+    #[inline]
+    fn exposed(&mut self, slot: Slot, address: u64) {
+        self.exposed_near[guess_index(address)] = slot;
+        self.last_exposed = slot;
+    }
+
+    #[inline(always)]
+    fn guess_exposed(&self, address: u64) -> Option<[Slot; 2]> {
+        Some([self.exposed_near[guess_index(address)], self.last_exposed])
+    }
+}

@@ -1,0 +1,60 @@
+//! The words that a thread has lately accessed while others run.
+//!
+//! The check of races adds nothing for an access that its thread has already made in the same epoch. If that one did not
+//! race, and no other thread has touched the word since, then neither does this one. So it need not be checked at all.
+
+use std::ops::Range;
+
+use llvet_memory::{Epoch, Key, Mode, words};
+
+const ENTRIES: usize = 4096;
+
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(32))]
+struct Entry {
+    word: u64,
+    /// The key that the object was born with; zero in an entry that says nothing.
+    birth: u64,
+    epoch: Epoch,
+    /// The bytes that were read or written.
+    touched: u8,
+    written: u8,
+}
+
+/// By the low bits of the word. It is empty until a second thread has run.
+#[derive(Debug, Default)]
+pub(super) struct RecentAccesses(Vec<Entry>);
+
+impl RecentAccesses {
+    /// Whether an access to the bytes `mask` of a word only repeats an earlier one.
+    #[inline(always)]
+    pub fn repeats(&self, birth: Key, epoch: Epoch, (word, mask): (u64, u8), mode: Mode) -> bool {
+        let Some(entry) = self.0.get(word as usize % ENTRIES) else { return false };
+        let covered = if mode == Mode::Write { entry.written } else { entry.touched };
+        entry.word == word && entry.birth == birth.0 && entry.epoch == epoch && mask & !covered == 0
+    }
+
+    #[inline]
+    pub fn add(&mut self, birth: Key, epoch: Epoch, addresses: Range<u64>, mode: Mode) {
+        if self.0.is_empty() {
+            self.0.resize(ENTRIES, Entry::default());
+        }
+        for (word, mask) in words(addresses) {
+            let entry = &mut self.0[word as usize % ENTRIES];
+            if (entry.word, entry.birth, entry.epoch) != (word, birth.0, epoch) {
+                *entry = Entry { word, birth: birth.0, epoch, touched: 0, written: 0 };
+            }
+            entry.touched |= mask;
+            if mode == Mode::Write {
+                entry.written |= mask;
+            }
+        }
+    }
+
+    #[inline]
+    pub fn forget(&mut self, addresses: Range<u64>) {
+        for (word, _) in words(addresses).take(self.0.len()) {
+            self.0[word as usize % ENTRIES].birth = 0;
+        }
+    }
+}

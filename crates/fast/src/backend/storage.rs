@@ -1,0 +1,344 @@
+//! The fast storage: planes that are indexed by address and committed only where they are touched.
+//!
+//! One plane holds the data, one a state for each byte, and one a tag for each aligned 8-byte word: the provenance of
+//! the pointer there, or the origin of its poison or undef. The rare byte that this cannot express is kept whole in a
+//! map. A tag or an entry of the map means something only while a state refers to it, so neither is ever cleared.
+
+use llvet_memory::{Contents, Key, Location, Slot, Storage};
+use llvet_semantics::{Byte, Note, Origin, Scalar};
+use memmap2::{MmapMut, MmapOptions};
+use rustc_hash::FxHashMap;
+
+const DATA: u8 = 0;
+/// Undef with no origin. Its witness is zero, whatever the data plane holds.
+const UNWRITTEN: u8 = 1;
+/// The byte at this position of the pointer whose key is the word's tag.
+const POINTER: u8 = 2;
+const UNDEF: u8 = 4;
+const POISON: u8 = 6;
+const IN_MAP: u8 = 8;
+
+#[inline(always)]
+const fn in_each_byte(state: u8) -> u64 {
+    u64::from_ne_bytes([state; 8])
+}
+
+fn uses_tag(state: u8) -> bool {
+    matches!(state, POINTER | UNDEF | POISON)
+}
+
+/// The bytes of all objects, by address.
+pub struct FlatStorage {
+    mapping: MmapMut,
+    length: usize,
+    irregular: FxHashMap<u64, Byte>,
+}
+
+/// The planes, for accesses that have been checked. Each gives up where the bytes are not of the common kinds.
+pub(crate) struct Planes<'a> {
+    data: &'a mut [u8],
+    states: &'a mut [u8],
+    tags: &'a mut [u8],
+}
+
+#[inline(always)]
+fn get<const N: usize>(plane: &[u8], address: u64) -> Option<u64> {
+    let mut word = [0; 8];
+    *word.first_chunk_mut::<N>()? = *plane.get(address as usize..(address as usize).wrapping_add(N))?.first_chunk()?;
+    Some(u64::from_le_bytes(word))
+}
+
+#[inline(always)]
+fn put<const N: usize>(plane: &mut [u8], address: u64, value: u64) -> Option<()> {
+    let bytes = plane.get_mut(address as usize..(address as usize).wrapping_add(N))?;
+    *bytes.first_chunk_mut::<N>()? = *value.to_le_bytes().first_chunk()?;
+    Some(())
+}
+
+impl Planes<'_> {
+    /// Loads `N` little-endian bytes of plain data, or a whole pointer, as its bits and its key.
+    #[inline(always)]
+    pub fn load<const N: usize>(&self, address: u64) -> Option<(u64, Key)> {
+        let (bits, states) = (get::<N>(self.data, address)?, get::<N>(self.states, address)?);
+        if states == 0 {
+            Some((bits, Key(0)))
+        } else if N == 8 && states == in_each_byte(POINTER) && address.is_multiple_of(8) {
+            Some((bits, Key(get::<8>(self.tags, address)?)))
+        } else {
+            None
+        }
+    }
+
+    /// Stores `N` little-endian bytes of plain data, or an aligned pointer. `key` may be any register tag.
+    #[inline(always)]
+    pub fn store<const N: usize>(&mut self, address: u64, bits: u64, key: Key) -> Option<()> {
+        if key.0 == 0 {
+            put::<N>(self.states, address, 0)?;
+        } else if N == 8 && key.0 as i64 > 0 && address.is_multiple_of(8) {
+            put::<8>(self.states, address, in_each_byte(POINTER))?;
+            put::<8>(self.tags, address, key.0)?;
+        } else {
+            return None;
+        }
+        put::<N>(self.data, address, bits)
+    }
+
+    #[inline(always)]
+    pub fn load_sized(&self, address: u64, size: u8) -> Option<(u64, Key)> {
+        match size {
+            1 => self.load::<1>(address),
+            2 => self.load::<2>(address),
+            4 => self.load::<4>(address),
+            _ => self.load::<8>(address),
+        }
+    }
+
+    #[inline(always)]
+    pub fn store_sized(&mut self, address: u64, size: u8, bits: u64, key: Key) -> Option<()> {
+        match size {
+            1 => self.store::<1>(address, bits, key),
+            2 => self.store::<2>(address, bits, key),
+            4 => self.store::<4>(address, bits, key),
+            _ => self.store::<8>(address, bits, key),
+        }
+    }
+
+    /// Makes bytes unwritten.
+    #[inline]
+    pub fn forget(&mut self, address: u64, length: u64) {
+        let states = &mut self.states[address as usize..(address + length) as usize];
+        // Most stack objects are too small to be worth a call to `memset`.
+        match states.len() {
+            4..8 => {
+                *states.first_chunk_mut().expect("long enough") = [UNWRITTEN; 4];
+                *states.last_chunk_mut().expect("long enough") = [UNWRITTEN; 4];
+            }
+            8..=16 => {
+                *states.first_chunk_mut().expect("long enough") = [UNWRITTEN; 8];
+                *states.last_chunk_mut().expect("long enough") = [UNWRITTEN; 8];
+            }
+            _ => states.fill(UNWRITTEN),
+        }
+    }
+
+    pub fn fill(&mut self, address: u64, length: u64, bits: u8) {
+        let range = address as usize..(address + length) as usize;
+        self.data[range.clone()].fill(bits);
+        self.states[range].fill(DATA);
+    }
+
+    /// Copies a range that may overlap its destination, or changes nothing.
+    pub fn copy(&mut self, to: u64, from: u64, length: u64) -> Option<()> {
+        let (to, from, length) = (to as usize, from as usize, length as usize);
+        let states = self.states[from..from + length].iter().fold(0, |all, state| all | state);
+        if states > UNWRITTEN {
+            if states & IN_MAP != 0 || to % 8 != from % 8 {
+                return None;
+            }
+            // A word that is copied in part cannot bring its tag along.
+            let (first, last) = (from.next_multiple_of(8).min(from + length), (from + length) / 8 * 8);
+            let edges = self.states[from..first].iter().chain(&self.states[last.max(first)..from + length]);
+            if edges.copied().any(uses_tag) {
+                return None;
+            }
+            self.tags.copy_within(first..last, to + (first - from));
+        }
+        self.states.copy_within(from..from + length, to);
+        self.data.copy_within(from..from + length, to);
+        Some(())
+    }
+}
+
+impl FlatStorage {
+    #[inline(always)]
+    pub(crate) fn planes(&mut self) -> Planes<'_> {
+        let (data, rest) = self.mapping.split_at_mut(self.length);
+        let (states, rest) = rest.split_at_mut(self.length);
+        Planes { data, states, tags: &mut rest[..self.length] }
+    }
+
+    fn get(&self, address: u64) -> Byte {
+        let (bits, state) = (self.mapping[address as usize], self.mapping[self.length + address as usize]);
+        let tag = || get::<8>(&self.mapping[2 * self.length..], address & !7).expect("inside the planes");
+        let origin = || Note::Origin(Origin(tag() as u32));
+        let plain = Byte::defined(bits);
+        match state {
+            DATA => plain,
+            UNWRITTEN => Byte::UNWRITTEN,
+            POINTER => {
+                let provenance = Key(tag()).provenance().expect("a pointer's tag is its key");
+                Byte { note: Note::Pointer { provenance, index: address as u8 & 7 }, ..plain }
+            }
+            UNDEF => Byte { undef: 0xff, note: origin(), ..plain },
+            POISON => Byte { poison: 0xff, note: origin(), ..plain },
+            _ => self.irregular[&address],
+        }
+    }
+
+    /// Sets a byte whose state has been cleared.
+    fn set(&mut self, address: u64, byte: Byte) {
+        let (state, tag) = match byte.note {
+            Note::None => (DATA, 0),
+            _ if byte == Byte::UNWRITTEN => (UNWRITTEN, 0),
+            Note::Pointer { provenance, index } if u64::from(index) == address % 8 => (POINTER, provenance.0.get()),
+            Note::Origin(origin) if byte.undef == 0xff && !byte.inexact => (UNDEF, origin.0.into()),
+            Note::Origin(origin) if byte.poison == 0xff => (POISON, origin.0.into()),
+            _ => (IN_MAP, 0),
+        };
+        let (planes, word) = (self.planes(), address & !7);
+        let mut state = state;
+        if uses_tag(state) && get::<8>(planes.tags, word) != Some(tag) {
+            if planes.states[word as usize..][..8].iter().copied().any(uses_tag) {
+                state = IN_MAP;
+            } else {
+                put::<8>(planes.tags, word, tag);
+            }
+        }
+        (planes.data[address as usize], planes.states[address as usize]) = (byte.bits, state);
+        if state == IN_MAP {
+            self.irregular.insert(address, byte);
+        }
+    }
+
+    fn clear_states(&mut self, at: Location, length: u64) {
+        self.planes().states[at.address as usize..][..length as usize].fill(DATA);
+    }
+}
+
+impl Storage for FlatStorage {
+    fn reserve(size: u64) -> Option<Self> {
+        // The odd offset keeps one address of the three planes out of one cache set.
+        let length = usize::try_from(size).ok()?.checked_next_multiple_of(4096)?.checked_add(4096 + 1344)?;
+        let mapping = MmapOptions::new().len(length.checked_mul(3)?).no_reserve_swap().map_anon().ok()?;
+        Some(Self { mapping, length, irregular: FxHashMap::default() })
+    }
+
+    #[inline]
+    fn create(&mut self, at: Location, size: u64, contents: Contents) {
+        match contents {
+            Contents::Unwritten => self.planes().forget(at.address, size),
+            Contents::Zero => self.planes().fill(at.address, size, 0),
+            Contents::Untouched => {}
+        }
+    }
+
+    #[inline(always)]
+    fn destroy(&mut self, _slot: Slot) {}
+
+    fn read(&self, at: Location, out: &mut [Byte]) {
+        (at.address..).zip(out).for_each(|(address, byte)| *byte = self.get(address));
+    }
+
+    fn write(&mut self, at: Location, bytes: &[Byte]) {
+        self.clear_states(at, bytes.len() as u64);
+        (at.address..).zip(bytes).for_each(|(address, &byte)| self.set(address, byte));
+    }
+
+    fn write_data(&mut self, at: Location, data: &[u8]) {
+        self.clear_states(at, data.len() as u64);
+        self.planes().data[at.address as usize..][..data.len()].copy_from_slice(data);
+    }
+
+    fn fill(&mut self, at: Location, length: u64, byte: Byte) {
+        if byte.note == Note::None {
+            return self.planes().fill(at.address, length, byte.bits);
+        }
+        self.clear_states(at, length);
+        (at.address..at.address + length).for_each(|address| self.set(address, byte));
+    }
+
+    fn copy(&mut self, to: Location, from: Location, length: u64) {
+        const PIECE: u64 = 64;
+        if self.planes().copy(to.address, from.address, length).is_some() {
+            return;
+        }
+        // Pieces end at aligned addresses, so that no pointer is cut in two and only the awkward ones are slow.
+        let skew = to.address % PIECE;
+        let pieces = 0..(skew + length).div_ceil(PIECE);
+        let copy_piece = |piece: u64| {
+            let start = (piece * PIECE).saturating_sub(skew);
+            let length = ((piece + 1) * PIECE - skew).min(length) - start;
+            if self.planes().copy(to.address + start, from.address + start, length).is_none() {
+                let bytes = &mut [Byte::UNWRITTEN; PIECE as usize][..length as usize];
+                self.read(from.plus(start), bytes);
+                self.write(to.plus(start), bytes);
+            }
+        };
+        if to.address <= from.address { pieces.for_each(copy_piece) } else { pieces.rev().for_each(copy_piece) }
+    }
+
+    #[inline]
+    fn write_scalar(&mut self, at: Location, scalar: &Scalar, big_endian: bool) {
+        let is_word = !big_endian && matches!(scalar.width(), 8 | 16 | 32 | 64) && scalar.origin().is_none();
+        let (size, key) = ((scalar.width() / 8) as u8, Key::from(scalar.provenance()));
+        if !is_word || self.planes().store_sized(at.address, size, scalar.bits.low_u64(), key).is_none() {
+            self.write_encoded(at, scalar, big_endian);
+        }
+    }
+
+    fn plain_data(&mut self, at: Location, limit: u64) -> &[u8] {
+        let start = at.address as usize;
+        let states = &self.mapping[self.length + start..][..limit as usize];
+        let words = states.as_chunks::<8>().0.iter().take_while(|word| **word == [DATA; 8]).count();
+        let length = 8 * words + states[8 * words..].iter().take_while(|&&state| state == DATA).count();
+        &self.mapping[start..start + length]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use llvet_memory::{Contents, Key, Location, PlainStorage, Slot, Storage};
+    use llvet_semantics::{Byte, Note, Origin};
+    use rand_xoshiro::Xoshiro256PlusPlus;
+    use rand_xoshiro::rand_core::{RngCore, SeedableRng};
+
+    use super::FlatStorage;
+
+    const SIZE: u64 = 200;
+
+    fn random_bytes(below: &mut impl FnMut(u64) -> u64) -> Vec<Byte> {
+        let (bits, origin) = (below(256) as u8, Note::Origin(Origin(1 + below(3) as u32)));
+        let provenance = Key(2 + below(3)).provenance().unwrap();
+        let byte = match below(8) {
+            0 => Byte::UNWRITTEN,
+            1 => Byte { undef: 0xff, note: origin, ..Byte::defined(bits) },
+            2 => Byte { poison: 0xff, note: origin, ..Byte::defined(bits) },
+            3 => Byte { undef: 0x0f, note: origin, ..Byte::defined(bits) },
+            4 => Byte::defined(bits),
+            _ => {
+                return (0..8)
+                    .map(|index| Byte { note: Note::Pointer { provenance, index }, ..Byte::defined(bits) })
+                    .collect();
+            }
+        };
+        vec![byte; 1 + below(8) as usize]
+    }
+
+    #[test]
+    fn flat_storage_holds_what_plain_storage_does() {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+        let mut below = |bound: u64| random.next_u64() % bound;
+        let start = Location { slot: Slot(0), offset: 0, address: 64 };
+        let (mut flat, mut plain) = (FlatStorage::reserve(4096).unwrap(), PlainStorage::default());
+        flat.create(start, SIZE, Contents::Unwritten);
+        plain.create(start, SIZE, Contents::Unwritten);
+        for _ in 0..5000 {
+            let grain = [1, 8, 8][below(3) as usize];
+            let [to, from] = [0; 2].map(|_| start.plus(below(SIZE / 2) / grain * grain));
+            if below(3) == 0 {
+                let length = below(SIZE / 2);
+                flat.copy(to, from, length);
+                plain.copy(to, from, length);
+            } else {
+                let bytes = random_bytes(&mut below);
+                flat.write(to, &bytes);
+                plain.write(to, &bytes);
+            }
+            let [mut ours, mut theirs] = [[Byte::UNWRITTEN; SIZE as usize]; 2];
+            flat.read(start, &mut ours);
+            plain.read(start, &mut theirs);
+            assert_eq!(ours, theirs);
+            assert_eq!(flat.plain_data(to, 50), plain.plain_data(to, 50));
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! What is worked out once for each call, so that making it is quick.
+
+use llvet_machine::engine::LibraryContract;
+use llvet_machine::{HostFunction, Kind};
+use llvet_memory::{AliasClass, Routine};
+use smallvec::SmallVec;
+
+use super::{Check, Listed, Reg};
+use crate::proofs::Watchlist;
+
+/// How a site calls one defined function.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Link {
+    pub address: u64,
+    pub routine: Routine,
+    pub entry: u32,
+    pub size: u32,
+    /// Its entries of `Code::checks`.
+    pub first_check: u32,
+    pub check_count: u16,
+    /// The argument registers that must be defined, among the first 16; all later ones must.
+    pub defined: u16,
+    pub is_tail: bool,
+    /// Whether it is `norecurse`, and could be active already.
+    pub must_be_inactive: bool,
+    /// Whether only the general path can end it.
+    pub leaves_slowly: bool,
+    /// The engine's number for what the call must track.
+    pub promises: Option<u32>,
+}
+
+impl Link {
+    /// No function lies at its address.
+    pub const NONE: Self = Self {
+        address: u64::MAX,
+        routine: Routine::RUNTIME,
+        entry: 0,
+        size: u32::MAX,
+        first_check: 0,
+        check_count: 0,
+        defined: 0,
+        is_tail: false,
+        must_be_inactive: false,
+        leaves_slowly: false,
+        promises: None,
+    };
+}
+
+/// A call, with the link that was last made for it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LinkedSite {
+    /// Its entries of `Code::operands`.
+    pub first_arg: u32,
+    pub arg_count: u16,
+    pub result: Reg,
+    pub position: u32,
+    pub caller_size: u32,
+    /// Its entry of `Code::scoped_sites`.
+    pub scoped: Option<u32>,
+    pub link: Link,
+}
+
+/// A call of the host whose arguments are all plain words.
+#[derive(Debug)]
+pub(crate) struct HostSite {
+    pub routine: Routine,
+    pub function: HostFunction,
+    pub position: u32,
+    /// Each with its width.
+    pub args: Vec<(Listed, u32)>,
+    pub kinds: Vec<Kind>,
+    /// Each has the index of its argument for a register.
+    pub checks: Vec<Check>,
+    pub contract: LibraryContract,
+    pub result_kind: Kind,
+    /// The width of the result, if that is one word.
+    pub result_width: Option<u32>,
+    pub result: Reg,
+    pub is_tail: bool,
+    /// Its entry of `Code::scoped_sites`.
+    pub scoped: Option<u32>,
+    /// Whether only the general path can end it.
+    pub leaves_slowly: bool,
+}
+
+/// The alias scopes of a call.
+#[derive(Debug)]
+pub(crate) struct ScopedSite {
+    pub class: AliasClass,
+    /// Its watchlist, if it has one, and where the pointers of that are.
+    pub watched: Option<(Watchlist, SmallVec<[Listed; 2]>)>,
+}

@@ -1,0 +1,82 @@
+//! Tests of the attributes and metadata that speak of one value.
+
+use llvet_ir::{Module, Type};
+use llvet_memory::{Key, Mode};
+use llvet_semantics::decoded::ValueContract;
+
+use super::{Op, Reg, width_of};
+use crate::backend::{ObjectTable, is_dereferenceable};
+
+/// A test that one register keeps its attributes. A value that fails may keep them all the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Check {
+    /// For an argument, its place in the callee's frame.
+    pub register: Reg,
+    /// What the dereferenceable bytes must allow.
+    mode: Mode,
+    or_null: bool,
+    /// It passes if `(bits - lowest) & mask <= span`.
+    lowest: u64,
+    span: u64,
+    mask: u64,
+    misalignment: u64,
+    dereferenceable: u64,
+}
+
+impl Check {
+    /// `None` if the contract takes more than one such test.
+    pub fn new(module: &Module, ty: Type, contract: &ValueContract) -> Option<Self> {
+        let width = width_of(module, ty).filter(|&width| width <= 64 && contract.nofpclass == 0)?;
+        let mask = u64::MAX >> (64 - width);
+        let (lowest, span) = match &contract.ranges[..] {
+            [] if contract.nonnull => (1, mask - 1),
+            [] => (0, mask),
+            // A value in the first of several ranges is allowed.
+            [only] if !contract.nonnull && only.applies_to(width) => {
+                let (lower, upper) = only.bounds.first().filter(|(lower, upper)| lower != upper)?;
+                (lower.low_u64(), upper.low_u64().wrapping_sub(lower.low_u64()).wrapping_sub(1) & mask)
+            }
+            _ => return None,
+        };
+        Some(Self {
+            register: 0,
+            mode: if contract.writable { Mode::Write } else { Mode::Read },
+            or_null: contract.dereferenceable == 0,
+            lowest,
+            span,
+            mask,
+            misalignment: contract.align_bytes() - 1,
+            dereferenceable: contract.dereferenceable.max(contract.dereferenceable_or_null),
+        })
+    }
+
+    /// The operation that does all of it with no table, if there is one.
+    pub fn as_op(self, value: Reg) -> Option<Op> {
+        let Self { lowest, span, mask, misalignment, .. } = self;
+        match (self.dereferenceable, misalignment, lowest) {
+            (0, 0, 1) if span == mask - 1 => Some(Op::NonZero { value }),
+            (0, 0, _) if span <= mask - lowest => Some(Op::InRange { value, lowest: lowest.try_into().ok()?, span }),
+            (0, _, 0 | 1) if span == mask - lowest => {
+                Some(Op::Aligned { may_be_null: lowest == 0, value, misalignment })
+            }
+            _ => None,
+        }
+    }
+
+    pub fn of_register(self, register: Reg) -> Self {
+        Self { register, ..self }
+    }
+
+    /// The register is neither poison nor undef.
+    #[inline(always)]
+    pub fn passes(&self, objects: &mut ObjectTable, bits: u64, key: Key) -> bool {
+        let mut has_bytes = || {
+            objects.observer.allow(key, bits, self.dereferenceable, self.mode)
+                || (self.or_null && bits == 0)
+                || is_dereferenceable(objects, key, bits, self.dereferenceable, self.mode)
+        };
+        bits.wrapping_sub(self.lowest) & self.mask <= self.span
+            && bits & self.misalignment == 0
+            && (self.dereferenceable == 0 || has_bytes())
+    }
+}

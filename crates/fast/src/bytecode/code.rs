@@ -1,0 +1,96 @@
+//! The translated functions, end to end, with the tables that their operations index.
+
+use llvet_memory::AliasClass;
+use rustc_hash::FxHashMap;
+
+use super::{Bulk, Check, HostSite, Lanes, Link, LinkedSite, Op, Reg, ScopedSite, Speculated};
+
+/// What the general path does for an operation that gives up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fallback {
+    /// Runs the whole instruction.
+    Execute,
+    /// The instruction has run: applies what is promised of its result.
+    CheckResult,
+}
+
+/// Maps an operation back to its instruction.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct OpSource {
+    pub position: u32,
+    /// The operation that follows all of the instruction's. For a jump, the position that it lands on.
+    pub next: u32,
+    pub fallback: Fallback,
+}
+
+/// One way out of a `switch` or `indirectbr`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Edge {
+    pub case: u64,
+    pub target: u32,
+    pub steps: i32,
+    pub position: u32,
+}
+
+/// A copy or a fill under alias scopes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LoggedBulk {
+    pub bulk: Bulk,
+    pub is_copy: bool,
+    pub class: AliasClass,
+    pub position: u32,
+}
+
+/// An operand in a list: a register, or a constant of the pool.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Listed(u32);
+
+impl Listed {
+    const POOLED: u32 = 1 << 31;
+
+    pub fn register(register: Reg) -> Self {
+        Self(register.into())
+    }
+
+    pub fn pooled(index: u32) -> Self {
+        Self(index | Self::POOLED)
+    }
+
+    /// Its register, or else its index in the pool.
+    #[inline(always)]
+    pub fn place(self) -> Result<Reg, usize> {
+        if self.0 & Self::POOLED == 0 { Ok(self.0 as Reg) } else { Err((self.0 & !Self::POOLED) as usize) }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Code {
+    pub ops: Vec<Op>,
+    /// One for each operation.
+    pub sources: Vec<OpSource>,
+    /// Constants, as a register would hold them.
+    pub pool: Vec<[u64; 2]>,
+    /// The arguments of calls, and the lanes of shuffles.
+    pub operands: Vec<Listed>,
+    pub edges: Vec<Edge>,
+    pub lanes: Vec<Lanes>,
+    pub checks: Vec<Check>,
+    pub sites: Vec<LinkedSite>,
+    /// How each site calls each address; `None` if by the general path.
+    pub links: FxHashMap<(u32, u64), Option<Link>>,
+    pub host_sites: Vec<HostSite>,
+    pub scoped_sites: Vec<ScopedSite>,
+    pub logged_bulks: Vec<LoggedBulk>,
+    pub speculated: Vec<Speculated>,
+}
+
+impl Code {
+    /// The bits and the tag of a listed operand, in the frame whose words start at `frame`.
+    #[inline(always)]
+    pub fn read(&self, frame: &[u64], operand: Listed) -> (u64, u64) {
+        match operand.place() {
+            Ok(register) => (frame[usize::from(register)], frame[usize::from(register) + 1]),
+            Err(index) => self.pool[index].into(),
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! All that the dispatch loop works on, but for the registers.
+
+use llvet_machine::engine::{Frame, Origins, Program};
+use llvet_memory::{AliasLogs, Routine, Stack, ThreadId};
+use rustc_hash::FxHashMap;
+
+use crate::backend::{Caller, ObjectTable, Planes, WordLog};
+use crate::bytecode::Code;
+
+/// The parts of the machine that operations need.
+///
+/// The loop passes it to functions that are never inlined. So it stays in memory, and the processor's registers are
+/// left for what every operation needs.
+pub(crate) struct Core<'a> {
+    pub objects: &'a mut ObjectTable,
+    pub planes: Planes<'a>,
+    pub code: &'a Code,
+    /// The steps left until the deadline.
+    pub fuel: i64,
+    pub frames: &'a mut Vec<Frame>,
+    pub thread: ThreadId,
+    pub stack: &'a mut Stack,
+    pub alias_logs: &'a mut AliasLogs<WordLog>,
+    pub last_entered: &'a mut FxHashMap<Routine, u32>,
+    pub origins: &'a mut Origins,
+    pub program: &'a Program<'a>,
+    pub max_frames: usize,
+    /// The last word at which a callee's frame may end.
+    pub room: usize,
+    /// The function that returned last.
+    pub returned_from: Routine,
+}
+
+impl Core<'_> {
+    /// The depth of the newest frame.
+    #[inline(always)]
+    pub(super) fn depth(&self) -> u32 {
+        self.frames.len() as u32 - 1
+    }
+
+    #[inline(always)]
+    pub(super) fn caller(&self) -> Caller {
+        Caller { thread: self.thread, depth: self.depth() }
+    }
+}

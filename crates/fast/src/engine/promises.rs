@@ -1,0 +1,130 @@
+//! Puts a call that the dispatch loop has made under its promises, in the order that the general path does.
+
+use std::rc::Rc;
+
+use llvet_machine::engine::{CallPromises, Operand};
+use llvet_memory::{Effects, Key, Pointer, Promise, ScopedAccess, Watched, WatchedBytes};
+use llvet_semantics::{Extent, Stop};
+use smallvec::SmallVec;
+
+use super::FastMachine;
+use crate::backend::ObjectTable;
+use crate::bytecode::LinkedSite;
+use crate::bytecode::registers::is_tainted;
+use crate::placement::Home;
+use crate::proofs::{BarePointer, Watchlist};
+use crate::translate::Translation;
+
+/// No object lies below this, and an `inbounds` step from there reaches none.
+const NULL_PAGE: u64 = 4096;
+
+/// What a linked call must track.
+#[derive(Debug)]
+pub(super) struct LinkedPromises {
+    promises: Rc<CallPromises>,
+    /// The index and the register of each argument that gets a new key, in order.
+    arguments: Vec<(u32, u32)>,
+}
+
+impl LinkedPromises {
+    /// `None` if there is nothing to track.
+    pub fn new(promises: Rc<CallPromises>, callee: &Translation) -> Option<Self> {
+        let mut indices: Vec<_> = promises.arguments.iter().map(|&(index, _)| index).collect();
+        indices.extend(&promises.unrestricted);
+        indices.sort_unstable();
+        indices.dedup();
+        let with_register = |index| match callee.homes.of(Operand::Param(index)) {
+            Home::Register(register) => (index, register),
+            home => unreachable!("a parameter is {home:?}"),
+        };
+        let arguments: Vec<_> = indices.into_iter().map(with_register).collect();
+        (!arguments.is_empty() || promises.effects != Effects::ANY).then_some(Self { promises, arguments })
+    }
+}
+
+/// The site with this index has just made the newest frame.
+pub(super) fn open(machine: &mut FastMachine<'_>, index: u32) -> Result<(), Stop> {
+    let (code, callee) = (&machine.engine.code, machine.thread.top().routine);
+    let LinkedSite { scoped, link: latest, .. } = &code.sites[index as usize];
+    let other = || code.links[&(index, machine.image.routine_pointer(callee).address)].as_ref();
+    let link = if latest.routine == callee { latest } else { other().expect("the call was made by a link") };
+    let (is_tail, scoped, promises) = (link.is_tail, *scoped, link.promises);
+    if is_tail {
+        machine.begin_tail_call();
+    }
+    if let Some(scoped) = scoped {
+        open_alias_scopes(machine, scoped);
+    }
+    let Some(linked) = promises.map(|index| machine.engine.promises[index as usize].clone()) else {
+        return Ok(());
+    };
+    let call = machine.thread.frames[machine.thread.depth() as usize - 1].point();
+    let promise = Promise { call, callee, argument: None };
+    machine.open_region(&linked.promises, promise);
+    for &(index, register) in &linked.arguments {
+        let at = (machine.thread.top().window.start + register) as usize;
+        let (address, tag) = (machine.thread.registers[at], machine.thread.registers[at + 1]);
+        if tag != 0 && !is_tainted(tag) {
+            let argument = Pointer { address, provenance: Key(tag).provenance() };
+            machine.thread.registers[at + 1] = machine.open_argument(&linked.promises, promise, index, argument)?.0;
+        }
+    }
+    Ok(())
+}
+
+/// Puts the newest frame under the alias scopes of its call, which has this entry of `Code::scoped_sites`.
+#[inline]
+pub(super) fn open_alias_scopes(machine: &mut FastMachine<'_>, index: u32) {
+    let depth = machine.thread.depth() - 1;
+    let (caller, code) = (&machine.thread.frames[depth as usize], &machine.engine.code);
+    let (site, point) = (&code.scoped_sites[index as usize], caller.point());
+    let frame = &machine.thread.registers[caller.window.start as usize..];
+    let watched = site.watched.as_ref().map_or(Watched::All, |(list, pointers)| {
+        bytes_of(machine.memory.parts().objects, list, pointers.iter().map(|&pointer| code.read(frame, pointer)))
+    });
+    if matches!(&watched, Watched::Only(watches) if watches.is_empty()) {
+        return;
+    }
+    let class = site.class;
+    let log = machine.alias_log_at(depth);
+    machine.open_scoped_call(Some((ScopedAccess { log, point, class }, watched)));
+}
+
+/// What the call that the general path is about to make must watch.
+pub(super) fn watched_by_running_call(machine: &mut FastMachine<'_>) -> Result<Watched, Stop> {
+    let Some(list) = machine.engine.proofs.watchlist(machine.point()).cloned() else { return Ok(Watched::All) };
+    let mut registers = SmallVec::<[_; 4]>::new();
+    for &pointer in &list.pointers {
+        let value = machine.operand(pointer)?;
+        registers.push((value.scalar().bits.low_u64(), machine.engine.packer.tag(value.scalar(), 0)));
+    }
+    Ok(bytes_of(machine.memory.parts().objects, &list, registers.into_iter()))
+}
+
+/// The bytes that a watchlist names. Its pointers come as the bits and the tag of a register.
+#[inline(always)]
+fn bytes_of(objects: &mut ObjectTable, list: &Watchlist, pointers: impl Iterator<Item = (u64, u64)>) -> Watched {
+    let mut watches = SmallVec::new();
+    for ((address, tag), interest) in pointers.zip(&list.interests) {
+        let [start, end] =
+            interest.offsets.map_or([0, 0], Into::into).map(|offset| address.wrapping_add_signed(offset));
+        let slot = match (tag, list.bare) {
+            (0, BarePointer::Ignored) => continue,
+            (0, BarePointer::StaysInObject) if start < NULL_PAGE && end < NULL_PAGE => continue,
+            (0, BarePointer::StaysInObject) => objects.exposed_at(start).filter(|&slot| objects[slot].holds(end, 0)),
+            (0, BarePointer::GoesAnywhere) => None,
+            // A run that goes on past UB may use what is left of such a pointer.
+            _ if is_tainted(tag) => None,
+            _ if objects.slot_of(Key(tag)).is_none() => continue,
+            _ => Some(Key(tag).slot()),
+        };
+        let Some(slot) = slot else { return Watched::All };
+        let Extent { base, size } = objects[slot].extent;
+        let addresses = if start < end { start..end } else { base..base + size };
+        let watch = WatchedBytes { object: objects.birth_key(slot), addresses, hears_reads: interest.hears_reads };
+        if objects[slot].is_shared() && !watches.contains(&watch) {
+            watches.push(watch);
+        }
+    }
+    Watched::Only(watches)
+}

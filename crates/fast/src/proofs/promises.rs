@@ -1,0 +1,109 @@
+//! Which of a call's promises the callee's [`Usage`] bears out.
+
+use llvet_ir::MemoryEffects;
+use llvet_machine::engine::{CallPromises, Program};
+use llvet_memory::{ArgumentPromises, Effects, Mode, Permission, Routine};
+
+use super::roots::{ANY_PARAM, BARE, GLOBAL, Roots, UNKNOWN, param_bit};
+use super::usage::{Deed, Usage, Usages};
+
+struct Prover<'a, 'm> {
+    usages: &'a mut Usages,
+    program: &'a Program<'m>,
+    callee: Routine,
+    usage: &'a Usage,
+    /// What the call promises as a whole.
+    effects: Effects,
+    /// The bit of each pointer argument. One that is variadic, or that the callee takes at another type, has none.
+    arguments: Vec<Option<Roots>>,
+}
+
+/// Leaves only the promises that a run must check.
+pub(super) fn excuse(usages: &mut Usages, program: &Program<'_>, callee: Routine, promises: &mut CallPromises) {
+    let has_argument_promises = promises.arguments.iter().any(|(_, promises)| !promises.is_empty());
+    if promises.effects == Effects::ANY && !has_argument_promises && promises.returned.is_none() {
+        return;
+    }
+    let (usage, function) = (usages.of(program, callee), program.function(callee));
+    let arguments = promises.arguments.iter().map(|&(index, _)| param_bit(program.module, function, index)).collect();
+    let mut prover = Prover { usages, program, callee, usage: &usage, effects: promises.effects, arguments };
+
+    for (index, promises) in &mut promises.arguments {
+        if let Some(bit) = param_bit(program.module, function, *index) {
+            prover.excuse_argument(*index, bit, promises);
+        }
+    }
+    if prover.keeps_memory_effects() {
+        promises.effects.memory = MemoryEffects::ANY;
+    }
+    promises.effects.nofree &= usage.frees;
+    promises.returned.take_if(|index| usage.always_returns == Some(*index as u32));
+}
+
+impl Prover<'_, '_> {
+    fn excuse_argument(&mut self, index: u32, bit: Roots, promises: &mut ArgumentPromises) {
+        let usage = self.usage;
+        // Anything may be done with a copy that was kept.
+        let reads = (usage.read | usage.kept_for_reading) & bit != 0;
+        let writes = (usage.written | usage.kept_for_writing) & bit != 0;
+
+        promises.noalias = promises.noalias && (reads || writes) && !self.cannot_be_aliased(bit);
+        promises.readonly &= writes;
+        promises.readnone &= reads || writes;
+        promises.writeonly &= reads;
+        promises.nofree &= writes && usage.frees;
+
+        let leaves_bytes = writes || promises.implicitly_written > 0;
+        // A run that goes on past UB lets an exception through `nounwind`.
+        let may_unwind = !self.program.header_contract(self.callee).nounwind || self.program.options.keep_going;
+        promises.dead_on_return.take_if(|_| !leaves_bytes);
+        promises.dead_on_unwind &= leaves_bytes && may_unwind;
+
+        let at_entry = usage.written_at_entry.get(&index).map_or(&[][..], Vec::as_slice);
+        promises.initializes.retain(|&mut (start, end)| !at_entry.iter().any(|it| it.start <= start && end <= it.end));
+        self.excuse_captures(bit, promises);
+    }
+
+    fn excuse_captures(&self, bit: Roots, promises: &mut ArgumentPromises) {
+        let has = |roots: Roots| roots & bit != 0;
+        let usage = self.usage;
+        let kept = match (has(usage.kept_for_writing), has(usage.kept_for_reading)) {
+            (true, _) => Permission::Full,
+            (false, true) => Permission::Read,
+            (false, false) => Permission::Nothing,
+        };
+        // A copy that was kept may be loaded again and returned, with no more permission than it was kept with.
+        let returned = if has(usage.returned) { Permission::Full } else { kept };
+        if kept <= promises.kept && returned <= promises.returned {
+            (promises.kept, promises.returned) = (Permission::Full, Permission::Full);
+        } else if returned == Permission::Nothing {
+            promises.returned = promises.kept;
+        }
+    }
+
+    /// Breaking `noalias` takes two routes to the same bytes, and a write by one of them.
+    fn cannot_be_aliased(&mut self, bit: Roots) -> bool {
+        let (usage, effects) = (self.usage, self.effects);
+        // A pointer without provenance is on neither route.
+        let (touched, written) = ((usage.read | usage.written) & !BARE, usage.written & !BARE);
+        let never_writes = written == 0 || !effects.allows(Mode::Write, None);
+        let promises_one_route = effects.elsewhere() == llvet_ir::Access::None && self.arguments.len() == 1;
+        let has_one_route = touched & !bit == 0 || promises_one_route;
+        // Another thread could take the second route. Unless this one synchronises, that is a race instead.
+        (never_writes || has_one_route) && !self.usages.may_do(self.program, self.callee, Deed::Synchronising)
+    }
+
+    fn keeps_memory_effects(&mut self) -> bool {
+        let (usage, effects) = (self.usage, self.effects);
+        let may_load_argument = usage.kept_for_reading & ANY_PARAM != 0 || self.arguments.contains(&None);
+        let argument_roots = ANY_PARAM | if may_load_argument { GLOBAL | UNKNOWN } else { 0 };
+        let keeps = |mode| {
+            let touched = usage.touched(mode);
+            (touched & argument_roots == 0 || effects.allows(mode, Some(true)))
+                && (touched & (GLOBAL | UNKNOWN) == 0 || effects.allows(mode, Some(false)))
+                && (effects.allows(mode, None)
+                    || !self.usages.may_do(self.program, self.callee, Deed::BareAccess(mode)))
+        };
+        (!usage.does_input_output || effects.allows_input_output()) && [Mode::Read, Mode::Write].into_iter().all(keeps)
+    }
+}

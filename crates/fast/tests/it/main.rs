@@ -1,0 +1,8 @@
+//! Tests of the two engines alone, with a host that has no library.
+
+mod alias_scopes;
+mod arithmetic;
+mod block_order;
+mod harness;
+mod promises;
+mod target;

@@ -1,0 +1,62 @@
+//! The state of the outside world, which each module adds to without this one knowing of it.
+
+use std::any::{Any, TypeId};
+use std::cell::OnceCell;
+use std::hash::BuildHasher;
+
+use llvet_machine::Host;
+use rustc_hash::FxBuildHasher;
+
+use super::target::Target;
+
+/// More than there are types of state, so that a search soon meets its own slot or a free one.
+const SLOTS: usize = 128;
+
+type Slot = OnceCell<(TypeId, Box<dyn Any>)>;
+
+/// One value of each type that has been asked for. A value starts as its type's default.
+///
+/// Only a module that can name a type can reach its value.
+pub(crate) struct State {
+    pub(super) target: Target,
+    /// Finds this state again in its host, which is all that the machine gives to a continuation.
+    pub(super) in_host: fn(&mut dyn Host) -> &mut State,
+    /// A hash table with linear probing, from which nothing is removed.
+    slots: Box<[Slot; SLOTS]>,
+}
+
+impl State {
+    pub(crate) fn new(in_host: fn(&mut dyn Host) -> &mut State) -> Self {
+        Self { target: Target::UNKNOWN, in_host, slots: Box::new([const { OnceCell::new() }; SLOTS]) }
+    }
+
+    pub(crate) fn set_target(&mut self, target: Target) {
+        self.target = target;
+    }
+
+    #[inline]
+    pub(crate) fn get<T: Any + Default>(&self) -> &T {
+        let slot = self.slots[self.slot_of::<T>()].get();
+        slot.and_then(|(_, value)| value.downcast_ref()).expect("a type's slot holds its value")
+    }
+
+    #[inline]
+    pub(crate) fn get_mut<T: Any + Default>(&mut self) -> &mut T {
+        let slot = self.slots[self.slot_of::<T>()].get_mut();
+        slot.and_then(|(_, value)| value.downcast_mut()).expect("a type's slot holds its value")
+    }
+
+    pub(crate) fn set<T: Any + Default>(&mut self, value: T) {
+        *self.get_mut() = value;
+    }
+
+    /// The slot of a type, which this fills if the type is new.
+    #[inline]
+    fn slot_of<T: Any + Default>(&self) -> usize {
+        let id = TypeId::of::<T>();
+        let first = FxBuildHasher.hash_one(id) as usize % SLOTS;
+        let mut candidates = (first..first + SLOTS).map(|index| index % SLOTS);
+        let is_own = |&index: &usize| self.slots[index].get_or_init(|| (id, Box::new(T::default()))).0 == id;
+        candidates.find(is_own).expect("there are more slots than types of state")
+    }
+}

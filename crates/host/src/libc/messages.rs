@@ -1,0 +1,127 @@
+//! `errno`, `strerror`, and the functions that print an error or a failed assertion.
+
+use llvet_machine::{Kind, Pointer};
+use llvet_semantics::Stop;
+
+use super::error_text::{known_message, message};
+use super::process::{self, Process};
+use super::stdio::printf::format;
+use super::stdio::specification::Arguments;
+use super::stdio::{StreamId, flush_stream, write_stream};
+use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux, portable, sig};
+use crate::linux::signal;
+
+pub(crate) const FUNCTIONS: Table = &[
+    on_linux("__errno_location", sig!(fn() -> Ptr), |c| {
+        let location = c.errno_location()?;
+        c.give(location)
+    }),
+    on_linux("strerror", sig!(fn(Int) -> Ptr), strerror),
+    on_linux("strerror_l", sig!(fn(Int, Ptr) -> Ptr), strerror),
+    on_linux("strerror_r", sig!(fn(Int, Ptr, Size) -> Ptr), strerror_r),
+    on_linux("__xpg_strerror_r", sig!(fn(Int, Ptr, Size) -> Int), strerror_r),
+    on_linux("perror", sig!(fn(Ptr)), |c| {
+        let (prefix, errno) = (c.pointer(0)?, c.errno()?);
+        let prefix = optional_text(c, prefix)?;
+        let separator: &[u8] = if prefix.is_empty() { b"" } else { b": " };
+        write_stream(c, StreamId::STDERR, &[&prefix, separator, message(errno).as_bytes(), b"\n"].concat())?;
+        c.give(())
+    }),
+    on_linux("warn", sig!(fn(Ptr, ...)), |c| warn(c, Cause::Errno)),
+    on_linux("vwarn", sig!(fn(Ptr, VaList)), |c| warn(c, Cause::Errno)),
+    on_linux("warnx", sig!(fn(Ptr, ...)), |c| warn(c, Cause::None)),
+    on_linux("vwarnx", sig!(fn(Ptr, VaList)), |c| warn(c, Cause::None)),
+    on_linux("err", sig!(fn(Int, Ptr, ...)), |c| warn_and_exit(c, Cause::Errno)).calling_back(),
+    on_linux("verr", sig!(fn(Int, Ptr, VaList)), |c| warn_and_exit(c, Cause::Errno)).calling_back(),
+    on_linux("errx", sig!(fn(Int, Ptr, ...)), |c| warn_and_exit(c, Cause::None)).calling_back(),
+    on_linux("verrx", sig!(fn(Int, Ptr, VaList)), |c| warn_and_exit(c, Cause::None)).calling_back(),
+    on_linux("error", sig!(fn(Int, Int, Ptr, ...)), error).calling_back(),
+    portable("__assert_fail", sig!(fn(Ptr, Ptr, Int, Ptr)), |c| {
+        let (condition, file, line, function) = (c.string(0)?, c.string(1)?, c.int(2)?, c.pointer(3)?);
+        let function = optional_text(c, function)?;
+        let [program, file, function, condition] =
+            [c.state.get::<Process>().short_name(), &file, &function, &condition]
+                .map(|text| String::from_utf8_lossy(text).into_owned());
+        let text = format!("{program}: {file}:{line}: {function}: Assertion `{condition}' failed.\n");
+        write_stream(c, StreamId::STDERR, text.as_bytes())?;
+        signal::abort(c, format!("the assertion `{condition}` failed"))
+    })
+    .calling_back(),
+    portable("__stack_chk_fail __chk_fail", sig!(fn()), |c| {
+        signal::abort(c, format!("the program called `{}`", c.name()))
+    })
+    .calling_back(),
+];
+
+fn strerror(c: &mut Call<'_>) -> LibraryResult {
+    let text = message(Errno(c.int(0)?));
+    let text = c.constant_text(text.as_bytes())?;
+    c.give(text)
+}
+
+fn optional_text(c: &mut Call<'_>, text: Pointer) -> Result<Vec<u8>, Stop> {
+    Ok(if text.is_null() { Vec::new() } else { c.text(text)?.to_vec() })
+}
+
+/// GNU's version returns the text, and POSIX's a status. musl gives POSIX's the plain name, so the call decides.
+fn strerror_r(c: &mut Call<'_>) -> LibraryResult {
+    let (errno, buffer, size) = (Errno(c.int(0)?), c.pointer(1)?, c.size(2)?);
+    let is_gnu = c.result == Kind::Pointer;
+    let text = message(errno);
+    if is_gnu && known_message(errno).is_some() {
+        let text = c.constant_text(text.as_bytes())?;
+        return c.give(text);
+    }
+    c.write_truncated(buffer, size, text.as_bytes())?;
+    match known_message(errno) {
+        _ if is_gnu => c.give(buffer),
+        None => c.give(Errno::INVAL.0),
+        Some(_) => c.give(if size > text.len() as u64 { 0 } else { Errno::RANGE.0 }),
+    }
+}
+
+/// What a function of `<err.h>` prints after its message.
+#[derive(PartialEq, Eq)]
+enum Cause {
+    Errno,
+    None,
+}
+
+fn warn(c: &mut Call<'_>, cause: Cause) -> LibraryResult {
+    print_warning(c, 0, cause)?;
+    c.give(())
+}
+
+fn warn_and_exit(c: &mut Call<'_>, cause: Cause) -> LibraryResult {
+    let status = c.int(0)?;
+    print_warning(c, 1, cause)?;
+    process::exit(c, status)
+}
+
+fn print_warning(c: &mut Call<'_>, format_index: usize, cause: Cause) -> Result<(), Failure> {
+    let errno = c.errno()?;
+    let mut parts = vec![c.state.get::<Process>().short_name().to_vec()];
+    if !c.pointer(format_index)?.is_null() {
+        let arguments = Arguments::after(c, format_index)?;
+        parts.push(format(c, format_index, arguments)?);
+    }
+    if cause == Cause::Errno {
+        parts.push(message(errno).into_bytes());
+    }
+    complain(c, &parts)
+}
+
+fn error(c: &mut Call<'_>) -> LibraryResult {
+    let (status, errno) = (c.int(0)?, c.int(1)?);
+    let mut parts = vec![c.state.get::<Process>().name().to_vec(), format(c, 2, Arguments::Direct(3))?];
+    if errno != 0 {
+        parts.push(message(Errno(errno)).into_bytes());
+    }
+    flush_stream(c, StreamId::STDOUT)?;
+    complain(c, &parts)?;
+    if status == 0 { c.give(()) } else { process::exit(c, status) }
+}
+
+fn complain(c: &mut Call<'_>, parts: &[Vec<u8>]) -> Result<(), Failure> {
+    write_stream(c, StreamId::STDERR, &[parts.join(&b": "[..]), vec![b'\n']].concat())
+}

@@ -1,0 +1,212 @@
+//! The life of the process: start-up, the handlers that run at exit, and the ways to end.
+
+use llvet_machine::{Pointer, Reply, ThreadId};
+use llvet_semantics::{Scalar, Stop, Value};
+use rustc_hash::FxHashMap;
+
+use super::environment::{define_strings, environ};
+use super::stdio::flush_streams;
+use crate::call::{Call, LibraryResult, Table, Variables, on_linux, portable, sig};
+use crate::linux::process::exit_now;
+
+/// The process's arguments and what it must do before it ends.
+#[derive(Default)]
+pub(crate) struct Process {
+    pub(crate) args: Vec<Vec<u8>>,
+    /// Each thread's `thread_local` objects with their destructors, in order of construction.
+    at_thread_exit: FxHashMap<ThreadId, Vec<Handler>>,
+    at_exit: Vec<Handler>,
+    at_quick_exit: Vec<Handler>,
+    has_run_destructors: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Handler {
+    function: Pointer,
+    argument: Pointer,
+    /// `on_exit` handlers get the exit status before their argument.
+    takes_status: bool,
+}
+
+impl Process {
+    pub(crate) fn new(args: Vec<Vec<u8>>) -> Self {
+        Self { args, ..Self::default() }
+    }
+
+    /// `argv[0]`.
+    pub(crate) fn name(&self) -> &[u8] {
+        self.args.first().map_or(&[], |name| name)
+    }
+
+    /// `argv[0]` without its folders.
+    pub(crate) fn short_name(&self) -> &[u8] {
+        self.name().rsplit(|&byte| byte == b'/').next().unwrap_or_default()
+    }
+
+    /// Has `exit` call `function(argument)`.
+    pub(crate) fn at_exit(&mut self, function: Pointer, argument: Pointer) {
+        self.at_exit.push(Handler { function, argument, takes_status: false });
+    }
+
+    pub(crate) fn roots(&self) -> impl Iterator<Item = Pointer> {
+        self.at_exit.iter().chain(self.at_thread_exit.values().flatten()).map(|handler| handler.argument)
+    }
+}
+
+pub(crate) const FUNCTIONS: Table = &[
+    portable("atexit", sig!(fn(Ptr) -> Int), |c| {
+        let function = c.pointer(0)?;
+        c.state.get_mut::<Process>().at_exit(function, Pointer::NULL);
+        c.give(0)
+    }),
+    portable("__cxa_atexit", sig!(fn(Ptr, Ptr, Ptr) -> Int), |c| {
+        let (function, argument) = (c.pointer(0)?, c.pointer(1)?);
+        c.state.get_mut::<Process>().at_exit(function, argument);
+        c.give(0)
+    }),
+    on_linux("on_exit", sig!(fn(Ptr, Ptr) -> Int), |c| {
+        let handler = Handler { function: c.pointer(0)?, argument: c.pointer(1)?, takes_status: true };
+        c.state.get_mut::<Process>().at_exit.push(handler);
+        c.give(0)
+    }),
+    portable("at_quick_exit", sig!(fn(Ptr) -> Int), at_quick_exit),
+    on_linux("__cxa_at_quick_exit", sig!(fn(Ptr, Ptr) -> Int), at_quick_exit),
+    portable("exit", sig!(fn(Int)), |c| {
+        let status = c.int(0)?;
+        exit(c, status)
+    })
+    .calling_back(),
+    portable("quick_exit", sig!(fn(Int)), |c| {
+        let status = c.int(0)?;
+        c.guest.end_promises();
+        quick_exit(c, status)
+    })
+    .calling_back(),
+    portable("__cxa_thread_atexit __cxa_thread_atexit_impl", sig!(fn(Ptr, Ptr, Ptr) -> Int), |c| {
+        let handler = Handler { function: c.pointer(0)?, argument: c.pointer(1)?, takes_status: false };
+        c.state.get_mut::<Process>().at_thread_exit.entry(c.guest.thread()).or_default().push(handler);
+        c.give(0)
+    }),
+];
+
+fn at_quick_exit(c: &mut Call<'_>) -> LibraryResult {
+    let handler = Handler { function: c.pointer(0)?, argument: Pointer::NULL, takes_status: false };
+    c.state.get_mut::<Process>().at_quick_exit.push(handler);
+    c.give(0)
+}
+
+pub(crate) const VARIABLES: Variables = &[
+    ("environ __environ _environ", environ),
+    ("__dso_handle", |c| c.variable("__dso_handle", 8, |_, _| Ok(()))),
+    ("program_invocation_name __progname_full", |c| {
+        let name = c.state.get::<Process>().name().to_vec();
+        name_variable(c, "program_invocation_name", &name)
+    }),
+    ("program_invocation_short_name __progname", |c| {
+        let name = c.state.get::<Process>().short_name().to_vec();
+        name_variable(c, "program_invocation_short_name", &name)
+    }),
+];
+
+fn name_variable(c: &mut Call<'_>, variable: &'static str, name: &[u8]) -> Result<Pointer, Stop> {
+    c.variable(variable, c.word_size(), |c, variable| {
+        let text = c.define_text("the program's name", name)?;
+        c.store_pointer(variable, text)
+    })
+}
+
+/// Runs the resolvers of ifuncs, the constructors, the entry point and the exit handlers.
+pub(crate) fn start(c: &mut Call<'_>) -> LibraryResult {
+    adopt_variables(c)?;
+    resolve(c, 0)
+}
+
+/// The loader binds the library's own uses of its variables to the program's definitions. glibc uses the others, such as
+/// `environ` and `signgam`, under reserved names, so that a definition of the plain name is a separate variable.
+fn adopt_variables(c: &mut Call<'_>) -> Result<(), Stop> {
+    for name in ["optind", "opterr", "optopt", "optarg", "stdin", "stdout", "stderr"] {
+        c.adopt_variable(name, name);
+    }
+    if c.guest.symbol("__environ").is_some() {
+        let variable = environ(c)?;
+        let entries = c.load_pointer(variable)?;
+        let own = c.adopt_variable("environ", "__environ").unwrap_or(variable);
+        c.store_pointer(own, entries)?;
+    }
+    Ok(())
+}
+
+fn resolve(c: &mut Call<'_>, index: usize) -> LibraryResult {
+    let Some(resolver) = c.guest.resolver(index) else { return start_constructors(c) };
+    c.call_back(resolver, Vec::new(), move |c, target| {
+        c.guest.resolver_returned(index, target)?;
+        resolve(c, index + 1)
+    })
+}
+
+fn start_constructors(c: &mut Call<'_>) -> LibraryResult {
+    let args = c.state.get::<Process>().args.clone();
+    let argc = Scalar::int(32, args.len() as u64);
+    let argv = define_strings(c, "argv", args)?;
+    let environ = environ(c)?;
+    let envp = c.load_pointer(environ)?;
+    let args = vec![argc.into(), c.pointer_value(argv), c.pointer_value(envp)];
+    let constructors = c.guest.constructors();
+    construct(c, constructors.into_iter(), args)
+}
+
+fn construct(c: &mut Call<'_>, mut constructors: std::vec::IntoIter<Pointer>, args: Vec<Value>) -> LibraryResult {
+    if let Some(constructor) = constructors.next() {
+        return c.call_back(constructor, args.clone(), |c, _| construct(c, constructors, args));
+    }
+    let (entry, given) = c.guest.entry()?;
+    c.call_back(entry, given.unwrap_or(args), |c, value| {
+        let status = c.guest.entry_returned(value)?;
+        exit(c, status)
+    })
+}
+
+/// Does what `exit` does.
+pub(crate) fn exit(c: &mut Call<'_>, status: i32) -> LibraryResult {
+    c.guest.end_promises();
+    destroy_thread_objects(c, move |c| run_exit_handlers(c, status))
+}
+
+/// Destroys this thread's `thread_local` objects, and goes on with `rest`.
+pub(crate) fn destroy_thread_objects(
+    c: &mut Call<'_>,
+    rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + 'static,
+) -> LibraryResult {
+    let objects = c.state.get_mut::<Process>().at_thread_exit.get_mut(&c.guest.thread());
+    let Some(Handler { function, argument, .. }) = objects.and_then(Vec::pop) else { return rest(c) };
+    c.call_back(function, vec![c.pointer_value(argument)], |c, _| destroy_thread_objects(c, rest))
+}
+
+/// Handlers may register others, or call `exit` again, so each leaves the list before it runs.
+fn run_exit_handlers(c: &mut Call<'_>, status: i32) -> LibraryResult {
+    let Some(handler) = c.state.get_mut::<Process>().at_exit.pop() else {
+        if !std::mem::replace(&mut c.state.get_mut::<Process>().has_run_destructors, true) {
+            let destructors = c.guest.destructors();
+            return destruct(c, destructors.into_iter(), status);
+        }
+        flush_streams(c.state);
+        return Ok(Reply::Exit(status));
+    };
+    let first = handler.takes_status.then(|| Scalar::int(32, status as u64).into());
+    let args = first.into_iter().chain([c.pointer_value(handler.argument)]).collect();
+    c.call_back(handler.function, args, move |c, _| run_exit_handlers(c, status))
+}
+
+/// glibc runs all the destructors as one handler. So the handlers that they register run after the last of them, and one
+/// that calls `exit` is the last.
+fn destruct(c: &mut Call<'_>, mut destructors: std::vec::IntoIter<Pointer>, status: i32) -> LibraryResult {
+    let Some(destructor) = destructors.next() else { return run_exit_handlers(c, status) };
+    c.call_back(destructor, vec![c.pointer_value(Pointer::NULL)], move |c, _| destruct(c, destructors, status))
+}
+
+fn quick_exit(c: &mut Call<'_>, status: i32) -> LibraryResult {
+    match c.state.get_mut::<Process>().at_quick_exit.pop() {
+        Some(handler) => c.call_back(handler.function, Vec::new(), move |c, _| quick_exit(c, status)),
+        None => exit_now(c, status),
+    }
+}

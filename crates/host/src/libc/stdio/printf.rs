@@ -1,0 +1,161 @@
+//! The `printf` family.
+
+use llvet_machine::Kind;
+
+use super::conversion::{Amount, Conversion, parse};
+use super::file::standard_stream;
+use super::printer::{Printer, Unit, float_text};
+use super::specification::Arguments;
+use super::transfer::write_wide;
+use super::{StreamId, stream_argument, write_stream};
+use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux, on_posix, portable, sig};
+use crate::libc::encoding::{wide_as_utf8, write_wide_units};
+use crate::libc::heap::malloc_text;
+use crate::linux::fs::io::{descriptor_argument, write_descriptor};
+
+// The `_chk` forms have a flag, and some an object size, before the format. Every access is checked anyway.
+pub(crate) const FUNCTIONS: Table = &[
+    portable("printf", sig!(fn(Ptr, ...) -> Int), |c| to_stdout(c, 0)),
+    portable("vprintf", sig!(fn(Ptr, VaList) -> Int), |c| to_stdout(c, 0)),
+    portable("__printf_chk", sig!(fn(Int, Ptr, ...) -> Int), |c| to_stdout(c, 1)),
+    portable("__vprintf_chk", sig!(fn(Int, Ptr, VaList) -> Int), |c| to_stdout(c, 1)),
+    portable("fprintf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| to_stream(c, 1)),
+    portable("vfprintf", sig!(fn(Ptr, Ptr, VaList) -> Int), |c| to_stream(c, 1)),
+    portable("__fprintf_chk", sig!(fn(Ptr, Int, Ptr, ...) -> Int), |c| to_stream(c, 2)),
+    portable("__vfprintf_chk", sig!(fn(Ptr, Int, Ptr, VaList) -> Int), |c| to_stream(c, 2)),
+    on_posix("dprintf", sig!(fn(Int, Ptr, ...) -> Int), |c| to_descriptor(c, 1)),
+    on_posix("vdprintf", sig!(fn(Int, Ptr, VaList) -> Int), |c| to_descriptor(c, 1)),
+    on_linux("__dprintf_chk", sig!(fn(Int, Int, Ptr, ...) -> Int), |c| to_descriptor(c, 2)),
+    on_linux("__vdprintf_chk", sig!(fn(Int, Int, Ptr, VaList) -> Int), |c| to_descriptor(c, 2)),
+    portable("sprintf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| to_buffer(c, u64::MAX, 1)),
+    portable("vsprintf", sig!(fn(Ptr, Ptr, VaList) -> Int), |c| to_buffer(c, u64::MAX, 1)),
+    portable("__sprintf_chk", sig!(fn(Ptr, Int, Size, Ptr, ...) -> Int), |c| to_buffer(c, u64::MAX, 3)),
+    portable("__vsprintf_chk", sig!(fn(Ptr, Int, Size, Ptr, VaList) -> Int), |c| to_buffer(c, u64::MAX, 3)),
+    portable("snprintf", sig!(fn(Ptr, Size, Ptr, ...) -> Int), |c| to_sized_buffer(c, 2)),
+    portable("vsnprintf", sig!(fn(Ptr, Size, Ptr, VaList) -> Int), |c| to_sized_buffer(c, 2)),
+    portable("__snprintf_chk", sig!(fn(Ptr, Size, Int, Size, Ptr, ...) -> Int), |c| to_sized_buffer(c, 4)),
+    portable("__vsnprintf_chk", sig!(fn(Ptr, Size, Int, Size, Ptr, VaList) -> Int), |c| to_sized_buffer(c, 4)),
+    portable("asprintf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| to_block(c, 1)),
+    portable("vasprintf", sig!(fn(Ptr, Ptr, VaList) -> Int), |c| to_block(c, 1)),
+    on_linux("__asprintf_chk", sig!(fn(Ptr, Int, Ptr, ...) -> Int), |c| to_block(c, 2)),
+    on_linux("__vasprintf_chk", sig!(fn(Ptr, Int, Ptr, VaList) -> Int), |c| to_block(c, 2)),
+    on_linux("strfromf", sig!(fn(Ptr, Size, Ptr, Float) -> Int), strfrom),
+    on_linux("strfromd", sig!(fn(Ptr, Size, Ptr, Double) -> Int), strfrom),
+    on_linux("strfroml", sig!(fn(Ptr, Size, Ptr, LongDouble) -> Int), strfrom),
+    on_linux("gcvt", sig!(fn(Double, Int, Ptr) -> Ptr), |c| {
+        let (value, digits, buffer) = (c.argument(0, Kind::Float(64))?, c.int(1)?.min(17), c.pointer(2)?);
+        let text = float_text(c, b'g', usize::try_from(digits).ok(), value)?;
+        c.write_text(buffer, &text)?;
+        c.give(buffer)
+    }),
+    on_linux("wprintf", sig!(fn(Ptr, ...) -> Int), |c| to_wide_stream(c, StreamId::STDOUT, 0)),
+    on_linux("vwprintf", sig!(fn(Ptr, VaList) -> Int), |c| to_wide_stream(c, StreamId::STDOUT, 0)),
+    on_linux("__wprintf_chk", sig!(fn(Int, Ptr, ...) -> Int), |c| to_wide_stream(c, StreamId::STDOUT, 1)),
+    on_linux("__vwprintf_chk", sig!(fn(Int, Ptr, VaList) -> Int), |c| to_wide_stream(c, StreamId::STDOUT, 1)),
+    on_linux("fwprintf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| to_wide_file(c, 1)),
+    on_linux("vfwprintf", sig!(fn(Ptr, Ptr, VaList) -> Int), |c| to_wide_file(c, 1)),
+    on_linux("__fwprintf_chk", sig!(fn(Ptr, Int, Ptr, ...) -> Int), |c| to_wide_file(c, 2)),
+    on_linux("__vfwprintf_chk", sig!(fn(Ptr, Int, Ptr, VaList) -> Int), |c| to_wide_file(c, 2)),
+    on_linux("swprintf", sig!(fn(Ptr, Size, Ptr, ...) -> Int), |c| to_wide_buffer(c, 2)),
+    on_linux("vswprintf", sig!(fn(Ptr, Size, Ptr, VaList) -> Int), |c| to_wide_buffer(c, 2)),
+    on_linux("__swprintf_chk", sig!(fn(Ptr, Size, Int, Size, Ptr, ...) -> Int), |c| to_wide_buffer(c, 4)),
+    on_linux("__vswprintf_chk", sig!(fn(Ptr, Size, Int, Size, Ptr, VaList) -> Int), |c| to_wide_buffer(c, 4)),
+];
+
+fn format_call(c: &mut Call<'_>, format_index: usize) -> Result<Vec<u8>, Failure> {
+    let arguments = Arguments::after(c, format_index)?;
+    format(c, format_index, arguments)
+}
+
+fn to_stdout(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
+    let (text, stream) = (format_call(c, format_index)?, standard_stream(c, StreamId::STDOUT)?);
+    write_stream(c, stream, &text)?;
+    c.give(text.len())
+}
+
+fn to_stream(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
+    let (stream, text) = (stream_argument(c, 0)?, format_call(c, format_index)?);
+    write_stream(c, stream, &text)?;
+    c.give(text.len())
+}
+
+fn to_descriptor(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
+    let (number, text) = (descriptor_argument(c, 0)?, format_call(c, format_index)?);
+    write_descriptor(c, number, &text)?;
+    c.give(text.len())
+}
+
+fn to_buffer(c: &mut Call<'_>, size: u64, format_index: usize) -> LibraryResult {
+    let (buffer, template, arguments) = (c.pointer(0)?, c.string(format_index)?, Arguments::after(c, format_index)?);
+    let mut printer = Printer::new(c, Unit::Byte);
+    printer.print(c, &template, arguments)?;
+    let written = size.min(printer.output.len() as u64 + 1);
+    for &(source, length) in &printer.strings {
+        c.require_disjoint((buffer, written), (source, length))?;
+    }
+    c.write_truncated(buffer, size, &printer.output)?;
+    c.give(printer.output.len())
+}
+
+fn to_block(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
+    let (result, text) = (c.pointer(0)?, format_call(c, format_index)?);
+    let block = malloc_text(c, &text)?;
+    c.store_pointer(result, block)?;
+    c.give(text.len())
+}
+
+fn to_wide_buffer(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
+    let (buffer, size, mut text) = (c.pointer(0)?, c.size(1)?, format_wide(c, format_index)?);
+    let length = text.len();
+    text.truncate(size.saturating_sub(1) as usize);
+    text.extend((size > 0).then_some(0));
+    write_wide_units(c, buffer, &text)?;
+    c.give(if (length as u64) < size { length as i64 } else { -1 })
+}
+
+fn to_wide_file(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
+    let stream = stream_argument(c, 0)?;
+    to_wide_stream(c, stream, format_index)
+}
+
+fn to_wide_stream(c: &mut Call<'_>, stream: StreamId, format_index: usize) -> LibraryResult {
+    let text = format_wide(c, format_index)?;
+    write_wide(c, stream, &text)?;
+    c.give(text.len())
+}
+
+/// Expands the format that is argument `format_index`.
+pub(crate) fn format(c: &mut Call<'_>, format_index: usize, arguments: Arguments) -> Result<Vec<u8>, Failure> {
+    let (template, mut printer) = (c.string(format_index)?, Printer::new(c, Unit::Byte));
+    printer.print(c, &template, arguments)?;
+    Ok(printer.output)
+}
+
+/// Expands a wide format, by way of UTF-8.
+fn format_wide(c: &mut Call<'_>, format_index: usize) -> Result<Vec<u32>, Failure> {
+    let (template, arguments) = (wide_as_utf8(c, format_index)?, Arguments::after(c, format_index)?);
+    let mut printer = Printer::new(c, Unit::Character);
+    printer.print(c, &template, arguments)?;
+    Ok(std::str::from_utf8(&printer.output).map_err(|_| Errno::ILSEQ)?.chars().map(u32::from).collect())
+}
+
+fn strfrom(c: &mut Call<'_>) -> LibraryResult {
+    let (buffer, size, template) = (c.pointer(0)?, c.size(1)?, c.string(2)?);
+    let conversions = parse(c, &template)?;
+    let [Conversion { precision, letter: letter @ (b'a' | b'A' | b'e'..=b'g' | b'E'..=b'G'), .. }] = conversions[..]
+    else {
+        return Err(c.misuse(format_args!("needs a format that is one conversion of a float")).into());
+    };
+    let width = c.float_width(c.signature().parameters[3])?;
+    let (value, precision) =
+        (c.argument(3, Kind::Float(width))?, if let Amount::Given(digits) = precision { Some(digits) } else { None });
+    let text = float_text(c, letter, precision, value)?;
+    c.write_truncated(buffer, size, &text)?;
+    c.give(text.len())
+}
+
+/// Prints to a buffer whose size is argument 1.
+fn to_sized_buffer(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
+    let size = c.size(1)?;
+    to_buffer(c, size, format_index)
+}

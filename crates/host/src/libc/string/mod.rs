@@ -1,0 +1,5 @@
+//! `<string.h>`. Each function inspects exactly the bytes that C lets it, a run at a time.
+
+pub(crate) mod compare;
+pub(crate) mod copy;
+pub(crate) mod search;

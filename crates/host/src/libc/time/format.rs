@@ -1,0 +1,216 @@
+//! Dates as text, in the "C" locale: `strftime`, `asctime` and `ctime`.
+
+use llvet_machine::Pointer;
+use llvet_semantics::Stop;
+
+use super::calendar::{Date, Field, date_of, days_before, load_field, local_zone, time_of, zone_offset};
+use crate::call::{Call, LibraryResult, Table, on_linux, on_unix, sig};
+use crate::libc::encoding::{Encoding, wide_as_utf8, write_wide_units};
+
+pub(crate) const DAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+#[rustfmt::skip]
+pub(crate) const MONTHS: [&str; 12] = [
+    "January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November",
+    "December",
+];
+
+pub(crate) const FUNCTIONS: Table = &[
+    on_unix("strftime", sig!(fn(Ptr, Size, Ptr, Ptr) -> Size), strftime),
+    on_linux("strftime_l", sig!(fn(Ptr, Size, Ptr, Ptr, Ptr) -> Size), strftime),
+    on_linux("wcsftime", sig!(fn(Ptr, Size, Ptr, Ptr) -> Size), |c| {
+        let (buffer, size, format, record) = (c.pointer(0)?, c.size(1)?, wide_as_utf8(c, 2)?, c.pointer(3)?);
+        let text = Encoding::Utf8.decode_all(&Printer { c, source: Source::Record(record) }.expand(&format)?)?;
+        if text.len() as u64 >= size {
+            return c.give(0);
+        }
+        write_wide_units(c, buffer, &[&text[..], &[0]].concat())?;
+        c.give(text.len())
+    }),
+    on_unix("asctime", sig!(fn(Ptr) -> Ptr), |c| {
+        let buffer = shared_buffer(c)?;
+        asctime(c, buffer)
+    }),
+    on_unix("asctime_r", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+        let buffer = c.pointer(1)?;
+        asctime(c, buffer)
+    }),
+    on_unix("ctime", sig!(fn(Ptr) -> Ptr), |c| {
+        let buffer = shared_buffer(c)?;
+        ctime(c, buffer)
+    }),
+    on_unix("ctime_r", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+        let buffer = c.pointer(1)?;
+        ctime(c, buffer)
+    }),
+];
+
+fn strftime(c: &mut Call<'_>) -> LibraryResult {
+    let (buffer, size, format, record) = (c.pointer(0)?, c.size(1)?, c.string(2)?, c.pointer(3)?);
+    let text = Printer { c, source: Source::Record(record) }.expand(&format)?;
+    if text.len() as u64 >= size {
+        return c.give(0);
+    }
+    c.write_text(buffer, &text)?;
+    c.give(text.len())
+}
+
+/// What a conversion that stands for several does.
+pub(crate) fn shorthand(letter: u8) -> Option<&'static str> {
+    Some(match letter {
+        b'c' => "%a %b %e %H:%M:%S %Y",
+        b'D' | b'x' => "%m/%d/%y",
+        b'F' => "%Y-%m-%d",
+        b'r' => "%I:%M:%S %p",
+        b'R' => "%H:%M",
+        b'T' | b'X' => "%H:%M:%S",
+        _ => return None,
+    })
+}
+
+fn shared_buffer(c: &mut Call<'_>) -> Result<Pointer, Stop> {
+    c.variable("the result of `asctime` and `ctime`", 114, |_, _| Ok(()))
+}
+
+fn asctime(c: &mut Call<'_>, buffer: Pointer) -> LibraryResult {
+    let record = c.pointer(0)?;
+    give_line(c, buffer, Source::Record(record))
+}
+
+fn ctime(c: &mut Call<'_>, buffer: Pointer) -> LibraryResult {
+    let (time, _) = (c.pointer(0)?, local_zone(c)?);
+    let date = date_of(c.load_long(time)?)?;
+    give_line(c, buffer, Source::Date(date))
+}
+
+fn give_line(c: &mut Call<'_>, buffer: Pointer, source: Source) -> LibraryResult {
+    let text = Printer { c, source }.expand(b"%c\n")?;
+    c.write_text(buffer, &text)?;
+    c.give(buffer)
+}
+
+/// A record's fields are read only as a format needs them: the others may never have been set.
+#[derive(Clone, Copy)]
+enum Source {
+    Record(Pointer),
+    Date(Date),
+}
+
+enum Piece {
+    /// A value, its least width, and what pads it.
+    Number(i64, usize, u8),
+    Text(Vec<u8>),
+}
+
+struct Printer<'a, 'c> {
+    c: &'a mut Call<'c>,
+    source: Source,
+}
+
+impl Printer<'_, '_> {
+    fn field(&mut self, field: Field) -> Result<i64, Stop> {
+        match self.source {
+            Source::Record(record) => load_field(self.c, record, field),
+            Source::Date(date) => Ok(date[field as usize]),
+        }
+    }
+
+    fn expand(&mut self, mut format: &[u8]) -> Result<Vec<u8>, Stop> {
+        const MAX_WIDTH: usize = 1 << 16;
+        let mut output = Vec::new();
+        while let Some(start) = format.iter().position(|&byte| byte == b'%') {
+            output.extend_from_slice(&format[..start]);
+            let mut rest = &format[start + 1..];
+            let mut take = |wanted: &[u8]| {
+                let taken;
+                (taken, rest) = rest.split_at(rest.iter().take_while(|byte| wanted.contains(byte)).count());
+                taken
+            };
+            let (flags, digits, _) = (take(b"_-0^#"), take(b"0123456789"), take(b"EO"));
+            let width = digits.iter().fold(0, |width, digit| (width * 10 + usize::from(digit - b'0')).min(MAX_WIDTH));
+            let (letter, rest) = rest.split_first().map_or((0, rest), |(&letter, rest)| (letter, rest));
+            let padding = flags.iter().rfind(|flag| b"_-0".contains(flag));
+            let (mut text, width, filler) = match (self.piece(letter)?, padding) {
+                (None, _) => (format[start..format.len() - rest.len()].to_vec(), 0, b' '),
+                (Some(Piece::Text(text)), _) => (text, width, b' '),
+                (Some(Piece::Number(value, ..)), Some(b'-')) => (value.to_string().into(), width, b' '),
+                (Some(Piece::Number(value, least, filler)), _) => (value.to_string().into(), width.max(least), filler),
+            };
+            if flags.contains(&b'^') || flags.contains(&b'#') && b"aAbBh".contains(&letter) {
+                text.make_ascii_uppercase();
+            } else if flags.contains(&b'#') && b"pZ".contains(&letter) {
+                text.make_ascii_lowercase();
+            }
+            let filler = padding.map_or(filler, |&flag| if flag == b'0' { b'0' } else { b' ' });
+            output.extend(std::iter::repeat_n(filler, width.saturating_sub(text.len())).chain(text));
+            format = rest;
+        }
+        output.extend_from_slice(format);
+        Ok(output)
+    }
+
+    fn name(&mut self, names: &[&str], field: Field, length: usize) -> Result<Piece, Stop> {
+        let name = names.get(self.field(field)? as usize).unwrap_or(&"?");
+        Ok(Piece::Text(name.bytes().take(length).collect()))
+    }
+
+    fn piece(&mut self, letter: u8) -> Result<Option<Piece>, Stop> {
+        let (two_digits, text) = (|value| Piece::Number(value, 2, b'0'), |text: &str| Piece::Text(text.into()));
+        Ok(Some(match letter {
+            b'a' => self.name(&DAYS, Field::DayOfWeek, 3)?,
+            b'A' => self.name(&DAYS, Field::DayOfWeek, usize::MAX)?,
+            b'b' | b'h' => self.name(&MONTHS, Field::Month, 3)?,
+            b'B' => self.name(&MONTHS, Field::Month, usize::MAX)?,
+            b'C' => two_digits((self.field(Field::Year)? + 1900).div_euclid(100)),
+            b'y' => two_digits(self.field(Field::Year)?.rem_euclid(100)),
+            b'Y' => Piece::Number(self.field(Field::Year)? + 1900, 1, b'0'),
+            b'm' => two_digits(self.field(Field::Month)? + 1),
+            b'd' => two_digits(self.field(Field::DayOfMonth)?),
+            b'e' => Piece::Number(self.field(Field::DayOfMonth)?, 2, b' '),
+            b'j' => Piece::Number(self.field(Field::DayOfYear)? + 1, 3, b'0'),
+            b'H' => two_digits(self.field(Field::Hour)?),
+            b'k' => Piece::Number(self.field(Field::Hour)?, 2, b' '),
+            b'I' => two_digits((self.field(Field::Hour)? + 11) % 12 + 1),
+            b'l' => Piece::Number((self.field(Field::Hour)? + 11) % 12 + 1, 2, b' '),
+            b'M' => two_digits(self.field(Field::Minute)?),
+            b'S' => two_digits(self.field(Field::Second)?),
+            b's' => Piece::Number(time_of(|field| self.field(field))?, 1, b' '),
+            b'p' => text(if self.field(Field::Hour)? < 12 { "AM" } else { "PM" }),
+            b'P' => text(if self.field(Field::Hour)? < 12 { "am" } else { "pm" }),
+            b'u' => Piece::Number(self.days_since_monday()? + 1, 1, b'0'),
+            b'w' => Piece::Number(self.field(Field::DayOfWeek)?, 1, b'0'),
+            b'U' => two_digits((self.field(Field::DayOfYear)? + 7 - self.field(Field::DayOfWeek)?) / 7),
+            b'W' => two_digits((self.field(Field::DayOfYear)? + 7 - self.days_since_monday()?) / 7),
+            b'V' => two_digits(self.iso_week()?.1),
+            b'G' => Piece::Number(self.iso_week()?.0, 1, b'0'),
+            b'g' => two_digits(self.iso_week()?.0.rem_euclid(100)),
+            b'z' | b'Z' => Piece::Text(self.zone(letter)?),
+            b'n' => text("\n"),
+            b't' => text("\t"),
+            b'%' => text("%"),
+            _ => return shorthand(letter).map(|format| self.expand(format.as_bytes()).map(Piece::Text)).transpose(),
+        }))
+    }
+
+    fn days_since_monday(&mut self) -> Result<i64, Stop> {
+        Ok((self.field(Field::DayOfWeek)? + 6) % 7)
+    }
+
+    /// The year and number of the week, which belongs to the year of its Thursday.
+    fn iso_week(&mut self) -> Result<(i64, i64), Stop> {
+        let mut year = self.field(Field::Year)? + 1900;
+        let thursday = days_before(year, 0) + self.field(Field::DayOfYear)? + 3 - self.days_since_monday()?;
+        year += i64::from(thursday >= days_before(year + 1, 0)) - i64::from(thursday < days_before(year, 0));
+        Ok((year, (thursday - days_before(year, 0)) / 7 + 1))
+    }
+
+    fn zone(&mut self, letter: u8) -> Result<Vec<u8>, Stop> {
+        let (c, Source::Record(record)) = (&mut *self.c, self.source) else { return Ok(Vec::new()) };
+        let offset = record.offset(zone_offset(c));
+        if letter == b'z' {
+            let minutes = c.load_long(offset)? / 60;
+            return Ok(format!("{:+05}", minutes / 60 * 100 + minutes % 60).into());
+        }
+        let name = c.load_pointer(offset.offset(c.word_size()))?;
+        Ok(if name.is_null() { local_zone(c)?.into() } else { c.text(name)?.to_vec() })
+    }
+}

@@ -1,0 +1,154 @@
+//! Clocks and sleeping. Every clock follows the machine's, which counts steps, so runs repeat and sleeping is free.
+
+use llvet_machine::Pointer;
+use llvet_semantics::Stop;
+
+use super::cancellation::wait_cancellably;
+use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux, on_posix, on_unix, portable, sig};
+
+pub(crate) const SECOND: u64 = 1_000_000_000;
+/// When every run begins, in nanoseconds since 1970: the first moment of 2025.
+pub(crate) const START: u64 = 1_735_689_600 * SECOND;
+/// How long the system has been up by then.
+const UPTIME: u64 = 1000 * SECOND;
+
+/// A clock, as what it shows when the run begins.
+#[derive(Clone, Copy)]
+pub(crate) struct Clock(u64);
+
+impl Clock {
+    pub(crate) const REAL: Self = Self(START);
+    pub(crate) const MONOTONIC: Self = Self(UPTIME);
+    /// Also measures durations, for it starts at zero.
+    const PROCESSOR: Self = Self(0);
+
+    /// What it shows when the run begins, in nanoseconds.
+    pub(crate) fn origin(self) -> u64 {
+        self.0
+    }
+
+    /// The clock that a `clockid_t` names.
+    pub(crate) fn numbered(id: i32) -> Result<Self, Errno> {
+        match id {
+            0 | 5 => Ok(Self::REAL),
+            1 | 4 | 6 | 7 => Ok(Self::MONOTONIC),
+            2 | 3 => Ok(Self::PROCESSOR),
+            _ => Err(Errno::INVAL),
+        }
+    }
+}
+
+pub(crate) const FUNCTIONS: Table = &[
+    on_unix("time", sig!(fn(Ptr) -> Long), |c| {
+        let (result, seconds) = (c.pointer(0)?, real_time(c) / SECOND);
+        if !result.is_null() {
+            c.store_long(result, seconds as i64)?;
+        }
+        c.give(seconds)
+    }),
+    portable("clock", sig!(fn() -> Long), |c| c.give(c.guest.now() / 1000)),
+    on_unix("difftime", sig!(fn(Long, Long) -> Double), |c| {
+        let difference = i128::from(c.long(0)?) - i128::from(c.long(1)?);
+        c.give(difference as f64)
+    }),
+    on_unix("gettimeofday", sig!(fn(Ptr, Ptr) -> Int), |c| {
+        let (time, zone) = (c.pointer(0)?, c.pointer(1)?);
+        store_time(c, time, real_time(c), 1000)?;
+        c.zero(zone, if zone.is_null() { 0 } else { 8 })?;
+        c.give(0)
+    }),
+    on_linux("clock_gettime", sig!(fn(Int, Ptr) -> Int), |c| clock_gettime(c, 0)),
+    on_linux("clock_getres", sig!(fn(Int, Ptr) -> Int), |c| {
+        let (_, result) = (Clock::numbered(c.int(0)?)?, c.pointer(1)?);
+        store_time(c, result, 1, 1)?;
+        c.give(0)
+    }),
+    on_linux("timespec_get", sig!(fn(Ptr, Int) -> Int), |c| {
+        const TIME_UTC: i32 = 1;
+        let (result, is_known) = (c.pointer(0)?, c.int(1)? == TIME_UTC);
+        store_time(c, if is_known { result } else { Pointer::NULL }, real_time(c), 1)?;
+        c.give(is_known)
+    }),
+    on_linux("getrusage", sig!(fn(Int, Ptr) -> Int), |c| {
+        let usage = c.pointer(1)?;
+        c.zero(usage, 18 * c.word_size())?;
+        store_time(c, usage, c.guest.now(), 1000)?;
+        c.give(0)
+    }),
+    on_linux("times", sig!(fn(Ptr) -> Long), |c| {
+        const TICK: u64 = SECOND / 100;
+        let (record, word, now) = (c.pointer(0)?, c.word_size(), c.guest.now());
+        if !record.is_null() {
+            c.write_record(record, 4 * word, &[(0, word as u32, (now / TICK) as i64)])?;
+        }
+        c.give((UPTIME + now) / TICK)
+    }),
+    on_posix("sleep", sig!(fn(Int) -> Int), |c| {
+        let duration = u64::from(c.int(0)? as u32) * SECOND;
+        sleep_until(c, c.guest.now().saturating_add(duration))
+    })
+    .calling_back(),
+    on_posix("usleep", sig!(fn(Int) -> Int), |c| {
+        let duration = u64::from(c.int(0)? as u32) * 1000;
+        sleep_until(c, c.guest.now().saturating_add(duration))
+    })
+    .calling_back(),
+    on_unix("nanosleep", sig!(fn(Ptr, Ptr) -> Int), nanosleep).calling_back(),
+    on_linux("thrd_sleep", sig!(fn(Ptr, Ptr) -> Int), nanosleep).calling_back(),
+    on_linux("clock_nanosleep", sig!(fn(Int, Int, Ptr, Ptr) -> ErrorNumber), |c| {
+        const ABSOLUTE: i32 = 1;
+        let (clock, is_absolute) = (Clock::numbered(c.int(0)?)?, c.int(1)? & ABSOLUTE != 0);
+        let deadline = if is_absolute { deadline_at(c, 2, clock)? } else { deadline_after(c, 2)? };
+        sleep_until(c, deadline)
+    })
+    .calling_back(),
+];
+
+fn nanosleep(c: &mut Call<'_>) -> LibraryResult {
+    let deadline = deadline_after(c, 0)?;
+    sleep_until(c, deadline)
+}
+
+/// Nanoseconds since 1970.
+pub(crate) fn real_time(c: &Call<'_>) -> u64 {
+    START.saturating_add(c.guest.now())
+}
+
+/// The moment on the machine's clock when `clock` shows the `timespec` that an argument points to.
+pub(crate) fn deadline_at(c: &mut Call<'_>, index: usize, clock: Clock) -> Result<u64, Failure> {
+    /// About 146 years. Adding the clock to it cannot overflow.
+    const LATEST: u64 = u64::MAX / 4;
+    let time = c.pointer(index)?;
+    let (seconds, nanoseconds) = (c.load_long(time)?, c.load_long(time.offset(c.word_size()))? as u64);
+    if seconds < 0 || nanoseconds >= SECOND {
+        return Err(Errno::INVAL.into());
+    }
+    Ok((seconds as u64).saturating_mul(SECOND).saturating_add(nanoseconds).saturating_sub(clock.0).min(LATEST))
+}
+
+/// The moment on the machine's clock when the `timespec` that an argument points to has passed.
+pub(crate) fn deadline_after(c: &mut Call<'_>, index: usize) -> Result<u64, Failure> {
+    Ok(deadline_at(c, index, Clock::PROCESSOR)?.saturating_add(c.guest.now()))
+}
+
+/// Stores seconds and their fraction, in `unit` nanoseconds, unless `record` is null.
+fn store_time(c: &mut Call<'_>, record: Pointer, nanoseconds: u64, unit: u64) -> Result<(), Stop> {
+    if record.is_null() {
+        return Ok(());
+    }
+    c.store_long(record, (nanoseconds / SECOND) as i64)?;
+    c.store_long(record.offset(c.word_size()), (nanoseconds % SECOND / unit) as i64)
+}
+
+/// `clock_gettime`, whose arguments start at `first`.
+pub(crate) fn clock_gettime(c: &mut Call<'_>, first: usize) -> LibraryResult {
+    let (clock, result) = (Clock::numbered(c.integer(first)? as i32)?, c.pointer(first + 1)?);
+    store_time(c, result, clock.0.saturating_add(c.guest.now()), 1)?;
+    c.give(0)
+}
+
+fn sleep_until(c: &mut Call<'_>, deadline: u64) -> LibraryResult {
+    /// No object has this address, and nobody wakes its waiters.
+    const SLEEPERS: u64 = 3;
+    wait_cancellably(c, SLEEPERS, "the end of its sleep".into(), Some(deadline), |c, _| c.give(0))
+}

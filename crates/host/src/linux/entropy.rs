@@ -1,0 +1,51 @@
+//! Random bytes, which follow the run's seed.
+
+use llvet_semantics::Stop;
+use rand_xoshiro::Xoshiro256StarStar;
+use rand_xoshiro::rand_core::{RngCore, SeedableRng};
+
+use crate::call::{Call, LibraryResult, Table, on_linux, sig};
+
+/// The kernel's source of random bytes.
+pub(crate) struct Entropy(pub(crate) Xoshiro256StarStar);
+
+impl Entropy {
+    pub(crate) fn new(seed: u64) -> Self {
+        Self(Xoshiro256StarStar::seed_from_u64(seed))
+    }
+
+    pub(crate) fn bytes(&mut self, length: usize) -> Vec<u8> {
+        let mut bytes = vec![0; length];
+        self.0.fill_bytes(&mut bytes);
+        bytes
+    }
+}
+
+impl Default for Entropy {
+    fn default() -> Self {
+        Self::new(0)
+    }
+}
+
+pub(crate) const FUNCTIONS: Table = &[
+    on_linux("getrandom", sig!(fn(Ptr, Size, Int) -> Size), |c| getrandom(c, 0)),
+    on_linux("getentropy", sig!(fn(Ptr, Size) -> Int), |c| {
+        fill_randomly(c, 0).map_err(Into::into).and_then(|_| c.give(0))
+    }),
+];
+
+/// Fills the buffer that arguments `first` and the next describe, and gives its length.
+pub(crate) fn fill_randomly(c: &mut Call<'_>, first: usize) -> Result<u64, Stop> {
+    let (buffer, length) = (c.pointer(first)?, c.integer(first + 1)? as u64);
+    // This checks the length before anything that long is made.
+    c.zero(buffer, length)?;
+    let bytes = c.state.get_mut::<Entropy>().bytes(length as usize);
+    c.write_bytes(buffer, &bytes)?;
+    Ok(length)
+}
+
+/// `getrandom`, whose arguments start at `first`.
+pub(crate) fn getrandom(c: &mut Call<'_>, first: usize) -> LibraryResult {
+    let length = fill_randomly(c, first)?;
+    c.give(length)
+}

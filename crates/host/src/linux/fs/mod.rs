@@ -1,0 +1,338 @@
+//! The file system: a tree in memory, with the folders that the user granted mounted at their host paths.
+//!
+//! Every path goes through [`FileSystem::resolve`], which follows `..` and symbolic links itself, one name at a time.
+//! The host is only ever given a resolved path under a granted folder, so nothing can lead out of one: a link to
+//! `/etc` leads to the `/etc` in memory.
+
+pub(crate) mod descriptor;
+pub(crate) mod io;
+pub(crate) mod listing;
+pub(crate) mod paths;
+pub(crate) mod poll;
+pub(crate) mod status;
+mod tree;
+
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use self::descriptor::{OpenFlags, Resource};
+use self::tree::{Content, Device, Tree};
+use super::clock::START;
+use crate::call::Errno;
+
+/// The working directory of a program that was granted no folder.
+const PRIVATE_DIRECTORY: &str = "/home/user";
+const MAX_LINKS: u32 = 40;
+const MAX_NAME: usize = 255;
+const MAX_PATH: usize = 4095;
+
+/// The high bits of `st_mode`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FileType {
+    Pipe = 1,
+    Device = 2,
+    Directory = 4,
+    Regular = 8,
+    Link = 10,
+}
+
+/// What `stat` tells.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Metadata {
+    pub(crate) file_type: FileType,
+    permissions: u32,
+    pub(crate) size: u64,
+    device: u64,
+    pub(crate) inode: u64,
+    links: u64,
+    /// Nanoseconds since 1970.
+    modified: u64,
+}
+
+impl From<fs::Metadata> for Metadata {
+    fn from(host: fs::Metadata) -> Self {
+        let known = [FileType::Pipe, FileType::Directory, FileType::Regular, FileType::Link];
+        let seconds = host.mtime().max(0) as u64;
+        Self {
+            file_type: known.into_iter().find(|&known| known as u32 == host.mode() >> 12).unwrap_or(FileType::Device),
+            permissions: host.mode() & 0o7777,
+            size: host.len(),
+            device: host.dev(),
+            inode: host.ino(),
+            links: host.nlink(),
+            modified: seconds.saturating_mul(1_000_000_000).saturating_add(host.mtime_nsec() as u64),
+        }
+    }
+}
+
+/// What to do with a symbolic link that ends a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum LastLink {
+    Follow,
+    Keep,
+}
+
+/// An absolute path with no `.`, no `..` and no symbolic link before its last name, whose parent exists.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Resolved(PathBuf);
+
+/// Every name that the program can reach.
+pub(crate) struct FileSystem {
+    tree: Tree,
+    /// The granted folders, canonical.
+    granted: Vec<PathBuf>,
+    working_directory: PathBuf,
+    umask: u32,
+}
+
+impl Default for FileSystem {
+    fn default() -> Self {
+        Self::new(&[])
+    }
+}
+
+impl FileSystem {
+    pub(crate) fn new(dirs: &[PathBuf]) -> Self {
+        let host_directory = std::env::current_dir().ok().filter(|_| !dirs.is_empty());
+        let mut system = Self {
+            tree: Tree::default(),
+            granted: dirs.iter().filter_map(|dir| dir.canonicalize().ok()).collect(),
+            working_directory: host_directory.unwrap_or_else(|| PRIVATE_DIRECTORY.into()),
+            umask: 0o022,
+        };
+        let devices = [
+            ("null", Device::Null),
+            ("zero", Device::Zero),
+            ("random", Device::Random),
+            ("urandom", Device::Random),
+            ("stdin", Device::Descriptor(0)),
+            ("stdout", Device::Descriptor(1)),
+            ("stderr", Device::Descriptor(2)),
+        ];
+        for (name, device) in devices {
+            system.provide(&Path::new("/dev").join(name), Content::Device(device));
+        }
+        for directory in [vec!["/tmp".into(), system.working_directory.clone()], system.granted.clone()].concat() {
+            system.provide(&directory, Content::Directory);
+        }
+        // The program may also know a folder by the name that the user gave, through links on the host.
+        for dir in dirs {
+            if let (Ok(given), Ok(canonical)) = (std::path::absolute(dir), dir.canonicalize()) {
+                system.provide(&given, Content::Link(canonical));
+            }
+        }
+        system
+    }
+
+    /// Makes a name and its parents in memory, where they are missing.
+    fn provide(&mut self, path: &Path, content: Content) {
+        if let Some(parent) = path.parent() {
+            self.provide(parent, Content::Directory);
+        }
+        let _ = self.tree.create(path, content, 0o777, START);
+    }
+
+    fn is_on_host(&self, path: &Path) -> bool {
+        self.granted.iter().any(|folder| path.starts_with(folder))
+    }
+
+    /// Resolves `text` from the absolute directory `base`. The last name need not exist.
+    fn resolve(&self, base: &Path, text: &[u8], last_link: LastLink) -> Result<Resolved, Errno> {
+        if text.is_empty() {
+            return Err(Errno::NOENT);
+        } else if text.len() > MAX_PATH {
+            return Err(Errno::NAMETOOLONG);
+        }
+        // The base is walked again too, for a link may have replaced part of it.
+        let mut names = names_backwards(&base.join(OsStr::from_bytes(text)));
+        let (mut here, mut links) = (Resolved("/".into()), 0);
+        while let Some(name) = names.pop() {
+            match name.as_bytes() {
+                b"." => continue,
+                b".." => {
+                    here.0.pop();
+                    continue;
+                }
+                long if long.len() > MAX_NAME => return Err(Errno::NAMETOOLONG),
+                _ => here.0.push(name),
+            }
+            let needs_directory = !names.is_empty() || text.ends_with(b"/");
+            match self.metadata(&here).map(|metadata| metadata.file_type) {
+                Ok(FileType::Link) if needs_directory || last_link == LastLink::Follow => {
+                    links += 1;
+                    if links > MAX_LINKS {
+                        return Err(Errno::LOOP);
+                    }
+                    let target = self.read_link(&here)?;
+                    here.0.pop();
+                    if target.is_absolute() {
+                        here.0 = "/".into();
+                    }
+                    names.extend(names_backwards(&target));
+                }
+                Ok(file_type) if file_type != FileType::Directory && needs_directory => return Err(Errno::NOTDIR),
+                Err(errno) if errno != Errno::NOENT || !names.is_empty() => return Err(errno),
+                _ => {}
+            }
+        }
+        Ok(here)
+    }
+
+    /// What to tell the user about a path that the program did not find, if it is only out of its reach.
+    fn refusal(&self, base: &Path, text: &[u8]) -> Option<String> {
+        let text = Path::new(OsStr::from_bytes(text));
+        let base = base.strip_prefix(PRIVATE_DIRECTORY).ok().filter(|_| self.granted.is_empty()).unwrap_or(base);
+        let wanted = base.join(text);
+        // A missing file in a folder that is missing too was most likely to be made there.
+        let in_folder = || {
+            let is_in_reach = self.resolve(base, text.parent()?.as_os_str().as_bytes(), LastLink::Follow);
+            let is_in_reach = is_in_reach.and_then(|folder| self.metadata(&folder)).is_ok();
+            wanted.parent().filter(|_| !is_in_reach)?.canonicalize().ok()
+        };
+        let found = wanted.canonicalize().ok().or_else(in_folder)?;
+        // Runtimes probe these, and do without them.
+        if self.is_on_host(&found) || found.starts_with("/proc") || found.starts_with("/sys") {
+            return None;
+        }
+        let folder = if found.is_dir() { &found } else { found.parent()? };
+        let (text, folder) = (text.display(), folder.display());
+        Some(format!("the program may not reach `{text}` on the host; `--dir {folder}` allows it"))
+    }
+
+    /// Does not follow a last link.
+    fn metadata(&self, Resolved(path): &Resolved) -> Result<Metadata, Errno> {
+        if self.is_on_host(path) {
+            return Ok(fs::symlink_metadata(path)?.into());
+        }
+        Ok(self.tree.get(path)?.borrow().metadata())
+    }
+
+    fn read_link(&self, Resolved(path): &Resolved) -> Result<PathBuf, Errno> {
+        if self.is_on_host(path) {
+            return Ok(fs::read_link(path)?);
+        }
+        match &self.tree.get(path)?.borrow().content {
+            Content::Link(target) => Ok(target.clone()),
+            _ => Err(Errno::INVAL),
+        }
+    }
+
+    fn open(&mut self, path: &Resolved, flags: OpenFlags, permissions: u32, now: u64) -> Result<Resource, Errno> {
+        let permissions = permissions & 0o777 & !self.umask;
+        let found = self.metadata(path).map(|metadata| metadata.file_type);
+        match found {
+            Ok(_) if flags.has(OpenFlags::CREATE | OpenFlags::EXCLUSIVE) => return Err(Errno::EXIST),
+            Ok(FileType::Link) => return Err(Errno::LOOP),
+            Ok(FileType::Directory) if flags.can_write() => return Err(Errno::ISDIR),
+            Ok(FileType::Directory) => return Ok(Resource::Directory(path.clone())),
+            Ok(_) if flags.has(OpenFlags::DIRECTORY) => return Err(Errno::NOTDIR),
+            Err(errno) if !flags.has(OpenFlags::CREATE) => return Err(errno),
+            _ => {}
+        }
+        let truncates = flags.has(OpenFlags::TRUNCATE) && flags.can_write();
+        if self.is_on_host(&path.0) {
+            let mut options = fs::File::options();
+            options.read(flags.can_read()).write(flags.can_write() || found.is_err()).truncate(truncates);
+            return Ok(Resource::Host(options.create_new(found.is_err()).mode(permissions).open(&path.0)?));
+        }
+        if found.is_err() {
+            self.tree.create(&path.0, Content::Bytes(Vec::new()), permissions, now)?;
+        }
+        let shared = self.tree.get(&path.0)?;
+        let mut node = shared.borrow_mut();
+        let needed = (u32::from(flags.can_read()) * 0o400) | (u32::from(flags.can_write()) * 0o200);
+        match node.content {
+            Content::Device(device) => return Ok(Resource::Device(device)),
+            _ if found.is_ok() && node.permissions & needed != needed => return Err(Errno::ACCES),
+            _ if truncates => node.resize(0)?,
+            _ => {}
+        }
+        Ok(Resource::Memory(shared.clone()))
+    }
+
+    /// A file in memory that has no name.
+    pub(crate) fn temporary_file(&mut self, now: u64) -> Resource {
+        Resource::Memory(self.tree.new_node(Content::Bytes(Vec::new()), 0o600, now))
+    }
+
+    fn make_directory(&mut self, Resolved(path): &Resolved, permissions: u32, now: u64) -> Result<(), Errno> {
+        let permissions = permissions & 0o777 & !self.umask;
+        if self.is_on_host(path) {
+            return Ok(fs::DirBuilder::new().mode(permissions).create(path)?);
+        }
+        self.tree.create(path, Content::Directory, permissions, now)
+    }
+
+    fn make_link(&mut self, Resolved(path): &Resolved, target: &[u8], now: u64) -> Result<(), Errno> {
+        let target = OsStr::from_bytes(target);
+        if target.is_empty() {
+            return Err(Errno::NOENT);
+        } else if self.is_on_host(path) {
+            return Ok(std::os::unix::fs::symlink(target, path)?);
+        }
+        self.tree.create(path, Content::Link(target.into()), 0o777, now)
+    }
+
+    /// Refuses to remove or replace a granted folder, or the way to one.
+    fn check_movable(&self, path: &Path) -> Result<(), Errno> {
+        let is_fixed = path.parent().is_none() || self.granted.iter().any(|folder| folder.starts_with(path));
+        if is_fixed { Err(Errno::BUSY) } else { Ok(()) }
+    }
+
+    fn remove(&mut self, Resolved(path): &Resolved, file_type: FileType) -> Result<(), Errno> {
+        self.check_movable(path)?;
+        match (self.is_on_host(path), file_type) {
+            (true, FileType::Directory) => Ok(fs::remove_dir(path)?),
+            (true, _) => Ok(fs::remove_file(path)?),
+            (false, _) => self.tree.remove(path, file_type),
+        }
+    }
+
+    fn rename(&mut self, Resolved(from): &Resolved, Resolved(to): &Resolved) -> Result<(), Errno> {
+        self.check_movable(from).and(self.check_movable(to))?;
+        match (self.is_on_host(from), self.is_on_host(to)) {
+            (true, true) => Ok(fs::rename(from, to)?),
+            (false, false) => self.tree.rename(from, to),
+            _ => Err(Errno::XDEV),
+        }
+    }
+
+    fn hard_link(&mut self, from: &Resolved, Resolved(to): &Resolved) -> Result<(), Errno> {
+        // Some hosts follow a symbolic link here.
+        if self.metadata(from)?.file_type != FileType::Regular {
+            return Err(Errno::PERM);
+        }
+        match (self.is_on_host(&from.0), self.is_on_host(to)) {
+            (true, true) => Ok(fs::hard_link(&from.0, to)?),
+            (false, false) => self.tree.link(to, self.tree.get(&from.0)?.clone()),
+            _ => Err(Errno::XDEV),
+        }
+    }
+
+    /// `path` must have been resolved with [`LastLink::Follow`].
+    fn set_permissions(&mut self, Resolved(path): &Resolved, permissions: u32) -> Result<(), Errno> {
+        if self.is_on_host(path) {
+            return Ok(fs::set_permissions(path, fs::Permissions::from_mode(permissions & 0o777))?);
+        }
+        self.tree.get(path)?.borrow_mut().permissions = permissions & 0o7777;
+        Ok(())
+    }
+
+    /// The names in a directory, sorted so that runs repeat.
+    fn names_in(&self, Resolved(path): &Resolved) -> Result<Vec<OsString>, Errno> {
+        if !self.is_on_host(path) {
+            return Ok(self.tree.names_in(path));
+        }
+        let mut names = fs::read_dir(path)?.map(|entry| Ok(entry?.file_name())).collect::<Result<Vec<_>, Errno>>()?;
+        names.sort();
+        Ok(names)
+    }
+}
+
+fn names_backwards(path: &Path) -> Vec<OsString> {
+    let names = path.as_os_str().as_bytes().rsplit(|&byte| byte == b'/');
+    names.filter(|name| !name.is_empty()).map(|name| OsStr::from_bytes(name).into()).collect()
+}

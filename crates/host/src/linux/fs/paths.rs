@@ -1,0 +1,269 @@
+//! The functions that take a path: `open`, `mkdir`, `rename` and their kin.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+use super::descriptor::{Descriptors, OpenFlags, Resource};
+use super::io::{close_descriptor, descriptor_argument};
+use super::{FileSystem, FileType, LastLink, Resolved};
+use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, on_posix, portable, sig};
+use crate::linux::clock::real_time;
+
+/// `AT_FDCWD`.
+pub(crate) const WORKING_DIRECTORY: i32 = -100;
+/// `AT_SYMLINK_NOFOLLOW`.
+const NO_FOLLOW: i32 = 0x100;
+/// `AT_REMOVEDIR`.
+const REMOVE_DIRECTORY: i32 = 0x200;
+
+/// A path as the program gave it.
+pub(crate) struct Name {
+    /// The descriptor of the directory that it is relative to.
+    pub(super) directory: i32,
+    pub(crate) text: Vec<u8>,
+}
+
+impl Name {
+    pub(crate) fn relative(text: Vec<u8>) -> Self {
+        Self { directory: WORKING_DIRECTORY, text }
+    }
+}
+
+/// Reads the arguments of a function or of its `at` twin, where a descriptor comes before each path.
+pub(super) struct PathArguments {
+    has_directories: bool,
+    next: usize,
+}
+
+impl PathArguments {
+    pub(super) const PLAIN: Self = Self { has_directories: false, next: 0 };
+    pub(super) const AT: Self = Self { has_directories: true, next: 0 };
+
+    pub(super) fn index(&mut self) -> usize {
+        self.next += 1;
+        self.next - 1
+    }
+
+    pub(super) fn name(&mut self, c: &mut Call<'_>) -> Result<Name, Failure> {
+        let directory = if self.has_directories { c.int(self.index())? } else { WORKING_DIRECTORY };
+        Ok(Name { directory, text: c.string(self.index())? })
+    }
+
+    /// The flags that only the `at` twin ends in.
+    pub(super) fn flags(&mut self, c: &mut Call<'_>) -> Result<i32, Failure> {
+        Ok(if self.has_directories { c.int(self.index())? } else { 0 })
+    }
+}
+
+/// What the flags of an `at` function say about a last link.
+pub(super) fn last_link(flags: i32) -> LastLink {
+    if flags & NO_FOLLOW == 0 { LastLink::Follow } else { LastLink::Keep }
+}
+
+pub(crate) const FUNCTIONS: Table = &[
+    on_linux64("open open64", sig!(fn(Ptr, Int, ...) -> Int), |c| open(c, PathArguments::PLAIN)),
+    on_linux64("__open_2 __open64_2", sig!(fn(Ptr, Int) -> Int), |c| open(c, PathArguments::PLAIN)),
+    on_linux64("openat openat64", sig!(fn(Int, Ptr, Int, ...) -> Int), |c| open(c, PathArguments::AT)),
+    on_linux64("__openat_2", sig!(fn(Int, Ptr, Int) -> Int), |c| open(c, PathArguments::AT)),
+    on_linux64("creat creat64", sig!(fn(Ptr, Int) -> Int), |c| {
+        let (name, permissions) = (Name::relative(c.string(0)?), c.int(1)?);
+        let flags = OpenFlags(OpenFlags::WRITE | OpenFlags::CREATE | OpenFlags::TRUNCATE);
+        let number = open_path(c, &name, flags, permissions as u32)?;
+        c.give(number)
+    }),
+    on_linux64("mkdir", sig!(fn(Ptr, Int) -> Int), |c| mkdir(c, PathArguments::PLAIN)),
+    on_linux64("mkdirat", sig!(fn(Int, Ptr, Int) -> Int), |c| mkdir(c, PathArguments::AT)),
+    on_posix("unlink", sig!(fn(Ptr) -> Int), |c| remove(c, PathArguments::PLAIN, Some(FileType::Regular))),
+    on_linux64("rmdir", sig!(fn(Ptr) -> Int), |c| remove(c, PathArguments::PLAIN, Some(FileType::Directory))),
+    portable("remove", sig!(fn(Ptr) -> Int), |c| remove(c, PathArguments::PLAIN, None)),
+    on_linux64("unlinkat", sig!(fn(Int, Ptr, Int) -> Int), |c| {
+        let file_type = if c.int(2)? & REMOVE_DIRECTORY == 0 { FileType::Regular } else { FileType::Directory };
+        remove(c, PathArguments::AT, Some(file_type))
+    }),
+    portable("rename", sig!(fn(Ptr, Ptr) -> Int), |c| rename(c, PathArguments::PLAIN)),
+    on_linux64("renameat", sig!(fn(Int, Ptr, Int, Ptr) -> Int), |c| rename(c, PathArguments::AT)),
+    on_linux64("link", sig!(fn(Ptr, Ptr) -> Int), |c| link(c, PathArguments::PLAIN)),
+    on_linux64("linkat", sig!(fn(Int, Ptr, Int, Ptr, Int) -> Int), |c| link(c, PathArguments::AT)),
+    on_linux64("symlink", sig!(fn(Ptr, Ptr) -> Int), |c| symlink(c, PathArguments::PLAIN)),
+    on_linux64("symlinkat", sig!(fn(Ptr, Int, Ptr) -> Int), |c| symlink(c, PathArguments::AT)),
+    on_linux64("readlink", sig!(fn(Ptr, Ptr, Size) -> Size), |c| readlink(c, PathArguments::PLAIN)),
+    on_linux64("readlinkat", sig!(fn(Int, Ptr, Ptr, Size) -> Size), |c| readlink(c, PathArguments::AT)),
+    on_linux64("chdir", sig!(fn(Ptr) -> Int), |c| {
+        let path = existing_path(c)?;
+        if c.state.get::<FileSystem>().metadata(&path)?.file_type != FileType::Directory {
+            return Err(Errno::NOTDIR.into());
+        }
+        c.state.get_mut::<FileSystem>().working_directory = path.0;
+        c.give(0)
+    }),
+    on_linux64("fchdir", sig!(fn(Int) -> Int), |c| {
+        let number = descriptor_argument(c, 0)?;
+        c.state.get_mut::<FileSystem>().working_directory = base_directory(c, number)?;
+        c.give(0)
+    }),
+    on_linux64("access", sig!(fn(Ptr, Int) -> Int), |c| access(c, PathArguments::PLAIN)),
+    on_linux64("faccessat", sig!(fn(Int, Ptr, Int, Int) -> Int), |c| access(c, PathArguments::AT)),
+    on_linux64("chmod", sig!(fn(Ptr, Int) -> Int), |c| chmod(c, PathArguments::PLAIN)),
+    on_linux64("fchmodat", sig!(fn(Int, Ptr, Int, Int) -> Int), |c| chmod(c, PathArguments::AT)),
+    on_linux64("truncate truncate64", sig!(fn(Ptr, Long) -> Int), |c| {
+        let (name, size) = (Name::relative(c.string(0)?), u64::try_from(c.integer(1)?).map_err(|_| Errno::INVAL)?);
+        let number = open_path(c, &name, OpenFlags(OpenFlags::WRITE), 0)?;
+        let resized = c.state.get::<Descriptors>().get(number)?.resize(size);
+        close_descriptor(c, number).and(resized)?;
+        c.give(0)
+    }),
+    on_linux64("umask", sig!(fn(Int) -> Int), |c| {
+        let mask = c.int(0)? as u32 & 0o777;
+        let old = std::mem::replace(&mut c.state.get_mut::<FileSystem>().umask, mask);
+        c.give(old)
+    }),
+];
+
+fn base_directory(c: &Call<'_>, number: i32) -> Result<PathBuf, Errno> {
+    if number == WORKING_DIRECTORY {
+        return Ok(c.state.get::<FileSystem>().working_directory.clone());
+    }
+    match &c.state.get::<Descriptors>().get(number)?.object {
+        Resource::Directory(path) => Ok(path.0.clone()),
+        _ => Err(Errno::NOTDIR),
+    }
+}
+
+/// Resolves a path and then checks it with `check`. A path that only `--dir` keeps out of reach gets a hint.
+fn look_up(
+    c: &mut Call<'_>,
+    name: &Name,
+    last_link: LastLink,
+    check: fn(&FileSystem, &Resolved) -> Result<(), Errno>,
+) -> Result<Resolved, Failure> {
+    c.guest.outside_effect()?;
+    let base = base_directory(c, if name.text.starts_with(b"/") { WORKING_DIRECTORY } else { name.directory })?;
+    let files = c.state.get::<FileSystem>();
+    let path = files.resolve(&base, &name.text, last_link).and_then(|path| check(files, &path).map(|()| path));
+    if path == Err(Errno::NOENT)
+        && let Some(hint) = files.refusal(&base, &name.text)
+    {
+        c.guest.hint(hint);
+    }
+    Ok(path?)
+}
+
+/// Resolves a path whose last name need not exist.
+fn resolve_path(c: &mut Call<'_>, name: &Name, last_link: LastLink) -> Result<Resolved, Failure> {
+    look_up(c, name, last_link, |_, _| Ok(()))
+}
+
+/// Resolves a path that must exist.
+pub(super) fn find_path(c: &mut Call<'_>, name: &Name, last_link: LastLink) -> Result<Resolved, Failure> {
+    look_up(c, name, last_link, |files, path| files.metadata(path).map(drop))
+}
+
+/// Does what `openat` does.
+pub(crate) fn open_path(c: &mut Call<'_>, name: &Name, flags: OpenFlags, permissions: u32) -> Result<i32, Failure> {
+    let keeps = flags.has(OpenFlags::NO_FOLLOW) || flags.has(OpenFlags::CREATE | OpenFlags::EXCLUSIVE);
+    let last_link = if keeps { LastLink::Keep } else { LastLink::Follow };
+    let path =
+        if flags.has(OpenFlags::CREATE) { resolve_path(c, name, last_link)? } else { find_path(c, name, last_link)? };
+    let now = real_time(c);
+    let object = c.state.get_mut::<FileSystem>().open(&path, flags, permissions, now)?;
+    Ok(c.state.get_mut::<Descriptors>().open(object, flags)?)
+}
+
+fn existing_path(c: &mut Call<'_>) -> Result<Resolved, Failure> {
+    let name = Name::relative(c.string(0)?);
+    find_path(c, &name, LastLink::Follow)
+}
+
+fn two_paths(c: &mut Call<'_>, mut arguments: PathArguments) -> Result<(Resolved, Resolved), Failure> {
+    let (from, to) = (arguments.name(c)?, arguments.name(c)?);
+    Ok((find_path(c, &from, LastLink::Keep)?, resolve_path(c, &to, LastLink::Keep)?))
+}
+
+/// Removes a name, which must be of the type `expected` if that is given.
+fn remove(c: &mut Call<'_>, mut arguments: PathArguments, expected: Option<FileType>) -> LibraryResult {
+    let name = arguments.name(c)?;
+    let path = find_path(c, &name, LastLink::Keep)?;
+    let file_type = match expected {
+        Some(expected) => expected,
+        None => c.state.get::<FileSystem>().metadata(&path)?.file_type,
+    };
+    c.state.get_mut::<FileSystem>().remove(&path, file_type)?;
+    c.give(0)
+}
+
+pub(crate) fn make_directory(c: &mut Call<'_>, name: &Name, permissions: u32) -> Result<(), Failure> {
+    let (path, now) = (resolve_path(c, name, LastLink::Keep)?, real_time(c));
+    Ok(c.state.get_mut::<FileSystem>().make_directory(&path, permissions, now)?)
+}
+
+/// The absolute path, with no link in it, of the file that argument 0 names.
+pub(crate) fn canonical_path(c: &mut Call<'_>) -> Result<PathBuf, Failure> {
+    Ok(existing_path(c)?.0)
+}
+
+pub(crate) fn working_directory(c: &Call<'_>) -> PathBuf {
+    c.state.get::<FileSystem>().working_directory.clone()
+}
+
+/// Whether a path names anything. Unlike a look-up, this has no effect and gives no hint.
+pub(crate) fn path_exists(c: &Call<'_>, text: &[u8]) -> bool {
+    let files = c.state.get::<FileSystem>();
+    files.resolve(&files.working_directory, text, LastLink::Keep).and_then(|path| files.metadata(&path)).is_ok()
+}
+
+fn open(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
+    let (name, flags) = (arguments.name(c)?, c.int(arguments.index())?);
+    let flags = OpenFlags::on_target(c.target(), flags);
+    let permissions = if flags.has(OpenFlags::CREATE) { c.integer(arguments.index())? } else { 0 };
+    let number = open_path(c, &name, flags, permissions as u32)?;
+    c.give(number)
+}
+
+fn mkdir(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
+    let (name, permissions) = (arguments.name(c)?, c.int(arguments.index())?);
+    make_directory(c, &name, permissions as u32)?;
+    c.give(0)
+}
+
+fn rename(c: &mut Call<'_>, arguments: PathArguments) -> LibraryResult {
+    let (from, to) = two_paths(c, arguments)?;
+    c.state.get_mut::<FileSystem>().rename(&from, &to)?;
+    c.give(0)
+}
+
+fn link(c: &mut Call<'_>, arguments: PathArguments) -> LibraryResult {
+    let (from, to) = two_paths(c, arguments)?;
+    c.state.get_mut::<FileSystem>().hard_link(&from, &to)?;
+    c.give(0)
+}
+
+fn symlink(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
+    let (target, name) = (c.string(arguments.index())?, arguments.name(c)?);
+    let (path, now) = (resolve_path(c, &name, LastLink::Keep)?, real_time(c));
+    c.state.get_mut::<FileSystem>().make_link(&path, &target, now)?;
+    c.give(0)
+}
+
+fn readlink(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
+    let (name, buffer, size) = (arguments.name(c)?, c.pointer(arguments.index())?, c.size(arguments.index())?);
+    let path = find_path(c, &name, LastLink::Keep)?;
+    let target = c.state.get::<FileSystem>().read_link(&path)?;
+    let target = target.as_os_str().as_bytes();
+    let length = size.min(target.len() as u64);
+    c.write_bytes(buffer, &target[..length as usize])?;
+    c.give(length)
+}
+
+fn access(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
+    let (name, wanted) = (arguments.name(c)?, c.int(arguments.index())? as u32);
+    let path = find_path(c, &name, LastLink::Follow)?;
+    let granted = c.state.get::<FileSystem>().metadata(&path)?.permissions >> 6;
+    if granted & wanted == wanted { c.give(0) } else { Err(Errno::ACCES.into()) }
+}
+
+fn chmod(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
+    let (name, permissions) = (arguments.name(c)?, c.int(arguments.index())?);
+    let path = find_path(c, &name, LastLink::Follow)?;
+    c.state.get_mut::<FileSystem>().set_permissions(&path, permissions as u32)?;
+    c.give(0)
+}

@@ -1,0 +1,166 @@
+//! The files that live in memory.
+//!
+//! Paths here are absolute and already resolved: they hold no `.`, no `..` and no symbolic link but the last name.
+
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::{FileType, Metadata};
+use crate::call::Errno;
+
+/// How many bytes all files may hold together. A write beyond it fails as on a full disk.
+const CAPACITY: u64 = 1 << 30;
+
+/// A file that is not a store of bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Device {
+    Null,
+    Zero,
+    Random,
+    /// Opening it duplicates this descriptor.
+    Descriptor(i32),
+}
+
+pub(super) enum Content {
+    Bytes(Vec<u8>),
+    Directory,
+    Link(PathBuf),
+    Device(Device),
+}
+
+pub(super) struct Node {
+    pub(super) content: Content,
+    pub(super) permissions: u32,
+    /// Nanoseconds since 1970.
+    pub(super) modified: u64,
+    inode: u64,
+    links: u64,
+    /// The bytes that all files hold.
+    used: Rc<Cell<u64>>,
+}
+
+/// A node outlives its names while it is open.
+pub(super) type SharedNode = Rc<RefCell<Node>>;
+
+impl Node {
+    pub(super) fn bytes(&self) -> &[u8] {
+        if let Content::Bytes(bytes) = &self.content { bytes } else { &[] }
+    }
+
+    pub(super) fn resize(&mut self, size: u64) -> Result<(), Errno> {
+        let Content::Bytes(bytes) = &mut self.content else { return Err(Errno::INVAL) };
+        let used = (self.used.get() - bytes.len() as u64).checked_add(size).filter(|&used| used <= CAPACITY);
+        self.used.set(used.ok_or(Errno::NOSPC)?);
+        bytes.resize(size as usize, 0);
+        Ok(())
+    }
+
+    pub(super) fn write_at(&mut self, position: u64, data: &[u8]) -> Result<(), Errno> {
+        let end = position.saturating_add(data.len() as u64);
+        self.resize(end.max(self.bytes().len() as u64))?;
+        if let Content::Bytes(bytes) = &mut self.content {
+            bytes[position as usize..end as usize].copy_from_slice(data);
+        }
+        Ok(())
+    }
+
+    fn is_directory(&self) -> bool {
+        matches!(self.content, Content::Directory)
+    }
+
+    pub(super) fn metadata(&self) -> Metadata {
+        let (file_type, size) = match &self.content {
+            Content::Bytes(bytes) => (FileType::Regular, bytes.len()),
+            Content::Directory => (FileType::Directory, 4096),
+            Content::Link(target) => (FileType::Link, target.as_os_str().len()),
+            Content::Device(_) => (FileType::Device, 0),
+        };
+        let Self { permissions, inode, links, modified, .. } = *self;
+        Metadata { file_type, permissions, size: size as u64, device: 1, inode, links, modified }
+    }
+}
+
+impl Drop for Node {
+    fn drop(&mut self) {
+        self.used.set(self.used.get() - self.bytes().len() as u64);
+    }
+}
+
+/// Every name in memory.
+#[derive(Default)]
+pub(super) struct Tree {
+    nodes: BTreeMap<PathBuf, SharedNode>,
+    inodes: u64,
+    used: Rc<Cell<u64>>,
+}
+
+impl Tree {
+    pub(super) fn get(&self, path: &Path) -> Result<&SharedNode, Errno> {
+        self.nodes.get(path).ok_or(Errno::NOENT)
+    }
+
+    /// A node that has no name yet.
+    pub(super) fn new_node(&mut self, content: Content, permissions: u32, now: u64) -> SharedNode {
+        self.inodes += 1;
+        let (inode, used) = (self.inodes, self.used.clone());
+        Rc::new(RefCell::new(Node { content, permissions, modified: now, inode, links: 0, used }))
+    }
+
+    pub(super) fn create(&mut self, path: &Path, content: Content, permissions: u32, now: u64) -> Result<(), Errno> {
+        let node = self.new_node(content, permissions, now);
+        self.link(path, node)
+    }
+
+    pub(super) fn link(&mut self, path: &Path, node: SharedNode) -> Result<(), Errno> {
+        if self.nodes.contains_key(path) {
+            return Err(Errno::EXIST);
+        }
+        node.borrow_mut().links += 1;
+        self.nodes.insert(path.to_owned(), node);
+        Ok(())
+    }
+
+    /// `path` and everything under it.
+    fn subtree(&self, path: &Path) -> impl Iterator<Item = &PathBuf> {
+        self.nodes.range(path.to_owned()..).map(|(name, _)| name).take_while(move |name| name.starts_with(path))
+    }
+
+    pub(super) fn names_in(&self, directory: &Path) -> Vec<OsString> {
+        let children = self.subtree(directory).filter(|path| path.parent() == Some(directory));
+        children.filter_map(|path| path.file_name().map(OsString::from)).collect()
+    }
+
+    /// Removes a name, which must be an empty directory if and only if `file_type` says so.
+    pub(super) fn remove(&mut self, path: &Path, file_type: FileType) -> Result<(), Errno> {
+        let mut node = self.get(path)?.borrow_mut();
+        match (node.is_directory(), file_type == FileType::Directory) {
+            (true, false) => return Err(Errno::ISDIR),
+            (false, true) => return Err(Errno::NOTDIR),
+            _ if self.subtree(path).nth(1).is_some() => return Err(Errno::NOTEMPTY),
+            _ => node.links -= 1,
+        }
+        drop(node);
+        self.nodes.remove(path);
+        Ok(())
+    }
+
+    pub(super) fn rename(&mut self, from: &Path, to: &Path) -> Result<(), Errno> {
+        let file_type = self.get(from)?.borrow().metadata().file_type;
+        if from == to {
+            return Ok(());
+        } else if to.starts_with(from) {
+            return Err(Errno::INVAL);
+        } else if self.nodes.contains_key(to) {
+            self.remove(to, file_type)?;
+        }
+        for old in self.subtree(from).cloned().collect::<Vec<_>>() {
+            let new = to.components().chain(old.components().skip(from.components().count())).collect();
+            let node = self.nodes.remove(&old).ok_or(Errno::NOENT)?;
+            self.nodes.insert(new, node);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,28 @@
+//! The kernel, and the functions that are no more than its system calls. Nothing here uses the C library.
+
+pub(crate) mod cancellation;
+pub(crate) mod clock;
+pub(crate) mod entropy;
+pub(crate) mod fs;
+mod futex;
+pub(crate) mod mapping;
+pub(crate) mod process;
+pub(crate) mod signal;
+mod syscall;
+pub(crate) mod wait;
+
+use crate::call::Table;
+
+pub(crate) const TABLES: &[Table] = &[
+    // One line a module.
+    clock::FUNCTIONS,
+    entropy::FUNCTIONS,
+    fs::io::FUNCTIONS,
+    fs::paths::FUNCTIONS,
+    fs::poll::FUNCTIONS,
+    fs::status::FUNCTIONS,
+    mapping::FUNCTIONS,
+    process::FUNCTIONS,
+    signal::FUNCTIONS,
+    syscall::FUNCTIONS,
+];

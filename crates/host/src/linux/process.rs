@@ -1,0 +1,93 @@
+//! The one process, as the kernel sees it: its identity, its limits, and the ways in which it ends at once.
+
+use llvet_machine::Reply;
+use llvet_semantics::Stop;
+
+use crate::call::{
+    Call, Errno, LibraryResult, Table, on_linux, on_linux64, on_posix, on_unix, on_x86_64, portable, sig,
+};
+
+pub(crate) const PROCESS: i64 = 1000;
+/// The user and the group.
+pub(crate) const USER: i64 = 1000;
+pub(crate) const STACK_SIZE: i64 = 8 << 20;
+pub(crate) const MAX_DESCRIPTORS: i32 = 1024;
+pub(crate) const PROCESSORS: i64 = 4;
+pub(crate) const HOST_NAME: &str = "llvet";
+pub(crate) const PAGE_SIZE: u64 = 4096;
+
+/// Whether the process has ended without running its exit handlers, so that what it still buffers is lost.
+#[derive(Default)]
+pub(crate) struct SuddenEnd(pub(crate) bool);
+
+pub(crate) const FUNCTIONS: Table = &[
+    on_posix("getpid", sig!(fn() -> Int), |c| c.give(PROCESS)),
+    on_linux64("getpgrp", sig!(fn() -> Int), |c| c.give(PROCESS)),
+    on_unix("getppid", sig!(fn() -> Int), |c| c.give(1)),
+    on_linux64("gettid", sig!(fn() -> Int), gettid),
+    on_linux64("getuid geteuid getgid getegid", sig!(fn() -> Int), |c| c.give(USER)),
+    on_linux64("sched_getaffinity", sig!(fn(Int, Size, Ptr) -> Int), give_affinity),
+    on_linux64("pthread_getaffinity_np", sig!(fn(Long, Size, Ptr) -> ErrorNumber), give_affinity),
+    on_x86_64("getrlimit getrlimit64", sig!(fn(Int, Ptr) -> Int), |c| {
+        const STACK: i32 = 3;
+        const FILES: i32 = 7;
+        const UNLIMITED: i64 = -1;
+        let (resource, limits) = (c.int(0)?, c.pointer(1)?);
+        let limit = match resource {
+            STACK => STACK_SIZE,
+            FILES => MAX_DESCRIPTORS.into(),
+            _ => UNLIMITED,
+        };
+        c.write_record(limits, 16, &[(0, 8, limit), (8, 8, UNLIMITED)])?;
+        c.give(0)
+    }),
+    on_linux64("setrlimit setrlimit64", sig!(fn(Int, Ptr) -> Int), |_| Err(Errno::PERM.into())),
+    on_x86_64("uname", sig!(fn(Ptr) -> Int), |c| {
+        const FIELD_SIZE: u64 = 65;
+        let record = c.pointer(0)?;
+        c.zero(record, 6 * FIELD_SIZE)?;
+        for (index, text) in (0..).zip(["Linux", HOST_NAME, "6.1.0", "#1", "x86_64"]) {
+            c.write_text(record.offset(index * FIELD_SIZE), text.as_bytes())?;
+        }
+        c.give(0)
+    }),
+    on_linux64("wait", sig!(fn(Ptr) -> Int), |_| Err(Errno::CHILD.into())),
+    on_linux64("waitpid", sig!(fn(Int, Ptr, Int) -> Int), |_| Err(Errno::CHILD.into())),
+    on_linux64("waitid", sig!(fn(Int, Int, Ptr, Int) -> Int), |_| Err(Errno::CHILD.into())),
+    on_linux64("getpriority", sig!(fn(Int, Int) -> Int), |c| c.give(0)),
+    on_linux64("setpriority", sig!(fn(Int, Int, Int) -> Int), |c| c.give(0)),
+    on_linux64("nice", sig!(fn(Int) -> Int), |c| c.give(0)),
+    on_linux("sched_yield pthread_yield", sig!(fn() -> Int), yield_now),
+    on_linux("thrd_yield", sig!(fn()), yield_now),
+    portable("_exit _Exit", sig!(fn(Int)), |c| {
+        let status = c.int(0)?;
+        exit_now(c, status)
+    }),
+];
+
+pub(super) fn gettid(c: &mut Call<'_>) -> LibraryResult {
+    c.give(PROCESS + i64::from(c.guest.thread().0))
+}
+
+/// Does what `_exit` does.
+pub(crate) fn exit_now(c: &mut Call<'_>, status: i32) -> LibraryResult {
+    c.state.set(SuddenEnd(true));
+    Ok(Reply::Exit(status))
+}
+
+/// Ends the run as a fatal signal does.
+pub(crate) fn abort_run(c: &mut Call<'_>, why: std::fmt::Arguments<'_>) -> Stop {
+    c.state.set(SuddenEnd(true));
+    c.guest.abort(why)
+}
+
+pub(crate) fn yield_now(c: &mut Call<'_>) -> LibraryResult {
+    c.guest.offer_switch();
+    c.give(0)
+}
+
+fn give_affinity(c: &mut Call<'_>) -> LibraryResult {
+    let (size, set) = (c.size(1)?, c.pointer(2)?);
+    c.write_record(set, size, &[(0, c.word_size() as u32, (1 << PROCESSORS) - 1)])?;
+    c.give(0)
+}

@@ -1,0 +1,358 @@
+//! Signals that the program sends to itself. None comes from outside, and a fault is a report, not a signal.
+
+use llvet_machine::{Kind, Pointer, Reply, ThreadId};
+use llvet_semantics::{Scalar, Stop};
+use rustc_hash::FxHashMap;
+
+use super::cancellation::wait_cancellably;
+use super::clock::SECOND;
+use super::process::{PROCESS, USER, abort_run};
+use super::wait::{has_waiters, wait_on, wake_waiters};
+use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, on_x86_64, portable, sig};
+
+const ABORT: i32 = 6;
+const KILL: i32 = 9;
+const ALARM: i32 = 14;
+const STOP: i32 = 19;
+/// `SIGCHLD`, `SIGCONT`, `SIGURG` and `SIGWINCH`.
+const IGNORED_BY_DEFAULT: [i32; 4] = [17, 18, 23, 28];
+
+/// The address that `SIG_IGN` is; `SIG_DFL` is null.
+const IGNORE: u64 = 1;
+const WITH_INFORMATION: u32 = 4;
+const NO_DEFER: u32 = 0x4000_0000;
+const RESET_HANDLER: u32 = 0x8000_0000;
+
+/// What `pause` and `sigwait` wait on, and what the thread of an alarm does. No object has these addresses.
+const LISTENERS: u64 = 2;
+const TIMERS: u64 = 4;
+
+const SET_SIZE: u64 = 128;
+// The fields of `struct sigaction` after its handler.
+const ACTION_MASK: u64 = 8;
+const ACTION_FLAGS: u64 = 136;
+const ACTION_SIZE: u64 = 152;
+
+#[derive(Clone, Copy)]
+struct Action {
+    handler: Pointer,
+    mask: u64,
+    flags: u32,
+}
+
+impl Action {
+    const DEFAULT: Self = Self { handler: Pointer::NULL, mask: 0, flags: 0 };
+}
+
+/// The handlers, and what is blocked and pending. In a set, bit `n - 1` stands for signal `n`.
+#[derive(Default)]
+pub(crate) struct Signals {
+    actions: FxHashMap<i32, Action>,
+    masks: FxHashMap<ThreadId, u64>,
+    /// For one thread, or for whichever takes it.
+    pending: FxHashMap<Option<ThreadId>, u64>,
+    /// When the alarm rings, on the machine's clock.
+    alarm: Option<u64>,
+}
+
+impl Signals {
+    fn action(&self, signal: i32) -> Action {
+        self.actions.get(&signal).copied().unwrap_or(Action::DEFAULT)
+    }
+
+    fn pending_for(&self, thread: ThreadId) -> u64 {
+        [Some(thread), None].iter().filter_map(|target| self.pending.get(target)).fold(0, |all, set| all | set)
+    }
+
+    /// Takes the lowest pending signal in `set`.
+    fn take(&mut self, thread: ThreadId, set: u64) -> Option<i32> {
+        [Some(thread), None].iter().find_map(|target| {
+            let pending = self.pending.get_mut(target).filter(|pending| **pending & set != 0)?;
+            let index = (*pending & set).trailing_zeros();
+            *pending &= !(1 << index);
+            Some(index as i32 + 1)
+        })
+    }
+
+    /// Gives the old action.
+    fn install(&mut self, signal: i32, action: Action) -> Result<Action, Errno> {
+        if bit(signal).is_err() || signal == KILL || signal == STOP {
+            return Err(Errno::INVAL);
+        }
+        Ok(self.actions.insert(signal, action).unwrap_or(Action::DEFAULT))
+    }
+}
+
+pub(crate) const FUNCTIONS: Table = &[
+    on_linux64("signal bsd_signal", sig!(fn(Int, Ptr) -> Ptr), |c| signal(c, 0)),
+    on_linux64("sysv_signal __sysv_signal", sig!(fn(Int, Ptr) -> Ptr), |c| signal(c, NO_DEFER | RESET_HANDLER)),
+    on_x86_64("sigaction", sig!(fn(Int, Ptr, Ptr) -> Int), sigaction),
+    on_linux64("raise", sig!(fn(Int) -> Int), |c| {
+        let signal = c.int(0)?;
+        raise(c, Some(c.guest.thread()), signal)
+    })
+    .calling_back(),
+    on_linux64("kill", sig!(fn(Int, Int) -> Int), |c| match (i64::from(c.int(0)?), c.int(1)?) {
+        (0 | PROCESS, signal) => raise(c, None, signal),
+        _ => Err(Errno::SRCH.into()),
+    })
+    .calling_back(),
+    on_linux64("sigwait", sig!(fn(Ptr, Ptr) -> Int), |c| {
+        let (set, result) = (load_set(c, 0)?, c.pointer(1)?);
+        sigwait(c, set, result)
+    })
+    .calling_back(),
+    on_linux64("pause", sig!(fn() -> Int), pause).calling_back(),
+    on_linux64("alarm", sig!(fn(Int) -> Int), alarm),
+    portable("abort", sig!(fn()), |c| abort(c, "the program called `abort`".into())).calling_back(),
+    on_linux64("sigemptyset", sig!(fn(Ptr) -> Int), |c| {
+        store_set(c, 0, 0).map_err(Failure::from).and_then(|()| c.give(0))
+    }),
+    on_linux64("sigfillset", sig!(fn(Ptr) -> Int), |c| {
+        store_set(c, 0, u64::MAX).map_err(Failure::from).and_then(|()| c.give(0))
+    }),
+    on_linux64("sigaddset", sig!(fn(Ptr, Int) -> Int), |c| change_set(c, |set, bit| set | bit)),
+    on_linux64("sigdelset", sig!(fn(Ptr, Int) -> Int), |c| change_set(c, |set, bit| set & !bit)),
+    on_linux64("sigismember", sig!(fn(Ptr, Int) -> Int), |c| {
+        let is_member = load_set(c, 0)? & bit(c.int(1)?)? != 0;
+        c.give(is_member)
+    }),
+    on_linux64("sigpending", sig!(fn(Ptr) -> Int), |c| {
+        store_set(c, 0, c.state.get::<Signals>().pending_for(c.guest.thread()))?;
+        c.give(0)
+    }),
+    on_linux64("sigprocmask", sig!(fn(Int, Ptr, Ptr) -> Int), change_mask).calling_back(),
+    on_linux64("pthread_sigmask", sig!(fn(Int, Ptr, Ptr) -> ErrorNumber), change_mask).calling_back(),
+    // Handlers run on the machine's own frames, so no alternate stack is ever in use.
+    on_linux64("sigaltstack", sig!(fn(Ptr, Ptr) -> Int), |c| {
+        const DISABLED: i64 = 2;
+        let (old, word) = (c.pointer(1)?, c.word_size());
+        if !old.is_null() {
+            c.write_record(old, 3 * word, &[(word, 4, DISABLED)])?;
+        }
+        c.give(0)
+    }),
+    on_linux64("strsignal", sig!(fn(Int) -> Ptr), |c| {
+        let text = description(c.int(0)?);
+        let text = c.constant_text(text.as_bytes())?;
+        c.give(text)
+    }),
+    on_linux64("__libc_current_sigrtmin", sig!(fn() -> Int), |c| c.give(34)),
+    on_linux64("__libc_current_sigrtmax", sig!(fn() -> Int), |c| c.give(64)),
+];
+
+fn change_mask(c: &mut Call<'_>) -> LibraryResult {
+    let old = mask(c);
+    if !c.pointer(1)?.is_null() {
+        let set = load_set(c, 1)?;
+        let new = *[old | set, old & !set, set].get(c.int(0)? as usize).ok_or(Errno::INVAL)?;
+        set_mask(c, new);
+    }
+    if !c.pointer(2)?.is_null() {
+        store_set(c, 2, old)?;
+    }
+    deliver_pending(c, |c| c.give(0))
+}
+
+fn bit(signal: i32) -> Result<u64, Errno> {
+    if (1..=64).contains(&signal) { Ok(1 << (signal - 1)) } else { Err(Errno::INVAL) }
+}
+
+/// The signals that the running thread blocks.
+pub(crate) fn mask(c: &Call<'_>) -> u64 {
+    mask_of(c, c.guest.thread())
+}
+
+fn mask_of(c: &Call<'_>, thread: ThreadId) -> u64 {
+    c.state.get::<Signals>().masks.get(&thread).copied().unwrap_or(0)
+}
+
+/// Has a new thread block what the running one does.
+pub(crate) fn inherit_mask(c: &mut Call<'_>, thread: ThreadId) {
+    let mask = mask(c);
+    c.state.get_mut::<Signals>().masks.insert(thread, mask);
+}
+
+pub(crate) fn set_mask(c: &mut Call<'_>, mask: u64) {
+    c.state.get_mut::<Signals>().masks.insert(c.guest.thread(), mask & !(1 << (KILL - 1) | 1 << (STOP - 1)));
+}
+
+fn load_set(c: &mut Call<'_>, index: usize) -> Result<u64, Stop> {
+    let set = c.pointer(index)?;
+    Ok(c.load_defined(set, Kind::Int(64))?.bits.low_u64())
+}
+
+fn store_set(c: &mut Call<'_>, index: usize, signals: u64) -> Result<(), Stop> {
+    let set = c.pointer(index)?;
+    c.write_record(set, SET_SIZE, &[(0, 8, signals as i64)])
+}
+
+fn signal(c: &mut Call<'_>, flags: u32) -> LibraryResult {
+    let (signal, handler) = (c.int(0)?, c.pointer(1)?);
+    match c.state.get_mut::<Signals>().install(signal, Action { handler, mask: 0, flags }) {
+        Ok(old) => c.give(old.handler),
+        Err(errno) => c.set_errno(errno).map_err(Failure::from).and_then(|()| c.give(-1)),
+    }
+}
+
+fn sigaction(c: &mut Call<'_>) -> LibraryResult {
+    let (signal, new, old) = (c.int(0)?, c.pointer(1)?, c.pointer(2)?);
+    let previous = bit(signal).map(|_| c.state.get::<Signals>().action(signal))?;
+    if !new.is_null() {
+        let (handler, flags) = (c.load_pointer(new)?, c.load_int(new.offset(ACTION_FLAGS))? as u32);
+        let mask = c.load_long(new.offset(ACTION_MASK))? as u64;
+        c.state.get_mut::<Signals>().install(signal, Action { handler, mask, flags })?;
+    }
+    if !old.is_null() {
+        c.write_record(
+            old,
+            ACTION_SIZE,
+            &[(ACTION_MASK, 8, previous.mask as i64), (ACTION_FLAGS, 4, previous.flags.into())],
+        )?;
+        c.store_pointer(old, previous.handler)?;
+    }
+    c.give(0)
+}
+
+fn post(c: &mut Call<'_>, target: Option<ThreadId>, signal: i32) -> Result<(), Errno> {
+    *c.state.get_mut::<Signals>().pending.entry(target).or_default() |= bit(signal)?;
+    wake_waiters(c, LISTENERS, usize::MAX);
+    Ok(())
+}
+
+fn raise(c: &mut Call<'_>, target: Option<ThreadId>, signal: i32) -> LibraryResult {
+    if signal != 0 {
+        post(c, target, signal)?;
+    }
+    deliver_pending(c, |c| c.give(0))
+}
+
+fn sigwait(c: &mut Call<'_>, set: u64, result: Pointer) -> LibraryResult {
+    match c.state.get_mut::<Signals>().take(c.guest.thread(), set) {
+        Some(signal) => c.store_int(result, signal).map_err(Failure::from).and_then(|()| c.give(0)),
+        None => wait_cancellably(c, LISTENERS, "a signal".into(), None, move |c, _| {
+            if is_due(c, !set) { deliver_pending(c, move |c| sigwait(c, set, result)) } else { sigwait(c, set, result) }
+        }),
+    }
+}
+
+fn pause(c: &mut Call<'_>) -> LibraryResult {
+    wait_cancellably(c, LISTENERS, "a signal".into(), None, |c, _| {
+        if is_due(c, u64::MAX) { deliver_pending(c, |_| Err(Errno::INTR.into())) } else { pause(c) }
+    })
+}
+
+/// A thread of the library's own waits for the moment. It cannot interrupt one that computes or sleeps.
+fn alarm(c: &mut Call<'_>) -> LibraryResult {
+    let (seconds, now) = (u64::from(c.int(0)? as u32), c.guest.now());
+    let deadline = (seconds > 0).then(|| now.saturating_add(seconds * SECOND));
+    let left = std::mem::replace(&mut c.state.get_mut::<Signals>().alarm, deadline).map(|old| old.saturating_sub(now));
+    wake_waiters(c, TIMERS, usize::MAX);
+    if deadline.is_some() {
+        let timer = c.then(move |c, _| keep_time(c, deadline));
+        c.guest.spawn(timer)?;
+    }
+    c.give(left.map_or(0, |left| ((left + SECOND / 2) / SECOND).max(1)))
+}
+
+fn keep_time(c: &mut Call<'_>, deadline: Option<u64>) -> LibraryResult {
+    if c.state.get::<Signals>().alarm != deadline {
+        return Ok(Reply::EndThread);
+    } else if deadline > Some(c.guest.now()) {
+        return wait_on(c, TIMERS, "its alarm".into(), deadline, move |c, _| keep_time(c, deadline));
+    }
+    c.state.get_mut::<Signals>().alarm = None;
+    match c.state.get::<Signals>().action(ALARM).handler.address {
+        IGNORE => {}
+        _ if has_waiters(c, LISTENERS) => post(c, None, ALARM)?,
+        0 if mask_of(c, ThreadId(0)) & bit(ALARM)? == 0 => {
+            return Err(abort_run(c, format_args!("the program's alarm rang")).into());
+        }
+        _ => return Err(c.unsupported(format_args!("that rings while no thread is in `pause` or `sigwait`")).into()),
+    }
+    Ok(Reply::EndThread)
+}
+
+/// Whether the running thread can act on a signal in `set`.
+fn is_due(c: &Call<'_>, set: u64) -> bool {
+    c.state.get::<Signals>().pending_for(c.guest.thread()) & !mask(c) & set != 0
+}
+
+/// Acts on every pending signal that is not blocked, and goes on with `rest`.
+fn deliver_pending(c: &mut Call<'_>, rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + 'static) -> LibraryResult {
+    let unblocked = !mask(c);
+    let Some(signal) = c.state.get_mut::<Signals>().take(c.guest.thread(), unblocked) else { return rest(c) };
+    match c.state.get::<Signals>().action(signal).handler.address {
+        0 if !IGNORED_BY_DEFAULT.contains(&signal) => {
+            Err(abort_run(c, format_args!("the program raised signal {signal} ({})", description(signal))).into())
+        }
+        0 | IGNORE => deliver_pending(c, rest),
+        _ => run_handler(c, signal, |c| deliver_pending(c, rest)),
+    }
+}
+
+fn run_handler(
+    c: &mut Call<'_>,
+    signal: i32,
+    rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + 'static,
+) -> LibraryResult {
+    /// `SI_TKILL`.
+    const SENT_BY_THREAD: i64 = -6;
+    let (action, old_mask) = (c.state.get::<Signals>().action(signal), mask(c));
+    if action.flags & RESET_HANDLER != 0 {
+        c.state.get_mut::<Signals>().actions.remove(&signal);
+    }
+    set_mask(c, old_mask | action.mask | if action.flags & NO_DEFER == 0 { bit(signal)? } else { 0 });
+    let mut args = vec![Scalar::int(32, signal as u64).into()];
+    if action.flags & WITH_INFORMATION != 0 {
+        let information = c.variable("the `siginfo_t` of a handler", 128, |_, _| Ok(()))?;
+        c.write_record(
+            information,
+            128,
+            &[(0, 4, signal.into()), (8, 4, SENT_BY_THREAD), (16, 4, PROCESS), (20, 4, USER)],
+        )?;
+        args.extend([information, Pointer::NULL].map(|pointer| c.pointer_value(pointer)));
+    }
+    c.call_back(action.handler, args, move |c, _| {
+        set_mask(c, old_mask);
+        rest(c)
+    })
+}
+
+/// Does what `abort` does: runs the handler of `SIGABRT`, and ends the run if that returns.
+pub(crate) fn abort(c: &mut Call<'_>, why: String) -> LibraryResult {
+    let end = move |c: &mut Call<'_>| Err(abort_run(c, format_args!("{why}")).into());
+    let is_handled = c.state.get::<Signals>().action(ABORT).handler.address > IGNORE && mask(c) & bit(ABORT)? == 0;
+    if is_handled { run_handler(c, ABORT, end) } else { end(c) }
+}
+
+fn description(signal: i32) -> String {
+    const DESCRIPTIONS: &str = "Hangup;Interrupt;Quit;Illegal instruction;Trace/breakpoint trap;Aborted;Bus error;\
+        Floating point exception;Killed;User defined signal 1;Segmentation fault;User defined signal 2;Broken pipe;\
+        Alarm clock;Terminated;Stack fault;Child exited;Continued;Stopped (signal);Stopped;Stopped (tty input);\
+        Stopped (tty output);Urgent I/O condition;CPU time limit exceeded;File size limit exceeded;\
+        Virtual timer expired;Profiling timer expired;Window changed;I/O possible;Power failure;Bad system call";
+    match DESCRIPTIONS.split(';').nth((signal as usize).wrapping_sub(1)) {
+        Some(text) => text.into(),
+        None if (34..=64).contains(&signal) => format!("Real-time signal {}", signal - 34),
+        None => format!("Unknown signal {signal}"),
+    }
+}
+
+fn change_set(c: &mut Call<'_>, change: fn(u64, u64) -> u64) -> LibraryResult {
+    let (set, bit) = (load_set(c, 0)?, bit(c.int(1)?)?);
+    store_set(c, 0, change(set, bit))?;
+    c.give(0)
+}
+
+/// Does what `pthread_kill` does.
+pub(crate) fn send_to_thread(c: &mut Call<'_>, thread: ThreadId, signal: i32) -> LibraryResult {
+    if signal == 0 {
+        return c.give(0);
+    }
+    let is_blocked = mask_of(c, thread) & bit(signal)? != 0;
+    if thread != c.guest.thread() && !is_blocked {
+        return Err(c.unsupported(format_args!("of a signal that would interrupt another thread")).into());
+    }
+    raise(c, Some(thread), signal)
+}

@@ -1,0 +1,121 @@
+//! Source files as inputs: C and C++ through clang, Rust through rustc.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use llvet_diagnostic::{Diagnostic, Failure, Place, Reporter};
+use llvet_process::{Process, Scratch, tool};
+
+use crate::langf::compile_langf;
+use crate::{Content, Input, read, read_bytes};
+
+/// How source files become IR.
+#[derive(Clone, Debug, Default)]
+pub struct Compilation {
+    /// The optimisation level, as it follows `-O`. The default is 0.
+    pub level: Option<String>,
+    /// Whether Rust gets more debug info than line tables. C and C++ always do.
+    pub full_debug_info: bool,
+    /// More flags for clang.
+    pub clang_flags: Vec<String>,
+    /// More flags for rustc.
+    pub rust_flags: Vec<String>,
+}
+
+impl Compilation {
+    pub(crate) fn level(&self) -> &str {
+        self.level.as_deref().unwrap_or("0")
+    }
+
+    pub(crate) fn rust_debug_info(&self) -> &'static str {
+        if self.full_debug_info { "full" } else { "line-tables-only" }
+    }
+
+    fn all_clang_flags(&self) -> Vec<String> {
+        // Names make reports readable. The last flag only makes clang mark lifetimes at -O0, as it does above.
+        let ours = ["-g", "-fno-discard-value-names", "-Xclang", "-fsanitize-address-use-after-scope"];
+        [vec![format!("-O{}", self.level())], ours.map(String::from).into(), self.clang_flags.clone()].concat()
+    }
+}
+
+/// `clang` or `clang++`, if the file is C or C++.
+pub fn clang_driver(path: &Path) -> Option<&'static str> {
+    match path.extension()?.to_str()? {
+        "c" | "i" => Some("clang"),
+        "cpp" | "cc" | "cxx" | "c++" | "C" | "ii" => Some("clang++"),
+        _ => None,
+    }
+}
+
+/// Reads IR, or compiles the file to IR if its extension is that of a source language.
+pub fn read_or_compile(path: &Path, how: &Compilation, reporter: &mut Reporter) -> Result<Input, Failure> {
+    if let Some(driver) = clang_driver(path) {
+        return compile_c(driver, path, &how.all_clang_flags(), reporter);
+    }
+    match path.extension().and_then(OsStr::to_str) {
+        Some("rs") => compile_rust(path, how, reporter),
+        Some("cfg") => compile_langf(path, reporter),
+        _ => read(path, reporter),
+    }
+}
+
+/// Compiles one file to IR text with the newest `driver` (`clang` or `clang++`), which gets only these `flags`.
+pub fn compile_c(driver: &str, path: &Path, flags: &[String], reporter: &mut Reporter) -> Result<Input, Failure> {
+    let clang = compiler_for(path, driver, reporter)?.args(flags).args(["-S", "-emit-llvm", "-o", "-"]);
+    Ok(Input::generated(path, Content::Bytes(run_compiler(clang, path, reporter)?)))
+}
+
+/// Fat LTO brings the standard library into the module, but rustc does it only if it also links.
+fn compile_rust(path: &Path, how: &Compilation, reporter: &mut Reporter) -> Result<Input, Failure> {
+    let mut rustc = compiler_for(path, "rustc", reporter)?;
+    for (flag, value) in [("--edition", "2021"), ("--crate-name", "main")] {
+        if !how.rust_flags.iter().any(|given| given.starts_with(flag)) {
+            rustc = rustc.args([flag, value]);
+        }
+    }
+    let scratch = Scratch::new()?;
+    let rustc = rustc
+        .args(["-Clto=fat", "-Ccodegen-units=1", "--emit=llvm-ir,link", "--out-dir"])
+        .arg(scratch.folder())
+        .args([format!("-Copt-level={}", how.level()), format!("-Cdebuginfo={}", how.rust_debug_info())])
+        .args(&how.rust_flags);
+    run_compiler(rustc, path, reporter)?;
+    let ir = ir_files_in(scratch.folder()).next().unwrap_or_default();
+    let bytes = fs::read(ir).map_err(|error| Failure::system("cannot read the IR that rustc wrote", &error))?;
+    Ok(Input::generated(path, Content::Bytes(bytes)))
+}
+
+/// The newest compiler called `name`. An unreadable `source` is reported first, as any other input would be.
+fn compiler_for(source: &Path, name: &str, reporter: &mut Reporter) -> Result<Process<'static>, Failure> {
+    read_bytes(source, reporter)?;
+    Ok(Process::new(tool::find(name, &format!("to compile {}", source.display()))?))
+}
+
+/// Gives the compiler's output, and passes on what it says.
+fn run_compiler(compiler: Process<'_>, source: &Path, reporter: &mut Reporter) -> Result<Vec<u8>, Failure> {
+    let program = compiler.program().to_owned();
+    let finished = compiler.arg(as_operand(source)).run()?;
+    let said = String::from_utf8_lossy(&finished.stderr);
+    reporter.quote(&said);
+    if finished.succeeded() {
+        return Ok(finished.stdout);
+    }
+    let cause = said.lines().find(|line| line.contains("error")).map_or(format!("it {}", finished.end), String::from);
+    Err(refuse_source(source, format!("{} cannot compile this: {cause}", program.display()), reporter))
+}
+
+pub(crate) fn refuse_source(source: &Path, message: String, reporter: &mut Reporter) -> Failure {
+    reporter.refuse(&Diagnostic::error("compile", message).at(Place::whole_file(source.display())))
+}
+
+/// The `.ll` files in `folder`.
+pub(crate) fn ir_files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.filter(|path| path.extension().is_some_and(|extension| extension == "ll"))
+}
+
+/// Keeps a file's name from being read as a flag or a response file.
+fn as_operand(path: &Path) -> PathBuf {
+    if path.to_string_lossy().starts_with(['-', '@']) { Path::new(".").join(path) } else { path.to_owned() }
+}

@@ -1,0 +1,20 @@
+//! From what the user names to a verified module (internal to llvet).
+//!
+//! An [`Input`] is read from a file, or compiled from C, C++, Rust, LangF or a Cargo package. [`parse`] decodes it and
+//! [repairs](repair) what saving or pasting did to it, and [`load_inputs`] also verifies and links. Errors are emitted
+//! through the reporter before a function fails with `Failure::Invalid`.
+//!
+//! Call everything here on a thread with [`llvet_ir::STACK_SIZE`] of stack.
+
+mod cargo;
+mod compile;
+mod file;
+mod langf;
+mod load;
+pub mod repair;
+
+pub use cargo::build_package;
+pub use compile::{Compilation, clang_driver, compile_c, read_or_compile};
+pub use file::{Content, Input, read, read_bytes};
+pub use langf::translate_langf;
+pub use load::{load, load_inputs, parse};

@@ -1,0 +1,95 @@
+//! The flags that decide what is checked, on which engine, and how far a run may go.
+
+use llvet_machine::EngineKind;
+use llvet_run::Settings;
+use llvet_run::quantity::{parse_count, parse_size};
+use llvet_run::settings::{opt_in_name, parse_vscale, rule_or_group_name};
+
+/// The flags that `run`, `test` and `explore` share.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Checks and limits")]
+pub struct SettingFlags {
+    /// Add opt-in checks: `tbaa`, `abi`, `leaks`; `all` is `tbaa` and `abi`
+    #[arg(long, value_name = "GROUP,...", value_delimiter = ',', value_parser = opt_in_name)]
+    check: Vec<String>,
+    /// Turn off rules or groups of rules (`llvet explain` lists them)
+    #[arg(long, value_name = "RULE,...", value_delimiter = ',', value_parser = rule_or_group_name)]
+    skip: Vec<String>,
+    /// Turn off the leniencies for what optimisers do to correct programs
+    #[arg(long)]
+    strict: bool,
+    /// End the run at a warning, as undefined behaviour
+    #[arg(long, value_name = "WHAT")]
+    deny: Option<Deny>,
+    /// The most IR instructions that a run executes, such as 500000, 20M or 1G
+    #[arg(long, value_name = "N", value_parser = parse_count)]
+    max_steps: Option<u64>,
+    /// The most heap and stack, such as 65536, 512M or 8GiB [default: 2GiB]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    max_memory: Option<u64>,
+    /// The most active calls in a thread [default: 2M]
+    #[arg(long, value_name = "N", value_parser = parse_count)]
+    max_frames: Option<u64>,
+    /// The multiplier of scalable vectors, a power of two [default: 1]
+    #[arg(long, value_name = "N", value_parser = parse_vscale)]
+    vscale: Option<u32>,
+}
+
+impl SettingFlags {
+    pub fn settings(&self) -> Settings {
+        Settings {
+            check: self.check.clone(),
+            skip: self.skip.clone(),
+            strict: self.strict,
+            deny_warnings: self.deny.is_some(),
+            max_steps: self.max_steps,
+            max_memory: self.max_memory,
+            max_frames: self.max_frames,
+            vscale: self.vscale,
+        }
+    }
+}
+
+/// The value of `--deny`.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Deny {
+    Warnings,
+}
+
+/// The value of `--engine`.
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Engine {
+    /// Register bytecode over flat memory
+    Fast,
+    /// One IR instruction at a time, over per-byte memory
+    Reference,
+}
+
+impl From<Engine> for EngineKind {
+    fn from(engine: Engine) -> Self {
+        match engine {
+            Engine::Fast => Self::Fast,
+            Engine::Reference => Self::Reference,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args, FromArgMatches};
+
+    use super::*;
+
+    /// A flag that files could not store would be lost from a replay.
+    #[test]
+    fn a_file_stores_every_flag_with_the_same_meaning() {
+        let text = "--check tbaa,abi --skip=nsw --strict --deny warnings --max-steps 1k --max-memory=2M \
+                    --max-frames=3 --vscale=4";
+        let words: Vec<_> = text.split(' ').map(String::from).collect();
+        let command = SettingFlags::augment_args(clap::Command::new("flags").no_binary_name(true));
+        assert_eq!(command.get_arguments().count(), text.matches("--").count());
+        let given = SettingFlags::from_arg_matches(&command.get_matches_from(&words)).unwrap().settings();
+        assert_eq!(Settings::parse(&words).as_ref(), Ok(&given));
+        assert_eq!(Settings::parse(&given.words()), Ok(given));
+    }
+}

@@ -1,0 +1,159 @@
+//! Outputs. Each is claimed before the work, and written whole or not at all. `-` is standard output.
+//!
+//! A claim fails if the file cannot be written, or if writing it would lose something: an input, another output, or a
+//! file of another kind. The claim also fixes where the output goes, so a link that appears later leads it nowhere.
+
+mod file;
+mod kind;
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use llvet_diagnostic::Failure;
+
+pub use file::{lock_drafts, probe};
+pub use kind::Kind;
+
+/// The files that a command reads, and those that it has claimed so far. No path in them has a link.
+pub struct Outputs {
+    inputs: HashSet<PathBuf>,
+    claimed: HashSet<PathBuf>,
+}
+
+impl Outputs {
+    pub fn new<'a>(inputs: impl IntoIterator<Item = &'a PathBuf>) -> Self {
+        Self { inputs: inputs.into_iter().flat_map(fs::canonicalize).collect(), claimed: HashSet::new() }
+    }
+
+    /// Makes sure that `path` can take an output of this kind.
+    pub fn claim(&mut self, path: &Path, kind: Kind) -> Result<Output, Failure> {
+        let output = |destination| Output { path: path.to_owned(), kind, destination };
+        if path == Path::new("-") {
+            return Ok(output(Destination::Stdout));
+        }
+        let Some(target) = file::resolve(path).map_err(Failure::cannot("write", path))? else {
+            let stream = File::options().append(true).open(path).map_err(Failure::cannot("write", path))?;
+            return Ok(output(Destination::Stream(stream)));
+        };
+        if self.inputs.contains(&target) && kind != Kind::RewrittenIr {
+            return Err(Failure::usage(format!("the output would replace the input {}", path.display())));
+        }
+        if !self.claimed.insert(target.clone()) {
+            return Err(Failure::usage(format!("two outputs would be written to {}", path.display())));
+        }
+        require_replaceable(path, &target, kind)?;
+        probe(file::folder_of(&target)).map_err(Failure::cannot("write", path))?;
+        Ok(output(Destination::File(target)))
+    }
+
+    /// Whether llvet may pick the name `path` itself: nothing is there, or only an earlier output. A link never is one.
+    pub fn is_free(&self, path: &Path, kind: Kind) -> bool {
+        let is_taken = |real: PathBuf| self.inputs.contains(&real) || self.claimed.contains(&real);
+        let is_earlier_output = |old: fs::Metadata| old.is_file() && kind.may_replace(path).unwrap_or(false);
+        !file::in_real_folder(path).is_ok_and(is_taken) && fs::symlink_metadata(path).map_or(true, is_earlier_output)
+    }
+}
+
+fn require_replaceable(path: &Path, target: &Path, kind: Kind) -> Result<(), Failure> {
+    let Some(old) = fs::symlink_metadata(target).ok().filter(fs::Metadata::is_file) else { return Ok(()) };
+    if old.permissions().readonly() {
+        return Err(Failure::cannot("write", path)(io::Error::other("the file is read-only")));
+    }
+    if kind.may_replace(target).map_err(Failure::cannot("read", path))? {
+        return Ok(());
+    }
+    let (path, kind) = (path.display(), kind.description());
+    Err(Failure::usage(format!(
+        "the output would replace {path}, which is not {kind}: name another file, or remove it"
+    )))
+}
+
+/// A place that has been claimed.
+pub struct Output {
+    /// As the user gave it.
+    path: PathBuf,
+    kind: Kind,
+    destination: Destination,
+}
+
+enum Destination {
+    Stdout,
+    /// A device or a pipe, or a file that llvet was handed open.
+    Stream(File),
+    File(PathBuf),
+}
+
+impl Output {
+    /// Writes what `produce` writes. If anything fails, a file already there is left as it was.
+    pub fn write(&self, produce: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+        let cannot_write = Failure::cannot("write", &self.path);
+        let target = match &self.destination {
+            Destination::Stdout => return print(produce),
+            Destination::Stream(file) => return stream(file, produce).map_err(cannot_write),
+            Destination::File(target) => target,
+        };
+        // The program under test may have changed the folder. It has ended, so what is checked here stays true.
+        if file::in_real_folder(target).is_ok_and(|now| now != *target) {
+            return Err(cannot_write(io::Error::other("a link has taken the place of its folder")));
+        }
+        require_replaceable(&self.path, target, self.kind)?;
+        let fill = |draft: &File| {
+            stream(draft, produce)?;
+            if self.kind == Kind::Executable { file::make_executable(draft) } else { Ok(()) }
+        };
+        file::replace(target, fill).map_err(cannot_write)
+    }
+}
+
+/// Writes what `produce` writes to standard output.
+pub fn print(produce: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
+    stream(io::stdout().lock(), produce).map_err(|error| Failure::system("cannot write the output", &error))
+}
+
+/// Writes a line of a command's results to standard output.
+pub fn line(text: &str) -> Result<(), Failure> {
+    super::progress::clear();
+    print(|out| writeln!(out, "{text}"))
+}
+
+fn stream(out: impl Write, produce: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    let mut out = BufWriter::with_capacity(1 << 16, out);
+    produce(&mut out)?;
+    out.flush()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failure_halfway_leaves_the_old_file_and_no_draft() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("out.ll");
+        fs::write(&path, "old").unwrap();
+        let failed = Outputs::new([]).claim(&path, Kind::Ir).unwrap().write(|out| {
+            out.write_all(&[b'x'; 1 << 17])?;
+            Err(io::Error::other("disk full"))
+        });
+        assert!(matches!(failed, Err(Failure::System(_))));
+        assert_eq!(fs::read(&path).unwrap(), b"old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn a_link_and_its_target_s_mode_survive() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folder = tempfile::tempdir().unwrap();
+        let (target, link) = (folder.path().join("target.ll"), folder.path().join("link"));
+        fs::write(&target, "old").unwrap();
+        fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
+        symlink(&target, &link).unwrap();
+        Outputs::new([]).claim(&link, Kind::Ir).unwrap().write(|out| out.write_all(b"new")).unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(fs::read(&target).unwrap(), b"new");
+        assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o640);
+    }
+}

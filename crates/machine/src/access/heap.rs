@@ -1,0 +1,60 @@
+//! Makes and frees heap blocks for the host.
+
+use llvet_memory::{Breach, Contents, Family, FreeGrant, Pointer, Slot};
+use llvet_report::Action;
+use llvet_semantics::{Choice, Context, Stop};
+
+use crate::state::{Engine, Machine};
+
+impl<E: Engine> Machine<'_, E> {
+    /// Makes a heap block; `None` if the program is to see failure.
+    pub(crate) fn allocate_block(
+        &mut self,
+        family: Family,
+        size: u64,
+        align: u64,
+        contents: Contents,
+    ) -> Result<Option<Pointer>, Stop> {
+        // No real allocator could give more than half of a 48-bit address space, and programs test for that.
+        if size >> (self.pointer_width().min(48) - 1) != 0 || align > 1 << 32 {
+            return Ok(None);
+        }
+        if self.options.allocation_may_fail && family.is_manual() && self.choose(Choice::Allocation, 2) != 0 {
+            return Ok(None);
+        }
+        let (made, depth) = (self.trace(), self.thread.depth());
+        let block = self.memory.allocate_block(family, size, align.max(1).next_power_of_two(), contents, made, depth);
+        block.map(Some).map_err(|limit| self.end_at_limit(limit))
+    }
+
+    /// The size of the block that starts at `pointer`; zero if there is none and the run goes on regardless.
+    pub(crate) fn size_of_block(&mut self, family: Family, pointer: Pointer) -> Result<u64, Stop> {
+        let answer = self.memory.block_at(family, pointer);
+        Ok(self.granted_block(answer)?.map_or(0, |slot| self.memory.objects()[slot].extent.size))
+    }
+
+    pub(crate) fn free_block(
+        &mut self,
+        family: Family,
+        pointer: Pointer,
+        claimed_size: Option<u64>,
+    ) -> Result<(), Stop> {
+        let unpromised = self.check_library_contract(Action::Free(family.allocator()), pointer);
+        self.settle_all(unpromised)?;
+        let (memory, mut actor) = self.memory_and_actor();
+        let answer = memory.check_free(&mut actor, family, pointer, claimed_size);
+        if let Some(slot) = self.granted_block(answer)? {
+            let ended = self.trace();
+            self.memory.release_block(slot, ended);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn granted_block(&mut self, answer: Result<FreeGrant, Box<Breach>>) -> Result<Option<Slot>, Stop> {
+        match answer {
+            Ok(FreeGrant { slot, breaches }) => self.settle_all(breaches).map(|()| Some(slot)),
+            Err(breach) => self.settle_all([*breach]).map(|()| None),
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! What a run is given from outside: its options, and the handlers for calls, choices and watching.
+
+mod choices;
+mod host;
+mod monitor;
+mod options;
+
+pub use choices::{Choices, Seeded};
+pub use host::{Continuation, Guest, Host, HostCall, HostFunction, Kind, Reply, Wakeup};
+pub use monitor::{Inspector, Monitor};
+pub use options::{EngineKind, Options};

@@ -1,0 +1,71 @@
+//! What the caller decides about a run.
+
+use llvet_memory::Checks;
+use llvet_semantics::Value;
+
+/// Which engine runs the program. They agree on the outcome, the output, the steps and the choices.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum EngineKind {
+    /// Register bytecode over flat memory.
+    #[default]
+    Fast,
+    /// One IR instruction at a time over per-byte memory.
+    Reference,
+}
+
+/// The settings of one run.
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The function to run.
+    pub entry: String,
+    /// Its arguments, which must fit its parameters. With `None` it takes those of `main`.
+    pub arguments: Option<Vec<Value>>,
+    /// The engine.
+    pub engine: EngineKind,
+    /// The rules to check.
+    pub checks: Checks,
+    /// Turns off the leniencies for what optimisers do to correct programs.
+    pub strict: bool,
+    /// Ends the run at a warning, as UB.
+    pub deny_warnings: bool,
+    /// Goes on past UB where there is a natural way to.
+    pub keep_going: bool,
+    /// Offers the choice that an allocation fails.
+    pub allocation_may_fail: bool,
+    /// The most IR instructions to execute. It is noticed at the next loop back edge, call or exit.
+    pub max_steps: Option<u64>,
+    /// The most bytes of heap and stack.
+    pub max_memory: u64,
+    /// The most active calls in one thread.
+    pub max_frames: usize,
+    /// The multiplier of scalable vectors. 1 stands for the least that the module allows.
+    pub vscale: u32,
+    /// Adds [`Self::LIBRARY_READS_ADDRESS`] to a run's incomplete choices if the library takes the bytes of a pointer
+    /// for data, or copies only some of them.
+    pub watches_library: bool,
+}
+
+impl Options {
+    /// See [`Self::watches_library`].
+    pub const LIBRARY_READS_ADDRESS: &'static str = "the library reads the bytes of an address";
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            entry: "main".to_owned(),
+            arguments: None,
+            engine: EngineKind::default(),
+            checks: Checks::default(),
+            strict: false,
+            deny_warnings: false,
+            keep_going: false,
+            allocation_may_fail: false,
+            max_steps: None,
+            max_memory: 2 << 30,
+            max_frames: 2_000_000,
+            vscale: 1,
+            watches_library: false,
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! A function's instructions in order, and what its text says of its stack objects.
+
+use llvet_ir::{Block, EntitySet, Function, Global, Inst, InstKind, IntPredicate, Module, SecondaryMap};
+use llvet_semantics::decoded::{Effect, MemoryOperation, alloca_align, underlying_global, underlying_object};
+
+use super::annotations::Annotations;
+use super::{CallSite, Operand, Program, ScopeSurvey};
+
+/// What any engine needs to know of a function.
+#[derive(Debug)]
+pub struct Outline {
+    /// The instructions in the order of the text. An index into this is a *position*. Blocks come in any order, so a
+    /// definition may have a later position than its uses.
+    pub order: Vec<Inst>,
+    /// The position of each instruction.
+    pub position: SecondaryMap<Inst, u32>,
+    /// The block of each position.
+    pub block_of: Vec<Block>,
+    /// The position at which each block starts.
+    pub block_start: SecondaryMap<Block, u32>,
+    /// The allocas of one scalar that is only loaded and stored whole. Nothing can see their addresses, so they take none.
+    pub unaddressed: EntitySet<Inst>,
+    /// The allocas that have a `llvm.lifetime.start`, and so are dead until it runs.
+    pub dormant: EntitySet<Inst>,
+    /// The globals whose address is compared for equality.
+    pub compared_globals: Vec<Global>,
+    /// Whether `longjmp` may come back into it, which no reasoning about its control flow foresees.
+    pub may_be_reentered: bool,
+    /// Whether it makes a guaranteed tail call.
+    pub may_give_way: bool,
+    /// What metadata promises.
+    pub annotations: Annotations,
+}
+
+impl Outline {
+    /// The outline has no alias scopes until the survey is added to its annotations.
+    pub(super) fn new(program: &Program<'_>, function: &Function) -> (Self, ScopeSurvey) {
+        let (mut order, mut block_of) = (Vec::new(), Vec::new());
+        let (mut position, mut block_start) = (SecondaryMap::new(), SecondaryMap::new());
+        for block in function.layout.blocks() {
+            block_start[block] = order.len() as u32;
+            for inst in function.layout.block_insts(block) {
+                position[inst] = order.len() as u32;
+                order.push(inst);
+                block_of.push(block);
+            }
+        }
+        let (annotations, survey) = Annotations::new(program, function, &order);
+        let outline = Self {
+            unaddressed: unaddressed_allocas(program.module, function, &order),
+            dormant: dormant_allocas(program, function, &order),
+            compared_globals: compared_globals(program.module, function, &order),
+            may_be_reentered: order.iter().any(|&inst| returns_twice(program, &function[inst].kind)),
+            may_give_way: order.iter().any(|&inst| {
+                function[inst].kind.as_call().is_some_and(|call| CallSite { function, inst, call }.replaces_caller())
+            }),
+            order,
+            position,
+            block_of,
+            block_start,
+            annotations,
+        };
+        (outline, survey)
+    }
+}
+
+fn returns_twice(program: &Program<'_>, kind: &InstKind) -> bool {
+    let Some(call) = kind.as_call() else { return false };
+    let module = program.module;
+    // Some front ends declare the library's `setjmp` without the attribute.
+    let says_so = |global: Global| {
+        program.header_contract(global.into()).returns_twice
+            || module[global].is_declaration() && module.global_name(global).ends_with("setjmp")
+    };
+    program.function_contract(call.attributes.function).returns_twice
+        || program.effect_of(kind) == Some(Effect::SetJmp)
+        || module.direct_callee(call).is_some_and(says_so)
+}
+
+fn dormant_allocas(program: &Program<'_>, function: &Function, order: &[Inst]) -> EntitySet<Inst> {
+    let mut dormant = EntitySet::new();
+    for kind in order.iter().map(|&inst| &function[inst].kind) {
+        if program.effect_of(kind) == Some(Effect::LifetimeStart)
+            && let Some(&pointer) = kind.as_call().and_then(|call| call.args.last())
+            && let Operand::Inst(alloca) = underlying_object(function, pointer)
+        {
+            dormant.insert(alloca);
+        }
+    }
+    dormant
+}
+
+fn compared_globals(module: &Module, function: &Function, order: &[Inst]) -> Vec<Global> {
+    let compared = order.iter().filter_map(|&inst| match function[inst].kind {
+        InstKind::ICmp { predicate: IntPredicate::Eq | IntPredicate::Ne, lhs, rhs } => Some([lhs, rhs]),
+        _ => None,
+    });
+    compared.flatten().filter_map(|operand| underlying_global(module, operand.as_constant()?)).collect()
+}
+
+fn unaddressed_allocas(module: &Module, function: &Function, order: &[Inst]) -> EntitySet<Inst> {
+    let mut unaddressed = EntitySet::new();
+    // An alloca after a call might be released by `llvm.stackrestore`, and one after a branch might run again.
+    // One after an `alloca inalloca` lies on top of that.
+    let is_in_prologue = |&&inst: &&Inst| {
+        let kind = &function[inst].kind;
+        kind.as_call().is_none() && !kind.is_terminator() && !matches!(kind, InstKind::Alloca { inalloca: true, .. })
+    };
+    for &inst in order.iter().take_while(is_in_prologue) {
+        if let InstKind::Alloca { allocated, count: None, .. } = function[inst].kind
+            && module.types.scalar(allocated) == allocated
+            && !module.types.is_aggregate(allocated)
+            && module.layout_of(allocated).is_some_and(|layout| (1..=64).contains(&layout.bits))
+        {
+            unaddressed.insert(inst);
+        }
+    }
+    if unaddressed.is_empty() {
+        return unaddressed;
+    }
+
+    let harmless_metadata = ["dbg", "annotation"].map(|kind| module.symbols.find(kind));
+    for &inst in order {
+        let data = &function[inst];
+        let mut disqualify = |operand: Operand| {
+            operand.as_inst().map(|alloca| unaddressed.remove(alloca));
+        };
+        let is_harmless = accesses_whole_alloca(module, function, inst)
+            && data.attachments.iter().all(|(kind, _)| harmless_metadata.contains(&Some(kind)));
+        match data.kind {
+            InstKind::Load { .. } if is_harmless => {}
+            InstKind::Store { value, .. } if is_harmless => disqualify(value),
+            _ => data.kind.for_each_operand(disqualify),
+        }
+    }
+    unaddressed
+}
+
+/// Whether an instruction is an ordinary access of an alloca, at its own type and with no more than its alignment.
+fn accesses_whole_alloca(module: &Module, function: &Function, inst: Inst) -> bool {
+    let Some(access) = MemoryOperation::of(module, function, inst) else { return false };
+    let target = access.pointer.as_inst().map(|pointer| &function[pointer].kind);
+    let Some(&InstKind::Alloca { allocated, align, .. }) = target else { return false };
+    !access.volatile
+        && access.atomic.is_none()
+        && access.ty == allocated
+        && access.align <= alloca_align(module, allocated, align)
+}

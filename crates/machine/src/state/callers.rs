@@ -1,0 +1,50 @@
+//! Records the callers of a place cheaply, and expands them for reports.
+
+use llvet_memory::{Callers, Point, Trace};
+use llvet_report::Site;
+use rustc_hash::FxHashMap;
+
+use super::{Engine, Frame, Machine};
+
+/// Enough to get from an allocator through unoptimised Rust to the program's own code.
+const CALLERS_KEPT: usize = 16;
+
+/// Each distinct list of nearest callers, once.
+#[derive(Debug, Default)]
+pub(super) struct CallerTable {
+    lists: Vec<[Point; CALLERS_KEPT]>,
+    numbers: FxHashMap<[Point; CALLERS_KEPT], Callers>,
+}
+
+impl CallerTable {
+    /// The running instruction with its callers; `None` if only the host is running.
+    pub fn trace(&mut self, frames: &mut [Frame]) -> Option<Trace> {
+        let depth = frames.iter().rposition(|frame| !frame.is_host())?;
+        if frames[depth].callers == Callers::UNKNOWN {
+            let mut list = [Point::NONE; CALLERS_KEPT];
+            list.iter_mut().zip(frames[..depth].iter().rev()).for_each(|(point, frame)| *point = frame.point());
+            frames[depth].callers = *self.numbers.entry(list).or_insert_with(|| {
+                self.lists.push(list);
+                Callers(self.lists.len() as u32 - 1)
+            });
+        }
+        Some(Trace { point: frames[depth].point(), callers: frames[depth].callers })
+    }
+}
+
+impl<E: Engine> Machine<'_, E> {
+    /// The running instruction with its callers. In a host function, that is the call that reached it.
+    pub(crate) fn trace(&mut self) -> Trace {
+        self.callers.trace(&mut self.thread.frames).unwrap_or_else(|| Trace::at(self.point()))
+    }
+
+    pub(crate) fn trace_sites(&self, trace: Trace) -> Vec<Site> {
+        let callers = self.callers.lists.get(trace.callers.0 as usize).into_iter().flatten();
+        [&trace.point].into_iter().chain(callers).filter_map(|&point| self.program.site(point)).collect()
+    }
+
+    /// The innermost `limit` calls, innermost first.
+    pub(crate) fn sites(&self, frames: &[Frame], limit: usize) -> Vec<Site> {
+        frames.iter().rev().filter_map(|frame| self.program.site(frame.point())).take(limit).collect()
+    }
+}

@@ -1,0 +1,38 @@
+//! The threads that are not running. `step::threads` decides when one takes over.
+
+use llvet_memory::ThreadId;
+
+use super::{Status, Thread};
+
+pub(crate) struct Scheduler<R> {
+    /// The live threads other than the running one, by rising id.
+    pub parked: Vec<Thread<R>>,
+    /// How many threads there have been.
+    pub started: u32,
+    /// The base of the step counter at which the running thread must give way.
+    pub quantum_end: i64,
+    pub switch_offered: bool,
+    /// The nanoseconds that the clock has jumped while every thread slept.
+    pub skipped: u64,
+}
+
+impl<R> Default for Scheduler<R> {
+    fn default() -> Self {
+        Self { parked: Vec::new(), started: 1, quantum_end: i64::MAX, switch_offered: false, skipped: 0 }
+    }
+}
+
+impl<R> Scheduler<R> {
+    pub fn has_others(&self) -> bool {
+        !self.parked.is_empty()
+    }
+
+    /// Ends a thread's wait, if it is in one.
+    pub fn wake(&mut self, id: ThreadId) {
+        if let Ok(index) = self.parked.binary_search_by_key(&id, |thread| thread.id)
+            && let status @ Status::Waiting { .. } = &mut self.parked[index].status
+        {
+            *status = Status::Waking { timed_out: false };
+        }
+    }
+}

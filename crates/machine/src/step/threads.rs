@@ -1,0 +1,136 @@
+//! Green threads. One runs at a time, so execution is sequentially consistent.
+//!
+//! Another thread may take over after each synchronising operation, and must when the running one has used its quantum.
+
+use llvet_memory::{Departure, ThreadId};
+use llvet_report::{Fault, Limit, Note, Outcome, Remark};
+use llvet_semantics::{Choice, Context, Stop};
+
+use crate::boundary::Continuation;
+use crate::state::{Engine, FRAMES_SHOWN, Machine, Status, Thread};
+
+const LONGEST_QUANTUM: i64 = 1 << 16;
+const QUANTA: u64 = 8;
+const MOST_THREADS: usize = 4096;
+
+impl<E: Engine> Machine<'_, E> {
+    pub(crate) fn start_thread(&mut self, continuation: Continuation) -> Result<ThreadId, Stop> {
+        if self.scheduler.parked.len() + 1 == MOST_THREADS {
+            return Err(self.end_at_limit(Limit::Threads(MOST_THREADS)));
+        }
+        self.check_may_synchronise()?;
+        let mut thread = Thread::new(ThreadId(self.scheduler.started), Status::Waking { timed_out: false });
+        thread.extra().continuation = Some(continuation);
+        let id = thread.id;
+        self.scheduler.started += 1;
+        self.scheduler.parked.push(thread);
+        self.memory.spawn(id);
+        self.scheduler.switch_offered = true;
+        if self.scheduler.quantum_end == i64::MAX {
+            self.start_quantum();
+        }
+        Ok(id)
+    }
+
+    fn start_quantum(&mut self) {
+        self.scheduler.quantum_end = match self.scheduler.has_others() {
+            true => self.steps.base + (LONGEST_QUANTUM >> self.choose(Choice::Quantum, QUANTA)),
+            false => i64::MAX,
+        };
+    }
+
+    /// The parked threads that could run now.
+    fn ready_threads(&mut self) -> Vec<usize> {
+        let now = self.clock();
+        for thread in self.scheduler.parked.iter_mut().chain([&mut self.thread]) {
+            if thread.deadline().is_some_and(|deadline| deadline <= now) {
+                thread.status = Status::Waking { timed_out: true };
+            }
+        }
+        (0..self.scheduler.parked.len()).filter(|&index| self.scheduler.parked[index].is_ready()).collect()
+    }
+
+    /// Lets time pass until some thread can run, and gives the parked ones that can.
+    fn await_ready_threads(&mut self, counts_running: bool) -> Result<Vec<usize>, Stop> {
+        loop {
+            let ready = self.ready_threads();
+            if !ready.is_empty() || (counts_running && self.thread.is_ready()) {
+                return Ok(ready);
+            }
+            match self.scheduler.parked.iter().chain([&self.thread]).filter_map(Thread::deadline).min() {
+                Some(earliest) => self.scheduler.skipped += earliest - self.clock(),
+                None => return Err(self.deadlock()),
+            }
+        }
+    }
+
+    /// Picks the thread to run, if the running one waits, has used its quantum or has offered to give way.
+    pub(crate) fn schedule(&mut self) -> Result<(), Stop> {
+        let expired = self.steps.base >= self.scheduler.quantum_end;
+        let offered = std::mem::take(&mut self.scheduler.switch_offered) && self.scheduler.has_others();
+        if !expired && !offered && self.thread.is_ready() {
+            return Ok(());
+        }
+        let ready = self.await_ready_threads(true)?;
+        if expired && !ready.is_empty() {
+            self.choices_incomplete("a thread ran so long that it was preempted, which leaves out schedules");
+        }
+        let may_stay = self.thread.is_ready() && (!expired || ready.is_empty());
+        let choice = self.choose(Choice::Schedule, ready.len() as u64 + u64::from(may_stay)) as usize;
+        match choice.checked_sub(may_stay.into()) {
+            Some(choice) => {
+                let previous = self.switch_to(ready[choice]);
+                let index = self.scheduler.parked.partition_point(|thread| thread.id < previous.id);
+                self.scheduler.parked.insert(index, previous);
+                self.start_quantum();
+            }
+            None if expired => self.start_quantum(),
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn switch_to(&mut self, index: usize) -> Thread<E::Registers> {
+        let previous = std::mem::replace(&mut self.thread, self.scheduler.parked.remove(index));
+        self.steps.base += previous.top().reached() - self.thread.top().reached();
+        self.memory.switch_to(self.thread.id);
+        previous
+    }
+
+    /// Ends the running thread, and the program with the last one.
+    pub(crate) fn end_thread(&mut self) -> Result<(), Stop> {
+        while self.thread.depth() > 0 {
+            self.pop_frame(Departure::Abandon);
+        }
+        if !self.scheduler.has_others() {
+            return Err(self.end(Outcome::Exit(0)));
+        }
+        for pointer in std::mem::take(&mut self.thread.thread_locals).into_values() {
+            self.memory.release_static(pointer);
+        }
+        let ready = self.await_ready_threads(false)?;
+        let choice = self.choose(Choice::Schedule, ready.len() as u64) as usize;
+        let ended = self.switch_to(ready[choice]);
+        self.memory.end_thread(ended.id);
+        self.start_quantum();
+        Ok(())
+    }
+
+    fn deadlock(&mut self) -> Stop {
+        let mut threads: Vec<_> = self.scheduler.parked.iter().chain([&self.thread]).collect();
+        threads.sort_by_key(|thread| thread.id);
+        let describe = |thread: &Thread<_>| {
+            let Status::Waiting { reason, .. } = &thread.status else { return None };
+            Some(Remark {
+                note: Note::Waiting { thread: thread.id.0, reason: reason.clone() },
+                stack: self.sites(&thread.frames, FRAMES_SHOWN),
+            })
+        };
+        let remarks: Vec<_> = threads.into_iter().filter_map(describe).collect();
+        let mut finding = self.finding(Fault::Deadlock, remarks);
+        if finding.stack.is_empty() {
+            finding.stack = finding.remarks.first().map(|remark| remark.stack.clone()).unwrap_or_default();
+        }
+        self.end(Outcome::Abort(finding))
+    }
+}

@@ -1,0 +1,338 @@
+//! Variadic calls. Front ends read a `va_list` with their own code, so it has the target's real layout.
+//!
+//! What was not passed stays unwritten, which is how `va_arg` notices that no argument is left.
+
+use llvet_ir::{Convention, FloatKind, Type, TypeData};
+use llvet_memory::{Life, ObjectKind, Pointer, Promise, Routine, Style};
+use llvet_report::{Fault, Hop, Note};
+use llvet_semantics::decoded::{Platform, Processor, Triple};
+use llvet_semantics::{Byte, Context, Rule, Scalar, Stop, Value, encode};
+
+use crate::access::{Sizes, TypedAccess};
+use crate::boundary::Kind;
+use crate::program::{CallSite, Operand};
+use crate::state::{Engine, Machine, VariadicArguments, VariadicCursor};
+
+const GENERAL_END: u64 = 48;
+const VECTOR_END: u64 = 176;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Abi {
+    /// `{ i32 gp_offset, i32 fp_offset, ptr overflow_area, ptr register_area }`.
+    SystemV,
+    /// A pointer that walks through slots of this size.
+    Slots { size: u64, rules: SlotRules },
+}
+
+/// Whose rules say where in the slots an argument lies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum SlotRules {
+    I386,
+    WindowsX64,
+    WindowsArm64,
+    AppleArm64,
+    RiscV,
+    Wasm,
+}
+
+impl Abi {
+    /// Whether an argument that is more aligned than a slot keeps its alignment.
+    fn aligns(self, class: Class) -> bool {
+        match self {
+            Self::Slots { rules: SlotRules::I386, .. } => class.registers == Registers::Vector && class.align >= 16,
+            Self::Slots { rules, .. } => !matches!(rules, SlotRules::WindowsX64 | SlotRules::WindowsArm64),
+            Self::SystemV => true,
+        }
+    }
+
+    /// Whether the list holds the address of a copy of a value, in place of the value.
+    fn passes_reference_to(self, class: Class) -> bool {
+        match self {
+            Self::Slots { size, rules: SlotRules::WindowsX64 } => class.size > size,
+            Self::Slots { size, rules: SlotRules::RiscV } => class.size > 2 * size,
+            _ => false,
+        }
+    }
+
+    /// Whether it holds the bytes of a `byval` argument, and not their address.
+    fn embeds_byval(self) -> bool {
+        !matches!(self, Self::Slots { rules: SlotRules::WindowsX64 | SlotRules::RiscV | SlotRules::Wasm, .. })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Registers {
+    General,
+    Vector,
+    None,
+}
+
+/// How one argument is passed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Class {
+    registers: Registers,
+    size: u64,
+    align: u64,
+}
+
+/// Where an argument lies.
+#[derive(Clone, Copy, Debug)]
+enum Area {
+    /// At this offset in the register area.
+    Registers(u64),
+    /// At this address in the overflow area.
+    Overflow(u64),
+}
+
+impl VariadicCursor {
+    /// Steps over an argument, and gives its place.
+    fn take(&mut self, abi: Abi, class: Class) -> Area {
+        let slot = match (abi, class.registers) {
+            (Abi::SystemV, Registers::General) if self.general + class.size <= GENERAL_END => {
+                self.general += class.size.next_multiple_of(8);
+                return Area::Registers(self.general - class.size.next_multiple_of(8));
+            }
+            (Abi::SystemV, Registers::Vector) if self.vector < VECTOR_END => {
+                self.vector += 16;
+                return Area::Registers(self.vector - 16);
+            }
+            (Abi::SystemV, _) => 8,
+            (Abi::Slots { size, .. }, _) => size,
+        };
+        let align = if abi.aligns(class) { class.align.max(slot) } else { slot };
+        let start = self.overflow.checked_next_multiple_of(align).unwrap_or(0);
+        self.overflow = start.wrapping_add(class.size.next_multiple_of(slot));
+        Area::Overflow(start)
+    }
+}
+
+impl<'m, E: Engine> Machine<'m, E> {
+    /// The layout of the lists that `routine` starts and reads, which follows its calling convention.
+    fn abi(&self, routine: Routine) -> Option<Abi> {
+        let Triple { processor, platform, .. } = self.program.triple;
+        let is_windows = match self.program.declaration(routine).map(|function| function.convention) {
+            Some(Convention::WIN64) => true,
+            Some(Convention::SYSTEM_V) => false,
+            _ => platform.has_windows_calls(),
+        };
+        let size = u64::from(self.pointer_width() / 8);
+        let rules = match processor {
+            _ if self.memory.layout().big_endian => return None,
+            Processor::X86_64 if is_windows => SlotRules::WindowsX64,
+            Processor::X86_64 => return (size == 8).then_some(Abi::SystemV),
+            Processor::X86 => SlotRules::I386,
+            Processor::AArch64 if is_windows => SlotRules::WindowsArm64,
+            Processor::AArch64 if platform == Platform::Apple => SlotRules::AppleArm64,
+            Processor::RiscV32 | Processor::RiscV64 => SlotRules::RiscV,
+            Processor::Wasm => SlotRules::Wasm,
+            _ => return None,
+        };
+        Some(Abi::Slots { size, rules })
+    }
+
+    /// The layout of the running function's lists.
+    fn known_abi(&mut self) -> Result<Abi, Stop> {
+        let module = self.module;
+        self.abi(self.thread.top().routine).ok_or_else(|| {
+            let triple = module.triple.map(|triple| module.symbols.text(triple)).unwrap_or_default();
+            self.unsupported(format_args!("the `va_list` of the target \"{triple}\""))
+        })
+    }
+
+    fn class_of(&mut self, ty: Type) -> Result<Class, Stop> {
+        let Sizes { stored: size, align, .. } = self.sizes_of(ty)?;
+        let registers = match self.module[ty] {
+            TypeData::Int(..=128) | TypeData::Pointer(_) => Registers::General,
+            TypeData::Float(FloatKind::X86Fp80) => Registers::None,
+            TypeData::Float(_) | TypeData::Vector { .. } if size <= 16 => Registers::Vector,
+            _ => Registers::None,
+        };
+        Ok(Class { registers, size, align })
+    }
+
+    pub(crate) fn class_of_kind(&self, kind: Kind) -> Class {
+        let size = u64::from(self.width_of_kind(kind).div_ceil(8));
+        let registers = match kind {
+            Kind::Float(80) => Registers::None,
+            Kind::Float(_) => Registers::Vector,
+            _ => Registers::General,
+        };
+        Class { registers, size, align: size.next_power_of_two() }
+    }
+
+    /// The class and the bytes of a value. The members of an aggregate are passed one by one.
+    fn split(&mut self, ty: Type, value: &Value, pieces: &mut Vec<(Class, Vec<Byte>)>) -> Result<(), Stop> {
+        if self.module.types.is_aggregate(ty) {
+            let members = self.module.types.parts(ty).iter().cycle();
+            return value.parts().iter().zip(members).try_for_each(|(part, &ty)| self.split(ty, part, pieces));
+        }
+        let class = self.class_of(ty)?;
+        let (mut value, mut bytes) = (value.clone(), vec![Byte::UNWRITTEN; class.size as usize]);
+        self.follow(&mut value, Hop::Stored);
+        encode(self.module, ty, self.options.vscale, &value, &mut bytes);
+        pieces.push((class, bytes));
+        Ok(())
+    }
+
+    /// The class and the bytes of the copy that has been made of a `byval` argument.
+    fn by_value(&mut self, copy: Pointer, align: u64) -> (Class, Vec<Byte>) {
+        let (location, size) = self.memory.locate(copy).expect("the copy has just been made");
+        let mut bytes = vec![Byte::UNWRITTEN; size as usize];
+        self.memory.read(location, &mut bytes);
+        (Class { registers: Registers::None, size, align }, bytes)
+    }
+
+    /// The class and the bytes of an address.
+    fn reference_to(&self, copy: Pointer) -> (Class, Vec<Byte>) {
+        let class = self.class_of_kind(Kind::Pointer);
+        let mut bytes = vec![Byte::UNWRITTEN; class.size as usize];
+        encode(self.module, Type::PTR, self.options.vscale, &copy.to_scalar(self.pointer_width()).into(), &mut bytes);
+        (class, bytes)
+    }
+
+    /// Puts the variadic arguments in stack objects of the newest frame. `None` if the target's layout is unknown.
+    pub(super) fn lay_out_variadic(
+        &mut self,
+        site: Option<CallSite<'m>>,
+        promise: Promise,
+        args: &[Value],
+    ) -> Result<Option<VariadicArguments>, Stop> {
+        let Some(abi) = self.abi(promise.callee) else { return Ok(None) };
+        let callee = self.program.function(promise.callee);
+        let (mut pieces, mut named) = (Vec::new(), 0);
+        for (index, arg) in args.iter().enumerate() {
+            let ty = site.map_or_else(|| callee.params[index].ty, |site| site.arg_type(self.module, index));
+            let set = site.map_or(callee.attributes.param(index), |site| site.call.attributes.param(index));
+            match self.program.param_contract(set).byval_align().filter(|_| abi.embeds_byval()) {
+                Some(align) => pieces.push(self.by_value(Pointer::of(arg.scalar()), align.bytes())),
+                None => self.split(ty, arg, &mut pieces)?,
+            }
+            if index < callee.params.len() {
+                named = pieces.len();
+            }
+        }
+        // The named arguments use up registers, but the overflow area starts after them.
+        let mut first = VariadicCursor { general: 0, vector: GENERAL_END, overflow: 0 };
+        pieces.drain(..named).for_each(|(class, _)| _ = first.take(abi, class));
+        first.overflow = 0;
+        for piece in pieces.iter_mut().filter(|(class, _)| abi.passes_reference_to(*class)) {
+            let copy = self.allocate_arguments(ObjectKind::Variadic, &piece.1, piece.0.align, promise)?;
+            *piece = self.reference_to(copy);
+        }
+
+        let mut registers = vec![Byte::UNWRITTEN; if abi == Abi::SystemV { VECTOR_END as usize } else { 0 }];
+        let (mut overflow, mut cursor) = (Vec::new(), first);
+        for (class, bytes) in &pieces {
+            let area = cursor.take(abi, *class);
+            overflow.resize(cursor.overflow as usize, Byte::UNWRITTEN);
+            let (area, offset) = match area {
+                Area::Registers(offset) => (&mut registers, offset),
+                Area::Overflow(offset) => (&mut overflow, offset),
+            };
+            area[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+        }
+        let align = pieces.iter().map(|(class, _)| class.align).fold(16, u64::max);
+        let registers = self.allocate_arguments(ObjectKind::Variadic, &registers, 16, promise)?;
+        let overflow = self.allocate_arguments(ObjectKind::Variadic, &overflow, align, promise)?;
+        Ok(Some(VariadicArguments { first, registers, overflow }))
+    }
+
+    fn list_size(&mut self) -> Result<u64, Stop> {
+        Ok(if self.known_abi()? == Abi::SystemV { 24 } else { (self.pointer_width() / 8).into() })
+    }
+
+    fn store_pointer(&mut self, at: Pointer, pointer: Pointer) -> Result<(), Stop> {
+        self.store_scalar(at, &pointer.to_scalar(self.pointer_width()), Style::Bulk)
+    }
+
+    fn store_cursor(&mut self, list: Pointer, cursor: VariadicCursor, overflow: Pointer) -> Result<(), Stop> {
+        if self.known_abi()? != Abi::SystemV {
+            return self.store_pointer(list, overflow);
+        }
+        self.store_scalar(list, &Scalar::int(64, cursor.vector << 32 | cursor.general), Style::Bulk)?;
+        self.store_pointer(list.offset(8), overflow)
+    }
+
+    pub(super) fn va_start(&mut self, list: Pointer) -> Result<(), Stop> {
+        let abi = self.known_abi()?;
+        let Some(VariadicArguments { first, registers, overflow }) = self.thread.extra().variadic else {
+            return Err(self.end_at_stated_ub(
+                Rule::VariadicArgument,
+                format_args!("`llvm.va_start` in a function that is not variadic"),
+            ));
+        };
+        self.store_cursor(list, first, overflow)?;
+        if abi == Abi::SystemV { self.store_pointer(list.offset(16), registers) } else { Ok(()) }
+    }
+
+    pub(super) fn va_copy(&mut self, list: Pointer, source: Pointer) -> Result<(), Stop> {
+        let size = self.list_size()?;
+        self.copy_bytes(list, source, size, Style::Bulk)
+    }
+
+    /// Undefines the first word, which every use of a list reads. A function may end a list of another convention than its
+    /// own, so no more is known to be there.
+    pub(super) fn va_end(&mut self, list: Pointer) -> Result<(), Stop> {
+        self.known_abi()?;
+        self.fill_bytes(list, Byte::UNWRITTEN, (self.pointer_width() / 8).into(), Style::Bulk)
+    }
+
+    fn list_field(&mut self, at: Pointer, kind: Kind) -> Result<Scalar, Stop> {
+        let field = self.load_scalar(at, kind, Style::Bulk)?;
+        match field.origin() {
+            None => Ok(field),
+            Some(_) => Err(self.end_at_stated_ub(
+                Rule::VariadicArgument,
+                format_args!("the `va_list` has not been started, or has been ended"),
+            )),
+        }
+    }
+
+    /// Advances a list, and gives the address of the argument that it stepped over.
+    pub(crate) fn take_variadic(&mut self, list: Pointer, class: Class) -> Result<Pointer, Stop> {
+        let abi = self.known_abi()?;
+        if abi.passes_reference_to(class) {
+            return Err(self.unsupported(format_args!("`va_arg` of a type that this target passes by reference")));
+        }
+        let (offsets, overflow, registers) = match abi {
+            Abi::SystemV => (
+                self.list_field(list, Kind::Int(64))?.bits.low_u64(),
+                Pointer::of(&self.list_field(list.offset(8), Kind::Pointer)?),
+                Pointer::of(&self.list_field(list.offset(16), Kind::Pointer)?),
+            ),
+            Abi::Slots { .. } => (0, Pointer::of(&self.list_field(list, Kind::Pointer)?), Pointer::NULL),
+        };
+        let mut cursor =
+            VariadicCursor { general: offsets & 0xffff_ffff, vector: offsets >> 32, overflow: overflow.address };
+        let pointer = match cursor.take(abi, class) {
+            Area::Registers(offset) => registers.offset(offset),
+            Area::Overflow(address) => Pointer { address, ..overflow },
+        };
+        self.store_cursor(list, cursor, Pointer { address: cursor.overflow, ..overflow })?;
+        self.check_was_passed(pointer, class.size).map(|()| pointer)
+    }
+
+    /// What was not passed is unwritten, or lies past the end of its area.
+    fn check_was_passed(&mut self, argument: Pointer, size: u64) -> Result<(), Stop> {
+        let Some(slot) = self.memory.object_of(argument) else { return Ok(()) };
+        let area = &self.memory.objects()[slot];
+        let (is_arguments, made) = ((area.kind, area.life) == (ObjectKind::Variadic, Life::Live), area.made);
+        if !is_arguments
+            || size == 0
+            || self.peek_byte(argument.offset(size - 1)).is_some_and(|last| last != Byte::UNWRITTEN)
+        {
+            return Ok(());
+        }
+        let fault = Fault::Stated(Some(Rule::VariadicArgument), "no variadic argument of this type is left".to_owned());
+        self.breach(fault, vec![self.remark(made, Note::ArgumentsPassed)])
+    }
+
+    pub(super) fn va_arg(&mut self, list: Operand, ty: Type) -> Result<Value, Stop> {
+        if self.module.types.is_aggregate(ty) {
+            return Err(self.unsupported(format_args!("`va_arg` of an aggregate")));
+        }
+        let (list, class) = (self.address_operand(list)?, self.class_of(ty)?);
+        let pointer = self.take_variadic(list, class)?;
+        self.load(TypedAccess::bulk(pointer, ty))
+    }
+}

@@ -1,8 +1,0 @@
-//! Tests of the machine alone, with a host that has no library.
-
-mod alias_scopes;
-mod arithmetic;
-mod block_order;
-mod harness;
-mod promises;
-mod target;

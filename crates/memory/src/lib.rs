@@ -1,0 +1,38 @@
+//! The memory model (internal to llvet).
+//!
+//! [`Memory`] owns the objects, their bytes, the promises that are in force on them, and the clocks that find races. It
+//! knows nothing of instructions or frames: a call is a depth, and a place in the program is a [`Point`].
+//!
+//! [`Memory::access`] makes the full check, and answers with a [`Grant`] or a [`Breach`]. A breach is a fact, such as
+//! "this reads a freed block". Whether that ends the run is for the caller to decide.
+//!
+//! There is no shortcut in this crate. An engine that wants one brings its own [`Backend`], which is told of every
+//! change that could matter to it.
+
+mod model;
+mod objects;
+mod promise;
+mod races;
+mod state;
+mod storage;
+
+pub use llvet_report::Mode;
+pub use model::{
+    Access, Actor, Atomic, AtomicKind, Breach, Callers, Checks, Claims, Consequence, Family, Invariance, Key,
+    Permission, Point, Pointer, Promise, Routine, ScopedAccess, Slot, Style, SyncId, ThreadId, Trace, single_word,
+    words,
+};
+pub use model::{AliasClass, AliasLogId};
+pub use objects::{
+    AddressSpace, Life, Local, Object, ObjectKind, Objects, Observer, Stack, StackRequest, Watch, Watchers,
+};
+pub use promise::{
+    AliasClasses, AliasLog, AliasLogs, ArgumentPromises, BLOCK_SCOPE, ClassScopes, Declarations, Departure, Dependence,
+    Effects, Footprints, IterationLog, Lineage, LoggedAccess, Overlap, Route, Scope, ScopedTouch, Tracking,
+};
+pub use races::Epoch;
+pub use state::{
+    Backend, Content, FreeGrant, Grant, Layout, LeakGroup, Leftover, LeftoverCause, Memory, Parts, Patch, Plain,
+    Watched, WatchedBytes,
+};
+pub use storage::{Contents, Location, PlainStorage, Storage};

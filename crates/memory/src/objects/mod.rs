@@ -1,0 +1,15 @@
+//! Which objects exist, and where they lie (LangRef, "Allocated Objects").
+
+mod exposure;
+mod object;
+mod observer;
+mod space;
+mod stack;
+mod table;
+
+pub use object::{Life, Object, ObjectKind, Watchers};
+pub use observer::{Observer, Watch};
+pub use space::AddressSpace;
+pub(crate) use space::{Span, exactly_aligned};
+pub use stack::{Local, Stack, StackRequest};
+pub use table::Objects;

@@ -1,0 +1,294 @@
+//! What one active call promises of one pointer argument, and what it has done so far (LangRef, "Parameter Attributes").
+
+use std::ops::Range;
+
+use llvet_ir::AttributeKind;
+use llvet_report::{Mode, Problem};
+use llvet_semantics::decoded::DeadBytes;
+use smallvec::SmallVec;
+
+use super::byte_set::{ByteSets, runs};
+use crate::model::{Consequence, Permission, Pointer, Promise, Style, ThreadId};
+
+/// Promises about what a call does through a pointer argument.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ArgumentPromises {
+    /// `noalias`.
+    pub noalias: bool,
+    /// `readonly`.
+    pub readonly: bool,
+    /// `readnone`.
+    pub readnone: bool,
+    /// `writeonly`.
+    pub writeonly: bool,
+    /// `nofree`.
+    pub nofree: bool,
+    /// `dead_on_return`.
+    pub dead_on_return: Option<DeadBytes>,
+    /// `dead_on_unwind`.
+    pub dead_on_unwind: bool,
+    /// The bytes that `writable` lets the callee store back on entry. They count as written when the memory dies.
+    pub implicitly_written: u64,
+    /// The ranges of `initializes`, as offsets from the argument.
+    pub initializes: SmallVec<[(i64, i64); 1]>,
+    /// What `captures` lets a copy of the pointer do after the call.
+    pub kept: Permission,
+    /// The same for a copy that is returned.
+    pub returned: Permission,
+    /// Whether `memory(...)` must tell this argument's memory from the rest.
+    pub marks_argument: bool,
+}
+
+impl ArgumentPromises {
+    /// Whether there is nothing to track.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        !self.noalias && !self.has_more_than_noalias()
+    }
+
+    /// Whether there is something to track even of a constant, which nothing can alias.
+    #[inline]
+    pub(crate) fn has_more_than_noalias(&self) -> bool {
+        self.marks_argument
+            || self.readonly
+            || self.readnone
+            || self.nofree
+            || self.needs_writes()
+            || (self.kept, self.returned) != (Permission::Full, Permission::Full)
+    }
+
+    /// Whether they depend on which bytes the call has written through the argument.
+    #[inline]
+    fn needs_writes(&self) -> bool {
+        self.writeonly || self.dead_on_return.is_some() || self.dead_on_unwind || !self.initializes.is_empty()
+    }
+
+    /// The attribute that forbids freeing the argument's block. `nofree` may have an excuse.
+    pub(crate) fn forbids_freeing(&self, is_excused: impl FnOnce() -> bool) -> Option<AttributeKind> {
+        match self {
+            Self { nofree: true, .. } if !is_excused() => Some(AttributeKind::NoFree),
+            Self { readonly: true, .. } => Some(AttributeKind::ReadOnly),
+            Self { readnone: true, .. } => Some(AttributeKind::ReadNone),
+            _ => None,
+        }
+    }
+}
+
+/// How a call ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Departure {
+    /// By `ret`.
+    Return,
+    /// By an exception.
+    Unwind,
+    /// By `longjmp`, a guaranteed tail call or the end of its thread.
+    Abandon,
+}
+
+/// Whether an access's pointer is based on a scope's argument.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Route {
+    /// It is.
+    Based,
+    /// It is not.
+    Foreign,
+}
+
+/// The index of one of a scope's sets of bytes.
+#[inline(always)]
+fn set_of(route: Route, mode: Mode) -> usize {
+    2 * usize::from(route == Route::Foreign) + usize::from(mode == Mode::Write)
+}
+
+/// The promises of one active call about one argument.
+#[derive(Debug)]
+pub struct Scope {
+    /// The generation of the key that the callee got.
+    pub(crate) generation: u32,
+    /// The generation of the scope that the argument was based on, or zero.
+    pub(crate) parent: u32,
+    /// What the scopes around it will leave of the argument's permission.
+    pub(super) outer_ceiling: Permission,
+    /// The argument, as the caller passed it.
+    pub(crate) argument: Pointer,
+    pub(crate) promises: ArgumentPromises,
+    pub(crate) promise: Promise,
+    /// The depth of the call, in its thread.
+    pub(crate) depth: u32,
+    pub(crate) thread: ThreadId,
+    pub(super) needs_writes: bool,
+    pub(super) accessed: ByteSets<4>,
+}
+
+impl Scope {
+    /// A scope whose generations [`Tracking::open`](super::Tracking::open) has yet to set.
+    #[inline(always)]
+    pub(crate) fn new(
+        argument: Pointer,
+        promises: ArgumentPromises,
+        promise: Promise,
+        thread: ThreadId,
+        depth: u32,
+    ) -> Self {
+        let (needs_writes, accessed) = (promises.needs_writes(), ByteSets::new(argument.address));
+        Self {
+            generation: 0,
+            parent: 0,
+            outer_ceiling: Permission::Full,
+            argument,
+            promises,
+            promise,
+            depth,
+            thread,
+            needs_writes,
+            accessed,
+        }
+    }
+
+    /// Whether it promises `noalias`.
+    #[inline(always)]
+    pub fn is_noalias(&self) -> bool {
+        self.promises.noalias
+    }
+
+    /// The thread of its call.
+    #[inline(always)]
+    pub fn thread(&self) -> ThreadId {
+        self.thread
+    }
+
+    /// Records an access, and passes on each thing that is wrong with it. Recording an ordinary access twice is the same
+    /// as recording it once. Says whether the call had already done as much to these bytes, by this route.
+    #[inline(always)]
+    pub fn record(
+        &mut self,
+        route: Route,
+        addresses: Range<u64>,
+        mode: Mode,
+        style: Style,
+        mut object: impl FnMut(Problem, Consequence),
+    ) -> bool {
+        let promises = &self.promises;
+        let (is_based, writes) = (route == Route::Based, mode == Mode::Write);
+        if is_based && promises.readnone {
+            object(Problem::Forbidden(AttributeKind::ReadNone), Consequence::Undefined);
+            return false;
+        }
+        if is_based && writes && promises.readonly {
+            object(Problem::Forbidden(AttributeKind::ReadOnly), Consequence::Undefined);
+            return false;
+        }
+        let minds_writes = is_based && self.needs_writes;
+        if !promises.noalias && !minds_writes {
+            return false;
+        }
+
+        let other_route = if is_based { Route::Foreign } else { Route::Based };
+        let must_follow_a_write = minds_writes && (!writes || !style.is_ordinary());
+        let base = self.argument.address;
+        let (mut overlapped, mut is_repeat) = (None, true);
+        self.accessed.visit(
+            addresses,
+            #[inline(always)]
+            |first, mask, sets| {
+                if sets[set_of(other_route, Mode::Write)] & mask != 0 {
+                    overlapped = Some(Mode::Write);
+                } else if writes && sets[set_of(other_route, Mode::Read)] & mask != 0 {
+                    overlapped = overlapped.or(Some(Mode::Read));
+                }
+                let unwritten = mask & !sets[set_of(Route::Based, Mode::Write)];
+                is_repeat &= mask & !(sets[set_of(route, mode)] | sets[set_of(route, Mode::Write)]) == 0;
+                sets[set_of(route, mode)] |= mask;
+                if must_follow_a_write && unwritten != 0 {
+                    runs(first, unwritten).for_each(|run| object_to_unwritten(promises, base, run, mode, &mut object));
+                }
+            },
+        );
+
+        match (overlapped.filter(|_| promises.noalias), route) {
+            (None, _) => {}
+            (Some(Mode::Read), Route::Based) => {
+                object(Problem::AliasedArgument(Mode::Read), Consequence::EarlierMayBeSpeculated)
+            }
+            (Some(earlier), Route::Based) => object(Problem::AliasedArgument(earlier), Consequence::Undefined),
+            (Some(earlier), Route::Foreign) if writes => {
+                object(Problem::BypassesNoAlias(earlier), Consequence::Undefined)
+            }
+            (Some(earlier), Route::Foreign) => object(Problem::BypassesNoAlias(earlier), Consequence::MayBeSpeculated),
+        }
+        is_repeat
+    }
+
+    /// Whether its end may change memory.
+    #[inline(always)]
+    pub(crate) fn may_leave_something(&self) -> bool {
+        self.needs_writes
+    }
+
+    /// The addresses that hold poison once the call has ended in this way.
+    pub(crate) fn dead_addresses(&self, departure: Departure) -> Vec<Range<u64>> {
+        let promises = &self.promises;
+        let dead = match departure {
+            Departure::Unwind if promises.dead_on_unwind => Some(DeadBytes::All),
+            Departure::Return | Departure::Unwind => promises.dead_on_return,
+            Departure::Abandon => None,
+        };
+        let base = self.argument.address;
+        let bounds = match dead {
+            None => return Vec::new(),
+            Some(DeadBytes::All) => 0..u64::MAX,
+            Some(DeadBytes::First(count)) => base..base.saturating_add(count),
+        };
+        let implicit = base..base.saturating_add(promises.implicitly_written);
+        let written = self.accessed.members(set_of(Route::Based, Mode::Write)).chain([implicit]);
+        written.map(|run| intersection(run, bounds.clone())).filter(|run| !run.is_empty()).collect()
+    }
+
+    /// The addresses among `bounds` that `initializes` names, and that the call has not written.
+    pub(crate) fn uninitialised_addresses(&mut self, bounds: Range<u64>) -> Vec<Range<u64>> {
+        let mut unwritten = Vec::new();
+        for promised in to_initialize(&self.promises, self.argument.address) {
+            let promised = intersection(promised, bounds.clone());
+            if !promised.is_empty() {
+                self.accessed.visit(promised, |first, mask, sets| {
+                    unwritten.extend(runs(first, mask & !sets[set_of(Route::Based, Mode::Write)]));
+                });
+            }
+        }
+        unwritten
+    }
+}
+
+/// An access through the argument has met bytes that the call has not written.
+#[cold]
+fn object_to_unwritten(
+    promises: &ArgumentPromises,
+    base: u64,
+    unwritten: Range<u64>,
+    mode: Mode,
+    object: &mut impl FnMut(Problem, Consequence),
+) {
+    if promises.writeonly && mode == Mode::Read {
+        object(Problem::NotYetWritten(AttributeKind::WriteOnly), Consequence::Poison(unwritten.clone()));
+    }
+    for promised in to_initialize(promises, base) {
+        match (intersection(promised, unwritten.clone()), mode) {
+            (shared, _) if shared.is_empty() => {}
+            (shared, Mode::Read) => {
+                object(Problem::NotYetWritten(AttributeKind::Initializes), Consequence::Poison(shared))
+            }
+            (_, Mode::Write) => object(Problem::SpecialFirstWrite, Consequence::Undefined),
+        }
+    }
+}
+
+fn to_initialize(promises: &ArgumentPromises, base: u64) -> impl Iterator<Item = Range<u64>> {
+    promises
+        .initializes
+        .iter()
+        .map(move |&(low, high)| base.saturating_add_signed(low)..base.saturating_add_signed(high))
+}
+
+fn intersection(a: Range<u64>, b: Range<u64>) -> Range<u64> {
+    a.start.max(b.start)..a.end.min(b.end)
+}

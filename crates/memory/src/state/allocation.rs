@@ -1,0 +1,203 @@
+//! The birth and death of objects (LangRef, "Allocated Objects" and "Object Lifetime").
+
+use llvet_report::{Action, Limit, Problem};
+use llvet_semantics::Extent;
+
+use super::{Backend, Memory};
+use crate::model::{Actor, Breach, Family, Point, Pointer, Slot, Trace};
+use crate::objects::{Life, ObjectKind, Span, StackRequest, exactly_aligned};
+use crate::storage::{Contents, Location, Storage};
+
+/// The alignment of heap blocks whose span can be worked out from their extent.
+const USUAL_ALIGN: u64 = 16;
+
+/// A pointer is to the start of a live heap block.
+#[derive(Debug)]
+pub struct FreeGrant {
+    /// The block.
+    pub slot: Slot,
+    /// What is wrong with freeing it all the same.
+    pub breaches: Vec<Breach>,
+}
+
+impl<B: Backend> Memory<B> {
+    /// Makes a zero-filled object at addresses that are never reused.
+    pub fn allocate_static(&mut self, kind: ObjectKind, size: u64, align: u64, made: Point) -> Result<Pointer, Limit> {
+        let extent = Extent { base: self.space.place(size, align).ok_or(Limit::GlobalSize(size))?, size };
+        let key = self.objects.create(kind, Life::Live, extent, Trace::at(made));
+        self.storage.create(Location::start(key.slot(), extent), size, Contents::Untouched);
+        Ok(Pointer { address: extent.base, provenance: key.provenance() })
+    }
+
+    /// Releases a thread's copy of a thread-local variable.
+    pub fn release_static(&mut self, pointer: Pointer) {
+        self.objects.release(pointer.key().slot(), Trace::NONE);
+    }
+
+    /// Forbids further writes to a pointer's object.
+    pub fn make_constant(&mut self, pointer: Pointer) {
+        if let Some(slot) = self.object_of(pointer) {
+            self.objects.change(slot, |object| object.writable = false);
+        }
+    }
+
+    /// Notes that some code is told that a pointer's object is constant, although it is not.
+    pub fn take_for_constant(&mut self, pointer: Pointer) {
+        if let Some(slot) = self.object_of(pointer) {
+            self.objects.change(slot, |object| object.is_taken_for_constant = true);
+        }
+    }
+
+    /// Takes address space for the heap or a stack, and says whether it is untouched. `None` is a length that overflowed.
+    fn take_span(&mut self, length: Option<u64>) -> Result<(Span, bool), Limit> {
+        let fits = |&length: &u64| self.space.in_use().saturating_add(length) <= self.limit;
+        let length = length.filter(fits).ok_or(Limit::Memory(self.limit))?;
+        if self.objects.is_full() {
+            return Err(Limit::AddressSpace);
+        }
+        self.space.take(length).ok_or(Limit::AddressSpace)
+    }
+
+    /// Makes a stack object of unwritten bytes.
+    pub fn allocate_local(&mut self, request: StackRequest) -> Result<Pointer, Limit> {
+        let pointer = match self.running.stack.push(&mut self.objects, request) {
+            Some(pointer) => pointer,
+            None => {
+                self.prepare_stack_chunk(Span::length_for(request.size, request.align))?;
+                self.running.stack.push_in_next_chunk(&mut self.objects, request)
+            }
+        };
+        let start = Location { slot: pointer.key().slot(), offset: 0, address: pointer.address };
+        self.storage.create(start, request.size, Contents::Unwritten);
+        Ok(pointer)
+    }
+
+    /// Sees to it that the stack's next chunk has `needed` bytes.
+    fn prepare_stack_chunk(&mut self, needed: Option<u64>) -> Result<(), Limit> {
+        let stack = &mut self.running.stack;
+        if stack.spare_length().zip(needed).is_some_and(|(spare, needed)| spare >= needed) {
+            return Ok(());
+        }
+        stack.take_spare_chunks().for_each(|chunk| self.space.give_back(chunk));
+        // A call that crosses into another chunk is slow, so there should be few of them.
+        let usual = if self.layout.pointer_width < 32 { 1024 } else { 8192 << (2 * stack.chunks_in_use()).min(7) };
+        let (chunk, _) = self.take_span(needed.map(|needed| needed.max(usual)))?;
+        self.running.stack.add_chunk(chunk);
+        Ok(())
+    }
+
+    /// Releases the stack objects of the calls from `depth` on.
+    #[inline]
+    pub fn release_locals_from(&mut self, depth: u32, at: Point) {
+        self.running.stack.release_from_depth(&mut self.objects, depth, Trace::at(at));
+    }
+
+    /// Releases all but the running thread's oldest `count` stack objects.
+    pub fn release_locals_after(&mut self, count: usize, at: Point) {
+        self.running.stack.truncate(&mut self.objects, count, Trace::at(at));
+    }
+
+    /// `llvm.lifetime.start` and `llvm.lifetime.end`.
+    pub fn set_lifetime(&mut self, pointer: Pointer, life: Life, at: Point) {
+        if let Some((slot, extent)) = self.objects.set_lifetime(pointer, life, Trace::at(at))
+            && life == Life::Live
+        {
+            self.storage.create(Location::start(slot, extent), extent.size, Contents::Unwritten);
+        }
+    }
+
+    /// Makes a heap block, which holds zeros or else unwritten bytes, for the allocator at `depth`. `align` is a power of two.
+    pub fn allocate_block(
+        &mut self,
+        family: Family,
+        size: u64,
+        align: u64,
+        contents: Contents,
+        made: Trace,
+        depth: u32,
+    ) -> Result<Pointer, Limit> {
+        let (span, is_untouched) = self.take_span(Span::length_for(size, align))?;
+        let extent = Extent { base: exactly_aligned(span.start, align), size };
+        let key = self.objects.create(ObjectKind::Heap(family), Life::Live, extent, made);
+        self.objects.set_newest_block_maker(depth, made.point);
+        if align != USUAL_ALIGN {
+            self.unusual_spans.insert(key.slot(), span);
+        }
+        let contents = if contents == Contents::Zero && is_untouched { Contents::Untouched } else { contents };
+        self.storage.create(Location::start(key.slot(), extent), size, contents);
+        if matches!(family, Family::Collected { .. }) {
+            self.manage(key, size);
+        }
+        Ok(Pointer { address: extent.base, provenance: key.provenance() })
+    }
+
+    /// The live heap block that starts at `pointer`, which `family` should have made.
+    pub fn block_at(&mut self, family: Family, pointer: Pointer) -> Result<FreeGrant, Box<Breach>> {
+        let found = self.object_of(pointer);
+        let breach = |problem| Breach::new(Action::Free(family.allocator()), pointer, found, problem);
+        let Some(slot) = found else {
+            let problem = if pointer.provenance.is_some() { Problem::FreedLongAgo } else { Problem::NoObject };
+            return Err(Box::new(breach(problem)));
+        };
+        let object = &self.objects[slot];
+        let offset = pointer.address.wrapping_sub(object.extent.base) as i64;
+        let problem = match object.kind {
+            ObjectKind::Heap(_) if object.life == Life::Released => Problem::AlreadyFreed,
+            ObjectKind::Heap(_) if offset != 0 => Problem::Interior(offset),
+            ObjectKind::Heap(actual) if actual == family => return Ok(FreeGrant { slot, breaches: Vec::new() }),
+            ObjectKind::Heap(actual) => {
+                return Ok(FreeGrant { slot, breaches: vec![breach(Problem::OtherAllocator(actual.allocator()))] });
+            }
+            _ => Problem::NotOnHeap,
+        };
+        Err(Box::new(breach(problem)))
+    }
+
+    /// The full check of a free. `claimed_size` is what a sized `delete` says.
+    pub fn check_free(
+        &mut self,
+        actor: &mut dyn Actor,
+        family: Family,
+        pointer: Pointer,
+        claimed_size: Option<u64>,
+    ) -> Result<FreeGrant, Box<Breach>> {
+        let FreeGrant { slot, mut breaches } = self.block_at(family, pointer)?;
+        let action = Action::Free(family.allocator());
+        if let Some(claimed) = claimed_size.filter(|&claimed| claimed != self.objects[slot].extent.size) {
+            breaches.push(Breach::new(action, pointer, Some(slot), Problem::OtherSize(claimed)));
+        }
+        if family.is_manual() {
+            if let Some(&(_, promised)) = self.never_freed.get(&slot).filter(|it| it.0 == self.objects[slot].serial) {
+                breaches.push(
+                    Breach::new(action, pointer, Some(slot), Problem::NoFreeObject).involving(Trace::at(promised)),
+                );
+            }
+            if let Some(breach) = self.check_promises_at_free(actor, action, pointer, slot) {
+                breaches.push(breach);
+            }
+            if let Some(breach) = self.check_race_at_free(actor, action, pointer, slot) {
+                breaches.push(breach);
+            }
+        }
+        Ok(FreeGrant { slot, breaches })
+    }
+
+    /// `!nofree`, on the instruction at `point`: the pointer's object is never freed from here on.
+    pub fn forbid_freeing(&mut self, pointer: Pointer, point: Point) {
+        if let Some(slot) = self.object_of(pointer) {
+            self.never_freed.insert(slot, (self.objects[slot].serial, point));
+        }
+    }
+
+    /// Releases a live heap block.
+    pub fn release_block(&mut self, slot: Slot, ended: Trace) {
+        let extent = self.objects[slot].extent;
+        self.objects.release(slot, ended);
+        self.storage.destroy(slot);
+        let unusual = if self.unusual_spans.is_empty() { None } else { self.unusual_spans.remove(&slot) };
+        self.space.give_back(unusual.unwrap_or_else(|| Span {
+            start: extent.base - USUAL_ALIGN,
+            length: Span::length_for(extent.size, USUAL_ALIGN).expect("it was allocated"),
+        }));
+    }
+}

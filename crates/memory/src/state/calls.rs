@@ -1,0 +1,259 @@
+//! The promises that last as long as a call: how they begin and end. A call is named by its depth in its thread.
+
+use std::ops::Range;
+
+use llvet_ir::AttributeKind;
+use llvet_report::Limit;
+
+use super::{Backend, Memory};
+use crate::model::{AliasLogId, Key, Permission, Point, Pointer, Promise, Slot};
+use crate::objects::{Life, ObjectKind};
+use crate::promise::{AliasClasses, AliasLog, ArgumentPromises, Departure, Effects, Scope};
+use crate::storage::Location;
+
+/// A scope, as its thread lists it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ActiveScope {
+    depth: u32,
+    key: Key,
+}
+
+/// The promises behind recent keys that `captures` restricts, by a hash of the key. Only reports read it.
+#[derive(Debug, Default)]
+pub(super) struct RecentCaptures(Vec<Option<(Key, Promise)>>);
+
+impl RecentCaptures {
+    const LENGTH: usize = 1024;
+
+    fn index(key: Key) -> usize {
+        (key.generation() as usize * 31 + key.slot().index()) % Self::LENGTH
+    }
+
+    pub fn get(&self, key: Key) -> Option<Promise> {
+        let (known, promise) = (*self.0.get(Self::index(key))?)?;
+        (known == key).then_some(promise)
+    }
+
+    pub fn insert(&mut self, key: Key, promise: Promise) {
+        self.0.resize(Self::LENGTH, None);
+        self.0[Self::index(key)] = Some((key, promise));
+    }
+}
+
+/// Why the end of a call changes memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LeftoverCause {
+    /// The bytes are poison, by `dead_on_return` or `dead_on_unwind`.
+    Dead(AttributeKind),
+    /// The bytes are undef, since `initializes` names them and the call did not write them.
+    Uninitialised,
+}
+
+/// Bytes that the end of a call changes. The caller overwrites them, since only it can make poison and undef.
+#[derive(Clone, Copy, Debug)]
+pub struct Leftover {
+    /// The first byte.
+    pub at: Location,
+    /// The number of bytes.
+    pub length: u64,
+    /// Why.
+    pub cause: LeftoverCause,
+    /// The argument that promised it.
+    pub promise: Promise,
+}
+
+impl<B: Backend> Memory<B> {
+    /// Puts all that the call at `depth` does under `effects`. This comes before its scopes are opened.
+    pub fn open_region(&mut self, depth: u32, effects: Effects, promise: Promise) {
+        self.running.regions.open(depth, effects, promise, self.objects.next_serial());
+        self.update_watch();
+    }
+
+    /// Puts an argument of the call at `depth` under `promises`, and gives the key that the callee is to use.
+    #[inline]
+    pub fn open_scope(
+        &mut self,
+        depth: u32,
+        argument: Pointer,
+        promises: &ArgumentPromises,
+        promise: Promise,
+    ) -> Result<Key, Limit> {
+        let key = argument.key();
+        let Some(slot) = self.objects.slot_of(key).filter(|&slot| self.objects[slot].life != Life::Released) else {
+            return Ok(key);
+        };
+        // Nothing writes a constant, so nothing can alias it. The library's own objects are under no promise.
+        let noalias = promises.noalias && self.objects[slot].is_shared();
+        if !noalias && !promises.has_more_than_noalias() {
+            return Ok(key);
+        }
+        if promises.marks_argument {
+            self.check_inherited_argument(argument, slot);
+        }
+
+        let (thread, mut left) = (self.running.id, Permission::Full);
+        let generation = self.derive(key, |tracking, generation, parent| {
+            left = parent.permission;
+            let promises = ArgumentPromises { noalias, ..promises.clone() };
+            tracking.open(|| Scope::new(argument, promises, promise, thread, depth), generation, parent);
+        })?;
+        let derived = Key::new(slot, generation, key.permission().min(promises.kept));
+        if derived.permission() != Permission::Full {
+            // An earlier call stays to blame if it takes more away, or has already taken as much.
+            let is_inherited = key.permission() < promises.kept || left <= promises.kept;
+            let inherited = self.recent_captures.get(key).filter(|_| is_inherited);
+            self.recent_captures.insert(derived, inherited.unwrap_or(promise));
+        }
+        self.running.scopes.push(ActiveScope { depth, key: derived });
+        Ok(derived)
+    }
+
+    /// A region leaves out an equal outer one only while each of its arguments is one of that one's, or exempt from it.
+    fn check_inherited_argument(&mut self, argument: Pointer, slot: Slot) {
+        let Some(outer) = self.running.regions.left_out() else { return };
+        let (outer_call, is_exempt) = ((self.running.id, outer.depth), !self.objects[slot].predates(outer.first_own));
+        let is_inherited =
+            self.lineage(argument, slot).zip(self.objects.tracking_mut(slot)).is_some_and(|(lineage, tracking)| {
+                tracking.ancestry(lineage).any(|scope| (scope.thread, scope.depth) == outer_call)
+            });
+        if !is_exempt && !is_inherited {
+            self.running.regions.restore_left_out();
+        }
+    }
+
+    /// The key for a pointer that the call at `depth` returns: `captures(ret: ...)` may leave it more or less permission
+    /// than other copies of the argument that it is based on.
+    pub fn key_for_return(&mut self, depth: u32, key: Key) -> Result<Key, Limit> {
+        let call = (self.running.id, depth);
+        let Some(tracking) = self.objects.slot_of(key).and_then(|slot| self.objects.tracking_mut(slot)) else {
+            return Ok(key);
+        };
+        let lineage = tracking.lineage(key);
+        let Some(scope) = tracking.ancestry(lineage).next().filter(|scope| (scope.thread, scope.depth) == call) else {
+            return Ok(key);
+        };
+        if scope.promises.returned == scope.promises.kept {
+            return Ok(key);
+        }
+        // The result leaves as a sibling of the callee's key, under a scope that ends at once.
+        let promises = ArgumentPromises { kept: scope.promises.returned.min(lineage.permission), ..Default::default() };
+        let (argument, promise) = (scope.argument, scope.promise);
+        self.open_scope(depth, argument, &promises, promise)
+    }
+
+    /// Starts the log of alias scopes for the newest call, which is at `depth`.
+    pub fn start_alias_log(&mut self, depth: u32, classes: &std::rc::Rc<AliasClasses>) -> AliasLogId {
+        self.running.alias_logs.start(depth, classes)
+    }
+
+    /// Starts an alias scope in a log, and ends its previous run.
+    pub fn declare_alias_scope(&mut self, log: AliasLogId, scope: u32) {
+        if let Some(log) = self.running.alias_logs.get(log) {
+            log.declare(scope);
+        }
+    }
+
+    /// Puts the live stack objects of the call at `depth` out of its callee's reach, as `tail` promises. Those of kind
+    /// `spared` stay in reach. Says whether there were any others.
+    pub fn begin_tail_call(&mut self, depth: u32, spared: Option<ObjectKind>) -> bool {
+        let mut any = false;
+        for local in self.running.stack.locals_at(depth) {
+            let object = &self.objects[local.slot];
+            if object.life == Life::Live && Some(object.kind) != spared {
+                self.objects.change(local.slot, |object| object.is_behind_tail_call = true);
+                any = true;
+            }
+        }
+        any
+    }
+
+    /// Undoes [`begin_tail_call`](Self::begin_tail_call).
+    pub fn end_tail_call(&mut self, depth: u32) {
+        for local in self.running.stack.locals_at(depth) {
+            self.objects.change(local.slot, |object| object.is_behind_tail_call = false);
+        }
+    }
+
+    /// Ends the promises of the newest call, which is at `depth`, and releases its stack objects.
+    #[inline]
+    pub fn end_call(&mut self, depth: u32, departure: Departure, at: Point) -> Vec<Leftover> {
+        self.release_locals_from(depth, at);
+        let mut leftovers = Vec::new();
+        while let Some(scope) = self.running.scopes.pop_if(|scope| scope.depth == depth) {
+            self.close_scope(scope.key, departure, &mut leftovers);
+        }
+        while let Some((_, key)) = self.running.results.pop_if(|&mut (caller, _)| caller == depth) {
+            self.close_results(depth, key);
+        }
+        self.close_scoped_call(depth);
+        if self.running.regions.close(depth) {
+            self.update_watch();
+        }
+        leftovers
+    }
+
+    #[inline]
+    fn close_scope(&mut self, key: Key, departure: Departure, leftovers: &mut Vec<Leftover>) {
+        // If the object has been released, its scopes have gone with it.
+        let Some(slot) = self.objects.slot_of(key) else { return };
+        let Some(tracking) = self.objects.tracking_mut(slot) else { return };
+        let Some(index) = tracking.scopes.iter().rposition(|scope| scope.generation == key.generation()) else {
+            return;
+        };
+        if tracking.scopes[index].may_leave_something() {
+            self.find_leftovers(slot, index, departure, leftovers);
+        }
+        self.track(slot, |tracking| tracking.close(index));
+    }
+
+    /// What `dead_on_return`, `dead_on_unwind` and `initializes` do to memory when the scope at `index` ends.
+    fn find_leftovers(&mut self, slot: Slot, index: usize, departure: Departure, leftovers: &mut Vec<Leftover>) {
+        let object = &self.objects[slot];
+        if object.life != Life::Live || !object.writable || !object.kind.has_bytes() {
+            return;
+        }
+        let extent = object.extent;
+        let bounds = extent.base..extent.base + extent.size;
+        let Some(scope) = self.objects.tracking_mut(slot).map(|tracking| &mut tracking.scopes[index]) else { return };
+        let promise = scope.promise;
+        let mut add = |cause, addresses: Range<u64>| {
+            let (start, end) = (addresses.start.max(bounds.start), addresses.end.min(bounds.end));
+            if start < end {
+                let at = Location::start(slot, extent).plus(start - extent.base);
+                leftovers.push(Leftover { at, length: end - start, cause, promise });
+            }
+        };
+        if departure == Departure::Return {
+            let unwritten = scope.uninitialised_addresses(bounds.clone());
+            unwritten.into_iter().for_each(|addresses| add(LeftoverCause::Uninitialised, addresses));
+        }
+        let has_dead_on_return = scope.promises.dead_on_return.is_some();
+        let attribute = if has_dead_on_return { AttributeKind::DeadOnReturn } else { AttributeKind::DeadOnUnwind };
+        scope
+            .dead_addresses(departure)
+            .into_iter()
+            .for_each(|addresses| add(LeftoverCause::Dead(attribute), addresses));
+    }
+
+    /// Voids every promise of the running thread's active calls. Their keys stay usable.
+    pub fn void_promises(&mut self) {
+        for index in 0..self.running.scopes.len() {
+            self.void_scopes_of(self.running.scopes[index].key);
+        }
+        while let Some(depth) = self.running.scoped_calls.innermost_depth() {
+            self.close_scoped_call(depth);
+        }
+        self.running.regions.clear();
+        self.update_watch();
+        for local in self.running.stack.locals() {
+            self.objects.change(local.slot, |object| object.is_behind_tail_call = false);
+        }
+    }
+
+    /// Voids the promises of the active scopes that a key is based on. It stays based on them.
+    pub(super) fn void_scopes_of(&mut self, key: Key) {
+        if let Some(tracking) = self.objects.slot_of(key).and_then(|slot| self.objects.tracking_mut(slot)) {
+            tracking.ancestry(tracking.lineage(key)).for_each(|scope| scope.promises = ArgumentPromises::default());
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Threads, and what orders their accesses (LangRef, "Memory Model for Concurrent Operations").
+//!
+//! An atomic operation is an [`Access`] of [`Style::Atomic`], and has no other way in. It acquires when it is checked, and
+//! releases when it has written.
+
+use llvet_ir::AtomicOrdering;
+use llvet_report::{Action, EarlierAccess, Mode, Problem};
+
+use super::{Backend, Memory, ThreadMemory};
+use crate::model::{Access, Actor, Breach, Consequence, Pointer, Slot, Style, SyncId, ThreadId};
+use crate::objects::Observer;
+use crate::races::{Keep, Race, Record};
+
+impl<B: Backend> Memory<B> {
+    /// Starts a thread, ordered after all that the running one has done.
+    pub fn spawn(&mut self, child: ThreadId) {
+        self.parked.insert(child, ThreadMemory::new(child));
+        self.races.spawn(self.running.id, child);
+        self.update_watch();
+    }
+
+    /// Lets another thread run.
+    pub fn switch_to(&mut self, thread: ThreadId) {
+        let next = self.parked.remove(&thread).expect("the thread was spawned, and has not ended");
+        let previous = std::mem::replace(&mut self.running, next);
+        self.parked.insert(previous.id, previous);
+        self.update_watch();
+    }
+
+    /// Forgets a thread that is not running, and whose calls have all ended.
+    pub fn end_thread(&mut self, thread: ThreadId) {
+        let chunks = self.parked.remove(&thread).into_iter().flat_map(|ended| ended.stack.into_chunks());
+        chunks.for_each(|chunk| self.space.give_back(chunk));
+        self.races.end(thread);
+    }
+
+    /// Orders all that the running thread has done before whatever follows a later [`acquire`](Self::acquire) of `id`.
+    pub fn release(&mut self, id: SyncId) {
+        self.races.release(self.running.id, id.0);
+        self.update_watch();
+    }
+
+    /// See [`release`](Self::release).
+    pub fn acquire(&mut self, id: SyncId) {
+        self.races.acquire(self.running.id, id.0);
+        self.update_watch();
+    }
+
+    /// A `fence` among all threads.
+    pub fn fence(&mut self, ordering: AtomicOrdering) {
+        self.races.fence(self.running.id, ordering);
+        self.update_watch();
+    }
+
+    /// For each thread, how much of it happens before the running one's next step. It is empty until a second thread
+    /// starts. A thread's own time rises with each release, which publishes the time before.
+    #[inline]
+    pub fn vector_clock(&self) -> &[u32] {
+        self.races.clock(self.running.id)
+    }
+
+    /// Records an access, and gives a breach for each run of its bytes that races.
+    pub(super) fn check_race(&mut self, actor: &mut dyn Actor, access: &Access, slot: Slot) -> Vec<Breach> {
+        if let Style::Atomic(atomic) = access.style {
+            self.races.before_atomic(self.running.id, access.pointer.address, atomic);
+        }
+        if !self.looks_for_races() || !self.objects[slot].is_shared() {
+            return Vec::new();
+        }
+        let record = self.race_record(actor, slot, access.mode, access.style);
+        let race = self.races.access(access.addresses(), record, Keep::Record);
+        let birth = (race.is_none() && !record.atomic).then(|| self.objects.birth_key(slot));
+        self.objects.observer.recorded(birth, access.addresses(), access.mode);
+        let Some(Race { earlier, addresses }) = race else { return Vec::new() };
+        let breach = self.race_breach(access.action(), access.pointer, slot, earlier);
+        addresses.into_iter().map(|addresses| breach.clone().with(Consequence::Race(addresses))).collect()
+    }
+
+    /// Freeing a block writes all of it.
+    pub(super) fn check_race_at_free(
+        &mut self,
+        actor: &mut dyn Actor,
+        action: Action,
+        pointer: Pointer,
+        slot: Slot,
+    ) -> Option<Breach> {
+        if !self.looks_for_races() {
+            return None;
+        }
+        let extent = self.objects[slot].extent;
+        let record = self.race_record(actor, slot, Mode::Write, Style::Bulk);
+        let addresses = extent.base..extent.base + extent.size;
+        let race = self.races.access(addresses.clone(), record, Keep::Nothing)?;
+        Some(self.race_breach(action, pointer, slot, race.earlier).with(Consequence::Race(addresses)))
+    }
+
+    /// Publishes an atomic write.
+    #[inline]
+    pub(super) fn finish_write(&mut self, access: &Access) {
+        if let Style::Atomic(atomic) = access.style
+            && self.races.is_watching()
+        {
+            self.races.after_atomic(self.running.id, access.pointer.address, atomic);
+            self.update_watch();
+        }
+    }
+
+    fn race_record(&self, actor: &mut dyn Actor, slot: Slot, mode: Mode, style: Style) -> Record {
+        Record {
+            thread: self.running.id.0,
+            time: 0,
+            object: self.objects[slot].serial as u32,
+            trace: actor.trace(),
+            mask: 0,
+            wrote: mode == Mode::Write,
+            atomic: matches!(style, Style::Atomic(_)),
+        }
+    }
+
+    #[cold]
+    fn race_breach(&self, action: Action, pointer: Pointer, slot: Slot, other: Record) -> Breach {
+        let mode = if other.wrote { Mode::Write } else { Mode::Read };
+        let earlier = EarlierAccess { thread: other.thread, mode, is_atomic: other.atomic };
+        let problem = Problem::Race { thread: self.running.id.0, earlier };
+        Breach::new(action, pointer, Some(slot), problem).involving(other.trace)
+    }
+}

@@ -1,0 +1,87 @@
+//! The reference storage: each object is a sequence of abstract bytes.
+
+use std::collections::BTreeMap;
+
+use llvet_semantics::{Byte, Note};
+
+use super::{Contents, Location, Storage};
+use crate::model::Slot;
+
+const PAGE: u64 = 64;
+
+/// An object's bytes. Pages that were never written are left out, so a huge object costs only what is used of it.
+#[derive(Clone, Debug)]
+struct Bytes {
+    initial: Byte,
+    pages: BTreeMap<u64, Vec<Byte>>,
+}
+
+/// Holds each byte whole, with its state.
+#[derive(Debug, Default)]
+pub struct PlainStorage {
+    objects: Vec<Bytes>,
+    scratch: Vec<u8>,
+}
+
+impl PlainStorage {
+    fn get(&self, at: Location) -> Byte {
+        let object = &self.objects[at.slot.index()];
+        let page = object.pages.get(&(at.offset / PAGE));
+        page.and_then(|page| page.get((at.offset % PAGE) as usize)).copied().unwrap_or(object.initial)
+    }
+
+    fn set(&mut self, at: Location, byte: Byte) {
+        let object = &mut self.objects[at.slot.index()];
+        let (page, index) = (object.pages.entry(at.offset / PAGE).or_default(), (at.offset % PAGE) as usize);
+        if page.len() <= index {
+            page.resize(index + 1, object.initial);
+        }
+        page[index] = byte;
+    }
+}
+
+impl Storage for PlainStorage {
+    fn reserve(_size: u64) -> Option<Self> {
+        Some(Self::default())
+    }
+
+    fn create(&mut self, at: Location, _size: u64, contents: Contents) {
+        let initial = if contents == Contents::Unwritten { Byte::UNWRITTEN } else { Byte::defined(0) };
+        let bytes = Bytes { initial, pages: BTreeMap::new() };
+        if self.objects.len() <= at.slot.index() {
+            self.objects.resize(at.slot.index() + 1, bytes.clone());
+        }
+        self.objects[at.slot.index()] = bytes;
+    }
+
+    fn destroy(&mut self, slot: Slot) {
+        self.objects[slot.index()].pages.clear();
+    }
+
+    fn read(&self, at: Location, out: &mut [Byte]) {
+        (0..).zip(out).for_each(|(index, byte)| *byte = self.get(at.plus(index)));
+    }
+
+    fn write(&mut self, at: Location, bytes: &[Byte]) {
+        (0..).zip(bytes).for_each(|(index, &byte)| self.set(at.plus(index), byte));
+    }
+
+    fn write_data(&mut self, at: Location, data: &[u8]) {
+        (0..).zip(data).for_each(|(index, &bits)| self.set(at.plus(index), Byte::defined(bits)));
+    }
+
+    fn fill(&mut self, at: Location, length: u64, byte: Byte) {
+        (0..length).for_each(|index| self.set(at.plus(index), byte));
+    }
+
+    fn copy(&mut self, to: Location, from: Location, length: u64) {
+        let copy_one = |index| self.set(to.plus(index), self.get(from.plus(index)));
+        if to.offset <= from.offset { (0..length).for_each(copy_one) } else { (0..length).rev().for_each(copy_one) }
+    }
+
+    fn plain_data(&mut self, at: Location, limit: u64) -> &[u8] {
+        let bytes = (0..limit).map(|index| self.get(at.plus(index)));
+        self.scratch = bytes.take_while(|byte| byte.note == Note::None).map(|byte| byte.bits).collect();
+        &self.scratch
+    }
+}

@@ -1,0 +1,12 @@
+//! The one way to find an outside tool and start it (internal to llvet).
+//!
+//! [`tool`] finds programs on PATH, a [`Process`] runs one to its end, and a [`Scratch`] folder holds its files.
+//! No command's words are ever interpreted by a shell.
+
+pub mod cancel;
+mod child;
+mod scratch;
+pub mod tool;
+
+pub use child::{Finished, MOST_OUTPUT, Process, ResourceLimits, Termination};
+pub use scratch::Scratch;

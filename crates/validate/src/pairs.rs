@@ -1,0 +1,51 @@
+//! Finding the functions to compare, and wording the verdict on them.
+
+use llvet_diagnostic::{Diagnostic, Severity, Sources};
+use llvet_difftest::blame::Blame;
+use llvet_ir::{Global, Module};
+use llvet_process::tool;
+use llvet_refine::{Solver, Verdict};
+
+/// What to say of a file in which [`pairs`] finds none.
+pub const NO_PAIRS: &str = "the file defines no `@src` and `@tgt`";
+
+/// z3 if it is on PATH.
+pub fn usual_solver() -> Solver {
+    tool::find("z3", "").map_or(Solver::BuiltIn, Solver::Z3)
+}
+
+/// Each `@srcX` with its `@tgtX`. It is an error if one has none.
+pub fn pairs(module: &Module) -> Result<Vec<(Global, Global)>, String> {
+    llvet_refine::pairs(module).map_err(|name| format!("`@{name}` has no `@tgt{}`", &name["src".len()..]))
+}
+
+/// The functions that both modules define, or only the one called `only`.
+pub fn namesakes(before: &Module, after: &Module, only: Option<&str>) -> Vec<(Global, Global)> {
+    let defined = |module: &Module, global| module.function(global).is_some_and(|function| !function.is_declaration());
+    let pairs = before.functions().filter_map(|(source, _)| {
+        let name = before.global_name(source);
+        let is_unnamed_twin = |&other: &Global| after.global_name(other) == name;
+        let target = after.find_global(&name).or_else(|| after.globals.ids().iter().copied().find(is_unnamed_twin))?;
+        (only.is_none_or(|only| only == name) && defined(before, source) && defined(after, target))
+            .then_some((source, target))
+    });
+    pairs.collect()
+}
+
+/// Why a pair is not proved.
+pub fn diagnostic(verdict: &Verdict, sources: &Sources) -> Option<Diagnostic> {
+    let reason = verdict.reason()?;
+    let severity = if matches!(verdict, Verdict::Refuted(_)) { Severity::Error } else { Severity::Warning };
+    let place = reason.location.and_then(|location| sources.place(location));
+    Some(Diagnostic::new(severity, verdict.name(), &reason.message).at(place))
+}
+
+/// The verdict on one pair.
+pub struct Judgement {
+    /// What to call the pair.
+    pub name: String,
+    /// Whether the second function refines the first.
+    pub verdict: Verdict,
+    /// The first pass at fault, if a pipeline was bisected.
+    pub blame: Option<Blame>,
+}

@@ -1,0 +1,76 @@
+//! `opt --validate`: checks each run of one of llvet's own passes.
+
+use std::time::Duration;
+
+use llvet_diagnostic::{Failure, Reporter};
+use llvet_ir::{Global, Module};
+use llvet_opt::{Optimizer, Pass};
+use llvet_refine::{Options, Verdict};
+
+use crate::{diagnostic, usual_solver};
+
+/// Whether a pipeline may go on after a pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PassVerdict {
+    /// Nothing is known to be wrong.
+    Accepted,
+    /// A function no longer does what it did.
+    Refuted,
+}
+
+/// Checks passes, and counts the verdicts that let the pipeline go on.
+pub struct PassValidator {
+    options: Options,
+    proved: u64,
+    bounded: u64,
+    undecided: u64,
+}
+
+impl PassValidator {
+    /// `timeout` is the time for each changed function.
+    pub fn new(timeout: Duration) -> Self {
+        let options = Options { timeout, solver: usual_solver(), ..Options::default() };
+        Self { options, proved: 0, bounded: 0, undecided: 0 }
+    }
+
+    /// Verifies what `pass` made of `before`, and checks each function that it `changed`. What is wrong is emitted.
+    pub fn check(
+        &mut self,
+        pass: Pass,
+        before: &Module,
+        after: &Optimizer,
+        changed: &[Global],
+        reporter: &mut Reporter,
+    ) -> Result<PassVerdict, Failure> {
+        let errors = after.verify();
+        if !errors.is_empty() {
+            reporter.report.set("pass", pass.name());
+            reporter.emit_findings(&errors);
+            reporter.say(&format!("note: `{pass}` made the module invalid"));
+            return Err(Failure::Internal);
+        }
+        for &function in changed {
+            let verdict = llvet_refine::check((before, function), (after.module(), function), &self.options);
+            match &verdict {
+                Verdict::Proved => self.proved += 1,
+                Verdict::Bounded(_) => self.bounded += 1,
+                Verdict::Undecided(_) => self.undecided += 1,
+                Verdict::Refuted(counterexample) => {
+                    if let Some(error) = diagnostic(&verdict, &reporter.sources) {
+                        reporter.emit(&error.note(format!("`{pass}` did this to {}", before.display_global(function))));
+                    }
+                    reporter.quote(&counterexample.to_string());
+                    reporter.report.set("pass", pass.name());
+                    reporter.report.set("function", before.global_name(function));
+                    return Ok(PassVerdict::Refuted);
+                }
+            }
+        }
+        Ok(PassVerdict::Accepted)
+    }
+
+    /// The name of each verdict but `refuted`, and how often it was given.
+    pub fn counts(&self) -> [(&'static str, u64); 3] {
+        [("proved", self.proved), ("bounded", self.bounded), ("undecided", self.undecided)]
+    }
+}
