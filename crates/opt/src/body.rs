@@ -7,13 +7,10 @@ use llvet_ir::{
     Block, BlockData, DebugRecord, Flags, Function, Global, Inst, InstData, InstKind, Layout, Module, SecondaryMap,
     Symbol, Type, Value,
 };
-use smallvec::SmallVec;
 
 use crate::analysis::flow::Flow;
 use crate::program::ModuleFacts;
-
-/// The instructions that use a value, once for each use.
-type Users = SmallVec<[Inst; 4]>;
+use crate::uses::Uses;
 
 pub(crate) struct Body<'a> {
     pub module: &'a mut Module,
@@ -33,43 +30,6 @@ pub(crate) struct Kept {
     /// The control flow, until a pass changes an edge.
     pub flow: Option<Rc<Flow>>,
     uses: Option<Uses>,
-}
-
-#[derive(Clone)]
-struct Uses {
-    insts: SecondaryMap<Inst, Users>,
-    params: Vec<Users>,
-}
-
-impl Uses {
-    fn new(function: &Function) -> Self {
-        let insts = SecondaryMap::with_capacity(function.insts.len());
-        let mut uses = Self { insts, params: vec![Users::new(); function.params.len()] };
-        function.layout.insts().for_each(|inst| uses.link(inst, &function[inst].kind));
-        uses
-    }
-
-    fn of(&mut self, value: Value) -> Option<&mut Users> {
-        match value {
-            Value::Inst(inst) => Some(&mut self.insts[inst]),
-            Value::Param(index) => Some(&mut self.params[index as usize]),
-            _ => None,
-        }
-    }
-
-    fn link(&mut self, user: Inst, kind: &InstKind) {
-        kind.for_each_operand(|operand| self.of(operand).into_iter().for_each(|users| users.push(user)));
-    }
-
-    fn unlink(&mut self, user: Inst, kind: &InstKind) {
-        kind.for_each_operand(|operand| {
-            if let Some(users) = self.of(operand)
-                && let Some(index) = users.iter().rposition(|&other| other == user)
-            {
-                users.swap_remove(index);
-            }
-        });
-    }
 }
 
 impl<'a> Body<'a> {
@@ -155,11 +115,7 @@ impl<'a> Body<'a> {
 
     /// The instructions that use `value`, once for each use. The users of constants are not kept.
     pub fn users(&self, value: impl Into<Value>) -> &[Inst] {
-        match value.into() {
-            Value::Inst(inst) => &self.uses.insts[inst],
-            Value::Param(index) => &self.uses.params[index as usize],
-            _ => &[],
-        }
+        self.uses.of(value.into())
     }
 
     pub fn has_one_use(&self, value: impl Into<Value>) -> bool {
@@ -233,18 +189,14 @@ impl<'a> Body<'a> {
             // Only unreachable code can define a value by itself.
             value = self.module.poison(self.function[inst].ty).into();
         }
-        let users = std::mem::take(&mut self.uses.insts[inst]);
-        for &user in &users {
-            self.function[user].kind.for_each_operand_mut(|it| *it = if *it == inst.into() { value } else { *it });
-        }
-        self.uses.of(value).into_iter().for_each(|list| list.extend_from_slice(&users));
+        self.uses.replace(self.function, inst, value);
         self.replacements[inst] = Some(value);
         self.erase(inst);
     }
 
     /// Takes out `inst`. Any users that it still has must be erased too.
     pub fn erase(&mut self, inst: Inst) {
-        self.uses.insts[inst].clear();
+        self.uses.forget_users(inst);
         self.uses.unlink(inst, &self.function[inst].kind);
         self.function.remove_inst(inst);
         self.changed = true;

@@ -10,6 +10,7 @@ mod optimizer;
 mod passes;
 mod pattern;
 mod program;
+mod uses;
 
 pub use optimizer::{Optimizer, Unsettled};
 pub use passes::{Pass, peephole_rules};

@@ -1,5 +1,7 @@
 //! `llvet opt`
 
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 use serde_json::json;
 
 use crate::command::Scratch;
@@ -45,4 +47,46 @@ fn bad_input_and_unknown_passes_write_nothing() {
     let run = scratch.run(&["opt", "a.ll", "--passes", "mem2rag", "-o", "out.ll"]);
     assert!(run.status == 2 && run.stderr.contains("mem2reg"), "{run:?}");
     assert!(!scratch.path("out.ll").exists());
+}
+
+/// An interpreter's loop, whose switch has so many arms that its edges are changed in bulk.
+fn huge_switch(seed: u64) -> String {
+    const ARMS: u64 = 700;
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let chooser = if seed.is_multiple_of(4) { "650" } else { "%turn" };
+    let cases: String =
+        (0..ARMS).map(|n| format!("i32 {n}, label %arm{}\n", n - random.next_u64() % 2 * (n % 2))).collect();
+    let arm = |n: u64| {
+        let update = format!(
+            "%l{n} = load i32, ptr %slot\n%k{n} = add i32 {n}, 1\n%v{n} = xor i32 %l{n}, %k{n}\nstore i32 %v{n}, ptr %slot"
+        );
+        let body = match random.next_u64() % 6 {
+            0 => "br label %join".to_owned(),
+            1 => format!("{update}\nbr label %arm{}", n + 1),
+            2 => format!("br i1 true, label %then{n}, label %join\nthen{n}:\n{update}\nbr label %join"),
+            3 => format!("br i1 false, label %then{n}, label %join\nthen{n}:\n{update}\nbr label %join"),
+            4 => format!("br i1 %odd, label %then{n}, label %join\nthen{n}:\n{update}\nbr label %join"),
+            _ => format!("store i32 {n}, ptr %slot\nbr label %join"),
+        };
+        format!("arm{n}:\n{body}\n")
+    };
+    let arms: String = (0..ARMS).map(arm).collect();
+    format!(
+        "define i32 @f() {{\nentry:\n%slot = alloca i32\nstore i32 1, ptr %slot\nbr label %head
+        head:\n%turn = phi i32 [0, %entry], [%next, %join]\n%odd = trunc i32 %turn to i1
+        switch i32 {chooser}, label %join [\n{cases}]\n{arms}arm{ARMS}:\nbr label %join
+        join:\n%got = load i32, ptr %slot\n%mixed = mul i32 %got, 31\nstore i32 %mixed, ptr %slot
+        %next = add i32 %turn, 1\n%more = icmp ult i32 %next, {ARMS}\nbr i1 %more, label %head, label %end
+        end:\nret i32 %mixed\n}}"
+    )
+}
+
+#[test]
+fn a_huge_switch_keeps_its_meaning() {
+    for seed in 0..8 {
+        let scratch = Scratch::with(&[("in.ll", &huge_switch(seed))]);
+        assert_eq!(scratch.run(&["opt", "in.ll", "-o", "out.ll"]).ending(), (0, "ok"));
+        let [before, after] = ["in.ll", "out.ll"].map(|file| scratch.run(&["run", "--entry", "f", file]).report);
+        assert!(before["result"].is_string() && before["result"] == after["result"], "seed {seed}: {before} {after}");
+    }
 }

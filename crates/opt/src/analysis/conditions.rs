@@ -3,7 +3,7 @@
 use llvet_ir::{BinaryOp, Block, Flags, InstKind, IntPredicate, Value};
 use smallvec::SmallVec;
 
-use super::flow::Flow;
+use super::flow::{Flow, MOST_EDGES};
 use crate::body::Body;
 use crate::pattern::{Op, predicate};
 
@@ -44,7 +44,7 @@ impl Conditions {
         for (from, to) in flow.guards(block).take(MOST_GUARDS) {
             match &body[body.terminator(from)].kind {
                 &InstKind::CondBr { condition, if_true, .. } => conditions.add(body, condition, if_true == to, 0),
-                InstKind::Switch { value, cases, .. } => {
+                InstKind::Switch { value, cases, .. } if cases.len() <= MOST_EDGES => {
                     let case = cases.iter().find(|case| case.1 == to);
                     conditions.0.extend(case.map(|case| Condition::Compare(IntPredicate::Eq, *value, case.0.into())));
                 }

@@ -6,6 +6,9 @@ use rustc_hash::FxHashSet;
 
 use crate::body::Body;
 
+/// A block with more edges than this, in or out, is *wide*. Nothing looks through all of them for the sake of one.
+pub(crate) const MOST_EDGES: usize = 256;
+
 /// How many instructions one question may look at.
 pub(crate) const WALK_BUDGET: usize = 256;
 

@@ -13,6 +13,7 @@ impl Graph<'_, '_> {
         // Going past the head of a cycle would give that a second entry, or go round it.
         if flow.heads_cycle(block)
             || self.body.function().first_non_phi(block) != Some(branch)
+            || self.is_beside_wide_block(block)
             || !self.phis_stay_near(block)
         {
             return false;
@@ -25,6 +26,12 @@ impl Graph<'_, '_> {
             self.remove_block(block);
         }
         moved > 0
+    }
+
+    fn is_beside_wide_block(&self, block: Block) -> bool {
+        self.has_many_sources(block)
+            || self.has_many_targets(block)
+            || self.body.function().successors(block).into_iter().any(|target| self.has_many_sources(target))
     }
 
     /// Whether the phis of `block` are used only by its branch, and by other phis on its own edges.
@@ -48,6 +55,9 @@ impl Graph<'_, '_> {
             }
             _ => return None,
         };
+        if self.has_many_targets(source) {
+            return None;
+        }
         let mut kind = self.body[self.body.terminator(source)].kind.clone();
         let is_free = matches!(
             kind,
@@ -68,6 +78,8 @@ impl Graph<'_, '_> {
             incoming.extend(passed.next().into_iter().flat_map(|value| std::iter::repeat_n((value, source), edges)));
         });
         self.body.edit_phis(block, |incoming| incoming.retain(|entry| entry.1 != source));
+        self.sources[block].retain(|it| *it != source);
+        self.sources[target].extend(std::iter::repeat_n(source, edges));
         self.set_terminator(source, kind);
         Some(())
     }

@@ -1,12 +1,17 @@
 //! `simplify-cfg`: folds decided branches, removes what cannot be reached, merges and bypasses blocks, and turns small
 //! branches into selects, until none of that applies.
+//!
+//! Changing one edge of a huge switch, or into a block that it joins in, takes as long as all of them. So such a *wide* block
+//! is neither bypassed nor bypassed to, and it loses its edges all at once, at the end of a round.
 
 mod bypass;
 mod speculate;
 
 use llvet_ir::{Block, Flags, Inst, InstKind, SecondaryMap, Type, Value};
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use crate::analysis::flow::MOST_EDGES;
 use crate::analysis::speculation::Speculation;
 use crate::body::Body;
 
@@ -14,11 +19,14 @@ use crate::body::Body;
 struct Graph<'g, 'a> {
     body: &'g mut Body<'a>,
     sources: SecondaryMap<Block, SmallVec<[Block; 2]>>,
+    /// For each wide block, how many edges it has yet to lose from each source.
+    lost: FxHashMap<Block, FxHashMap<Block, usize>>,
     speculation: Speculation,
 }
 
 pub(super) fn run(body: &mut Body) {
-    let mut graph = Graph { speculation: Speculation::new(body), body, sources: SecondaryMap::new() };
+    let (sources, lost) = Default::default();
+    let mut graph = Graph { speculation: Speculation::new(body), body, sources, lost };
     for block in graph.body.layout().blocks() {
         graph.body.function().successors(block).into_iter().for_each(|target| graph.sources[target].push(block));
     }
@@ -27,6 +35,7 @@ pub(super) fn run(body: &mut Body) {
         let flow = graph.body.flow();
         let dead: Vec<Block> = graph.body.layout().blocks().filter(|&it| !flow.dominators.is_reachable(it)).collect();
         dead.into_iter().for_each(|block| graph.remove_block(block));
+        graph.settle_wide_blocks();
         let flow = graph.body.flow();
         // Going forwards, the head of a chain takes in each block of it, and so moves each instruction once.
         for &block in &flow.order {
@@ -36,6 +45,7 @@ pub(super) fn run(body: &mut Body) {
             // Bypassing is tried once a round: in a cycle of empty blocks, it could go on for ever.
             changed |= graph.body.layout().contains_block(block) && graph.bypass(block, &flow);
         }
+        graph.settle_wide_blocks();
     }
 }
 
@@ -44,30 +54,60 @@ impl Graph<'_, '_> {
         self.fold_branch(block).or_else(|| self.absorb_successor(block)).or_else(|| self.speculate(block)).is_some()
     }
 
-    /// Gives `block` another terminator. Phis are the caller's to keep right.
+    fn has_many_sources(&self, block: Block) -> bool {
+        self.sources[block].len() > MOST_EDGES
+    }
+
+    fn has_many_targets(&self, block: Block) -> bool {
+        match &self.body[self.body.terminator(block)].kind {
+            InstKind::Switch { cases, .. } => cases.len() > MOST_EDGES,
+            InstKind::IndirectBr { targets, .. } => targets.len() > MOST_EDGES,
+            _ => false,
+        }
+    }
+
+    /// Gives `block` another terminator. The edges and the phis are the caller's to keep right.
     fn set_terminator(&mut self, block: Block, kind: InstKind) {
         let branch = self.body.terminator(block);
-        self.forget_edges(block);
-        kind.for_each_successor(|target| self.sources[target].push(block));
         if std::mem::discriminant(&kind) != std::mem::discriminant(&self.body[branch].kind) {
             self.body.drop_metadata(branch, |kind| !matches!(kind, b"dbg" | b"llvm.loop"));
         }
         self.body.edit(branch, |data| data.kind = kind);
     }
 
-    fn forget_edges(&mut self, block: Block) {
-        for target in self.body.function().successors(block) {
-            if let Some(index) = self.sources[target].iter().rposition(|&source| source == block) {
-                self.sources[target].swap_remove(index);
-            }
+    /// Forgets one edge, with its entry in each phi of `target`.
+    fn drop_edge(&mut self, source: Block, target: Block) {
+        if self.has_many_sources(target) {
+            *self.lost.entry(target).or_default().entry(source).or_default() += 1;
+            return;
         }
-    }
-
-    /// Drops from the phis of `target` one entry for `source`.
-    fn drop_entry(&mut self, source: Block, target: Block) {
+        self.forget_edge(source, target);
         self.body.edit_phis(target, |incoming| {
             incoming.iter().position(|entry| entry.1 == source).map(|index| incoming.remove(index));
         });
+    }
+
+    fn forget_edge(&mut self, source: Block, target: Block) {
+        if let Some(index) = self.sources[target].iter().rposition(|&it| it == source) {
+            self.sources[target].swap_remove(index);
+        }
+    }
+
+    /// Takes from each wide block the edges that it has lost.
+    fn settle_wide_blocks(&mut self) {
+        for (block, lost) in std::mem::take(&mut self.lost) {
+            let stays = |left: &mut FxHashMap<Block, usize>, source| {
+                left.get_mut(&source).filter(|count| **count > 0).map(|count| *count -= 1).is_none()
+            };
+            let mut left = lost.clone();
+            self.sources[block].retain(|&mut source| stays(&mut left, source));
+            if self.body.layout().contains_block(block) {
+                self.body.edit_phis(block, |incoming| {
+                    let mut left = lost.clone();
+                    incoming.retain(|entry| stays(&mut left, entry.1));
+                });
+            }
+        }
     }
 
     /// Removes a block that never runs. If its address is taken, it stays with nothing but `unreachable` in it.
@@ -76,8 +116,7 @@ impl Graph<'_, '_> {
         if self.body.is_addressed(block) && self.body[insts[0]].kind == InstKind::Unreachable {
             return;
         }
-        self.body.function().successors(block).into_iter().for_each(|target| self.drop_entry(block, target));
-        self.forget_edges(block);
+        self.body.function().successors(block).into_iter().for_each(|target| self.drop_edge(block, target));
         if self.body.is_addressed(block) {
             self.body.insert(insts[0], InstKind::Unreachable, Type::VOID, Flags::NONE);
             insts.into_iter().rev().for_each(|inst| self.body.discard(inst));
@@ -110,7 +149,7 @@ impl Graph<'_, '_> {
             _ => return None,
         };
         targets.remove(targets.iter().position(|&it| it == target)?);
-        targets.into_iter().for_each(|dropped| self.drop_entry(block, dropped));
+        targets.into_iter().for_each(|dropped| self.drop_edge(block, dropped));
         self.set_terminator(block, InstKind::Br { target });
         Some(())
     }
@@ -134,10 +173,13 @@ impl Graph<'_, '_> {
         if target == block || self.sources[target].len() != 1 || self.body.is_addressed(target) {
             return None;
         }
+        let mut onward = self.body.function().successors(target);
+        if onward.iter().any(|&next| self.has_many_sources(next)) {
+            return None;
+        }
         for phi in self.body.function().phis(target).collect::<Vec<_>>() {
             self.body.replace(phi, self.body[phi].kind.operands()[0]);
         }
-        let mut onward = self.body.function().successors(target);
         onward.sort_unstable();
         onward.dedup();
         let rename = |source: &mut Block| *source = if *source == target { block } else { *source };

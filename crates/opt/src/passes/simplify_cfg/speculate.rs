@@ -24,6 +24,9 @@ impl Graph<'_, '_> {
             (_, Some(join)) if join == if_true => (join, [head, if_false]),
             _ => return None,
         };
+        if self.has_many_sources(join) {
+            return None;
+        }
         let phis = self
             .body
             .function()
@@ -49,6 +52,8 @@ impl Graph<'_, '_> {
                 }
             });
         }
+        [if_true, if_false].into_iter().for_each(|target| self.forget_edge(head, target));
+        self.sources[join].push(head);
         self.set_terminator(head, InstKind::Br { target: join });
         arms().for_each(|arm| self.remove_block(arm));
         Some(())
