@@ -71,19 +71,36 @@ impl Translator<'_> {
         Ok((callee, args))
     }
 
-    /// A call that may collect. It relocates the variables that the `let` numbered `next_use` or a later step uses.
-    fn statepoint(&mut self, callee: Callee, args: &[Value], next_use: usize) -> Result<Value> {
+    /// Gets ready for a call that may collect, after which only the `let` numbered `next_use` and later steps use variables.
+    /// This may itself collect, so the call's arguments are read afterwards.
+    fn prepare_to_collect(&mut self, next_use: usize) -> Result {
+        self.forget_dead(self.step);
+        self.spill()?;
+        self.forget_dead(next_use);
+        Ok(())
+    }
+
+    fn forget_dead(&mut self, next_use: usize) {
         self.live
             .retain(|&variable| self.last_uses[variable] >= Some(next_use) && self.variables[variable].ty() == WORD);
-        let live: Vec<_> = self.live.iter().map(|&variable| self.variables[variable]).collect();
+    }
+
+    /// A call that may collect. It relocates the live variables.
+    pub(super) fn relocating(&mut self, callee: Callee, args: &[Value]) -> Result<Value> {
+        let variables = self.live.iter().map(|&variable| self.variables[variable]);
+        let live: Vec<_> = variables.chain(self.spills.as_ref().map(|spills| spills.tuple)).collect();
         let (result, relocated) = self.b.statepoint(callee, args, &live)?;
-        self.live.iter().zip(relocated).for_each(|(&variable, value)| self.variables[variable] = value);
+        self.live.iter().zip(&relocated).for_each(|(&variable, &value)| self.variables[variable] = value);
+        if let (Some(spills), Some(&tuple)) = (&mut self.spills, relocated.last()) {
+            spills.tuple = tuple;
+        }
         Ok(result)
     }
 
     pub(super) fn call(&mut self, callee: Atom, args: &[Atom]) -> Result<Value> {
+        self.prepare_to_collect(self.step + 1)?;
         let (callee, args) = self.prepare_call(callee, args)?;
-        self.statepoint(callee, &args, self.step + 1)
+        self.relocating(callee, &args)
     }
 
     pub(super) fn tail_call(&mut self, callee: Atom, args: &[Atom]) -> Result {
@@ -93,20 +110,25 @@ impl Translator<'_> {
 
     /// The runtime checks the kinds of its own arguments, when llvet runs it.
     pub(super) fn call_runtime(&mut self, function: Runtime, args: &[Atom]) -> Result<Value> {
+        if function.may_collect() {
+            self.prepare_to_collect(self.step + 1)?;
+        }
         let args = self.words(args)?;
         let callee = self.external(function.name(), WORD, &args)?;
-        if function.may_collect() {
-            self.statepoint(callee.into(), &args, self.step + 1)
-        } else {
-            self.b.call(callee, &args)
-        }
+        if function.may_collect() { self.relocating(callee.into(), &args) } else { self.b.call(callee, &args) }
+    }
+
+    /// The callee and the argument that make a tuple of this many fields.
+    pub(super) fn allocator(&mut self, fields: usize) -> Result<(Callee, [Value; 1])> {
+        let size = [Value::int(Type::I32, fields as i128)];
+        Ok((self.external("alloc", WORD, &size)?.into(), size))
     }
 
     /// The fields are stored after the call that makes room for them, so they are live across it.
     pub(super) fn allocate(&mut self, fields: &[Atom]) -> Result<Value> {
-        let size = [Value::int(Type::I32, fields.len() as i128)];
-        let allocator = self.external("alloc", WORD, &size)?;
-        let tuple = self.statepoint(allocator.into(), &size, self.step)?;
+        self.prepare_to_collect(self.step)?;
+        let (allocator, size) = self.allocator(fields.len())?;
+        let tuple = self.relocating(allocator, &size)?;
         for (index, &atom) in fields.iter().enumerate() {
             let (contents, address) = (self.word(atom)?, self.field(tuple, index)?);
             self.b.store(contents, address)?;

@@ -9,6 +9,7 @@ use crate::program::{Atom, CheckedExit, Fragment, Jump, Operation};
 impl<'a> Translator<'a> {
     pub(super) fn fragment(&mut self, fragment: &'a Fragment, params: Vec<Value>) -> Result {
         (self.variables, self.known, self.live, self.last_uses) = (vec![], vec![], vec![], fragment.last_uses());
+        self.spills = None;
         for param in params {
             self.bind(fragment, param, true)?;
         }

@@ -7,6 +7,7 @@ mod calls;
 mod checks;
 mod fragment;
 mod primops;
+mod spill;
 mod words;
 
 use llvet_builder::{
@@ -16,6 +17,7 @@ use rustc_hash::FxHashMap;
 
 use self::calls::REGISTER_PARAMS;
 use self::checks::Known;
+use self::spill::Spills;
 use self::words::tagged;
 use crate::Position;
 use crate::program::{self, CheckedProgram};
@@ -52,8 +54,9 @@ struct Translator<'a> {
     variables: Vec<Value>,
     known: Vec<Known>,
     last_uses: Vec<Option<usize>>,
-    /// Holds at least the variables that are live, and is pruned at each statepoint.
+    /// Holds at least the variables that are live and not spilled, and is pruned at each statepoint.
     live: Vec<usize>,
+    spills: Option<Spills>,
     /// The index of the `let` being translated.
     step: usize,
 }
@@ -76,6 +79,7 @@ pub fn translate(program: &CheckedProgram, mode: Mode) -> Result<Module> {
         known,
         last_uses,
         live,
+        spills: None,
         step,
     };
     translator.module()?;

@@ -21,7 +21,7 @@ impl Translator<'_> {
     /// An atom in whatever form it has.
     pub(super) fn value(&mut self, atom: Atom) -> Result<Value> {
         match atom {
-            Atom::Variable(index) => Ok(self.variables[index]),
+            Atom::Variable(index) => self.variable(index),
             Atom::Integer(number) => Ok(tagged(number)),
             Atom::String(index) => self.literal(&self.program.strings[index]),
             Atom::Label(function) => self.label(function),

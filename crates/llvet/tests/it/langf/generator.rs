@@ -86,7 +86,9 @@ impl Generator {
         } else {
             self.variables = [&[Type::Integer], &params[number][..]].concat();
         }
-        (0..2 + self.below(8)).for_each(|_| self.statement());
+        // A long fragment has so many live variables that they are spilled.
+        let most = if self.below(12) == 0 { 200 } else { 8 };
+        (0..2 + self.below(most)).for_each(|_| self.statement());
         let exit = self.exit(number, params);
         Fragment { params: self.variables.len() - self.lets.len(), lets: std::mem::take(&mut self.lets), exit }
     }

@@ -50,6 +50,25 @@ fn garbage_does_not_count_against_the_memory_limit_but_live_data_does() {
 }
 
 #[test]
+fn many_live_variables_take_code_in_proportion() {
+    let count = 300;
+    let mut text = "fun main () {\nlet sum0 = 0\n".to_owned();
+    (0..count).for_each(|n| text += &format!("let t{n} = alloc [{n}]\n"));
+    for n in 0..count {
+        // Each tuple dies at a call, and another takes its field.
+        text += &format!("let u{n} = alloc [t{n}]\nlet s{n} = intToString({n})\n");
+    }
+    for n in 0..count {
+        text += &format!("let v{n} = #0(u{n})\nlet x{n} = #0(v{n})\nlet sum{} = IntAdd(sum{n}, x{n})\n", n + 1);
+    }
+    text += &format!("let digits = intToString(sum{count})\nlet _ = print(digits)\nret 0\n}}");
+    let scratch = Scratch::with(&[("in.cfg", &text)]);
+    assert_eq!(scratch.run(&["run", "in.cfg"]).stdout, "44850");
+    let relocations = scratch.run(&["langf", "in.cfg", "--emit", "ll"]).stdout.matches("gc.relocate").count();
+    assert!(relocations < 3 * count * 34, "{relocations}");
+}
+
+#[test]
 fn undefined_operations_are_reported_at_their_line() {
     let cases = [
         ("let _ = IntAdd(1, pair) ret 0", "expected an integer, but found a tuple of 2 fields"),
