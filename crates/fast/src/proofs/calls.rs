@@ -101,9 +101,8 @@ impl<'a, 'm> CallFacts<'a, 'm> {
             _ => !site.replaces_caller(),
         };
         let effects = match kind {
-            CallKind::Defined | CallKind::Library | CallKind::Indirect if !is_held => Effects::ANY,
-            CallKind::Defined | CallKind::Library | CallKind::Indirect => program.effects(Some(site), callee),
-            CallKind::Opaque => Effects::ANY,
+            CallKind::Defined | CallKind::Library if is_held => program.effects(Some(site), callee),
+            CallKind::Defined | CallKind::Library | CallKind::Indirect | CallKind::Opaque => Effects::ANY,
             _ => Effects::NOTHING,
         };
         Some(Self { program, site, kind, callee, effects, is_held })
@@ -128,7 +127,6 @@ impl<'a, 'm> CallFacts<'a, 'm> {
         // Only its declaration gives a library function an excuse.
         let is_nofree = match self.kind {
             CallKind::Library => self.program.header_contract(self.callee).nofree,
-            CallKind::Indirect => self.effects.nofree && self.program.options.strict,
             _ => self.effects.nofree,
         };
         self.has_frame() && !is_nofree && self.effects.allows(Mode::Write, None)
@@ -158,9 +156,9 @@ impl<'a, 'm> CallFacts<'a, 'm> {
                 may_be_returned: true,
                 kept: Permission::Nothing,
             },
-            CallKind::Opaque => ArgumentUse::ANY,
+            CallKind::Opaque | CallKind::Indirect => ArgumentUse::ANY,
             _ if !self.is_held => ArgumentUse::ANY,
-            CallKind::Defined | CallKind::Library | CallKind::Indirect => self.promised_use(index),
+            CallKind::Defined | CallKind::Library => self.promised_use(index),
         }
     }
 

@@ -91,7 +91,7 @@ impl<'a> Parser<'a> {
         let (kind, message) = match self.token.kind {
             Kind::End => (ErrorKind::UnexpectedEnd, format!("expected {what}, found the end of the file")),
             Kind::Unterminated => {
-                let construct = if text.starts_with('"') { "string" } else { "comment" };
+                let construct = if text.starts_with("/*") { "comment" } else { "string" };
                 (ErrorKind::UnexpectedEnd, format!("this {construct} is still open at the end of the file"))
             }
             Kind::Stray if !text.bytes().all(|byte| byte.is_ascii_graphic()) => {
