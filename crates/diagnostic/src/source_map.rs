@@ -5,6 +5,8 @@ use std::path::{Component, Path, PathBuf};
 
 use llvet_ir::{DebugOperand, Global, Module, Node, Value};
 use llvet_report::Site;
+use sha1::Sha1;
+use sha2::{Digest, Sha256};
 
 use crate::demangle::demangle;
 use crate::{Place, Sources};
@@ -24,7 +26,7 @@ pub struct SourcePosition {
     pub function: Option<String>,
     /// Where the file was when it was compiled.
     pub path: PathBuf,
-    /// The file's MD5 sum then, in hexadecimal.
+    /// The file's checksum then, in hexadecimal.
     pub checksum: Option<String>,
     /// 0 if the compiler could not tell.
     pub line: u32,
@@ -70,10 +72,20 @@ impl SourcePosition {
             return None;
         }
         let bytes = fs::read(&path).ok()?;
-        let matches = |checksum: &String| checksum.eq_ignore_ascii_case(&format!("{:x}", md5::compute(&bytes)));
+        let matches = |checksum: &String| is_checksum_of(checksum, &bytes);
         let may_quote = sources.is_near_inputs(&path) || self.checksum.as_ref().is_some_and(matches);
         may_quote.then(|| String::from_utf8_lossy(&bytes).into_owned())
     }
+}
+
+/// Debug info has three kinds of checksum, and their lengths tell them apart.
+fn is_checksum_of(checksum: &str, bytes: &[u8]) -> bool {
+    let digest = match checksum.len() / 2 {
+        20 => Sha1::digest(bytes).to_vec(),
+        32 => Sha256::digest(bytes).to_vec(),
+        _ => md5::compute(bytes).to_vec(),
+    };
+    checksum.eq_ignore_ascii_case(&digest.iter().map(|byte| format!("{byte:02x}")).collect::<String>())
 }
 
 /// The position of `site`, then that of each call it was inlined into. Empty without debug info.

@@ -80,13 +80,23 @@ pub(crate) struct Chooser<'a> {
     pub chose_a_value: bool,
     /// Whether `freeze` made any choice.
     pub froze: bool,
+    /// Whether an operation on floats did.
+    pub chose_a_float: bool,
 }
 
 impl<'a> Chooser<'a> {
     pub fn new(policy: Policy<'a>) -> Self {
         let seed = if let Policy::Random(seed) = policy { seed } else { 0 };
         let random = Seeded::new(seed + 1);
-        Self { policy, placement: 0, varies_nan: true, random, chose_a_value: false, froze: false }
+        Self {
+            policy,
+            placement: 0,
+            varies_nan: true,
+            random,
+            chose_a_value: false,
+            froze: false,
+            chose_a_float: false,
+        }
     }
 
     /// What the hardware would do.
@@ -111,7 +121,7 @@ impl Choices for Chooser<'_> {
             Choice::Allocation => return 0,
             Choice::Nan if !self.varies_nan => return 0,
             Choice::Freeze => self.froze = true,
-            Choice::Nan | Choice::Float => {}
+            Choice::Nan | Choice::Float => self.chose_a_float = true,
         }
         self.chose_a_value = true;
         match &mut self.policy {

@@ -1,6 +1,7 @@
 //! The compilers under test: running one, and telling a crash from a refusal.
 
 use std::path::{self, Path};
+use std::time::UNIX_EPOCH;
 use std::{fmt, fs};
 
 use llvet_diagnostic::Failure;
@@ -86,15 +87,35 @@ impl Compiler {
 
     /// The same with each file that it names, such as the tool, a script or a plugin, named as from any folder.
     pub(crate) fn with_absolute_paths(&self) -> Self {
-        let absolute = |index: usize, word: &str| {
-            let (option, name) = word.split_at(if word.starts_with('-') { word.find('=')? + 1 } else { 0 });
-            // A tool with no slash comes from PATH, and a plain word may name a pass, whatever files there are.
-            let looks_like_path = name.contains('/') || index > 0 && name.contains('.');
-            let path = path::absolute(name).ok().filter(|_| looks_like_path && Path::new(name).exists())?;
-            Some(format!("{option}{}", path.to_str()?))
+        let absolute = |index: usize| {
+            let (option, file) = self.file_in_word(index)?;
+            Some(format!("{option}{}", path::absolute(file).ok()?.to_str()?))
         };
-        let words = self.words.iter().enumerate().map(|(index, word)| absolute(index, word).unwrap_or(word.clone()));
+        let words = self.words.iter().enumerate().map(|(index, word)| absolute(index).unwrap_or(word.clone()));
         Self { words: words.collect(), ..self.clone() }
+    }
+
+    /// The file that a word names, after the option that it is the value of.
+    fn file_in_word(&self, index: usize) -> Option<(&str, &Path)> {
+        let word = &self.words[index];
+        let (option, name) = word.split_at(if word.starts_with('-') { word.find('=')? + 1 } else { 0 });
+        // A tool with no slash comes from PATH, and a plain word may name a pass, whatever files there are.
+        let looks_like_path = name.contains('/') || index > 0 && name.contains('.');
+        (looks_like_path && Path::new(name).exists()).then_some((option, Path::new(name)))
+    }
+
+    /// Changes when the tool, or a script or plugin that it is given, is rebuilt.
+    pub(crate) fn build(&self) -> String {
+        let named = (1..self.words.len()).filter_map(|index| Some(self.file_in_word(index)?.1.to_owned()));
+        let stamps = tool::locate(&self.words[0]).into_iter().chain(named).filter_map(|file| {
+            let metadata = fs::metadata(file).ok().filter(fs::Metadata::is_file)?;
+            Some(format!(
+                "{}@{}",
+                metadata.len(),
+                metadata.modified().ok()?.duration_since(UNIX_EPOCH).ok()?.as_millis()
+            ))
+        });
+        self.version.iter().cloned().chain(stamps).collect::<Vec<_>>().join(" ")
     }
 
     /// The same with one more option.

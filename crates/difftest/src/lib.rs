@@ -11,6 +11,7 @@ mod behaviour;
 pub mod blame;
 pub mod campaign;
 mod compiler;
+mod containment;
 mod fault;
 mod library;
 mod limits;

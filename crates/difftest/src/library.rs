@@ -16,8 +16,7 @@ const SELF_CONTAINED: &str = "\
     __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc isalnum isalpha isdigit islower isprint ispunct isspace \
     isupper isxdigit tolower toupper __dso_handle __gxx_personality_v0 _Unwind_Resume _ZSt9terminatev";
 /// The same, by how they start: C++'s allocation, exceptions and type information.
-const SELF_CONTAINED_PREFIXES: [&str; 8] =
-    ["llvm.", "__cxa_", "_Znw", "_Zna", "_Zdl", "_Zda", "_ZTI", "_ZTVN10__cxxabiv1"];
+const SELF_CONTAINED_PREFIXES: [&str; 7] = ["__cxa_", "_Znw", "_Zna", "_Zdl", "_Zda", "_ZTI", "_ZTVN10__cxxabiv1"];
 /// Mathematical functions with one right answer. Each also has a form ending in `f` and one in `l`.
 const EXACT: &str = "sqrt fabs floor ceil trunc round rint nearbyint lround lrint llround llrint fmod copysign fma ldexp \
     frexp modf";
@@ -27,7 +26,7 @@ const ROUNDED: &str = "sin cos tan asin acos atan atan2 sinh cosh tanh asinh aco
 /// The standard fixes only the sign of their result.
 const COMPARISONS: &str = "memcmp bcmp strcmp strncmp";
 
-fn lists(list: &str, name: &str) -> bool {
+pub(crate) fn lists(list: &str, name: &str) -> bool {
     list.split_whitespace().any(|listed| listed == name)
 }
 
@@ -53,24 +52,25 @@ fn is_rounded(intrinsic: Pure) -> bool {
     }
 }
 
-/// Something through which the native program could reach the world beyond its standard streams.
-pub(crate) fn reach(module: &Module) -> Option<String> {
+/// Whether the assembler would be given text of the module's own.
+pub(crate) fn has_assembly(module: &Module) -> bool {
     let is_assembly =
         |kind: &ConstantKind| matches!(kind, ConstantKind::InlineAsm(asm) if !module[asm.text].is_empty());
-    if !module.assembly.is_empty() || module.constants.iter().any(|(_, constant)| is_assembly(&constant.kind)) {
-        return Some("assembly".to_owned());
-    }
-    let is_contained = |name: &str| {
-        SELF_CONTAINED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
-            || lists(SELF_CONTAINED, name)
-            || [EXACT, ROUNDED].iter().any(|list| lists_for_some_type(list, name))
-    };
-    declared(module).find(|name| !is_contained(name)).map(|name| format!("`{name}`"))
+    !module.assembly.is_empty() || module.constants.iter().any(|(_, constant)| is_assembly(&constant.kind))
+}
+
+/// Whether an outside function or variable keeps to the program's memory and standard streams.
+pub(crate) fn is_contained(name: &str) -> bool {
+    Intrinsic::named(name).is_some()
+        || SELF_CONTAINED_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+        || lists(SELF_CONTAINED, name)
+        || [EXACT, ROUNDED].iter().any(|list| lists_for_some_type(list, name))
 }
 
 /// Why the outside functions of `module` may give other results than they do in llvet, if they may.
 pub(crate) fn reason_to_differ(module: &Module) -> Option<String> {
-    if let Some(outside) = reach(module) {
+    let outside = declared(module).find(|name| !is_contained(name)).map(|name| format!("`{name}`"));
+    if let Some(outside) = has_assembly(module).then(|| "assembly".to_owned()).or(outside) {
         return Some(format!("the input uses {outside}, whose results may depend on the system"));
     }
     declared(module).find_map(|name| {

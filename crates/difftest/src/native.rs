@@ -1,14 +1,15 @@
 //! Links what `llc` made and runs it, through qemu-user if it is for another processor.
 
 use std::env;
+use std::path::{Path, PathBuf};
 
 use llvet_diagnostic::Failure;
 use llvet_ir::Module;
-use llvet_process::{Finished, Scratch, tool};
+use llvet_process::{Confinement, Finished, Inmate, Process, Scratch, Termination, tool};
 
 use crate::behaviour::PROGRAM_NAME;
 use crate::compiler::Compiled;
-use crate::{Compiler, Limits};
+use crate::{Compiler, Limits, Trial};
 
 /// A processor that Debian has a cross compiler and an emulator for.
 struct Architecture {
@@ -52,15 +53,17 @@ impl Target {
         self.0.names[0] == "x86_64"
     }
 
-    /// Links and runs `code`. The inner error is the complaint of the assembler or the linker.
-    pub fn run(&self, code: &[u8], limits: Limits, seconds: u32) -> Result<Result<Finished, String>, Failure> {
-        let Architecture { names, gnu } = self.0;
+    /// Links and runs `code`. The inner error says why that shows nothing.
+    pub fn run(&self, code: &[u8], trial: &Trial, seconds: u32) -> Result<Result<Finished, String>, Failure> {
+        let (Architecture { names, gnu }, limits) = (self.0, trial.limits);
         let purpose = format!("to run code for {}", names[0]);
         let (linker, emulator) = if names.contains(&env::consts::ARCH) {
             (tool::require(&["cc", "gcc", "clang"], &purpose, Some("gcc"))?, None)
         } else {
             let (qemu, package) = (format!("qemu-{}", names[0]), format!("gcc-{}", gnu.replace('_', "-")));
             let emulator = tool::require(&[&qemu, &format!("{qemu}-static")], &purpose, Some("qemu-user"))?;
+            // A confined child has no PATH to search.
+            let emulator = tool::locate(&emulator).unwrap_or(emulator.into());
             (tool::require(&[&format!("{gnu}-gcc")], &purpose, Some(&package))?, Some(emulator))
         };
         let scratch = Scratch::new()?;
@@ -75,12 +78,40 @@ impl Target {
         if !linked.succeeded() {
             let log = scratch.message(&linked.stderr);
             let complaint = log.lines().find(|line| !line.ends_with(':'));
-            return Ok(Err(complaint.map_or_else(|| format!("`{linker}` {}", linked.end), str::to_owned)));
+            let complaint = complaint.map_or_else(|| format!("`{linker}` {}", linked.end), str::to_owned);
+            return Ok(Err(format!("the native code cannot be linked: {complaint}")));
         }
-        let words = emulator.as_deref().into_iter().chain([PROGRAM_NAME]);
-        let limits = Limits { seconds: seconds.min(limits.seconds), ..limits };
-        limits.process(words).inside(scratch.folder()).run().map(Ok)
+        let words = emulator.as_deref().into_iter().chain([Path::new(PROGRAM_NAME)]);
+        let process = Limits { seconds: seconds.min(limits.seconds), ..limits }.process(words).inside(scratch.folder());
+        let finished = match trial.allow_host {
+            true => Ok(process.run()?),
+            false => run_confined(process, &scratch, emulator.as_deref())?,
+        };
+        let has_ended = |finished: Finished| Some(finished).filter(|it| it.end != Termination::Stopped);
+        Ok(finished
+            .and_then(|it| has_ended(it).ok_or_else(|| "the native code did not end within its limits".to_owned())))
     }
+}
+
+/// The inner error says how the confinement may have kept the program from doing what it would have.
+fn run_confined(
+    process: Process<'_>,
+    scratch: &Scratch,
+    emulator: Option<&Path>,
+) -> Result<Result<Finished, String>, Failure> {
+    let inmate = if emulator.is_some() { Inmate::Emulator } else { Inmate::Program };
+    let programs: Vec<_> = emulator.map(PathBuf::from).into_iter().chain([scratch.path(PROGRAM_NAME)]).collect();
+    let why = match Confinement::new(&programs, inmate).map(|confinement| process.confined(confinement).run()) {
+        Err(lack) => format!("cannot be confined, since {lack}"),
+        Ok(finished) => match finished? {
+            Finished { end: Termination::Signal(Confinement::SIGNAL), .. } => "tried to reach the host".to_owned(),
+            Finished { end: Termination::NOT_STARTED, stdout, stderr } if stdout.is_empty() && !stderr.is_empty() => {
+                format!("could not be started confined ({})", scratch.message(&stderr).trim_end())
+            }
+            finished => return Ok(Ok(finished)),
+        },
+    };
+    Ok(Err(format!("the native code {why}; --allow-host runs it unconfined")))
 }
 
 /// Whether `symbol` occurs in assembly or an object file.

@@ -1,7 +1,7 @@
 //! What else a program might have done: the question that separates a miscompilation from a legal difference.
 //!
-//! Choices are enumerated where they are few. Otherwise they are sampled, which settles the matter for the sign and
-//! payload of NaNs but not for `freeze`: one value in 2^64 may matter, and an optimiser may pick just that one.
+//! Choices are enumerated where they are few. Otherwise they are sampled, which can find UB but settles nothing: one value in
+//! 2^64 may matter, and an optimiser may pick just that one.
 
 use llvet_explore::{AddressWatcher, Odometer};
 use llvet_ir::{FunctionPrinter, GlobalKind, InstKind, Linkage, Module, Value};
@@ -72,7 +72,7 @@ pub(crate) fn survey(module: &Module, natural: &Observation, trial: &Trial) -> R
     let most_runs = (MOST_STEPS / natural.run.steps.max(1)).clamp(4, MOST_RUNS);
     let seen = natural.behaviour.iter().cloned().collect();
     let doubt = library::reason_to_differ(module).or_else(|| dependence_on_surroundings(module));
-    let mut survey = Survey { module, options, most_runs, seen, doubt, froze: false };
+    let mut survey = Survey { module, options, most_runs, seen, doubt, froze: false, chose_a_float: false };
     if !survey.enumerate()? {
         survey.sample()?;
     }
@@ -97,6 +97,7 @@ struct Survey<'a> {
     /// The first reason to think that `seen` is incomplete.
     doubt: Option<String>,
     froze: bool,
+    chose_a_float: bool,
 }
 
 impl Survey<'_> {
@@ -107,6 +108,7 @@ impl Survey<'_> {
     fn run(&mut self, chooser: &mut Chooser<'_>) -> Result<(), Box<Finding>> {
         let observation = observe(self.module, &self.options, chooser, &mut ());
         self.froze |= chooser.froze;
+        self.chose_a_float |= chooser.chose_a_float;
         if let Some(&why) = observation.run.incomplete_choices.first() {
             self.doubt(why);
         }
@@ -148,6 +150,8 @@ impl Survey<'_> {
         }
         if self.seen.len() > 1 {
             self.doubt("the input has more behaviours than llvet can list");
+        } else if self.chose_a_float {
+            self.doubt("the input leaves more bits of NaNs and signs of zeros open than llvet can try");
         } else if self.froze && !self.ignores_frozen_values() {
             self.doubt("the input may depend on the value that a `freeze` picks");
         }

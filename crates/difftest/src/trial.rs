@@ -12,10 +12,9 @@ use llvet_semantics::decoded::Effect;
 use crate::behaviour::{self, Behaviour, Chooser, Observation, Policy, observe, observe_natural};
 use crate::compiler::Compiled;
 use crate::fault::Difference;
-use crate::library;
 use crate::native::{self, Target};
 use crate::nondeterminism::{self, Behaviours};
-use crate::{Certainty, Compiler, Fault, Limits, PrintedModule, Stage, Symptom, Verdict};
+use crate::{Certainty, Compiler, Fault, Limits, PrintedModule, Stage, Symptom, Verdict, containment, library};
 
 /// A program that stays within these surely fits in a native stack of 8 MiB.
 const SAFE_FRAMES: usize = 2_000;
@@ -28,7 +27,7 @@ const STEPS_PER_SECOND: u64 = 1_000_000;
 pub struct Trial {
     /// What each child and each run may use.
     pub limits: Limits,
-    /// Whether to run natively a program that could reach the host's files, processes or network.
+    /// Whether to run any program natively, with the host's files, processes and network in its reach.
     pub allow_host: bool,
 }
 
@@ -87,7 +86,15 @@ impl Trial {
         compiler: &Compiler,
     ) -> Result<StageResult, Failure> {
         let case = Case { trial: self, subject, input, compiler };
+        // Assembly can include any file of the host, which the assembler's messages would then quote.
+        let may_quote_host = compiler.stage != Stage::Opt && !self.allow_host && library::has_assembly(&input.module);
         Ok(match compiler.compile(&input.text, self.limits)? {
+            (Compiled::Crash(signature), _) if may_quote_host => {
+                case.fault(Difference::new(Symptom::Crash, signature), Certainty::Single)
+            }
+            (Compiled::Refusal(_), _) if may_quote_host => {
+                undecided(format!("`{compiler}` refused its input, which has assembly; --allow-host shows why"))
+            }
             (Compiled::Crash(signature), log) => {
                 let evidence =
                     log.lines().take(20).flat_map(|line| [&line[..line.floor_char_boundary(160)], "\n"]).collect();
@@ -190,7 +197,7 @@ impl Case<'_> {
         if observation.behaviour.is_none() {
             return Ok(StageResult::Passed(None));
         }
-        if let Some(outside) = library::reach(&program.module).filter(|_| !self.trial.allow_host) {
+        if let Some(outside) = containment::reach(&program.module).filter(|_| !self.trial.allow_host) {
             let why = format!("the input uses {outside}, which may reach the host; --allow-host runs it natively");
             return Ok(undecided(why));
         }
@@ -199,10 +206,9 @@ impl Case<'_> {
             Err(why) => return Ok(undecided(why)),
         };
         let seconds = (observation.run.steps / STEPS_PER_SECOND).saturating_add(2).try_into().unwrap_or(u32::MAX);
-        let finished = match target.run(code, self.trial.limits, seconds)? {
-            Ok(finished) if finished.end != Termination::Stopped => finished,
-            Ok(_) => return Ok(undecided("the native code did not end within its limits".to_owned())),
-            Err(complaint) => return Ok(undecided(format!("the native code cannot be linked: {complaint}"))),
+        let finished = match target.run(code, self.trial, seconds)? {
+            Ok(finished) => finished,
+            Err(why) => return Ok(undecided(why)),
         };
         let end = finished.end;
         let got = Behaviour::native(end, finished.stdout, finished.stderr);

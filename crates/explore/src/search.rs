@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use llvet_diagnostic::{Ending, count};
 use llvet_machine::{Choices, Finding, Monitor, Options, Outcome, Run, Site};
+use llvet_run::gauge::Resident;
 use llvet_run::{Captured, Config, Execution, LoadedProgram, Repeatable, Transcript, ending};
 use llvet_semantics::{Choice, Rule};
 
@@ -16,6 +17,7 @@ use crate::{AddressWatcher, Decision, Follower, Odometer};
 const SAMPLE_EVERY: u64 = 8;
 /// The most behaviours kept without UB, and the most with it.
 const MOST_BEHAVIOURS: usize = 256;
+const LOOKS_AT_ADDRESSES: &str = "the program looks at the addresses of objects, and only a few layouts are tried";
 
 /// How far a search may go.
 pub struct Budget {
@@ -90,24 +92,14 @@ impl Search<'_> {
     /// Makes the search. `watch` is shown what has been found every so often, and may interrupt it.
     pub fn explore(self, watch: &mut dyn FnMut(&Exploration) -> ControlFlow<()>) -> Exploration {
         let (known, found) = Default::default();
-        let mut found = Explorer { search: self, watch, started: Instant::now(), stop: None, known, found }.explore();
+        let (started, baseline) = (Instant::now(), Resident::now());
+        let mut found = Explorer { search: self, watch, started, baseline, stop: None, known, found }.explore();
         found.behaviours.sort_by_key(|behaviour| (!behaviour.is_ub(), behaviour.run.outcome.finding().is_none()));
         found
     }
 
     fn config(&self) -> Config {
         Config { stdin: Box::new(self.stdin.clone()), ..self.program.config(self.seed) }
-    }
-
-    /// Whether a run that has `behaviour` depends on where its objects lie.
-    fn looks_at_addresses(&self, behaviour: &Behaviour) -> bool {
-        let module = &self.program.module;
-        let Some(mut watcher) = AddressWatcher::new(module) else { return false };
-        let options = AddressWatcher::options(self.options);
-        let mut follower = Follower::new(&behaviour.decisions);
-        let execution = Execution::new(module, &options).config(self.config()).choices(&mut follower);
-        let run = execution.monitor(&mut watcher).run();
-        watcher.has_seen_use(&run)
     }
 }
 
@@ -116,6 +108,8 @@ struct Explorer<'a> {
     search: Search<'a>,
     watch: &'a mut dyn FnMut(&Exploration) -> ControlFlow<()>,
     started: Instant,
+    /// The memory that llvet held before the first run.
+    baseline: Resident,
     /// Why the search must end now.
     stop: Option<String>,
     /// The index of each behaviour in `found`.
@@ -148,7 +142,8 @@ impl Explorer<'_> {
         }
         self.found.gaps.extend(self.stop.take());
         if self.found.gaps.is_empty() {
-            self.found.gaps.extend(self.doubt().map(String::from));
+            let doubt = self.doubt();
+            self.found.gaps.extend(doubt);
         }
         self.found
     }
@@ -156,8 +151,8 @@ impl Explorer<'_> {
     fn run(&mut self, choices: &mut dyn Choices, method: Method) {
         let mut recorder = Recorder::new(choices);
         let config = self.search.config();
-        let execution =
-            Execution::new(&self.search.program.module, self.search.options).config(config).choices(&mut recorder);
+        let execution = Execution::new(&self.search.program.module, self.search.options).config(config);
+        let execution = execution.choices(&mut recorder).counting_from(self.baseline);
         let Transcript { run, stdout, stderr } = execution.monitor(self).capture(Captured::USUAL_LIMIT);
         match &run.outcome {
             Outcome::Interrupted(_) => return,
@@ -213,14 +208,41 @@ impl Explorer<'_> {
     }
 
     /// What the behaviours of a finished count say against its being complete.
-    fn doubt(&self) -> Option<&'static str> {
+    fn doubt(&mut self) -> Option<String> {
         let behaviours = &self.found.behaviours;
         if behaviours.iter().any(|behaviour| behaviour.placements.is_empty()) {
-            return Some("one behaviour came only from preempting a thread between its synchronising operations");
+            return Some(
+                "one behaviour came only from preempting a thread between its synchronising operations".into(),
+            );
         }
-        let varies = behaviours.iter().any(|behaviour| behaviour.placements != behaviours[0].placements);
-        (varies || behaviours.iter().any(|behaviour| self.search.looks_at_addresses(behaviour)))
-            .then_some("the program looks at the addresses of objects, and only a few layouts are tried")
+        if behaviours.iter().any(|behaviour| behaviour.placements != behaviours[0].placements) {
+            return Some(LOOKS_AT_ADDRESSES.to_owned());
+        }
+        (0..behaviours.len()).find_map(|index| self.doubt_of_addresses(index))
+    }
+
+    /// Repeats a run of one behaviour, to see whether it depends on where its objects lie.
+    fn doubt_of_addresses(&mut self, behaviour: usize) -> Option<String> {
+        let module = &self.search.program.module;
+        let watcher = AddressWatcher::new(module)?;
+        if self.progress(0).is_break() {
+            return self.stop.take();
+        }
+        let options = AddressWatcher::options(self.search.options);
+        let decisions = self.found.behaviours[behaviour].decisions.clone();
+        let mut follower = Follower::new(&decisions);
+        let execution = Execution::new(module, &options).config(self.search.config()).counting_from(self.baseline);
+        let mut progress = |steps| self.progress(steps);
+        let mut watcher = watcher.reporting_to(&mut progress);
+        let run = execution.choices(&mut follower).monitor(&mut watcher).run();
+        match run.outcome {
+            _ if watcher.has_seen_use(&run) => Some(LOOKS_AT_ADDRESSES.to_owned()),
+            Outcome::Interrupted(_) => self.stop.take(),
+            Outcome::Limit(finding) => {
+                Some(format!("the run that watches addresses ended early: {}", finding.message()))
+            }
+            _ => None,
+        }
     }
 }
 

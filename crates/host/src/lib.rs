@@ -24,4 +24,5 @@ mod linux;
 mod system;
 mod unwind;
 
-pub use system::{Config, OwnFunction, System, has_function};
+pub use linux::fs::grant::{Grant, Right};
+pub use system::{Config, OwnFunction, System, has_function, may_look_up};

@@ -2,13 +2,12 @@
 
 use std::any::Any;
 use std::io::{self, Read, Write};
-use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use llvet_machine::{Guest, Host, HostCall, HostFunction, Pointer, Reply};
 use llvet_semantics::Stop;
 
-use crate::call::{ByteOrder, Call, Declaration, Library, LibraryFunction, State, Target};
+use crate::call::{ByteOrder, Call, Declaration, Library, LibraryFunction, State, Target, Variable};
 use crate::libc::environment::Environment;
 use crate::libc::process::{self, Process};
 use crate::libc::stdio::{self, Streams};
@@ -16,6 +15,7 @@ use crate::libc::threads::Threads;
 use crate::linux::entropy::Entropy;
 use crate::linux::fs::FileSystem;
 use crate::linux::fs::descriptor::{Descriptors, Resource};
+use crate::linux::fs::grant::Grant;
 use crate::linux::mapping::Mappings;
 use crate::{cxx, langf, libc, linux, unwind};
 
@@ -26,7 +26,7 @@ pub struct Config {
     /// The environment.
     pub env: Vec<(Vec<u8>, Vec<u8>)>,
     /// The host folders that the program may use. All other files live in memory.
-    pub dirs: Vec<PathBuf>,
+    pub grants: Vec<Grant>,
     /// Decides what `getrandom` and its kin give.
     pub seed: u64,
     /// Descriptor 0.
@@ -44,7 +44,7 @@ impl Default for Config {
         Self {
             args: vec![b"program".to_vec()],
             env: Vec::new(),
-            dirs: Vec::new(),
+            grants: Vec::new(),
             seed: 0,
             stdin: Box::new(io::empty()),
             stdout: Box::new(io::sink()),
@@ -87,6 +87,16 @@ pub fn has_function(name: &str) -> bool {
     find_function(name).is_some()
 }
 
+/// Whether the library may use the program's own definition of this name, although nothing in the program refers to it.
+pub fn may_look_up(name: &str) -> bool {
+    has_function(name) || find_variable(name).is_some()
+}
+
+fn find_variable(name: &str) -> Option<Variable> {
+    let mut variables = libc::VARIABLES.iter().copied().flatten();
+    variables.find(|(names, _)| names.split_ascii_whitespace().any(|alias| alias == name)).map(|&(_, make)| make)
+}
+
 /// A Linux-like process with a checked C library. It serves one run.
 pub struct System {
     state: State,
@@ -105,7 +115,7 @@ impl System {
             Resource::Output { sink: config.stdout, is_terminal: config.stdout_is_terminal },
             Resource::Output { sink: config.stderr, is_terminal: false },
         ]));
-        state.set(FileSystem::new(&config.dirs));
+        state.set(FileSystem::new(config.grants));
         state.set(Entropy::new(config.seed));
         state.set(Environment(config.env));
         state.set(Process::new(config.args));
@@ -123,6 +133,11 @@ impl System {
     /// is lost, as in a native run.
     pub fn flush(&mut self) {
         stdio::flush_streams(&mut self.state);
+    }
+
+    /// What to tell the user about the files that vanish with this process, if there are any.
+    pub fn lost_files(&self) -> Option<String> {
+        self.state.get::<FileSystem>().loss()
     }
 
     /// The context of loading and starting the program. The machine asks for this before it makes any call.
@@ -149,9 +164,8 @@ impl Host for System {
 
     fn variable(&mut self, guest: &mut dyn Guest, name: &str) -> Result<Option<Pointer>, Stop> {
         let mut call = self.start_up(guest);
-        let mut variables = libc::VARIABLES.iter().copied().flatten();
-        match variables.find(|(names, _)| names.split_ascii_whitespace().any(|alias| alias == name)) {
-            Some((_, make)) => make(&mut call).map(Some),
+        match find_variable(name) {
+            Some(make) => make(&mut call).map(Some),
             None => cxx::variable(&mut call, name),
         }
     }

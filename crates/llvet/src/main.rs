@@ -19,7 +19,7 @@ use llvet_report::Limit;
 use commands::Command;
 use terminal::interrupt::{self, Cause};
 use terminal::output::{self, Kind, Output, Outputs};
-use terminal::{ColorChoice, progress};
+use terminal::{ColorChoice, progress, refusal};
 
 /// How long the report and the last message may take, once a command is given up.
 const LAST_WORDS: Duration = Duration::from_secs(5);
@@ -72,6 +72,8 @@ fn main() -> ExitCode {
 
     // Not before the claim, which may wait for a pipe's reader while nothing supervises it.
     interrupt::listen();
+    let at_limit = command.ending_at_limit();
+    refusal::listen(at_limit.status);
     let (sender, receiver) = mpsc::channel();
     let work = move || {
         let mut reporter = terminal::reporter(color);
@@ -79,14 +81,15 @@ fn main() -> ExitCode {
         let _ = sender.send((result.unwrap_or(Err(Failure::Internal)), reporter));
     };
     let worker = thread::Builder::new().name("llvet".to_owned()).stack_size(llvet_ir::STACK_SIZE);
-    let (result, mut reporter) = match worker.spawn(work).map(|_| interrupt::supervise(&receiver)) {
-        Ok(Ok(ended)) => ended,
-        Ok(Err(cause)) => give_up(cause, report.as_ref(), &mut spare),
-        Err(error) => (Err(Failure::system("cannot reserve the command's stack", &error)), spare),
+    // Only a want of memory or addresses keeps a process from starting its second thread.
+    let started = worker.spawn(work).map_err(|_| Cause::Refusal);
+    let (result, mut reporter) = match started.and_then(|_| interrupt::supervise(&receiver)) {
+        Ok(ended) => ended,
+        Err(cause) => give_up(cause, at_limit, report.as_ref(), &mut spare),
     };
     // A command that does not poll may have taken its stopped child for a tool that failed, so its verdict is void.
     if let Some(signal) = interrupt::signal().filter(|_| !interrupt::is_caught()) {
-        give_up(Cause::Signal(signal), report.as_ref(), &mut reporter);
+        give_up(Cause::Signal(signal), at_limit, report.as_ref(), &mut reporter);
     }
     let ending = finish(result, report.as_ref(), &mut reporter);
     // Freeing a large text takes time, and the process is about to end.
@@ -122,24 +125,25 @@ fn finish(result: Result<Ending, Failure>, report: Option<&Output>, reporter: &m
 }
 
 /// Ends the process without waiting for the command.
-fn give_up(cause: Cause, report: Option<&Output>, reporter: &mut Reporter) -> ! {
+fn give_up(cause: Cause, at_limit: Ending, report: Option<&Output>, reporter: &mut Reporter) -> ! {
     // The command may be stuck in a write to the very stream that the last words go to.
     thread::scope(|scope| {
         let (sender, receiver) = mpsc::channel();
-        let ending = match cause {
-            Cause::Signal(_) => Ending::INTERRUPTED,
-            Cause::Timeout(_) => llvet_run::ending::LIMIT,
+        let (ending, limit) = match cause {
+            Cause::Signal(_) => (Ending::INTERRUPTED, None),
+            Cause::Limit(limit) => (at_limit, Some(limit)),
+            Cause::Refusal => (at_limit, Some(Limit::HostMemory)),
         };
         let _ = thread::Builder::new().spawn_scoped(scope, move || {
-            if let Cause::Timeout(limit) = cause {
-                let error = Diagnostic::error(ending.name, Limit::Time(limit).to_string());
-                reporter
-                    .emit(&error.note("there is no stack, since the program was waiting or in a long library call"));
+            if let Some(limit) = limit {
+                let error = Diagnostic::error(ending.name, limit.to_string());
+                reporter.emit(&error.note("there is no stack, since llvet was waiting or in one long operation"));
             }
             let _ = sender.send(finish(Ok(ending), report, reporter));
         });
         let ending = receiver.recv_timeout(LAST_WORDS).unwrap_or(ending);
-        let _no_more_drafts = output::lock_drafts();
+        // A thread that was refused memory never finishes its draft.
+        let _no_more_drafts = (cause != Cause::Refusal).then(output::lock_drafts);
         if let Cause::Signal(signal) = cause {
             // A shell leaves its loop or its script only if the signal itself ended the command.
             let _ = signal_hook::low_level::emulate_default_handler(signal);

@@ -37,8 +37,8 @@ pub mod engine {
     pub use crate::access::TypedAccess;
     pub use crate::driver::run_on;
     pub use crate::program::{
-        Annotation, CallPromises, CallSite, Callee, LibraryContract, Operand, Outline, Program, ScopeSurvey,
-        ScopedSite, kind_of,
+        Annotation, CallPromises, CallSite, Callee, LONG_OPERATION, LibraryContract, Operand, Outline, Program,
+        ScopeSurvey, ScopedSite, kind_of,
     };
     pub use crate::state::{Cleanup, Engine, Event, Flow, Frame, Machine, Origins, Thread, Window};
 }

@@ -6,8 +6,8 @@
 //! [`Memory::access`] makes the full check, and answers with a [`Grant`] or a [`Breach`]. A breach is a fact, such as
 //! "this reads a freed block". Whether that ends the run is for the caller to decide.
 //!
-//! There is no shortcut in this crate. An engine that wants one brings its own [`Backend`], which is told of every
-//! change that could matter to it.
+//! With the [`Plain`] backend, this crate takes no shortcut. An engine that wants one brings its own [`Backend`], which
+//! is told of every change that could matter to it.
 
 mod model;
 mod objects;
@@ -28,9 +28,9 @@ pub use objects::{
 };
 pub use promise::{
     AliasClasses, AliasLog, AliasLogs, ArgumentPromises, BLOCK_SCOPE, ClassScopes, Declarations, Departure, Dependence,
-    Effects, Footprints, IterationLog, Lineage, LoggedAccess, Overlap, Route, Scope, ScopedTouch, Tracking,
+    Effects, Footprints, IterationLog, Lineage, LoggedAccess, Overlap, Route, Scope, ScopedTouch, Touch, Tracking,
 };
-pub use races::Epoch;
+pub use races::{Clock, Epoch};
 pub use state::{
     Backend, Content, FreeGrant, Grant, Layout, LeakGroup, Leftover, LeftoverCause, Memory, Parts, Patch, Plain,
     Watched, WatchedBytes,

@@ -1,12 +1,10 @@
 //! Child processes, which may have limits on their time, memory and output.
 //!
-//! The limits are set by a fixed `sh` script that then becomes the child, since safe Rust cannot set them between fork
-//! and exec. The command's words reach it as arguments, and are never interpreted. The kernel enforces the limit on
-//! processor time, so a child that loops ends even if llvet is killed first.
+//! The kernel enforces the limit on processor time, so a child that loops ends even if llvet is killed first.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File};
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, ErrorKind, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::thread::{self, JoinHandle};
@@ -17,11 +15,8 @@ use llvet_diagnostic::Failure;
 use wait_timeout::ChildExt;
 
 use crate::cancel::{self, Lease};
-use crate::tool;
+use crate::{Confinement, restrictions, tool};
 
-/// A limit that cannot be set is already lower. Dash counts `-f` in blocks of 512 bytes, which makes 256 MiB.
-const LIMIT_AND_EXEC: &str =
-    r#"{ ulimit -c 0; ulimit -t "$1"; ulimit -d "$2"; ulimit -f 524288; } 2>/dev/null; shift 2; exec "$@""#;
 const SEND_SIGNAL: &str = r#"kill -s "$0" -- "$@" 2>/dev/null"#;
 /// How much is read of each stream of a child that has limits.
 pub const MOST_OUTPUT: usize = 16 << 20;
@@ -55,6 +50,9 @@ pub enum Termination {
 }
 
 impl Termination {
+    /// How a child with limits ends if it cannot be run, or its libraries cannot be loaded.
+    pub const NOT_STARTED: Self = Self::Exit(127);
+
     fn of(status: ExitStatus) -> Self {
         #[cfg(unix)]
         if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
@@ -116,6 +114,7 @@ pub struct Process<'a> {
     folder: Option<&'a Path>,
     input: Option<&'a [u8]>,
     limits: Option<ResourceLimits>,
+    confinement: Option<Confinement>,
     timeout: Option<Duration>,
     shares_stderr: bool,
 }
@@ -174,13 +173,19 @@ impl<'a> Process<'a> {
         Self { limits: Some(limits), ..self }.timeout(Duration::from_secs(limits.seconds.into()) * CLOCK_FACTOR)
     }
 
+    /// Confines it, with an empty environment. It must have [limits](Self::limits) too.
+    pub fn confined(self, confinement: Confinement) -> Self {
+        assert!(self.limits.is_some(), "a confinement is entered along with the limits");
+        Self { confinement: Some(confinement), ..self }
+    }
+
     /// Lets it write to llvet's own standard error as it goes, as a long build should.
     pub fn sharing_stderr(self) -> Self {
         Self { shares_stderr: true, ..self }
     }
 
     /// Starts it, and waits for its end. If llvet is interrupted, the child is stopped and this fails.
-    pub fn run(self) -> Result<Finished, Failure> {
+    pub fn run(mut self) -> Result<Finished, Failure> {
         let _lease = Lease::take()?;
         let mut command = self.command();
         let cannot_start = |error| tool::cannot_start(&self.program, error);
@@ -210,23 +215,29 @@ impl<'a> Process<'a> {
         if !self.shares_stderr {
             command.stderr(stderr.try_clone().map_err(cannot_write)?);
         }
-        let end = self.wait(command.spawn().map_err(cannot_start)?)?;
+        let end = match command.spawn() {
+            Ok(child) => self.wait(child)?,
+            // A tool under test may be missing or broken for a while, which is its failure and not llvet's.
+            Err(error)
+                if self.limits.is_some() && !matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::OutOfMemory) =>
+            {
+                let stderr = format!("{}: {error}", self.program.display()).into_bytes();
+                return Ok(Finished { end: Termination::NOT_STARTED, stdout: Vec::new(), stderr });
+            }
+            Err(error) => return Err(cannot_start(error)),
+        };
         let read = |file| self.read_back(file).map_err(cannot_write);
         Ok(Finished { end, stdout: read(stdout)?, stderr: read(stderr)? })
     }
 
-    fn command(&self) -> Command {
-        let mut command = match self.limits {
-            None => Command::new(&self.program),
-            Some(ResourceLimits { seconds, memory }) => {
-                let mut command = Command::new("sh");
-                command.args(["-c", LIMIT_AND_EXEC, "llvet", &seconds.to_string(), &(memory >> 10).to_string()]);
-                command.arg(&self.program);
-                #[cfg(unix)]
-                std::os::unix::process::CommandExt::process_group(&mut command, 0);
-                command
-            }
-        };
+    fn command(&mut self) -> Command {
+        let mut command = Command::new(&self.program);
+        if self.confinement.is_some() {
+            command.env_clear();
+        }
+        if let Some(limits) = self.limits {
+            restrictions::impose(&mut command, limits, self.confinement.take());
+        }
         command.args(&self.arguments).envs(self.variables.iter().copied()).stdin(Stdio::null());
         if let Some(folder) = self.folder {
             command.current_dir(folder);

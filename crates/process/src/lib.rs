@@ -5,8 +5,13 @@
 
 pub mod cancel;
 mod child;
+#[cfg_attr(not(target_os = "linux"), path = "no_confinement.rs")]
+mod confine;
+mod restrictions;
 mod scratch;
 pub mod tool;
 
 pub use child::{Finished, MOST_OUTPUT, Process, ResourceLimits, Termination};
+pub use confine::Confinement;
+pub use restrictions::Inmate;
 pub use scratch::Scratch;

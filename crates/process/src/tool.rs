@@ -26,6 +26,11 @@ pub fn require(names: &[&str], purpose: &str, package: Option<&str>) -> Result<S
     }
 }
 
+/// The file that starting `name` runs.
+pub fn locate(name: &str) -> Option<PathBuf> {
+    which::which(name).ok()
+}
+
 /// Splits a flag's value into words as a POSIX shell would, without expanding anything.
 pub fn split_words(text: &str) -> Result<Vec<String>, String> {
     shlex::split(text).ok_or_else(|| format!("`{text}` has an unclosed quote or ends in a backslash"))

@@ -364,8 +364,10 @@ pub enum Limit {
     Memory(u64),
     /// `--max-memory`, met by the frames.
     FrameMemory(u64),
-    /// `--max-memory`, met by what llvet remembers of promises about one object.
-    PromiseMemory(u64),
+    /// `--max-memory`, whose multiple is met by all that llvet keeps for the run.
+    OwnMemory(u64),
+    /// The host gives no more memory.
+    HostMemory,
     /// `--max-frames`.
     Frames(usize),
     /// The threads that can live at once.
@@ -388,9 +390,10 @@ impl Display for Limit {
             Self::Time(most) => write!(out, "the program ran for more than {most:?}; --timeout raises the limit"),
             Self::Memory(most) => write!(out, "the program needs more than {most} bytes of memory; {RAISE}"),
             Self::FrameMemory(most) => write!(out, "the program's frames need more than {most} bytes; {RAISE}"),
-            Self::PromiseMemory(most) => {
-                write!(out, "checking the promises about one object needs more than {most} bytes; {RAISE}")
+            Self::OwnMemory(most) => {
+                write!(out, "checking the program takes more memory than a limit of {most} bytes allows; {RAISE}")
             }
+            Self::HostMemory => out.write_str("this machine gives llvet no more memory"),
             Self::Frames(most) => {
                 write!(out, "the program nests more than {most} calls; --max-frames raises the limit")
             }
@@ -401,9 +404,8 @@ impl Display for Limit {
                 "billions of calls have made promises about one object, more than llvet can tell apart; \
                  --skip aliasing,effects runs without checking them",
             ),
-            Self::AddressSpace => {
-                out.write_str("the address space is exhausted; --max-memory widens it if pointers allow")
-            }
+            Self::AddressSpace => out
+                .write_str("the address space is exhausted; --max-memory widens it if pointers and this machine allow"),
             Self::GlobalSize(size) => write!(out, "a global of {size} bytes does not fit in the address space"),
             Self::HostAddressSpace => {
                 out.write_str("the program's globals need more address space than this machine gives")

@@ -86,7 +86,10 @@ pub fn add_constant(module: &mut Module, text: &str, ty: Type, location: Locatio
 /// The function called `name`, or a message that suggests another.
 pub fn defined_function<'m>(module: &'m Module, name: &str) -> Result<(Global, &'m Function), String> {
     let defined = || module.functions().filter(|(_, function)| !function.is_declaration());
-    defined().find(|&(global, _)| module.global_name(global) == name).ok_or_else(|| {
+    let by_name = module.find_global(name).and_then(|global| Some((global, module.function(global)?)));
+    // A numbered function has no name to look up.
+    let by_number = || defined().find(|&(global, _)| module.global_name(global) == name);
+    by_name.filter(|(_, function)| !function.is_declaration()).or_else(by_number).ok_or_else(|| {
         let names = defined().map(|(global, _)| module.global_name(global));
         format!("the module defines no function @{name}{}", suggestion(name, names))
     })

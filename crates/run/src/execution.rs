@@ -3,7 +3,9 @@
 use llvet_host::{Config, OwnFunction, System};
 use llvet_ir::Module;
 use llvet_machine::{Choices, EngineKind, Monitor, Options, Outcome, Run, Seeded};
+use llvet_report::{Fault, Finding};
 
+use crate::gauge::{Gauge, Resident};
 use crate::streams::{Capture, Captured};
 
 /// A run that is being set up. By default the program has no input, its output is dropped, nothing watches it, and
@@ -16,6 +18,7 @@ pub struct Execution<'a> {
     functions: Vec<(String, OwnFunction)>,
     choices: Option<&'a mut dyn Choices>,
     monitor: Option<&'a mut dyn Monitor>,
+    baseline: Option<Resident>,
 }
 
 /// A run with what the program wrote.
@@ -32,7 +35,8 @@ pub struct Transcript {
 impl<'a> Execution<'a> {
     /// A run of `module`, which must have been verified.
     pub fn new(module: &'a Module, options: &'a Options) -> Self {
-        Self { module, options, config: Config::default(), functions: Vec::new(), choices: None, monitor: None }
+        let config = Config::default();
+        Self { module, options, config, functions: Vec::new(), choices: None, monitor: None, baseline: None }
     }
 
     /// Sets the program's arguments, environment, streams and seed.
@@ -59,6 +63,13 @@ impl<'a> Execution<'a> {
         self
     }
 
+    /// Counts the memory that the run takes from `baseline`, and not from its own start. Runs that follow each other
+    /// share one, since the allocator may keep what each has freed.
+    pub fn counting_from(mut self, baseline: Resident) -> Self {
+        self.baseline = Some(baseline);
+        self
+    }
+
     /// Runs the program, and then writes out what it still buffers.
     pub fn run(self) -> Run {
         let mut seeded = Seeded::new(self.config.seed);
@@ -79,8 +90,15 @@ impl<'a> Execution<'a> {
             EngineKind::Fast => llvet_fast::run,
             EngineKind::Reference => llvet_machine::run,
         };
-        let mut run = engine(self.module, self.options, &mut system, choices, monitor);
+        let mut gauge = Gauge::new(monitor, self.baseline.unwrap_or_else(Resident::now), self.options.max_memory);
+        let mut run = engine(self.module, self.options, &mut system, choices, &mut gauge);
+        if let (Outcome::Interrupted(finding), Some(limit)) = (&run.outcome, gauge.exceeded) {
+            run.outcome = Outcome::Limit(Finding { fault: Fault::Limit(limit), ..finding.clone() });
+        }
         system.flush();
+        if let Some(loss) = system.lost_files() {
+            gauge.hint(&loss);
+        }
         // Leaks are found after the program has ended, so the machine could not stop at one.
         if self.options.deny_warnings && !run.leaks.is_empty() {
             run.outcome = Outcome::Undefined(run.leaks.remove(0));

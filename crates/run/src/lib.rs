@@ -9,6 +9,7 @@
 pub mod call;
 pub mod ending;
 mod execution;
+pub mod gauge;
 mod program;
 pub mod quantity;
 pub mod settings;
@@ -16,7 +17,7 @@ mod streams;
 pub mod values;
 
 pub use execution::{Execution, Transcript};
-pub use llvet_host::Config;
+pub use llvet_host::{Config, Grant, Right, may_look_up};
 pub use program::LoadedProgram;
 pub use settings::Settings;
 pub use streams::{Captured, Repeatable};

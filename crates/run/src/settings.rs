@@ -24,7 +24,7 @@ pub struct Settings {
     pub deny_warnings: bool,
     /// The most IR instructions to execute.
     pub max_steps: Option<u64>,
-    /// The most bytes of heap and stack.
+    /// The most bytes of heap and stack. All that llvet keeps for the run is held to a multiple of it.
     pub max_memory: Option<u64>,
     /// The most active calls in a thread.
     pub max_frames: Option<u64>,

@@ -5,7 +5,7 @@ use llvet_machine::Finding;
 use llvet_run::ending;
 
 use crate::directives::{Directives, Expected};
-use crate::tester::{TestFile, Unmet};
+use crate::tester::{TestFile, Unmet, evidence};
 
 impl TestFile<'_> {
     pub(super) fn judge_expectation(&mut self, expected: &Expected, file: &Directives) -> Result<(), Unmet> {
@@ -32,8 +32,9 @@ impl TestFile<'_> {
                 (first.place.as_ref().map(|place| place.line), Some(first))
             }
             _ => {
-                let (run, stdout) = self.run("main")?;
-                let (outcome, evidence) = (ending::of(&run.outcome), self.evidence(&run));
+                let Some(module) = &self.module else { return self.module().map(drop) };
+                let (run, stdout) = self.runner.run(module, "main");
+                let (outcome, evidence) = (ending::of(&run.outcome), evidence(self.reporter, module, &run));
                 let fits = |finding: &&Finding| {
                     [finding.rule(), finding.cause()].iter().any(|rule| has_rule(rule.map(|it| it.name())))
                 };
@@ -55,7 +56,6 @@ impl TestFile<'_> {
                     return Err(Unmet::failed(message, None));
                 }
                 let Some(finding) = finding else { return Ok(()) };
-                let module = self.module()?;
                 (finding.site().map(|site| site.location(module).line), evidence)
             }
         };

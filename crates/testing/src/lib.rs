@@ -3,6 +3,7 @@
 mod assertion;
 mod directives;
 mod expectation;
+mod part;
 mod refinement;
 mod tester;
 

@@ -1,17 +1,22 @@
 //! Loads one file, and judges each claim in it.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use llvet_diagnostic::{Diagnostic, Failure, Narrator, Place, Reporter, Severity};
-use llvet_ir::Module;
+use llvet_ir::{Global, Module};
 use llvet_machine::{EngineKind, Options, Run};
+use llvet_run::gauge::Resident;
 use llvet_run::{Captured, Config, Execution, Settings, ending};
 
 use crate::directives::{Claim, Directives};
+use crate::part::always_needed;
 
 /// Keeps a test that loops for ever from holding up the rest.
 const DEFAULT_MAX_STEPS: u64 = 1_000_000_000;
+/// More would make each run load more; fewer would copy what all the calls need more often.
+const CLAIMS_AT_ONCE: usize = 32;
 
 /// How tests are run.
 pub struct Tester {
@@ -33,6 +38,7 @@ pub struct Tally {
 }
 
 /// Why an assertion does not hold.
+#[derive(Clone)]
 pub(crate) struct Unmet {
     rule: &'static str,
     message: String,
@@ -57,8 +63,17 @@ pub(crate) struct TestFile<'a> {
     pub module: Option<Module>,
     /// What reading and verifying it said.
     pub complaints: Vec<Diagnostic>,
+    pub runner: Runner,
+    /// Each `ASSERT SRCTGT` is about all the pairs, so there is one verdict for each number of trials.
+    refinements: HashMap<Option<u32>, Result<(), Unmet>>,
+}
+
+/// Runs the functions of one file.
+pub(crate) struct Runner {
     options: Options,
     seed: u64,
+    /// The memory that llvet held before the first run.
+    baseline: Resident,
 }
 
 impl Tester {
@@ -78,22 +93,21 @@ impl Tester {
         let settings = self.settings.over(&directives.flags);
         let max_steps = settings.max_steps.or(Some(DEFAULT_MAX_STEPS));
         let options = Options { engine: self.engine, max_steps, ..settings.options() };
-        let mut file = TestFile { reporter, module, complaints, options, seed: self.seed };
+        let runner = Runner { options, seed: self.seed, baseline: Resident::now() };
+        let mut file = TestFile { reporter, module, complaints, runner, refinements: HashMap::new() };
+        let has_calls = directives.claims.iter().any(|(_, claim)| matches!(claim, Claim::Call { .. }));
+        let always_needed = file.module.as_ref().filter(|_| has_calls).map(always_needed).unwrap_or_default();
         let mut tally = Tally::default();
-        for (line, claim) in &directives.claims {
-            let verdict = match claim {
-                Claim::Malformed(why) => Err(Unmet::malformed(why.clone())),
-                Claim::Refines(trials) => file.judge_refinement(*trials),
-                Claim::Expect(expected) => file.judge_expectation(expected, &directives),
-                Claim::Call { call, wanted } => file.judge_call(call, wanted, *line),
-            };
-            let Err(fault) = verdict else {
-                tally.passed += 1;
-                continue;
-            };
-            tally.failed += 1;
-            file.reporter.emit(&Diagnostic::error(fault.rule, fault.message).at(Place::new(&name, *line, 0)));
-            fault.evidence.iter().for_each(|diagnostic| file.reporter.emit(diagnostic));
+        for claims in directives.claims.chunks(CLAIMS_AT_ONCE) {
+            for ((line, _), verdict) in claims.iter().zip(file.judge(claims, &directives, &always_needed)) {
+                let Err(fault) = verdict else {
+                    tally.passed += 1;
+                    continue;
+                };
+                tally.failed += 1;
+                file.reporter.emit(&Diagnostic::error(fault.rule, fault.message).at(Place::new(&name, *line, 0)));
+                fault.evidence.iter().for_each(|diagnostic| file.reporter.emit(diagnostic));
+            }
         }
         file.reporter.sources.remove(&name);
         Ok(tally)
@@ -106,18 +120,53 @@ impl TestFile<'_> {
         self.module.as_mut().ok_or_else(|| Unmet::failed("the file is not valid IR".into(), self.complaints.drain(..)))
     }
 
-    pub fn run(&mut self, entry: &str) -> Result<(Run, Captured), Unmet> {
-        let (options, seed) = (Options { entry: entry.to_owned(), ..self.options.clone() }, self.seed);
-        let config = Config { seed, ..Config::default() };
-        let transcript = Execution::new(self.module()?, &options).config(config).capture(Captured::USUAL_LIMIT);
-        Ok((transcript.run, transcript.stdout))
+    /// The verdict on each of `claims`. Their calls run in one part of the module.
+    fn judge(
+        &mut self,
+        claims: &[(u32, Claim)],
+        file: &Directives,
+        always_needed: &[Global],
+    ) -> Vec<Result<(), Unmet>> {
+        let mut verdicts = Vec::new();
+        let mut calls = Vec::new();
+        for (line, claim) in claims {
+            verdicts.push(match claim {
+                Claim::Malformed(why) => Err(Unmet::malformed(why.clone())),
+                Claim::Refines(trials) => {
+                    let verdict = self.refinements.remove(trials).unwrap_or_else(|| self.judge_refinement(*trials));
+                    self.refinements.entry(*trials).or_insert(verdict).clone()
+                }
+                Claim::Expect(expected) => self.judge_expectation(expected, file),
+                Claim::Call { call, wanted } => {
+                    self.add_entries(call, wanted, *line).map(|entries| calls.push((verdicts.len(), entries, wanted)))
+                }
+            });
+        }
+        if let Some(module) = self.module.as_ref().filter(|_| !calls.is_empty()) {
+            let names = calls.iter().flat_map(|(_, entries, _)| entries.names());
+            let roots = names.filter_map(|name| module.find_global(name)).chain(always_needed.iter().copied());
+            let part = llvet_ir::extract(module, roots);
+            for (index, entries, wanted) in calls {
+                verdicts[index] = self.judge_call(&part, &entries, wanted);
+            }
+        }
+        verdicts
     }
+}
 
-    /// The report of how a run ended, unless it just exited.
-    pub fn evidence(&mut self, run: &Run) -> Option<Diagnostic> {
-        let mut narrator = Narrator { reporter: self.reporter, module: self.module.as_ref()? };
-        Some(narrator.diagnostic(Severity::Note, ending::of(&run.outcome).name, run.outcome.finding()?))
+impl Runner {
+    pub fn run(&self, module: &Module, entry: &str) -> (Run, Captured) {
+        let options = Options { entry: entry.to_owned(), ..self.options.clone() };
+        let execution = Execution::new(module, &options).config(Config { seed: self.seed, ..Config::default() });
+        let transcript = execution.counting_from(self.baseline).capture(Captured::USUAL_LIMIT);
+        (transcript.run, transcript.stdout)
     }
+}
+
+/// The report of how a run of `module` ended, unless it just exited.
+pub(crate) fn evidence(reporter: &mut Reporter, module: &Module, run: &Run) -> Option<Diagnostic> {
+    let mut narrator = Narrator { reporter, module };
+    Some(narrator.diagnostic(Severity::Note, ending::of(&run.outcome).name, run.outcome.finding()?))
 }
 
 /// The file `path`, or the `.ll` files under that folder.

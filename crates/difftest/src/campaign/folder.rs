@@ -1,6 +1,6 @@
 //! A campaign's folder. Every file in it is replaced whole, and a finding exists once its `finding.json` does.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -47,6 +47,9 @@ struct Manifest {
 pub(super) struct Progress {
     #[serde(flatten)]
     pub settings: Settings,
+    /// The builds of the compilers that the seeds were tested with, if that is known.
+    #[serde(default)]
+    builds: BTreeSet<String>,
     pub tested: Seeds,
     pub undecided: Seeds,
 }
@@ -67,6 +70,7 @@ impl Progress {
         let mut decided = self.tested.without(&self.undecided);
         decided.extend(&other.tested.without(&other.undecided));
         self.tested.extend(&other.tested);
+        self.builds.extend(other.builds.iter().cloned());
         self.undecided = self.tested.without(&decided);
     }
 }
@@ -134,16 +138,22 @@ impl Folder {
         Ok(Self { files, manifest, current: 0, findings, group_count, lock: None })
     }
 
-    /// Starts or resumes the plan with these settings.
-    pub fn begin(&mut self, settings: Settings) -> Result<(), Failure> {
+    /// Starts or resumes the plan with these settings. What other builds of its compilers passed says nothing of these.
+    pub fn begin(&mut self, settings: Settings, builds: BTreeSet<String>) -> Result<(), Failure> {
         self.current = self.position_of(settings);
+        let plan = &mut self.manifest.plans[self.current];
+        if !plan.builds.is_empty() && !builds.is_subset(&plan.builds) {
+            (plan.builds, plan.tested, plan.undecided) = Default::default();
+        }
+        plan.builds.extend(builds);
         self.save()
     }
 
     fn position_of(&mut self, settings: Settings) -> usize {
         let plans = &mut self.manifest.plans;
         plans.iter().position(|plan| plan.settings == settings).unwrap_or_else(|| {
-            plans.push(Progress { settings, tested: Seeds::default(), undecided: Seeds::default() });
+            let (builds, tested, undecided) = Default::default();
+            plans.push(Progress { settings, builds, tested, undecided });
             plans.len() - 1
         })
     }

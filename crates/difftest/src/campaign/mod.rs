@@ -111,7 +111,7 @@ pub fn run(
     let deadline = effort.duration.and_then(|duration| Instant::now().checked_add(duration));
     plan.require_working(trial)?;
     let mut folder = Folder::open(out)?;
-    folder.begin(plan.settings())?;
+    folder.begin(plan.settings(), plan.builds())?;
     let (folder, remaining) = (Mutex::new(folder), Mutex::new(effort.seeds.clone()));
     let (is_stopped, backoff) = Default::default();
     let campaign = Campaign { plan, trial, reduces: effort.reduces, deadline, is_stopped, folder, remaining, backoff };

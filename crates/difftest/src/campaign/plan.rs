@@ -1,5 +1,7 @@
 //! What a campaign tests, and which compilers each batch goes through.
 
+use std::collections::BTreeSet;
+
 use llvet_diagnostic::Failure;
 use llvet_ir::Release;
 use serde::{Deserialize, Serialize};
@@ -103,6 +105,11 @@ impl Plan {
             commands
         });
         Settings { source: self.source.to_string(), opt, llc, single_passes: self.single_passes }
+    }
+
+    /// Tells the builds of its compilers from any others.
+    pub(super) fn builds(&self) -> BTreeSet<String> {
+        self.compilers.iter().map(Compiler::build).collect()
     }
 
     /// Each release gets programs of its own, so that an old one does not keep a new one from its features.

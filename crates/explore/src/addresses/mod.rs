@@ -28,6 +28,7 @@ pub struct AddressWatcher<'a> {
     /// What the instruction under way makes of its addresses.
     pending: Yield,
     first_use: Option<Site>,
+    progress: Option<&'a mut dyn FnMut(u64) -> ControlFlow<()>>,
 }
 
 impl<'a> AddressWatcher<'a> {
@@ -39,7 +40,17 @@ impl<'a> AddressWatcher<'a> {
             globals: None,
             pending: Yield::Ordinary,
             first_use: None,
+            progress: None,
         })
+    }
+
+    /// Passes on [`Monitor::progress`], so that another can stop the run.
+    pub fn reporting_to<'b>(self, progress: &'b mut dyn FnMut(u64) -> ControlFlow<()>) -> AddressWatcher<'b>
+    where
+        'a: 'b,
+    {
+        let Self { module, tracker, globals, pending, first_use, .. } = self;
+        AddressWatcher { module, tracker, globals, pending, first_use, progress: Some(progress) }
     }
 
     /// The settings that a watched run needs, where `options` are those of a plain one.
@@ -100,6 +111,10 @@ impl<'a> AddressWatcher<'a> {
 }
 
 impl Monitor for AddressWatcher<'_> {
+    fn progress(&mut self, steps: u64) -> ControlFlow<()> {
+        self.progress.as_mut().map_or(ControlFlow::Continue(()), |progress| progress(steps))
+    }
+
     fn follows_steps(&self) -> bool {
         true
     }

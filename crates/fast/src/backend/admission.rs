@@ -6,7 +6,9 @@
 
 use std::ops::Range;
 
-use llvet_memory::{Key, Life, Mode, ObjectKind, Observer, Route, Slot, Style, ThreadId, Watch, single_word, words};
+use llvet_memory::{
+    Key, Life, Mode, ObjectKind, Observer, Route, Slot, Style, ThreadId, Touch, Watch, single_word, words,
+};
 
 use super::ObjectTable;
 use super::capabilities::is_ordinary;
@@ -146,8 +148,11 @@ fn keeps_promises(objects: &mut ObjectTable, caller: Caller, slot: Slot, request
     {
         return false;
     }
-    let mut is_kept = true;
-    for (scope, route) in tracking.scopes_for(lineage) {
+    if tracking.journal_start().is_some_and(|(_, thread)| is_global || thread != caller.thread) {
+        return false;
+    }
+    let (mut is_kept, touch) = (true, Touch { key, addresses: addresses.clone(), mode, style: Style::Plain });
+    for (scope, route) in tracking.scopes_for(lineage, &touch, true) {
         // Only the full check knows when a global's address stands for an argument, and what other threads may do.
         is_kept = !(route == Route::Foreign && scope.is_noalias() && (is_global || scope.thread() != caller.thread));
         let is_repeat = is_kept && scope.record(route, addresses.clone(), mode, Style::Plain, |_, _| is_kept = false);

@@ -23,6 +23,7 @@ impl llvet_memory::Backend for Flat {
     type Storage = FlatStorage;
     type Observer = Capabilities;
     type AliasLog = WordLog;
+    const MOST_SCOPES_ASKED: usize = 32;
 }
 
 /// The table of objects, with their capabilities.

@@ -1,5 +1,6 @@
 //! Copies and fills. Each gives `None` where the general path must take over.
 
+use llvet_machine::engine::LONG_OPERATION;
 use llvet_memory::{Key, Mode, ScopedTouch, Slot};
 
 use super::Core;
@@ -24,7 +25,7 @@ fn request_of(frame: &Registers, bulk: Bulk, pointer: Reg) -> Option<Request> {
         None => least,
     };
     let (address, tag) = get(frame, pointer);
-    Some(Request::new(Key(tag), address, length))
+    (length < LONG_OPERATION).then(|| Request::new(Key(tag), address, length))
 }
 
 impl Core<'_> {

@@ -5,6 +5,7 @@ mod census;
 mod host;
 mod link;
 mod promises;
+mod register_file;
 mod slow;
 mod values;
 
@@ -15,9 +16,11 @@ use llvet_machine::engine::{
     CallPromises, Engine, Event, Flow, Machine, Operand, Outline, Program, ScopeSurvey, Thread, Window,
 };
 use llvet_memory::{Access, Claims, Location, Parts, Routine, Watched};
+use llvet_report::Limit;
 use llvet_semantics::{Bits, Scalar, State, Stop, Value};
 
 use self::promises::LinkedPromises;
+use self::register_file::RegisterFile;
 use crate::backend::{Caller, Flat, Request, admit};
 use crate::bytecode::registers::WINDOW;
 use crate::bytecode::{Code, Packer};
@@ -69,18 +72,6 @@ fn running<'a>(machine: &'a FastMachine<'_>) -> &'a Translation {
     translated(machine, machine.thread.top().routine)
 }
 
-/// Makes a thread's registers reach a whole window past `end`.
-fn reserve_registers(thread: &mut Thread<Vec<u64>>, end: u32) {
-    let needed = end as usize + WINDOW;
-    if thread.registers.len() < needed {
-        // A fresh vector is zeroed lazily, which growing in place is not.
-        let mut larger = vec![0; needed + needed / 2];
-        let used = (thread.top().window.end as usize).min(thread.registers.len());
-        larger[..used].copy_from_slice(&thread.registers[..used]);
-        thread.registers = larger;
-    }
-}
-
 /// Runs the dispatch loop from where the newest frame stands.
 #[inline(always)]
 fn run_operations(machine: &mut FastMachine<'_>) -> Exit {
@@ -114,7 +105,7 @@ fn run_operations(machine: &mut FastMachine<'_>) -> Exit {
 
 impl Engine for Fast {
     type Backend = Flat;
-    type Registers = Vec<u64>;
+    type Registers = RegisterFile;
 
     fn run(machine: &mut Machine<'_, Self>) -> Result<Event, Stop> {
         loop {
@@ -145,7 +136,11 @@ impl Engine for Fast {
     fn open(machine: &mut Machine<'_, Self>, routine: Routine) -> Result<(Window, u32), Stop> {
         let translation = translation(machine, routine);
         let window = machine.window_above(translation.size as usize, size_of::<u64>())?;
-        reserve_registers(&mut machine.thread, window.end);
+        machine
+            .thread
+            .registers
+            .reserve(window.end, window.start)
+            .ok_or_else(|| machine.end_at_limit(Limit::HostMemory))?;
         Ok((window, translation.entry))
     }
 

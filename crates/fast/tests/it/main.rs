@@ -3,6 +3,7 @@
 mod alias_scopes;
 mod arithmetic;
 mod block_order;
+mod deep_promises;
 mod harness;
 mod promises;
 mod target;

@@ -31,6 +31,7 @@ impl Errno {
     pub(crate) const NOTTY: Self = Self(25);
     pub(crate) const NOSPC: Self = Self(28);
     pub(crate) const SPIPE: Self = Self(29);
+    pub(crate) const ROFS: Self = Self(30);
     pub(crate) const PIPE: Self = Self(32);
     pub(crate) const DOM: Self = Self(33);
     pub(crate) const RANGE: Self = Self(34);

@@ -19,8 +19,8 @@ use llvet_semantics::{Rule, Stop, Value};
 pub(crate) use self::arguments::signed;
 pub(crate) use self::check::KindName;
 pub(crate) use self::declaration::{
-    Declaration, FunctionName, Implementation, Library, LibraryFunction, Table, Variables, on_linux, on_linux64,
-    on_posix, on_unix, on_x86_64, portable,
+    Declaration, FunctionName, Implementation, Library, LibraryFunction, Table, Variable, Variables, on_linux,
+    on_linux64, on_posix, on_unix, on_x86_64, portable,
 };
 pub(crate) use self::errno::Errno;
 pub(crate) use self::memory::FIRST_RUN;

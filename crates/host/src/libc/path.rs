@@ -16,7 +16,7 @@ pub(crate) const FUNCTIONS: Table = &[
     }),
     on_linux64("getcwd", sig!(fn(Ptr, Size) -> Ptr), |c| {
         c.guest.outside_effect()?;
-        let (path, buffer, size) = (working_directory(c), c.pointer(0)?, c.size(1)?);
+        let (path, buffer, size) = (working_directory(c)?, c.pointer(0)?, c.size(1)?);
         give_path(c, path, buffer, if buffer.is_null() && size == 0 { u64::MAX } else { size })
     }),
     on_linux64("basename", sig!(fn(Ptr) -> Ptr), |c| {

@@ -177,8 +177,11 @@ pub(crate) fn destroy_thread_objects(
     c: &mut Call<'_>,
     rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + 'static,
 ) -> LibraryResult {
-    let objects = c.state.get_mut::<Process>().at_thread_exit.get_mut(&c.guest.thread());
-    let Some(Handler { function, argument, .. }) = objects.and_then(Vec::pop) else { return rest(c) };
+    let (handlers, thread) = (&mut c.state.get_mut::<Process>().at_thread_exit, c.guest.thread());
+    let Some(Handler { function, argument, .. }) = handlers.get_mut(&thread).and_then(Vec::pop) else {
+        handlers.remove(&thread);
+        return rest(c);
+    };
     c.call_back(function, vec![c.pointer_value(argument)], |c, _| destroy_thread_objects(c, rest))
 }
 

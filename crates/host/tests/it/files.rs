@@ -5,16 +5,17 @@ use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
 use llvet_machine::EngineKind;
+use llvet_run::{Grant, Right};
 use tempfile::TempDir;
 
 use crate::harness::{Ending, Program};
 
 /// A host folder that holds `outside` and the granted folder `granted`, which holds `inside`.
-struct Host(TempDir);
+struct Host(TempDir, Right);
 
 impl Host {
     fn new() -> Self {
-        let host = Self(TempDir::new().unwrap());
+        let host = Self(TempDir::new().unwrap(), Right::ReadAndWrite);
         fs::create_dir(host.path("granted")).unwrap();
         fs::write(host.path("granted/inside"), "in").unwrap();
         fs::write(host.path("outside"), "out").unwrap();
@@ -35,6 +36,13 @@ impl Host {
             declare i32 @link(ptr, ptr)
             declare i32 @rename(ptr, ptr)
             declare i32 @unlink(ptr)
+            declare i32 @mkdir(ptr, i32)
+            declare i32 @chmod(ptr, i32)
+            declare i32 @fchmod(i32, i32)
+            declare i32 @truncate(ptr, i64)
+            declare i32 @utime(ptr, ptr)
+            declare i32 @access(ptr, i32)
+            declare ptr @__errno_location()
             define i32 @main(i32 %count, ptr %args) {{
               %first = getelementptr ptr, ptr %args, i64 1
               %second = getelementptr ptr, ptr %args, i64 2
@@ -44,7 +52,7 @@ impl Host {
               ret i32 %r
             }}"
         ));
-        program.dirs = vec![self.path("granted")];
+        program.grants = vec![Grant::open(&self.path("granted"), self.1).unwrap()];
         program.args = paths.map(|name| self.path(name).display().to_string()).into();
         program.run_on(EngineKind::Fast, 0)
     }
@@ -112,4 +120,45 @@ fn a_refused_host_path_gets_a_hint_and_a_missing_one_does_not() {
     let hints = host.run(MEASURE, ["", "outside"]).hints;
     assert!(hints.len() == 1 && hints[0].contains(&flag), "{hints:?}");
     assert!(host.run(MEASURE, ["", "granted/missing"]).hints.is_empty());
+}
+
+#[test]
+fn a_folder_that_may_only_be_read_is_as_a_read_only_disk() {
+    const EROFS: i32 = 30;
+    let host = Host(Host::new().0, Right::Read);
+    let before = fs::metadata(host.path("granted/inside")).unwrap();
+    assert_eq!(host.run(MEASURE, ["", "granted/inside"]).status(), 2);
+    for change in [
+        "call i32 (ptr, i32, ...) @open(ptr %a, i32 1)",
+        "call i32 (ptr, i32, ...) @open(ptr %b, i32 64, i32 420)",
+        "call i32 @unlink(ptr %a)",
+        "call i32 @rename(ptr %a, ptr %b)",
+        "call i32 @link(ptr %a, ptr %b)",
+        "call i32 @symlink(ptr %a, ptr %b)",
+        "call i32 @mkdir(ptr %b, i32 511)",
+        "call i32 @chmod(ptr %a, i32 0)",
+        "call i32 @truncate(ptr %a, i64 0)",
+        "call i32 @utime(ptr %a, ptr null)",
+        "call i32 @access(ptr %a, i32 2)",
+        "%file = call i32 (ptr, i32, ...) @open(ptr %a, i32 0)\ncall i32 @fchmod(i32 %file, i32 0)",
+    ] {
+        let body = format!("{change}\n%errno = call ptr @__errno_location()\n%r = load i32, ptr %errno");
+        assert_eq!(host.run(&body, ["granted/inside", "granted/new"]).status(), EROFS, "{change}");
+    }
+    let after = fs::metadata(host.path("granted/inside")).unwrap();
+    assert_eq!((after.permissions(), after.modified().unwrap()), (before.permissions(), before.modified().unwrap()));
+    assert_eq!(
+        (host.text("granted/inside").as_deref(), fs::read_dir(host.path("granted")).unwrap().count()),
+        (Some("in"), 1)
+    );
+}
+
+#[test]
+fn a_file_that_vanishes_with_the_run_gets_a_hint() {
+    let host = Host::new();
+    let flag = format!("`--dir {}`", host.path("outside").parent().map(Path::display).unwrap());
+    let hints = host.run(WRITE, ["", "new"]).hints;
+    assert!(hints.len() == 1 && hints[0].contains("only in memory") && hints[0].contains(&flag), "{hints:?}");
+    assert!(host.run(&format!("{WRITE}\ncall i32 @unlink(ptr %b)"), ["", "new"]).hints.is_empty());
+    assert!(host.run(WRITE, ["", "granted/new"]).hints.is_empty());
 }

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use llvet_ir::{FileId, Module};
 use llvet_machine::{EngineKind, Finding, Monitor, Options, Outcome, Run};
-use llvet_run::{Config, Execution, Transcript};
+use llvet_run::{Config, Execution, Grant, Transcript};
 use llvet_semantics::Rule;
 
 /// What every program reads from its standard input.
@@ -15,7 +15,7 @@ pub const INPUT: &str = "first line\nrest";
 pub struct Program {
     module: Module,
     pub options: Options,
-    pub dirs: Vec<PathBuf>,
+    pub grants: Vec<Grant>,
     /// The arguments after the program's name.
     pub args: Vec<String>,
 }
@@ -35,7 +35,7 @@ impl Program {
             llvet_ir::verify::verify(&module).into_iter().filter(|finding| finding.is_error()).collect();
         assert!(faults.is_empty(), "{faults:?}");
         let options = Options { max_steps: Some(200_000_000), ..Options::default() };
-        Self { module, options, dirs: Vec::new(), args: Vec::new() }
+        Self { module, options, grants: Vec::new(), args: Vec::new() }
     }
 
     /// Runs on both engines, which must agree.
@@ -49,7 +49,7 @@ impl Program {
         let mut hints = Hints(Vec::new());
         let config = Config {
             args: ["program".into()].into_iter().chain(self.args.iter().cloned().map(String::into_bytes)).collect(),
-            dirs: self.dirs.clone(),
+            grants: self.grants.clone(),
             seed,
             stdin: Box::new(INPUT.as_bytes()),
             ..Config::default()

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::import::Import;
 use super::link_error;
+use super::renumber::Renumbering;
 use crate::{Error, MdValue, Metadata, Module, NamedMetadata, Symbol};
 
 const ERROR: u64 = 1;

@@ -3,14 +3,18 @@
 //! The first module grows in place, and each later one is moved into it. Every entity keeps its source location.
 //! Nothing is dropped for being unused, and a name that no module defines stays a declaration.
 
+mod extract;
 mod flags;
 mod import;
 mod prepare;
+mod renumber;
 mod resolve;
 mod types;
 
+pub use self::extract::extract;
 use self::import::Import;
 use self::prepare::prepare;
+use self::renumber::Renumbering;
 use self::resolve::Resolution;
 use self::types::StructIndex;
 use crate::{Error, ErrorKind, Location, Module};

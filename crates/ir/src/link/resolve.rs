@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::import::Import;
 use super::link_error;
 use super::prepare::{array_entries, drop_list_entries, live_entries, set_array_entries};
+use super::renumber::Renumbering;
 use crate::{
     Comdat, ComdatData, ComdatKind, Constant, ConstantKind, Error, Global, GlobalData, GlobalKind, Linkage, Module,
     Name, Type, TypeData, Variable, Visibility,

@@ -3,6 +3,7 @@
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
+use super::renumber::update_type;
 use crate::{Location, Module, Name, StructType, Symbol, Type, TypeData};
 
 /// The named structs of the linked module.
@@ -34,29 +35,14 @@ impl StructIndex {
         // Structs of this source are indexed by body only afterwards, so that two of them never merge.
         let mut added = Vec::new();
         for ty in source.types.post_order() {
-            let part = |ty: &mut Type| *ty = imported[ty.index()].unwrap_or(Type::VOID);
             let mut data = source[ty].clone();
-            match &mut data {
-                TypeData::Vector { element, .. } | TypeData::Array { element, .. } => part(element),
-                TypeData::Struct(data) => data.fields.iter_mut().for_each(part),
-                TypeData::Function(data) => data.params.iter_mut().chain([&mut data.result]).for_each(part),
-                TypeData::Target(data) => {
-                    data.name = symbols[data.name.index()];
-                    data.types.iter_mut().for_each(part);
-                }
-                _ => {}
-            }
+            update_type(&mut data, |part| imported[part.index()].unwrap_or(Type::VOID), |name| symbols[name.index()]);
             imported[ty.index()] = Some(match data {
-                TypeData::Struct(mut data) if data.name != Name::None => {
-                    if let Name::Text(name) = &mut data.name {
-                        *name = symbols[name.index()];
-                    }
-                    self.find(linked, &data).unwrap_or_else(|| {
-                        let new = self.add(linked, &data, locations.get(&ty).copied().unwrap_or_default());
-                        added.push(new);
-                        new
-                    })
-                }
+                TypeData::Struct(data) if data.name != Name::None => self.find(linked, &data).unwrap_or_else(|| {
+                    let new = self.add(linked, &data, locations.get(&ty).copied().unwrap_or_default());
+                    added.push(new);
+                    new
+                }),
                 data => linked.types.intern(data),
             });
         }

@@ -85,6 +85,9 @@ impl Runner {
     }
 
     /// Ends the run as [`Outcome::Limit`] if its heap and stack need more bytes than this. The default is 2 GiB.
+    ///
+    /// It also ends so once the process has grown by eight times this and 64 MiB since the run began. That bounds what
+    /// llvet itself keeps, and what other threads take meanwhile counts too.
     pub fn max_memory(mut self, bytes: u64) -> Self {
         self.options.max_memory = bytes;
         self

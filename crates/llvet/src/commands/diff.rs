@@ -25,7 +25,7 @@ pub struct Args {
 }
 
 pub fn run(Args { subject, bounds }: Args, reporter: &mut Reporter) -> Result<Ending, Failure> {
-    let trial = bounds.trial(subject.allow_host);
+    let trial = bounds.trial();
     let mut compilers = subject.compilers(&trial)?;
     let (mut program, author) = subject.load(reporter)?;
     setup::reconcile(&mut program, author, &mut compilers);

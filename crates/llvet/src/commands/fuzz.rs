@@ -97,7 +97,7 @@ fn test(args: &Args, reporter: &mut Reporter) -> Result<Summary, Failure> {
     if args.single_passes > 0 && args.opt.is_empty() && !args.llc.is_empty() {
         return Err(Failure::usage("--single-passes needs an optimiser: name one with --opt"));
     }
-    let trial = args.bounds.trial(false);
+    let trial = args.bounds.trial();
     let compilers = setup::compilers(&args.opt, &args.llc, &trial)?;
     let [with, without] = [&args.with, &args.without].map(|features| features.iter().copied().collect());
     let plan = Plan {

@@ -8,7 +8,7 @@ use llvet_diagnostic::{Ending, Failure, Reporter};
 use llvet_generate::{Config, Feature, Stats};
 use llvet_ir::Release;
 
-use crate::terminal::output::{Kind, Outputs};
+use crate::terminal::output::{GENERATED, Kind, Outputs};
 
 /// Generate a random program that is deterministic and free of undefined behaviour
 ///
@@ -63,7 +63,7 @@ pub fn run(args: Args, outputs: &mut Outputs, reporter: &mut Reporter) -> Result
     } else {
         let program = llvet_generate::generate(args.seed, &config);
         let text = llvet_ir::print_for(&program.module, args.llvm).expect("a program keeps to its release");
-        format!("; Seed {} for LLVM {}. Features: {}\n{text}", args.seed, args.llvm, program.features)
+        format!("{GENERATED}{} for LLVM {}. Features: {}\n{text}", args.seed, args.llvm, program.features)
     };
     output.write(|out| out.write_all(text.as_bytes()))?;
     Ok(Ending::OK)

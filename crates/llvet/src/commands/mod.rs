@@ -74,6 +74,13 @@ impl Command {
         }
     }
 
+    /// How it ends if it must be given up at a limit.
+    pub fn ending_at_limit(&self) -> Ending {
+        const CANNOT_TELL: u8 = 3;
+        let ending = llvet_run::ending::LIMIT;
+        if matches!(self, Self::Run(_)) { ending } else { Ending { status: CANNOT_TELL, ..ending } }
+    }
+
     /// Runs the command. What it adds to `reporter.report` is written however it ends.
     pub fn run(self, outputs: &mut Outputs, reporter: &mut Reporter) -> Result<Ending, Failure> {
         match self {

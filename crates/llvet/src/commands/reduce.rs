@@ -38,7 +38,7 @@ pub struct Args {
 
 pub fn run(args: Args, outputs: &mut Outputs, reporter: &mut Reporter) -> Result<Ending, Failure> {
     let output = outputs.claim(&args.output, Kind::RewrittenIr)?;
-    let trial = args.bounds.trial(args.subject.allow_host);
+    let trial = args.bounds.trial();
     let has_stages = args.subject.names_a_stage() || args.test.is_none();
     let compilers = if has_stages { args.subject.compilers(&trial)? } else { Vec::new() };
     let goal = Goal {

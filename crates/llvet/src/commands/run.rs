@@ -11,7 +11,7 @@ use llvet_diagnostic::{Diagnostic, Ending, Failure, Narrator, Place, Reporter, S
 use llvet_explore::Replay;
 use llvet_machine::{EngineKind, Finding, Monitor, Options, Outcome, Run};
 use llvet_report::{Fault, Limit};
-use llvet_run::{Config, Execution, LoadedProgram, Repeatable, ending};
+use llvet_run::{Config, Execution, Grant, LoadedProgram, Repeatable, Right, ending};
 
 use crate::flags::{ProgramFlags, SettingFlags};
 use crate::terminal::console::{Keyboard, Shared};
@@ -37,6 +37,9 @@ pub struct Args {
     /// A host folder that the program may use; all other files live in memory
     #[arg(long, value_name = "PATH")]
     dir: Vec<PathBuf>,
+    /// A host folder that the program may only read
+    #[arg(long, value_name = "PATH")]
+    read_dir: Vec<PathBuf>,
     /// Make the choices in FILE, which `llvet explore` wrote
     #[arg(long, value_name = "FILE", conflicts_with = "seed")]
     pub(super) replay: Option<PathBuf>,
@@ -60,9 +63,7 @@ pub fn run(args: Args, outputs: &mut Outputs, reporter: &mut Reporter) -> Result
 }
 
 fn load_and_run(mut args: Args, outputs: &mut Outputs, reporter: &mut Reporter) -> Result<Ending, Failure> {
-    if let Some(path) = args.dir.iter().find(|path| !path.is_dir()) {
-        return Err(Failure::usage(format!("--dir needs a folder, and {} is none", path.display())));
-    }
+    let grants = [grant("--dir", &args.dir, Right::ReadAndWrite)?, grant("--read-dir", &args.read_dir, Right::Read)?];
     if args.debug && args.program.files.iter().any(|path| path.as_os_str() == "-") {
         return Err(Failure::usage("--debug reads its commands from standard input, so the IR must be in a file"));
     }
@@ -83,13 +84,22 @@ fn load_and_run(mut args: Args, outputs: &mut Outputs, reporter: &mut Reporter) 
         allocation_may_fail: replay.as_ref().is_some_and(|replay| replay.allocation_may_fail),
         ..settings.options()
     };
-    let job = Job { args, program, options, replay, is_closed: Rc::default(), has_strayed: Cell::new(false) };
+    let (grants, has_strayed) = (grants.concat(), Cell::new(false));
+    let job = Job { args, program, options, grants, replay, is_closed: Rc::default(), has_strayed };
     interrupt::catch(Patience::Brief);
     let narrator = Narrator { reporter, module: &job.program.module };
     let outcome = if job.args.debug { job.debug(narrator) } else { job.watch(narrator) };
     // Freeing a large module piece by piece takes time, and the process is about to end.
     std::mem::forget(job);
     outcome
+}
+
+fn grant(flag: &str, paths: &[PathBuf], right: Right) -> Result<Vec<Grant>, Failure> {
+    let open = |path: &PathBuf| match path.is_dir() {
+        true => Grant::open(path, right).map_err(Failure::cannot("open", path)),
+        false => Err(Failure::usage(format!("{flag} needs a folder, and {} is none", path.display()))),
+    };
+    paths.iter().map(open).collect()
 }
 
 fn read_replay(path: &Path, reporter: &mut Reporter) -> Result<Replay, Failure> {
@@ -105,6 +115,7 @@ struct Job {
     args: Args,
     program: LoadedProgram,
     options: Options,
+    grants: Vec<Grant>,
     replay: Option<Replay>,
     /// Whether the reader of the program's output has gone.
     is_closed: Rc<Cell<bool>>,
@@ -147,8 +158,9 @@ impl Job {
     }
 
     fn start(&self, stdin: Box<dyn Read>, [stdout, stderr]: [Box<dyn Write>; 2], monitor: &mut dyn Monitor) -> Run {
-        let (dirs, stdout_is_terminal) = (self.args.dir.clone(), io::stdout().is_terminal());
-        let config = Config { dirs, stdin, stdout, stderr, stdout_is_terminal, ..self.program.config(self.args.seed) };
+        let (grants, stdout_is_terminal) = (self.grants.clone(), io::stdout().is_terminal());
+        let config =
+            Config { grants, stdin, stdout, stderr, stdout_is_terminal, ..self.program.config(self.args.seed) };
         let mut follower = self.replay.as_ref().map(Replay::follower);
         let execution = Execution::new(&self.program.module, &self.options).config(config).monitor(monitor);
         let run = match &mut follower {

@@ -20,11 +20,15 @@ pub struct Bounds {
     /// The most IR instructions that the input may execute
     #[arg(long, value_name = "N", default_value = "500M", value_parser = parse_count)]
     max_steps: u64,
+    /// Run any program natively, and unconfined: it can reach this machine's files, processes and network
+    #[arg(long)]
+    allow_host: bool,
 }
 
 impl Bounds {
-    pub fn trial(&self, allow_host: bool) -> Trial {
-        Trial { limits: Limits { seconds: self.timeout, memory: self.max_memory, steps: self.max_steps }, allow_host }
+    pub fn trial(&self) -> Trial {
+        let limits = Limits { seconds: self.timeout, memory: self.max_memory, steps: self.max_steps };
+        Trial { limits, allow_host: self.allow_host }
     }
 }
 
@@ -42,9 +46,6 @@ pub struct ComparisonArgs {
     /// More flags for clang, split as a shell would
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
     cflags: Vec<String>,
-    /// Run the program natively even if it could reach this machine's files, processes or network
-    #[arg(long)]
-    pub allow_host: bool,
 }
 
 impl ComparisonArgs {

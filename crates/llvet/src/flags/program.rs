@@ -11,7 +11,7 @@ use llvet_process::tool;
 use llvet_run::LoadedProgram;
 
 use super::Engine;
-use crate::terminal::output::{Kind, Output, Outputs};
+use crate::terminal::output::{Kind, Output, Outputs, SAVED};
 
 /// The flags that `run` and `explore` share.
 #[derive(clap::Args)]
@@ -118,9 +118,12 @@ impl ProgramFlags {
 fn save_ir(inputs: &[Input], output: &Output) -> Result<(), Failure> {
     let compiled: Vec<_> = inputs.iter().filter(|input| input.author == Author::Compiler).collect();
     let [input] = compiled[..] else { return Err(Failure::usage("--save-ir needs exactly one source file")) };
-    output.write(|out| match &input.content {
-        Content::Bytes(bytes) => out.write_all(bytes),
-        Content::Module(module) => out.write_all(llvet_ir::print(module).as_bytes()),
+    output.write(|out| {
+        match &input.content {
+            Content::Bytes(bytes) => out.write_all(bytes)?,
+            Content::Module(module) => out.write_all(llvet_ir::print(module).as_bytes())?,
+        }
+        out.write_all(SAVED.as_bytes())
     })
 }
 

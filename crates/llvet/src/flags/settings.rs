@@ -24,7 +24,7 @@ pub struct SettingFlags {
     /// The most IR instructions that a run executes, such as 500000, 20M or 1G
     #[arg(long, value_name = "N", value_parser = parse_count)]
     max_steps: Option<u64>,
-    /// The most heap and stack, such as 65536, 512M or 8GiB [default: 2GiB]
+    /// The most heap and stack, such as 65536, 512M or 8GiB; llvet keeps at most ten times that [default: 2GiB]
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     max_memory: Option<u64>,
     /// The most active calls in a thread [default: 2M]

@@ -1,4 +1,4 @@
-//! Requests to stop: Ctrl-C, SIGTERM and `run --timeout`.
+//! Requests to stop: Ctrl-C, SIGTERM, `run --timeout`, and the end of memory.
 //!
 //! A signal stops every child process. A command that has something to save calls [`catch`], polls, and ends by itself.
 //! Any other is given up by the main thread, which [supervises](supervise) it and can still write the report.
@@ -11,22 +11,30 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use llvet_process::cancel;
+use llvet_report::Limit;
+use llvet_run::gauge;
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
-const TICK: Duration = Duration::from_millis(20);
+use super::refusal;
+
+const TICK: Duration = Duration::from_millis(10);
 /// Signals this close together are one request: `timeout` signals both its child and the child's group.
 const ECHO: Duration = Duration::from_millis(300);
 /// How long a run has to notice a request. One that does not is waiting for a pipe, or inside one long library call.
 const RUN_PATIENCE: Duration = Duration::from_secs(3);
 /// How long children and temporary folders have to go, once a command is given up.
 const CLEANING_TIME: Duration = Duration::from_secs(5);
+/// The same while a run is still taking memory.
+const HASTY_CLEANING_TIME: Duration = Duration::from_millis(400);
 
 /// Why a command was asked to stop.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cause {
     Signal(i32),
-    Timeout(Duration),
+    Limit(Limit),
+    /// The host has refused memory to a thread, which will never go on.
+    Refusal,
 }
 
 /// How long a command that polls may take to notice a request.
@@ -129,13 +137,20 @@ pub fn supervise<T>(command: &mpsc::Receiver<T>) -> Result<T, Cause> {
         if let Ok(result) = command.recv_timeout(TICK) {
             return Ok(result);
         }
+        if let Some(cause) = refusal::has_happened().then_some(Cause::Refusal).or(gauge::overrun().map(Cause::Limit)) {
+            cancel::flag().store(true, SeqCst);
+            wait_until_clean(HASTY_CLEANING_TIME);
+            return Err(cause);
+        }
         let state = state();
         if expired.is_none() {
             expired = state.timer.filter(|(started, limit)| started.elapsed() >= *limit).map(|(_, limit)| limit);
             REQUESTED.fetch_or(expired.is_some(), SeqCst);
         }
         let is_signalled = SIGNALLED.swap(false, SeqCst);
-        let Some(cause) = signal().map(Cause::Signal).or(expired.map(Cause::Timeout)) else { continue };
+        let Some(cause) = signal().map(Cause::Signal).or(expired.map(|limit| Cause::Limit(Limit::Time(limit)))) else {
+            continue;
+        };
         let is_pending = REQUESTED.load(SeqCst);
         if !is_pending && cause != Cause::Signal(SIGTERM) && !matches!(state.patience, Some(Patience::Unlimited)) {
             // The run has taken the request: it is ending, or the debugger has paused it.
@@ -150,15 +165,15 @@ pub fn supervise<T>(command: &mpsc::Receiver<T>) -> Result<T, Cause> {
         };
         if is_overdue || (waited > ECHO && (is_signalled || state.is_blocked)) {
             drop(state);
-            wait_until_clean();
+            wait_until_clean(CLEANING_TIME);
             return Err(cause);
         }
     }
 }
 
-fn wait_until_clean() {
+fn wait_until_clean(longest: Duration) {
     let started = Instant::now();
-    while !cancel::is_clean() && started.elapsed() < CLEANING_TIME {
+    while !cancel::is_clean() && started.elapsed() < longest {
         thread::sleep(TICK);
     }
 }

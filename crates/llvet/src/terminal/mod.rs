@@ -4,6 +4,7 @@ pub mod console;
 pub mod interrupt;
 pub mod output;
 pub mod progress;
+pub mod refusal;
 pub mod watcher;
 
 use std::env;

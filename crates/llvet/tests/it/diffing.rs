@@ -155,6 +155,62 @@ fn native_code_is_run_unless_it_could_reach_the_host() {
     assert_eq!(diff("outside.ll", "mov $7, %eax", &["--allow-host"]).ending(), AGREES);
 }
 
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#[test]
+fn miscompiled_code_reaches_no_file_and_no_other_process() {
+    // `main` makes one system call, whose first argument is a path or else a number, and returns 7 if that succeeds.
+    let llc = r#"[ "$5" = -o ] || exit 0
+        case $2 in /*) first='$path' ;; *) first=\$$2 ;; esac
+        printf '.globl main\nmain: mov $%s, %%eax; mov %s, %%rdi; mov $%s, %%esi; mov $0600, %%edx; syscall\n' "$1" "$first" "$3" > "$6"
+        printf 'test %%eax, %%eax; mov $7, %%eax; jns 1f; mov $8, %%eax\n1: ret\npath: .asciz "%s"\n' "$2" >> "$6""#;
+    let scratch = Scratch::with(&[("in.ll", &main_of("ret i32 7")), ("llc.sh", llc), ("secret", "precious")]);
+    let (secret, new) = (scratch.path("secret").display().to_string(), scratch.path("new").display().to_string());
+    let diff = |call: &str, more: &[&str]| {
+        scratch.run(&[&["diff", "in.ll", "--llc", &format!("sh llc.sh {call}")], more].concat())
+    };
+    let (read, create, unlink) = (format!("2 {secret} 0"), format!("2 {new} 65"), format!("87 {secret} 0"));
+    // Signal 0 only asks whether this test's own process is there. The socket would be a local one, with no address.
+    let (probe, socket, fork) = (format!("62 {} 0", std::process::id()), "41 1 1", "57 0 0");
+    for call in [&*create, &unlink, &probe, socket, fork] {
+        let run = diff(call, &[]);
+        assert!(run.ending() == UNDECIDED && run.stderr.contains("--allow-host"), "{call}: {run:?}");
+    }
+    assert!(scratch.path("secret").exists() && !scratch.path("new").exists());
+    assert_eq!([diff(&read, &[]).ending(), diff(&read, &["--allow-host"]).ending()], [MISCOMPILED, AGREES]);
+}
+
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+#[test]
+fn only_what_is_on_the_list_is_run_natively() {
+    let llc = r#"[ "$2" = -o ] && printf '.globl main\nmain: mov $7, %%eax\nret\n' > "$3""#;
+    let diff = |more: &str| {
+        let scratch = Scratch::with(&[("in.ll", &format!("{}{more}", main_of("ret i32 7"))), ("llc.sh", llc)]);
+        scratch.run(&["diff", "in.ll", "--llc", "sh llc.sh"])
+    };
+    for refused in [
+        "define void @f() prologue i8 -112 { ret void }",
+        "define void @f() prefix i8 -112 { ret void }",
+        r#"@code = constant i8 -61, section ".text""#,
+        r#"@code = constant i8 -61, section ".plt""#,
+        r#"@code = constant i8 -61, section "data\0A.text""#,
+        r#"@"x\0A.text" = constant i8 -61"#,
+        "define void @__gmon_start__() { ret void }",
+        r#"define void @f() "instrument-function-entry-inlined"="mcount" { ret void }"#,
+        r#"define void @f() "probe-stack"="sync" { ret void }"#,
+        "!llvm.dependent-libraries = !{!0}\n!0 = !{!\"z\"}",
+        "declare void @llvm.x86.int(i8)",
+    ] {
+        let run = diff(refused);
+        assert!(run.ending() == UNDECIDED && run.stderr.contains("--allow-host"), "{refused}: {run:?}");
+    }
+    for allowed in [
+        r#"@table = constant i8 1, section "plugins""#,
+        r#"define internal void @__own() "frame-pointer"="all" section ".text.startup" { ret void }"#,
+    ] {
+        assert_eq!(diff(allowed).ending(), AGREES, "{allowed}");
+    }
+}
+
 #[test]
 #[ignore = "needs llvm-14"]
 fn a_bug_of_llvm_14_is_found_in_a_whole_pipeline() {

@@ -15,7 +15,8 @@ define i8 @tgt(i8 %x) {\n  ret i8 1\n}
 ";
 const LANGF: &str = "fun main () { ret 0 }\n";
 const NOTES: &str = "{ \"precious\": true }\n";
-const FILES: [(&str, &str); 3] = [("in.ll", MODULE), ("in.cfg", LANGF), ("notes", NOTES)];
+const HANDWRITTEN: &str = "; Somebody's work.\ndeclare void @f()\n";
+const FILES: [(&str, &str); 4] = [("in.ll", MODULE), ("in.cfg", LANGF), ("notes", NOTES), ("other.ll", HANDWRITTEN)];
 
 /// What an output does when it names the command's input.
 #[derive(Clone, Copy, PartialEq)]
@@ -69,7 +70,7 @@ fn every_output_meets_an_input_a_link_a_missing_folder_and_a_full_disk() {
         let usual = run(&scratch, writer, "out").status;
         let written = read(&scratch, "out");
         assert!(usual < 2 && !written.is_empty(), "{writer}");
-        fs::write(scratch.path("out"), format!("{written}\n\n")).unwrap();
+        fs::write(scratch.path("out"), written.replacen('\n', "\n\n", 1)).unwrap();
         symlink("out", scratch.path("to-out")).unwrap();
         assert_eq!(run(&scratch, writer, "to-out").status, usual, "{writer}");
         assert!(read(&scratch, "out") == written && scratch.path("to-out").is_symlink(), "{writer}");
@@ -80,10 +81,10 @@ fn every_output_meets_an_input_a_link_a_missing_folder_and_a_full_disk() {
         assert!(read(&scratch, "log").starts_with("first\n") && read(&scratch, "log").contains(&written), "{writer}");
 
         symlink("notes", scratch.path("to-notes")).unwrap();
-        for foreign in ["notes", "to-notes"] {
+        for foreign in ["notes", "to-notes", "other.ll"] {
             assert_refused(&run(&scratch, writer, foreign), "would replace", writer);
         }
-        assert_eq!(read(&scratch, "notes"), NOTES, "{writer}");
+        assert_eq!([read(&scratch, "notes"), read(&scratch, "other.ll")], [NOTES, HANDWRITTEN], "{writer}");
 
         let missing = run(&scratch, writer, "missing/out");
         assert_refused(&missing, "cannot write missing/out", writer);
@@ -114,9 +115,9 @@ fn every_output_meets_an_input_a_link_a_missing_folder_and_a_full_disk() {
 
 #[test]
 fn a_disk_that_fills_during_the_write_leaves_the_earlier_output() {
-    let scratch = Scratch::with(&[("out.ll", MODULE)]);
+    let scratch = Scratch::with(&[("out.ll", "declare void @f()\n")]);
     assert_refused(&run_after("ulimit -f 1", &scratch, "gen -o", "out.ll"), "cannot write out.ll", "gen");
-    assert_eq!(read(&scratch, "out.ll"), MODULE);
+    assert_eq!(read(&scratch, "out.ll"), "declare void @f()\n");
     assert_eq!(fs::read_dir(scratch.path("")).unwrap().count(), 1);
 }
 
@@ -139,6 +140,8 @@ fn a_report_may_go_in_the_folder_that_the_command_makes() {
 fn native_outputs_replace_only_their_own_kind() {
     for writer in ["langf in.cfg --emit asm -o", "langf in.cfg --emit exe -o"] {
         let scratch = Scratch::with(&FILES);
-        assert_eq!(["out", "out", "notes", "in.cfg"].map(|name| run(&scratch, writer, name).status), [0, 0, 2, 2]);
+        fs::copy("/bin/sh", scratch.path("program")).unwrap();
+        let statuses = ["out", "out", "notes", "in.cfg", "program"].map(|name| run(&scratch, writer, name).status);
+        assert_eq!(statuses, [0, 0, 2, 2, 2]);
     }
 }

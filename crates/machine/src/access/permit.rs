@@ -5,9 +5,10 @@
 use std::ops::Range;
 
 use llvet_memory::{Access, Breach, Consequence, Grant, Location, Mode, Patch, Style};
-use llvet_report::{Outcome, Problem};
+use llvet_report::{Limit, Outcome, Problem};
 use llvet_semantics::{Byte, Context, Note, Origin, Rule, Stop};
 
+use crate::program::LONG_OPERATION;
 use crate::state::{DeferredLoad, Engine, Machine};
 
 /// A longer access to no object ends the run even if its rule is off: there is nothing sensible to go on with.
@@ -48,6 +49,9 @@ impl<E: Engine> Machine<'_, E> {
         if access.length == 0 {
             return Ok(Permit::default());
         }
+        if access.length >= LONG_OPERATION {
+            self.before_long_access(access)?;
+        }
         if let Some(breach) = self.check_library_contract(access.action(), access.pointer) {
             return self.go_on_against_contract(&breach, access);
         }
@@ -61,6 +65,17 @@ impl<E: Engine> Machine<'_, E> {
             self.check_rare_claims(access, location.slot)?;
         }
         Ok(permit)
+    }
+
+    /// A global may be larger than the limit on memory, for as long as the program does not write that much of it.
+    #[cold]
+    fn before_long_access(&mut self, access: &Access) -> Result<(), Stop> {
+        let limit = self.options.max_memory;
+        let is_in_bounds = self.memory.locate(access.pointer).is_some_and(|(_, room)| access.length <= room);
+        if access.writes() && access.length > limit && is_in_bounds {
+            return Err(self.end_at_limit(Limit::Memory(limit)));
+        }
+        self.heartbeat()
     }
 
     #[inline(never)]

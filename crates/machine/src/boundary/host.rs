@@ -277,6 +277,9 @@ pub trait Guest: Context {
     /// See [`release`](Self::release).
     fn acquire(&mut self, id: SyncId);
 
+    /// Drops what was released on `id`, which nothing will acquire again.
+    fn forget_releases(&mut self, id: SyncId);
+
     /// Loads a scalar as a relaxed atomic load does, as `futex` must.
     fn load_atomic(&mut self, pointer: Pointer, kind: Kind) -> Result<Scalar, Stop>;
 

@@ -8,7 +8,7 @@ use llvet_semantics::{Byte, Origin, Provenance, Value};
 
 /// Told what a run does. `Break` ends the run as [`Outcome::Interrupted`](crate::Outcome::Interrupted).
 pub trait Monitor {
-    /// Called every few million steps.
+    /// Called many times a second: after so many steps, and before an operation that may take much time or memory.
     fn progress(&mut self, _steps: u64) -> ControlFlow<()> {
         ControlFlow::Continue(())
     }

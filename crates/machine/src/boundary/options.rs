@@ -34,7 +34,7 @@ pub struct Options {
     pub allocation_may_fail: bool,
     /// The most IR instructions to execute. It is noticed at the next loop back edge, call or exit.
     pub max_steps: Option<u64>,
-    /// The most bytes of heap and stack.
+    /// The most bytes of heap and stack, and the most of one thread's frames.
     pub max_memory: u64,
     /// The most active calls in one thread.
     pub max_frames: usize,

@@ -261,6 +261,10 @@ impl<E: Engine> Guest for Machine<'_, E> {
         self.use_lock(|memory| memory.acquire(id));
     }
 
+    fn forget_releases(&mut self, id: SyncId) {
+        self.memory.forget_releases(id);
+    }
+
     fn load_atomic(&mut self, pointer: Pointer, kind: Kind) -> Result<Scalar, Stop> {
         let atomic = Atomic { kind: AtomicKind::Load, ordering: AtomicOrdering::Monotonic };
         self.load_scalar(pointer, kind, Style::Atomic(atomic))

@@ -15,7 +15,7 @@ use crate::program::{Contracts, Lowering, Program};
 use crate::state::{Engine, Event, Flow, Machine, Status};
 
 /// The steps between calls of [`Monitor::progress`].
-const HEARTBEAT: i64 = 1 << 21;
+const HEARTBEAT: i64 = 1 << 15;
 
 /// Runs a module, which must have been verified, on the reference engine.
 pub fn run(
@@ -93,9 +93,7 @@ impl<E: Engine> Driver<'_, E> {
         machine.check_steps()?;
         if machine.steps.base >= self.next_heartbeat {
             self.next_heartbeat = machine.steps.base + HEARTBEAT;
-            if machine.notify(|monitor, state| monitor.progress(state.steps())).is_some_and(|flow| flow.is_break()) {
-                return Err(machine.end_with(Outcome::Interrupted, format_args!("interrupted")));
-            }
+            machine.heartbeat()?;
         }
         machine.schedule()?;
         let past_limit = machine.options.max_steps.map_or(i64::MAX, |most| most.min(i64::MAX as u64 / 2) as i64);

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use llvet_ir::{Block, Constant, ConstantKind, Global, GlobalKind, TypeData};
-use llvet_memory::{ObjectKind, Pointer};
+use llvet_memory::{Point, Pointer};
 use llvet_semantics::{Bits, Context, Origin, Rule, Scalar, State, Stop, Symbols, Value};
 
+use super::sections::variable_shape;
 use crate::state::{Engine, Machine};
 
 impl<E: Engine> Machine<'_, E> {
@@ -53,7 +54,10 @@ impl<E: Engine> Machine<'_, E> {
             // An ifunc has an address of its own, as its entry in a procedure linkage table does.
             return Ok(self.image.routine_pointer(global.into()));
         };
-        let pointer = self.place_variable(global, variable, ObjectKind::Global)?;
+        let (size, align) = variable_shape(module, global);
+        let pointer = self.memory.allocate_thread_local(size, align, Point::header(global.into()));
+        let pointer = pointer.map_err(|limit| self.end_at_limit(limit))?;
+        self.protect(variable, pointer);
         self.thread.thread_locals.insert(global, pointer);
         variable.initializer.map_or(Ok(()), |contents| self.initialize(global, contents, pointer)).map(|()| pointer)
     }

@@ -37,7 +37,10 @@ pub(crate) fn reserve_memory<B: Backend>(
     let start = (1 << (width / 2).min(16)) + choices.choose(Choice::Placement, PLACEMENTS) * (5 << (width / 4).min(10));
     loop {
         let end = globals.saturating_add(room).min((1 << width) - 1);
-        if let Some(storage) = B::Storage::reserve(end) {
+        // Where the host limits addresses, half of what it gives is left for llvet's own use.
+        if B::Storage::reserve(end.saturating_add(room.min(end))).is_some()
+            && let Some(storage) = B::Storage::reserve(end)
+        {
             return Some(Memory::new(
                 AddressSpace::new(start, end),
                 storage,
@@ -177,19 +180,19 @@ impl<E: Engine> Machine<'_, E> {
         self.memory.allocate_static(kind, size, align, made).map_err(|limit| self.end_at_limit(limit))
     }
 
-    pub(super) fn place_variable(
-        &mut self,
-        global: Global,
-        variable: &Variable,
-        kind: ObjectKind,
-    ) -> Result<Pointer, Stop> {
+    fn place_variable(&mut self, global: Global, variable: &Variable, kind: ObjectKind) -> Result<Pointer, Stop> {
         let pointer = self.place(variable_shape(self.module, global), kind, Point::header(global.into()))?;
+        self.protect(variable, pointer);
+        Ok(pointer)
+    }
+
+    /// Tells memory if a variable's object is constant.
+    pub(super) fn protect(&mut self, variable: &Variable, pointer: Pointer) {
         if variable.constant {
             self.memory.make_constant(pointer);
         } else if variable.is_declared_constant {
             self.memory.take_for_constant(pointer);
         }
-        Ok(pointer)
     }
 
     /// Writes an initialiser piece by piece, since it may be far too large to hold as a value. Padding stays zero.

@@ -26,7 +26,7 @@ use llvet_ir::{AttributeList, AttributeSet, Call, EntityRef, EntitySet, Function
 use llvet_memory::{Point, Routine};
 use llvet_report::Site;
 use llvet_semantics::decoded::{Effect, FunctionContract, ParamContract, Triple};
-pub use outline::Outline;
+pub use outline::{LONG_OPERATION, Outline};
 pub use promises::{CallPromises, LibraryContract};
 pub(crate) use rare_metadata::RareClaims;
 pub(crate) use signature::same_representation;
@@ -51,6 +51,10 @@ pub struct Program<'m> {
     outlines: Vec<Option<Rc<Outline>>>,
     /// Whether any of those has rare metadata, so that an access must look for it.
     pub(crate) has_rare_metadata: bool,
+    /// Whether any has long values.
+    pub(crate) has_long_values: bool,
+    /// The globals whose address any compares for equality.
+    pub(crate) compared_globals: EntitySet<Global>,
     /// Of the routines that follow the module's.
     pub(crate) host_function_names: Vec<String>,
     pub(crate) host_variable_names: Vec<String>,
@@ -68,6 +72,8 @@ impl<'m> Program<'m> {
             leaf_functions: EntitySet::new(),
             outlines: vec![None; module.globals.id_count()],
             has_rare_metadata: false,
+            has_long_values: false,
+            compared_globals: EntitySet::new(),
             host_function_names: Vec::new(),
             host_variable_names: Vec::new(),
         }
@@ -157,6 +163,8 @@ impl<'m> Program<'m> {
             excuse(self, &outline, &mut survey);
             outline.annotations.add_scopes(survey, outline.order.len());
             self.has_rare_metadata |= !outline.annotations.rare.is_empty();
+            self.has_long_values |= outline.has_long_values;
+            self.compared_globals.extend(outline.compared_globals.iter().copied());
             self.outlines[routine.index()] = Some(Rc::new(outline));
         }
         self.outline(routine).clone()

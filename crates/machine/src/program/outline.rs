@@ -6,6 +6,9 @@ use llvet_semantics::decoded::{Effect, MemoryOperation, alloca_align, underlying
 use super::annotations::Annotations;
 use super::{CallSite, Operand, Program, ScopeSurvey};
 
+/// An access or a value of this many bytes may take much time and memory, so the monitor gets its turn first.
+pub const LONG_OPERATION: u64 = 1 << 14;
+
 /// What any engine needs to know of a function.
 #[derive(Debug)]
 pub struct Outline {
@@ -28,6 +31,8 @@ pub struct Outline {
     pub may_be_reentered: bool,
     /// Whether it makes a guaranteed tail call.
     pub may_give_way: bool,
+    /// Whether it has a value so wide that making it is a long operation.
+    pub(crate) has_long_values: bool,
     /// What metadata promises.
     pub annotations: Annotations,
 }
@@ -54,6 +59,7 @@ impl Outline {
             may_give_way: order.iter().any(|&inst| {
                 function[inst].kind.as_call().is_some_and(|call| CallSite { function, inst, call }.replaces_caller())
             }),
+            has_long_values: order.iter().any(|&inst| has_long_value(program.module, function, inst)),
             order,
             position,
             block_of,
@@ -62,6 +68,16 @@ impl Outline {
         };
         (outline, survey)
     }
+}
+
+fn has_long_value(module: &Module, function: &Function, inst: Inst) -> bool {
+    // Each bit of a vector may be a lane, which takes far more than a byte here.
+    let is_long = |ty| module.layout_of(ty).is_some_and(|layout| layout.size >= LONG_OPERATION / 8);
+    let mut has_one = is_long(function[inst].ty);
+    function[inst].kind.for_each_operand(|operand| {
+        has_one |= operand.as_constant().is_some_and(|constant| is_long(module[constant].ty));
+    });
+    has_one
 }
 
 fn returns_twice(program: &Program<'_>, kind: &InstKind) -> bool {

@@ -68,7 +68,9 @@ impl Actor for RunningThread<'_, '_> {
         let compares_it = |frame: &Frame| {
             !frame.is_host() && self.program.outline(frame.routine).compared_globals.contains(&global.routine.global())
         };
-        !self.program.options.strict && self.frames.iter().skip(depth as usize).any(compares_it)
+        !self.program.options.strict
+            && self.program.compared_globals.contains(global.routine.global())
+            && self.frames.iter().skip(depth as usize).any(compares_it)
     }
 
     /// What was inaccessible to one module may be another's variable after a link, as the state of a program's own

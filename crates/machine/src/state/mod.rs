@@ -13,7 +13,8 @@ mod origins;
 mod scheduler;
 mod thread;
 
-use std::ops::Range;
+use std::collections::BTreeMap;
+use std::ops::{ControlFlow, Range};
 use std::rc::Rc;
 
 pub use engine::{Engine, Event, Flow};
@@ -22,8 +23,8 @@ pub(crate) use image::{Binding, Image, NativeFrames, PlacedSection, SectionMembe
 pub(crate) use library_call::PointerArgument;
 use llvet_ir::{Function, Inst, Module};
 use llvet_memory::{Memory, Point, Promise, Routine, ThreadId};
-use llvet_report::Hop;
-use llvet_semantics::Value;
+use llvet_report::{Hop, Outcome};
+use llvet_semantics::{Stop, Value};
 pub(crate) use origins::DeferredLoad;
 pub use origins::Origins;
 use rustc_hash::FxHashMap;
@@ -74,7 +75,7 @@ pub struct Machine<'m, E: Engine> {
     pub(crate) type_ids: Vec<u64>,
     pub(crate) jump_targets_made: u64,
     /// For each thread, the rising times at which it has released something during a `nosync` call.
-    pub(crate) nosync_releases: FxHashMap<ThreadId, Vec<(Range<u32>, Promise)>>,
+    pub(crate) nosync_releases: BTreeMap<ThreadId, Vec<(Range<u32>, Promise)>>,
 }
 
 /// Counts steps so that only a jump or a call has to.
@@ -113,7 +114,7 @@ impl<'m, E: Engine> Machine<'m, E> {
             call_promises: FxHashMap::default(),
             type_ids: Vec::new(),
             jump_targets_made: 0,
-            nosync_releases: FxHashMap::default(),
+            nosync_releases: BTreeMap::new(),
         }
     }
 
@@ -198,6 +199,15 @@ impl<'m, E: Engine> Machine<'m, E> {
 
     pub(crate) fn follows_steps(&self) -> bool {
         self.monitor.as_ref().is_some_and(|monitor| monitor.follows_steps())
+    }
+
+    /// Lets the monitor see how far the run is, and stop it.
+    #[cold]
+    pub(crate) fn heartbeat(&mut self) -> Result<(), Stop> {
+        match self.notify(|monitor, state| monitor.progress(state.steps())) {
+            Some(ControlFlow::Break(())) => Err(self.end_with(Outcome::Interrupted, format_args!("interrupted"))),
+            _ => Ok(()),
+        }
     }
 
     /// Calls the monitor, unless it is the one that is calling.

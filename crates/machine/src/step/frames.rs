@@ -216,8 +216,8 @@ impl<'m, E: Engine> Machine<'m, E> {
     /// The registers for a new frame that has `count` of them, each of `bytes_each`.
     pub fn window_above(&mut self, count: usize, bytes_each: usize) -> Result<Window, Stop> {
         let (start, limit) = (self.thread.top().window.end, self.options.max_memory);
-        // Registers take more room here than natively, so a small limit on memory does not count them.
-        let fits = |&end: &u32| u64::from(end) * bytes_each as u64 <= limit.max(2 << 30);
+        // Registers take more room here than natively, so they get this much however small the limit is.
+        let fits = |&end: &u32| u64::from(end) * bytes_each as u64 <= limit.max(16 << 20);
         let end = u32::try_from(start as usize + count).ok().filter(fits);
         end.map(|end| Window { start, end }).ok_or_else(|| self.end_at_limit(Limit::FrameMemory(limit)))
     }

@@ -31,6 +31,9 @@ use crate::state::{Engine, Flow, Machine};
 impl<'m, E: Engine> Machine<'m, E> {
     /// Runs an instruction of the newest frame, whose position is set.
     pub fn execute(&mut self, function: &'m Function, inst: Inst) -> Result<Flow, Stop> {
+        if self.program.has_long_values {
+            self.heartbeat()?;
+        }
         let data = &function[inst];
         let value = match &data.kind {
             InstKind::Ret { value } => return self.ret(function, *value),

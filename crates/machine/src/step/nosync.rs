@@ -4,28 +4,33 @@
 //! clocks show that. An acquire synchronises if it advances the running thread's clock, and a release if another thread's
 //! clock later advances to just the time that it published.
 
+use std::ops::Range;
+
 use llvet_ir::AttributeKind;
-use llvet_memory::{Promise, ThreadId};
+use llvet_memory::{Clock, Promise};
 use llvet_report::{CallProblem, Fault};
 use llvet_semantics::{Rule, Stop};
-use smallvec::SmallVec;
 
 use crate::state::{Engine, Machine};
 
 /// Every frame at a multiple of this depth remembers that it is under no `nosync`, so that a search of a deep stack is short.
 const MARK_EVERY: u32 = 64;
 
+/// Among a thread's releases during `nosync` calls, the call that published this time.
+fn release_at(releases: &[(Range<u32>, Promise)], time: u32) -> Option<Promise> {
+    let (times, promise) = releases.get(releases.partition_point(|(times, _)| times.end <= time))?;
+    times.contains(&time).then_some(*promise)
+}
+
 impl<E: Engine> Machine<'_, E> {
     /// Runs an operation that may acquire or release.
     #[inline]
     pub(crate) fn synchronise<T>(&mut self, operation: impl FnOnce(&mut Self) -> Result<T, Stop>) -> Result<T, Stop> {
-        if self.memory.vector_clock().is_empty() || !self.options.checks.has(Rule::NoSync) {
-            return operation(self);
-        }
-        let before = SmallVec::<[u32; 16]>::from_slice(self.memory.vector_clock());
+        let clock = self.memory.vector_clock().filter(|_| self.options.checks.has(Rule::NoSync));
+        let Some(before) = clock.cloned() else { return operation(self) };
         let result = operation(self)?;
-        if self.memory.vector_clock() != &before[..] {
-            self.check_clock_change(&before)?;
+        if self.memory.vector_clock().is_some_and(|after| !after.is_copy_of(&before)) {
+            self.check_clock_change(before)?;
         }
         Ok(result)
     }
@@ -35,34 +40,23 @@ impl<E: Engine> Machine<'_, E> {
         self.innermost_nosync().map_or(Ok(()), |promise| self.break_nosync(promise, CallProblem::Synchronises))
     }
 
-    fn check_clock_change(&mut self, before: &[u32]) -> Result<(), Stop> {
+    fn check_clock_change(&mut self, mut before: Clock) -> Result<(), Stop> {
         let (running, promise) = (self.thread.id, self.innermost_nosync());
-        let after = SmallVec::<[u32; 16]>::from_slice(self.memory.vector_clock());
-        for (index, &time) in after.iter().enumerate() {
-            let (thread, earlier) = (ThreadId(index as u32), before.get(index).copied().unwrap_or(0));
-            match promise {
-                _ if time == earlier => {}
-                Some(promise) if thread == running => {
-                    let releases = self.nosync_releases.entry(running).or_default();
-                    let last = releases.pop_if(|(times, its)| times.end == earlier && *its == promise);
-                    releases.push((last.map_or(earlier, |(times, _)| times.start)..time, promise));
-                }
-                Some(promise) => self.break_nosync(promise, CallProblem::Synchronises)?,
-                None => {
-                    if let Some(theirs) = self.nosync_release_at(thread, time).filter(|_| thread != running) {
-                        self.break_nosync(theirs, CallProblem::Released)?;
-                    }
-                }
-            }
+        let Some(after) = self.memory.vector_clock() else { return Ok(()) };
+        let Some(promise) = promise else {
+            let advanced =
+                self.nosync_releases.iter().filter(|&(&it, _)| it != running && after.of(it) != before.of(it));
+            let broken: Vec<_> = advanced.filter_map(|(&it, releases)| release_at(releases, after.of(it))).collect();
+            return broken.into_iter().try_for_each(|theirs| self.break_nosync(theirs, CallProblem::Released));
+        };
+        let (earlier, time) = (before.of(running), after.of(running));
+        if time != earlier {
+            let releases = self.nosync_releases.entry(running).or_default();
+            let last = releases.pop_if(|(times, its)| times.end == earlier && *its == promise);
+            releases.push((last.map_or(earlier, |(times, _)| times.start)..time, promise));
+            before.set(running, time);
         }
-        Ok(())
-    }
-
-    /// The `nosync` call during which a thread published this time.
-    fn nosync_release_at(&self, thread: ThreadId, time: u32) -> Option<Promise> {
-        let releases = self.nosync_releases.get(&thread)?;
-        let (times, promise) = releases.get(releases.partition_point(|(times, _)| times.end <= time))?;
-        times.contains(&time).then_some(*promise)
+        if after.has_times_of(&before) { Ok(()) } else { self.break_nosync(promise, CallProblem::Synchronises) }
     }
 
     fn break_nosync(&mut self, promise: Promise, problem: CallProblem) -> Result<(), Stop> {

@@ -106,7 +106,7 @@ impl<E: Engine> Machine<'_, E> {
             return Err(self.end(Outcome::Exit(0)));
         }
         for pointer in std::mem::take(&mut self.thread.thread_locals).into_values() {
-            self.memory.release_static(pointer);
+            self.memory.release_thread_local(pointer);
         }
         let ready = self.await_ready_threads(false)?;
         let choice = self.choose(Choice::Schedule, ready.len() as u64) as usize;

@@ -4,13 +4,16 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+/// The bytes that one mask covers.
+pub(super) const CHUNK: u64 = 64;
+
 /// Splits `start..start + length` into chunks: the index of each, and the mask of its bytes that are covered.
 #[inline(always)]
-fn chunks(start: u64, length: u64) -> impl Iterator<Item = (u64, u64)> {
+pub(super) fn chunks(start: u64, length: u64) -> impl Iterator<Item = (u64, u64)> {
     let (mut at, mut left) = (start, length);
     std::iter::from_fn(move || {
-        let count = left.min(64 - at % 64);
-        let chunk = (at / 64, u64::MAX.checked_shr(64 - count as u32)? << (at % 64));
+        let count = left.min(CHUNK - at % CHUNK);
+        let chunk = (at / CHUNK, u64::MAX.checked_shr((CHUNK - count) as u32)? << (at % CHUNK));
         (at, left) = (at.wrapping_add(count), left - count);
         Some(chunk)
     })
@@ -50,14 +53,14 @@ impl<const N: usize> ByteSets<N> {
                 Some(sets) => sets,
                 None => self.far.entry(index).or_insert([0; N]),
             };
-            visit(self.anchor.wrapping_add(index * 64), mask, sets);
+            visit(self.anchor.wrapping_add(index * CHUNK), mask, sets);
         }
     }
 
     /// The runs of addresses in one of the sets.
     pub fn members(&self, set: usize) -> impl Iterator<Item = Range<u64>> {
         let chunks = (0..).zip(&self.near).chain(self.far.iter().map(|(&index, sets)| (index, sets)));
-        chunks.flat_map(move |(index, sets)| runs(self.anchor.wrapping_add(index * 64), sets[set]))
+        chunks.flat_map(move |(index, sets)| runs(self.anchor.wrapping_add(index * CHUNK), sets[set]))
     }
 }
 

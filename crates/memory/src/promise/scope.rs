@@ -8,6 +8,7 @@ use llvet_semantics::decoded::DeadBytes;
 use smallvec::SmallVec;
 
 use super::byte_set::{ByteSets, runs};
+use super::journal::hull;
 use crate::model::{Consequence, Permission, Pointer, Promise, Style, ThreadId};
 
 /// Promises about what a call does through a pointer argument.
@@ -117,6 +118,8 @@ pub struct Scope {
     pub(crate) depth: u32,
     pub(crate) thread: ThreadId,
     pub(super) needs_writes: bool,
+    /// Whether its promises, and those of all that it is based on, have been voided.
+    pub(super) is_void: bool,
     pub(super) accessed: ByteSets<4>,
 }
 
@@ -141,6 +144,7 @@ impl Scope {
             depth,
             thread,
             needs_writes,
+            is_void: false,
             accessed,
         }
     }
@@ -219,6 +223,45 @@ impl Scope {
         is_repeat
     }
 
+    /// Records an access that is known to break nothing.
+    pub(super) fn remember(&mut self, route: Route, addresses: Range<u64>, mode: Mode) {
+        self.accessed.visit(addresses, |_, mask, sets| sets[set_of(route, mode)] |= mask);
+    }
+
+    /// Whether the verdict on a read depends on which bytes the call has written.
+    #[inline(always)]
+    pub(super) fn awaits_writes(&self) -> bool {
+        self.promises.writeonly || !self.promises.initializes.is_empty()
+    }
+
+    /// A range that covers the bytes for which it does.
+    pub(super) fn awaited(&self) -> Range<u64> {
+        if self.promises.writeonly { 0..u64::MAX } else { self.promised_initialised() }
+    }
+
+    fn promised_initialised(&self) -> Range<u64> {
+        to_initialize(&self.promises, self.argument.address).fold(0..0, hull)
+    }
+
+    /// A range that covers the bytes whose record matters if the call ends in this way.
+    pub(super) fn examined_at_end(&self, departure: Departure) -> Range<u64> {
+        hull(self.dying(departure), self.promised_initialised())
+    }
+
+    /// The addresses that hold poison once the call has ended in this way, if it has written them.
+    fn dying(&self, departure: Departure) -> Range<u64> {
+        let dead = match departure {
+            Departure::Unwind if self.promises.dead_on_unwind => Some(DeadBytes::All),
+            Departure::Return | Departure::Unwind => self.promises.dead_on_return,
+            Departure::Abandon => None,
+        };
+        match dead {
+            None => 0..0,
+            Some(DeadBytes::All) => 0..u64::MAX,
+            Some(DeadBytes::First(count)) => self.argument.address..self.argument.address.saturating_add(count),
+        }
+    }
+
     /// Whether its end may change memory.
     #[inline(always)]
     pub(crate) fn may_leave_something(&self) -> bool {
@@ -227,19 +270,11 @@ impl Scope {
 
     /// The addresses that hold poison once the call has ended in this way.
     pub(crate) fn dead_addresses(&self, departure: Departure) -> Vec<Range<u64>> {
-        let promises = &self.promises;
-        let dead = match departure {
-            Departure::Unwind if promises.dead_on_unwind => Some(DeadBytes::All),
-            Departure::Return | Departure::Unwind => promises.dead_on_return,
-            Departure::Abandon => None,
-        };
-        let base = self.argument.address;
-        let bounds = match dead {
-            None => return Vec::new(),
-            Some(DeadBytes::All) => 0..u64::MAX,
-            Some(DeadBytes::First(count)) => base..base.saturating_add(count),
-        };
-        let implicit = base..base.saturating_add(promises.implicitly_written);
+        let (bounds, base) = (self.dying(departure), self.argument.address);
+        if bounds.is_empty() {
+            return Vec::new();
+        }
+        let implicit = base..base.saturating_add(self.promises.implicitly_written);
         let written = self.accessed.members(set_of(Route::Based, Mode::Write)).chain([implicit]);
         written.map(|run| intersection(run, bounds.clone())).filter(|run| !run.is_empty()).collect()
     }

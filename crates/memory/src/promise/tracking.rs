@@ -8,7 +8,8 @@
 use std::ops::Range;
 
 use super::invariants::Invariants;
-use super::{ResultLog, Route, Scope};
+use super::journal::{Journal, Owners, Touch};
+use super::{ArgumentPromises, Departure, ResultLog, Route, Scope};
 use crate::model::{Key, Permission, ThreadId};
 
 /// What a key is based on.
@@ -49,11 +50,32 @@ struct Run {
     lineage: Lineage,
 }
 
+#[inline(always)]
+fn lineage_in(runs: &[Run], key: Key) -> Lineage {
+    let generation = key.generation();
+    let run = match runs.last() {
+        Some(newest) if newest.first <= generation => Some(newest),
+        _ => runs[..runs.partition_point(|run| run.first <= generation)].last(),
+    };
+    match run.map(|run| run.lineage) {
+        Some(lineage) if key.permission() < lineage.ceiling => lineage.with_permission(key.permission()),
+        lineage => lineage.unwrap_or(Lineage::untracked(key)),
+    }
+}
+
+fn owners_in(runs: &[Run]) -> impl Owners {
+    move |key| lineage_in(runs, key).owner
+}
+
 /// The promises that are in force on one object.
 #[derive(Debug, Default)]
 pub struct Tracking {
     /// By rising generation, and so for one thread by rising depth.
     pub(crate) scopes: Vec<Scope>,
+    /// Stands in for the newest of them, if they are very many.
+    journal: Option<Box<Journal>>,
+    /// How many of them await writes.
+    awaiting: usize,
     runs: Vec<Run>,
     /// The addresses that each `inrange` allows.
     windows: Vec<Range<u64>>,
@@ -89,18 +111,12 @@ impl Tracking {
     /// Whether a scope depends on which bytes its call has written.
     #[inline(always)]
     pub fn awaits_writes(&self) -> bool {
-        self.scopes.iter().any(|scope| scope.promises.writeonly || !scope.promises.initializes.is_empty())
+        self.awaiting > 0
     }
 
     #[inline(always)]
     pub(crate) fn is_idle(&self) -> bool {
         self.runs.is_empty() && self.invariants.is_empty()
-    }
-
-    /// The bytes that its runs take.
-    #[inline(always)]
-    pub(crate) fn size(&self) -> u64 {
-        size_of_val(&self.runs[..]) as u64
     }
 
     /// Drops what was promised of the bytes, and says whether nothing is left to track.
@@ -113,15 +129,7 @@ impl Tracking {
     /// What a key of this object is based on.
     #[inline(always)]
     pub fn lineage(&self, key: Key) -> Lineage {
-        let generation = key.generation();
-        let run = match self.runs.last() {
-            Some(newest) if newest.first <= generation => Some(newest),
-            _ => self.runs[..self.runs.partition_point(|run| run.first <= generation)].last(),
-        };
-        match run.map(|run| run.lineage) {
-            Some(lineage) if key.permission() < lineage.ceiling => lineage.with_permission(key.permission()),
-            lineage => lineage.unwrap_or(Lineage::untracked(key)),
-        }
+        lineage_in(&self.runs, key)
     }
 
     /// The addresses that `inrange` allows a key.
@@ -130,11 +138,26 @@ impl Tracking {
         self.windows.get((lineage.window as usize).checked_sub(1)?)
     }
 
-    /// Every active scope, innermost first, with how a key of this lineage stands to it.
+    /// The depth and the thread of the first scope that a journal stands in for, if there is one.
     #[inline(always)]
-    pub fn scopes_for(&mut self, lineage: Lineage) -> impl Iterator<Item = (&mut Scope, Route)> {
-        let mut owner = lineage.owner;
-        self.scopes.iter_mut().rev().map(move |scope| {
+    pub fn journal_start(&self) -> Option<(u32, ThreadId)> {
+        self.journal.as_ref().map(|journal| &self.scopes[journal.first]).map(|scope| (scope.depth, scope.thread))
+    }
+
+    /// The active scopes that must record an access under `lineage`, innermost first, each with how the access stands to
+    /// it. `concerns_all` says that the caller would pass over none of those of the journal, which may then take it.
+    #[inline(always)]
+    pub fn scopes_for(
+        &mut self,
+        lineage: Lineage,
+        touch: &Touch,
+        concerns_all: bool,
+    ) -> impl Iterator<Item = (&mut Scope, Route)> + use<'_> {
+        let (count, mut owner) = match self.journal {
+            None => (self.scopes.len(), lineage.owner),
+            Some(_) => self.offer_to_journal(lineage, touch, concerns_all),
+        };
+        self.scopes[..count].iter_mut().rev().map(move |scope| {
             if scope.generation != owner {
                 return (scope, Route::Foreign);
             }
@@ -143,10 +166,92 @@ impl Tracking {
         })
     }
 
+    /// Gives how many scopes are left to ask, and the innermost of those that the access is based on.
+    #[inline(never)]
+    fn offer_to_journal(&mut self, lineage: Lineage, touch: &Touch, concerns_all: bool) -> (usize, u32) {
+        if let Some(journal) = &mut self.journal {
+            if concerns_all && journal.take(touch, owners_in(&self.runs)) {
+                return (journal.first, journal.outer_owner(lineage.owner));
+            }
+            journal.spill(&touch.addresses, &mut self.scopes[journal.first..], owners_in(&self.runs));
+        }
+        (self.scopes.len(), lineage.owner)
+    }
+
+    /// The scope at `index`, with all of its record that matters if its call ends in this way.
+    pub(crate) fn ending_scope(&mut self, index: usize, departure: Departure) -> &mut Scope {
+        let scope = &mut self.scopes[index];
+        if let Some(journal) = self.journal.as_ref().filter(|journal| journal.first <= index) {
+            journal.catch_up(scope.examined_at_end(departure), scope, owners_in(&self.runs));
+        }
+        scope
+    }
+
+    /// Leaves everything to the scopes themselves.
+    #[cold]
+    fn end_journal(&mut self) {
+        let Some(journal) = self.journal.take() else { return };
+        for scope in &mut self.scopes[journal.first..] {
+            journal.catch_up(0..u64::MAX, scope, owners_in(&self.runs));
+        }
+    }
+
+    #[inline]
+    fn index_of(&self, generation: u32) -> Option<usize> {
+        match self.scopes.last() {
+            _ if generation == 0 => None,
+            Some(newest) if newest.generation == generation => Some(self.scopes.len() - 1),
+            _ => self.scopes.binary_search_by_key(&generation, |scope| scope.generation).ok(),
+        }
+    }
+
+    fn ancestry_from(&self, owner: u32) -> impl Iterator<Item = &Scope> {
+        let scope_of = |generation| self.index_of(generation).map(|index| &self.scopes[index]);
+        std::iter::successors(scope_of(owner), move |scope| scope_of(scope.parent))
+    }
+
     /// The active scopes that a key is based on, innermost first.
-    pub(crate) fn ancestry(&mut self, lineage: Lineage) -> impl Iterator<Item = &mut Scope> {
-        let count = if lineage.owner == 0 { 0 } else { usize::MAX };
-        self.scopes_for(lineage).take(count).filter_map(|(scope, route)| (route == Route::Based).then_some(scope))
+    pub(crate) fn ancestry(&self, lineage: Lineage) -> impl Iterator<Item = &Scope> {
+        self.ancestry_from(lineage.owner)
+    }
+
+    /// Whether a key is based on an argument of the call at `depth` of this thread.
+    pub(crate) fn is_based_on_call(&self, lineage: Lineage, thread: ThreadId, depth: u32) -> bool {
+        let is_outside_journal = self.journal_start().is_some_and(|start| start.0 > depth || start.1 != thread);
+        let journal = self.journal.as_ref().filter(|_| is_outside_journal);
+        let mut ancestry = self.ancestry_from(journal.map_or(lineage.owner, |it| it.outer_owner(lineage.owner)));
+        ancestry.find(|scope| scope.thread == thread && scope.depth <= depth).is_some_and(|scope| scope.depth == depth)
+    }
+
+    /// Takes away promises of the scope at `index`.
+    fn weaken(&mut self, index: usize, change: impl FnOnce(&mut ArgumentPromises)) {
+        let scope = &mut self.scopes[index];
+        self.awaiting -= usize::from(scope.awaits_writes());
+        change(&mut scope.promises);
+        self.awaiting += usize::from(scope.awaits_writes());
+    }
+
+    /// Voids the promises of the active scopes that a key is based on. It stays based on them.
+    pub(crate) fn void_ancestry(&mut self, lineage: Lineage) {
+        let mut owner = lineage.owner;
+        while let Some(index) = self.index_of(owner).filter(|&index| !self.scopes[index].is_void) {
+            self.weaken(index, |promises| *promises = ArgumentPromises::default());
+            (self.scopes[index].is_void, owner) = (true, self.scopes[index].parent);
+        }
+    }
+
+    /// Lets the scopes that a key is based on, or with `None` all of them, stop caring which bytes are unwritten.
+    pub(crate) fn stop_awaiting_writes(&mut self, lineage: Option<Lineage>) {
+        if self.awaiting == 0 {
+            return;
+        }
+        let indices: Vec<_> = match lineage {
+            Some(lineage) => self.ancestry(lineage).filter_map(|scope| self.index_of(scope.generation)).collect(),
+            None => (0..self.scopes.len()).collect(),
+        };
+        for index in indices {
+            self.weaken(index, |promises| (promises.writeonly, promises.initializes) = Default::default());
+        }
     }
 
     /// Gives the keys from `generation` on a lineage. That generation must be the object's newest.
@@ -164,9 +269,10 @@ impl Tracking {
         Lineage { window: self.windows.len() as u32, ..parent }
     }
 
-    /// Starts a scope on an argument of lineage `parent`. The callee's key is of `generation`, the object's newest.
+    /// Starts a scope on an argument of lineage `parent`. The callee's key is of `generation`, the object's newest. A
+    /// journal stands in for it if there are `most_asked` already.
     #[inline(always)]
-    pub(crate) fn open(&mut self, scope: impl FnOnce() -> Scope, generation: u32, parent: Lineage) {
+    pub(crate) fn open(&mut self, scope: impl FnOnce() -> Scope, generation: u32, parent: Lineage, most_asked: usize) {
         // A scope is large. This makes it where it is to lie.
         self.scopes.extend(std::iter::once_with(|| Scope {
             generation,
@@ -174,15 +280,43 @@ impl Tracking {
             outer_ceiling: parent.ceiling,
             ..scope()
         }));
-        let ceiling = self.scopes.last().map_or(parent.ceiling, |scope| scope.promises.kept.min(parent.ceiling));
+        let newest = self.scopes.last().expect("it was just added");
+        let ceiling = newest.promises.kept.min(parent.ceiling);
+        self.awaiting += usize::from(newest.awaits_writes());
         self.runs.push(Run { first: generation, lineage: Lineage { owner: generation, ceiling, ..parent } });
+        if self.scopes.len() > most_asked {
+            self.add_to_journal();
+        }
+    }
+
+    #[inline(never)]
+    fn add_to_journal(&mut self) {
+        let scope = self.scopes.pop().expect("the newest scope is to be added");
+        if self.journal_start().is_some_and(|(_, thread)| thread != scope.thread) {
+            self.end_journal();
+        }
+        self.journal.get_or_insert_with(|| Box::new(Journal::new(self.scopes.len()))).open(&scope);
+        self.scopes.push(scope);
+    }
+
+    #[inline(never)]
+    fn remove_from_journal(&mut self, index: usize) {
+        match &mut self.journal {
+            _ if index + 1 < self.scopes.len() => self.end_journal(),
+            Some(journal) if journal.first < index => journal.close(),
+            _ => self.journal = None,
+        }
     }
 
     /// Ends the scope at this index of `scopes`.
     #[inline]
     pub(crate) fn close(&mut self, index: usize) {
+        if self.journal.is_some() {
+            self.remove_from_journal(index);
+        }
         let Scope { generation, parent, outer_ceiling: ceiling, .. } = self.scopes[index];
         let kept = self.scopes[index].promises.kept;
+        self.awaiting -= usize::from(self.scopes[index].awaits_writes());
         if index + 1 == self.scopes.len() {
             self.scopes.truncate(index);
         } else {

@@ -4,7 +4,7 @@ use llvet_report::{Action, Limit, Problem};
 use llvet_semantics::Extent;
 
 use super::{Backend, Memory};
-use crate::model::{Actor, Breach, Family, Point, Pointer, Slot, Trace};
+use crate::model::{Actor, Breach, Family, Point, Pointer, Slot, ThreadId, Trace};
 use crate::objects::{Life, ObjectKind, Span, StackRequest, exactly_aligned};
 use crate::storage::{Contents, Location, Storage};
 
@@ -29,9 +29,29 @@ impl<B: Backend> Memory<B> {
         Ok(Pointer { address: extent.base, provenance: key.provenance() })
     }
 
+    /// Makes the running thread's zero-filled copy of a thread-local variable. The first thread's is like any global. A
+    /// later one's counts as heap, and its addresses are used again.
+    pub fn allocate_thread_local(&mut self, size: u64, align: u64, made: Point) -> Result<Pointer, Limit> {
+        if self.running.id == ThreadId(0) {
+            return self.allocate_static(ObjectKind::Global, size, align, made);
+        }
+        let (span, is_untouched) = self.take_span(Span::length_for(size, align))?;
+        let extent = Extent { base: exactly_aligned(span.start, align), size };
+        let key = self.objects.create(ObjectKind::Global, Life::Live, extent, Trace::at(made));
+        self.unusual_spans.insert(key.slot(), span);
+        let contents = if is_untouched { Contents::Untouched } else { Contents::Zero };
+        self.storage.create(Location::start(key.slot(), extent), size, contents);
+        Ok(Pointer { address: extent.base, provenance: key.provenance() })
+    }
+
     /// Releases a thread's copy of a thread-local variable.
-    pub fn release_static(&mut self, pointer: Pointer) {
-        self.objects.release(pointer.key().slot(), Trace::NONE);
+    pub fn release_thread_local(&mut self, pointer: Pointer) {
+        let slot = pointer.key().slot();
+        self.objects.release(slot, Trace::NONE);
+        self.storage.destroy(slot);
+        if let Some(span) = self.unusual_spans.remove(&slot) {
+            self.space.give_back(span);
+        }
     }
 
     /// Forbids further writes to a pointer's object.

@@ -5,6 +5,7 @@ use std::ops::Range;
 use llvet_ir::AttributeKind;
 use llvet_report::Limit;
 
+use super::promises::is_based_on_call;
 use super::{Backend, Memory};
 use crate::model::{AliasLogId, Key, Permission, Point, Pointer, Promise, Slot};
 use crate::objects::{Life, ObjectKind};
@@ -95,7 +96,8 @@ impl<B: Backend> Memory<B> {
         let generation = self.derive(key, |tracking, generation, parent| {
             left = parent.permission;
             let promises = ArgumentPromises { noalias, ..promises.clone() };
-            tracking.open(|| Scope::new(argument, promises, promise, thread, depth), generation, parent);
+            let scope = || Scope::new(argument, promises, promise, thread, depth);
+            tracking.open(scope, generation, parent, B::MOST_SCOPES_ASKED);
         })?;
         let derived = Key::new(slot, generation, key.permission().min(promises.kept));
         if derived.permission() != Permission::Full {
@@ -111,11 +113,8 @@ impl<B: Backend> Memory<B> {
     /// A region leaves out an equal outer one only while each of its arguments is one of that one's, or exempt from it.
     fn check_inherited_argument(&mut self, argument: Pointer, slot: Slot) {
         let Some(outer) = self.running.regions.left_out() else { return };
-        let (outer_call, is_exempt) = ((self.running.id, outer.depth), !self.objects[slot].predates(outer.first_own));
-        let is_inherited =
-            self.lineage(argument, slot).zip(self.objects.tracking_mut(slot)).is_some_and(|(lineage, tracking)| {
-                tracking.ancestry(lineage).any(|scope| (scope.thread, scope.depth) == outer_call)
-            });
+        let is_exempt = !self.objects[slot].predates(outer.first_own);
+        let is_inherited = is_based_on_call(&self.objects[slot], argument, self.running.id, outer.depth) == Some(true);
         if !is_exempt && !is_inherited {
             self.running.regions.restore_left_out();
         }
@@ -214,7 +213,7 @@ impl<B: Backend> Memory<B> {
         }
         let extent = object.extent;
         let bounds = extent.base..extent.base + extent.size;
-        let Some(scope) = self.objects.tracking_mut(slot).map(|tracking| &mut tracking.scopes[index]) else { return };
+        let Some(scope) = self.objects.tracking_mut(slot).map(|it| it.ending_scope(index, departure)) else { return };
         let promise = scope.promise;
         let mut add = |cause, addresses: Range<u64>| {
             let (start, end) = (addresses.start.max(bounds.start), addresses.end.min(bounds.end));
@@ -253,7 +252,7 @@ impl<B: Backend> Memory<B> {
     /// Voids the promises of the active scopes that a key is based on. It stays based on them.
     pub(super) fn void_scopes_of(&mut self, key: Key) {
         if let Some(tracking) = self.objects.slot_of(key).and_then(|slot| self.objects.tracking_mut(slot)) {
-            tracking.ancestry(tracking.lineage(key)).for_each(|scope| scope.promises = ArgumentPromises::default());
+            tracking.void_ancestry(tracking.lineage(key));
         }
     }
 }

@@ -25,12 +25,8 @@ impl<B: Backend> Memory<B> {
     pub(super) fn derive(&mut self, key: Key, record: impl FnOnce(&mut Tracking, u32, Lineage)) -> Result<u32, Limit> {
         let slot = key.slot();
         let generation = self.objects.next_generation(slot).ok_or(Limit::Generations)?;
-        let size = self.track(slot, |tracking| {
-            record(tracking, generation, tracking.lineage(key));
-            tracking.size()
-        });
-        // A small limit is meant for the program's own memory.
-        if size > self.limit.max(1 << 24) { Err(Limit::PromiseMemory(self.limit)) } else { Ok(generation) }
+        self.track(slot, |tracking| record(tracking, generation, tracking.lineage(key)));
+        Ok(generation)
     }
 
     fn unreleased_slot(&self, key: Key) -> Option<Slot> {

@@ -39,6 +39,8 @@ pub trait Backend: 'static {
     type Observer: Observer;
     /// Remembers a call's accesses under alias scopes.
     type AliasLog: AliasLog;
+    /// How many scopes on one object are asked about each access. A journal stands in for any more.
+    const MOST_SCOPES_ASKED: usize;
 }
 
 /// The backend of the reference engine.
@@ -49,6 +51,7 @@ impl Backend for Plain {
     type Storage = PlainStorage;
     type Observer = ();
     type AliasLog = PlainLog;
+    const MOST_SCOPES_ASKED: usize = usize::MAX;
 }
 
 /// How the target lays out a pointer.
@@ -99,7 +102,7 @@ pub struct Memory<B: Backend> {
     objects: Objects<B::Observer>,
     space: AddressSpace,
     storage: B::Storage,
-    /// The address space of heap blocks with an alignment of their own.
+    /// The address space of heap blocks with an alignment of their own, and of later threads' own variables.
     unusual_spans: FxHashMap<Slot, Span>,
 
     running: ThreadMemory<B>,

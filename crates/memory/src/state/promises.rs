@@ -11,18 +11,16 @@ use llvet_semantics::Rule;
 use smallvec::SmallVec;
 
 use super::{Backend, Memory};
-use crate::model::{Access, Actor, Breach, Consequence, Permission, Point, Pointer, ScopedAccess, Slot, Trace};
-use crate::objects::{ObjectKind, Observer};
-use crate::promise::{AliasLog, Lineage, Objection, Route, Scope, ScopedTouch, Vow};
+use crate::model::{
+    Access, Actor, Breach, Consequence, Permission, Point, Pointer, ScopedAccess, Slot, ThreadId, Trace,
+};
+use crate::objects::{Object, ObjectKind, Observer};
+use crate::promise::{AliasLog, Lineage, Objection, Route, ScopedTouch, Touch, Vow};
 
-/// The depths of the running thread's calls on whose arguments a pointer is based, deepest first. `None` if it has no
-/// provenance.
-struct ArgumentDepths(Option<SmallVec<[u32; 8]>>);
-
-impl ArgumentDepths {
-    fn include(&self, depth: u32) -> Option<bool> {
-        self.0.as_ref().map(|depths| depths.binary_search_by(|other| depth.cmp(other)).is_ok())
-    }
+/// Whether a pointer into an object is based on an argument of the call at `depth`; `None` if it has no provenance.
+pub(super) fn is_based_on_call(object: &Object, pointer: Pointer, thread: ThreadId, depth: u32) -> Option<bool> {
+    let key = pointer.provenance?.into();
+    Some(object.tracking.as_ref().is_some_and(|it| it.is_based_on_call(it.lineage(key), thread, depth)))
 }
 
 impl<B: Backend> Memory<B> {
@@ -116,25 +114,17 @@ impl<B: Backend> Memory<B> {
         true
     }
 
-    fn argument_depths(&mut self, pointer: Pointer, slot: Slot) -> ArgumentDepths {
-        let thread = self.running.id;
-        ArgumentDepths(self.lineage(pointer, slot).map(|lineage| {
-            let ancestry = self.objects.tracking_mut(slot).into_iter().flat_map(|tracking| tracking.ancestry(lineage));
-            ancestry.filter(|scope| scope.thread == thread).map(|scope| scope.depth).collect()
-        }))
-    }
-
     /// The innermost `memory(...)` that excludes an access.
     fn ask_regions(&mut self, actor: &dyn Actor, access: &Access, slot: Slot) -> Option<Objection> {
         if !self.running.regions.restrict_access() {
             return None;
         }
-        let depths = self.argument_depths(access.pointer, slot);
-        let object = &self.objects[slot];
+        let (object, thread) = (&self.objects[slot], self.running.id);
         self.running.regions.first_objection(
             |region| object.is_under_effects(region.first_own, access.mode),
             |region| {
-                let objection = region.record(access.addresses(), access.mode, depths.include(region.depth))?;
+                let is_based = is_based_on_call(object, access.pointer, thread, region.depth);
+                let objection = region.record(access.addresses(), access.mode, is_based)?;
                 let is_excused = region.effects.allows_inaccessible(access.mode)
                     && actor.is_inaccessible(object.made.point, region.depth);
                 (!is_excused).then_some(objection)
@@ -159,7 +149,14 @@ impl<B: Backend> Memory<B> {
         let global = (object.kind == ObjectKind::Global).then_some(object.made.point);
         let Some(tracking) = self.objects.tracking_mut(slot) else { return false };
         let (mut is_decided, mut has_objected) = (false, false);
-        for (scope, route) in tracking.scopes_for(lineage) {
+        // The loop passes over some scopes, and a journal cannot.
+        let concerns_all = tracking.journal_start().is_none_or(|(depth, its_thread)| match its_thread == thread {
+            true => depth >= outermost && !global.is_some_and(|global| actor.may_substitute(global, depth)),
+            false => finds_races,
+        });
+        let touch =
+            Touch { key: access.pointer.key(), addresses: access.addresses(), mode: access.mode, style: access.style };
+        for (scope, route) in tracking.scopes_for(lineage, &touch, concerns_all) {
             let is_ours = scope.thread == thread;
             if is_ours && scope.depth < outermost {
                 continue;
@@ -206,14 +203,8 @@ impl<B: Backend> Memory<B> {
     /// No scope records a write that has no provenance, or that a promise forbids and the run goes on from. Those that it may
     /// have gone through can then no longer tell which bytes are unwritten.
     fn excuse_unrecorded_write(&mut self, slot: Slot, lineage: Option<Lineage>) {
-        let Some(tracking) = self.objects.tracking_mut(slot) else { return };
-        let excuse = |scope: &mut Scope| {
-            scope.promises.writeonly = false;
-            scope.promises.initializes.clear();
-        };
-        match lineage {
-            Some(lineage) => tracking.ancestry(lineage).for_each(excuse),
-            None => tracking.scopes.iter_mut().for_each(excuse),
+        if let Some(tracking) = self.objects.tracking_mut(slot) {
+            tracking.stop_awaiting_writes(lineage);
         }
     }
 
@@ -294,15 +285,15 @@ impl<B: Backend> Memory<B> {
 
     fn ask_regions_at_free(&mut self, actor: &dyn Actor, pointer: Pointer, slot: Slot) -> Option<Objection> {
         self.running.regions.innermost()?;
-        let depths = self.argument_depths(pointer, slot);
-        let object = &self.objects[slot];
+        let (object, thread) = (&self.objects[slot], self.running.id);
         self.running.regions.first_objection(
             |region| object.predates(region.first_own),
             |region| {
                 if region.effects.nofree && !actor.is_excused_free(region.depth) {
                     return Some(region.objection(Problem::NoFreeCall));
                 }
-                let may_write = region.effects.allows(Mode::Write, depths.include(region.depth));
+                let may_write =
+                    region.effects.allows(Mode::Write, is_based_on_call(object, pointer, thread, region.depth));
                 (!may_write).then(|| region.objection(Problem::ExcludedEffect))
             },
         )

@@ -9,7 +9,7 @@ use llvet_report::{Action, EarlierAccess, Mode, Problem};
 use super::{Backend, Memory, ThreadMemory};
 use crate::model::{Access, Actor, Breach, Consequence, Pointer, Slot, Style, SyncId, ThreadId};
 use crate::objects::Observer;
-use crate::races::{Keep, Race, Record};
+use crate::races::{Clock, Keep, Race, Record};
 
 impl<B: Backend> Memory<B> {
     /// Starts a thread, ordered after all that the running one has done.
@@ -46,16 +46,21 @@ impl<B: Backend> Memory<B> {
         self.update_watch();
     }
 
+    /// Drops what was released on `id`, which nothing will acquire again.
+    pub fn forget_releases(&mut self, id: SyncId) {
+        self.races.forget(id.0);
+    }
+
     /// A `fence` among all threads.
     pub fn fence(&mut self, ordering: AtomicOrdering) {
         self.races.fence(self.running.id, ordering);
         self.update_watch();
     }
 
-    /// For each thread, how much of it happens before the running one's next step. It is empty until a second thread
-    /// starts. A thread's own time rises with each release, which publishes the time before.
+    /// For each thread, how much of it happens before the running one's next step. There is none until a second
+    /// thread starts. A thread's own time rises with each release, which publishes the time before.
     #[inline]
-    pub fn vector_clock(&self) -> &[u32] {
+    pub fn vector_clock(&self) -> Option<&Clock> {
         self.races.clock(self.running.id)
     }
 

@@ -9,11 +9,20 @@ use crate::model::Slot;
 
 const PAGE: u64 = 64;
 
+/// The bytes of one page.
+#[derive(Clone, Debug)]
+enum Page {
+    /// Its first bytes. The rest are as the object started.
+    Whole(Vec<Byte>),
+    /// Nothing but plain data, which takes far less room this way.
+    Data([u8; PAGE as usize]),
+}
+
 /// An object's bytes. Pages that were never written are left out, so a huge object costs only what is used of it.
 #[derive(Clone, Debug)]
 struct Bytes {
     initial: Byte,
-    pages: BTreeMap<u64, Vec<Byte>>,
+    pages: BTreeMap<u64, Page>,
 }
 
 /// Holds each byte whole, with its state.
@@ -26,18 +35,40 @@ pub struct PlainStorage {
 impl PlainStorage {
     fn get(&self, at: Location) -> Byte {
         let object = &self.objects[at.slot.index()];
-        let page = object.pages.get(&(at.offset / PAGE));
-        page.and_then(|page| page.get((at.offset % PAGE) as usize)).copied().unwrap_or(object.initial)
+        let index = (at.offset % PAGE) as usize;
+        match object.pages.get(&(at.offset / PAGE)) {
+            Some(Page::Whole(bytes)) => bytes.get(index).copied().unwrap_or(object.initial),
+            Some(Page::Data(data)) => Byte::defined(data[index]),
+            None => object.initial,
+        }
     }
 
     fn set(&mut self, at: Location, byte: Byte) {
         let object = &mut self.objects[at.slot.index()];
-        let (page, index) = (object.pages.entry(at.offset / PAGE).or_default(), (at.offset % PAGE) as usize);
-        if page.len() <= index {
-            page.resize(index + 1, object.initial);
+        let page = object.pages.entry(at.offset / PAGE).or_insert(Page::Whole(Vec::new()));
+        let index = (at.offset % PAGE) as usize;
+        match page {
+            Page::Data(data) if is_plain(&byte) => data[index] = byte.bits,
+            Page::Data(data) => {
+                let mut bytes = data.map(Byte::defined).to_vec();
+                bytes[index] = byte;
+                *page = Page::Whole(bytes);
+            }
+            Page::Whole(bytes) => {
+                bytes.resize(bytes.len().max(index + 1), object.initial);
+                bytes[index] = byte;
+                // A long write ends each page with one of these, whichever way it goes.
+                let is_at_edge = index == 0 || index as u64 == PAGE - 1;
+                if is_at_edge && bytes.len() as u64 == PAGE && bytes.iter().all(is_plain) {
+                    *page = Page::Data(std::array::from_fn(|index| bytes[index].bits));
+                }
+            }
         }
-        page[index] = byte;
     }
+}
+
+fn is_plain(byte: &Byte) -> bool {
+    *byte == Byte::defined(byte.bits)
 }
 
 impl Storage for PlainStorage {

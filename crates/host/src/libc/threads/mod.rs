@@ -23,10 +23,16 @@ use crate::linux::signal;
 use crate::linux::wait::{Waited, wake_waiters};
 use crate::unwind::jump;
 
-/// Every thread that has run, and what they wait on.
+/// Orders the end of every thread before the exit handlers. No object has this address, and no thread this handle.
+const ENDED: SyncId = SyncId(u64::MAX);
+
+/// The threads, and what they wait on.
 #[derive(Default)]
 pub(crate) struct Threads {
+    /// A thread is forgotten once it has ended and has been joined or detached.
     all: FxHashMap<ThreadId, Thread>,
+    /// The number of the newest.
+    newest: u32,
     /// How many run besides one.
     others: u64,
 
@@ -42,6 +48,7 @@ struct Thread {
     has_ended: bool,
     /// Whether it has been joined or detached.
     is_claimed: bool,
+    is_detached: bool,
     name: Vec<u8>,
     /// The buffers of `pthread_cleanup_push`, innermost last.
     cleanups: Vec<Pointer>,
@@ -61,7 +68,8 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux("pthread_create", sig!(fn(Ptr, Ptr, Ptr, Ptr) -> ErrorNumber), |c| {
         let (handle, attributes, function, argument) = (c.pointer(0)?, c.pointer(1)?, c.pointer(2)?, c.pointer(3)?);
         let is_detached = !attributes.is_null() && c.load_long(attributes)? != 0;
-        create(c, handle, function, argument)?.is_claimed = is_detached;
+        let thread = create(c, handle, function, argument)?;
+        (thread.is_claimed, thread.is_detached) = (is_detached, is_detached);
         c.give(0)
     })
     .calling_back(),
@@ -129,11 +137,26 @@ pub(crate) const FUNCTIONS: Table = &[
 fn detach(c: &mut Call<'_>) -> LibraryResult {
     let thread = thread_argument(c)?;
     claim(c, thread)?;
+    let state = thread_state(c, thread);
+    state.is_detached = true;
+    if state.has_ended {
+        forget(c, thread);
+    }
     c.give(0)
 }
 
+fn forget(c: &mut Call<'_>, thread: ThreadId) {
+    // The first thread has no entry until it needs one, so a missing one could not mean that it is gone.
+    if thread.0 != 0 {
+        c.state.get_mut::<Threads>().all.remove(&thread);
+        c.guest.forget_releases(SyncId(handle_of(thread)));
+    }
+}
+
 fn thread_state<'a>(c: &'a mut Call<'_>, thread: ThreadId) -> &'a mut Thread {
-    c.state.get_mut::<Threads>().all.entry(thread).or_default()
+    let is_forgotten = thread.0 != 0;
+    let missing = || Thread { has_ended: is_forgotten, is_claimed: is_forgotten, ..Thread::default() };
+    c.state.get_mut::<Threads>().all.entry(thread).or_insert_with(missing)
 }
 
 fn this_thread<'a>(c: &'a mut Call<'_>) -> &'a mut Thread {
@@ -152,8 +175,7 @@ fn handle_of(thread: ThreadId) -> u64 {
 pub(crate) fn thread_argument(c: &mut Call<'_>) -> Result<ThreadId, Stop> {
     let (handle, mask) = (c.size(0)?, u64::MAX >> (64 - c.guest.pointer_width()));
     let thread = ThreadId(((!handle & mask) >> 4) as u32);
-    let exists = thread.0 == 0 || c.state.get::<Threads>().all.contains_key(&thread);
-    if !exists || handle_of(thread) & mask != handle {
+    if thread.0 > c.state.get::<Threads>().newest || handle_of(thread) & mask != handle {
         return Err(c.misuse(format_args!("needs a thread, but gets {handle:#x}")));
     }
     Ok(thread)
@@ -172,7 +194,7 @@ fn create<'a>(
     function: Pointer,
     argument: Pointer,
 ) -> Result<&'a mut Thread, Stop> {
-    if c.state.get::<Threads>().all.keys().all(|thread| thread.0 == 0) {
+    if c.state.get::<Threads>().newest == 0 {
         let flag = single_threaded(c)?;
         c.guest.write(flag, &[0])?;
     }
@@ -189,8 +211,9 @@ fn create<'a>(
     c.store_long(handle, handle_of(thread) as i64)?;
     c.guest.release(SyncId(handle_of(thread)));
     c.guest.offer_switch();
-    c.state.get_mut::<Threads>().others += 1;
-    Ok(thread_state(c, thread))
+    let threads = c.state.get_mut::<Threads>();
+    (threads.others, threads.newest) = (threads.others + 1, thread.0);
+    Ok(threads.all.entry(thread).or_default())
 }
 
 /// Goes on with `pthread_exit`: to the next cleanup handler, or else to the thread's end.
@@ -208,16 +231,18 @@ fn end(c: &mut Call<'_>) -> LibraryResult {
     process::destroy_thread_objects(c, |c| {
         local::destroy_keys(c, 0, |c| {
             let Some(others) = c.state.get::<Threads>().others.checked_sub(1) else {
-                // The exit handlers come after all that the other threads did.
-                let ended: Vec<_> = c.state.get::<Threads>().all.keys().copied().collect();
-                ended.into_iter().for_each(|thread| c.guest.acquire(SyncId(handle_of(thread))));
+                c.guest.acquire(ENDED);
                 return process::exit(c, 0);
             };
             c.state.get_mut::<Threads>().others = others;
             this_thread(c).has_ended = true;
             let handle = handle_of(c.guest.thread());
+            c.guest.release(ENDED);
             c.guest.release(SyncId(handle));
             wake_waiters(c, handle, usize::MAX);
+            if this_thread(c).is_detached {
+                forget(c, c.guest.thread());
+            }
             Ok(Reply::EndThread)
         })
     })
@@ -265,6 +290,7 @@ fn join(c: &mut Call<'_>, thread: ThreadId, result: Pointer, kind: Kind, patienc
             &if value.bits.width() == width { value } else { Scalar::int(width, value.bits.low_u64()) },
         )?;
     }
+    forget(c, thread);
     c.give(0)
 }
 

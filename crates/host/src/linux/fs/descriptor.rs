@@ -8,8 +8,10 @@ use std::os::unix::fs::PermissionsExt;
 use std::rc::Rc;
 use std::time::{Duration, UNIX_EPOCH};
 
+use super::grant::Right;
+use super::open_directory::OpenDirectory;
 use super::tree::{Device, SharedNode};
-use super::{FileSystem, FileType, Metadata, Resolved};
+use super::{FileSystem, FileType, Metadata};
 use crate::call::{Call, Errno, Failure, Target};
 use crate::linux::clock::START;
 use crate::linux::entropy::Entropy;
@@ -55,6 +57,10 @@ impl OpenFlags {
     pub(crate) fn can_write(self) -> bool {
         self.0 & 3 != Self::READ
     }
+
+    pub(super) fn truncates(self) -> bool {
+        self.has(Self::TRUNCATE) && self.can_write()
+    }
 }
 
 /// What a descriptor leads to.
@@ -66,8 +72,8 @@ pub(crate) enum Resource {
         is_terminal: bool,
     },
     Memory(SharedNode),
-    Host(File),
-    Directory(Resolved),
+    Host(File, Right),
+    Directory(OpenDirectory),
     Device(Device),
     /// One end of a pipe. The other end is open while it shares the queue.
     Pipe(Rc<RefCell<VecDeque<u8>>>),
@@ -84,7 +90,7 @@ pub(crate) struct OpenFile {
 impl OpenFile {
     pub(crate) fn seek(&mut self, to: SeekFrom) -> Result<u64, Errno> {
         let size = match &mut self.object {
-            Resource::Host(file) => return Ok(file.seek(to)?),
+            Resource::Host(file, _) => return Ok(file.seek(to)?),
             Resource::Memory(node) => node.borrow().bytes().len() as u64,
             Resource::Device(_) | Resource::Directory(_) => return Ok(0),
             Resource::Input(_) | Resource::Output { .. } | Resource::Pipe(_) => return Err(Errno::SPIPE),
@@ -109,7 +115,7 @@ impl OpenFile {
 
     pub(super) fn resize(&mut self, size: u64) -> Result<(), Errno> {
         match &self.object {
-            Resource::Host(file) if self.flags.can_write() => Ok(file.set_len(size)?),
+            Resource::Host(file, _) if self.flags.can_write() => Ok(file.set_len(size)?),
             Resource::Memory(node) if self.flags.can_write() => node.borrow_mut().resize(size),
             _ => Err(Errno::INVAL),
         }
@@ -117,7 +123,10 @@ impl OpenFile {
 
     pub(super) fn set_permissions(&mut self, permissions: u32) -> Result<(), Errno> {
         match &self.object {
-            Resource::Host(file) => file.set_permissions(Permissions::from_mode(permissions & 0o777))?,
+            Resource::Host(file, right) => {
+                right.require_writing()?;
+                file.set_permissions(Permissions::from_mode(permissions & 0o777))?;
+            }
             Resource::Memory(node) => node.borrow_mut().permissions = permissions & 0o7777,
             _ => return Err(Errno::PERM),
         }
@@ -126,7 +135,10 @@ impl OpenFile {
 
     pub(super) fn set_modified(&mut self, time: u64) -> Result<(), Errno> {
         match &self.object {
-            Resource::Host(file) => file.set_modified(UNIX_EPOCH + Duration::from_nanos(time))?,
+            Resource::Host(file, right) => {
+                right.require_writing()?;
+                file.set_modified(UNIX_EPOCH + Duration::from_nanos(time))?;
+            }
             Resource::Memory(node) => node.borrow_mut().modified = time,
             _ => return Err(Errno::PERM),
         }
@@ -237,7 +249,7 @@ impl OpenFile {
                 };
                 bytes.truncate(count);
             }
-            Resource::Host(host) => drop(host.take(limit.min(i32::MAX as u64)).read_to_end(&mut bytes)?),
+            Resource::Host(host, _) => drop(host.take(limit.min(i32::MAX as u64)).read_to_end(&mut bytes)?),
             Resource::Memory(node) => {
                 let node = node.borrow();
                 let rest = node.bytes().get(self.position as usize..).unwrap_or_default();
@@ -274,7 +286,7 @@ impl OpenFile {
                 Err(error) if error.kind() == io::ErrorKind::BrokenPipe => return Err(Failure::ClosedPipe),
                 result => result.map_err(Errno::from)?,
             },
-            Resource::Host(host) => host.write_all(bytes).map_err(Errno::from)?,
+            Resource::Host(host, _) => host.write_all(bytes).map_err(Errno::from)?,
             Resource::Memory(node) => {
                 let mut node = node.borrow_mut();
                 node.write_at(self.position, bytes)?;
@@ -292,9 +304,9 @@ impl OpenFile {
 
 pub(crate) fn descriptor_metadata(c: &Call<'_>, number: i32) -> Result<Metadata, Errno> {
     let file_type = match &c.state.get::<Descriptors>().get(number)?.object {
-        Resource::Host(file) => return Ok(file.metadata()?.into()),
+        Resource::Host(file, _) => return Ok(cap_std::fs::Metadata::from_file(file)?.into()),
         Resource::Memory(node) => return Ok(node.borrow().metadata()),
-        Resource::Directory(path) => return c.state.get::<FileSystem>().metadata(path),
+        Resource::Directory(opened) => return opened.metadata(c.state.get::<FileSystem>()),
         Resource::Device(_) | Resource::Output { is_terminal: true, .. } => FileType::Device,
         Resource::Input(_) | Resource::Output { .. } | Resource::Pipe(_) => FileType::Pipe,
     };

@@ -13,7 +13,7 @@ pub(crate) type Entry = (OsString, Metadata);
 
 impl FileSystem {
     fn entries(&self, directory: &Resolved) -> Result<Vec<Entry>, Errno> {
-        // A link may have taken the directory's place since it was opened.
+        // Another process may have put a link in the directory's place since it was opened.
         let path = self.resolve(&directory.0, b".", LastLink::Follow)?;
         let names = [".".into(), "..".into()].into_iter().chain(self.names_in(&path)?);
         let entries = names.filter_map(|name: OsString| {
@@ -35,5 +35,5 @@ pub(crate) fn entries_of(c: &Call<'_>, descriptor: i32) -> Result<Vec<Entry>, Er
     let Resource::Directory(opened) = &c.state.get::<Descriptors>().get(descriptor)?.object else {
         return Err(Errno::NOTDIR);
     };
-    c.state.get::<FileSystem>().entries(opened)
+    c.state.get::<FileSystem>().entries(&opened.path()?)
 }

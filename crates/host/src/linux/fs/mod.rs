@@ -1,24 +1,28 @@
 //! The file system: a tree in memory, with the folders that the user granted mounted at their host paths.
 //!
 //! Every path goes through [`FileSystem::resolve`], which follows `..` and symbolic links itself, one name at a time.
-//! The host is only ever given a resolved path under a granted folder, so nothing can lead out of one: a link to
-//! `/etc` leads to the `/etc` in memory.
+//! So a link to `/etc` leads to the `/etc` in memory. What lies in a granted folder is then reached through its [`Grant`].
 
+mod advice;
 pub(crate) mod descriptor;
+pub(crate) mod grant;
 pub(crate) mod io;
 pub(crate) mod listing;
+mod open_directory;
 pub(crate) mod paths;
 pub(crate) mod poll;
 pub(crate) mod status;
 mod tree;
 
 use std::ffi::{OsStr, OsString};
-use std::fs;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+use cap_std::fs::MetadataExt;
+
 use self::descriptor::{OpenFlags, Resource};
+use self::grant::{Grant, HostName, Right};
+use self::open_directory::{OpenDirectories, OpenDirectory};
 use self::tree::{Content, Device, Tree};
 use super::clock::START;
 use crate::call::Errno;
@@ -52,8 +56,8 @@ pub(crate) struct Metadata {
     modified: u64,
 }
 
-impl From<fs::Metadata> for Metadata {
-    fn from(host: fs::Metadata) -> Self {
+impl From<cap_std::fs::Metadata> for Metadata {
+    fn from(host: cap_std::fs::Metadata) -> Self {
         let known = [FileType::Pipe, FileType::Directory, FileType::Regular, FileType::Link];
         let seconds = host.mtime().max(0) as u64;
         Self {
@@ -82,27 +86,26 @@ pub(crate) struct Resolved(PathBuf);
 /// Every name that the program can reach.
 pub(crate) struct FileSystem {
     tree: Tree,
-    /// The granted folders, canonical.
-    granted: Vec<PathBuf>,
-    working_directory: PathBuf,
+    grants: Vec<Grant>,
+    open_directories: OpenDirectories,
+    working_directory: OpenDirectory,
     umask: u32,
 }
 
 impl Default for FileSystem {
     fn default() -> Self {
-        Self::new(&[])
+        Self::new(Vec::new())
     }
 }
 
 impl FileSystem {
-    pub(crate) fn new(dirs: &[PathBuf]) -> Self {
-        let host_directory = std::env::current_dir().ok().filter(|_| !dirs.is_empty());
-        let mut system = Self {
-            tree: Tree::default(),
-            granted: dirs.iter().filter_map(|dir| dir.canonicalize().ok()).collect(),
-            working_directory: host_directory.unwrap_or_else(|| PRIVATE_DIRECTORY.into()),
-            umask: 0o022,
-        };
+    pub(crate) fn new(grants: Vec<Grant>) -> Self {
+        let host_directory = std::env::current_dir().ok().filter(|_| !grants.is_empty());
+        let start = host_directory.unwrap_or_else(|| PRIVATE_DIRECTORY.into());
+        let mut open_directories = OpenDirectories::default();
+        let working_directory = open_directories.open(start.clone());
+        let mut system =
+            Self { tree: Tree::default(), grants: Vec::new(), open_directories, working_directory, umask: 0o022 };
         let devices = [
             ("null", Device::Null),
             ("zero", Device::Zero),
@@ -115,16 +118,14 @@ impl FileSystem {
         for (name, device) in devices {
             system.provide(&Path::new("/dev").join(name), Content::Device(device));
         }
-        for directory in [vec!["/tmp".into(), system.working_directory.clone()], system.granted.clone()].concat() {
-            system.provide(&directory, Content::Directory);
+        for directory in [Path::new("/tmp"), &start].into_iter().chain(grants.iter().map(|grant| &*grant.path)) {
+            system.provide(directory, Content::Directory);
         }
         // The program may also know a folder by the name that the user gave, through links on the host.
-        for dir in dirs {
-            if let (Ok(given), Ok(canonical)) = (std::path::absolute(dir), dir.canonicalize()) {
-                system.provide(&given, Content::Link(canonical));
-            }
+        for grant in &grants {
+            system.provide(&grant.given, Content::Link(grant.path.clone()));
         }
-        system
+        Self { grants, ..system }
     }
 
     /// Makes a name and its parents in memory, where they are missing.
@@ -135,8 +136,19 @@ impl FileSystem {
         let _ = self.tree.create(path, content, 0o777, START);
     }
 
-    fn is_on_host(&self, path: &Path) -> bool {
-        self.granted.iter().any(|folder| path.starts_with(folder))
+    /// The name of a resolved path in the innermost granted folder that holds it.
+    fn on_host<'a>(&'a self, path: &'a Path) -> Option<HostName<'a>> {
+        let names = self.grants.iter().filter_map(|grant| grant.name_of(path));
+        names.max_by_key(|name| (name.grant.path.as_os_str().len(), name.grant.right))
+    }
+
+    /// What the program may do at a path.
+    fn right_at(&self, Resolved(path): &Resolved) -> Right {
+        self.on_host(path).map_or(Right::ReadAndWrite, |name| name.grant.right)
+    }
+
+    fn change_directory(&mut self, Resolved(path): Resolved) {
+        self.working_directory = self.open_directories.open(path);
     }
 
     /// Resolves `text` from the absolute directory `base`. The last name need not exist.
@@ -181,38 +193,17 @@ impl FileSystem {
         Ok(here)
     }
 
-    /// What to tell the user about a path that the program did not find, if it is only out of its reach.
-    fn refusal(&self, base: &Path, text: &[u8]) -> Option<String> {
-        let text = Path::new(OsStr::from_bytes(text));
-        let base = base.strip_prefix(PRIVATE_DIRECTORY).ok().filter(|_| self.granted.is_empty()).unwrap_or(base);
-        let wanted = base.join(text);
-        // A missing file in a folder that is missing too was most likely to be made there.
-        let in_folder = || {
-            let is_in_reach = self.resolve(base, text.parent()?.as_os_str().as_bytes(), LastLink::Follow);
-            let is_in_reach = is_in_reach.and_then(|folder| self.metadata(&folder)).is_ok();
-            wanted.parent().filter(|_| !is_in_reach)?.canonicalize().ok()
-        };
-        let found = wanted.canonicalize().ok().or_else(in_folder)?;
-        // Runtimes probe these, and do without them.
-        if self.is_on_host(&found) || found.starts_with("/proc") || found.starts_with("/sys") {
-            return None;
-        }
-        let folder = if found.is_dir() { &found } else { found.parent()? };
-        let (text, folder) = (text.display(), folder.display());
-        Some(format!("the program may not reach `{text}` on the host; `--dir {folder}` allows it"))
-    }
-
     /// Does not follow a last link.
     fn metadata(&self, Resolved(path): &Resolved) -> Result<Metadata, Errno> {
-        if self.is_on_host(path) {
-            return Ok(fs::symlink_metadata(path)?.into());
+        if let Some(name) = self.on_host(path) {
+            return name.metadata();
         }
         Ok(self.tree.get(path)?.borrow().metadata())
     }
 
     fn read_link(&self, Resolved(path): &Resolved) -> Result<PathBuf, Errno> {
-        if self.is_on_host(path) {
-            return Ok(fs::read_link(path)?);
+        if let Some(name) = self.on_host(path) {
+            return name.read_link();
         }
         match &self.tree.get(path)?.borrow().content {
             Content::Link(target) => Ok(target.clone()),
@@ -227,16 +218,13 @@ impl FileSystem {
             Ok(_) if flags.has(OpenFlags::CREATE | OpenFlags::EXCLUSIVE) => return Err(Errno::EXIST),
             Ok(FileType::Link) => return Err(Errno::LOOP),
             Ok(FileType::Directory) if flags.can_write() => return Err(Errno::ISDIR),
-            Ok(FileType::Directory) => return Ok(Resource::Directory(path.clone())),
+            Ok(FileType::Directory) => return Ok(Resource::Directory(self.open_directories.open(path.0.clone()))),
             Ok(_) if flags.has(OpenFlags::DIRECTORY) => return Err(Errno::NOTDIR),
             Err(errno) if !flags.has(OpenFlags::CREATE) => return Err(errno),
             _ => {}
         }
-        let truncates = flags.has(OpenFlags::TRUNCATE) && flags.can_write();
-        if self.is_on_host(&path.0) {
-            let mut options = fs::File::options();
-            options.read(flags.can_read()).write(flags.can_write() || found.is_err()).truncate(truncates);
-            return Ok(Resource::Host(options.create_new(found.is_err()).mode(permissions).open(&path.0)?));
+        if let Some(name) = self.on_host(&path.0) {
+            return Ok(Resource::Host(name.open(flags, found.is_err().then_some(permissions))?, name.grant.right));
         }
         if found.is_err() {
             self.tree.create(&path.0, Content::Bytes(Vec::new()), permissions, now)?;
@@ -247,7 +235,7 @@ impl FileSystem {
         match node.content {
             Content::Device(device) => return Ok(Resource::Device(device)),
             _ if found.is_ok() && node.permissions & needed != needed => return Err(Errno::ACCES),
-            _ if truncates => node.resize(0)?,
+            _ if flags.truncates() => node.resize(0)?,
             _ => {}
         }
         Ok(Resource::Memory(shared.clone()))
@@ -260,8 +248,9 @@ impl FileSystem {
 
     fn make_directory(&mut self, Resolved(path): &Resolved, permissions: u32, now: u64) -> Result<(), Errno> {
         let permissions = permissions & 0o777 & !self.umask;
-        if self.is_on_host(path) {
-            return Ok(fs::DirBuilder::new().mode(permissions).create(path)?);
+        if let Some(name) = self.on_host(path) {
+            // A name that exists is the first objection, even on a read-only disk.
+            return if name.metadata().is_ok() { Err(Errno::EXIST) } else { name.make_directory(permissions) };
         }
         self.tree.create(path, Content::Directory, permissions, now)
     }
@@ -270,34 +259,42 @@ impl FileSystem {
         let target = OsStr::from_bytes(target);
         if target.is_empty() {
             return Err(Errno::NOENT);
-        } else if self.is_on_host(path) {
-            return Ok(std::os::unix::fs::symlink(target, path)?);
+        } else if let Some(name) = self.on_host(path) {
+            return name.make_link(target.as_ref());
         }
         self.tree.create(path, Content::Link(target.into()), 0o777, now)
     }
 
     /// Refuses to remove or replace a granted folder, or the way to one.
     fn check_movable(&self, path: &Path) -> Result<(), Errno> {
-        let is_fixed = path.parent().is_none() || self.granted.iter().any(|folder| folder.starts_with(path));
+        let is_fixed = path.parent().is_none() || self.grants.iter().any(|grant| grant.path.starts_with(path));
         if is_fixed { Err(Errno::BUSY) } else { Ok(()) }
     }
 
-    fn remove(&mut self, Resolved(path): &Resolved, file_type: FileType) -> Result<(), Errno> {
+    fn remove(&mut self, resolved @ Resolved(path): &Resolved, file_type: FileType) -> Result<(), Errno> {
         self.check_movable(path)?;
-        match (self.is_on_host(path), file_type) {
-            (true, FileType::Directory) => Ok(fs::remove_dir(path)?),
-            (true, _) => Ok(fs::remove_file(path)?),
-            (false, _) => self.tree.remove(path, file_type),
+        let last = self.metadata(resolved)?;
+        match self.on_host(path) {
+            Some(name) => name.remove(file_type)?,
+            None => self.tree.remove(path, file_type)?,
         }
+        self.open_directories.removed(path, last);
+        Ok(())
     }
 
-    fn rename(&mut self, Resolved(from): &Resolved, Resolved(to): &Resolved) -> Result<(), Errno> {
+    fn rename(&mut self, Resolved(from): &Resolved, target @ Resolved(to): &Resolved) -> Result<(), Errno> {
         self.check_movable(from).and(self.check_movable(to))?;
-        match (self.is_on_host(from), self.is_on_host(to)) {
-            (true, true) => Ok(fs::rename(from, to)?),
-            (false, false) => self.tree.rename(from, to),
-            _ => Err(Errno::XDEV),
+        let replaced = self.metadata(target).ok().filter(|_| from != to);
+        match (self.on_host(from), self.on_host(to)) {
+            (Some(from), Some(to)) => from.rename(to)?,
+            (None, None) => self.tree.rename(from, to)?,
+            _ => return Err(Errno::XDEV),
         }
+        if let Some(last) = replaced {
+            self.open_directories.removed(to, last);
+        }
+        self.open_directories.moved(from, to);
+        Ok(())
     }
 
     fn hard_link(&mut self, from: &Resolved, Resolved(to): &Resolved) -> Result<(), Errno> {
@@ -305,17 +302,17 @@ impl FileSystem {
         if self.metadata(from)?.file_type != FileType::Regular {
             return Err(Errno::PERM);
         }
-        match (self.is_on_host(&from.0), self.is_on_host(to)) {
-            (true, true) => Ok(fs::hard_link(&from.0, to)?),
-            (false, false) => self.tree.link(to, self.tree.get(&from.0)?.clone()),
+        match (self.on_host(&from.0), self.on_host(to)) {
+            (Some(from), Some(to)) => from.hard_link(to),
+            (None, None) => self.tree.link(to, self.tree.get(&from.0)?.clone()),
             _ => Err(Errno::XDEV),
         }
     }
 
     /// `path` must have been resolved with [`LastLink::Follow`].
     fn set_permissions(&mut self, Resolved(path): &Resolved, permissions: u32) -> Result<(), Errno> {
-        if self.is_on_host(path) {
-            return Ok(fs::set_permissions(path, fs::Permissions::from_mode(permissions & 0o777))?);
+        if let Some(name) = self.on_host(path) {
+            return name.set_permissions(permissions & 0o777);
         }
         self.tree.get(path)?.borrow_mut().permissions = permissions & 0o7777;
         Ok(())
@@ -323,10 +320,8 @@ impl FileSystem {
 
     /// The names in a directory, sorted so that runs repeat.
     fn names_in(&self, Resolved(path): &Resolved) -> Result<Vec<OsString>, Errno> {
-        if !self.is_on_host(path) {
-            return Ok(self.tree.names_in(path));
-        }
-        let mut names = fs::read_dir(path)?.map(|entry| Ok(entry?.file_name())).collect::<Result<Vec<_>, Errno>>()?;
+        let Some(name) = self.on_host(path) else { return Ok(self.tree.names_in(path)) };
+        let mut names = name.names_inside()?;
         names.sort();
         Ok(names)
     }

@@ -15,6 +15,8 @@ pub(crate) const WORKING_DIRECTORY: i32 = -100;
 const NO_FOLLOW: i32 = 0x100;
 /// `AT_REMOVEDIR`.
 const REMOVE_DIRECTORY: i32 = 0x200;
+/// `W_OK`.
+const MAY_WRITE: u32 = 2;
 
 /// A path as the program gave it.
 pub(crate) struct Name {
@@ -93,12 +95,13 @@ pub(crate) const FUNCTIONS: Table = &[
         if c.state.get::<FileSystem>().metadata(&path)?.file_type != FileType::Directory {
             return Err(Errno::NOTDIR.into());
         }
-        c.state.get_mut::<FileSystem>().working_directory = path.0;
+        c.state.get_mut::<FileSystem>().change_directory(path);
         c.give(0)
     }),
     on_linux64("fchdir", sig!(fn(Int) -> Int), |c| {
         let number = descriptor_argument(c, 0)?;
-        c.state.get_mut::<FileSystem>().working_directory = base_directory(c, number)?;
+        let path = base_directory(c, number)?;
+        c.state.get_mut::<FileSystem>().change_directory(path);
         c.give(0)
     }),
     on_linux64("access", sig!(fn(Ptr, Int) -> Int), |c| access(c, PathArguments::PLAIN)),
@@ -119,14 +122,19 @@ pub(crate) const FUNCTIONS: Table = &[
     }),
 ];
 
-fn base_directory(c: &Call<'_>, number: i32) -> Result<PathBuf, Errno> {
+fn base_directory(c: &Call<'_>, number: i32) -> Result<Resolved, Errno> {
     if number == WORKING_DIRECTORY {
-        return Ok(c.state.get::<FileSystem>().working_directory.clone());
+        return c.state.get::<FileSystem>().working_directory.path();
     }
     match &c.state.get::<Descriptors>().get(number)?.object {
-        Resource::Directory(path) => Ok(path.0.clone()),
+        Resource::Directory(opened) => opened.path(),
         _ => Err(Errno::NOTDIR),
     }
+}
+
+/// Where a path starts, if it is relative to this descriptor.
+fn start_of(c: &Call<'_>, directory: i32, text: &[u8]) -> Result<PathBuf, Errno> {
+    if text.starts_with(b"/") { Ok("/".into()) } else { base_directory(c, directory).map(|path| path.0) }
 }
 
 /// Resolves a path and then checks it with `check`. A path that only `--dir` keeps out of reach gets a hint.
@@ -137,7 +145,7 @@ fn look_up(
     check: fn(&FileSystem, &Resolved) -> Result<(), Errno>,
 ) -> Result<Resolved, Failure> {
     c.guest.outside_effect()?;
-    let base = base_directory(c, if name.text.starts_with(b"/") { WORKING_DIRECTORY } else { name.directory })?;
+    let base = start_of(c, name.directory, &name.text)?;
     let files = c.state.get::<FileSystem>();
     let path = files.resolve(&base, &name.text, last_link).and_then(|path| check(files, &path).map(|()| path));
     if path == Err(Errno::NOENT)
@@ -201,14 +209,15 @@ pub(crate) fn canonical_path(c: &mut Call<'_>) -> Result<PathBuf, Failure> {
     Ok(existing_path(c)?.0)
 }
 
-pub(crate) fn working_directory(c: &Call<'_>) -> PathBuf {
-    c.state.get::<FileSystem>().working_directory.clone()
+pub(crate) fn working_directory(c: &Call<'_>) -> Result<PathBuf, Errno> {
+    base_directory(c, WORKING_DIRECTORY).map(|path| path.0)
 }
 
 /// Whether a path names anything. Unlike a look-up, this has no effect and gives no hint.
 pub(crate) fn path_exists(c: &Call<'_>, text: &[u8]) -> bool {
     let files = c.state.get::<FileSystem>();
-    files.resolve(&files.working_directory, text, LastLink::Keep).and_then(|path| files.metadata(&path)).is_ok()
+    let path = start_of(c, WORKING_DIRECTORY, text).and_then(|base| files.resolve(&base, text, LastLink::Keep));
+    path.and_then(|path| files.metadata(&path)).is_ok()
 }
 
 fn open(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
@@ -257,6 +266,9 @@ fn readlink(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
 fn access(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
     let (name, wanted) = (arguments.name(c)?, c.int(arguments.index())? as u32);
     let path = find_path(c, &name, LastLink::Follow)?;
+    if wanted & MAY_WRITE != 0 {
+        c.state.get::<FileSystem>().right_at(&path).require_writing()?;
+    }
     let granted = c.state.get::<FileSystem>().metadata(&path)?.permissions >> 6;
     if granted & wanted == wanted { c.give(0) } else { Err(Errno::ACCES.into()) }
 }

@@ -133,6 +133,14 @@ impl Tree {
         children.filter_map(|path| path.file_name().map(OsString::from)).collect()
     }
 
+    /// The names of the files that hold bytes, in order.
+    pub(super) fn regular_files(&self) -> impl Iterator<Item = &Path> {
+        self.nodes
+            .iter()
+            .filter(|(_, node)| matches!(node.borrow().content, Content::Bytes(_)))
+            .map(|(path, _)| &**path)
+    }
+
     /// Removes a name, which must be an empty directory if and only if `file_type` says so.
     pub(super) fn remove(&mut self, path: &Path, file_type: FileType) -> Result<(), Errno> {
         let mut node = self.get(path)?.borrow_mut();

@@ -3,18 +3,19 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{PoisonError, RwLock, RwLockWriteGuard};
 
 use tempfile::NamedTempFile;
 
 /// As many links as Linux follows.
 const MOST_LINKS: usize = 40;
 
-static DRAFTING: Mutex<()> = Mutex::new(());
+/// Shared by the drafts for as long as they exist.
+static DRAFTING: RwLock<()> = RwLock::new(());
 
-/// Held for as long as a draft exists. Whoever ends the process early takes it first, and so leaves none behind.
-pub fn lock_drafts() -> MutexGuard<'static, ()> {
-    DRAFTING.lock().unwrap_or_else(PoisonError::into_inner)
+/// Waits until there is no draft, and lets no other start. Whoever ends the process early does, and so leaves none behind.
+pub fn lock_drafts() -> RwLockWriteGuard<'static, ()> {
+    DRAFTING.write().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The name to replace, with no link in it: a link stays a link, and its target is replaced.
@@ -53,13 +54,13 @@ pub(super) fn folder_of(path: &Path) -> &Path {
 
 /// Fails unless a file can be made in `folder`, with room for a byte.
 pub fn probe(folder: &Path) -> io::Result<()> {
-    let _lock = lock_drafts();
+    let _drafting = DRAFTING.read();
     draft_in(folder)?.as_file().write_all(b"\n")
 }
 
 /// Lets `fill` write a draft, which then takes the name `target`. A link of that name is replaced, not followed.
 pub(super) fn replace(target: &Path, fill: impl FnOnce(&File) -> io::Result<()>) -> io::Result<()> {
-    let _lock = lock_drafts();
+    let _drafting = DRAFTING.read();
     let draft = draft_in(folder_of(target))?;
     if let Some(old) = fs::symlink_metadata(target).ok().filter(fs::Metadata::is_file) {
         draft.as_file().set_permissions(old.permissions())?;

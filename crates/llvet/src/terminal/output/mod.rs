@@ -1,20 +1,23 @@
 //! Outputs. Each is claimed before the work, and written whole or not at all. `-` is standard output.
 //!
 //! A claim fails if the file cannot be written, or if writing it would lose something: an input, another output, or a
-//! file of another kind. The claim also fixes where the output goes, so a link that appears later leads it nowhere.
+//! file that llvet did not write. The claim also fixes where the output goes, so a link that appears later leads it nowhere.
 
 mod file;
 mod kind;
+mod own_ir;
 
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use llvet_diagnostic::Failure;
 
 pub use file::{lock_drafts, probe};
 pub use kind::Kind;
+pub use own_ir::{GENERATED, SAVED};
 
 /// The files that a command reads, and those that it has claimed so far. No path in them has a link.
 pub struct Outputs {
@@ -37,15 +40,17 @@ impl Outputs {
             let stream = File::options().append(true).open(path).map_err(Failure::cannot("write", path))?;
             return Ok(output(Destination::Stream(stream)));
         };
-        if self.inputs.contains(&target) && kind != Kind::RewrittenIr {
+        let is_input = self.inputs.contains(&target);
+        if is_input && kind != Kind::RewrittenIr {
             return Err(Failure::usage(format!("the output would replace the input {}", path.display())));
         }
         if !self.claimed.insert(target.clone()) {
             return Err(Failure::usage(format!("two outputs would be written to {}", path.display())));
         }
-        require_replaceable(path, &target, kind)?;
+        let old = Version::of(&target);
+        require_replaceable(path, &target, if is_input { Kind::InputIr } else { kind })?;
         probe(file::folder_of(&target)).map_err(Failure::cannot("write", path))?;
-        Ok(output(Destination::File(target)))
+        Ok(output(Destination::File { target, old }))
     }
 
     /// Whether llvet may pick the name `path` itself: nothing is there, or only an earlier output. A link never is one.
@@ -82,23 +87,43 @@ enum Destination {
     Stdout,
     /// A device or a pipe, or a file that llvet was handed open.
     Stream(File),
-    File(PathBuf),
+    File {
+        target: PathBuf,
+        /// What was there when it was claimed.
+        old: Option<Version>,
+    },
+}
+
+/// Tells whether a file has changed.
+#[derive(PartialEq)]
+struct Version {
+    length: u64,
+    modified: SystemTime,
+}
+
+impl Version {
+    fn of(path: &Path) -> Option<Self> {
+        let metadata = fs::symlink_metadata(path).ok()?;
+        Some(Self { length: metadata.len(), modified: metadata.modified().ok()? })
+    }
 }
 
 impl Output {
     /// Writes what `produce` writes. If anything fails, a file already there is left as it was.
     pub fn write(&self, produce: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
         let cannot_write = Failure::cannot("write", &self.path);
-        let target = match &self.destination {
+        let (target, old) = match &self.destination {
             Destination::Stdout => return print(produce),
             Destination::Stream(file) => return stream(file, produce).map_err(cannot_write),
-            Destination::File(target) => target,
+            Destination::File { target, old } => (target, old),
         };
         // The program under test may have changed the folder. It has ended, so what is checked here stays true.
         if file::in_real_folder(target).is_ok_and(|now| now != *target) {
             return Err(cannot_write(io::Error::other("a link has taken the place of its folder")));
         }
-        require_replaceable(&self.path, target, self.kind)?;
+        if Version::of(target) != *old {
+            require_replaceable(&self.path, target, self.kind)?;
+        }
         let fill = |draft: &File| {
             stream(draft, produce)?;
             if self.kind == Kind::Executable { file::make_executable(draft) } else { Ok(()) }
@@ -132,13 +157,13 @@ mod tests {
     fn a_failure_halfway_leaves_the_old_file_and_no_draft() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("out.ll");
-        fs::write(&path, "old").unwrap();
+        fs::write(&path, SAVED).unwrap();
         let failed = Outputs::new([]).claim(&path, Kind::Ir).unwrap().write(|out| {
             out.write_all(&[b'x'; 1 << 17])?;
             Err(io::Error::other("disk full"))
         });
         assert!(matches!(failed, Err(Failure::System(_))));
-        assert_eq!(fs::read(&path).unwrap(), b"old");
+        assert_eq!(fs::read(&path).unwrap(), SAVED.as_bytes());
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }
 
@@ -148,7 +173,7 @@ mod tests {
         use std::os::unix::fs::{PermissionsExt, symlink};
         let folder = tempfile::tempdir().unwrap();
         let (target, link) = (folder.path().join("target.ll"), folder.path().join("link"));
-        fs::write(&target, "old").unwrap();
+        fs::write(&target, SAVED).unwrap();
         fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
         symlink(&target, &link).unwrap();
         Outputs::new([]).claim(&link, Kind::Ir).unwrap().write(|out| out.write_all(b"new")).unwrap();

@@ -1,0 +1,122 @@
+//! A host folder that the user lets the program use.
+//!
+//! It is held open, and every path is looked up from that handle. So whatever happens to the folder meanwhile, no link or
+//! rename leads out of it.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use cap_std::ambient_authority;
+use cap_std::fs::{Dir, DirBuilder, DirBuilderExt, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt};
+
+use super::descriptor::OpenFlags;
+use super::{FileType, Metadata};
+use crate::call::Errno;
+
+/// What the program may do in a granted folder.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Right {
+    /// It is as on a read-only disk.
+    Read,
+    /// Anything.
+    ReadAndWrite,
+}
+
+/// A host folder that the program may use.
+#[derive(Clone, Debug)]
+pub struct Grant {
+    /// Where it is, with no link in the way.
+    pub(super) path: PathBuf,
+    /// Where the user said that it is.
+    pub(super) given: PathBuf,
+    pub(super) right: Right,
+    handle: Rc<Dir>,
+}
+
+impl Grant {
+    /// Opens the folder.
+    pub fn open(path: &Path, right: Right) -> io::Result<Self> {
+        let handle = Rc::new(Dir::open_ambient_dir(path, ambient_authority())?);
+        Ok(Self { path: path.canonicalize()?, given: std::path::absolute(path)?, right, handle })
+    }
+
+    /// The name that an absolute, resolved path has in this folder, if it lies there.
+    pub(super) fn name_of<'a>(&'a self, path: &'a Path) -> Option<HostName<'a>> {
+        let inner = path.strip_prefix(&self.path).ok()?;
+        Some(HostName { grant: self, path: if inner.as_os_str().is_empty() { Path::new(".") } else { inner } })
+    }
+}
+
+/// A name in a granted folder.
+#[derive(Clone, Copy)]
+pub(super) struct HostName<'a> {
+    pub grant: &'a Grant,
+    path: &'a Path,
+}
+
+impl Right {
+    pub(super) fn require_writing(self) -> Result<(), Errno> {
+        if self == Self::ReadAndWrite { Ok(()) } else { Err(Errno::ROFS) }
+    }
+}
+
+impl HostName<'_> {
+    fn changeable_folder(&self) -> Result<&Dir, Errno> {
+        self.grant.right.require_writing().map(|()| &*self.grant.handle)
+    }
+
+    /// Does not follow a last link.
+    pub fn metadata(self) -> Result<Metadata, Errno> {
+        Ok(self.grant.handle.symlink_metadata(self.path)?.into())
+    }
+
+    pub fn read_link(self) -> Result<PathBuf, Errno> {
+        Ok(self.grant.handle.read_link_contents(self.path)?)
+    }
+
+    pub fn names_inside(self) -> Result<Vec<OsString>, Errno> {
+        self.grant.handle.read_dir(self.path)?.map(|entry| Ok(entry?.file_name())).collect()
+    }
+
+    /// Opens the file, or with `new_permissions` makes it.
+    pub fn open(self, flags: OpenFlags, new_permissions: Option<u32>) -> Result<File, Errno> {
+        let writes = flags.can_write() || new_permissions.is_some();
+        let folder = if writes { self.changeable_folder()? } else { &self.grant.handle };
+        let mut options = OpenOptions::new();
+        options.read(flags.can_read()).write(writes).truncate(flags.truncates());
+        if let Some(permissions) = new_permissions {
+            options.create_new(true).mode(permissions);
+        }
+        Ok(folder.open_with(self.path, &options)?.into_std())
+    }
+
+    pub fn make_directory(self, permissions: u32) -> Result<(), Errno> {
+        Ok(self.changeable_folder()?.create_dir_with(self.path, DirBuilder::new().mode(permissions))?)
+    }
+
+    pub fn make_link(self, target: &Path) -> Result<(), Errno> {
+        Ok(self.changeable_folder()?.symlink_contents(target, self.path)?)
+    }
+
+    pub fn remove(self, file_type: FileType) -> Result<(), Errno> {
+        let folder = self.changeable_folder()?;
+        Ok(if file_type == FileType::Directory { folder.remove_dir(self.path) } else { folder.remove_file(self.path) }?)
+    }
+
+    pub fn rename(self, to: Self) -> Result<(), Errno> {
+        Ok(self.changeable_folder()?.rename(self.path, to.changeable_folder()?, to.path)?)
+    }
+
+    /// A file that may only be read gets no second name, by which it could be written.
+    pub fn hard_link(self, to: Self) -> Result<(), Errno> {
+        let target = to.changeable_folder()?;
+        Ok(self.changeable_folder().map_err(|_| Errno::XDEV)?.hard_link(self.path, target, to.path)?)
+    }
+
+    pub fn set_permissions(self, permissions: u32) -> Result<(), Errno> {
+        Ok(self.changeable_folder()?.set_permissions(self.path, Permissions::from_mode(permissions))?)
+    }
+}

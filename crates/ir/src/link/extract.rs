@@ -1,0 +1,191 @@
+//! Copies the part of a module that some globals need, in time that follows the size of that part.
+
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
+
+use super::renumber::{Renumbering, update_type};
+use crate::{
+    AttributeSet, Comdat, ComdatData, Constant, Global, GlobalData, GlobalKind, MdValue, Metadata, Module, Name,
+    NodeHeader, NodeKind, Symbol, Type, TypeData, Variable,
+};
+
+/// A module with `roots` and all that they refer to, in the order of the original, which should have been verified.
+///
+/// It has the original's target and assembly, and no named metadata. A compile unit of its debug info lists nothing.
+pub fn extract(source: &Module, roots: impl IntoIterator<Item = Global>) -> Module {
+    let extraction = Extraction { source, state: RefCell::default() };
+    roots.into_iter().for_each(|root| _ = extraction.global(root));
+    let triple = source.triple.map(|triple| extraction.symbol(triple));
+    let source_filename = source.source_filename.map(|name| extraction.symbol(name));
+    let assembly = source.assembly.iter().map(|&line| extraction.symbol(line)).collect();
+    while extraction.fill_one() {}
+
+    let State { mut part, globals, .. } = extraction.state.into_inner();
+    let mut globals = Vec::from_iter(globals);
+    globals.sort_by_key(|&(old, _)| (source[old].location.file, source[old].location.line, old));
+    globals.into_iter().for_each(|(_, new)| part.globals.list(new));
+    part.set_data_layout(source.data_layout_text().unwrap_or_default()).expect("the original has it");
+    (part.triple, part.source_filename, part.assembly) = (triple, source_filename, assembly);
+    part
+}
+
+#[derive(Default)]
+struct State {
+    part: Module,
+    types: FxHashMap<Type, Type>,
+    constants: FxHashMap<Constant, Constant>,
+    comdats: FxHashMap<Comdat, Comdat>,
+    /// Globals and nodes may refer to each other in circles. So each gets its id at once, and its contents later.
+    globals: FxHashMap<Global, Global>,
+    nodes: FxHashMap<Metadata, Metadata>,
+    unfilled_globals: Vec<(Global, Global)>,
+    unfilled_nodes: Vec<(Metadata, Metadata)>,
+}
+
+struct Extraction<'a> {
+    source: &'a Module,
+    state: RefCell<State>,
+}
+
+/// Calls `copy` on `root` and on whatever `missing_parts` leads to from there, parts first. Chains may be too long for
+/// recursion.
+fn parts_first<T: Copy>(root: T, missing_parts: impl Fn(T) -> Vec<T>, copy: impl Fn(T)) {
+    let mut work = vec![(root, false)];
+    while let Some((item, has_its_parts)) = work.pop() {
+        if has_its_parts {
+            copy(item);
+        } else {
+            work.push((item, true));
+            work.extend(missing_parts(item).into_iter().map(|part| (part, false)));
+        }
+    }
+}
+
+impl Extraction<'_> {
+    /// Gives one global or node its contents, and says whether any lacked them.
+    fn fill_one(&self) -> bool {
+        let global = self.state.borrow_mut().unfilled_globals.pop();
+        if let Some((old, new)) = global {
+            let mut data = GlobalData { name: self.name(self.source[old].name), ..self.source[old].clone() };
+            self.update_global(&mut data);
+            self.state.borrow_mut().part[new] = data;
+            return true;
+        }
+        let Some((old, new)) = self.state.borrow_mut().unfilled_nodes.pop() else { return false };
+        let node = self.source.node(old);
+        // A unit's lists would bring along every global and type.
+        let is_list = |value: MdValue| value.as_node().is_some_and(|it| self.source.node(it).kind == NodeKind::Tuple);
+        let fields = node.names.iter().zip(node.operands);
+        let kept = fields.filter(|&(_, &value)| node.kind != NodeKind::CompileUnit || !is_list(value));
+        let fields: Vec<_> = kept.map(|(&name, &value)| (self.symbol(name), self.metadata_value(value))).collect();
+        let header = NodeHeader { kind: node.kind, distinct: node.distinct, location: node.location };
+        self.state.borrow_mut().part.metadata.set(new, header, fields);
+        true
+    }
+
+    fn known_type(&self, ty: Type) -> Option<Type> {
+        self.state.borrow().types.get(&ty).copied()
+    }
+
+    fn copy_type(&self, ty: Type) {
+        if self.known_type(ty).is_some() {
+            return;
+        }
+        let mut data = self.source[ty].clone();
+        update_type(&mut data, |part| self.ty(part), |symbol| self.symbol(symbol));
+        let state = &mut *self.state.borrow_mut();
+        let new = match data {
+            TypeData::Struct(data) if data.name != Name::None => {
+                let new = state.part.types.declare_struct(data.name);
+                let body = (!data.opaque).then_some((&*data.fields, data.packed));
+                state.part.types.define_struct(new, body, Default::default());
+                new
+            }
+            data => state.part.types.intern(data),
+        };
+        state.types.insert(ty, new);
+    }
+
+    fn known_constant(&self, constant: Constant) -> Option<Constant> {
+        self.state.borrow().constants.get(&constant).copied()
+    }
+
+    fn copy_constant(&self, constant: Constant) {
+        if self.known_constant(constant).is_some() {
+            return;
+        }
+        let data = &self.source[constant];
+        let (ty, kind) = (self.ty(data.ty), self.constant_kind(data.kind.clone()).expect("every global is to be had"));
+        let state = &mut *self.state.borrow_mut();
+        state.constants.insert(constant, state.part.constants.intern(ty, kind));
+    }
+}
+
+impl Renumbering for Extraction<'_> {
+    fn symbol(&self, symbol: Symbol) -> Symbol {
+        self.state.borrow_mut().part.symbols.intern(&self.source[symbol])
+    }
+
+    fn ty(&self, ty: Type) -> Type {
+        let missing_parts = |whole: Type| {
+            let mut parts = Vec::new();
+            if self.known_type(whole).is_none() {
+                let note = |part| {
+                    parts.push(part);
+                    part
+                };
+                update_type(&mut self.source[whole].clone(), note, |symbol| symbol);
+            }
+            parts
+        };
+        self.known_type(ty).unwrap_or_else(|| {
+            parts_first(ty, missing_parts, |ty| self.copy_type(ty));
+            self.ty(ty)
+        })
+    }
+
+    fn constant(&self, constant: Constant) -> Constant {
+        let missing_parts = |whole: Constant| {
+            let mut parts = Vec::new();
+            if self.known_constant(whole).is_none() {
+                self.source[whole].kind.for_each_operand(|part| parts.push(part));
+            }
+            parts
+        };
+        self.known_constant(constant).unwrap_or_else(|| {
+            parts_first(constant, missing_parts, |constant| self.copy_constant(constant));
+            self.constant(constant)
+        })
+    }
+
+    fn node(&self, node: Metadata) -> Metadata {
+        let State { part, nodes, unfilled_nodes, .. } = &mut *self.state.borrow_mut();
+        *nodes.entry(node).or_insert_with(|| {
+            let new = part.metadata.add_tuple([]);
+            unfilled_nodes.push((node, new));
+            new
+        })
+    }
+
+    fn attribute_set(&self, set: AttributeSet) -> AttributeSet {
+        let attributes: Vec<_> = self.source[set].iter().map(|attribute| self.attribute(attribute)).collect();
+        self.state.borrow_mut().part.attribute_set(attributes)
+    }
+
+    fn comdat(&self, comdat: Comdat) -> Comdat {
+        let data = ComdatData { name: self.symbol(self.source[comdat].name), ..self.source[comdat] };
+        let State { part, comdats, .. } = &mut *self.state.borrow_mut();
+        *comdats.entry(comdat).or_insert_with(|| part.comdats.push(data))
+    }
+
+    fn global(&self, global: Global) -> Option<Global> {
+        let State { part, globals, unfilled_globals, .. } = &mut *self.state.borrow_mut();
+        Some(*globals.entry(global).or_insert_with(|| {
+            let blank = GlobalKind::Variable(Variable::new(Type::VOID, None));
+            let new = part.globals.reserve(GlobalData::new(Name::None, blank));
+            unfilled_globals.push((global, new));
+            new
+        }))
+    }
+}

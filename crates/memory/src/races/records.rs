@@ -1,0 +1,191 @@
+//! For each word, the accesses that a later one could race with.
+
+use std::ops::Range;
+
+use rangemap::RangeSet;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::Clock;
+use crate::model::{ThreadId, Trace};
+
+/// An access to one word that no later access has made redundant.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Record {
+    pub thread: u32,
+    /// Its thread's own time. [`Races::access`](super::Races::access) sets it.
+    pub time: u32,
+    /// The low bits of the object's serial, since addresses are reused.
+    pub object: u32,
+    pub trace: Trace,
+    /// The bytes of the word that it covered. [`Records::access`] sets it.
+    pub mask: u8,
+    pub wrote: bool,
+    pub atomic: bool,
+}
+
+impl Record {
+    /// Whether the two must be ordered if they share a byte.
+    #[inline]
+    fn conflicts_with(&self, other: &Self) -> bool {
+        (self.wrote || other.wrote) && !(self.atomic && other.atomic)
+    }
+
+    #[inline]
+    fn happens_before(&self, now: &Clock) -> bool {
+        self.time <= now.of(ThreadId(self.thread))
+    }
+}
+
+/// What an access races with.
+#[derive(Debug)]
+pub(crate) struct Race {
+    /// One of the earlier accesses.
+    pub earlier: Record,
+    /// The bytes that race with any of them.
+    pub addresses: RangeSet<u64>,
+}
+
+impl Race {
+    fn add(&mut self, word: u64, bytes: u8) {
+        let addresses = (0..8).filter(|byte| bytes >> byte & 1 != 0).map(|byte| 8 * word + byte);
+        addresses.for_each(|address| self.addresses.insert(address..address + 1));
+    }
+}
+
+/// Whether an access leaves a record. Freeing a block does not, since nothing may follow it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Keep {
+    Record,
+    Nothing,
+}
+
+const WORDS_PER_PAGE: u64 = 128;
+/// A word with more records than this has those of ended threads set aside.
+const CROWD: usize = 32;
+
+type WordRecords = SmallVec<[Record; 1]>;
+
+/// The records of one word whose threads have ended. Threads that are never joined can leave any number of them, so an
+/// access looks through them only if it may conflict with one.
+#[derive(Debug, Default)]
+struct SetAside {
+    records: WordRecords,
+    /// One for each kind of access among them, with the bytes of all of that kind.
+    kinds: SmallVec<[Record; 4]>,
+}
+
+impl SetAside {
+    fn add(&mut self, record: Record) {
+        self.records.push(record);
+        match self.kinds.iter_mut().find(|kind| (kind.wrote, kind.atomic) == (record.wrote, record.atomic)) {
+            Some(kind) => kind.mask |= record.mask,
+            None => self.kinds.push(record),
+        }
+    }
+
+    /// Like [`compare`].
+    #[cold]
+    fn compare(&mut self, new: &Record, fresh: u8, now: &Clock) -> Option<(Record, u8)> {
+        self.kinds.iter().find(|kind| kind.mask & new.mask != 0 && kind.conflicts_with(new))?;
+        let races_wholly = |old: &&Record| {
+            old.object == new.object && new.mask & !old.mask == 0 && old.conflicts_with(new) && !old.happens_before(now)
+        };
+        if let Some(&earlier) = self.records.iter().rfind(races_wholly) {
+            return Some((earlier, new.mask));
+        }
+        let mut records = std::mem::take(self).records;
+        let race = compare(&mut records, new, fresh, now);
+        records.into_iter().for_each(|record| self.add(record));
+        race
+    }
+}
+
+/// The records of every word.
+#[derive(Debug, Default)]
+pub(super) struct Records {
+    pages: FxHashMap<u64, Box<[WordRecords]>>,
+    set_aside: FxHashMap<u64, SetAside>,
+}
+
+impl Records {
+    /// Judges an access by the thread whose clock is `now`, and gives an earlier one that it races with.
+    #[inline]
+    pub fn access(
+        &mut self,
+        Range { start, end }: Range<u64>,
+        mut new: Record,
+        now: &Clock,
+        keep: Keep,
+        has_ended: impl Fn(u32) -> bool,
+    ) -> Option<Race> {
+        let mut race = None::<Race>;
+        let mut word = start / 8;
+        while word < end.div_ceil(8) {
+            let number = word / WORDS_PER_PAGE;
+            let words = word..((number + 1) * WORDS_PER_PAGE).min(end.div_ceil(8));
+            word = words.end;
+            if keep == Keep::Nothing && !self.pages.contains_key(&number) {
+                continue;
+            }
+            let page =
+                self.pages.entry(number).or_insert_with(|| vec![SmallVec::new(); WORDS_PER_PAGE as usize].into());
+            for word in words {
+                new.mask = (0xff << start.saturating_sub(word * 8)) & (0xff >> (word * 8 + 8).saturating_sub(end));
+                let records = &mut page[(word % WORDS_PER_PAGE) as usize];
+                let fresh = new.mask & !repeated_bytes(records, &new);
+                let with_recent = compare(records, &new, fresh, now);
+                let with_set_aside = self.set_aside.get_mut(&word).and_then(|old| old.compare(&new, fresh, now));
+                for (earlier, bytes) in with_recent.into_iter().chain(with_set_aside) {
+                    race.get_or_insert(Race { earlier, addresses: RangeSet::new() }).add(word, bytes);
+                }
+                if keep == Keep::Record && fresh != 0 {
+                    records.push(Record { mask: fresh, ..new });
+                    if records.len() > CROWD {
+                        let ended = records.iter().filter(|old| has_ended(old.thread));
+                        ended.for_each(|&old| self.set_aside.entry(word).or_default().add(old));
+                        records.retain(|old| !has_ended(old.thread));
+                    }
+                }
+            }
+        }
+        race
+    }
+}
+
+/// The bytes for which an access only repeats one of the same epoch. Whatever races with it races with that one, so the
+/// first is the one that reports show.
+#[inline]
+fn repeated_bytes(records: &[Record], new: &Record) -> u8 {
+    let is_repeated = |old: &&Record| {
+        (old.object, old.thread, old.time) == (new.object, new.thread, new.time)
+            && old.wrote >= new.wrote
+            && !old.atomic
+            && !new.atomic
+    };
+    records.iter().filter(is_repeated).fold(0, |bytes, old| bytes | old.mask)
+}
+
+/// Compares an access with the records of its word, and gives one that it races with and all the bytes that race. Drops
+/// those that its `fresh` bytes outdate.
+#[inline]
+fn compare(records: &mut WordRecords, new: &Record, fresh: u8, now: &Clock) -> Option<(Record, u8)> {
+    let mut race = None;
+    records.retain(|old| {
+        // Small objects share a word. Another object's record of the same bytes is of one that is gone.
+        if old.object != new.object {
+            old.mask &= !new.mask;
+            return old.mask != 0;
+        }
+        let is_ordered = old.happens_before(now);
+        if old.mask & new.mask != 0 && old.conflicts_with(new) && !is_ordered {
+            race.get_or_insert((*old, 0)).1 |= old.mask & new.mask;
+        }
+        // Whatever would race with the old access then races with the new one too.
+        if is_ordered && old.wrote <= new.wrote && old.atomic >= new.atomic {
+            old.mask &= !fresh;
+        }
+        old.mask != 0
+    });
+    race
+}
