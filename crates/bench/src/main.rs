@@ -2,6 +2,7 @@
 
 mod chart;
 mod measure;
+mod shapes;
 mod workloads;
 
 use std::path::PathBuf;
@@ -11,6 +12,7 @@ use anyhow::{Context, Result};
 use clap::{Parser, ValueEnum};
 
 use measure::{Cost, Timer};
+use shapes::{SHAPES, Shape};
 use workloads::{KERNELS, PROGRAMS, Workshop};
 
 /// The work of a program, in percent of its usual, at which no tool's start-up decides its time.
@@ -18,6 +20,9 @@ const LONG_RUN: &str = "1000";
 
 /// `lli` runs this fraction of a kernel's rounds, and its time is scaled up.
 const SHORTENING: u32 = 10;
+
+/// An input of ten times the size may take this many times the time and the memory.
+const MOST_GROWTH: f64 = 15.0;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Table {
@@ -29,6 +34,8 @@ enum Table {
     Checks,
     /// The programs at ten times the work
     Scaling,
+    /// Inputs of awkward shapes at ten times their size; it fails if one takes over 15 times the time or the memory
+    Shapes,
 }
 
 /// Times llvet beside its peers. Needs clang-22, llvm-22, llvm-22-runtime, valgrind and Rust.
@@ -45,6 +52,9 @@ struct Arguments {
     /// Each time is the best of this many runs
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
+    /// Measure only the shapes whose name has this text
+    #[arg(long, value_name = "TEXT", default_value = "")]
+    only: String,
     /// Draw the table of programs as an SVG file
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
@@ -153,10 +163,24 @@ impl Bench {
         }
         Ok(())
     }
+
+    fn shapes(&self, only: &str) -> Result<()> {
+        heading(&["shape", "size", "s", "times that at ten times the size", "MB", "times that"]);
+        let mut too_steep = Vec::new();
+        for &Shape { name, command, size, text } in SHAPES.iter().filter(|shape| shape.name.contains(only)) {
+            let small = self.timer.on_input(command, &text(size))?;
+            let large = self.timer.on_input(command, &text(10 * size))?;
+            let (time, memory) = (large.seconds / small.seconds, large.megabytes / small.megabytes);
+            println!("| {name} | {size} | {:.2} | {time:.1} | {:.0} | {memory:.1} |", small.seconds, small.megabytes);
+            too_steep.extend((time.max(memory) > MOST_GROWTH).then_some(name));
+        }
+        anyhow::ensure!(too_steep.is_empty(), "these grow too fast: {}", too_steep.join("; "));
+        Ok(())
+    }
 }
 
 fn main() -> Result<()> {
-    let Arguments { tables, llvet, built, runs, chart } = Arguments::parse();
+    let Arguments { tables, llvet, built, runs, only, chart } = Arguments::parse();
     anyhow::ensure!(llvet.is_file(), "there is no {}; run `cargo build --release` first", llvet.display());
     let bench = Bench { timer: Timer { llvet, runs }, workshop: Workshop::new(&built)?, chart };
     tables.into_iter().try_for_each(|table| match table {
@@ -164,5 +188,6 @@ fn main() -> Result<()> {
         Table::Programs => bench.programs(),
         Table::Checks => bench.checks(),
         Table::Scaling => bench.scaling(),
+        Table::Shapes => bench.shapes(&only),
     })
 }

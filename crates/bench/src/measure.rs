@@ -45,6 +45,15 @@ impl Timer {
         })
     }
 
+    /// The cost of llvet with these arguments, whose last names a file that holds `text`. It must succeed.
+    pub fn on_input(&self, arguments: &str, text: &str) -> Result<Cost> {
+        let (mut command, folder) = (Command::new(std::path::absolute(&self.llvet)?), tempfile::tempdir()?);
+        std::fs::write(folder.path().join(arguments.rsplit(' ').next().unwrap_or_default()), text)?;
+        command.args(arguments.split(' ')).current_dir(folder.path());
+        let expected = output(&mut command)?;
+        self.best(&mut command, &expected)
+    }
+
     /// The processor's instructions in `llvet run`, which show small differences that times do not. `None` if the run fails.
     pub fn instructions(&self, module: &Path, flags: &[&str], argument: &str) -> Result<Option<f64>> {
         let (mut command, folder) = (Command::new("valgrind"), tempfile::tempdir()?);
