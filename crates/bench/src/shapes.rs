@@ -36,7 +36,9 @@ pub const SHAPES: &[Shape] = &[
         size: 10_000,
         text: |n| recursion(n, 1, "@all"),
     },
-    Shape { name: "assertions", command: "test in.ll", size: 2_000, text: assertions },
+    Shape { name: "`noalias` recursion, two arguments", command: RUN, size: 10_000, text: recursion_on_halves },
+    Shape { name: "assertions", command: "test in.ll", size: 2_000, text: |n| assertions(n, "") },
+    Shape { name: "assertions, with linking to do", command: "test in.ll", size: 2_000, text: assertions_to_link },
     Shape {
         name: "`opt`, a switch into a phi",
         command: "opt -o /dev/null in.ll",
@@ -149,15 +151,59 @@ define i32 @main() {{
     )
 }
 
+/// Each call passes on two `noalias` arguments that point into one object.
+fn recursion_on_halves(depth: u32) -> String {
+    format!(
+        "@touch = global ptr @bump
+define void @bump(ptr %p) {{
+  store i64 1, ptr %p
+  ret void
+}}
+define void @descend(ptr noalias %p, ptr noalias %q, i32 %left) {{
+  %callback = load ptr, ptr @touch
+  call void %callback(ptr %p)
+  call void %callback(ptr %q)
+  %last = icmp eq i32 %left, 0
+  br i1 %last, label %done, label %deeper
+deeper:
+  %fewer = sub i32 %left, 1
+  call void @descend(ptr %p, ptr %q, i32 %fewer)
+  call void %callback(ptr %p)
+  br label %done
+done:
+  ret void
+}}
+define i32 @main() {{
+  %both = alloca [2 x i64]
+  %second = getelementptr i64, ptr %both, i32 1
+  call void @descend(ptr %both, ptr %second, i32 {depth})
+  ret i32 0
+}}
+"
+    )
+}
+
 fn each(count: u32, line: impl Fn(u32) -> String) -> String {
     (0..count).map(line).collect()
 }
 
-fn assertions(count: u32) -> String {
+/// Nearly all that may bear on a run without being referred to.
+fn assertions_to_link(count: u32) -> String {
+    let used = each(count, |n| format!("ptr @f{n}, "));
+    let header = format!(
+        "module asm \".text\"
+@llvm.used = appending global [{} x ptr] [{used}ptr @g0], section \"llvm.metadata\"
+",
+        count + 1
+    );
+    header + &assertions(count, "vscale_range(1, 16) section \".text.hot\"")
+}
+
+fn assertions(count: u32, attributes: &str) -> String {
     each(count, |n| {
         format!(
             "@g{n} = global i32 {n}
-define i32 @f{n}(i32 %x) {{
+define i32 @f{n}(i32 %x) {attributes} {{
   %g = load i32, ptr @g{n}
   %y = add i32 %x, %g
   ret i32 %y

@@ -25,7 +25,7 @@ impl Slot {
 }
 
 /// What a pointer may still do once the calls that restrict it have returned.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Permission {
     /// No access.
     Nothing,

@@ -1,70 +1,15 @@
 //! What an object remembers while promises are in force on it.
-//!
-//! Many promises are about the pointers that are *based on* one pointer: an argument, a `noalias` result, a
-//! `getelementptr` with `inrange`. That pointer gets a newer generation of the object's key, which its copies keep, and
-//! the object maps runs of generations to their [`Lineage`]. When a call ends, its runs pass to whatever its argument was
-//! based on and merge with their neighbours, so nothing is kept for most finished calls.
 
 use std::ops::Range;
 
 use super::invariants::Invariants;
 use super::journal::{Journal, Owners, Touch};
+use super::lineage::{Lineage, Runs};
 use super::{ArgumentPromises, Departure, ResultLog, Route, Scope};
 use crate::model::{Key, Permission, ThreadId};
 
-/// What a key is based on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Lineage {
-    /// The generation of the innermost active scope, or zero.
-    pub owner: u32,
-    /// What the calls that have returned leave of its permission.
-    pub permission: Permission,
-    /// What the active calls will leave of it. A key whose own bits allow less has lost that to a call that has returned.
-    pub(super) ceiling: Permission,
-    /// The generation of the newest `noalias` result whose caller is active, or zero.
-    pub(crate) result: u32,
-    /// The index of its `inrange` plus one, or zero.
-    window: u32,
-}
-
-impl Lineage {
-    /// Of a key that is older than all that its object tracks.
-    #[inline(always)]
-    pub fn untracked(key: Key) -> Self {
-        Self { owner: 0, permission: key.permission(), ceiling: Permission::Full, result: 0, window: 0 }
-    }
-
-    pub(crate) fn with_permission(self, permission: Permission) -> Self {
-        Self { permission, ..self }
-    }
-
-    pub(crate) fn with_result(self, result: u32) -> Self {
-        Self { result, ..self }
-    }
-}
-
-/// The keys from one generation up to the next run's.
-#[derive(Clone, Copy, Debug)]
-struct Run {
-    first: u32,
-    lineage: Lineage,
-}
-
-#[inline(always)]
-fn lineage_in(runs: &[Run], key: Key) -> Lineage {
-    let generation = key.generation();
-    let run = match runs.last() {
-        Some(newest) if newest.first <= generation => Some(newest),
-        _ => runs[..runs.partition_point(|run| run.first <= generation)].last(),
-    };
-    match run.map(|run| run.lineage) {
-        Some(lineage) if key.permission() < lineage.ceiling => lineage.with_permission(key.permission()),
-        lineage => lineage.unwrap_or(Lineage::untracked(key)),
-    }
-}
-
-fn owners_in(runs: &[Run]) -> impl Owners {
-    move |key| lineage_in(runs, key).owner
+fn owners_in(runs: &Runs) -> impl Owners {
+    move |key| runs.lineage(key).owner
 }
 
 /// The promises that are in force on one object.
@@ -76,7 +21,7 @@ pub struct Tracking {
     journal: Option<Box<Journal>>,
     /// How many of them await writes.
     awaiting: usize,
-    runs: Vec<Run>,
+    runs: Runs,
     /// The addresses that each `inrange` allows.
     windows: Vec<Range<u64>>,
     pub(crate) results: Vec<ResultLog>,
@@ -129,7 +74,7 @@ impl Tracking {
     /// What a key of this object is based on.
     #[inline(always)]
     pub fn lineage(&self, key: Key) -> Lineage {
-        lineage_in(&self.runs, key)
+        self.runs.lineage(key)
     }
 
     /// The addresses that `inrange` allows a key.
@@ -257,9 +202,7 @@ impl Tracking {
     /// Gives the keys from `generation` on a lineage. That generation must be the object's newest.
     #[inline(always)]
     pub(crate) fn derive(&mut self, generation: u32, lineage: Lineage) {
-        if self.runs.last().is_none_or(|newest| newest.lineage != lineage) {
-            self.runs.push(Run { first: generation, lineage });
-        }
+        self.runs.add(generation, lineage);
     }
 
     /// The lineage of a key that is based on one of `parent`, and may access only `addresses`.
@@ -283,7 +226,7 @@ impl Tracking {
         let newest = self.scopes.last().expect("it was just added");
         let ceiling = newest.promises.kept.min(parent.ceiling);
         self.awaiting += usize::from(newest.awaits_writes());
-        self.runs.push(Run { first: generation, lineage: Lineage { owner: generation, ceiling, ..parent } });
+        self.runs.add(generation, Lineage { owner: generation, ceiling, ..parent });
         if self.scopes.len() > most_asked {
             self.add_to_journal();
         }
@@ -344,22 +287,13 @@ impl Tracking {
         });
     }
 
-    /// Changes the lineages of the runs from `generation` on, and merges neighbours that become equal.
     #[inline(always)]
     fn rewrite_runs(&mut self, generation: u32, change: impl Fn(Lineage) -> Lineage) {
         // With nothing left to be based on, each key's own bits say all that its run would.
         if self.scopes.is_empty() && self.results.is_empty() && self.windows.is_empty() {
-            return self.runs.clear();
+            self.runs.clear();
+        } else {
+            self.runs.rewrite(generation, self.journal.is_some(), change);
         }
-        let first = self.runs.partition_point(|run| run.first < generation);
-        let mut length = first;
-        for index in first..self.runs.len() {
-            let run = Run { lineage: change(self.runs[index].lineage), ..self.runs[index] };
-            if length == 0 || self.runs[length - 1].lineage != run.lineage {
-                self.runs[length] = run;
-                length += 1;
-            }
-        }
-        self.runs.truncate(length);
     }
 }
