@@ -17,6 +17,9 @@ use crate::{AddressWatcher, Decision, Follower, Odometer};
 const SAMPLE_EVERY: u64 = 8;
 /// The most behaviours kept without UB, and the most with it.
 const MOST_BEHAVIOURS: usize = 256;
+/// The most bytes of output kept of all behaviours together. Past that, each keeps only [`SHORT_OUTPUT`] of each stream.
+const MOST_OUTPUT: usize = 8 << 20;
+const SHORT_OUTPUT: usize = 4 << 10;
 const LOOKS_AT_ADDRESSES: &str = "the program looks at the addresses of objects, and only a few layouts are tried";
 
 /// How far a search may go.
@@ -180,16 +183,14 @@ impl Explorer<'_> {
             ending: ending::of(&new.run.outcome),
             fault: new.run.outcome.finding().map(|finding| (finding.rule(), places(&new.run.outcome, finding))),
             result: self.search.program.result(&new.run),
-            output: [new.stdout.clone(), new.stderr.clone()],
+            output: [new.stdout.shortened(SHORT_OUTPUT), new.stderr.shortened(SHORT_OUTPUT)],
             warnings: new.run.warnings.iter().chain(&new.run.leaks).filter_map(|warning| warning.rule()).collect(),
         };
         let placement = new.decisions.iter().filter(|decision| decision.kind == Choice::Placement).copied().collect();
         let behaviours = &mut self.found.behaviours;
         let index = match self.known.get(&identity) {
             Some(&index) if new.decisions.len() < behaviours[index].decisions.len() => {
-                (new.runs, new.placements) =
-                    (behaviours[index].runs, std::mem::take(&mut behaviours[index].placements));
-                behaviours[index] = new;
+                (behaviours[index].run, behaviours[index].decisions) = (new.run, new.decisions);
                 index
             }
             Some(&index) => index,
@@ -198,8 +199,15 @@ impl Explorer<'_> {
                 return;
             }
             None => {
+                let size = |it: &Behaviour| it.stdout.bytes.len() + it.stderr.bytes.len();
+                if behaviours.iter().chain([&new]).map(size).sum::<usize>() > MOST_OUTPUT {
+                    [new.stdout, new.stderr] = identity.output.clone();
+                }
                 self.known.insert(identity, behaviours.len());
                 behaviours.push(new);
+                if self.baseline.is_outgrown(self.search.options.max_memory) {
+                    self.stop = Some("what it has found takes all the memory that --max-memory allows".to_owned());
+                }
                 behaviours.len() - 1
             }
         };

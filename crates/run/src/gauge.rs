@@ -56,6 +56,11 @@ impl Resident {
         Self(memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem as u64))
     }
 
+    /// Whether the process has since grown so far that a run under this `--max-memory` would be ended.
+    pub fn is_outgrown(self, limit: u64) -> bool {
+        Self::now().passes(self.ceiling(SOFT, limit), SOFT, limit).is_some()
+    }
+
     fn ceiling(self, allowance: Allowance, limit: u64) -> u64 {
         // No limit this large can be met, and sums of them must not overflow.
         self.0 + limit.min(1 << 44) * allowance.times_limit + allowance.extra

@@ -25,6 +25,22 @@ impl Captured {
         self.rest.is_none() && self.bytes == text.as_bytes()
     }
 
+    /// The same output with only `limit` bytes kept. The hash of the rest still tells it from others.
+    pub fn shortened(&self, limit: usize) -> Self {
+        let mut capture = Capture::new(limit);
+        let rest = self.rest.map(u64::to_le_bytes);
+        capture
+            .write_all(&self.bytes)
+            .and_then(|()| capture.write_all(rest.as_ref().map_or(&[], |it| it)))
+            .expect("it never fails");
+        capture.take()
+    }
+
+    /// Whether there was more than `bytes`.
+    pub fn is_cut(&self) -> bool {
+        self.rest.is_some()
+    }
+
     /// Its start, quoted on one line.
     pub fn excerpt(&self) -> String {
         const SHOWN: usize = 200;

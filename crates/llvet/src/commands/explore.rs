@@ -193,6 +193,9 @@ fn describe(narrator: &mut Narrator<'_>, program: &LoadedProgram, behaviour: &Be
     }
     for (name, captured) in [("stdout", stdout), ("stderr", stderr)] {
         entry[name] = String::from_utf8_lossy(&captured.bytes).into();
+        if captured.is_cut() {
+            entry[format!("{name}_is_cut")] = true.into();
+        }
         parts.extend((!captured.bytes.is_empty()).then(|| format!("{name} {}", captured.excerpt())));
     }
     let mut warnings: Vec<_> = run.warnings.iter().chain(&run.leaks).filter_map(|it| Some(it.rule()?.name())).collect();
