@@ -18,12 +18,16 @@ const STRING_ATTRIBUTES: &str = "\
     approx-func-fp-math less-precise-fpmad correctly-rounded-divide-sqrt-fp-math reciprocal-estimates denormal-fp-math \
     denormal-fp-math-f32 use-soft-float disable-tail-calls no-jump-tables no-builtins alloc-family alloc-variant-zeroed \
     modular-format stackrealign no-frame-pointer-elim no-frame-pointer-elim-non-leaf branch-target-enforcement \
-    sign-return-address sign-return-address-key uniform-work-group-size";
+    sign-return-address sign-return-address-key uniform-work-group-size dontcall-warn warn-stack-size patchable-function-entry \
+    zero-call-used-regs";
 /// The named metadata of LLVM's own that puts nothing in the code.
 const NAMED_METADATA: [&str; 5] =
     ["llvm.module.flags", "llvm.ident", "llvm.dbg.cu", "llvm.errno.tbaa", "llvm.commandline"];
 /// The reserved names that a program may define. Under another, its code might replace some that the system runs.
 const RESERVED_NAMES: [&str; 3] = ["_Z", "__clang_call_terminate", "__dso_handle"];
+/// A program may also define a lower-case name after one underscore, unless its first word is one of the system's.
+const SYSTEM_WORDS: &str = "dl edata end environ etext exit fini fp init libc longjmp mcount nl nss obstack pthread r res \
+    rtld setjmp start sys tolower toupper";
 
 /// Something through which the native program could reach the world beyond its standard streams.
 pub(crate) fn reach(module: &Module) -> Option<String> {
@@ -41,14 +45,20 @@ fn is_plain_name(name: &[u8]) -> bool {
     name.iter().all(|byte| !byte.is_ascii_control() && !b"\"\\".contains(byte))
 }
 
+fn is_reserved(name: &str) -> bool {
+    let Some(rest) = name.strip_prefix('_') else { return false };
+    let first_word = rest.split('_').next().unwrap_or_default();
+    let is_ordinary = rest.starts_with(|c: char| c.is_ascii_lowercase()) && !library::lists(SYSTEM_WORDS, first_word);
+    !is_ordinary && !RESERVED_NAMES.iter().any(|allowed| name.starts_with(allowed))
+}
+
 fn reach_of_global(module: &Module, global: Global, data: &GlobalData) -> Option<String> {
     let (name, shown) = (module.global_name(global), module.display_global(global));
-    let is_reserved = name.starts_with('_') && !RESERVED_NAMES.iter().any(|allowed| name.starts_with(allowed));
     let section = data.section.map(|section| module.symbols.text(section));
     Some(match &data.kind {
         _ if matches!(data.name, Name::Text(text) if !is_plain_name(&module[text])) => format!("the name {shown}"),
         _ if data.is_declaration() => return (!library::is_contained(&name)).then(|| format!("`{name}`")),
-        _ if is_reserved && !data.linkage.is_local() => format!("the reserved name {shown}"),
+        _ if is_reserved(&name) && !data.linkage.is_local() => format!("the reserved name {shown}"),
         _ if data.partition.is_some() => format!("a partition for {shown}"),
         _ if let Some(section) = section.filter(|section| !is_allowed_section(section, data)) => {
             format!("the section {section:?} for {shown}")

@@ -105,13 +105,20 @@ fn run_confined(
         Err(lack) => format!("cannot be confined, since {lack}"),
         Ok(finished) => match finished? {
             Finished { end: Termination::Signal(Confinement::SIGNAL), .. } => "tried to reach the host".to_owned(),
-            Finished { end: Termination::NOT_STARTED, stdout, stderr } if stdout.is_empty() && !stderr.is_empty() => {
+            Finished { end: Termination::NOT_STARTED, stdout, stderr }
+                if stdout.is_empty() && is_from_loader(&stderr) =>
+            {
                 format!("could not be started confined ({})", scratch.message(&stderr).trim_end())
             }
             finished => return Ok(Ok(finished)),
         },
     };
     Ok(Err(format!("the native code {why}; --allow-host runs it unconfined")))
+}
+
+/// Whether a complaint names the executable, as those of whatever starts it do. A program may end with their status too.
+fn is_from_loader(stderr: &[u8]) -> bool {
+    mentions(stderr, PROGRAM_NAME)
 }
 
 /// Whether `symbol` occurs in assembly or an object file.

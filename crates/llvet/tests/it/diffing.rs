@@ -196,6 +196,7 @@ fn only_what_is_on_the_list_is_run_natively() {
         r#"@"x\0A.text" = constant i8 -61"#,
         "define void @__gmon_start__() { ret void }",
         r#"define void @f() "instrument-function-entry-inlined"="mcount" { ret void }"#,
+        "define void @_init() { ret void }",
         r#"define void @f() "probe-stack"="sync" { ret void }"#,
         "!llvm.dependent-libraries = !{!0}\n!0 = !{!\"z\"}",
         "declare void @llvm.x86.int(i8)",
@@ -205,6 +206,8 @@ fn only_what_is_on_the_list_is_run_natively() {
     }
     for allowed in [
         r#"@table = constant i8 1, section "plugins""#,
+        "@_count = global i32 0",
+        r#"declare i32 @abs(i32) "dontcall-warn"="slow""#,
         r#"define internal void @__own() "frame-pointer"="all" section ".text.startup" { ret void }"#,
     ] {
         assert_eq!(diff(allowed).ending(), AGREES, "{allowed}");
