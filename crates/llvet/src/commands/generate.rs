@@ -63,7 +63,8 @@ pub fn run(args: Args, outputs: &mut Outputs, reporter: &mut Reporter) -> Result
     } else {
         let program = llvet_generate::generate(args.seed, &config);
         let text = llvet_ir::print_for(&program.module, args.llvm).expect("a program keeps to its release");
-        format!("{GENERATED}{} for LLVM {}. Features: {}\n{text}", args.seed, args.llvm, program.features)
+        let [before_seed, after_seed] = GENERATED;
+        format!("{before_seed}{}{after_seed}{}. Features: {}\n{text}", args.seed, args.llvm, program.features)
     };
     output.write(|out| out.write_all(text.as_bytes()))?;
     Ok(Ending::OK)

@@ -35,9 +35,9 @@ fn a_dash_is_standard_input() {
 #[test]
 fn an_invalid_input_leaves_the_output_file_alone() {
     let scratch = Scratch::with(&[("good.ll", VALID), ("bad.ll", INVALID)]);
-    assert_eq!(scratch.run(&["fmt", "good.ll", "-o", "good.ll"]).ending(), (0, "ok"));
-    assert_eq!(scratch.run(&["fmt", "bad.ll", "-o", "good.ll"]).ending(), (1, "invalid"));
-    assert_eq!(fs::read_to_string(scratch.path("good.ll")).unwrap().trim(), "@g = global i8 0");
+    assert_eq!(scratch.run(&["fmt", "good.ll", "-o", "out.ll"]).ending(), (0, "ok"));
+    assert_eq!(scratch.run(&["fmt", "bad.ll", "-o", "out.ll"]).ending(), (1, "invalid"));
+    assert_eq!(fs::read_to_string(scratch.path("out.ll")).unwrap().trim(), "@g = global i8 0");
 }
 
 #[test]

@@ -15,7 +15,7 @@ define i8 @tgt(i8 %x) {\n  ret i8 1\n}
 ";
 const LANGF: &str = "fun main () { ret 0 }\n";
 const NOTES: &str = "{ \"precious\": true }\n";
-const HANDWRITTEN: &str = "; Somebody's work.\ndeclare void @f()\n";
+const HANDWRITTEN: &str = "declare void @f()\n";
 const FILES: [(&str, &str); 4] = [("in.ll", MODULE), ("in.cfg", LANGF), ("notes", NOTES), ("other.ll", HANDWRITTEN)];
 
 /// What an output does when it names the command's input.
@@ -115,10 +115,12 @@ fn every_output_meets_an_input_a_link_a_missing_folder_and_a_full_disk() {
 
 #[test]
 fn a_disk_that_fills_during_the_write_leaves_the_earlier_output() {
-    let scratch = Scratch::with(&[("out.ll", "declare void @f()\n")]);
+    let scratch = Scratch::with(&[]);
+    run_after("echo 'declare void @f()' > in.ll", &scratch, "fmt in.ll -o", "out.ll");
+    let earlier = read(&scratch, "out.ll");
     assert_refused(&run_after("ulimit -f 1", &scratch, "gen -o", "out.ll"), "cannot write out.ll", "gen");
-    assert_eq!(read(&scratch, "out.ll"), "declare void @f()\n");
-    assert_eq!(fs::read_dir(scratch.path("")).unwrap().count(), 1);
+    assert_eq!(read(&scratch, "out.ll"), earlier);
+    assert_eq!(fs::read_dir(scratch.path("")).unwrap().count(), 2);
 }
 
 #[test]

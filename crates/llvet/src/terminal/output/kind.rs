@@ -56,7 +56,8 @@ impl Kind {
         let is_same_kind = match self {
             Self::InputIr => is_named("ll") || starts_as_ir(&head),
             Self::Ir | Self::RewrittenIr => {
-                whole(file)?.is_some_and(|it| str::from_utf8(&it).is_ok_and(own_ir::is_own))
+                let is_stamped = own_ir::may_be_stamped(&file);
+                whole(file)?.is_some_and(|it| str::from_utf8(&it).is_ok_and(|text| own_ir::is_own(text, is_stamped)))
             }
             // This is the name under which `langf` hands its module to `llc`.
             Self::Assembly => text.lines().any(|line| line == "\t.file\t\"program.ll\""),

@@ -10,6 +10,7 @@ mod own_ir;
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -32,12 +33,16 @@ impl Outputs {
 
     /// Makes sure that `path` can take an output of this kind.
     pub fn claim(&mut self, path: &Path, kind: Kind) -> Result<Output, Failure> {
-        let output = |destination| Output { path: path.to_owned(), kind, destination };
+        let is_ir = matches!(kind, Kind::Ir | Kind::RewrittenIr);
+        let output = |destination| Output { path: path.to_owned(), kind, is_stamped: is_ir, destination };
         if path == Path::new("-") {
             return Ok(output(Destination::Stdout));
         }
         let Some(target) = file::resolve(path).map_err(Failure::cannot("write", path))? else {
             let stream = File::options().append(true).open(path).map_err(Failure::cannot("write", path))?;
+            if self.is_read(&stream) {
+                return Err(Failure::usage(format!("the output {} would be added to an input", path.display())));
+            }
             return Ok(output(Destination::Stream(stream)));
         };
         let is_input = self.inputs.contains(&target);
@@ -50,7 +55,17 @@ impl Outputs {
         let old = Version::of(&target);
         require_replaceable(path, &target, if is_input { Kind::InputIr } else { kind })?;
         probe(file::folder_of(&target)).map_err(Failure::cannot("write", path))?;
-        Ok(output(Destination::File { target, old }))
+        // Somebody's source stays theirs when it is rewritten in place.
+        let is_stamped = is_ir && (!is_input || File::open(&target).is_ok_and(|it| own_ir::may_be_stamped(&it)));
+        Ok(Output { is_stamped, ..output(Destination::File { target, old }) })
+    }
+
+    /// Whether an open file is a regular one that is also an input, or standard input.
+    fn is_read(&self, stream: &File) -> bool {
+        let identity =
+            |it: io::Result<fs::Metadata>| it.ok().filter(fs::Metadata::is_file).map(|it| (it.dev(), it.ino()));
+        let mut inputs = self.inputs.iter().map(PathBuf::as_path).chain([Path::new("/dev/stdin")]);
+        identity(stream.metadata()).is_some_and(|own| inputs.any(|input| identity(fs::metadata(input)) == Some(own)))
     }
 
     /// Whether llvet may pick the name `path` itself: nothing is there, or only an earlier output. A link never is one.
@@ -80,6 +95,8 @@ pub struct Output {
     /// As the user gave it.
     path: PathBuf,
     kind: Kind,
+    /// Whether it gets the stamp of IR that llvet wrote.
+    is_stamped: bool,
     destination: Destination,
 }
 
@@ -113,7 +130,13 @@ impl Output {
     pub fn write(&self, produce: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
         let cannot_write = Failure::cannot("write", &self.path);
         let (target, old) = match &self.destination {
-            Destination::Stdout => return print(produce),
+            Destination::Stdout => {
+                // It may lead to a file, which a later `-o` names.
+                if self.is_stamped {
+                    own_ir::stamp(io::stdout());
+                }
+                return print(produce);
+            }
             Destination::Stream(file) => return stream(file, produce).map_err(cannot_write),
             Destination::File { target, old } => (target, old),
         };
@@ -126,6 +149,9 @@ impl Output {
         }
         let fill = |draft: &File| {
             stream(draft, produce)?;
+            if self.is_stamped {
+                own_ir::stamp(draft);
+            }
             if self.kind == Kind::Executable { file::make_executable(draft) } else { Ok(()) }
         };
         file::replace(target, fill).map_err(cannot_write)

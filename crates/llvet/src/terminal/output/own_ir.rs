@@ -1,15 +1,35 @@
 //! Tells IR that llvet wrote from IR that somebody else did.
 
-use llvet_ir::{FileId, Module, Release};
+use std::fs::File;
+use std::os::fd::AsFd;
 
-/// How the output of `gen` starts.
-pub const GENERATED: &str = "; Seed ";
+use llvet_ir::{FileId, Module, Release};
+use rustix::fs::{XattrFlags, fgetxattr, fsetxattr};
+use rustix::io::Errno;
+
+/// The extended attribute of the IR files that llvet writes. People write what llvet prints too, and format their sources.
+const STAMP: &str = "user.llvet";
+/// How the output of `gen` starts, and what follows its seed.
+pub const GENERATED: [&str; 2] = ["; Seed ", " for LLVM "];
 /// The last line of what `--save-ir` writes. As the last, it moves no other.
 pub const SAVED: &str = "; Saved by llvet.\n";
 
-/// Whether the text has one of those marks, or is just what llvet prints for its module.
-pub(super) fn is_own(text: &str) -> bool {
-    text.starts_with(GENERATED) || text.ends_with(SAVED) || read(text).is_some_and(|it| is_printed(text, &it))
+/// Not every file can take a stamp. [`may_be_stamped`] allows for that.
+pub(super) fn stamp(file: impl AsFd) {
+    let _ = fsetxattr(file, STAMP, &[], XattrFlags::empty());
+}
+
+/// Whether it has the stamp, or is on a file system that keeps none.
+pub(super) fn may_be_stamped(file: &File) -> bool {
+    fgetxattr(file, STAMP, &mut [0; 0][..]) != Err(Errno::NODATA)
+}
+
+/// Whether the text has one of those marks, or is stamped and still just what llvet prints for its module.
+pub(super) fn is_own(text: &str, is_stamped: bool) -> bool {
+    let after_seed = text.strip_prefix(GENERATED[0]).map(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit()));
+    after_seed.is_some_and(|rest| rest.starts_with(GENERATED[1]))
+        || text.ends_with(SAVED)
+        || is_stamped && read(text).is_some_and(|it| is_printed(text, &it))
 }
 
 fn read(text: &str) -> Option<Module> {
@@ -38,8 +58,8 @@ mod tests {
         for release in (14..=22).filter_map(Release::new) {
             let module = generate(release.major().into(), &Config { release: 14, ..Config::default() }).module;
             let text = llvet_ir::print_for(&module, release).unwrap();
-            assert!(is_own(&text), "{release}");
-            assert!(!is_own(&format!("{text}; a note\n")), "{release}");
+            assert!(is_own(&text, true) && !is_own(&text, false), "{release}");
+            assert!(!is_own(&format!("{text}; a note\n"), true), "{release}");
         }
     }
 }
