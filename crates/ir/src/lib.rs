@@ -17,7 +17,7 @@ pub mod verify;
 
 pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 pub use error::{Error, ErrorKind};
-pub use link::{extract, link};
+pub use link::{Canonical, extract, link};
 pub use model::*;
 pub use parse::{MAX_NESTING, MAX_TEXT_BYTES, ParseOptions, Parsed, STACK_SIZE, parse, parse_with};
 pub use print::{FunctionPrinter, print};

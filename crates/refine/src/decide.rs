@@ -8,6 +8,7 @@ use llvet_ir::{Global, Module};
 use crate::encode::memory::{DEAD, POISON, UNDEF};
 use crate::encode::objects::{BASE, HEAP, OBJECT, SIZE, WRITABLE};
 use crate::encode::{Depth, Encoding, Incident, Refusal, any_of, encode, reachable_globals};
+use crate::globals::namesake;
 use crate::solve::{Answer, Problem, Session, Unknown};
 use crate::term::{Evaluator, Model, Node, Oracle, Role, SOURCE_ROLES, Term};
 use crate::witness::{self, Replay};
@@ -17,8 +18,8 @@ use crate::{FunctionRef, Options, Reason, Verdict, is_unchanged};
 /// nothing for their size.
 pub fn decide(subjects: [FunctionRef<'_>; 2], options: &Options, session: Session<'_>) -> Verdict {
     let abstracted = shares_callees(subjects).then(|| decide_with(subjects, false, options, session.share(0.4)));
-    if let Some(Verdict::Proved) = abstracted {
-        return Verdict::Proved;
+    if let Some(proved @ Verdict::Proved(_)) = abstracted {
+        return proved;
     }
     match (decide_with(subjects, true, options, session), abstracted) {
         (Verdict::Undecided(_), Some(bounded @ Verdict::Bounded(_))) => bounded,
@@ -44,9 +45,7 @@ fn shares_callees([source, target]: [FunctionRef<'_>; 2]) -> bool {
     };
     let is_shared = |module: &Module, other: &Module, global: Global| {
         std::ptr::eq(module, other)
-            || other
-                .find_global(&module.global_name(global))
-                .is_some_and(|twin| is_unchanged((module, global), (other, twin)))
+            || namesake(module, global, other).is_some_and(|twin| is_unchanged((module, global), (other, twin)))
     };
     callees(source).zip(callees(target)).is_some_and(|(before, after)| {
         !before.is_empty()
@@ -55,36 +54,70 @@ fn shares_callees([source, target]: [FunctionRef<'_>; 2]) -> bool {
     })
 }
 
-/// Inputs that are never undef come first: that is far cheaper, and finds the plainer counterexamples.
+/// A verdict, and what a deeper encoding might change about it.
+struct Finding {
+    verdict: Verdict,
+    /// Whether it is undecided since the target passes the bound where the source has ended.
+    outruns_source: bool,
+    /// Whether the target may repeat a quiet call.
+    repeats_calls: bool,
+}
+
+impl From<Verdict> for Finding {
+    fn from(verdict: Verdict) -> Self {
+        Self { verdict, outruns_source: false, repeats_calls: false }
+    }
+}
+
 fn decide_with(
     subjects: [FunctionRef<'_>; 2],
     follows_calls: bool,
     options: &Options,
     session: Session<'_>,
 ) -> Verdict {
-    let depth = Depth { unroll: options.unroll, follows_calls };
+    let mut depth = Depth { unroll: [options.unroll; 2], follows_calls, callees_choose: false };
+    let mut finding = decide_at(subjects, depth, options, session);
+    if finding.outruns_source {
+        // A loop that was split or peeled may need more turns for the same work.
+        depth.unroll[1] = options.unroll.saturating_add(1).saturating_mul(2);
+        finding = decide_at(subjects, depth, options, session);
+    }
+    if !finding.repeats_calls || !matches!(finding.verdict, Verdict::Proved(_) | Verdict::Bounded(_)) {
+        return finding.verdict;
+    }
+    match decide_at(subjects, Depth { callees_choose: true, ..depth }, options, session).verdict {
+        Verdict::Refuted(_) => Verdict::Undecided(Reason::new(
+            "the target repeats a call, and is wrong if the callee makes a choice, as `freeze` does",
+        )),
+        verdict => verdict,
+    }
+}
+
+/// Inputs that are never undef come first: that is far cheaper, and finds the plainer counterexamples.
+fn decide_at(subjects: [FunctionRef<'_>; 2], depth: Depth, options: &Options, session: Session<'_>) -> Finding {
     let attempt = |has_undef_inputs, session: Session<'_>| match encode(subjects, depth, has_undef_inputs, session) {
         Ok(encoding) => {
             let is_last = has_undef_inputs || !options.undef_inputs || !encoding.world.could_take_undef;
             let session = if is_last { session } else { session.share(0.7) };
-            (Questions::new(subjects, &encoding, session, options.unroll).verdict(), is_last)
+            let finding = Questions::new(subjects, &encoding, session, options.unroll).finding(is_last);
+            (finding.map(|finding| Finding { repeats_calls: encoding.sides[1].repeats_calls(), ..finding }), is_last)
         }
-        Err(Refusal::Unmodelled(what)) => (Ok(Verdict::Undecided(Reason::new(not_modelled(&what.0)))), true),
+        Err(Refusal::Unmodelled(what)) => (Ok(Verdict::Undecided(Reason::new(not_modelled(&what.0))).into()), true),
         Err(Refusal::Unknown(why)) => (Err(why), true),
     };
     let give_up = |why: Unknown, rest: &str| {
-        Verdict::Undecided(Reason::new(match why {
+        Finding::from(Verdict::Undecided(Reason::new(match why {
             Unknown::Timeout => format!("no answer within {} s (--timeout){rest}", options.timeout.as_secs_f64()),
             Unknown::TooLarge => format!("the formula is too large{rest}"),
             Unknown::Failed(message) => format!("{message}{rest}"),
-        }))
+        })))
     };
     match attempt(false, session) {
-        (first, true) | (first @ Ok(Verdict::Refuted(_) | Verdict::Undecided(_)), _) => {
+        (first, true) | (first @ Ok(Finding { verdict: Verdict::Refuted(_) | Verdict::Undecided(_), .. }), _) => {
             first.unwrap_or_else(|why| give_up(why, ""))
         }
         (first, false) => match (first, attempt(true, session).0) {
-            (_, Ok(verdict)) => verdict,
+            (_, Ok(finding)) => finding,
             (Ok(_), Err(why)) => give_up(why, "; nothing is wrong unless an input is undef (--no-undef-inputs)"),
             (Err(why), Err(_)) => give_up(why, ""),
         },
@@ -106,6 +139,8 @@ struct Questions<'a, 'm> {
     is_vague: Term,
     /// That a path goes past the bound.
     is_long: Term,
+    /// That the target does so where the source has come to its end.
+    outruns: Term,
 }
 
 impl<'a, 'm> Questions<'a, 'm> {
@@ -116,7 +151,8 @@ impl<'a, 'm> Questions<'a, 'm> {
         let fault = source_ends & (any_of(&sides[1].undefined) | target_ends & differs);
         let is_vague = Term::any(sides.iter().map(|side| any_of(&side.cuts) | any_of(&side.gaps)));
         let is_long = Term::any(sides.iter().map(|side| any_of(&side.bounds)));
-        Self { subjects, encoding, session, unroll, fault, is_vague, is_long }
+        let outruns = source_ends & any_of(&sides[1].bounds);
+        Self { subjects, encoding, session, unroll, fault, is_vague, is_long, outruns }
     }
 
     /// That the source has no UB and `condition` holds, wherever it puts its locals.
@@ -135,24 +171,30 @@ impl<'a, 'm> Questions<'a, 'm> {
         if condition.is_never() { Ok(None) } else { self.solve(self.session, self.body(condition)) }
     }
 
-    fn verdict(&self) -> Result<Verdict, Unknown> {
+    /// `is_last` says that no encoding with more inputs follows.
+    fn finding(&self, is_last: bool) -> Result<Finding, Unknown> {
         let doubts = &self.encoding.world.doubts;
         let anything = self.fault | self.is_vague | self.is_long;
         let sure = self.fault & !Term::any(doubts.iter().map(|doubt| doubt.condition));
-        let Some(first) = self.find(anything)? else { return self.proof() };
+        let Some(first) = self.find(anything)? else { return self.proof(is_last).map(Finding::from) };
         if let Some(model) = if sure == anything { Some(first.clone()) } else { self.find(sure)? } {
-            return Ok(match self.replay(sure, model) {
+            return Ok(Finding::from(match self.replay(sure, model) {
                 (counterexample, Replay::Confirmed | Replay::Partial) => Verdict::Refuted(Box::new(counterexample)),
                 (_, Replay::Contradicted(how)) => Verdict::Undecided(Reason::new(format!(
                     "the solver found a counterexample, but on the interpreter {how}"
                 ))),
-            });
+            }));
         }
         if sure != self.fault
             && let Some(model) = self.find(self.fault)?
         {
-            return self.doubtful(&model);
+            return self.doubtful(&model).map(Finding::from);
         }
+        self.faultless(first)
+    }
+
+    /// The finding when there is no fault, but `first` meets a bound or something that is not modelled.
+    fn faultless(&self, first: Model) -> Result<Finding, Unknown> {
         let incidents = |lists: fn(&crate::encode::Behaviour) -> [&[Incident]; 2]| {
             let sides = self.encoding.sides.iter().enumerate();
             sides
@@ -161,27 +203,42 @@ impl<'a, 'm> Questions<'a, 'm> {
                 })
                 .collect::<Vec<_>>()
         };
-        let vague = if self.is_long.is_never() { Some(first.clone()) } else { self.find(self.is_vague)? };
-        Ok(match vague {
+        let bounds = incidents(|side| [&side.bounds, &[]]);
+        let open = if self.is_long.is_never() { Some(first.clone()) } else { self.find(self.is_vague | self.outruns)? };
+        Ok(match open {
+            Some(model) if Evaluator::new(&model).holds(self.outruns & !self.is_vague) => {
+                let describe = |what: &str| format!("the source ends, but in the target {what} goes on past --unroll");
+                Finding { outruns_source: true, ..Verdict::Undecided(self.blame(&model, &bounds, &describe)).into() }
+            }
             Some(model) => {
                 Verdict::Undecided(self.blame(&model, &incidents(|side| [&side.cuts, &side.gaps]), &not_modelled))
+                    .into()
             }
             None => {
                 let describe = |what: &str| {
                     format!("nothing is wrong up to {} repeats (--unroll), but {what} can go on", self.unroll)
                 };
-                Verdict::Bounded(self.blame(&first, &incidents(|side| [&side.bounds, &[]]), &describe))
+                Verdict::Bounded(self.blame(&first, &bounds, &describe)).into()
             }
         })
     }
 
-    fn proof(&self) -> Result<Verdict, Unknown> {
-        let placement = &self.encoding.placement;
+    fn proof(&self, is_last: bool) -> Result<Verdict, Unknown> {
+        let (placement, undefined) = (&self.encoding.placement, &self.encoding.sides[0].undefined);
         // With no way to place the objects, anything would be proved.
         if !placement.hints.is_empty() && self.session.satisfy(placement.facts)?.is_none() {
             return Ok(Verdict::Undecided(Reason::new("the address space is too small for these objects")));
         }
-        Ok(Verdict::Proved)
+        let is_vacuous = is_last
+            && !undefined.is_empty()
+            && matches!(self.solve(self.session.share(0.05), self.body(Term::truth(true))), Ok(None));
+        Ok(Verdict::Proved(is_vacuous.then(|| {
+            let certain = undefined.iter().find(|incident| incident.condition.is_always());
+            Reason {
+                message: "the source has undefined behaviour on every input, so any target refines it".to_owned(),
+                location: certain.map(|incident| witness::location(self.subjects[0].0, incident.site)),
+            }
+        })))
     }
 
     /// The verdict when every counterexample rests on something approximated.

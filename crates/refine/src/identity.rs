@@ -1,70 +1,71 @@
 //! Telling that a function is the same in two modules, so that a pipeline did not touch it.
 
-use llvet_ir::{Attachments, Attribute, AttributeList, FunctionPrinter, InstKind, MdValue, Module};
+use llvet_ir::{Block, Canonical, EntityRef, Function, Inst, InstData, InstKind, Module, Value};
 use llvet_semantics::decoded::{MemoryOperation, alloca_align};
+use rustc_hash::FxHashMap;
 
 use crate::FunctionRef;
+use crate::encode::reachable_globals;
+use crate::globals::{Pair, is_intrinsic_function, namesake};
 
-/// Whether the two have the same instructions, attributes and metadata, debug information aside.
-pub fn is_unchanged(a: FunctionRef<'_>, b: FunctionRef<'_>) -> bool {
-    describe(a) == describe(b)
-}
-
-fn describe((module, global): FunctionRef<'_>) -> Option<Vec<String>> {
-    let function = module.function(global)?;
-    let printer = FunctionPrinter::new(module, function);
-    let mut lines = vec![module.display_type(function.ty).to_string(), attributes(module, &function.attributes)];
-    for block in function.layout.blocks() {
-        lines.push(printer.block(block));
-        for inst in function.layout.block_insts(block) {
-            let (text, data) = (printer.inst(inst), &function[inst]);
-            // The number of an attribute group belongs to its module, and `opt` writes out the usual alignments.
-            let mut text = text.split(' ').filter(|word| !word.starts_with('#')).collect::<Vec<_>>().join(" ");
-            let implied_align = match data.kind {
-                InstKind::Load { align: None, .. }
-                | InstKind::Store { align: None, .. }
-                | InstKind::AtomicRmw { align: None, .. }
-                | InstKind::CmpXchg { align: None, .. } => {
-                    MemoryOperation::of(module, function, inst).map(|operation| operation.align)
-                }
-                InstKind::Alloca { align: None, allocated, .. } => Some(alloca_align(module, allocated, None)),
-                _ => None,
-            };
-            text.extend(implied_align.map(|align| format!(", align {}", align.bytes())));
-            lines.extend([text, metadata(module, &data.attachments)]);
-            lines.extend(data.kind.as_call().map(|call| attributes(module, &call.attributes)));
-        }
-    }
-    Some(lines)
-}
-
-fn attributes(module: &Module, list: &AttributeList) -> String {
-    let show = |attribute: &Attribute| match *attribute {
-        Attribute::Typed(kind, ty) => format!("{kind}({})", module.display_type(ty)),
-        Attribute::Range { lower, upper } => {
-            format!("range({}, {})", module.display_constant(lower), module.display_constant(upper))
-        }
-        Attribute::String { key, value } => format!("{:?}={:?}", module.symbols.text(key), module.symbols.text(value)),
-        _ => format!("{attribute:?}"),
+/// Whether the two have the same instructions, attributes and metadata. Names and debug information do not count.
+pub fn is_unchanged(source: FunctionRef<'_>, target: FunctionRef<'_>) -> bool {
+    let Some((before, after)) = source.0.function(source.1).zip(target.0.function(target.1)) else { return false };
+    let [old, new] = Canonical::pair([source.0, target.0]);
+    let header = |ids: &Canonical<'_>, function: &Function| {
+        let constants = [function.prefix, function.prologue, function.personality];
+        (
+            (ids.of_type(function.ty), function.convention, ids.of_attributes(&function.attributes)),
+            (function.gc.map(|name| ids.of_symbol(name)), constants.map(|it| it.map(|it| ids.of_constant(it)))),
+        )
     };
-    let sets = [list.function, list.result].into_iter().chain(list.params.iter().copied()).enumerate();
-    sets.flat_map(|(index, set)| module[set].iter().map(move |attribute| format!("{index} {} ", show(attribute))))
-        .collect()
+    header(&old, before) == header(&new, after) && body(source.0, &old, before).eq(body(target.0, &new, after))
 }
 
-fn metadata(module: &Module, attachments: &Attachments) -> String {
-    let mut shown: Vec<String> = attachments
-        .iter()
-        .map(|(kind, node)| {
-            let constants = module.node(node).operands.iter().copied().filter_map(MdValue::as_constant);
-            format!(
-                "{} {:?}",
-                module.symbols.text(kind),
-                constants.map(|constant| module.display_constant(constant).to_string()).collect::<Vec<_>>()
-            )
-        })
-        .filter(|text| !text.starts_with("dbg "))
-        .collect();
-    shown.sort_unstable();
-    shown.concat()
+/// Whether the two are [unchanged](is_unchanged), and so is all that they reach.
+pub fn is_identical(source: FunctionRef<'_>, target: FunctionRef<'_>) -> bool {
+    if !is_unchanged(source, target) {
+        return false;
+    }
+    let (pair, reached) = (Pair::new([source.0, target.0]), reachable_globals(source));
+    std::ptr::eq(source.0, target.0)
+        || source.0.data_layout() == target.0.data_layout()
+            && pair.merged_global(&reachable_globals(target)).is_none()
+            && reached.into_iter().filter(|&global| !is_intrinsic_function(source.0, global)).all(|global| {
+                namesake(source.0, global, target.0).is_some_and(|twin| {
+                    pair.change_in_use([global, twin]).is_none()
+                        && (source.0.function(global).is_none() || is_unchanged((source.0, global), (target.0, twin)))
+                })
+            })
+}
+
+/// The instructions in common ids, with each local value and block numbered by its position.
+fn body<'a>(module: &'a Module, ids: &'a Canonical<'_>, function: &'a Function) -> impl Iterator<Item = InstData> + 'a {
+    let blocks: FxHashMap<Block, Block> = function.layout.blocks().zip((0..).map(Block::new)).collect();
+    let insts: FxHashMap<Inst, Inst> = function.layout.insts().zip((0..).map(Inst::new)).collect();
+    function.layout.insts().map(move |inst| {
+        let mut data = ids.of_instruction(&function[inst]);
+        data.kind.for_each_successor_mut(|block| *block = blocks[block]);
+        data.kind.for_each_operand_mut(|operand| {
+            if let Value::Inst(inst) = operand {
+                *inst = insts[inst];
+            }
+        });
+        match (&mut data.kind, &function[inst].kind) {
+            (InstKind::Phi { incoming }, _) => incoming.iter_mut().for_each(|(_, block)| *block = blocks[block]),
+            // `opt` writes out the usual alignments.
+            (InstKind::Alloca { align, .. }, &InstKind::Alloca { allocated, .. }) => {
+                *align = Some(alloca_align(module, allocated, *align));
+            }
+            (
+                InstKind::Load { align, .. }
+                | InstKind::Store { align, .. }
+                | InstKind::AtomicRmw { align, .. }
+                | InstKind::CmpXchg { align, .. },
+                _,
+            ) => *align = MemoryOperation::of(module, function, inst).map(|operation| operation.align),
+            _ => {}
+        }
+        data
+    })
 }

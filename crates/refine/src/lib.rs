@@ -6,7 +6,9 @@
 mod decide;
 mod encode;
 mod float;
+mod globals;
 mod identity;
+mod library;
 mod search;
 mod solve;
 mod term;
@@ -18,7 +20,8 @@ use std::time::{Duration, Instant};
 
 use llvet_ir::{Global, Module};
 
-pub use identity::is_unchanged;
+pub use globals::{module_changes, namesake};
+pub use identity::{is_identical, is_unchanged};
 pub use verdict::{Counterexample, Reason, Verdict};
 
 /// The stack of the thread that a check runs on. Terms are walked recursively, and their number is limited.
@@ -73,6 +76,9 @@ pub fn check(source: FunctionRef<'_>, target: FunctionRef<'_>, options: &Options
     if subjects.iter().any(|&(module, global)| module.function(global).is_none_or(|function| function.is_declaration()))
     {
         return Verdict::Undecided(Reason::new("one of the two is not a function with a body"));
+    }
+    if is_identical(source, target) {
+        return Verdict::Proved(None);
     }
     let session =
         solve::Session { solver: &options.solver, deadline: Instant::now() + options.timeout.min(LONGEST_TIMEOUT) };

@@ -7,8 +7,8 @@ use llvet_ir::Location;
 /// Whether the target refines the source.
 #[derive(Clone, Debug)]
 pub enum Verdict {
-    /// It does, on every path.
-    Proved,
+    /// It does, on every path. The reason is there if that says nothing, since the source always has UB.
+    Proved(Option<Reason>),
     /// It does not.
     Refuted(Box<Counterexample>),
     /// It does on every path within the bound on loops, and some path is not.
@@ -21,17 +21,17 @@ impl Verdict {
     /// `proved`, `refuted`, `bounded` or `undecided`.
     pub fn name(&self) -> &'static str {
         match self {
-            Self::Proved => "proved",
+            Self::Proved(_) => "proved",
             Self::Refuted(_) => "refuted",
             Self::Bounded(_) => "bounded",
             Self::Undecided(_) => "undecided",
         }
     }
 
-    /// Why it is not proved.
+    /// Why it is not proved, or why its proof says nothing.
     pub fn reason(&self) -> Option<&Reason> {
         match self {
-            Self::Proved => None,
+            Self::Proved(caveat) => caveat.as_ref(),
             Self::Refuted(counterexample) => Some(&counterexample.fault),
             Self::Bounded(reason) | Self::Undecided(reason) => Some(reason),
         }

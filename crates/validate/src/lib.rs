@@ -7,6 +7,6 @@ mod pairs;
 mod passes;
 mod pipeline;
 
-pub use pairs::{Judgement, NO_PAIRS, diagnostic, namesakes, pairs, usual_solver};
+pub use pairs::{Judgement, NO_PAIRS, diagnostic, judge_globals, namesakes, pairs, usual_solver};
 pub use passes::{PassValidator, PassVerdict};
 pub use pipeline::Pipeline;

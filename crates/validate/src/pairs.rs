@@ -23,16 +23,22 @@ pub fn pairs(module: &Module) -> Result<Vec<(Global, Global)>, String> {
 pub fn namesakes(before: &Module, after: &Module, only: Option<&str>) -> Vec<(Global, Global)> {
     let defined = |module: &Module, global| module.function(global).is_some_and(|function| !function.is_declaration());
     let pairs = before.functions().filter_map(|(source, _)| {
-        let name = before.global_name(source);
-        let is_unnamed_twin = |&other: &Global| after.global_name(other) == name;
-        let target = after.find_global(&name).or_else(|| after.globals.ids().iter().copied().find(is_unnamed_twin))?;
-        (only.is_none_or(|only| only == name) && defined(before, source) && defined(after, target))
-            .then_some((source, target))
+        let target = llvet_refine::namesake(before, source, after)?;
+        (only.is_none_or(|only| only == before.global_name(source))
+            && defined(before, source)
+            && defined(after, target))
+        .then_some((source, target))
     });
     pairs.collect()
 }
 
-/// Why a pair is not proved.
+/// A judgement for each change to the module that no pair of functions covers.
+pub fn judge_globals(before: &Module, after: &Module) -> Vec<Judgement> {
+    let changes = llvet_refine::module_changes(before, after).into_iter();
+    changes.map(|(name, reason)| Judgement { name, verdict: Verdict::Undecided(reason), blame: None }).collect()
+}
+
+/// Why a pair is not proved, or why its proof says nothing.
 pub fn diagnostic(verdict: &Verdict, sources: &Sources) -> Option<Diagnostic> {
     let reason = verdict.reason()?;
     let severity = if matches!(verdict, Verdict::Refuted(_)) { Severity::Error } else { Severity::Warning };

@@ -52,7 +52,7 @@ impl PassValidator {
         for &function in changed {
             let verdict = llvet_refine::check((before, function), (after.module(), function), &self.options);
             match &verdict {
-                Verdict::Proved => self.proved += 1,
+                Verdict::Proved(_) => self.proved += 1,
                 Verdict::Bounded(_) => self.bounded += 1,
                 Verdict::Undecided(_) => self.undecided += 1,
                 Verdict::Refuted(counterexample) => {

@@ -8,7 +8,7 @@ use llvet_ir::{DEFAULT_DATA_LAYOUT, FileId, Global, Module, Type};
 use llvet_process::tool;
 use llvet_refine::{Options, Reason, Verdict};
 
-use crate::{Judgement, namesakes};
+use crate::{Judgement, judge_globals, namesakes};
 
 /// What one run of `opt` may use.
 const LIMITS: Limits = Limits { seconds: 300, memory: 4 << 30, steps: 0 };
@@ -41,11 +41,18 @@ impl Pipeline {
         Ok(Self { compiler, text, before, after })
     }
 
-    /// The functions that the pipeline kept and changed, before and after; or only the one called `only`.
+    /// The functions that the pipeline kept and changed, before and after; or the one called `only`, if that or anything
+    /// that it uses has changed.
     pub fn changed(&self, only: Option<&str>) -> Vec<(Global, Global)> {
+        let is_same = if only.is_some() { llvet_refine::is_identical } else { llvet_refine::is_unchanged };
         let mut pairs = namesakes(&self.before, &self.after, only);
-        pairs.retain(|&(source, target)| !llvet_refine::is_unchanged((&self.before, source), (&self.after, target)));
+        pairs.retain(|&(source, target)| !is_same((&self.before, source), (&self.after, target)));
         pairs
+    }
+
+    /// What else the pipeline did to the module.
+    pub fn judge_globals(&self) -> Vec<Judgement> {
+        judge_globals(&self.before, &self.after)
     }
 
     /// Checks one of the [`changed`](Self::changed) functions.

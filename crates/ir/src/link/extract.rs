@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use rustc_hash::FxHashMap;
 
-use super::renumber::{Renumbering, update_type};
+use super::renumber::{Renumbering, constant_parts, parts_first, type_parts, update_type};
 use crate::{
     AttributeSet, Comdat, ComdatData, Constant, Global, GlobalData, GlobalKind, MdValue, Metadata, Module, Name,
     NodeHeader, NodeKind, Symbol, Type, TypeData, Variable,
@@ -48,20 +48,6 @@ struct Extraction<'a> {
     state: RefCell<State>,
 }
 
-/// Calls `copy` on `root` and on whatever `missing_parts` leads to from there, parts first. Chains may be too long for
-/// recursion.
-fn parts_first<T: Copy>(root: T, missing_parts: impl Fn(T) -> Vec<T>, copy: impl Fn(T)) {
-    let mut work = vec![(root, false)];
-    while let Some((item, has_its_parts)) = work.pop() {
-        if has_its_parts {
-            copy(item);
-        } else {
-            work.push((item, true));
-            work.extend(missing_parts(item).into_iter().map(|part| (part, false)));
-        }
-    }
-}
-
 impl Extraction<'_> {
     /// Gives one global or node its contents, and says whether any lacked them.
     fn fill_one(&self) -> bool {
@@ -84,14 +70,7 @@ impl Extraction<'_> {
         true
     }
 
-    fn known_type(&self, ty: Type) -> Option<Type> {
-        self.state.borrow().types.get(&ty).copied()
-    }
-
     fn copy_type(&self, ty: Type) {
-        if self.known_type(ty).is_some() {
-            return;
-        }
         let mut data = self.source[ty].clone();
         update_type(&mut data, |part| self.ty(part), |symbol| self.symbol(symbol));
         let state = &mut *self.state.borrow_mut();
@@ -107,14 +86,7 @@ impl Extraction<'_> {
         state.types.insert(ty, new);
     }
 
-    fn known_constant(&self, constant: Constant) -> Option<Constant> {
-        self.state.borrow().constants.get(&constant).copied()
-    }
-
     fn copy_constant(&self, constant: Constant) {
-        if self.known_constant(constant).is_some() {
-            return;
-        }
         let data = &self.source[constant];
         let (ty, kind) = (self.ty(data.ty), self.constant_kind(data.kind.clone()).expect("every global is to be had"));
         let state = &mut *self.state.borrow_mut();
@@ -128,35 +100,15 @@ impl Renumbering for Extraction<'_> {
     }
 
     fn ty(&self, ty: Type) -> Type {
-        let missing_parts = |whole: Type| {
-            let mut parts = Vec::new();
-            if self.known_type(whole).is_none() {
-                let note = |part| {
-                    parts.push(part);
-                    part
-                };
-                update_type(&mut self.source[whole].clone(), note, |symbol| symbol);
-            }
-            parts
-        };
-        self.known_type(ty).unwrap_or_else(|| {
-            parts_first(ty, missing_parts, |ty| self.copy_type(ty));
-            self.ty(ty)
-        })
+        let is_known = |ty| self.state.borrow().types.contains_key(&ty);
+        parts_first(ty, is_known, |whole| type_parts(self.source, whole), |ty| self.copy_type(ty));
+        self.state.borrow().types[&ty]
     }
 
     fn constant(&self, constant: Constant) -> Constant {
-        let missing_parts = |whole: Constant| {
-            let mut parts = Vec::new();
-            if self.known_constant(whole).is_none() {
-                self.source[whole].kind.for_each_operand(|part| parts.push(part));
-            }
-            parts
-        };
-        self.known_constant(constant).unwrap_or_else(|| {
-            parts_first(constant, missing_parts, |constant| self.copy_constant(constant));
-            self.constant(constant)
-        })
+        let is_known = |constant| self.state.borrow().constants.contains_key(&constant);
+        parts_first(constant, is_known, |whole| constant_parts(self.source, whole), |part| self.copy_constant(part));
+        self.state.borrow().constants[&constant]
     }
 
     fn node(&self, node: Metadata) -> Metadata {

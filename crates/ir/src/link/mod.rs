@@ -3,6 +3,7 @@
 //! The first module grows in place, and each later one is moved into it. Every entity keeps its source location.
 //! Nothing is dropped for being unused, and a name that no module defines stays a declaration.
 
+mod canonical;
 mod extract;
 mod flags;
 mod import;
@@ -11,6 +12,7 @@ mod renumber;
 mod resolve;
 mod types;
 
+pub use self::canonical::Canonical;
 pub use self::extract::extract;
 use self::import::Import;
 use self::prepare::prepare;

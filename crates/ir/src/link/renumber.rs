@@ -1,8 +1,9 @@
-//! Rewrites what one module holds in the ids of another. Linking and extracting differ only in how they find those.
+//! Rewrites what one module holds in the ids of another. Linking, extracting and comparing differ only in how they
+//! find those.
 
 use crate::{
     Attachments, Attribute, AttributeList, AttributeSet, Comdat, Constant, ConstantKind, Function, Global, GlobalData,
-    GlobalKind, InstData, InstKind, MdValue, Metadata, Name, Symbol, Type, TypeData, Value,
+    GlobalKind, InstData, InstKind, MdValue, Metadata, Module, Name, Symbol, Type, TypeData, Value,
 };
 
 /// Gives the new id for each old one.
@@ -135,6 +136,40 @@ pub(super) trait Renumbering {
             _ => {}
         }
     }
+}
+
+/// Calls `add` on `root` and on all its parts that are not known, parts first. Chains may be too long for recursion.
+pub(super) fn parts_first<T: Copy>(
+    root: T,
+    is_known: impl Fn(T) -> bool,
+    parts: impl Fn(T) -> Vec<T>,
+    add: impl Fn(T),
+) {
+    if is_known(root) {
+        return;
+    }
+    let mut work = vec![(root, false)];
+    while let Some((item, has_its_parts)) = work.pop() {
+        if is_known(item) {
+            continue;
+        }
+        if has_its_parts {
+            add(item);
+        } else {
+            work.push((item, true));
+            work.extend(parts(item).into_iter().map(|part| (part, false)));
+        }
+    }
+}
+
+pub(super) fn type_parts(module: &Module, whole: Type) -> Vec<Type> {
+    module.types.mentioned(whole).collect()
+}
+
+pub(super) fn constant_parts(module: &Module, whole: Constant) -> Vec<Constant> {
+    let mut parts = Vec::new();
+    module[whole].kind.for_each_operand(|part| parts.push(part));
+    parts
 }
 
 /// Replaces the parts of a type, and its name.

@@ -91,6 +91,9 @@ pub fn run(args: Args, outputs: &mut Outputs, reporter: &mut Reporter) -> Result
         for pair in pairs {
             results.tell(pipeline.judge(pair, &options)?, reporter)?;
         }
+        if only.is_none() {
+            pipeline.judge_globals().into_iter().try_for_each(|judgement| results.tell(judgement, reporter))?;
+        }
     } else if let Some(path) = args.after {
         let after = llvet_input::load(&path, reporter)?;
         let pairs = llvet_validate::namesakes(&before, &after, only);
@@ -104,6 +107,10 @@ pub fn run(args: Args, outputs: &mut Outputs, reporter: &mut Reporter) -> Result
             let verdict = llvet_refine::check((&before, source), (&after, target), &options);
             let name = before.display_global(source).to_string();
             results.tell(Judgement { name, verdict, blame: None }, reporter)?;
+        }
+        if only.is_none() {
+            let judgements = llvet_validate::judge_globals(&before, &after);
+            judgements.into_iter().try_for_each(|judgement| results.tell(judgement, reporter))?;
         }
     } else {
         let mut pairs = llvet_validate::pairs(&before).map_err(Failure::usage)?;
@@ -143,7 +150,7 @@ struct Results {
 impl Results {
     fn tell(&mut self, Judgement { name, verdict, blame }: Judgement, reporter: &mut Reporter) -> Result<(), Failure> {
         let rank = match verdict {
-            Verdict::Proved => 0,
+            Verdict::Proved(_) => 0,
             Verdict::Bounded(_) => 1,
             Verdict::Undecided(_) => 2,
             Verdict::Refuted(_) => 3,

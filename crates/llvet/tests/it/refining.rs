@@ -40,6 +40,15 @@ fn a_saved_counterexample_fails_under_run() {
 }
 
 #[test]
+fn a_module_that_loses_a_function_is_not_proved() {
+    let kept = function("kept", "add i8 %x, 1");
+    let scratch = Scratch::with(&[("before.ll", &(function("lost", "or i8 %x, 1") + &kept)), ("after.ll", &kept)]);
+    let run = scratch.run(&["refine", "before.ll", "after.ll"]);
+    assert_eq!((run.ending(), &*run.stdout), ((3, "undecided"), "@kept: proved\n@lost: undecided\n"));
+    assert_eq!(scratch.run(&["refine", "before.ll", "after.ll", "--function", "kept"]).ending(), (0, "proved"));
+}
+
+#[test]
 fn an_assertion_passes_only_if_the_target_refines_the_source() {
     let asserted = |target| pair("mul i8 %x, 2", target) + "; ASSERT SRCTGT 100\n";
     let scratch = Scratch::with(&[("right.ll", &asserted("add i8 %x, %x")), ("wrong.ll", &asserted("add i8 %x, 2"))]);

@@ -42,7 +42,7 @@ fn complaint(rule: &str, example: &str, widths: [u32; 3]) -> Option<String> {
     let after = print(&module);
     let fault = match judge(&before, &after) {
         _ if applied == rule.starts_with("not ") => format!("applied: {applied}"),
-        Verdict::Proved => format!("expected `{}`", unmet(&after, expected.lines())?),
+        Verdict::Proved(_) => format!("expected `{}`", unmet(&after, expected.lines())?),
         verdict => format!("{verdict:?}"),
     };
     Some(format!("{rule}: {fault}\n{before}\n{after}"))

@@ -1,13 +1,12 @@
-//! Making, reading and writing objects, and following where pointers to locals get to.
+//! Making, reading and writing objects.
 
 use llvet_ir::{Align, BinaryOp, Flags, InstData, Type, TypeLayout};
-use llvet_semantics::decoded::{
-    AccessContract, Contract, Effect, Intrinsic, ParamContract, ValueContract, access_align, alloca_align,
-};
+use llvet_semantics::decoded::{AccessContract, Effect, Intrinsic, access_align, alloca_align};
 
-use super::contract::marker_contract;
+use super::markers::inert;
 use super::memory::{Byte, Cell, Change, Contents};
-use super::objects::{Leaf, Local, MOST_LOCALS, Storage, WILD, by_leaf, is_object, local_id, locals_in, same_object};
+use super::objects::{Leaf, Local, MOST_LOCALS, Storage, WILD, is_object, local_id, locals_in, same_object};
+use super::obligations::NotedAccess;
 use super::operations::binary;
 use super::scope::GuardedAccess;
 use super::value::{Scalar, Value, pieces};
@@ -50,6 +49,7 @@ impl Encoder<'_, '_> {
             has_expired: false,
             escaped: Term::truth(false),
             is_exposed: false,
+            is_shown: false,
             rank: None,
             holds: Vec::new(),
         });
@@ -75,7 +75,7 @@ impl Encoder<'_, '_> {
     }
 
     /// The size and the alignment of a load or a store that is not atomic.
-    fn measure(&self, ty: Type, stated: Option<Align>) -> Result<(u64, u64), Unmodelled> {
+    pub(super) fn measure(&self, ty: Type, stated: Option<Align>) -> Result<(u64, u64), Unmodelled> {
         Ok((self.fixed_layout(ty)?.store_size, access_align(self.module, ty, stated, None).bytes()))
     }
 
@@ -128,6 +128,7 @@ impl Encoder<'_, '_> {
         let path = self.state.path;
         self.state.path &= !length.is_zero();
         let pointer = self.require_defined(pointer, "the address");
+        let pointer = self.resolve(pointer, length);
         let (object, is_usable) = (pointer.object(), self.is_dereferenceable(pointer, length));
         if self.world.null_is_valid {
             self.cut_if(is_object(object, WILD), WILD_ACCESS);
@@ -139,12 +140,33 @@ impl Encoder<'_, '_> {
         self.undefined_if(!is_usable & !is_dormant.only_if(!writes), "the access is outside a live object");
         self.undefined_if(!self.world.is_aligned(pointer, align), "the access is misaligned");
         self.undefined_if((!self.world.is_writable(object)).only_if(writes), "the object is read-only");
-        let is_hidden = self.check_promises(GuardedAccess { guard: self.guard(), pointer, length, writes });
+        let access = GuardedAccess { guard: self.guard(), pointer, length, writes };
+        let is_hidden = self.check_promises(access);
+        self.record(access);
         self.state.path = path;
         (pointer, is_dormant | is_hidden)
     }
 
-    /// The same for an access that may be volatile, and so may reach a device outside every object.
+    /// The `!tbaa` or `!tbaa.struct` of the current instruction.
+    pub(super) fn current_tag(&self) -> Option<llvet_ir::Metadata> {
+        let attachments = &self.module.function(self.site.global)?[self.site.inst?].attachments;
+        ["tbaa", "tbaa.struct"].into_iter().find_map(|kind| Some(self.module.attachment(attachments, kind)?.id))
+    }
+
+    fn record(&mut self, access: GuardedAccess) {
+        let tag = self.current_tag();
+        if tag.is_none() && !access.writes {
+            return;
+        }
+        // No other thread uses what the source may write at will through a `noalias` argument.
+        let is_own = self.is_from_argument(access.pointer, |it| it.pointer.noalias && it.value.writable);
+        let is_exclusive = self.is_from_argument(access.pointer, |it| it.pointer.noalias);
+        let is_shared = self.is_shared(access.pointer.object()) & !is_own;
+        let (site, epoch) = (self.site, self.state.epoch);
+        self.behaviour.accesses.push(NotedAccess { access, site, tag, epoch, is_shared, is_exclusive });
+    }
+
+    /// The same as [`Self::access`] for one that may be volatile, and so may reach a device outside every object.
     fn access_as(&mut self, volatile: bool, pointer: Scalar, length: Term, align: u64, writes: bool) -> (Scalar, Term) {
         if volatile {
             let place = self.require_defined(pointer, "the address");
@@ -156,7 +178,7 @@ impl Encoder<'_, '_> {
     }
 
     /// Notes what is only approximated of a load or a store of type `ty`.
-    fn note_access(&mut self, data: &InstData, ty: Type) {
+    pub(super) fn note_access(&mut self, data: &InstData, ty: Type) {
         self.behaviour.odd_widths.extend(self.module.types.primitive_bits(ty).filter(|width| width % 8 != 0));
         let contract = AccessContract::of(self.module, &data.attachments);
         self.note_unchecked_metadata(&contract);
@@ -176,15 +198,17 @@ impl Encoder<'_, '_> {
         self.note_access(data, data.ty);
         let (pointer, is_poison) = self.access_as(volatile, pointer, self.world.word(size), align, false);
         let value = match volatile {
-            true => self.call_named("a volatile load", data.ty, &[vec![pointer]], marker_contract())?,
-            false => self.world.load(self.state.memory, pointer, &pieces(self.module, data.ty)?, align),
+            true => self.mark("a volatile load", data.ty, &[vec![pointer]], inert())?,
+            false => {
+                let loaded = self.world.load(self.state.memory, pointer, &pieces(self.module, data.ty)?, align);
+                for (condition, bytes) in loaded.stripped {
+                    self.expose_bytes(pointer.object(), &bytes, condition);
+                }
+                loaded.value
+            }
         };
         let value = value.into_iter().map(|scalar| scalar.poisoned_if(is_poison)).collect();
-        let contract = ParamContract {
-            value: ValueContract::of_metadata(self.module, &data.attachments),
-            ..ParamContract::default()
-        };
-        self.enforce(&contract, data.ty, value, "the loaded value")
+        self.enforce_metadata(data, value, "the loaded value")
     }
 
     pub(super) fn store(
@@ -206,7 +230,7 @@ impl Encoder<'_, '_> {
         let (at, _) = self.access_as(volatile, pointer, length, align, true);
         if volatile {
             let args = [vec![at], value.clone()];
-            self.call_named("a volatile store", Type::VOID, &args, marker_contract())?;
+            self.mark("a volatile store", Type::VOID, &args, inert())?;
         }
         let mut bytes = vec![Byte::unwritten(); size as usize];
         self.world.serialise(&pieces(self.module, ty)?, &value, &mut bytes);
@@ -214,6 +238,7 @@ impl Encoder<'_, '_> {
             let look = stored.look(self.looking_role());
             self.behaviour.sees_addresses |= !locals_in(look.object()).is_empty();
             self.put_pointers(at.object(), &locals_in(look.object()));
+            self.leak(look.based_on(), Term::truth(true));
             self.check_stored_pointer(at, look);
         }
         self.change(Change::Write { at, length, contents: Contents::Bytes(bytes.into()) });
@@ -221,19 +246,9 @@ impl Encoder<'_, '_> {
     }
 
     /// `memcpy`, `memmove` or `memset`. Gives the destination.
-    pub(super) fn transfer(
-        &mut self,
-        transfer: Transfer,
-        [to, from, length]: [Scalar; 3],
-        call_contract: &Contract,
-    ) -> Result<Scalar, Unmodelled> {
+    pub(super) fn transfer(&mut self, transfer: Transfer, [to, from, length]: [Scalar; 3]) -> Scalar {
         let length = self.length(length, "the length");
-        let allowed = [&call_contract.params[0], &call_contract.params[1]].map(|contract| contract.pointer.access());
-        if !allowed[0].writes() || !allowed[1].reads() {
-            return Err("a transfer that its own attributes forbid".into());
-        }
         let (at, _) = self.access(to, length, 1, true);
-        let mut touched = vec![at];
         let contents = if transfer == Transfer::Fill {
             Contents::Repeated(Byte::data(from.bits.resize(8), from.poison.resize_signed(8)))
         } else {
@@ -244,10 +259,8 @@ impl Encoder<'_, '_> {
                 let overlaps = same_object(at.object(), from.object()) & at.bits.differs(from.bits) & overlaps;
                 self.undefined_if(overlaps, "the two ranges of the copy overlap");
             }
-            let held =
-                locals_in(from.object()).into_iter().flat_map(|(index, _)| self.world.locals[index].holds.clone());
-            self.put_pointers(at.object(), &held.collect::<Vec<_>>());
-            touched.push(from);
+            self.put_pointers(at.object(), &self.held_by(from.object()));
+            self.check_copied_pointers(at, from);
             let memory = self.state.memory;
             match length.small_value() {
                 Some(count @ 1..=LONGEST_SPELT_OUT) => {
@@ -256,56 +269,7 @@ impl Encoder<'_, '_> {
                 _ => Contents::Copy { memory, from },
             }
         };
-        for pointer in touched.into_iter().filter(|_| call_contract.function.tail) {
-            let is_own = self.world.is_local(pointer.object(), |_, local| local.storage != Storage::Heap);
-            let is_own = is_own & Term::truth(self.frames.len() == 1) & !length.is_zero();
-            self.undefined_if(is_own, "a tail call touches its caller's stack");
-        }
         self.change(Change::Write { at, length, contents });
-        Ok(to)
-    }
-
-    /// Notes that pointers to `locals` are written into `object`.
-    fn put_pointers(&mut self, object: Term, locals: &[(usize, Term)]) {
-        for &(index, condition) in locals {
-            let condition = self.here(condition);
-            for (holder, is_there) in locals_in(object) {
-                self.world.locals[holder].holds.push((index, condition & is_there));
-            }
-            let is_seen = by_leaf(object, |leaf| match Leaf::of(leaf) {
-                Leaf::Local(holder) => self.world.locals[holder].escaped,
-                _ => Term::truth(true),
-            });
-            self.escape(index, condition & is_seen);
-        }
-    }
-
-    /// Lets the outside reach a local from now on, if `condition` holds.
-    pub(super) fn escape(&mut self, index: usize, condition: Term) {
-        if !condition.is_never() {
-            self.world.locals[index].escaped |= condition;
-            self.show(index, condition);
-        }
-    }
-
-    /// Lets the outside look into a local, and so reach whatever that points to.
-    pub(super) fn show(&mut self, index: usize, condition: Term) {
-        self.world.publish(index);
-        let held = std::mem::take(&mut self.world.locals[index].holds);
-        for &(inner, is_held) in &held {
-            // The pointer may have been overwritten since.
-            self.world.doubt(condition & is_held, "which local objects can be reached through others");
-            self.escape(inner, condition & is_held);
-        }
-        self.world.locals[index].holds = held;
-    }
-
-    /// `ptrtoint` lets outside code reach the object.
-    pub(super) fn expose(&mut self, pointer: Scalar) {
-        for (index, condition) in locals_in(pointer.object()) {
-            let condition = self.here(condition);
-            self.escape(index, condition);
-            self.world.locals[index].is_exposed = true;
-        }
+        to
     }
 }

@@ -3,14 +3,16 @@
 use llvet_ir::{AttributeList, Call, Function, Global, InstData};
 use llvet_semantics::decoded::{AccessContract, Contract, Effect, FunctionContract, Intrinsic, ParamContract};
 
-use super::constants::is_final;
 use super::memory::{Change, Contents};
-use super::objects::{GlobalObject, Storage, local_id, locals_in};
+use super::objects::{GlobalObject, Storage, local_id};
 use super::outside::{OutsideCallee, Request};
+use super::passing::Passing;
+use super::promises::Promises;
 use super::value::{Scalar, Value, kinds};
 use super::{Encoder, Unmodelled};
-use crate::Side;
+use crate::globals::{is_final, namesake};
 use crate::term::Term;
+use crate::{Side, library};
 
 /// The deepest nest of calls that is followed.
 const MOST_FRAMES: usize = 64;
@@ -19,28 +21,22 @@ impl<'m> Encoder<'_, 'm> {
     pub(super) fn call(&mut self, data: &InstData, call: &Call) -> Result<Value, Unmodelled> {
         let module = self.module;
         let (callee, pointer) = self.find_callee(call)?;
-        let mut declared = Contract::of(module, &AttributeList::default(), call.args.len());
         let known = callee.and_then(|global| Some((global, module.function(global)?)));
-        if let Some((global, function)) = known {
-            if function.ty != call.ty {
-                return Err("a call at another type than its callee's".into());
-            }
-            declared = Contract::of(module, &function.attributes, call.args.len());
-            // What either module declares is taken as a fact about the callee.
-            let other = self.world.modules[1 - self.side as usize];
-            let twin = other.find_global(&module.global_name(global)).and_then(|twin| other.function(twin));
-            if let Some(twin) =
-                twin.filter(|twin| twin.is_declaration() && function.is_declaration() && !module.is_intrinsic(global))
-            {
-                declared.add(&Contract::of(other, &twin.attributes, call.args.len()));
-            }
+        if known.is_some_and(|(_, function)| function.ty != call.ty) {
+            return Err("a call at another type than its callee's".into());
         }
-        let call_contract = declared.at_call(module, data, call);
+        let (declared, promised) = self.contracts_of_callee(known, call.args.len());
+        let call_contract = promised.at_call(module, data, call);
         let name = callee.map(|global| module.global_name(global));
         let is_intrinsic = callee.is_some_and(|global| module.is_intrinsic(global));
+        let is_defined = known.is_some_and(|(global, _)| is_final(module, global));
+        let is_followed = is_defined && self.depth.follows_calls;
         let is_assumption = || Intrinsic::called_by(module, call) == Some(Intrinsic::Effect(Effect::Assume));
-        if call_contract.function.returns_twice || !call.bundles.is_empty() && !is_assumption() {
-            return Err(if call.bundles.is_empty() { "`returns_twice`" } else { "operand bundles" }.into());
+        if call_contract.function.returns_twice {
+            return Err("`returns_twice`".into());
+        }
+        if !call.bundles.is_empty() && (is_followed || is_intrinsic && !is_assumption()) {
+            return Err("operand bundles on a call of a known function".into());
         }
         self.undefined_if(
             Term::truth(known.is_some_and(|(_, f)| f.convention != call.convention)),
@@ -62,33 +58,128 @@ impl<'m> Encoder<'_, 'm> {
             args.push(self.enforce(contract, ty, value, "an argument")?);
         }
         let (site, promised, no_return) = (self.site, call_contract.result.clone(), call_contract.function.noreturn);
-        let is_defined = known.is_some_and(|(global, _)| is_final(module, global));
-        let result = match (known, name) {
-            (_, Some(name)) if is_intrinsic => self.intrinsic(&name, data, call, args, call_contract)?,
-            (Some((global, function)), _) if is_defined && self.depth.follows_calls => {
-                let result = self.enter(global, function, args, call_contract)?;
-                self.site = site;
-                self.with_fast_math(data, result)?
+        let modelled = match &name {
+            Some(name) if is_intrinsic => self
+                .keeping(&call_contract, &declared, &args, |it, args| it.intrinsic(name, data, call, args).map(Some))?,
+            Some(name) if !is_defined && call.bundles.is_empty() && !call_contract.function.nobuiltin => {
+                self.keeping(&call_contract, &declared, &args, |it, args| it.library(name, data, call, &args))?
             }
-            (_, Some(name))
-                if !is_defined && let Some(result) = self.library(&name, data, call, &args, &call_contract)? =>
-            {
-                result
-            }
-            (_, name) => {
-                let callee = OutsideCallee { name: name.map(String::from), pointer };
-                let result = self.call_outside(Request {
-                    callee,
-                    results: kinds(module, data.ty)?,
-                    args,
-                    call_contract,
-                    declared,
-                })?;
-                self.with_fast_math(data, result)?
-            }
+            _ => None,
+        };
+        let result = if let Some(result) = modelled {
+            result
+        } else {
+            self.unchecked_if(Term::truth(self.current_tag().is_some()), "`!tbaa` metadata on a call");
+            let result = match known.filter(|_| is_followed) {
+                Some((global, function)) => self.enter(global, function, args, call_contract)?,
+                None => {
+                    let (ids, caller) =
+                        (&self.world.pair.ids[self.side as usize], self.frames[self.frames.len() - 1].function);
+                    let passing = Passing::of_call(module, ids, caller, call, known.map(|(_, function)| function));
+                    let (callee, results) =
+                        (OutsideCallee { name: name.map(String::from), pointer }, kinds(module, data.ty)?);
+                    let mut request = Request { callee, passing, results, args, call_contract, declared };
+                    self.add_bundles(call, &mut request)?;
+                    self.call_outside(request)?
+                }
+            };
+            self.site = site;
+            self.note_rewrites_of_call(data);
+            self.with_fast_math(data, result)?
         };
         self.undefined_if(Term::truth(no_return), "a `noreturn` call returns");
         self.enforce(&promised, data.ty, result, "the result of the call")
+    }
+
+    /// What is known to be true of a callee, and all that this side takes to be.
+    ///
+    /// The source's declaration is a fact about the environment. What the target's adds is a promise like any other.
+    fn contracts_of_callee(&mut self, callee: Option<(Global, &Function)>, count: usize) -> (Contract, Contract) {
+        let (module, [before, after]) = (self.module, self.world.modules());
+        let nothing = Contract::of(module, &AttributeList::default(), count);
+        // LLVM pays no heed to what the declaration of an intrinsic says.
+        let Some((global, function)) = callee.filter(|&(global, _)| !module.is_intrinsic(global)) else {
+            return (nothing.clone(), nothing);
+        };
+        let mut own = Contract::of(module, &function.attributes, count);
+        if is_final(module, global) || std::ptr::eq(before, after) {
+            return (own.clone(), own);
+        }
+        let ids = &self.world.pair.ids;
+        let [old, new] = [0, 1].map(|side| {
+            let other = self.world.modules()[side];
+            let twin = namesake(module, global, other).and_then(|twin| other.function(twin));
+            let twin = twin.filter(|twin| ids[side].of_type(twin.ty) == ids[self.side as usize].of_type(function.ty));
+            twin.map_or(nothing.clone(), |twin| Contract::of(other, &twin.attributes, count))
+        });
+        let (mut known, mut true_of_library) = (old.clone(), old);
+        library::add_facts(&mut true_of_library, module, global);
+        if library::covers(&true_of_library, &new) {
+            known.add(&new);
+        } else if self.side == Side::Target {
+            self.doubt_if(Term::truth(true), "whether the callee does what only the target's declaration promises");
+        }
+        own.add(&known);
+        (known, own)
+    }
+
+    /// Does the work of a function that llvet models, under the promises of the call. `None` is for one that it does not.
+    fn keeping(
+        &mut self,
+        contract: &Contract,
+        declared: &Contract,
+        args: &[Value],
+        work: impl FnOnce(&mut Self, Vec<Value>) -> Result<Option<Value>, Unmodelled>,
+    ) -> Result<Option<Value>, Unmodelled> {
+        let (marks_used, mut marked) = (self.marks_used, args.to_vec());
+        self.open_scope(contract.clone(), &mut marked)?;
+        let mut result = work(self, marked);
+        if let Ok(Some(result)) = &mut result {
+            self.note_new_promise(Promises::unchecked(contract).beyond(&Promises::unchecked(declared)));
+            self.note_noalias_result(result);
+            self.close_scope(result);
+            let returned = contract.params.iter().position(|param| param.returned);
+            let place = |scalar: &Scalar| (scalar.pinned().bits, scalar.pinned().object());
+            let differs = returned.is_some_and(|index| !args[index].iter().map(place).eq(result.iter().map(place)));
+            self.unchecked_if(Term::truth(differs), "`returned` on this function");
+        } else {
+            self.scopes.pop();
+        }
+        self.marks_used = marks_used;
+        result
+    }
+
+    /// Notes a promise that nothing checks, and that the other side does not make.
+    fn note_new_promise(&mut self, promise: Option<&str>) {
+        if let Some(promise) = promise.filter(|_| self.side == Side::Target) {
+            self.gap_if(Term::truth(true), promise);
+        }
+    }
+
+    /// As the innermost call returns `result`.
+    fn note_noalias_result(&mut self, result: &Value) {
+        let scope = &self.scopes[self.scopes.len() - 1];
+        if let Some(&pointer) = result.first().filter(|_| scope.call_contract.result.pointer.noalias) {
+            let is_new =
+                self.world.is_local(pointer.object(), |index, it| index >= scope.first_local && it.rank.is_none());
+            let is_old = !pointer.poison & !is_new & !self.world.is_null(pointer);
+            self.unchecked_if(is_old, "a `noalias` result that is not a new object");
+        }
+    }
+
+    /// An unknown callee gets the operands of bundles as it gets arguments, and may do anything with them.
+    fn add_bundles(&mut self, call: &Call, request: &mut Request) -> Result<(), Unmodelled> {
+        self.doubt_if(Term::truth(!call.bundles.is_empty()), "what an operand bundle means");
+        for &operand in call.bundles.iter().flat_map(|bundle| &bundle.args) {
+            request.args.push(self.operand(operand)?);
+            request.call_contract.params.push(ParamContract::default());
+            request.declared.params.push(ParamContract::default());
+        }
+        if !call.bundles.is_empty() {
+            request.declared.function = request.declared.function.at_call(call, &FunctionContract::default());
+            request.declared.function.tail = false;
+        }
+        Ok(())
     }
 
     /// The function that is called, if it is known, and the pointer to it.
@@ -110,7 +201,7 @@ impl<'m> Encoder<'_, 'm> {
         let is_more_known = |global: &GlobalObject| {
             let versions = self
                 .world
-                .modules
+                .modules()
                 .into_iter()
                 .zip(global.ids)
                 .filter_map(|(module, id)| Some((module, module.function(id?)?)));
@@ -145,7 +236,7 @@ impl<'m> Encoder<'_, 'm> {
         let own = FunctionContract::of(self.module, function.attributes.function);
         let depth = self.frames.iter().filter(|frame| frame.global == global).count();
         self.undefined_if(Term::truth(depth > 0 && own.norecurse), "a `norecurse` function recurses");
-        if depth > self.depth.unroll as usize || self.frames.len() >= MOST_FRAMES {
+        if depth > self.depth.unroll[self.side as usize] as usize || self.frames.len() >= MOST_FRAMES {
             self.cut_at_bound("the recursion");
             return Ok(nothing);
         }
@@ -158,9 +249,7 @@ impl<'m> Encoder<'_, 'm> {
             let (length, align) = (self.world.word(byval.size), align.bytes());
             let (from, _) = self.access(arg[0], length, 1, false);
             let index = self.reserve(Storage::Argument, length, align)?;
-            let held =
-                locals_in(from.object()).into_iter().flat_map(|(outer, _)| self.world.locals[outer].holds.clone());
-            self.world.locals[index].holds = held.collect();
+            self.world.locals[index].holds = self.held_by(from.object());
             arg[0] = self.enliven(index);
             self.change(Change::Write {
                 at: arg[0],
@@ -169,56 +258,32 @@ impl<'m> Encoder<'_, 'm> {
             });
             ending.push(index);
         }
-        let (is_speculatable, is_fresh) = (call_contract.function.speculatable, call_contract.result.pointer.noalias);
+        self.note_new_promise(Promises::of_definition(&call_contract).beyond(&self.promises_in_source(global)));
         self.open_scope(call_contract, &mut args)?;
-        let (result, stack) = self.run_body(global, function, args);
+        let first_unwinding = self.behaviour.unwindings.len();
+        let (result, stack) = self.run_body(global, function, args, ending);
         self.site = llvet_machine::Site { global, inst: None };
-        for index in ending.into_iter().chain(stack) {
+        for index in stack {
+            let end = Change::Life { object: local_id(index), is_alive: false };
             self.world.locals[index].has_expired = true;
-            self.change(Change::Life { object: local_id(index), is_alive: false });
+            for unwinding in &mut self.behaviour.unwindings[first_unwinding..] {
+                unwinding.state.memory = self.world.history.after(unwinding.state.memory, end.clone());
+            }
+            self.change(end);
         }
         let mut result = result.unwrap_or(nothing);
-        let first_local = self.scopes[self.scopes.len() - 1].first_local;
-        if let Some(&pointer) = result.first().filter(|_| is_fresh) {
-            let is_new =
-                self.world.is_local(pointer.object(), |index, local| index >= first_local && local.rank.is_none());
-            self.unchecked_if(
-                !pointer.poison & !is_new & !self.world.is_null(pointer),
-                "a `noalias` result that is not a new object",
-            );
-        }
-        let was_speculatable = self
-            .original
-            .0
-            .function(self.original.1)
-            .is_some_and(|source| FunctionContract::of(self.original.0, source.attributes.function).speculatable);
-        self.gap_if(
-            Term::truth(self.side == Side::Target && self.frames.is_empty() && is_speculatable && !was_speculatable),
-            "`speculatable`",
-        );
+        self.note_noalias_result(&result);
         self.close_scope(&mut result);
         Ok(result)
     }
 
-    /// An outside call to something that has a name and no address.
-    pub(super) fn call_named(
-        &mut self,
-        name: &str,
-        result: llvet_ir::Type,
-        args: &[Value],
-        call_contract: Contract,
-    ) -> Result<Value, Unmodelled> {
-        let (callee, no_return) =
-            (OutsideCallee { name: Some(name.to_owned()), pointer: None }, call_contract.function.noreturn);
-        let request = Request {
-            callee,
-            results: kinds(self.module, result)?,
-            args: args.to_vec(),
-            declared: call_contract.clone(),
-            call_contract,
-        };
-        let result = self.call_outside(request)?;
-        self.undefined_if(Term::truth(no_return), "a trap returns");
-        Ok(result)
+    /// The unchecked promises of the source's version of a function that is being entered.
+    fn promises_in_source(&self, global: Global) -> Promises {
+        if self.frames.is_empty() {
+            return Promises::of_definition(self.original);
+        }
+        let before = self.world.modules()[0];
+        let twin = namesake(self.module, global, before).and_then(|twin| before.function(twin));
+        Promises::of_definition(&twin.map_or_else(Contract::default, |twin| Contract::of_function(before, twin)))
     }
 }

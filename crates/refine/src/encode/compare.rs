@@ -95,7 +95,6 @@ impl World<'_> {
             (Seen::by(Side::Source, pack(source, source.bits)), Seen::by(Side::Target, pack(target, target.loaded())));
         let mut once = |a: Scalar, b: Scalar| {
             let matters = !a.poison & !source.undef;
-            // Data may stand for a pointer with the same address, and the other way round.
             let is_pointer = !source.is_data & !target.is_data & !matters.is_zero() & !is_object(a.object(), NOWHERE);
             let strays = is_pointer & !same_object(self.shared_name(a.object()), self.shared_name(b.object()));
             self.doubt_identity(guard & strays, a.object(), b.object());
@@ -103,7 +102,16 @@ impl World<'_> {
                 guard & strays & (is_object(a.object(), WILD) | is_object(b.object(), WILD)),
                 "what a pointer made from an integer may reach",
             );
-            (b.poison & !a.poison).is_zero() & (a.bits & matters).equals(b.bits & matters) & !strays
+            // Data reaches whatever is exposed at its address, which may be more or less than a pointer's object.
+            let has_object = |x: Scalar| !is_object(x.object(), NOWHERE) & !is_object(x.object(), WILD);
+            // Without a cast, the target can only have the bits of the environment's byte by a copy, which keeps all.
+            let loses =
+                !source.is_data & target.is_data & (source.is_pointer | Term::truth(self.target_casts_pointers));
+            let narrows = source.is_data & target.is_pointer;
+            let is_recast = !matters.is_zero() & (loses & has_object(a) | narrows & has_object(b));
+            let has_same_bits = (b.poison & !a.poison).is_zero() & (a.bits & matters).equals(b.bits & matters);
+            self.doubt(guard & has_same_bits & is_recast, "whether a stored integer is as good as a stored pointer");
+            has_same_bits & !strays & !is_recast
         };
         let first = once(seen.first, other.first);
         let second = once(seen.second, other.second);

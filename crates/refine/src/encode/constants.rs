@@ -10,18 +10,13 @@ use super::objects::GlobalObject;
 use super::operations::{binary, lane};
 use super::value::{Kind, Scalar, Value, kinds, pieces};
 use super::{Unmodelled, World};
+use crate::globals::{MERGED, is_final, namesake};
 use crate::term::{Role, Term};
 use crate::{FunctionRef, Side};
 
 const MOST_GLOBALS: usize = 2000;
 /// The most bytes of a constant whose contents are used.
 const LONGEST_CONSTANT: u64 = 1 << 16;
-
-/// Whether the definition here is the one that the program will have.
-pub fn is_final(module: &Module, global: Global) -> bool {
-    !module[global].is_declaration()
-        && !matches!(module[global].linkage, Linkage::Weak | Linkage::LinkOnce | Linkage::Common | Linkage::Appending)
-}
 
 /// The globals that a function names, directly or through its callees and the constants that it names.
 pub fn reachable_globals((module, function): FunctionRef<'_>) -> Vec<Global> {
@@ -55,35 +50,36 @@ fn initializer(module: &Module, global: Global) -> Option<Constant> {
 
 impl World<'_> {
     pub(super) fn declare_globals(&mut self, subjects: [FunctionRef<'_>; 2]) -> Result<(), Unmodelled> {
-        for (module, function) in subjects {
-            for global in
-                reachable_globals((module, function)).into_iter().filter(|&global| !module.is_intrinsic(global))
-            {
+        let reached = subjects.map(reachable_globals);
+        let change = |name: &str, how: &str| Unmodelled(format!("a change to @{name}: {how}"));
+        if let Some(global) = self.pair.merged_global(&reached[1]) {
+            return Err(change(&subjects[1].0.global_name(global), MERGED));
+        }
+        for (side, module) in self.modules().into_iter().enumerate() {
+            for &global in reached[side].iter().filter(|&&global| !module.is_intrinsic(global)) {
+                let mut ids = [namesake(module, global, self.modules()[1 - side]); 2];
+                ids[side] = Some(global);
                 let name = module.global_name(global);
-                let is_object = matches!(module[global].kind, GlobalKind::Variable(_) | GlobalKind::Function(_));
-                if is_object && !self.globals.iter().any(|known| known.name == name) {
-                    self.declare(&name)?;
+                let how = match ids {
+                    _ if self.globals.iter().any(|known| known.ids == ids) => continue,
+                    [Some(old), Some(new)] => self.pair.change_in_use([old, new]),
+                    _ => module[global].as_variable().filter(|it| !it.constant).map(|_| "it is on one side only"),
+                };
+                if let Some(how) = how {
+                    return Err(change(&name, how));
+                }
+                if matches!(module[global].kind, GlobalKind::Variable(_) | GlobalKind::Function(_)) {
+                    self.declare(&name, ids)?;
                 }
             }
         }
 
         for index in 0..self.globals.len() {
-            let definitions = [Side::Source, Side::Target].into_iter().filter_map(|side| {
-                Some((side, initializer(self.modules[side as usize], self.globals[index].ids[side as usize]?)?))
-            });
-            let definitions: Vec<(Side, Constant)> = definitions.collect();
-            let global = &self.globals[index];
-            let (Some(size @ 1..), true, Some(&(side, constant))) =
-                (global.size, global.is_constant, definitions.first())
-            else {
-                continue;
-            };
-            let text = |&(side, constant): &(Side, Constant)| {
-                self.modules[side as usize].display_constant(constant).to_string()
-            };
-            if definitions.last().map(text) != definitions.first().map(text) {
-                return Err(Unmodelled(format!("a change to the constant @{}", global.name)));
-            }
+            let (global, size) = (&self.globals[index], self.globals[index].size);
+            let definition = [Side::Source, Side::Target]
+                .into_iter()
+                .find_map(|side| Some((side, initializer(self.modules()[side as usize], global.ids[side as usize]?)?)));
+            let Some((side, constant)) = definition.filter(|_| size > 0) else { continue };
             let mut bytes = vec![Byte::unwritten(); size.min(LONGEST_CONSTANT) as usize];
             if size > LONGEST_CONSTANT || self.lay_out(side, constant, &mut bytes).is_err() {
                 let what = format!("the contents of @{}", self.globals[index].name);
@@ -95,40 +91,39 @@ impl World<'_> {
         Ok(())
     }
 
-    fn declare(&mut self, name: &str) -> Result<(), Unmodelled> {
+    fn declare(&mut self, name: &str, ids: [Option<Global>; 2]) -> Result<(), Unmodelled> {
         if self.globals.len() == MOST_GLOBALS {
             return Err(Unmodelled(format!("functions that reach over {MOST_GLOBALS} globals")));
         }
-        let find = |module: &Module| {
-            module
-                .find_global(name)
-                .or_else(|| module.globals.ids().iter().copied().find(|&g| module.global_name(g) == name))
+        let name = name.to_owned();
+        let mut object = GlobalObject {
+            name,
+            ids,
+            size: 1,
+            may_be_larger: false,
+            align: 1,
+            is_function: true,
+            is_constant: true,
+            contents: None,
         };
-        let ids = self.modules.map(find);
-        let describe = |(module, global): (&Module, Global)| {
-            let Some(variable) = module[global].as_variable() else { return (Some(1), 1, true, true) };
-            let layout = module.layout_of(variable.ty);
-            let size = layout.map(|layout| layout.size).filter(|&size| size > 0 || variable.initializer.is_some());
-            let align = guaranteed_variable_align(module, global).bytes();
-            (size, align, false, variable.constant)
-        };
-        let versions: Vec<_> =
-            self.modules.into_iter().zip(ids).filter_map(|(module, id)| Some(describe((module, id?)))).collect();
-        let (&(size, align, is_function, is_constant), other) = (&versions[0], versions[versions.len() - 1]);
-        // Such changes are right or wrong by what the rest of the module does.
-        if (size, is_function, is_constant) != (other.0, other.2, other.3) || versions.len() == 1 && !is_constant {
-            return Err(Unmodelled(format!("a change to the global @{name}")));
+        // The source has the last word, but the target may have asked for more alignment.
+        for (module, global) in self.modules().into_iter().zip(ids).rev().filter_map(|(module, id)| Some((module, id?)))
+        {
+            let Some(variable) = module[global].as_variable() else { continue };
+            object.size = module.layout_of(variable.ty).map_or(0, |layout| layout.size);
+            object.may_be_larger = !is_final(module, global);
+            object.align = object.align.max(guaranteed_variable_align(module, global).bytes());
+            (object.is_function, object.is_constant) = (false, variable.constant);
         }
-        if size.is_some_and(|size| size.checked_shr(self.width - 1).unwrap_or(0) != 0) {
-            return Err(Unmodelled(format!("@{name}, which is too large for the address space")));
+        if object.size.checked_shr(self.width - 1).unwrap_or(0) != 0 {
+            return Err(Unmodelled(format!("@{}, which is too large for the address space", object.name)));
         }
-        let (name, align) = (name.to_owned(), align.max(other.1));
-        self.globals.push(GlobalObject { name, ids, size, align, is_function, is_constant, contents: None });
+        self.globals.push(object);
         Ok(())
     }
 
     fn lay_out(&self, side: Side, constant: Constant, bytes: &mut [Byte]) -> Result<(), Unmodelled> {
-        let module = self.modules[side as usize];
+        let module = self.modules()[side as usize];
         let (ty, layout) =
             (module[constant].ty, |ty| module.layout_of(ty).ok_or(Unmodelled::from("an unsized constant")));
         match (&module[constant].kind, &module[ty]) {
@@ -157,7 +152,7 @@ impl World<'_> {
     }
 
     pub(super) fn constant(&self, side: Side, constant: Constant) -> Result<Value, Unmodelled> {
-        let module = self.modules[side as usize];
+        let module = self.modules()[side as usize];
         let (shape, of) = (kinds(module, module[constant].ty)?, |constant| self.constant(side, constant));
         let zero = |kind: &Kind| Scalar::of_kind(*kind, Term::zero(kind.width()));
         let known = |bits| vec![Scalar::plain(Term::constant(bits))];
@@ -206,7 +201,7 @@ impl World<'_> {
     }
 
     fn address_of(&self, side: Side, global: Global) -> Result<Value, Unmodelled> {
-        let module = self.modules[side as usize];
+        let module = self.modules()[side as usize];
         let found = self.numbered_globals().find(|(_, known)| known.ids[side as usize] == Some(global));
         match (&module[global].kind, found) {
             (GlobalKind::Alias { aliasee, .. }, _) if is_final(module, global) => self.constant(side, *aliasee),

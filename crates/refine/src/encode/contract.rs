@@ -1,28 +1,14 @@
 //! What the promises of attributes and metadata do to values.
 
-use llvet_ir::{Access, Captures, MemoryEffects, MemoryLocation, Type};
+use llvet_ir::{InstData, Type};
 use llvet_semantics::Bits;
-use llvet_semantics::decoded::{AccessContract, Contract, DeadBytes, FunctionContract, ParamContract};
+use llvet_semantics::decoded::{AccessContract, DeadBytes, ParamContract, ValueContract};
 
 use super::floats::format_of;
+use super::promises::Promises;
 use super::value::{Value, kinds};
 use super::{Encoder, Unmodelled};
 use crate::term::Term;
-
-/// The contract of something that is only seen to happen: a trap, `llvm.sideeffect` or a volatile access.
-pub fn marker_contract() -> Contract {
-    let function = FunctionContract {
-        memory: MemoryEffects::uniform(Access::None).with(MemoryLocation::Inaccessible, Access::ReadWrite),
-        nounwind: true,
-        nofree: true,
-        nosync: true,
-        norecurse: true,
-        ..FunctionContract::default()
-    };
-    let mut param = ParamContract::default();
-    param.pointer.captures = Captures::NONE;
-    Contract { function, result: ParamContract::default(), params: vec![param; 2] }
-}
 
 /// Whether an argument that is poison or undef is UB at once.
 pub fn requires_defined(contract: &ParamContract) -> bool {
@@ -32,17 +18,15 @@ pub fn requires_defined(contract: &ParamContract) -> bool {
 impl Encoder<'_, '_> {
     /// Notes the promises in an instruction's metadata that the encoding leaves out.
     pub(super) fn note_unchecked_metadata(&mut self, contract: &AccessContract) {
-        let promises = [
-            ("alias.scope", contract.alias_scope.is_some()),
-            ("noalias", contract.noalias.is_some()),
-            ("invariant.load", contract.invariant_load),
-            ("invariant.group", contract.invariant_group),
-            ("captures", contract.captures.is_some()),
-            ("noalias.addrspace", contract.noalias_addrspace.is_some()),
-        ];
-        for (kind, is_made) in promises {
-            self.unchecked_if(Term::truth(is_made), &format!("`!{kind}` metadata"));
+        if let Some(promise) = Promises::of_metadata(contract).beyond(&Promises::default()) {
+            self.unchecked_if(Term::truth(true), promise);
         }
+    }
+
+    /// The result of the instruction `data` as it is once its metadata is applied.
+    pub(super) fn enforce_metadata(&mut self, data: &InstData, value: Value, role: &str) -> Result<Value, Unmodelled> {
+        let value_contract = ValueContract::of_metadata(self.module, &data.attachments);
+        self.enforce(&ParamContract { value: value_contract, ..ParamContract::default() }, data.ty, value, role)
     }
 
     /// `value` as it is once the promises about the value itself are applied. `role` names it.

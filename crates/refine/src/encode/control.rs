@@ -10,7 +10,6 @@ use rustc_hash::FxHashMap;
 use super::order::{Loop, Order, Region};
 use super::value::{Value, merge};
 use super::{Encoder, State, Unmodelled};
-use crate::solve::Unknown;
 use crate::term::{Role, Term};
 
 /// A turn of a loop that no path can leave does not count against the bound, up to this many turns, terms and calls.
@@ -39,6 +38,7 @@ fn afresh(value: &Value) -> Value {
 
 struct Edge {
     state: State,
+    /// What the phis take, and then the landing pad.
     phis: Vec<Value>,
 }
 
@@ -62,16 +62,18 @@ impl<'m> Encoder<'_, 'm> {
         self.frames.last_mut().expect("a function is being encoded")
     }
 
-    /// Encodes a body, and gives its result and the locals that end with it. The path is false if it never returns.
+    /// Encodes a body, and gives its result and the locals that end with it, of which `stack` has the first. The path
+    /// is false if it never returns.
     pub(super) fn run_body(
         &mut self,
         global: Global,
         function: &'m Function,
         params: Vec<Value>,
+        stack: Vec<usize>,
     ) -> (Option<Value>, Vec<usize>) {
         let (order, block) = (Rc::new(Order::of(function)), function.layout.entry().expect("it has a body"));
         let arriving = FxHashMap::from_iter([(block, vec![Edge { state: self.state, phis: Vec::new() }])]);
-        let (stack, definitions, targets, returns) = Default::default();
+        let (definitions, targets, returns) = Default::default();
         let frame = Frame {
             global,
             function,
@@ -118,7 +120,7 @@ impl<'m> Encoder<'_, 'm> {
                 return;
             }
             counted += u32::from(!is_cheap || frame.targets[first_edge..].iter().any(|to| !cycle.members.contains(to)));
-            if counted > self.depth.unroll || self.is_given_up() {
+            if counted > self.depth.unroll[self.side as usize] || self.world.history.is_spent() {
                 break;
             }
         }
@@ -135,12 +137,6 @@ impl<'m> Encoder<'_, 'm> {
         self.state.path = Term::truth(false);
     }
 
-    fn is_given_up(&mut self) -> bool {
-        self.failure = self.failure.take().or_else(|| self.session.check_limits().err());
-        self.failure = self.failure.take().or(self.world.history.is_full().then_some(Unknown::TooLarge));
-        self.failure.is_some()
-    }
-
     /// Goes on from all of `states`, of which there is at least one.
     fn join(&mut self, states: impl Iterator<Item = State>) {
         let history = &mut self.world.history;
@@ -148,6 +144,7 @@ impl<'m> Encoder<'_, 'm> {
             path: earlier.path | later.path,
             memory: history.choose(later.path, later.memory, earlier.memory),
             calls: later.path.ite(later.calls, earlier.calls),
+            epoch: later.path.ite(later.epoch, earlier.epoch),
         });
         self.state = joined.expect("there is a state");
     }
@@ -159,11 +156,11 @@ impl<'m> Encoder<'_, 'm> {
         frame.block = block;
         self.join(edges.iter().map(|edge| edge.state));
         for (index, inst) in function.layout.block_insts(block).enumerate() {
-            if self.state.path.is_never() || self.is_given_up() {
+            if self.state.path.is_never() || self.world.history.is_spent() {
                 return;
             }
             self.site = Site { global, inst: Some(inst) };
-            let done = if function[inst].kind.is_phi() {
+            let done = if matches!(function[inst].kind, InstKind::Phi { .. } | InstKind::LandingPad { .. }) {
                 let value = merge(edges.iter().map(|edge| (edge.state.path, edge.phis[index].clone())));
                 self.with_fast_math(&function[inst], value).map(|value| self.define(inst, value))
             } else if function[inst].kind.is_terminator() {
@@ -178,7 +175,7 @@ impl<'m> Encoder<'_, 'm> {
         }
     }
 
-    fn define(&mut self, inst: Inst, value: Value) {
+    pub(super) fn define(&mut self, inst: Inst, value: Value) {
         let (path, site) = (self.state.path, Site { global: self.frame().global, inst: Some(inst) });
         self.behaviour.values.push((self.guard(), site, value.clone()));
         // What was loaded shares its undef variables with memory, and a vector's lanes with each other.
@@ -231,27 +228,20 @@ impl<'m> Encoder<'_, 'm> {
                 }
                 self.go(*default, !is_listed)?;
             }
-            InstKind::Invoke { call, normal, .. } => {
-                let earlier = self.behaviour.unwindings.len();
-                let result = self.call(&function[inst], call);
-                let unwinds = Term::any(self.behaviour.unwindings.drain(earlier..).map(|(condition, _)| condition));
-                let what = "catching an exception".to_owned();
-                self.behaviour.cuts.extend((!unwinds.is_never()).then_some(super::Incident {
-                    condition: unwinds,
-                    site: self.site,
-                    what,
-                    step: 0,
-                }));
-                self.define(inst, result?);
-                self.go(*normal, Term::truth(true))?;
-            }
+            InstKind::Invoke { call, normal, unwind } => self.invoke(inst, call, [*normal, *unwind])?,
+            InstKind::Resume { value } => self.resume(*value)?,
             InstKind::Unreachable => self.undefined_if(Term::truth(true), "`unreachable` is reached"),
             other => return Err(Unmodelled(format!("`{}`", other.opcode()))),
         }
         Ok(())
     }
 
-    fn go(&mut self, target: Block, condition: Term) -> Result<(), Unmodelled> {
+    pub(super) fn go(&mut self, target: Block, condition: Term) -> Result<(), Unmodelled> {
+        self.go_with(target, condition, None)
+    }
+
+    /// `caught` is for the landing pad that `target` starts with.
+    pub(super) fn go_with(&mut self, target: Block, condition: Term, caught: Option<Value>) -> Result<(), Unmodelled> {
         let state = State { path: self.state.path & condition, ..self.state };
         if state.path.is_never() {
             return Ok(());
@@ -263,6 +253,7 @@ impl<'m> Encoder<'_, 'm> {
             let (value, _) = incoming.iter().find(|(_, block)| *block == from).ok_or("a phi that lacks an edge")?;
             phis.push(self.operand(*value)?);
         }
+        phis.extend(caught);
         let frame = self.frame();
         frame.targets.push(target);
         frame.arriving.entry(target).or_default().push(Edge { state, phis });

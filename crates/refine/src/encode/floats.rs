@@ -8,7 +8,6 @@ use llvet_semantics::float::{Extremum, NanPolicy};
 
 use super::value::{Kind, Scalar, Value, kinds, merge, rests_on_undef};
 use super::{Encoder, Unmodelled};
-use crate::Side;
 use crate::float::Ieee;
 use crate::term::{Role, Term, ordered};
 
@@ -48,13 +47,23 @@ impl Encoder<'_, '_> {
         if flushes_subnormals(self.module, self.frame().function) {
             return Err("flushing subnormal numbers to zero".into());
         }
-        if flags.intersects(REWRITES) {
-            let source = self.original.0.function(self.original.1).expect("it is a function");
-            let granted = source.layout.insts().fold(Flags::NONE, |all, inst| all | source[inst].flags);
-            let is_new = self.side == Side::Source || !granted.contains(flags & REWRITES);
-            self.unchecked_if(Term::truth(is_new), "the rewrites that `reassoc`, `arcp`, `contract` and `afn` allow");
-        }
+        self.note_flags(flags);
         Ok(Math { format: format_of(kind)?, flags })
+    }
+
+    /// The target may allow a rewrite only if all of the source's operations do: otherwise the leave may have spread.
+    fn note_flags(&mut self, flags: Flags) {
+        self.behaviour.common_flags = Some(self.behaviour.common_flags.map_or(flags, |common| common & flags));
+        let granted = self.source.and_then(|source| source.common_flags).unwrap_or(Flags::NONE);
+        let what = "the rewrites that `reassoc`, `arcp`, `contract` and `afn` allow";
+        self.unchecked_if(Term::truth(!granted.contains(flags & REWRITES)), what);
+    }
+
+    /// A call that gives floats is a float operation too.
+    pub(super) fn note_rewrites_of_call(&mut self, data: &InstData) {
+        if self.module.types.float_kind(self.module.types.scalar(data.ty)).is_some() || !data.flags.is_empty() {
+            self.note_flags(data.flags);
+        }
     }
 
     /// A choice in the making of `result`. Each value that undef operands can give has a choice of its own.
@@ -155,7 +164,7 @@ impl Encoder<'_, '_> {
                 Scalar::new(bits, a.poison | !fits)
             }
             CastOp::UiToFp | CastOp::SiToFp => {
-                let math = self.math(to, flags)?;
+                let math = Math { format: format_of(to)?, flags };
                 let poison = a.poison | a.bits.sign().only_if(flags.contains(Flags::NNEG));
                 self.apply_flags(math, Scalar::new(math.format.round_integer(a.bits, op == CastOp::SiToFp), poison))
             }

@@ -1,13 +1,14 @@
 //! The instructions that are neither phis nor terminators.
 
 use llvet_ir::{BinaryOp, CastOp, Flags, InstData, InstKind, IntPredicate, Type};
-use llvet_semantics::decoded::Gep;
+use llvet_semantics::decoded::{AccessContract, Gep};
 use llvet_semantics::int;
 
 use super::objects::{NOWHERE, object_id};
 use super::operations::{binary, lane};
 use super::value::{Choose, Kind, Provenance, Scalar, Value, kinds, member_range};
 use super::{Encoder, Unmodelled};
+use crate::Side;
 use crate::term::{Role, Symbolic, Term};
 
 /// Whether `index` is `position`, which may not fit its width.
@@ -29,6 +30,8 @@ impl Encoder<'_, '_> {
 
     pub(super) fn execute(&mut self, data: &InstData) -> Result<Value, Unmodelled> {
         let (module, shape) = (self.module, kinds(self.module, data.ty)?);
+        let is_inexact = module.attachment(&data.attachments, "fpmath").is_some();
+        self.unchecked_if(Term::truth(is_inexact), "`!fpmath` metadata");
         Ok(match &data.kind {
             InstKind::Binary { op, lhs, rhs } => {
                 let lanes = self.operand(*lhs)?.into_iter().zip(self.operand(*rhs)?);
@@ -40,7 +43,9 @@ impl Encoder<'_, '_> {
             }
             InstKind::Cast { op, value } => {
                 let (from, value) = (Kind::of(module, self.type_of(*value))?, self.operand(*value)?);
-                self.convert(*op, data.flags, from, shape[0], value)?
+                let result = self.convert(*op, data.flags, from, shape[0], value)?;
+                self.note_unchecked_metadata(&AccessContract::of(module, &data.attachments));
+                self.enforce_metadata(data, result, "the result of the cast")?
             }
             InstKind::ICmp { predicate, lhs, rhs } => {
                 let lanes = self.operand(*lhs)?.into_iter().zip(self.operand(*rhs)?);
@@ -115,7 +120,11 @@ impl Encoder<'_, '_> {
                 self.store(data, *value, *pointer, *align, *volatile)?;
                 Value::new()
             }
-            InstKind::Load { .. } | InstKind::Store { .. } => return Err("atomic accesses".into()),
+            InstKind::Load { .. }
+            | InstKind::Store { .. }
+            | InstKind::AtomicRmw { .. }
+            | InstKind::CmpXchg { .. }
+            | InstKind::Fence { .. } => self.atomic(data)?,
             InstKind::Call { call } => self.call(data, call)?,
             other => return Err(Unmodelled(format!("`{}`", other.opcode()))),
         })
@@ -144,9 +153,12 @@ impl Encoder<'_, '_> {
                 return value.into_iter().map(|a| self.float_cast(op, flags, from, to, a)).collect();
             }
             CastOp::PtrToInt | CastOp::PtrToAddr => value.iter().for_each(|&pointer| {
-                self.see_address(pointer, true);
+                let (pointer, always) = (pointer.look(self.looking_role()).based_on(), Term::truth(true));
+                self.see_address_if(pointer, true, always);
+                self.world.target_casts_pointers |= self.side == Side::Target;
                 if op == CastOp::PtrToInt {
-                    self.expose(pointer);
+                    self.expose(pointer, always);
+                    self.cast_pointers.push((self.guard(), pointer));
                 }
             }),
             _ => {}
@@ -159,8 +171,8 @@ impl Encoder<'_, '_> {
         let outcome = int::compare(Symbolic::of(a.bits), predicate, flags, number(a), number(b));
         if a.provenance.is_some() && a.based_on() != b.based_on() {
             let is_null = |x: Scalar| x.bits.is_never() && x.object() == object_id(NOWHERE);
-            self.see_address(a, !is_null(b));
-            self.see_address(b, !is_null(a));
+            self.see_address_if(a.based_on(), !is_null(b), Term::truth(true));
+            self.see_address_if(b.based_on(), !is_null(a), Term::truth(true));
         }
         self.behaviour.sees_addresses |= a.provenance.is_some();
         Scalar::new(outcome.value, a.poison | b.poison | outcome.poison)

@@ -1,12 +1,12 @@
 //! Intrinsics. The integer ones share the interpreter's definitions.
 
-use llvet_ir::{Call, Flags, InstData, Type};
-use llvet_semantics::decoded::{Assumption, BulkForm, Contract, Effect, Intrinsic};
+use llvet_ir::{Access, Call, Flags, InstData, MemoryLocation, Type};
+use llvet_semantics::decoded::{Assumption, BulkForm, Effect, FunctionContract, Intrinsic};
 use llvet_semantics::int::{self, IntOp};
 use llvet_semantics::{Arithmetic, Hint, Pure, VectorOp};
 
 use super::access::Transfer;
-use super::contract::marker_contract;
+use super::markers::inert;
 use super::operations::lane;
 use super::value::{Kind, Scalar, Value, kinds};
 use super::{Encoder, Unmodelled};
@@ -27,11 +27,10 @@ impl Encoder<'_, '_> {
         data: &InstData,
         call: &Call,
         args: Vec<Value>,
-        contract: Contract,
     ) -> Result<Value, Unmodelled> {
         let unmodelled = || Unmodelled(format!("`@{name}`"));
         let pure = match Intrinsic::named(name).ok_or_else(unmodelled)? {
-            Intrinsic::Effect(effect) => return self.effect(effect, name, call, args, contract),
+            Intrinsic::Effect(effect) => return self.effect(effect, name, call, args),
             Intrinsic::Pure(Pure::Constrained(_) | Pure::ConstrainedCompare) => {
                 return Err("constrained float intrinsics".into());
             }
@@ -43,30 +42,29 @@ impl Encoder<'_, '_> {
         self.pure_intrinsic(pure, shape, &args, results.len())?.ok_or_else(unmodelled)
     }
 
-    fn effect(
-        &mut self,
-        effect: Effect,
-        name: &str,
-        call: &Call,
-        args: Vec<Value>,
-        contract: Contract,
-    ) -> Result<Value, Unmodelled> {
-        let module = self.module;
-        let is_plain = |form: BulkForm| form != BulkForm::ElementAtomic && !form.is_volatile(module, call);
-        let mut transfer =
-            |transfer| self.transfer(transfer, [args[0][0], args[1][0], args[2][0]], &contract).map(drop);
+    fn effect(&mut self, effect: Effect, name: &str, call: &Call, args: Vec<Value>) -> Result<Value, Unmodelled> {
         match effect {
-            Effect::MemCopy(form) if is_plain(form) => transfer(Transfer::Copy)?,
-            Effect::MemMove(form) if is_plain(form) => transfer(Transfer::Move)?,
-            Effect::MemSet(form) if is_plain(form) => transfer(Transfer::Fill)?,
+            Effect::MemCopy(form) | Effect::MemMove(form) | Effect::MemSet(form) if form != BulkForm::ElementAtomic => {
+                let transfer = match effect {
+                    Effect::MemCopy(_) => Transfer::Copy,
+                    Effect::MemMove(_) => Transfer::Move,
+                    _ => Transfer::Fill,
+                };
+                self.transfer(transfer, [args[0][0], args[1][0], args[2][0]]);
+                if form.is_volatile(self.module, call) {
+                    // What it reads may be anything, so it is also a call that may write its destination.
+                    let memory = inert().memory.with(MemoryLocation::Argument, Access::ReadWrite);
+                    self.doubt_if(Term::truth(true), "what a volatile copy reads");
+                    self.mark(name, Type::VOID, &args, FunctionContract { memory, ..inert() })?;
+                }
+            }
             Effect::Assume => self.assume(args[0][0], call)?,
             Effect::LifetimeStart | Effect::LifetimeEnd => {
                 self.mark_lifetime(args[args.len() - 1][0], effect == Effect::LifetimeStart)?
             }
             Effect::Trap | Effect::DebugTrap | Effect::SideEffect => {
-                let mut marker = marker_contract();
-                marker.function.noreturn = effect == Effect::Trap;
-                return self.call_named(name, Type::VOID, &args, marker);
+                let (noreturn, willreturn) = (effect == Effect::Trap, effect == Effect::SideEffect);
+                return self.mark(name, Type::VOID, &args, FunctionContract { noreturn, willreturn, ..inert() });
             }
             Effect::ThreadLocalAddress => return Ok(args[0].clone()),
             Effect::ScopeDeclaration | Effect::Nothing => {}

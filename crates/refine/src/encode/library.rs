@@ -1,7 +1,6 @@
 //! The C library functions that are modelled. All others are outside calls like any.
 
-use llvet_ir::{BinaryOp, Call, Flags, InstData};
-use llvet_semantics::decoded::Contract;
+use llvet_ir::{Access, BinaryOp, Call, Flags, InstData, MemoryEffects, MemoryLocation};
 use llvet_semantics::int::IntOp;
 use llvet_semantics::{Maths, Pure};
 
@@ -28,16 +27,11 @@ impl Encoder<'_, '_> {
         data: &InstData,
         call: &Call,
         args: &[Value],
-        contract: &Contract,
     ) -> Result<Option<Value>, Unmodelled> {
         use Kind::{Float, Integer, Pointer};
         let caller = self.frame().function.attributes.function;
         let is_off = |key: &str| self.module.string_attribute(caller, key).is_some();
-        if contract.function.nobuiltin
-            || is_off("no-builtins")
-            || is_off(&format!("no-builtin-{name}"))
-            || args.iter().any(|arg| arg.len() != 1)
-        {
+        if is_off("no-builtins") || is_off(&format!("no-builtin-{name}")) || args.iter().any(|arg| arg.len() != 1) {
             return Ok(None);
         }
         let types: Vec<_> = call.args.iter().map(|&arg| self.type_of(arg)).collect();
@@ -65,7 +59,7 @@ impl Encoder<'_, '_> {
                     "memmove" => Transfer::Move,
                     _ => Transfer::Fill,
                 };
-                self.transfer(transfer, [args[0], args[1], args[2]], contract)?
+                self.transfer(transfer, [args[0], args[1], args[2]])
             }
             ("memcmp" | "bcmp", [Pointer(_), Pointer(_), Integer(_)], &[Integer(width @ 2..)]) => {
                 self.compare_bytes([args[0], args[1], args[2]], width, name == "memcmp")
@@ -100,6 +94,7 @@ impl Encoder<'_, '_> {
 
     /// A heap block, or null. A poison `size` is one that overflowed.
     fn allocate(&mut self, size: Scalar, fill: Byte) -> Result<Scalar, Unmodelled> {
+        self.use_allocator();
         self.allocations += 1;
         let is_unlucky = self.world.rare_freedom("an allocation that fails")
             & Term::ask("fails", &[Term::number(32, self.allocations)], 1);
@@ -111,7 +106,15 @@ impl Encoder<'_, '_> {
         Ok(Scalar::choose(fails, &Scalar::pointer(object_id(NOWHERE), at.bits), &at))
     }
 
+    /// The allocator keeps its state in memory that the module cannot reach.
+    fn use_allocator(&mut self) {
+        let allows = |memory: MemoryEffects| memory.get(MemoryLocation::Inaccessible) == Access::ReadWrite;
+        let is_allowed = self.all_scopes_allow(|function| allows(function.memory));
+        self.unchecked_if(Term::truth(!is_allowed), "what `memory(...)` says of the allocator");
+    }
+
     fn free(&mut self, pointer: Scalar) {
+        self.use_allocator();
         let pointer = self.require_defined(pointer, "the pointer to free");
         let (object, frees, before) = (pointer.object(), !self.world.is_null(pointer), self.state.memory);
         self.cut_if(frees & is_object(object, WILD), "freeing a pointer made from an integer");
@@ -132,6 +135,7 @@ impl Encoder<'_, '_> {
 
     fn byte_at(&mut self, pointer: Scalar, index: u64) -> Scalar {
         let byte = self.world.read(self.state.memory, Cell::at(pointer, index));
+        self.expose_bytes(pointer.object(), &[byte], Term::truth(true));
         Scalar::new(byte.loaded(), !byte.poison.is_zero()).look(crate::term::Role::Undef)
     }
 

@@ -1,12 +1,15 @@
 //! Memory as the history of its changes. A read walks back through it, so the solver needs no theory of arrays.
 
+use std::cell::Cell as Counter;
 use std::rc::Rc;
+use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
 use super::World;
 use super::objects::{Leaf, NOWHERE, by_leaf, object_id, same_object};
 use super::value::{Choose, MARKS, Provenance, Scalar};
+use crate::solve::{MOST_TERMS, Unknown};
 use crate::term::{Node, Op, Role, SOURCE_ROLES, Term};
 
 /// The names of the oracles for the bytes that the environment has written. Their key is the number of outside calls
@@ -20,6 +23,8 @@ pub const DEAD: &str = "dead";
 pub const CALLS: u32 = 16;
 
 const MOST_READS: usize = 4_000_000;
+/// How many steps of the encoding pass between two looks at the clock.
+const STEPS_UNTIMED: u32 = 64;
 /// The most bytes of a constant that a read at an unknown offset picks among.
 const LONGEST_TABLE: usize = 4096;
 /// The most bytes of a constant that a pointer from the environment is known to see.
@@ -35,13 +40,22 @@ pub struct Byte {
     pub undef: Term,
     /// Whether it was stored as anything but a pointer.
     pub is_data: Term,
+    /// Whether it was stored as a pointer. The environment's bytes are neither, and may be either.
+    pub is_pointer: Term,
     pub provenance: Provenance,
 }
 
 impl Byte {
     pub fn data(bits: Term, poison: Term) -> Self {
         let provenance = Provenance::of(object_id(NOWHERE));
-        Self { bits, poison, undef: Term::zero(8), is_data: Term::truth(true), provenance }
+        Self {
+            bits,
+            poison,
+            undef: Term::zero(8),
+            is_data: Term::truth(true),
+            is_pointer: Term::truth(false),
+            provenance,
+        }
     }
 
     pub fn known(value: u8) -> Self {
@@ -73,6 +87,7 @@ impl Choose for Byte {
             poison: condition.ite(a.poison, b.poison),
             undef: condition.ite(a.undef, b.undef),
             is_data: condition.ite(a.is_data, b.is_data),
+            is_pointer: condition.ite(a.is_pointer, b.is_pointer),
             provenance: Provenance::choose(condition, &x.provenance, &y.provenance),
         }
     }
@@ -116,6 +131,8 @@ pub struct Havoc {
     pub may_free: Term,
     /// The locals that it may store pointers to.
     pub locals: Vec<(usize, Term)>,
+    /// The marks that the pointers which it stores may have.
+    pub marks: Term,
 }
 
 /// What is written to a range of bytes.
@@ -161,20 +178,37 @@ pub struct History {
     changes: Vec<(MemoryVersion, Change)>,
     bytes: FxHashMap<(MemoryVersion, Cell), Byte>,
     lives: FxHashMap<(MemoryVersion, Term), Term>,
+    deadline: Instant,
+    /// The steps until the next look at the clock, or `None` once the time is up.
+    steps_left: Counter<Option<u32>>,
 }
 
 impl History {
-    pub fn new() -> Self {
+    pub fn new(deadline: Instant) -> Self {
         Self {
             changes: vec![(MemoryVersion::INITIAL, Change::Initial)],
             bytes: FxHashMap::default(),
             lives: FxHashMap::default(),
+            deadline,
+            steps_left: Counter::new(Some(0)),
         }
     }
 
-    /// Whether it remembers so many reads that the encoding must be given up.
-    pub fn is_full(&self) -> bool {
-        self.bytes.len() + self.lives.len() > MOST_READS
+    /// Fails once the encoding must be given up. From then on reads give any answer, so as to end soon.
+    pub fn check_limits(&self) -> Result<(), Unknown> {
+        let renewed = || (Instant::now() < self.deadline).then_some(STEPS_UNTIMED);
+        self.steps_left.set(self.steps_left.get().and_then(|left| left.checked_sub(1).or_else(renewed)));
+        match () {
+            () if self.bytes.len() + self.lives.len() > MOST_READS || Term::count() > MOST_TERMS => {
+                Err(Unknown::TooLarge)
+            }
+            () if self.steps_left.get().is_none() => Err(Unknown::Timeout),
+            () => Ok(()),
+        }
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.check_limits().is_err()
     }
 
     pub fn after(&mut self, memory: MemoryVersion, change: Change) -> MemoryVersion {
@@ -214,6 +248,9 @@ impl World<'_> {
         if let Some(&byte) = self.history.bytes.get(&(memory, cell)) {
             return byte;
         }
+        if self.history.is_spent() {
+            return Byte::unwritten();
+        }
         let (before, change) = self.history.changes[memory.0].clone();
         let newer = match change {
             Change::Initial => Some((Term::truth(true), self.initial_byte(cell))),
@@ -230,7 +267,7 @@ impl World<'_> {
                 let is_hit = havoc.writes.includes(cell.object)
                     & self.is_writable(cell.object)
                     & (havoc.reads.includes(cell.object) | Term::ask("overwrites", &key, 1));
-                (!is_hit.is_never()).then(|| (is_hit, self.given_byte(havoc.number, cell, &havoc.locals)))
+                (!is_hit.is_never()).then(|| (is_hit, self.given_byte(havoc.number, cell, &havoc.locals, havoc.marks)))
             }
         };
         let byte = match newer {
@@ -258,16 +295,17 @@ impl World<'_> {
     }
 
     /// A byte that the environment wrote. All bytes of an aligned word point to one object.
-    fn given_byte(&mut self, number: Term, cell: Cell, locals: &[(usize, Term)]) -> Byte {
+    fn given_byte(&mut self, number: Term, cell: Cell, locals: &[(usize, Term)], marks: Term) -> Byte {
         let name = self.shared_name(cell.object);
         let key = [number, name, cell.offset];
         let word = [number, name, cell.word.unwrap_or_else(|| self.word_of(cell.object, cell.offset))];
-        let marks = if number.is_never() { Term::zero(MARKS) } else { Term::ask("marks", &word, MARKS) };
+        let marks = marks & Term::ask("marks", &word, MARKS);
         Byte {
             bits: Term::ask(BITS, &key, 8),
             poison: Term::ask(POISON, &key, self.poison_width).resize_signed(8),
             undef: self.is_given_undef(UNDEF, &key).resize_signed(8),
             is_data: Term::truth(false),
+            is_pointer: Term::truth(false),
             provenance: Provenance { object: self.given_object(POINTEES, &word, locals), marks },
         }
     }
@@ -280,7 +318,7 @@ impl World<'_> {
         if let Some(bytes) = self.global_of(cell.object).and_then(|global| global.contents.clone()).filter(is_usable) {
             return select(&bytes, cell.offset);
         }
-        let byte = self.given_byte(Term::zero(CALLS), cell, &[]);
+        let byte = self.given_byte(Term::zero(CALLS), cell, &[], Term::zero(MARKS));
         if cell.object.has(Role::Late) {
             return byte;
         }
@@ -310,7 +348,7 @@ impl World<'_> {
     }
 
     fn is_leaf_alive(&mut self, memory: MemoryVersion, leaf: Term) -> Term {
-        if self.global_of(leaf).is_some() {
+        if self.global_of(leaf).is_some() || self.history.is_spent() {
             return Term::truth(true);
         }
         if let Some(&known) = self.history.lives.get(&(memory, leaf)) {

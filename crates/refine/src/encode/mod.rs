@@ -9,17 +9,23 @@ mod compare;
 mod constants;
 mod contract;
 mod control;
+mod escape;
+mod exceptions;
 mod floats;
 mod instruction;
 mod intrinsics;
 mod library;
+mod markers;
 pub mod memory;
 pub mod objects;
+mod obligations;
 mod operations;
 mod order;
 mod outside;
+mod passing;
 mod permissions;
 mod placement;
+mod promises;
 mod query;
 mod representation;
 mod scope;
@@ -27,22 +33,25 @@ pub mod value;
 
 use std::collections::BTreeSet;
 
-use llvet_ir::Module;
+use llvet_ir::{Flags, Module};
 use llvet_machine::Site;
+use llvet_semantics::decoded::Contract;
 
 pub use constants::reachable_globals;
 pub use floats::flushes_subnormals;
 pub use query::{Encoding, Mismatch, Refusal, encode};
 
 use self::control::Frame;
+use self::exceptions::Unwinding;
 use self::memory::{History, MemoryVersion};
 use self::objects::{GlobalObject, Local};
+use self::obligations::NotedAccess;
 use self::outside::OutsideCall;
 use self::scope::Scope;
 use self::value::{Kind, MARKS, Provenance, Scalar, Value};
-use crate::solve::{Session, Unknown};
+use crate::Side;
+use crate::globals::Pair;
 use crate::term::{Role, Term};
-use crate::{FunctionRef, Side};
 
 /// Something that has no encoding. It completes "llvet does not model ...".
 #[derive(Clone, Debug)]
@@ -64,7 +73,7 @@ pub struct Doubt {
 
 /// What the two sides share.
 pub struct World<'m> {
-    pub modules: [&'m Module; 2],
+    pair: Pair<'m>,
     /// The width of a pointer.
     pub width: u32,
     pub is_big_endian: bool,
@@ -85,9 +94,15 @@ pub struct World<'m> {
     pub doubts: Vec<Doubt>,
     /// Whether the source makes a choice that is the same at every look.
     pub source_commits: bool,
+    /// Whether the target has turned a pointer into an integer, as far as the encoding has come.
+    target_casts_pointers: bool,
 }
 
-impl World<'_> {
+impl<'m> World<'m> {
+    pub fn modules(&self) -> [&'m Module; 2] {
+        self.pair.modules
+    }
+
     fn doubt(&mut self, condition: Term, what: &str) {
         if !condition.is_never() {
             self.doubts.push(Doubt { condition, what: what.to_owned(), yields_to_replay: false });
@@ -133,9 +148,12 @@ impl World<'_> {
 /// How far the functions are followed.
 #[derive(Clone, Copy)]
 pub struct Depth {
-    pub unroll: u32,
+    /// For each side.
+    pub unroll: [u32; 2],
     /// Whether a call of a defined function is followed, or is an outside call like any.
     pub follows_calls: bool,
+    /// Whether a quiet callee may answer the same inputs differently each time.
+    pub callees_choose: bool,
 }
 
 /// Where a path has got to.
@@ -146,6 +164,8 @@ pub struct State {
     pub memory: MemoryVersion,
     /// The number of outside calls with effects so far.
     pub calls: Term,
+    /// What that number was after the last call that may have synchronised with another thread.
+    pub epoch: Term,
 }
 
 /// Something that happens at a place, if its condition holds.
@@ -175,7 +195,12 @@ pub struct Behaviour {
     /// Whether an outside call has ended the function, or the path was cut, as far as the encoding has come.
     stopped: Term,
     /// The ways out by an exception.
-    unwindings: Vec<(Term, MemoryVersion)>,
+    unwindings: Vec<Unwinding>,
+    /// Whether it has an `invoke`.
+    has_handlers: bool,
+    accesses: Vec<NotedAccess>,
+    /// The fast-math flags that all its float operations have, if it has any such.
+    common_flags: Option<Flags>,
 }
 
 pub fn any_of(incidents: &[Incident]) -> Term {
@@ -189,17 +214,20 @@ struct Encoder<'a, 'm> {
     side: Side,
     /// The source's behaviour, when this is the target.
     source: Option<&'a Behaviour>,
-    /// The source function.
-    original: FunctionRef<'m>,
-    session: Session<'a>,
+    /// What the source function promises.
+    original: &'a Contract,
     depth: Depth,
-    /// Set once the encoding is given up.
-    failure: Option<Unknown>,
     state: State,
     site: Site,
     frames: Vec<Frame<'m>>,
     scopes: Vec<Scope>,
+    /// For each `invoke` under way, the number of scopes around it.
+    handlers: Vec<usize>,
     marks_used: u32,
+    /// The marks of all the pointers that the outside may have got hold of.
+    leaked_marks: Term,
+    /// Each pointer that `ptrtoint` was given, with the condition.
+    cast_pointers: Vec<(Term, Provenance)>,
     allocations: u64,
     behaviour: Behaviour,
 }

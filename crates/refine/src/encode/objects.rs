@@ -42,8 +42,9 @@ pub fn local_id(index: usize) -> Term {
 pub struct GlobalObject {
     pub name: String,
     pub ids: [Option<Global>; 2],
-    /// `None` for a declaration that does not say.
-    pub size: Option<u64>,
+    pub size: u64,
+    /// Whether the definition is elsewhere, and may have more than `size` bytes.
+    pub may_be_larger: bool,
     pub align: u64,
     pub is_function: bool,
     pub is_constant: bool,
@@ -73,6 +74,8 @@ pub struct Local {
     pub escaped: Term,
     /// Whether its address is turned into an integer.
     pub is_exposed: bool,
+    /// Whether the outside is given a pointer to it, and not just that integer.
+    pub is_shown: bool,
     /// Its rank among the locals that the outside sees.
     pub rank: Option<usize>,
     /// The locals that it may hold pointers to.
@@ -177,7 +180,10 @@ impl World<'_> {
             Leaf::Local(index) => self.locals[index].size,
             Leaf::Outer => {
                 let unknown = Term::ask(SIZE, &[leaf], self.width - 1).resize(self.width);
-                let size = self.of_globals(leaf, unknown, |global| Some(self.word(global.size?)));
+                let size = self.of_globals(leaf, unknown, |global| {
+                    let least = self.word(global.size);
+                    Some(least.ult(unknown).only_if(global.may_be_larger).ite(unknown, least))
+                });
                 leaf.equals_number(NOWHERE).only_if(!self.null_is_valid).ite(self.word(0), size)
             }
         })
@@ -231,6 +237,10 @@ impl World<'_> {
 
     /// Whether the `length` bytes at `pointer` lie in its object.
     pub fn is_in_bounds(&self, pointer: Scalar, length: Term) -> Term {
+        let end = pointer.bits.small_value().zip(length.small_value()).and_then(|(start, n)| start.checked_add(n));
+        if end.zip(self.global_of(pointer.object())).is_some_and(|(end, global)| end <= global.size) {
+            return Term::truth(true);
+        }
         let size = self.size(pointer.object());
         // Sizes are below half the address space, so the sum does not wrap.
         !pointer.bits.sign() & !length.sign() & (pointer.bits + length).ule(size)

@@ -1,13 +1,13 @@
 //! What an unknown callee may do, by its own attributes and by those of the calls that are active.
 
-use llvet_ir::{Access, CaptureComponents, MemoryLocation};
-use llvet_semantics::decoded::{Contract, FunctionContract};
+use llvet_ir::{Access, CaptureComponents, Captures, MemoryLocation};
+use llvet_semantics::decoded::{Contract, FunctionContract, PointerContract};
 
 use super::Encoder;
 use super::memory::Reach;
-use super::objects::{Storage, local_id};
+use super::objects::local_id;
 use super::scope::Rights;
-use super::value::{Choose, Scalar};
+use super::value::{Choose, Kind, Scalar};
 use crate::term::Term;
 
 /// A pointer among the arguments of a call.
@@ -26,6 +26,8 @@ pub struct Grant {
     pub rights: Rights,
     pub keeps: Term,
     pub returns: Term,
+    /// See [`Permissions::details`].
+    pub details: [Term; 5],
 }
 
 impl Grant {
@@ -48,6 +50,8 @@ pub struct Permissions {
     uses_stack: Term,
     synchronises: Term,
     calls_back: Term,
+    /// Finer rights, which change nothing in the encoding. A target that takes one away is neither proved nor refuted.
+    details: Vec<Term>,
     /// One for each [`Passed`].
     pub grants: Vec<Grant>,
 }
@@ -68,8 +72,13 @@ impl Permissions {
         rights.chain(others).chain(self.grants.iter_mut().flat_map(Grant::conditions))
     }
 
+    fn details(&mut self) -> impl Iterator<Item = &mut Term> {
+        self.details.iter_mut().chain(self.grants.iter_mut().flat_map(|grant| &mut grant.details))
+    }
+
     fn combine(mut self, mut other: Self, combine: impl Fn(Term, Term) -> Term) -> Self {
         self.conditions().zip(other.conditions()).for_each(|(own, other)| *own = combine(*own, *other));
+        self.details().zip(other.details()).for_each(|(own, other)| *own = combine(*own, *other));
         self
     }
 
@@ -78,8 +87,14 @@ impl Permissions {
         self.clone().combine(limits, |a, b| a & b).combine(other.clone(), |a, b| a & !b)
     }
 
-    pub fn allows_anything(mut self) -> Term {
-        Term::any(self.conditions().map(|condition| *condition))
+    /// Whether it allows anything, and whether it allows any of the details.
+    pub fn allows_anything(mut self) -> (Term, Term) {
+        (Term::any(self.conditions().map(|condition| *condition)), Term::any(self.details().map(|detail| *detail)))
+    }
+
+    /// Whether the callee may tell another thread to go on with the module's memory, or wait for one.
+    pub fn hands_over(&self) -> Term {
+        self.synchronises & (self.outer.reads | self.outer.writes)
     }
 
     pub fn writes(&self) -> Term {
@@ -96,8 +111,13 @@ impl Choose for Permissions {
     }
 }
 
+/// Whether a result has a part that is no pointer, and so may hold an address unnoticed.
+pub fn has_data(results: &[Kind]) -> bool {
+    results.iter().any(|kind| !kind.is_pointer())
+}
+
 impl Encoder<'_, '_> {
-    pub(super) fn permissions(&self, call_contract: &Contract, passed: &[Passed], has_result: bool) -> Permissions {
+    pub(super) fn permissions(&self, call_contract: &Contract, passed: &[Passed], results: &[Kind]) -> Permissions {
         let own = &call_contract.function;
         let all = |allows: &dyn Fn(&FunctionContract) -> bool| {
             Term::truth(allows(own) && self.scopes.iter().all(|scope| allows(&scope.call_contract.function)))
@@ -108,9 +128,9 @@ impl Encoder<'_, '_> {
         };
         let escaped = self.world.escaped(self.side);
         let has_escaped = Term::any(escaped.iter().map(|&(_, condition)| condition));
-        let shown = escaped.iter().map(|&(index, condition)| (local_id(index), condition));
-        let shown = shown.chain(passed.iter().map(|it| (it.pointer.object(), Term::truth(!it.is_copied))));
-        let sees_stack = Term::any(shown.map(|(object, condition)| condition & self.is_stack(object)));
+        let sees_stack = self.sees_any_of(self.own_stack(), passed);
+        let locations = MemoryLocation::ALL.iter().filter(|&&location| location != MemoryLocation::Argument);
+        let details = locations.map(|&location| rights(&|it| it.memory.get(location)));
         let mut permissions = Permissions {
             outer: rights(&FunctionContract::other_memory),
             locals: Rights {
@@ -119,52 +139,79 @@ impl Encoder<'_, '_> {
             },
             hidden: rights(&|it| it.memory.get(MemoryLocation::Inaccessible)),
             halts: all(&|it| !it.willreturn),
-            unwinds: all(&|it| !it.nounwind),
+            unwinds: Term::truth(!own.nounwind && self.may_unwind()),
             frees: all(&|it| !it.nofree),
             uses_stack: sees_stack.only_if(!own.tail),
             synchronises: all(&|it| !it.nosync),
             calls_back: all(&|it| !it.norecurse && !it.nocallback),
-            grants: passed.iter().map(|&passed| self.grant(call_contract, passed, has_result)).collect(),
+            details: details.flat_map(|rights| [rights.reads, rights.writes]).collect(),
+            grants: passed.iter().map(|&passed| self.grant(call_contract, passed, results)).collect(),
         };
         // What cannot be done without writing.
         let writes = permissions.writes();
-        [&mut permissions.frees, &mut permissions.synchronises, &mut permissions.calls_back]
-            .into_iter()
-            .for_each(|it| *it &= writes);
-        permissions.grants.iter_mut().for_each(|grant| grant.keeps &= writes | permissions.unwinds);
+        permissions.frees &= writes;
+        permissions.synchronises &= writes;
+        let can_tell = writes | permissions.unwinds;
+        for grant in &mut permissions.grants {
+            let [frees, captures @ ..] = &mut grant.details;
+            *frees &= permissions.frees;
+            grant.keeps &= can_tell;
+            captures.iter_mut().for_each(|it| *it &= can_tell | Term::truth(has_data(results)));
+        }
         permissions
     }
 
-    fn grant(&self, call_contract: &Contract, Passed { index, pointer, is_copied }: Passed, has_result: bool) -> Grant {
+    fn grant(&self, call_contract: &Contract, Passed { index, pointer, is_copied }: Passed, results: &[Kind]) -> Grant {
         let (contract, provenance) = (&call_contract.params[index], pointer.based_on());
         let access = contract.pointer.access().intersect(call_contract.function.memory.get(MemoryLocation::Argument));
         let Rights { reads, writes } = self.rights(provenance);
-        let is_private = Term::any(
-            self.scopes
-                .iter()
-                .map(|scope| scope.is_from(provenance, |it| it.pointer.captures.other == CaptureComponents::NONE)),
-        );
+        let is_bound = |promises: &dyn Fn(&PointerContract) -> bool| {
+            Term::any(self.scopes.iter().map(|scope| scope.is_from(provenance, |it| promises(&it.pointer))))
+        };
+        let is_private = is_bound(&|it| it.captures.other == CaptureComponents::NONE);
+        let parts: [fn(CaptureComponents) -> bool; 4] =
+            [|it| it.address_is_null, |it| it.address, |it| it.read_provenance, |it| it.provenance];
+        let [is_null, address, read_provenance, whole] = parts.map(|part| {
+            let Captures { other, ret } = contract.pointer.captures;
+            let is_captured = !is_copied && (part(other) || part(ret) && has_data(results));
+            (!is_bound(&|it| !part(it.captures.other))).only_if(is_captured)
+        });
+        let frees = (!is_bound(&|it| it.nofree)).only_if(!contract.pointer.nofree && !is_copied);
+        let is_constant = self.world.is_global(provenance.object, |global| global.is_constant);
         let leaks = |parts: CaptureComponents| !is_copied && (parts.provenance || parts.read_provenance);
         Grant {
             rights: Rights {
                 reads: reads.only_if(access.reads() || is_copied),
-                writes: writes.only_if(access.writes() && !is_copied),
+                writes: (writes & !is_constant).only_if(access.writes() && !is_copied),
             },
             keeps: (!is_private).only_if(leaks(contract.pointer.captures.other)),
-            returns: Term::truth(leaks(contract.pointer.captures.ret) && has_result),
+            returns: Term::truth(leaks(contract.pointer.captures.ret) && !results.is_empty()),
+            details: [frees, is_null, address, read_provenance, whole],
         }
     }
 
     /// What a declaration alone lets the callee do.
-    pub(super) fn limits_of(&mut self, declared: &Contract, passed: &[Passed], has_result: bool) -> Permissions {
+    pub(super) fn limits_of(&mut self, declared: &Contract, passed: &[Passed], results: &[Kind]) -> Permissions {
         let scopes = std::mem::take(&mut self.scopes);
-        let limits = self.permissions(declared, passed, has_result);
+        let limits = self.permissions(declared, passed, results);
         self.scopes = scopes;
         limits
     }
 
+    /// The locals that end with the frame which makes the call.
+    fn own_stack(&self) -> &[usize] {
+        self.frames.last().map_or(&[], |frame| &frame.stack)
+    }
+
     fn is_stack(&self, object: Term) -> Term {
-        self.world.is_local(object, |_, local| local.storage == Storage::Stack)
+        self.world.is_local(object, |index, _| self.own_stack().contains(&index))
+    }
+
+    /// Whether the callee can reach one of `locals`.
+    pub(super) fn sees_any_of(&self, locals: &[usize], passed: &[Passed]) -> Term {
+        let passed = passed.iter().filter(|it| !it.is_copied);
+        let is_passed = passed.map(|it| self.world.is_local(it.pointer.object(), |index, _| locals.contains(&index)));
+        Term::any(is_passed.chain(locals.iter().map(|&index| self.world.locals[index].escaped)))
     }
 
     /// The objects to which the callee has the right that `right` picks.

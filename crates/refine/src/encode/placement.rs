@@ -50,8 +50,9 @@ impl World<'_> {
         Term::any(births.into_iter().map(|(guard, memory)| guard & self.is_alive(memory, object)))
     }
 
-    /// The constraints on the addresses that occur in `formulas`.
-    pub fn place(&mut self, formulas: &[Term]) -> Placement {
+    /// The constraints on the addresses that occur in `formulas`. `has_calls` says that outside code runs, which can
+    /// reach a local through its address alone.
+    pub fn place(&mut self, formulas: &[Term], has_calls: bool) -> Placement {
         let terms = Term::within(formulas.iter().chain(&self.lazy_facts).copied());
         let base = Oracle::named(BASE, OBJECT, self.width);
         let outer: Vec<Term> = terms
@@ -69,7 +70,7 @@ impl World<'_> {
             let (source, target) = (&self.locals[a], &self.locals[b]);
             if seen.contains(&a) || seen.contains(&b) || target.align < source.align {
                 seen.extend([a, b]);
-                let is_shown = !source.is_exposed && !target.is_exposed;
+                let is_shown = has_calls || source.is_shown || target.is_shown;
                 placement.agrees &= Term::truth(!is_shown)
                     | Term::any(source.births.iter().map(|birth| birth.0)).implies(source.base.equals(target.base));
                 placement.hints.push((source.base, target.base));
@@ -86,6 +87,9 @@ impl World<'_> {
             .map(|&at| self.region(local_id(at)))
             .collect();
         for (rank, &index) in locals.iter().enumerate() {
+            if self.history.is_spent() {
+                break;
+            }
             let (region, side, mask) =
                 (self.region(local_id(index)), self.locals[index].side, self.word(self.locals[index].align - 1));
             let mut is_placed = region.is_proper(mask);
@@ -150,7 +154,7 @@ impl World<'_> {
     }
 
     fn place_outer(&self, leaves: &[Term], placement: &mut Placement) {
-        for (rank, &leaf) in leaves.iter().enumerate() {
+        for (rank, &leaf) in leaves.iter().enumerate().take_while(|_| !self.history.is_spent()) {
             let mask = self.of_globals(leaf, self.word(0), |global| Some(self.word(global.align - 1)));
             placement.facts &= leaf.equals_number(NOWHERE) | self.region(leaf).is_proper(mask);
             for &other in leaves[..rank].iter().filter(|other| !other.has(Role::Late) && !leaf.has(Role::Late)) {

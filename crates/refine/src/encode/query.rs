@@ -8,9 +8,11 @@ use super::compare::{ByteCheck, Probe, Seen};
 use super::contract::requires_defined;
 use super::memory::{CALLS, History, MemoryVersion};
 use super::objects::locals_in;
+use super::passing::Passing;
 use super::placement::Placement;
-use super::value::{Kind, Value, kinds};
-use super::{Behaviour, Depth, Encoder, State, Unmodelled, World, any_of};
+use super::value::{Choose, Kind, MARKS, Scalar, Value, kinds};
+use super::{Behaviour, Depth, Encoder, Incident, State, Unmodelled, World, any_of};
+use crate::globals::Pair;
 use crate::solve::{Session, Unknown};
 use crate::term::{Role, Term};
 use crate::{FunctionRef, Side};
@@ -39,6 +41,7 @@ pub struct SideExit {
     pub result: Value,
     pub seen: Vec<Seen>,
     unwinds: Term,
+    exception: Scalar,
     memory: MemoryVersion,
 }
 
@@ -102,7 +105,7 @@ pub fn encode<'m>(
         return Err(Unmodelled::from(refusal).into());
     }
     let mut world = World {
-        modules: subjects.map(|(module, _)| module),
+        pair: Pair::new(subjects.map(|(module, _)| module)),
         width: pointer.bits,
         is_big_endian: layout.big_endian,
         null_is_valid: FunctionContract::of(module, function_of(subjects[0]).attributes.function).null_pointer_is_valid,
@@ -112,10 +115,11 @@ pub fn encode<'m>(
         globals: Vec::new(),
         locals: Vec::new(),
         published: Default::default(),
-        history: History::new(),
+        history: History::new(session.deadline),
         lazy_facts: Vec::new(),
         doubts: Vec::new(),
         source_commits: false,
+        target_casts_pointers: false,
     };
     world.declare_globals(subjects)?;
     let call_contract = contract_of(subjects[0]);
@@ -131,27 +135,48 @@ pub fn encode<'m>(
         lanes.collect()
     });
     let arguments: Vec<Value> = arguments.collect();
-    let (source, source_exit) = encode_side(&mut world, subjects, None, &arguments, depth, session)?;
-    let (target, target_exit) = encode_side(&mut world, subjects, Some(&source), &arguments, depth, session)?;
-    let (sides, exits, probe) = ([source, target], [source_exit, target_exit], world.probe(Role::Late));
-    let mut breaches = compare_calls(&mut world, &sides, probe);
-    breaches.extend(compare_exits(&mut world, &exits, probe));
+    let (source, source_exit) = encode_side(&mut world, subjects, None, &arguments, depth)?;
+    let (mut target, target_exit) = encode_side(&mut world, subjects, Some(&source), &arguments, depth)?;
+    let (accesses, probe) = ([&source.accesses[..], &target.accesses[..]], world.probe(Role::Late));
+    let owed = [world.added_stores(accesses, probe), world.new_tags(accesses)];
+    target.gaps.extend(owed.into_iter().flatten().chain(changed_passing(&world, subjects)));
+    let (sides, exits) = ([source, target], [source_exit, target_exit]);
+    let (of_calls, of_exits) = (compare_calls(&mut world, &sides, probe), compare_exits(&mut world, &exits, probe));
+    doubt_flexible_calls(&mut world, &sides, [&of_calls, &of_exits]);
+    let mut breaches: Vec<_> = of_calls.into_iter().chain(of_exits).collect();
     breaches.retain(|(condition, _)| !condition.is_never());
     let has_exposed = world.locals.iter().any(|local| local.is_exposed);
+    let has_calls = sides.iter().any(|side| !side.calls.is_empty());
     world.doubt(
-        Term::truth(has_exposed && sides.iter().any(|side| !side.calls.is_empty())),
+        Term::truth(has_exposed && has_calls),
         "what callees do with a local whose address was taken as an integer",
     );
     let is_repacked = world.is_big_endian && sides[0].odd_widths != sides[1].odd_widths;
     world.doubt(Term::truth(is_repacked), "where a big-endian target puts the spare bits of a byte");
-    session.check_limits().map_err(Refusal::Unknown)?;
     let incidents =
         sides.iter().flat_map(|side| [&side.undefined, &side.bounds, &side.cuts, &side.gaps]).map(|list| any_of(list));
     let doubts = world.doubts.iter().map(|doubt| doubt.condition);
     let formulas: Vec<Term> = incidents.chain(doubts).chain(breaches.iter().map(|(condition, _)| *condition)).collect();
-    let placement = world.place(&formulas);
+    let mut placement = world.place(&formulas, has_calls);
+    world.history.check_limits().map_err(Refusal::Unknown)?;
+    world.doubt((!placement.agrees).only_if(has_exposed), "which local objects of the two sides correspond");
     breaches.push((!placement.agrees, Mismatch::Address));
+    if depth.callees_choose {
+        placement.hints.extend(sides[0].likely_choices(&sides[1]));
+    }
     Ok(Encoding { world, arguments, sides, exits, breaches, probe, placement })
+}
+
+/// Every caller would have to change with how the function takes its arguments or gives its result.
+fn changed_passing(world: &World<'_>, subjects: [FunctionRef<'_>; 2]) -> Option<Incident> {
+    let passing =
+        |side: usize| Passing::of_function(subjects[side].0, &world.pair.ids[side], function_of(subjects[side]));
+    (passing(0) != passing(1)).then(|| Incident {
+        condition: Term::truth(true),
+        site: Site { global: subjects[1].1, inst: None },
+        what: "a change to how the arguments or the result are passed".to_owned(),
+        step: 0,
+    })
 }
 
 fn encode_side<'m>(
@@ -160,25 +185,26 @@ fn encode_side<'m>(
     source: Option<&Behaviour>,
     arguments: &[Value],
     depth: Depth,
-    session: Session<'_>,
 ) -> Result<(Behaviour, SideExit), Refusal> {
     let side = if source.is_some() { Side::Target } else { Side::Source };
     let subject @ (module, global) = subjects[side as usize];
-    let (undefined, bounds, cuts, gaps, calls, values, unwindings, odd_widths) = Default::default();
+    let (undefined, bounds, cuts, gaps, calls, values, unwindings, odd_widths, accesses) = Default::default();
+    let (original, no_calls) = (contract_of(subjects[0]), Term::zero(CALLS));
     let mut encoder = Encoder {
         world,
         module,
         side,
         source,
-        original: subjects[0],
-        session,
+        original: &original,
         depth,
-        failure: None,
-        state: State { path: Term::truth(true), memory: MemoryVersion::INITIAL, calls: Term::zero(CALLS) },
+        state: State { path: Term::truth(true), memory: MemoryVersion::INITIAL, calls: no_calls, epoch: no_calls },
         site: Site { global, inst: None },
         frames: Vec::new(),
         scopes: Vec::new(),
+        handlers: Vec::new(),
         marks_used: 0,
+        leaked_marks: Term::zero(MARKS),
+        cast_pointers: Vec::new(),
         allocations: 0,
         behaviour: Behaviour {
             undefined,
@@ -189,6 +215,9 @@ fn encode_side<'m>(
             values,
             unwindings,
             odd_widths,
+            accesses,
+            has_handlers: false,
+            common_flags: None,
             sees_addresses: false,
             stopped: Term::truth(false),
         },
@@ -205,15 +234,19 @@ fn encode_side<'m>(
     for (index, condition) in seen.iter().flat_map(|seen| locals_in(seen.first.object())) {
         encoder.escape(index, encoder.guard() & condition);
     }
-    if let Some(failure) = encoder.failure {
-        return Err(Refusal::Unknown(failure));
+    let (returns, memory) = (encoder.guard(), encoder.state.memory);
+    let exception = Scalar::of_kind(Kind::Pointer(encoder.world.width), encoder.world.word(0));
+    let mut exit = SideExit { returns, result, seen, unwinds: Term::truth(false), exception, memory };
+    for unwinding in encoder.behaviour.unwindings.clone() {
+        let State { path, memory, .. } = unwinding.state;
+        exit.unwinds |= path;
+        exit.exception = Scalar::choose(path, &unwinding.exception, &exit.exception);
+        exit.memory = encoder.world.history.choose(path, memory, exit.memory);
+        for (index, condition) in locals_in(unwinding.exception.object()) {
+            encoder.escape(index, path & condition);
+        }
     }
-    let mut exit =
-        SideExit { returns: encoder.guard(), result, seen, unwinds: Term::truth(false), memory: encoder.state.memory };
-    for &(condition, memory) in &encoder.behaviour.unwindings {
-        exit.unwinds |= condition;
-        exit.memory = encoder.world.history.choose(condition, memory, exit.memory);
-    }
+    encoder.world.history.check_limits().map_err(Refusal::Unknown)?;
     Ok((encoder.behaviour, exit))
 }
 
@@ -229,7 +262,7 @@ fn compare_calls(world: &mut World<'_>, sides: &[Behaviour; 2], probe: Probe) ->
     let mut breaches = Vec::new();
     for ((i, source), (j, target)) in events(0).flat_map(|source| events(1).map(move |target| (source, target))) {
         let both = source.guard & target.guard & source.position.equals(target.position);
-        if both.is_never() || Term::count() > crate::solve::MOST_TERMS {
+        if both.is_never() || world.history.is_spent() {
             continue;
         }
         is_paired[0][i] |= both;
@@ -248,10 +281,20 @@ fn compare_calls(world: &mut World<'_>, sides: &[Behaviour; 2], probe: Probe) ->
             .map(|(at, call)| (call.guard & !is_paired[side as usize][at], Mismatch::LoneCall(side, at)));
         breaches.extend(lone);
     }
-    let is_flexible = Term::any(events(0).chain(events(1)).map(|(_, call)| call.guard.only_if(call.is_flexible)));
-    let differ = Term::any(breaches.iter().map(|(condition, _)| *condition));
-    world.doubt(is_flexible & differ, "moving, dropping or rewriting a call whose attributes may allow that");
     breaches
+}
+
+/// Calls that differ prove nothing if their attributes may allow that, unless the target has none left and so ends
+/// differently.
+fn doubt_flexible_calls(world: &mut World<'_>, sides: &[Behaviour; 2], breaches: [&[(Term, Mismatch)]; 2]) {
+    let events = |side: usize| sides[side].calls.iter().filter(|call| !call.is_quiet);
+    let is_flexible = Term::any(events(0).chain(events(1)).map(|call| call.guard.only_if(call.is_flexible)));
+    if !is_flexible.is_never() {
+        let [calls_differ, exits_differ] = breaches.map(|list| Term::any(list.iter().map(|(condition, _)| *condition)));
+        let loses_effect = exits_differ & !Term::any(sides[1].calls.iter().map(|call| call.guard));
+        let what = "moving, dropping or rewriting a call whose attributes may allow that";
+        world.doubt(is_flexible & calls_differ & !loses_effect, what);
+    }
 }
 
 fn compare_exits(world: &mut World<'_>, [source, target]: &[SideExit; 2], probe: Probe) -> Vec<(Term, Mismatch)> {
@@ -262,6 +305,10 @@ fn compare_exits(world: &mut World<'_>, [source, target]: &[SideExit; 2], probe:
     let checks =
         world.check_memory(both | source.unwinds & target.unwinds, [source.memory, target.memory], None, probe);
     breaches.extend(memory_breaches(checks, None));
+    let both_unwind = source.unwinds & target.unwinds;
+    let [thrown, rethrown] =
+        [(Side::Source, source), (Side::Target, target)].map(|(side, it)| Seen::by(side, it.exception));
+    breaches.push((both_unwind & !world.allows(both_unwind, thrown, rethrown), Mismatch::Ending));
     breaches.push((source.returns ^ target.returns | source.unwinds ^ target.unwinds, Mismatch::Ending));
     breaches
 }

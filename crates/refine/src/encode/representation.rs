@@ -3,8 +3,14 @@
 use super::World;
 use super::memory::{Byte, Cell, MemoryVersion};
 use super::objects::{NOWHERE, WILD, by_leaf, object_id, same_object};
-use super::value::{Choose, Kind, Piece, Provenance, Scalar, Value};
+use super::value::{Choose, Piece, Provenance, Scalar, Value};
 use crate::term::{Node, Op, Term};
+
+pub struct Loaded {
+    pub value: Value,
+    /// The bytes whose provenance the value does not keep, with the condition.
+    pub stripped: Vec<(Term, Vec<Byte>)>,
+}
 
 impl World<'_> {
     /// `parts` in the order of their significance, given in the order of their addresses; or the reverse.
@@ -30,6 +36,7 @@ impl World<'_> {
                 poison: poison.extract(low, 8),
                 undef: undef.extract(low, 8),
                 is_data: Term::truth(!piece.kind.is_pointer()),
+                is_pointer: Term::truth(piece.kind.is_pointer()),
                 provenance: lanes[(low / each) as usize].based_on(),
             };
             let own = self.in_byte_order((0..padded).step_by(8).map(byte).collect());
@@ -38,8 +45,8 @@ impl World<'_> {
     }
 
     /// The value made of `pieces` at `pointer`, which is a multiple of `align`.
-    pub fn load(&mut self, memory: MemoryVersion, pointer: Scalar, pieces: &[Piece], align: u64) -> Value {
-        let (mut value, word_size) = (Value::new(), u64::from(self.width / 8));
+    pub fn load(&mut self, memory: MemoryVersion, pointer: Scalar, pieces: &[Piece], align: u64) -> Loaded {
+        let (mut value, mut stripped, word_size) = (Value::new(), Vec::new(), u64::from(self.width / 8));
         for piece in pieces {
             let each = piece.kind.width();
             let is_in_words = piece.kind.is_pointer() && align >= word_size && piece.offset.is_multiple_of(word_size);
@@ -57,20 +64,24 @@ impl World<'_> {
             let lanes = (0..piece.lanes as u32).map(|lane| {
                 let scalar =
                     Scalar::new(bits.extract(lane * each, each), is_any_set(poison.extract(lane * each, each)));
-                match piece.kind {
-                    Kind::Pointer(_) => {
-                        self.as_pointer(scalar, &bytes[(lane * each / 8) as usize..][..word_size as usize])
-                    }
-                    _ => scalar,
+                if !piece.kind.is_pointer() {
+                    return scalar;
                 }
+                let own = &bytes[(lane * each / 8) as usize..][..word_size as usize];
+                let (pointer, is_kept) = self.as_pointer(scalar, own);
+                stripped.push((!is_kept, own.to_vec()));
+                pointer
             });
             value.extend(self.in_byte_order(lanes.collect()));
+            if !piece.kind.is_pointer() {
+                stripped.push((Term::truth(true), bytes));
+            }
         }
-        value
+        Loaded { value, stripped }
     }
 
-    /// A pointer keeps its provenance if all its bytes have the same.
-    fn as_pointer(&self, address: Scalar, bytes: &[Byte]) -> Scalar {
+    /// A pointer keeps its provenance if all its bytes have the same. Gives it, and whether it does.
+    fn as_pointer(&self, address: Scalar, bytes: &[Byte]) -> (Scalar, Term) {
         let first = bytes[0].provenance;
         let is_whole =
             Term::all(bytes.iter().map(|byte| !byte.is_data & same_object(byte.provenance.object, first.object)));
@@ -79,7 +90,7 @@ impl World<'_> {
         let is_kept = is_whole & !is_undef;
         let provenance = Provenance::choose(is_kept, &first, &Provenance::of(stray));
         let kept = self.offset_of(Term::join(bytes.iter().map(|byte| byte.bits)), first.object);
-        Scalar { bits: is_kept.ite(kept, address.bits), provenance: Some(provenance), ..address }
+        (Scalar { bits: is_kept.ite(kept, address.bits), provenance: Some(provenance), ..address }, is_kept)
     }
 }
 

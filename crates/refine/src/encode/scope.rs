@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use llvet_ir::{CaptureComponents, Captures, MemoryLocation};
-use llvet_semantics::decoded::{Contract, ParamContract};
+use llvet_ir::{Access, CaptureComponents, Captures, MemoryLocation};
+use llvet_semantics::decoded::{Contract, FunctionContract, ParamContract};
 
 use super::memory::{Byte, Change, Contents};
-use super::objects::{Local, Storage, same_object};
+use super::objects::same_object;
 use super::value::{MARKS, Provenance, Scalar, Value};
 use super::{Encoder, Unmodelled};
 use crate::Side;
@@ -22,7 +22,7 @@ pub struct GuardedAccess {
 
 impl GuardedAccess {
     /// Whether it happens and touches one of the `length` bytes at `pointer`.
-    fn touches(self, pointer: Scalar, length: Term) -> Term {
+    pub fn touches(self, pointer: Scalar, length: Term) -> Term {
         let is_same = self.guard & same_object(self.pointer.object(), pointer.object());
         if is_same.is_never() {
             return is_same;
@@ -50,6 +50,8 @@ pub struct Scope {
     pub followed: Vec<Followed>,
     /// The locals from this one on were made during the call.
     pub first_local: usize,
+    /// The locals of the frame that made the call, if the call promises not to touch them.
+    pub forbidden_stack: Vec<usize>,
     accesses: Vec<GuardedAccess>,
 }
 
@@ -78,8 +80,13 @@ impl Encoder<'_, '_> {
         let tells_apart = promises.memory.get(MemoryLocation::Argument) != promises.other_memory();
         let mut followed = Vec::new();
         for (index, (arg, contract)) in args.iter_mut().zip(&call_contract.params).enumerate() {
-            for pointer in arg.iter_mut().filter(|_| tells_apart || !contract.pointer.is_empty()) {
+            for pointer in arg {
                 let Some(provenance) = &mut pointer.provenance else { continue };
+                if !tells_apart && contract.pointer.is_empty() {
+                    // The environment's pointers have the same marks on both sides, so an argument's is by its position.
+                    self.marks_used += u32::from(self.scopes.is_empty() && self.marks_used < MARKS / 2);
+                    continue;
+                }
                 if self.marks_used == MARKS {
                     return Err(Unmodelled(format!("promises about more than {MARKS} pointer arguments")));
                 }
@@ -89,7 +96,10 @@ impl Encoder<'_, '_> {
                 followed.push(Followed { index, mask, pointer: pointer.pinned(), contract: contract.clone() });
             }
         }
-        self.scopes.push(Scope { call_contract, followed, first_local: self.world.locals.len(), accesses: Vec::new() });
+        let caller = self.frames.last().filter(|_| promises.tail);
+        let (forbidden_stack, first_local) =
+            (caller.map_or(Vec::new(), |frame| frame.stack.clone()), self.world.locals.len());
+        self.scopes.push(Scope { call_contract, followed, first_local, forbidden_stack, accesses: Vec::new() });
         Ok(())
     }
 
@@ -107,6 +117,20 @@ impl Encoder<'_, '_> {
             reads | world.is_global(provenance.object, |global| global.is_constant)
         };
         Rights { reads, writes: allows(argument.writes(), other.writes()) }
+    }
+
+    /// Whether an access is allowed by `memory(...)` if it is to `errno` and not otherwise, or the reverse.
+    fn rests_on_errno(&self, scope: &Scope, access: GuardedAccess) -> Term {
+        let allows = |location| {
+            let allowed = scope.call_contract.function.memory.get(location);
+            if access.writes { allowed.writes() } else { allowed.reads() }
+        };
+        if allows(MemoryLocation::Errno) == allows(MemoryLocation::Other) {
+            return Term::truth(false);
+        }
+        let provenance = access.pointer.based_on();
+        let is_local = self.world.is_local(provenance.object, |index, _| index >= scope.first_local);
+        !is_local & !scope.is_from(provenance, |_| true) & !self.world.is_global(provenance.object, |it| it.is_constant)
     }
 
     /// What all the active calls allow.
@@ -131,9 +155,8 @@ impl Encoder<'_, '_> {
         let mut is_hidden = Term::truth(false);
         for depth in 0..self.scopes.len() {
             let scope = &self.scopes[depth];
-            let is_callers = |index, local: &Local| index < scope.first_local && local.storage == Storage::Stack;
-            let breaks_tail =
-                self.world.is_local(provenance.object, is_callers).only_if(scope.call_contract.function.tail);
+            let breaks_tail = self.world.is_local(provenance.object, |index, _| scope.forbidden_stack.contains(&index));
+            let rests_on_errno = self.rests_on_errno(scope, access);
             let exclusive = scope.followed.iter().filter(|param| param.contract.pointer.noalias);
             let clashes = Term::any(exclusive.flat_map(|param| {
                 let rivals = scope.accesses.iter().filter(|earlier| earlier.writes || access.writes);
@@ -142,8 +165,7 @@ impl Encoder<'_, '_> {
                         & earlier.touches(access.pointer, access.length)
                 })
             }));
-            let is_forbidden =
-                scope.is_from(provenance, |contract| contract.pointer.access() == llvet_ir::Access::None);
+            let is_forbidden = scope.is_from(provenance, |contract| contract.pointer.access() == Access::None);
             // Without the right to read, only what the call itself wrote can be read.
             let is_blind = !self.rights_by_effects(scope, provenance).reads
                 | scope.is_from(provenance, |c| !c.pointer.access().reads());
@@ -158,6 +180,7 @@ impl Encoder<'_, '_> {
             let is_poison = is_blind.only_if(!access.writes) & !is_written;
             is_hidden |= is_poison;
             self.undefined_if(breaks_tail, "a tail call touches its caller's stack");
+            self.unchecked_if(rests_on_errno, "whether an access is to `errno`");
             self.undefined_if(clashes, "the access breaks `noalias`");
             self.undefined_if(is_forbidden, "`readnone` forbids the access");
             self.unchecked_if(
@@ -194,32 +217,46 @@ impl Encoder<'_, '_> {
         (Scalar { bits: param.pointer.bits.plus(low), ..param.pointer }, self.world.word(high.wrapping_sub(low) as u64))
     }
 
-    /// Whether a pointer is based on a parameter that promises not to leak in a way that `leaks` picks out. For the
-    /// target's own parameters, only if the source's does not promise the same.
-    fn is_newly_private(&self, provenance: Provenance, leaks: impl Fn(Captures) -> bool) -> Term {
-        let source = self.original.0.function(self.original.1).expect("it is a function");
+    /// Whether every active call `allows` something. The target itself may forbid it where the source does too.
+    pub(super) fn all_scopes_allow(&self, allows: impl Fn(&FunctionContract) -> bool) -> bool {
+        let is_old = self.side == Side::Target && !allows(&self.original.function);
+        self.scopes.iter().skip(is_old.into()).all(|scope| allows(&scope.call_contract.function))
+    }
+
+    /// Whether a pointer is based on an argument of the function itself, whose contract in the source passes `test`.
+    pub(super) fn is_from_argument(&self, pointer: Scalar, test: impl Fn(&ParamContract) -> bool) -> Term {
+        let followed = self.scopes.iter().take(1).flat_map(|scope| &scope.followed);
+        let masks = followed.filter(|param| test(&self.original.params[param.index])).map(|param| param.mask);
+        pointer.based_on().is_marked(masks.sum())
+    }
+
+    /// The marks of the parameters that make a promise which is not checked on the other side. `promises` gets a
+    /// contract and a position. The target's own parameters count only if the source's do not promise the same.
+    pub(super) fn marks_of_promise(&self, promises: impl Fn(&Contract, usize) -> bool) -> u64 {
+        let promises = &promises;
         let masks = self.scopes.iter().enumerate().flat_map(|(depth, scope)| {
-            let was_free = move |param: &Followed| {
-                ParamContract::of(self.original.0, source.attributes.param(param.index)).pointer.captures
-            };
-            let leaks = &leaks;
+            let is_old = move |index| self.side == Side::Target && depth == 0 && promises(self.original, index);
             scope
                 .followed
                 .iter()
-                .filter(move |param| !leaks(param.contract.pointer.captures) && (depth > 0 || leaks(was_free(param))))
+                .filter(move |param| promises(&scope.call_contract, param.index) && !is_old(param.index))
         });
-        provenance.is_marked(masks.map(|param| param.mask).sum())
+        masks.map(|param| param.mask).sum()
     }
 
-    /// Notes a look at a pointer's address: at all of it, or only at whether it is null.
-    pub(super) fn see_address(&mut self, pointer: Scalar, wholly: bool) {
+    /// Notes a look at a pointer's address, if `condition` holds: at all of it, or only at whether it is null.
+    pub(super) fn see_address_if(&mut self, pointer: Provenance, wholly: bool, condition: Term) {
         self.behaviour.sees_addresses = true;
-        if self.side == Side::Target {
-            let leaks =
-                |captures: Captures| if wholly { captures.other.address } else { captures.other.address_is_null };
-            let is_private = self.is_newly_private(pointer.based_on(), leaks);
-            self.gap_if(is_private, "whether a look at an address breaks `captures`");
-        }
+        let leaks = |captures: Captures| if wholly { captures.other.address } else { captures.other.address_is_null };
+        let private = self.marks_of_promise(|contract, index| !leaks(contract.params[index].pointer.captures));
+        self.unchecked_if(condition & pointer.is_marked(private), "whether a look at an address breaks `captures`");
+    }
+
+    /// The same as [`Self::check_stored_pointer`] for a copy, which may take along any pointer that was stored.
+    pub(super) fn check_copied_pointers(&mut self, to: Scalar, from: Scalar) {
+        let is_local = self.world.is_local(from.object(), |_, _| true);
+        let marks = is_local.ite(self.leaked_marks, Term::zero(MARKS));
+        self.check_stored_pointer(to, Scalar { provenance: Some(Provenance { marks, ..from.based_on() }), ..from });
     }
 
     /// A pointer that is stored where the caller can find it breaks `captures`, unless it is overwritten in time.

@@ -1,54 +1,12 @@
 //! Generated pairs at narrow widths: the verdict must be the one that running every input and every choice gives.
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
-use llvet_explore::Odometer;
 use llvet_ir::Module;
-use llvet_machine::{Choices, EngineKind, Outcome};
 use llvet_refine::{Options, Verdict};
-use llvet_run::Execution;
-use llvet_semantics::{Choice, Origin, Scalar, Value};
+use llvet_semantics::{Origin, Scalar, Value};
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Behaviour {
-    Undefined,
-    Poison,
-    Returns(u64),
-}
-
-/// Counts through every sequence of `freeze` choices.
-#[derive(Default)]
-struct Freezes(Odometer);
-
-impl Choices for Freezes {
-    fn choose(&mut self, choice: Choice, options: u64) -> u64 {
-        if self.is_settled(choice) { 0 } else { self.0.choose(choice, options) }
-    }
-
-    fn is_settled(&self, choice: Choice) -> bool {
-        choice != Choice::Freeze
-    }
-}
-
-fn behaviours(module: &Module, entry: &str, arguments: &[Value]) -> BTreeSet<Behaviour> {
-    let (entry, arguments) = (entry.to_owned(), Some(arguments.to_vec()));
-    let options =
-        llvet_machine::Options { entry, arguments, engine: EngineKind::Reference, strict: true, ..Default::default() };
-    let (mut found, mut freezes) = (BTreeSet::new(), Freezes::default());
-    loop {
-        let run = Execution::new(module, &options).choices(&mut freezes).run();
-        found.insert(match (&run.outcome, run.result.as_ref().map(Value::scalar)) {
-            (Outcome::Undefined(_), _) => Behaviour::Undefined,
-            (_, Some(result)) if result.poison_origin().is_some() => Behaviour::Poison,
-            (_, Some(result)) if result.origin().is_none() => Behaviour::Returns(result.bits.low_u64()),
-            _ => panic!("{run:?}"),
-        });
-        if !freezes.0.advance() {
-            return found;
-        }
-    }
-}
+use crate::runs::{Behaviour, behaviours};
 
 fn refines(module: &Module, width: u32) -> bool {
     let inputs =
@@ -67,7 +25,7 @@ fn agree(seeds: Range<u64>, options: &Options) {
         let (width, text) = crate::programs::pair(seed);
         let module = crate::module(&text);
         let (verdict, is_right) = (crate::check(&module, options), refines(&module, width));
-        let agrees = matches!((&verdict, is_right), (Verdict::Proved, true) | (Verdict::Refuted(_), false));
+        let agrees = matches!((&verdict, is_right), (Verdict::Proved(_), true) | (Verdict::Refuted(_), false));
         assert!(agrees, "seed {seed}: enumeration says {is_right}, but the verdict is {verdict:#?} on\n{text}");
         counts[usize::from(is_right)] += 1;
     }

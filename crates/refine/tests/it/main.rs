@@ -1,8 +1,12 @@
 //! Verdicts against enumeration, against the interpreter, and on written pairs.
 
+mod against_run;
 mod enumeration;
+mod modules;
+mod mutants;
 mod pairs;
 mod programs;
+mod runs;
 mod undef_sets;
 
 use llvet_ir::{FileId, Module};

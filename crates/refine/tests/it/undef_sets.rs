@@ -78,7 +78,7 @@ fn no_verdict_contradicts_the_sets() {
         target[changed % length] = step(changed % length);
         let text = text("src", &source) + &text("tgt", &target);
         match (crate::check(&crate::module(&text), &crate::options()), refines(&source, &target)) {
-            (Verdict::Proved, true) => proved += 1,
+            (Verdict::Proved(_), true) => proved += 1,
             (Verdict::Refuted(_), false) => refuted += 1,
             (Verdict::Undecided(reason), _) if reason.message.contains("too many choices") => {}
             (verdict, is_right) => panic!("the sets say {is_right}, but the verdict is {verdict:#?} on\n{text}"),

@@ -142,10 +142,10 @@ define i32 @tgt_bounded_open_loop(i32 noundef %x, i32 noundef %y) {
   ret i32 %x
 }
 
-define i32 @src_bounded_endless_target(i32 noundef %x, i32 noundef %y) {
+define i32 @src_undecided_endless_target(i32 noundef %x, i32 noundef %y) {
   ret i32 0
 }
-define i32 @tgt_bounded_endless_target(i32 noundef %x, i32 noundef %y) {
+define i32 @tgt_undecided_endless_target(i32 noundef %x, i32 noundef %y) {
   br label %loop
 loop:
   br label %loop

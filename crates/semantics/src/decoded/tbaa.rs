@@ -48,6 +48,13 @@ impl TbaaTag {
         !share_root || reaches(self, other) || reaches(other, self)
     }
 
+    /// Whether an access with this tag may as well have the tag `weaker`. That may be of another module: `is_same`
+    /// compares a descriptor of this one with one of its.
+    pub fn implies(self, module: &Module, weaker: Self, is_same: impl Fn(Metadata, Metadata) -> bool) -> bool {
+        (self.is_constant || !weaker.is_constant)
+            && self.path(module).any(|step| step.offset == weaker.offset && is_same(step.descriptor, weaker.base))
+    }
+
     /// The tag in words: `"int"`, or `"int" at offset 4 of "point"`.
     pub fn describe(self, module: &Module) -> String {
         let name = |descriptor| {

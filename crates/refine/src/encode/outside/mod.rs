@@ -4,18 +4,22 @@
 //! environment's k-th answer. One that writes nothing is *quiet*: it may be moved, merged or dropped, but the target
 //! may make it only if the source does. A callee may do whatever the source's attributes leave open.
 
-use std::ops::Range;
+mod obligations;
+mod repeats;
+
 use std::rc::Rc;
 
-use llvet_ir::Access;
+use llvet_ir::{Access, MemoryLocation};
 use llvet_machine::Site;
 use llvet_semantics::decoded::{Contract, ParamContract};
 
 use super::compare::Seen;
-use super::memory::{Change, Contents, Havoc, MemoryVersion, Reach};
+use super::memory::{CALLS, Change, Contents, Havoc, MemoryVersion, Reach};
 use super::objects::{NOWHERE, Storage, WILD, is_object, locals_in, object_id, outer_object};
-use super::permissions::{Passed, Permissions};
-use super::value::{Choose, Kind, Scalar, Value};
+use super::passing::Passing;
+use super::permissions::{Passed, Permissions, has_data};
+use super::promises::Promises;
+use super::value::{Choose, Kind, MARKS, Provenance, Scalar, Value};
 use super::{Encoder, Unmodelled};
 use crate::Side;
 use crate::term::{Role, Term};
@@ -30,35 +34,12 @@ pub struct OutsideCallee {
 
 pub struct Request {
     pub callee: OutsideCallee,
+    pub passing: Passing,
     pub args: Vec<Value>,
     pub results: Vec<Kind>,
     pub call_contract: Contract,
-    /// The part of `call_contract` that the callee's declaration gives.
+    /// The part of `call_contract` that is known to be true of the callee.
     pub declared: Contract,
-}
-
-/// Each promise by its attribute's name and the position of its argument, with the ranges of `initializes`.
-#[derive(PartialEq, Eq)]
-pub struct Extras(Vec<(&'static str, usize, Vec<Range<i64>>)>);
-
-impl Extras {
-    fn of(call_contract: &Contract) -> Self {
-        let promises =
-            call_contract.params.iter().chain([&call_contract.result]).enumerate().flat_map(|(index, contract)| {
-                let made = [
-                    ("noalias", contract.pointer.noalias),
-                    ("returned", contract.returned),
-                    ("byval", contract.byval.is_some()),
-                    ("dead_on_return", contract.pointer.dead_on_return.is_some()),
-                    ("dead_on_unwind", contract.pointer.dead_on_unwind),
-                    ("initializes", !contract.pointer.initializes.is_empty()),
-                ];
-                made.into_iter()
-                    .filter(|&(_, is_made)| is_made)
-                    .map(move |(name, _)| (name, index, contract.pointer.initializes.clone()))
-            });
-        Self(promises.collect())
-    }
 }
 
 /// How a call ends.
@@ -67,12 +48,14 @@ struct Ending {
     result: Value,
     halts: Term,
     unwinds: Term,
+    exception: Scalar,
 }
 
 impl Choose for Ending {
     fn choose(condition: Term, a: &Self, b: &Self) -> Self {
         let (halts, unwinds) = (condition.ite(a.halts, b.halts), condition.ite(a.unwinds, b.unwinds));
-        Self { result: Value::choose(condition, &a.result, &b.result), halts, unwinds }
+        let exception = Scalar::choose(condition, &a.exception, &b.exception);
+        Self { result: Value::choose(condition, &a.result, &b.result), halts, unwinds, exception }
     }
 }
 
@@ -90,8 +73,11 @@ pub struct OutsideCall {
     pub reads: Reach,
     /// Whether an optimiser may move, drop or rewrite it in ways that are not modelled.
     pub is_flexible: bool,
-    /// The promises that change what is encoded, and that are not checked against the source's.
-    pub extras: Extras,
+    passing: Passing,
+    /// Stands for all that a quiet callee chooses.
+    choice: Term,
+    shaping: Promises,
+    unchecked: Promises,
     permissions: Permissions,
     ending: Ending,
 }
@@ -101,59 +87,84 @@ impl OutsideCall {
         !self.reads.is_empty() || !self.permissions.hidden.reads.is_never()
     }
 
-    pub fn has_type_of(&self, other: &Self) -> bool {
+    fn has_shape_of(&self, other: &Self) -> bool {
         let shape = |seen: &Seen| (seen.first.bits.width(), seen.first.provenance.is_some());
         self.results == other.results && self.args.iter().map(shape).eq(other.args.iter().map(shape))
+    }
+
+    pub fn has_type_of(&self, other: &Self) -> bool {
+        self.passing == other.passing && self.has_shape_of(other)
     }
 }
 
 impl Encoder<'_, '_> {
     pub(super) fn call_outside(&mut self, request: Request) -> Result<Value, Unmodelled> {
         let (mut call, passed) = self.prepare(&request);
-        let precedents = self.precedents(&call);
+        let (precedents, may_unwind) = (self.precedents(&call), call.permissions.unwinds);
         let is_repeat = Term::any(precedents.iter().filter(|it| it.ending.is_some()).map(|it| it.condition));
         if self.side == Side::Target {
             self.follow_source(&mut call, &precedents, &request.declared, &passed);
-            let is_new = (!is_repeat).only_if(call.is_quiet && !request.call_contract.function.speculatable);
+            let is_new = (!is_repeat).only_if(call.is_quiet && !request.declared.function.speculatable);
             self.undefined_if(is_new, "the source makes no such call, and the callee may have UB");
         }
         let writes = self.reach(&call.permissions, &passed, |rights| rights.writes);
-        let mut returnable = Vec::new();
-        for (argument, grant) in passed.iter().zip(&call.permissions.grants) {
-            for (index, condition) in locals_in(argument.pointer.object()) {
-                self.escape(index, self.here(condition & grant.keeps));
-                returnable.push((index, condition & grant.returns));
-            }
-        }
-        self.note_unchecked_promises(&request.call_contract, &writes);
+        self.note_unchecked_promises(&request.call_contract, &call, &passed, &writes);
+        let (mut returnable, returnable_marks) = self.hand_over(&call, &passed);
         let escaped = self.world.escaped(self.side);
         returnable.extend(escaped.iter().copied());
-        call.ending = self.ending(&call, &returnable, &request.call_contract, &request.args)?;
+        call.ending = self.ending(&call, &returnable, &request.call_contract)?;
         for (condition, ending) in precedents.iter().rev().filter_map(|it| Some((it.condition, it.ending.as_ref()?))) {
             call.ending = Ending::choose(condition, ending, &call.ending);
         }
         if !call.is_quiet {
             let (number, before) = (call.position.plus(1), self.state.memory);
             let may_free = call.permissions.frees & self.world.rare_freedom("an outside call that frees memory");
-            let havoc = Havoc { number, reads: call.reads.clone(), writes, may_free, locals: escaped };
-            self.change(Change::Call(Rc::new(havoc)));
+            let (reads, marks) = (call.reads.clone(), self.leaked_marks);
+            self.change(Change::Call(Rc::new(Havoc { number, reads, writes, may_free, locals: escaped, marks })));
             self.state.memory = self.world.history.choose(is_repeat, before, self.state.memory);
             self.state.calls = is_repeat.ite(call.position, number);
+            self.state.epoch = call.permissions.hands_over().ite(number, self.state.epoch);
         }
-        let (guard, Ending { result, halts, unwinds }) = (call.guard, call.ending.clone());
-        if !(guard & unwinds).is_never() {
-            self.behaviour.unwindings.push((guard & unwinds, self.state.memory));
-        }
-        self.behaviour.stopped |= guard & (halts | unwinds);
+        let Ending { result, halts, unwinds, exception } = call.ending.clone();
+        let marks = self.leaked_marks | returnable_marks;
+        let own = |scalar: Scalar| {
+            let provenance = scalar.provenance.map(|it| Provenance { marks: it.marks & marks, ..it });
+            Scalar { provenance, ..scalar }.look(Role::Undef)
+        };
+        self.undefined_if(unwinds & !may_unwind, "an exception leaves a `nounwind` function");
+        self.unwind_if(unwinds, own(exception));
+        self.behaviour.stopped |= call.guard & halts;
         call.guard &= !is_repeat.only_if(!call.is_quiet);
         self.behaviour.calls.push(call);
-        Ok(result.into_iter().map(|scalar| scalar.look(Role::Undef)).collect())
+        let Some(index) = request.call_contract.params.iter().position(|param| param.returned) else {
+            return Ok(result.into_iter().map(own).collect());
+        };
+        let shape = |scalar: &Scalar| (scalar.bits.width(), scalar.provenance.is_some());
+        if !request.args[index].iter().map(shape).eq(result.iter().map(shape)) {
+            return Err("`returned` at another type".into());
+        }
+        Ok(request.args[index].iter().map(|scalar| scalar.look(Role::Undef)).collect())
+    }
+
+    /// Lets the callee keep the pointers that it may. Gives the locals and the marks that it may only return.
+    fn hand_over(&mut self, call: &OutsideCall, passed: &[Passed]) -> (Vec<(usize, Term)>, Term) {
+        let (mut locals, mut marks) = (Vec::new(), Term::zero(MARKS));
+        for (Passed { pointer, .. }, grant) in passed.iter().zip(&call.permissions.grants) {
+            let keeps = grant.keeps | grant.returns.only_if(has_data(&call.results));
+            self.leak(pointer.based_on(), keeps);
+            marks |= grant.returns.ite(pointer.based_on().marks, Term::zero(MARKS));
+            for (index, condition) in locals_in(pointer.object()) {
+                self.escape(index, self.here(condition & keeps));
+                locals.push((index, condition & grant.returns));
+            }
+        }
+        (locals, marks)
     }
 
     /// The call as this side alone sees it, without its ending. The locals that it is given are shown.
     fn prepare(
         &mut self,
-        Request { callee, args, results, call_contract, .. }: &Request,
+        Request { callee, passing, args, results, call_contract, .. }: &Request,
     ) -> (OutsideCall, Vec<Passed>) {
         let scalars = args.iter().enumerate().flat_map(|(index, arg)| arg.iter().map(move |&scalar| (index, scalar)));
         let seen: Vec<(usize, Seen)> = scalars.map(|(index, scalar)| (index, Seen::by(self.side, scalar))).collect();
@@ -163,7 +174,7 @@ impl Encoder<'_, '_> {
             is_copied: call_contract.params[index].byval.is_some(),
         });
         let passed: Vec<Passed> = passed.collect();
-        let mut permissions = self.permissions(call_contract, &passed, !results.is_empty());
+        let mut permissions = self.permissions(call_contract, &passed, results);
         // A marker, which has no address, is seen to happen whatever its callers promise about memory.
         permissions.hidden.writes |= Term::truth(callee.pointer.is_none());
         let (is_quiet, is_limited) =
@@ -171,6 +182,7 @@ impl Encoder<'_, '_> {
         for (&Passed { pointer, .. }, grant) in passed.iter().zip(&mut permissions.grants) {
             let is_useless = pointer.poison | is_object(pointer.object(), NOWHERE).only_if(!self.world.null_is_valid);
             grant.conditions().into_iter().for_each(|condition| *condition &= !is_useless);
+            grant.details.iter_mut().for_each(|detail| *detail &= !is_useless);
             let is_wild = is_object(pointer.object(), WILD) & !pointer.bits.is_zero();
             let what = "passing a pointer made from an integer to a function with limited effects";
             self.cut_if(is_wild & (grant.rights.reads | grant.rights.writes).only_if(is_limited), what);
@@ -181,6 +193,13 @@ impl Encoder<'_, '_> {
         let may_be_forwarded = |param: &ParamContract| {
             param.byval.is_some() || param.pointer.noalias || !param.pointer.initializes.is_empty()
         };
+        let choice = match self.side {
+            _ if !self.depth.callees_choose => Term::zero(CALLS),
+            Side::Source => self.choice(CALLS, "callee"),
+            Side::Target => Term::number(CALLS, self.behaviour.calls.len() as u64),
+        };
+        let only_writes = MemoryLocation::ALL.iter().all(|&place| !call_contract.function.memory.get(place).reads());
+        let (no, nowhere) = (Term::truth(false), Scalar::pointer(object_id(NOWHERE), self.world.word(0)));
         let call = OutsideCall {
             site: self.site,
             guard: self.guard(),
@@ -192,76 +211,44 @@ impl Encoder<'_, '_> {
             memory: self.state.memory,
             reads: self.reach(&permissions, &passed, |rights| rights.reads),
             is_flexible: call_contract.function.willreturn && is_limited
+                || only_writes
                 || call_contract.params.iter().any(may_be_forwarded),
-            extras: Extras::of(call_contract),
+            passing: passing.clone(),
+            choice,
+            shaping: Promises::shaping(call_contract),
+            unchecked: Promises::unchecked(call_contract),
             permissions,
-            ending: Ending { result: Value::new(), halts: Term::truth(false), unwinds: Term::truth(false) },
+            ending: Ending { result: Value::new(), halts: no, unwinds: no, exception: nowhere },
         };
         (call, passed)
     }
 
-    /// Lets the target's callee do all that the source let it, unless its declaration says otherwise.
-    fn follow_source(
-        &mut self,
-        call: &mut OutsideCall,
-        precedents: &[Precedent],
-        declared: &Contract,
-        passed: &[Passed],
-    ) {
-        let (own, limits) = (call.permissions.clone(), self.limits_of(declared, passed, !call.results.is_empty()));
-        call.permissions =
-            precedents.iter().fold(own.clone(), |rest, it| Permissions::choose(it.condition, &it.permissions, &rest));
-        call.reads = self.reach(&call.permissions, passed, |rights| rights.reads);
-        let broken = call.permissions.beyond(limits, &own);
-        let may_be_implied = broken.halts.only_if(self.scopes[0].call_contract.function.mustprogress);
-        self.doubt_if(may_be_implied, "what `mustprogress` says of callees");
-        self.undefined_if(
-            broken.allows_anything(),
-            "the callee may do something that only the target's attributes forbid",
-        );
-    }
-
-    fn note_unchecked_promises(&mut self, call_contract: &Contract, writes: &Reach) {
-        let followed = || self.scopes.iter().flat_map(|scope| &scope.followed);
-        let is_exclusive = followed().any(|param| param.contract.pointer.noalias);
-        if self.side == Side::Source {
-            self.doubt_if(Term::truth(is_exclusive && !writes.is_empty()), "what `noalias` says of callees");
-            let is_dying = call_contract
-                .params
-                .iter()
-                .any(|param| param.pointer.dead_on_return.is_some() || !param.pointer.initializes.is_empty());
-            self.doubt_if(Term::truth(is_dying), "`initializes` and `dead_on_return` on an outside call");
-            return;
-        }
-        let source = self.original.0.function(self.original.1).expect("it is a function");
-        let original = |index| ParamContract::of(self.original.0, source.attributes.param(index)).pointer;
-        let is_new = self.scopes[0].followed.iter().any(|param| {
-            param.contract.pointer.noalias && !original(param.index).noalias
-                || param.contract.pointer.dead_on_unwind && !original(param.index).dead_on_unwind
-        });
-        self.gap_if(Term::truth(is_new), "what a new `noalias` or `dead_on_unwind` says of callees");
-    }
-
     /// The source's calls that this one may be the same as.
     fn precedents(&mut self, call: &OutsideCall) -> Vec<Precedent> {
-        let earlier = self.source.unwrap_or(&self.behaviour).calls.iter().filter(|earlier| earlier.has_type_of(call));
-        let (mut found, mut changed) = (Vec::new(), Term::truth(false));
+        let earlier = self.source.unwrap_or(&self.behaviour).calls.iter().filter(|earlier| earlier.has_shape_of(call));
+        let (mut found, mut unchecked) = (Vec::new(), Vec::new());
+        let (mut changed, mut is_passed_otherwise) = (Term::truth(false), Term::truth(false));
         for earlier in earlier {
             let is_alike = earlier.guard & self.world.same_callee(&earlier.callee, &call.callee);
             let is_in_step = earlier.position.equals(call.position);
             let (condition, ending) = match (earlier.is_quiet, self.side) {
-                _ if is_alike.is_never() => continue,
+                _ if is_alike.is_never() || self.world.history.is_spent() => continue,
+                _ if earlier.passing != call.passing => {
+                    is_passed_otherwise |= is_alike.only_if(self.side == Side::Target);
+                    continue;
+                }
                 (false, Side::Target) => (is_alike & is_in_step, None),
                 (false, Side::Source) => continue,
                 (true, Side::Source) if !call.is_quiet || !earlier.sees_memory() => continue,
                 (true, side) => {
                     let is_current = is_in_step | !earlier.permissions.hidden.reads;
                     let same_inputs = self.world.same_inputs(earlier, call, side);
-                    (is_alike & is_current & same_inputs, Some(earlier.ending.clone()))
+                    (is_alike & is_current & same_inputs, Some(earlier.ending.with_choice(earlier.choice, call.choice)))
                 }
             };
-            if self.side == Side::Target && earlier.extras != call.extras {
-                changed |= condition;
+            if self.side == Side::Target {
+                changed |= condition.only_if(earlier.shaping != call.shaping);
+                unchecked.extend(call.unchecked.beyond(&earlier.unchecked).map(|promise| (condition, promise)));
             }
             found.extend((!condition.is_never()).then(|| Precedent {
                 condition,
@@ -269,6 +256,10 @@ impl Encoder<'_, '_> {
                 permissions: earlier.permissions.clone(),
             }));
         }
+        for (condition, promise) in unchecked {
+            self.gap_if(condition, promise);
+        }
+        self.doubt_if(is_passed_otherwise, "a change to how the arguments or the result of a call are passed");
         self.cut_if(changed, "a change to `noalias`, `returned`, `byval` or their kin on an outside call");
         found
     }
@@ -279,7 +270,6 @@ impl Encoder<'_, '_> {
         call: &OutsideCall,
         locals: &[(usize, Term)],
         call_contract: &Contract,
-        args: &[Value],
     ) -> Result<Ending, Unmodelled> {
         let (mut name, mut key) = ("call".to_owned(), vec![call.position]);
         if call.is_quiet {
@@ -302,16 +292,12 @@ impl Encoder<'_, '_> {
                 ),
                 "a reading call whose arguments the source chooses",
             );
+            key.extend(self.depth.callees_choose.then_some(call.choice));
         }
         let given = |(index, &kind): (usize, &Kind)| self.world.given(kind, &format!("{name} {index}"), &key, locals);
         let mut result: Value = call.results.iter().enumerate().map(given).collect();
-        if let Some(index) = call_contract.params.iter().position(|param| param.returned) {
-            let is_alike = |(a, b): (&Scalar, &Scalar)| a.bits.width() == b.bits.width();
-            if args[index].len() != result.len() || !args[index].iter().zip(&result).all(is_alike) {
-                return Err("`returned` at another type".into());
-            }
-            result = args[index].clone();
-        } else if call_contract.result.pointer.noalias
+        if call_contract.result.pointer.noalias
+            && !call_contract.params.iter().any(|param| param.returned)
             && !call.is_quiet
             && matches!(call.results[..], [Kind::Pointer(_)])
         {
@@ -333,7 +319,9 @@ impl Encoder<'_, '_> {
         if !unwinds.is_never() {
             unwinds &= self.world.rare_freedom("an exception");
         }
-        Ok(Ending { result, halts, unwinds })
+        let exception =
+            self.world.given_defined(Kind::Pointer(self.world.width), &format!("{name} throws"), &key, locals);
+        Ok(Ending { result, halts, unwinds, exception })
     }
 }
 
