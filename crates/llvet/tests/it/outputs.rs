@@ -3,7 +3,7 @@
 #![cfg(target_os = "linux")]
 
 use std::fs;
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{MetadataExt, symlink};
 use std::process::Command;
 
 use crate::command::{Run, Scratch};
@@ -70,10 +70,11 @@ fn every_output_meets_an_input_a_link_a_missing_folder_and_a_full_disk() {
         let usual = run(&scratch, writer, "out").status;
         let written = read(&scratch, "out");
         assert!(usual < 2 && !written.is_empty(), "{writer}");
-        fs::write(scratch.path("out"), written.replacen('\n', "\n\n", 1)).unwrap();
+        fs::hard_link(scratch.path("out"), scratch.path("earlier")).unwrap();
         symlink("out", scratch.path("to-out")).unwrap();
         assert_eq!(run(&scratch, writer, "to-out").status, usual, "{writer}");
         assert!(read(&scratch, "out") == written && scratch.path("to-out").is_symlink(), "{writer}");
+        assert_eq!(fs::metadata(scratch.path("out")).unwrap().nlink(), 1, "{writer}");
 
         assert_eq!(run(&scratch, writer, "/dev/null").status, usual, "{writer}");
         assert!(run(&scratch, writer, "/dev/stdout").stdout.contains(&written), "{writer}");

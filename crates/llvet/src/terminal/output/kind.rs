@@ -55,13 +55,10 @@ impl Kind {
         let is_named = |extension: &str| path.extension().is_some_and(|it| it == extension);
         let is_same_kind = match self {
             Self::InputIr => is_named("ll") || starts_as_ir(&head),
-            Self::Ir | Self::RewrittenIr => {
-                let is_stamped = own_ir::may_be_stamped(&file);
-                whole(file)?.is_some_and(|it| str::from_utf8(&it).is_ok_and(|text| own_ir::is_own(text, is_stamped)))
-            }
+            Self::Ir | Self::RewrittenIr => whole(&file)?.is_some_and(|it| own_ir::is_own(&file, &it)),
             // This is the name under which `langf` hands its module to `llc`.
             Self::Assembly => text.lines().any(|line| line == "\t.file\t\"program.ll\""),
-            Self::Executable => head.starts_with(b"\x7fELF") && whole(file)?.is_some_and(|it| has_langf_runtime(&it)),
+            Self::Executable => head.starts_with(b"\x7fELF") && whole(&file)?.is_some_and(|it| has_langf_runtime(&it)),
             Self::Graph => text.starts_with("digraph \"@"),
             Self::Statistics => first_line.is_some_and(|line| line.contains(": ") && line.ends_with(" used")),
             Self::Report => json(file).is_some_and(|it| it["format"].is_u64() && it["outcome"].is_string()),
@@ -72,7 +69,7 @@ impl Kind {
 }
 
 /// The contents, unless they are more than any module's.
-fn whole(mut file: File) -> io::Result<Option<Vec<u8>>> {
+fn whole(mut file: &File) -> io::Result<Option<Vec<u8>>> {
     if file.metadata()?.len() > llvet_ir::MAX_TEXT_BYTES as u64 {
         return Ok(None);
     }

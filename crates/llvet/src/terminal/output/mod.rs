@@ -10,6 +10,7 @@ mod own_ir;
 use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
+use std::os::fd::AsFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -56,7 +57,7 @@ impl Outputs {
         require_replaceable(path, &target, if is_input { Kind::InputIr } else { kind })?;
         probe(file::folder_of(&target)).map_err(Failure::cannot("write", path))?;
         // Somebody's source stays theirs when it is rewritten in place.
-        let is_stamped = is_ir && (!is_input || File::open(&target).is_ok_and(|it| own_ir::may_be_stamped(&it)));
+        let is_stamped = is_ir && (!is_input || kind.may_replace(&target).unwrap_or(false));
         Ok(Output { is_stamped, ..output(Destination::File { target, old }) })
     }
 
@@ -130,14 +131,8 @@ impl Output {
     pub fn write(&self, produce: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Failure> {
         let cannot_write = Failure::cannot("write", &self.path);
         let (target, old) = match &self.destination {
-            Destination::Stdout => {
-                // It may lead to a file, which a later `-o` names.
-                if self.is_stamped {
-                    own_ir::stamp(io::stdout());
-                }
-                return print(produce);
-            }
-            Destination::Stream(file) => return stream(file, produce).map_err(cannot_write),
+            Destination::Stdout => return print(self.stamping(io::stdout(), produce)),
+            Destination::Stream(file) => return stream(file, self.stamping(file, produce)).map_err(cannot_write),
             Destination::File { target, old } => (target, old),
         };
         // The program under test may have changed the folder. It has ended, so what is checked here stays true.
@@ -148,13 +143,26 @@ impl Output {
             require_replaceable(&self.path, target, self.kind)?;
         }
         let fill = |draft: &File| {
-            stream(draft, produce)?;
-            if self.is_stamped {
-                own_ir::stamp(draft);
-            }
+            stream(draft, self.stamping(draft, produce))?;
             if self.kind == Kind::Executable { file::make_executable(draft) } else { Ok(()) }
         };
         file::replace(target, fill).map_err(cannot_write)
+    }
+
+    /// `produce`, and then the stamp for `file` if this output gets one. A stream may lead to a file that a later `-o` names.
+    fn stamping(
+        &self,
+        file: impl AsFd,
+        produce: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> impl FnOnce(&mut dyn Write) -> io::Result<()> {
+        let is_stamped = self.is_stamped;
+        move |out| {
+            if !is_stamped {
+                return produce(out);
+            }
+            let mut stamper = own_ir::Stamper::new(out);
+            produce(&mut stamper).map(|()| stamper.stamp(file))
+        }
     }
 }
 
@@ -179,11 +187,15 @@ fn stream(out: impl Write, produce: impl FnOnce(&mut dyn Write) -> io::Result<()
 mod tests {
     use super::*;
 
+    fn write(path: &Path, text: &str) {
+        Outputs::new([]).claim(path, Kind::Ir).unwrap().write(|out| out.write_all(text.as_bytes())).unwrap();
+    }
+
     #[test]
     fn a_failure_halfway_leaves_the_old_file_and_no_draft() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("out.ll");
-        fs::write(&path, SAVED).unwrap();
+        write(&path, SAVED);
         let failed = Outputs::new([]).claim(&path, Kind::Ir).unwrap().write(|out| {
             out.write_all(&[b'x'; 1 << 17])?;
             Err(io::Error::other("disk full"))
@@ -199,10 +211,10 @@ mod tests {
         use std::os::unix::fs::{PermissionsExt, symlink};
         let folder = tempfile::tempdir().unwrap();
         let (target, link) = (folder.path().join("target.ll"), folder.path().join("link"));
-        fs::write(&target, SAVED).unwrap();
+        write(&target, SAVED);
         fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
         symlink(&target, &link).unwrap();
-        Outputs::new([]).claim(&link, Kind::Ir).unwrap().write(|out| out.write_all(b"new")).unwrap();
+        write(&link, "new");
         assert!(link.is_symlink());
         assert_eq!(fs::read(&target).unwrap(), b"new");
         assert_eq!(fs::metadata(&target).unwrap().permissions().mode() & 0o777, 0o640);
