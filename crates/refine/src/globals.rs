@@ -2,7 +2,9 @@
 //!
 //! Such a change is right or wrong by what the whole program does, so it leaves the outcome undecided.
 
-use llvet_ir::{Canonical, Constant, Global, GlobalKind, InstKind, Linkage, Module, UnnamedAddr, Value};
+use llvet_ir::{
+    Canonical, Constant, Global, GlobalData, GlobalKind, InstKind, Linkage, Module, Name, UnnamedAddr, Value,
+};
 use llvet_semantics::decoded::{Contract, Effect, Intrinsic, guaranteed_variable_align, underlying_object};
 use rustc_hash::FxHashSet;
 
@@ -10,9 +12,16 @@ use crate::{Reason, library};
 
 /// The global of `other` that has the name which `global` has in `module`.
 pub fn namesake(module: &Module, global: Global, other: &Module) -> Option<Global> {
-    let name = module.global_name(global);
-    let unnamed = || other.globals.ids().iter().copied().find(|&twin| other.global_name(twin) == name);
-    if matches!(module[global].name, llvet_ir::Name::Text(_)) { other.find_global(&name) } else { unnamed() }
+    match module[global].name {
+        Name::Text(name) => other.globals.find(other.symbols.find(&module[name])?),
+        // In a module that was never text, only the id tells one unnamed global from another.
+        name => other
+            .globals
+            .ids()
+            .iter()
+            .copied()
+            .find(|&twin| other[twin].name == name && (name != Name::None || twin == global)),
+    }
 }
 
 /// LLVM knows what these do, whatever a module declares. Variables such as `@llvm.global_ctors` are not among them.
@@ -33,7 +42,7 @@ pub fn module_changes(before: &Module, after: &Module) -> Vec<(String, Reason)> 
     let mut changes = Vec::new();
     for (global, data) in before.globals.iter().filter(|&(global, _)| !is_intrinsic_function(before, global)) {
         let is_discardable = data.is_declaration()
-            || data.linkage.is_local()
+            || data.linkage.is_local() && data.section.is_none()
             || matches!(data.linkage, Linkage::LinkOnce | Linkage::LinkOnceOdr | Linkage::AvailableExternally);
         let change = match namesake(before, global, after) {
             None => (!is_discardable).then_some(("it is lost", data.location)),
@@ -41,6 +50,11 @@ pub fn module_changes(before: &Module, after: &Module) -> Vec<(String, Reason)> 
         };
         changes.extend(change.map(|(change, location)| (before.display_global(global).to_string(), change, location)));
     }
+    // The linker and the loader find these although nothing refers to them.
+    let is_found = |data: &GlobalData| !data.is_declaration() && (!data.linkage.is_local() || data.section.is_some());
+    let new =
+        after.globals.iter().filter(|&(global, data)| is_found(data) && namesake(after, global, before).is_none());
+    changes.extend(new.map(|(global, data)| (after.display_global(global).to_string(), "it is new", data.location)));
     if let Some(global) = pair.merged_global(after.globals.ids()) {
         changes.push((after.display_global(global).to_string(), MERGED, after[global].location));
     }
@@ -138,7 +152,7 @@ impl<'m> Pair<'m> {
     fn is_realigned(&self, globals: [Global; 2]) -> bool {
         let [old, new] = [0, 1].map(|side| {
             let (module, global) = (self.modules[side], globals[side]);
-            module[global].as_variable().map(|_| guaranteed_variable_align(module, global))
+            module[global].as_variable().map(|_| guaranteed_variable_align(module, global)).or(module[global].align)
         });
         let data = &self.modules[1][globals[1]];
         let decides = !data.is_declaration() && (data.linkage.is_local() || data.linkage == Linkage::External);
@@ -153,7 +167,7 @@ impl<'m> Pair<'m> {
         };
         let (mut known, promised) = (Contract::of_function(before, was), Contract::of_function(after, is));
         library::add_facts(&mut known, before, old);
-        !library::covers(&known, &promised)
+        was.convention != is.convention || !library::covers(&known, &promised)
     }
 
     /// Among `users`, all of the target, a global that has gained `unnamed_addr` although its address may matter.

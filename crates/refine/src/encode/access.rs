@@ -3,13 +3,14 @@
 use llvet_ir::{Align, BinaryOp, Flags, InstData, Type, TypeLayout};
 use llvet_semantics::decoded::{AccessContract, Effect, Intrinsic, access_align, alloca_align};
 
+use super::escape::Held;
 use super::markers::inert;
 use super::memory::{Byte, Cell, Change, Contents};
 use super::objects::{Leaf, Local, MOST_LOCALS, Storage, WILD, is_object, local_id, locals_in, same_object};
 use super::obligations::NotedAccess;
 use super::operations::binary;
 use super::scope::GuardedAccess;
-use super::value::{Scalar, Value, pieces};
+use super::value::{MARKS, Scalar, Value, pieces};
 use super::{Encoder, Unmodelled};
 use crate::Side;
 use crate::term::{Role, Term};
@@ -51,7 +52,8 @@ impl Encoder<'_, '_> {
             is_exposed: false,
             is_shown: false,
             rank: None,
-            holds: Vec::new(),
+            holds: Default::default(),
+            held_marks: Term::zero(MARKS),
         });
         Ok(self.world.locals.len() - 1)
     }
@@ -155,8 +157,8 @@ impl Encoder<'_, '_> {
 
     fn record(&mut self, access: GuardedAccess) {
         let tag = self.current_tag();
-        if tag.is_none() && !access.writes {
-            return;
+        if access.writes {
+            self.doubt_overwritten_escapes(access);
         }
         // No other thread uses what the source may write at will through a `noalias` argument.
         let is_own = self.is_from_argument(access.pointer, |it| it.pointer.noalias && it.value.writable);
@@ -237,9 +239,9 @@ impl Encoder<'_, '_> {
         for stored in value.into_iter().filter(|scalar| scalar.provenance.is_some()) {
             let look = stored.look(self.looking_role());
             self.behaviour.sees_addresses |= !locals_in(look.object()).is_empty();
-            self.put_pointers(at.object(), &locals_in(look.object()));
+            let marks = look.poison.ite(Term::zero(MARKS), look.based_on().marks);
+            self.put_pointers(at, length, Held { locals: locals_in(look.object()), marks });
             self.leak(look.based_on(), Term::truth(true));
-            self.check_stored_pointer(at, look);
         }
         self.change(Change::Write { at, length, contents: Contents::Bytes(bytes.into()) });
         Ok(())
@@ -259,8 +261,7 @@ impl Encoder<'_, '_> {
                 let overlaps = same_object(at.object(), from.object()) & at.bits.differs(from.bits) & overlaps;
                 self.undefined_if(overlaps, "the two ranges of the copy overlap");
             }
-            self.put_pointers(at.object(), &self.held_by(from.object()));
-            self.check_copied_pointers(at, from);
+            self.put_pointers(at, length, self.held_by(from.object()));
             let memory = self.state.memory;
             match length.small_value() {
                 Some(count @ 1..=LONGEST_SPELT_OUT) => {

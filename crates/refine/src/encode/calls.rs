@@ -1,6 +1,6 @@
 //! Calls: finding the callee, applying what is promised of the call, and following it into a definition.
 
-use llvet_ir::{AttributeList, Call, Function, Global, InstData};
+use llvet_ir::{AttributeList, Call, Function, Global, InstData, TailKind};
 use llvet_semantics::decoded::{AccessContract, Contract, Effect, FunctionContract, Intrinsic, ParamContract};
 
 use super::memory::{Change, Contents};
@@ -34,6 +34,9 @@ impl<'m> Encoder<'_, 'm> {
         let is_assumption = || Intrinsic::called_by(module, call) == Some(Intrinsic::Effect(Effect::Assume));
         if call_contract.function.returns_twice {
             return Err("`returns_twice`".into());
+        }
+        if call.tail == Some(TailKind::MustTail) && self.frame().function.variadic {
+            return Err("`musttail` that forwards variadic arguments".into());
         }
         if !call.bundles.is_empty() && (is_followed || is_intrinsic && !is_assumption()) {
             return Err("operand bundles on a call of a known function".into());
@@ -249,8 +252,8 @@ impl<'m> Encoder<'_, 'm> {
             let (length, align) = (self.world.word(byval.size), align.bytes());
             let (from, _) = self.access(arg[0], length, 1, false);
             let index = self.reserve(Storage::Argument, length, align)?;
-            self.world.locals[index].holds = self.held_by(from.object());
             arg[0] = self.enliven(index);
+            self.put_pointers(arg[0], length, self.held_by(from.object()));
             self.change(Change::Write {
                 at: arg[0],
                 length,

@@ -159,6 +159,7 @@ impl World<'_> {
     pub fn same_callee(&self, a: &OutsideCallee, b: &OutsideCallee) -> Term {
         match (a.pointer, b.pointer) {
             (Some(x), Some(y)) if a.name.is_none() || b.name.is_none() => self.address(x).equals(self.address(y)),
+            (Some(x), Some(y)) => same_object(x.object(), y.object()),
             _ => Term::truth(a.name == b.name),
         }
     }

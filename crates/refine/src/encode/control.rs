@@ -3,8 +3,9 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use llvet_ir::{Block, Function, Global, Inst, InstKind};
+use llvet_ir::{Block, Function, Global, Inst, InstKind, Module};
 use llvet_machine::Site;
+use llvet_semantics::decoded::{FunctionContract, listed_nodes};
 use rustc_hash::FxHashMap;
 
 use super::order::{Loop, Order, Region};
@@ -34,6 +35,15 @@ impl Definition {
 /// Another use of a value. Each scalar's undef bits are its own.
 fn afresh(value: &Value) -> Value {
     value.iter().map(|scalar| scalar.look(Role::Undef)).collect()
+}
+
+/// Whether a function has `willreturn` or `mustprogress`, on itself or on a loop.
+pub fn promises_progress(module: &Module, function: &Function) -> bool {
+    let contract = FunctionContract::of(module, function.attributes.function);
+    let loops = function.layout.insts().filter_map(|inst| module.attachment(&function[inst].attachments, "llvm.loop"));
+    let properties = loops.flat_map(|properties| listed_nodes(module, properties.id));
+    let mut names = properties.filter_map(|property| module.node(property).operands.first()?.as_string());
+    contract.willreturn || contract.mustprogress || names.any(|name| &module[name] == b"llvm.loop.mustprogress")
 }
 
 struct Edge {
@@ -132,6 +142,8 @@ impl<'m> Encoder<'_, 'm> {
     }
 
     pub(super) fn cut_at_bound(&mut self, what: &str) {
+        let is_new = self.source.is_some_and(|source| !source.promises_progress) && self.behaviour.promises_progress;
+        self.gap_if(Term::truth(is_new), "a new promise that a loop or a recursion ends");
         let incident = self.incident(Term::truth(true), what);
         self.behaviour.bounds.extend(incident);
         self.state.path = Term::truth(false);

@@ -3,24 +3,53 @@
 use super::Encoder;
 use super::memory::Byte;
 use super::objects::{Leaf, WILD, by_leaf, is_object, locals_in};
+use super::scope::GuardedAccess;
 use super::value::{Choose, MARKS, Provenance, Scalar};
+use crate::Side;
 use crate::term::Term;
 
+/// What some pointers may be based on.
+pub struct Held {
+    /// Each local with the condition.
+    pub locals: Vec<(usize, Term)>,
+    pub marks: Term,
+}
+
 impl Encoder<'_, '_> {
-    /// The locals that `object` may hold pointers to.
-    pub(super) fn held_by(&self, object: Term) -> Vec<(usize, Term)> {
-        locals_in(object).into_iter().flat_map(|(index, _)| self.world.locals[index].holds.clone()).collect()
+    /// The pointers that `object` may hold. Only for a local is that known.
+    pub(super) fn held_by(&self, object: Term) -> Held {
+        let mut held = Held { locals: Vec::new(), marks: Term::zero(MARKS) };
+        for holder in locals_in(object).into_iter().map(|(index, _)| &self.world.locals[index]) {
+            held.locals.extend(holder.holds.iter().map(|(&index, &condition)| (index, condition)));
+            held.marks |= holder.held_marks;
+        }
+        held
     }
 
-    /// Notes that pointers to `locals` are written into `object`.
-    pub(super) fn put_pointers(&mut self, object: Term, locals: &[(usize, Term)]) {
-        for &(index, condition) in locals {
+    /// Notes that pointers are written to the `length` bytes at `at`.
+    pub(super) fn put_pointers(&mut self, at: Scalar, length: Term, Held { locals, marks }: Held) {
+        let (object, marks) = (at.object(), Scalar::plain(marks).pinned().bits);
+        for (holder, _) in locals_in(object) {
+            self.world.locals[holder].held_marks |= marks;
+        }
+        self.check_stored_marks(object, marks);
+        for (index, condition) in locals {
             let condition = self.here(condition);
             for (holder, is_there) in locals_in(object) {
-                self.world.locals[holder].holds.push((index, condition & is_there));
+                *self.world.locals[holder].holds.entry(index).or_insert(Term::truth(false)) |= condition & is_there;
             }
-            self.escape(index, condition & self.is_shared(object));
+            let guard = condition & self.is_shared(object);
+            self.escape(index, guard);
+            if self.side == Side::Source && !guard.is_never() {
+                self.escaping_stores.push(GuardedAccess { guard, pointer: at, length, writes: true });
+            }
         }
+    }
+
+    /// A local stays escaped for good, although the pointer that it escaped by may be overwritten before anything looks.
+    pub(super) fn doubt_overwritten_escapes(&mut self, write: GuardedAccess) {
+        let overwrites = self.escaping_stores.iter().map(|store| store.touches(write.pointer, write.length));
+        self.world.doubt(write.guard & Term::any(overwrites), "whether a pointer that was overwritten has escaped");
     }
 
     /// Whether the outside can reach `object` now.
@@ -43,8 +72,12 @@ impl Encoder<'_, '_> {
     pub(super) fn show(&mut self, index: usize, condition: Term) {
         self.world.publish(index);
         self.world.locals[index].is_shown = true;
+        self.check_shown_marks(self.world.locals[index].held_marks, condition);
         let held = std::mem::take(&mut self.world.locals[index].holds);
-        for &(inner, is_held) in &held {
+        for (&inner, &is_held) in &held {
+            if self.world.history.is_spent() {
+                break;
+            }
             // The pointer may have been overwritten since.
             self.world.doubt(condition & is_held, "which local objects can be reached through others");
             self.escape(inner, condition & is_held);
@@ -74,7 +107,7 @@ impl Encoder<'_, '_> {
     /// Notes that `bytes` of `object` are read as something other than a pointer, if `condition` holds. That exposes
     /// what they point to. Only the locals that `object` holds can be news to the outside.
     pub(super) fn expose_bytes(&mut self, object: Term, bytes: &[Byte], condition: Term) {
-        let is_holder = !self.held_by(object).is_empty();
+        let is_holder = !self.held_by(object).locals.is_empty();
         let mut pointers: Vec<_> = bytes.iter().map(|byte| (byte.provenance, byte.is_pointer & condition)).collect();
         pointers.dedup();
         for (pointer, condition) in pointers.into_iter().filter(|(_, condition)| !condition.is_never()) {
@@ -89,11 +122,11 @@ impl Encoder<'_, '_> {
     /// if the `length` bytes lie in it. Any other pointer stays as it is.
     pub(super) fn resolve(&mut self, pointer: Scalar, length: Term) -> Scalar {
         let is_wild = is_object(pointer.object(), WILD);
-        if is_wild.is_never() || self.cast_pointers.is_empty() {
+        if is_wild.is_never() || self.behaviour.cast_pointers.is_empty() {
             return pointer;
         }
         let (parts, mut resolved) = (Term::within([pointer.bits]), pointer);
-        for (is_cast, Provenance { object, .. }) in self.cast_pointers.clone() {
+        for (is_cast, Provenance { object, .. }) in self.behaviour.cast_pointers.clone() {
             let base = self.world.base(object);
             if base.is_constant() || parts.binary_search(&base).is_err() {
                 continue;
@@ -103,7 +136,8 @@ impl Encoder<'_, '_> {
             resolved = Scalar::choose(is_wild & is_cast & fits, &inside, &resolved);
         }
         // Which promises an access through such a pointer is bound by is not settled.
-        let has_promises = Term::any(self.cast_pointers.iter().map(|(is_cast, it)| *is_cast & !it.marks.is_zero()));
+        let has_promises =
+            Term::any(self.behaviour.cast_pointers.iter().map(|(is_cast, it)| *is_cast & !it.marks.is_zero()));
         Scalar::choose(has_promises, &pointer, &resolved)
     }
 }

@@ -4,6 +4,7 @@
 //! environment's answer for that exception and those clauses.
 
 use llvet_ir::{Block, Call, Clause, Inst, InstKind};
+use llvet_semantics::decoded::PointerContract;
 
 use super::value::{Kind, Scalar, Value, kinds};
 use super::{Encoder, State, Unmodelled};
@@ -41,6 +42,13 @@ impl Encoder<'_, '_> {
         let value = self.operand(value)?;
         let exception = *value.first().filter(|first| first.provenance.is_some()).ok_or("`resume` at this type")?;
         self.cut_if(exception.is_indefinite(), "`resume` of poison or undef");
+        let is_value =
+            |caught: &Value| Term::all(caught.iter().zip(&value).map(|(a, b)| a.bits.equals(b.bits) & !b.poison));
+        let is_as_caught = Term::any(self.caught.iter().map(is_value));
+        self.unchecked_if(!is_as_caught, "`resume` of something other than what a landing pad gave");
+        let is_dying = |it: &PointerContract| it.dead_on_unwind || it.dead_on_return.is_some();
+        let dying = self.marks_of_promise(|contract, index| is_dying(&contract.params[index].pointer));
+        self.unchecked_if(Term::truth(dying != 0), "what `dead_on_unwind` says at a `resume`");
         self.pass_on(Scalar { poison: Term::truth(false), ..exception.pinned() });
         Ok(())
     }
@@ -83,6 +91,7 @@ impl Encoder<'_, '_> {
         let key = [self.world.shared_name(exception.object()), exception.bits];
         let lands = Term::truth(*cleanup) | Term::ask(&format!("{handler:?} catches"), &key, 1);
         let value: Value = vec![exception, Scalar::plain(Term::ask(&format!("{handler:?} selects"), &key, width))];
+        self.caught.push(value.clone());
         self.go_with(block, lands, Some(value))?;
         self.state.path &= !lands;
         self.pass_on(exception);

@@ -158,7 +158,10 @@ impl Encoder<'_, '_> {
                 self.world.target_casts_pointers |= self.side == Side::Target;
                 if op == CastOp::PtrToInt {
                     self.expose(pointer, always);
-                    self.cast_pointers.push((self.guard(), pointer));
+                    self.behaviour.cast_pointers.push((self.guard(), pointer));
+                } else {
+                    let was_exposed = self.source.is_some_and(|source| !source.cast_pointers.is_empty());
+                    self.gap_if(Term::truth(was_exposed), "`ptrtoaddr` where the source has `ptrtoint`");
                 }
             }),
             _ => {}

@@ -47,7 +47,7 @@ use self::memory::{History, MemoryVersion};
 use self::objects::{GlobalObject, Local};
 use self::obligations::NotedAccess;
 use self::outside::OutsideCall;
-use self::scope::Scope;
+use self::scope::{GuardedAccess, Scope};
 use self::value::{Kind, MARKS, Provenance, Scalar, Value};
 use crate::Side;
 use crate::globals::Pair;
@@ -199,6 +199,10 @@ pub struct Behaviour {
     /// Whether it has an `invoke`.
     has_handlers: bool,
     accesses: Vec<NotedAccess>,
+    /// Each pointer that `ptrtoint` was given, with the condition.
+    cast_pointers: Vec<(Term, Provenance)>,
+    /// Whether it promises that its loops end.
+    promises_progress: bool,
     /// The fast-math flags that all its float operations have, if it has any such.
     common_flags: Option<Flags>,
 }
@@ -226,8 +230,10 @@ struct Encoder<'a, 'm> {
     marks_used: u32,
     /// The marks of all the pointers that the outside may have got hold of.
     leaked_marks: Term,
-    /// Each pointer that `ptrtoint` was given, with the condition.
-    cast_pointers: Vec<(Term, Provenance)>,
+    /// The source's stores by which a local escapes.
+    escaping_stores: Vec<GuardedAccess>,
+    /// What each landing pad has given.
+    caught: Vec<Value>,
     allocations: u64,
     behaviour: Behaviour,
 }

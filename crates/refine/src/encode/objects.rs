@@ -4,6 +4,7 @@
 //! call and belong to both sides: globals, and whatever the inputs point to. *Local* ones are made by one side. The
 //! k-th local that the source lets the outside see corresponds to the k-th that the target does.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use llvet_ir::Global;
@@ -79,7 +80,9 @@ pub struct Local {
     /// Its rank among the locals that the outside sees.
     pub rank: Option<usize>,
     /// The locals that it may hold pointers to.
-    pub holds: Vec<(usize, Term)>,
+    pub holds: BTreeMap<usize, Term>,
+    /// The marks of all the pointers that it may hold.
+    pub held_marks: Term,
 }
 
 /// What a leaf of an object term is.

@@ -12,7 +12,7 @@ use super::value::Scalar;
 use super::{Incident, World};
 use crate::term::Term;
 
-/// An access that writes or has a tag.
+/// An access, with what its obligations depend on.
 pub struct NotedAccess {
     pub access: GuardedAccess,
     pub site: Site,
@@ -78,7 +78,7 @@ impl World<'_> {
     /// Where a tag of the target's may be false.
     ///
     /// Code that the function does not show may touch the same bytes, so a tag is right only if the source accesses
-    /// them under one that says as much. In an object that the outside never sees, it is enough that no two clash.
+    /// them under one that says as much, and not also under less. In an object that the outside never sees, it is enough that no two clash.
     pub(super) fn new_tags(&self, [source, target]: [&[NotedAccess]; 2]) -> Vec<Incident> {
         let (mut implied, mut gaps) = (FxHashMap::default(), Vec::new());
         for (new, tag) in target.iter().filter_map(|noted| Some((noted, noted.tag?))) {
@@ -92,10 +92,18 @@ impl World<'_> {
                 target.iter().filter(|other| !is_private.is_never() && (other.access.writes || new.access.writes));
             let rivals = rivals.filter(|other| other.tag.is_some_and(|other| !self.may_alias(tag, other)));
             let clashes = Term::any(rivals.map(|other| other.access.touches(new.access.pointer, new.access.length)));
-            let models = source.iter().filter(|old| {
+            let mut says_as_much = |old: &NotedAccess| {
                 old.tag.is_some_and(|old| *implied.entry((old, tag)).or_insert_with(|| self.implies(old, tag)))
-            });
-            let is_known = Term::any(models.map(|old| self.encloses(old.access, new.access)));
+            };
+            let (models, others): (Vec<_>, Vec<_>) = source.iter().partition(|old| says_as_much(old));
+            // It may just as well stand for a like access that says less.
+            let is_like = |old: &&&NotedAccess| {
+                let [a, b] = [old, &new].map(|it| self.shared_name(it.access.pointer.object()));
+                a == b && old.access.writes == new.access.writes
+            };
+            let [is_known, is_unknown] = [models.iter().collect::<Vec<_>>(), others.iter().filter(is_like).collect()]
+                .map(|list| Term::any(list.into_iter().map(|old| self.encloses(old.access, new.access))));
+            let is_known = is_known & !is_unknown;
             let what = "whether a `!tbaa` tag is right that the source does not give these bytes";
             gaps.extend(new.gap(new.access.guard & is_private.ite(clashes, !is_known), what));
         }

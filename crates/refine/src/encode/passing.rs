@@ -1,6 +1,8 @@
 //! How arguments and results are passed. Two calls are the same only if that is.
 
-use llvet_ir::{Attribute, AttributeKind, AttributeList, Call, Canonical, Convention, Function, Module, Symbol, Type};
+use llvet_ir::{
+    Attribute, AttributeKind, AttributeList, Call, Canonical, Constant, Convention, Function, Module, Symbol, Type,
+};
 
 /// The attributes that decide where a value lies, beyond [`AttributeKind::ABI`].
 const PLACING: [AttributeKind; 4] =
@@ -16,15 +18,23 @@ pub struct Passing {
     attributes: Vec<Vec<Attribute>>,
     /// Each operand bundle's tag and length.
     bundles: Vec<(Symbol, usize)>,
+    /// Of a definition: its collector, its prefix and prologue data, and the attributes that [`is_setting`] accepts.
+    entry: (Option<Symbol>, [Option<Constant>; 2], Vec<Attribute>),
 }
 
 impl Passing {
     pub fn of_function(module: &Module, ids: &Canonical<'_>, function: &Function) -> Self {
+        let settings = module[function.attributes.function].iter().filter(|attribute| is_setting(module, attribute));
         Self {
             types: vec![ids.of_type(function.ty)],
             convention: function.convention,
             attributes: attributes(module, ids, &[&function.attributes], function.params.len()),
             bundles: Vec::new(),
+            entry: (
+                function.gc.map(|name| ids.of_symbol(name)),
+                [function.prefix, function.prologue].map(|data| data.map(|data| ids.of_constant(data))),
+                settings.map(|attribute| ids.of_attribute(attribute)).collect(),
+            ),
         }
     }
 
@@ -44,8 +54,16 @@ impl Passing {
             convention: call.convention,
             attributes: attributes(module, ids, &lists, call.args.len()),
             bundles: call.bundles.iter().map(|bundle| (ids.of_symbol(bundle.tag), bundle.args.len())).collect(),
+            entry: Default::default(),
         }
     }
+}
+
+/// Whether a function's attribute bears on the registers that values are passed in, or lets the back end assume more.
+fn is_setting(module: &Module, attribute: &Attribute) -> bool {
+    let &Attribute::String { key, value } = attribute else { return attribute.kind() == AttributeKind::Naked };
+    matches!(&module[key], b"target-cpu" | b"target-features" | b"use-soft-float")
+        || module[key].ends_with(b"-fp-math") && &module[value] == b"true"
 }
 
 fn attributes(module: &Module, ids: &Canonical<'_>, lists: &[&AttributeList], count: usize) -> Vec<Vec<Attribute>> {

@@ -24,7 +24,6 @@ impl Promises {
             mustprogress: _,
             nocallback: _,
             // A function or a call with one of these is encoded by its own rules, or not at all.
-            returns_twice: _,
             null_pointer_is_valid: _,
             denormals: _,
             vscale_range: _,
@@ -38,6 +37,7 @@ impl Promises {
             convergent,
             nobuiltin,
             strictfp,
+            returns_twice,
         } = contract.function;
         let mut promises = Self::default();
         promises.add("`speculatable`", speculatable, ());
@@ -49,6 +49,7 @@ impl Promises {
         promises.add("dropping `convergent`", !convergent, ());
         promises.add("dropping `nobuiltin`", !nobuiltin, ());
         promises.add("dropping `strictfp`", !strictfp, ());
+        promises.add("dropping `returns_twice`", !returns_twice, ());
         for (index, param) in contract.params.iter().enumerate() {
             // `enforce` deals with `value` and `special_slot`, and `Self::shaping` with the rest.
             let ParamContract { value: _, special_slot: _, pointer: _, byval: _, returned: _, allocptr, allocalign } =

@@ -6,6 +6,7 @@ use llvet_semantics::decoded::{Contract, FunctionContract};
 
 use super::compare::{ByteCheck, Probe, Seen};
 use super::contract::requires_defined;
+use super::control::promises_progress;
 use super::memory::{CALLS, History, MemoryVersion};
 use super::objects::locals_in;
 use super::passing::Passing;
@@ -167,14 +168,14 @@ pub fn encode<'m>(
     Ok(Encoding { world, arguments, sides, exits, breaches, probe, placement })
 }
 
-/// Every caller would have to change with how the function takes its arguments or gives its result.
+/// Every caller would have to change with it.
 fn changed_passing(world: &World<'_>, subjects: [FunctionRef<'_>; 2]) -> Option<Incident> {
     let passing =
         |side: usize| Passing::of_function(subjects[side].0, &world.pair.ids[side], function_of(subjects[side]));
     (passing(0) != passing(1)).then(|| Incident {
         condition: Term::truth(true),
         site: Site { global: subjects[1].1, inst: None },
-        what: "a change to how the arguments or the result are passed".to_owned(),
+        what: "a change to how the function is entered, or to how it is compiled".to_owned(),
         step: 0,
     })
 }
@@ -204,7 +205,8 @@ fn encode_side<'m>(
         handlers: Vec::new(),
         marks_used: 0,
         leaked_marks: Term::zero(MARKS),
-        cast_pointers: Vec::new(),
+        escaping_stores: Vec::new(),
+        caught: Vec::new(),
         allocations: 0,
         behaviour: Behaviour {
             undefined,
@@ -216,6 +218,8 @@ fn encode_side<'m>(
             unwindings,
             odd_widths,
             accesses,
+            cast_pointers: Vec::new(),
+            promises_progress: promises_progress(module, function_of(subject)),
             has_handlers: false,
             common_flags: None,
             sees_addresses: false,

@@ -6,11 +6,13 @@ use llvet_ir::{Access, CaptureComponents, Captures, MemoryLocation};
 use llvet_semantics::decoded::{Contract, FunctionContract, ParamContract};
 
 use super::memory::{Byte, Change, Contents};
-use super::objects::same_object;
+use super::objects::{NOWHERE, Storage, object_id, same_object};
 use super::value::{MARKS, Provenance, Scalar, Value};
 use super::{Encoder, Unmodelled};
 use crate::Side;
 use crate::term::{Role, Term};
+
+const STORED_POINTER: &str = "whether a stored pointer breaks `captures`";
 
 #[derive(Clone, Copy)]
 pub struct GuardedAccess {
@@ -252,22 +254,25 @@ impl Encoder<'_, '_> {
         self.unchecked_if(condition & pointer.is_marked(private), "whether a look at an address breaks `captures`");
     }
 
-    /// The same as [`Self::check_stored_pointer`] for a copy, which may take along any pointer that was stored.
-    pub(super) fn check_copied_pointers(&mut self, to: Scalar, from: Scalar) {
-        let is_local = self.world.is_local(from.object(), |_, _| true);
-        let marks = is_local.ite(self.leaked_marks, Term::zero(MARKS));
-        self.check_stored_pointer(to, Scalar { provenance: Some(Provenance { marks, ..from.based_on() }), ..from });
+    /// The marks of the parameters that promise to let no usable copy out.
+    fn private_marks(&self) -> u64 {
+        self.marks_of_promise(|contract, index| !contract.params[index].pointer.captures.other.provenance)
     }
 
     /// A pointer that is stored where the caller can find it breaks `captures`, unless it is overwritten in time.
-    pub(super) fn check_stored_pointer(&mut self, at: Scalar, stored: Scalar) {
+    pub(super) fn check_stored_marks(&mut self, object: Term, marks: Term) {
+        let stored = Provenance { object, marks };
         let breaks = Term::any(self.scopes.iter().map(|scope| {
-            let is_own =
-                self.world.is_local(at.object(), |index, local| index >= scope.first_local && local.rank.is_none());
-            !is_own & scope.is_from(stored.based_on(), |contract| !contract.pointer.captures.other.provenance)
+            let is_own = self.world.is_local(object, |index, local| index >= scope.first_local && local.rank.is_none());
+            !is_own & scope.is_from(stored, |contract| !contract.pointer.captures.other.provenance)
         }));
-        let what = "whether a stored pointer breaks `captures`";
-        self.unchecked_if(breaks & !stored.poison, what);
+        self.unchecked_if(breaks, STORED_POINTER);
+    }
+
+    /// So does one in a local that the outside gets to see, if `condition` holds.
+    pub(super) fn check_shown_marks(&mut self, marks: Term, condition: Term) {
+        let held = Provenance { marks, ..Provenance::of(object_id(NOWHERE)) };
+        self.unchecked_if(condition & held.is_marked(self.private_marks()), STORED_POINTER);
     }
 
     /// `returned`, at a `ret` of `operand`.
@@ -301,6 +306,12 @@ impl Encoder<'_, '_> {
 
     /// Ends the innermost call's promises, as it returns `result`.
     pub(super) fn close_scope(&mut self, result: &mut Value) {
+        // The caller may find any block of the heap through one that is returned.
+        let blocks =
+            self.world.locals[self.scope().first_local..].iter().filter(|local| local.storage == Storage::Heap);
+        let held = blocks.fold(Term::zero(MARKS), |all, block| all | block.held_marks);
+        let returns_local = Term::any(result.iter().map(|scalar| self.world.is_local(scalar.object(), |_, _| true)));
+        self.check_shown_marks(held, returns_local);
         let scope = self.scopes.pop().expect("it was opened");
         self.undefined_if(Term::truth(scope.call_contract.function.noreturn), "a `noreturn` function returns");
         let own: u64 = scope.followed.iter().map(|param| param.mask).sum();

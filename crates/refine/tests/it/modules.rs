@@ -54,6 +54,8 @@ fn a_change_that_no_function_shows_is_listed() {
         ("@g = global i8 1\ndefine void @h() {\n ret void\n}", "@g = global i8 1", "@h"),
         ("@g = global i8 1\ndefine void @h() {\n ret void\n}", "@g = global i8 1\ndeclare void @h()", "@h"),
         (&format!("@g = global i8 1\n{constructors}"), "@g = global i8 1", "@llvm.global_ctors"),
+        ("@g = global i8 1", &format!("@g = global i8 1\n{constructors}"), "@llvm.global_ctors"),
+        ("@g = global i8 1\n@h = internal constant ptr @f, section \".init_array\"", "@g = global i8 1", "@h"),
         ("module asm \"nop\"\n@g = global i8 1", "@g = global i8 1", "the module"),
     ] {
         assert_eq!(judge(&format!("{before}\n{READS}"), &format!("{after}\n{READS}")).1, [name], "{after}");
@@ -82,6 +84,18 @@ fn a_declaration_may_gain_only_what_is_true_of_the_library() {
     assert_eq!(judge(&module("", "nounwind"), &module("nounwind nofree", "")), ("proved", Vec::new()));
     assert_eq!(judge(&module("", ""), &module("memory(none)", "")), ("undecided", vec!["@puts".to_owned()]));
     assert_eq!(judge(&module("", ""), &module("", "memory(none)")), ("undecided", vec!["@g".to_owned()]));
+}
+
+#[test]
+fn names_that_print_alike_are_told_apart() {
+    let calling = |callee: &str| {
+        let declarations =
+            "declare void @0()\ndeclare void @\"0\"()\ndeclare void @\"\\FE\"()\ndeclare void @\"\\FF\"()\n";
+        format!("{declarations}define void @f() {{\n call void {callee}()\n ret void\n}}\n")
+    };
+    for (before, after) in [("@0", "@\"0\""), ("@\"\\FE\"", "@\"\\FF\"")] {
+        assert_eq!(judge(&calling(before), &calling(after)), ("refuted", Vec::new()), "{after}");
+    }
 }
 
 #[test]

@@ -4,10 +4,11 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 
 /// Each callee's header and body. `@log` stands for what only the outside sees.
-const CALLEES: [(&str, &str); 11] = [
+const CALLEES: [(&str, &str); 12] = [
     ("void @poke()", "%p = load ptr, ptr @slot; store i8 77, ptr %p; ret void"),
     ("i8 @spy()", "%p = load ptr, ptr @slot; %v = load i8, ptr %p; call void @note(i8 %v); ret i8 %v"),
     ("void @keep(ptr %p)", "store ptr %p, ptr @slot; ret void"),
+    ("void @reach(ptr %box)", "%p = load ptr, ptr %box; call void @bump(ptr %p); ret void"),
     ("void @open(ptr %box)", "%p = load ptr, ptr %box; store ptr %p, ptr @slot; ret void"),
     (
         "void @bump(ptr captures(none) %p) memory(argmem: readwrite)",
@@ -29,7 +30,7 @@ const CALLEES: [(&str, &str); 11] = [
 
 /// `P` and `Q` stand for pointers, `V` for a byte, `%r` for the result and `#` for the statement's number. `A` is where
 /// an argument's attribute goes, `F` a call's and `M` metadata.
-const STATEMENTS: [&str; 21] = [
+const STATEMENTS: [&str; 22] = [
     "store i8 V, ptr PM",
     "store i8 V, ptr PM",
     "%r = load i8, ptr PM",
@@ -45,6 +46,7 @@ const STATEMENTS: [&str; 21] = [
     "call void @poke() F",
     "%r = call i8 @spy() F",
     "call void @keep(ptr A P) F",
+    "call void @reach(ptr A %box) F; %r = load i8, ptr P",
     "call void @open(ptr A %box) F",
     "call void @bump(ptr A P) F",
     "call void @relay(ptr A P) F",

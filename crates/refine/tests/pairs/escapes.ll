@@ -127,6 +127,65 @@ define i32 @tgt_refuted_in_pure_pointer() {
   ret i32 1
 }
 
+define i32 @src_undecided_inside_another() {
+  %x = alloca i32
+  %box = alloca ptr
+  store ptr %x, ptr %box
+  store i32 1, ptr %x
+  call void @take(ptr %box, i64 0)
+  %v = load i32, ptr %x
+  ret i32 %v
+}
+define i32 @tgt_undecided_inside_another() {
+  %x = alloca i32
+  %box = alloca ptr
+  store ptr %x, ptr %box
+  store i32 1, ptr %x
+  call void @take(ptr %box, i64 0)
+  ret i32 1
+}
+
+define void @src_undecided_read_inside_another() {
+  %x = alloca i32
+  %box = alloca ptr
+  store ptr %x, ptr %box
+  store i32 1, ptr %x
+  call void @take(ptr %box, i64 0)
+  ret void
+}
+define void @tgt_undecided_read_inside_another() {
+  %x = alloca i32
+  %box = alloca ptr
+  store ptr %x, ptr %box
+  store i32 2, ptr %x
+  call void @take(ptr %box, i64 0)
+  ret void
+}
+
+define i32 @src_undecided_overwritten_in_time() {
+  %x = alloca i32
+  store ptr %x, ptr @slot
+  store ptr null, ptr @slot
+  store i32 1, ptr %x
+  call void @effect()
+  %v = load i32, ptr %x
+  ret i32 %v
+}
+define i32 @tgt_undecided_overwritten_in_time() {
+  store ptr null, ptr @slot
+  call void @effect()
+  ret i32 1
+}
+
+define i64 @src_undecided_exposure_lost(ptr %p) {
+  %i = ptrtoint ptr %p to i64
+  ret i64 %i
+}
+define i64 @tgt_undecided_exposure_lost(ptr %p) {
+  %i = ptrtoaddr ptr %p to i64
+  ret i64 %i
+}
+
 define i32 @src_proved_in_private_box() {
   %x = alloca i32
   %box = alloca ptr

@@ -107,6 +107,33 @@ pad:
   resume { ptr, i32 } zeroinitializer
 }
 
+define i8 @src_undecided_other_selector() personality ptr @personality {
+  invoke void @step() to label %ok unwind label %pad
+ok:
+  ret i8 0
+pad:
+  %e = landingpad { ptr, i32 } cleanup
+  resume { ptr, i32 } %e
+}
+define i8 @tgt_undecided_other_selector() personality ptr @personality {
+  invoke void @step() to label %ok unwind label %pad
+ok:
+  ret i8 0
+pad:
+  %e = landingpad { ptr, i32 } cleanup
+  %f = insertvalue { ptr, i32 } %e, i32 7, 1
+  resume { ptr, i32 } %f
+}
+
+define void @src_undecided_dead_on_unwind(ptr %p) personality ptr @personality {
+  store i8 1, ptr %p
+  resume { ptr, i32 } zeroinitializer
+}
+define void @tgt_undecided_dead_on_unwind(ptr dead_on_unwind %p) personality ptr @personality {
+  store i8 1, ptr %p
+  resume { ptr, i32 } zeroinitializer
+}
+
 define i8 @src_undecided_new_nounwind() personality ptr @personality {
   invoke void @step() to label %ok unwind label %pad
 ok:

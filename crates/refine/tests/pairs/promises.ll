@@ -95,6 +95,50 @@ define void @tgt_undecided_copied_out(ptr captures(none) %p) {
   ret void
 }
 
+define void @src_undecided_shown_in_a_local(ptr %p) {
+  %box = alloca ptr
+  store ptr %p, ptr %box
+  call void @take(ptr %box)
+  ret void
+}
+define void @tgt_undecided_shown_in_a_local(ptr captures(none) %p) {
+  %box = alloca ptr
+  store ptr %p, ptr %box
+  call void @take(ptr %box)
+  ret void
+}
+
+define ptr @src_undecided_returned_in_a_block(ptr %p) {
+  %block = call ptr @malloc(i64 8)
+  store ptr %p, ptr %block
+  ret ptr %block
+}
+define ptr @tgt_undecided_returned_in_a_block(ptr captures(none) %p) {
+  %block = call ptr @malloc(i64 8)
+  store ptr %p, ptr %block
+  ret ptr %block
+}
+
+define void @src_undecided_loop_ends() {
+entry:
+  br label %spin
+spin:
+  br label %spin
+}
+define void @tgt_undecided_loop_ends() willreturn {
+entry:
+  br label %spin
+spin:
+  br label %spin
+}
+
+define float @src_undecided_no_nans(float %x) {
+  ret float %x
+}
+define float @tgt_undecided_no_nans(float %x) "no-nans-fp-math"="true" {
+  ret float %x
+}
+
 define void @src_proved_constant_is_no_memory() {
   call void @use(ptr @table)
   ret void
@@ -200,6 +244,19 @@ define i32 @src_undecided_one_new_tag(ptr %p, ptr %q) {
   ret i32 %r
 }
 define i32 @tgt_undecided_one_new_tag(ptr %p, ptr %q) {
+  store i32 1, ptr %p, !tbaa !4
+  store float 2.0, ptr %q, !tbaa !5
+  %r = load i32, ptr %p, !tbaa !4
+  ret i32 %r
+}
+
+define i32 @src_undecided_tag_of_another_access(ptr %p, ptr %q) {
+  store i32 1, ptr %p, !tbaa !4
+  store float 2.0, ptr %q, !tbaa !5
+  %r = load i32, ptr %p
+  ret i32 %r
+}
+define i32 @tgt_undecided_tag_of_another_access(ptr %p, ptr %q) {
   store i32 1, ptr %p, !tbaa !4
   store float 2.0, ptr %q, !tbaa !5
   %r = load i32, ptr %p, !tbaa !4

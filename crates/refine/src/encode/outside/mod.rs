@@ -174,9 +174,14 @@ impl Encoder<'_, '_> {
             is_copied: call_contract.params[index].byval.is_some(),
         });
         let passed: Vec<Passed> = passed.collect();
+        // This comes first: what they hold escapes, and that is within the callee's reach.
+        for (index, condition) in passed.iter().flat_map(|it| locals_in(it.pointer.object())) {
+            self.show(index, self.here(condition));
+        }
         let mut permissions = self.permissions(call_contract, &passed, results);
-        // A marker, which has no address, is seen to happen whatever its callers promise about memory.
-        permissions.hidden.writes |= Term::truth(callee.pointer.is_none());
+        // A marker, which has no address, is seen to happen whatever its callers promise about memory. So is a
+        // `convergent` call, which other threads take part in.
+        permissions.hidden.writes |= Term::truth(callee.pointer.is_none() || call_contract.function.convergent);
         let (is_quiet, is_limited) =
             (permissions.writes().is_never(), call_contract.function.other_memory() != Access::ReadWrite);
         for (&Passed { pointer, .. }, grant) in passed.iter().zip(&mut permissions.grants) {
@@ -186,9 +191,6 @@ impl Encoder<'_, '_> {
             let is_wild = is_object(pointer.object(), WILD) & !pointer.bits.is_zero();
             let what = "passing a pointer made from an integer to a function with limited effects";
             self.cut_if(is_wild & (grant.rights.reads | grant.rights.writes).only_if(is_limited), what);
-            for (index, condition) in locals_in(pointer.object()) {
-                self.show(index, self.here(condition));
-            }
         }
         let may_be_forwarded = |param: &ParamContract| {
             param.byval.is_some() || param.pointer.noalias || !param.pointer.initializes.is_empty()
