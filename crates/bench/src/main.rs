@@ -168,8 +168,7 @@ impl Bench {
         heading(&["shape", "size", "s", "times that at ten times the size", "MB", "times that"]);
         let mut too_steep = Vec::new();
         for &Shape { name, command, size, text } in SHAPES.iter().filter(|shape| shape.name.contains(only)) {
-            let small = self.timer.on_input(command, &text(size))?;
-            let large = self.timer.on_input(command, &text(10 * size))?;
+            let [small, large] = self.timer.growth(command, [text(size), text(10 * size)])?;
             let (time, memory) = (large.seconds / small.seconds, large.megabytes / small.megabytes);
             println!("| {name} | {size} | {:.2} | {time:.1} | {:.0} | {memory:.1} |", small.seconds, small.megabytes);
             too_steep.extend((time.max(memory) > MOST_GROWTH).then_some(name));

@@ -45,13 +45,32 @@ impl Timer {
         })
     }
 
-    /// The cost of llvet with these arguments, whose last names a file that holds `text`. It must succeed.
-    pub fn on_input(&self, arguments: &str, text: &str) -> Result<Cost> {
+    /// The costs of llvet on a small input and on one of ten times its size. The last of `arguments` names the file that
+    /// holds it, and the command must succeed.
+    ///
+    /// The machine's speed drifts, and the best of some short runs is better than any long one. So a round has ten runs
+    /// of the small input around one of the large, and this gives the round whose ratio is the median.
+    pub fn growth(&self, arguments: &str, texts: [String; 2]) -> Result<[Cost; 2]> {
+        let [small, large] = texts.map(|text| self.on_input(arguments, &text));
+        let (mut small, mut large) = (small?, large?);
+        let mut rounds = Vec::new();
+        for _ in 0..self.runs.max(1) {
+            let mut costs = (0..5).map(|_| small()).collect::<Result<Vec<_>>>()?;
+            let of_large = large()?;
+            costs.extend((0..5).map(|_| small()).collect::<Result<Vec<_>>>()?);
+            let mean = |part: fn(&Cost) -> f64| costs.iter().map(part).sum::<f64>() / costs.len() as f64;
+            rounds.push([Cost { seconds: mean(|it| it.seconds), megabytes: mean(|it| it.megabytes) }, of_large]);
+        }
+        rounds.sort_by(|[a, b], [c, d]| (b.seconds / a.seconds).total_cmp(&(d.seconds / c.seconds)));
+        Ok(rounds[rounds.len() / 2])
+    }
+
+    /// Something that runs llvet once on `text`, each time that it is called.
+    fn on_input(&self, arguments: &str, text: &str) -> Result<impl FnMut() -> Result<Cost> + use<>> {
         let (mut command, folder) = (Command::new(std::path::absolute(&self.llvet)?), tempfile::tempdir()?);
         std::fs::write(folder.path().join(arguments.rsplit(' ').next().unwrap_or_default()), text)?;
-        command.args(arguments.split(' ')).current_dir(folder.path());
-        let expected = output(&mut command)?;
-        self.best(&mut command, &expected)
+        let expected = output(command.args(arguments.split(' ')).current_dir(folder.path()))?;
+        Ok(move || once(command.current_dir(folder.path()), &expected))
     }
 
     /// The processor's instructions in `llvet run`, which show small differences that times do not. `None` if the run fails.
