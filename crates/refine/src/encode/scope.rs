@@ -289,12 +289,13 @@ impl Encoder<'_, '_> {
             return Ok(());
         }
         let promised = self.operand(param)?;
-        if promised.len() != result.len() {
+        let shape = |scalar: &Scalar| (scalar.bits.width(), scalar.provenance.is_some());
+        if !promised.iter().map(shape).eq(result.iter().map(shape)) {
             return Err("`returned` at another type".into());
         }
         for (&a, &b) in promised.iter().zip(result) {
-            let differs = !a.poison & !b.poison & self.world.address(a).differs(self.world.address(b));
-            let differs = if a.provenance.is_some() { differs } else { !a.poison & !b.poison & a.bits.differs(b.bits) };
+            let number = |x: Scalar| if x.provenance.is_some() { self.world.address(x) } else { x.bits };
+            let differs = !a.poison & !b.poison & number(a).differs(number(b));
             if a.has(Role::Undef) || b.has(Role::Undef) {
                 self.unchecked_if(differs, "`returned` on an undef argument");
             }

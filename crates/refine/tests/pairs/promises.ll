@@ -139,6 +139,15 @@ define float @tgt_undecided_no_nans(float %x) "no-nans-fp-math"="true" {
   ret float %x
 }
 
+define i8 @src_proved_returned_narrow(i8 noundef %x) {
+  %r = add i8 %x, 0
+  ret i8 %r
+}
+define i8 @tgt_proved_returned_narrow(i8 noundef returned %x) {
+  %r = add i8 %x, 0
+  ret i8 %r
+}
+
 define void @src_proved_constant_is_no_memory() {
   call void @use(ptr @table)
   ret void
