@@ -1,8 +1,10 @@
 //! Sets of addresses, as bit masks over 64-byte chunks.
 
+use std::collections::HashMap;
+use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::FxBuildHasher;
 
 /// The bytes that one mask covers.
 pub(super) const CHUNK: u64 = 64;
@@ -29,6 +31,32 @@ pub(crate) fn runs(first: u64, mut mask: u64) -> impl Iterator<Item = Range<u64>
     })
 }
 
+/// A map by the index of a chunk, in which neighbours lie together. A walk along an array then misses the cache seldom,
+/// however many maps it adds to.
+pub(super) type ChunkMap<T> = HashMap<u64, T, BuildHasherDefault<ChunkHasher>>;
+
+#[derive(Default)]
+pub(super) struct ChunkHasher(u64);
+
+impl Hasher for ChunkHasher {
+    fn write(&mut self, _: &[u8]) {
+        unreachable!("the keys are `u64`");
+    }
+
+    /// A table takes the place from the low bits of a hash, and tells neighbours apart by the top seven.
+    #[inline(always)]
+    fn write_u64(&mut self, index: u64) {
+        const TOGETHER: u64 = 8;
+        let (group, member) = (index / TOGETHER, index % TOGETHER);
+        self.0 = FxBuildHasher.hash_one(group).wrapping_add(member | member << 57);
+    }
+
+    #[inline(always)]
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
 const NEAR: usize = 2;
 
 /// `N` sets at once. Chunks count from an anchor, and the first few past it need no lookup.
@@ -36,13 +64,13 @@ const NEAR: usize = 2;
 pub(crate) struct ByteSets<const N: usize> {
     anchor: u64,
     near: [[u64; N]; NEAR],
-    far: FxHashMap<u64, [u64; N]>,
+    far: ChunkMap<[u64; N]>,
 }
 
 impl<const N: usize> ByteSets<N> {
     #[inline]
     pub fn new(anchor: u64) -> Self {
-        Self { anchor, near: [[0; N]; NEAR], far: FxHashMap::default() }
+        Self { anchor, near: [[0; N]; NEAR], far: ChunkMap::default() }
     }
 
     /// Visits each chunk that `addresses` touch: its first address, their mask in it, and its masks in each set.

@@ -11,10 +11,9 @@
 use std::ops::Range;
 
 use llvet_report::Mode;
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::byte_set::{CHUNK, chunks, runs};
+use super::byte_set::{CHUNK, ChunkMap, chunks, runs};
 use super::{Route, Scope};
 use crate::model::{Key, Style};
 
@@ -78,7 +77,7 @@ pub(super) struct Journal {
     pub first: usize,
     /// The root, and then one for each of those.
     links: Vec<Link>,
-    chunks: FxHashMap<u64, Chunk>,
+    chunks: ChunkMap<Chunk>,
 }
 
 fn overlap(first: &Range<u64>, second: &Range<u64>) -> bool {
@@ -100,7 +99,7 @@ fn chunks_of(addresses: &Range<u64>) -> impl Iterator<Item = (u64, u64)> + use<>
 
 impl Journal {
     pub fn new(first: usize) -> Self {
-        Self { first, links: vec![Link::default()], chunks: FxHashMap::default() }
+        Self { first, links: vec![Link::default()], chunks: ChunkMap::default() }
     }
 
     /// Stands in for one more scope, the newest.
