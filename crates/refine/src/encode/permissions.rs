@@ -26,13 +26,19 @@ pub struct Grant {
     pub rights: Rights,
     pub keeps: Term,
     pub returns: Term,
-    /// See [`Permissions::details`].
-    pub details: [Term; 5],
+    /// The rest are among the [details](Permissions::details). These two have each part of `captures`.
+    frees: Term,
+    kept_parts: [Term; 4],
+    returned_parts: [Term; 4],
 }
 
 impl Grant {
     pub fn conditions(&mut self) -> [&mut Term; 4] {
         [&mut self.rights.reads, &mut self.rights.writes, &mut self.keeps, &mut self.returns]
+    }
+
+    pub fn details(&mut self) -> impl Iterator<Item = &mut Term> {
+        self.kept_parts.iter_mut().chain(&mut self.returned_parts).chain([&mut self.frees])
     }
 }
 
@@ -73,7 +79,7 @@ impl Permissions {
     }
 
     fn details(&mut self) -> impl Iterator<Item = &mut Term> {
-        self.details.iter_mut().chain(self.grants.iter_mut().flat_map(|grant| &mut grant.details))
+        self.details.iter_mut().chain(self.grants.iter_mut().flat_map(Grant::details))
     }
 
     fn combine(mut self, mut other: Self, combine: impl Fn(Term, Term) -> Term) -> Self {
@@ -153,10 +159,9 @@ impl Encoder<'_, '_> {
         permissions.synchronises &= writes;
         let can_tell = writes | permissions.unwinds;
         for grant in &mut permissions.grants {
-            let [frees, captures @ ..] = &mut grant.details;
-            *frees &= permissions.frees;
+            grant.frees &= permissions.frees;
             grant.keeps &= can_tell;
-            captures.iter_mut().for_each(|it| *it &= can_tell | Term::truth(has_data(results)));
+            grant.kept_parts.iter_mut().for_each(|it| *it &= can_tell | Term::truth(has_data(results)));
         }
         permissions
     }
@@ -171,7 +176,7 @@ impl Encoder<'_, '_> {
         let is_private = is_bound(&|it| it.captures.other == CaptureComponents::NONE);
         let parts: [fn(CaptureComponents) -> bool; 4] =
             [|it| it.address_is_null, |it| it.address, |it| it.read_provenance, |it| it.provenance];
-        let [is_null, address, read_provenance, whole] = parts.map(|part| {
+        let kept_parts = parts.map(|part| {
             let Captures { other, ret } = contract.pointer.captures;
             let is_captured = !is_copied && (part(other) || part(ret) && has_data(results));
             (!is_bound(&|it| !part(it.captures.other))).only_if(is_captured)
@@ -186,7 +191,10 @@ impl Encoder<'_, '_> {
             },
             keeps: (!is_private).only_if(leaks(contract.pointer.captures.other)),
             returns: Term::truth(leaks(contract.pointer.captures.ret) && !results.is_empty()),
-            details: [frees, is_null, address, read_provenance, whole],
+            frees,
+            kept_parts,
+            returned_parts: parts
+                .map(|part| Term::truth(part(contract.pointer.captures.ret) && !is_copied && !results.is_empty())),
         }
     }
 

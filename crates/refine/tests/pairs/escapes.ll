@@ -276,6 +276,17 @@ define i8 @tgt_refuted_outside_tail_call_of_callee() {
   ret i8 1
 }
 
+define void @src_undecided_returned_for_reading() {
+  %p = call ptr @same(ptr @first)
+  store i8 1, ptr %p
+  ret void
+}
+define void @tgt_undecided_returned_for_reading() {
+  %p = call ptr @same(ptr captures(address, read_provenance) @first)
+  store i8 1, ptr %p
+  ret void
+}
+
 define i8 @src_proved_through_integer(i8 noundef %v) {
   ret i8 %v
 }

@@ -187,7 +187,7 @@ impl Encoder<'_, '_> {
         for (&Passed { pointer, .. }, grant) in passed.iter().zip(&mut permissions.grants) {
             let is_useless = pointer.poison | is_object(pointer.object(), NOWHERE).only_if(!self.world.null_is_valid);
             grant.conditions().into_iter().for_each(|condition| *condition &= !is_useless);
-            grant.details.iter_mut().for_each(|detail| *detail &= !is_useless);
+            grant.details().for_each(|detail| *detail &= !is_useless);
             let is_wild = is_object(pointer.object(), WILD) & !pointer.bits.is_zero();
             let what = "passing a pointer made from an integer to a function with limited effects";
             self.cut_if(is_wild & (grant.rights.reads | grant.rights.writes).only_if(is_limited), what);
