@@ -27,8 +27,10 @@ struct Allowance {
 const SOFT: Allowance = Allowance { times_limit: 8, extra: 64 << 20, percent_of_machine: 85 };
 /// Where a run that has not noticed, because it is in one long operation, must be given up.
 const HARD: Allowance = Allowance { times_limit: 9, extra: 128 << 20, percent_of_machine: 92 };
-/// A process grows by a few MiB at most in this time.
-const MEASURE_EVERY: Duration = Duration::from_millis(2);
+/// A measurement costs some tens of microseconds. A process grows by a few MiB a millisecond at most, so there is one
+/// millisecond between two for each this much of the limit, within [`MILLISECONDS_BETWEEN`].
+const LIMIT_PER_MILLISECOND: u64 = 8 << 20;
+const MILLISECONDS_BETWEEN: (u64, u64) = (2, 20);
 /// No machine is smaller, so below this nothing needs to ask how large it is.
 const SMALLEST_MACHINE: u64 = 128 << 20;
 
@@ -116,7 +118,9 @@ impl Drop for Gauge<'_> {
 
 impl Monitor for Gauge<'_> {
     fn progress(&mut self, steps: u64) -> ControlFlow<()> {
-        if self.measured_at.elapsed() >= MEASURE_EVERY {
+        let (shortest, longest) = MILLISECONDS_BETWEEN;
+        let pause = Duration::from_millis((self.limit / LIMIT_PER_MILLISECOND).clamp(shortest, longest));
+        if self.measured_at.elapsed() >= pause {
             self.measure();
         }
         if self.exceeded.is_some() { ControlFlow::Break(()) } else { self.monitor.progress(steps) }
