@@ -13,6 +13,7 @@ use llvet_memory::{
 /// A longer access is kept as a range.
 const LONGEST_BY_WORDS: u64 = 256;
 const FEWEST_BUCKETS: usize = 16;
+const GUESSES: usize = 4096;
 const END: u32 = u32::MAX;
 
 /// What a record is of, packed so that it compares at once: its class, its mode, and the bytes of its word.
@@ -124,6 +125,24 @@ fn bucket_of(word: u64, buckets: &[Bucket]) -> usize {
     (word + (word >> 9) * 9) as usize & buckets.len().wrapping_sub(1)
 }
 
+/// The record that each instruction last found for each word, in whichever log. A right guess spares a repeated access
+/// the walk through its bucket, and a wrong one is found out by the record itself.
+#[derive(Debug)]
+pub(crate) struct RecordGuesses(Box<[u32; GUESSES]>);
+
+impl Default for RecordGuesses {
+    fn default() -> Self {
+        Self(Box::new([END; GUESSES]))
+    }
+}
+
+impl RecordGuesses {
+    #[inline(always)]
+    pub fn of(&mut self, position: u32, word: u64) -> &mut u32 {
+        &mut self.0[(word as usize).wrapping_add(position as usize * 613) % GUESSES]
+    }
+}
+
 /// A record in its bucket.
 #[derive(Clone, Copy)]
 struct Chained {
@@ -139,23 +158,33 @@ struct Meetings {
 }
 
 impl WordLog {
-    /// Records an access to the bytes `mask` of a word if one of the newest records is just like it and uncontested, and
-    /// says whether it did.
+    /// Records an access to the bytes `mask` of a word if the `guess`, or one of the newest records, is just like it and
+    /// uncontested, and says whether it did.
     #[inline(always)]
     pub(crate) fn repeat(
         &mut self,
+        guess: &mut u32,
         position: u32,
-        class: AliasClass,
-        mode: Mode,
+        (class, mode): (AliasClass, Mode),
         object: Key,
         (word, mask): (u64, u8),
     ) -> bool {
-        let signature = Signature::new(class, mode, mask);
+        let (signature, now) = (Signature::new(class, mode, mask), self.declarations.now());
+        let renew = |record: &mut WordRecord| {
+            let is_alike = record.signature == signature && record.word == word && record.object == object;
+            if is_alike {
+                (record.time, record.position) = (now, position);
+            }
+            is_alike
+        };
+        if self.records.get_mut(*guess as usize).is_some_and(renew) {
+            return true;
+        }
         let mut index = self.buckets.get(bucket_of(word, &self.buckets)).map_or(END, |bucket| bucket.first_for(word));
         for _ in 0..4 {
             let Some(record) = self.records.get_mut(index as usize) else { break };
-            if record.signature == signature && record.word == word && record.object == object {
-                (record.time, record.position) = (self.declarations.now(), position);
+            if renew(record) {
+                *guess = index;
                 return true;
             }
             index = record.next;
@@ -314,7 +343,7 @@ mod tests {
     use rand_xoshiro::Xoshiro256PlusPlus;
     use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 
-    use super::WordLog;
+    use super::{RecordGuesses, WordLog};
 
     #[test]
     fn it_finds_what_the_reference_log_does() {
@@ -329,6 +358,7 @@ mod tests {
             };
             let classes = Rc::new(AliasClasses::new(vec![class(), class(), class(), class()], 3, [1, 2]));
             let (mut ours, mut theirs) = (WordLog::default(), <Plain as Backend>::AliasLog::default());
+            let mut guesses = RecordGuesses::default();
             ours.restart(&classes);
             theirs.restart(&classes);
 
@@ -346,8 +376,9 @@ mod tests {
                     ScopedTouch { position, class, mode, object: Key(1 + object), addresses: start..start + length };
 
                 // As the engine does it: each way is tried if the one before gave up.
-                let repeats = single_word(start, length)
-                    .is_some_and(|word| ours.repeat(position, class, mode, touch.object, word));
+                let repeats = single_word(start, length).is_some_and(|word| {
+                    ours.repeat(guesses.of(position, word.0), position, (class, mode), touch.object, word)
+                });
                 let found = if repeats || ours.enter::<true>(&touch).is_none() { None } else { ours.record(&touch) };
                 assert_eq!(found, theirs.record(&touch), "seed {seed}, {touch:?}");
                 overlaps += usize::from(found.is_some());

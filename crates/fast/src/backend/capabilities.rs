@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use llvet_memory::{Key, Life, Mode, Object, Observer, Slot, Watch};
 
+use super::alias_log::RecordGuesses;
 use super::recent::RecentAccesses;
 
 #[derive(Clone, Copy, Debug)]
@@ -62,6 +63,7 @@ pub struct Capabilities {
     gate: i64,
     pub(super) watch: Watch,
     pub(super) recent: RecentAccesses,
+    pub(crate) record_guesses: RecordGuesses,
     /// Whether any scope has objected to an access.
     pub(super) has_objected: bool,
     /// The exposed object that was last found at each hash of an address, and the last of all.
@@ -76,6 +78,7 @@ impl Default for Capabilities {
             gate: -1,
             watch: Watch::Nothing,
             recent: RecentAccesses::default(),
+            record_guesses: RecordGuesses::default(),
             has_objected: false,
             exposed_near: Box::new([Slot(0); EXPOSURE_GUESSES]),
             last_exposed: Slot(0),

@@ -72,7 +72,13 @@ impl Core<'_> {
         let object = birth_if_allowed(self.objects, self.caller(), request, mode)?;
         if let Some(word) = single_word(request.address, request.length)
             && let Some(log) = self.alias_logs.get(self.frames.last()?.alias_log)
-            && log.repeat(position, class, mode, object, word)
+            && log.repeat(
+                self.objects.observer.record_guesses.of(position, word.0),
+                position,
+                (class, mode),
+                object,
+                word,
+            )
         {
             return Some(());
         }
