@@ -14,6 +14,8 @@ pub enum Route {
     Select,
     /// A `phi` after a branch.
     Phi,
+    /// A `phi` that gets it round a loop, from further down in the text.
+    Loop,
     /// `freeze`
     Freeze,
     /// Into a struct and out.
@@ -52,9 +54,9 @@ impl Route {
     /// Every route.
     #[rustfmt::skip]
     pub const ALL: &[Self] = &[
-        Self::Direct, Self::Steps, Self::Select, Self::Phi, Self::Freeze, Self::Struct, Self::Vector, Self::Integer,
-        Self::AddressSpace, Self::Mask, Self::Launder, Self::Memory, Self::IntegerCopy, Self::Memcpy, Self::Exchange,
-        Self::Helper, Self::OutParameter, Self::Byval, Self::Variadic, Self::Library,
+        Self::Direct, Self::Steps, Self::Select, Self::Phi, Self::Loop, Self::Freeze, Self::Struct, Self::Vector,
+        Self::Integer, Self::AddressSpace, Self::Mask, Self::Launder, Self::Memory, Self::IntegerCopy, Self::Memcpy,
+        Self::Exchange, Self::Helper, Self::OutParameter, Self::Byval, Self::Variadic, Self::Library,
     ];
 }
 
@@ -95,6 +97,7 @@ impl BodyWriter<'_, '_> {
                 self.value(format!("select i1 {never}, ptr null, ptr {pointer}"))
             }
             Route::Phi => self.through_phi(&pointer),
+            Route::Loop => self.round_loop(&pointer),
             Route::Freeze => self.value(format!("freeze ptr {pointer}")),
             Route::Struct => self.in_and_out(Parameter::Struct, &pointer),
             Route::Integer => self.in_and_out(Parameter::Integer, &pointer),
@@ -154,6 +157,18 @@ impl BodyWriter<'_, '_> {
         self.line(format!("br label {join}"));
         self.start_block(&join);
         self.value(format!("phi ptr [ null, {start} ], [ {pointer}, {side} ]"))
+    }
+
+    fn round_loop(&mut self, pointer: &Pointer) -> String {
+        let (start, head, end, later) = (self.block.clone(), self.name(), self.name(), self.name());
+        self.line(format!("br label {head}"));
+        self.start_block(&head);
+        let carried = self.value(format!("phi ptr [ poison, {start} ], [ {later}, {head} ]"));
+        let is_first = self.value(format!("phi i1 [ true, {start} ], [ false, {head} ]"));
+        self.line(format!("{later} = getelementptr i8, ptr {pointer}, i64 0"));
+        self.line(format!("br i1 {is_first}, label {head}, label {end}"));
+        self.start_block(&end);
+        carried
     }
 
     fn in_and_out(&mut self, carrier: Parameter, pointer: &Pointer) -> String {
