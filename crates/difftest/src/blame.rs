@@ -91,6 +91,11 @@ pub fn bisect(
     Ok(Some(passes.swap_remove(bad - 1)))
 }
 
+/// Each run of a pass that can be skipped, with the same compiler made to stop after it.
+pub fn stages(compiler: &Compiler, text: &str, limits: Limits) -> Result<Vec<(Blame, Compiler)>, Failure> {
+    Ok(passes(compiler, text, limits)?.0.into_iter().zip((1..).map(|count| up_to(compiler, count))).collect())
+}
+
 /// The same kind of fault from the guilty pass alone, on the IR that reached it, if it shows that way.
 pub(crate) fn isolate(trial: &Trial, fault: &Fault, blame: &Blame) -> Result<Option<Fault>, Failure> {
     let Fault { compiler, input, .. } = fault;

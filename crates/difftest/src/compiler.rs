@@ -166,6 +166,11 @@ impl Compiler {
         })
     }
 
+    /// Whether its pipeline is plainly one pass.
+    pub fn runs_one_pass(&self) -> bool {
+        self.option("passes").is_some_and(|passes| !passes.contains(',') && !passes.contains("<O"))
+    }
+
     /// Compiles `text`. The second result is all that the tool said.
     pub(crate) fn compile(&self, text: &str, limits: Limits) -> Result<(Compiled, String), Failure> {
         let scratch = Scratch::new()?;

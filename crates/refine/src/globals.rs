@@ -3,9 +3,9 @@
 //! Such a change is right or wrong by what the whole program does, so it leaves the outcome undecided.
 
 use llvet_ir::{
-    Canonical, Constant, Global, GlobalData, GlobalKind, InstKind, Linkage, Module, Name, UnnamedAddr, Value,
+    Canonical, Constant, Global, GlobalData, GlobalKind, InstKind, Linkage, Metadata, Module, Name, UnnamedAddr, Value,
 };
-use llvet_semantics::decoded::{Contract, Effect, Intrinsic, guaranteed_variable_align, underlying_object};
+use llvet_semantics::decoded::{Contract, Effect, Intrinsic, TbaaTag, guaranteed_variable_align, underlying_object};
 use rustc_hash::FxHashSet;
 
 use crate::{Reason, library};
@@ -82,6 +82,14 @@ pub struct Pair<'m> {
 impl<'m> Pair<'m> {
     pub fn new(modules: [&'m Module; 2]) -> Self {
         Self { modules, ids: Canonical::pair(modules) }
+    }
+
+    /// Whether the source's `!tbaa` tag `old` says all that the target's `new` does.
+    pub fn tag_implies(&self, old: Metadata, new: Metadata) -> bool {
+        let [before, after] = self.modules;
+        let is_same = |a, b| self.ids[0].of_node(a) == self.ids[1].of_node(b);
+        let read = TbaaTag::read(before, old).zip(TbaaTag::read(after, new));
+        is_same(old, new) || read.is_some_and(|(old, new)| old.implies(before, new, is_same))
     }
 
     /// A change that a function which uses the global could notice.

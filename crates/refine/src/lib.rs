@@ -1,6 +1,7 @@
 //! Proves or refutes that one function refines another: that the target does only what the source may do.
 //!
-//! [`check`] first runs both on the interpreter (`search`). Then `encode` turns them into terms (`term`, `float`),
+//! [`check`] first runs both on the interpreter (`search`). `lockstep` then tries to match their steps one by one.
+//! Failing that, `encode` turns both as a whole into terms (`term`, `float`),
 //! `decide` puts the questions to a solver (`solve`), and `witness` replays what that finds.
 
 mod decide;
@@ -9,6 +10,7 @@ mod float;
 mod globals;
 mod identity;
 mod library;
+mod lockstep;
 mod search;
 mod solve;
 mod term;
@@ -45,7 +47,7 @@ pub enum Solver {
     /// A bit-blaster and a SAT solver in this process.
     #[default]
     BuiltIn,
-    /// The z3 program at this path, for whatever the built-in solver does not settle at once.
+    /// The z3 program at this path, for whatever the built-in solver does not settle soon.
     Z3(PathBuf),
 }
 
@@ -62,11 +64,23 @@ pub struct Options {
     pub undef_inputs: bool,
     /// How many inputs are tried on the interpreter before the solver is asked.
     pub trials: u32,
+    /// Whether a function that both modules define may be taken to be right, since it is checked by itself.
+    pub trusts_callees: bool,
+    /// Whether a copy may be rewritten in a way that spreads undef or poison, as LLVM knowingly does.
+    pub allows_spreading_copies: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { unroll: 4, timeout: Duration::from_secs(30), solver: Solver::default(), undef_inputs: true, trials: 24 }
+        Self {
+            unroll: 4,
+            timeout: Duration::from_secs(30),
+            solver: Solver::default(),
+            undef_inputs: true,
+            trials: 24,
+            trusts_callees: false,
+            allows_spreading_copies: false,
+        }
     }
 }
 
@@ -84,6 +98,7 @@ pub fn check(source: FunctionRef<'_>, target: FunctionRef<'_>, options: &Options
         solve::Session { solver: &options.solver, deadline: Instant::now() + options.timeout.min(LONGEST_TIMEOUT) };
     let work = || match search::search(subjects, options.trials, session.share(0.1).deadline) {
         Some(counterexample) => Verdict::Refuted(Box::new(counterexample)),
+        None if lockstep::proves(subjects, options, session.share(0.7)) => decide::proof(subjects[0], session),
         None => decide::decide(subjects, options, session),
     };
     std::thread::scope(|scope| match std::thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, work) {

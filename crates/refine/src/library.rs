@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use llvet_ir::{FileId, Global, Module};
+use llvet_ir::{FileId, Function, Global, Module};
 use llvet_semantics::decoded::Contract;
 use rustc_hash::FxHashMap;
 
@@ -16,14 +16,25 @@ static FACTS: LazyLock<FxHashMap<String, (String, Contract)>> = LazyLock::new(||
     entries.collect()
 });
 
-/// Adds to `contract` what is true of `global`, if that declares a library function.
+/// What is true of `global`, if that declares a library function.
+fn facts(module: &Module, global: Global) -> Option<&'static Contract> {
+    let function = module.function(global).filter(|function| function.is_declaration())?;
+    let (ty, facts) = FACTS.get(&*module.global_name(global))?;
+    (module.display_type(function.ty).to_string() == *ty).then_some(facts)
+}
+
+pub fn has_facts(module: &Module, global: Global) -> bool {
+    facts(module, global).is_some()
+}
+
 pub fn add_facts(contract: &mut Contract, module: &Module, global: Global) {
-    let declared = module.function(global).filter(|function| function.is_declaration());
-    if let Some((function, (ty, facts))) = declared.zip(FACTS.get(&*module.global_name(global)))
-        && module.display_type(function.ty).to_string() == *ty
-    {
-        contract.add(facts);
-    }
+    facts(module, global).into_iter().for_each(|facts| contract.add(facts));
+}
+
+/// Whether a call of `name` in `caller` means the library's function.
+pub fn is_available(module: &Module, caller: &Function, name: &str) -> bool {
+    let is_off = |key: &str| module.string_attribute(caller.attributes.function, key).is_some();
+    !is_off("no-builtins") && !is_off(&format!("no-builtin-{name}"))
 }
 
 /// Whether `known` promises all that `promised` does.

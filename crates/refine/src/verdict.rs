@@ -69,6 +69,8 @@ pub struct Counterexample {
     pub unconfirmed: Vec<String>,
     /// The target's module with a `main` that calls it on these inputs, and fails if it shows the fault.
     pub program: Option<String>,
+    /// Whether nothing else is wrong than that a copy was rewritten so as to spread undef or poison.
+    pub spreads_copy: bool,
 }
 
 impl fmt::Display for Counterexample {

@@ -6,6 +6,7 @@
 mod pairs;
 mod passes;
 mod pipeline;
+mod stages;
 
 pub use pairs::{Judgement, NO_PAIRS, diagnostic, judge_globals, namesakes, pairs, usual_solver};
 pub use passes::{PassValidator, PassVerdict};

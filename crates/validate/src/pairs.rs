@@ -9,6 +9,9 @@ use llvet_refine::{Solver, Verdict};
 /// What to say of a file in which [`pairs`] finds none.
 pub const NO_PAIRS: &str = "the file defines no `@src` and `@tgt`";
 
+const SPREADING_COPY: &str = "this is a spreading copy: LLVM knowingly rewrites copies in ways that spread undef or \
+    poison, and nothing else is wrong here; `refine --allow-spreading-copies` passes over these";
+
 /// z3 if it is on PATH.
 pub fn usual_solver() -> Solver {
     tool::find("z3", "").map_or(Solver::BuiltIn, Solver::Z3)
@@ -43,7 +46,11 @@ pub fn diagnostic(verdict: &Verdict, sources: &Sources) -> Option<Diagnostic> {
     let reason = verdict.reason()?;
     let severity = if matches!(verdict, Verdict::Refuted(_)) { Severity::Error } else { Severity::Warning };
     let place = reason.location.and_then(|location| sources.place(location));
-    Some(Diagnostic::new(severity, verdict.name(), &reason.message).at(place))
+    let diagnostic = Diagnostic::new(severity, verdict.name(), &reason.message).at(place);
+    Some(match verdict {
+        Verdict::Refuted(counterexample) if counterexample.spreads_copy => diagnostic.note(SPREADING_COPY),
+        _ => diagnostic,
+    })
 }
 
 /// The verdict on one pair.

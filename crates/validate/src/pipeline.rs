@@ -1,5 +1,7 @@
 //! `refine --opt`: validates what a real pipeline makes of each function, and bisects for the pass at fault.
 
+use std::cell::OnceCell;
+
 use llvet_diagnostic::{Author, Diagnostic, Failure, Reporter};
 use llvet_difftest::blame::{self, Blame};
 use llvet_difftest::{Compiler, Limits, Stage};
@@ -11,18 +13,20 @@ use llvet_refine::{Options, Reason, Verdict};
 use crate::{Judgement, judge_globals, namesakes};
 
 /// What one run of `opt` may use.
-const LIMITS: Limits = Limits { seconds: 300, memory: 4 << 30, steps: 0 };
+pub(crate) const LIMITS: Limits = Limits { seconds: 300, memory: 4 << 30, steps: 0 };
 /// The passes that use what they know of all of an internal function's callers.
 const WHOLE_MODULE_PASSES: [&str; 7] =
     ["ipsccp", "globalopt", "deadargelim", "argpromotion", "attributor", "attributor-cgscc", "rpo-function-attrs"];
 
 /// A module before and after a pipeline.
 pub struct Pipeline {
-    compiler: Compiler,
+    pub(crate) compiler: Compiler,
     /// The input as the tool reads it.
-    text: String,
-    before: Module,
-    after: Module,
+    pub(crate) text: String,
+    pub(crate) before: Module,
+    pub(crate) after: Module,
+    /// Each run of a pass, with the command that stops after it. Few checks need them.
+    pub(crate) stages: OnceCell<Vec<(Blame, Compiler)>>,
 }
 
 impl Pipeline {
@@ -38,7 +42,7 @@ impl Pipeline {
         let content = Content::Bytes(compiler.output(&text, LIMITS)?.map_err(crashed)?);
         let output = Input { name: "<output of opt>".to_owned(), author: Author::User, content };
         let after = with_layout_of(&before, llvet_input::load_inputs(vec![output], reporter)?);
-        Ok(Self { compiler, text, before, after })
+        Ok(Self { compiler, text, before, after, stages: OnceCell::new() })
     }
 
     /// The functions that the pipeline kept and changed, before and after; or the one called `only`, if that or anything
@@ -58,7 +62,7 @@ impl Pipeline {
     /// Checks one of the [`changed`](Self::changed) functions.
     pub fn judge(&self, (source, target): (Global, Global), options: &Options) -> Result<Judgement, Failure> {
         let name = self.before.display_global(source).to_string();
-        let verdict = llvet_refine::check((&self.before, source), (&self.after, target), options);
+        let verdict = self.check((source, target), options)?;
         if !matches!(verdict, Verdict::Refuted(_)) {
             return Ok(Judgement { name, verdict, blame: None });
         }
@@ -73,14 +77,19 @@ impl Pipeline {
     }
 
     fn is_refuted_by(&self, compiler: &Compiler, source: Global, options: &Options) -> Result<bool, Failure> {
+        Ok(self.version(compiler, source)?.is_some_and(|(after, target)| {
+            matches!(llvet_refine::check((&self.before, source), (&after, target), options), Verdict::Refuted(_))
+        }))
+    }
+
+    /// What `compiler` makes of the module, and the function `source` in that, if it is valid and still has one.
+    pub(crate) fn version(&self, compiler: &Compiler, source: Global) -> Result<Option<(Module, Global)>, Failure> {
         let bytes = compiler.output(&self.text, LIMITS)?.unwrap_or_default();
-        let Ok(after) = llvet_ir::parse(&String::from_utf8_lossy(&bytes), FileId(u32::MAX)) else { return Ok(false) };
+        let Ok(after) = llvet_ir::parse(&String::from_utf8_lossy(&bytes), FileId(u32::MAX)) else { return Ok(None) };
         let after = with_layout_of(&self.before, after);
         let is_valid = !llvet_ir::verify::verify(&after).iter().any(|finding| finding.is_error());
         let pair = namesakes(&self.before, &after, Some(&self.before.global_name(source))).pop().filter(|_| is_valid);
-        Ok(pair.is_some_and(|(_, target)| {
-            matches!(llvet_refine::check((&self.before, source), (&after, target), options), Verdict::Refuted(_))
-        }))
+        Ok(pair.map(|(_, target)| (after, target)))
     }
 }
 

@@ -45,6 +45,9 @@ pub struct Args {
     /// Assume that no argument, no byte of the caller's and no callee's result is undef
     #[arg(long)]
     no_undef_inputs: bool,
+    /// Pass over rewrites of `memcpy` and `memcmp` that only spread undef or poison, which LLVM makes knowingly
+    #[arg(long)]
+    allow_spreading_copies: bool,
     /// Save the first counterexample as a program for `llvet run`
     #[arg(short, value_name = "OUT")]
     output: Option<PathBuf>,
@@ -75,6 +78,8 @@ pub fn run(args: Args, outputs: &mut Outputs, reporter: &mut Reporter) -> Result
         timeout: args.timeout,
         solver,
         undef_inputs: !args.no_undef_inputs,
+        allows_spreading_copies: args.allow_spreading_copies,
+        trusts_callees: args.function.is_none(),
         ..Options::default()
     };
     let (before, mut results) = (llvet_input::load(&args.before, reporter)?, Results::default());
@@ -170,6 +175,9 @@ impl Results {
         }
         if let Verdict::Refuted(counterexample) = verdict {
             counterexample.to_string().lines().try_for_each(|line| output::line(&visible(line)))?;
+            if counterexample.spreads_copy {
+                entry["class"] = "spreading-copy".into();
+            }
             entry["arguments"] = counterexample.arguments.into();
             entry["replayed"] = counterexample.unconfirmed.is_empty().into();
             self.program = self.program.take().or(counterexample.program);

@@ -71,3 +71,16 @@ fn a_pipeline_is_validated_and_its_faulty_pass_is_named() {
     assert!(!run.stdout.contains("untouched"), "{run:?}");
     assert_eq!(scratch.run(&["refine", "--opt", "opt-22 -O2", "f.ll"]).ending(), (0, "proved"));
 }
+
+#[test]
+#[ignore = "needs llvm-22"]
+fn a_pipeline_that_is_too_hard_as_a_whole_is_validated_pass_by_pass() {
+    // Only a proof in step copes with the scalable vector, and only the encoding as a whole with the dead store.
+    let text = "define i32 @f(ptr %p, i32 %x) {\n  %v = insertelement <vscale x 4 x i32> poison, i32 %x, i32 0\n  \
+                store i32 1, ptr %p\n  store i32 2, ptr %p\n  ret i32 %x\n}\n";
+    let scratch = Scratch::with(&[("f.ll", text)]);
+    assert_eq!(scratch.run(&["refine", "--opt", "opt-22 -passes=dce,dse", "f.ll"]).ending(), (0, "proved"));
+    let run = scratch.run(&["refine", "--opt", "opt-22 -passes=dse,dce", "f.ll"]);
+    assert_eq!(run.ending(), (3, "undecided"), "{run:?}");
+    assert!(run.stderr.contains("at `dse`"), "{run:?}");
+}

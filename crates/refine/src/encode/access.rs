@@ -1,6 +1,6 @@
 //! Making, reading and writing objects.
 
-use llvet_ir::{Align, BinaryOp, Flags, InstData, Type, TypeLayout};
+use llvet_ir::{Align, BinaryOp, Flags, Function, Inst, InstData, Module, Type, TypeLayout};
 use llvet_semantics::decoded::{AccessContract, Effect, Intrinsic, access_align, alloca_align};
 
 use super::escape::Held;
@@ -18,6 +18,8 @@ use crate::term::{Role, Term};
 const WILD_ACCESS: &str = "an access through a pointer made from an integer";
 /// A copy of up to this many bytes reads each at a known offset, as the loads that replace it do.
 const LONGEST_SPELT_OUT: u64 = 16;
+/// The longest copy that is taken to spread poison from any byte to all, where that is asked for.
+const LONGEST_SPREAD: u64 = 128;
 /// The most bytes in one load or store.
 const WIDEST_ACCESS: u64 = 1 << 16;
 
@@ -27,6 +29,14 @@ pub enum Transfer {
     Copy,
     Move,
     Fill,
+}
+
+/// Whether an alloca is dead until a `llvm.lifetime.start`, since there is one for it.
+pub fn starts_dead(module: &Module, function: &Function, alloca: Inst) -> bool {
+    function.layout.insts().filter_map(|inst| function[inst].kind.as_call()).any(|call| {
+        call.args.last() == Some(&llvet_ir::Value::Inst(alloca))
+            && Intrinsic::called_by(module, call) == Some(Intrinsic::Effect(Effect::LifetimeStart))
+    })
 }
 
 impl Encoder<'_, '_> {
@@ -97,11 +107,8 @@ impl Encoder<'_, '_> {
         let index =
             self.reserve(Storage::Stack, size.bits.resize(self.world.width - 1).resize(self.world.width), align)?;
         self.frame().stack.push(index);
-        let (module, function, own) = (self.module, self.frame().function, self.site.inst.map(llvet_ir::Value::Inst));
-        let starts_later = function.layout.insts().filter_map(|inst| function[inst].kind.as_call()).any(|call| {
-            call.args.last().copied() == own
-                && Intrinsic::called_by(module, call) == Some(Intrinsic::Effect(Effect::LifetimeStart))
-        });
+        let (module, function) = (self.module, self.frame().function);
+        let starts_later = self.site.inst.is_some_and(|alloca| starts_dead(module, function, alloca));
         Ok(if starts_later { Scalar::pointer(local_id(index), self.world.word(0)) } else { self.enliven(index) })
     }
 
@@ -120,7 +127,8 @@ impl Encoder<'_, '_> {
 
     /// Whether a defined pointer has `length` live bytes behind it.
     pub(super) fn is_dereferenceable(&mut self, pointer: Scalar, length: Term) -> Term {
-        self.cut_if(is_object(pointer.object(), WILD) & !pointer.bits.is_zero() & !length.is_zero(), WILD_ACCESS);
+        let is_null = pointer.bits.is_zero().only_if(!self.world.has_other_spaces);
+        self.cut_if(is_object(pointer.object(), WILD) & !is_null & !length.is_zero(), WILD_ACCESS);
         self.world.is_in_bounds(pointer, length) & self.world.is_alive(self.state.memory, pointer.object())
     }
 
@@ -132,7 +140,7 @@ impl Encoder<'_, '_> {
         let pointer = self.require_defined(pointer, "the address");
         let pointer = self.resolve(pointer, length);
         let (object, is_usable) = (pointer.object(), self.is_dereferenceable(pointer, length));
-        if self.world.null_is_valid {
+        if self.world.null_is_valid || self.world.has_other_spaces {
             self.cut_if(is_object(object, WILD), WILD_ACCESS);
         }
         // Between its lifetime markers' ends and starts, an alloca reads as poison.
@@ -149,14 +157,8 @@ impl Encoder<'_, '_> {
         (pointer, is_dormant | is_hidden)
     }
 
-    /// The `!tbaa` or `!tbaa.struct` of the current instruction.
-    pub(super) fn current_tag(&self) -> Option<llvet_ir::Metadata> {
-        let attachments = &self.module.function(self.site.global)?[self.site.inst?].attachments;
-        ["tbaa", "tbaa.struct"].into_iter().find_map(|kind| Some(self.module.attachment(attachments, kind)?.id))
-    }
-
     fn record(&mut self, access: GuardedAccess) {
-        let tag = self.current_tag();
+        let parts = self.tagged_parts(access);
         if access.writes {
             self.doubt_overwritten_escapes(access);
         }
@@ -165,7 +167,15 @@ impl Encoder<'_, '_> {
         let is_exclusive = self.is_from_argument(access.pointer, |it| it.pointer.noalias);
         let is_shared = self.is_shared(access.pointer.object()) & !is_own;
         let (site, epoch) = (self.site, self.state.epoch);
-        self.behaviour.accesses.push(NotedAccess { access, site, tag, epoch, is_shared, is_exclusive });
+        self.behaviour.accesses.push(NotedAccess {
+            access,
+            site,
+            parts,
+            epoch,
+            is_shared,
+            is_exclusive,
+            unordered: None,
+        });
     }
 
     /// The same as [`Self::access`] for one that may be volatile, and so may reach a device outside every object.
@@ -264,6 +274,13 @@ impl Encoder<'_, '_> {
             self.put_pointers(at, length, self.held_by(from.object()));
             let memory = self.state.memory;
             match length.small_value() {
+                Some(count @ 1..=LONGEST_SPREAD) if self.spreads_copies() => {
+                    let bytes: Vec<Byte> =
+                        (0..count).map(|index| self.world.read(memory, Cell::at(from, index))).collect();
+                    let is_spoilt = Term::any(bytes.iter().map(|byte| !byte.poison.is_zero()));
+                    Contents::Bytes(bytes.into_iter().map(|byte| byte.loosened(is_spoilt)).collect())
+                }
+                _ if self.spreads_copies() => Contents::LooseCopy { memory, from },
                 Some(count @ 1..=LONGEST_SPELT_OUT) => {
                     Contents::Bytes((0..count).map(|index| self.world.read(memory, Cell::at(from, index))).collect())
                 }

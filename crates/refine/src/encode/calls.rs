@@ -1,6 +1,8 @@
 //! Calls: finding the callee, applying what is promised of the call, and following it into a definition.
 
-use llvet_ir::{AttributeList, Call, Function, Global, InstData, TailKind};
+use std::borrow::Cow;
+
+use llvet_ir::{AttributeList, Call, Captures, ConstantKind, Function, Global, InstData, Module, TailKind};
 use llvet_semantics::decoded::{AccessContract, Contract, Effect, FunctionContract, Intrinsic, ParamContract};
 
 use super::memory::{Change, Contents};
@@ -17,18 +19,27 @@ use crate::{Side, library};
 /// The deepest nest of calls that is followed.
 const MOST_FRAMES: usize = 64;
 
+fn is_assembly(module: &Module, call: &Call) -> bool {
+    call.callee.as_constant().is_some_and(|callee| matches!(module[callee].kind, ConstantKind::InlineAsm(_)))
+}
+
 impl<'m> Encoder<'_, 'm> {
     pub(super) fn call(&mut self, data: &InstData, call: &Call) -> Result<Value, Unmodelled> {
         let module = self.module;
         let (callee, pointer) = self.find_callee(call)?;
-        let known = callee.and_then(|global| Some((global, module.function(global)?)));
-        if known.is_some_and(|(_, function)| function.ty != call.ty) {
-            return Err("a call at another type than its callee's".into());
+        let mut known = callee.and_then(|global| Some((global, module.function(global)?)));
+        if let Some((_, function)) = known.take_if(|(_, function)| function.ty != call.ty) {
+            if !function.is_declaration() {
+                return Err("a call at another type than its callee's".into());
+            }
+            self.doubt_if(Term::truth(true), "a call at another type than its callee's");
         }
         let (declared, promised) = self.contracts_of_callee(known, call.args.len());
         let call_contract = promised.at_call(module, data, call);
-        let name = callee.map(|global| module.global_name(global));
-        let is_intrinsic = callee.is_some_and(|global| module.is_intrinsic(global));
+        let name = callee.map(|global| module.global_name(global)).or_else(|| self.name_of_assembly(call));
+        // These hand the rest of the function over to a runtime, as a call does.
+        let is_exit = name.as_ref().is_some_and(|name| name.starts_with("llvm.experimental.deoptimize"));
+        let is_intrinsic = callee.is_some_and(|global| module.is_intrinsic(global)) && !is_exit;
         let is_defined = known.is_some_and(|(global, _)| is_final(module, global));
         let is_followed = is_defined && self.depth.follows_calls;
         let is_assumption = || Intrinsic::called_by(module, call) == Some(Intrinsic::Effect(Effect::Assume));
@@ -42,7 +53,7 @@ impl<'m> Encoder<'_, 'm> {
             return Err("operand bundles on a call of a known function".into());
         }
         self.undefined_if(
-            Term::truth(known.is_some_and(|(_, f)| f.convention != call.convention)),
+            Term::truth(!is_intrinsic && known.is_some_and(|(_, f)| f.convention != call.convention)),
             "the calling conventions differ",
         );
         let metadata = AccessContract::of(module, &data.attachments);
@@ -64,15 +75,22 @@ impl<'m> Encoder<'_, 'm> {
         let modelled = match &name {
             Some(name) if is_intrinsic => self
                 .keeping(&call_contract, &declared, &args, |it, args| it.intrinsic(name, data, call, args).map(Some))?,
-            Some(name) if !is_defined && call.bundles.is_empty() && !call_contract.function.nobuiltin => {
-                self.keeping(&call_contract, &declared, &args, |it, args| it.library(name, data, call, &args))?
+            Some(name)
+                if known.is_some() && !is_defined && call.bundles.is_empty() && !call_contract.function.nobuiltin =>
+            {
+                self.keeping(&call_contract, &declared, &args, |it, args| {
+                    match it.library(name, data, call, &args)? {
+                        None => it.elided_allocator(&declared, &kinds(module, data.ty)?, &args),
+                        modelled => Ok(modelled),
+                    }
+                })?
             }
             _ => None,
         };
         let result = if let Some(result) = modelled {
             result
         } else {
-            self.unchecked_if(Term::truth(self.current_tag().is_some()), "`!tbaa` metadata on a call");
+            self.unchecked_if(Term::truth(self.has_tags()), "`!tbaa` metadata on a call");
             let result = match known.filter(|_| is_followed) {
                 Some((global, function)) => self.enter(global, function, args, call_contract)?,
                 None => {
@@ -106,7 +124,10 @@ impl<'m> Encoder<'_, 'm> {
         };
         let mut own = Contract::of(module, &function.attributes, count);
         if is_final(module, global) || std::ptr::eq(before, after) {
-            return (own.clone(), own);
+            let mut known = own.clone();
+            // A definition may come to call the function that is being checked, and then that call need not return.
+            known.function.speculatable &= function.is_declaration();
+            return (known, own);
         }
         let ids = &self.world.pair.ids;
         let [old, new] = [0, 1].map(|side| {
@@ -123,6 +144,7 @@ impl<'m> Encoder<'_, 'm> {
             self.doubt_if(Term::truth(true), "whether the callee does what only the target's declaration promises");
         }
         own.add(&known);
+        known.function.speculatable &= function.is_declaration();
         (known, own)
     }
 
@@ -170,13 +192,19 @@ impl<'m> Encoder<'_, 'm> {
         }
     }
 
-    /// An unknown callee gets the operands of bundles as it gets arguments, and may do anything with them.
+    /// An unknown callee gets the operands of bundles as it gets arguments, and may do anything with all but those of `deopt`.
     fn add_bundles(&mut self, call: &Call, request: &mut Request) -> Result<(), Unmodelled> {
         self.doubt_if(Term::truth(!call.bundles.is_empty()), "what an operand bundle means");
-        for &operand in call.bundles.iter().flat_map(|bundle| &bundle.args) {
-            request.args.push(self.operand(operand)?);
-            request.call_contract.params.push(ParamContract::default());
-            request.declared.params.push(ParamContract::default());
+        for bundle in &call.bundles {
+            let mut param = ParamContract::default();
+            if &self.module[bundle.tag] == b"deopt" {
+                (param.pointer.readonly, param.pointer.captures) = (true, Captures::NONE);
+            }
+            for &operand in &bundle.args {
+                request.args.push(self.operand(operand)?);
+                request.call_contract.params.push(param.clone());
+                request.declared.params.push(param.clone());
+            }
         }
         if !call.bundles.is_empty() {
             request.declared.function = request.declared.function.at_call(call, &FunctionContract::default());
@@ -185,11 +213,21 @@ impl<'m> Encoder<'_, 'm> {
         Ok(())
     }
 
+    /// Inline assembly is an outside call, which is only the same as one with the same text and constraints.
+    fn name_of_assembly(&mut self, call: &Call) -> Option<Cow<'m, str>> {
+        let callee = call.callee.as_constant().filter(|_| is_assembly(self.module, call))?;
+        self.doubt_if(Term::truth(true), "what inline assembly does");
+        Some(self.module.display_constant(callee).to_string().into())
+    }
+
     /// The function that is called, if it is known, and the pointer to it.
     fn find_callee(&mut self, call: &Call) -> Result<(Option<Global>, Option<Scalar>), Unmodelled> {
         let module = self.module;
         if let Some(global) = module.direct_callee(call).filter(|&global| module.is_intrinsic(global)) {
             return Ok((Some(global), None));
+        }
+        if is_assembly(module, call) {
+            return Ok((None, None));
         }
         let pointer = self.operand(call.callee)?[0];
         let pointer = self.require_defined(pointer, "the callee");

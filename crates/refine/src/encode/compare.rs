@@ -48,6 +48,8 @@ impl World<'_> {
 
     /// Whether the source's scalar allows the target's. `guard` says when the question is asked.
     pub fn allows(&mut self, guard: Term, source: Seen, target: Seen) -> Term {
+        self.mirror_scalars(source.first, target.first);
+        self.mirror_scalars(source.second, target.second);
         let first = self.allows_once(guard, source.first, target.first);
         let needs_second = target.first != target.second && (self.source_commits || source.first.has(Role::Frozen));
         if needs_second { first & self.allows_once(guard, source.second, target.second) } else { first }
@@ -61,8 +63,8 @@ impl World<'_> {
             if !is_same.is_always() {
                 // A pointer that reaches nothing may be replaced by any with its address.
                 let same_address = self.address(source).equals(self.address(target));
-                let is_useless =
-                    is_object(a, NOWHERE).only_if(!self.null_is_valid) | is_object(a, WILD) & source.bits.is_zero();
+                let is_useless = is_object(a, NOWHERE).only_if(!self.null_is_valid)
+                    | (is_object(a, WILD) & source.bits.is_zero()).only_if(!self.has_other_spaces);
                 is_same |= is_useless & same_address;
                 let fails = guard & !is_same & !source.poison & !target.poison;
                 self.doubt(
@@ -94,6 +96,7 @@ impl World<'_> {
         let (seen, other) =
             (Seen::by(Side::Source, pack(source, source.bits)), Seen::by(Side::Target, pack(target, target.loaded())));
         let mut once = |a: Scalar, b: Scalar| {
+            self.mirror_scalars(a, b);
             let matters = !a.poison & !source.undef;
             let is_pointer = !source.is_data & !target.is_data & !matters.is_zero() & !is_object(a.object(), NOWHERE);
             let strays = is_pointer & !same_object(self.shared_name(a.object()), self.shared_name(b.object()));

@@ -6,8 +6,8 @@ use llvet_semantics::decoded::{AccessContract, Gep, guaranteed_variable_align};
 use rustc_hash::FxHashSet;
 
 use super::memory::Byte;
-use super::objects::GlobalObject;
-use super::operations::{binary, lane};
+use super::objects::{GlobalObject, LOWEST, object_id};
+use super::operations::{OTHER_SPACE_CAST, binary, lane};
 use super::value::{Kind, Scalar, Value, kinds, pieces};
 use super::{Unmodelled, World};
 use crate::globals::{MERGED, is_final, namesake};
@@ -63,6 +63,7 @@ impl World<'_> {
                 let how = match ids {
                     _ if self.globals.iter().any(|known| known.ids == ids) => continue,
                     [Some(old), Some(new)] => self.pair.change_in_use([old, new]),
+                    [Some(_), None] if module[global].is_declaration() => None,
                     _ => module[global].as_variable().filter(|it| !it.constant).map(|_| "it is on one side only"),
                 };
                 if let Some(how) = how {
@@ -161,6 +162,13 @@ impl World<'_> {
             ConstantKind::WideInt(_) => {
                 known(Bits::from_big(shape[0].width(), module.int_bits(constant).unwrap_or_default()))
             }
+            ConstantKind::Null if module.types.address_space(module[constant].ty) != Some(0) => {
+                vec![Scalar::pointer(object_id(LOWEST), self.word(0))]
+            }
+            ConstantKind::Zero if self.has_other_spaces && shape.iter().any(|kind| kind.is_pointer()) => {
+                return Err("`zeroinitializer` with pointers of several address spaces".into());
+            }
+            ConstantKind::Cast { .. } if self.has_other_spaces => return Err(OTHER_SPACE_CAST.into()),
             ConstantKind::Null | ConstantKind::Zero => shape.iter().map(zero).collect(),
             ConstantKind::Undef => shape.into_iter().map(Scalar::undef).collect(),
             ConstantKind::Poison => shape.iter().map(|kind| zero(kind).poisoned_if(Term::truth(true))).collect(),
@@ -205,7 +213,10 @@ impl World<'_> {
         let found = self.numbered_globals().find(|(_, known)| known.ids[side as usize] == Some(global));
         match (&module[global].kind, found) {
             (GlobalKind::Alias { aliasee, .. }, _) if is_final(module, global) => self.constant(side, *aliasee),
-            (_, Some((object, _))) if module[global].linkage != Linkage::ExternWeak => {
+            // In another address space, a global may lie at zero.
+            (_, Some((object, _)))
+                if module[global].linkage != Linkage::ExternWeak && module[global].address_space == 0 =>
+            {
                 Ok(vec![Scalar::pointer(object, self.word(0))])
             }
             _ => Err(Unmodelled(format!("the address of {}", module.display_global(global)))),

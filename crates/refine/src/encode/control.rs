@@ -3,14 +3,16 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use llvet_ir::{Block, Function, Global, Inst, InstKind, Module};
+use llvet_ir::{Block, Function, Global, Inst, InstData, InstKind, Module};
 use llvet_machine::Site;
 use llvet_semantics::decoded::{FunctionContract, listed_nodes};
 use rustc_hash::FxHashMap;
 
 use super::order::{Loop, Order, Region};
 use super::value::{Value, merge};
-use super::{Encoder, State, Unmodelled};
+use super::{Encoder, State, Unmodelled, any_of};
+use crate::Solver;
+use crate::solve::Session;
 use crate::term::{Role, Term};
 
 /// A turn of a loop that no path can leave does not count against the bound, up to this many turns, terms and calls.
@@ -40,10 +42,16 @@ fn afresh(value: &Value) -> Value {
 /// Whether a function has `willreturn` or `mustprogress`, on itself or on a loop.
 pub fn promises_progress(module: &Module, function: &Function) -> bool {
     let contract = FunctionContract::of(module, function.attributes.function);
-    let loops = function.layout.insts().filter_map(|inst| module.attachment(&function[inst].attachments, "llvm.loop"));
-    let properties = loops.flat_map(|properties| listed_nodes(module, properties.id));
+    let has_such_loop = function.layout.insts().any(|inst| loop_must_progress(module, &function[inst]));
+    contract.willreturn || contract.mustprogress || has_such_loop
+}
+
+/// Whether a terminator's `!llvm.loop` has `mustprogress`.
+pub fn loop_must_progress(module: &Module, terminator: &InstData) -> bool {
+    let listed = module.attachment(&terminator.attachments, "llvm.loop").into_iter();
+    let properties = listed.flat_map(|properties| listed_nodes(module, properties.id));
     let mut names = properties.filter_map(|property| module.node(property).operands.first()?.as_string());
-    contract.willreturn || contract.mustprogress || names.any(|name| &module[name] == b"llvm.loop.mustprogress")
+    names.any(|name| &module[name] == b"llvm.loop.mustprogress")
 }
 
 struct Edge {
@@ -67,6 +75,20 @@ pub struct Frame<'m> {
     returns: Vec<(State, Value)>,
 }
 
+impl<'m> Frame<'m> {
+    pub fn new(
+        global: Global,
+        function: &'m Function,
+        order: Rc<Order>,
+        params: Vec<Value>,
+        stack: Vec<usize>,
+    ) -> Self {
+        let block = function.layout.entry().expect("it has a body");
+        let (definitions, arriving, targets, returns) = Default::default();
+        Self { global, function, stack, order, block, params, definitions, arriving, targets, returns }
+    }
+}
+
 impl<'m> Encoder<'_, 'm> {
     pub(super) fn frame(&mut self) -> &mut Frame<'m> {
         self.frames.last_mut().expect("a function is being encoded")
@@ -81,21 +103,9 @@ impl<'m> Encoder<'_, 'm> {
         params: Vec<Value>,
         stack: Vec<usize>,
     ) -> (Option<Value>, Vec<usize>) {
-        let (order, block) = (Rc::new(Order::of(function)), function.layout.entry().expect("it has a body"));
-        let arriving = FxHashMap::from_iter([(block, vec![Edge { state: self.state, phis: Vec::new() }])]);
-        let (definitions, targets, returns) = Default::default();
-        let frame = Frame {
-            global,
-            function,
-            stack,
-            order: order.clone(),
-            block,
-            params,
-            definitions,
-            arriving,
-            targets,
-            returns,
-        };
+        let order = Rc::new(Order::of(function));
+        let mut frame = Frame::new(global, function, order.clone(), params, stack);
+        frame.arriving.insert(frame.block, vec![Edge { state: self.state, phis: Vec::new() }]);
         self.frames.push(frame);
         self.run_regions(&order, &order.regions);
         let frame = self.frames.pop().expect("it was pushed");
@@ -117,8 +127,9 @@ impl<'m> Encoder<'_, 'm> {
     }
 
     fn run_loop(&mut self, order: &Order, cycle: &Loop) {
+        let is_within_bound = self.may_be_within_bound(cycle);
         let (first_term, first_call, mut counted) = (Term::count(), self.behaviour.calls.len(), 0);
-        for turn in 0.. {
+        for turn in (0..).take_while(|_| is_within_bound) {
             let first_edge = self.frame().targets.len();
             self.run_block(cycle.head);
             self.run_regions(order, &cycle.body);
@@ -141,12 +152,29 @@ impl<'m> Encoder<'_, 'm> {
         self.cut_at_bound("the loop");
     }
 
+    /// Whether the target may enter a loop on an input that keeps the source within its bound. A vectorised loop seldom
+    /// is, and leaving it out keeps the scalar one as it is in the source.
+    fn may_be_within_bound(&mut self, cycle: &Loop) -> bool {
+        let Some(source) = self.source.filter(|source| !source.bounds.is_empty()) else { return true };
+        let arriving = &self.frame().arriving;
+        let entries = cycle.members.iter().filter(|block| arriving.contains_key(block));
+        let Some(edges) = arriving.get(&cycle.head).filter(|_| entries.count() == 1) else { return true };
+        let is_entered = Term::any(edges.iter().map(|edge| edge.state.path)) & !any_of(&source.bounds);
+        let session = Session { solver: &Solver::BuiltIn, deadline: self.world.deadline };
+        !matches!(session.share(0.02).satisfy(is_entered), Ok(None))
+    }
+
     pub(super) fn cut_at_bound(&mut self, what: &str) {
         let is_new = self.source.is_some_and(|source| !source.promises_progress) && self.behaviour.promises_progress;
         self.gap_if(Term::truth(is_new), "a new promise that a loop or a recursion ends");
+        self.note_bound(what);
+        self.state.path = Term::truth(false);
+    }
+
+    /// Notes that the current path goes past the bound.
+    pub(super) fn note_bound(&mut self, what: &str) {
         let incident = self.incident(Term::truth(true), what);
         self.behaviour.bounds.extend(incident);
-        self.state.path = Term::truth(false);
     }
 
     /// Goes on from all of `states`, of which there is at least one.

@@ -1,5 +1,7 @@
 //! Following where pointers get to: which locals the outside can reach, and what a pointer made from an integer can.
 
+use llvet_ir::MemoryEffects;
+
 use super::Encoder;
 use super::memory::Byte;
 use super::objects::{Leaf, WILD, by_leaf, is_object, locals_in};
@@ -138,6 +140,7 @@ impl Encoder<'_, '_> {
         // Which promises an access through such a pointer is bound by is not settled.
         let has_promises =
             Term::any(self.behaviour.cast_pointers.iter().map(|(is_cast, it)| *is_cast & !it.marks.is_zero()));
-        Scalar::choose(has_promises, &pointer, &resolved)
+        let is_limited = self.scopes.iter().any(|scope| scope.call_contract.function.memory != MemoryEffects::ANY);
+        Scalar::choose(has_promises | Term::truth(is_limited), &pointer, &resolved)
     }
 }

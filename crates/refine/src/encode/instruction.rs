@@ -5,7 +5,8 @@ use llvet_semantics::decoded::{AccessContract, Gep};
 use llvet_semantics::int;
 
 use super::objects::{NOWHERE, object_id};
-use super::operations::{binary, lane};
+use super::operations::{OTHER_SPACE_CAST, binary, lane};
+use super::unordered::Unordered;
 use super::value::{Choose, Kind, Provenance, Scalar, Value, kinds, member_range};
 use super::{Encoder, Unmodelled};
 use crate::Side;
@@ -29,77 +30,123 @@ impl Encoder<'_, '_> {
     }
 
     pub(super) fn execute(&mut self, data: &InstData) -> Result<Value, Unmodelled> {
-        let (module, shape) = (self.module, kinds(self.module, data.ty)?);
-        let is_inexact = module.attachment(&data.attachments, "fpmath").is_some();
+        kinds(self.module, data.ty)?;
+        let is_inexact = self.module.attachment(&data.attachments, "fpmath").is_some();
         self.unchecked_if(Term::truth(is_inexact), "`!fpmath` metadata");
         Ok(match &data.kind {
-            InstKind::Binary { op, lhs, rhs } => {
-                let lanes = self.operand(*lhs)?.into_iter().zip(self.operand(*rhs)?);
+            InstKind::Alloca { allocated, count, align, inalloca: false, swifterror: false }
+                if self.module.types.address_space(data.ty) == Some(0) =>
+            {
+                vec![self.alloca(*allocated, *count, *align)?]
+            }
+            InstKind::Load { pointer, align, volatile, atomic: None } => {
+                self.load(data, *pointer, *align, *volatile)?
+            }
+            InstKind::Store { value, pointer, align, volatile, atomic: None } => {
+                self.store(data, *value, *pointer, *align, *volatile)?;
+                Value::new()
+            }
+            &InstKind::Store { value, pointer, align, volatile: false, atomic: Some(atomic) }
+                if self.is_unordered(atomic) =>
+            {
+                let (ty, stored) = (self.type_of(value), self.operand(value)?);
+                let parts =
+                    stored.iter().flat_map(|lane| [lane.bits, lane.poison, self.world.shared_name(lane.object())]);
+                let parts = parts.map(|part| Scalar::plain(part).look(self.looking_role()).bits).collect();
+                let manner = Unordered { element: self.measure(ty, align)?.0, data: parts };
+                self.unordered(manner, |encoder| encoder.store(data, value, pointer, align, false))?;
+                Value::new()
+            }
+            InstKind::VaArg { .. } => self.variadic("`va_arg`", data)?,
+            InstKind::Load { .. }
+            | InstKind::Store { .. }
+            | InstKind::AtomicRmw { .. }
+            | InstKind::CmpXchg { .. }
+            | InstKind::Fence { .. } => self.atomic(data)?,
+            InstKind::Call { call } => self.call(data, call)?,
+            other => {
+                let operands = other.operands().into_iter().map(|operand| self.operand(operand));
+                let operands = operands.collect::<Result<_, _>>()?;
+                self.calculate(data, operands)?
+            }
+        })
+    }
+
+    /// An instruction that touches no memory, on the values of its operands.
+    pub(super) fn calculate(&mut self, data: &InstData, operands: Vec<Value>) -> Result<Value, Unmodelled> {
+        let (module, shape, mut operands) = (self.module, kinds(self.module, data.ty)?, operands.into_iter());
+        let mut next = || operands.next().unwrap_or_default();
+        Ok(match &data.kind {
+            InstKind::Binary { op, .. } => {
+                let lanes = next().into_iter().zip(next());
                 lanes.map(|(a, b)| self.binary(*op, data.flags, shape[0], a, b)).collect::<Result<_, _>>()?
             }
-            InstKind::FNeg { value } => {
+            InstKind::FNeg { .. } => {
                 let math = self.math(shape[0], data.flags)?;
-                self.operand(*value)?.into_iter().map(|a| self.change_sign(math, a, !a.bits.sign())).collect()
+                next().into_iter().map(|a| self.change_sign(math, a, !a.bits.sign())).collect()
             }
             InstKind::Cast { op, value } => {
-                let (from, value) = (Kind::of(module, self.type_of(*value))?, self.operand(*value)?);
+                let space = |ty| module.types.address_space(module.types.scalar(ty)).unwrap_or(0);
+                if *op != CastOp::BitCast && (space(data.ty) != 0 || space(self.type_of(*value)) != 0) {
+                    return Err(OTHER_SPACE_CAST.into());
+                }
+                let (from, value) = (Kind::of(module, self.type_of(*value))?, next());
                 let result = self.convert(*op, data.flags, from, shape[0], value)?;
                 self.note_unchecked_metadata(&AccessContract::of(module, &data.attachments));
                 self.enforce_metadata(data, result, "the result of the cast")?
             }
-            InstKind::ICmp { predicate, lhs, rhs } => {
-                let lanes = self.operand(*lhs)?.into_iter().zip(self.operand(*rhs)?);
+            InstKind::ICmp { predicate, .. } => {
+                let lanes = next().into_iter().zip(next());
                 lanes.map(|(a, b)| self.compare(*predicate, data.flags, a, b)).collect()
             }
-            InstKind::FCmp { predicate, lhs, rhs } => {
+            InstKind::FCmp { predicate, lhs, .. } => {
                 let kind = Kind::of(module, self.type_of(*lhs))?;
                 let math = self.math(kind, data.flags)?;
-                let lanes = self.operand(*lhs)?.into_iter().zip(self.operand(*rhs)?);
+                let lanes = next().into_iter().zip(next());
                 lanes
                     .map(|(a, b)| {
                         Scalar::new(math.format.compare(*predicate, a.bits, b.bits), math.breaks(a) | math.breaks(b))
                     })
                     .collect()
             }
-            InstKind::Select { condition, if_true, if_false } => {
-                let (condition, a, b) = (self.operand(*condition)?, self.operand(*if_true)?, self.operand(*if_false)?);
+            InstKind::Select { .. } => {
+                let (condition, a, b) = (next(), next(), next());
                 let pick = |index| {
                     let condition = lane(&condition, index);
                     Scalar::choose(condition.bits, &a[index], &b[index]).poisoned_if(condition.poison)
                 };
                 self.with_fast_math(data, (0..a.len()).map(pick).collect())?
             }
-            InstKind::Freeze { value } => self.operand(*value)?.into_iter().map(|a| self.freeze(a)).collect(),
-            InstKind::ExtractElement { vector, index } => {
-                let (vector, index) = (self.operand(*vector)?, self.operand(*index)?[0]);
+            InstKind::Freeze { .. } => next().into_iter().map(|a| self.freeze(a)).collect(),
+            InstKind::ExtractElement { .. } => {
+                let (vector, index) = (next(), next()[0]);
                 let picked = super::value::merge(vector.iter().enumerate().map(|(at, &lane)| (is_at(index, at), lane)));
                 vec![picked.poisoned_if(is_outside(index, vector.len()))]
             }
-            InstKind::InsertElement { vector, element, index } => {
-                let (vector, element, index) =
-                    (self.operand(*vector)?, self.operand(*element)?[0], self.operand(*index)?[0]);
+            InstKind::InsertElement { .. } => {
+                let (vector, element, index) = (next(), next()[0], next()[0]);
                 let put = |(at, old)| {
                     Scalar::choose(is_at(index, at), &element, old).poisoned_if(is_outside(index, vector.len()))
                 };
                 vector.iter().enumerate().map(put).collect()
             }
-            InstKind::ShuffleVector { lhs, rhs, mask } => {
-                let both = [self.operand(*lhs)?, self.operand(*rhs)?].concat();
+            InstKind::ShuffleVector { mask, .. } => {
+                let both = [next(), next()].concat();
                 let pick = |at| module.shuffle_lane(*mask, at).and_then(|from| both.get(from as usize).copied());
                 (0..shape.len() as u32).map(|at| pick(at).unwrap_or(both[0].poisoned_if(Term::truth(true)))).collect()
             }
             InstKind::ExtractValue { aggregate, indices } => {
                 let range = member_range(module, self.type_of(*aggregate), indices)?;
-                self.operand(*aggregate)?[range].to_vec()
+                next()[range].to_vec()
             }
-            InstKind::InsertValue { aggregate, element, indices } => {
-                let mut whole = self.operand(*aggregate)?;
-                whole[member_range(module, data.ty, indices)?].copy_from_slice(&self.operand(*element)?);
+            InstKind::InsertValue { indices, .. } => {
+                let mut whole = next();
+                whole[member_range(module, data.ty, indices)?].copy_from_slice(&next());
                 whole
             }
-            InstKind::Gep { base, indices, .. } if let Some(gep) = Gep::of_instruction(module, data) => {
-                let base = self.operand(*base)?;
-                let indices = indices.iter().map(|&index| self.operand(index)).collect::<Result<Vec<_>, _>>()?;
+            InstKind::Gep { indices, .. } if let Some(gep) = Gep::of_instruction(module, data) => {
+                let base = next();
+                let indices = indices.iter().map(|_| next()).collect::<Vec<_>>();
                 let step = |at| {
                     let indices: Value = indices.iter().map(|index| lane(index, at)).collect();
                     let (pointer, is_vague) = self.world.step(&gep, lane(&base, at), &indices)?;
@@ -110,22 +157,6 @@ impl Encoder<'_, '_> {
                 };
                 (0..shape.len()).map(step).collect::<Result<_, Unmodelled>>()?
             }
-            InstKind::Alloca { allocated, count, align, inalloca: false, swifterror: false } => {
-                vec![self.alloca(*allocated, *count, *align)?]
-            }
-            InstKind::Load { pointer, align, volatile, atomic: None } => {
-                self.load(data, *pointer, *align, *volatile)?
-            }
-            InstKind::Store { value, pointer, align, volatile, atomic: None } => {
-                self.store(data, *value, *pointer, *align, *volatile)?;
-                Value::new()
-            }
-            InstKind::Load { .. }
-            | InstKind::Store { .. }
-            | InstKind::AtomicRmw { .. }
-            | InstKind::CmpXchg { .. }
-            | InstKind::Fence { .. } => self.atomic(data)?,
-            InstKind::Call { call } => self.call(data, call)?,
             other => return Err(Unmodelled(format!("`{}`", other.opcode()))),
         })
     }
@@ -155,6 +186,14 @@ impl Encoder<'_, '_> {
             CastOp::PtrToInt | CastOp::PtrToAddr => value.iter().for_each(|&pointer| {
                 let (pointer, always) = (pointer.look(self.looking_role()).based_on(), Term::truth(true));
                 self.see_address_if(pointer, true, always);
+                let is_new = self.source.is_some_and(|source| source.cast_pointers.is_empty());
+                self.gap_if(
+                    self.is_from_argument(Scalar { provenance: Some(pointer), ..Scalar::plain(always) }, |it| {
+                        !it.pointer.captures.other.address
+                    })
+                    .only_if(is_new && op == CastOp::PtrToInt),
+                    "whether a new `ptrtoint` breaks `captures`",
+                );
                 self.world.target_casts_pointers |= self.side == Side::Target;
                 if op == CastOp::PtrToInt {
                     self.expose(pointer, always);

@@ -7,6 +7,7 @@ use llvet_semantics::{Arithmetic, Hint, Pure, VectorOp};
 
 use super::access::Transfer;
 use super::markers::inert;
+use super::objects::{WILD, is_object};
 use super::operations::lane;
 use super::value::{Kind, Scalar, Value, kinds};
 use super::{Encoder, Unmodelled};
@@ -30,12 +31,17 @@ impl Encoder<'_, '_> {
     ) -> Result<Value, Unmodelled> {
         let unmodelled = || Unmodelled(format!("`@{name}`"));
         let pure = match Intrinsic::named(name).ok_or_else(unmodelled)? {
+            Intrinsic::Effect(Effect::VaStart | Effect::VaCopy | Effect::VaEnd) => return self.variadic(name, data),
             Intrinsic::Effect(effect) => return self.effect(effect, name, call, args),
             Intrinsic::Pure(Pure::Constrained(_) | Pure::ConstrainedCompare) => {
                 return Err("constrained float intrinsics".into());
             }
             Intrinsic::Pure(pure) => pure,
         };
+        if pure == Pure::Hint(Hint::Identity) {
+            // `llvm.arithmetic.fence` is a float operation that allows no rewrite.
+            self.note_rewrites_of_call(data);
+        }
         let results = kinds(self.module, data.ty)?;
         let (&result, first) = results.first().zip(call.args.first()).ok_or_else(unmodelled)?;
         let shape = LaneTypes { operand: Kind::of(self.module, self.type_of(*first))?, result, flags: data.flags };
@@ -44,12 +50,16 @@ impl Encoder<'_, '_> {
 
     fn effect(&mut self, effect: Effect, name: &str, call: &Call, args: Vec<Value>) -> Result<Value, Unmodelled> {
         match effect {
-            Effect::MemCopy(form) | Effect::MemMove(form) | Effect::MemSet(form) if form != BulkForm::ElementAtomic => {
+            Effect::MemCopy(form) | Effect::MemMove(form) | Effect::MemSet(form) => {
                 let transfer = match effect {
                     Effect::MemCopy(_) => Transfer::Copy,
                     Effect::MemMove(_) => Transfer::Move,
                     _ => Transfer::Fill,
                 };
+                if form == BulkForm::ElementAtomic {
+                    self.transfer_elements(transfer, [0, 1, 2, 3].map(|index| args[index][0]));
+                    return Ok(Value::new());
+                }
                 self.transfer(transfer, [args[0][0], args[1][0], args[2][0]]);
                 if form.is_volatile(self.module, call) {
                     // What it reads may be anything, so it is also a call that may write its destination.
@@ -82,6 +92,11 @@ impl Encoder<'_, '_> {
     ) -> Result<Option<Value>, Unmodelled> {
         Ok(match intrinsic {
             Pure::Hint(Hint::Identity) => Some(args[0].clone()),
+            Pure::Hint(Hint::UnknownSize)
+                if shape.result.width() == self.world.width && !self.world.has_other_spaces =>
+            {
+                Some(vec![self.object_size(args[0][0], args[1][0].bits, args[2][0].bits)])
+            }
             Pure::Vector(VectorOp::Reverse) => Some(args[0].iter().rev().copied().collect()),
             Pure::Vector(VectorOp::Reduce(&combine)) => {
                 let lanes = args.concat();
@@ -135,6 +150,17 @@ impl Encoder<'_, '_> {
             Pure::Maths(op) => return math().map(|math| self.maths(math, op, args, width)),
             _ => return Ok(None),
         }))
+    }
+
+    /// `llvm.objectsize`, which may give any lower or any upper bound of the bytes from `pointer` on.
+    fn object_size(&mut self, pointer: Scalar, is_lower: Term, null_is_unknown: Term) -> Scalar {
+        self.cut_if(is_object(pointer.object(), WILD), "the size of an object that is reached from an integer");
+        self.doubt_if(pointer.is_indefinite(), "the size of the object of poison or undef");
+        let (size, none) = (self.world.size(pointer.object()), self.world.word(0));
+        let is_unknown = null_is_unknown & !is_lower & self.world.is_null(pointer);
+        let exact = is_unknown.ite(!none, pointer.bits.ule(size).ite(size - pointer.bits, none));
+        let any = self.choice(self.world.width, "objectsize");
+        Scalar::new((any.ult(exact) ^ is_lower).ite(exact, any), pointer.poison)
     }
 
     fn assume(&mut self, condition: Scalar, call: &Call) -> Result<(), Unmodelled> {

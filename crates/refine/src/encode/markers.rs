@@ -1,4 +1,5 @@
-//! What is no call, but is seen to happen as one is: traps, volatile accesses, atomics and fences.
+//! What is no call, but is seen to happen as one is: traps, volatile accesses, atomics, fences and the uses of a
+//! `va_list`.
 //!
 //! Both sides must have the same ones in the same order.
 
@@ -53,6 +54,24 @@ impl Encoder<'_, '_> {
         Ok(result)
     }
 
+    /// `va_arg`, `llvm.va_start`, `llvm.va_copy` and `llvm.va_end`, which use a list in ways that the ABI decides.
+    pub(super) fn variadic(&mut self, name: &str, data: &InstData) -> Result<Value, Unmodelled> {
+        if self.frames.len() > 1 {
+            return Err("the variadic arguments of a call that is followed".into());
+        }
+        let lists = data.kind.as_call().map_or(data.kind.operands().to_vec(), |call| call.args.clone());
+        let args = lists.into_iter().map(|list| self.operand(list)).collect::<Result<Vec<_>, _>>()?;
+        let memory =
+            inert().memory.with(MemoryLocation::Argument, Access::ReadWrite).with(MemoryLocation::Other, Access::Read);
+        self.doubt_if(Term::truth(true), "what a variadic function is given");
+        self.mark(
+            &format!("{name} {}", self.module.display_type(data.ty)),
+            data.ty,
+            &args,
+            FunctionContract { memory, ..inert() },
+        )
+    }
+
     /// An atomic access or a fence. Other threads may do anything meanwhile, so only an unchanged one is proved.
     pub(super) fn atomic(&mut self, data: &InstData) -> Result<Value, Unmodelled> {
         let (module, function) = (self.module, self.frame().function);
@@ -80,6 +99,7 @@ impl Encoder<'_, '_> {
             let at = if matches!(data.kind, InstKind::Store { .. }) { operands.len() - 1 } else { 0 };
             contract.params[at].pointer.captures = Captures::NONE;
         }
+        self.unchecked_if(Term::truth(module.attachment(&data.attachments, "mmra").is_some()), "`!mmra` metadata");
         self.doubt_if(Term::truth(true), "what other threads do");
         let result = self.mark_as(&name, data.ty, &args, contract)?;
         self.enforce_metadata(data, result, "the loaded value")

@@ -1,8 +1,6 @@
 //! Memory as the history of its changes. A read walks back through it, so the solver needs no theory of arrays.
 
-use std::cell::Cell as Counter;
 use std::rc::Rc;
-use std::time::Instant;
 
 use rustc_hash::FxHashMap;
 
@@ -23,8 +21,6 @@ pub const DEAD: &str = "dead";
 pub const CALLS: u32 = 16;
 
 const MOST_READS: usize = 4_000_000;
-/// How many steps of the encoding pass between two looks at the clock.
-const STEPS_UNTIMED: u32 = 64;
 /// The most bytes of a constant that a read at an unknown offset picks among.
 const LONGEST_TABLE: usize = 4096;
 /// The most bytes of a constant that a pointer from the environment is known to see.
@@ -64,6 +60,11 @@ impl Byte {
 
     pub fn unwritten() -> Self {
         Self { undef: Term::ones(8), is_data: Term::truth(false), ..Self::known(0) }
+    }
+
+    /// With poison for undef, and all poison if it `is_spoilt`.
+    pub fn loosened(self, is_spoilt: Term) -> Self {
+        Self { poison: self.poison | self.undef | is_spoilt.resize_signed(8), ..self }
     }
 
     /// Its bits, with a new variable in the place of the undef ones.
@@ -140,7 +141,15 @@ pub struct Havoc {
 pub enum Contents {
     Bytes(Rc<[Byte]>),
     Repeated(Byte),
-    Copy { memory: MemoryVersion, from: Scalar },
+    Copy {
+        memory: MemoryVersion,
+        from: Scalar,
+    },
+    /// The same, with poison for undef.
+    LooseCopy {
+        memory: MemoryVersion,
+        from: Scalar,
+    },
 }
 
 #[derive(Clone)]
@@ -178,33 +187,18 @@ pub struct History {
     changes: Vec<(MemoryVersion, Change)>,
     bytes: FxHashMap<(MemoryVersion, Cell), Byte>,
     lives: FxHashMap<(MemoryVersion, Term), Term>,
-    deadline: Instant,
-    /// The steps until the next look at the clock, or `None` once the time is up.
-    steps_left: Counter<Option<u32>>,
 }
 
 impl History {
-    pub fn new(deadline: Instant) -> Self {
-        Self {
-            changes: vec![(MemoryVersion::INITIAL, Change::Initial)],
-            bytes: FxHashMap::default(),
-            lives: FxHashMap::default(),
-            deadline,
-            steps_left: Counter::new(Some(0)),
-        }
+    pub fn new() -> Self {
+        let (bytes, lives) = Default::default();
+        Self { changes: vec![(MemoryVersion::INITIAL, Change::Initial)], bytes, lives }
     }
 
-    /// Fails once the encoding must be given up. From then on reads give any answer, so as to end soon.
+    /// Fails once the encoding is too large. From then on reads give any answer, so as to end soon.
     pub fn check_limits(&self) -> Result<(), Unknown> {
-        let renewed = || (Instant::now() < self.deadline).then_some(STEPS_UNTIMED);
-        self.steps_left.set(self.steps_left.get().and_then(|left| left.checked_sub(1).or_else(renewed)));
-        match () {
-            () if self.bytes.len() + self.lives.len() > MOST_READS || Term::count() > MOST_TERMS => {
-                Err(Unknown::TooLarge)
-            }
-            () if self.steps_left.get().is_none() => Err(Unknown::Timeout),
-            () => Ok(()),
-        }
+        let is_too_large = self.bytes.len() + self.lives.len() > MOST_READS || Term::count() > MOST_TERMS;
+        if is_too_large { Err(Unknown::TooLarge) } else { Ok(()) }
     }
 
     pub fn is_spent(&self) -> bool {
@@ -283,6 +277,9 @@ impl World<'_> {
         match contents {
             Contents::Bytes(bytes) => select(bytes, index),
             Contents::Repeated(byte) => Byte { bits: Scalar::plain(byte.bits).look(Role::Undef).bits, ..*byte },
+            &Contents::LooseCopy { memory, from } => {
+                self.written_byte(&Contents::Copy { memory, from }, index).loosened(Term::truth(false))
+            }
             Contents::Copy { memory, from } => {
                 self.read(*memory, Cell { object: from.object(), offset: from.bits + index, word: None })
             }
@@ -299,11 +296,12 @@ impl World<'_> {
         let name = self.shared_name(cell.object);
         let key = [number, name, cell.offset];
         let word = [number, name, cell.word.unwrap_or_else(|| self.word_of(cell.object, cell.offset))];
+        let undef_bits = if self.is_undef_partial { Term::ask("undef bits", &key, 8) } else { Term::ones(8) };
         let marks = marks & Term::ask("marks", &word, MARKS);
         Byte {
             bits: Term::ask(BITS, &key, 8),
             poison: Term::ask(POISON, &key, self.poison_width).resize_signed(8),
-            undef: self.is_given_undef(UNDEF, &key).resize_signed(8),
+            undef: self.is_given_undef(UNDEF, &key).resize_signed(8) & undef_bits,
             is_data: Term::truth(false),
             is_pointer: Term::truth(false),
             provenance: Provenance { object: self.given_object(POINTEES, &word, locals), marks },

@@ -4,6 +4,8 @@
 //! being proved, and a *doubt* keeps a counterexample from being believed. A path that is *cut* does both.
 
 mod access;
+mod allocators;
+mod calculator;
 mod calls;
 mod compare;
 mod constants;
@@ -17,6 +19,7 @@ mod intrinsics;
 mod library;
 mod markers;
 pub mod memory;
+mod mirror;
 pub mod objects;
 mod obligations;
 mod operations;
@@ -29,17 +32,30 @@ mod promises;
 mod query;
 mod representation;
 mod scope;
+mod spaces;
+mod strings;
+mod tags;
+mod unordered;
 pub mod value;
 
 use std::collections::BTreeSet;
+use std::time::Instant;
 
 use llvet_ir::{Flags, Module};
 use llvet_machine::Site;
 use llvet_semantics::decoded::Contract;
 
+pub use access::starts_dead;
+pub use calculator::Calculator;
 pub use constants::reachable_globals;
+pub use contract::requires_defined;
+pub use control::loop_must_progress;
 pub use floats::flushes_subnormals;
+pub use order::{Loop, Order, Region};
+pub use passing::Passing;
+pub use promises::Promises;
 pub use query::{Encoding, Mismatch, Refusal, encode};
+pub use strings::STRING_FUNCTIONS;
 
 use self::control::Frame;
 use self::exceptions::Unwinding;
@@ -84,18 +100,30 @@ pub struct World<'m> {
     has_undef_inputs: bool,
     /// Whether that would make a difference.
     pub could_take_undef: bool,
+    is_undef_partial: bool,
+    /// Whether a value of the target's that is compared has two looks at one undef.
+    pub repeats_looks: bool,
     pub globals: Vec<GlobalObject>,
     locals: Vec<Local>,
     /// Each side's locals that the outside sees, by rank.
     published: [Vec<usize>; 2],
     history: History,
+    deadline: Instant,
     /// True of every environment, and seldom needed.
     lazy_facts: Vec<Term>,
     pub doubts: Vec<Doubt>,
+    /// For some of the source's looks at undef, the target's that they should copy.
+    hints: Vec<(Term, Term)>,
     /// Whether the source makes a choice that is the same at every look.
     pub source_commits: bool,
     /// Whether the target has turned a pointer into an integer, as far as the encoding has come.
     target_casts_pointers: bool,
+    /// Whether the target names a library function that allocates.
+    target_allocates: bool,
+    /// Whether the target names no function with `allockind`, so that the source's calls of such may have been elided.
+    elides_allocators: bool,
+    /// Whether there are pointers of other address spaces, in which an object may lie at zero.
+    has_other_spaces: bool,
 }
 
 impl<'m> World<'m> {
@@ -138,7 +166,11 @@ impl<'m> World<'m> {
         let is_undef = self.is_given_undef(&format!("{name}.{}", memory::UNDEF), key);
         let mut scalar = self.given_defined(kind, name, key, locals);
         if !is_undef.is_never() {
-            let undef = Scalar::of_kind(kind, Term::variable(kind.width(), Role::Undef, Some(scalar.bits)));
+            let mut undef = Scalar::of_kind(kind, Term::variable(kind.width(), Role::Undef, Some(scalar.bits)));
+            if self.is_undef_partial {
+                let other = self.given_defined(kind, &format!("{name}.other"), key, locals);
+                undef = value::Choose::choose(Term::variable(1, Role::Undef, Some(scalar.bits)), &other, &scalar);
+            }
             scalar = value::Choose::choose(is_undef, &undef, &scalar);
         }
         scalar.poisoned_if(Term::ask(&format!("{name}.{}", memory::POISON), key, 1))
@@ -146,14 +178,20 @@ impl<'m> World<'m> {
 }
 
 /// How far the functions are followed.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Depth {
     /// For each side.
     pub unroll: [u32; 2],
-    /// Whether a call of a defined function is followed, or is an outside call like any.
+    /// Whether a call of a defined function, or of a string function, is followed, or is an outside call like any.
     pub follows_calls: bool,
     /// Whether a quiet callee may answer the same inputs differently each time.
     pub callees_choose: bool,
+    /// Whether the source's copies spread poison, and make poison of undef, as LLVM's rewrites of them do.
+    pub spreads_copies: bool,
+    /// A bit for each argument that is known to give the source UB if it is undef.
+    pub definite_arguments: u64,
+    /// Whether an input that is undef is one of two values, and a byte has some undef bits. Otherwise it is any value.
+    pub is_undef_partial: bool,
 }
 
 /// Where a path has got to.
@@ -242,6 +280,10 @@ impl Encoder<'_, '_> {
     /// Whether execution is here.
     fn guard(&self) -> Term {
         self.state.path & !self.behaviour.stopped
+    }
+
+    fn spreads_copies(&self) -> bool {
+        self.depth.spreads_copies && self.side == Side::Source
     }
 
     /// The role of this side's looks at undef.

@@ -21,6 +21,8 @@ pub const OBJECT: u32 = 16;
 pub const NOWHERE: u64 = 0;
 /// The object of a pointer made from an integer. Its address is zero too.
 pub const WILD: u64 = 0x8000;
+/// The object that may lie at zero in the other address spaces, and that their null points to.
+pub const LOWEST: u64 = WILD - 1;
 const FIRST_LOCAL: u64 = WILD + 1;
 const FIRST_SHARED: u64 = 0xc000;
 pub const MOST_LOCALS: usize = (FIRST_SHARED - FIRST_LOCAL) as usize;
@@ -196,8 +198,12 @@ impl World<'_> {
         by_leaf(object, |leaf| match Leaf::of(leaf) {
             Leaf::Wild => self.word(0),
             Leaf::Local(index) => self.locals[index].base,
-            Leaf::Outer => leaf.equals_number(NOWHERE).ite(self.word(0), Term::ask(BASE, &[leaf], self.width)),
+            Leaf::Outer => self.is_at_zero(leaf).ite(self.word(0), Term::ask(BASE, &[leaf], self.width)),
         })
+    }
+
+    pub fn is_at_zero(&self, object: Term) -> Term {
+        is_object(object, NOWHERE) | is_object(object, LOWEST).only_if(self.has_other_spaces)
     }
 
     pub fn address(&self, pointer: Scalar) -> Term {
@@ -217,7 +223,7 @@ impl World<'_> {
     pub fn is_null(&self, pointer: Scalar) -> Term {
         // An object's first byte is not at zero, so that needs no look at its address.
         if pointer.bits.is_never() {
-            return is_object(pointer.object(), NOWHERE) | is_object(pointer.object(), WILD);
+            return self.is_at_zero(pointer.object()) | is_object(pointer.object(), WILD);
         }
         self.address(pointer).is_zero()
     }

@@ -1,13 +1,13 @@
-//! What the target's accesses owe to the source's: no store that another thread could see is new, and no `!tbaa` tag.
+//! What the target's accesses owe to the source's. Above all, no store that another thread could see is new.
 
-use llvet_ir::Metadata;
 use llvet_machine::Site;
-use llvet_semantics::decoded::TbaaTag;
 use rustc_hash::FxHashMap;
 
 use super::compare::Probe;
 use super::objects::{local_id, same_object};
 use super::scope::GuardedAccess;
+use super::tags::TaggedPart;
+use super::unordered::Unordered;
 use super::value::Scalar;
 use super::{Incident, World};
 use crate::term::Term;
@@ -16,25 +16,25 @@ use crate::term::Term;
 pub struct NotedAccess {
     pub access: GuardedAccess,
     pub site: Site,
-    /// Its `!tbaa` or `!tbaa.struct`.
-    pub tag: Option<Metadata>,
+    pub parts: Vec<TaggedPart>,
     /// See [`super::State::epoch`].
     pub epoch: Term,
     /// Whether another thread may be using the object.
     pub is_shared: Term,
     /// Whether it goes through a `noalias` argument, so that no other thread uses the bytes that it writes.
     pub is_exclusive: Term,
+    pub unordered: Option<Unordered>,
 }
 
 impl NotedAccess {
-    fn gap(&self, condition: Term, what: &str) -> Option<Incident> {
+    pub fn gap(&self, condition: Term, what: &str) -> Option<Incident> {
         (!condition.is_never()).then(|| Incident { condition, site: self.site, what: what.to_owned(), step: 0 })
     }
 }
 
 impl World<'_> {
     /// Whether `outer` happens and has all the bytes of `inner`, which is the other side's.
-    fn encloses(&self, outer: GuardedAccess, inner: GuardedAccess) -> Term {
+    pub(super) fn encloses(&self, outer: GuardedAccess, inner: GuardedAccess) -> Term {
         let [a, b] = [outer, inner].map(|access| self.shared_name(access.pointer.object()));
         let is_same = outer.guard & same_object(a, b);
         if is_same.is_never() {
@@ -73,53 +73,5 @@ impl World<'_> {
             );
         }
         gaps
-    }
-
-    /// Where a tag of the target's may be false.
-    ///
-    /// Code that the function does not show may touch the same bytes, so a tag is right only if the source accesses
-    /// them under one that says as much, and not also under less. In an object that the outside never sees, it is enough that no two clash.
-    pub(super) fn new_tags(&self, [source, target]: [&[NotedAccess]; 2]) -> Vec<Incident> {
-        let (mut implied, mut gaps) = (FxHashMap::default(), Vec::new());
-        for (new, tag) in target.iter().filter_map(|noted| Some((noted, noted.tag?))) {
-            if self.history.is_spent() {
-                break;
-            }
-            let is_constant = TbaaTag::read(self.modules()[1], tag).is_some_and(|tag| tag.is_constant);
-            let is_private =
-                self.is_local(new.access.pointer.object(), |_, local| local.rank.is_none() && !is_constant);
-            let rivals =
-                target.iter().filter(|other| !is_private.is_never() && (other.access.writes || new.access.writes));
-            let rivals = rivals.filter(|other| other.tag.is_some_and(|other| !self.may_alias(tag, other)));
-            let clashes = Term::any(rivals.map(|other| other.access.touches(new.access.pointer, new.access.length)));
-            let mut says_as_much = |old: &NotedAccess| {
-                old.tag.is_some_and(|old| *implied.entry((old, tag)).or_insert_with(|| self.implies(old, tag)))
-            };
-            let (models, others): (Vec<_>, Vec<_>) = source.iter().partition(|old| says_as_much(old));
-            // It may just as well stand for a like access that says less.
-            let is_like = |old: &&&NotedAccess| {
-                let [a, b] = [old, &new].map(|it| self.shared_name(it.access.pointer.object()));
-                a == b && old.access.writes == new.access.writes
-            };
-            let [is_known, is_unknown] = [models.iter().collect::<Vec<_>>(), others.iter().filter(is_like).collect()]
-                .map(|list| Term::any(list.into_iter().map(|old| self.encloses(old.access, new.access))));
-            let is_known = is_known & !is_unknown;
-            let what = "whether a `!tbaa` tag is right that the source does not give these bytes";
-            gaps.extend(new.gap(new.access.guard & is_private.ite(clashes, !is_known), what));
-        }
-        gaps
-    }
-
-    /// Both are the target's.
-    fn may_alias(&self, a: Metadata, b: Metadata) -> bool {
-        let module = self.modules()[1];
-        a == b || TbaaTag::read(module, a).zip(TbaaTag::read(module, b)).is_some_and(|(a, b)| a.may_alias(module, b))
-    }
-
-    fn implies(&self, old: Metadata, new: Metadata) -> bool {
-        let ([before, after], ids) = (self.modules(), &self.pair.ids);
-        let is_same = |a, b| ids[0].of_node(a) == ids[1].of_node(b);
-        let read = TbaaTag::read(before, old).zip(TbaaTag::read(after, new));
-        is_same(old, new) || read.is_some_and(|(old, new)| old.implies(before, new, is_same))
     }
 }

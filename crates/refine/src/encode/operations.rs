@@ -9,6 +9,8 @@ use super::value::{Kind, Scalar, Value};
 use super::{Unmodelled, World};
 use crate::term::{Symbolic, Term};
 
+pub const OTHER_SPACE_CAST: &str = "a cast to or from a pointer of another address space";
+
 /// An integer operation, and whether it is UB.
 pub fn binary(op: BinaryOp, flags: Flags, a: Scalar, b: Scalar) -> (Scalar, Term) {
     let domain = Symbolic::of(a.bits);
@@ -57,7 +59,7 @@ impl World<'_> {
 
     /// One lane of a `getelementptr`, and whether it is `inbounds` of an object that is not known.
     pub fn step(&self, gep: &Gep, base: Scalar, indices: &[Scalar]) -> Result<(Scalar, Term), Unmodelled> {
-        let flags = gep.flags;
+        let (flags, is_inbounds) = (gep.flags, gep.flags.contains(Flags::INBOUNDS));
         let fixed = |count: ByteCount| count.fixed().ok_or(Unmodelled::from("scalable vectors"));
         let when = |flag: Flags, then: Flags| if flags.contains(flag) { then } else { Flags::NONE };
         let no_wrap = when(Flags::NUSW, Flags::NSW) | when(Flags::NUW, Flags::NUW);
@@ -79,11 +81,11 @@ impl World<'_> {
             total = binary(BinaryOp::Add, no_wrap, total, offset).0;
             moves |= !offset.bits.is_zero();
             leaves |= size.ult(base.bits + total.bits);
-            wraps |= is_carried;
+            // Within an object, only a step back wraps as an unsigned sum.
+            wraps |= (!is_wild).only_if(is_inbounds).ite(offset.bits.sign(), is_carried);
             wraps_signed |= is_carried ^ offset.bits.sign();
         }
         // No object spans the end of the address space, so a step that stays in one does not wrap.
-        let is_inbounds = flags.contains(Flags::INBOUNDS);
         let strays = if is_inbounds {
             is_wild.ite(wraps_signed, moves & leaves)
         } else {

@@ -20,19 +20,19 @@ pub struct Loop {
     pub members: FxHashSet<Block>,
 }
 
+#[derive(Default)]
 pub struct Order {
     pub regions: Vec<Region>,
     pub loops: Vec<Loop>,
     innermost: FxHashMap<Block, usize>,
     /// Whether each loop is entered only at its head.
-    is_reducible: bool,
+    pub is_reducible: bool,
 }
 
 impl Order {
     pub fn of(function: &Function) -> Self {
         let cfg = Cfg::new(function);
-        let mut order =
-            Self { regions: Vec::new(), loops: Vec::new(), innermost: FxHashMap::default(), is_reducible: true };
+        let mut order = Self::default();
         order.regions = order.arrange(&cfg, &cfg.reverse_postorder());
         let dominators = DominatorTree::new(&cfg);
         let has_one_entry = |cycle: &Loop| cycle.members.iter().all(|&block| dominators.dominates(cycle.head, block));

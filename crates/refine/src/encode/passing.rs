@@ -5,8 +5,13 @@ use llvet_ir::{
 };
 
 /// The attributes that decide where a value lies, beyond [`AttributeKind::ABI`].
-const PLACING: [AttributeKind; 4] =
-    [AttributeKind::ByVal, AttributeKind::ByRef, AttributeKind::Sret, AttributeKind::AlignStack];
+const PLACING: [AttributeKind; 5] = [
+    AttributeKind::ByVal,
+    AttributeKind::ByRef,
+    AttributeKind::Sret,
+    AttributeKind::AlignStack,
+    AttributeKind::ElementType,
+];
 
 /// All in the ids that the two modules have in common.
 #[derive(Clone, Default, PartialEq, Eq)]

@@ -6,7 +6,7 @@
 use rustc_hash::FxHashSet;
 
 use super::World;
-use super::objects::{BASE, NOWHERE, OBJECT, local_id};
+use super::objects::{BASE, OBJECT, local_id};
 use crate::Side;
 use crate::term::{Node, Op, Oracle, Role, SOURCE_ROLES, Term};
 
@@ -19,6 +19,8 @@ pub struct Placement {
     pub is_valid: Term,
     /// That the outside sees corresponding locals at the same addresses.
     pub agrees: Term,
+    /// Whether any local is placed.
+    pub has_choices: bool,
     pub hints: Vec<(Term, Term)>,
 }
 
@@ -65,7 +67,14 @@ impl World<'_> {
         let mut seen: FxHashSet<usize> =
             (0..self.locals.len()).filter(|&at| terms.binary_search(&self.locals[at].base).is_ok()).collect();
         let (truth, lazy_facts) = (Term::truth(true), self.lazy_facts.clone());
-        let mut placement = Placement { facts: truth, lazy_facts, is_valid: truth, agrees: truth, hints: Vec::new() };
+        let mut placement = Placement {
+            facts: truth,
+            lazy_facts,
+            is_valid: truth,
+            agrees: truth,
+            has_choices: false,
+            hints: Vec::new(),
+        };
         for (a, b) in self.counterparts() {
             let (source, target) = (&self.locals[a], &self.locals[b]);
             if seen.contains(&a) || seen.contains(&b) || target.align < source.align {
@@ -78,6 +87,7 @@ impl World<'_> {
         }
         let mut locals: Vec<usize> = seen.into_iter().collect();
         locals.sort_unstable();
+        placement.has_choices = !locals.is_empty();
         self.place_outer(&outer, &mut placement);
         placement.facts &= self.lemmas(&terms);
         let outer: Vec<Term> = outer.into_iter().filter(|leaf| !leaf.has(Role::Late)).collect();
@@ -156,7 +166,7 @@ impl World<'_> {
     fn place_outer(&self, leaves: &[Term], placement: &mut Placement) {
         for (rank, &leaf) in leaves.iter().enumerate().take_while(|_| !self.history.is_spent()) {
             let mask = self.of_globals(leaf, self.word(0), |global| Some(self.word(global.align - 1)));
-            placement.facts &= leaf.equals_number(NOWHERE) | self.region(leaf).is_proper(mask);
+            placement.facts &= self.is_at_zero(leaf) | self.region(leaf).is_proper(mask);
             for &other in leaves[..rank].iter().filter(|other| !other.has(Role::Late) && !leaf.has(Role::Late)) {
                 // An object that was freed may have had its place taken.
                 let is_dead = |leaf| Term::ask(super::memory::DEAD, &[leaf], 1) & !self.is_global(leaf, |_| true);

@@ -1,21 +1,26 @@
 //! Encodes both sides on the same inputs, and lists the ways in which the target may go beyond the source.
 
+use std::collections::BTreeMap;
+
 use llvet_ir::{Function, Module};
 use llvet_machine::Site;
 use llvet_semantics::decoded::{Contract, FunctionContract};
 
+use super::allocators::ALLOCATING_FUNCTIONS;
 use super::compare::{ByteCheck, Probe, Seen};
+use super::constants::reachable_globals;
 use super::contract::requires_defined;
 use super::control::promises_progress;
-use super::memory::{CALLS, History, MemoryVersion};
+use super::memory::{CALLS, History, MemoryVersion, POISON};
 use super::objects::locals_in;
 use super::passing::Passing;
 use super::placement::Placement;
+use super::spaces::Spaces;
 use super::value::{Choose, Kind, MARKS, Scalar, Value, kinds};
 use super::{Behaviour, Depth, Encoder, Incident, State, Unmodelled, World, any_of};
 use crate::globals::Pair;
 use crate::solve::{Session, Unknown};
-use crate::term::{Role, Term};
+use crate::term::{Op, Role, SOURCE_ROLES, Term};
 use crate::{FunctionRef, Side};
 
 /// A way in which the target goes beyond the source. Indices are into each side's calls.
@@ -86,49 +91,127 @@ fn contract_of(subject: FunctionRef<'_>) -> Contract {
     Contract::of_function(subject.0, function_of(subject))
 }
 
+impl<'m> World<'m> {
+    pub(super) fn new(
+        subjects: [FunctionRef<'m>; 2],
+        has_undef_inputs: bool,
+        session: Session<'_>,
+    ) -> Result<Self, Unmodelled> {
+        let module = subjects[0].0;
+        let (layout, pointer) = (module.data_layout(), module.data_layout().pointer(0));
+        if layout != subjects[1].0.data_layout() {
+            return Err("a change of data layout".into());
+        }
+        if pointer.bits != pointer.index_bits || !matches!(pointer.bits, 8 | 16 | 32 | 64) {
+            return Err("pointers of this layout".into());
+        }
+        let (after, named) = (subjects[1].0, || reachable_globals(subjects[1]).into_iter());
+        let mut world = Self {
+            pair: Pair::new(subjects.map(|(module, _)| module)),
+            width: pointer.bits,
+            is_big_endian: layout.big_endian,
+            null_is_valid: FunctionContract::of(module, function_of(subjects[0]).attributes.function)
+                .null_pointer_is_valid,
+            poison_width: if subjects.iter().any(|(module, _)| has_narrow_lanes(module)) { 8 } else { 1 },
+            has_undef_inputs,
+            could_take_undef: false,
+            is_undef_partial: false,
+            repeats_looks: false,
+            globals: Vec::new(),
+            locals: Vec::new(),
+            published: Default::default(),
+            history: History::new(),
+            deadline: session.deadline,
+            lazy_facts: Vec::new(),
+            doubts: Vec::new(),
+            hints: Vec::new(),
+            source_commits: false,
+            target_casts_pointers: false,
+            target_allocates: named().any(|global| ALLOCATING_FUNCTIONS.contains(&&*after.global_name(global))),
+            elides_allocators: !named()
+                .filter_map(|global| after.function(global))
+                .any(|function| FunctionContract::of(after, function.attributes.function).allockind.is_some()),
+            has_other_spaces: Spaces::of(subjects).has_others(),
+        };
+        world.declare_globals(subjects)?;
+        Ok(world)
+    }
+}
+
+impl<'a, 'm> Encoder<'a, 'm> {
+    /// It encodes the target if it is given the `source`.
+    pub(super) fn new(
+        world: &'a mut World<'m>,
+        subject @ (module, global): FunctionRef<'m>,
+        source: Option<&'a Behaviour>,
+        original: &'a Contract,
+        depth: Depth,
+    ) -> Self {
+        let (side, no_calls) = (if source.is_some() { Side::Target } else { Side::Source }, Term::zero(CALLS));
+        let (undefined, bounds, cuts, gaps, calls, values, unwindings, odd_widths, accesses) = Default::default();
+        Self {
+            world,
+            module,
+            side,
+            source,
+            original,
+            depth,
+            state: State { path: Term::truth(true), memory: MemoryVersion::INITIAL, calls: no_calls, epoch: no_calls },
+            site: Site { global, inst: None },
+            frames: Vec::new(),
+            scopes: Vec::new(),
+            handlers: Vec::new(),
+            marks_used: 0,
+            leaked_marks: Term::zero(MARKS),
+            escaping_stores: Vec::new(),
+            caught: Vec::new(),
+            allocations: 0,
+            behaviour: Behaviour {
+                undefined,
+                bounds,
+                cuts,
+                gaps,
+                calls,
+                values,
+                unwindings,
+                odd_widths,
+                accesses,
+                cast_pointers: Vec::new(),
+                promises_progress: promises_progress(module, function_of(subject)),
+                has_handlers: false,
+                common_flags: None,
+                sees_addresses: false,
+                stopped: Term::truth(false),
+            },
+        }
+    }
+}
+
 pub fn encode<'m>(
     subjects: [FunctionRef<'m>; 2],
     depth: Depth,
     has_undef_inputs: bool,
     session: Session<'_>,
 ) -> Result<Encoding<'m>, Refusal> {
-    let (module, shapes) = (subjects[0].0, signature(subjects[0])?);
-    let (layout, pointer) = (module.data_layout(), module.data_layout().pointer(0));
-    let refusal = match () {
-        () if shapes != signature(subjects[1])? => "a change of signature",
-        () if layout != subjects[1].0.data_layout() => "a change of data layout",
-        () if pointer.bits != pointer.index_bits || !matches!(pointer.bits, 8 | 16 | 32 | 64) => {
-            "pointers of this layout"
-        }
-        () => "",
-    };
-    if !refusal.is_empty() {
-        return Err(Unmodelled::from(refusal).into());
+    let shapes = signature(subjects[0])?;
+    if shapes != signature(subjects[1])? {
+        return Err(Unmodelled::from("a change of signature").into());
     }
-    let mut world = World {
-        pair: Pair::new(subjects.map(|(module, _)| module)),
-        width: pointer.bits,
-        is_big_endian: layout.big_endian,
-        null_is_valid: FunctionContract::of(module, function_of(subjects[0]).attributes.function).null_pointer_is_valid,
-        poison_width: if subjects.iter().any(|(module, _)| has_narrow_lanes(module)) { 8 } else { 1 },
-        has_undef_inputs,
-        could_take_undef: false,
-        globals: Vec::new(),
-        locals: Vec::new(),
-        published: Default::default(),
-        history: History::new(session.deadline),
-        lazy_facts: Vec::new(),
-        doubts: Vec::new(),
-        source_commits: false,
-        target_casts_pointers: false,
-    };
-    world.declare_globals(subjects)?;
+    let mut world =
+        World { is_undef_partial: depth.is_undef_partial, ..World::new(subjects, has_undef_inputs, session)? };
+    if world.has_other_spaces && Spaces::of(subjects).may_be_confused() {
+        return Err(
+            Unmodelled::from("pointers of several address spaces in memory, or of two besides the first").into()
+        );
+    }
     let call_contract = contract_of(subjects[0]);
     let arguments = call_contract.params.iter().zip(&shapes).enumerate().map(|(index, (contract, shape))| {
         let lanes = shape.iter().enumerate().map(|(lane, &kind)| {
             let name = format!("argument {index} {lane}");
             if requires_defined(contract) {
                 world.given_defined(kind, &name, &[], &[])
+            } else if depth.definite_arguments.checked_shr(index as u32).is_some_and(|bits| bits & 1 == 1) {
+                world.given_defined(kind, &name, &[], &[]).poisoned_if(Term::ask(&format!("{name}.{POISON}"), &[], 1))
             } else {
                 world.given(kind, &name, &[], &[])
             }
@@ -139,8 +222,15 @@ pub fn encode<'m>(
     let (source, source_exit) = encode_side(&mut world, subjects, None, &arguments, depth)?;
     let (mut target, target_exit) = encode_side(&mut world, subjects, Some(&source), &arguments, depth)?;
     let (accesses, probe) = ([&source.accesses[..], &target.accesses[..]], world.probe(Role::Late));
-    let owed = [world.added_stores(accesses, probe), world.new_tags(accesses)];
-    target.gaps.extend(owed.into_iter().flatten().chain(changed_passing(&world, subjects)));
+    let probe = Probe { offset: usual_base(&source).map_or(probe.offset, |base| probe.offset + base), ..probe };
+    // What the source does after it has passed the bound is not known, and may pay for anything.
+    let source_ends = !any_of(&source.bounds);
+    let owed = (!source_ends.is_never())
+        .then(|| [world.added_stores(accesses, probe), world.new_tags(accesses), world.changed_atomicity(accesses)]);
+    let owed =
+        owed.into_iter().flatten().flatten().map(|gap| Incident { condition: gap.condition & source_ends, ..gap });
+    target.gaps.extend(owed.chain(changed_passing(&world, subjects)));
+    world.doubt(Term::truth(world.has_other_spaces), "how address spaces lie to each other");
     let (sides, exits) = ([source, target], [source_exit, target_exit]);
     let (of_calls, of_exits) = (compare_calls(&mut world, &sides, probe), compare_exits(&mut world, &exits, probe));
     doubt_flexible_calls(&mut world, &sides, [&of_calls, &of_exits]);
@@ -162,10 +252,24 @@ pub fn encode<'m>(
     world.history.check_limits().map_err(Refusal::Unknown)?;
     world.doubt((!placement.agrees).only_if(has_exposed), "which local objects of the two sides correspond");
     breaches.push((!placement.agrees, Mismatch::Address));
+    world.mirror_undefined(&sides);
+    placement.hints.append(&mut world.hints);
     if depth.callees_choose {
         placement.hints.extend(sides[0].likely_choices(&sides[1]));
     }
     Ok(Encoding { world, arguments, sides, exits, breaches, probe, placement })
+}
+
+/// The unknown part of the offset that the source writes at most often. Counting the probe's offset from there spares
+/// the solver a subtraction for each of those writes.
+fn usual_base(source: &Behaviour) -> Option<Term> {
+    let mut counts: BTreeMap<Term, usize> = BTreeMap::new();
+    for access in source.accesses.iter().map(|noted| noted.access).filter(|access| access.writes) {
+        let offset = access.pointer.bits;
+        let base = offset.split(Op::Add).filter(|(_, last)| last.is_constant()).map_or(offset, |(base, _)| base);
+        *counts.entry(base).or_default() += usize::from(!base.is_constant() && !base.contains(SOURCE_ROLES));
+    }
+    counts.into_iter().filter(|&(_, count)| count > 0).max_by_key(|&(_, count)| count).map(|(base, _)| base)
 }
 
 /// Every caller would have to change with it.
@@ -188,44 +292,9 @@ fn encode_side<'m>(
     depth: Depth,
 ) -> Result<(Behaviour, SideExit), Refusal> {
     let side = if source.is_some() { Side::Target } else { Side::Source };
-    let subject @ (module, global) = subjects[side as usize];
-    let (undefined, bounds, cuts, gaps, calls, values, unwindings, odd_widths, accesses) = Default::default();
-    let (original, no_calls) = (contract_of(subjects[0]), Term::zero(CALLS));
-    let mut encoder = Encoder {
-        world,
-        module,
-        side,
-        source,
-        original: &original,
-        depth,
-        state: State { path: Term::truth(true), memory: MemoryVersion::INITIAL, calls: no_calls, epoch: no_calls },
-        site: Site { global, inst: None },
-        frames: Vec::new(),
-        scopes: Vec::new(),
-        handlers: Vec::new(),
-        marks_used: 0,
-        leaked_marks: Term::zero(MARKS),
-        escaping_stores: Vec::new(),
-        caught: Vec::new(),
-        allocations: 0,
-        behaviour: Behaviour {
-            undefined,
-            bounds,
-            cuts,
-            gaps,
-            calls,
-            values,
-            unwindings,
-            odd_widths,
-            accesses,
-            cast_pointers: Vec::new(),
-            promises_progress: promises_progress(module, function_of(subject)),
-            has_handlers: false,
-            common_flags: None,
-            sees_addresses: false,
-            stopped: Term::truth(false),
-        },
-    };
+    let subject @ (_, global) = subjects[side as usize];
+    let original = contract_of(subjects[0]);
+    let mut encoder = Encoder::new(world, subject, source, &original, depth);
     let (function, call_contract) = (function_of(subject), contract_of(subject));
     let mut args = Vec::new();
     for ((argument, param), contract) in arguments.iter().zip(&function.params).zip(&call_contract.params) {

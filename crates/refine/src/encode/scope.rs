@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use llvet_ir::{Access, CaptureComponents, Captures, MemoryLocation};
+use llvet_ir::{CaptureComponents, Captures, MemoryLocation};
 use llvet_semantics::decoded::{Contract, FunctionContract, ParamContract};
 
 use super::memory::{Byte, Change, Contents};
@@ -30,6 +30,10 @@ impl GuardedAccess {
             return is_same;
         }
         is_same & ((pointer.bits - self.pointer.bits).ult(self.length) | (self.pointer.bits - pointer.bits).ult(length))
+    }
+
+    pub fn with_object(self, object: Term) -> Self {
+        Self { pointer: Scalar::pointer(object, self.pointer.bits), ..self }
     }
 
     fn is_marked(self, mask: u64) -> Term {
@@ -167,7 +171,7 @@ impl Encoder<'_, '_> {
                         & earlier.touches(access.pointer, access.length)
                 })
             }));
-            let is_forbidden = scope.is_from(provenance, |contract| contract.pointer.access() == Access::None);
+            let is_forbidden = scope.is_from(provenance, |contract| contract.pointer.readnone);
             // Without the right to read, only what the call itself wrote can be read.
             let is_blind = !self.rights_by_effects(scope, provenance).reads
                 | scope.is_from(provenance, |c| !c.pointer.access().reads());

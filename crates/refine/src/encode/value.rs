@@ -182,10 +182,11 @@ pub enum Kind {
 impl Kind {
     /// The kind of a scalar type, or of a vector's lanes.
     pub fn of(module: &Module, ty: Type) -> Result<Self, Unmodelled> {
+        let widths = |space| (module.data_layout().pointer(space).bits, module.data_layout().pointer(space).index_bits);
         match module[module.types.scalar(ty)] {
             TypeData::Int(width) if width <= WIDEST_INTEGER => Ok(Self::Integer(width)),
             TypeData::Float(kind) => Ok(Self::Float(kind)),
-            TypeData::Pointer(0) => Ok(Self::Pointer(module.data_layout().pointer(0).bits)),
+            TypeData::Pointer(space) if widths(space) == widths(0) => Ok(Self::Pointer(widths(0).0)),
             _ => Err(Unmodelled(format!("the type {}", module.display_type(ty)))),
         }
     }

@@ -14,7 +14,7 @@ use crate::term::{Model, Node, Op, Term};
 /// How hard to try.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
-    /// About as long as starting another solver takes.
+    /// For a second or two, which settles most queries, and sooner than z3 does.
     Brief,
     /// Until the deadline.
     Full,
@@ -42,10 +42,13 @@ impl Callbacks for Limits {
 
 /// `terms` are those within `formula`, operands first. None applies an oracle.
 pub fn solve(formula: Term, terms: &[Term], deadline: Instant, effort: Effort) -> Answer {
-    let (most_gates, conflicts_left) = if effort == Effort::Brief { (150_000, 4_000) } else { (3_000_000, u64::MAX) };
+    let (most_gates, conflicts_left) = if effort == Effort::Brief { (400_000, 100_000) } else { (3_000_000, u64::MAX) };
     let mut circuit = Circuit::new();
     let mut words: FxHashMap<Term, Vec<Wire>> = FxHashMap::default();
-    for &term in terms {
+    for (index, &term) in terms.iter().enumerate() {
+        if index.is_multiple_of(256) && Instant::now() >= deadline {
+            return Err(Unknown::Timeout);
+        }
         let is_square = matches!(term.node(), Node::Binary(Op::Mul | Op::UDiv | Op::URem, _, b) if !b.is_constant());
         if circuit.gates.len() + if is_square { (term.width() as usize).pow(2) } else { 0 } > most_gates {
             return Err(Unknown::TooLarge);

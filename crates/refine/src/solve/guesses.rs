@@ -19,6 +19,11 @@ pub struct Guesses {
     all: FxHashMap<Term, Vec<Term>>,
 }
 
+/// What the choices that correspond have in common. A look at undef is a twin, and a lasting choice is not.
+fn kind(choice: Term) -> (Option<Term>, u32, bool) {
+    (choice.origin(), choice.width(), choice.ancestor() == choice)
+}
+
 fn may_take(choice: Term, guess: Term) -> bool {
     !(guess.contains(SOURCE_ROLES) || choice.has(Role::Frozen) && guess.has(Role::Late))
 }
@@ -28,13 +33,15 @@ impl Guesses {
     pub fn new(terms: &[Term], choices: &[Term], hints: &[(Term, Term)]) -> Self {
         let mut by_origin: FxHashMap<_, Vec<Term>> = FxHashMap::default();
         for &term in terms.iter().filter(|term| term.origin().is_some() && !term.contains(SOURCE_ROLES)) {
-            by_origin.entry((term.origin(), term.width())).or_default().push(term);
+            by_origin.entry(kind(term)).or_default().push(term);
         }
         let (mut ranks, mut mirrored, mut counterparts) =
             (FxHashMap::default(), Strategy::default(), FxHashMap::default());
+        let mut hinted: FxHashMap<Term, Vec<Term>> = FxHashMap::default();
+        hints.iter().for_each(|&(choice, hint)| hinted.entry(choice).or_default().push(hint));
         for &choice in choices {
-            let key = (choice.origin(), choice.width());
-            let mut others: Vec<Term> = hints.iter().filter(|hint| hint.0 == choice).map(|hint| hint.1).collect();
+            let key = kind(choice);
+            let mut others = hinted.remove(&choice).unwrap_or_default();
             let rank = ranks.entry(key).and_modify(|rank| *rank += 1).or_insert(0);
             let rank = if others.is_empty() { *rank } else { 0 };
             others.extend(by_origin.get(&key).into_iter().flatten());

@@ -18,7 +18,7 @@ pub use quantified::Problem;
 
 use crate::Solver;
 use crate::search::notable_value;
-use crate::term::{Evaluator, Model, Node, ORACLES, Oracle, Substitution, Term};
+use crate::term::{Evaluator, Model, Node, ORACLES, Oracle, Substitution, Term, until};
 
 /// The most terms that one check may make, which bounds its memory and the depth of recursion.
 pub const MOST_TERMS: usize = 1_500_000;
@@ -68,6 +68,10 @@ impl Session<'_> {
             return Ok(formula.is_always().then(Model::default));
         }
         self.check_limits()?;
+        until(self.deadline, || self.satisfy_in_time(formula)).unwrap_or(Err(Unknown::Timeout))
+    }
+
+    fn satisfy_in_time(self, formula: Term) -> Answer {
         let (plain, applications) = self.without_oracles(formula)?;
         let Some(mut model) = self.satisfy_plain(plain)? else { return Ok(None) };
         let mut evaluator = Evaluator::new(&model);
@@ -108,8 +112,7 @@ impl Session<'_> {
         }
         match self.solver {
             Solver::BuiltIn => blast::solve(formula, &terms, self.deadline, blast::Effort::Full),
-            // Starting a process costs more than most queries do.
-            Solver::Z3(program) => blast::solve(formula, &terms, self.deadline, blast::Effort::Brief)
+            Solver::Z3(program) => blast::solve(formula, &terms, self.share(0.5).deadline, blast::Effort::Brief)
                 .or_else(|_| z3::solve(program, formula, &terms, self.deadline)),
         }
     }

@@ -199,6 +199,9 @@ impl Term {
     }
 
     pub fn magnitude(self) -> Term {
-        self.negated_if(self.sign())
+        match self.split(Op::Sub) {
+            Some((zero, negated)) if zero.is_never() => negated.magnitude(),
+            _ => self.negated_if(self.sign()),
+        }
     }
 }

@@ -13,6 +13,9 @@ impl Not for Term {
     type Output = Term;
 
     fn not(self) -> Term {
+        if self.index() < 2 {
+            return Term::truth(self.index() == 0);
+        }
         match (self.node(), self.value()) {
             (_, Some(bits)) => Term::constant(!&bits),
             (Node::Not(inner), _) => inner,
@@ -25,6 +28,12 @@ impl BitAnd for Term {
     type Output = Term;
 
     fn bitand(self, other: Term) -> Term {
+        // Most are of a known truth value, and those are the first two terms.
+        match (self.min(other).index(), self.max(other)) {
+            (0, _) => return self.min(other),
+            (1, rest) => return rest,
+            _ => {}
+        }
         let (a, b) = ordered(self, other);
         if b.is_never() || a.is_constant() {
             return if a.is_constant() { Term::plain(Op::And, a, b) } else { b };

@@ -4,6 +4,7 @@
 //! thread of its own, and no term outlives it. Every operation is total, with SMT-LIB's values at the corners.
 
 mod arithmetic;
+mod deadline;
 mod domain;
 mod logic;
 mod model;
@@ -16,6 +17,7 @@ use std::cell::RefCell;
 use llvet_semantics::Bits;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use deadline::{tick, until};
 pub use domain::Symbolic;
 pub use model::{Evaluator, Model, Substitution};
 
@@ -89,17 +91,38 @@ struct Entry {
     contents: u8,
 }
 
-#[derive(Default)]
 struct Table {
     entries: Vec<Entry>,
     interned: FxHashMap<(Node, u32), Term>,
     values: Vec<Bits>,
     constants: FxHashMap<Bits, Term>,
-    origins: Vec<Option<Term>>,
+    /// For each variable, its origin and the first variable that it is a twin of.
+    origins: Vec<(Option<Term>, Option<Term>)>,
     oracles: FxHashMap<(String, u32, u32), Oracle>,
 }
 
+impl Default for Table {
+    /// False and true come first, so that [`Term::truth`] need not look them up.
+    fn default() -> Self {
+        let (entries, interned, values, constants, origins, oracles) = Default::default();
+        let mut table = Self { entries, interned, values, constants, origins, oracles };
+        table.constant(Bits::zero(1));
+        table.constant(Bits::ones(1));
+        table
+    }
+}
+
 impl Table {
+    fn constant(&mut self, bits: Bits) -> Term {
+        if let Some(&term) = self.constants.get(&bits) {
+            return term;
+        }
+        let term = self.push(Node::Constant(self.values.len() as u32), bits.width(), 0);
+        self.values.push(bits.clone());
+        self.constants.insert(bits, term);
+        term
+    }
+
     fn push(&mut self, node: Node, width: u32, contents: u8) -> Term {
         self.entries.push(Entry { node, width, contents });
         Term(self.entries.len() as u32 - 1)
@@ -139,7 +162,13 @@ impl Term {
         TABLE.with_borrow(|table| table.entries.len())
     }
 
+    /// Frees them all. None may be used afterwards.
+    pub fn forget_all() {
+        TABLE.take();
+    }
+
     fn intern(node: Node, width: u32) -> Self {
+        tick();
         TABLE.with_borrow_mut(|table| {
             if let Some(&term) = table.interned.get(&(node, width)) {
                 return term;
@@ -153,15 +182,8 @@ impl Term {
     }
 
     pub fn constant(bits: Bits) -> Self {
-        TABLE.with_borrow_mut(|table| {
-            if let Some(&term) = table.constants.get(&bits) {
-                return term;
-            }
-            let term = table.push(Node::Constant(table.values.len() as u32), bits.width(), 0);
-            table.values.push(bits.clone());
-            table.constants.insert(bits, term);
-            term
-        })
+        tick();
+        TABLE.with_borrow_mut(|table| table.constant(bits))
     }
 
     /// The low `width` bits of `value`.
@@ -183,7 +205,8 @@ impl Term {
     }
 
     pub fn truth(value: bool) -> Self {
-        Self::number(1, value.into())
+        tick();
+        Self(value.into())
     }
 
     /// A new input.
@@ -194,14 +217,22 @@ impl Term {
     /// A new variable. Choices with the same `origin` on the two sides are likely to correspond.
     pub fn variable(width: u32, role: Role, origin: Option<Term>) -> Self {
         TABLE.with_borrow_mut(|table| {
-            table.origins.push(origin);
+            table.origins.push((origin, None));
             table.push(Node::Variable(table.origins.len() as u32 - 1), width, role as u8)
         })
     }
 
     /// A new variable like this one, in another role.
     pub fn twin(self, role: Role) -> Self {
-        Self::variable(self.width(), role, self.origin())
+        let (twin, ancestor) = (Self::variable(self.width(), role, self.origin()), self.ancestor());
+        TABLE.with_borrow_mut(|table| table.origins.last_mut().expect("it was just made").1 = Some(ancestor));
+        twin
+    }
+
+    /// The first variable that this is a twin of, or else itself.
+    pub fn ancestor(self) -> Self {
+        let Node::Variable(number) = self.node() else { return self };
+        TABLE.with_borrow(|table| table.origins[number as usize].1).unwrap_or(self)
     }
 
     /// What the environment's function `name` gives for `arguments`.
@@ -239,7 +270,7 @@ impl Term {
     /// The origin of a variable that stands for a choice.
     pub fn origin(self) -> Option<Term> {
         let Node::Variable(number) = self.node() else { return None };
-        TABLE.with_borrow(|table| table.origins[number as usize])
+        TABLE.with_borrow(|table| table.origins[number as usize].0)
     }
 
     /// Its value, if it is a constant.
@@ -257,14 +288,21 @@ impl Term {
         matches!(self.node(), Node::Constant(_))
     }
 
+    fn is_constant_that(self, test: impl FnOnce(&Bits) -> bool) -> bool {
+        TABLE.with_borrow(|table| match table.entries[self.index()].node {
+            Node::Constant(number) => test(&table.values[number as usize]),
+            _ => false,
+        })
+    }
+
     /// Whether it is the constant zero, or false.
     pub fn is_never(self) -> bool {
-        self.value().is_some_and(|bits| bits.is_zero())
+        self.is_constant_that(Bits::is_zero)
     }
 
     /// Whether it is the constant with every bit set, or true.
     pub fn is_always(self) -> bool {
-        self.value().is_some_and(|bits| bits.count_ones() == bits.width())
+        self.is_constant_that(|bits| bits.count_ones() == bits.width())
     }
 
     /// The operands, if its outermost operation is `op`.
@@ -280,6 +318,7 @@ impl Term {
         let mut pending: Vec<Term> = roots.into_iter().collect();
         let mut seen = FxHashSet::default();
         while let Some(term) = pending.pop() {
+            tick();
             if seen.insert(term) {
                 pending.extend(term.node().operands());
             }

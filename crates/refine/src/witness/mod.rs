@@ -131,6 +131,7 @@ pub fn from_runs(
         lines(subjects[side as usize], &trial::steps_of(module, &module.global_name(global), arguments), &case, ending)
     };
     Some(Counterexample {
+        spreads_copy: false,
         fault,
         arguments: argument_lines(subjects[0], &case),
         memory: Vec::new(),

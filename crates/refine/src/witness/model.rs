@@ -89,7 +89,15 @@ pub fn from_model<'m>(
     };
     let [_, program] = programs;
     (
-        Counterexample { fault, arguments: argument_lines(subjects[0], &case), memory, steps, unconfirmed, program },
+        Counterexample {
+            fault,
+            arguments: argument_lines(subjects[0], &case),
+            memory,
+            steps,
+            unconfirmed,
+            program,
+            spreads_copy: false,
+        },
         replay,
     )
 }

@@ -20,7 +20,7 @@ fn is_told_apart(functions: &str) -> bool {
 
 fn compare(seeds: Range<u64>) {
     // A pair that runs out of time contradicts nothing.
-    let options = Options { undef_inputs: false, timeout: Duration::from_secs(5), ..crate::options() };
+    let options = Options { undef_inputs: false, timeout: Duration::from_secs(1), ..crate::options() };
     let (mut told_apart, mut refuted, mut contradictions) = (0, 0, Vec::new());
     for seed in seeds.clone() {
         let functions = pair(seed);

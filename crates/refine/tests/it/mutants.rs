@@ -1,4 +1,6 @@
-//! Random functions with pointers, calls, globals and attributes, each with a mutant that may or may not refine it.
+//! Random functions with pointers, calls, globals, attributes and loops, each with a mutant that may or may not refine it.
+
+use std::ops::Range;
 
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
@@ -30,21 +32,22 @@ const CALLEES: [(&str, &str); 12] = [
 
 /// `P` and `Q` stand for pointers, `V` for a byte, `%r` for the result and `#` for the statement's number. `A` is where
 /// an argument's attribute goes, `F` a call's and `M` metadata.
-const STATEMENTS: [&str; 22] = [
+const STATEMENTS: [&str; 23] = [
     "store i8 V, ptr PM",
     "store i8 V, ptr PM",
     "%r = load i8, ptr PM",
     "%r = load i8, ptr PM",
     "store ptr P, ptr %box",
     "store ptr P, ptr @slot",
-    "%t# = load i64, ptr %box; store i64 %t#, ptr @slot",
-    "call void @llvm.memcpy.p0.p0.i64(ptr @slot, ptr %box, i64 8, i1 false)",
+    "%t# = load i64, ptr %box; store i64 %t#, ptr @slot; call void @poke()",
+    "call void @llvm.memcpy.p0.p0.i64(ptr @slot, ptr %box, i64 8, i1 false); call void @poke()",
     "%t# = load ptr, ptr %box; store i8 V, ptr %t#M",
-    "%t# = call i64 @number(ptr A P) F; store i64 %t#, ptr @slot",
+    "%t# = call i64 @number(ptr A P) F; store i64 %t#, ptr @slot; call void @poke()",
     "%t# = call ptr @same(ptr A P) F; store i8 V, ptr %t#",
     "call void @poke() F",
     "call void @poke() F",
     "%r = call i8 @spy() F",
+    "%t# = ptrtoint ptr P to i64; %u# = inttoptr i64 %t# to ptr; store i8 V, ptr %u#",
     "call void @keep(ptr A P) F",
     "call void @reach(ptr A %box) F; %r = load i8, ptr P",
     "call void @open(ptr A %box) F",
@@ -79,8 +82,19 @@ struct Statement {
     tag: &'static str,
 }
 
+/// A loop around some statements. It goes round at most four times.
+#[derive(Clone)]
+struct Loop {
+    statements: Range<usize>,
+    /// It counts up to this, or to one more if `%x` is odd.
+    limit: usize,
+    /// Whether its variables are phis, or else allocas.
+    has_phis: bool,
+}
+
 #[derive(Clone)]
 struct Function {
+    cycle: Option<Loop>,
     on_params: [&'static str; 2],
     on_function: &'static str,
     statements: Vec<Statement>,
@@ -113,6 +127,14 @@ impl Random {
     fn mutate(&mut self, function: &mut Function) {
         let (count, statements) = (function.statements.len(), &mut function.statements);
         let (at, other) = (self.below(count), self.below(count));
+        if let Some(cycle) = function.cycle.as_mut().filter(|_| self.below(3) == 0) {
+            match self.below(3) {
+                0 => cycle.limit = self.below(4),
+                1 => cycle.statements.start = at.min(cycle.statements.end - 1),
+                _ => cycle.statements.end = at.max(cycle.statements.start) + 1,
+            }
+            return;
+        }
         match self.below(12) {
             0 | 1 => statements[at].template = "%r = add i8 V, 0",
             2 | 3 => statements.swap(at, (at + 1) % count),
@@ -132,28 +154,83 @@ impl Random {
 pub fn pair(seed: u64) -> String {
     let mut random = Random(Xoshiro256PlusPlus::seed_from_u64(seed));
     let count = 2 + random.below(4);
-    let statements = (0..count).map(|_| random.statement()).collect();
+    let mut statements: Vec<_> = (0..count).map(|_| random.statement()).collect();
+    // What the others did to a local shows only if it is read.
+    if random.below(2) == 0 {
+        statements[count - 1].template = "%r = load i8, ptr PM";
+    }
+    let (first, is_looping) = (random.below(count), random.below(3) == 0);
+    let statements_in_loop = first..first + 1 + random.below(count - first);
+    let cycle = is_looping.then(|| Loop {
+        statements: statements_in_loop,
+        limit: random.below(4),
+        has_phis: random.below(2) == 0,
+    });
     let mut source =
-        Function { on_params: [""; 2], on_function: "", statements, summed: [random.below(count), count - 1] };
+        Function { cycle, on_params: [""; 2], on_function: "", statements, summed: [random.below(count), count - 1] };
     if random.below(3) == 0 {
         random.mutate(&mut source);
     }
     let mut target = source.clone();
     random.mutate(&mut target);
+    target.cycle.iter_mut().for_each(|cycle| cycle.has_phis = true);
     source.text("src") + &target.text("tgt")
+}
+
+impl Loop {
+    /// The name of each variable, its first value, and the name of its next.
+    fn variables(&self) -> Vec<[String; 3]> {
+        let first = format!("%v{}", self.statements.start);
+        let results =
+            self.statements.clone().map(|at| [format!("%v{}", at + 1), first.clone(), format!("%w{}", at + 1)]);
+        results.chain([["%turn", "0", "%next"].map(String::from)]).collect()
+    }
+
+    fn head(&self) -> String {
+        let (mut before, mut after) = (String::new(), String::new());
+        for [name, first, next] in self.variables() {
+            if self.has_phis {
+                after += &format!("{name} = phi i8 [ {first}, %entry ], [ {next}, %body ]; ");
+            } else {
+                before += &format!("{name}.slot = alloca i8; store i8 {first}, ptr {name}.slot; ");
+                after += &format!("{name} = load i8, ptr {name}.slot; ");
+            }
+        }
+        format!(
+            "%odd = and i8 %x, 1; %limit = add i8 %odd, {}; {before}br label %head; head:; {after}\
+             %more = icmp ult i8 %turn, %limit; br i1 %more, label %body, label %done; body:; %next = add i8 %turn, 1; ",
+            self.limit
+        )
+    }
+
+    fn latch(&self) -> String {
+        let slots = self.variables().into_iter().filter(|_| !self.has_phis);
+        let stores: String = slots.map(|[name, _, next]| format!("store i8 {next}, ptr {name}.slot; ")).collect();
+        stores + "br label %head; done:; "
+    }
 }
 
 impl Function {
     fn text(&self, name: &str) -> String {
         let [first, second] = self.on_params;
         let mut text = format!(
-            "define i8 @{name}(ptr noundef {first} %p, ptr noundef {second} %q, i8 noundef %x) {} {{; \
+            "define i8 @{name}(ptr noundef {first} %p, ptr noundef {second} %q, i8 noundef %x) {} {{; entry:; \
              %a = alloca i8; %b = alloca i8; %box = alloca ptr; store i8 10, ptr %a; store i8 20, ptr %b; store ptr %a, ptr %box; \
              %v0 = add i8 %x, 0; ",
             self.on_function
         );
         for (number, statement) in (1..).zip(&self.statements) {
-            let byte = statement.constant.map_or_else(|| format!("%v{}", number - 1), |constant| constant.to_string());
+            let cycle = self.cycle.as_ref().filter(|cycle| cycle.statements.contains(&(number - 1)));
+            // In a loop, `%w` is a result of this turn and `%v` one of the turn before.
+            let (before, result) = match cycle {
+                Some(cycle) if cycle.statements.start + 1 == number => {
+                    text += &cycle.head();
+                    (format!("%v{}", cycle.statements.end), format!("%w{number} "))
+                }
+                Some(_) => (format!("%w{}", number - 1), format!("%w{number} ")),
+                None => (format!("%v{}", number - 1), format!("%v{number} ")),
+            };
+            let byte = statement.constant.map_or(before, |constant| constant.to_string());
             let has_result = statement.template.contains("%r ");
             let whole = statement.template.to_owned() + if has_result { "" } else { "; %r = add i8 %x, 0" };
             let filled = whole.chars().map(|letter| match letter {
@@ -166,7 +243,8 @@ impl Function {
                 '#' => number.to_string(),
                 other => other.to_string(),
             });
-            text += &(filled.collect::<String>().replace("%r ", &format!("%v{number} ")) + "; ");
+            text += &(filled.collect::<String>().replace("%r ", &result) + "; ");
+            text.extend(cycle.filter(|cycle| cycle.statements.end == number).map(Loop::latch));
         }
         let [a, b] = self.summed.map(|index| index + 1);
         (text + &format!("%sum = sub i8 %v{a}, %v{b}; ret i8 %sum; }}; ")).replace("; ", "\n")

@@ -59,3 +59,32 @@ fn a_changed_callee_is_followed() {
     let [source, target] = [&before, &after].map(|module| (module, module.find_global("f").unwrap()));
     assert_eq!(llvet_refine::check(source, target, &crate::options()).name(), "refuted");
 }
+
+#[test]
+fn a_callee_that_is_checked_by_itself_is_trusted() {
+    let [before, after] = [("mul i8 %x, 2", 1), ("shl i8 %x, 1", 2)].map(|(doubling, value)| {
+        let caller = format!("define i8 @f() {{\n %x = call i8 @g()\n %r = {doubling}\n ret i8 %r\n}}\n");
+        crate::module(&format!("{caller}define i8 @g() {{\n ret i8 {value}\n}}\n"))
+    });
+    let verdict = |name, trusts_callees| {
+        let [source, target] = [&before, &after].map(|module| (module, module.find_global(name).unwrap()));
+        llvet_refine::check(source, target, &Options { trusts_callees, ..crate::options() }).name()
+    };
+    assert_eq!([verdict("f", false), verdict("f", true), verdict("g", true)], ["refuted", "proved", "refuted"]);
+}
+
+#[test]
+fn a_copy_that_spreads_poison_is_named_and_hides_no_other_fault() {
+    let outcome = |returned: u8, allows_spreading_copies| {
+        let module = crate::module(&format!(
+            "define i8 @src(ptr noalias %p, ptr %q) {{\n call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %q, i64 2, i1 false)\n ret i8 0\n}}\n\
+             define i8 @tgt(ptr noalias %p, ptr %q) {{\n %v = load i16, ptr %q, align 1\n store i16 %v, ptr %p, align 1\n ret i8 {returned}\n}}\n"
+        ));
+        match crate::check(&module, &Options { allows_spreading_copies, ..crate::options() }) {
+            Verdict::Refuted(counterexample) if counterexample.spreads_copy => "spreading",
+            other => other.name(),
+        }
+    };
+    assert_eq!([outcome(0, false), outcome(0, true)], ["spreading", "proved"]);
+    assert_eq!([outcome(1, false), outcome(1, true)], ["refuted", "refuted"]);
+}

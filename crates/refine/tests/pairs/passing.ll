@@ -119,12 +119,12 @@ define void @tgt_undecided_write_made_once() {
   ret void
 }
 
-define void @src_undecided_elided_allocation() {
+define void @src_proved_elided_allocation() {
   %p = call ptr @acquire(i64 4)
   call void @release(ptr %p)
   ret void
 }
-define void @tgt_undecided_elided_allocation() {
+define void @tgt_proved_elided_allocation() {
   ret void
 }
 

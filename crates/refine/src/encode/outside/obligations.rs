@@ -58,6 +58,9 @@ impl Encoder<'_, '_> {
             self.doubt_if(Term::truth(errno.union(other) != other), "where `errno` lies");
             return;
         }
+        let is_twin = |old: &OutsideCall| old.guard == call.guard && old.callee.name == call.callee.name;
+        let is_moved = function.convergent && self.source.is_some_and(|source| !source.calls.iter().any(is_twin));
+        self.gap_if(Term::truth(is_moved), "which threads take part in a `convergent` call under other branches");
         let is_new =
             |promises: fn(&ParamContract) -> bool| self.marks_of_promise(|it, at| promises(&it.params[at])) != 0;
         let is_new = is_new(|it| it.pointer.noalias)

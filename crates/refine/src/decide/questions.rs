@@ -3,132 +3,36 @@
 //! A proof needs that no input leads to a fault or to anything that is not modelled. A refutation needs an input that
 //! leads to a fault whatever the source chooses, and past nothing that is only approximated.
 
-use llvet_ir::{Global, Module};
-
 use crate::encode::memory::{DEAD, POISON, UNDEF};
 use crate::encode::objects::{BASE, HEAP, OBJECT, SIZE, WRITABLE};
-use crate::encode::{Depth, Encoding, Incident, Refusal, any_of, encode, reachable_globals};
-use crate::globals::namesake;
+use crate::encode::{Behaviour, Encoding, Incident, any_of};
 use crate::solve::{Answer, Problem, Session, Unknown};
 use crate::term::{Evaluator, Model, Node, Oracle, Role, SOURCE_ROLES, Term};
 use crate::witness::{self, Replay};
-use crate::{FunctionRef, Options, Reason, Verdict, is_unchanged};
-
-/// Callees that both sides share are first taken as unknown: a proof for any callee holds for these too, and costs
-/// nothing for their size.
-pub fn decide(subjects: [FunctionRef<'_>; 2], options: &Options, session: Session<'_>) -> Verdict {
-    let abstracted = shares_callees(subjects).then(|| decide_with(subjects, false, options, session.share(0.4)));
-    if let Some(proved @ Verdict::Proved(_)) = abstracted {
-        return proved;
-    }
-    match (decide_with(subjects, true, options, session), abstracted) {
-        (Verdict::Undecided(_), Some(bounded @ Verdict::Bounded(_))) => bounded,
-        (verdict, _) => verdict,
-    }
-}
-
-/// Whether the source reaches other defined functions, and all that either side reaches are the same in both modules.
-fn shares_callees([source, target]: [FunctionRef<'_>; 2]) -> bool {
-    let callees = |(module, own): FunctionRef<'_>| {
-        let is_defined = |&global: &Global| module.function(global).is_some_and(|function| !function.is_declaration());
-        let reached: Vec<Global> = reachable_globals((module, own)).into_iter().filter(is_defined).collect();
-        let calls_own = |&global: &Global| {
-            let function = module.function(global).expect("it is defined");
-            function
-                .layout
-                .insts()
-                .flat_map(|inst| function[inst].kind.operands())
-                .any(|it| module.as_global(it) == Some(own))
-        };
-        // A function that is reached again is its own callee, and has changed.
-        (!reached.iter().any(calls_own)).then(|| reached[1..].to_vec())
-    };
-    let is_shared = |module: &Module, other: &Module, global: Global| {
-        std::ptr::eq(module, other)
-            || namesake(module, global, other).is_some_and(|twin| is_unchanged((module, global), (other, twin)))
-    };
-    callees(source).zip(callees(target)).is_some_and(|(before, after)| {
-        !before.is_empty()
-            && before.iter().all(|&global| is_shared(source.0, target.0, global))
-            && after.iter().all(|&global| is_shared(target.0, source.0, global))
-    })
-}
+use crate::{FunctionRef, Reason, Verdict};
 
 /// A verdict, and what a deeper encoding might change about it.
-struct Finding {
-    verdict: Verdict,
+pub struct Finding {
+    pub verdict: Verdict,
     /// Whether it is undecided since the target passes the bound where the source has ended.
-    outruns_source: bool,
+    pub outruns_source: bool,
     /// Whether the target may repeat a quiet call.
-    repeats_calls: bool,
+    pub repeats_calls: bool,
+    /// Whether the target looks at one undef twice for one value.
+    pub repeats_looks: bool,
 }
 
 impl From<Verdict> for Finding {
     fn from(verdict: Verdict) -> Self {
-        Self { verdict, outruns_source: false, repeats_calls: false }
+        Self { verdict, outruns_source: false, repeats_calls: false, repeats_looks: false }
     }
 }
 
-fn decide_with(
-    subjects: [FunctionRef<'_>; 2],
-    follows_calls: bool,
-    options: &Options,
-    session: Session<'_>,
-) -> Verdict {
-    let mut depth = Depth { unroll: [options.unroll; 2], follows_calls, callees_choose: false };
-    let mut finding = decide_at(subjects, depth, options, session);
-    if finding.outruns_source {
-        // A loop that was split or peeled may need more turns for the same work.
-        depth.unroll[1] = options.unroll.saturating_add(1).saturating_mul(2);
-        finding = decide_at(subjects, depth, options, session);
-    }
-    if !finding.repeats_calls || !matches!(finding.verdict, Verdict::Proved(_) | Verdict::Bounded(_)) {
-        return finding.verdict;
-    }
-    match decide_at(subjects, Depth { callees_choose: true, ..depth }, options, session).verdict {
-        Verdict::Refuted(_) => Verdict::Undecided(Reason::new(
-            "the target repeats a call, and is wrong if the callee makes a choice, as `freeze` does",
-        )),
-        verdict => verdict,
-    }
-}
-
-/// Inputs that are never undef come first: that is far cheaper, and finds the plainer counterexamples.
-fn decide_at(subjects: [FunctionRef<'_>; 2], depth: Depth, options: &Options, session: Session<'_>) -> Finding {
-    let attempt = |has_undef_inputs, session: Session<'_>| match encode(subjects, depth, has_undef_inputs, session) {
-        Ok(encoding) => {
-            let is_last = has_undef_inputs || !options.undef_inputs || !encoding.world.could_take_undef;
-            let session = if is_last { session } else { session.share(0.7) };
-            let finding = Questions::new(subjects, &encoding, session, options.unroll).finding(is_last);
-            (finding.map(|finding| Finding { repeats_calls: encoding.sides[1].repeats_calls(), ..finding }), is_last)
-        }
-        Err(Refusal::Unmodelled(what)) => (Ok(Verdict::Undecided(Reason::new(not_modelled(&what.0))).into()), true),
-        Err(Refusal::Unknown(why)) => (Err(why), true),
-    };
-    let give_up = |why: Unknown, rest: &str| {
-        Finding::from(Verdict::Undecided(Reason::new(match why {
-            Unknown::Timeout => format!("no answer within {} s (--timeout){rest}", options.timeout.as_secs_f64()),
-            Unknown::TooLarge => format!("the formula is too large{rest}"),
-            Unknown::Failed(message) => format!("{message}{rest}"),
-        })))
-    };
-    match attempt(false, session) {
-        (first, true) | (first @ Ok(Finding { verdict: Verdict::Refuted(_) | Verdict::Undecided(_), .. }), _) => {
-            first.unwrap_or_else(|why| give_up(why, ""))
-        }
-        (first, false) => match (first, attempt(true, session).0) {
-            (_, Ok(finding)) => finding,
-            (Ok(_), Err(why)) => give_up(why, "; nothing is wrong unless an input is undef (--no-undef-inputs)"),
-            (Err(why), Err(_)) => give_up(why, ""),
-        },
-    }
-}
-
-fn not_modelled(what: &str) -> String {
+pub fn not_modelled(what: &str) -> String {
     format!("llvet does not model {what}")
 }
 
-struct Questions<'a, 'm> {
+pub struct Questions<'a, 'm> {
     subjects: [FunctionRef<'m>; 2],
     encoding: &'a Encoding<'m>,
     session: Session<'a>,
@@ -144,7 +48,7 @@ struct Questions<'a, 'm> {
 }
 
 impl<'a, 'm> Questions<'a, 'm> {
-    fn new(subjects: [FunctionRef<'m>; 2], encoding: &'a Encoding<'m>, session: Session<'a>, unroll: u32) -> Self {
+    pub fn new(subjects: [FunctionRef<'m>; 2], encoding: &'a Encoding<'m>, session: Session<'a>, unroll: u32) -> Self {
         let sides = &encoding.sides;
         let [source_ends, target_ends] = sides.each_ref().map(|side| !any_of(&side.bounds) & !any_of(&side.cuts));
         let differs = Term::any(encoding.breaches.iter().map(|(condition, _)| *condition));
@@ -172,11 +76,11 @@ impl<'a, 'm> Questions<'a, 'm> {
     }
 
     /// `is_last` says that no encoding with more inputs follows.
-    fn finding(&self, is_last: bool) -> Result<Finding, Unknown> {
+    pub fn finding(&self, is_last: bool) -> Result<Finding, Unknown> {
         let doubts = &self.encoding.world.doubts;
-        let anything = self.fault | self.is_vague | self.is_long;
+        let anything = self.fault | self.is_vague | self.outruns;
         let sure = self.fault & !Term::any(doubts.iter().map(|doubt| doubt.condition));
-        let Some(first) = self.find(anything)? else { return self.proof(is_last).map(Finding::from) };
+        let Some(first) = self.find(anything)? else { return self.right(is_last).map(Finding::from) };
         if let Some(model) = if sure == anything { Some(first.clone()) } else { self.find(sure)? } {
             return Ok(Finding::from(match self.replay(sure, model) {
                 (counterexample, Replay::Confirmed | Replay::Partial) => Verdict::Refuted(Box::new(counterexample)),
@@ -190,55 +94,68 @@ impl<'a, 'm> Questions<'a, 'm> {
         {
             return self.doubtful(&model).map(Finding::from);
         }
-        self.faultless(first)
+        Ok(self.faultless(&first))
     }
 
-    /// The finding when there is no fault, but `first` meets a bound or something that is not modelled.
-    fn faultless(&self, first: Model) -> Result<Finding, Unknown> {
-        let incidents = |lists: fn(&crate::encode::Behaviour) -> [&[Incident]; 2]| {
-            let sides = self.encoding.sides.iter().enumerate();
-            sides
-                .flat_map(move |(side, behaviour)| {
-                    lists(behaviour).into_iter().flatten().map(move |incident| (side, incident))
-                })
-                .collect::<Vec<_>>()
+    /// The incidents in some `lists` of both sides, each with its side.
+    fn incidents(&self, lists: fn(&Behaviour) -> [&[Incident]; 2]) -> Vec<(usize, &Incident)> {
+        let sides = self.encoding.sides.iter().enumerate();
+        sides.flat_map(|(side, it)| lists(it).into_iter().flatten().map(move |incident| (side, incident))).collect()
+    }
+
+    /// The finding when there is no fault, but on `model` the target outruns the source or something is not modelled.
+    fn faultless(&self, model: &Model) -> Finding {
+        if Evaluator::new(model).holds(self.is_vague) {
+            let reason = self.blame(model, &self.incidents(|side| [&side.cuts, &side.gaps]), &not_modelled);
+            return Verdict::Undecided(reason).into();
+        }
+        let describe = |what: &str| format!("the source ends, but in the target {what} goes on past --unroll");
+        let reason = self.blame(model, &self.incidents(|side| [&side.bounds, &[]]), &describe);
+        Finding { outruns_source: true, ..Verdict::Undecided(reason).into() }
+    }
+
+    /// The verdict when nothing is wrong within the bound. It is a proof if no input is shown to go further.
+    fn right(&self, is_last: bool) -> Result<Verdict, Unknown> {
+        let model = match self.is_long {
+            never if never.is_never() => return self.proof(is_last),
+            // The encoding that follows has the last word.
+            _ if !is_last => Model::default(),
+            // Each choice of the source's may fail in its own way, so the two are asked for together.
+            is_long => match self.solve(self.session.share(0.5), self.body(is_long | self.fault | self.is_vague)) {
+                Ok(None) => return self.proof(is_last),
+                answer => answer.ok().flatten().unwrap_or_default(),
+            },
         };
-        let bounds = incidents(|side| [&side.bounds, &[]]);
-        let open = if self.is_long.is_never() { Some(first.clone()) } else { self.find(self.is_vague | self.outruns)? };
-        Ok(match open {
-            Some(model) if Evaluator::new(&model).holds(self.outruns & !self.is_vague) => {
-                let describe = |what: &str| format!("the source ends, but in the target {what} goes on past --unroll");
-                Finding { outruns_source: true, ..Verdict::Undecided(self.blame(&model, &bounds, &describe)).into() }
-            }
-            Some(model) => {
-                Verdict::Undecided(self.blame(&model, &incidents(|side| [&side.cuts, &side.gaps]), &not_modelled))
-                    .into()
-            }
-            None => {
-                let describe = |what: &str| {
-                    format!("nothing is wrong up to {} repeats (--unroll), but {what} can go on", self.unroll)
-                };
-                Verdict::Bounded(self.blame(&first, &bounds, &describe)).into()
-            }
-        })
+        let describe = |what: &str| match self.encoding.exits[0].returns.is_never() {
+            true => format!(
+                "the source never returns within {} repeats (--unroll), so little was compared: {what} goes on",
+                self.unroll
+            ),
+            false => format!("nothing is wrong up to {} repeats (--unroll), but {what} may go on", self.unroll),
+        };
+        Ok(Verdict::Bounded(self.blame(&model, &self.incidents(|side| [&side.bounds, &[]]), &describe)))
     }
 
     fn proof(&self, is_last: bool) -> Result<Verdict, Unknown> {
-        let (placement, undefined) = (&self.encoding.placement, &self.encoding.sides[0].undefined);
+        let placement = &self.encoding.placement;
         // With no way to place the objects, anything would be proved.
-        if !placement.hints.is_empty() && self.session.satisfy(placement.facts)?.is_none() {
+        if placement.has_choices && self.session.satisfy(placement.facts)?.is_none() {
             return Ok(Verdict::Undecided(Reason::new("the address space is too small for these objects")));
         }
-        let is_vacuous = is_last
-            && !undefined.is_empty()
-            && matches!(self.solve(self.session.share(0.05), self.body(Term::truth(true))), Ok(None));
-        Ok(Verdict::Proved(is_vacuous.then(|| {
+        Ok(Verdict::Proved(is_last.then(|| self.vacuity(self.session.share(0.05))).flatten()))
+    }
+
+    /// A warning, if the source is found to have UB on every input.
+    pub fn vacuity(&self, session: Session<'_>) -> Option<Reason> {
+        let undefined = &self.encoding.sides[0].undefined;
+        let is_vacuous = !undefined.is_empty() && matches!(self.solve(session, self.body(Term::truth(true))), Ok(None));
+        is_vacuous.then(|| {
             let certain = undefined.iter().find(|incident| incident.condition.is_always());
             Reason {
                 message: "the source has undefined behaviour on every input, so any target refines it".to_owned(),
                 location: certain.map(|incident| witness::location(self.subjects[0].0, incident.site)),
             }
-        })))
+        })
     }
 
     /// The verdict when every counterexample rests on something approximated.
