@@ -65,6 +65,13 @@ impl LayoutCache {
         }
     }
 
+    /// Drops what rests on the layout of `ty`. Parts are laid out first, so nothing does unless `ty` has been.
+    pub(super) fn forget(&mut self, ty: Type) {
+        if self.entry(ty).get().is_some() {
+            self.clear();
+        }
+    }
+
     fn entry(&self, ty: Type) -> &OnceLock<Option<TypeLayout>> {
         &self.entries[ty.0 as usize]
     }

@@ -214,9 +214,16 @@ impl Types {
     /// Gives a named struct its fields and packing, or leaves it opaque, and lists it in [`Types::named_structs`].
     pub fn define_struct(&mut self, ty: Type, body: Option<(&[Type], bool)>, location: Location) {
         self.named.push((ty, location));
-        if let (Some((fields, packed)), TypeData::Struct(data)) = (body, &mut self.table.values[ty]) {
+        if let Some((fields, packed)) = body {
+            self.fill_struct(ty, fields, packed);
+        }
+    }
+
+    /// Gives an opaque struct its fields and packing, whether or not it is listed yet.
+    pub fn fill_struct(&mut self, ty: Type, fields: &[Type], packed: bool) {
+        if let TypeData::Struct(data) = &mut self.table.values[ty] {
             *data = StructType { name: data.name, fields: fields.into(), packed, opaque: false };
-            self.layouts.clear();
+            self.layouts.forget(ty);
         }
     }
 

@@ -69,7 +69,7 @@ impl Writer<'_> {
         }
     }
 
-    fn attribute(&mut self, attribute: &Attribute) {
+    pub(super) fn attribute(&mut self, attribute: &Attribute) {
         match *attribute {
             Attribute::Captures(_) if self.release.before(21) => return self.text("nocapture"),
             Attribute::Memory(effects) if self.release.before(16) => {

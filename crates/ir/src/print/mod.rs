@@ -127,6 +127,11 @@ impl Module {
         self.short_fragment(move |writer| writer.constant(constant))
     }
 
+    /// An attribute as the text spells it.
+    pub fn attribute_text(&self, attribute: &crate::Attribute) -> String {
+        self.fragment(|writer| writer.attribute(attribute))
+    }
+
     /// A global's name with its `@`.
     pub fn display_global(&self, global: Global) -> impl Display {
         self.display_name('@', self[global].name)

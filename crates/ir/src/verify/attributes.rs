@@ -11,9 +11,12 @@ use crate::{Attribute, AttributeList, AttributeSet, Attributes, Call, FunctionTy
 
 /// Where a set of attributes stands.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Position {
+pub enum Position {
+    /// On a function or a call as a whole.
     Function,
+    /// On its result.
     Result,
+    /// On a parameter or an argument.
     Parameter,
 }
 
@@ -21,7 +24,7 @@ pub(super) enum Position {
 const UNIQUE: [Kind; 6] = [Kind::Nest, Kind::Returned, Kind::Sret, Kind::SwiftSelf, Kind::SwiftAsync, Kind::SwiftError];
 
 /// Groups of which a value may have one.
-const EXCLUSIVE: &[&[Kind]] = &[
+pub(super) const EXCLUSIVE: &[&[Kind]] = &[
     &[Kind::ByVal, Kind::InAlloca, Kind::Preallocated, Kind::Nest, Kind::ByRef, Kind::Sret],
     &[Kind::ByVal, Kind::InAlloca, Kind::Preallocated, Kind::Nest, Kind::ByRef, Kind::InReg],
     &[Kind::ZeroExt, Kind::SignExt, Kind::NoExt],
@@ -173,7 +176,7 @@ pub(super) fn check_exclusive(attributes: &Attributes, group: &[Kind]) -> Check 
     }
 }
 
-fn check_positions(attributes: &Attributes, position: Position) -> Check {
+pub(super) fn check_positions(attributes: &Attributes, position: Position) -> Check {
     let Some(kind) = attributes.iter().map(Attribute::kind).find(|&kind| !applies_at(kind, position)) else {
         return Ok(());
     };
@@ -203,7 +206,7 @@ fn applies_at(kind: Kind, position: Position) -> bool {
 }
 
 #[rustfmt::skip]
-fn suits_type(module: &Module, kind: Kind, ty: Type) -> bool {
+pub(super) fn suits_type(module: &Module, kind: Kind, ty: Type) -> bool {
     match kind {
         Kind::AllocAlign | Kind::SignExt | Kind::ZeroExt => is_int(module, ty),
         Kind::Range => has_ints(module, ty),

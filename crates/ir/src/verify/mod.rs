@@ -41,11 +41,14 @@ pub(crate) mod intrinsics;
 mod memory;
 mod metadata;
 mod operators;
+mod placement;
 mod slots;
 mod structure;
 mod types;
 
+pub use attributes::Position;
 use body::{BodyContext, show_global, show_type};
+pub use placement::verify_placement;
 
 use crate::analysis::{Cfg, DominatorTree};
 use crate::findings::{Finding, Rule};
