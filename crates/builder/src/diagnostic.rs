@@ -9,15 +9,17 @@ use llvet_ir::findings::Finding;
 ///
 /// The wording of messages may improve from one release to the next; rule names do not change.
 #[derive(Clone, PartialEq, Eq)]
-pub struct Diagnostic(Box<Contents>);
+pub struct Diagnostic(pub(crate) Box<Contents>);
 
 #[derive(Clone, PartialEq, Eq)]
-struct Contents {
-    rule: &'static str,
+pub(crate) struct Contents {
+    pub rule: &'static str,
     message: String,
     location: Location,
     function: Option<String>,
     related: Vec<Diagnostic>,
+    #[cfg(feature = "reports")]
+    pub account: Option<crate::report::Account>,
 }
 
 pub(crate) type Result<T = ()> = std::result::Result<T, Diagnostic>;
@@ -30,7 +32,15 @@ pub fn diagnostic(
     function: Option<String>,
     related: Vec<Diagnostic>,
 ) -> Diagnostic {
-    Diagnostic(Box::new(Contents { rule, message, location, function, related }))
+    Diagnostic(Box::new(Contents {
+        rule,
+        message,
+        location,
+        function,
+        related,
+        #[cfg(feature = "reports")]
+        account: None,
+    }))
 }
 
 impl Diagnostic {

@@ -3,11 +3,12 @@
 use std::sync::OnceLock;
 use std::{fmt, panic, thread};
 
+use llvet_ir as ir;
 use llvet_ir::findings::Finding;
-use llvet_ir::{self as ir, FileId};
 
 use crate::Diagnostic;
 use crate::diagnostic::Result;
+use crate::texts::Texts;
 
 /// One unit of LLVM IR, parsed from text or made by a [`Builder`](crate::Builder). It prints as LLVM 22 text.
 ///
@@ -21,12 +22,14 @@ use crate::diagnostic::Result;
 /// ```
 #[derive(Clone)]
 pub struct Module {
-    ir: ir::Module,
-    verdict: OnceLock<Result>,
+    pub(crate) ir: ir::Module,
+    pub(crate) verdict: OnceLock<Result>,
+    /// What its locations refer to. Editing must keep them, and linking must add the other module's.
+    pub(crate) texts: Texts,
 }
 
 /// Runs `work` on a stack that the deepest nesting fits in, whatever the caller's is.
-fn with_deep_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
+pub(crate) fn with_deep_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
     thread::scope(|scope| match thread::Builder::new().stack_size(ir::STACK_SIZE).spawn_scoped(scope, &work) {
         Ok(worker) => worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)),
         Err(_) => work(),
@@ -36,13 +39,14 @@ fn with_deep_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
 impl Module {
     /// Reads the text of LLVM 10 to 23, and stops at its first fault. It does not [`verify`](Self::verify).
     pub fn parse(text: &str) -> std::result::Result<Self, Diagnostic> {
-        let parsed = with_deep_stack(|| ir::parse(text, FileId::default()));
-        parsed.map(|ir| Self { ir, verdict: OnceLock::new() }).map_err(|error| Diagnostic::of(error.into(), None))
+        let (texts, file) = Texts::of(text);
+        let ir = with_deep_stack(|| ir::parse(text, file)).map_err(|error| texts.describe(error.into()))?;
+        Ok(Self { ir, verdict: OnceLock::new(), texts })
     }
 
     /// Checks what LLVM's verifier does. The error is the first, and the others are [related](Diagnostic::related) to it.
     pub fn verify(&self) -> std::result::Result<(), Diagnostic> {
-        let verify = || Diagnostic::refuse(errors(&self.ir).into_iter().map(|error| Diagnostic::of(error, None)));
+        let verify = || Diagnostic::refuse(errors(&self.ir).into_iter().map(|error| self.texts.describe(error)));
         self.verdict.get_or_init(verify).clone()
     }
 
@@ -58,7 +62,7 @@ impl Module {
                 Diagnostic::of(error, owner.map(|global| ir.global_name(global).into_owned()))
             }))?;
         }
-        Ok(Self { ir, verdict: Ok(()).into() })
+        Ok(Self { ir, verdict: Ok(()).into(), texts: Texts::default() })
     }
 }
 

@@ -110,4 +110,23 @@ impl Diagnostic {
         self.details.push(Detail::Help(text.into()));
         self
     }
+
+    /// Its entry in a report.
+    pub fn json(&self) -> serde_json::Map<String, serde_json::Value> {
+        let mut fields = self.fields.clone();
+        fields.insert("rule".to_owned(), self.rule.into());
+        fields.insert("message".to_owned(), self.message.as_str().into());
+        if let Some(place) = &self.place {
+            fields.insert("file".to_owned(), place.file.as_str().into());
+            let numbers = [("line", place.line), ("column", place.column)];
+            fields.extend(numbers.into_iter().filter(|&(_, n)| n != 0).map(|(name, n)| (name.to_owned(), n.into())));
+        }
+        let severity = match self.severity {
+            Severity::Error => "error",
+            Severity::Warning => "warning",
+            Severity::Note => "note",
+        };
+        fields.insert("severity".to_owned(), severity.into());
+        fields
+    }
 }

@@ -118,7 +118,8 @@ impl Narrator<'_> {
         Detail::Note(lines.join("\n"))
     }
 
-    fn frames(&self, sites: &[Site]) -> Vec<Frame> {
+    /// The calls of `sites`, with those that were inlined.
+    pub fn frames(&self, sites: &[Site]) -> Vec<Frame> {
         let mut frames = Vec::new();
         for &site in sites {
             let name = source_map::name(self.module, site.global);
@@ -145,14 +146,18 @@ impl Narrator<'_> {
     /// The place to quote for a stack, and what goes beneath it.
     fn quotation(&mut self, frames: &[Frame]) -> Option<(Place, Option<Detail>)> {
         let (ir, is_generated) = frames.iter().find_map(|frame| Some((frame.ir.clone()?, frame.is_generated)))?;
-        let positions = || frames.iter().filter_map(|frame| frame.source.as_ref()).filter(|it| it.line != 0);
-        let position = positions().find(|position| !position.is_in_library()).or_else(|| positions().next());
-        let Some(position) = position else { return Some((ir, None)) };
-        let source = self.open(position);
+        let Some(source) = self.source_place(frames) else { return Some((ir, None)) };
         if !is_generated {
             return Some((ir, Some(Detail::Also(source))));
         }
         Some((source, Some(Detail::Note(format!("IR line {}: {}", ir.line, self.code(&ir))))))
+    }
+
+    /// The innermost source position of a stack that is outside a library, or else the innermost of all.
+    pub fn source_place(&mut self, frames: &[Frame]) -> Option<Place> {
+        let positions = || frames.iter().filter_map(|frame| frame.source.as_ref()).filter(|it| it.line != 0);
+        let position = positions().find(|position| !position.is_in_library()).or_else(|| positions().next());
+        position.map(|position| self.open(position))
     }
 
     /// The line at `place`, without indentation or `!dbg`.

@@ -25,24 +25,11 @@ impl Report {
 
     /// Lists a diagnostic under `diagnostics`. The first error also gives the report its own `rule`, `message` and place.
     pub(crate) fn record(&mut self, diagnostic: &Diagnostic) {
-        let mut fields = diagnostic.fields.clone();
-        fields.insert("rule".to_owned(), diagnostic.rule.into());
-        fields.insert("message".to_owned(), diagnostic.message.as_str().into());
-        if let Some(place) = &diagnostic.place {
-            fields.insert("file".to_owned(), place.file.as_str().into());
-            let numbers = [("line", place.line), ("column", place.column)];
-            fields.extend(numbers.into_iter().filter(|&(_, n)| n != 0).map(|(name, n)| (name.to_owned(), n.into())));
-        }
+        let fields = diagnostic.json();
         if diagnostic.severity == Severity::Error && !std::mem::replace(&mut self.has_error, true) {
-            self.fields.extend(fields.clone());
+            self.fields.extend(fields.clone().into_iter().filter(|(name, _)| name != "severity"));
         }
         if self.diagnostics.len() < MAX_LISTED {
-            let severity = match diagnostic.severity {
-                Severity::Error => "error",
-                Severity::Warning => "warning",
-                Severity::Note => "note",
-            };
-            fields.insert("severity".to_owned(), severity.into());
             self.diagnostics.push(fields.into());
         }
     }

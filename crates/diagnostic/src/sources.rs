@@ -1,14 +1,15 @@
 //! The texts that diagnostics quote, by file name, and the files that locations in a module refer to.
 
-use std::cell::OnceCell;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use llvet_ir::findings::{self, Finding};
 use llvet_ir::{FileId, Location};
 
-use crate::{Diagnostic, Place, Severity};
+use crate::{Detail, Diagnostic, Place, Severity};
 
 /// Who wrote a module's text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,12 +20,12 @@ pub enum Author {
     Compiler,
 }
 
-/// Every text that a command has read.
-#[derive(Default)]
+/// The texts that a tool has read. A clone shares them.
+#[derive(Clone, Default)]
 pub struct Sources {
-    files: HashMap<String, Source>,
-    /// The name and the author of each module's text, by its `FileId`.
-    modules: Vec<(String, Author)>,
+    files: HashMap<String, Arc<Source>>,
+    /// The name and the author of each module's text.
+    modules: BTreeMap<FileId, (String, Author)>,
     /// The folders of the input files, with links resolved.
     input_folders: HashSet<PathBuf>,
 }
@@ -32,14 +33,51 @@ pub struct Sources {
 struct Source {
     text: String,
     /// Found on first use, so that a clean input never pays for it.
-    line_starts: OnceCell<Vec<usize>>,
+    line_starts: OnceLock<Vec<usize>>,
 }
 
 impl Sources {
     /// Gives the id by which the locations of a module are to refer to the file `name`.
     pub fn register(&mut self, name: impl Into<String>, author: Author) -> FileId {
-        self.modules.push((name.into(), author));
-        self.newest_file()
+        // No two files of a process share an id, so modules that were read apart can be linked or compared. The
+        // default id is left for what was built in memory.
+        static NEXT: AtomicU32 = AtomicU32::new(1);
+        let file = FileId(NEXT.fetch_add(1, Ordering::Relaxed));
+        self.modules.insert(file, (name.into(), author));
+        file
+    }
+
+    /// Names the file of what was built in memory.
+    pub fn register_built(&mut self, name: impl Into<String>) {
+        self.modules.insert(FileId::default(), (name.into(), Author::User));
+    }
+
+    /// Adds all that `other` has. A text whose name is taken by another text gets a number.
+    pub fn absorb(&mut self, other: &Self) {
+        let mut modules = other.modules.clone();
+        for (name, source) in &other.files {
+            let is_free = |name: &String| {
+                self.files.get(name).is_none_or(|old| Arc::ptr_eq(old, source) || old.text == source.text)
+            };
+            let numbered = (2..).map(|number| format!("{name} ({number})"));
+            let free = [name.clone()].into_iter().chain(numbered).find(is_free).expect("the names never end");
+            if free != *name {
+                modules.values_mut().filter(|it| it.0 == *name).for_each(|it| it.0.clone_from(&free));
+            }
+            self.files.insert(free, source.clone());
+        }
+        self.modules.extend(modules);
+        self.input_folders.extend(other.input_folders.iter().cloned());
+    }
+
+    /// Only the texts that `diagnostic` quotes.
+    pub fn quoted_by(&self, diagnostic: &Diagnostic) -> Self {
+        let others = diagnostic.details.iter().filter_map(|detail| match detail {
+            Detail::Related(place, _) | Detail::Also(place) => Some(place),
+            Detail::Note(_) | Detail::Help(_) => None,
+        });
+        let files = diagnostic.place.iter().chain(others).filter_map(|place| self.files.get_key_value(&place.file));
+        Self { files: files.map(|(name, source)| (name.clone(), source.clone())).collect(), ..Self::default() }
     }
 
     /// Lets diagnostics quote the source files under the folder of the input `path`.
@@ -56,12 +94,12 @@ impl Sources {
 
     /// The file that was registered last.
     pub fn newest_file(&self) -> FileId {
-        FileId(self.modules.len().saturating_sub(1) as u32)
+        self.modules.keys().next_back().copied().unwrap_or_default()
     }
 
     /// Whether `location` is in IR that llvet had compiled.
     pub fn is_generated(&self, location: Location) -> bool {
-        matches!(self.modules.get(location.file.0 as usize), Some((_, Author::Compiler)))
+        matches!(self.modules.get(&location.file), Some((_, Author::Compiler)))
     }
 
     /// The place of something in a registered module, unless it was built in memory.
@@ -70,7 +108,9 @@ impl Sources {
     }
 
     fn place_or_file(&self, location: Location) -> Option<Place> {
-        let (name, _) = self.modules.get(location.file.0 as usize)?;
+        // What has no place at all is put down to the first input.
+        let first = self.modules.iter().find(|(file, _)| **file != FileId::default()).map(|(_, module)| module);
+        let (name, _) = first.filter(|_| location == Location::default()).or(self.modules.get(&location.file))?;
         Some(Place::new(name, location.line, location.column))
     }
 
@@ -91,7 +131,7 @@ impl Sources {
 
     /// Keeps `text` as the content of the file `name`.
     pub fn add(&mut self, name: impl Into<String>, text: String) {
-        self.files.insert(name.into(), Source { text, line_starts: OnceCell::new() });
+        self.files.insert(name.into(), Arc::new(Source { text, line_starts: OnceLock::new() }));
     }
 
     /// Frees the text of a file that nothing will quote again.
@@ -111,7 +151,7 @@ impl Sources {
 
     /// A line of a file, counted from 1, without its ending.
     pub fn line(&self, name: &str, line: u32) -> Option<&str> {
-        let Source { text, line_starts } = self.files.get(name)?;
+        let Source { text, line_starts } = &**self.files.get(name)?;
         let starts = line_starts.get_or_init(|| {
             std::iter::once(0).chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1)).collect()
         });

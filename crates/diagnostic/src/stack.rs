@@ -14,12 +14,15 @@ const MOST_IN_LIBRARIES: usize = 3;
 /// One call in a stack, which may have been inlined.
 #[derive(PartialEq)]
 pub struct Frame {
+    /// Its name, demangled.
     pub function: String,
+    /// Where it is, by the debug info.
     pub source: Option<SourcePosition>,
     /// `None` for a library function, which has no IR.
     pub ir: Option<Place>,
     /// Whether llvet had the IR compiled, so that the user has never seen it.
     pub is_generated: bool,
+    /// Whether it was inlined into the next.
     pub is_inlined: bool,
 }
 
@@ -42,7 +45,7 @@ impl Frame {
         format!("{}{inlined} at {place}", shortened(&self.function))
     }
 
-    pub fn json(&self) -> Value {
+    pub(crate) fn json(&self) -> Value {
         let mut object = self.ir.as_ref().map_or(json!({}), place_json);
         object["function"] = self.function.as_str().into();
         if let Some(source) = &self.source {

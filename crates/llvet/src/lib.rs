@@ -40,6 +40,9 @@ pub use llvet_builder::{
     IntPredicate, Linkage, Module, RmwOp, Signature, Type, Value, Variable,
 };
 
+#[doc(inline)]
+pub use llvet_builder::{Category, Frame, Place, Release, Severity};
+
 /// The examples of the guides are tests too. These are links into docs/, so that the packaged crate has them.
 #[cfg(doctest)]
 #[doc = include_str!("../guides/builder.md")]

@@ -1,6 +1,7 @@
 //! The library's way to run a module. The folders beside this one belong to the command.
 
 mod datum;
+mod fault;
 mod host_call;
 mod outcome;
 mod runner;

@@ -1,9 +1,8 @@
 //! What a run came to.
 
-use llvet_builder::internal::diagnostic;
-use llvet_ir::{Location, Module};
-use llvet_machine::{Finding, Site};
+use llvet_diagnostic::{Narrator, Severity};
 
+use super::fault::describe;
 use crate::{Datum, Diagnostic};
 
 /// Why a run ended.
@@ -47,36 +46,20 @@ pub struct Run {
 
 impl Outcome {
     /// An error if the module could not be run at all.
-    pub(super) fn of(module: &Module, outcome: &llvet_machine::Outcome) -> Result<Self, Diagnostic> {
+    pub(super) fn of(narrator: &mut Narrator<'_>, outcome: &llvet_machine::Outcome) -> Result<Self, Diagnostic> {
         use llvet_machine::Outcome as End;
         Ok(match outcome {
             End::Exit(status) => Self::Exit(*status),
-            End::Indeterminate(finding) => Self::Indeterminate(describe(module, "indeterminate", finding)),
-            End::Undefined(finding) => Self::Undefined(describe(module, "ub", finding)),
-            End::Unsupported(finding) => Self::Unsupported(describe(module, "unsupported", finding)),
-            End::Limit(finding) => Self::Limit(describe(module, "limit", finding)),
-            End::Abort(finding) | End::Interrupted(finding) => Self::Abort(describe(module, "abort", finding)),
-            End::Invalid(finding) => return Err(describe(module, "invalid", finding)),
+            End::Indeterminate(finding) => {
+                Self::Indeterminate(describe(narrator, Severity::Error, "indeterminate", finding))
+            }
+            End::Undefined(finding) => Self::Undefined(describe(narrator, Severity::Error, "ub", finding)),
+            End::Unsupported(finding) => Self::Unsupported(describe(narrator, Severity::Error, "unsupported", finding)),
+            End::Limit(finding) => Self::Limit(describe(narrator, Severity::Error, "limit", finding)),
+            End::Abort(finding) | End::Interrupted(finding) => {
+                Self::Abort(describe(narrator, Severity::Error, "abort", finding))
+            }
+            End::Invalid(finding) => return Err(describe(narrator, Severity::Error, "invalid", finding)),
         })
     }
-}
-
-/// `kind` stands for the finding's rule if it has none.
-pub(super) fn describe(module: &Module, kind: &'static str, finding: &Finding) -> Diagnostic {
-    let at = |rule, message: &str, site: Option<Site>, related| {
-        let function = site
-            .filter(|site| module.function(site.global).is_some())
-            .map(|site| module.global_name(site.global).into());
-        diagnostic(
-            rule,
-            message.to_owned(),
-            site.map_or(Location::default(), |site| site.location(module)),
-            function,
-            related,
-        )
-    };
-    let notes = finding.remarks.iter().map(|remark| at("note", &remark.message(), remark.site(), Vec::new()));
-    let callers = finding.stack.iter().filter(|site| site.inst.is_some()).skip(1);
-    let related = notes.chain(callers.map(|&site| at("caller", "called from here", Some(site), Vec::new()))).collect();
-    at(finding.rule().map_or(kind, |rule| rule.name()), &finding.message(), finding.site(), related)
 }

@@ -2,15 +2,16 @@
 
 use std::{fmt, io};
 
-use llvet_builder::internal::{diagnostic, ir};
+use llvet_builder::internal::{diagnostic, ir, sources};
+use llvet_diagnostic::{Narrator, Reporter, Severity, Style};
 use llvet_ir::Location;
 use llvet_machine::Options;
 use llvet_run::{Config, Execution, Transcript};
 use llvet_semantics::Value;
 
 use super::datum::{RunId, kind_of};
+use super::fault::describe;
 use super::host_call::{self, HostClosure};
-use super::outcome::describe;
 use crate::{Datum, Diagnostic, Halt, HostCall, Module, Outcome, Run};
 
 /// Runs a module as `llvet run` does, in this thread.
@@ -130,6 +131,8 @@ impl Runner {
     /// Verifies the module and runs it. It is an error if the module is invalid, or lacks an entry point that fits.
     pub fn run(self, module: &Module) -> Result<Run, Diagnostic> {
         module.verify()?;
+        let mut reporter = Reporter::new(Style::Plain, |_| {});
+        reporter.sources = sources(module);
         let (module, id, mut options) = (ir(module), RunId::new(), self.options);
         let entry = module.find_global(&options.entry).and_then(|global| module.function(global));
         let entry = entry.filter(|entry| !entry.is_declaration());
@@ -160,8 +163,10 @@ impl Runner {
             }
             Value::List(_) => (entry.result == llvet_ir::Type::VOID).then_some(Datum::Void),
         });
-        let warnings = run.warnings.iter().map(|finding| describe(module, "warning", finding)).collect();
-        let outcome = Outcome::of(module, &run.outcome)?;
+        let narrator = &mut Narrator { reporter: &mut reporter, module };
+        let warnings =
+            run.warnings.iter().map(|finding| describe(narrator, Severity::Warning, "warning", finding)).collect();
+        let outcome = Outcome::of(narrator, &run.outcome)?;
         Ok(Run { outcome, result, stdout: stdout.bytes, stderr: stderr.bytes, steps: run.steps, warnings })
     }
 }

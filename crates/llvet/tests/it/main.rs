@@ -12,6 +12,7 @@ mod generating;
 mod langf;
 mod layers;
 mod library;
+mod library_faults;
 mod manual;
 mod optimising;
 mod outputs;

@@ -1,0 +1,53 @@
+//! Turns what a run found into a public [`Diagnostic`].
+
+use llvet_builder::internal::Account;
+use llvet_diagnostic::{Narrator, Place, Severity};
+use llvet_machine::{Finding, Site};
+
+use crate::Diagnostic;
+
+/// The finding as the command reports it. `kind` stands for its rule if it has none.
+pub(super) fn describe(
+    narrator: &mut Narrator<'_>,
+    severity: Severity,
+    kind: &'static str,
+    finding: &Finding,
+) -> Diagnostic {
+    let mut related = Vec::new();
+    for remark in &finding.remarks {
+        related.push(note(narrator, "note", remark.message(), &remark.stack, remark.site()));
+    }
+    for &site in finding.stack.iter().filter(|site| site.inst.is_some()).skip(1) {
+        related.push(note(narrator, "caller", "called from here".to_owned(), &[site], Some(site)));
+    }
+    let mut full = narrator.diagnostic(severity, kind, finding);
+    let position = source_position(narrator, &finding.stack);
+    // A module that was built may have debug info, and no other places.
+    full.place = full.place.or(position.clone());
+    let (cause, stack) = (finding.cause().map(|rule| rule.name()), narrator.frames(&finding.stack));
+    let account = Account::new(full, &narrator.reporter.sources).of_run(cause, position, stack);
+    account.into_diagnostic(function_of(narrator, finding.site()), related)
+}
+
+fn note(
+    narrator: &mut Narrator<'_>,
+    rule: &'static str,
+    message: String,
+    stack: &[Site],
+    site: Option<Site>,
+) -> Diagnostic {
+    let position = source_position(narrator, stack);
+    let place = narrator.place(stack).or(position.clone());
+    let full = llvet_diagnostic::Diagnostic::new(Severity::Note, rule, message).at(place);
+    let account = Account::new(full, &narrator.reporter.sources).of_run(None, position, narrator.frames(stack));
+    account.into_diagnostic(function_of(narrator, site), Vec::new())
+}
+
+fn source_position(narrator: &mut Narrator<'_>, stack: &[Site]) -> Option<Place> {
+    narrator.source_place(&narrator.frames(stack))
+}
+
+fn function_of(narrator: &Narrator<'_>, site: Option<Site>) -> Option<String> {
+    let module = narrator.module;
+    site.filter(|site| module.function(site.global).is_some()).map(|site| module.global_name(site.global).into())
+}

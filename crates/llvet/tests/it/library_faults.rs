@@ -1,0 +1,59 @@
+//! What the library says of a fault: the same as the command, for every kind of module.
+
+use llvet::{BinaryOp, Builder, Diagnostic, Linkage, Module, Outcome, Runner, Signature, Type, Value};
+
+type Result<T = ()> = std::result::Result<T, Diagnostic>;
+
+pub const OVERFLOWS: &str = r#"define i32 @next(i32 %n) !dbg !4 {
+  %sum = add nsw i32 %n, 1, !dbg !6
+  %ratio = udiv i32 1, %sum, !dbg !7
+  ret i32 %ratio, !dbg !7
+}
+define i32 @main() {
+  %r = call i32 @next(i32 2147483647)
+  ret i32 %r
+}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1, emissionKind: LineTablesOnly)
+!1 = !DIFile(filename: "next.toy", directory: "")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = !DISubroutineType(types: !{})
+!4 = distinct !DISubprogram(name: "next", file: !1, line: 10, type: !3, unit: !0, spFlags: DISPFlagDefinition)
+!6 = !DILocation(line: 11, column: 4, scope: !4)
+!7 = !DILocation(line: 12, column: 9, scope: !4)
+"#;
+
+pub fn fault_of(module: &Module) -> Result<Diagnostic> {
+    let Outcome::Undefined(fault) = Runner::new().run(module)?.outcome else { panic!("the run is defined") };
+    Ok(fault)
+}
+
+#[test]
+fn a_parsed_module_s_fault_has_its_places_cause_and_stack() -> Result {
+    let fault = fault_of(&Module::parse(OVERFLOWS)?)?;
+    assert_eq!((fault.file(), fault.line(), fault.cause()), (Some("<text>"), Some(3), Some("nsw")));
+    assert_eq!(fault.source_position().unwrap().to_string(), "next.toy:12:9");
+    let stack: Vec<_> = fault.stack().iter().map(|it| (&*it.function, it.place.as_ref().unwrap().line())).collect();
+    assert_eq!(stack, [("next", Some(3)), ("main", Some(7))]);
+    assert_eq!(fault.related()[0].source_position().unwrap().line(), Some(11));
+    assert!(fault.rendered().contains("3 |   %ratio = udiv i32 1, %sum"), "{}", fault.rendered());
+    Ok(())
+}
+
+#[test]
+fn a_built_module_s_fault_is_where_its_front_end_said() -> Result {
+    let mut b = Builder::new();
+    let main = b.function("main", &Signature::new(Type::I32, &[]), Linkage::External)?;
+    let entry = b.block(main, "entry")?;
+    b.switch_to(entry)?;
+    b.set_location(4, 2);
+    let mistake = b.binary(BinaryOp::Add, Value::zero(Type::I32), Value::zero(Type::I8)).unwrap_err();
+    assert!(mistake.rendered().starts_with("error[wrong-type]") && mistake.rendered().contains("<built>:4:2"));
+    let ratio = b.binary(BinaryOp::UDiv, Value::int(Type::I32, 1), Value::zero(Type::I32))?;
+    b.ret(ratio)?;
+    let fault = fault_of(&b.finish()?)?;
+    assert_eq!((fault.file(), fault.line(), fault.source_position()), (Some("<built>"), Some(4), None));
+    assert!(fault.rendered().contains("--> <built>:4:2"), "{}", fault.rendered());
+    Ok(())
+}
