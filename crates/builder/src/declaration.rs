@@ -1,80 +1,80 @@
 //! Descriptions of functions and variables, which a builder checks when it is given them.
 
-use crate::{Function, Type, Value};
+use llvet_ir as ir;
 
-/// Who can see a function or variable.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Linkage {
-    /// Every module. Only such a function may be left without a body, to be defined elsewhere.
-    External,
-    /// This module alone.
-    Internal,
-    /// This module alone, and it has no entry in the symbol table.
-    Private,
+use crate::{Type, Value};
+
+operators! {
+    /// Who can see a function or variable, and what a linker does with two of one name (LangRef, "Linkage Types").
+    Linkage: Linkage {
+        /// Every module. Such a function may be left without a body, to be defined elsewhere.
+        External "external",
+        /// This module alone.
+        Internal "internal",
+        /// This module alone, and it has no entry in the symbol table.
+        Private "private",
+        AvailableExternally "available_externally", LinkOnce "linkonce", LinkOnceOdr "linkonce_odr", Weak "weak",
+        WeakOdr "weak_odr", Common "common", Appending "appending", ExternWeak "extern_weak",
+    }
 }
 
-/// A calling convention.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Convention {
-    /// The platform's C convention.
-    C,
-    /// `fastcc`
-    Fast,
-    /// `tailcc`, which allows tail calls between functions of different parameters.
-    Tail,
+operators! {
+    /// A calling convention. [`Signature::numbered_convention`](crate::Signature::numbered_convention) gives any other.
+    Convention: Convention {
+        /// The platform's C convention.
+        C "ccc",
+        Fast "fastcc",
+        /// It allows tail calls between functions of different parameters.
+        Tail "tailcc",
+        Cold "coldcc", Ghc "ghccc", PreserveMost "preserve_mostcc", PreserveAll "preserve_allcc",
+        PreserveNone "preserve_nonecc", Swift "swiftcc", SwiftTail "swifttailcc", SystemV "x86_64_sysvcc",
+        Win64 "win64cc", StdCall "x86_stdcallcc", FastCall "x86_fastcallcc", ThisCall "x86_thiscallcc",
+        VectorCall "x86_vectorcallcc", Aapcs "arm_aapcscc", AapcsVfp "arm_aapcs_vfpcc",
+    }
 }
 
-/// How a function is called: its result, parameters and convention.
+operators! {
+    /// How a thread-local variable is found. The first is right anywhere, and the others are faster.
+    TlsModel: ThreadLocal {
+        GeneralDynamic "generaldynamic", LocalDynamic "localdynamic", InitialExec "initialexec", LocalExec "localexec",
+    }
+}
+
+operators! {
+    /// How a linker chooses among comdats of one name.
+    ComdatKind: ComdatKind {
+        Any "any", ExactMatch "exactmatch", Largest "largest", NoDeduplicate "nodeduplicate", SameSize "samesize",
+    }
+}
+
+/// Something that a global may have besides its linkage, for [`Builder::add_property`](crate::Builder::add_property).
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Signature {
-    pub(crate) result: Type,
-    pub(crate) params: Vec<Type>,
-    pub(crate) variadic: bool,
-    pub(crate) convention: Convention,
-}
-
-impl Signature {
-    /// A signature in the C convention.
-    pub fn new(result: Type, params: &[Type]) -> Self {
-        Self { result, params: params.to_vec(), variadic: false, convention: Convention::C }
-    }
-
-    /// The same, taking any further arguments.
-    #[must_use]
-    pub fn variadic(self) -> Self {
-        Self { variadic: true, ..self }
-    }
-
-    /// The same, in another convention.
-    #[must_use]
-    pub fn convention(self, convention: Convention) -> Self {
-        Self { convention, ..self }
-    }
-}
-
-/// What a call calls. A [`Function`] converts to one.
-#[derive(Clone, Debug)]
-pub struct Callee(pub(crate) Target);
-
-#[derive(Clone, Debug)]
-pub(crate) enum Target {
-    Direct(Function),
-    Indirect(Value, Signature),
-}
-
-impl Callee {
-    /// The function that `pointer` points to, which must have this signature.
-    pub fn indirect(pointer: Value, signature: &Signature) -> Self {
-        Self(Target::Indirect(pointer, signature.clone()))
-    }
-}
-
-impl From<Function> for Callee {
-    fn from(function: Function) -> Self {
-        Self(Target::Direct(function))
-    }
+#[non_exhaustive]
+pub enum Property {
+    /// `hidden`
+    Hidden,
+    /// `protected`
+    Protected,
+    /// `dso_local`
+    DsoLocal,
+    /// `dllimport`
+    DllImport,
+    /// `dllexport`
+    DllExport,
+    /// `unnamed_addr`
+    UnnamedAddr,
+    /// `local_unnamed_addr`
+    LocalUnnamedAddr,
+    /// `constant`, on a variable.
+    Constant,
+    /// `externally_initialized`, on a variable.
+    ExternallyInitialized,
+    /// `thread_local`. Code should take the address through `llvm.threadlocal.address`.
+    ThreadLocal(TlsModel),
+    /// `section`
+    Section(String),
+    /// `comdat`. The globals that give one name are in one comdat, and must agree on its kind.
+    Comdat(String, ComdatKind),
 }
 
 /// A global variable, for [`Builder::variable`](crate::Builder::variable).

@@ -22,7 +22,7 @@ pub(crate) struct Contents {
     pub account: Option<crate::report::Account>,
 }
 
-pub(crate) type Result<T = ()> = std::result::Result<T, Diagnostic>;
+pub(crate) type Result<T = (), E = Diagnostic> = std::result::Result<T, E>;
 
 /// Makes a diagnostic. Line 0 stands for no place.
 pub fn diagnostic(

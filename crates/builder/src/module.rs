@@ -1,14 +1,15 @@
-//! A module as the public sees it: something to parse, verify, print and run.
+//! A module as the public sees it: something to parse, verify, walk, link, print and run.
 
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 use std::{fmt, panic, thread};
 
-use llvet_ir as ir;
-use llvet_ir::findings::Finding;
+use llvet_ir::findings::{Finding, Rule};
+use llvet_ir::{self as ir, FileId};
 
-use crate::Diagnostic;
 use crate::diagnostic::Result;
 use crate::texts::Texts;
+use crate::walk::Handles;
+use crate::{Diagnostic, Walk};
 
 /// One unit of LLVM IR, parsed from text or made by a [`Builder`](crate::Builder). It prints as LLVM 22 text.
 ///
@@ -20,20 +21,37 @@ use crate::texts::Texts;
 /// assert!(module.to_string().contains("ret i32 %x"));
 /// # Ok::<(), llvet::Diagnostic>(())
 /// ```
-#[derive(Clone)]
 pub struct Module {
     pub(crate) ir: ir::Module,
     pub(crate) verdict: OnceLock<Result>,
-    /// What its locations refer to. Editing must keep them, and linking must add the other module's.
+    /// What its locations refer to.
     pub(crate) texts: Texts,
+    pub(crate) handles: Handles,
+}
+
+/// A copy has handles of its own, since the two may be edited apart.
+impl Clone for Module {
+    fn clone(&self) -> Self {
+        Self { ir: self.ir.clone(), verdict: self.verdict.clone(), texts: self.texts.clone(), handles: Handles::new() }
+    }
 }
 
 /// Runs `work` on a stack that the deepest nesting fits in, whatever the caller's is.
-pub(crate) fn with_deep_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
-    thread::scope(|scope| match thread::Builder::new().stack_size(ir::STACK_SIZE).spawn_scoped(scope, &work) {
+pub(crate) fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    // If no thread can be started, the work is still here to be done without one.
+    let work = Mutex::new(Some(work));
+    let run = || work.lock().ok().and_then(|mut work| work.take()).expect("the work is done once")();
+    thread::scope(|scope| match thread::Builder::new().stack_size(ir::STACK_SIZE).spawn_scoped(scope, run) {
         Ok(worker) => worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)),
-        Err(_) => work(),
+        Err(_) => run(),
     })
+}
+
+/// What to make of faulty debug info, which LLVM drops with a warning.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum BadDebugInfo {
+    Refuse,
+    Allow,
 }
 
 impl Module {
@@ -41,33 +59,63 @@ impl Module {
     pub fn parse(text: &str) -> std::result::Result<Self, Diagnostic> {
         let (texts, file) = Texts::of(text);
         let ir = with_deep_stack(|| ir::parse(text, file)).map_err(|error| texts.describe(error.into()))?;
-        Ok(Self { ir, verdict: OnceLock::new(), texts })
+        Ok(Self { ir, verdict: OnceLock::new(), texts, handles: Handles::new() })
     }
 
     /// Checks what LLVM's verifier does. The error is the first, and the others are [related](Diagnostic::related) to it.
     pub fn verify(&self) -> std::result::Result<(), Diagnostic> {
-        let verify = || Diagnostic::refuse(errors(&self.ir).into_iter().map(|error| self.texts.describe(error)));
-        self.verdict.get_or_init(verify).clone()
+        let errors = || errors(&self.ir, BadDebugInfo::Allow).into_iter().map(|error| self.texts.describe(error));
+        self.verdict.get_or_init(|| Diagnostic::refuse(errors())).clone()
+    }
+
+    /// A view for reading it. To change it, see [`Builder::edit`](crate::Builder::edit).
+    pub fn walk(&self) -> Walk<'_> {
+        Walk { module: &self.ir, handles: &self.handles, location: ir::Location::default(), current: None }
+    }
+
+    /// Verifies `modules` and joins them, as `llvm-link` does. A name that none defines stays a declaration.
+    ///
+    /// ```
+    /// # use llvet_builder as llvet;
+    /// use llvet::Module;
+    ///
+    /// let user = Module::parse("@limit = external global i32\n@at = global ptr @limit")?;
+    /// let linked = Module::link([user, Module::parse("@limit = global i32 9")?])?;
+    /// assert!(!linked.walk().is_declaration(linked.walk().global("limit").unwrap())?);
+    /// # Ok::<(), llvet::Diagnostic>(())
+    /// ```
+    pub fn link(modules: impl IntoIterator<Item = Self>) -> std::result::Result<Self, Diagnostic> {
+        let (mut texts, mut verified) = (Texts::default(), Vec::new());
+        for mut module in modules {
+            module.verify()?;
+            texts.absorb(&mut module);
+            verified.push(module.ir);
+        }
+        let ir = with_deep_stack(|| ir::link(verified)).map_err(|error| texts.describe(error.into()))?;
+        Ok(Self { ir, verdict: OnceLock::new(), texts, handles: Handles::new() })
     }
 
     /// Verifies a module that has no lines to blame, and so names the function of each error.
-    pub(crate) fn built(ir: ir::Module) -> Result<Self> {
-        let errors = errors(&ir);
+    pub(crate) fn built(ir: ir::Module, texts: Texts, handles: Handles, debug_info: BadDebugInfo) -> Result<Self> {
+        let errors = errors(&ir, debug_info);
         if !errors.is_empty() {
             let own_findings =
                 |global| ir::verify::verify_function(&ir, global).into_iter().map(move |it| (it, global));
             let mut owned: Vec<_> = with_deep_stack(|| ir.functions().flat_map(|it| own_findings(it.0)).collect());
             Diagnostic::refuse(errors.into_iter().map(|error| {
                 let owner = owned.iter().position(|(finding, _)| *finding == error).map(|index| owned.remove(index).1);
-                Diagnostic::of(error, owner.map(|global| ir.global_name(global).into_owned()))
+                let function = owner.map(|global| ir.global_name(global).into_owned());
+                let is_from_text = error.location.file != FileId::default();
+                if is_from_text { texts.describe_in(error, function) } else { Diagnostic::of(error, function) }
             }))?;
         }
-        Ok(Self { ir, verdict: Ok(()).into(), texts: Texts::default() })
+        Ok(Self { ir, verdict: Ok(()).into(), texts, handles })
     }
 }
 
-fn errors(module: &ir::Module) -> Vec<Finding> {
-    with_deep_stack(|| ir::verify::verify(module)).into_iter().filter(Finding::is_error).collect()
+pub(crate) fn errors(module: &ir::Module, debug_info: BadDebugInfo) -> Vec<Finding> {
+    let counts = |it: &Finding| it.is_error() || (debug_info == BadDebugInfo::Refuse && it.rule == Rule::DebugInfo);
+    with_deep_stack(|| ir::verify::verify(module)).into_iter().filter(counts).collect()
 }
 
 impl fmt::Display for Module {

@@ -3,7 +3,7 @@
 use llvet_ir::FileId;
 use llvet_ir::findings::Finding;
 
-use crate::Diagnostic;
+use crate::{Diagnostic, Module};
 
 #[derive(Clone, Default)]
 pub(crate) struct Texts {}
@@ -14,6 +14,12 @@ impl Texts {
     }
 
     pub fn describe(&self, finding: Finding) -> Diagnostic {
-        Diagnostic::of(finding, None)
+        self.describe_in(finding, None)
     }
+
+    pub fn describe_in(&self, finding: Finding, function: Option<String>) -> Diagnostic {
+        Diagnostic::of(finding, function)
+    }
+
+    pub fn absorb(&mut self, _: &mut Module) {}
 }

@@ -1,4 +1,4 @@
-//! The operators, predicates and flags of instructions. They are the public's own copies, so that the internal ones
+//! The operators and predicates of instructions. They are the public's own copies, so that the internal ones
 //! are free to change.
 
 use std::sync::atomic::Ordering;
@@ -7,12 +7,12 @@ use llvet_ir as ir;
 
 /// Defines an enum whose variants are spelled by LLVM's keywords and stand for internal values.
 macro_rules! operators {
-    ($(#[$meta:meta])* $name:ident: $internal:ident { $($variant:ident $keyword:literal,)* }) => {
+    ($(#[$meta:meta])* $name:ident: $internal:ident { $($(#[$note:meta])* $variant:ident $keyword:literal,)* }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum $name {
-            $(#[doc = concat!("`", $keyword, "`")] $variant,)*
+            $(#[doc = concat!("`", $keyword, "`")] #[doc = ""] $(#[$note])* $variant,)*
         }
 
         impl $name {
@@ -21,6 +21,11 @@ macro_rules! operators {
                     $(Self::$variant => $keyword,)*
                 };
                 ir::$internal::from_keyword(keyword).expect("the keyword is LLVM's")
+            }
+
+            #[allow(dead_code, reason = "a walk gives only some of these enums")]
+            pub(crate) fn of(internal: ir::$internal) -> Option<Self> {
+                [$(Self::$variant),*].into_iter().find(|public| public.internal() == internal)
             }
         }
     };
@@ -39,7 +44,7 @@ operators! {
     CastOp: CastOp {
         Trunc "trunc", ZExt "zext", SExt "sext", FpTrunc "fptrunc", FpExt "fpext", FpToUi "fptoui", FpToSi "fptosi",
         UiToFp "uitofp", SiToFp "sitofp", PtrToInt "ptrtoint", IntToPtr "inttoptr", BitCast "bitcast",
-        AddrSpaceCast "addrspacecast",
+        AddrSpaceCast "addrspacecast", PtrToAddr "ptrtoaddr",
     }
 }
 
@@ -54,7 +59,7 @@ operators! {
     /// A comparison of floats: with a NaN, `O` (ordered) is false and `U` (unordered) true.
     FloatPredicate: FloatPredicate {
         Oeq "oeq", Ogt "ogt", Oge "oge", Olt "olt", Ole "ole", One "one", Ord "ord", Uno "uno", Ueq "ueq", Ugt "ugt",
-        Uge "uge", Ult "ult", Ule "ule", Une "une",
+        Uge "uge", Ult "ult", Ule "ule", Une "une", False "false", True "true",
     }
 }
 
@@ -62,14 +67,8 @@ operators! {
     /// The operation of an `atomicrmw`.
     RmwOp: RmwOp {
         Xchg "xchg", Add "add", Sub "sub", And "and", Nand "nand", Or "or", Xor "xor", Max "max", Min "min",
-        UMax "umax", UMin "umin", FAdd "fadd", FSub "fsub", FMax "fmax", FMin "fmin",
-    }
-}
-
-operators! {
-    /// A promise about an instruction's operands. Breaking it makes the result poison.
-    Flag: Flags {
-        Nsw "nsw", Nuw "nuw", Exact "exact", Disjoint "disjoint", Nneg "nneg", Inbounds "inbounds", Fast "fast",
+        UMax "umax", UMin "umin", FAdd "fadd", FSub "fsub", FMax "fmax", FMin "fmin", FMaximum "fmaximum",
+        FMinimum "fminimum", UIncWrap "uinc_wrap", UDecWrap "udec_wrap", USubCond "usub_cond", USubSat "usub_sat",
     }
 }
 
@@ -79,6 +78,7 @@ pub struct Access {
     pub(crate) align: Option<u64>,
     pub(crate) volatile: bool,
     pub(crate) ordering: Option<Ordering>,
+    unordered: bool,
 }
 
 impl Access {
@@ -97,7 +97,18 @@ impl Access {
     /// The same, atomic. Unless [`align`](Self::align) says otherwise, the address is a multiple of the size.
     #[must_use]
     pub fn atomic(self, ordering: Ordering) -> Self {
-        Self { ordering: Some(ordering), ..self }
+        Self { ordering: Some(ordering), unordered: false, ..self }
+    }
+
+    /// The same, atomic but `unordered`, as an ordinary field is in Java.
+    #[must_use]
+    pub fn unordered(self) -> Self {
+        Self { unordered: true, ..self.atomic(Ordering::Relaxed) }
+    }
+
+    pub(crate) fn internal_atomic(self) -> Option<ir::Atomic> {
+        let ordered = atomic(self.ordering?);
+        Some(if self.unordered { ir::Atomic { ordering: ir::AtomicOrdering::Unordered, ..ordered } } else { ordered })
     }
 }
 

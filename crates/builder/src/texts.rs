@@ -7,6 +7,7 @@ use llvet_ir::findings::Finding;
 use llvet_ir::{self as ir, FileId};
 
 use crate::report::Account;
+use crate::walk::Handles;
 use crate::{Diagnostic, Module};
 
 /// What faults call the text that was given to `Module::parse`.
@@ -27,8 +28,33 @@ impl Texts {
     }
 
     pub fn describe(&self, finding: Finding) -> Diagnostic {
+        self.describe_in(finding, None)
+    }
+
+    pub fn describe_in(&self, finding: Finding, function: Option<String>) -> Diagnostic {
         let account = Account::new(self.0.diagnostic(&finding), &self.0);
-        account.attach(Diagnostic::of(finding, None))
+        account.attach(Diagnostic::of(finding, function))
+    }
+
+    /// Adds the texts of a module that is about to be linked.
+    ///
+    /// All that was built in memory shares one file id, so that part of the module gets an id of its own, and keeps its name.
+    pub fn absorb(&mut self, module: &mut Module) {
+        self.0.absorb(&module.texts.0);
+        let file = self.0.register(built_name(module), Author::User);
+        let claim = |location: &mut ir::Location| {
+            if location.file == FileId::default() && location.line != 0 {
+                location.file = file;
+            }
+        };
+        for global in module.ir.globals.ids().to_vec() {
+            let data = &mut module.ir[global];
+            claim(&mut data.location);
+            if let Some(body) = data.as_function_mut() {
+                body.blocks.values_mut().for_each(|block| claim(&mut block.location));
+                body.insts.values_mut().for_each(|inst| claim(&mut inst.location));
+            }
+        }
     }
 }
 
@@ -47,14 +73,19 @@ pub fn from_ir(ir: ir::Module, sources: Sources, validity: Validity) -> Module {
         Validity::Verified => Ok(()).into(),
         Validity::Unknown => OnceLock::new(),
     };
-    Module { ir, verdict, texts: Texts(sources) }
+    Module { ir, verdict, texts: Texts(sources), handles: Handles::new() }
 }
 
 /// What the locations of `module` refer to.
 pub fn sources(module: &Module) -> Sources {
     let mut sources = module.texts.0.clone();
+    sources.register_built(built_name(module));
+    sources
+}
+
+/// What faults call the places in `module` that were given to `set_location`.
+fn built_name(module: &Module) -> String {
     let name = module.ir.source_filename.map(|name| String::from_utf8_lossy(&module.ir[name]).into_owned());
     // The name of a text that is kept would quote that text at lines which are not its own.
-    sources.register_built(name.filter(|name| !sources.has(name)).unwrap_or_else(|| BUILT.to_owned()));
-    sources
+    name.filter(|name| !module.texts.0.has(name)).unwrap_or_else(|| BUILT.to_owned())
 }

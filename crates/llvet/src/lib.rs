@@ -39,6 +39,11 @@ pub use llvet_builder::{
     Access, BinaryOp, Block, Builder, Callee, CastOp, Convention, Diagnostic, Flag, FloatPredicate, Function,
     IntPredicate, Linkage, Module, RmwOp, Signature, Type, Value, Variable,
 };
+#[doc(inline)]
+pub use llvet_builder::{
+    Assembly, Attribute, Clause, ComdatKind, ConstantForm, Item, Merge, Metadata, Node, Position, Property, Slot,
+    TlsModel, TypeForm, Walk,
+};
 
 #[doc(inline)]
 pub use llvet_builder::{Category, Frame, Place, Release, Severity};

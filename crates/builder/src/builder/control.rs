@@ -3,14 +3,16 @@
 use llvet_ir::{self as ir, InstKind, Name};
 use rustc_hash::FxHashSet;
 
-use super::{Builder, Class, FOREIGN_HANDLE, NOT_APPLICABLE, OUT_OF_RANGE};
+use super::{Builder, Class};
+use crate::misuse::{FOREIGN_HANDLE, NOT_APPLICABLE, OUT_OF_RANGE};
+use crate::uses::{Used, User};
 use crate::value::Source;
 use crate::{Block, Diagnostic, Function, Type, Value};
 
 impl Builder {
     /// Adds an empty block at the end of a function; the first is its entry. A name that is taken gets a suffix.
     pub fn block(&mut self, function: Function, name: &str) -> Result<Block, Diagnostic> {
-        self.require_own(function.owner, "function")?;
+        self.walk().own_function(function)?;
         let (name, location) = (self.local_name(function, name)?, self.location);
         let body = self.body_mut(function);
         let id = body.append_block(name);
@@ -18,33 +20,58 @@ impl Builder {
         Ok(Block { function, id })
     }
 
-    /// Makes `block`, of any function, the one that instructions are added to.
-    pub fn switch_to(&mut self, block: Block) -> Result<(), Diagnostic> {
-        self.require_own(block.function.owner, "block")?;
-        self.current = Some(block);
+    /// Renames a block. A name that is taken gets a suffix.
+    pub fn set_block_name(&mut self, block: Block, name: &str) -> Result<(), Diagnostic> {
+        let old = self.walk().own_block(block)?[block.id].name;
+        self.body_mut(block.function)[block.id].name = self.renamed(block.function, old, name)?;
         Ok(())
-    }
-
-    /// The block last given to [`switch_to`](Self::switch_to): the predecessor that a phi needs after a branch from here.
-    pub fn current_block(&self) -> Option<Block> {
-        self.current
     }
 
     /// Names a parameter or a result, for readers of the text. A name that is taken gets a suffix. A constant, and the
     /// result of a `void` call, stay as they are.
     pub fn set_name(&mut self, value: Value, name: &str) -> Result<(), Diagnostic> {
         let Source::Local(function, local) = value.source else { return Ok(()) };
-        self.require_own(function.owner, "value")?;
-        let name = self.local_name(function, name)?;
+        self.walk().require_value(value)?;
+        self.require_name(name)?;
         match local {
-            ir::Value::Param(index) => self.body_mut(function).params[index as usize].name = name,
-            ir::Value::Inst(inst) if value.ty != Type::VOID => self.body_mut(function)[inst].name = name,
+            ir::Value::Param(index) => {
+                let old = self.body(function).params[index as usize].name;
+                self.body_mut(function).params[index as usize].name = self.renamed(function, old, name)?;
+            }
+            ir::Value::Inst(inst) if value.ty != Type::VOID => {
+                self.body_mut(function)[inst].name = self.renamed(function, self.body(function)[inst].name, name)?;
+            }
             _ => {}
         }
         Ok(())
     }
 
-    fn local_name(&mut self, function: Function, stem: &str) -> Result<Name, Diagnostic> {
+    fn renamed(&mut self, function: Function, old: Name, stem: &str) -> Result<Name, Diagnostic> {
+        self.require_name(stem)?;
+        self.free_name(function.global, old);
+        self.local_name(function, stem)
+    }
+
+    pub(super) fn free_name(&mut self, function: ir::Global, name: Name) {
+        if let Name::Text(symbol) = name {
+            self.local_names.remove(&(function, symbol));
+        }
+    }
+
+    /// Learns the names in a module that is opened for editing.
+    pub(super) fn index_local_names(&mut self) {
+        for (global, body) in self.module.functions() {
+            let names = body.params.iter().map(|param| param.name);
+            let names = names.chain(body.layout.blocks().map(|block| body[block].name));
+            for name in names.chain(body.layout.insts().map(|inst| body[inst].name)) {
+                if let Name::Text(symbol) = name {
+                    self.local_names.insert((global, symbol));
+                }
+            }
+        }
+    }
+
+    pub(super) fn local_name(&mut self, function: Function, stem: &str) -> Result<Name, Diagnostic> {
         self.require_name(stem)?;
         let mut symbol = self.module.symbols.intern(stem);
         // Counting from the function's size, and not from 1, keeps many clashes on one name cheap.
@@ -82,9 +109,9 @@ impl Builder {
     /// # Ok::<(), llvet::Diagnostic>(())
     /// ```
     pub fn phi(&mut self, block: Block, ty: Type) -> Result<Value, Diagnostic> {
-        self.require_own(block.function.owner, "block")?;
+        self.walk().own_block(block)?;
         let ty = self.value_type(ty)?;
-        let data = self.instruction(InstKind::Phi { incoming: Vec::new() }, ty);
+        let data = self.instruction(block.function, InstKind::Phi { incoming: Vec::new() }, ty);
         let body = self.body_mut(block.function);
         let has_only_phis = body.layout.last_inst(block.id).is_none_or(|last| body[last].kind.is_phi());
         let phi = match if has_only_phis { None } else { body.first_non_phi(block.id) } {
@@ -96,7 +123,7 @@ impl Builder {
 
     /// Says that `phi` is `value` when its block is entered from `predecessor`. Each edge needs one such call.
     pub fn add_incoming(&mut self, phi: Value, value: Value, predecessor: Block) -> Result<(), Diagnostic> {
-        let found = self.instruction_of(phi)?.filter(|&(function, inst)| self.body(function)[inst].kind.is_phi());
+        let found = self.walk().as_inst(phi)?.filter(|&(function, inst)| self.body(function)[inst].kind.is_phi());
         let Some((function, inst)) = found else {
             return Err(self.misuse(NOT_APPLICABLE, "only a `phi` has incoming values".to_owned()));
         };
@@ -105,17 +132,14 @@ impl Builder {
         if let InstKind::Phi { incoming } = &mut self.body_mut(function)[inst].kind {
             incoming.push((value, from));
         }
+        let user = User::Inst(function.global, inst);
+        self.note(Used::operand(function.global, value), user);
+        self.note(Used::Block(function.global, from), user);
         Ok(())
     }
 
-    /// The instruction that `value` is the result of, if it is one.
-    pub(super) fn instruction_of(&self, value: Value) -> Result<Option<(Function, ir::Inst)>, Diagnostic> {
-        let Source::Local(function, ir::Value::Inst(inst)) = value.source else { return Ok(None) };
-        self.require_own(function.owner, "value").map(|()| Some((function, inst)))
-    }
-
-    fn block_in(&self, function: Function, block: Block) -> Result<ir::Block, Diagnostic> {
-        self.require_own(block.function.owner, "block")?;
+    pub(super) fn block_in(&self, function: Function, block: Block) -> Result<ir::Block, Diagnostic> {
+        self.walk().own_block(block)?;
         let home = block.function;
         require!(
             self,
@@ -127,8 +151,13 @@ impl Builder {
         Ok(block.id)
     }
 
-    fn target(&self, block: Block) -> Result<ir::Block, Diagnostic> {
-        let id = self.block_in(self.open_block()?.function, block)?;
+    /// A block for the current one to branch to.
+    pub(super) fn target(&self, block: Block) -> Result<ir::Block, Diagnostic> {
+        self.target_in(self.open_block()?.function, block)
+    }
+
+    pub(super) fn target_in(&self, function: Function, block: Block) -> Result<ir::Block, Diagnostic> {
+        let id = self.block_in(function, block)?;
         let is_entry = self.body(block.function).layout.entry() == Some(id);
         require!(self, !is_entry, NOT_APPLICABLE, "nothing may branch to a function's entry block");
         Ok(id)
@@ -152,10 +181,19 @@ impl Builder {
         for (number, &(case, block)) in (1..).zip(cases) {
             let case = self.constant(case)?;
             self.require_type(self.module[case].ty, ty, format_args!("case {number} of `switch`"))?;
+            let is_number = matches!(self.module[case].kind, ir::ConstantKind::Int(_) | ir::ConstantKind::WideInt(_));
+            require!(self, is_number, OUT_OF_RANGE, "case {number} of `switch` is not a plain number");
             require!(self, seen.insert(case), OUT_OF_RANGE, "case {number} of `switch` repeats an earlier one");
             checked.push((case, self.target(block)?));
         }
         self.emit_void(InstKind::Switch { value, default: self.target(default)?, cases: checked })
+    }
+
+    /// Ends the block with a jump to the [`block_address`](Self::block_address) of one of `targets`.
+    pub fn indirect_br(&mut self, address: Value, targets: &[Block]) -> Result<(), Diagnostic> {
+        let (address, _) = self.operand_of_class(address, Class::Pointer, "the address")?;
+        let targets = targets.iter().map(|&block| self.target(block)).collect::<Result<_, _>>()?;
+        self.emit_void(InstKind::IndirectBr { address, targets })
     }
 
     /// Ends the block with `ret`. A `void` function returns `None`.

@@ -4,14 +4,15 @@ use std::sync::atomic::Ordering;
 
 use llvet_ir::{self as ir, Align, InstKind, TypeData};
 
-use super::{Builder, Class, NOT_APPLICABLE, WRONG_TYPE};
+use super::{Builder, Class};
+use crate::misuse::{NOT_APPLICABLE, WRONG_TYPE};
 use crate::operator::atomic;
 use crate::{Access, Diagnostic, RmwOp, Type, Value};
 
 impl Builder {
     /// `alloca`: the address of one uninitialised `ty`, or of `count` of them, that lasts until the function returns.
     pub fn alloca(&mut self, ty: Type, count: impl Into<Option<Value>>) -> Result<Value, Diagnostic> {
-        let allocated = self.value_type(ty)?;
+        let allocated = self.sized_type(ty)?;
         let count = count.into().map(|count| self.operand_of_class(count, Class::Integer, "the count of `alloca`"));
         let count = count.transpose()?.map(|(count, _)| count);
         let align = self.module.layout_of(allocated).map(|layout| layout.preferred_align);
@@ -21,19 +22,33 @@ impl Builder {
     /// `getelementptr`. The first index steps over whole values of `ty`, and each further one picks a member; that of a
     /// struct must be a constant `i32`.
     pub fn gep(&mut self, ty: Type, pointer: Value, indices: &[Value]) -> Result<Value, Diagnostic> {
-        let source = self.value_type(ty)?;
-        let (base, result) = self.operand_of_class(pointer, Class::Pointer, "the base of `getelementptr`")?;
-        let (mut reached, mut checked) = (source, Vec::new());
-        for (number, &index) in (1..).zip(indices) {
-            let (index, _) = self.operand_of_class(index, Class::Integer, format_args!("index {number}"))?;
+        let (source, (base, result)) = (self.sized_type(ty)?, self.operand(pointer)?);
+        let indices = indices.iter().map(|&index| self.operand(index)).collect::<Result<Vec<_>, _>>()?;
+        self.check_gep(source, result, &indices)?;
+        self.emit(
+            InstKind::Gep { source, base, indices: indices.into_iter().map(|(index, _)| index).collect() },
+            result,
+        )
+    }
+
+    /// Checks the type of a `getelementptr`'s base, and its indices, each with its type.
+    pub(super) fn check_gep(
+        &self,
+        source: ir::Type,
+        base: ir::Type,
+        indices: &[(ir::Value, ir::Type)],
+    ) -> Result<(), Diagnostic> {
+        self.require_class(base, Class::Pointer, "the base of `getelementptr`")?;
+        let mut reached = source;
+        for (number, &(index, ty)) in (1..).zip(indices) {
+            self.require_class(ty, Class::Integer, format_args!("index {number}"))?;
             if number > 1 {
                 let missing =
                     || self.misuse(WRONG_TYPE, format!("index {number} picks no member of {}", self.show(reached)));
                 reached = self.module.gep_step(reached, index).ok_or_else(missing)?;
             }
-            checked.push(index);
         }
-        self.emit(InstKind::Gep { source, base, indices: checked.into() }, result)
+        Ok(())
     }
 
     /// The address of an access to a `ty`, and the alignment that it claims.
@@ -44,11 +59,12 @@ impl Builder {
         access: Access,
     ) -> Result<(ir::Value, Option<Align>), Diagnostic> {
         let (pointer, _) = self.operand_of_class(pointer, Class::Pointer, "the address")?;
+        self.require_sized(ty)?;
         let layout = self.module.layout_of(ty);
         let mut natural = layout.map(|layout| layout.align);
         if access.ordering.is_some() {
             let bits = layout.map_or(0, |layout| layout.bits);
-            let is_atomic = !self.depths.contains_key(&ty) && bits >= 8 && bits.is_power_of_two();
+            let is_atomic = self.is_scalar(ty) && bits >= 8 && bits.is_power_of_two();
             require!(self, is_atomic, WRONG_TYPE, "{} cannot be accessed atomically", self.show(ty));
             natural = Align::new(bits / 8);
         }
@@ -71,7 +87,7 @@ impl Builder {
         self.forbid_orderings(access.ordering, &[Ordering::Release, Ordering::AcqRel], "a load")?;
         let ty = self.value_type(ty)?;
         let (pointer, align) = self.place(pointer, ty, access)?;
-        self.emit(InstKind::Load { pointer, align, volatile: access.volatile, atomic: access.ordering.map(atomic) }, ty)
+        self.emit(InstKind::Load { pointer, align, volatile: access.volatile, atomic: access.internal_atomic() }, ty)
     }
 
     /// `store`, to an address that is aligned for the value's type.
@@ -83,7 +99,7 @@ impl Builder {
     pub fn store_with(&mut self, value: Value, pointer: Value, access: Access) -> Result<(), Diagnostic> {
         self.forbid_orderings(access.ordering, &[Ordering::Acquire, Ordering::AcqRel], "a store")?;
         let (value, ty) = self.operand(value)?;
-        let ((pointer, align), atomic) = (self.place(pointer, ty, access)?, access.ordering.map(atomic));
+        let ((pointer, align), atomic) = (self.place(pointer, ty, access)?, access.internal_atomic());
         self.emit_void(InstKind::Store { value, pointer, align, volatile: access.volatile, atomic })
     }
 

@@ -2,45 +2,40 @@
 //!
 //! An operation checks everything before it emits anything, so the builder is still usable after an error.
 
-/// Fails with the misuse `$rule` unless `$holds`.
-macro_rules! require {
-    ($builder:expr, $holds:expr, $rule:expr, $($message:tt)*) => {
-        if !$holds {
-            return Err($builder.misuse($rule, format!($($message)*)));
-        }
-    };
-}
-
+mod attributes;
 mod calls;
 mod constants;
 mod control;
+mod debug;
+mod exceptions;
 mod globals;
 mod memory;
+mod metadata;
+mod position;
+mod properties;
+mod remove;
+mod replace;
+mod statepoints;
+mod substitute;
+mod types;
 mod values;
 
 use std::fmt;
-use std::sync::atomic::{AtomicU64, Ordering};
 
-use llvet_ir::{self as ir, InstData, InstKind, Location, TypeData};
+use llvet_ir::{self as ir, Location, TypeData};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::position::Position;
 use crate::diagnostic::{Result, diagnostic};
-use crate::value::{Owner, Shape, Source};
-use crate::{Block, Diagnostic, Function, Module, Signature, Type, Value};
+use crate::misuse::{FOREIGN_HANDLE, OUT_OF_RANGE, UNFINISHED_BLOCK, WRONG_TYPE};
+use crate::module::{BadDebugInfo, errors};
+use crate::texts::Texts;
+use crate::uses::{Reach, Used, User};
+use crate::value::{Shape, Source};
+use crate::walk::Handles;
+use crate::{Block, Diagnostic, Function, Module, Type, Value, Walk};
 
-// The rules of misuse. docs/builder.md lists them.
-const WRONG_TYPE: &str = "wrong-type";
-const WRONG_COUNT: &str = "wrong-count";
-const OUT_OF_RANGE: &str = "out-of-range";
-const NOT_CONSTANT: &str = "not-constant";
-const FOREIGN_HANDLE: &str = "foreign-handle";
-const BAD_NAME: &str = "bad-name";
-const NO_BLOCK: &str = "no-block";
-const AFTER_TERMINATOR: &str = "after-terminator";
-const UNFINISHED_BLOCK: &str = "unfinished-block";
-const NOT_APPLICABLE: &str = "not-applicable";
-
-/// Builds one [`Module`].
+/// Builds one [`Module`], or [edits](Self::edit) one.
 ///
 /// Instructions go at the end of the current block, which [`switch_to`](Self::switch_to) chooses. Each operation checks
 /// its operands at once, and a mistake is a [`Diagnostic`] that names it; the builder can be used again afterwards.
@@ -65,15 +60,27 @@ const NOT_APPLICABLE: &str = "not-applicable";
 /// # Ok::<(), llvet::Diagnostic>(())
 /// ```
 pub struct Builder {
-    owner: Owner,
     module: ir::Module,
-    signatures: FxHashMap<ir::Global, Signature>,
+    handles: Handles,
+    texts: Texts,
     /// The names of blocks and values in each function.
     local_names: FxHashSet<(ir::Global, ir::Symbol)>,
+    struct_names: FxHashSet<ir::Name>,
+    comdats: FxHashMap<ir::Symbol, ir::Comdat>,
     /// How deep each struct, array and vector type nests.
     depths: FxHashMap<ir::Type, u32>,
-    strings: FxHashMap<Vec<u8>, Value>,
+    /// The same, for the constants that this builder has made.
+    constant_depths: FxHashMap<ir::Constant, u32>,
+    /// The variable that `string` made for each array of bytes.
+    strings: FxHashMap<ir::Constant, ir::Global>,
+    /// The attributes that have been read from their spelling.
+    spellings: FxHashMap<String, ir::Attribute>,
+    debug: debug::DebugState,
+    bad_debug_info: BadDebugInfo,
     current: Option<Block>,
+    /// The instruction of the current block that new ones go before. With none, they go at its end.
+    before: Option<ir::Inst>,
+    latest: Option<Value>,
     location: Location,
 }
 
@@ -92,21 +99,80 @@ impl fmt::Debug for Builder {
 impl Builder {
     /// A builder of an empty module.
     pub fn new() -> Self {
-        static MADE: AtomicU64 = AtomicU64::new(0);
-        let (module, signatures, local_names, depths, strings, current, location) = Default::default();
-        let owner = Owner(MADE.fetch_add(1, Ordering::Relaxed));
-        Self { owner, module, signatures, local_names, depths, strings, current, location }
+        Self::with(ir::Module::default(), Texts::default(), Handles::new(), BadDebugInfo::Refuse)
+    }
+
+    /// A builder that goes on with `module`, which must be valid. The module's handles stay valid.
+    ///
+    /// ```
+    /// # use llvet_builder as llvet;
+    /// use llvet::{BinaryOp, Builder, Module, Position, Type, Value};
+    ///
+    /// let mut b = Builder::edit(Module::parse("define i8 @f(i8 %x) {\n  %y = mul i8 %x, 2\n  ret i8 %y\n}")?)?;
+    /// let x = b.params(b.walk().function("f").unwrap())?[0];
+    /// let product = b.walk().users(x)?[0];
+    /// b.move_to(Position::Before(product))?;
+    /// let shifted = b.binary(BinaryOp::Shl, x, Value::int(Type::I8, 1))?;
+    /// b.replace_uses(product, shifted)?;
+    /// b.remove(&[product])?;
+    /// assert!(b.finish()?.to_string().contains("%1 = shl i8 %x, 1\n  ret i8 %1"));
+    /// # Ok::<(), llvet::Diagnostic>(())
+    /// ```
+    pub fn edit(module: Module) -> std::result::Result<Self, Diagnostic> {
+        // Faulty debug info that was there before is not the editor's mistake.
+        let is_clean = errors(&module.ir, BadDebugInfo::Refuse).is_empty();
+        let bad_debug_info =
+            if is_clean { BadDebugInfo::Refuse } else { module.verify().map(|()| BadDebugInfo::Allow)? };
+        let mut builder = Self::with(module.ir, module.texts, module.handles, bad_debug_info);
+        builder.index_types();
+        builder.index_local_names();
+        builder.comdats = builder.module.comdats.iter().map(|(comdat, data)| (data.name, comdat)).collect();
+        Ok(builder)
+    }
+
+    fn with(module: ir::Module, texts: Texts, handles: Handles, bad_debug_info: BadDebugInfo) -> Self {
+        let (local_names, struct_names, comdats, depths, constant_depths, strings, spellings) = Default::default();
+        let (debug, current, before, latest, location) = Default::default();
+        Self {
+            module,
+            handles,
+            texts,
+            local_names,
+            struct_names,
+            comdats,
+            depths,
+            constant_depths,
+            strings,
+            spellings,
+            debug,
+            bad_debug_info,
+            current,
+            before,
+            latest,
+            location,
+        }
+    }
+
+    /// A view for reading what has been built so far.
+    pub fn walk(&self) -> Walk<'_> {
+        let current = self.current.map(|block| block.function.global);
+        Walk { module: &self.module, handles: &self.handles, location: self.location, current }
     }
 
     /// Says where in the front end's own source whatever is built next comes from; both count from 1, and 0 is unknown.
     ///
-    /// Diagnostics from building, verifying and running carry this place. It is not debug info, and is not printed.
+    /// Diagnostics from building, verifying and running carry this place. In a function that has a
+    /// [`subprogram`](Self::subprogram) it becomes debug info too; otherwise it is not printed.
     pub fn set_location(&mut self, line: u32, column: u32) {
         self.location = Location { line, column, ..Location::default() };
     }
 
     /// Checks that every block has its terminator, verifies the module, and gives it.
-    pub fn finish(self) -> std::result::Result<Module, Diagnostic> {
+    ///
+    /// Faulty debug info is an error too, since LLVM would drop all of it.
+    pub fn finish(mut self) -> std::result::Result<Module, Diagnostic> {
+        self.module.globals.retain(|global, _| !self.handles.removed.contains(&global));
+        self.list_debug_globals();
         let unfinished = self.module.functions().flat_map(|(global, function)| {
             let open = function.layout.blocks().filter(|&block| function.terminator(block).is_none());
             open.map(move |block| (global, function[block]))
@@ -115,36 +181,54 @@ impl Builder {
             let message = format!("block %{} has no terminator", self.module.name_text(block.name));
             diagnostic(UNFINISHED_BLOCK, message, block.location, Some(self.module.global_name(global).into()), vec![])
         }))?;
-        Module::built(self.module)
+        self.handles.uses.take();
+        Module::built(self.module, self.texts, self.handles, self.bad_debug_info)
     }
 
     fn misuse(&self, rule: &'static str, message: String) -> Diagnostic {
-        let function = self.current.map(|block| self.module.global_name(block.function.global).into_owned());
-        diagnostic(rule, message, self.location, function, Vec::new())
-    }
-
-    fn require_own(&self, owner: Owner, what: &str) -> Result {
-        require!(self, owner == self.owner, FOREIGN_HANDLE, "the {what} comes from another builder");
-        Ok(())
+        self.walk().misuse(rule, message)
     }
 
     fn body(&self, function: Function) -> &ir::Function {
-        self.module.function(function.global).expect("the handle is this builder's")
+        self.walk().body(function.global)
     }
 
     fn body_mut(&mut self, function: Function) -> &mut ir::Function {
-        self.module[function.global].as_function_mut().expect("the handle is this builder's")
+        self.function_mut(function.global)
+    }
+
+    fn function_mut(&mut self, global: ir::Global) -> &mut ir::Function {
+        self.module[global].as_function_mut().expect("a function's handle was checked")
     }
 
     fn show(&self, ty: ir::Type) -> String {
-        self.module.display_type(ty).to_string()
+        self.walk().show(ty)
+    }
+
+    /// Tells the index of uses, if there is one yet, of a new mention. Whatever adds one must call this or `note_all`.
+    fn note(&mut self, used: Used, user: User) {
+        // The records at the end of a block are not in the module, so an index made later would miss them.
+        if matches!(user, User::Block(..)) {
+            self.walk().uses();
+        }
+        self.handles.uses.get_mut().into_iter().for_each(|uses| uses.note(&self.module, used, user));
+    }
+
+    fn note_all(&mut self, user: User) {
+        self.handles.uses.get_mut().into_iter().for_each(|uses| uses.note_all(&self.module, user));
+    }
+
+    fn reach(&self, roots: impl IntoIterator<Item = Used>) -> Reach {
+        self.walk().uses().reach(roots)
     }
 
     /// Any type, `void` included.
     fn result_type(&mut self, ty: Type) -> Result<ir::Type> {
         let data = match ty.0 {
-            Shape::Compound(owner, ty) => return self.require_own(owner, "type").map(|()| ty),
+            Shape::Compound(owner, ty) => return self.walk().require_own(owner, "type").map(|()| ty),
             Shape::Void => TypeData::Void,
+            Shape::Metadata => TypeData::Metadata,
+            Shape::Token => TypeData::Token,
             Shape::Float(kind) => TypeData::Float(kind),
             Shape::Int(bits) => {
                 let most = ir::MAX_INT_WIDTH;
@@ -166,13 +250,7 @@ impl Builder {
     }
 
     fn public_type(&self, ty: ir::Type) -> Type {
-        Type(match self.module[ty] {
-            TypeData::Void => Shape::Void,
-            TypeData::Int(bits) => Shape::Int(bits),
-            TypeData::Float(kind) => Shape::Float(kind),
-            TypeData::Pointer(space) => Shape::Pointer(space),
-            _ => Shape::Compound(self.owner, ty),
-        })
+        self.walk().public_type(ty)
     }
 
     fn alignment(&self, bytes: u64) -> Result<ir::Align> {
@@ -180,22 +258,15 @@ impl Builder {
         ir::Align::new(bytes).ok_or_else(fault)
     }
 
-    /// The current block, which must be open.
-    fn open_block(&self) -> Result<Block> {
-        let Some(block) = self.current else {
-            return Err(self.misuse(NO_BLOCK, "there is no current block; `switch_to` chooses one".to_owned()));
-        };
-        let body = self.body(block.function);
-        let Some(end) = body.terminator(block.id) else { return Ok(block) };
-        let (name, opcode) = (self.module.name_text(body[block.id].name), body[end].kind.opcode());
-        Err(self.misuse(AFTER_TERMINATOR, format!("block %{name} already ends in `{opcode}`")))
-    }
-
     /// A value for use in `function`, with its type.
     fn operand_in(&mut self, function: Function, value: Value) -> Result<(ir::Value, ir::Type)> {
         let ty = self.value_type(value.ty)?;
-        let Source::Local(home, local) = value.source else { return Ok((self.constant(value)?.into(), ty)) };
-        self.require_own(home.owner, "value")?;
+        self.walk().require_value(value)?;
+        let (home, local) = match value.source {
+            Source::Local(home, local) => (home, local),
+            Source::Metadata(node) => return Ok((ir::Value::Metadata(node.id), ty)),
+            _ => return Ok((self.constant(value)?.into(), ty)),
+        };
         require!(
             self,
             home == function,
@@ -228,6 +299,10 @@ impl Builder {
         role: impl fmt::Display,
     ) -> Result<(ir::Value, ir::Type)> {
         let (value, ty) = self.operand(value)?;
+        self.require_class(ty, class, role).map(|()| (value, ty))
+    }
+
+    fn require_class(&self, ty: ir::Type, class: Class, role: impl fmt::Display) -> Result {
         let (whole, lane) = (&self.module[ty], &self.module[self.module.types.scalar(ty)]);
         let (fits, wanted) = match class {
             Class::Integer => (matches!(whole, TypeData::Int(_)), "an integer"),
@@ -238,29 +313,11 @@ impl Builder {
             Class::Vector => (matches!(whole, TypeData::Vector { .. }), "a vector"),
         };
         require!(self, fits, WRONG_TYPE, "{role} is {}, not {wanted}", self.show(ty));
-        Ok((value, ty))
-    }
-
-    fn instruction(&self, kind: InstKind, ty: ir::Type) -> InstData {
-        InstData { location: self.location, ..InstData::new(kind, ty) }
+        Ok(())
     }
 
     fn local(&self, function: Function, value: ir::Value, ty: ir::Type) -> Value {
         Value { ty: self.public_type(ty), source: Source::Local(function, value) }
-    }
-
-    fn append(&mut self, kind: InstKind, ty: ir::Type) -> Result<ir::Inst> {
-        let (block, data) = (self.open_block()?, self.instruction(kind, ty));
-        Ok(self.body_mut(block.function).append_inst(block.id, data))
-    }
-
-    fn emit(&mut self, kind: InstKind, ty: ir::Type) -> Result<Value> {
-        let function = self.open_block()?.function;
-        self.append(kind, ty).map(|inst| self.local(function, inst.into(), ty))
-    }
-
-    fn emit_void(&mut self, kind: InstKind) -> Result {
-        self.append(kind, ir::Type::VOID).map(drop)
     }
 }
 

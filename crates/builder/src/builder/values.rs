@@ -1,9 +1,10 @@
 //! The instructions that only compute: arithmetic, comparisons, conversions, and the members of vectors and aggregates.
 
-use llvet_ir::{self as ir, ConstantKind, Flags, InstKind};
+use llvet_ir::{self as ir, InstKind};
 
-use super::{Builder, Class, NOT_APPLICABLE, OUT_OF_RANGE, WRONG_TYPE};
-use crate::{BinaryOp, CastOp, Diagnostic, Flag, FloatPredicate, IntPredicate, Type, Value};
+use super::{Builder, Class};
+use crate::misuse::{OUT_OF_RANGE, WRONG_TYPE};
+use crate::{BinaryOp, CastOp, Diagnostic, FloatPredicate, IntPredicate, Type, Value};
 
 impl Builder {
     /// Two operands of one type, and that type.
@@ -56,18 +57,19 @@ impl Builder {
     ///
     /// `ptrtoint`, `inttoptr` and `addrspacecast` of a constant give a constant, and so need no current block.
     pub fn cast(&mut self, op: CastOp, value: Value, to: Type) -> Result<Value, Diagnostic> {
-        let is_constant =
-            value.is_constant() && matches!(op, CastOp::PtrToInt | CastOp::IntToPtr | CastOp::AddrSpaceCast);
-        let (op, from, to) = (op.internal(), self.value_type(value.ty)?, self.value_type(to)?);
+        if value.is_constant() && matches!(op, CastOp::PtrToInt | CastOp::IntToPtr | CastOp::AddrSpaceCast) {
+            return self.const_cast(op, value, to);
+        }
+        let (to, (value, _)) = (self.check_cast(op, value.ty, to)?, self.operand(value)?);
+        self.emit(InstKind::Cast { op: op.internal(), value }, to)
+    }
+
+    /// The type `to`, if `op` converts to it.
+    pub(super) fn check_cast(&mut self, op: CastOp, from: Type, to: Type) -> Result<ir::Type, Diagnostic> {
+        let (op, from, to) = (op.internal(), self.value_type(from)?, self.value_type(to)?);
         let is_valid = self.module.check_cast(op, from, to);
         require!(self, is_valid, WRONG_TYPE, "`{op}` cannot convert {} to {}", self.show(from), self.show(to));
-        if is_constant {
-            let value = self.constant(value)?;
-            let constant = self.module.constants.intern(to, ConstantKind::Cast { op, value });
-            return Ok(self.public_constant(constant));
-        }
-        let (value, _) = self.operand(value)?;
-        self.emit(InstKind::Cast { op, value }, to)
+        Ok(to)
     }
 
     /// `select`, on an `i1` or, lane by lane, on a vector of them.
@@ -83,34 +85,6 @@ impl Builder {
     pub fn freeze(&mut self, value: Value) -> Result<Value, Diagnostic> {
         let (value, ty) = self.operand(value)?;
         self.emit(InstKind::Freeze { value }, ty)
-    }
-
-    /// Adds a flag to the instruction that gave `result`.
-    pub fn add_flag(&mut self, result: Value, flag: Flag) -> Result<(), Diagnostic> {
-        let Some((function, inst)) = self.instruction_of(result)? else {
-            return Err(self.misuse(NOT_APPLICABLE, "only the result of an instruction takes flags".to_owned()));
-        };
-        let (data, flags) = (&self.body(function)[inst], flag.internal());
-        let allowed = match data.kind {
-            InstKind::Binary { op, .. } => op.allowed_flags(),
-            // Fast-math flags on conversions from integers are newer than LLVM 22.
-            InstKind::Cast { op: op @ (ir::CastOp::UiToFp | ir::CastOp::SiToFp), .. } => {
-                op.allowed_flags().without(Flags::FAST)
-            }
-            InstKind::Cast { op, .. } => op.allowed_flags(),
-            InstKind::Gep { .. } => Flags::GEP,
-            InstKind::FNeg { .. } | InstKind::FCmp { .. } => Flags::FAST,
-            InstKind::Select { .. } | InstKind::Phi { .. } | InstKind::Call { .. }
-                if self.module.takes_fast_math(data.ty) =>
-            {
-                Flags::FAST
-            }
-            _ => Flags::NONE,
-        };
-        let name = || format!("{flag:?}").to_lowercase();
-        require!(self, allowed.contains(flags), NOT_APPLICABLE, "this `{}` cannot be `{}`", data.kind.opcode(), name());
-        self.body_mut(function)[inst].flags |= flags;
-        Ok(())
     }
 
     fn member_type(&self, aggregate: ir::Type, index: u32) -> Result<ir::Type, Diagnostic> {
