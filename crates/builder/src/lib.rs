@@ -47,7 +47,7 @@ pub mod internal {
     pub use crate::module::{into_ir, ir};
     pub use crate::release::ir_release;
     #[cfg(feature = "reports")]
-    pub use crate::report::{Account, reported};
+    pub use crate::report::{Account, first_of, reported};
     #[cfg(feature = "reports")]
     pub use crate::texts::{Validity, from_ir, sources};
 }

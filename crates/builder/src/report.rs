@@ -140,8 +140,8 @@ fn location_of(place: &full::Place) -> Location {
     Location { line: place.line, column: place.column, ..Location::default() }
 }
 
-/// What a tool emitted, with its details as the related diagnostics, and then `others`.
-pub fn reported(full: &full::Diagnostic, sources: &Sources, category: Category, others: Vec<Diagnostic>) -> Diagnostic {
+/// What a tool emitted, with its details as the related diagnostics.
+pub fn reported(full: &full::Diagnostic, sources: &Sources, category: Category) -> Diagnostic {
     let note = |place: Option<&full::Place>, text: &str| {
         let note = full::Diagnostic::new(full::Severity::Note, "note", text).at(place.cloned());
         Account::new(note, sources).into_diagnostic(None, Vec::new())
@@ -151,7 +151,12 @@ pub fn reported(full: &full::Diagnostic, sources: &Sources, category: Category, 
         Detail::Note(text) | Detail::Help(text) => Some(note(None, text)),
         Detail::Also(_) => None,
     });
-    Account { category, ..Account::new(full.clone(), sources) }.into_diagnostic(None, notes.chain(others).collect())
+    Account { category, ..Account::new(full.clone(), sources) }.into_diagnostic(None, notes.collect())
+}
+
+/// The first of `errors`, with the others related to it.
+pub fn first_of(errors: impl Iterator<Item = Diagnostic>) -> Option<Diagnostic> {
+    Diagnostic::refuse(errors).err()
 }
 
 /// These need the feature `reports`, which is on by default.
@@ -166,7 +171,7 @@ pub fn reported(full: &full::Diagnostic, sources: &Sources, category: Category, 
 impl Diagnostic {
     /// An error of your own, with no place, to be shown among llvet's.
     pub fn error(rule: &'static str, message: impl Into<String>) -> Self {
-        reported(&full::Diagnostic::error(rule, message), &Sources::default(), Category::Input, Vec::new())
+        reported(&full::Diagnostic::error(rule, message), &Sources::default(), Category::Input)
     }
 
     /// Adds a fact to the end of its [text](Self::rendered).

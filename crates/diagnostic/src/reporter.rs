@@ -2,34 +2,37 @@
 
 use llvet_ir::findings::Finding;
 
-use crate::render::{Style, render};
-use crate::{Diagnostic, Ending, Failure, Report, Severity, Sources, visible};
+use crate::{Diagnostic, Failure, Severity, Sources, visible};
 
-/// Lays diagnostics out, passes the text on, and keeps them for the report.
+/// Something for the user.
+pub enum Notice<'a> {
+    /// A diagnostic, and the texts that it quotes.
+    Diagnostic(&'a Diagnostic, &'a Sources),
+    /// Other text, without a final newline.
+    Text(&'a str),
+}
+
+/// Passes on what a tool has to say, and keeps the texts that it may quote.
 pub struct Reporter {
-    /// The fields of `--report`.
-    pub report: Report,
     /// The texts that diagnostics quote.
     pub sources: Sources,
     /// The diagnostics held back by [`Reporter::quietly`].
     held: Option<Vec<Diagnostic>>,
-    style: Style,
-    show: Box<dyn Fn(&str) + Send>,
+    show: Box<dyn Fn(Notice<'_>)>,
 }
 
 impl Reporter {
-    /// `show` is given each piece of text for the user, without a final newline.
-    pub fn new(style: Style, show: impl Fn(&str) + Send + 'static) -> Self {
-        Self { report: Report::default(), sources: Sources::default(), held: None, style, show: Box::new(show) }
+    /// `show` is given all that is for the user.
+    pub fn new(show: impl Fn(Notice<'_>) + 'static) -> Self {
+        Self { sources: Sources::default(), held: None, show: Box::new(show) }
     }
 
-    /// Shows a diagnostic, and records it in the report.
+    /// Shows a diagnostic.
     pub fn emit(&mut self, diagnostic: &Diagnostic) {
-        if let Some(held) = &mut self.held {
-            return held.push(diagnostic.clone());
+        match &mut self.held {
+            Some(held) => held.push(diagnostic.clone()),
+            None => (self.show)(Notice::Diagnostic(diagnostic, &self.sources)),
         }
-        self.report.record(diagnostic);
-        self.say(&render(diagnostic, &self.sources, self.style));
     }
 
     /// Emits each finding about a module that was parsed from [`Reporter::sources`].
@@ -54,7 +57,7 @@ impl Reporter {
     /// Shows text that is llvet's own, and no diagnostic.
     pub fn say(&self, text: &str) {
         if self.held.is_none() {
-            (self.show)(text);
+            (self.show)(Notice::Text(text));
         }
     }
 
@@ -63,20 +66,10 @@ impl Reporter {
         text.lines().for_each(|line| self.say(&visible(line)));
     }
 
-    /// Runs `work`, and gives the diagnostics that it would have shown and recorded.
+    /// Runs `work`, and gives the diagnostics that it would have shown.
     pub fn quietly<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> (T, Vec<Diagnostic>) {
         let outer = self.held.replace(Vec::new());
         let result = work(self);
         (result, std::mem::replace(&mut self.held, outer).unwrap_or_default())
-    }
-
-    /// Explains a failure, and gives the ending that it leads to.
-    pub fn explain(&mut self, failure: &Failure) -> Ending {
-        // A panic may have cut `quietly` short.
-        self.held = None;
-        if let Some(diagnostic) = failure.diagnostic() {
-            self.emit(&diagnostic);
-        }
-        failure.ending()
     }
 }

@@ -26,5 +26,5 @@ pub use compiler::{Compiler, Stage};
 pub use fault::{Fault, Symptom, Verdict};
 pub use limits::Limits;
 pub use nondeterminism::Certainty;
-pub use program::PrintedModule;
+pub use program::{PrintedModule, instruction_count};
 pub use trial::Trial;

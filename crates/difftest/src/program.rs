@@ -35,8 +35,13 @@ impl PrintedModule {
 
     /// How many instructions it has.
     pub fn size(&self) -> usize {
-        instructions(&self.module).count()
+        instruction_count(&self.module)
     }
+}
+
+/// How many instructions a module has.
+pub fn instruction_count(module: &Module) -> usize {
+    instructions(module).count()
 }
 
 pub(crate) fn require_valid(module: &Module) -> Result<(), String> {

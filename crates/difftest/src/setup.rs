@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use llvet_diagnostic::{Author, Failure, Reporter};
+use llvet_ir::Module;
 use llvet_process::tool;
 
 use crate::{Compiler, PrintedModule, Stage, Trial, campaign};
@@ -29,7 +30,7 @@ pub fn compilers(opt: &[String], llc: &[String], trial: &Trial) -> Result<Vec<Co
 }
 
 /// The verified program in a file of IR, C or C++, with its own text, and who wrote that text.
-pub fn load(path: &Path, cflags: &[String], reporter: &mut Reporter) -> Result<(PrintedModule, Author), Failure> {
+pub fn load(path: &Path, cflags: &[String], reporter: &mut Reporter) -> Result<(Module, String, Author), Failure> {
     let input = match llvet_input::clang_driver(path) {
         Some(driver) => {
             let mut flags = CLANG_FLAGS.map(String::from).to_vec();
@@ -42,7 +43,7 @@ pub fn load(path: &Path, cflags: &[String], reporter: &mut Reporter) -> Result<(
     let (name, author) = (input.name.clone(), input.author);
     let module = llvet_input::load_inputs(vec![input], reporter)?;
     let text = reporter.sources.text(&name).map_or_else(|| llvet_ir::print(&module), str::to_owned);
-    Ok((PrintedModule::new(module, text), author))
+    Ok((module, text, author))
 }
 
 /// Makes `compilers` able to read the text of `program`. A text that the user wrote is left as it is.

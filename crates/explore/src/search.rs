@@ -80,7 +80,7 @@ pub struct Exploration {
 /// A search that is yet to be made.
 pub struct Search<'a> {
     /// What to run.
-    pub program: &'a LoadedProgram,
+    pub program: &'a LoadedProgram<'a>,
     /// How to run it.
     pub options: &'a Options,
     /// What every run reads.

@@ -39,9 +39,16 @@ pub struct Config {
     pub without: Features,
 }
 
+impl Config {
+    /// The default size.
+    pub const SIZE: u32 = 80;
+    /// The default number of inputs.
+    pub const INPUTS: u32 = 12;
+}
+
 impl Default for Config {
     fn default() -> Self {
-        Self { release: 22, size: 80, inputs: 12, with: Features::NONE, without: Features::NONE }
+        Self { release: 22, size: Self::SIZE, inputs: Self::INPUTS, with: Features::NONE, without: Features::NONE }
     }
 }
 

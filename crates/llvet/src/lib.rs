@@ -4,7 +4,21 @@
 //! |---|---|
 //! | make IR in a front end | [`Builder`] |
 //! | parse, verify and print | [`Module`] |
-//! | run, with a checked C library and your own host functions | [`Runner`] |
+//! | run, with a checked C library and your own host functions | [`Runner`], [`explore`] |
+//! | read files, bitcode and sources, lint and draw them | [`Loader`], [`Verifier`], [`Graph`], [`langf`] |
+//! | prove, optimise, generate and test | [`refine`], [`opt`], [`generate`], [`testing`] |
+//! | test LLVM's compilers | [`difftest`] |
+//!
+//! All of it is on by default. With `default-features = false` there are only the first two lines, and features add
+//! the others.
+//!
+//! | feature | adds |
+//! |---|---|
+//! | `reports` | a diagnostic's file, text and JSON |
+//! | `run` | `reports`, [`Runner`], [`explore`] and [`rules`] |
+//! | `load` | `reports`, [`Loader`], [`Verifier`], [`Graph`] and [`langf`] |
+//! | `tools` | `run`, `load` and the other modules |
+//! | `cli` | `tools` and the `llvet` command, which uses this API and nothing else |
 //!
 //! Every fault is a [`Diagnostic`]. This API keeps working in later releases; the `llvet-*` crates behind it are internal.
 //!
@@ -31,9 +45,23 @@
 //! # Ok::<(), llvet::Diagnostic>(())
 //! ```
 
+#[cfg(any(feature = "load", feature = "run"))]
 mod api;
 
-pub use api::{Datum, Halt, HostCall, Outcome, Pointer, Run, Runner};
+#[cfg(feature = "load")]
+pub use api::load::{Graph, Input, Loader, Verification, Verifier, langf};
+#[cfg(feature = "run")]
+pub use api::rules;
+#[cfg(feature = "run")]
+pub use api::run::{
+    Console, Data, Datum, Engine, Halt, HostCall, Outcome, Pointer, Replay, Run, Runner, Settings, explore,
+};
+#[cfg(feature = "tools")]
+pub use api::tools::{difftest, generate, opt, refine, system, testing};
+#[cfg(any(feature = "load", feature = "run"))]
+pub use api::{Event, Progress, text};
+#[doc(inline)]
+pub use llvet_builder::Release;
 #[doc(inline)]
 pub use llvet_builder::{
     Access, BinaryOp, Block, Builder, Callee, CastOp, Convention, Diagnostic, Flag, FloatPredicate, Function,
@@ -45,11 +73,13 @@ pub use llvet_builder::{
     TlsModel, TypeForm, Walk,
 };
 
+#[cfg(feature = "reports")]
 #[doc(inline)]
-pub use llvet_builder::{Category, Frame, Place, Release, Severity};
+pub use llvet_builder::{Category, Frame, Place, Severity};
 
 /// The examples of the guides are tests too. These are links into docs/, so that the packaged crate has them.
-#[cfg(doctest)]
+#[cfg(all(doctest, feature = "tools"))]
 #[doc = include_str!("../guides/builder.md")]
 #[doc = include_str!("../guides/howto-rust.md")]
+#[doc = include_str!("../guides/tools.md")]
 struct Guides;

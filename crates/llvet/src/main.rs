@@ -2,7 +2,6 @@
 
 mod commands;
 mod flags;
-mod manual;
 mod terminal;
 
 use std::panic::{self, AssertUnwindSafe};
@@ -13,16 +12,19 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use clap::Parser;
-use llvet_diagnostic::{Diagnostic, Ending, Failure, Reporter};
-use llvet_report::Limit;
+use llvet::Diagnostic;
+use llvet::system::Overrun;
 
 use commands::Command;
 use terminal::interrupt::{self, Cause};
 use terminal::output::{self, Kind, Output, Outputs};
-use terminal::{ColorChoice, progress, refusal};
+use terminal::{ColorChoice, Ending, Failure, Reporter, progress, refusal};
 
 /// How long the report and the last message may take, once a command is given up.
 const LAST_WORDS: Duration = Duration::from_secs(5);
+
+/// As much as a main thread usually has. The library brings its own stack for what may nest deeply.
+const STACK_SIZE: usize = 8 << 20;
 
 const HELP: &str = "\
 {about}
@@ -62,7 +64,7 @@ struct Arguments {
 fn main() -> ExitCode {
     let Arguments { command, report, color } = Arguments::parse();
     // The command takes a reporter to its own thread. This one is for the endings that the command does not reach.
-    let mut spare = terminal::reporter(color);
+    let spare = Reporter::new(color);
     interrupt::survive_size_limit();
     let mut outputs = Outputs::new(command.inputs());
     let report = match report.map(|path| claim_report(&path, &command, &mut outputs)).transpose() {
@@ -76,24 +78,23 @@ fn main() -> ExitCode {
     refusal::listen(at_limit.status);
     let (sender, receiver) = mpsc::channel();
     let work = move || {
-        let mut reporter = terminal::reporter(color);
-        let result = panic::catch_unwind(AssertUnwindSafe(|| command.run(&mut outputs, &mut reporter)));
+        let reporter = Reporter::new(color);
+        let result = panic::catch_unwind(AssertUnwindSafe(|| command.run(&mut outputs, &reporter)));
         let _ = sender.send((result.unwrap_or(Err(Failure::Internal)), reporter));
     };
-    let worker = thread::Builder::new().name("llvet".to_owned()).stack_size(llvet_ir::STACK_SIZE);
+    let worker = thread::Builder::new().name("llvet".to_owned()).stack_size(STACK_SIZE);
     // Only a want of memory or addresses keeps a process from starting its second thread.
     let started = worker.spawn(work).map_err(|_| Cause::Refusal);
-    let (result, mut reporter) = match started.and_then(|_| interrupt::supervise(&receiver)) {
+    let (result, reporter) = match started.and_then(|_| interrupt::supervise(&receiver)) {
+        Ok((Err(Failure::NoMemory), _)) => give_up(Cause::Refusal, at_limit, report.as_ref(), &spare),
         Ok(ended) => ended,
-        Err(cause) => give_up(cause, at_limit, report.as_ref(), &mut spare),
+        Err(cause) => give_up(cause, at_limit, report.as_ref(), &spare),
     };
     // A command that does not poll may have taken its stopped child for a tool that failed, so its verdict is void.
     if let Some(signal) = interrupt::signal().filter(|_| !interrupt::is_caught()) {
-        give_up(Cause::Signal(signal), at_limit, report.as_ref(), &mut reporter);
+        give_up(Cause::Signal(signal), at_limit, report.as_ref(), &reporter);
     }
-    let ending = finish(result, report.as_ref(), &mut reporter);
-    // Freeing a large text takes time, and the process is about to end.
-    std::mem::forget(reporter);
+    let ending = finish(result, report.as_ref(), &reporter);
     ExitCode::from(ending.status)
 }
 
@@ -109,7 +110,7 @@ fn claim_report(path: &Path, command: &Command, outputs: &mut Outputs) -> Result
 }
 
 /// Explains a failure, and writes the report if one was asked for. No command exits on its own, so this always runs.
-fn finish(result: Result<Ending, Failure>, report: Option<&Output>, reporter: &mut Reporter) -> Ending {
+fn finish(result: Result<Ending, Failure>, report: Option<&Output>, reporter: &Reporter) -> Ending {
     progress::clear();
     let mut ending = result.unwrap_or_else(|failure| reporter.explain(&failure));
     if let (Ending::INTERRUPTED, Some(signal)) = (ending, interrupt::signal()) {
@@ -117,7 +118,7 @@ fn finish(result: Result<Ending, Failure>, report: Option<&Output>, reporter: &m
         ending.status = 128 + signal as u8;
     }
     let Some(report) = report else { return ending };
-    let json = reporter.report.to_json(ending);
+    let json = reporter.report().to_json(ending);
     match report.write(|out| writeln!(out, "{json}")) {
         Ok(()) => ending,
         Err(failure) => reporter.explain(&failure),
@@ -125,19 +126,19 @@ fn finish(result: Result<Ending, Failure>, report: Option<&Output>, reporter: &m
 }
 
 /// Ends the process without waiting for the command.
-fn give_up(cause: Cause, at_limit: Ending, report: Option<&Output>, reporter: &mut Reporter) -> ! {
+fn give_up(cause: Cause, at_limit: Ending, report: Option<&Output>, reporter: &Reporter) -> ! {
     // The command may be stuck in a write to the very stream that the last words go to.
     thread::scope(|scope| {
         let (sender, receiver) = mpsc::channel();
         let (ending, limit) = match cause {
             Cause::Signal(_) => (Ending::INTERRUPTED, None),
             Cause::Limit(limit) => (at_limit, Some(limit)),
-            Cause::Refusal => (at_limit, Some(Limit::HostMemory)),
+            Cause::Refusal => (at_limit, Some(Overrun::HOST_MEMORY)),
         };
         let _ = thread::Builder::new().spawn_scoped(scope, move || {
             if let Some(limit) = limit {
                 let error = Diagnostic::error(ending.name, limit.to_string());
-                reporter.emit(&error.note("there is no stack, since llvet was waiting or in one long operation"));
+                reporter.emit(&error.with_note("there is no stack, since llvet was waiting or in one long operation"));
             }
             let _ = sender.send(finish(Ok(ending), report, reporter));
         });

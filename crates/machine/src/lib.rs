@@ -31,6 +31,7 @@ pub use boundary::{
 pub use driver::run;
 pub use llvet_memory::{Checks, Family, Pointer, SyncId, ThreadId};
 pub use llvet_report::{Finding, Outcome, Remark, Run, Site};
+pub use loader::least_vscale;
 
 /// What another engine builds on. It runs the usual cases in its own way, and hands the rest to [`Machine::execute`].
 pub mod engine {

@@ -70,10 +70,15 @@ pub struct Options {
     pub allows_spreading_copies: bool,
 }
 
+impl Options {
+    /// The default bound on loops.
+    pub const UNROLL: u32 = 4;
+}
+
 impl Default for Options {
     fn default() -> Self {
         Self {
-            unroll: 4,
+            unroll: Self::UNROLL,
             timeout: Duration::from_secs(30),
             solver: Solver::default(),
             undef_inputs: true,

@@ -3,12 +3,8 @@
 use llvet_diagnostic::Ending;
 use llvet_machine::Outcome;
 
-/// The input cannot be read, verified or linked, or has no entry point.
-pub const INVALID: Ending = Ending::new("invalid", 123);
 /// Undefined behaviour.
 pub const UB: Ending = Ending::new("ub", 120);
-/// A limit was hit.
-pub const LIMIT: Ending = Ending::new("limit", 122);
 
 /// The name and the exit status of the way a run ended.
 pub fn of(outcome: &Outcome) -> Ending {
@@ -17,8 +13,8 @@ pub fn of(outcome: &Outcome) -> Ending {
         Outcome::Indeterminate(_) => Ending::new("indeterminate", 119),
         Outcome::Undefined(_) => UB,
         Outcome::Unsupported(_) => Ending::new("unsupported", 121),
-        Outcome::Limit(_) => LIMIT,
-        Outcome::Invalid(_) => INVALID,
+        Outcome::Limit(_) => Ending::new("limit", 122),
+        Outcome::Invalid(_) => Ending::new("invalid", 123),
         Outcome::Interrupted(_) => Ending::INTERRUPTED,
         Outcome::Abort(_) => Ending::new("abort", 134),
     }

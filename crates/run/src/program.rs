@@ -1,5 +1,6 @@
 //! A user's program: its module, its entry point, and what it is started with.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use llvet_diagnostic::{Diagnostic, Failure, Place, Reporter};
@@ -10,9 +11,9 @@ use llvet_machine::Run;
 use crate::call::{self, Entry, Surplus};
 
 /// A verified module with its entry point.
-pub struct LoadedProgram {
-    /// The module, with a function added if the entry point was given arguments.
-    pub module: Module,
+pub struct LoadedProgram<'m> {
+    /// The module, or a copy with a function added if the entry point was written as a call.
+    pub module: Cow<'m, Module>,
     /// The function to run.
     pub entry: Entry,
     /// The arguments, starting with the program's name.
@@ -21,16 +22,28 @@ pub struct LoadedProgram {
     pub env: Vec<(Vec<u8>, Vec<u8>)>,
 }
 
-impl LoadedProgram {
+impl<'m> LoadedProgram<'m> {
     /// The program called `name`. `entry` is a function's name or a call such as `gcd(i64 12, i64 18)`, in place of `main`.
-    pub fn new(mut module: Module, name: &Path, entry: Option<&str>, reporter: &mut Reporter) -> Result<Self, Failure> {
+    pub fn new(module: &'m Module, name: &Path, entry: Option<&str>, reporter: &mut Reporter) -> Result<Self, Failure> {
         let text = entry.unwrap_or("main").trim();
+        let mut module = Cow::Borrowed(module);
         let entry = if text.contains('(') && module.find_global(text).is_none() {
-            entry_with_arguments(&mut module, text)?
+            entry_with_arguments(module.to_mut(), text)?
         } else {
             entry_by_name(&module, text.strip_prefix('@').unwrap_or(text), name, reporter)?
         };
-        Ok(Self { module, entry, args: vec![name.as_os_str().as_encoded_bytes().to_vec()], env: Vec::new() })
+        Ok(Self::starting_at(module, name, entry))
+    }
+
+    /// The same for an entry point that has been found.
+    pub fn starting_at(module: Cow<'m, Module>, name: &Path, entry: Entry) -> Self {
+        Self { module, entry, args: vec![name.as_os_str().as_encoded_bytes().to_vec()], env: Vec::new() }
+    }
+
+    /// The type that the entry point returns, even if it is an alias.
+    pub fn result_type(&self) -> Type {
+        let ty = self.module.find_global(&self.entry.name).map(|global| self.module[global].value_type());
+        ty.and_then(|ty| self.module.types.as_function(ty)).map_or(self.entry.result, |signature| signature.result)
     }
 
     /// Its arguments and environment, with no input and no output.

@@ -5,25 +5,27 @@ use std::time::Duration;
 use llvet_diagnostic::{Failure, Reporter};
 use llvet_ir::{Global, Module};
 use llvet_opt::{Optimizer, Pass};
-use llvet_refine::{Options, Verdict};
+use llvet_refine::{Counterexample, Options, Verdict};
 
 use crate::{diagnostic, usual_solver};
 
 /// Whether a pipeline may go on after a pass.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PassVerdict {
     /// Nothing is known to be wrong.
     Accepted,
-    /// A function no longer does what it did.
-    Refuted,
+    /// This function no longer does what it did.
+    Refuted(Global, Box<Counterexample>),
 }
 
 /// Checks passes, and counts the verdicts that let the pipeline go on.
 pub struct PassValidator {
     options: Options,
-    proved: u64,
-    bounded: u64,
-    undecided: u64,
+    /// The changes that are right.
+    pub proved: u64,
+    /// Those that are right up to the bound on loops.
+    pub bounded: u64,
+    /// Those of which llvet cannot tell.
+    pub undecided: u64,
 }
 
 impl PassValidator {
@@ -44,8 +46,11 @@ impl PassValidator {
     ) -> Result<PassVerdict, Failure> {
         let errors = after.verify();
         if !errors.is_empty() {
-            reporter.report.set("pass", pass.name());
-            reporter.emit_findings(&errors);
+            for error in &errors {
+                let mut error = reporter.sources.diagnostic(error);
+                error.fields.insert("pass".to_owned(), pass.name().into());
+                reporter.emit(&error);
+            }
             reporter.say(&format!("note: `{pass}` made the module invalid"));
             return Err(Failure::Internal);
         }
@@ -60,17 +65,10 @@ impl PassValidator {
                         reporter.emit(&error.note(format!("`{pass}` did this to {}", before.display_global(function))));
                     }
                     reporter.quote(&counterexample.to_string());
-                    reporter.report.set("pass", pass.name());
-                    reporter.report.set("function", before.global_name(function));
-                    return Ok(PassVerdict::Refuted);
+                    return Ok(PassVerdict::Refuted(function, counterexample.clone()));
                 }
             }
         }
         Ok(PassVerdict::Accepted)
-    }
-
-    /// The name of each verdict but `refuted`, and how often it was given.
-    pub fn counts(&self) -> [(&'static str, u64); 3] {
-        [("proved", self.proved), ("bounded", self.bounded), ("undecided", self.undecided)]
     }
 }

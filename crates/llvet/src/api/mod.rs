@@ -1,12 +1,15 @@
-//! The library's way to run a module. The folders beside this one belong to the command.
+//! The library, but for building. The folders beside this one belong to the command, which sees only what is public.
 
-mod datum;
-mod fault;
-mod host_call;
-mod outcome;
-mod runner;
+mod event;
+#[cfg(feature = "load")]
+pub mod load;
+#[cfg(feature = "run")]
+pub mod rules;
+#[cfg(feature = "run")]
+pub mod run;
+pub mod text;
+#[cfg(feature = "tools")]
+pub mod tools;
+mod watcher;
 
-pub use datum::{Datum, Pointer};
-pub use host_call::{Halt, HostCall};
-pub use outcome::{Outcome, Run};
-pub use runner::Runner;
+pub use event::{Event, Progress};

@@ -1,9 +1,9 @@
 //! `llvet completions`
 
 use clap::CommandFactory;
-use llvet_diagnostic::{Ending, Failure, Reporter};
 
 use crate::terminal::output;
+use crate::terminal::{Ending, Failure, Reporter};
 
 /// Print a script that completes llvet's commands and flags in a shell
 #[derive(clap::Args)]
@@ -15,7 +15,7 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: Args, _: &mut Reporter) -> Result<Ending, Failure> {
+pub fn run(args: Args, _: &Reporter) -> Result<Ending, Failure> {
     // The generator panics if a write fails, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut crate::Arguments::command(), "llvet", &mut script);

@@ -1,9 +1,9 @@
 //! `llvet explain`
 
-use llvet_diagnostic::{Ending, Failure, Reporter, suggestion};
+use llvet::rules;
 
-use crate::manual;
 use crate::terminal::output;
+use crate::terminal::{Ending, Failure, Reporter};
 
 /// Describe a rule or a group of rules, or list them all
 #[derive(clap::Args)]
@@ -16,17 +16,14 @@ pub struct Args {
     markdown: bool,
 }
 
-pub fn run(args: Args, _: &mut Reporter) -> Result<Ending, Failure> {
+pub fn run(args: Args, _: &Reporter) -> Result<Ending, Failure> {
     let text = match args.name {
-        None if args.markdown => manual::page(),
-        None => manual::index(),
+        None if args.markdown => rules::page(),
+        None => rules::index(),
         Some(name) => {
             // A name is often copied with its brackets.
             let name = name.rsplit('[').next().unwrap_or_default().trim_end_matches([']', ':']).to_lowercase();
-            manual::describe(&name).ok_or_else(|| {
-                let near = suggestion(&name, manual::names());
-                Failure::usage(format!("there is no rule `{name}`{near}\n`llvet explain` lists them all"))
-            })?
+            rules::explain(&name)?
         }
     };
     output::line(text.trim_end()).map(|()| Ending::OK)

@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
-use llvet_diagnostic::{Ending, Failure, Reporter};
-use llvet_ir::Release;
+use llvet::Release;
 
+use crate::flags::parse_release;
 use crate::terminal::output::{Kind, Outputs};
+use crate::terminal::{Ending, Failure, Reporter};
 
 /// Print IR as LLVM 22 text, which also upgrades older files
 ///
@@ -17,18 +18,22 @@ pub struct Args {
     /// Print for this release of LLVM, from 14 to 22, dropping the promises and hints that it lacks
     ///
     /// LLVM 14's tools read the result under `-opaque-pointers`.
-    #[arg(long, value_name = "VERSION")]
+    #[arg(long, value_name = "VERSION", value_parser = parse_release)]
     llvm: Option<Release>,
     /// Where to write the text; it may be FILE itself
     #[arg(short, long, value_name = "OUT", default_value = "-")]
     output: PathBuf,
 }
 
-pub fn run(args: Args, outputs: &mut Outputs, reporter: &mut Reporter) -> Result<Ending, Failure> {
+pub fn run(args: Args, outputs: &mut Outputs, reporter: &Reporter) -> Result<Ending, Failure> {
     let output = outputs.claim(&args.output, Kind::RewrittenIr)?;
-    let module = llvet_input::load(&args.file, reporter)?;
-    let text = args.llvm.map_or_else(|| Ok(llvet_ir::print(&module)), |release| llvet_ir::print_for(&module, release));
-    let text = text.map_err(|error| reporter.refuse_ir(error))?;
-    output.write(|out| out.write_all(text.as_bytes()))?;
+    let module = super::load(&args.file, reporter)?;
+    match args.llvm {
+        None => output.write(|out| write!(out, "{module}"))?,
+        Some(release) => {
+            let text = module.print_for(release).map_err(|error| reporter.refuse(error))?;
+            output.write(|out| out.write_all(text.as_bytes()))?;
+        }
+    }
     Ok(Ending::OK)
 }

@@ -3,26 +3,23 @@
 use std::num::NonZeroUsize;
 use std::ops::Range;
 use std::path::PathBuf;
-use std::thread;
 use std::time::Duration;
 
-use llvet_diagnostic::{Ending, Failure, Reporter, count, visible};
-use llvet_difftest::campaign::{self, Effort, Event, Plan, Source, Summary};
-use llvet_difftest::{Compiler, setup};
-use llvet_generate::{Config, Feature};
-use llvet_process::tool;
+use llvet::Event;
+use llvet::difftest::{Campaign, Summary};
+use llvet::generate::Feature;
+use llvet::text::{count, visible};
 
-use super::generate::feature_parser;
+use super::generate::{feature_parser, generator};
 use crate::flags::Bounds;
 use crate::terminal::interrupt::{self, Patience};
 use crate::terminal::output;
 use crate::terminal::progress::Progress;
+use crate::terminal::{Ending, Failure, Reporter};
 
 const AGREES: Ending = Ending::new("agrees", 0);
 const FOUND: Ending = Ending::new("found", 1);
 const UNDECIDED: Ending = Ending::new("undecided", 3);
-/// Below that of `gen`: LLVM's time grows with a program's size, and so does the cost of each finding.
-const SIZE: u32 = 60;
 
 /// Test compilers on generated programs, and keep each bug as a small report
 ///
@@ -52,7 +49,7 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     jobs: Option<NonZeroUsize>,
     /// About how many instructions each program has under test
-    #[arg(long, value_name = "N", default_value_t = SIZE)]
+    #[arg(long, value_name = "N", default_value_t = Campaign::SIZE)]
     #[arg(value_parser = clap::value_parser!(u32).range(1..=100_000))]
     size: u32,
     /// Features of `llvet gen` that every program has
@@ -77,13 +74,13 @@ pub struct Args {
     bounds: Bounds,
 }
 
-pub fn run(args: Args, reporter: &mut Reporter) -> Result<Ending, Failure> {
-    let summary = if args.merge.is_empty() { test(&args, reporter)? } else { campaign::merge(&args.out, &args.merge)? };
-    let Summary { programs, undecided, findings, groups, is_conclusive } = summary;
-    reporter.report.set("programs", programs);
-    reporter.report.set("undecided", undecided);
-    reporter.report.set("findings", findings);
-    reporter.report.set("groups", groups);
+pub fn run(args: Args, reporter: &Reporter) -> Result<Ending, Failure> {
+    let summary = if args.merge.is_empty() { test(&args, reporter)? } else { Campaign::merge(&args.out, &args.merge)? };
+    let Summary { programs, undecided, findings, groups, is_conclusive, .. } = summary;
+    reporter.set("programs", programs);
+    reporter.set("undecided", undecided);
+    reporter.set("findings", findings);
+    reporter.set("groups", groups);
     let page = args.out.join("index.html");
     output::line(&format!("{}; see {}", totals(summary), page.display()))?;
     Ok(match findings {
@@ -93,38 +90,29 @@ pub fn run(args: Args, reporter: &mut Reporter) -> Result<Ending, Failure> {
     })
 }
 
-fn test(args: &Args, reporter: &mut Reporter) -> Result<Summary, Failure> {
-    if args.single_passes > 0 && args.opt.is_empty() && !args.llc.is_empty() {
-        return Err(Failure::usage("--single-passes needs an optimiser: name one with --opt"));
-    }
-    let trial = args.bounds.trial();
-    let compilers = setup::compilers(&args.opt, &args.llc, &trial)?;
-    let [with, without] = [&args.with, &args.without].map(|features| features.iter().copied().collect());
-    let plan = Plan {
-        source: match args.csmith {
-            true => Source::Csmith(tool::find("clang", "for --csmith")?),
-            false => Source::Generator(Config { size: args.size, with, without, ..Config::default() }),
-        },
-        compilers: compilers.into_iter().map(Compiler::reading_printed_text).collect(),
-        single_passes: args.single_passes,
+fn test(args: &Args, reporter: &Reporter) -> Result<Summary, Failure> {
+    let mut campaign = Campaign::new(&args.bounds.trial(&args.opt, &args.llc));
+    campaign = match args.csmith {
+        true => campaign.csmith(),
+        false => campaign.generator(&generator(&args.with, &args.without).size(args.size)),
     };
-    let effort = Effort {
-        seeds: args.seeds.clone(),
-        duration: args.seconds.map(Duration::from_secs),
-        reduces: !args.no_reduce,
-        jobs: args.jobs.or_else(|| thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get),
-    };
-    let mut progress = Progress::start();
+    campaign = campaign.single_passes(args.single_passes).seeds(args.seeds.clone()).reduce(!args.no_reduce);
+    campaign = args.seconds.map(Duration::from_secs).into_iter().fold(campaign, Campaign::max_time);
+    campaign = args.jobs.into_iter().fold(campaign, Campaign::jobs);
+    let (mut progress, reporter) = (Progress::start(), reporter.clone());
     interrupt::catch(Patience::Unlimited);
-    let mut tell = |event| {
+    let campaign = campaign.watch(move |event| {
         match event {
-            Event::Progress(summary) => progress.update(|| totals(summary)),
-            Event::Found { title, folder } => reporter.say(&visible(&format!("found: {title}: {}", folder.display()))),
-            Event::Undecided { seed, why } => reporter.say(&visible(&format!("undecided: seed {seed}: {why}"))),
+            Event::Progress(llvet::Progress::Fuzzed(summary)) => progress.update(|| totals(summary)),
+            Event::Found { title, folder, .. } => {
+                reporter.say(&visible(&format!("found: {title}: {}", folder.display())))
+            }
+            Event::Undecided { seed, why, .. } => reporter.say(&visible(&format!("undecided: seed {seed}: {why}"))),
+            _ => return reporter.show(event),
         }
         interrupt::poll()
-    };
-    campaign::run(&plan, &trial, &effort, &args.out, &mut tell)
+    });
+    Ok(campaign.run(&args.out)?)
 }
 
 fn totals(Summary { programs, undecided, findings, groups, .. }: Summary) -> String {

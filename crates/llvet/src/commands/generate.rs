@@ -4,11 +4,13 @@ use std::path::PathBuf;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::value_parser;
-use llvet_diagnostic::{Ending, Failure, Reporter};
-use llvet_generate::{Config, Feature, Stats};
-use llvet_ir::Release;
+use llvet::Release;
+use llvet::generate::{Feature, Generator};
+use serde_json::Value;
 
+use crate::flags::parse_release;
 use crate::terminal::output::{GENERATED, Kind, Outputs};
+use crate::terminal::{Ending, Failure, Reporter};
 
 /// Generate a random program that is deterministic and free of undefined behaviour
 ///
@@ -21,13 +23,13 @@ pub struct Args {
     /// Keep to what this release of LLVM reads, from 14 to 22
     ///
     /// LLVM 14's tools read the result under `-opaque-pointers`.
-    #[arg(long, value_name = "VERSION", default_value_t)]
+    #[arg(long, value_name = "VERSION", default_value_t, value_parser = parse_release)]
     llvm: Release,
     /// About how many instructions the functions under test have in all
-    #[arg(long, value_name = "N", default_value_t = Config::default().size, value_parser = value_parser!(u32).range(1..=100_000))]
+    #[arg(long, value_name = "N", default_value_t = Generator::SIZE, value_parser = value_parser!(u32).range(1..=100_000))]
     size: u32,
     /// The most inputs that each function under test is called with
-    #[arg(long, value_name = "N", default_value_t = Config::default().inputs, value_parser = value_parser!(u32).range(1..=1000))]
+    #[arg(long, value_name = "N", default_value_t = Generator::INPUTS, value_parser = value_parser!(u32).range(1..=1000))]
     inputs: u32,
     /// Turn these features on, whatever the seed
     #[arg(long, value_name = "FEATURE,...", value_delimiter = ',', value_parser = feature_parser())]
@@ -44,27 +46,30 @@ pub struct Args {
 }
 
 pub(super) fn feature_parser() -> impl TypedValueParser<Value = Feature> {
-    let names = Feature::ALL.iter().map(|feature| PossibleValue::new(feature.name()).help(feature.description()));
-    PossibleValuesParser::new(names).try_map(|name| Feature::from_name(&name).ok_or("no such feature"))
+    let names = Feature::all().map(|feature| PossibleValue::new(feature.name()).help(feature.summary()));
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<Feature>())
 }
 
-pub fn run(args: Args, outputs: &mut Outputs, reporter: &mut Reporter) -> Result<Ending, Failure> {
+/// A generator that turns the first features on and the second off.
+pub(super) fn generator(with: &[Feature], without: &[Feature]) -> Generator {
+    let generator = with.iter().copied().fold(Generator::new(), Generator::with);
+    without.iter().copied().fold(generator, Generator::without)
+}
+
+pub fn run(args: Args, outputs: &mut Outputs, reporter: &Reporter) -> Result<Ending, Failure> {
     let output = outputs.claim(&args.output, if args.stats.is_some() { Kind::Statistics } else { Kind::Ir })?;
-    if let Some(feature) = args.with.iter().find(|feature| args.without.contains(feature)) {
-        return Err(Failure::usage(format!("both --with and --without name the feature `{}`", feature.name())));
-    }
-    let (with, without) = (args.with.into_iter().collect(), args.without.into_iter().collect());
-    let config = Config { release: args.llvm.major(), size: args.size, inputs: args.inputs, with, without };
+    let generator = generator(&args.with, &args.without).release(args.llvm).size(args.size).inputs(args.inputs);
     let text = if let Some(count) = args.stats {
-        let mut stats = Stats::default();
-        (0..count).for_each(|index| stats.add(&llvet_generate::generate(args.seed.wrapping_add(index), &config)));
-        reporter.report.set("stats", serde_json::json!(stats.groups()));
+        let stats = generator.statistics((0..count).map(|index| args.seed.wrapping_add(index)))?;
+        reporter
+            .set("stats", stats.groups().map(|(group, counts)| (group, Value::from_iter(counts))).collect::<Value>());
         stats.to_string()
     } else {
-        let program = llvet_generate::generate(args.seed, &config);
-        let text = llvet_ir::print_for(&program.module, args.llvm).expect("a program keeps to its release");
+        let program = generator.generate(args.seed)?;
+        let text = program.module.print_for(args.llvm).expect("a program is valid, and keeps to its release");
+        let features = program.features.iter().map(|feature| feature.name()).collect::<Vec<_>>().join(",");
         let [before_seed, after_seed] = GENERATED;
-        format!("{before_seed}{}{after_seed}{}. Features: {}\n{text}", args.seed, args.llvm, program.features)
+        format!("{before_seed}{}{after_seed}{}. Features: {features}\n{text}", args.seed, args.llvm)
     };
     output.write(|out| out.write_all(text.as_bytes()))?;
     Ok(Ending::OK)

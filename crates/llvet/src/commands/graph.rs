@@ -2,14 +2,10 @@
 
 use std::path::PathBuf;
 
-use llvet_diagnostic::{Diagnostic, Ending, Failure, Reporter, Severity};
-use llvet_ir::dot::{self, Contents, Edges};
-use llvet_ir::{Global, Module, verify};
+use llvet::Graph;
 
 use crate::terminal::output::{Kind, Outputs};
-
-/// How many functions are named when the one asked for is not there.
-const SUGGESTIONS: usize = 10;
+use crate::terminal::{Ending, Failure, Reporter};
 
 /// Draw control flow or dominator trees as Graphviz DOT
 ///
@@ -32,34 +28,15 @@ pub struct Args {
     output: PathBuf,
 }
 
-pub fn run(args: Args, outputs: &mut Outputs, reporter: &mut Reporter) -> Result<Ending, Failure> {
+pub fn run(args: Args, outputs: &mut Outputs, reporter: &Reporter) -> Result<Ending, Failure> {
     let output = outputs.claim(&args.output, Kind::Graph)?;
-    let input = llvet_input::read(&args.file, reporter)?;
-    let module = llvet_input::parse(input, reporter)?.module;
-    let functions = choose_functions(&module, args.function.as_deref())?;
-    // A picture helps most when the function is wrong, so the verifier's errors do not stop it.
-    if let Some(error) = verify::verify(&module).iter().find(|finding| finding.is_error()) {
-        let diagnostic = Diagnostic { severity: Severity::Warning, ..reporter.sources.diagnostic(error) };
-        reporter
-            .emit(&diagnostic.note("the module is drawn although it is invalid; `llvet verify` lists all its errors"));
+    let loader = reporter.loader();
+    let module = loader.parse(loader.read(&args.file)?)?;
+    let mut graph = Graph::new().dominators(args.dominators).labels_only(args.labels_only).watch(reporter.watcher());
+    if let Some(name) = &args.function {
+        graph = graph.function(name);
     }
-    let edges = if args.dominators { Edges::Dominators } else { Edges::ControlFlow };
-    let contents = if args.labels_only { Contents::Label } else { Contents::Instructions };
-    output.write(|out| functions.iter().try_for_each(|&global| dot::write(out, &module, global, edges, contents)))?;
+    let text = graph.draw(&module)?;
+    output.write(|out| out.write_all(text.as_bytes()))?;
     Ok(Ending::OK)
-}
-
-fn choose_functions(module: &Module, name: Option<&str>) -> Result<Vec<Global>, Failure> {
-    let defined = || module.functions().filter(|(_, function)| !function.is_declaration()).map(|(global, _)| global);
-    let name = name.map(|name| name.strip_prefix('@').unwrap_or(name));
-    let chosen: Vec<Global> =
-        defined().filter(|&global| name.is_none_or(|name| module.global_name(global) == name)).collect();
-    if !chosen.is_empty() {
-        return Ok(chosen);
-    }
-    let others: Vec<_> = defined().take(SUGGESTIONS).map(|global| module.global_name(global)).collect();
-    Err(Failure::usage(match name.filter(|_| !others.is_empty()) {
-        Some(name) => format!("the module does not define `@{name}`; its functions include {}", others.join(", ")),
-        None => "the module defines no function".to_owned(),
-    }))
 }

@@ -3,10 +3,10 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use llvet_diagnostic::{Ending, Failure, Reporter};
-use llvet_langf::{Mode, Toolchain};
+use llvet::langf::{Compiler, Product};
 
 use crate::terminal::output::{Kind, Outputs};
+use crate::terminal::{Ending, Failure, Reporter};
 
 /// Compile a program in LangF's CFG language to IR, assembly or an executable
 ///
@@ -39,25 +39,22 @@ enum Emit {
     Exe,
 }
 
-pub fn run(args: Args, outputs: &mut Outputs, reporter: &mut Reporter) -> Result<Ending, Failure> {
+pub fn run(args: Args, outputs: &mut Outputs, reporter: &Reporter) -> Result<Ending, Failure> {
     let emit = args.emit.unwrap_or(match args.output.as_deref().and_then(Path::extension).and_then(OsStr::to_str) {
         Some("ll") => Emit::Ll,
         Some("s") => Emit::Asm,
         _ => Emit::Exe,
     });
-    let kind = match emit {
-        Emit::Ll => Kind::Ir,
-        Emit::Asm => Kind::Assembly,
-        Emit::Exe => Kind::Executable,
+    let (kind, product) = match emit {
+        Emit::Ll => (Kind::Ir, Product::Ir),
+        Emit::Asm => (Kind::Assembly, Product::Assembly),
+        Emit::Exe => (Kind::Executable, Product::Executable),
     };
     let output = outputs.claim(&destination(&args, emit)?, kind)?;
-    let text = llvet_ir::print(&llvet_input::translate_langf(&args.file, Mode::Native, reporter)?);
-    let toolchain = Toolchain { llc: args.llc, cc: args.cc };
-    let product = match emit {
-        Emit::Ll => text.into_bytes(),
-        Emit::Asm => toolchain.assembly(&text, reporter)?,
-        Emit::Exe => toolchain.executable(&text, reporter)?,
-    };
+    let mut compiler = Compiler::new().watch(reporter.watcher());
+    compiler = args.llc.as_deref().into_iter().fold(compiler, Compiler::llc);
+    compiler = args.cc.as_deref().into_iter().fold(compiler, Compiler::cc);
+    let product = compiler.compile(&args.file, product)?;
     output.write(|out| out.write_all(&product))?;
     Ok(Ending::OK)
 }

@@ -19,11 +19,12 @@ mod run;
 mod test;
 mod verify;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use llvet_diagnostic::{Ending, Failure, Reporter};
+use llvet::Module;
 
 use crate::terminal::output::Outputs;
+use crate::terminal::{Ending, Failure, Reporter};
 
 /// A command with its arguments.
 #[derive(clap::Subcommand)]
@@ -77,12 +78,12 @@ impl Command {
     /// How it ends if it must be given up at a limit.
     pub fn ending_at_limit(&self) -> Ending {
         const CANNOT_TELL: u8 = 3;
-        let ending = llvet_run::ending::LIMIT;
+        let ending = run::LIMIT;
         if matches!(self, Self::Run(_)) { ending } else { Ending { status: CANNOT_TELL, ..ending } }
     }
 
-    /// Runs the command. What it adds to `reporter.report` is written however it ends.
-    pub fn run(self, outputs: &mut Outputs, reporter: &mut Reporter) -> Result<Ending, Failure> {
+    /// Runs the command. What it adds to the report is written however it ends.
+    pub fn run(self, outputs: &mut Outputs, reporter: &Reporter) -> Result<Ending, Failure> {
         match self {
             Self::Run(args) => run::run(args, outputs, reporter),
             Self::Test(args) => test::run(args, reporter),
@@ -102,4 +103,10 @@ impl Command {
             Self::Langf(args) => langf::run(args, outputs, reporter),
         }
     }
+}
+
+/// Reads and verifies one file of IR.
+fn load(path: &Path, reporter: &Reporter) -> Result<Module, Failure> {
+    let loader = reporter.loader();
+    Ok(loader.link([loader.read(path)?])?)
 }

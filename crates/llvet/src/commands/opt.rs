@@ -1,16 +1,15 @@
 //! `llvet opt`
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use llvet_diagnostic::{Diagnostic, Ending, Failure, Reporter};
-use llvet_ir::{FunctionPrinter, Global, Module};
-use llvet_opt::{Optimizer, Pass};
-use llvet_validate::{PassValidator, PassVerdict};
+use llvet::opt::{Optimizer, Pass, PassRun};
 use serde_json::json;
 
+use crate::flags::parse_seconds;
 use crate::terminal::output::{Kind, Outputs};
+use crate::terminal::{Ending, Failure, Reporter};
 
 const REFUTED: Ending = Ending::new("refuted", 1);
 
@@ -28,7 +27,7 @@ pub struct Args {
     #[arg(long)]
     validate: bool,
     /// The seconds that --validate gives each changed function
-    #[arg(long, value_name = "S", default_value = "2", value_parser = super::refine::seconds, requires = "validate")]
+    #[arg(long, value_name = "S", default_value = "2", value_parser = parse_seconds, requires = "validate")]
     timeout: Duration,
     /// Check that a second sweep of `combine` finds nothing
     #[arg(long)]
@@ -48,87 +47,48 @@ pub struct Args {
 }
 
 fn passes() -> impl TypedValueParser<Value = Pass> {
-    let values = Pass::ALL.iter().map(|pass| PossibleValue::new(pass.name()).help(pass.summary()));
+    let values = Pass::all().map(|pass| PossibleValue::new(pass.name()).help(pass.summary()));
     PossibleValuesParser::new(values).try_map(|name| name.parse::<Pass>())
 }
 
-/// One run of one pass.
-struct PassRun {
-    pass: Pass,
-    time: Duration,
-    changed: Vec<Global>,
-}
-
-pub fn run(args: Args, outputs: &mut Outputs, reporter: &mut Reporter) -> Result<Ending, Failure> {
+pub fn run(args: Args, outputs: &mut Outputs, reporter: &Reporter) -> Result<Ending, Failure> {
     let output = outputs.claim(&args.output, Kind::RewrittenIr)?;
-    let mut module = llvet_input::load(&args.file, reporter)?;
-    let mut validator = args.validate.then(|| PassValidator::new(args.timeout));
-    let (mut optimizer, mut steps, mut outcome) = (Optimizer::new(&mut module), Vec::new(), Ending::OK);
-    for &pass in if args.passes.is_empty() { Pass::DEFAULT } else { &args.passes } {
-        let (before, start) = (args.validate.then(|| optimizer.module().clone()), Instant::now());
-        let step = PassRun { pass, changed: optimizer.run(pass), time: start.elapsed() };
-        if args.print_changed {
-            print_changed(optimizer.module(), &step, reporter);
-        }
-        if let Some((validator, before)) = validator.as_mut().zip(before)
-            && validator.check(pass, &before, &optimizer, &step.changed, reporter)? == PassVerdict::Refuted
-        {
-            outcome = REFUTED;
-        }
-        if args.verify_fixpoint && pass == Pass::Combine && outcome == Ending::OK {
-            verify_fixpoint(&mut optimizer, &step, reporter)?;
-        }
-        steps.push(step);
-        if outcome != Ending::OK {
-            break;
-        }
+    let mut optimizer = Optimizer::new().verify_fixpoint(args.verify_fixpoint).print_changed(args.print_changed);
+    if !args.passes.is_empty() {
+        optimizer = optimizer.passes(&args.passes);
     }
+    if args.validate {
+        optimizer = optimizer.validate(args.timeout);
+    }
+    let optimization = optimizer.watch(reporter.watcher()).optimize(super::load(&args.file, reporter)?)?;
+    // Freeing a large module piece by piece takes time, and the process is about to end.
+    let optimization = std::mem::ManuallyDrop::new(optimization);
     if args.time_passes {
-        print_times(&steps, reporter);
+        print_times(&optimization.passes, reporter);
     }
-    let entries = steps.iter().map(|step| json!({ "name": step.pass.name(), "changed": step.changed.len() }));
-    reporter.report.set("passes", entries.collect::<Vec<_>>());
-    if let Some(counts) = validator.map(|validator| validator.counts()) {
-        counts.iter().for_each(|&(name, count)| reporter.report.set(name, count));
+    let entries = optimization.passes.iter().map(|run| json!({ "name": run.pass.name(), "changed": run.changed }));
+    reporter.set("passes", entries.collect::<Vec<_>>());
+    if let Some(counts) = optimization.validation {
+        let counts = [("proved", counts.proved), ("bounded", counts.bounded), ("undecided", counts.undecided)];
+        counts.iter().for_each(|&(name, count)| reporter.set(name, count));
         reporter.say(&counts.map(|(name, count)| format!("{count} {name}")).join(", "));
     }
-    // Freeing a large module piece by piece takes time, and the process is about to end.
-    std::mem::forget(optimizer);
-    let module = std::mem::ManuallyDrop::new(module);
-    if outcome == Ending::OK {
-        let text = llvet_ir::print(&module);
-        output.write(|out| out.write_all(text.as_bytes()))?;
-    }
-    Ok(outcome)
-}
-
-fn verify_fixpoint(optimizer: &mut Optimizer, step: &PassRun, reporter: &mut Reporter) -> Result<(), Failure> {
-    optimizer.verify_fixpoint(&step.changed).map_err(|unsettled| {
-        let function = optimizer.module().display_global(unsettled.function);
-        let message = format!("after `combine`, the rule `{}` still applies in {function}", unsettled.rule);
-        reporter.emit(&Diagnostic::error("internal-error", message).at(reporter.sources.place(unsettled.location)));
-        Failure::Internal
-    })
-}
-
-fn print_changed(module: &Module, step: &PassRun, reporter: &Reporter) {
-    for (global, function) in step.changed.iter().filter_map(|&global| Some((global, module.function(global)?))) {
-        let printer = FunctionPrinter::new(module, function);
-        let mut text = format!("; *** IR Dump After {} on {} ***", step.pass, module.display_global(global));
-        for block in function.layout.blocks() {
-            text += &format!("\n{}:", &printer.block(block)[1..]);
-            text.extend(function.layout.block_insts(block).map(|inst| format!("\n  {}", printer.inst(inst))));
+    match &optimization.result {
+        Ok(module) => output.write(|out| write!(out, "{module}")).map(|()| Ending::OK),
+        Err(refutation) => {
+            reporter.set("pass", refutation.pass.name());
+            reporter.set("function", refutation.function.as_str());
+            Ok(REFUTED)
         }
-        reporter.say(&text);
     }
 }
 
-fn print_times(steps: &[PassRun], reporter: &Reporter) {
-    let total: Duration = steps.iter().map(|step| step.time).sum();
+fn print_times(runs: &[PassRun], reporter: &Reporter) {
+    let total: Duration = runs.iter().map(|run| run.time).sum();
     reporter.say(" seconds   share  changed  pass");
-    for PassRun { pass, time, changed } in steps {
+    for PassRun { pass, time, changed, .. } in runs {
         let share = 100.0 * time.div_duration_f64(total.max(Duration::from_nanos(1)));
-        reporter.say(&format!("{:8.4}  {share:5.1}%  {:7}  {pass}", time.as_secs_f64(), changed.len()));
+        reporter.say(&format!("{:8.4}  {share:5.1}%  {changed:7}  {}", time.as_secs_f64(), pass.name()));
     }
     reporter.say(&format!("{:8.4}  100.0%           total", total.as_secs_f64()));
 }

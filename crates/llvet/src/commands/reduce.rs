@@ -2,16 +2,15 @@
 
 use std::path::PathBuf;
 
-use llvet_diagnostic::{Diagnostic, Ending, Failure, Reporter, count};
-use llvet_difftest::reduce::{self, Goal, Reduction};
-use llvet_difftest::{Compiler, PrintedModule};
-use llvet_ir::Release;
-use llvet_process::tool;
+use llvet::difftest::{Reducer, Reduction};
+use llvet::text::count;
+use llvet::{Event, Release};
 
-use crate::flags::{Bounds, ComparisonArgs};
+use crate::flags::{Bounds, ComparisonArgs, parse_release};
 use crate::terminal::interrupt::{self, Patience};
 use crate::terminal::output::{Kind, Outputs};
 use crate::terminal::progress::Progress;
+use crate::terminal::{Ending, Failure, Reporter};
 
 const NOT_INTERESTING: Ending = Ending::new("not-interesting", 1);
 
@@ -27,7 +26,7 @@ pub struct Args {
     #[arg(long, value_name = "COMMAND")]
     test: Option<String>,
     /// The release to print programs for [default: the one that the compiler reports]
-    #[arg(long, value_name = "VERSION")]
+    #[arg(long, value_name = "VERSION", value_parser = parse_release)]
     llvm: Option<Release>,
     /// Where to write the reduced program
     #[arg(short, long, value_name = "OUT")]
@@ -36,34 +35,36 @@ pub struct Args {
     bounds: Bounds,
 }
 
-pub fn run(args: Args, outputs: &mut Outputs, reporter: &mut Reporter) -> Result<Ending, Failure> {
+pub fn run(args: Args, outputs: &mut Outputs, reporter: &Reporter) -> Result<Ending, Failure> {
     let output = outputs.claim(&args.output, Kind::RewrittenIr)?;
-    let trial = args.bounds.trial();
-    let has_stages = args.subject.names_a_stage() || args.test.is_none();
-    let compilers = if has_stages { args.subject.compilers(&trial)? } else { Vec::new() };
-    let goal = Goal {
-        release: args.llvm.or(compilers.iter().map(|compiler| compiler.release).min()).unwrap_or_default(),
-        compilers: compilers.into_iter().map(Compiler::reading_printed_text).collect(),
-        test: args.test.as_deref().map(|command| tool::split_all(&[command])).transpose()?,
+    let trial = args.subject.trial(&args.bounds);
+    let reducer = match &args.test {
+        Some(command) => Reducer::with_test(&trial, command)?,
+        None => Reducer::new(&trial)?,
     };
-    let (program, _) = args.subject.load(reporter)?;
-    let mut progress = Progress::start();
+    let subject = args.subject.load(reporter)?;
+    let (mut progress, mut show) = (Progress::start(), reporter.watcher());
     interrupt::catch(Patience::Unlimited);
-    let mut watcher = |best: &PrintedModule| {
-        progress.update(|| count(best.size(), "instruction"));
-        interrupt::poll()
-    };
-    let reduced = match reduce::reduce(&trial, &program.module, &goal, &mut watcher)? {
+    let reducer = args.llvm.into_iter().fold(reducer, Reducer::release).watch(move |event| match event {
+        Event::Progress(llvet::Progress::Reduced(size)) => {
+            progress.update(|| count(size, "instruction"));
+            interrupt::poll()
+        }
+        _ => show(event),
+    });
+    let reduced = match reducer.reduce(subject)? {
         Reduction::Reduced(reduced) => reduced,
         Reduction::NotInteresting(why) => {
-            reporter.emit(&Diagnostic::error(NOT_INTERESTING.name, format!("there is nothing to reduce: {why}")));
+            reporter.emit(&why);
             return Ok(NOT_INTERESTING);
         }
+        _ => return Err(Failure::Internal),
     };
-    drop(progress);
-    output.write(|out| out.write_all(reduced.program.text.as_bytes()))?;
-    let (before, after) = (program.size(), reduced.program.size());
+    // Its line of progress goes with it.
+    drop(reducer);
+    output.write(|out| out.write_all(reduced.text.as_bytes()))?;
+    let (before, after) = (reduced.original_instructions, reduced.instructions);
     reporter.say(&format!("reduced {} to {after} in {}", count(before, "instruction"), count(reduced.tests, "test")));
-    reporter.report.set("instructions", after);
+    reporter.set("instructions", after);
     Ok(Ending::OK)
 }

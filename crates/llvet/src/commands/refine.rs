@@ -1,19 +1,19 @@
 //! `llvet refine`
 
+use std::cell::Cell;
+use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::rc::Rc;
 use std::time::Duration;
 
-use llvet_diagnostic::{Ending, Failure, Reporter, visible};
-use llvet_process::tool;
-use llvet_refine::{Options, Solver, Verdict};
-use llvet_validate::{Judgement, NO_PAIRS, Pipeline};
+use llvet::Event;
+use llvet::refine::{Judgement, Refinement, Refiner, Solver, Verdict};
+use llvet::text::visible;
 use serde_json::{Value, json};
 
+use crate::flags::parse_seconds;
 use crate::terminal::output::{self, Kind, Outputs};
-
-/// From the best to the worst.
-const ENDINGS: [Ending; 4] =
-    [Ending::new("proved", 0), Ending::new("bounded", 3), Ending::new("undecided", 3), Ending::new("refuted", 1)];
+use crate::terminal::{Ending, Failure, Reporter};
 
 /// Prove that a transformation is right, or show an input on which it is wrong
 ///
@@ -34,10 +34,10 @@ pub struct Args {
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
     /// How often a loop may repeat, or a function recurse, where the inputs decide that
-    #[arg(long, value_name = "N", default_value_t = Options::default().unroll)]
+    #[arg(long, value_name = "N", default_value_t = Refiner::UNROLL)]
     unroll: u32,
     /// The seconds for each function
-    #[arg(long, value_name = "S", default_value = "30", value_parser = seconds)]
+    #[arg(long, value_name = "S", default_value = "30", value_parser = parse_seconds)]
     timeout: Duration,
     /// The solver [default: z3 if it is on PATH]
     #[arg(long)]
@@ -60,150 +60,97 @@ enum SolverName {
     Builtin,
 }
 
-pub(super) fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|duration| !duration.is_zero()).ok_or("expected a positive number of seconds")
-}
-
-pub fn run(args: Args, outputs: &mut Outputs, reporter: &mut Reporter) -> Result<Ending, Failure> {
+pub fn run(args: Args, outputs: &mut Outputs, reporter: &Reporter) -> Result<Ending, Failure> {
     let output = args.output.as_deref().map(|path| outputs.claim(path, Kind::Ir)).transpose()?;
     let solver = match args.solver {
-        None => llvet_validate::usual_solver(),
-        Some(SolverName::Z3) => Solver::Z3(tool::find("z3", "for --solver z3")?),
+        None => Solver::usual(),
+        Some(SolverName::Z3) => Solver::Z3,
         Some(SolverName::Builtin) => Solver::BuiltIn,
     };
-    reporter.report.set("solver", if solver == Solver::BuiltIn { "builtin" } else { "z3" });
-    let options = Options {
-        unroll: args.unroll,
-        timeout: args.timeout,
-        solver,
-        undef_inputs: !args.no_undef_inputs,
-        allows_spreading_copies: args.allow_spreading_copies,
-        trusts_callees: args.function.is_none(),
-        ..Options::default()
+    let mut refiner = Refiner::new().solver(solver)?.unroll(args.unroll).timeout(args.timeout);
+    refiner = refiner.undef_inputs(!args.no_undef_inputs).allow_spreading_copies(args.allow_spreading_copies);
+    refiner = args.function.as_deref().into_iter().fold(refiner, Refiner::function);
+    reporter.set("solver", if solver == Solver::BuiltIn { "builtin" } else { "z3" });
+
+    let unprinted = Rc::default();
+    let refiner = refiner.watch(watcher(reporter.clone(), Rc::clone(&unprinted)));
+    let before = super::load(&args.before, reporter)?;
+    let result = match (&args.opt, &args.after) {
+        (Some(command), _) => refiner.pipeline(&before, command),
+        (None, Some(path)) => refiner.modules(&before, &super::load(path, reporter)?),
+        (None, None) => refiner.pairs(&before),
     };
-    let (before, mut results) = (llvet_input::load(&args.before, reporter)?, Results::default());
-    let only = args.function.as_deref().map(|name| name.strip_prefix('@').unwrap_or(name));
-    if let Some(name) = only {
-        llvet_run::call::defined_function(&before, name).map_err(Failure::usage)?;
-    }
-    if let Some(command) = &args.opt {
-        let pipeline = Pipeline::run(command, before, reporter)?;
-        let pairs = pipeline.changed(only);
-        if pairs.is_empty() {
-            reporter.say("the pipeline changed no function that it kept");
-        }
-        for pair in pairs {
-            results.tell(pipeline.judge(pair, &options)?, reporter)?;
-        }
-        if only.is_none() {
-            pipeline.judge_globals().into_iter().try_for_each(|judgement| results.tell(judgement, reporter))?;
-        }
-    } else if let Some(path) = args.after {
-        let after = llvet_input::load(&path, reporter)?;
-        let pairs = llvet_validate::namesakes(&before, &after, only);
-        if pairs.is_empty() {
-            return Err(Failure::usage(match only {
-                None => "no function is defined in both files".to_owned(),
-                Some(name) => format!("`@{name}` is not defined in both files"),
-            }));
-        }
-        for (source, target) in pairs {
-            let verdict = llvet_refine::check((&before, source), (&after, target), &options);
-            let name = before.display_global(source).to_string();
-            results.tell(Judgement { name, verdict, blame: None }, reporter)?;
-        }
-        if only.is_none() {
-            let judgements = llvet_validate::judge_globals(&before, &after);
-            judgements.into_iter().try_for_each(|judgement| results.tell(judgement, reporter))?;
-        }
-    } else {
-        let mut pairs = llvet_validate::pairs(&before).map_err(Failure::usage)?;
-        pairs.retain(|&(source, _)| only.is_none_or(|name| name == before.global_name(source)));
-        if pairs.is_empty() {
-            return Err(Failure::usage(match only {
-                None => format!("{NO_PAIRS}: give a second file, or --opt"),
-                Some(name) => format!("`@{name}` is not the `@srcX` of a pair: give a second file, or --opt"),
-            }));
-        }
-        for (source, target) in pairs {
-            let verdict = llvet_refine::check((&before, source), (&before, target), &options);
-            let name = format!("{} to {}", before.display_global(source), before.display_global(target));
-            results.tell(Judgement { name, verdict, blame: None }, reporter)?;
-        }
-    }
-    match (args.output.zip(output), &results.program) {
+    let refinement = result.map_err(|error| unprinted.take().unwrap_or_else(|| error.into()))?;
+
+    let program = refinement.judgements.iter().find_map(|judgement| judgement.counterexample.as_ref()?.program());
+    match (args.output.zip(output), program) {
         (Some((_, output)), Some(program)) => output.write(|out| out.write_all(program.as_bytes()))?,
-        (Some((path, _)), None) if results.has_counterexample() => {
+        (Some((path, _)), None) if refinement.verdict == Verdict::Refuted => {
             reporter.say(&format!("note: {} was not written: a program cannot be given this memory", path.display()));
         }
         _ => {}
     }
-    Ok(results.finish(reporter))
+    Ok(finish(&refinement, reporter))
 }
 
-/// The verdicts so far.
-#[derive(Default)]
-struct Results {
-    /// How many pairs had each of [`ENDINGS`].
-    counts: [usize; 4],
-    entries: Vec<Value>,
-    /// The first counterexample that can be run.
-    program: Option<String>,
+/// Prints each judgement. If that fails, it leaves the failure in `unprinted` and stops the work.
+fn watcher(reporter: Reporter, unprinted: Rc<Cell<Option<Failure>>>) -> impl FnMut(Event<'_>) -> ControlFlow<()> {
+    let mut worst = Verdict::Proved;
+    move |event| {
+        let Event::Judged(judgement) = event else { return reporter.show(event) };
+        if let Some(reason) = judgement.reason.as_ref().filter(|_| judgement.verdict > worst) {
+            reporter.set("message", reason.message());
+        }
+        worst = worst.max(judgement.verdict);
+        let Err(failure) = print(judgement, &reporter) else { return ControlFlow::Continue(()) };
+        unprinted.set(Some(failure));
+        ControlFlow::Break(())
+    }
 }
 
-impl Results {
-    fn tell(&mut self, Judgement { name, verdict, blame }: Judgement, reporter: &mut Reporter) -> Result<(), Failure> {
-        let rank = match verdict {
-            Verdict::Proved(_) => 0,
-            Verdict::Bounded(_) => 1,
-            Verdict::Undecided(_) => 2,
-            Verdict::Refuted(_) => 3,
-        };
-        let mut entry = json!({ "name": name, "outcome": verdict.name() });
-        output::line(&visible(&format!("{name}: {}", verdict.name())))?;
-        if let Some(diagnostic) = llvet_validate::diagnostic(&verdict, &reporter.sources) {
-            entry["message"] = diagnostic.message.as_str().into();
-            if rank > self.worst() {
-                reporter.report.set("message", diagnostic.message.as_str());
-            }
-            reporter.emit(&diagnostic);
-        }
-        if let Some(blame) = blame {
-            output::line(&visible(&format!("the first pass at fault is {blame}")))?;
-            entry["pass"] = blame.to_string().into();
-        }
-        if let Verdict::Refuted(counterexample) = verdict {
-            counterexample.to_string().lines().try_for_each(|line| output::line(&visible(line)))?;
-            if counterexample.spreads_copy {
-                entry["class"] = "spreading-copy".into();
-            }
-            entry["arguments"] = counterexample.arguments.into();
-            entry["replayed"] = counterexample.unconfirmed.is_empty().into();
-            self.program = self.program.take().or(counterexample.program);
-        }
-        self.counts[rank] += 1;
-        self.entries.push(entry);
-        Ok(())
+fn print(judgement: &Judgement, reporter: &Reporter) -> Result<(), Failure> {
+    output::line(&visible(&format!("{}: {}", judgement.name, judgement.verdict.name())))?;
+    if let Some(reason) = &judgement.reason {
+        reporter.emit(reason);
     }
+    if let Some(blame) = &judgement.blame {
+        output::line(&visible(&format!("the first pass at fault is {blame}")))?;
+    }
+    let Some(counterexample) = &judgement.counterexample else { return Ok(()) };
+    counterexample.to_string().lines().try_for_each(|line| output::line(&visible(line)))
+}
 
-    /// The index of the worst of [`ENDINGS`] so far.
-    fn worst(&self) -> usize {
-        self.counts.iter().rposition(|&count| count > 0).unwrap_or(0)
+/// A judgement's entry in the report.
+fn entry(judgement: &Judgement) -> Value {
+    let mut entry = json!({ "name": judgement.name, "outcome": judgement.verdict.name() });
+    if let Some(reason) = &judgement.reason {
+        entry["message"] = reason.message().into();
     }
-
-    fn has_counterexample(&self) -> bool {
-        self.worst() == ENDINGS.len() - 1
+    if let Some(blame) = &judgement.blame {
+        entry["pass"] = blame.as_str().into();
     }
-
-    fn finish(self, reporter: &mut Reporter) -> Ending {
-        if self.entries.len() > 1 {
-            let seen = self.counts.iter().zip(ENDINGS).filter(|&(&count, _)| count > 0);
-            let parts: Vec<_> = seen.map(|(count, ending)| format!("{count} {}", ending.name)).collect();
-            reporter.say(&parts.join(", "));
+    if let Some(counterexample) = &judgement.counterexample {
+        if counterexample.spreads_copy() {
+            entry["class"] = "spreading-copy".into();
         }
-        let ending = ENDINGS[self.worst()];
-        reporter.report.set("functions", self.entries);
-        ending
+        entry["arguments"] = counterexample.arguments().into();
+        entry["replayed"] = counterexample.is_replayed().into();
     }
+    entry
+}
+
+fn finish(Refinement { verdict, judgements, .. }: &Refinement, reporter: &Reporter) -> Ending {
+    if judgements.len() > 1 {
+        let mut verdicts: Vec<_> = judgements.iter().map(|judgement| judgement.verdict).collect();
+        verdicts.sort();
+        let counts = verdicts.chunk_by(|a, b| a == b).map(|same| format!("{} {}", same.len(), same[0].name()));
+        reporter.say(&counts.collect::<Vec<_>>().join(", "));
+    }
+    reporter.set("functions", judgements.iter().map(entry).collect::<Value>());
+    let status = match verdict {
+        Verdict::Proved => 0,
+        Verdict::Refuted => 1,
+        _ => 3,
+    };
+    Ending::new(verdict.name(), status)
 }

@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
-use llvet_diagnostic::{Diagnostic, Ending, Failure, Reporter, count, visible};
-use llvet_testing::{Tally, Tester};
+use llvet::Diagnostic;
+use llvet::testing::{self, Tester};
+use llvet::text::{count, visible};
 
 use crate::flags::{Engine, SettingFlags};
 use crate::terminal::output;
 use crate::terminal::progress::Progress;
+use crate::terminal::{Ending, Failure, Reporter};
 
 const PASSED: Ending = Ending::new("passed", 0);
 const FAILED: Ending = Ending::new("failed", 1);
@@ -37,33 +39,36 @@ pub struct Args {
     settings: SettingFlags,
 }
 
-pub fn run(args: Args, reporter: &mut Reporter) -> Result<Ending, Failure> {
-    let tester = Tester { settings: args.settings.settings(), engine: args.engine.into(), seed: args.seed };
-    let (mut total, mut tested, mut without_tests) = (Tally::default(), 0, 0);
+pub fn run(args: Args, reporter: &Reporter) -> Result<Ending, Failure> {
+    let settings = args.settings.settings()?.engine(args.engine.into());
+    let tester = Tester::new().settings(&settings).seed(args.seed).watch(reporter.watcher());
+    let (mut passed, mut failed, mut tested, mut without_tests) = (0, 0, 0, 0);
     let mut progress = Progress::start();
     for path in &args.paths {
         let tested_before = tested;
-        for file in llvet_testing::test_files_at(path)? {
-            progress.update(|| format!("{} passed, {} failed", total.passed, total.failed));
-            let Tally { passed, failed } = tester.test_file(&file, reporter)?;
-            *(if passed + failed == 0 { &mut without_tests } else { &mut tested }) += 1;
-            total = Tally { passed: total.passed + passed, failed: total.failed + failed };
-            if failed > 0 {
-                output::line(&visible(&format!("FAILED {}: {failed} of {}", file.display(), passed + failed)))?;
+        for file in testing::files_at(path)? {
+            progress.update(|| format!("{passed} passed, {failed} failed"));
+            let tally = tester.test_file(&file)?;
+            let assertions = tally.passed + tally.failed;
+            *(if assertions == 0 { &mut without_tests } else { &mut tested }) += 1;
+            (passed, failed) = (passed + tally.passed, failed + tally.failed);
+            if tally.failed > 0 {
+                output::line(&visible(&format!("FAILED {}: {} of {assertions}", file.display(), tally.failed)))?;
             }
         }
         if tested == tested_before && (path.is_dir() || args.paths.len() == 1) {
             let error = Diagnostic::error("no-assertions", format!("{} has no assertion", path.display()));
-            reporter.emit(&error.help("write one as `; ASSERT EQ: i64 4 = call i64 @f(i64 3)` or `; EXPECT: exit 0`"));
-            total.failed += 1;
+            let help = "write one as `; ASSERT EQ: i64 4 = call i64 @f(i64 3)` or `; EXPECT: exit 0`";
+            reporter.emit(&error.with_help(help));
+            failed += 1;
         }
     }
-    reporter.report.set("passed", total.passed);
-    reporter.report.set("failed", total.failed);
-    let mut summary = format!("{} passed, {} failed, in {}", total.passed, total.failed, count(tested, "file"));
+    reporter.set("passed", passed);
+    reporter.set("failed", failed);
+    let mut summary = format!("{passed} passed, {failed} failed, in {}", count(tested, "file"));
     if without_tests > 0 {
         summary += &format!("; no assertion in {}", count(without_tests, "file"));
     }
     output::line(&summary)?;
-    Ok(if total.failed == 0 && total.passed > 0 { PASSED } else { FAILED })
+    Ok(if failed == 0 && passed > 0 { PASSED } else { FAILED })
 }

@@ -1,12 +1,12 @@
 //! `llvet verify`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use llvet_diagnostic::{Ending, Failure, Reporter, count};
-use llvet_ir::findings::{Finding, Severity};
-use llvet_ir::verify;
+use llvet::text::count;
+use llvet::{Severity, Verifier};
 
 use crate::flags::Deny;
+use crate::terminal::{Ending, Failure, Reporter};
 
 const VALID: Ending = Ending::new("valid", 0);
 
@@ -26,43 +26,29 @@ pub struct Args {
     deny: Option<Deny>,
 }
 
-pub fn run(args: Args, reporter: &mut Reporter) -> Result<Ending, Failure> {
+pub fn run(args: Args, reporter: &Reporter) -> Result<Ending, Failure> {
+    let loader = reporter.loader();
+    let verifier = Verifier::new().lint(args.lint).deny_warnings(args.deny.is_some()).watch(reporter.watcher());
     let (mut errors, mut warnings) = (0, 0);
     for path in &args.files {
-        match check_file(&args, path, reporter) {
-            Ok(findings) => {
-                reporter.emit_findings(&findings);
-                errors += findings.iter().filter(|finding| finding.is_error()).count();
-                warnings += findings.iter().filter(|finding| finding.severity == Severity::Warning).count();
+        match loader.read(path).and_then(|input| verifier.verify(input)).map_err(Failure::from) {
+            Ok(verification) => {
+                let number_of = |severity| verification.findings.iter().filter(|it| it.severity() == severity).count();
+                errors += number_of(Severity::Error);
+                warnings += number_of(Severity::Warning);
+                if args.files.len() == 1 {
+                    // Freeing a large module piece by piece takes a tenth of the time, and the process is about to end.
+                    std::mem::forget(verification);
+                }
             }
             Err(Failure::Invalid) => errors += 1,
             Err(failure) => return Err(failure),
         }
     }
-    reporter.report.set("errors", errors);
-    reporter.report.set("warnings", warnings);
+    reporter.set("errors", errors);
+    reporter.set("warnings", warnings);
     if errors + warnings > 1 {
         reporter.say(&format!("{}, {}", count(errors, "error"), count(warnings, "warning")));
     }
     Ok(if errors == 0 { VALID } else { Ending::INVALID })
-}
-
-/// The errors of a file, and then its warnings and notes.
-fn check_file(args: &Args, path: &Path, reporter: &mut Reporter) -> Result<Vec<Finding>, Failure> {
-    let input = llvet_input::read(path, reporter)?;
-    let parsed = llvet_input::parse(input, reporter)?;
-    let mut findings = verify::verify(&parsed.module);
-    if args.lint && !findings.iter().any(Finding::is_error) {
-        findings.extend(llvet_lint::lint_parsed(&parsed));
-    }
-    if let Some(Deny::Warnings) = args.deny {
-        let warnings = findings.iter_mut().filter(|finding| finding.severity == Severity::Warning);
-        warnings.for_each(|finding| finding.severity = Severity::Error);
-    }
-    findings.sort_by_key(|finding| (finding.severity, finding.location.line == 0, finding.location));
-    if args.files.len() == 1 {
-        // Freeing a large module piece by piece takes a tenth of the time, and the process is about to end.
-        std::mem::forget(parsed);
-    }
-    Ok(findings)
 }

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use llvet_diagnostic::{Author, Failure, Reporter};
-use llvet_difftest::{Compiler, Limits, PrintedModule, Trial, setup};
-use llvet_process::tool;
-use llvet_run::quantity::{parse_count, parse_size};
+use llvet::difftest::{Subject, Trial};
+
+use super::values::{parse_count, parse_size};
+use crate::terminal::{Failure, Reporter};
 
 /// The limits on compilers and programs.
 #[derive(clap::Args)]
@@ -26,9 +26,11 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    pub fn trial(&self) -> Trial {
-        let limits = Limits { seconds: self.timeout, memory: self.max_memory, steps: self.max_steps };
-        Trial { limits, allow_host: self.allow_host }
+    /// A trial of these compilers.
+    pub fn trial(&self, opt: &[String], llc: &[String]) -> Trial {
+        let trial = Trial::new().max_seconds(self.timeout).max_memory(self.max_memory).max_steps(self.max_steps);
+        let trial = opt.iter().fold(trial.allow_host(self.allow_host), |trial, command| trial.opt(command));
+        llc.iter().fold(trial, |trial, command| trial.llc(command))
     }
 }
 
@@ -49,15 +51,12 @@ pub struct ComparisonArgs {
 }
 
 impl ComparisonArgs {
-    pub fn names_a_stage(&self) -> bool {
-        self.opt.is_some() || self.llc.is_some()
+    pub fn trial(&self, bounds: &Bounds) -> Trial {
+        bounds.trial(self.opt.as_slice(), self.llc.as_slice())
     }
 
-    pub fn compilers(&self, trial: &Trial) -> Result<Vec<Compiler>, Failure> {
-        setup::compilers(self.opt.as_slice(), self.llc.as_slice(), trial)
-    }
-
-    pub fn load(&self, reporter: &mut Reporter) -> Result<(PrintedModule, Author), Failure> {
-        setup::load(&self.file, &tool::split_all(&self.cflags)?, reporter)
+    pub fn load(&self, reporter: &Reporter) -> Result<Subject, Failure> {
+        let loader = self.cflags.iter().try_fold(reporter.loader(), |loader, flags| loader.cflags(flags))?;
+        Ok(Subject::load(&self.file, &loader)?)
     }
 }

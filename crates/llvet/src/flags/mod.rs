@@ -1,9 +1,11 @@
-//! The groups of flags that several commands share, and what each stands for in the libraries.
+//! The groups of flags that several commands share, and what each stands for in the library.
 
 mod compilers;
 mod program;
 mod settings;
+mod values;
 
 pub use compilers::{Bounds, ComparisonArgs};
 pub use program::ProgramFlags;
 pub use settings::{Deny, Engine, SettingFlags};
+pub use values::{parse_count, parse_release, parse_seconds};

@@ -5,13 +5,12 @@ use std::fs::File;
 use std::io::Read;
 use std::path::PathBuf;
 
-use llvet_diagnostic::{Author, Failure, Reporter};
-use llvet_input::{Compilation, Content, Input};
-use llvet_process::tool;
-use llvet_run::LoadedProgram;
+use clap::builder::PossibleValuesParser;
+use llvet::{Diagnostic, Input, Loader, Module, Runner};
 
-use super::Engine;
+use super::{Engine, SettingFlags};
 use crate::terminal::output::{Kind, Output, Outputs, SAVED};
+use crate::terminal::{Failure, Reporter};
 
 /// The flags that `run` and `explore` share.
 #[derive(clap::Args)]
@@ -21,7 +20,7 @@ pub struct ProgramFlags {
     pub files: Vec<PathBuf>,
     /// The program's arguments
     #[arg(last = true, value_name = "ARG")]
-    pub arguments: Vec<OsString>,
+    arguments: Vec<OsString>,
     /// Build and run the binary of the Cargo package at PATH
     #[arg(long, value_name = "PATH")]
     cargo: Option<PathBuf>,
@@ -30,10 +29,10 @@ pub struct ProgramFlags {
     bin: Option<String>,
     /// The function to run, with its arguments if it has any: `--entry 'gcd(i64 12, i64 18)'` [default: main]
     #[arg(long, value_name = "NAME")]
-    pub entry: Option<String>,
+    entry: Option<String>,
     /// The engine
     #[arg(long, default_value = "fast")]
-    pub engine: Engine,
+    engine: Engine,
     /// A variable that the program may see
     #[arg(long, value_name = "NAME[=VALUE]")]
     env: Vec<OsString>,
@@ -52,7 +51,7 @@ pub struct ProgramFlags {
 #[command(next_help_heading = "Compiling")]
 struct CompileFlags {
     /// The optimisation level [default: 0]
-    #[arg(short = 'O', value_name = "LEVEL", value_parser = ["0", "1", "2", "3", "s", "z"])]
+    #[arg(short = 'O', value_name = "LEVEL", value_parser = PossibleValuesParser::new(Loader::OPT_LEVELS))]
     level: Option<String>,
     /// Full debug info for Rust too, which otherwise gets line tables; C and C++ always get it
     #[arg(short = 'g')]
@@ -66,36 +65,40 @@ struct CompileFlags {
 }
 
 impl CompileFlags {
-    fn compilation(&self) -> Result<Compilation, Failure> {
-        Ok(Compilation {
-            level: self.level.clone(),
-            full_debug_info: self.full_debug_info,
-            clang_flags: tool::split_all(&self.cflags)?,
-            rust_flags: tool::split_all(&self.rustflags)?,
-        })
+    fn loader(&self, reporter: &Reporter) -> Result<Loader, Diagnostic> {
+        let mut loader = reporter.loader().full_debug_info(self.full_debug_info);
+        loader = self.level.iter().try_fold(loader, |loader, level| loader.opt_level(level))?;
+        loader = self.cflags.iter().try_fold(loader, |loader, flags| loader.cflags(flags))?;
+        self.rustflags.iter().try_fold(loader, |loader, flags| loader.rustflags(flags))
     }
 }
 
 impl ProgramFlags {
     /// Compiles, verifies and links the inputs.
-    pub fn load(&self, outputs: &mut Outputs, reporter: &mut Reporter) -> Result<LoadedProgram, Failure> {
+    pub fn load(&self, outputs: &mut Outputs, reporter: &Reporter) -> Result<Module, Failure> {
         let saved_ir = self.save_ir.as_deref().map(|path| outputs.claim(path, Kind::Ir)).transpose()?;
-        let compilation = self.compilation.compilation()?;
+        let loader = self.compilation.loader(reporter)?;
         let mut inputs = Vec::new();
         if let Some(package) = &self.cargo {
-            inputs.push(llvet_input::build_package(package, self.bin.as_deref(), &compilation, reporter)?);
+            inputs.push(loader.package(package, self.bin.as_deref())?);
         }
         for path in &self.files {
-            inputs.push(llvet_input::read_or_compile(path, &compilation, reporter)?);
+            inputs.push(loader.read_or_compile(path)?);
         }
         if let Some(output) = &saved_ir {
             save_ir(&inputs, output)?;
         }
-        let module = llvet_input::load_inputs(inputs, reporter)?;
-        let mut program = LoadedProgram::new(module, &self.name(), self.entry.as_deref(), reporter)?;
-        program.args.extend(self.arguments.iter().cloned().map(OsString::into_encoded_bytes));
-        program.env.extend(self.env.iter().filter_map(variable));
-        Ok(program)
+        Ok(loader.link(inputs)?)
+    }
+
+    /// A runner with all that these flags and `settings` say, but for the standard input.
+    pub fn runner(&self, settings: &SettingFlags) -> Result<Runner, Failure> {
+        let mut runner = Runner::new().name(self.name()).settings(&settings.settings()?.engine(self.engine.into()));
+        if let Some(entry) = &self.entry {
+            runner = runner.entry_text(entry);
+        }
+        runner = self.arguments.iter().fold(runner, |runner, argument| runner.arg(argument.as_encoded_bytes()));
+        Ok(self.env.iter().filter_map(variable).fold(runner, |runner, (name, value)| runner.env(name, value)))
     }
 
     /// The files that these flags name for reading.
@@ -116,13 +119,10 @@ impl ProgramFlags {
 }
 
 fn save_ir(inputs: &[Input], output: &Output) -> Result<(), Failure> {
-    let compiled: Vec<_> = inputs.iter().filter(|input| input.author == Author::Compiler).collect();
+    let compiled: Vec<_> = inputs.iter().filter(|input| input.is_compiled()).collect();
     let [input] = compiled[..] else { return Err(Failure::usage("--save-ir needs exactly one source file")) };
     output.write(|out| {
-        match &input.content {
-            Content::Bytes(bytes) => out.write_all(bytes)?,
-            Content::Module(module) => out.write_all(llvet_ir::print(module).as_bytes())?,
-        }
+        out.write_all(&input.bytes())?;
         out.write_all(SAVED.as_bytes())
     })
 }

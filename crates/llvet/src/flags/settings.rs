@@ -1,9 +1,8 @@
 //! The flags that decide what is checked, on which engine, and how far a run may go.
 
-use llvet_machine::EngineKind;
-use llvet_run::Settings;
-use llvet_run::quantity::{parse_count, parse_size};
-use llvet_run::settings::{opt_in_name, parse_vscale, rule_or_group_name};
+use llvet::{Diagnostic, Settings};
+
+use super::values::{parse_count, parse_size, problem};
 
 /// The flags that `run`, `test` and `explore` share.
 #[derive(clap::Args)]
@@ -36,18 +35,29 @@ pub struct SettingFlags {
 }
 
 impl SettingFlags {
-    pub fn settings(&self) -> Settings {
-        Settings {
-            check: self.check.clone(),
-            skip: self.skip.clone(),
-            strict: self.strict,
-            deny_warnings: self.deny.is_some(),
-            max_steps: self.max_steps,
-            max_memory: self.max_memory,
-            max_frames: self.max_frames,
-            vscale: self.vscale,
-        }
+    pub fn settings(&self) -> Result<Settings, Diagnostic> {
+        let mut settings = Settings::new().strict(self.strict).deny_warnings(self.deny.is_some());
+        settings = self.check.iter().try_fold(settings, |settings, group| settings.check(group))?;
+        settings = self.skip.iter().try_fold(settings, |settings, rule| settings.skip(rule))?;
+        settings = self.max_steps.into_iter().fold(settings, Settings::max_steps);
+        settings = self.max_memory.into_iter().fold(settings, Settings::max_memory);
+        settings = self.max_frames.into_iter().fold(settings, Settings::max_frames);
+        self.vscale.into_iter().try_fold(settings, Settings::vscale)
     }
+}
+
+fn opt_in_name(name: &str) -> Result<String, String> {
+    Settings::new().check(name).map(|_| name.to_owned()).map_err(problem)
+}
+
+fn rule_or_group_name(name: &str) -> Result<String, String> {
+    Settings::new().skip(name).map(|_| name.to_owned()).map_err(problem)
+}
+
+fn parse_vscale(text: &str) -> Result<u32, String> {
+    // What is no number is refused in the same words as 0.
+    let vscale = text.parse().unwrap_or(0);
+    Settings::new().vscale(vscale).map(|_| vscale).map_err(problem)
 }
 
 /// The value of `--deny`.
@@ -65,7 +75,7 @@ pub enum Engine {
     Reference,
 }
 
-impl From<Engine> for EngineKind {
+impl From<Engine> for llvet::Engine {
     fn from(engine: Engine) -> Self {
         match engine {
             Engine::Fast => Self::Fast,
@@ -89,7 +99,6 @@ mod tests {
         let command = SettingFlags::augment_args(clap::Command::new("flags").no_binary_name(true));
         assert_eq!(command.get_arguments().count(), text.matches("--").count());
         let given = SettingFlags::from_arg_matches(&command.get_matches_from(&words)).unwrap().settings();
-        assert_eq!(Settings::parse(&words).as_ref(), Ok(&given));
-        assert_eq!(Settings::parse(&given.words()), Ok(given));
+        assert_eq!(Settings::from_flags(words), Ok(given.unwrap()));
     }
 }

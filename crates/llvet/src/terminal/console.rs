@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::io::{self, IsTerminal, Read, Write};
 use std::rc::Rc;
 
-use llvet_debug::Console;
-use llvet_diagnostic::visible;
+use llvet::Console;
+use llvet::text::visible;
 
 use super::{interrupt, progress};
 

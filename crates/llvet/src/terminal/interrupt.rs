@@ -10,9 +10,7 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use llvet_process::cancel;
-use llvet_report::Limit;
-use llvet_run::gauge;
+use llvet::system::{self, Overrun};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::flag;
 
@@ -32,7 +30,7 @@ const HASTY_CLEANING_TIME: Duration = Duration::from_millis(400);
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cause {
     Signal(i32),
-    Limit(Limit),
+    Limit(Overrun),
     /// The host has refused memory to a thread, which will never go on.
     Refusal,
 }
@@ -72,7 +70,7 @@ pub fn listen() {
     for signal in [SIGINT, SIGTERM] {
         // Handlers run in this order, so whoever sees one of the flags can tell which signal it was.
         let _ = flag::register_usize(signal, SIGNAL.clone(), signal as usize);
-        for flag in [REQUESTED.clone(), SIGNALLED.clone(), cancel::flag()] {
+        for flag in [REQUESTED.clone(), SIGNALLED.clone(), system::cancel_flag()] {
             let _ = flag::register(signal, flag);
         }
     }
@@ -106,7 +104,12 @@ pub fn take_request() -> bool {
 
 /// Whether to go on, as a library's callback answers it. Once it is `Break`, it stays so.
 pub fn poll() -> ControlFlow<()> {
-    if take_request() || signal().is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    // A run notices its timeout by itself. That request is left pending, in case the run then never ends.
+    if signal().is_none() {
+        return ControlFlow::Continue(());
+    }
+    take_request();
+    ControlFlow::Break(())
 }
 
 /// Runs `wait`, which cannot poll: meanwhile a request soon gives the command up.
@@ -117,16 +120,17 @@ pub fn while_blocked<T>(wait: impl FnOnce() -> T) -> T {
     result
 }
 
-/// Runs `work`, and asks it to stop if it takes longer than `limit`.
-pub fn with_timeout<T>(limit: Option<Duration>, work: impl FnOnce() -> T) -> T {
-    state().timer = limit.map(|limit| (Instant::now(), limit));
-    let result = work();
+/// Gives the command up if it goes on well past `limit`, without calling [`stop_timer`].
+pub fn start_timer(limit: Duration) {
+    state().timer = Some((Instant::now(), limit));
+}
+
+/// The run has ended, and a request that came too late must not cut its verdict short.
+pub fn stop_timer() {
     let mut state = state();
     if state.timer.take().is_some() {
-        // A request that came too late must not cut the verdict short.
         REQUESTED.store(false, SeqCst);
     }
-    result
 }
 
 /// Waits for what the command sends when it ends, or gives it up. No child or temporary folder is left either way.
@@ -137,8 +141,8 @@ pub fn supervise<T>(command: &mpsc::Receiver<T>) -> Result<T, Cause> {
         if let Ok(result) = command.recv_timeout(TICK) {
             return Ok(result);
         }
-        if let Some(cause) = refusal::has_happened().then_some(Cause::Refusal).or(gauge::overrun().map(Cause::Limit)) {
-            cancel::flag().store(true, SeqCst);
+        if let Some(cause) = refusal::has_happened().then_some(Cause::Refusal).or(system::overrun().map(Cause::Limit)) {
+            system::cancel_flag().store(true, SeqCst);
             wait_until_clean(HASTY_CLEANING_TIME);
             return Err(cause);
         }
@@ -148,7 +152,8 @@ pub fn supervise<T>(command: &mpsc::Receiver<T>) -> Result<T, Cause> {
             REQUESTED.fetch_or(expired.is_some(), SeqCst);
         }
         let is_signalled = SIGNALLED.swap(false, SeqCst);
-        let Some(cause) = signal().map(Cause::Signal).or(expired.map(|limit| Cause::Limit(Limit::Time(limit)))) else {
+        let Some(cause) = signal().map(Cause::Signal).or(expired.map(|limit| Cause::Limit(Overrun::time(limit))))
+        else {
             continue;
         };
         let is_pending = REQUESTED.load(SeqCst);
@@ -173,7 +178,7 @@ pub fn supervise<T>(command: &mpsc::Receiver<T>) -> Result<T, Cause> {
 
 fn wait_until_clean(longest: Duration) {
     let started = Instant::now();
-    while !cancel::is_clean() && started.elapsed() < longest {
+    while !system::is_clean() && started.elapsed() < longest {
         thread::sleep(TICK);
     }
 }

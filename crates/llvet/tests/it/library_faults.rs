@@ -1,10 +1,12 @@
 //! What the library says of a fault: the same as the command, for every kind of module.
 
-use llvet::{BinaryOp, Builder, Diagnostic, Linkage, Module, Outcome, Runner, Signature, Type, Value};
+use llvet::{BinaryOp, Builder, Diagnostic, Linkage, Loader, Module, Outcome, Runner, Signature, Type, Value};
+
+use crate::command::Scratch;
 
 type Result<T = ()> = std::result::Result<T, Diagnostic>;
 
-pub const OVERFLOWS: &str = r#"define i32 @next(i32 %n) !dbg !4 {
+const OVERFLOWS: &str = r#"define i32 @next(i32 %n) !dbg !4 {
   %sum = add nsw i32 %n, 1, !dbg !6
   %ratio = udiv i32 1, %sum, !dbg !7
   ret i32 %ratio, !dbg !7
@@ -24,7 +26,7 @@ define i32 @main() {
 !7 = !DILocation(line: 12, column: 9, scope: !4)
 "#;
 
-pub fn fault_of(module: &Module) -> Result<Diagnostic> {
+fn fault_of(module: &Module) -> Result<Diagnostic> {
     let Outcome::Undefined(fault) = Runner::new().run(module)?.outcome else { panic!("the run is defined") };
     Ok(fault)
 }
@@ -55,5 +57,25 @@ fn a_built_module_s_fault_is_where_its_front_end_said() -> Result {
     let fault = fault_of(&b.finish()?)?;
     assert_eq!((fault.file(), fault.line(), fault.source_position()), (Some("<built>"), Some(4), None));
     assert!(fault.rendered().contains("--> <built>:4:2"), "{}", fault.rendered());
+    Ok(())
+}
+
+#[test]
+fn a_loaded_module_s_fault_has_the_text_and_the_json_of_the_command() -> Result {
+    let scratch = Scratch::with(&[("next.ll", OVERFLOWS)]);
+    let path = scratch.path("next.ll");
+    let (fault, command) = (fault_of(&Loader::new().load([&path])?)?, scratch.run(&["run", path.to_str().unwrap()]));
+    assert_eq!(command.stderr, format!("{}\n`llvet explain nsw` describes the rule\n", fault.rendered()));
+    assert_eq!(command.report["diagnostics"][0].to_string(), fault.json());
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn a_compiled_module_s_fault_is_in_its_source() -> Result {
+    let scratch = Scratch::with(&[("main.c", "int main(void) {\n  int *none = 0;\n  return *none;\n}")]);
+    let fault = fault_of(&Loader::new().load([scratch.path("main.c")])?)?;
+    assert!(fault.file().unwrap().ends_with("main.c") && fault.rendered().contains("3 |   return *none;"));
+    assert_eq!((fault.line(), fault.source_position().unwrap().line()), (Some(3), Some(3)));
     Ok(())
 }

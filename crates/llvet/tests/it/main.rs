@@ -1,5 +1,6 @@
 //! Tests of the `llvet` command, as a user runs it.
 
+mod boundary;
 mod checking;
 mod command;
 mod debugging;
@@ -13,6 +14,8 @@ mod langf;
 mod layers;
 mod library;
 mod library_faults;
+mod library_running;
+mod library_tools;
 mod manual;
 mod optimising;
 mod outputs;

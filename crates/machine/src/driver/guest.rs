@@ -9,7 +9,7 @@ use llvet_memory::{
 };
 use llvet_report::{Fault, Outcome, Role, Taint};
 use llvet_semantics::decoded::Triple;
-use llvet_semantics::{Byte, Context, Origin, Rule, Scalar, Stop, Value};
+use llvet_semantics::{Byte, Context, Origin, Rule, Scalar, State, Stop, Undef, Value};
 
 use crate::boundary::{Continuation, Guest, HostFunction, Kind, Options};
 use crate::state::{Engine, Machine};
@@ -194,7 +194,16 @@ impl<E: Engine> Guest for Machine<'_, E> {
 
     fn entry(&mut self) -> Result<(Pointer, Option<Vec<Value>>), Stop> {
         let entry = self.entry_function()?;
-        Ok((self.global_pointer(entry)?, self.options.arguments.clone()))
+        let mut arguments = self.options.arguments.clone();
+        // Poison or undef that comes from outside the run is like the constant.
+        for argument in arguments.iter_mut().flatten() {
+            argument.for_each_scalar_mut(&mut |scalar| {
+                if let State::Poison(origin) | State::Undef(Undef { origin, .. }) = &mut scalar.state {
+                    *origin = self.origins.literal(Point::NONE);
+                }
+            });
+        }
+        Ok((self.global_pointer(entry)?, arguments))
     }
 
     fn entry_returned(&mut self, value: Value) -> Result<i32, Stop> {

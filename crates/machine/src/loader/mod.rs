@@ -13,4 +13,4 @@ mod target;
 
 pub(crate) use assembly::assembly_statements;
 pub(crate) use globals::reserve_memory;
-pub(crate) use target::least_vscale;
+pub use target::least_vscale;

@@ -19,7 +19,7 @@ fn vscale_ranges(module: &Module) -> Vec<(Global, RangeInclusive<u32>)> {
 }
 
 /// The least `vscale` that no function finds too small.
-pub(crate) fn least_vscale(module: &Module) -> u32 {
+pub fn least_vscale(module: &Module) -> u32 {
     vscale_ranges(module).iter().map(|(_, range)| *range.start()).fold(1, u32::max)
 }
 

@@ -4,8 +4,7 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 use std::path::Path;
 
-use llvet_explore::Replay;
-use llvet_input::repair::starts_as_ir;
+use llvet::{Input, Replay};
 use serde_json::Value;
 
 use super::own_ir;
@@ -54,7 +53,7 @@ impl Kind {
         let first_line = text.lines().next();
         let is_named = |extension: &str| path.extension().is_some_and(|it| it == extension);
         let is_same_kind = match self {
-            Self::InputIr => is_named("ll") || starts_as_ir(&head),
+            Self::InputIr => is_named("ll") || Input::starts_as_ir(&head),
             Self::Ir | Self::RewrittenIr => whole(&file)?.is_some_and(|it| own_ir::is_own(&file, &it)),
             // This is the name under which `langf` hands its module to `llc`.
             Self::Assembly => text.lines().any(|line| line == "\t.file\t\"program.ll\""),
@@ -70,7 +69,7 @@ impl Kind {
 
 /// The contents, unless they are more than any module's.
 fn whole(mut file: &File) -> io::Result<Option<Vec<u8>>> {
-    if file.metadata()?.len() > llvet_ir::MAX_TEXT_BYTES as u64 {
+    if file.metadata()?.len() > Input::MAX_BYTES as u64 {
         return Ok(None);
     }
     let mut bytes = Vec::new();

@@ -15,7 +15,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use llvet_diagnostic::Failure;
+use super::Failure;
 
 pub use file::{lock_drafts, probe};
 pub use kind::Kind;

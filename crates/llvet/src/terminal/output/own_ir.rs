@@ -7,7 +7,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::os::fd::AsFd;
 
-use llvet_ir::{FileId, Module, Release};
+use llvet::{Module, Release};
 use rustix::fs::{XattrFlags, fgetxattr, fsetxattr};
 use rustix::io::Errno;
 use sha2::{Digest, Sha256};
@@ -63,14 +63,12 @@ fn looks_own(text: &str) -> bool {
 }
 
 fn read(text: &str) -> Option<Module> {
-    let module = llvet_ir::parse(text, FileId(0)).ok()?;
-    llvet_ir::verify::verify(&module).iter().all(|finding| !finding.is_error()).then_some(module)
+    Module::parse(text).ok().filter(|module| module.verify().is_ok())
 }
 
 fn is_printed(text: &str, module: &Module) -> bool {
-    let releases = (Release::OLDEST.major()..=Release::NEWEST.major()).rev().filter_map(Release::new);
-    let for_releases = releases.filter_map(|release| llvet_ir::print_for(module, release).ok());
-    [llvet_ir::print(module)].into_iter().chain(for_releases).any(|printed| full_lines(&printed).eq(full_lines(text)))
+    let for_releases = Release::all().rev().filter_map(|release| module.print_for(release).ok());
+    [module.to_string()].into_iter().chain(for_releases).any(|printed| full_lines(&printed).eq(full_lines(text)))
 }
 
 fn full_lines(text: &str) -> impl Iterator<Item = &str> {
@@ -79,15 +77,16 @@ fn full_lines(text: &str) -> impl Iterator<Item = &str> {
 
 #[cfg(test)]
 mod tests {
-    use llvet_generate::{Config, generate};
+    use llvet::generate::Generator;
 
     use super::*;
 
     #[test]
     fn what_is_printed_for_any_release_is_own_until_it_is_edited() {
         for release in (14..=22).filter_map(Release::new) {
-            let module = generate(release.major().into(), &Config { release: 14, ..Config::default() }).module;
-            let text = llvet_ir::print_for(&module, release).unwrap();
+            let generator = Generator::new().release(Release::new(14).unwrap());
+            let module = generator.generate(release.major().into()).unwrap().module;
+            let text = module.print_for(release).unwrap();
             assert!(looks_own(&text), "{release}");
             assert!(!looks_own(&format!("{text}; a note\n")), "{release}");
         }

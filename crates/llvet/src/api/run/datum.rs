@@ -6,7 +6,7 @@ use llvet_ir::{FloatKind, Module, Type, TypeData};
 use llvet_machine::Kind;
 use llvet_semantics::{Bits, Scalar};
 
-/// A defined value of a running program.
+/// A defined scalar of a running program, in short. [`Data`](crate::Data) has every value.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Datum {
@@ -18,6 +18,8 @@ pub enum Datum {
     Float(f64),
     /// A pointer, in any address space.
     Pointer(Pointer),
+    /// A result of any other type, such as a struct. [`Run::value`](crate::Run::value) has it.
+    Other,
 }
 
 /// An address, with the right to the object that the program derived it from. In another run it is a bare address.

@@ -9,7 +9,7 @@ const TWIN: &str = "; twin:";
 
 macro_rules! examples {
     ($($name:literal)*) => {
-        const EXAMPLES: &[(&str, &str)] = &[$(($name, include_str!(concat!("../../rules/", $name, ".ll")))),*];
+        const EXAMPLES: &[(&str, &str)] = &[$(($name, include_str!(concat!("../../../rules/", $name, ".ll")))),*];
     };
 }
 

@@ -1,8 +1,9 @@
 //! The JSON object of `--report`.
 
+use llvet::{Diagnostic, Severity};
 use serde_json::{Map, Value, json};
 
-use crate::{Diagnostic, Ending, Severity};
+use super::Ending;
 
 /// Raised when a field is removed or changes its meaning; new fields keep the number.
 const FORMAT: u32 = 1;
@@ -13,36 +14,41 @@ const MAX_LISTED: usize = 10_000;
 #[derive(Default)]
 pub struct Report {
     fields: Map<String, Value>,
-    diagnostics: Vec<Value>,
+    /// The JSON of each.
+    diagnostics: Vec<String>,
     has_error: bool,
+}
+
+/// One of the library's JSON objects.
+pub fn object(json: &str) -> Map<String, Value> {
+    serde_json::from_str(json).expect("the library writes JSON objects")
 }
 
 impl Report {
     /// Sets a field, replacing any earlier value.
-    pub fn set(&mut self, name: &str, value: impl Into<Value>) {
-        self.fields.insert(name.to_owned(), value.into());
+    pub fn set(&mut self, name: &str, value: Value) {
+        self.fields.insert(name.to_owned(), value);
     }
 
     /// Lists a diagnostic under `diagnostics`. The first error also gives the report its own `rule`, `message` and place.
-    pub(crate) fn record(&mut self, diagnostic: &Diagnostic) {
-        let fields = diagnostic.json();
-        if diagnostic.severity == Severity::Error && !std::mem::replace(&mut self.has_error, true) {
-            self.fields.extend(fields.clone().into_iter().filter(|(name, _)| name != "severity"));
+    pub fn record(&mut self, diagnostic: &Diagnostic) {
+        if diagnostic.severity() == Severity::Error && !std::mem::replace(&mut self.has_error, true) {
+            self.fields.extend(object(&diagnostic.json()).into_iter().filter(|(name, _)| name != "severity"));
         }
         if self.diagnostics.len() < MAX_LISTED {
-            self.diagnostics.push(fields.into());
+            self.diagnostics.push(diagnostic.json());
         }
     }
 
     /// The whole report of a command that ended so.
     pub fn to_json(&self, ending: Ending) -> Value {
-        let mut object = json!({ "format": FORMAT, "outcome": ending.name, "status": ending.status });
+        let mut report = json!({ "format": FORMAT, "outcome": ending.name, "status": ending.status });
         for (name, value) in &self.fields {
-            object[name] = value.clone();
+            report[name] = value.clone();
         }
         if !self.diagnostics.is_empty() {
-            object["diagnostics"] = self.diagnostics.clone().into();
+            report["diagnostics"] = self.diagnostics.iter().map(|json| object(json)).collect();
         }
-        object
+        report
     }
 }

@@ -1,6 +1,11 @@
-//! The rules as text: for `llvet explain`, and as the page docs/rules.md.
+//! The rules that diagnostics name, as `llvet explain` describes them.
 //!
-//! The rules of execution come from the table in `llvet_semantics`, and the verifier's from the one in `llvet_ir`.
+//! ```
+//! assert!(llvet::rules::explain("division-by-zero")?.contains("To repair it"));
+//! # Ok::<(), llvet::Diagnostic>(())
+//! ```
+
+// The rules of execution come from the table in `llvet_semantics`, and the verifier's from the one in `llvet_ir`.
 
 mod examples;
 
@@ -8,6 +13,8 @@ use llvet_ir::findings::{Rule as InputRule, Severity};
 use llvet_semantics::{Coverage, Rule};
 
 use self::examples::Example;
+use super::watcher::usage;
+use crate::Diagnostic;
 
 /// The names that diagnostics carry when no rule of the IR is at fault.
 const OTHER_NAMES: [(&str, &str); 29] = [
@@ -64,14 +71,22 @@ The tests run it and its repaired twin on both engines, and compare the report w
 of `llvet explain --markdown`: edit the table in `crates/semantics/src/rule.rs` instead.
 ";
 
+/// Describes a rule or a group of rules, with an example. An unknown name is an error that suggests others.
+pub fn explain(name: &str) -> Result<String, Diagnostic> {
+    describe(name).ok_or_else(|| {
+        let near = llvet_diagnostic::suggestion(name, names());
+        usage(format!("there is no rule `{name}`{near}\n`llvet explain` lists them all"))
+    })
+}
+
 /// Every name that [`describe`] knows.
-pub fn names() -> impl Iterator<Item = &'static str> {
+fn names() -> impl Iterator<Item = &'static str> {
     let of_runs = Rule::ALL.iter().flat_map(|rule| [rule.name(), rule.group()]);
     of_runs.chain(InputRule::ALL.iter().map(|rule| rule.name())).chain(OTHER_NAMES.map(|(name, _)| name))
 }
 
 /// All that goes by `name`: a rule of execution, a rule of the verifier and a group may share one.
-pub fn describe(name: &str) -> Option<String> {
+fn describe(name: &str) -> Option<String> {
     let mut parts = Vec::new();
     if let Some(rule) = Rule::named(name) {
         let example = Example::of(rule).map(|it| format!("\n{}\n{}\n", indented(&it.program), it.repair_text()));
@@ -101,7 +116,7 @@ pub fn index() -> String {
     parts.join("\n")
 }
 
-/// The text of docs/rules.md.
+/// The manual's page on the rules of execution, in Markdown.
 pub fn page() -> String {
     let mut text = format!("{PAGE_HEAD}\n| group | rules |\n|---|---|\n");
     for group in groups() {

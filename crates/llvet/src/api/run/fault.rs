@@ -7,7 +7,7 @@ use llvet_machine::{Finding, Site};
 use crate::Diagnostic;
 
 /// The finding as the command reports it. `kind` stands for its rule if it has none.
-pub(super) fn describe(
+pub(crate) fn describe(
     narrator: &mut Narrator<'_>,
     severity: Severity,
     kind: &'static str,

@@ -87,6 +87,7 @@ fn natural_kind(datum: Datum) -> Kind {
         Datum::Int(_) => Kind::Int(64),
         Datum::Float(_) => Kind::Float(64),
         Datum::Pointer(_) => Kind::Pointer,
+        Datum::Other => Kind::Other,
     }
 }
 

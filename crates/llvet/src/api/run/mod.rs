@@ -1,0 +1,25 @@
+//! The feature `run`: running a module once, or in every way that it may go.
+
+mod data;
+mod datum;
+mod debugging;
+pub mod explore;
+pub(super) mod fault;
+mod host_call;
+mod job;
+mod monitor;
+mod outcome;
+mod program;
+mod replay;
+mod runner;
+mod settings;
+mod stream;
+
+pub use data::Data;
+pub use datum::{Datum, Pointer};
+pub use debugging::Console;
+pub use host_call::{Halt, HostCall};
+pub use outcome::{Outcome, Run};
+pub use replay::Replay;
+pub use runner::Runner;
+pub use settings::{Engine, Settings};

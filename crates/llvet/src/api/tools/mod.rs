@@ -1,0 +1,8 @@
+//! The feature `tools`: proving, optimising, generating, and testing programs and compilers.
+
+pub mod difftest;
+pub mod generate;
+pub mod opt;
+pub mod refine;
+pub mod system;
+pub mod testing;
