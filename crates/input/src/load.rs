@@ -39,7 +39,9 @@ pub fn parse(input: Input, reporter: &mut Reporter) -> Result<Parsed, Failure> {
     let reading = repair::read(bytes, reporter.sources.register(&name, author));
     reporter.sources.add(name, reading.text);
     reporter.emit_findings(&reading.repairs);
-    reading.result.map_err(|refusal| reporter.refuse_ir(*refusal))
+    let parsed = reading.result.map_err(|refusal| reporter.refuse_ir(*refusal));
+    reporter.emit_findings(&reading.further_errors);
+    parsed
 }
 
 /// Verifies a module, and emits all its errors or else its first warnings.

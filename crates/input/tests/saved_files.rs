@@ -45,7 +45,7 @@ fn assert_refused(bytes: impl Into<Vec<u8>>, rule: Rule, line: u32, cause: &str)
 fn a_text_that_parses_is_left_alone() {
     let (commented, padded) = (format!("; ```\n; \x1b[1m\n{CLEAN}"), format!("{CLEAN}\0\0\0"));
     for text in [CLEAN.to_owned(), CLEAN.replace('\n', "\r\n"), commented, padded, String::new()] {
-        let Reading { text: kept, repairs, result } = reading(text.clone());
+        let Reading { text: kept, repairs, result, .. } = reading(text.clone());
         assert!(result.is_ok() && repairs.is_empty() && kept == text);
     }
 }

@@ -19,6 +19,6 @@ pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 pub use error::{Error, ErrorKind};
 pub use link::{Canonical, extract, link};
 pub use model::*;
-pub use parse::{MAX_NESTING, MAX_TEXT_BYTES, ParseOptions, Parsed, STACK_SIZE, parse, parse_with};
+pub use parse::{MAX_NESTING, MAX_TEXT_BYTES, ParseOptions, Parsed, Refusal, STACK_SIZE, parse, parse_all, parse_with};
 pub use print::{FunctionPrinter, print};
 pub use release::{Release, print_for};

@@ -12,7 +12,7 @@ mod framing;
 pub use encoding::is_bitcode;
 
 use llvet_ir::findings::{Finding, Rule};
-use llvet_ir::{Error, ErrorKind, FileId, Location, ParseOptions, Parsed, parse_with};
+use llvet_ir::{Error, ErrorKind, FileId, Location, ParseOptions, Parsed, Refusal, parse_all};
 
 /// What became of a file.
 #[derive(Debug)]
@@ -21,22 +21,27 @@ pub struct Reading {
     pub text: String,
     /// What was repaired.
     pub repairs: Vec<Finding>,
-    /// The module with the faults that LLVM's parser passes over too, or why there is none.
+    /// The module with the faults that LLVM's parser passes over too, or the first reason why there is none.
     pub result: Result<Parsed, Box<Finding>>,
+    /// The errors after that one, in the order of the text.
+    pub further_errors: Vec<Finding>,
 }
 
 /// Decodes, repairs and parses the bytes of a text file. Call it with [`llvet_ir::STACK_SIZE`] of stack.
 pub fn read(bytes: Vec<u8>, file: FileId) -> Reading {
     let (mut text, mut repairs) = (String::new(), Vec::new());
-    let mut result = encoding::decode(bytes, &mut repairs).and_then(|decoded| {
+    let parsed = encoding::decode(bytes, &mut repairs).map_err(|refusal| vec![*refusal]).and_then(|decoded| {
         text = decoded;
         parse_or_repair(&mut text, file, &mut repairs)
     });
-    repairs
-        .iter_mut()
-        .chain(result.as_mut().err().map(|refusal| &mut **refusal))
-        .for_each(|it| it.location.file = file);
-    Reading { text, repairs, result }
+    let mut further_errors = Vec::new();
+    let result = parsed.map_err(|errors| {
+        further_errors = errors;
+        further_errors.iter_mut().for_each(|error| error.location.file = file);
+        Box::new(further_errors.remove(0))
+    });
+    repairs.iter_mut().for_each(|repair| repair.location.file = file);
+    Reading { text, repairs, result, further_errors }
 }
 
 type Refusable<T> = Result<T, Box<Finding>>;
@@ -49,28 +54,32 @@ pub fn starts_as_ir(head: &[u8]) -> bool {
     is_bitcode(head) || framing::starts_entity(first) || first.starts_with("module asm") || first.contains(" = comdat ")
 }
 
-fn parse_or_repair(text: &mut String, file: FileId, repairs: &mut Vec<Finding>) -> Refusable<Parsed> {
-    let mut error = match parse_with(text, file, &ParseOptions::default()) {
+/// Fails with at least one error.
+fn parse_or_repair(text: &mut String, file: FileId, repairs: &mut Vec<Finding>) -> Result<Parsed, Vec<Finding>> {
+    let find = |refusal: &Refusal, kind| refusal.errors().iter().find(|error| error.kind == kind).map(|it| it.location);
+    let mut refusal = match parse_all(text, file, &ParseOptions::default()) {
         Ok(parsed) => return Ok(parsed),
-        Err(error) if error.kind == ErrorKind::Limit => return Err(Box::new(error.into())),
-        Err(error) => error,
+        Err(refusal) if find(&refusal, ErrorKind::Limit).is_some() => return Err(refusal.into_findings()),
+        Err(refusal) => refusal,
     };
-    if repair(text, repairs)? {
-        error = match parse_with(text, file, &ParseOptions::default()) {
+    if repair(text, repairs).map_err(|refusal| vec![*refusal])? {
+        drop(refusal);
+        refusal = match parse_all(text, file, &ParseOptions::default()) {
             Ok(parsed) => return Ok(parsed),
-            Err(error) => error,
+            Err(refusal) => refusal,
         };
     }
-    if error.kind != ErrorKind::UndefinedMetadata || !causes::lacks_all_metadata(text) {
-        return Err(explain(text, error));
-    }
+    let Some(missing) = find(&refusal, ErrorKind::UndefinedMetadata).filter(|_| causes::lacks_all_metadata(text)) else {
+        return Err(explain(text, *refusal));
+    };
+    drop(refusal);
     let options = ParseOptions { ignore_undefined_metadata: true, ..ParseOptions::default() };
-    let mut parsed = parse_with(text, file, &options).map_err(|error| explain(text, error))?;
+    let mut parsed = parse_all(text, file, &options).map_err(|refusal| explain(text, *refusal))?;
     parsed.notes.retain(|note| note.kind != ErrorKind::UndefinedMetadata);
     let warning =
         Finding::new(Rule::MetadataDropped, "dropped all numbered metadata, because the file defines none of it");
     let help = "checks that need metadata are lost; in Compiler Explorer, turn off the metadata and debug-info filters";
-    repairs.push(warning.at(error.location).with_help(help));
+    repairs.push(warning.at(missing).with_help(help));
     Ok(parsed)
 }
 
@@ -97,13 +106,18 @@ fn repair(text: &mut String, repairs: &mut Vec<Finding>) -> Refusable<bool> {
     Ok(repairs.len() > count)
 }
 
-fn explain(text: &str, error: Error) -> Box<Finding> {
-    let Location { line, column, .. } = error.location;
-    Box::new(match causes::explain(text, line as usize, column as usize) {
-        Some(cause) if cause.location.line == line => cause.at(error.location),
-        Some(cause) => cause,
-        None => error.into(),
-    })
+/// The errors of a text, or their one cause if it was saved or filtered wrongly.
+fn explain(text: &str, refusal: Refusal) -> Vec<Finding> {
+    let cause_of = |error: &Error| {
+        let Location { line, column, .. } = error.location;
+        let cause = causes::explain(text, line as usize, column as usize)?;
+        Some(if cause.location.line == line { cause.at(error.location) } else { cause })
+    };
+    // Each try reads the whole text, so only those errors are tried that such a cause would lead to first.
+    let errors = refusal.errors();
+    let first_global = errors.iter().find(|error| error.kind == ErrorKind::UndefinedGlobal);
+    let cause = [errors.first(), first_global, errors.last()].into_iter().flatten().find_map(cause_of);
+    cause.map_or_else(|| refusal.into_findings(), |cause| vec![cause])
 }
 
 /// A finding about a whole line, or about the whole file if `line` is 0.

@@ -23,6 +23,11 @@ pub(super) struct AttributeState {
 }
 
 impl AttributeState {
+    /// Drops the groups of a list whose owner has been skipped.
+    pub fn forget_unclaimed(&mut self) {
+        self.unclaimed.clear();
+    }
+
     /// Records that the last function attributes belong to this global, or to this call within it.
     #[inline]
     pub fn claim_groups(&mut self, global: Global, inst: Option<Inst>) {

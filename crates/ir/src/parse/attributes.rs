@@ -24,7 +24,9 @@ impl<'a> Parser<'a> {
         Ok(Some(match kind {
             K::Align => Attribute::Align(self.attribute_alignment()?),
             K::AlignStack => Attribute::AlignStack(self.attribute_alignment()?),
-            K::ByRef | K::ByVal | K::ElementType | K::InAlloca | K::Preallocated | K::Sret => match pointee {
+            K::ByRef | K::ElementType | K::Preallocated => Attribute::Typed(kind, self.parenthesised(Self::ty)?),
+            // These three are older than their types.
+            K::ByVal | K::InAlloca | K::Sret => match pointee {
                 Some(pointee) if !self.at(b'(') => Attribute::Typed(kind, pointee),
                 _ => Attribute::Typed(kind, self.parenthesised(Self::ty)?),
             },

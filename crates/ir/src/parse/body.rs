@@ -1,71 +1,27 @@
-//! Reads a function's body, and resolves its local names.
-//!
-//! A name used before its definition gets its id at once, with a stand-in that the definition overwrites.
-
-use std::collections::hash_map::Entry;
-
-use rustc_hash::FxHashMap;
+//! Reads a function's body: its blocks, and the instructions in them.
 
 use super::lexer::Kind;
+use super::locals::{Local, Locals};
 use super::operation::Operation;
-use super::{Parser, Step, fail, fail_with_related, invalid, redefinition};
-use crate::{
-    Block, BlockData, ErrorKind, Function, Global, Inst, InstData, InstKind, Location, Name, Type, TypeData, Value,
-};
-
-#[derive(Clone, Copy)]
-enum Local {
-    Param(u32),
-    Inst(Inst),
-    Block(Block),
-}
+use super::refusal::DamagedBody;
+use super::{Parser, Step, fail_with_related, invalid};
+use crate::{Block, ErrorKind, Function, Global, InstData, InstKind, Location, MdValue, Name, Type, TypeData, Value};
 
 pub(super) struct ParsedBody {
     pub global: Global,
     pub function: Function,
-    header: Location,
-    locals: FxHashMap<Name, Local>,
-    next_number: u32,
+    pub header: Location,
+    pub locals: Locals,
+    /// Whether no error has cost it an edge, or left it unclear where one leads.
+    pub has_its_edges: bool,
 }
 
 impl ParsedBody {
-    fn type_of(&self, local: Local) -> Type {
-        match local {
-            Local::Param(index) => self.function.params[index as usize].ty,
-            Local::Inst(inst) => self.function[inst].ty,
-            Local::Block(_) => Type::LABEL,
-        }
-    }
-
-    fn is_defined(&self, local: Local) -> bool {
-        match local {
-            Local::Param(_) => true,
-            Local::Inst(inst) => self.function.layout.inst_block(inst).is_some(),
-            Local::Block(block) => self.function.layout.contains_block(block),
-        }
-    }
-
-    /// The definition, or until then the first use.
-    fn location(&self, local: Local) -> Location {
-        match local {
-            Local::Param(_) => self.header,
-            Local::Inst(inst) => self.function[inst].location,
-            Local::Block(block) => self.function[block].location,
-        }
-    }
-
-    #[inline]
-    fn find_or_reserve(&mut self, name: Name, ty: Type, location: Location) -> Local {
-        match self.locals.entry(name) {
-            Entry::Occupied(entry) => *entry.get(),
-            Entry::Vacant(entry) if ty == Type::LABEL => {
-                *entry.insert(Local::Block(self.function.blocks.push(BlockData { name, location })))
-            }
-            Entry::Vacant(entry) => {
-                let stand_in = InstData { name, location, ..InstData::new(InstKind::Unreachable, ty) };
-                *entry.insert(Local::Inst(self.function.insts.push(stand_in)))
-            }
-        }
+    /// Ends `block`, whose real end is not known.
+    fn close(&mut self, block: Block) {
+        self.has_its_edges = false;
+        let location = self.function[block].location;
+        self.function.append_inst(block, InstData { location, ..InstData::new(InstKind::Unreachable, Type::VOID) });
     }
 }
 
@@ -81,120 +37,98 @@ impl Parser<'_> {
         })
     }
 
-    #[inline]
-    fn use_local(&mut self, name: Name, ty: Type, location: Location) -> Step<Local> {
-        let Some(body) = &mut self.body else { return invalid(location, "a local value is used outside a function") };
-        let local = body.find_or_reserve(name, ty, location);
-        if body.type_of(local) == ty { Ok(local) } else { self.conflicting_types(name, local, ty, location) }
-    }
-
-    #[cold]
-    fn conflicting_types<T>(&self, name: Name, local: Local, ty: Type, location: Location) -> Step<T> {
-        let body = self.body.as_ref().expect("a function is being read");
-        let (earlier, verb) = (body.location(local), if body.is_defined(local) { "defined" } else { "used" });
-        let [here, there] = [ty, body.type_of(local)].map(|ty| self.module.display_type(ty));
-        let name = self.module.display_name('%', name);
-        let message =
-            format!("'{name}' has type '{here}' here, but is {verb} with type '{there}' on line {}", earlier.line);
-        fail_with_related(ErrorKind::Invalid, location, earlier, message)
-    }
-
-    #[inline]
-    pub(super) fn local_value(&mut self, ty: Type) -> Step<Value> {
-        let (location, name) = (self.here(), self.token_name()?);
-        match self.use_local(name, ty, location)? {
-            Local::Param(index) => Ok(Value::Param(index)),
-            Local::Inst(inst) => Ok(Value::Inst(inst)),
-            Local::Block(_) => invalid(location, "a label cannot be used as a value"),
-        }
-    }
-
-    /// `%name`, as a block.
-    #[inline]
-    pub(super) fn block_name(&mut self) -> Step<Block> {
-        if !matches!(self.token.kind, Kind::LocalName | Kind::LocalNumber) {
-            return self.expected("the name of a block");
-        }
-        let (location, name) = (self.here(), self.token_name()?);
-        self.use_block(name, location)
-    }
-
-    #[inline]
-    pub(super) fn use_block(&mut self, name: Name, location: Location) -> Step<Block> {
-        match self.use_local(name, Type::LABEL, location)? {
-            Local::Block(block) => Ok(block),
-            _ => invalid(location, "expected the name of a block"),
-        }
-    }
-
-    /// Finds or makes the entity that a definition of `name` fills in.
-    #[inline]
-    fn define_local(&mut self, name: Name, ty: Type, location: Location) -> Step<(Name, Local)> {
-        let body = self.body();
-        let name = Self::assign_number(name, &mut body.next_number, '%', location)?;
-        let local = body.find_or_reserve(name, ty, location);
-        if body.is_defined(local) {
-            let earlier = body.location(local);
-            return redefinition(location, earlier, format!("'{}'", self.module.display_name('%', name)));
-        }
-        if body.type_of(local) == ty { Ok((name, local)) } else { self.conflicting_types(name, local, ty, location) }
-    }
-
     /// Reads `{ ... }` into `function`, whose parameters have taken the numbers below `next_number`.
     pub(super) fn function_body(&mut self, global: Global, function: Function, next_number: u32) -> Step<Function> {
-        let params = function.params.iter().zip(0..).map(|(param, index)| (param.name, Local::Param(index)));
-        let (locals, header) = (params.collect(), self.module[global].location);
-        self.body = Some(ParsedBody { global, function, header, locals, next_number });
+        let (locals, header) = (Locals::new(&function, next_number), self.module[global].location);
+        let (start, errors_before, nodes_before) = (self.here(), self.damage.errors.len(), self.module.metadata.ids().len());
+        self.body = Some(ParsedBody { global, function, header, locals, has_its_edges: true });
         for (name, location) in self.globals.take_promised_blocks(global) {
             self.use_block(name, location)?;
         }
         self.expect(b'{')?;
-        if self.at(b'}') {
-            return invalid(self.here(), "a function body needs at least one block");
-        }
+        let mut has_use_lists = false;
         while !self.at(b'}') {
             if matches!(self.word(), "uselistorder" | "uselistorder_bb") {
                 self.use_list_order()?;
+                has_use_lists = true;
+            } else if has_use_lists {
+                return self.expected("'uselistorder' or '}'");
             } else {
                 self.block()?;
             }
         }
-        let body = self.body.take().expect("a function is being read");
-        let undefined = body.locals.iter().filter(|&(_, &local)| !body.is_defined(local));
-        if let Some((&name, &local)) = undefined.min_by_key(|&(_, &local)| body.location(local)) {
-            let what = if matches!(local, Local::Block(_)) { "label" } else { "value" };
-            let message = format!("use of undefined {what} '{}'", self.module.display_name('%', name));
-            return fail(ErrorKind::UndefinedLocal, body.location(local), message);
-        }
-        if body.function.is_declaration() {
+        if self.body().function.is_declaration() {
             return invalid(self.here(), "a function body needs at least one block");
         }
+        self.finish_locals();
+        let mut body = self.body.take().expect("a function is being read");
+        if self.damage.errors.len() > errors_before {
+            self.mend(&mut body, nodes_before);
+            self.damage.bodies.push(DamagedBody { span: start..self.here(), has_its_edges: body.has_its_edges });
+        }
         self.advance();
-        let mut function = body.function;
-        function.insts.shrink_to_fit();
-        Ok(function)
+        body.function.insts.shrink_to_fit();
+        Ok(body.function)
+    }
+
+    /// Leaves a body that had errors with no reference to what was never defined. `first_node` is the first that it made.
+    #[cold]
+    fn mend(&mut self, body: &mut ParsedBody, first_node: usize) {
+        for block in body.function.blocks.keys() {
+            if !body.function.layout.contains_block(block) {
+                body.function.layout.append_block(block);
+                body.close(block);
+            }
+        }
+        let function = &mut body.function;
+        let missing = function.insts.iter().filter(|&(inst, _)| function.layout.inst_block(inst).is_none());
+        let poisons: rustc_hash::FxHashMap<Value, Value> =
+            missing.map(|(inst, data)| (inst.into(), self.module.poison(data.ty).into())).collect();
+        function.map_values(|value| poisons.get(&value).copied().unwrap_or(value));
+        for node in (first_node..self.module.metadata.ids().len()).map(crate::EntityRef::new) {
+            for operand in self.module.metadata.operands_mut(node) {
+                let poison = operand.as_value().and_then(|value| poisons.get(&value));
+                *operand = poison.map_or(*operand, |&poison| MdValue::from(poison));
+            }
+        }
     }
 
     fn block(&mut self) -> Step {
         let location = self.here();
         let name =
             if matches!(self.token.kind, Kind::Label | Kind::LabelNumber) { self.token_name()? } else { Name::None };
-        let (name, Local::Block(block)) = self.define_local(name, Type::LABEL, location)? else {
+        let (name, Local::Block(block)) = self.define_local(name, Type::LABEL, location) else {
             unreachable!("only blocks have type 'label'")
         };
         let function = &mut self.body().function;
         function[block].location = location;
         function.layout.append_block(block);
-        while !self.instruction(block)? {
+        loop {
+            let start = self.checkpoint();
+            let ends_block = match self.instruction(block) {
+                Ok(ends_block) => ends_block,
+                Err(error) => self.skip_instruction(start, error, block)?,
+            };
+            if ends_block {
+                return Ok(());
+            }
             if matches!(self.token.kind, Kind::Label | Kind::LabelNumber | Kind::Mark(b'}')) {
-                break;
+                let message = format!("block '{}' does not end in a terminator", self.module.display_name('%', name));
+                self.passes(fail_with_related(ErrorKind::Invalid, self.here(), location, message));
+                self.body().close(block);
+                return Ok(());
             }
         }
-        if self.body().function.terminator(block).is_none() {
-            let message = format!("block '{}' does not end in a terminator", self.module.display_name('%', name));
-            return fail_with_related(ErrorKind::Invalid, self.here(), location, message);
+    }
+
+    /// `%name =`, if it is next.
+    #[inline]
+    pub(super) fn result_name(&mut self) -> Step<Name> {
+        if !matches!(self.token.kind, Kind::LocalName | Kind::LocalNumber) {
+            return Ok(Name::None);
         }
-        Ok(())
+        let name = self.token_name()?;
+        self.expect(b'=').map(|()| name)
     }
 
     /// Reads an instruction with the debug records before it, and says whether it ends the block.
@@ -204,17 +138,13 @@ impl Parser<'_> {
             debug_records.push(self.debug_record()?);
         }
         debug_records.shrink_to_fit();
-        let (location, mut name) = (self.here(), Name::None);
-        if matches!(self.token.kind, Kind::LocalName | Kind::LocalNumber) {
-            name = self.token_name()?;
-            self.expect(b'=')?;
-        }
+        let (location, name) = (self.here(), self.result_name()?);
         let Operation { kind, ty, flags } = self.operation()?;
         let (ends_block, attachments) = (kind.is_terminator(), self.instruction_attachments()?);
         let mut data = InstData { kind, ty, flags, name, location, attachments, debug_records };
         let inst = if ty != Type::VOID {
             self.check_value_type(ty, location)?;
-            let (name, Local::Inst(inst)) = self.define_local(name, ty, location)? else {
+            let (name, Local::Inst(inst)) = self.define_local(name, ty, location) else {
                 unreachable!("an undefined value is an instruction")
             };
             data.name = name;

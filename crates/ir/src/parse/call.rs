@@ -60,11 +60,12 @@ impl Parser<'_> {
         let pointer = self.module.types.pointer(space);
         let callee = if self.eat_word("asm") { self.inline_asm()?.into() } else { self.value(pointer)? };
         let (mut args, mut types, mut pointees) = (Vec::new(), SmallVec::<[Type; 8]>::new(), Vec::new());
+        let mut arguments_fit = true;
         let forwards = self.parameter_list(|parser| {
             let (location, ty) = (parser.here(), parser.ty()?);
             let signature = parser.module.types.as_function(written);
             if let Some(&wanted) = signature.and_then(|signature| signature.params.get(args.len())) {
-                parser.same_type("this argument", ty, wanted, location)?;
+                arguments_fit &= parser.passes(parser.same_type("this argument", ty, wanted, location));
             }
             let pointee = parser.types.pointee;
             pointees.extend(pointee.map(|pointee| (args.len(), pointee)));
@@ -78,7 +79,7 @@ impl Parser<'_> {
                 "the arguments end in '...' exactly when a variadic function makes a 'musttail' call",
             );
         }
-        let (ty, result) = self.call_type(written, &types, location)?;
+        let (ty, result) = self.call_type(written, &types, arguments_fit, location)?;
         attributes.function = self.function_attributes()?;
         let bundles = self.bundles()?;
         let mut call = Box::new(Call { ty, callee, args, attributes, convention, tail, bundles });
@@ -88,21 +89,22 @@ impl Parser<'_> {
         Ok((call, result))
     }
 
-    /// The function and result types of a call, of which the text gives either.
-    fn call_type(&mut self, written: Type, args: &[Type], location: Location) -> Step<(Type, Type)> {
+    /// The function and result types of a call, of which the text gives either. A call that does not fit its type is
+    /// reported, and gets the type of its arguments.
+    fn call_type(&mut self, written: Type, args: &[Type], fits: bool, location: Location) -> Step<(Type, Type)> {
         let Some(signature) = self.module.types.as_function(written) else {
             self.check_result_type(written, location)?;
             return Ok((self.module.types.function(written, args, false), written));
         };
-        let (wanted, found) = (signature.params.len(), args.len());
+        let (result, wanted, found) = (signature.result, signature.params.len(), args.len());
         if found < wanted || found > wanted && !signature.variadic {
-            let (amount, ty) = (if found < wanted { "few" } else { "many" }, self.module.display_type(written));
-            return invalid(
-                location,
-                format!("too {amount} arguments: '{ty}' takes {wanted}, but the call passes {found}"),
-            );
+            let (amount, ty) = (if found < wanted { "few" } else { "many" }, self.module.display_type(written).to_string());
+            let message = format!("too {amount} arguments: '{ty}' takes {wanted}, but the call passes {found}");
+            self.passes(invalid(location, message));
+        } else if fits {
+            return Ok((written, result));
         }
-        Ok((written, signature.result))
+        Ok((self.module.types.function(result, args, false), result))
     }
 
     pub(super) fn argument_value(&mut self, ty: Type) -> Step<Value> {

@@ -58,18 +58,29 @@ impl Parser<'_> {
         invalid(self.here(), format!("{what} cannot have type '{}'", self.module.display_type(ty)))
     }
 
+    /// Reports a literal and passes over it, unless a payload follows it.
+    #[cold]
+    fn skip_wrong_literal(&mut self, what: &str, ty: Type) -> Step<Constant> {
+        if self.peek().kind == Kind::Mark(b'(') {
+            return self.wrong_literal(what, ty);
+        }
+        self.passes(self.wrong_literal(what, ty));
+        self.advance();
+        Ok(self.module.poison(ty))
+    }
+
     pub(super) fn constant(&mut self, ty: Type) -> Step<Constant> {
         let location = self.here();
         let data = &self.module[ty];
         let kind = match (self.token.kind, self.token.text) {
             _ if self.at_int_literal() => match data {
                 TypeData::Int(_) | TypeData::Byte(_) => return self.int_literal(ty),
-                _ => return self.wrong_literal("an integer constant", ty),
+                _ => return self.skip_wrong_literal("an integer constant", ty),
             },
             (Kind::GlobalName | Kind::GlobalNumber, _) => return self.global_address(ty),
             _ if self.at_float_literal() => match *data {
                 TypeData::Float(kind) => ConstantKind::Float(self.float_literal(kind)?),
-                _ => return self.wrong_literal("a floating-point constant", ty),
+                _ => return self.skip_wrong_literal("a floating-point constant", ty),
             },
             (Kind::Word, word @ ("true" | "false" | "null" | "none" | "undef" | "poison" | "zeroinitializer")) => {
                 return self.keyword_constant(word, ty);
@@ -111,7 +122,7 @@ impl Parser<'_> {
             "zeroinitializer" if has_values && *data != TypeData::X86Amx => None,
             "undef" if has_values => Some(ConstantKind::Undef),
             "poison" if has_values => Some(ConstantKind::Poison),
-            _ => return self.wrong_literal(&format!("'{word}'"), ty),
+            _ => return self.skip_wrong_literal(&format!("'{word}'"), ty),
         };
         self.advance();
         Ok(match kind {
@@ -131,6 +142,7 @@ impl Parser<'_> {
     fn struct_constant(&mut self, ty: Type) -> Step<ConstantKind> {
         let (location, packed) = (self.here(), self.at(b'<'));
         let Some(data) = self.module.types.as_struct(ty).filter(|data| data.packed == packed) else {
+            self.require_defined_type(ty)?;
             return self
                 .wrong_literal(if packed { "a packed struct constant" } else { "an unpacked struct constant" }, ty);
         };
@@ -146,6 +158,7 @@ impl Parser<'_> {
         if packed {
             self.expect(b'>')?;
         }
+        self.require_defined_type(ty)?;
         self.check_count(ty, wanted, members.len(), location)?;
         Ok(ConstantKind::Aggregate(members.into()))
     }

@@ -3,33 +3,56 @@
 use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 
-use super::{Parser, Step, fail, invalid};
+use super::{Parser, Step, fail_with_related};
 use crate::{
-    Attachments, Error, ErrorKind, Function, Global, GlobalData, GlobalKind, Inst, InstKind, Metadata, Name,
+    Attachments, Call, Error, ErrorKind, Function, Global, GlobalData, GlobalKind, Inst, InstKind, Metadata, Name,
     NodeHeader, NodeKind, Type, Value, upgrade,
 };
 
 impl Parser<'_> {
     pub(super) fn finish(&mut self) -> Step {
-        self.finish_types()?;
-        self.finish_attributes();
-        self.finish_comdats()?;
-        self.finish_globals()?;
-        self.finish_metadata()?;
-        std::mem::take(&mut self.deferred).expand(&mut self.module)?;
-        Ok(upgrade::intrinsics(&mut self.module, &mut self.notes)?)
-    }
-
-    /// Fails with `error`, or only notes it if `lenient`.
-    fn forgive(&mut self, lenient: bool, error: Error) -> Step {
-        if !lenient {
-            return Err(Box::new(error));
+        self.finish_types();
+        if !self.damage.is_incomplete {
+            self.finish_attributes();
         }
-        self.notes.push(error);
-        Ok(())
+        self.finish_comdats();
+        self.finish_globals();
+        self.finish_metadata();
+        if self.damage.is_incomplete {
+            return Ok(());
+        }
+        self.refuse_mixed_debug_forms();
+        let upgraded = std::mem::take(&mut self.deferred).expand(&mut self.module);
+        match upgraded.and_then(|()| upgrade::intrinsics(&mut self.module, &mut self.notes)) {
+            // An upgrade may only have stumbled over the poison that stands for a wrong value.
+            Err(error) if self.damage.errors.iter().any(|known| known.location.line == error.location.line) => {
+                self.damage.is_incomplete = true;
+                Ok(())
+            }
+            upgraded => Ok(upgraded?),
+        }
     }
 
-    fn finish_comdats(&mut self) -> Step {
+    /// Records `error`, or only notes it if `lenient`.
+    fn forgive(&mut self, lenient: bool, error: Error) {
+        if lenient { self.notes.push(error) } else { self.damage.errors.push(error) }
+    }
+
+    /// A text describes its variables by debug records or by the intrinsics that those replaced, and never by both.
+    fn refuse_mixed_debug_forms(&mut self) {
+        let module = &self.module;
+        let intrinsics = ["llvm.dbg.declare", "llvm.dbg.value", "llvm.dbg.assign"].map(|name| module.find_global(name));
+        let Some(record) = self.nodes.first_record.filter(|_| intrinsics.iter().any(Option::is_some)) else { return };
+        let instructions = module.functions().flat_map(|(_, function)| function.layout.insts().map(|inst| &function[inst]));
+        let is_old = |call: &Call| module.as_global(call.callee).is_some_and(|callee| intrinsics.contains(&Some(callee)));
+        let calls = instructions.filter(|data| data.kind.as_call().is_some_and(is_old));
+        if let Some(call) = calls.map(|data| data.location).min() {
+            let message = "a module cannot have both debug records and calls of debug intrinsics".to_owned();
+            self.passes(fail_with_related(ErrorKind::Invalid, call.max(record), call.min(record), message));
+        }
+    }
+
+    fn finish_comdats(&mut self) {
         for comdat in self.module.comdats.keys() {
             if !self.globals.defined_comdats.contains(comdat) {
                 let data = self.module[comdat];
@@ -38,35 +61,41 @@ impl Parser<'_> {
                 self.forgive(
                     self.options.declare_undefined_comdats,
                     Error::new(ErrorKind::UndefinedGlobal, data.location, message),
-                )?;
+                );
             }
         }
-        Ok(())
     }
 
-    fn finish_globals(&mut self) -> Step {
-        let mut undefined: Vec<Global> = self.globals.ids.values().copied().collect();
+    fn finish_globals(&mut self) {
+        let names = self.globals.ids.iter().filter(|(name, _)| !self.globals.skipped.contains(name));
+        let mut undefined: Vec<Global> = names.map(|(_, &global)| global).collect();
         undefined.retain(|&global| !self.globals.defined.contains(global));
         undefined.sort_unstable();
         if !undefined.is_empty() {
-            self.declare_implicitly(undefined)?;
+            self.declare_implicitly(undefined);
         }
-        let promises = self.globals.promised_blocks.iter();
-        let broken =
-            promises.flat_map(|(&function, blocks)| blocks.values().map(move |block| (block.1, function))).min();
-        if let Some((location, function)) = broken {
+
+        let is_reported = |global| {
+            let is_forgiven = self.options.declare_undefined_globals || self.module.is_intrinsic(global);
+            self.globals.skipped.contains(&self.module[global].name) || !(self.globals.defined.contains(global) || is_forgiven)
+        };
+        let mut errors = Vec::new();
+        for (&function, blocks) in self.globals.promised_blocks.iter().filter(|&(&function, _)| !is_reported(function)) {
             let function = self.module.display_global(function);
-            return invalid(location, format!("'blockaddress' needs a defined function, which '{function}' is not"));
+            let message = format!("'blockaddress' needs a defined function, which '{function}' is not");
+            errors.extend(blocks.values().map(|&(_, location)| Error::new(ErrorKind::Invalid, location, &message)));
         }
-        let is_code = |global| self.module.types.as_function(self.module.globals[global].value_type()).is_some();
-        match self.globals.need_code.iter().find(|entry| !is_code(entry.0)) {
-            Some(&(_, location)) => invalid(location, "'dso_local_equivalent' needs a function"),
-            None => Ok(()),
+        for &(global, location) in self.globals.need_code.iter().filter(|entry| !is_reported(entry.0)) {
+            if self.module.types.as_function(self.module[global].value_type()).is_none() {
+                errors.push(Error::new(ErrorKind::Invalid, location, "'dso_local_equivalent' needs a function"));
+            }
         }
+        self.damage.is_incomplete |= !self.globals.promised_blocks.is_empty();
+        self.damage.errors.extend(errors);
     }
 
-    /// Declares the intrinsics that are called without a declaration, and other globals if the options allow.
-    fn declare_implicitly(&mut self, mut undefined: Vec<Global>) -> Step {
+    /// Declares the intrinsics that are called without a declaration. Other globals are errors, unless the options allow.
+    fn declare_implicitly(&mut self, mut undefined: Vec<Global>) {
         let mut calls = FxHashMap::<Global, Vec<(Global, Inst, Type)>>::default();
         for (caller, function) in self.module.functions() {
             for inst in function.layout.insts() {
@@ -78,11 +107,12 @@ impl Parser<'_> {
                 }
             }
         }
+        let may_have_lost_calls = !self.damage.errors.is_empty();
         for &global in &undefined {
-            if !(self.module.is_intrinsic(global) && calls.contains_key(&global)) {
+            if !(self.module.is_intrinsic(global) && (may_have_lost_calls || calls.contains_key(&global))) {
                 let message = format!("use of undefined global '{}'", self.module.display_global(global));
                 let error = Error::new(ErrorKind::UndefinedGlobal, self.module[global].location, message);
-                self.forgive(self.options.declare_undefined_globals, error)?;
+                self.forgive(self.options.declare_undefined_globals, error);
             }
         }
         undefined.sort_by_cached_key(|&global| self.module.global_name(global).into_owned());
@@ -98,7 +128,6 @@ impl Parser<'_> {
                 self.split_overloads(global, calls);
             }
         }
-        Ok(())
     }
 
     /// An undeclared intrinsic may be called at several types under its bare name. Each type gets a declaration.
@@ -119,17 +148,21 @@ impl Parser<'_> {
         }
     }
 
-    fn finish_metadata(&mut self) -> Step {
-        let Some((first, number)) = self.nodes.undefined().min() else { return Ok(()) };
-        let message = format!("use of undefined metadata '!{number}'");
-        let location = self.module.node(first).location;
+    fn finish_metadata(&mut self) {
+        let mut undefined: Vec<_> = self.nodes.undefined().collect();
+        undefined.sort_unstable();
+        let mut errors = undefined.iter().map(|&(node, number)| {
+            let message = format!("use of undefined metadata '!{number}'");
+            Error::new(ErrorKind::UndefinedMetadata, self.module.node(node).location, message)
+        });
         if !self.options.ignore_undefined_metadata {
-            return fail(ErrorKind::UndefinedMetadata, location, message);
+            self.damage.errors.extend(errors);
+            self.damage.is_incomplete |= !undefined.is_empty();
+        } else if let Some(first) = errors.next() {
+            self.notes.push(first);
+            let broken = self.nodes_reaching_undefined();
+            self.drop_uses_of(&broken);
         }
-        self.notes.push(Error::new(ErrorKind::UndefinedMetadata, location, message));
-        let broken = self.nodes_reaching_undefined();
-        self.drop_uses_of(&broken);
-        Ok(())
     }
 
     fn nodes_reaching_undefined(&self) -> EntitySet<Metadata> {

@@ -4,7 +4,7 @@ use super::lexer::Kind;
 use super::names::GlobalName;
 use super::{Parser, Step, invalid};
 use crate::{
-    DllStorage, GlobalData, GlobalKind, Linkage, Location, Name, Sanitizer, ThreadLocal, Type, TypeData, UnnamedAddr,
+    Constant, DllStorage, GlobalData, GlobalKind, Linkage, Location, Name, Sanitizer, ThreadLocal, Type, TypeData, UnnamedAddr,
     Variable, Visibility,
 };
 
@@ -61,7 +61,7 @@ impl Parser<'_> {
             use TypeData::{Function, Label, Metadata, Token, X86Amx};
             !matches!(data, Function(_) | Label | Metadata | Token | X86Amx)
         })?;
-        let initializer = (!is_declaration).then(|| self.constant(ty)).transpose()?;
+        let initializer = (!is_declaration).then(|| self.initializer(ty, data.location)).transpose()?;
         let mut variable = Variable { constant, externally_initialized, ..Variable::new(ty, initializer) };
         while self.eat(b',') {
             let location = self.here();
@@ -87,6 +87,19 @@ impl Parser<'_> {
         variable.attributes = self.function_attributes()?;
         data.kind = GlobalKind::Variable(variable);
         Ok(())
+    }
+
+    /// The initializer of the variable at `location`.
+    fn initializer(&mut self, ty: Type, location: Location) -> Step<Constant> {
+        let (start, errors_before) = (self.checkpoint(), self.damage.errors.len());
+        let constant = match self.constant(ty) {
+            Ok(constant) => constant,
+            Err(error) => self.skip_initializer(start, error).map(|()| self.module.poison(ty))?,
+        };
+        if self.damage.errors.len() > errors_before {
+            self.damage.variables.push(location.line);
+        }
+        Ok(constant)
     }
 
     fn common_property(&mut self, data: &mut GlobalData) -> Step {

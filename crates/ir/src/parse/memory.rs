@@ -10,7 +10,7 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn pointer_operand(&mut self) -> Step<Value> {
         let pointer = self.operand()?;
-        self.require_pointer(pointer).map(|()| pointer.value)
+        Ok(self.require_pointer(pointer).map_or_else(|error| self.poison_for(*error, Type::PTR).into(), |()| pointer.value))
     }
 
     #[inline]

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::lexer::Kind;
 use super::{Parser, Step, invalid, redefinition};
 use crate::{
-    Attachments, DebugAssign, DebugOperand, DebugRecord, DebugRecordKind, MdValue, Metadata, NamedMetadata, NodeHeader,
+    Attachments, DebugAssign, DebugOperand, DebugRecord, DebugRecordKind, Location, MdValue, Metadata, NamedMetadata, NodeHeader,
     NodeKind, Symbol, Type, Value,
 };
 
@@ -18,6 +18,8 @@ pub(super) struct NodeNumbers {
     sparse: FxHashMap<u32, Metadata>,
     defined: EntitySet<Metadata>,
     named: FxHashMap<Symbol, usize>,
+    /// Where the first debug record is.
+    pub first_record: Option<Location>,
     /// The fields of the nodes being read, innermost last.
     pub stack: Vec<(Symbol, MdValue)>,
 }
@@ -214,6 +216,7 @@ impl Parser<'_> {
         let Some(kind) = DebugRecordKind::from_keyword(word) else {
             return invalid(location, format!("unknown debug record '#{word:.60}'"));
         };
+        self.nodes.first_record.get_or_insert(location);
         self.expect(b'(')?;
         let has_value = kind != DebugRecordKind::Label;
         let operand = has_value.then(|| self.before_comma(Self::debug_operand)).transpose()?;

@@ -1,7 +1,8 @@
 //! Reads the text of LLVM 10 to 23 into a [`Module`] in LLVM 22's forms.
 //!
-//! The parser refuses what LLVM's parser refuses, and stops at the first fault. Rules about the structure of a whole
-//! function or module are the verifier's. It recurses only where the text nests, up to [`MAX_NESTING`] levels.
+//! The parser refuses what LLVM's parser refuses, and goes on after any fault that leaves the grammar intact. Rules
+//! about the structure of a whole function or module are the verifier's. It recurses only where the text nests, up to
+//! [`MAX_NESTING`] levels.
 
 mod attribute_groups;
 mod attributes;
@@ -17,11 +18,14 @@ mod globals;
 mod header;
 mod instruction;
 mod lexer;
+mod locals;
 mod memory;
 mod metadata;
 mod names;
 mod numbers;
 mod operation;
+mod recovery;
+mod refusal;
 pub(crate) mod schema;
 mod terminator;
 mod top_level;
@@ -29,6 +33,8 @@ mod types;
 
 pub(crate) use self::lexer::is_name_byte;
 use self::lexer::{Lexer, Token};
+use self::refusal::Damage;
+pub use self::refusal::Refusal;
 use crate::upgrade::Deferred;
 use crate::{Error, ErrorKind, FileId, Location, Module, Type, Value};
 
@@ -61,20 +67,30 @@ pub struct Parsed {
     pub notes: Vec<Error>,
 }
 
-/// Reads a module. Call it on a thread with [`STACK_SIZE`] of stack if the text may nest deeply.
+/// Reads a module, or gives its first error. Call it on a thread with [`STACK_SIZE`] of stack if the text may nest deeply.
 pub fn parse(text: &str, file: FileId) -> Result<Module, Error> {
     parse_with(text, file, &ParseOptions::default()).map(|parsed| parsed.module)
 }
 
 /// Reads a module as [`parse`] does, with leniencies.
 pub fn parse_with(text: &str, file: FileId, options: &ParseOptions) -> Result<Parsed, Error> {
-    if text.len() > MAX_TEXT_BYTES {
-        let start = Location { file, line: 1, column: 1 };
-        return Err(Error::new(ErrorKind::Limit, start, "the text is larger than the limit of 1 GiB"));
+    parse_all(text, file, options).map_err(|refusal| refusal.errors()[0].clone())
+}
+
+/// Reads a module as [`parse_with`] does, or gives all its errors.
+pub fn parse_all(text: &str, file: FileId, options: &ParseOptions) -> Result<Parsed, Box<Refusal>> {
+    let is_too_large = text.len() > MAX_TEXT_BYTES;
+    let mut parser = Parser::new(if is_too_large { "" } else { text }, file, *options);
+    let reading = if is_too_large {
+        fail(ErrorKind::Limit, Location { file, line: 1, column: 1 }, "the text is larger than the limit of 1 GiB")
+    } else {
+        parser.top_level().and_then(|()| parser.finish())
+    };
+    parser.damage.is_incomplete |= !parser.passes(reading);
+    if parser.damage.errors.is_empty() {
+        return Ok(Parsed { module: parser.module, notes: parser.notes });
     }
-    let mut parser = Parser::new(text, file, *options);
-    parser.top_level().and_then(|()| parser.finish()).map_err(|error| *error)?;
-    Ok(Parsed { module: parser.module, notes: parser.notes })
+    Err(Refusal::new(parser.damage, parser.module))
 }
 
 /// Boxing the error keeps the result of every small parsing step in registers.
@@ -96,6 +112,7 @@ struct Parser<'a> {
     options: ParseOptions,
     module: Module,
     notes: Vec<Error>,
+    damage: Damage,
     types: types::TypeNames,
     globals: names::GlobalNames,
     nodes: metadata::NodeNumbers,
@@ -118,6 +135,7 @@ impl<'a> Parser<'a> {
             options,
             module: Module::default(),
             notes: Vec::new(),
+            damage: Damage::default(),
             types: Default::default(),
             globals: Default::default(),
             nodes: Default::default(),

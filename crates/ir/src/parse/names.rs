@@ -3,7 +3,7 @@
 //! A name used before its definition gets its id at once, with a stand-in that the definition overwrites.
 
 use cranelift_entity::{EntityRef, EntitySet};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::Kind;
 use super::{Parser, Step, fail, fail_with_related, invalid, redefinition};
@@ -18,6 +18,8 @@ pub(super) struct GlobalNames {
     pub defined: EntitySet<Global>,
     /// Intrinsics whose typed-pointer names were shortened, so that several declarations may now be one.
     pub renamed: EntitySet<Global>,
+    /// The names whose definitions had an error, and were skipped.
+    pub skipped: FxHashSet<Name>,
     next_number: u32,
     comdats: FxHashMap<Symbol, Comdat>,
     pub defined_comdats: EntitySet<Comdat>,
@@ -90,8 +92,12 @@ impl Parser<'_> {
     }
 
     pub(super) fn global_address(&mut self, ty: Type) -> Step<Constant> {
-        let global = self.global_reference(ty)?;
-        Ok(self.module.constants.intern(ty, ConstantKind::Global(global)))
+        match self.global_reference(ty) {
+            Ok(global) => Ok(self.module.constants.intern(ty, ConstantKind::Global(global))),
+            // The name has been taken, unless it is malformed in itself.
+            Err(error) if error.location != self.here() => Ok(self.poison_for(*error, ty)),
+            Err(error) => Err(error),
+        }
     }
 
     /// Adds `data` to the module under `name`.

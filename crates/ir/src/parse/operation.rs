@@ -2,7 +2,7 @@
 
 use super::{Operand, Parser, Step, invalid};
 use crate::{
-    BinaryOp, CastOp, Constant, ConstantKind, Flags, FloatPredicate, InstKind, IntPredicate, Location, Type, TypeData,
+    BinaryOp, CastOp, Constant, ConstantKind, Error, ErrorKind, Flags, FloatPredicate, InstKind, IntPredicate, Location, Type, TypeData,
 };
 
 /// An operation whose operands fit, with its result type and flags.
@@ -93,8 +93,11 @@ impl Parser<'_> {
         self.expect_word("to")?;
         let ty = self.ty()?;
         if !self.module.check_cast(op, operand.ty, ty) {
-            let [from, to] = [operand.ty, ty].map(|ty| self.module.display_type(ty));
-            return invalid(operand.location, format!("'{op}' cannot convert '{from}' to '{to}'"));
+            let [from, to] = [operand.ty, ty].map(|ty| self.module.display_type(ty).to_string());
+            let message = format!("'{op}' cannot convert '{from}' to '{to}'");
+            // The type of the result is not in doubt, so its uses can still be checked.
+            let value = self.poison_for(Error::new(ErrorKind::Invalid, operand.location, message), ty).into();
+            return Ok(Operation::new(InstKind::Cast { op: CastOp::BitCast, value }, ty));
         }
         Ok(Operation::new(InstKind::Cast { op, value: operand.value }, ty))
     }
@@ -188,6 +191,7 @@ impl Parser<'_> {
         while self.eat_operand_comma() {
             indices.push(self.number()?);
         }
+        self.require_defined_type(aggregate.ty)?;
         match self.module.types.member_at(aggregate.ty, &indices) {
             Some(ty) => Ok((indices.into(), ty)),
             None => invalid(
@@ -226,6 +230,7 @@ impl Parser<'_> {
         let mut reached = source;
         for index in indices.iter().skip(1) {
             let Some(next) = self.module.gep_step(reached, index.value) else {
+                self.require_defined_type(reached)?;
                 let rule = match self.module[reached] {
                     TypeData::Struct(_) => "needs a constant i32 index that names one of its fields",
                     _ => "has no parts to index",

@@ -28,7 +28,8 @@ impl Parser<'_> {
         let wanted = self.body().function.result;
         if ty != wanted {
             let [found, wanted] = [ty, wanted].map(|ty| self.module.display_type(ty));
-            return invalid(location, format!("this returns '{found}', but the function's result type is '{wanted}'"));
+            let message = format!("this returns '{found}', but the function's result type is '{wanted}'");
+            return invalid(location, message);
         }
         terminator(InstKind::Ret { value: (ty != Type::VOID).then(|| self.value(ty)).transpose()? })
     }

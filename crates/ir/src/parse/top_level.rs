@@ -8,13 +8,13 @@ impl Parser<'_> {
         loop {
             match (self.token.kind, self.token.text) {
                 (Kind::End, _) => return Ok(()),
-                (Kind::MetadataNumber, _) => self.node_definition()?,
+                (Kind::MetadataNumber, _) => self.skippable(Self::node_definition)?,
                 (Kind::MetadataName, _) => self.named_metadata()?,
-                (Kind::GlobalName | Kind::GlobalNumber, _) => self.global_definition()?,
+                (Kind::GlobalName | Kind::GlobalNumber, _) => self.skippable(Self::global_definition)?,
                 (Kind::LocalName | Kind::LocalNumber, _) => self.type_definition()?,
-                (Kind::ComdatName, _) => self.comdat_definition()?,
+                (Kind::ComdatName, _) => self.skippable(Self::comdat_definition)?,
                 (Kind::Summary, _) => self.summary_entry()?,
-                (Kind::Word, "define" | "declare") => self.function()?,
+                (Kind::Word, "define" | "declare") => self.skippable(Self::function)?,
                 (Kind::Word, "attributes") => self.attribute_group()?,
                 (Kind::Word, "target") => self.target()?,
                 (Kind::Word, "module") => self.module_assembly()?,
@@ -32,6 +32,13 @@ impl Parser<'_> {
                 _ => return self.expected("a top-level entity such as 'define' or '@name ='"),
             }
         }
+    }
+
+    /// Reads an entity whose loss changes the meaning of no other, unlike that of a type or the data layout.
+    #[inline]
+    fn skippable(&mut self, read: impl FnOnce(&mut Self) -> Step) -> Step {
+        let start = self.checkpoint();
+        read(self).or_else(|error| self.skip_entity(start, error))
     }
 
     fn target(&mut self) -> Step {

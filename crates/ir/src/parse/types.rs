@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lexer::Kind;
 use super::{Parser, Step, fail, invalid, redefinition};
-use crate::{ErrorKind, FloatKind, Location, MAX_INT_WIDTH, Name, TargetType, Type, TypeData};
+use crate::{Error, ErrorKind, FloatKind, Location, MAX_INT_WIDTH, Name, TargetType, Type, TypeData};
 
 /// How many types an alias such as `%a = type [2 x %b]` may stand for. Printing spells every one out.
 const MAX_ALIAS_PARTS: u64 = 1 << 22;
@@ -333,18 +333,33 @@ impl Parser<'_> {
         }
     }
 
-    pub(super) fn finish_types(&self) -> Step {
-        let undefined = self.types.names.iter().filter(|(_, named)| !named.defined);
-        if let Some((&name, named)) = undefined.min_by_key(|(_, named)| named.location) {
-            let message = format!("use of undefined type '{}'", self.module.display_name('%', name));
-            return fail(ErrorKind::UndefinedType, named.location, message);
-        }
-        self.refuse_recursive_structs()?;
-        match self.types.need_size.iter().find(|entry| !self.module.is_sized(entry.0)) {
-            Some(&(ty, location, action)) => {
-                invalid(location, format!("cannot {action} the unsized type '{}'", self.module.display_type(ty)))
+    /// Fails if `ty` is a struct that the text never defines, which is then the cause of whatever is wrong with its use.
+    pub(super) fn require_defined_type(&self, ty: Type) -> Step {
+        let Some(name) = self.module.types.as_struct(ty).map(|data| data.name) else { return Ok(()) };
+        match (name, self.types.names.get(&name)) {
+            (Name::Text(text), Some(named)) if !named.defined && !self.knows_struct(&self.module[text]) => {
+                Err(Box::new(self.undefined_type(name, named)))
             }
-            None => Ok(()),
+            _ => Ok(()),
+        }
+    }
+
+    fn undefined_type(&self, name: Name, named: &NamedType) -> Error {
+        let message = format!("use of undefined type '{}'", self.module.display_name('%', name));
+        Error::new(ErrorKind::UndefinedType, named.location, message)
+    }
+
+    pub(super) fn finish_types(&mut self) {
+        let undefined = self.types.names.iter().filter(|(_, named)| !named.defined);
+        let mut errors: Vec<Error> = undefined.map(|(&name, named)| self.undefined_type(name, named)).collect();
+        errors.extend(self.refuse_recursive_structs().err().map(|error| *error));
+        if !errors.is_empty() {
+            self.damage.is_incomplete = true;
+            return self.damage.errors.extend(errors);
+        }
+        for &(ty, location, action) in self.types.need_size.iter().filter(|entry| !self.module.is_sized(entry.0)) {
+            let message = format!("cannot {action} the unsized type '{}'", self.module.display_type(ty));
+            self.damage.errors.push(Error::new(ErrorKind::Invalid, location, message));
         }
     }
 
