@@ -120,5 +120,5 @@ pub(crate) fn atomic(ordering: Ordering) -> ir::Atomic {
         Ordering::AcqRel => ir::AtomicOrdering::AcqRel,
         _ => ir::AtomicOrdering::SeqCst,
     };
-    ir::Atomic { ordering, scope: ir::Symbol::EMPTY }
+    ir::Atomic::new(ordering, ir::Symbol::EMPTY)
 }

@@ -110,6 +110,10 @@ pub enum Problem {
     NoFreeCall,
     /// It frees the object of a pointer that was made with `!nofree`.
     NoFreeObject,
+    /// It frees the object of a `nofreeobj` argument during the call.
+    NoFreeArgument,
+    /// It frees the object of a `nofreeobj` result.
+    NoFreeResult,
     /// It reaches the stack of a function that is in a `tail` call.
     TailCall,
     /// Alias scopes set it apart from an earlier access of this kind.
@@ -167,7 +171,7 @@ impl Problem {
             Self::OtherAllocator(_) | Self::OtherSize(_) => Rule::MismatchedFree,
             Self::Forbidden(AttributeKind::ReadOnly) => Rule::ReadOnly,
             Self::Forbidden(AttributeKind::ReadNone) => Rule::ReadNone,
-            Self::Forbidden(_) | Self::NoFreeCall => Rule::NoFree,
+            Self::Forbidden(_) | Self::NoFreeCall | Self::NoFreeArgument | Self::NoFreeResult => Rule::NoFree,
             Self::NoFreeObject => Rule::NoFreeMetadata,
             Self::Captured(_) => Rule::Captures,
             Self::CapturedByStore(_) => Rule::CapturesMetadata,
@@ -324,6 +328,8 @@ impl Display for MemoryFault {
             Problem::ExcludedEffect if is_read => write!(out, "`memory(...)` of {promiser}{line} excludes the {deed}"),
             Problem::ExcludedEffect => write!(out, "{deed} is excluded by `memory(...)` of {promiser}"),
             Problem::NoFreeCall => write!(out, "{deed}, which existed before `nofree` {promiser} was called"),
+            Problem::NoFreeArgument => write!(out, "{deed}, the object of {promiser}, which is `nofreeobj`"),
+            Problem::NoFreeResult => write!(out, "{deed}, to which a call returned a `nofreeobj` pointer"),
             Problem::NoFreeObject => write!(out, "{deed}, to which a pointer was made with `!nofree`"),
             Problem::TailCall => write!(out, "{deed} reaches the stack of a caller that made a `tail` call"),
             Problem::AliasScope(earlier) => {

@@ -36,6 +36,9 @@ fn scalar(ty: &TypeData, value: &Scalar) -> String {
     match (&value.state, ty) {
         (State::Poison(_), _) => "poison".to_owned(),
         (State::Undef(undef), _) if undef.mask.count_ones() == bits.width() && !undef.inexact => "undef".to_owned(),
+        (State::Undef(undef), _) if undef.is_poison => {
+            format!("{:#x} (poison bits: {:#x})", bits.to_big(), undef.mask.to_big())
+        }
         (State::Undef(undef), _) => {
             let bound = if undef.inexact { "at most " } else { "" };
             format!("{:#x} (undef bits: {bound}{:#x})", bits.to_big(), undef.mask.to_big())

@@ -43,7 +43,10 @@ pub(crate) fn cast(
         CastOp::IntToPtr => {
             lanewise([value], |[a]| if a.width() == width { a.clone() } else { integer::resize(a, width) })
         }
-        CastOp::AddrSpaceCast => try_lanewise([value], |[a]| change_address_space(cx, a, width))?,
+        CastOp::AddrSpaceCast => try_lanewise([value], |[a]| {
+            let a = if flags.contains(Flags::NONNULL) { poison_if_null(cx, m, from, a) } else { a.clone() };
+            change_address_space(cx, &a, width)
+        })?,
         CastOp::BitCast => bitcast(cx, m, from, to, value)?,
     })
 }
@@ -61,6 +64,17 @@ fn integer_to_float(cx: &mut dyn Context, math: Math, op: CastOp, a: &Scalar) ->
     let result =
         if op == CastOp::SiToFp { math.format.round_signed(&a.bits) } else { math.format.round_unsigned(&a.bits) };
     math.check_result(cx, operation.finish_opaque(Bits::new(math.format.width(), result)))
+}
+
+/// What the flag `nonnull` makes of a pointer of type `ty`.
+fn poison_if_null(cx: &mut dyn Context, m: &Module, ty: Type, pointer: &Scalar) -> Scalar {
+    let space = m.types.address_space(m.types.scalar(ty)).unwrap_or(0);
+    let null = if m.data_layout().null_is_all_ones(space) { Bits::ones } else { Bits::zero }(pointer.width());
+    if pointer.origin().is_some() || pointer.bits != null {
+        return pointer.clone();
+    }
+    let origin = cx.poison(Rule::NonNull, format_args!("the operand of `addrspacecast nonnull` is null"));
+    origin.map_or_else(|| pointer.clone(), |origin| Scalar::poison(pointer.width(), origin))
 }
 
 /// All address spaces are views of one memory, so a pointer keeps its address and its provenance.

@@ -6,7 +6,7 @@ use crate::address::AddressOperation;
 use crate::decoded::{FunctionContract, Gep};
 use crate::floating::{Math, apply_fast_math};
 use crate::shape::{lanewise, member_count, require_holdable, try_lanewise};
-use crate::{Context, Stop, Value, cast, choice, integer, members};
+use crate::{Context, Stop, Value, bit_field, cast, choice, integer, members};
 
 /// The result of instruction `inst` of `f`. `operands` are in the order in which the instruction lists them; the mask
 /// of `shufflevector` is not among them. Scalars of up to 128 bits cause no allocation.
@@ -45,6 +45,12 @@ pub fn evaluate(cx: &mut dyn Context, m: &Module, f: &Function, inst: Inst, oper
             require_holdable(cx, m, ty)?;
             let count = member_count(m, ty, cx.vscale());
             members::shuffle(cx, m, [a, b], mask, count)
+        }
+        (&InstKind::BitExtract { source, .. }, [bytes, offset]) => {
+            bit_field::extract(cx, m, [m.type_of(f, source), ty], bytes, offset.scalar())?
+        }
+        (&InstKind::BitInsert { value, .. }, [base, field, offset]) => {
+            bit_field::insert(cx, m, [ty, m.type_of(f, value)], [base, field], offset.scalar())?
         }
         (InstKind::ExtractValue { indices, .. }, [aggregate]) => members::extract_value(aggregate, indices),
         (InstKind::InsertValue { indices, .. }, [aggregate, element]) => {

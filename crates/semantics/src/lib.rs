@@ -9,6 +9,7 @@
 
 mod address;
 mod atomic;
+mod bit_field;
 mod bits;
 mod byte;
 mod cast;

@@ -16,12 +16,15 @@ fn place(index: usize, length: usize, big_endian: bool) -> usize {
 
 /// Byte `index` of `scalar`, by significance, without provenance. Bits beyond the width are left defined.
 #[inline]
-fn byte_of(scalar: &Scalar, index: usize) -> Byte {
+pub(crate) fn byte_of(scalar: &Scalar, index: usize) -> Byte {
     let slice = |bits: &Bits| (bits.word(index / 8) >> (index % 8 * 8)) as u8;
     let mut byte = Byte::defined(slice(&scalar.bits));
     match &scalar.state {
         State::Poison(origin) => {
             (byte.poison, byte.note) = (used_bits(scalar.width(), index), Note::Origin(*origin));
+        }
+        State::Undef(undef) if undef.is_poison && slice(&undef.mask) != 0 => {
+            (byte.poison, byte.note) = (slice(&undef.mask), Note::Origin(undef.origin));
         }
         State::Undef(undef) if slice(&undef.mask) != 0 => {
             let is_free = undef.tied != 0 && slice(&Bits::new(64, undef.tied.into())) == 0;
@@ -98,14 +101,29 @@ fn expose_pieces(cx: &mut dyn Context, bytes: &[Byte]) {
     }
 }
 
+/// One bit of each of the `width` bits that `length` bytes hold, least significant first.
+fn plane_of(width: u32, length: usize, field: impl Fn(usize) -> u8) -> Bits {
+    let word = |start: usize| (start..length.min(start + 8)).rev().fold(0, |word, at| word << 8 | u64::from(field(at)));
+    Bits::from_words(width, (0..length).step_by(8).map(word))
+}
+
+/// Narrows the poison of a byte-typed `scalar`, which `assemble` made of `byte`, to the bits that are poison.
+fn narrow_poison(cx: &mut dyn Context, scalar: Scalar, byte: impl Fn(usize) -> Byte) -> Result<Scalar, Stop> {
+    let Some(origin) = scalar.poison_origin() else { return Ok(scalar) };
+    let (width, length) = (scalar.width(), scalar.width().div_ceil(8) as usize);
+    let mask = plane_of(width, length, |at| byte(at).poison);
+    if mask == Bits::ones(width) {
+        return Ok(scalar);
+    }
+    if !plane_of(width, length, |at| byte(at).undef).is_zero() {
+        return Err(cx.unsupported(format_args!("a value of a byte type that has both poison and undef bits")));
+    }
+    Ok(Scalar { state: State::Undef(Undef { mask, inexact: false, tied: 0, is_poison: true, origin }), ..scalar })
+}
+
 /// The scalar of `width` bits whose `length` bytes, least significant first, `byte` gives.
 fn assemble(width: u32, length: usize, byte: impl Fn(usize) -> Byte) -> Scalar {
-    let plane = |field: fn(Byte) -> u8| {
-        let word = |start: usize| {
-            (start..length.min(start + 8)).rev().fold(0, |word, at| word << 8 | u64::from(field(byte(at))))
-        };
-        Bits::from_words(width, (0..length).step_by(8).map(word))
-    };
+    let plane = |field: fn(Byte) -> u8| plane_of(width, length, |at| field(byte(at)));
     let bits = plane(|byte| byte.bits);
     let (mut undef, mut inexact) = (None, false);
     for index in 0..length {
@@ -119,12 +137,13 @@ fn assemble(width: u32, length: usize, byte: impl Fn(usize) -> Byte) -> Scalar {
             inexact |= byte.inexact;
         }
     }
-    let undefined = |origin| State::Undef(Undef { mask: plane(|byte| byte.undef), inexact, tied: 0, origin });
+    let undefined =
+        |origin| State::Undef(Undef { mask: plane(|byte| byte.undef), inexact, tied: 0, is_poison: false, origin });
     Scalar { bits, state: undef.map_or(State::Defined, undefined) }
 }
 
 /// Copies bit `from` of `source` to bit `to` of `target`, where it is clear.
-fn copy_bit(source: Byte, from: usize, target: &mut Byte, to: usize) {
+pub(crate) fn copy_bit(source: Byte, from: usize, target: &mut Byte, to: usize) {
     let moved = |plane: u8| (plane >> from & 1) << to;
     let (undef, poison) = (moved(source.undef), moved(source.poison));
     // A byte has room for one origin, and that of poison matters most.
@@ -152,15 +171,30 @@ fn pack_lanes(value: &Value, width: usize, big_endian: bool, out: &mut [Byte]) {
     }
 }
 
-/// Reads the lane of `width` bits that starts at bit `start` of the vector, counted by significance.
-fn unpack_lane(bytes: &[Byte], start: usize, width: usize, big_endian: bool) -> Scalar {
-    assemble(width as u32, width.div_ceil(8), |index| {
+/// Reads a scalar of type `ty` from the bits of `bytes` from `start` on, counted by significance. It has no provenance.
+pub(crate) fn read_bits(
+    cx: &mut dyn Context,
+    m: &Module,
+    ty: Type,
+    bytes: &[Byte],
+    start: usize,
+    big_endian: bool,
+) -> Result<Scalar, Stop> {
+    let width = width_of(m, ty) as usize;
+    let byte = |index: usize| {
         let mut byte = Byte::defined(0);
         for (bit, at) in (start + index * 8..start + width).take(8).enumerate() {
             copy_bit(bytes[place(at / 8, bytes.len(), big_endian)], at % 8, &mut byte, bit);
         }
         byte
-    })
+    };
+    let scalar = assemble(width as u32, width.div_ceil(8), byte);
+    if is_bytes(m, ty) { narrow_poison(cx, scalar, byte) } else { Ok(scalar) }
+}
+
+/// Whether `ty` is a byte type, or a vector of one.
+fn is_bytes(m: &Module, ty: Type) -> bool {
+    matches!(m[m.types.scalar(ty)], TypeData::Byte(_))
 }
 
 /// The bytes that a store of `ty` writes.
@@ -217,18 +251,16 @@ fn decode_holdable(cx: &mut dyn Context, m: &Module, ty: Type, bytes: &[Byte]) -
     if is_scalar(m, ty) {
         let space = m.types.address_space(ty);
         let pointer_bytes = layout.pointer(space.unwrap_or(0)).bits.div_ceil(8) as usize;
-        if matches!(m[ty], TypeData::Byte(_)) && bytes.iter().any(|byte| byte.poison != bytes[0].poison) {
-            return Err(cx.unsupported(format_args!("a value of a byte type that is only partly poison")));
-        }
-        return decode_scalar(cx, width_of(m, ty), space.is_some(), pointer_bytes, layout.big_endian, bytes)
-            .map(Value::from);
+        let scalar = decode_scalar(cx, width_of(m, ty), space.is_some(), pointer_bytes, layout.big_endian, bytes)?;
+        let byte = |index| bytes[place(index, bytes.len(), layout.big_endian)];
+        return Ok(if is_bytes(m, ty) { narrow_poison(cx, scalar, byte)? } else { scalar }.into());
     }
     if let Some(width) = packed_lane_width(m, ty) {
         let (bytes, count) = (&bytes[..store_size(m, ty, vscale)], member_count(m, ty, vscale) as usize);
         expose_pieces(cx, bytes);
-        let lane =
-            |index| unpack_lane(bytes, place(index, count, layout.big_endian) * width, width, layout.big_endian).into();
-        return Ok(Value::List((0..count).map(lane).collect()));
+        let starts = (0..count).map(|index| place(index, count, layout.big_endian) * width);
+        let lanes = starts.map(|start| read_bits(cx, m, ty, bytes, start, layout.big_endian).map(Value::from));
+        return lanes.collect::<Result<_, _>>().map(Value::List);
     }
     let parts = members(m, ty, vscale).map(|(member, range)| decode_holdable(cx, m, member, &bytes[range]));
     parts.collect::<Result<_, _>>().map(Value::List)
@@ -237,7 +269,15 @@ fn decode_holdable(cx: &mut dyn Context, m: &Module, ty: Type, bytes: &[Byte]) -
 /// `bitcast`, which acts as a store and a load.
 pub(crate) fn bitcast(cx: &mut dyn Context, m: &Module, from: Type, to: Type, value: &Value) -> Result<Value, Stop> {
     if m.types.lanes(from) == m.types.lanes(to) {
-        return Ok(value.clone());
+        let mut value = value.clone();
+        if is_bytes(m, from) && !is_bytes(m, to) {
+            value.for_each_scalar_mut(&mut |scalar| {
+                if let State::Undef(Undef { is_poison: true, origin, .. }) = scalar.state {
+                    scalar.state = State::Poison(origin);
+                }
+            });
+        }
+        return Ok(value);
     }
     let mut bytes: SmallVec<[Byte; 32]> = smallvec![Byte::UNWRITTEN; store_size(m, from, cx.vscale())];
     encode(m, from, cx.vscale(), value, &mut bytes);

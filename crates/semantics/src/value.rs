@@ -33,6 +33,8 @@ pub struct Undef {
     /// the copies of an undef sign bit do, and the rest of the mask is free. Zero is always sound, but an `icmp` of a
     /// sign-extended undef then only warns.
     pub tied: u64,
+    /// Whether the masked bits are poison instead. Only a value of a byte type can be poison in part.
+    pub is_poison: bool,
     /// Where the undefined bits came from.
     pub origin: Origin,
 }
@@ -82,7 +84,7 @@ impl Scalar {
 
     /// A scalar whose every bit is undef, with zero as the witness.
     pub fn undef(width: u32, origin: Origin) -> Self {
-        let undef = Undef { mask: Bits::ones(width), inexact: false, tied: 0, origin };
+        let undef = Undef { mask: Bits::ones(width), inexact: false, tied: 0, is_poison: false, origin };
         Self { bits: Bits::zero(width), state: State::Undef(undef) }
     }
 

@@ -121,7 +121,7 @@ impl Builder {
         require!(self, fits, WRONG_TYPE, "`atomicrmw {op}` does not work on {}", self.show(ty));
         let ((pointer, align), atomic) =
             (self.place(pointer, ty, Access::default().atomic(ordering))?, atomic(ordering));
-        self.emit(InstKind::AtomicRmw { op, pointer, value, atomic, align, volatile: false, elementwise: false }, ty)
+        self.emit(InstKind::AtomicRmw { op, pointer, value, atomic, align, volatile: false }, ty)
     }
 
     /// `cmpxchg`, which gives a struct of the old value and an `i1` that says whether it was replaced.

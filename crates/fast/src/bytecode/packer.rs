@@ -16,9 +16,10 @@ struct Mask {
     bits: u64,
     inexact: bool,
     tied: u64,
+    is_poison: bool,
 }
 
-const WHOLE: Mask = Mask { bits: u64::MAX, inexact: false, tied: 0 };
+const WHOLE: Mask = Mask { bits: u64::MAX, inexact: false, tied: 0, is_poison: false };
 
 /// Converts between values and registers.
 #[derive(Debug)]
@@ -100,13 +101,13 @@ impl Packer {
             State::Defined => 0,
             State::Pointer(provenance) => provenance.0.get(),
             State::Poison(origin) => poison_tag(*origin),
-            State::Undef(Undef { mask, inexact, tied, origin }) => {
+            State::Undef(Undef { mask, inexact, tied, is_poison, origin }) => {
                 let (bits, spare) = (mask.word(index), (64 * (index as u32 + 1)).saturating_sub(mask.width()));
-                match (bits, inexact) {
+                let tied = if index == 0 { *tied } else { 0 };
+                match (bits, inexact | is_poison) {
                     (0, _) => 0,
                     (_, false) if bits == u64::MAX >> spare => undef_tag(*origin),
-                    _ => self
-                        .mask_tag(Mask { bits, inexact: *inexact, tied: if index == 0 { *tied } else { 0 } }, *origin),
+                    _ => self.mask_tag(Mask { bits, inexact: *inexact, tied, is_poison: *is_poison }, *origin),
                 }
             }
         }
@@ -144,8 +145,8 @@ impl Packer {
             width,
             registers.iter().map(|&[_, tag]| if is_tainted(tag) { mask_of(tag).bits } else { 0 }),
         );
-        let Mask { inexact, tied, .. } = mask_of(first);
-        Scalar { bits, state: State::Undef(Undef { mask, inexact, tied, origin }) }
+        let Mask { inexact, tied, is_poison, .. } = mask_of(first);
+        Scalar { bits, state: State::Undef(Undef { mask, inexact, tied, is_poison, origin }) }
     }
 
     /// Reads a value from the start of `words`, and steps past it.

@@ -52,6 +52,9 @@ impl Prover<'_, '_> {
         promises.readnone &= reads || writes;
         promises.writeonly &= reads;
         promises.nofree &= writes && usage.frees;
+        // Another thread could free the object. Unless this one synchronises, that may as well happen after the call.
+        promises.nofreeobj =
+            promises.nofreeobj && (usage.frees || self.usages.may_do(self.program, self.callee, Deed::Synchronising));
 
         let leaves_bytes = writes || promises.implicitly_written > 0;
         // A run that goes on past UB lets an exception through `nounwind`.

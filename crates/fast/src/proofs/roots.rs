@@ -116,6 +116,8 @@ fn sources_of<'m>(program: &Program<'m>, function: &'m Function, inst: Inst) -> 
         InstKind::Binary { .. } | InstKind::Cast { op: CastOp::PtrToInt | CastOp::PtrToAddr, .. } => (BARE, only(&[])),
         // The other conversions may keep it or not. Freezing poison gives any address.
         InstKind::Cast { value, .. } | InstKind::Freeze { value } => (BARE, only(&[*value])),
+        InstKind::BitExtract { source, .. } => (BARE, only(&[*source])),
+        InstKind::BitInsert { base, value, .. } => (BARE, only(&[*base, *value])),
         _ => (UNKNOWN, only(&[])),
     }
 }

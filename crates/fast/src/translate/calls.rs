@@ -51,6 +51,7 @@ impl<'m, E: Engine> Translator<'_, 'm, E> {
         let site = CallSite { function: self.function, inst, call };
         let callee = self.machine.program.direct_callee(call);
         match callee {
+            _ if self.machine.program.has_nofreeobj_result(site) => return None,
             Some(Callee::Pure(pure)) => self.lower_pure(site, pure)?,
             Some(Callee::Effect(effect)) => return self.lower_effect(site, effect),
             Some(Callee::Host(function)) => self.emit_host_call(site, function)?,

@@ -14,7 +14,7 @@ mod vectors;
 
 use std::rc::Rc;
 
-use llvet_ir::{Block, Constant, Function, Inst, InstKind, Module, SecondaryMap, Type};
+use llvet_ir::{Block, CastOp, Constant, Function, Inst, InstKind, Module, SecondaryMap, Type, TypeData};
 use llvet_machine::engine::{Engine, Machine, Operand, Outline};
 use llvet_memory::{BLOCK_SCOPE, Point, Routine};
 use rustc_hash::FxHashMap;
@@ -190,6 +190,8 @@ impl<E: Engine> Translator<'_, '_, E> {
             InstKind::Alloca { .. } => self.lower_alloca(inst),
             InstKind::Load { atomic: None, .. } => self.lower_load(inst),
             &InstKind::Store { value, atomic: None, .. } => self.lower_store(inst, value),
+            // A value that is poison in part becomes poison altogether, which a plain copy would miss.
+            &InstKind::Cast { op: CastOp::BitCast, value } if self.is_bytes(self.type_of(value)) => None,
             InstKind::Gep { .. } => self.result(inst).and_then(|to| self.lower_gep(inst, to)),
             InstKind::ExtractValue { .. }
             | InstKind::ExtractElement { .. }
@@ -210,6 +212,10 @@ impl<E: Engine> Translator<'_, '_, E> {
 
     fn type_of(&self, operand: Operand) -> Type {
         self.module.type_of(self.function, operand)
+    }
+
+    fn is_bytes(&self, ty: Type) -> bool {
+        matches!(self.module[self.module.types.scalar(ty)], TypeData::Byte(_))
     }
 
     fn count(&mut self, ty: Type) -> u32 {

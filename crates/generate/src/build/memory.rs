@@ -180,13 +180,10 @@ impl Builder {
         let ty = if pointer.align < self.size_of(ty) { self.module.types.int(pointer.align * 8) } else { ty };
         let (pointer, align) = (pointer.value, Align::new(self.size_of(ty).into()));
         let ordering = self.random.pick(&AtomicOrdering::ALL[1..]);
-        let (atomic, value) = (Atomic { ordering, scope: Symbol::EMPTY }, self.operand_or_constant(ty, 50));
+        let (atomic, value) = (Atomic::new(ordering, Symbol::EMPTY), self.operand_or_constant(ty, 50));
         let result = if self.random.chance(75) {
             let op = self.random.pick(&RmwOp::ALL[..=RmwOp::UMin as usize]);
-            self.emit(
-                InstKind::AtomicRmw { op, pointer, value, atomic, align, volatile: false, elementwise: false },
-                ty,
-            )
+            self.emit(InstKind::AtomicRmw { op, pointer, value, atomic, align, volatile: false }, ty)
         } else {
             let (replacement, failure) = (self.operand(ty), AtomicOrdering::Monotonic);
             let pair = self.module.types.literal_struct(&[ty, Type::I1], false);

@@ -69,7 +69,8 @@ fn parse_or_repair(text: &mut String, file: FileId, repairs: &mut Vec<Finding>) 
             Err(refusal) => refusal,
         };
     }
-    let Some(missing) = find(&refusal, ErrorKind::UndefinedMetadata).filter(|_| causes::lacks_all_metadata(text)) else {
+    let Some(missing) = find(&refusal, ErrorKind::UndefinedMetadata).filter(|_| causes::lacks_all_metadata(text))
+    else {
         return Err(explain(text, *refusal));
     };
     drop(refusal);

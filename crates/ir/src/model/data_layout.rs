@@ -51,6 +51,8 @@ pub struct DataLayout {
     pub function_pointer_align: Option<Align>,
     /// The least alignments of structs.
     pub aggregate_align: Alignments,
+    /// `ve`, from LLVM 23.
+    are_vectors_element_aligned: bool,
     non_integral: Vec<u32>,
     all_ones_null: BTreeMap<u32, bool>,
     pointers: BTreeMap<u32, PointerLayout>,
@@ -77,12 +79,13 @@ impl DataLayout {
             stack_align: None,
             function_pointer_align: None,
             aggregate_align: Alignments { abi: Align::ONE, preferred: Align::at_least(8) },
+            are_vectors_element_aligned: false,
             non_integral: Vec::new(),
             all_ones_null: BTreeMap::new(),
             pointers: [(0, PointerLayout { bits: 64, index_bits: 64, align: Alignments::natural(64) })].into(),
             ints: natural(&[8, 16, 32]),
             floats: natural(&[16, 32, 64, 128]),
-            vectors: natural(&[64, 128]),
+            vectors: BTreeMap::new(),
         };
         layout.ints.insert(64, Alignments { abi: Align::at_least(4), preferred: Align::at_least(8) });
         if !text.is_empty() {
@@ -101,12 +104,14 @@ impl DataLayout {
             ("P", [space]) => self.program_address_space = address_space(space)?,
             ("A", [space]) => self.alloca_address_space = address_space(space)?,
             ("G", [space]) => self.globals_address_space = address_space(space)?,
+            ("S", ["0"]) => self.stack_align = None,
             ("S", [bits]) => self.stack_align = Some(alignment(bits)?),
             ("F", [spec]) => {
                 let bits = spec.strip_prefix(['i', 'n']).ok_or("expected 'Fi' or 'Fn'")?;
                 self.function_pointer_align = Some(alignment(bits)?);
             }
-            ("m", ["", "e" | "l" | "o" | "m" | "x" | "w" | "a"]) | ("s", _) | ("v", ["e"]) => {}
+            ("m", ["", "e" | "l" | "o" | "m" | "x" | "w" | "a"]) | ("s", _) => {}
+            ("v", ["e"]) => self.are_vectors_element_aligned = true,
             ("n", ["i", spaces @ ..]) if !spaces.is_empty() => {
                 for space in spaces {
                     match address_space(space)? {
@@ -184,10 +189,10 @@ impl DataLayout {
         self.floats.get(&bits).copied().unwrap_or(Alignments::natural(bits.into()))
     }
 
-    /// The alignments of a vector of `bits` in all.
-    pub fn vector_align(&self, bits: u64) -> Alignments {
-        let stated = u32::try_from(bits).ok().and_then(|bits| self.vectors.get(&bits));
-        stated.copied().unwrap_or(Alignments::natural(bits))
+    /// The alignments of a vector of `bits` in all, whose elements have the alignments `element`.
+    pub fn vector_align(&self, bits: u64, element: Option<Alignments>) -> Alignments {
+        let stated = u32::try_from(bits).ok().and_then(|bits| self.vectors.get(&bits)).copied();
+        stated.or(element.filter(|_| self.are_vectors_element_aligned)).unwrap_or(Alignments::natural(bits))
     }
 }
 

@@ -91,6 +91,10 @@ pub enum InstKind {
     InsertElement { vector: Value, element: Value, index: Value },
     /// `shufflevector`; [`crate::Module::shuffle_lane`] reads the mask.
     ShuffleVector { lhs: Value, rhs: Value, mask: Constant },
+    /// `bitextract` of the instruction's type, from LLVM 24.
+    BitExtract { source: Value, offset: Value },
+    /// `bitinsert`, from LLVM 24.
+    BitInsert { base: Value, value: Value, offset: Value },
     /// `extractvalue`
     ExtractValue { aggregate: Value, indices: Box<[u32]> },
     /// `insertvalue`
@@ -114,16 +118,8 @@ pub enum InstKind {
         volatile: bool,
         weak: bool,
     },
-    /// `atomicrmw`; `elementwise` is from LLVM 23.
-    AtomicRmw {
-        op: RmwOp,
-        pointer: Value,
-        value: Value,
-        atomic: Atomic,
-        align: Option<Align>,
-        volatile: bool,
-        elementwise: bool,
-    },
+    /// `atomicrmw`
+    AtomicRmw { op: RmwOp, pointer: Value, value: Value, atomic: Atomic, align: Option<Align>, volatile: bool },
     /// `getelementptr`; the first index steps over `source`.
     Gep { source: Type, base: Value, indices: Box<[Value]> },
     /// `call`
@@ -145,6 +141,15 @@ pub struct Atomic {
     pub ordering: AtomicOrdering,
     /// Its `syncscope`: [`Symbol::EMPTY`] for the whole system.
     pub scope: Symbol,
+    /// `elementwise`, from LLVM 23: each lane of a `load`, `store` or `atomicrmw` is an atomic access of its own.
+    pub elementwise: bool,
+}
+
+impl Atomic {
+    /// An operation on a whole value.
+    pub fn new(ordering: AtomicOrdering, scope: Symbol) -> Self {
+        Self { ordering, scope, elementwise: false }
+    }
 }
 
 /// A clause of `landingpad`.

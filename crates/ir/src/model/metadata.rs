@@ -18,7 +18,7 @@ keywords! {
         GenericSubrange = "DIGenericSubrange", GlobalVariable = "DIGlobalVariable",
         GlobalVariableExpression = "DIGlobalVariableExpression", ImportedEntity = "DIImportedEntity", Label = "DILabel",
         LexicalBlockFile = "DILexicalBlockFile", Macro = "DIMacro", MacroFile = "DIMacroFile", Module = "DIModule",
-        Namespace = "DINamespace", ObjCProperty = "DIObjCProperty", StringType = "DIStringType",
+        Namespace = "DINamespace", ObjCProperty = "DIObjCProperty", Property = "DIProperty", StringType = "DIStringType",
         Subrange = "DISubrange", SubrangeType = "DISubrangeType", TemplateTypeParameter = "DITemplateTypeParameter",
         TemplateValueParameter = "DITemplateValueParameter",
     }

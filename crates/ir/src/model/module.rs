@@ -83,7 +83,9 @@ impl Module {
     /// Sets `target datalayout`. The empty string means none, as it does to LLVM.
     pub fn set_data_layout(&mut self, text: &str) -> Result<(), String> {
         self.data_layout = if text.is_empty() { DataLayout::default() } else { DataLayout::parse(text)? };
-        self.data_layout_text = (!text.is_empty()).then(|| text.to_owned());
+        // `S0` states the default, which LLVM 22 does not allow.
+        let stated: Vec<&str> = text.split('-').filter(|&item| item != "S0").collect();
+        self.data_layout_text = Some(stated.join("-")).filter(|text| !text.is_empty());
         self.types.layouts.clear();
         Ok(())
     }

@@ -35,12 +35,14 @@ macro_rules! visit_operands {
             | Self::ICmp { lhs: a, rhs: b, .. }
             | Self::FCmp { lhs: a, rhs: b, .. }
             | Self::ExtractElement { vector: a, index: b }
+            | Self::BitExtract { source: a, offset: b }
             | Self::ShuffleVector { lhs: a, rhs: b, .. }
             | Self::InsertValue { aggregate: a, element: b, .. }
             | Self::Store { value: a, pointer: b, .. }
             | Self::AtomicRmw { pointer: a, value: b, .. } => [a, b].into_iter().for_each($visit),
             Self::Select { condition: a, if_true: b, if_false: c }
             | Self::InsertElement { vector: a, element: b, index: c }
+            | Self::BitInsert { base: a, value: b, offset: c }
             | Self::CmpXchg { pointer: a, expected: b, replacement: c, .. } => [a, b, c].into_iter().for_each($visit),
             Self::Phi { incoming } => {
                 for (value, _) in incoming {
@@ -116,6 +118,8 @@ impl InstKind {
             Self::ExtractElement { .. } => "extractelement",
             Self::InsertElement { .. } => "insertelement",
             Self::ShuffleVector { .. } => "shufflevector",
+            Self::BitExtract { .. } => "bitextract",
+            Self::BitInsert { .. } => "bitinsert",
             Self::ExtractValue { .. } => "extractvalue",
             Self::InsertValue { .. } => "insertvalue",
             Self::Alloca { .. } => "alloca",

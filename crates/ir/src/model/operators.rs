@@ -37,11 +37,12 @@ keywords! {
 }
 
 impl CastOp {
-    /// The flags that it may carry. Fast-math flags on `uitofp` and `sitofp` are from LLVM 23.
+    /// The flags that it may carry. Fast-math flags on `uitofp` and `sitofp` are from LLVM 23, and `nonnull` from 24.
     pub fn allowed_flags(self) -> Flags {
         match self {
             Self::Trunc => Flags::NUW | Flags::NSW,
             Self::ZExt => Flags::NNEG,
+            Self::AddrSpaceCast => Flags::NONNULL,
             Self::UiToFp => Flags::NNEG | Flags::FAST,
             Self::FpTrunc | Self::FpExt | Self::SiToFp => Flags::FAST,
             _ => Flags::NONE,
@@ -118,7 +119,7 @@ macro_rules! flags {
 flags! {
     REASSOC = 0 "reassoc", NNAN = 1 "nnan", NINF = 2 "ninf", NSZ = 3 "nsz", ARCP = 4 "arcp", CONTRACT = 5 "contract",
     AFN = 6 "afn", INBOUNDS = 7 "inbounds", NUSW = 8 "nusw", NUW = 9 "nuw", NSW = 10 "nsw", EXACT = 11 "exact",
-    DISJOINT = 12 "disjoint", NNEG = 13 "nneg", SAMESIGN = 14 "samesign",
+    DISJOINT = 12 "disjoint", NNEG = 13 "nneg", SAMESIGN = 14 "samesign", NONNULL = 15 "nonnull",
 }
 
 impl Flags {

@@ -120,7 +120,10 @@ impl Module {
             TypeData::Float(kind) => TypeLayout::of_bits(kind.bits().into(), target.float_align(kind.bits())),
             &TypeData::Pointer(space) => self.pointer_layout(space),
             &TypeData::Vector { element, lanes, scalable } => {
-                self.vector_layout(cache.known(element)?.bits * u64::from(lanes), scalable)
+                let element = cache.known(element)?;
+                let bits = element.bits * u64::from(lanes);
+                let lane = Alignments { abi: element.align, preferred: element.preferred_align };
+                TypeLayout { scalable, ..TypeLayout::of_bits(bits, target.vector_align(bits, Some(lane))) }
             }
             &TypeData::Array { element, length } => {
                 let element = cache.known(element)?;
@@ -142,7 +145,7 @@ impl Module {
     }
 
     fn vector_layout(&self, bits: u64, scalable: bool) -> TypeLayout {
-        TypeLayout { scalable, ..TypeLayout::of_bits(bits, self.data_layout().vector_align(bits)) }
+        TypeLayout { scalable, ..TypeLayout::of_bits(bits, self.data_layout().vector_align(bits, None)) }
     }
 
     fn struct_layout(&self, fields: &[Type], packed: bool) -> Option<TypeLayout> {

@@ -1,6 +1,6 @@
 //! The typing rules that the parser, the verifier and the builder share.
 
-use crate::{CastOp, ConstantKind, Module, Name, Type, TypeData, Value};
+use crate::{CastOp, ConstantKind, Module, Name, RmwOp, Type, TypeData, Value};
 
 impl Module {
     /// Whether `op` converts `from` to `to`.
@@ -40,6 +40,22 @@ impl Module {
             (Pointer(_), Byte(_)) | (Byte(_), Pointer(_)) => total_bits(from) == total_bits(to),
             (Pointer(_), _) | (_, Pointer(_)) => false,
             _ => total_bits(from).is_some() && total_bits(from) == total_bits(to),
+        }
+    }
+
+    /// Whether `bitextract` can give, and `bitinsert` take, a value of this type.
+    pub fn is_bit_field(&self, ty: Type) -> bool {
+        matches!(self[ty], TypeData::Int(_) | TypeData::Byte(_) | TypeData::Float(_) | TypeData::Pointer(_))
+    }
+
+    /// What `atomicrmw op` needs its operand, or each lane of it, to be, unless `ty` is that.
+    pub fn check_atomic_update(&self, op: RmwOp, ty: Type) -> Result<(), &'static str> {
+        let lane = self.types.scalar(ty);
+        match op {
+            RmwOp::Xchg if !self.is_bit_field(lane) => Err("an integer, float or pointer"),
+            RmwOp::Xchg => Ok(()),
+            _ if op.is_float() => self.types.float_kind(lane).map(drop).ok_or("a floating-point operand"),
+            _ => self.types.int_width(lane).map(drop).ok_or("an integer"),
         }
     }
 

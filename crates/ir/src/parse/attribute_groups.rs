@@ -15,6 +15,8 @@ type Groups = SmallVec<[u32; 2]>;
 #[derive(Default)]
 pub(super) struct AttributeState {
     groups: FxHashMap<u32, Vec<Attribute>>,
+    /// Whether a group's definition is being read, which spells alignments in its own way.
+    pub is_in_group: bool,
     /// The groups of the list just read, until its owner has an id.
     unclaimed: Groups,
     uses: Vec<(Global, Option<Inst>, Groups)>,
@@ -90,7 +92,7 @@ impl Parser<'_> {
             } else if let Some(effects) = self.eat_keyword(old_memory_attribute) {
                 old_effects = Some(effects.intersect(old_effects.unwrap_or(MemoryEffects::ANY)));
             } else if let Some(attribute) = self.attribute(None)? {
-                list.extend(self.upgrade_string_attribute(attribute));
+                list.extend(self.upgrade_attribute(attribute));
             } else {
                 list.extend(old_effects.map(Attribute::Memory));
                 return Ok(list);
@@ -98,8 +100,11 @@ impl Parser<'_> {
         }
     }
 
-    fn upgrade_string_attribute(&mut self, attribute: Attribute) -> Option<Attribute> {
-        let Attribute::String { key, value } = attribute else { return Some(attribute) };
+    fn upgrade_attribute(&mut self, attribute: Attribute) -> Option<Attribute> {
+        let Attribute::String { key, value } = attribute else {
+            // This range says nothing, and was once written for an unknown `vscale`.
+            return (attribute != Attribute::VscaleRange { min: 0, max: 0 }).then_some(attribute);
+        };
         match (&self.module[key], &self.module[value]) {
             (b"null-pointer-is-valid", b"true") => Some(Attribute::Flag(AttributeKind::NullPointerIsValid)),
             (b"null-pointer-is-valid", _) => None,
@@ -121,7 +126,9 @@ impl Parser<'_> {
         self.expect(b'=')?;
         self.expect(b'{')?;
         let empty = self.at(b'}');
+        self.attributes.is_in_group = true;
         let list = self.function_attribute_list()?;
+        self.attributes.is_in_group = false;
         if !self.eat(b'}') {
             return self.expected("an attribute or '}'");
         }

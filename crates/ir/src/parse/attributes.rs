@@ -22,8 +22,8 @@ impl<'a> Parser<'a> {
         }
         let Some(kind) = self.eat_keyword(K::from_keyword) else { return Ok(None) };
         Ok(Some(match kind {
-            K::Align => Attribute::Align(self.attribute_alignment()?),
-            K::AlignStack => Attribute::AlignStack(self.attribute_alignment()?),
+            K::Align => Attribute::Align(self.attribute_alignment(kind)?),
+            K::AlignStack => Attribute::AlignStack(self.attribute_alignment(kind)?),
             K::ByRef | K::ElementType | K::Preallocated => Attribute::Typed(kind, self.parenthesised(Self::ty)?),
             // These three are older than their types.
             K::ByVal | K::InAlloca | K::Sret => match pointee {
@@ -59,12 +59,13 @@ impl<'a> Parser<'a> {
         }))
     }
 
-    /// `N`, `(N)`, or in a group `=N`.
-    fn attribute_alignment(&mut self) -> Step<Align> {
-        if self.at(b'(') {
+    /// `=N` in a group. Elsewhere `(N)`, or for `align` also `N`.
+    fn attribute_alignment(&mut self, kind: AttributeKind) -> Step<Align> {
+        if self.attributes.is_in_group {
+            self.expect(b'=')?;
+        } else if self.at(b'(') || kind == AttributeKind::AlignStack {
             return self.parenthesised(Self::alignment);
         }
-        self.eat(b'=');
         self.alignment()
     }
 
@@ -140,6 +141,9 @@ impl<'a> Parser<'a> {
             effects = match key.map(MemoryLocation::from_keyword) {
                 None if located => return invalid(location, "the default access must come first"),
                 None => MemoryEffects::uniform(access),
+                Some(_) if key == Some("target_mem") => {
+                    effects.with(MemoryLocation::Target0, access).with(MemoryLocation::Target1, access)
+                }
                 Some(None | Some(MemoryLocation::Other)) => return invalid(location, "unknown kind of memory"),
                 Some(Some(memory)) => effects.with(memory, access),
             };

@@ -40,7 +40,8 @@ impl Parser<'_> {
     /// Reads `{ ... }` into `function`, whose parameters have taken the numbers below `next_number`.
     pub(super) fn function_body(&mut self, global: Global, function: Function, next_number: u32) -> Step<Function> {
         let (locals, header) = (Locals::new(&function, next_number), self.module[global].location);
-        let (start, errors_before, nodes_before) = (self.here(), self.damage.errors.len(), self.module.metadata.ids().len());
+        let (start, errors_before, nodes_before) =
+            (self.here(), self.damage.errors.len(), self.module.metadata.ids().len());
         self.body = Some(ParsedBody { global, function, header, locals, has_its_edges: true });
         for (name, location) in self.globals.take_promised_blocks(global) {
             self.use_block(name, location)?;
@@ -48,7 +49,7 @@ impl Parser<'_> {
         self.expect(b'{')?;
         let mut has_use_lists = false;
         while !self.at(b'}') {
-            if matches!(self.word(), "uselistorder" | "uselistorder_bb") {
+            if self.word() == "uselistorder" {
                 self.use_list_order()?;
                 has_use_lists = true;
             } else if has_use_lists {

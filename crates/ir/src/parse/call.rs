@@ -69,7 +69,9 @@ impl Parser<'_> {
             }
             let pointee = parser.types.pointee;
             pointees.extend(pointee.map(|pointee| (args.len(), pointee)));
-            attributes.set_param(args.len(), parser.value_attributes(pointee)?);
+            if ty != Type::METADATA {
+                attributes.set_param(args.len(), parser.value_attributes(pointee)?);
+            }
             types.push(ty);
             parser.argument_value(ty).map(|value| args.push(value))
         })?;
@@ -98,7 +100,8 @@ impl Parser<'_> {
         };
         let (result, wanted, found) = (signature.result, signature.params.len(), args.len());
         if found < wanted || found > wanted && !signature.variadic {
-            let (amount, ty) = (if found < wanted { "few" } else { "many" }, self.module.display_type(written).to_string());
+            let (amount, ty) =
+                (if found < wanted { "few" } else { "many" }, self.module.display_type(written).to_string());
             let message = format!("too {amount} arguments: '{ty}' takes {wanted}, but the call passes {found}");
             self.passes(invalid(location, message));
         } else if fits {

@@ -88,7 +88,10 @@ impl Parser<'_> {
             (Kind::Word, "c") => {
                 self.advance();
                 let bytes = self.expect_kind(Kind::String, "a string")?.unescaped();
-                let found = self.module.types.array(Type::I8, bytes.len() as u64);
+                let is_of_bytes =
+                    self.module.types.parts(ty).first().is_some_and(|&it| self.module[it] == TypeData::Byte(8));
+                let element = if is_of_bytes { self.module.types.parts(ty)[0] } else { Type::I8 };
+                let found = self.module.types.array(element, bytes.len() as u64);
                 self.same_type("this string", found, ty, location)?;
                 ConstantKind::Data(bytes.into())
             }

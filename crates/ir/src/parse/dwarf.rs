@@ -63,7 +63,7 @@ pub(super) static LANGUAGES: Vocabulary = Vocabulary {
         Crystal D Dylan Fortran03 Fortran08 Fortran18 Fortran77 Fortran90 Fortran95 GLSL GLSL_ES \
         GOOGLE_RenderScript Go HIP HLSL Haskell Hylo Java Julia Kotlin Metal Mips_Assembler Modula2 Modula3 Mojo \
         Move OCaml ObjC ObjC_plus_plus OpenCL OpenCL_CPP PLI Pascal83 Python RenderScript Ruby Rust SYCL Swift \
-        UPC Zig",
+        UPC Zig Algol68 C23 C_plus_plus_23 Elixir Erlang Fortran23 Gleam Nim Odin P4 V",
 };
 
 pub(super) static LANGUAGE_NAMES: Vocabulary = Vocabulary {
@@ -72,8 +72,11 @@ pub(super) static LANGUAGE_NAMES: Vocabulary = Vocabulary {
     prefix: "DW_LNAME_",
     words: "Ada Assembly BLISS C CPP_for_OpenCL C_plus_plus C_sharp Cobol Crystal D Dylan Fortran GLSL GLSL_ES Go \
         HLSL Haskell Hylo Java Julia Kotlin Metal Modula2 Modula3 Mojo Move OCaml ObjC ObjC_plus_plus OpenCL_C \
-        OpenCL_CPP PLI Pascal Python RenderScript Ruby Rust SYCL Swift UPC Zig",
+        OpenCL_CPP PLI Pascal Python RenderScript Ruby Rust SYCL Swift UPC Zig Algol68 Elixir Erlang Gleam Nim Odin P4 V",
 };
+
+pub(super) static DIALECTS: Vocabulary =
+    Vocabulary { description: "a language dialect", max: Some(2), prefix: "DW_LLVM_LANG_DIALECT_", words: "simt tile" };
 
 pub(super) static CONVENTIONS: Vocabulary = Vocabulary {
     description: "a DWARF calling convention",

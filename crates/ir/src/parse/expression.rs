@@ -12,11 +12,13 @@ impl Parser<'_> {
             self.advance();
             let flags = self.flags(opcode, Flags::GEP)?;
             in_range = self.eat_word("inrange").then(|| self.byte_range()).transpose()?;
-            self.parenthesised(Self::constant_gep)?.with_flags(flags)
+            // `inrange` left the indices in the release that brought `nuw` and `nusw`.
+            let may_be_old = in_range.is_none() && (flags.is_empty() || flags == Flags::INBOUNDS | Flags::NUSW);
+            self.parenthesised(|parser| parser.constant_gep(may_be_old))?.with_flags(flags)
         } else if let Some(op) = self.eat_keyword(CastOp::from_keyword) {
             self.parenthesised(|parser| parser.constant_operand().and_then(|operand| parser.cast(op, operand)))?
         } else if let Some(op) = self.eat_keyword(BinaryOp::from_keyword) {
-            let flags = self.flags(opcode, op.allowed_flags())?;
+            let flags = self.flags(opcode, op.allowed_flags().without(Flags::FAST | Flags::DISJOINT))?;
             let [lhs, rhs] = self.parenthesised(Self::constant_operands)?;
             self.binary(op, lhs, rhs)?.with_flags(flags)
         } else {
@@ -63,13 +65,13 @@ impl Parser<'_> {
         Ok(operands)
     }
 
-    fn constant_gep(&mut self) -> Step<Operation> {
+    fn constant_gep(&mut self, mut may_mark_index: bool) -> Step<Operation> {
         let source = self.ty()?;
         self.expect(b',')?;
         let (base, mut indices) = (self.constant_operand()?, Vec::new());
         while self.eat(b',') {
             // Before LLVM 19, `inrange` marked an index. Dropping it, as LLVM does, only allows more.
-            self.eat_word("inrange");
+            may_mark_index = may_mark_index && !self.eat_word("inrange");
             indices.push(self.constant_operand()?);
         }
         self.gep(source, base, &indices)

@@ -119,7 +119,7 @@ impl Parser<'_> {
     }
 
     fn vocabulary_word(&mut self, vocabulary: &'static Vocabulary) -> Step<Symbol> {
-        let word = self.word();
+        let word = if self.word() == "DW_CC_LLVM_OpenCLKernel" { "DW_CC_LLVM_DeviceKernel" } else { self.word() };
         let symbol = self.module.symbols.intern(word);
         if self.fields.known_words.get(&symbol) != Some(&vocabulary.description) {
             if !vocabulary.contains(word) {
@@ -165,6 +165,12 @@ impl Parser<'_> {
             NodeKind::Subprogram if !distinct && is_definition() => "must be 'distinct' when it is a definition",
             NodeKind::CompileUnit if field("language").is_some() == field("sourceLanguageName").is_some() => {
                 "needs exactly one of 'language' and 'sourceLanguageName'"
+            }
+            NodeKind::CompileUnit if field("language").is_some() && field("sourceLanguageVersion").is_some() => {
+                "can have 'sourceLanguageVersion' only with 'sourceLanguageName'"
+            }
+            NodeKind::GlobalVariable if field("name") == Some(MdValue::String(Symbol::EMPTY)) => {
+                "cannot have an empty name"
             }
             NodeKind::File if field("checksum").is_some() != field("checksumkind").is_some() => {
                 "needs 'checksumkind' and 'checksum' together"

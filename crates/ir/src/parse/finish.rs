@@ -43,8 +43,10 @@ impl Parser<'_> {
         let module = &self.module;
         let intrinsics = ["llvm.dbg.declare", "llvm.dbg.value", "llvm.dbg.assign"].map(|name| module.find_global(name));
         let Some(record) = self.nodes.first_record.filter(|_| intrinsics.iter().any(Option::is_some)) else { return };
-        let instructions = module.functions().flat_map(|(_, function)| function.layout.insts().map(|inst| &function[inst]));
-        let is_old = |call: &Call| module.as_global(call.callee).is_some_and(|callee| intrinsics.contains(&Some(callee)));
+        let instructions =
+            module.functions().flat_map(|(_, function)| function.layout.insts().map(|inst| &function[inst]));
+        let is_old =
+            |call: &Call| module.as_global(call.callee).is_some_and(|callee| intrinsics.contains(&Some(callee)));
         let calls = instructions.filter(|data| data.kind.as_call().is_some_and(is_old));
         if let Some(call) = calls.map(|data| data.location).min() {
             let message = "a module cannot have both debug records and calls of debug intrinsics".to_owned();
@@ -77,10 +79,12 @@ impl Parser<'_> {
 
         let is_reported = |global| {
             let is_forgiven = self.options.declare_undefined_globals || self.module.is_intrinsic(global);
-            self.globals.skipped.contains(&self.module[global].name) || !(self.globals.defined.contains(global) || is_forgiven)
+            self.globals.skipped.contains(&self.module[global].name)
+                || !(self.globals.defined.contains(global) || is_forgiven)
         };
         let mut errors = Vec::new();
-        for (&function, blocks) in self.globals.promised_blocks.iter().filter(|&(&function, _)| !is_reported(function)) {
+        for (&function, blocks) in self.globals.promised_blocks.iter().filter(|&(&function, _)| !is_reported(function))
+        {
             let function = self.module.display_global(function);
             let message = format!("'blockaddress' needs a defined function, which '{function}' is not");
             errors.extend(blocks.values().map(|&(_, location)| Error::new(ErrorKind::Invalid, location, &message)));

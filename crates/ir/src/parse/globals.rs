@@ -4,8 +4,8 @@ use super::lexer::Kind;
 use super::names::GlobalName;
 use super::{Parser, Step, invalid};
 use crate::{
-    Constant, DllStorage, GlobalData, GlobalKind, Linkage, Location, Name, Sanitizer, ThreadLocal, Type, TypeData, UnnamedAddr,
-    Variable, Visibility,
+    Constant, DllStorage, GlobalData, GlobalKind, Linkage, Location, Name, Sanitizer, ThreadLocal, Type, TypeData,
+    UnnamedAddr, Variable, Visibility,
 };
 
 impl Parser<'_> {
@@ -135,6 +135,9 @@ impl Parser<'_> {
             GlobalKind::IFunc { ty, resolver: target }
         };
         while self.eat(b',') {
+            if is_alias && self.token.kind == Kind::MetadataName {
+                return invalid(self.here(), "an alias cannot have metadata");
+            }
             self.common_property(data)?;
         }
         Ok(())

@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::lexer::Kind;
 use super::{Parser, Step, fail, invalid};
 use crate::{
-    Attachments, AttributeKind, AttributeList, Constant, ErrorKind, Function, GlobalData, GlobalKind, Linkage, Name,
-    Param, Type, UnnamedAddr,
+    Attachments, Attribute, AttributeKind, AttributeList, Constant, Convention, ErrorKind, Function, GlobalData,
+    GlobalKind, Linkage, Name, Param, Type, UnnamedAddr,
 };
 
 impl Parser<'_> {
@@ -30,13 +30,16 @@ impl Parser<'_> {
         self.check_result_type(result, result_location)?;
         let name = self.global_name()?;
         let mut next_number = 0;
-        let (params, variadic) = self.parameters(&mut attributes, &mut next_number)?;
+        let (params, variadic) = self.parameters(convention, &mut attributes, &mut next_number)?;
         let types: Vec<Type> = params.iter().map(|param| param.ty).collect();
         let ty = self.module.types.function(result, &types, variadic);
         let mut function = Function { params, convention, attributes, ..Function::new(&self.module.types, ty) };
         self.function_properties(name.name, &mut data, &mut function)?;
         if self.module[function.attributes.param(0)].has(AttributeKind::Sret) && result != Type::VOID {
             return invalid(result_location, "a function with an 'sret' parameter must return 'void'");
+        }
+        if !is_definition && function.personality.is_some() {
+            return invalid(location, "a function declaration cannot have a personality");
         }
         data.attachments = if is_definition { self.function_attachments()? } else { leading };
         data.kind = GlobalKind::Function(Box::new(function.clone()));
@@ -49,14 +52,33 @@ impl Parser<'_> {
         Ok(())
     }
 
-    fn parameters(&mut self, attributes: &mut AttributeList, next_number: &mut u32) -> Step<(Vec<Param>, bool)> {
+    fn parameters(
+        &mut self,
+        convention: Convention,
+        attributes: &mut AttributeList,
+        next_number: &mut u32,
+    ) -> Step<(Vec<Param>, bool)> {
         let (mut params, mut names) = (Vec::new(), FxHashSet::default());
+        let mut numbered = 0;
         let variadic = self.parameter_list(|parser| {
             let ty = parser.parameter_type()?;
-            attributes.set_param(params.len(), parser.value_attributes(parser.types.pointee)?);
+            let pointee = parser.types.pointee;
+            let mut set = parser.value_attributes(pointee)?;
+            // Before LLVM 12, an interrupt handler's frame was passed by value without saying so.
+            if let Some(frame) = pointee.filter(|_| params.is_empty() && convention.keyword() == Some("x86_intrcc"))
+                && !parser.module[set].has(AttributeKind::ByVal)
+            {
+                set = parser.module.with_attribute(set, Attribute::Typed(AttributeKind::ByVal, frame));
+            }
+            attributes.set_param(params.len(), set);
             let location = parser.here();
             let named = matches!(parser.token.kind, Kind::LocalName | Kind::LocalNumber);
-            let name = if named { parser.token_name()? } else { Name::None };
+            let mut name = if named { parser.token_name()? } else { Name::None };
+            // Before LLVM 18, the numbers that were written skipped the parameters that had no name at all.
+            if name == Name::Number(numbered) {
+                numbered += 1;
+                name = Name::None;
+            }
             if matches!(name, Name::Text(_)) && !names.insert(name) {
                 let message = format!("two parameters are called '{}'", parser.module.display_name('%', name));
                 return fail(ErrorKind::Redefinition, location, message);

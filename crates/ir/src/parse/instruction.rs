@@ -43,6 +43,8 @@ impl Parser<'_> {
             "extractelement" => |parser| parser.operands().and_then(|operands| parser.extract_element(operands)),
             "insertelement" => |parser| parser.operands().and_then(|operands| parser.insert_element(operands)),
             "shufflevector" => |parser| parser.operands().and_then(|operands| parser.shuffle_vector(operands)),
+            "bitextract" => Self::bit_extract,
+            "bitinsert" => Self::bit_insert,
             "extractvalue" => |parser| parser.operand().and_then(|operand| parser.extract_value(operand)),
             "insertvalue" => |parser| parser.operands().and_then(|operands| parser.insert_value(operands)),
             _ => return self.operation_by_table(opcode),
@@ -131,6 +133,25 @@ impl Parser<'_> {
             more = self.eat_operand_comma();
         }
         Ok(Operation::new(InstKind::Phi { incoming }, ty).with_flags(flags))
+    }
+
+    fn bit_extract(&mut self) -> Step<Operation> {
+        let (location, ty) = (self.here(), self.ty()?);
+        let (source, offset) = (self.next_operand()?, self.next_operand()?);
+        self.check_bit_field(source, Operand { ty, location, ..source }, offset)?;
+        Ok(Operation::new(InstKind::BitExtract { source: source.value, offset: offset.value }, ty))
+    }
+
+    fn bit_insert(&mut self) -> Step<Operation> {
+        let [base, field, offset] = self.operands()?;
+        self.check_bit_field(base, field, offset)?;
+        Ok(Operation::new(InstKind::BitInsert { base: base.value, value: field.value, offset: offset.value }, base.ty))
+    }
+
+    fn check_bit_field(&self, whole: Operand, field: Operand, offset: Operand) -> Step {
+        self.require(matches!(self.module[whole.ty], TypeData::Byte(_)), whole, "this operand needs a byte type")?;
+        self.require(self.module.is_bit_field(field.ty), field, "a field is an integer, byte, float or pointer")?;
+        self.same_type("the offset", offset.ty, Type::I32, offset.location)
     }
 
     fn va_arg(&mut self) -> Step<Operation> {

@@ -121,7 +121,8 @@ impl Parser<'_> {
         let (other, verb) = (body.location(local), if body.is_defined(local) { "defined" } else { "used" });
         let [here, there] = [ty, body.type_of(local)].map(|ty| self.module.display_type(ty));
         let name = self.module.display_name('%', name);
-        let message = format!("'{name}' has type '{here}' here, but is {verb} with type '{there}' on line {}", other.line);
+        let message =
+            format!("'{name}' has type '{here}' here, but is {verb} with type '{there}' on line {}", other.line);
         self.damage.errors.push(Error { kind: ErrorKind::Invalid, location, message, related: Some(other) });
     }
 

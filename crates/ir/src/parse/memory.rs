@@ -2,15 +2,24 @@
 
 use super::operation::Operation;
 use super::{Operand, Parser, Step, invalid};
-use crate::{Align, Atomic, AtomicOrdering, InstKind, Location, RmwOp, Symbol, Type, TypeData, Value};
+use crate::{Align, Atomic, AtomicOrdering, InstKind, Location, RmwOp, Symbol, Type, Value};
 
 use AtomicOrdering::{AcqRel, Acquire, Monotonic, Release, Unordered};
+
+#[derive(Clone, Copy)]
+struct Manner {
+    is_atomic: bool,
+    volatile: bool,
+    elementwise: bool,
+}
 
 impl Parser<'_> {
     #[inline]
     pub(super) fn pointer_operand(&mut self) -> Step<Value> {
         let pointer = self.operand()?;
-        Ok(self.require_pointer(pointer).map_or_else(|error| self.poison_for(*error, Type::PTR).into(), |()| pointer.value))
+        Ok(self
+            .require_pointer(pointer)
+            .map_or_else(|error| self.poison_for(*error, Type::PTR).into(), |()| pointer.value))
     }
 
     #[inline]
@@ -38,7 +47,21 @@ impl Parser<'_> {
 
     fn atomic(&mut self, role: &str, refused: &[AtomicOrdering]) -> Step<Atomic> {
         let scope = if self.eat_word("syncscope") { self.parenthesised(Self::string)? } else { Symbol::EMPTY };
-        Ok(Atomic { scope, ordering: self.ordering(role, refused)? })
+        Ok(Atomic::new(self.ordering(role, refused)?, scope))
+    }
+
+    /// The words before the operands of a load or store.
+    #[inline]
+    fn manner(&mut self) -> Manner {
+        let (is_atomic, volatile) = (self.eat_word("atomic"), self.eat_word("volatile"));
+        Manner { is_atomic, volatile, elementwise: is_atomic && self.eat_word("elementwise") }
+    }
+
+    /// The ordering of a load or store, if it is atomic.
+    #[inline]
+    fn transfer_ordering(&mut self, manner: Manner, role: &str, refused: &[AtomicOrdering]) -> Step<Option<Atomic>> {
+        let atomic = manner.is_atomic.then(|| self.atomic(role, refused)).transpose()?;
+        Ok(atomic.map(|atomic| Atomic { elementwise: manner.elementwise, ..atomic }))
     }
 
     /// The alignment of a load or store, which an atomic one must state.
@@ -77,22 +100,22 @@ impl Parser<'_> {
     }
 
     pub(super) fn load(&mut self) -> Step<Operation> {
-        let (is_atomic, volatile) = (self.eat_word("atomic"), self.eat_word("volatile"));
+        let manner @ Manner { volatile, .. } = self.manner();
         let (location, ty) = (self.here(), self.ty()?);
         self.require_sized(ty, location, "load");
         self.expect(b',')?;
         let pointer = self.pointer_operand()?;
-        let atomic = is_atomic.then(|| self.atomic("an atomic load", &[Release, AcqRel])).transpose()?;
+        let atomic = self.transfer_ordering(manner, "an atomic load", &[Release, AcqRel])?;
         let align = self.access_alignment(atomic, location)?;
         Ok(Operation::new(InstKind::Load { pointer, align, volatile, atomic }, ty))
     }
 
     pub(super) fn store(&mut self) -> Step<Operation> {
-        let (is_atomic, volatile) = (self.eat_word("atomic"), self.eat_word("volatile"));
+        let manner @ Manner { volatile, .. } = self.manner();
         let [value, pointer] = self.operands()?;
         self.require_sized(value.ty, value.location, "store");
         self.require_pointer(pointer)?;
-        let atomic = is_atomic.then(|| self.atomic("an atomic store", &[Acquire, AcqRel])).transpose()?;
+        let atomic = self.transfer_ordering(manner, "an atomic store", &[Acquire, AcqRel])?;
         let align = self.access_alignment(atomic, value.location)?;
         Ok(Operation::new(
             InstKind::Store { value: value.value, pointer: pointer.value, align, volatile, atomic },
@@ -130,19 +153,12 @@ impl Parser<'_> {
         let lanes = self.module.types.lanes(operand.ty);
         self.require(lanes.is_none_or(|(_, scalable)| !scalable), operand, "an atomic operand needs a fixed size")?;
         self.require(lanes.is_some() || !elementwise, operand, "'elementwise' needs a vector")?;
-        let by_lane = elementwise || op.is_float();
-        let data = &self.module[if by_lane { self.module.types.scalar(operand.ty) } else { operand.ty }];
-        let (holds, wanted) = match op {
-            RmwOp::Xchg => (
-                matches!(data, TypeData::Int(_) | TypeData::Float(_) | TypeData::Pointer(_)),
-                "an integer, float or pointer",
-            ),
-            _ if op.is_float() => (matches!(data, TypeData::Float(_)), "a floating-point operand"),
-            _ => (matches!(data, TypeData::Int(_)), "an integer"),
-        };
-        self.require(holds, operand, &format!("'atomicrmw {op}' needs {wanted}"))?;
-        let (atomic, align) = (self.atomic("'atomicrmw'", &[Unordered])?, self.trailing_alignment()?);
-        let kind = InstKind::AtomicRmw { op, pointer, value: operand.value, atomic, align, volatile, elementwise };
+        if let Err(wanted) = self.module.check_atomic_update(op, operand.ty) {
+            self.require(false, operand, &format!("'atomicrmw {op}' needs {wanted}"))?;
+        }
+        let atomic = Atomic { elementwise, ..self.atomic("'atomicrmw'", &[Unordered])? };
+        let align = self.trailing_alignment()?;
+        let kind = InstKind::AtomicRmw { op, pointer, value: operand.value, atomic, align, volatile };
         Ok(Operation::new(kind, operand.ty))
     }
 }

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::lexer::Kind;
 use super::{Parser, Step, invalid, redefinition};
 use crate::{
-    Attachments, DebugAssign, DebugOperand, DebugRecord, DebugRecordKind, Location, MdValue, Metadata, NamedMetadata, NodeHeader,
-    NodeKind, Symbol, Type, Value,
+    Attachments, DebugAssign, DebugOperand, DebugRecord, DebugRecordKind, Location, MdValue, Metadata, NamedMetadata,
+    NodeHeader, NodeKind, Symbol, Type, Value,
 };
 
 #[derive(Default)]

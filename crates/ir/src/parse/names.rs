@@ -18,6 +18,8 @@ pub(super) struct GlobalNames {
     pub defined: EntitySet<Global>,
     /// Intrinsics whose typed-pointer names were shortened, so that several declarations may now be one.
     pub renamed: EntitySet<Global>,
+    /// The long names of those that have been declared.
+    long_names: FxHashSet<Name>,
     /// The names whose definitions had an error, and were skipped.
     pub skipped: FxHashSet<Name>,
     next_number: u32,
@@ -45,7 +47,8 @@ impl GlobalNames {
 pub(super) struct GlobalName {
     pub name: Name,
     location: Location,
-    renamed: bool,
+    /// The name as it was written, if that has been shortened.
+    long_name: Option<Name>,
 }
 
 impl Parser<'_> {
@@ -57,19 +60,19 @@ impl Parser<'_> {
         if self.token.text.starts_with("llvm.")
             && let Some(short) = upgrade::without_pointees(&self.token.unescaped(), &|name| self.knows_struct(name))
         {
-            self.token_name()?;
-            return Ok(GlobalName { name: Name::Text(self.module.symbols.intern(short)), location, renamed: true });
+            let long_name = Some(self.token_name()?);
+            return Ok(GlobalName { name: Name::Text(self.module.symbols.intern(short)), location, long_name });
         }
-        Ok(GlobalName { name: self.token_name()?, location, renamed: false })
+        Ok(GlobalName { name: self.token_name()?, location, long_name: None })
     }
 
     fn find_or_reserve_global(&mut self, name: GlobalName, address_space: u32) -> Step<Global> {
-        let GlobalName { name, location, renamed } = name;
+        let GlobalName { name, location, long_name } = name;
         let global = *self.globals.ids.entry(name).or_insert_with(|| {
             let stand_in = GlobalData::new(name, GlobalKind::Variable(Variable::new(Type::I8, None)));
             self.module.globals.reserve(GlobalData { address_space, location, ..stand_in })
         });
-        if renamed {
+        if long_name.is_some() {
             self.globals.renamed.insert(global);
         }
         let known = &self.module[global];
@@ -104,11 +107,12 @@ impl Parser<'_> {
     pub(super) fn define_global(&mut self, mut name: GlobalName, mut data: GlobalData) -> Step<Global> {
         name.name = Self::assign_number(name.name, &mut self.globals.next_number, '@', name.location)?;
         let known = self.globals.ids.get(&name.name).copied().filter(|&global| self.globals.defined.contains(global));
+        let is_new_spelling = name.long_name.map(|long_name| self.globals.long_names.insert(long_name));
         if let Some(global) = known {
             let earlier = &self.module[global];
             let same =
                 earlier.is_declaration() && earlier.value_type() == data.value_type() && data.as_function().is_some();
-            if same && (name.renamed || self.globals.renamed.contains(global)) {
+            if same && is_new_spelling.unwrap_or(self.globals.renamed.contains(global)) {
                 return Ok(global);
             }
             return redefinition(name.location, earlier.location, format!("'{}'", self.module.display_global(global)));

@@ -2,7 +2,8 @@
 
 use super::{Operand, Parser, Step, invalid};
 use crate::{
-    BinaryOp, CastOp, Constant, ConstantKind, Error, ErrorKind, Flags, FloatPredicate, InstKind, IntPredicate, Location, Type, TypeData,
+    BinaryOp, CastOp, Constant, ConstantKind, Error, ErrorKind, Flags, FloatPredicate, InstKind, IntPredicate,
+    Location, Type, TypeData,
 };
 
 /// An operation whose operands fit, with its result type and flags.
@@ -35,7 +36,14 @@ impl Parser<'_> {
         let mut flags = Flags::NONE;
         while let Some(flag) = Flags::from_keyword(self.word()) {
             if !allowed.contains(flag) {
+                // After `call`, this word is an attribute of the result.
+                if flag == Flags::NONNULL {
+                    break;
+                }
                 return invalid(self.here(), format!("'{opcode}' cannot have the flag '{}'", self.word()));
+            }
+            if flags.contains(flag) && !Flags::FAST.contains(flag) && allowed != Flags::GEP {
+                return invalid(self.here(), format!("the flag '{}' is given twice", self.word()));
             }
             flags |= flag;
             self.advance();

@@ -45,7 +45,12 @@ impl<'a> Parser<'a> {
     }
 
     /// Goes back to the start of a faulty construct and has `skip` pass over it. Fails if reading cannot go on.
-    fn recover<T>(&mut self, start: Checkpoint<'a>, error: Box<Error>, skip: impl FnOnce(&mut Self) -> Option<T>) -> Step<T> {
+    fn recover<T>(
+        &mut self,
+        start: Checkpoint<'a>,
+        error: Box<Error>,
+        skip: impl FnOnce(&mut Self) -> Option<T>,
+    ) -> Step<T> {
         if matches!(error.kind, ErrorKind::Syntax | ErrorKind::UnexpectedEnd | ErrorKind::Limit) {
             return Err(error);
         }

@@ -82,7 +82,7 @@ fn fields_by_type(kind: NodeKind) -> Fields {
             ("sourceLanguageVersion runtimeVersion", U32), ("producer flags splitDebugFilename sysroot sdk", Text),
             ("isOptimized splitDebugInlining debugInfoForProfiling rangesBaseAddress", Bool),
             ("emissionKind", Word(&dwarf::EMISSION_KINDS)), ("nameTableKind", Word(&dwarf::NAME_TABLE_KINDS)),
-            ("enums retainedTypes globals imports macros", Any), ("dwoId", U64),
+            ("enums retainedTypes globals imports macros", Any), ("dwoId", U64), ("dialect", Word(&dwarf::DIALECTS)),
         ],
         NodeKind::BasicType => vec![
             ("tag", TAG), ("name", Text), ("size", UnsignedOrAny), ("encoding", ENCODING), ("flags", FLAGS),
@@ -94,7 +94,7 @@ fn fields_by_type(kind: NodeKind) -> Fields {
             ("numerator denominator", Huge),
         ],
         NodeKind::StringType => vec![
-            ("tag", TAG), ("name", Text), ("stringLength stringLengthExpression stringLocationExpression", Any),
+            ("tag", TAG), ("name", Text), ("stringLength stringLengthExpression stringLocationExpression charType", Any),
             ("size", UnsignedOrAny), ("align", U32), ("encoding", ENCODING),
         ],
         NodeKind::SubrangeType => vec![
@@ -111,7 +111,7 @@ fn fields_by_type(kind: NodeKind) -> Fields {
         ],
         NodeKind::Module => vec![
             ("scope! file", Any), ("name! configMacros includePath apinotes", Text), ("line", U32), ("isDecl", Bool),
-            ("sysroot isysroot", Dropped),
+            ("sysroot", Dropped),
         ],
         NodeKind::LexicalBlock => vec![("scope!", NotNull), ("file", Any), ("line", U32), ("column", U16)],
         NodeKind::LexicalBlockFile => vec![("scope!", NotNull), ("file", Any), ("discriminator!", U32)],
@@ -128,6 +128,7 @@ fn fields_by_type(kind: NodeKind) -> Fields {
         NodeKind::MacroFile => vec![("type", Word(&dwarf::MACRO_KINDS)), ("line", U32), ("file! nodes", Any)],
         NodeKind::Namespace => vec![("scope!", Any), ("name", Text), ("exportSymbols", Bool)],
         NodeKind::ObjCProperty => vec![("name setter getter", Text), ("file type", Any), ("line attributes", U32)],
+        NodeKind::Property => vec![("name", Text), ("file type backing_storage", Any), ("line", U32)],
         NodeKind::TemplateTypeParameter => vec![("name", Text), ("type!", Any), ("defaulted", Bool)],
         NodeKind::TemplateValueParameter => vec![("tag", TAG), ("name", Text), ("type value!", Any), ("defaulted", Bool)],
         NodeKind::Tuple | NodeKind::Wrapper | NodeKind::Expression | NodeKind::ArgList | NodeKind::AssignId => vec![],

@@ -99,7 +99,10 @@ impl Parser<'_> {
     fn summary_entry(&mut self) -> Step {
         self.advance();
         self.expect(b'=')?;
-        self.expect_kind(Kind::Label, "a summary kind such as 'gv:'")?;
+        let kinds = ["module", "gv", "typeid", "typeidCompatibleVTable", "flags", "blockcount"];
+        if !self.eat_if(self.token.kind == Kind::Label && kinds.contains(&self.token.text)) {
+            return self.expected("a summary kind such as 'gv:'");
+        }
         if self.eat_if(self.token.kind == Kind::Int) {
             return Ok(());
         }

@@ -109,6 +109,10 @@ impl Writer<'_> {
                 self.ty(*source);
                 self.list(", ", data.kind.operands(), "", Self::operand);
             }
+            InstKind::BitExtract { .. } => {
+                self.ty(data.ty);
+                self.list(", ", data.kind.operands(), "", Self::operand);
+            }
             InstKind::Call { call } => self.call(call),
             InstKind::LandingPad { cleanup, clauses } => {
                 self.ty(data.ty);
@@ -146,6 +150,7 @@ impl Writer<'_> {
             InstKind::Load { align, volatile, atomic, .. } | InstKind::Store { align, volatile, atomic, .. } => {
                 self.text_if(atomic.is_some(), "atomic ");
                 self.text_if(volatile, "volatile ");
+                self.text_if(atomic.is_some_and(|atomic| atomic.elementwise), "elementwise ");
                 if data.ty != Type::VOID {
                     self.list("", [data.ty], ", ", Self::ty);
                 }
@@ -162,9 +167,9 @@ impl Writer<'_> {
                 put!(self, " {failure}");
                 self.alignment(align);
             }
-            InstKind::AtomicRmw { op, pointer, value, atomic, align, volatile, elementwise } => {
+            InstKind::AtomicRmw { op, pointer, value, atomic, align, volatile } => {
                 self.text_if(volatile, "volatile ");
-                self.text_if(elementwise, "elementwise ");
+                self.text_if(atomic.elementwise, "elementwise ");
                 put!(self, "{op} ");
                 self.operands([pointer, value]);
                 self.atomic(" ", atomic);
@@ -174,7 +179,7 @@ impl Writer<'_> {
         }
     }
 
-    fn atomic(&mut self, prefix: &str, Atomic { ordering, scope }: Atomic) {
+    fn atomic(&mut self, prefix: &str, Atomic { ordering, scope, .. }: Atomic) {
         self.text(prefix);
         if scope != Symbol::EMPTY {
             self.list("syncscope(", [scope], ") ", Self::string);

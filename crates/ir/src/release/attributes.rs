@@ -32,6 +32,8 @@ fn history(kind: AttributeKind) -> (u32, Fate) {
         NoCreateUndefOrPoison => (22, Fate::Dropped),
         SanitizeAllocToken => (22, Fate::Refused),
         Flatten | NoIpa => (23, Fate::Dropped),
+        NoFreeObj => (24, Fate::Dropped),
+        SanitizeConcurrency => (24, Fate::Refused),
         _ => (0, Fate::Dropped),
     }
 }

@@ -26,6 +26,7 @@ fn field_history(kind: NodeKind, name: &[u8]) -> u32 {
         (NodeKind::Label, b"coroSuspendIdx" | b"column" | b"isArtificial") => 21,
         (_, b"dataSize" | b"sourceLanguageVersion") => 22,
         (NodeKind::BasicType | NodeKind::FixedPointType, b"file" | b"scope" | b"line") => 23,
+        (_, b"dialect" | b"charType") => 23,
         _ if name.starts_with(b"ptrAuth") => 19,
         _ => 0,
     }
@@ -45,11 +46,17 @@ const WORDS: &[(u32, &str)] = &[
     (20, "DW_LANG_Metal"),
     (21, "DW_CC_LLVM_DeviceKernel DW_CC_LLVM_RISCVVLSCall"),
     (22, "DIFlagNameIsSimplified"),
+    (23, "DW_LANG_Algol68 DW_LANG_C23 DW_LANG_C_plus_plus_23 DW_LANG_Elixir DW_LANG_Erlang DW_LANG_Fortran23 \
+          DW_LANG_Gleam DW_LANG_Nim DW_LANG_Odin DW_LANG_P4 DW_LANG_V DW_LNAME_Algol68 DW_LNAME_Elixir \
+          DW_LNAME_Erlang DW_LNAME_Gleam DW_LNAME_Nim DW_LNAME_Odin DW_LNAME_P4 DW_LNAME_V"),
 ];
 
 fn refuse_novelties(module: &Module, node: Node, release: Release) -> Result<(), Error> {
     if matches!(node.kind, NodeKind::FixedPointType | NodeKind::SubrangeType) {
         release.require(21, node.location, || format!("`!{}`", node.kind))?;
+    }
+    if node.kind == NodeKind::Property {
+        release.require(24, node.location, || format!("`!{}`", node.kind))?;
     }
     for (&name, &value) in node.names.iter().zip(node.operands) {
         match (&module[name], value) {

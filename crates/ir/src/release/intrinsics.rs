@@ -42,7 +42,9 @@ const HISTORY: &[(u32, &str)] = &[
     (22, "alloc.token.id allow.sanitize.address allow.sanitize.hwaddress allow.sanitize.memory allow.sanitize.thread \
           clmul coro.end coro.end.async coro.is_in_ramp loop.dependence.raw.mask loop.dependence.war.mask \
           protected.field.ptr reloc.none stackaddress vector.partial.reduce.fadd vp.load.ff"),
-    (23, "masked.sdiv masked.srem masked.udiv masked.urem pdep pext"),
+    (23, "cond.loop masked.sdiv masked.srem masked.udiv masked.urem pdep pext structured.alloca write_volatile_register"),
+    (24, "can.load.speculatively mask.beforefirst smulh speculative.load umulh vector.reduce.fmaximumnum \
+          vector.reduce.fminimumnum vector.repeat"),
 ];
 
 pub(super) fn first_release(name: &str) -> u32 {

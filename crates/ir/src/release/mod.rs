@@ -73,6 +73,7 @@ impl Release {
             InstKind::Gep { .. } => return self.gep_flags(data.flags),
             InstKind::Binary { .. } if data.flags.contains(Flags::DISJOINT) => 18,
             InstKind::Cast { op: CastOp::ZExt, .. } => 18,
+            InstKind::Cast { op: CastOp::AddrSpaceCast, .. } => 24,
             InstKind::Cast { op: CastOp::Trunc | CastOp::UiToFp, .. } => 19,
             InstKind::Cast { .. } | InstKind::ICmp { .. } => 20,
             _ if module.types.as_struct(data.ty).is_some() => 20,

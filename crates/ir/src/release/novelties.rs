@@ -3,9 +3,10 @@
 use cranelift_entity::SecondaryMap;
 
 use super::Release;
+use crate::verify::intrinsic_stem;
 use crate::{
-    CastOp, Constant, ConstantKind, Convention, Error, Function, GlobalData, InstData, InstKind, Location, Module,
-    RmwOp, Type, TypeData, Value,
+    Call, CastOp, Constant, ConstantKind, Convention, Error, Function, GlobalData, InstData, InstKind, Location,
+    Module, RmwOp, Type, TypeData, Value,
 };
 
 /// The most lanes of a `splat` that are written out one by one.
@@ -92,22 +93,51 @@ impl<'m> Novelties<'m> {
         let mut newest = self.types[data.ty].max(match data.kind {
             InstKind::Cast { op: CastOp::PtrToAddr, .. } => (22, "`ptrtoaddr`"),
             InstKind::Alloca { allocated: ty, .. } | InstKind::Gep { source: ty, .. } => self.types[ty],
+            InstKind::BitExtract { .. } | InstKind::BitInsert { .. } => (24, "`bitextract` or `bitinsert`"),
+            InstKind::Load { atomic: Some(atomic), .. } | InstKind::Store { atomic: Some(atomic), .. }
+                if atomic.elementwise =>
+            {
+                (24, "an `elementwise` load or store")
+            }
             InstKind::Load { atomic: Some(_), .. } if is_vector(data.ty) => (22, "an atomic load of a vector"),
             InstKind::Store { atomic: Some(_), value, .. } if is_vector(type_of(value)) => {
                 (22, "an atomic store of a vector")
             }
-            InstKind::AtomicRmw { elementwise: true, .. } => (23, "`atomicrmw elementwise`"),
+            InstKind::AtomicRmw { atomic, .. } if atomic.elementwise => (23, "`atomicrmw elementwise`"),
+            InstKind::AtomicRmw { op, .. } if is_vector(data.ty) && !op.is_float() => {
+                (23, "this `atomicrmw` on a vector")
+            }
             InstKind::AtomicRmw { op, .. } if is_vector(data.ty) => rmw(op).max((19, "`atomicrmw` on a vector")),
             InstKind::AtomicRmw { .. } if types.address_space(data.ty).is_some() => (15, "`atomicrmw` on a pointer"),
             InstKind::AtomicRmw { op, .. } => rmw(op),
             InstKind::CallBr { .. } => (15, "`callbr` with label constraints"),
             InstKind::Phi { ref incoming } if incoming.is_empty() => (16, "a `phi` with no entries"),
-            _ => data.kind.as_call().map_or(OLD, |call| convention(call.convention)),
+            _ => {
+                data.kind.as_call().map_or(OLD, |call| convention(call.convention).max(self.arguments(function, call)))
+            }
         });
         let mut note = |constant: Constant| newest = newest.max(self.constants[constant]);
         data.kind.for_each_operand(|operand| operand.as_constant().into_iter().for_each(&mut note));
         data.kind.for_each_immediate(&mut note);
         newest
+    }
+
+    /// The arguments that an old intrinsic has learnt to take.
+    fn arguments(&self, function: &Function, call: &Call) -> Novelty {
+        let module = self.module;
+        let Some(callee) = module.direct_callee(call).filter(|&callee| module.is_intrinsic(callee)) else { return OLD };
+        let is_literal = |arg: Value| arg.as_constant().and_then(|constant| module.as_u64(constant)).is_some();
+        match (intrinsic_stem(&module.global_name(callee)), &call.args[..]) {
+            (Some("vector.splice.left" | "vector.splice.right"), &[_, _, offset]) if !is_literal(offset) => {
+                (23, "a splice by a computed offset")
+            }
+            (Some("loop.dependence.raw.mask" | "loop.dependence.war.mask"), &[address, ..])
+                if module.type_of(function, address) != Type::PTR =>
+            {
+                (23, "a dependence mask of integers")
+            }
+            _ => OLD,
+        }
     }
 }
 
@@ -137,6 +167,9 @@ fn convention(Convention(number): Convention) -> Novelty {
 }
 
 fn data_layout(text: &str) -> Novelty {
+    if text.split('-').any(|item| item == "ve") {
+        return (23, "the data layout's element-aligned vectors");
+    }
     let heads = text.split('-').filter_map(|item| item.strip_prefix('p')?.split(':').next());
     let novelty = |head: &str| match head.split('(').next().unwrap_or(head) {
         flags if flags.contains(['z', 'o']) => (23, "the data layout's null values"),

@@ -4,10 +4,12 @@ use cranelift_entity::EntitySet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::mangling::{current_name, suffixes};
-use super::{debug, lifetimes, statepoints};
+use super::rewriter::Rewriter;
+use super::{debug, lifetimes, statepoints, x86};
+use crate::verify::intrinsics::Intrinsic;
 use crate::{
-    Align, Attribute, AttributeList, BinaryOp, Call, Constant, ConstantKind, Error, ErrorKind, Function, Global,
-    GlobalData, GlobalKind, Inst, InstData, InstKind, Location, Module, Name, Type, Value,
+    Align, Attribute, AttributeList, BinaryOp, Call, CastOp, Constant, ConstantKind, Error, ErrorKind, Function,
+    Global, GlobalData, GlobalKind, Inst, InstData, InstKind, Location, Module, Name, Type, Value,
 };
 
 /// Old names and their replacements, without `llvm.`. The first that matches applies.
@@ -38,6 +40,16 @@ enum Change {
     Append(Vec<Constant>),
     /// The argument at `from` becomes an `align` attribute of the `pointers`.
     Alignment { from: usize, pointers: &'static [usize] },
+    /// The argument at this position is dropped.
+    Drop(usize),
+    /// The last argument becomes the second.
+    FlagSecond,
+    /// The integers are zero-extended or truncated, so that the arguments have these types.
+    Resize(Vec<Type>),
+    /// The result is this literal struct, and is copied into the named or packed one that was declared.
+    LiteralResult(Type),
+    /// The call becomes plain IR.
+    X86(x86::Replacement),
     /// The size is dropped.
     Lifetime,
     /// The `i1` result is dropped, and these arguments are added.
@@ -53,6 +65,13 @@ enum Change {
 }
 
 fn change_for(module: &mut Module, name: &str, function: &Function) -> Option<Change> {
+    if let Some(replacement) = x86::Replacement::find(module, name, function) {
+        return Some(Change::X86(replacement));
+    }
+    let retyped = literal_result(module, name, function.result).map(Change::LiteralResult);
+    if let Some(change) = retyped.or_else(|| resized_parameters(module, name, function).map(Change::Resize)) {
+        return Some(change);
+    }
     let is = |bases: &[&str]| bases.iter().any(|base| suffixes(name, base).is_some());
     let mut zeros = |ty, count| vec![module.zero(ty); count];
     Some(match function.params.len() {
@@ -71,6 +90,8 @@ fn change_for(module: &mut Module, name: &str, function: &Function) -> Option<Ch
         3 if is(&["vector.splice"]) && !is(&["vector.splice.left", "vector.splice.right"]) => {
             Change::Splice(suffixes(name, "vector.splice")?.to_owned())
         }
+        4 if is(&["vp.abs", "vp.ctlz", "vp.cttz"]) && function.params[3].ty == Type::I1 => Change::FlagSecond,
+        5 if name == "instrprof.mcdc.tvbitmap.update" => Change::Drop(2),
         5 if is(&["experimental.gc.statepoint"]) => Change::Statepoint,
         _ if function.result != Type::VOID => return None,
         _ if name == "stackprotectorcheck" => Change::Remove,
@@ -78,8 +99,29 @@ fn change_for(module: &mut Module, name: &str, function: &Function) -> Option<Ch
     })
 }
 
-/// Upgrades every intrinsic. `notes` receives the debug intrinsics that are too broken to keep.
-pub(crate) fn intrinsics(module: &mut Module, notes: &mut Vec<Error>) -> Result<(), Error> {
+/// The type that an intrinsic with several results has now, if it was declared to return a named or packed struct.
+fn literal_result(module: &mut Module, name: &str, result: Type) -> Option<Type> {
+    let declared = module.types.as_struct(result).filter(|data| data.name != Name::None || data.packed)?;
+    let (fields, count) = (declared.fields.to_vec(), Intrinsic::find(&format!("llvm.{name}"))?.result_count());
+    (count > 1 && fields.len() == count).then(|| module.types.literal_struct(&fields, false))
+}
+
+/// The parameters that an intrinsic has now, if some of its integers once had, or could have, another width.
+fn resized_parameters(module: &mut Module, name: &str, function: &Function) -> Option<Vec<Type>> {
+    let old: Vec<Type> = function.params.iter().map(|param| param.ty).collect();
+    let new = match (name, &old[..]) {
+        ("xray.customevent", &[pointer, Type::I32]) => vec![pointer, Type::I64],
+        ("xray.typedevent", &[Type::I16, pointer, Type::I32]) => vec![Type::I64, pointer, Type::I64],
+        (_, &[pointer, mask]) if suffixes(name, "ptrmask").is_some() && module.types.int_width(mask).is_some() => {
+            let bits = module.data_layout().pointer(module.types.address_space(pointer)?).index_bits;
+            vec![pointer, module.types.int(bits)]
+        }
+        _ => return None,
+    };
+    (new != old).then_some(new)
+}
+
+pub(super) fn upgrade(module: &mut Module, notes: &mut Vec<Error>) -> Result<(), Error> {
     let mut stale = Vec::new();
     for global in module.globals.ids().to_vec() {
         let Some(function) = module.function(global).filter(|it| module.is_intrinsic(global) && it.is_declaration())
@@ -111,7 +153,7 @@ pub(crate) fn intrinsics(module: &mut Module, notes: &mut Vec<Error>) -> Result<
     let mut plans = FxHashMap::default();
     for (old, name, function, change) in stale {
         let new = match change {
-            Change::Debug(_) | Change::Splice(_) | Change::Statepoint | Change::Remove => old,
+            Change::Debug(_) | Change::Splice(_) | Change::Statepoint | Change::Remove | Change::X86(_) => old,
             _ => declare(
                 module,
                 GlobalData { name, kind: GlobalKind::Function(Box::new(function)), ..module[old].clone() },
@@ -179,8 +221,11 @@ fn change_declaration(module: &mut Module, function: &mut Function, change: &Cha
     let mut params: Vec<Type> = function.params.iter().map(|param| param.ty).collect();
     let mut result = function.result;
     change_list(&mut params, &mut function.attributes, change, |constant| module[constant].ty);
-    if let Change::CoroutineEnd(_) = change {
-        (result, function.attributes.result) = (Type::VOID, Default::default());
+    match change {
+        Change::CoroutineEnd(_) => (result, function.attributes.result) = (Type::VOID, Default::default()),
+        Change::LiteralResult(ty) => result = *ty,
+        Change::Resize(types) => params.clone_from(types),
+        _ => {}
     }
     let ty = module.types.function(result, &params, function.variadic);
     let (attributes, convention) = (std::mem::take(&mut function.attributes), function.convention);
@@ -193,7 +238,12 @@ fn change_list<T>(list: &mut Vec<T>, attributes: &mut AttributeList, change: &Ch
         Change::Append(extra) | Change::CoroutineEnd(extra) => {
             return list.extend(extra.iter().copied().map(item));
         }
-        Change::Alignment { from, .. } => *from,
+        Change::FlagSecond => {
+            attributes.params.resize(list.len(), Default::default());
+            attributes.params[1..].rotate_right(1);
+            return list[1..].rotate_right(1);
+        }
+        Change::Alignment { from, .. } | Change::Drop(from) => *from,
         Change::Lifetime => 0,
         _ => return,
     };
@@ -219,13 +269,16 @@ fn upgrade_calls(
         change_list(&mut call.args, &mut call.attributes, change, Value::Constant);
         (call.callee, call.ty) = (module.address_of(*callee).into(), module[*callee].value_type());
         match change {
-            Change::Splice(suffixes) => choose_splice(module, call, *callee, suffixes),
+            Change::Splice(suffixes) => choose_splice(module, call, *callee, suffixes, location)?,
+            Change::Resize(types) => resize_arguments(Rewriter { module, function, call: inst }, types),
+            Change::LiteralResult(ty) => copy_result(Rewriter { module, function, call: inst }, *ty),
+            Change::X86(replacement) => replacement.apply(Rewriter { module, function, call: inst }),
             Change::Lifetime => markers.push(inst),
             Change::Statepoint => points.push(inst),
             Change::Debug(intrinsic) => records.push((inst, *intrinsic)),
             Change::Remove => function.remove_inst(inst),
             Change::CoroutineEnd(_) => split_coroutine_end(module, function, inst),
-            Change::Nothing | Change::Append(_) | Change::Alignment { .. } => {}
+            Change::Nothing | Change::Append(_) | Change::Alignment { .. } | Change::Drop(_) | Change::FlagSecond => {}
         }
     }
     lifetimes::point_at_allocas(module, function, &markers);
@@ -241,9 +294,11 @@ fn move_alignment(
     pointers: &[usize],
     location: Location,
 ) -> Result<(), Error> {
+    let name = module.direct_callee(call).map(|callee| module.global_name(callee)).unwrap_or_default();
+    let must_state = name.starts_with("llvm.masked.load") || name.starts_with("llvm.masked.store");
     let align = match call.args[from].as_constant().and_then(|constant| module.as_u64(constant)) {
         // No stated alignment; the new forms then assume none.
-        Some(0) => return Ok(()),
+        Some(0) if !must_state => return Ok(()),
         bytes => bytes.and_then(Align::new),
     };
     let message = "the alignment argument must be a constant power of two";
@@ -254,7 +309,44 @@ fn move_alignment(
     Ok(())
 }
 
-fn choose_splice(module: &mut Module, call: &mut Call, old: Global, suffixes: &str) {
+fn resize_arguments(mut rewriter: Rewriter<'_>, types: &[Type]) {
+    let Some(mut args) = rewriter.function[rewriter.call].kind.as_call().map(|call| call.args.clone()) else { return };
+    for (arg, &ty) in args.iter_mut().zip(types) {
+        let [from, to] = [rewriter.type_of(*arg), ty].map(|ty| rewriter.module.types.int_width(ty));
+        if from != to {
+            let op = if from < to { CastOp::ZExt } else { CastOp::Trunc };
+            *arg = rewriter.emit(InstKind::Cast { op, value: *arg }, ty);
+        }
+    }
+    if let Some(call) = rewriter.function[rewriter.call].kind.as_call_mut() {
+        call.args = args;
+    }
+}
+
+/// Has the call give the struct `literal`, and copies that member by member into the struct that its users expect.
+fn copy_result(mut rewriter: Rewriter<'_>, literal: Type) {
+    let declared = rewriter.function[rewriter.call].ty;
+    let source =
+        rewriter.insert(InstData { ty: literal, name: Name::None, ..rewriter.function[rewriter.call].clone() });
+    let fields = rewriter.module.types.parts(literal).to_vec();
+    let mut aggregate = rewriter.module.poison(declared).into();
+    for (&ty, index) in fields.iter().zip(0..) {
+        let element = rewriter.emit(InstKind::ExtractValue { aggregate: source, indices: [index].into() }, ty);
+        let insertion = InstKind::InsertValue { aggregate, element, indices: [index].into() };
+        if index as usize + 1 == fields.len() {
+            return rewriter.finish(insertion);
+        }
+        aggregate = rewriter.emit(insertion, declared);
+    }
+}
+
+fn choose_splice(
+    module: &mut Module,
+    call: &mut Call,
+    old: Global,
+    suffixes: &str,
+    location: Location,
+) -> Result<(), Error> {
     let offset =
         call.args[2].as_constant().and_then(|constant| Some((module[constant].ty, module.as_signed(constant)?)));
     let side = match offset {
@@ -262,11 +354,13 @@ fn choose_splice(module: &mut Module, call: &mut Call, old: Global, suffixes: &s
             call.args[2] = module.int(ty, offset.wrapping_neg()).into();
             "right"
         }
-        _ => "left",
+        Some(_) => "left",
+        None => return Err(Error::new(ErrorKind::Invalid, location, "the offset of this splice must be a constant")),
     };
     let name = module.name(&format!("llvm.vector.splice.{side}{suffixes}"));
     let callee = declare(module, GlobalData { name, ..module[old].clone() });
     call.callee = module.address_of(callee).into();
+    Ok(())
 }
 
 /// The old result of `llvm.coro.end` is the opposite of `llvm.coro.is_in_ramp`.

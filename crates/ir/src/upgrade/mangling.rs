@@ -103,7 +103,7 @@ const OVERLOADS: &[(&str, &[Option<usize>])] = &[
     ("powi", &[None, Some(1)]), ("annotation", &[None, Some(1)]), ("ptr.annotation", &[None, Some(1)]),
     ("var.annotation", &[Some(0), Some(1)]), ("vector.reduce.fadd", &[Some(1)]), ("vector.reduce.fmul", &[Some(1)]),
     ("masked.load", &[None, Some(0)]), ("masked.gather", &[None, Some(0)]), ("masked.store", &[Some(0), Some(1)]),
-    ("masked.scatter", &[Some(0), Some(1)]),
+    ("masked.scatter", &[Some(0), Some(1)]), ("ptrmask", &[None, Some(1)]),
 ];
 
 /// What follows `base` in `name`, if `name` is `base` alone or with suffixes.
@@ -128,7 +128,7 @@ pub(super) fn current_name(module: &Module, name: &str, function: &Function) -> 
 }
 
 /// `None` for the types that none of those intrinsics takes.
-fn mangle(module: &Module, ty: Type, out: &mut Vec<u8>) -> Option<()> {
+pub(super) fn mangle(module: &Module, ty: Type, out: &mut Vec<u8>) -> Option<()> {
     if let Some((lanes, scalable)) = module.types.lanes(ty) {
         out.extend(format!("{}v{lanes}", if scalable { "nx" } else { "" }).bytes());
     }

@@ -60,6 +60,7 @@ impl Checked {
             ensure!(intrinsic, AttributePosition, "`{kind}` applies only to intrinsics");
             ensure!(kind != Kind::ElementType, AttributePosition, "`elementtype` applies only to calls");
         }
+        ensure!(!module[list.result].has(Kind::ElementType), AttributePosition, "`elementtype` applies only to calls");
         let returns_nothing = function.result == Type::VOID || !any_parameter(Kind::Sret);
         ensure!(returns_nothing, AttributeType, "a function with an `sret` parameter must return `void`");
         let is_unnamed = data.unnamed_addr == Some(crate::UnnamedAddr::Global);
@@ -194,11 +195,12 @@ fn applies_at(kind: Kind, position: Position) -> bool {
         Kind::String | Kind::AlignStack => true,
         Kind::NoFree | Kind::Preallocated => position != Position::Result,
         Kind::Align | Kind::Dereferenceable | Kind::DereferenceableOrNull | Kind::InReg | Kind::NoAlias | Kind::NoExt
-        | Kind::NoFpClass | Kind::NonNull | Kind::NoUndef | Kind::Range | Kind::SignExt | Kind::ZeroExt => {
+        | Kind::NoFpClass | Kind::NonNull | Kind::NoUndef | Kind::Range | Kind::SignExt | Kind::ZeroExt
+        | Kind::ElementType | Kind::NoFreeObj => {
             position != Position::Function
         }
         Kind::AllocAlign | Kind::AllocPtr | Kind::ByRef | Kind::ByVal | Kind::Captures | Kind::DeadOnReturn
-        | Kind::DeadOnUnwind | Kind::ElementType | Kind::ImmArg | Kind::InAlloca | Kind::Initializes | Kind::Nest
+        | Kind::DeadOnUnwind | Kind::ImmArg | Kind::InAlloca | Kind::Initializes | Kind::Nest
         | Kind::ReadNone | Kind::ReadOnly | Kind::Returned | Kind::Sret | Kind::SwiftAsync | Kind::SwiftError
         | Kind::SwiftSelf | Kind::Writable | Kind::WriteOnly => position == Position::Parameter,
         _ => position == Position::Function,
@@ -216,7 +218,7 @@ pub(super) fn suits_type(module: &Module, kind: Kind, ty: Type) -> bool {
         Kind::AllocPtr | Kind::ByRef | Kind::ByVal | Kind::Captures | Kind::DeadOnReturn | Kind::DeadOnUnwind
         | Kind::Dereferenceable | Kind::DereferenceableOrNull | Kind::ElementType | Kind::InAlloca | Kind::Initializes
         | Kind::Nest | Kind::NoAlias | Kind::NonNull | Kind::Preallocated | Kind::ReadNone | Kind::ReadOnly
-        | Kind::Sret | Kind::SwiftError | Kind::Writable => is_pointer(module, ty),
+        | Kind::NoFreeObj | Kind::Sret | Kind::SwiftError | Kind::Writable => is_pointer(module, ty),
         _ => true,
     }
 }

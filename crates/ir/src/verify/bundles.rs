@@ -76,8 +76,10 @@ pub(super) fn check_assumptions(body: BodyContext<'_>, call: &Call) -> Check {
                     && matches!(numbers.len(), 1 | 2) && numbers.iter().all(|&number| integer(number))),
                 "a pointer, an alignment and perhaps an offset",
             ),
-            "dereferenceable" => (matches!(*args, [a, size] if pointer(a) && integer(size)), "a pointer and a size"),
-            "dereferenceable_or_null" | "alignstack" => {
+            "dereferenceable" | "dereferenceable_or_null" => {
+                (matches!(*args, [a, size] if pointer(a) && integer(size)), "a pointer and a size")
+            }
+            "alignstack" => {
                 (matches!(*args, [_, number] if body.literal(number).is_some()), "a value and an integer literal")
             }
             _ => {

@@ -101,6 +101,8 @@ fn check_call_site_attributes(body: BodyContext<'_>, call: &Call, signature: &Fu
     let (fixed, variable) = call.attributes.params.split_at(signature.params.len().min(call.attributes.params.len()));
     let holds = intrinsic || variable.iter().all(|&set| !module[set].has(Kind::Sret));
     ensure!(holds, AttributePosition, "`sret` does not apply to the variable arguments of a call");
+    let holds = intrinsic || !module[call.attributes.result].has(Kind::ElementType);
+    ensure!(holds, AttributePosition, "`elementtype` applies only to the results of intrinsics");
     for &set in fixed.iter().filter(|_| !intrinsic) {
         ensure!(!module[set].has(Kind::ImmArg), AttributePosition, "`immarg` applies only to intrinsics");
         let holds = !module[set].has(Kind::ElementType)

@@ -95,6 +95,10 @@ fn check_types(body: BodyContext<'_>, facts: &TypeFacts, data: &InstData) -> Che
             check_lane_access(module, ty(vector), ty(index), ty(element)).and_then(|()| gives(ty(vector)))
         }
         InstKind::ShuffleVector { lhs, rhs, mask } => check_shuffle(module, [ty(lhs), ty(rhs), result], *mask),
+        InstKind::BitExtract { source, offset } => check_bit_field(module, ty(source), result, ty(offset)),
+        InstKind::BitInsert { base, value, offset } => {
+            check_bit_field(module, ty(base), ty(value), ty(offset)).and_then(|()| gives(ty(base)))
+        }
         InstKind::ExtractValue { aggregate, indices } => gives(member(body, ty(aggregate), indices)?),
         InstKind::InsertValue { aggregate, element, indices } => {
             expect_type(module, "the inserted value", ty(element), member(body, ty(aggregate), indices)?)?;
@@ -114,6 +118,13 @@ fn check_types(body: BodyContext<'_>, facts: &TypeFacts, data: &InstData) -> Che
         | InstKind::CmpXchg { .. }
         | InstKind::AtomicRmw { .. } => memory::check_memory_instruction(body, facts, data),
     }
+}
+
+fn check_bit_field(module: &Module, whole: Type, field: Type, offset: Type) -> Check {
+    let is_bytes = matches!(module[whole], crate::TypeData::Byte(_));
+    expect_class(module, "the first operand", whole, is_bytes, "of a byte type")?;
+    expect_class(module, "the field", field, module.is_bit_field(field), "an integer, byte, float or pointer")?;
+    expect_type(module, "the offset", offset, Type::I32)
 }
 
 fn is_mask_for(module: &Module, mask: Type, value: Type) -> bool {

@@ -1,10 +1,10 @@
 //! The instructions that allocate and access memory, atomically or not.
 
 use super::operators::{expect_class, expect_type};
-use super::types::{TypeFacts, has_floats, has_ints, is_int, is_pointer};
+use super::types::{TypeFacts, is_int, is_pointer};
 use super::{BodyContext, Check};
-use crate::AtomicOrdering::{AcqRel, Acquire, Monotonic, Release, Unordered};
-use crate::{Atomic, AtomicOrdering, InstData, InstKind, RmwOp, Type, TypeData, Value};
+use crate::AtomicOrdering::{AcqRel, Acquire, Monotonic, Release, SeqCst, Unordered};
+use crate::{Atomic, AtomicOrdering, InstData, InstKind, Type, TypeData, Value};
 
 pub(super) fn check_memory_instruction(body: BodyContext<'_>, facts: &TypeFacts, data: &InstData) -> Check {
     let module = body.module;
@@ -24,6 +24,7 @@ pub(super) fn check_memory_instruction(body: BodyContext<'_>, facts: &TypeFacts,
             gives(Type::VOID)
         }
         InstKind::Fence { atomic } => {
+            ensure!(!atomic.elementwise, Atomic, "a `fence` cannot be `elementwise`");
             check_ordering("a `fence`", atomic.ordering, &[Unordered, Monotonic]).and_then(|()| gives(Type::VOID))
         }
         InstKind::CmpXchg { pointer, expected, replacement, atomic, failure, .. } => {
@@ -33,20 +34,16 @@ pub(super) fn check_memory_instruction(body: BodyContext<'_>, facts: &TypeFacts,
             check_ordering("a `cmpxchg`", atomic.ordering, &[Unordered])?;
             check_ordering("the failure of a `cmpxchg`", failure, &[Unordered, Release, AcqRel])?;
             check_atomic_type(body, "`cmpxchg`", ty, is_int(module, ty) || is_pointer(module, ty))?;
+            check_lanes(body, "`cmpxchg`", ty, atomic)?;
             let is_pair = module.types.as_struct(data.ty).is_some_and(|pair| *pair.fields == [ty, Type::I1]);
             expect_class(module, "the result", data.ty, is_pair, "the value paired with an `i1`")
         }
-        InstKind::AtomicRmw { op, pointer, value, atomic, elementwise, .. } => {
+        InstKind::AtomicRmw { op, pointer, value, atomic, .. } => {
             let ty = body.ty(value);
             check_access(body, "update", pointer, ty)?;
             check_ordering("an `atomicrmw`", atomic.ordering, &[Unordered])?;
-            let operand = if elementwise { module.types.scalar(ty) } else { ty };
-            let supported = match op {
-                RmwOp::Xchg => module.types.primitive_bits(operand).is_some() || is_pointer(module, operand),
-                _ if op.is_float() => has_floats(module, ty),
-                _ => is_int(module, operand),
-            };
-            check_atomic_type(body, op.keyword(), ty, supported && (!elementwise || operand != ty))?;
+            check_atomic_type(body, op.keyword(), ty, module.check_atomic_update(op, ty).is_ok())?;
+            check_lanes(body, op.keyword(), ty, atomic)?;
             gives(ty)
         }
         _ => Ok(()),
@@ -90,9 +87,21 @@ fn check_atomic_transfer(
 ) -> Check {
     let module = body.module;
     check_ordering(&format!("a `{opcode}`"), atomic.ordering, &[foreign, AcqRel])?;
-    let supported = has_ints(module, ty)
-        || matches!(module[module.types.scalar(ty)], TypeData::Float(_) | TypeData::Pointer(_) | TypeData::Byte(_));
-    check_atomic_type(body, opcode, ty, supported)
+    if atomic.elementwise {
+        check_ordering(&format!("an elementwise `{opcode}`"), atomic.ordering, &[SeqCst])?;
+    }
+    check_atomic_type(body, opcode, ty, module.is_bit_field(module.types.scalar(ty)))?;
+    check_lanes(body, opcode, ty, atomic)
+}
+
+/// Each lane of an `elementwise` access must be fit for an atomic access of its own.
+fn check_lanes(body: BodyContext<'_>, operation: &str, ty: Type, atomic: Atomic) -> Check {
+    if !atomic.elementwise {
+        return Ok(());
+    }
+    let lane = body.module.types.scalar(ty);
+    ensure!(lane != ty, Atomic, "`elementwise` needs a vector, not {}", body.show_type(ty));
+    check_atomic_type(body, operation, lane, true)
 }
 
 fn check_ordering(what: &str, ordering: AtomicOrdering, barred: &[AtomicOrdering]) -> Check {

@@ -4,6 +4,7 @@ mod limits;
 mod linking;
 mod model;
 mod reading;
+mod recovery;
 mod releases;
 mod text;
 mod verifier_cases;

@@ -18,7 +18,7 @@ fn every_form_prints_as_it_was_read() {
 }
 
 #[test]
-fn forms_that_only_llvm_23_can_spell_are_kept() {
+fn forms_that_only_newer_releases_can_spell_are_kept() {
     let text = r#"target datalayout = "e-po1:64:64"
 
 @g = global b8 42
@@ -28,10 +28,18 @@ define ptr @f(ptr dead_on_return(8) %p) #0 align 4 prefalign(16) {
   %q = bitcast b64 %v to ptr
   %o = atomicrmw elementwise add ptr %p, <2 x i32> zeroinitializer monotonic
   %m = atomicrmw fmaximumnum ptr %p, float 1.000000e+00 monotonic
+  %a = load atomic elementwise <2 x i32>, ptr %p acquire, align 4
+  store atomic elementwise <2 x i32> %a, ptr %p release, align 4
+  %b = bitextract i8, b64 %v, i32 8
+  %c = bitinsert b64 %v, i8 %b, i32 0
+  %d = addrspacecast nonnull ptr %p to ptr addrspace(1)
   ret ptr %q
 }
 
+declare nofreeobj ptr @make() #1
+
 attributes #0 = { noipa }
+attributes #1 = { sanitize_concurrency }
 "#;
     assert_eq!(reprint(text), text);
     assert!(read(text).data_layout().null_is_all_ones(1));

@@ -83,7 +83,8 @@ impl<E: Engine> Machine<'_, E> {
             }
             Note::Origin(origin) => origin,
         };
-        let undef = Undef { mask: Bits::new(8, byte.undef.into()), inexact: byte.inexact, tied: 0, origin };
+        let undef =
+            Undef { mask: Bits::new(8, byte.undef.into()), inexact: byte.inexact, tied: 0, is_poison: false, origin };
         let state = if byte.poison != 0 { State::Poison(origin) } else { State::Undef(undef) };
         let role = Role::Byte(self.describe_place(start.map(|start| start.slot), address));
         self.undefined_use(

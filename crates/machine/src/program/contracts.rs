@@ -53,6 +53,7 @@ fn keep_checked_pointer(pointer: &mut PointerContract, checks: Checks) {
     keep(&mut pointer.readnone, checks, Rule::ReadNone);
     keep(&mut pointer.writeonly, checks, Rule::WriteOnly);
     keep(&mut pointer.nofree, checks, Rule::NoFree);
+    keep(&mut pointer.nofreeobj, checks, Rule::NoFree);
     keep(&mut pointer.initializes, checks, Rule::Initializes);
     keep(&mut pointer.dead_on_return, checks, Rule::DeadOnExit);
     keep(&mut pointer.dead_on_unwind, checks, Rule::DeadOnExit);

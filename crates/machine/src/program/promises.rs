@@ -3,7 +3,7 @@
 use llvet_ir::{AttributeKind, CaptureComponents};
 use llvet_memory::{ArgumentPromises, Effects, Permission, Routine};
 use llvet_semantics::Rule;
-use llvet_semantics::decoded::{AllocSize, FunctionContract, ParamContract};
+use llvet_semantics::decoded::{AllocSize, FunctionContract, ParamContract, PointerContract};
 
 use super::{CallSite, Callee, Operand, Program};
 
@@ -115,6 +115,7 @@ impl<'m> Program<'m> {
             readnone: pointer.readnone,
             writeonly: pointer.writeonly,
             nofree: pointer.nofree,
+            nofreeobj: pointer.nofreeobj,
             dead_on_return: pointer.dead_on_return,
             dead_on_unwind: pointer.dead_on_unwind,
             implicitly_written: if value.writable { value.dereferenceable } else { 0 },
@@ -156,12 +157,20 @@ impl<'m> Program<'m> {
         promises
     }
 
-    /// Whether a call, or the function that it names, promises a `noalias` result.
-    pub fn has_noalias_result(&self, site: CallSite<'m>) -> bool {
+    /// Whether a call, or the function that it names, promises this of its result.
+    fn result_has(&self, site: CallSite<'m>, attribute: fn(&PointerContract) -> bool) -> bool {
         let named = self.module.direct_callee(site.call).map_or(Routine::RUNTIME, Routine::from);
-        let lists = self.attribute_lists(Some(site), named);
-        self.options.checks.has(Rule::NoAliasResult)
-            && lists.iter().any(|list| self.param_contract(list.result).pointer.noalias)
+        self.attribute_lists(Some(site), named).iter().any(|list| attribute(&self.param_contract(list.result).pointer))
+    }
+
+    /// Whether a call promises a `noalias` result.
+    pub fn has_noalias_result(&self, site: CallSite<'m>) -> bool {
+        self.options.checks.has(Rule::NoAliasResult) && self.result_has(site, |pointer| pointer.noalias)
+    }
+
+    /// Whether a call promises a `nofreeobj` result. Only the machine checks that.
+    pub fn has_nofreeobj_result(&self, site: CallSite<'m>) -> bool {
+        self.result_has(site, |pointer| pointer.nofreeobj)
     }
 
     /// Whether a `noalias` result that is a whole new heap block needs no further check. The library keeps no pointer to

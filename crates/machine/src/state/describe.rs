@@ -125,6 +125,8 @@ impl<E: Engine> Machine<'_, E> {
             Problem::TailCall => [other(Note::Promised("tail")), object()].concat(),
             &Problem::AliasScope(mode) | &Problem::LoopCarried(mode) => other(Note::OtherHalf(mode)),
             Problem::CapturedByStore(_) => other(Note::Promised("!captures")),
+            Problem::NoFreeArgument => promised(AttributeKind::NoFreeObj),
+            Problem::NoFreeResult => [other(Note::Promised("nofreeobj")), object()].concat(),
             Problem::NoFreeObject => [other(Note::Promised("!nofree")), object()].concat(),
             Problem::Invariant | Problem::InvariantGroup | Problem::ConstantTag => other(Note::InvariancePromised),
             Problem::TypeMismatch { stored, .. } => other(Note::TypePromised(stored.clone())),

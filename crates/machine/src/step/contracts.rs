@@ -2,7 +2,7 @@
 
 use llvet_ir::{AttributeSet, Inst, InstKind, Module, Type};
 use llvet_memory::{Mode, Pointer, Promise, Routine};
-use llvet_report::{BrokenValue, Bytes, Fault, Hop, NotDereferenceable, Note, Remark, Role};
+use llvet_report::{BrokenValue, Bytes, Fault, Hop, NotDereferenceable, Note, Problem, Remark, Role};
 use llvet_semantics::decoded::ValueContract;
 use llvet_semantics::{Bits, Context, Rule, Scalar, State, Stop, Value, float_class_matches};
 use smallvec::SmallVec;
@@ -107,6 +107,9 @@ impl<'m, E: Engine> Machine<'m, E> {
         stated.push(Stated { contract: ours, header: None });
         self.hold(value, site.result(), &stated, Subject::Result(callee))?;
         self.check_allocation_size(site, callee, value)?;
+        if self.program.has_nofreeobj_result(site) {
+            self.forbid_freeing(value, Problem::NoFreeResult);
+        }
         self.track_noalias_result(site, callee, value)
     }
 

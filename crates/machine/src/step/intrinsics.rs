@@ -55,6 +55,7 @@ impl<'m, E: Engine> Machine<'m, E> {
             }
             Effect::MemSetPattern => self.set_pattern(site, args)?,
             Effect::Masked(masked) => return self.masked(site, callee, masked, args),
+            Effect::SpeculativeLoad => return self.speculative_load(site, args),
             Effect::LoadRelative => return pointer_result(self.load_relative(args)?),
 
             Effect::LifetimeStart => self.mark_lifetime(args, Life::Live),

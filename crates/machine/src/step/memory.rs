@@ -54,6 +54,9 @@ impl<'m, E: Engine> Machine<'m, E> {
 
     fn run_access(&mut self, function: &'m Function, inst: Inst, operation: MemoryOperation) -> Result<Value, Stop> {
         let (module, data) = (self.module, &function[inst]);
+        if operation.atomic.is_some_and(|atomic| atomic.elementwise) {
+            return self.run_elementwise(function, inst, operation);
+        }
         Ok(match data.kind {
             InstKind::Store { value, .. } => {
                 let mut value = self.operand(value)?;
@@ -84,6 +87,47 @@ impl<'m, E: Engine> Machine<'m, E> {
                 value
             }
         })
+    }
+
+    /// An `elementwise` access, which is an atomic access to each lane.
+    fn run_elementwise(
+        &mut self,
+        function: &'m Function,
+        inst: Inst,
+        operation: MemoryOperation,
+    ) -> Result<Value, Stop> {
+        let (module, data) = (self.module, &function[inst]);
+        if self.scheduler.has_others() {
+            self.choices_incomplete("another thread may run between the lanes of an `elementwise` access");
+        }
+        let (whole, ty) = (self.typed_access(operation)?, module.types.scalar(operation.ty));
+        let operand = match data.kind {
+            InstKind::Store { value, .. } | InstKind::AtomicRmw { value, .. } => self.operand(value)?,
+            _ => Value::VOID,
+        };
+        let (size, count) = (self.sizes_of(ty)?.stored, module.types.lanes(operation.ty).map_or(0, |(lanes, _)| lanes));
+        let mut loaded = Vec::new();
+        for index in 0..count as usize {
+            let offset = index as u64 * size;
+            let align = 1 << (whole.align | offset).trailing_zeros();
+            let access = TypedAccess { pointer: whole.pointer.offset(offset), ty, align, ..whole };
+            if operation.access.reads() {
+                loaded.push(self.load(access)?);
+            }
+            let new = match data.kind {
+                InstKind::AtomicRmw { op, .. } => {
+                    atomic_update(self, module, op, ty, &loaded[index], &operand.parts()[index])?
+                }
+                InstKind::Store { .. } => operand.parts()[index].clone(),
+                _ => continue,
+            };
+            self.store(access, new)?;
+        }
+        let mut result = Value::List(loaded);
+        if operation.access == Access::Read {
+            self.hold_to_metadata(inst, data.ty, &mut result)?;
+        }
+        Ok(result)
     }
 
     fn typed_access(&mut self, operation: MemoryOperation) -> Result<TypedAccess, Stop> {

@@ -15,6 +15,7 @@ mod masked;
 mod memory;
 mod nosync;
 mod returns;
+mod speculative;
 mod statepoints;
 mod threads;
 mod unwind;
@@ -22,6 +23,7 @@ mod variadic;
 
 use llvet_ir::{CastOp, Function, Inst, InstKind, Type};
 use llvet_memory::Pointer;
+use llvet_report::Problem;
 use llvet_semantics::{Context, Rule, Scalar, Stop, Value, evaluate};
 use smallvec::SmallVec;
 
@@ -79,15 +81,20 @@ impl<'m, E: Engine> Machine<'m, E> {
         if let InstKind::Cast { op: CastOp::IntToPtr, .. } = data.kind {
             self.hold_to_metadata(inst, data.ty, &mut value)?;
             if self.rare_claim(inst, |claims| claims.nofree) == Some(true) {
-                let point = self.point();
-                value.for_each_scalar(&mut |scalar| {
-                    if scalar.origin().is_none() {
-                        self.memory.forbid_freeing(Pointer::of(scalar), point);
-                    }
-                });
+                self.forbid_freeing(&value, Problem::NoFreeObject);
             }
         }
         Ok(value)
+    }
+
+    /// Makes it a `problem` ever to free what `value` points to, as the running instruction promises.
+    fn forbid_freeing(&mut self, value: &Value, problem: Problem) {
+        let point = self.point();
+        value.for_each_scalar(&mut |scalar| {
+            if scalar.origin().is_none() {
+                self.memory.forbid_freeing(Pointer::of(scalar), point, problem.clone());
+            }
+        });
     }
 
     /// The value of an operand in the newest frame.

@@ -24,6 +24,8 @@ pub struct ArgumentPromises {
     pub writeonly: bool,
     /// `nofree`.
     pub nofree: bool,
+    /// `nofreeobj`.
+    pub nofreeobj: bool,
     /// `dead_on_return`.
     pub dead_on_return: Option<DeadBytes>,
     /// `dead_on_unwind`.
@@ -54,6 +56,7 @@ impl ArgumentPromises {
             || self.readonly
             || self.readnone
             || self.nofree
+            || self.nofreeobj
             || self.needs_writes()
             || (self.kept, self.returned) != (Permission::Full, Permission::Full)
     }

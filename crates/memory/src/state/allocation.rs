@@ -187,10 +187,11 @@ impl<B: Backend> Memory<B> {
             breaches.push(Breach::new(action, pointer, Some(slot), Problem::OtherSize(claimed)));
         }
         if family.is_manual() {
-            if let Some(&(_, promised)) = self.never_freed.get(&slot).filter(|it| it.0 == self.objects[slot].serial) {
-                breaches.push(
-                    Breach::new(action, pointer, Some(slot), Problem::NoFreeObject).involving(Trace::at(promised)),
-                );
+            if let Some((_, promised, problem)) =
+                self.never_freed.get(&slot).filter(|it| it.0 == self.objects[slot].serial)
+            {
+                breaches
+                    .push(Breach::new(action, pointer, Some(slot), problem.clone()).involving(Trace::at(*promised)));
             }
             if let Some(breach) = self.check_promises_at_free(actor, action, pointer, slot) {
                 breaches.push(breach);
@@ -202,10 +203,10 @@ impl<B: Backend> Memory<B> {
         Ok(FreeGrant { slot, breaches })
     }
 
-    /// `!nofree`, on the instruction at `point`: the pointer's object is never freed from here on.
-    pub fn forbid_freeing(&mut self, pointer: Pointer, point: Point) {
+    /// The instruction at `point` promises that the pointer's object is never freed from here on, on pain of `problem`.
+    pub fn forbid_freeing(&mut self, pointer: Pointer, point: Point, problem: Problem) {
         if let Some(slot) = self.object_of(pointer) {
-            self.never_freed.insert(slot, (self.objects[slot].serial, point));
+            self.never_freed.insert(slot, (self.objects[slot].serial, point, problem));
         }
     }
 

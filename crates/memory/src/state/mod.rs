@@ -113,8 +113,8 @@ pub struct Memory<B: Backend> {
     recent_captures: RecentCaptures,
     /// The key that `inrange` gives each pointer, with the addresses that it allows.
     narrowed: FxHashMap<(Key, u64, u64), Key>,
-    /// The serial of each heap block that `!nofree` says is never freed, with the instruction that said so.
-    never_freed: FxHashMap<Slot, (u64, Point)>,
+    /// The serial of each heap block that is promised never to be freed, the instruction that said so, and what a free is.
+    never_freed: FxHashMap<Slot, (u64, Point, llvet_report::Problem)>,
     #[expect(clippy::vec_box, reason = "the boxes are what is recycled")]
     spare_trackings: Vec<Box<Tracking>>,
     collected: CollectedHeap,

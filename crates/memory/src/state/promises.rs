@@ -279,7 +279,15 @@ impl<B: Backend> Memory<B> {
                 Some(Objection { depth: scope.depth, promise: scope.promise, problem, poisoned: Vec::new() })
             })
         });
-        let innermost = by_scope.into_iter().chain(by_region).max_by_key(|objection| objection.depth)?;
+        // `nofreeobj` binds every pointer to the object, and not only those that are based on the argument.
+        let by_object = self.objects.tracking_mut(slot).and_then(|tracking| {
+            let mut scopes = tracking.scopes.iter().rev();
+            let scope = scopes.find(|scope| scope.promises.nofreeobj && !actor.is_excused_free(scope.depth))?;
+            let problem = Problem::NoFreeArgument;
+            Some(Objection { depth: scope.depth, promise: scope.promise, problem, poisoned: Vec::new() })
+        });
+        let innermost =
+            by_scope.into_iter().chain(by_object).chain(by_region).max_by_key(|objection| objection.depth)?;
         Some(Breach::new(action, pointer, Some(slot), innermost.problem).against(innermost.promise))
     }
 

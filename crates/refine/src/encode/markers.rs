@@ -76,9 +76,11 @@ impl Encoder<'_, '_> {
     pub(super) fn atomic(&mut self, data: &InstData) -> Result<Value, Unmodelled> {
         let (module, function) = (self.module, self.frame().function);
         let operation = self.site.inst.and_then(|inst| MemoryOperation::of(module, function, inst));
-        let order = |atomic: &Atomic| format!("{} \"{}\"", atomic.ordering, module.symbols.text(atomic.scope));
+        let order = |atomic: &Atomic| {
+            format!("{} \"{}\" {}", atomic.ordering, module.symbols.text(atomic.scope), atomic.elementwise)
+        };
         let manner = match &data.kind {
-            InstKind::AtomicRmw { op, atomic, elementwise, .. } => format!("{op} {} {elementwise}", order(atomic)),
+            InstKind::AtomicRmw { op, atomic, .. } => format!("{op} {}", order(atomic)),
             InstKind::CmpXchg { atomic, failure, weak, .. } => format!("{} {failure} {weak}", order(atomic)),
             InstKind::Fence { atomic } => order(atomic),
             _ => operation.and_then(|it| it.atomic).as_ref().map(order).unwrap_or_default(),

@@ -57,6 +57,9 @@ impl Promises {
             promises.add("`allocptr`", allocptr, index);
             promises.add("`allocalign`", allocalign, index);
         }
+        for (index, param) in [&contract.result].into_iter().chain(&contract.params).enumerate() {
+            promises.add("`nofreeobj`", param.pointer.nofreeobj, index);
+        }
         promises
     }
 
@@ -76,6 +79,8 @@ impl Promises {
                 readonly: _,
                 writeonly: _,
                 nofree: _,
+                // `Self::unchecked` has this.
+                nofreeobj: _,
                 captures: _,
                 noalias,
                 ref initializes,

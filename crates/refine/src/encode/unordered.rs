@@ -20,7 +20,7 @@ pub struct Unordered {
 impl Encoder<'_, '_> {
     /// Whether an access orders nothing, and is atomic for every thread.
     pub(super) fn is_unordered(&self, atomic: Atomic) -> bool {
-        atomic.ordering == AtomicOrdering::Unordered && self.module[atomic.scope].is_empty()
+        atomic.ordering == AtomicOrdering::Unordered && self.module[atomic.scope].is_empty() && !atomic.elementwise
     }
 
     /// `llvm.memcpy.element.unordered.atomic` and its kin.

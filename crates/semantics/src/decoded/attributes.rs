@@ -138,6 +138,7 @@ impl SetContract {
                 }
             }
             K::NoFree => (param.pointer.nofree, function.nofree) = (true, true),
+            K::NoFreeObj => (param.pointer.nofreeobj, param.pointer.nofree) = (true, true),
             K::NoSync => function.nosync = true,
             K::NoUnwind => function.nounwind = true,
             K::NoReturn => function.noreturn = true,
@@ -172,7 +173,7 @@ impl SetContract {
             K::DisableSanitizerInstrumentation | K::NoProfile | K::NoSanitizeBounds | K::NoSanitizeCoverage => {}
             K::SanitizeAddress | K::SanitizeAllocToken | K::SanitizeHwAddress | K::SanitizeMemTag => {}
             K::SanitizeMemory | K::SanitizeNumericalStability | K::SanitizeRealtime | K::SanitizeRealtimeBlocking => {}
-            K::SanitizeThread | K::SanitizeType | K::SkipProfile => {}
+            K::SanitizeConcurrency | K::SanitizeThread | K::SanitizeType | K::SkipProfile => {}
             // These have payloads of their own, and `read` has dealt with them.
             K::Align | K::AlignStack | K::AllocKind | K::AllocSize | K::Captures | K::DenormalFpEnv => {}
             K::Dereferenceable | K::DereferenceableOrNull | K::Initializes | K::Memory | K::NoFpClass | K::Range => {}

@@ -23,6 +23,7 @@ pub enum Effect {
     MemSetPattern,
     Masked(Masked),
     LoadRelative,
+    SpeculativeLoad,
     LifetimeStart,
     LifetimeEnd,
     InvariantStart,
@@ -135,7 +136,7 @@ impl Effect {
             LifetimeStart | LifetimeEnd | InvariantStart | InvariantEnd | ScopeDeclaration | Assume => true,
             Trap | DebugTrap | StackSave | StackRestore | ThreadLocalAddress | TypeId | SideEffect | Nothing => true,
             FrameAddress | ReturnAddress | AddressOfReturnAddress | CycleCounter | Fence | Spin => true,
-            MemCopy(_) | MemMove(_) | MemSet(_) | MemSetPattern | Masked(_) | LoadRelative => false,
+            MemCopy(_) | MemMove(_) | MemSet(_) | MemSetPattern | Masked(_) | LoadRelative | SpeculativeLoad => false,
             VaStart | VaCopy | VaEnd | SetJmp | LongJmp | Gc(_) => false,
         }
     }

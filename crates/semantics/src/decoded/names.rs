@@ -32,6 +32,7 @@ fn pure_named(stem: &str) -> Option<Pure> {
         Some(("constrained", "fcmp" | "fcmps")) => Some(Pure::ConstrainedCompare),
         Some(("constrained", stem)) => find(stem, &[INSTRUCTIONS, PLAIN]).map(Pure::Constrained),
         Some(("fptrunc", "round")) => Some(Pure::Constrained(&Cast(CastOp::FpTrunc))),
+        Some(("masked", stem)) => find(stem, &[INSTRUCTIONS]).map(Pure::Masked),
         Some(("vp", "cttz.elts")) => None,
         Some(("vp", stem)) => find(stem, &[PREDICATED, REDUCTIONS, INSTRUCTIONS, PLAIN]).map(Pure::Predicated),
         Some(("vector", rest)) if rest.starts_with("reduce.") => find(rest, &[REDUCTIONS]).copied(),
@@ -62,6 +63,7 @@ const EFFECTS: Table<Effect> = &[
     ("masked.expandload", Effect::Masked(Masked::ExpandLoad)),
     ("masked.compressstore", Effect::Masked(Masked::CompressStore)),
     ("load.relative", Effect::LoadRelative),
+    ("speculative.load", Effect::SpeculativeLoad),
     ("lifetime.start", Effect::LifetimeStart),
     ("lifetime.end", Effect::LifetimeEnd),
     ("invariant.start", Effect::InvariantStart),
@@ -162,6 +164,8 @@ const PLAIN: Table = &[
     ("clmul", Pure::Arithmetic(Arithmetic::CarrylessMultiply)),
     ("pdep", Pure::Arithmetic(Arithmetic::Deposit)),
     ("pext", Pure::Arithmetic(Arithmetic::Extract)),
+    ("smulh", Pure::Arithmetic(Arithmetic::MultiplyHigh { signed: true })),
+    ("umulh", Pure::Arithmetic(Arithmetic::MultiplyHigh { signed: false })),
     ("loop.decrement.reg", Binary(BinaryOp::Sub)),
     ("ptrmask", Pure::Arithmetic(Arithmetic::PointerMask)),
     ("vscale", Pure::Arithmetic(Arithmetic::VScale)),
@@ -221,6 +225,7 @@ const PLAIN: Table = &[
     ("vector.partial.reduce.fadd", Vector(VectorOp::PartialReduce(&Binary(BinaryOp::FAdd)))),
     ("vector.insert", Vector(VectorOp::Insert)),
     ("vector.extract", Vector(VectorOp::Extract)),
+    ("vector.repeat", Vector(VectorOp::Repeat)),
     ("vector.reverse", Vector(VectorOp::Reverse)),
     ("vector.interleave", Vector(VectorOp::Interleave)),
     ("vector.deinterleave", Vector(VectorOp::Deinterleave)),
@@ -232,6 +237,7 @@ const PLAIN: Table = &[
     ("stepvector", Vector(VectorOp::Step)),
     ("cttz.elts", Vector(VectorOp::CountTrailingZeroLanes)),
     ("get.active.lane.mask", Vector(VectorOp::ActiveLaneMask)),
+    ("mask.beforefirst", Vector(VectorOp::BeforeFirst)),
     ("loop.dependence.war.mask", Vector(VectorOp::WriteAfterReadMask)),
     ("loop.dependence.raw.mask", Vector(VectorOp::ReadAfterWriteMask)),
     ("matrix.transpose", Vector(VectorOp::Transpose)),
@@ -251,6 +257,7 @@ const PLAIN: Table = &[
     ("allow.ubsan.check", Pure::Hint(Hint::Answer(true))),
     ("allow.runtime.check", Pure::Hint(Hint::Answer(true))),
     ("widenable.condition", Pure::Hint(Hint::Answer(true))),
+    ("can.load.speculatively", Pure::Hint(Hint::CanSpeculate)),
     ("objectsize", Pure::Hint(Hint::UnknownSize)),
 ];
 
@@ -271,9 +278,11 @@ const REDUCTIONS: Table = &[
     ("reduce.fmax", Vector(VectorOp::Reduce(&extremum(Greatest, IgnoreQuiet)))),
     ("reduce.fminimum", Vector(VectorOp::Reduce(&extremum(Least, Propagate)))),
     ("reduce.fmaximum", Vector(VectorOp::Reduce(&extremum(Greatest, Propagate)))),
+    ("reduce.fminimumnum", Vector(VectorOp::Reduce(&extremum(Least, Ignore)))),
+    ("reduce.fmaximumnum", Vector(VectorOp::Reduce(&extremum(Greatest, Ignore)))),
 ];
 
-/// Instructions that have a constrained or a predicated form.
+/// Instructions that have a constrained, a predicated or a masked form.
 const INSTRUCTIONS: Table = &[
     ("add", Binary(BinaryOp::Add)),
     ("sub", Binary(BinaryOp::Sub)),

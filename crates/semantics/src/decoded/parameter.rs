@@ -123,6 +123,8 @@ pub struct PointerContract {
     pub readonly: bool,
     pub writeonly: bool,
     pub nofree: bool,
+    /// The object is not freed by any pointer: during the call or, on a result, ever after. It implies `nofree`.
+    pub nofreeobj: bool,
     pub captures: Captures,
     /// Offsets from the pointer. The ranges of a call and of its callee may overlap.
     pub initializes: Vec<Range<i64>>,
@@ -139,6 +141,7 @@ impl Default for PointerContract {
             readonly: false,
             writeonly: false,
             nofree: false,
+            nofreeobj: false,
             captures: Captures::ALL,
             initializes: Vec::new(),
             dead_on_return: None,
@@ -170,6 +173,7 @@ impl PointerContract {
         self.readonly |= other.readonly;
         self.writeonly |= other.writeonly;
         self.nofree |= other.nofree;
+        self.nofreeobj |= other.nofreeobj;
         self.captures.other = captured_by_both(self.captures.other, other.captures.other);
         self.captures.ret = captured_by_both(self.captures.ret, other.captures.ret);
         add_new(&mut self.initializes, &other.initializes);

@@ -16,6 +16,11 @@ pub enum Arithmetic {
     ThreeWay(IntPredicate),
     /// `llvm.clmul`
     CarrylessMultiply,
+    /// `llvm.smulh` or `llvm.umulh`
+    MultiplyHigh {
+        /// Whether the operands are.
+        signed: bool,
+    },
     /// `llvm.pdep`
     Deposit,
     /// `llvm.pext`
@@ -51,6 +56,10 @@ pub(super) fn apply(cx: &mut dyn Context, op: Arithmetic, call: Call<'_>) -> Res
         Arithmetic::CarrylessMultiply => {
             lanewise(call.first(), |[a, b]| opaque([a, b], carryless_product(&a.bits, &b.bits)))
         }
+        Arithmetic::MultiplyHigh { signed } => lanewise(call.first(), |[a, b]| {
+            let widened = |bits: &Bits| if signed { bits.resize_signed(2 * width) } else { bits.resize(2 * width) };
+            opaque([a, b], (&widened(&a.bits) * &widened(&b.bits)).lshr(width).resize(width))
+        }),
         Arithmetic::Deposit => lanewise(call.first(), |[a, mask]| move_bits(a, mask, |rank, place| (rank, place))),
         Arithmetic::Extract => lanewise(call.first(), |[a, mask]| move_bits(a, mask, |rank, place| (place, rank))),
         Arithmetic::FixedPoint(op) => {

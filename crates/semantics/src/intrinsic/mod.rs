@@ -19,7 +19,8 @@ use crate::floating::Math;
 use crate::int::{IntOp, OverflowOp};
 use crate::members::truth;
 use crate::shape::{lanewise, member_count, require_holdable, width_of};
-use crate::{Bits, Context, Scalar, Stop, Value, cast, instruction, integer};
+use crate::undef::Operation;
+use crate::{Bits, Context, Rule, Scalar, Stop, Value, cast, instruction, integer};
 
 /// A pure intrinsic, whatever types it is called at. [`crate::decoded::Intrinsic`] finds one by its name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -52,6 +53,8 @@ pub enum Pure {
     ConstrainedCompare,
     /// The `llvm.vp` form of another, with a mask and a vector length.
     Predicated(&'static Pure),
+    /// The `llvm.masked` form of a division, with a mask.
+    Masked(&'static Pure),
     /// One of x86's.
     X86(X86),
 }
@@ -75,6 +78,8 @@ pub enum Hint {
     Answer(bool),
     /// The answer of `llvm.objectsize` that means "unknown".
     UnknownSize,
+    /// The answer of `llvm.can.load.speculatively` that every target may give, which is no.
+    CanSpeculate,
 }
 
 /// A call's types and arguments.
@@ -182,6 +187,7 @@ fn apply(cx: &mut dyn Context, intrinsic: Pure, call: Call<'_>) -> Result<Value,
         Pure::Constrained(&plain) => constrained::apply(cx, plain, call)?,
         Pure::ConstrainedCompare => constrained::compare(cx, call)?,
         Pure::Predicated(&inner) => predicated::apply(cx, inner, call)?,
+        Pure::Masked(&inner) => predicated::apply_masked(cx, inner, call)?,
         Pure::X86(op) => op.apply(cx, call)?,
     })
 }
@@ -191,7 +197,7 @@ fn widened(operand: &Scalar, width: u32) -> Scalar {
 }
 
 fn answer(cx: &mut dyn Context, hint: Hint, call: Call<'_>) -> Result<Value, Stop> {
-    if matches!(hint, Hint::Answer(_) | Hint::UnknownSize) {
+    if hint != Hint::Identity {
         cx.choices_incomplete("an intrinsic's result depends on what an optimiser knows");
     }
     Ok(match hint {
@@ -201,6 +207,16 @@ fn answer(cx: &mut dyn Context, hint: Hint, call: Call<'_>) -> Result<Value, Sto
             value
         }
         Hint::Answer(value) => truth(value).into(),
+        Hint::CanSpeculate => {
+            let mut operation = Operation::on(call.first::<2>().map(Value::scalar));
+            operation.poison_if(
+                cx,
+                Rule::IntrinsicOperand,
+                |[_, size]| size.count_ones() != 1,
+                |[_, size], out| write!(out, "the size {} is not a power of two", size.decimal(false)),
+            );
+            operation.finish_opaque(Bits::zero(1)).into()
+        }
         Hint::UnknownSize if call.immediate(1).is_zero() => Scalar::defined(Bits::ones(call.width())).into(),
         Hint::UnknownSize => Scalar::int(call.width(), 0).into(),
     })

@@ -1,4 +1,4 @@
-//! The `llvm.vp` intrinsics: an operation on only those lanes that a mask and a vector length enable.
+//! The `llvm.vp` intrinsics and masked division: an operation on only those lanes that a mask and a vector length enable.
 
 use smallvec::SmallVec;
 
@@ -12,8 +12,8 @@ use crate::{Context, Rule, Stop, Value};
 pub(super) fn apply(cx: &mut dyn Context, inner: Pure, call: Call<'_>) -> Result<Value, Stop> {
     let selects = matches!(inner, Pure::Vector(VectorOp::Select | VectorOp::Merge));
     let last = call.args.len() - 1;
-    let (mask, length) = (&call.args[if selects { 0 } else { last - 1 }], call.args[last].scalar());
-    let count = mask.parts().len();
+    let mask_at = if selects { 0 } else { last - 1 };
+    let (count, length) = (call.args[mask_at].parts().len(), call.args[last].scalar());
     cx.require_defined(Rule::UndefinedOperand, "the vector length", length)?;
     let length = length.bits.clamped() as usize;
     if length > count {
@@ -22,6 +22,24 @@ pub(super) fn apply(cx: &mut dyn Context, inner: Pure, call: Call<'_>) -> Result
             format_args!("the vector length {length} is more than the {count} lanes"),
         )?;
     }
+    on_enabled_lanes(cx, inner, call, mask_at, length)
+}
+
+/// `llvm.masked.udiv` and its kin, whose mask comes last.
+pub(super) fn apply_masked(cx: &mut dyn Context, inner: Pure, call: Call<'_>) -> Result<Value, Stop> {
+    on_enabled_lanes(cx, inner, call, call.args.len() - 1, usize::MAX)
+}
+
+/// The mask is argument `mask_at`. It follows the operands, unless it is the condition of a selection.
+fn on_enabled_lanes(
+    cx: &mut dyn Context,
+    inner: Pure,
+    call: Call<'_>,
+    mask_at: usize,
+    length: usize,
+) -> Result<Value, Stop> {
+    let (mask, selects) = (&call.args[mask_at], mask_at == 0);
+    let count = mask.parts().len();
     if !selects && (0..length.min(count)).any(|index| lane(mask, index).origin().is_some()) {
         return Err(cx.unsupported(format_args!("a predicated operation under a poison or undef mask")));
     }
@@ -45,7 +63,7 @@ pub(super) fn apply(cx: &mut dyn Context, inner: Pure, call: Call<'_>) -> Result
         }
         _ => {
             let args: SmallVec<[Value; 3]> =
-                call.args[..last - 1].iter().map(|arg| lane(arg, index).clone().into()).collect();
+                call.args[..mask_at].iter().map(|arg| lane(arg, index).clone().into()).collect();
             super::apply(cx, inner, Call { result: call.m.types.scalar(call.result), args: &args, ..call })
         }
     };

@@ -19,12 +19,15 @@ pub enum VectorOp {
     Insert,
     Extract,
     Reverse,
+    Repeat,
     Interleave,
     Deinterleave,
     SpliceLeft,
     SpliceRight,
     Step,
     ActiveLaneMask,
+    /// `llvm.mask.beforefirst`
+    BeforeFirst,
     WriteAfterReadMask,
     ReadAfterWriteMask,
     CountTrailingZeroLanes,
@@ -53,6 +56,7 @@ pub(super) fn apply(cx: &mut dyn Context, op: VectorOp, call: Call<'_>) -> Resul
         }
         VectorOp::Insert | VectorOp::Extract => subvector(cx, op, call),
         VectorOp::Reverse => vector(lanes(&args[0]).rev().cloned()),
+        VectorOp::Repeat => vector(lanes(&args[0]).cycle().take(count).cloned()),
         VectorOp::Interleave => {
             vector((0..count).map(|index| lane(&args[index % args.len()], index / args.len()).clone()))
         }
@@ -60,7 +64,10 @@ pub(super) fn apply(cx: &mut dyn Context, op: VectorOp, call: Call<'_>) -> Resul
             Value::List((0..count).map(|start| vector(lanes(&args[0]).skip(start).step_by(count).cloned())).collect())
         }
         VectorOp::SpliceLeft | VectorOp::SpliceRight => {
-            let distance = number(2);
+            let (offset, distance) = (args[2].scalar(), number(2));
+            if offset.origin().is_some() {
+                return Ok(vector(lanes(&args[0]).map(|lane| opaque([offset], lane.bits.clone()))));
+            }
             if distance > count {
                 return Ok(all_poison(cx, call, format_args!("a splice by {distance} lanes of vectors of {count}")));
             }
@@ -74,13 +81,12 @@ pub(super) fn apply(cx: &mut dyn Context, op: VectorOp, call: Call<'_>) -> Resul
                 |index| integer::test(IntPredicate::Ult, &integer::wrapping_by(BinaryOp::Add, &base, index), &limit);
             vector((0..count as u64).map(is_active))
         }
-        VectorOp::WriteAfterReadMask | VectorOp::ReadAfterWriteMask => {
-            let [a, b] = call.first().map(Value::scalar);
-            let distance = i128::from(b.bits.low_u64()) - i128::from(a.bits.low_u64());
-            let distance = if op == VectorOp::ReadAfterWriteMask { distance.abs() } else { distance };
-            let is_safe = |index: usize| distance <= 0 || (index as i128) * (number(2) as i128) < distance;
-            vector((0..count).map(|index| opaque([a, b], truth(is_safe(index)).bits)))
+        VectorOp::BeforeFirst => {
+            let first = lanes(&args[0]).position(|lane| !lane.bits.is_zero()).unwrap_or(count);
+            let whole = opaque(lanes(&args[0]), Bits::zero(1));
+            vector((0..count).map(|index| opaque([&whole], truth(index < first).bits)))
         }
+        VectorOp::WriteAfterReadMask | VectorOp::ReadAfterWriteMask => dependence_mask(cx, op, call)?,
         VectorOp::CountTrailingZeroLanes => {
             let total = args[0].parts().len();
             let none = match number(1) != 0 && lanes(&args[0]).all(|lane| lane.bits.is_zero()) {
@@ -142,6 +148,24 @@ pub(super) fn fold<'a>(
 
 fn all_poison(cx: &mut dyn Context, call: Call<'_>, why: std::fmt::Arguments<'_>) -> Value {
     vector(vec![poison_lane(cx, Rule::LaneIndex, call.width(), why); call.lane_count(cx)])
+}
+
+/// The lanes that can be accessed together at two addresses, which LLVM 23 passes as integers.
+fn dependence_mask(cx: &mut dyn Context, op: VectorOp, call: Call<'_>) -> Result<Value, Stop> {
+    let [a, b] = call.first().map(Value::scalar);
+    if a.width() > 64 {
+        return Err(cx.unsupported(format_args!("a dependence mask of addresses wider than 64 bits")));
+    }
+    let (distance, size) =
+        (i128::from(b.bits.low_u64()) - i128::from(a.bits.low_u64()), i128::from(call.immediate(2).low_u64()));
+    let takes_integers = call.m.types.int_width(call.types[0]).is_some();
+    if takes_integers && distance.checked_rem(size).unwrap_or(distance) != 0 && a.origin().or(b.origin()).is_none() {
+        let why = format_args!("the addresses are {distance} bytes apart, which is no multiple of {size}");
+        return Ok(vector(vec![poison_lane(cx, Rule::IntrinsicOperand, call.width(), why); call.lane_count(cx)]));
+    }
+    let distance = if op == VectorOp::ReadAfterWriteMask { distance.abs() } else { distance };
+    let is_safe = |index: usize| distance <= 0 || index as i128 * size < distance;
+    Ok(vector((0..call.lane_count(cx)).map(|index| opaque([a, b], truth(is_safe(index)).bits))))
 }
 
 /// `llvm.vector.insert` and `llvm.vector.extract`

@@ -171,7 +171,13 @@ impl Spread {
         let tied = if let Fit::Tied(tied) = self.fit { tied } else { 0 };
         Scalar {
             bits,
-            state: State::Undef(Undef { mask: self.cube.mask, inexact: self.fit != Fit::Exact, tied, origin }),
+            state: State::Undef(Undef {
+                mask: self.cube.mask,
+                inexact: self.fit != Fit::Exact,
+                tied,
+                is_poison: false,
+                origin,
+            }),
         }
     }
 }

@@ -29,7 +29,13 @@ fn every_operand(width: u32, only_exact: bool) -> Vec<Scalar> {
     let mut operands = Vec::new();
     for (bits, mask) in (0..1 << width).flat_map(|bits| (0..1u64 << width).map(move |mask| (bits, mask))) {
         let make = |inexact, tied| {
-            let undef = Undef { mask: Bits::new(width, mask.into()), inexact, tied, origin: Origin::UNWRITTEN };
+            let undef = Undef {
+                mask: Bits::new(width, mask.into()),
+                inexact,
+                tied,
+                is_poison: false,
+                origin: Origin::UNWRITTEN,
+            };
             Scalar { state: if mask == 0 { State::Defined } else { State::Undef(undef) }, ..Scalar::int(width, bits) }
         };
         operands.push(make(false, 0));

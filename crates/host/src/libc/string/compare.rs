@@ -145,6 +145,12 @@ fn memory(c: &mut Call<'_>, question: Question) -> LibraryResult {
     };
     // If some defined bit differs, the sign is unknown but the result is not zero.
     let known = u128::from(difference != 0);
-    let state = State::Undef(Undef { mask: Bits::new(width, !known), inexact: byte.inexact, tied: 0, origin });
+    let state = State::Undef(Undef {
+        mask: Bits::new(width, !known),
+        inexact: byte.inexact,
+        tied: 0,
+        is_poison: false,
+        origin,
+    });
     Ok(Reply::Return(Scalar { bits: Bits::new(width, difference as u128 | known), state }.into()))
 }

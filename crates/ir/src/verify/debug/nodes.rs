@@ -73,6 +73,7 @@ fn fields(kind: Kind) -> &'static [(&'static str, NodeClass)] {
         Kind::ImportedEntity => &[SCOPE, ("entity", Entity)],
         Kind::MacroFile => &[FILE, ("nodes", List(&Macro))],
         Kind::ObjCProperty => &[FILE, ("type", Type)],
+        Kind::Property => &[FILE, ("type", Type), ("backing_storage", Is(Kind::DerivedType))],
         Kind::TemplateTypeParameter | Kind::TemplateValueParameter => &[("type", Type)],
         _ => &[],
     }

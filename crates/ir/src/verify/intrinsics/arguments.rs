@@ -46,7 +46,10 @@ pub(super) fn check(site: Site<'_>) -> Check {
             )
         }
         "lifetime.start" | "lifetime.end" => {
-            let is_object = matches!(body.definition(args[0]), Some(InstKind::Alloca { .. }));
+            let is_object = match body.definition(args[0]) {
+                Some(InstKind::Call { call }) => body.callee_name(call).starts_with(b"llvm.structured.alloca"),
+                definition => matches!(definition, Some(InstKind::Alloca { .. })),
+            };
             site.needs_arguments(
                 is_object || body.constant(args[0]) == Some(&ConstantKind::Poison),
                 "an `alloca` or `poison`",
@@ -83,6 +86,10 @@ pub(super) fn check(site: Site<'_>) -> Check {
         "preserve.array.access.index" | "preserve.struct.access.index" => {
             let holds = module[call.attributes.param(0)].has(AttributeKind::ElementType);
             site.needs_arguments(holds, "`elementtype` on its base")
+        }
+        "structured.alloca" => {
+            let holds = module[call.attributes.result].has(AttributeKind::ElementType);
+            site.needs_arguments(holds, "`elementtype` on its result")
         }
         "call.preallocated.setup" | "call.preallocated.arg" | "call.preallocated.teardown" => check_preallocated(site),
         "coro.id" => {

@@ -42,6 +42,11 @@ impl Intrinsic {
         (found.name == name || found.results.contains("any") || found.parameters.contains("any")).then_some(*found)
     }
 
+    /// How many values it returns. Several form a struct.
+    pub fn result_count(self) -> usize {
+        self.results.split(' ').count()
+    }
+
     /// The positions of the arguments that must be literals.
     pub fn immediates(self) -> impl Iterator<Item = usize> {
         self.parameters.split(' ').enumerate().filter(|(_, pattern)| pattern.starts_with('#')).map(|(index, _)| index)

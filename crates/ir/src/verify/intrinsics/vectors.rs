@@ -5,7 +5,7 @@ use super::arguments::{has_text, is_float_comparison};
 use crate::verify::Check;
 use crate::verify::operators::check_cast;
 use crate::verify::types::{has_floats, has_ints, has_pointers, lane_bits, same_shape};
-use crate::{Attribute, AttributeKind, CastOp, IntPredicate, Type};
+use crate::{Attribute, AttributeKind, CastOp, IntPredicate, Type, TypeData};
 
 pub(super) fn check(site: Site<'_>) -> Check {
     let (module, types, result) = (site.body.module, &site.body.module.types, site.result());
@@ -16,7 +16,25 @@ pub(super) fn check(site: Site<'_>) -> Check {
         "vector.reduce.fadd" | "vector.reduce.fmul" | "vector.reduce.fmax" | "vector.reduce.fmin" => {
             site.needs_types(has_floats(module, result), "a vector of floats")
         }
+        "vector.reduce.fmaximumnum" | "vector.reduce.fminimumnum" => {
+            site.needs_types(has_floats(module, result), "a vector of floats")
+        }
         "vector.reduce.fmaximum" | "vector.reduce.fminimum" => Ok(()),
+        "masked.sdiv" | "masked.srem" | "masked.udiv" | "masked.urem" => {
+            site.needs_types(has_ints(module, result), "vectors of integers")
+        }
+        "vector.repeat" => {
+            let (part, lanes) = (site.type_at(0), types.lanes(result).map(|(lanes, _)| (lanes, false)));
+            let holds = types.scalar(part) == types.scalar(result) && types.lanes(part) == lanes && part != result;
+            site.needs_types(holds, "a fixed vector, and a result that is the same but scalable")
+        }
+        "loop.dependence.raw.mask" | "loop.dependence.war.mask" => {
+            let (address, size) = (site.type_at(0), site.type_at(2));
+            let holds =
+                (address, size) == (Type::PTR, Type::I64) || (address == size && types.int_width(size).is_some());
+            site.needs_types(holds, "two pointers and an `i64`, or three integers of one type")
+        }
+        "speculative.load" => check_speculative_load(site),
         name if name.starts_with("vector.reduce.") => {
             site.needs_types(has_ints(module, result), "a vector of integers")
         }
@@ -29,7 +47,9 @@ pub(super) fn check(site: Site<'_>) -> Check {
             has_ints(module, result) && lane_bits(module, result) >= Some(8),
             "integers of 8 bits or more",
         ),
-        "get.active.lane.mask" => site.needs_types(types.scalar(result) == Type::I1, "a result of `i1` lanes"),
+        "get.active.lane.mask" | "mask.beforefirst" => {
+            site.needs_types(types.scalar(result) == Type::I1, "a result of `i1` lanes")
+        }
         "experimental.get.vector.length" => {
             site.needs_arguments((1..1 << 31).contains(&site.immediate(1)), "a positive vectorisation factor")
         }
@@ -43,6 +63,8 @@ pub(super) fn check(site: Site<'_>) -> Check {
         }
         "vector.insert" => check_subvector(site, result, site.type_at(1), site.immediate(2)),
         "vector.extract" => check_subvector(site, site.type_at(0), result, site.immediate(1)),
+        // From LLVM 23, the offset may be computed.
+        "vector.splice.left" | "vector.splice.right" if site.body.literal(site.call.args[2]).is_none() => Ok(()),
         "vector.splice.left" => {
             site.needs_arguments(site.immediate(2) < least_lanes(site), "an offset below the length")
         }
@@ -64,6 +86,21 @@ pub(super) fn check(site: Site<'_>) -> Check {
         "matrix.column.major.store" => check_matrix(site, site.type_at(0), 4, 5).and_then(|()| check_stride(site, 2)),
         _ => Ok(()),
     }
+}
+
+fn check_speculative_load(site: Site<'_>) -> Check {
+    let (module, result) = (site.body.module, site.result());
+    let is_loadable = matches!(module[result], TypeData::Byte(_) | TypeData::Vector { .. });
+    let has_size = module.layout_of(result).is_some_and(|layout| layout.bits >= 8 && layout.bits.is_power_of_two());
+    site.needs_types(is_loadable && has_size, "a byte type or a vector, with a power of two of bytes")?;
+    let holds = match site.call.args[2..] {
+        [count] if site.body.ty(count) == Type::I64 => true,
+        [oracle, ..] => {
+            module.as_global(oracle).and_then(|it| module.function(it)).is_some_and(|it| it.result == Type::I64)
+        }
+        [] => false,
+    };
+    site.needs_arguments(holds, "an `i64` count of bytes, or a function that gives one")
 }
 
 fn check_predicated(site: Site<'_>, operation: &str) -> Check {

@@ -105,13 +105,16 @@ pub(super) fn check_node(module: &Module, kind: &[u8], node: Node<'_>, ty: Type)
             )
         }
         b"callee_type" => {
-            let is_type = |ty: Node<'_>| {
-                ty.operands.get(1).and_then(|&id| text(module, id)).is_some_and(|id| id.ends_with(b".generalized"))
+            let is_type = |ty: Node<'_>| match *ty.operands {
+                // The form of `!callgraph`, from LLVM 23.
+                [MdValue::String(_)] => true,
+                [_, id, ..] => text(module, id).is_some_and(|id| id.ends_with(b".generalized")),
+                _ => false,
             };
             (children().all(|child| child.is_some_and(is_type)), "a list of generalized type nodes")
         }
         b"alloc_token" => (
-            matches!(*operands, [MdValue::String(_), flag] if integer(module, flag).is_some()),
+            matches!(*operands, [MdValue::String(_), flag] | [MdValue::String(_), flag, MdValue::String(_)] if integer(module, flag).is_some()),
             "a string and an integer",
         ),
         _ => return Ok(()),

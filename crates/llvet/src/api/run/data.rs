@@ -125,7 +125,7 @@ impl Converter<'_> {
             (Data::Undef, _) => return Some(Scalar::undef(width, origin)),
             (Data::PartlyUndef { bits, mask }, _) => {
                 let mask = bits_of(mask, width).filter(|mask| !mask.is_zero())?;
-                let state = State::Undef(Undef { mask, inexact: false, tied: 0, origin });
+                let state = State::Undef(Undef { mask, inexact: false, tied: 0, is_poison: false, origin });
                 return Some(Scalar { bits: bits_of(bits, width)?, state });
             }
             (Data::Pointer(pointer), TypeData::Pointer(_)) => {
