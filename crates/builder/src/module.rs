@@ -1,10 +1,10 @@
 //! A module as the public sees it: something to parse, verify, walk, link, print and run.
 
-use std::sync::{Mutex, OnceLock};
-use std::{fmt, panic, thread};
+use std::fmt;
+use std::sync::OnceLock;
 
 use llvet_ir::findings::{Finding, Rule};
-use llvet_ir::{self as ir, FileId};
+use llvet_ir::{self as ir, FileId, with_deep_stack};
 
 use crate::diagnostic::Result;
 use crate::texts::Texts;
@@ -36,17 +36,6 @@ impl Clone for Module {
     }
 }
 
-/// Runs `work` on a stack that the deepest nesting fits in, whatever the caller's is.
-pub(crate) fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    // If no thread can be started, the work is still here to be done without one.
-    let work = Mutex::new(Some(work));
-    let run = || work.lock().ok().and_then(|mut work| work.take()).expect("the work is done once")();
-    thread::scope(|scope| match thread::Builder::new().stack_size(ir::STACK_SIZE).spawn_scoped(scope, run) {
-        Ok(worker) => worker.join().unwrap_or_else(|payload| panic::resume_unwind(payload)),
-        Err(_) => run(),
-    })
-}
-
 /// What to make of faulty debug info, which LLVM drops with a warning.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum BadDebugInfo {
@@ -60,6 +49,30 @@ impl Module {
         let (texts, file) = Texts::of(text);
         let ir = with_deep_stack(|| ir::parse(text, file)).map_err(|error| texts.describe(error.into()))?;
         Ok(Self { ir, verdict: OnceLock::new(), texts, handles: Handles::new() })
+    }
+
+    /// Reads the bitcode of LLVM 10 to 22. Its lines are those of the module as it prints.
+    ///
+    /// It does not [`verify`](Self::verify), unless the file holds several modules, which are [linked](Self::link).
+    ///
+    /// ```
+    /// # use llvet_builder as llvet;
+    /// let error = llvet::Module::from_bitcode(b"BC\xc0\xde").unwrap_err();
+    /// assert!(error.message().contains("cut short"));
+    /// ```
+    pub fn from_bitcode(bytes: &[u8]) -> std::result::Result<Self, Diagnostic> {
+        let (texts, all) =
+            with_deep_stack(|| Texts::of_bitcode(bytes)).map_err(|error| Texts::default().describe(error.into()))?;
+        let module = |it: ir::Parsed| Self {
+            ir: it.module,
+            verdict: OnceLock::new(),
+            texts: texts.clone(),
+            handles: Handles::new(),
+        };
+        match <[_; 1]>::try_from(all) {
+            Ok([only]) => Ok(module(only)),
+            Err(all) => Self::link(all.into_iter().map(module)),
+        }
     }
 
     /// Checks what LLVM's verifier does. The error is the first, and the others are [related](Diagnostic::related) to it.

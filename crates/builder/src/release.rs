@@ -6,8 +6,8 @@ use std::str::FromStr;
 use llvet_ir::{self as ir, Location};
 
 use crate::diagnostic::diagnostic;
-use crate::module::with_deep_stack;
 use crate::{Diagnostic, Module};
+use llvet_ir::with_deep_stack;
 
 /// A major release of LLVM that llvet prints for. The default is the newest.
 ///

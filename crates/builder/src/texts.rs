@@ -1,6 +1,6 @@
 //! The texts that a module was read from, which its faults name and quote.
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use llvet_diagnostic::{Author, Sources};
 use llvet_ir::findings::Finding;
@@ -12,11 +12,13 @@ use crate::{Diagnostic, Module};
 
 /// What faults call the text that was given to `Module::parse`.
 const PARSED: &str = "<text>";
+/// The same for `Module::from_bitcode`.
+const BITCODE: &str = "<bitcode>";
 /// The same for the places that were given to `set_location`, in a module with no `source_filename`.
 pub(crate) const BUILT: &str = "<built>";
 
 #[derive(Clone, Default)]
-pub(crate) struct Texts(Sources);
+pub(crate) struct Texts(Arc<Sources>);
 
 impl Texts {
     /// Keeps `text`, and gives the id for the locations in it.
@@ -24,7 +26,14 @@ impl Texts {
         let mut sources = Sources::default();
         sources.add(PARSED, text.to_owned());
         let file = sources.register(PARSED, Author::User);
-        (Self(sources), file)
+        (Self(sources.into()), file)
+    }
+
+    /// Reads each module of a file of bitcode, and keeps the file to print it from.
+    pub fn of_bitcode(bytes: &[u8]) -> Result<(Self, Vec<ir::Parsed>), ir::bitcode::Error> {
+        let mut sources = Sources::default();
+        let modules = sources.read_bitcode(BITCODE, bytes)?;
+        Ok((Self(sources.into()), modules))
     }
 
     pub fn describe(&self, finding: Finding) -> Diagnostic {
@@ -40,8 +49,9 @@ impl Texts {
     ///
     /// All that was built in memory shares one file id, so that part of the module gets an id of its own, and keeps its name.
     pub fn absorb(&mut self, module: &mut Module) {
-        self.0.absorb(&module.texts.0);
-        let file = self.0.register(built_name(module), Author::User);
+        let sources = Arc::make_mut(&mut self.0);
+        sources.absorb(&module.texts.0);
+        let file = sources.register(built_name(module), Author::User);
         let claim = |location: &mut ir::Location| {
             if location.file == FileId::default() && location.line != 0 {
                 location.file = file;
@@ -68,17 +78,17 @@ pub enum Validity {
 }
 
 /// A module whose locations refer to `sources`.
-pub fn from_ir(ir: ir::Module, sources: Sources, validity: Validity) -> Module {
+pub fn from_ir(ir: ir::Module, sources: impl Into<Arc<Sources>>, validity: Validity) -> Module {
     let verdict = match validity {
         Validity::Verified => Ok(()).into(),
         Validity::Unknown => OnceLock::new(),
     };
-    Module { ir, verdict, texts: Texts(sources), handles: Handles::new() }
+    Module { ir, verdict, texts: Texts(sources.into()), handles: Handles::new() }
 }
 
 /// What the locations of `module` refer to.
 pub fn sources(module: &Module) -> Sources {
-    let mut sources = module.texts.0.clone();
+    let mut sources = Sources::clone(&module.texts.0);
     sources.register_built(built_name(module));
     sources
 }

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use llvet_ir::findings::{self, Finding};
-use llvet_ir::{FileId, Location};
+use llvet_ir::{FileId, Location, Parsed, bitcode};
 
 use crate::{Detail, Diagnostic, Place, Severity};
 
@@ -16,7 +16,7 @@ use crate::{Detail, Diagnostic, Place, Severity};
 pub enum Author {
     /// The user gave it, so diagnostics quote it.
     User,
-    /// llvet had a source file compiled. The user has never seen the IR, so diagnostics quote the source.
+    /// It is bitcode, or llvet had a source file compiled. The user has never seen the IR, so diagnostics quote the source.
     Compiler,
 }
 
@@ -31,9 +31,31 @@ pub struct Sources {
 }
 
 struct Source {
-    text: String,
+    content: Content,
     /// Found on first use, so that a clean input never pays for it.
     line_starts: OnceLock<Vec<usize>>,
+}
+
+enum Content {
+    Text(String),
+    /// One module of a file of bitcode. It is read again and printed only if something quotes it.
+    Bitcode {
+        file: Arc<[u8]>,
+        index: usize,
+        printed: OnceLock<String>,
+    },
+}
+
+impl Source {
+    fn text(&self) -> &str {
+        match &self.content {
+            Content::Text(text) => text,
+            Content::Bitcode { file, index, printed } => printed.get_or_init(|| {
+                let module = || bitcode::split(file).ok()?.get(*index)?.read(FileId::default()).ok();
+                llvet_ir::with_deep_stack(|| module().map(|it| llvet_ir::print(&it.module))).unwrap_or_default()
+            }),
+        }
+    }
 }
 
 impl Sources {
@@ -57,7 +79,7 @@ impl Sources {
         let mut modules = other.modules.clone();
         for (name, source) in &other.files {
             let is_free = |name: &String| {
-                self.files.get(name).is_none_or(|old| Arc::ptr_eq(old, source) || old.text == source.text)
+                self.files.get(name).is_none_or(|old| Arc::ptr_eq(old, source) || old.text() == source.text())
             };
             let numbered = (2..).map(|number| format!("{name} ({number})"));
             let free = [name.clone()].into_iter().chain(numbered).find(is_free).expect("the names never end");
@@ -97,7 +119,7 @@ impl Sources {
         self.modules.keys().next_back().copied().unwrap_or_default()
     }
 
-    /// Whether `location` is in IR that llvet had compiled.
+    /// Whether `location` is in IR that the user has not seen.
     pub fn is_generated(&self, location: Location) -> bool {
         matches!(self.modules.get(&location.file), Some((_, Author::Compiler)))
     }
@@ -131,7 +153,32 @@ impl Sources {
 
     /// Keeps `text` as the content of the file `name`.
     pub fn add(&mut self, name: impl Into<String>, text: String) {
-        self.files.insert(name.into(), Arc::new(Source { text, line_starts: OnceLock::new() }));
+        self.keep(name.into(), Content::Text(text));
+    }
+
+    fn keep(&mut self, name: String, content: Content) {
+        self.files.insert(name, Arc::new(Source { content, line_starts: OnceLock::new() }));
+    }
+
+    /// Reads and registers each module in the bitcode file `name`. If there are several, they are `name#1` and so on.
+    ///
+    /// Call it on a thread with [`llvet_ir::STACK_SIZE`] of stack.
+    pub fn read_bitcode(&mut self, name: &str, bytes: &[u8]) -> Result<Vec<Parsed>, bitcode::Error> {
+        let (units, file) = (bitcode::split(bytes)?, Arc::<[u8]>::from(bytes));
+        let mut modules = Vec::new();
+        for (index, unit) in units.iter().enumerate() {
+            let name = if units.len() == 1 { name.to_owned() } else { format!("{name}#{}", index + 1) };
+            modules.push(unit.read(self.register(&name, Author::Compiler))?);
+            self.keep(name, Content::Bitcode { file: file.clone(), index, printed: OnceLock::new() });
+        }
+        Ok(modules)
+    }
+
+    /// `name`, with a number if a text has that name already.
+    pub fn unused_name(&self, name: &str) -> String {
+        // Counting from the number of texts, and not from 2, keeps many clashes on one name cheap.
+        let numbered = (self.files.len() + 1..).map(|number| format!("{name} ({number})"));
+        [name.to_owned()].into_iter().chain(numbered).find(|name| !self.has(name)).expect("the names never end")
     }
 
     /// Frees the text of a file that nothing will quote again.
@@ -146,13 +193,14 @@ impl Sources {
 
     /// The whole of a file.
     pub fn text(&self, name: &str) -> Option<&str> {
-        self.files.get(name).map(|source| source.text.as_str())
+        self.files.get(name).map(|source| source.text())
     }
 
     /// A line of a file, counted from 1, without its ending.
     pub fn line(&self, name: &str, line: u32) -> Option<&str> {
-        let Source { text, line_starts } = &**self.files.get(name)?;
-        let starts = line_starts.get_or_init(|| {
+        let source = self.files.get(name)?;
+        let text = source.text();
+        let starts = source.line_starts.get_or_init(|| {
             std::iter::once(0).chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1)).collect()
         });
         let start = *starts.get((line as usize).checked_sub(1)?)?;

@@ -6,6 +6,7 @@
 //!
 //! Call everything here on a thread with [`llvet_ir::STACK_SIZE`] of stack.
 
+mod binary;
 mod cargo;
 mod compile;
 mod file;
@@ -17,4 +18,4 @@ pub use cargo::build_package;
 pub use compile::{Compilation, clang_driver, compile_c, read_or_compile};
 pub use file::{Content, Input, read, read_bytes};
 pub use langf::translate_langf;
-pub use load::{load, load_inputs, parse};
+pub use load::{load, load_inputs, parse, parse_each};

@@ -1,13 +1,12 @@
-//! From inputs to one module: disassembling bitcode, parsing with repairs, verifying and linking.
+//! From inputs to one module: parsing with repairs, verifying and linking.
 
 use std::path::Path;
 
-use llvet_diagnostic::{Diagnostic, Failure, Place, Reporter, Severity};
-use llvet_ir::findings::{Finding, Rule};
-use llvet_ir::{Module, Parsed, verify};
-use llvet_process::{Process, tool};
+use llvet_diagnostic::{Author, Failure, Reporter};
+use llvet_ir::findings::Finding;
+use llvet_ir::{Candidate, Module, Parsed, verify};
 
-use crate::{Content, Input, read, repair};
+use crate::{Content, Input, binary, read, repair};
 
 /// How many warnings about an input are shown by a tool whose job is something else.
 const WARNINGS_IN_PASSING: usize = 3;
@@ -17,25 +16,53 @@ pub fn load(path: &Path, reporter: &mut Reporter) -> Result<Module, Failure> {
     load_inputs(vec![read(path, reporter)?], reporter)
 }
 
-/// Parses, verifies and links inputs, of which there is at least one.
+/// Parses, verifies and links inputs. Of an archive, only the members that the other inputs need are linked.
 pub fn load_inputs(inputs: Vec<Input>, reporter: &mut Reporter) -> Result<Module, Failure> {
-    let mut modules = Vec::new();
+    let mut candidates = Vec::new();
     for input in inputs {
-        let module = parse(input, reporter)?.module;
-        require_valid(&module, reporter)?;
-        modules.push(module);
+        let is_member = matches!(&input.content, Content::Bytes(bytes) if binary::is_archive(bytes));
+        candidates
+            .extend(parse_each(input, reporter)?.into_iter().map(|it| Candidate { module: it.module, is_member }));
     }
+    link(llvet_ir::needed_modules(candidates), reporter)
+}
+
+fn link(modules: Vec<Module>, reporter: &mut Reporter) -> Result<Module, Failure> {
+    modules.iter().try_for_each(|module| require_valid(module, reporter))?;
     llvet_ir::link(modules).map_err(|error| reporter.refuse_ir(error))
 }
 
-/// Parses an input without verifying it, and keeps its text for diagnostics to quote. Repairs are emitted.
+/// Parses an input without verifying it, unless it has several modules, which must be valid to be linked.
 pub fn parse(input: Input, reporter: &mut Reporter) -> Result<Parsed, Failure> {
+    match <[Parsed; 1]>::try_from(parse_each(input, reporter)?) {
+        Ok([only]) => Ok(only),
+        Err(all) => {
+            let module = link(all.into_iter().map(|it| it.module).collect(), reporter)?;
+            Ok(Parsed { module, notes: Vec::new() })
+        }
+    }
+}
+
+/// Parses each module of an input without verifying it, and keeps its text for diagnostics to quote.
+pub fn parse_each(input: Input, reporter: &mut Reporter) -> Result<Vec<Parsed>, Failure> {
     let Input { name, author, content } = input;
-    let bytes = match content {
-        Content::Module(module) => return Ok(Parsed { module: *module, notes: Vec::new() }),
-        Content::Bytes(bitcode) if repair::is_bitcode(&bitcode) => disassemble(&name, &bitcode, reporter)?,
-        Content::Bytes(text) => text,
-    };
+    match content {
+        Content::Module(module) => Ok(vec![Parsed { module: *module, notes: Vec::new() }]),
+        Content::Bytes(bytes) if binary::is_archive(&bytes) => binary::read_archive(&name, &bytes, reporter),
+        Content::Bytes(bytes) => match binary::bitcode_in(&bytes) {
+            Some(bitcode) => binary::read_bitcode(&name, bitcode, reporter),
+            None => Ok(vec![parse_text(name, author, bytes, reporter)?]),
+        },
+    }
+}
+
+/// Repairs are emitted.
+pub(crate) fn parse_text(
+    name: String,
+    author: Author,
+    bytes: Vec<u8>,
+    reporter: &mut Reporter,
+) -> Result<Parsed, Failure> {
     let reading = repair::read(bytes, reporter.sources.register(&name, author));
     reporter.sources.add(name, reading.text);
     reporter.emit_findings(&reading.repairs);
@@ -57,20 +84,4 @@ fn require_valid(module: &Module, reporter: &mut Reporter) -> Result<(), Failure
         reporter.say(&format!("note: {} more not shown; `llvet verify` lists them all", hidden.len()));
     }
     Ok(())
-}
-
-fn disassemble(name: &str, bitcode: &[u8], reporter: &mut Reporter) -> Result<Vec<u8>, Failure> {
-    let program = tool::find("llvm-dis", &format!("to read the bitcode in {name}"))?;
-    let finished = Process::new(&program).args(["-", "-o", "-"]).input(bitcode).run()?;
-    let place = Place::whole_file(name);
-    if finished.succeeded() {
-        let message = format!("read the bitcode through {}; lines are those of its output", program.display());
-        reporter.emit(&Diagnostic::new(Severity::Note, Rule::Repaired.name(), message).at(place));
-        return Ok(finished.stdout);
-    }
-    let said = String::from_utf8_lossy(&finished.stderr);
-    let complaint = said.lines().next().unwrap_or("it crashed");
-    let message = format!("{} cannot read this bitcode: {complaint}", program.display());
-    let help = "the file may be damaged, or come from a newer LLVM, whose `llvm-dis` can read it";
-    Err(reporter.refuse(&Diagnostic::error(Rule::NotIr.name(), message).at(place).help(help)))
 }

@@ -4,6 +4,7 @@
 //! a [`Function`], [`Block`] and [`Inst`]) that are read by indexing their owner: `module[ty]`, `function[inst]`.
 
 pub mod analysis;
+pub mod bitcode;
 pub mod dot;
 mod error;
 pub mod findings;
@@ -12,13 +13,15 @@ mod model;
 mod parse;
 mod print;
 mod release;
+mod stack;
 mod upgrade;
 pub mod verify;
 
 pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 pub use error::{Error, ErrorKind};
-pub use link::{Canonical, extract, link};
+pub use link::{Candidate, Canonical, extract, link, needed_modules};
 pub use model::*;
 pub use parse::{MAX_NESTING, MAX_TEXT_BYTES, ParseOptions, Parsed, Refusal, STACK_SIZE, parse, parse_all, parse_with};
 pub use print::{FunctionPrinter, print};
 pub use release::{Release, print_for};
+pub use stack::with_deep_stack;

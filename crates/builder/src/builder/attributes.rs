@@ -8,10 +8,10 @@ use super::statepoints::{FIRST_ARGUMENT, wrapped_callee};
 use crate::attribute::Form;
 use crate::diagnostic::Result;
 use crate::misuse::BAD_ATTRIBUTE;
-use crate::module::with_deep_stack;
 use crate::uses::{Used, User};
 use crate::walk::Carrier;
 use crate::{Attribute, Convention, Diagnostic, Function, Signature, Slot, Value};
+use llvet_ir::with_deep_stack;
 
 /// The attributes that take a type.
 const TYPED: [AttributeKind; 6] = {

@@ -14,10 +14,10 @@ use rustc_hash::FxHashSet;
 pub use self::kinds::{ConstantForm, TypeForm};
 use crate::diagnostic::{Result, diagnostic};
 use crate::misuse::{FOREIGN_HANDLE, NOT_APPLICABLE, STALE_HANDLE};
-use crate::module::with_deep_stack;
 use crate::uses::Uses;
 use crate::value::{Owner, Shape, Source};
 use crate::{Block, Diagnostic, Function, Metadata, Type, Value};
+use llvet_ir::with_deep_stack;
 
 /// What goes with a module, from builder to module and back, to give its handles their meaning.
 pub(crate) struct Handles {

@@ -13,7 +13,6 @@ const BINARY_FORMATS: &[(&[u8], &str, &str)] = &[
     (b"\xcf\xfa\xed\xfe", "a Mach-O object or executable", EMIT_IR),
     (b"MZ\x90", "a Windows executable", EMIT_IR),
     (b"\0asm", "a WebAssembly module", EMIT_IR),
-    (b"!<arch>\n", "an archive", "extract its members with `llvm-ar x`"),
     (b"\x1f\x8b", "compressed with gzip", DECOMPRESS),
     (b"\xfd7zXZ", "compressed with xz", DECOMPRESS),
     (b"\x28\xb5\x2f\xfd", "compressed with zstd", DECOMPRESS),
@@ -24,21 +23,11 @@ const BINARY_FORMATS: &[(&[u8], &str, &str)] = &[
     // The first of these marks starts as that of UTF-16 does.
     (b"\xff\xfe\0\0", "encoded as UTF-32", SAVE_AS_UTF8),
     (b"\0\0\xfe\xff", "encoded as UTF-32", SAVE_AS_UTF8),
-    (BITCODE, "LLVM bitcode", DISASSEMBLE),
-    (WRAPPED_BITCODE, "LLVM bitcode", DISASSEMBLE),
 ];
-const BITCODE: &[u8] = b"BC\xc0\xde";
-const WRAPPED_BITCODE: &[u8] = b"\xde\xc0\x17\x0b";
 const EMIT_IR: &str = "compile with `-S -emit-llvm` to get IR";
 const DECOMPRESS: &str = "decompress it first; the file name `-` reads from a pipe";
 const PLAIN_TEXT: &str = "save the IR as plain text";
 pub(super) const SAVE_AS_UTF8: &str = "save it again as UTF-8";
-const DISASSEMBLE: &str = "turn it into text with `llvm-dis`";
-
-/// Whether `bytes` are LLVM bitcode, bare or in Apple's wrapper.
-pub fn is_bitcode(bytes: &[u8]) -> bool {
-    bytes.starts_with(BITCODE) || bytes.starts_with(WRAPPED_BITCODE)
-}
 
 /// The text of a file. Plain UTF-8 is validated and keeps its buffer.
 pub(super) fn decode(mut bytes: Vec<u8>, repairs: &mut Vec<Finding>) -> Refusable<String> {

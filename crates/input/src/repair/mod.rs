@@ -9,8 +9,7 @@ mod characters;
 mod encoding;
 mod framing;
 
-pub use encoding::is_bitcode;
-
+use llvet_ir::bitcode::is_bitcode;
 use llvet_ir::findings::{Finding, Rule};
 use llvet_ir::{Error, ErrorKind, FileId, Location, ParseOptions, Parsed, Refusal, parse_all};
 

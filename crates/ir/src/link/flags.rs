@@ -30,6 +30,9 @@ pub(super) fn merge_named_metadata(linked: &mut Module, source: &Module, import:
     Ok(())
 }
 
+/// These say which kind of link-time optimisation a module is for. Linkers take a mixture, and never compare them.
+const LTO_MODES: [&[u8]; 3] = [b"EnableSplitLTOUnit", b"ThinLTO", b"UnifiedLTO"];
+
 /// A flag's behaviour, key and value. Requirements may repeat a key, so they do not count.
 fn flag(module: &Module, node: Metadata) -> Option<(u64, Symbol, MdValue)> {
     let node = module.node(node);
@@ -61,6 +64,7 @@ fn merge_flag(module: &mut Module, first: Metadata, second: Metadata) -> Result<
     // Equal nodes have different ids, so only their strings and constants are compared.
     let leaves = |value| operands(value).into_iter().filter(|operand| operand.as_node().is_none());
     Ok(match (ours, theirs) {
+        _ if LTO_MODES.contains(&&module[key]) => first,
         (ERROR, ERROR) | (OVERRIDE, OVERRIDE) if !leaves(our_value).eq(leaves(their_value)) => {
             let message =
                 format!("the module flag \"{}\" has another value in an earlier module", module.symbols.text(key));

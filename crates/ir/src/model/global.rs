@@ -123,6 +123,16 @@ pub enum GlobalKind {
 }
 
 impl GlobalKind {
+    /// Where the text has the globals of this kind, among the four.
+    pub(crate) fn rank(&self) -> u8 {
+        match self {
+            Self::Variable(_) => 0,
+            Self::Alias { .. } => 1,
+            Self::IFunc { .. } => 2,
+            Self::Function(_) => 3,
+        }
+    }
+
     /// Its initializer or target, or a function's prefix, prologue and personality.
     pub fn constants(&self) -> impl Iterator<Item = Constant> + use<> {
         let constants = match self {

@@ -3,6 +3,7 @@
 //! A specialised node keeps just the fields that were written, in that order. Equal nodes are not merged.
 
 use cranelift_entity::PrimaryMap;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use crate::{Constant, Inst, Location, Metadata, Module, Symbol, Value};
@@ -157,6 +158,14 @@ impl MetadataStore {
         self.nodes.keys()
     }
 
+    pub(crate) fn header(&self, node: Metadata) -> NodeHeader {
+        self.nodes[node].header
+    }
+
+    pub(crate) fn set_location(&mut self, node: Metadata, location: Location) {
+        self.nodes[node].header.location = location;
+    }
+
     /// The operands of `node`, to change them.
     pub fn operands_mut(&mut self, node: Metadata) -> &mut [MdValue] {
         let StoredNode { start, length, .. } = self.nodes[node];
@@ -240,6 +249,20 @@ impl Attachments {
     /// Drops the nodes of this kind.
     pub fn remove(&mut self, kind: Symbol) {
         self.0.retain(|entry| entry.0 != kind);
+    }
+
+    /// Of two attachments of one kind on an instruction, the later wins.
+    #[inline]
+    pub(crate) fn keep_last_of_each_kind(&mut self) {
+        let are_distinct = match self.0[..] {
+            [] | [_] => true,
+            [(first, _), (second, _)] => first != second,
+            _ => false,
+        };
+        if !are_distinct {
+            let mut last: FxHashMap<Symbol, Metadata> = self.iter().collect();
+            self.0.retain(|entry| last.remove(&entry.0).map(|node| entry.1 = node).is_some());
+        }
     }
 
     /// Each kind with its node.

@@ -227,6 +227,24 @@ impl Types {
         }
     }
 
+    /// Changes the name of a named struct. The caller keeps names distinct.
+    pub(crate) fn rename_struct(&mut self, ty: Type, name: Name) {
+        if let TypeData::Struct(data) = &mut self.table.values[ty] {
+            data.name = name;
+        }
+    }
+
+    /// Lists the named structs in `order`, which has them all.
+    pub(crate) fn reorder_structs(&mut self, order: &[Type]) {
+        let positions: rustc_hash::FxHashMap<Type, usize> = order.iter().copied().zip(0..).collect();
+        self.named.sort_by_cached_key(|(ty, _)| positions.get(ty).copied());
+    }
+
+    /// The place of each named struct, to change it.
+    pub(crate) fn struct_locations_mut(&mut self) -> impl Iterator<Item = &mut Location> {
+        self.named.iter_mut().map(|(_, location)| location)
+    }
+
     /// The named structs in order of definition, each with its place.
     pub fn named_structs(&self) -> &[(Type, Location)] {
         &self.named

@@ -5,10 +5,8 @@ use smallvec::SmallVec;
 
 use super::lexer::Kind;
 use super::{Parser, Step, invalid};
-use crate::{
-    Access, Attribute, AttributeKind, AttributeSet, Error, ErrorKind, Global, GlobalKind, Inst, Location,
-    MemoryEffects, MemoryLocation, Symbol, Type,
-};
+use crate::upgrade::FunctionAttributes;
+use crate::{Attribute, AttributeKind, AttributeSet, Error, ErrorKind, Global, GlobalKind, Inst, Location, Type};
 
 type Groups = SmallVec<[u32; 2]>;
 
@@ -39,23 +37,6 @@ impl AttributeState {
     }
 }
 
-/// What a function attribute from before `memory(...)` allows.
-fn old_memory_attribute(word: &str) -> Option<MemoryEffects> {
-    let only = |locations: &[MemoryLocation]| {
-        let none = MemoryEffects::uniform(Access::None);
-        locations.iter().fold(none, |effects, &location| effects.with(location, Access::ReadWrite))
-    };
-    Some(match word {
-        "readnone" => MemoryEffects::uniform(Access::None),
-        "readonly" => MemoryEffects::uniform(Access::Read),
-        "writeonly" => MemoryEffects::uniform(Access::Write),
-        "argmemonly" => only(&[MemoryLocation::Argument]),
-        "inaccessiblememonly" => only(&[MemoryLocation::Inaccessible]),
-        "inaccessiblemem_or_argmemonly" => only(&[MemoryLocation::Argument, MemoryLocation::Inaccessible]),
-        _ => return None,
-    })
-}
-
 impl Parser<'_> {
     fn cached_set(&mut self, list: SmallVec<[Attribute; 4]>) -> AttributeSet {
         if list.is_empty() {
@@ -84,34 +65,18 @@ impl Parser<'_> {
     }
 
     fn function_attribute_list(&mut self) -> Step<SmallVec<[Attribute; 4]>> {
-        let (mut list, mut old_effects) = (SmallVec::new(), None);
+        let mut list = FunctionAttributes::default();
         loop {
             if self.token.kind == Kind::AttributeGroup {
                 let group = self.token_number()?;
                 self.attributes.unclaimed.push(group);
-            } else if let Some(effects) = self.eat_keyword(old_memory_attribute) {
-                old_effects = Some(effects.intersect(old_effects.unwrap_or(MemoryEffects::ANY)));
+            } else if list.add_old_keyword(self.word()) {
+                self.advance();
             } else if let Some(attribute) = self.attribute(None)? {
-                list.extend(self.upgrade_attribute(attribute));
+                list.add(&mut self.module, attribute);
             } else {
-                list.extend(old_effects.map(Attribute::Memory));
-                return Ok(list);
+                return Ok(list.finish());
             }
-        }
-    }
-
-    fn upgrade_attribute(&mut self, attribute: Attribute) -> Option<Attribute> {
-        let Attribute::String { key, value } = attribute else {
-            // This range says nothing, and was once written for an unknown `vscale`.
-            return (attribute != Attribute::VscaleRange { min: 0, max: 0 }).then_some(attribute);
-        };
-        match (&self.module[key], &self.module[value]) {
-            (b"null-pointer-is-valid", b"true") => Some(Attribute::Flag(AttributeKind::NullPointerIsValid)),
-            (b"null-pointer-is-valid", _) => None,
-            (b"uniform-work-group-size", _) if value == Symbol::EMPTY => {
-                Some(Attribute::String { key, value: self.module.symbols.intern("true") })
-            }
-            _ => Some(attribute),
         }
     }
 

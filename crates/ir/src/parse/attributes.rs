@@ -17,8 +17,8 @@ impl<'a> Parser<'a> {
             let value = if self.eat(b'=') { self.string()? } else { Symbol::EMPTY };
             return Ok(Some(Attribute::String { key, value }));
         }
-        if self.eat_word("nocapture") {
-            return Ok(Some(Attribute::Captures(Captures::NONE)));
+        if let Some(attribute) = self.eat_keyword(crate::upgrade::old_value_attribute) {
+            return Ok(Some(attribute));
         }
         let Some(kind) = self.eat_keyword(K::from_keyword) else { return Ok(None) };
         Ok(Some(match kind {

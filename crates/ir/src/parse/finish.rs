@@ -22,8 +22,7 @@ impl Parser<'_> {
             return Ok(());
         }
         self.refuse_mixed_debug_forms();
-        let upgraded = std::mem::take(&mut self.deferred).expand(&mut self.module);
-        match upgraded.and_then(|()| upgrade::intrinsics(&mut self.module, &mut self.notes)) {
+        match upgrade::finish(&mut self.module, std::mem::take(&mut self.deferred), &mut self.notes) {
             // An upgrade may only have stumbled over the poison that stands for a wrong value.
             Err(error) if self.damage.errors.iter().any(|known| known.location.line == error.location.line) => {
                 self.damage.is_incomplete = true;

@@ -64,11 +64,8 @@ impl Parser<'_> {
             let ty = parser.parameter_type()?;
             let pointee = parser.types.pointee;
             let mut set = parser.value_attributes(pointee)?;
-            // Before LLVM 12, an interrupt handler's frame was passed by value without saying so.
-            if let Some(frame) = pointee.filter(|_| params.is_empty() && convention.keyword() == Some("x86_intrcc"))
-                && !parser.module[set].has(AttributeKind::ByVal)
-            {
-                set = parser.module.with_attribute(set, Attribute::Typed(AttributeKind::ByVal, frame));
+            if let Some(frame) = pointee.filter(|_| params.is_empty()) {
+                set = crate::upgrade::with_interrupt_frame(&mut parser.module, convention, set, frame);
             }
             attributes.set_param(params.len(), set);
             let location = parser.here();

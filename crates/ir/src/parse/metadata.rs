@@ -181,16 +181,7 @@ impl Parser<'_> {
         while self.eat(b',') {
             attachments.0.push(self.attachment()?);
         }
-        let distinct = match attachments.0[..] {
-            [] | [_] => true,
-            [(first, _), (second, _)] => first != second,
-            _ => false,
-        };
-        if !distinct {
-            // Of two attachments of one kind, the later wins.
-            let mut last: FxHashMap<Symbol, Metadata> = attachments.iter().collect();
-            attachments.0.retain(|entry| last.remove(&entry.0).map(|node| entry.1 = node).is_some());
-        }
+        attachments.keep_last_of_each_kind();
         Ok(attachments)
     }
 

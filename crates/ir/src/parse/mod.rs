@@ -10,7 +10,7 @@ mod body;
 mod call;
 mod constants;
 mod cursor;
-mod dwarf;
+pub(crate) mod dwarf;
 mod expression;
 mod fields;
 mod finish;

@@ -108,7 +108,7 @@ impl Parser<'_> {
             (Kind::Word, "metadata") => TypeData::Metadata,
             (Kind::Word, "token") => TypeData::Token,
             (Kind::Word, "x86_amx") => TypeData::X86Amx,
-            (Kind::Word, "x86_mmx") => TypeData::Vector { element: Type::I64, lanes: 1, scalable: false },
+            (Kind::Word, "x86_mmx") => crate::upgrade::X86_MMX,
             (Kind::Word, word) => match (FloatKind::from_keyword(word), word.split_at(1)) {
                 (Some(kind), _) => TypeData::Float(kind),
                 (_, (letter @ ("i" | "b"), digits)) if is_decimal(digits) => match digits.parse() {

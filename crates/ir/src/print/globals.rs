@@ -10,12 +10,7 @@ use crate::{Function, Global, GlobalData, GlobalKind, Linkage, Name, ThreadLocal
 impl<'a> Writer<'a> {
     pub(super) fn module(&mut self) {
         let mut globals: Vec<(Global, &GlobalData)> = self.module.globals.iter().collect();
-        globals.sort_by_key(|(_, data)| match data.kind {
-            GlobalKind::Variable(_) => 0,
-            GlobalKind::Alias { .. } => 1,
-            GlobalKind::IFunc { .. } => 2,
-            GlobalKind::Function(_) => 3,
-        });
+        globals.sort_by_key(|(_, data)| data.kind.rank());
         let unnamed = globals.iter().filter(|(_, data)| !matches!(data.name, Name::Text(_)));
         self.whole.get_or_insert_default().globals = unnamed.map(|&(global, _)| global).zip(0..).collect();
         self.paragraph(Self::target);

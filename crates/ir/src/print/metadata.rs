@@ -5,6 +5,11 @@ use crate::parse::is_name_byte;
 use crate::parse::schema::{self, FieldType};
 use crate::{Attachments, DebugOperand, DebugRecord, MdValue, Metadata, Node, NodeKind, Symbol, Value};
 
+/// Whether a node is spelt out at each use, and so has no number.
+pub(super) fn is_written_in_place(kind: NodeKind, is_distinct: bool) -> bool {
+    kind == NodeKind::Wrapper || matches!(kind, NodeKind::Expression | NodeKind::ArgList) && !is_distinct
+}
+
 impl<'a> Writer<'a> {
     fn metadata_name(&mut self, name: Symbol) {
         let (first, rest) = self.module[name].split_at(self.module[name].len().min(1));
@@ -27,7 +32,7 @@ impl<'a> Writer<'a> {
         let node = self.module.node(id);
         match (node.kind, &mut self.whole) {
             (NodeKind::Wrapper, _) => self.separated(node.operands.iter().copied(), Self::metadata_operand),
-            (NodeKind::Expression | NodeKind::ArgList, _) if !node.distinct => self.node_contents(node),
+            (kind, _) if is_written_in_place(kind, node.distinct) => self.node_contents(node),
             (_, Some(whole)) => {
                 let number = whole.nodes.number(id);
                 put!(self, "!{number}");

@@ -14,6 +14,7 @@ mod attributes;
 mod constants;
 mod globals;
 mod instruction;
+mod lines;
 mod metadata;
 mod names;
 mod types;
@@ -23,6 +24,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+pub(crate) use self::lines::locate_as_printed;
 use self::names::{LocalNames, Numbering};
 use crate::{AttributeSet, Block, Constant, Function, Global, Inst, Metadata, Module, Name, Release, Type, Value};
 

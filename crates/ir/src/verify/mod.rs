@@ -48,6 +48,7 @@ mod types;
 
 pub use attributes::Position;
 use body::{BodyContext, show_global, show_type};
+pub(crate) use debug::operand_count;
 pub use placement::verify_placement;
 
 use crate::analysis::{Cfg, DominatorTree};

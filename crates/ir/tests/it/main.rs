@@ -1,5 +1,7 @@
 //! Tests of the crate through its public interface.
 
+mod bitcode;
+mod bitcode_writer;
 mod limits;
 mod linking;
 mod model;

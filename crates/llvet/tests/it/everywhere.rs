@@ -1,7 +1,6 @@
 //! What holds for every command: reports, standard streams, output files, colour and outside tools.
 
 use std::fs::{self, File};
-use std::process::Command;
 
 use serde_json::json;
 
@@ -61,24 +60,4 @@ fn a_file_over_the_limit_is_refused_unread() {
     let scratch = Scratch::with(&[]);
     File::create(scratch.path("huge.ll")).unwrap().set_len((1 << 30) + 1).unwrap();
     assert_eq!(scratch.run(&["verify", "huge.ll"]).report["rule"], "input-limit");
-}
-
-#[test]
-fn bitcode_without_llvm_dis_says_how_to_install_it() {
-    let scratch = Scratch::with(&[]);
-    fs::write(scratch.path("a.bc"), b"BC\xc0\xde").unwrap();
-    let run = scratch.finish(scratch.command(&["verify", "a.bc"]).env("PATH", scratch.path("")));
-    assert_eq!(run.ending(), (2, "missing-tool"));
-    assert!(run.stderr.contains("`llvm-dis` is needed") && run.stderr.contains("apt install llvm"), "{run:?}");
-}
-
-#[test]
-#[ignore = "needs llvm-as-22 and llvm-dis-22"]
-fn bitcode_is_read_whatever_its_name_and_refused_if_damaged() {
-    let scratch = Scratch::with(&[("good.ll", VALID)]);
-    let assembled = Command::new("llvm-as-22").arg(scratch.path("good.ll")).args(["-o", "-"]).output().unwrap().stdout;
-    fs::write(scratch.path("whole.ll"), &assembled).unwrap();
-    fs::write(scratch.path("cut.bc"), &assembled[..64]).unwrap();
-    assert!(scratch.run(&["fmt", "whole.ll"]).stdout.contains("@g = global i8 0"));
-    assert_eq!(scratch.run(&["fmt", "cut.bc"]).report["rule"], "not-ir");
 }

@@ -1,5 +1,6 @@
 //! Tests of the `llvet` command, as a user runs it.
 
+mod bitcode;
 mod boundary;
 mod checking;
 mod command;

@@ -20,14 +20,25 @@ const OPERATIONS: &[(&str, u64, usize)] = &[
 /// Chains of typedefs and qualifiers are short, and ill-formed ones may be cycles.
 const MAX_TYPE_DEPTH: usize = 64;
 
+fn operation_with_code(code: u64) -> Option<(&'static str, usize)> {
+    match code {
+        0x50..=0x6f => Some(("reg", 0)),
+        0x70..=0x8f => Some(("breg", 1)),
+        _ => OPERATIONS.iter().find(|operation| operation.1 == code).map(|&(name, _, operands)| (name, operands)),
+    }
+}
+
+/// How many operands the operation with this code has, if LLVM supports it.
+pub(crate) fn operand_count(code: u64) -> Option<usize> {
+    operation_with_code(code).map(|(_, count)| count)
+}
+
 /// The name and the number of operands of a supported operation.
 fn operation(module: &Module, element: MdValue) -> Option<(&'static str, usize)> {
     let is_numbered =
         |name: &[u8], stem: &[u8]| name.strip_prefix(stem).is_some_and(|n| n.iter().all(u8::is_ascii_digit));
     let found = match element {
-        MdValue::Unsigned(0x50..=0x6f) => return Some(("reg", 0)),
-        MdValue::Unsigned(0x70..=0x8f) => return Some(("breg", 1)),
-        MdValue::Unsigned(code) => OPERATIONS.iter().find(|operation| operation.1 == code),
+        MdValue::Unsigned(code) => return operation_with_code(code),
         MdValue::Words(word) => match module[word].strip_prefix(b"DW_OP_")? {
             name if is_numbered(name, b"reg") => return Some(("reg", 0)),
             name if is_numbered(name, b"breg") => return Some(("breg", 1)),

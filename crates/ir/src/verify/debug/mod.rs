@@ -8,6 +8,8 @@ mod locations;
 mod nodes;
 mod tags;
 
+pub(crate) use expression::operand_count;
+
 use cranelift_entity::{EntitySet, SecondaryMap};
 
 use super::{Check, Verifier};

@@ -1,8 +1,10 @@
 //! All that is wrong with an input.
 
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use llvet_builder::internal::{Validity, from_ir, reported};
+use llvet_ir::Parsed;
 use llvet_ir::findings::{Finding, Severity};
 
 use crate::api::watcher::Watcher;
@@ -31,9 +33,9 @@ pub struct Verifier {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Verification {
-    /// The module, which may be invalid.
-    pub module: Module,
-    /// Its errors, and then its warnings and notes, each in the order of the text.
+    /// The module, which may be invalid. An archive or a file of bitcode may hold several.
+    pub modules: Vec<Module>,
+    /// For each module, its errors, and then its warnings and notes, each in the order of the text.
     pub findings: Vec<Diagnostic>,
 }
 
@@ -71,23 +73,30 @@ impl Verifier {
     /// Parses and checks an input. It is an error only if that cannot be parsed.
     pub fn verify(&self, input: Input) -> Result<Verification, Diagnostic> {
         self.watcher.work(input.sources, |reporter| {
-            let parsed = llvet_input::parse(input.inner, reporter)?;
-            let mut findings = llvet_ir::verify::verify(&parsed.module);
-            let is_valid = !findings.iter().any(Finding::is_error);
-            if self.lint && is_valid {
-                findings.extend(llvet_lint::lint_parsed(&parsed));
+            let all = llvet_input::parse_each(input.inner, reporter)?;
+            let sources = Arc::new(reporter.sources.clone());
+            let mut verification = Verification { modules: Vec::new(), findings: Vec::new() };
+            for parsed in all {
+                let (findings, validity) = self.check(&parsed);
+                let findings = findings.iter().map(|it| reported(&sources.diagnostic(it), &sources, Category::Input));
+                verification.findings.extend(findings.inspect(|finding| self.watcher.tell(Event::Diagnostic(finding))));
+                verification.modules.push(from_ir(parsed.module, sources.clone(), validity));
             }
-            if self.deny_warnings {
-                let warnings = findings.iter_mut().filter(|finding| finding.severity == Severity::Warning);
-                warnings.for_each(|finding| finding.severity = Severity::Error);
-            }
-            findings.sort_by_key(|finding| (finding.severity, finding.location.line == 0, finding.location));
-
-            let sources = &reporter.sources;
-            let findings = findings.iter().map(|it| reported(&sources.diagnostic(it), sources, Category::Input));
-            let findings = findings.inspect(|finding| self.watcher.tell(Event::Diagnostic(finding))).collect();
-            let validity = if is_valid { Validity::Verified } else { Validity::Unknown };
-            Ok(Verification { module: from_ir(parsed.module, sources.clone(), validity), findings })
+            Ok(verification)
         })
+    }
+
+    fn check(&self, parsed: &Parsed) -> (Vec<Finding>, Validity) {
+        let mut findings = llvet_ir::verify::verify(&parsed.module);
+        let is_valid = !findings.iter().any(Finding::is_error);
+        if self.lint && is_valid {
+            findings.extend(llvet_lint::lint_parsed(parsed));
+        }
+        if self.deny_warnings {
+            let warnings = findings.iter_mut().filter(|finding| finding.severity == Severity::Warning);
+            warnings.for_each(|finding| finding.severity = Severity::Error);
+        }
+        findings.sort_by_key(|finding| (finding.severity, finding.location.line == 0, finding.location));
+        (findings, if is_valid { Validity::Verified } else { Validity::Unknown })
     }
 }

@@ -21,7 +21,7 @@ const TOOLS: [(&str, &str); 10] = [
     ("clang++", "running C++ files"),
     ("rustc", "running Rust files"),
     ("cargo", "running Cargo packages with --cargo"),
-    ("llvm-dis", "reading bitcode"),
+    ("llvm-dis", "reading the bitcode of a release after LLVM 22"),
     ("opt", "testing the optimiser with `diff`, `fuzz` and `reduce`"),
     ("llc", "testing code generation, and compiling LangF to native code"),
     ("cc", "linking what `llc` makes"),
