@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::lexer::Kind;
 use super::{Parser, Step, fail, invalid};
 use crate::{
-    Attachments, Attribute, AttributeKind, AttributeList, Constant, Convention, ErrorKind, Function, GlobalData,
-    GlobalKind, Linkage, Name, Param, Type, UnnamedAddr,
+    Attachments, AttributeKind, AttributeList, Constant, Convention, ErrorKind, Function, GlobalData, GlobalKind,
+    Linkage, Name, Param, Type, UnnamedAddr,
 };
 
 impl Parser<'_> {
