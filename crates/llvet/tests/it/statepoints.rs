@@ -32,23 +32,40 @@ fn expand(text: &str) -> String {
 
 /// Runs a body of `main`, in which `%p` is an object that holds 7.
 fn run(body: &str) -> Run {
-    let scratch = Scratch::with(&[("t.ll", &expand(&format!("{PRELUDE}{body}\n}}")))]);
+    run_text(&expand(&format!("{PRELUDE}{body}\n}}")))
+}
+
+/// The same with plain pointers for the collected ones, as front ends for old releases have them.
+fn run_plain(body: &str) -> Run {
+    let text = expand(&format!("{PRELUDE}{body}\n}}\ndeclare ptr @malloc(i64)"));
+    run_text(&text.replace(" addrspace(1)", "").replace("relocate.p1", "relocate.p0"))
+}
+
+fn run_text(text: &str) -> Run {
+    let scratch = Scratch::with(&[("t.ll", text)]);
     let [fast, reference] = ["fast", "reference"].map(|engine| scratch.run(&["run", "t.ll", "--engine", engine]));
-    assert_eq!(fast.report, reference.report, "{body}");
+    assert_eq!(fast.report, reference.report, "{text}");
     fast
 }
 
 #[track_caller]
 fn assert_exits(status: i32, body: &str) {
-    let run = run(body);
-    assert_eq!((run.ending(), run.stderr.as_str()), ((status, "exit"), ""));
+    for run in [run(body), run_plain(body)] {
+        assert_eq!((run.ending(), run.stderr.as_str()), ((status, "exit"), ""));
+    }
 }
 
 /// The last line of `body` is to blame. It is followed by a `ret`.
 #[track_caller]
-fn assert_breaks(rule: &str, body: &str) {
+fn assert_breaks_under(run: fn(&str) -> Run, rule: &str, body: &str) {
     let (run, line) = (run(&format!("{body}\nret i32 0")), PRELUDE.lines().count() + body.lines().count());
     assert_eq!((run.report["rule"].as_str(), &run.report["line"]), (Some(rule), &line.into()), "{}", run.stderr);
+}
+
+#[track_caller]
+fn assert_breaks(rule: &str, body: &str) {
+    assert_breaks_under(run, rule, body);
+    assert_breaks_under(run_plain, rule, body);
 }
 
 #[test]
@@ -76,7 +93,7 @@ fn the_wrapped_call_is_checked_and_blamed_on_the_statepoint() {
 #[test]
 fn a_register_expires_however_it_is_used_and_whatever_it_holds() {
     assert_breaks("stale-pointer", "COLLECT\n COLLECT [\"gc-live\"(P %p)]");
-    assert_breaks("stale-pointer", "%n = inttoptr i32 %argc to P \n COLLECT\n %i = ptrtoint P %n to i64");
+    assert_breaks_under(run, "stale-pointer", "%n = inttoptr i32 %argc to P \n COLLECT\n %i = ptrtoint P %n to i64");
     assert_breaks(
         "stale-pointer",
         "%s = insertvalue {P, i8} poison, P %p, 0\n COLLECT\n %q = extractvalue {P, i8} %s, 0",
@@ -110,7 +127,30 @@ fn a_hidden_copy_expires_even_if_its_object_is_relocated() {
         "stale-pointer",
         &format!("%i = ptrtoint P %p to i64\n {collect}\n %old = inttoptr i64 %i to P \n load i8, P %old"),
     );
-    assert_breaks("stale-pointer", &format!("%raw = addrspacecast P %p to ptr\n {collect}\n %v = load i32, ptr %raw"));
+    let in_other_space = format!("%raw = addrspacecast P %p to ptr\n {collect}\n %v = load i32, ptr %raw");
+    assert_breaks_under(run, "stale-pointer", &in_other_space);
+}
+
+#[test]
+fn a_plain_pointer_expires_only_if_it_points_to_a_collected_object() {
+    let others = [
+        "%a = alloca [2 x i64]\n %x = getelementptr i64, ptr %a, i64 1",
+        "%x = getelementptr i8, ptr @hidden, i64 0",
+        "%x = call ptr @malloc(i64 8)",
+        "%x = inttoptr i32 %argc to ptr",
+        "%x = load ptr, ptr %argv",
+        "%i = ptrtoint ptr %p to i64\n %odd = or i64 %i, 1\n %x = inttoptr i64 %odd to ptr",
+    ];
+    let listed = "%t = COLLECT [\"gc-live\"(ptr %x)]\n %y = RELOCATE(token %t, i32 0, i32 0)\n COLLECT";
+    for other in others {
+        let body = format!("{other}\n {listed}\n %same = icmp eq ptr %x, %y\n %r = zext i1 %same to i32\n ret i32 %r");
+        let run = run_plain(&body);
+        assert_eq!((run.ending(), run.stderr.as_str()), ((1, "exit"), ""), "{other}");
+    }
+    for object in ["%x = getelementptr i8, ptr %p, i64 3", "%i = ptrtoint ptr %p to i64\n %x = inttoptr i64 %i to ptr"]
+    {
+        assert_breaks_under(run_plain, "stale-pointer", &format!("{object}\n COLLECT\n %n = ptrtoint ptr %x to i64"));
+    }
 }
 
 #[test]

@@ -30,7 +30,7 @@ pub use outline::{LONG_OPERATION, Outline};
 pub use promises::{CallPromises, LibraryContract};
 pub(crate) use rare_metadata::RareClaims;
 pub(crate) use signature::same_representation;
-pub(crate) use statepoints::{Hook, Lowering, SHARED_PAD};
+pub(crate) use statepoints::{FRESH, Hook, Lowering, SHARED_PAD};
 
 use crate::boundary::Options;
 

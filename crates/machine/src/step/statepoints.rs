@@ -4,7 +4,7 @@ use llvet_ir::Name;
 use llvet_report::{CollectorUse, Fault, Site};
 use llvet_semantics::{Context, Rule, Scalar, Stop, Value};
 
-use crate::program::{Hook, Operand, SHARED_PAD};
+use crate::program::{FRESH, Hook, Operand, SHARED_PAD};
 use crate::state::{ActiveStatepoint, Engine, Machine};
 
 impl<E: Engine> Machine<'_, E> {
@@ -14,7 +14,10 @@ impl<E: Engine> Machine<'_, E> {
         match hook {
             Hook::Enter => self.enter_statepoint(number(1), &args[2..])?,
             Hook::Leave => return self.leave_statepoint(number(1), args.get(2)),
-            Hook::Stamp => return Ok(Scalar::int(64, self.thread.statepoints.epoch).into()),
+            Hook::Stamp => {
+                let expires = args.get(1).is_none_or(|value| self.memory.points_to_collected(value));
+                return Ok(Scalar::int(64, if expires { self.thread.statepoints.epoch } else { FRESH }).into());
+            }
             Hook::Check if number(1) < self.thread.statepoints.epoch => self.stale_register()?,
             Hook::Check => {}
         }

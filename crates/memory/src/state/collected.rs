@@ -97,17 +97,37 @@ impl<B: Backend> Memory<B> {
         Key::new(slot, key.generation().max(visit.generation), key.permission())
     }
 
-    /// The key that a collector would know a pointer by. One made from an integer gets its object's, unless it is odd.
+    /// The collected object that a pointer made from an integer points into. An odd one is a tagged integer.
+    fn collected_at(&mut self, pointer: Pointer) -> Option<Slot> {
+        if pointer.provenance.is_some() || !pointer.address.is_multiple_of(2) {
+            return None;
+        }
+        self.objects.exposed_at(pointer.address).filter(|&slot| self.objects[slot].kind.is_collected())
+    }
+
+    /// Whether a collector would have to update some part of `value`.
+    pub fn points_to_collected(&mut self, value: &Value) -> bool {
+        let mut found = false;
+        value.for_each_scalar(&mut |scalar| {
+            if self.may_be_pointer(scalar) {
+                let pointer = Pointer::of(scalar);
+                found |= self.collected_slot(pointer.key()).or_else(|| self.collected_at(pointer)).is_some();
+            }
+        });
+        found
+    }
+
+    fn may_be_pointer(&self, scalar: &Scalar) -> bool {
+        scalar.origin().is_none() && scalar.width() == self.layout.pointer_width
+    }
+
+    /// The key that a collector would know a pointer by. One made from an integer gets its object's.
     fn recognise(&mut self, pointer: Pointer, shown: CollectorUse, breaches: &mut Vec<Breach>) -> Key {
         let key = pointer.key();
         if self.is_stale(key) {
             breaches.push(Breach::new(Action::Show(shown), pointer, Some(key.slot()), Problem::Stale));
         }
-        if pointer.provenance.is_some() || !pointer.address.is_multiple_of(2) {
-            return key;
-        }
-        let slot = self.objects.exposed_at(pointer.address).filter(|&slot| self.objects[slot].kind.is_collected());
-        slot.map_or(key, |slot| self.renew(self.objects.birth_key(slot)))
+        self.collected_at(pointer).map_or(key, |slot| self.renew(self.objects.birth_key(slot)))
     }
 
     /// Checks the pointers in a value that the collector is about to see, and gives each the key that it knows it by.
@@ -119,7 +139,7 @@ impl<B: Backend> Memory<B> {
             self.recognise_words(slot, 0, u64::MAX, shown, &mut breaches);
         }
         value.for_each_scalar_mut(&mut |scalar| {
-            if scalar.origin().is_none() && scalar.width() == self.layout.pointer_width {
+            if self.may_be_pointer(scalar) {
                 let key = self.recognise(Pointer::of(scalar), shown, &mut breaches);
                 set_key(scalar, key);
             }

@@ -112,12 +112,9 @@ fn check_relocation(site: Site<'_>, statepoint: &Call) -> Check {
         let missing =
             || fault!(Statepoint, "the statepoint has {} live pointers, so none has the index {index}", live.len());
         let ty = body.ty(*live.get(index as usize).ok_or_else(missing)?);
-        ensure!(
-            is_collected(body, ty),
-            Statepoint,
-            "live value {index} is {}, which is not collected",
-            body.show_type(ty)
-        );
+        // Any address space will do, as it did up to LLVM 14. Later releases ask the function's strategy.
+        let is_pointer = has_pointers(body.module, ty);
+        ensure!(is_pointer, Statepoint, "live value {index} is {}, which is no pointer", body.show_type(ty));
         Ok(ty)
     };
     let (_base, derived, result) = (pointer(1)?, pointer(2)?, site.result());
@@ -130,14 +127,4 @@ fn check_relocation(site: Site<'_>, statepoint: &Call) -> Check {
         body.show_type(derived)
     );
     Ok(())
-}
-
-/// The address space that the function's strategy collects, if it is known to keep to one.
-pub fn collected_space(body: BodyContext<'_>) -> Option<u32> {
-    body.function.gc.filter(|&name| matches!(&body.module[name], b"statepoint-example" | b"coreclr")).map(|_| 1)
-}
-
-fn is_collected(body: BodyContext<'_>, ty: Type) -> bool {
-    let space = body.module.types.address_space(body.module.types.scalar(ty));
-    space.is_some() && collected_space(body).is_none_or(|collected| space == Some(collected))
 }

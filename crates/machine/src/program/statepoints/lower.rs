@@ -55,13 +55,13 @@ impl Lowering {
         let ty = module.types.function(Type::VOID, &[], true);
         let hook = GlobalData::new(Name::None, GlobalKind::Function(Box::new(Function::new(&module.types, ty))));
         lowering.hooks = Hook::ALL.map(|_| module.globals.add(hook.clone())).into();
-        let collected = registers::collected_types(source);
+        let expiries = registers::expiries(source);
         for (global, _) in
             source.functions().filter(|(_, function)| function.gc.is_some() && !function.is_declaration())
         {
             module.edit_function(global, |module, function| {
                 let mut editor = Editor { module, function, global, lowering: &mut lowering };
-                editor.stamp_registers(&collected);
+                editor.stamp_registers(&expiries);
                 editor.lower_statepoints();
             });
         }

@@ -8,6 +8,7 @@ mod lower;
 mod registers;
 
 pub(crate) use lower::{Lowering, SHARED_PAD};
+pub(crate) use registers::FRESH;
 
 /// A call that lowering adds. Its first argument is the number of added instructions to take off the steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,7 +18,7 @@ pub enum Hook {
     /// Comes after the wrapped call returns or unwinds. It takes the statepoint's number and any result, and gives a
     /// struct of the relocated values and that result.
     Leave,
-    /// Gives the thread's epoch.
+    /// Gives the thread's epoch. If it takes a value that points to no collected object, it gives [`FRESH`] instead.
     Stamp,
     /// Takes a stamp, which must be of the thread's epoch.
     Check,

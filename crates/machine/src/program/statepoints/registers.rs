@@ -2,9 +2,12 @@
 //!
 //! Each such value gets a stamp of the epoch that it was made in, and each use checks that. A value that no path carries
 //! past a call that may collect needs neither, so correctly relocated code gets no checks at all.
+//!
+//! Outside the collected address space, a pointer's type does not tell whose it is. Front ends for old releases keep
+//! objects, locals and tagged integers alike in `i64*`. Such a register expires only if it points to a collected object.
 
 use llvet_ir::analysis::Cfg;
-use llvet_ir::{Block, ConstantKind, EntitySet, Global, Inst, InstData, InstKind, Module, SecondaryMap, Type};
+use llvet_ir::{Block, ConstantKind, Global, Inst, InstData, InstKind, Module, SecondaryMap, Type};
 use llvet_semantics::decoded::GcOp;
 
 use super::Hook;
@@ -15,18 +18,32 @@ use crate::program::Operand;
 const COLLECTED_SPACE: u32 = 1;
 
 /// A stamp that never expires.
-const FRESH: u64 = u64::MAX;
+pub(crate) const FRESH: u64 = u64::MAX;
 
-/// The types that are or contain collected pointers.
-pub(super) fn collected_types(module: &Module) -> EntitySet<Type> {
-    let mut collected = EntitySet::new();
+/// When a register expires, as far as its type tells.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Expiry {
+    /// It holds no pointer.
+    #[default]
+    Never,
+    /// It holds pointers, but none of the collected address space.
+    IfCollected,
+    /// It holds a pointer of that space.
+    Always,
+}
+
+pub(super) type Expiries = SecondaryMap<Type, Expiry>;
+
+pub(super) fn expiries(module: &Module) -> Expiries {
+    let mut expiries = Expiries::new();
     for ty in module.types.post_order() {
-        let holds_one = module.types.parts(ty).iter().any(|&part| collected.contains(part));
-        if holds_one || module.types.address_space(ty) == Some(COLLECTED_SPACE) {
-            collected.insert(ty);
-        }
+        expiries[ty] = match module.types.address_space(ty) {
+            Some(COLLECTED_SPACE) => Expiry::Always,
+            Some(_) => Expiry::IfCollected,
+            None => module.types.parts(ty).iter().map(|&part| expiries[part]).max().unwrap_or_default(),
+        };
     }
-    collected
+    expiries
 }
 
 #[derive(Clone, Copy)]
@@ -40,14 +57,16 @@ struct Use {
 }
 
 impl Editor<'_> {
-    pub(super) fn stamp_registers(&mut self, collected: &EntitySet<Type>) {
-        for uses in self.uses_of_suspects(collected) {
+    pub(super) fn stamp_registers(&mut self, expiries: &Expiries) {
+        for uses in self.uses_of_suspects(expiries) {
             let value = uses[0].value;
+            let is_in_doubt = expiries[self.module.type_of(self.function, value)] == Expiry::IfCollected;
+            let args = Vec::from_iter(is_in_doubt.then_some(value));
             let stamp = match value {
-                Operand::Inst(definition) => self.hook_after(definition, Hook::Stamp, &[], Type::I64),
+                Operand::Inst(definition) => self.hook_after(definition, Hook::Stamp, &args, Type::I64),
                 _ => {
                     let first = self.start_of(self.function.layout.entry().expect("the function has a body"));
-                    let data = self.hook(Hook::Stamp, 1, &[], Type::I64);
+                    let data = self.hook(Hook::Stamp, 1, &args, Type::I64);
                     let stamp = self.function.insert_before(first, data);
                     self.record(stamp, first, None)
                 }
@@ -83,7 +102,7 @@ impl Editor<'_> {
     }
 
     /// All the uses of each value that some path carries past a call that may collect.
-    fn uses_of_suspects(&self, collected: &EntitySet<Type>) -> Vec<Vec<Use>> {
+    fn uses_of_suspects(&self, expiries: &Expiries) -> Vec<Vec<Use>> {
         let (module, function) = (&*self.module, &*self.function);
         let is_null = |operand: Operand| operand.as_constant().is_some_and(|it| module[it].kind == ConstantKind::Null);
         let (mut positions, mut last_barriers) = (SecondaryMap::<Inst, usize>::new(), SecondaryMap::new());
@@ -106,7 +125,14 @@ impl Editor<'_> {
                 }
             }
         }
-        uses.retain(|it| it.value.as_constant().is_none() && collected.contains(module.type_of(function, it.value)));
+        let is_local =
+            |value: Operand| value.as_inst().is_some_and(|inst| matches!(function[inst].kind, InstKind::Alloca { .. }));
+        uses.retain(|it| match expiries[module.type_of(function, it.value)] {
+            _ if it.value.as_constant().is_some() => false,
+            Expiry::Never => false,
+            Expiry::IfCollected => !is_local(it.value),
+            Expiry::Always => true,
+        });
         uses.iter_mut()
             .filter(|it| function[it.user].kind.is_phi())
             .for_each(|it| it.barrier = last_barriers[it.block]);
