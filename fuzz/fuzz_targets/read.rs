@@ -25,7 +25,7 @@ fuzz_target!(|bytes: &[u8]| {
     let again = parse(&text, FileId(1)).unwrap_or_else(|error| panic!("the printed text is refused: {error}\n{text}"));
     assert_eq!(first_error(&again), None, "the printed text is invalid:\n{text}");
     assert_eq!(print(&again), text, "printing is not stable");
-    let release = Release::new(14 + bytes.len() as u32 % 9).expect("14 to 22 are known");
+    let release = Release::new(10 + bytes.len() as u32 % 13).expect("10 to 22 are known");
     if let Ok(old) = print_for(&module, release) {
         let read = parse(&old, FileId(3)).unwrap_or_else(|error| panic!("{release}'s text is refused: {error}\n{old}"));
         assert_eq!(first_error(&read), None, "{release}'s text is invalid:\n{old}");

@@ -61,6 +61,12 @@ impl Module {
         self.verify()?;
         with_deep_stack(|| ir::print_for(&self.ir, release.0)).map_err(|error| self.texts.describe(error.into()))
     }
+
+    /// The text that `Display` gives, unless statepoints relocate plain pointers, as only LLVM 14 and older allow. Such
+    /// a module is printed [for](Self::print_for) the newest release, which casts them.
+    pub fn print_upgraded(&self) -> Result<String, Diagnostic> {
+        if ir::relocates_plain_pointers(&self.ir) { self.print_for(Release::default()) } else { Ok(self.to_string()) }
+    }
 }
 
 /// What a release stands for.

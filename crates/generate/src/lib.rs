@@ -27,7 +27,7 @@ pub use crate::stats::Stats;
 /// What to generate.
 #[derive(Clone, Debug)]
 pub struct Config {
-    /// The LLVM release, 14 to 22, whose instructions, flags and attributes the program keeps to.
+    /// The LLVM release, 10 to 22, whose instructions, flags and attributes the program keeps to.
     pub release: u32,
     /// About how many instructions the functions under test have in all.
     pub size: u32,

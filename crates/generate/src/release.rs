@@ -5,8 +5,14 @@ use llvet_ir::{CastOp, Flags, InstKind};
 /// The fast-math flags that do not allow rewriting.
 pub const VALUE_FLAGS: Flags = Flags::NNAN.union(Flags::NINF).union(Flags::NSZ);
 
-/// The intrinsics that LLVM 14 lacks or cannot compile, with the first release that can.
+/// The intrinsics that LLVM 10 lacks or cannot compile, with the first release that can.
 const INTRINSICS: &[(&str, u32)] = &[
+    ("fptosi.sat", 12),
+    ("fptoui.sat", 12),
+    ("sshl.sat", 12),
+    ("ushl.sat", 12),
+    ("vector.reduce.fmax", 12),
+    ("vector.reduce.fmin", 12),
     ("is.fpclass", 15),
     ("ldexp", 17),
     ("minimum", 17),

@@ -34,7 +34,7 @@ impl Builder {
             return self.insert_member(rest, value);
         }
         let value = self.reshape(value, self.lane_count(to));
-        if self.is_float(from) && !self.is_float(to) && self.has(crate::Feature::Intrinsics) {
+        if self.is_float(from) && !self.is_float(to) && self.allows("fptosi.sat") {
             let stem = if sign == Sign::Signed { "fptosi.sat" } else { "fptoui.sat" };
             return self.intrinsic(stem, &[to, self.type_of(value)], to, &[value]);
         }

@@ -30,9 +30,11 @@ fn the_newest_release_accepts_them() {
 }
 
 #[test]
-#[ignore = "needs llvm-14, llvm-16 and llvm-19"]
+#[ignore = "needs opt-10, opt-12, llvm-14, llvm-16 and llvm-19"]
 fn older_releases_accept_them() {
-    for_each_seed(seeds(0..25), |seed| [14, 16, 19].into_iter().try_for_each(|release| verifies(seed, release)));
+    for_each_seed(seeds(0..25), |seed| {
+        [10, 12, 14, 16, 19].into_iter().try_for_each(|release| verifies(seed, release))
+    });
 }
 
 #[test]

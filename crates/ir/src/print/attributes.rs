@@ -35,6 +35,7 @@ impl Writer<'_> {
             for attribute in self.module[set].iter() {
                 let text = self.module.fragment(|writer| {
                     (writer.whole, writer.release) = (Some(Default::default()), self.release);
+                    writer.pointers = self.pointers;
                     writer.group_attribute(attribute);
                 });
                 items.extend(text.lines().map(str::to_owned));

@@ -30,7 +30,7 @@ impl Writer<'_> {
             ConstantKind::Null if self.module.types.address_space(ty).is_some() => self.text("null"),
             ConstantKind::Null | ConstantKind::Zero => self.text("zeroinitializer"),
             ConstantKind::Undef => self.text("undef"),
-            ConstantKind::Poison => self.text("poison"),
+            ConstantKind::Poison => self.text(self.poison()),
             ConstantKind::Global(global) => self.global(*global),
             ConstantKind::Aggregate(members) => self.aggregate(ty, members),
             ConstantKind::Data(bytes) => self.data(self.module.types.parts(ty)[0], bytes),
@@ -106,6 +106,11 @@ impl Writer<'_> {
         self.constant_list(open, members, close);
     }
 
+    /// Any value may stand for poison, so `undef` does where there is no word for it.
+    fn poison(&self) -> &'static str {
+        if self.release.before(12) { "undef" } else { "poison" }
+    }
+
     fn old_splat(&mut self, ty: Type, lane: Constant) {
         let Some((lanes, scalable)) = self.module.types.lanes(ty) else { return };
         if !scalable {
@@ -113,9 +118,10 @@ impl Writer<'_> {
         }
         self.list("shufflevector (", [ty], " insertelement (", Self::ty);
         self.ty(ty);
-        self.constant_list(" poison, ", &[lane], ", i32 0), ");
+        let poison = self.poison();
+        self.constant_list(&format!(" {poison}, "), &[lane], ", i32 0), ");
         self.ty(ty);
-        put!(self, " poison, <vscale x {lanes} x i32> zeroinitializer)");
+        put!(self, " {poison}, <vscale x {lanes} x i32> zeroinitializer)");
     }
 
     fn data(&mut self, element: Type, bytes: &[u8]) {

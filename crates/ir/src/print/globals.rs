@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::Writer;
 use super::names::LocalNames;
 use super::types::closing_parenthesis;
-use crate::{Function, Global, GlobalData, GlobalKind, Linkage, Name, ThreadLocal, Variable, Visibility};
+use crate::{ComdatKind, Function, Global, GlobalData, GlobalKind, Linkage, Name, ThreadLocal, Variable, Visibility};
 
 impl<'a> Writer<'a> {
     pub(super) fn module(&mut self) {
@@ -64,7 +64,8 @@ impl<'a> Writer<'a> {
         comdats.sort_by_key(|comdat| &self.module[comdat.name]);
         for comdat in comdats {
             self.list("$", [Name::Text(comdat.name)], " = comdat ", Self::name);
-            put!(self, "{}\n", comdat.kind);
+            let is_old_spelling = comdat.kind == ComdatKind::NoDeduplicate && self.release.before(13);
+            put!(self, "{}\n", if is_old_spelling { "noduplicates" } else { comdat.kind.keyword() });
         }
     }
 

@@ -143,7 +143,7 @@ impl Writer<'_> {
                 self.ty(allocated);
                 count.into_iter().for_each(|count| self.list(", ", [count], "", Self::operand));
                 self.alignment(align);
-                if let Some(space @ 1..) = self.module.types.address_space(data.ty) {
+                if let space @ 1.. = self.address_space(data.ty) {
                     put!(self, ", addrspace({space})");
                 }
             }
@@ -268,7 +268,7 @@ impl Writer<'_> {
         self.out.pop();
         self.convention(call.convention);
         self.attributes(call.attributes.result);
-        self.code_address_space(self.module.types.address_space(self.type_of(call.callee)).unwrap_or(0));
+        self.code_address_space(self.address_space(self.type_of(call.callee)));
         self.type_after(
             " ",
             signature.filter(|signature| !signature.variadic).map_or(call.ty, |signature| signature.result),

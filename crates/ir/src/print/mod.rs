@@ -30,12 +30,21 @@ use crate::{AttributeSet, Block, Constant, Function, Global, Inst, Metadata, Mod
 
 /// The text of `module`. Call it on a thread with [`crate::STACK_SIZE`] of stack if constants may nest deeply.
 pub fn print(module: &Module) -> String {
-    print_as(module, Release::NEWEST)
+    print_as(module, Release::NEWEST, Pointers::Opaque)
+}
+
+/// How pointer types are spelled.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Pointers {
+    /// `ptr`
+    Opaque,
+    /// `T*`, for a module that `release` has given pointees.
+    Typed,
 }
 
 /// The text of a module that has only what `release` can spell.
-pub(crate) fn print_as(module: &Module, release: Release) -> String {
-    let mut writer = Writer { whole: Some(Whole::default()), release, ..Writer::new(module) };
+pub(crate) fn print_as(module: &Module, release: Release, pointers: Pointers) -> String {
+    let mut writer = Writer { whole: Some(Whole::default()), release, pointers, ..Writer::new(module) };
     writer.module();
     writer.out
 }
@@ -52,6 +61,7 @@ struct Writer<'a> {
     module: &'a Module,
     out: String,
     release: Release,
+    pointers: Pointers,
     /// `None` when writing a fragment for a message, which keeps the source's numbers and leaves metadata out.
     whole: Option<Whole>,
     locals: Option<Rc<LocalNames<'a>>>,
@@ -65,6 +75,7 @@ impl<'a> Writer<'a> {
             module,
             out: String::new(),
             release: Release::NEWEST,
+            pointers: Pointers::Opaque,
             whole: None,
             locals: None,
             other_locals: FxHashMap::default(),

@@ -1,6 +1,7 @@
 //! Writes types. Aliases let a type be deeper than any text nests, so this does not recurse.
 
-use super::{FRAGMENT_BYTES, Writer};
+use super::{FRAGMENT_BYTES, Pointers, Writer};
+use crate::release::as_pointer;
 use crate::{Name, StructType, Type, TypeData};
 
 /// What remains to be written, last first.
@@ -11,6 +12,8 @@ enum Piece<'a> {
     Types(&'a [Type]),
     /// Each number after a comma.
     Ints(&'a [u32]),
+    /// What follows the pointee of a typed pointer in this address space.
+    Star(u32),
 }
 
 fn push_list<'a>(pending: &mut Vec<Piece<'a>>, types: &'a [Type]) {
@@ -44,6 +47,8 @@ impl<'a> Writer<'a> {
                     self.text_if(!types.is_empty(), ", ");
                     push_list(&mut pending, types);
                 }
+                Piece::Star(0) => self.text("*"),
+                Piece::Star(space) => put!(self, " addrspace({space})*"),
                 Piece::Ints(ints) => ints.iter().for_each(|int| put!(self, ", {int}")),
             }
         }
@@ -62,7 +67,17 @@ impl<'a> Writer<'a> {
         push_list(pending, &data.fields);
     }
 
+    /// The address space of a pointer, and 0 for any other type.
+    pub(super) fn address_space(&self, ty: Type) -> u32 {
+        as_pointer(&self.module.types, ty).map_or(0, |(_, space)| space)
+    }
+
     fn open_type(&mut self, ty: Type, pending: &mut Vec<Piece<'a>>) {
+        if self.pointers == Pointers::Typed
+            && let Some((pointee, space)) = as_pointer(&self.module.types, ty)
+        {
+            return pending.extend([Piece::Star(space), Piece::Type(pointee)]);
+        }
         match &self.module[ty] {
             TypeData::Void => self.text("void"),
             TypeData::Int(bits) => put!(self, "i{bits}"),

@@ -19,6 +19,13 @@ enum Fate {
 fn history(kind: AttributeKind) -> (u32, Fate) {
     use AttributeKind::*;
     match kind {
+        NoMerge | NoUndef => (11, Fate::Dropped),
+        Preallocated => (11, Fate::Refused),
+        Hot | MustProgress | NoCallback | NoProfile => (12, Fate::Dropped),
+        ByRef => (12, Fate::Refused),
+        VscaleRange => (13, Fate::Dropped),
+        NoSanitizeCoverage | SwiftAsync => (13, Fate::Refused),
+        DisableSanitizerInstrumentation => (14, Fate::Refused),
         AllocAlign | AllocKind | AllocPtr => (15, Fate::Dropped),
         FnRetThunkExtern | NoSanitizeBounds | PresplitCoroutine => (15, Fate::Refused),
         SkipProfile => (16, Fate::Dropped),
@@ -48,10 +55,15 @@ pub(super) fn weaken(module: &mut Module, release: Release) -> Result<(), Error>
     for global in module.globals.ids().to_vec() {
         let location = module[global].location;
         let outcome = module.edit_function(global, |module, function| {
+            drop_poison_promises(module, &mut function.attributes, release);
             weakener.list(module, &mut function.attributes, location)?;
             for inst in function.layout.insts() {
                 let data = &mut function.insts[inst];
                 if let Some(call) = data.kind.as_call_mut() {
+                    // An intrinsic accesses what its pointers point to, and some need their `align`.
+                    if !module.direct_callee(call).is_some_and(|callee| module.is_intrinsic(callee)) {
+                        drop_poison_promises(module, &mut call.attributes, release);
+                    }
                     weakener.list(module, &mut call.attributes, data.location)?;
                 }
             }
@@ -62,8 +74,24 @@ pub(super) fn weaken(module: &mut Module, release: Release) -> Result<(), Error>
     Ok(())
 }
 
+/// Before LLVM 12, breaking `nonnull` or `align` was undefined behaviour, as it now is only beside `noundef`.
+fn drop_poison_promises(module: &mut Module, list: &mut AttributeList, release: Release) {
+    use AttributeKind::{Align, NoUndef, NonNull};
+    for set in std::iter::once(&mut list.result).chain(&mut list.params).filter(|_| release.before(12)) {
+        let attributes = &module[*set];
+        // Beside `byval` and its kin, `align` is part of how the argument is passed.
+        let is_in_memory = attributes.iter().any(|it| matches!(it, Attribute::Typed(..)));
+        if (attributes.has(Align) || attributes.has(NonNull)) && !attributes.has(NoUndef) && !is_in_memory {
+            *set = module.filter_attributes(*set, |it| !matches!(it.kind(), Align | NonNull));
+        }
+    }
+}
+
 impl Weakener {
     fn list(&mut self, module: &mut Module, list: &mut AttributeList, location: Location) -> Result<(), Error> {
+        if list.params.iter().any(|&set| module[set].has(AttributeKind::AlignStack)) {
+            self.release.require(13, location, || "`alignstack` on a parameter".to_owned())?;
+        }
         for set in [&mut list.function, &mut list.result].into_iter().chain(&mut list.params) {
             if !self.done.contains_key(set) {
                 let mut kept = Vec::new();
@@ -85,6 +113,18 @@ impl Weakener {
         }
         Ok(match *it {
             Attribute::DeadOnReturn(_) => None,
+            Attribute::Align(align) => Some(Attribute::Align(align.min(release.largest_alignment()))),
+            Attribute::Typed(kind @ AttributeKind::Sret, _) if release.before(12) => Some(Attribute::Flag(kind)),
+            Attribute::Typed(kind @ AttributeKind::InAlloca, _) if release.before(13) => Some(Attribute::Flag(kind)),
+            Attribute::Flag(AttributeKind::NullPointerIsValid) if release.before(11) => {
+                let [key, value] = ["null-pointer-is-valid", "true"].map(|text| module.symbols.intern(text));
+                Some(Attribute::String { key, value })
+            }
+            // LLVM 10 would call a function of this name.
+            Attribute::String { key, value } if &module[key] == b"probe-stack" && &module[value] == b"inline-asm" => {
+                release.require(11, location, || "an inline stack probe".to_owned())?;
+                Some(it.clone())
+            }
             Attribute::Range { lower, upper } if lower == upper && release.before(20) => None,
             Attribute::Captures(captures) if captures != Captures::NONE && release.before(21) => None,
             Attribute::UwTable { .. } if release.before(15) => Some(Attribute::UwTable { sync: false }),

@@ -2,21 +2,40 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Release;
+use super::{Release, edit_functions, expansions};
 use crate::upgrade::{declare, suffixes};
 use crate::verify::intrinsics::Intrinsic;
 use crate::{
-    Attribute, AttributeKind, AttributeSet, CastOp, Error, Function, Global, GlobalData, GlobalKind, Inst, InstKind,
+    Attribute, AttributeKind, AttributeSet, Error, Flags, Function, Global, GlobalData, GlobalKind, Inst, InstKind,
     Module, Type, Value,
 };
 
-/// The first release with each intrinsic that LLVM 14 lacks under any name, from the tables of the releases' libraries.
+/// The first release with each intrinsic that LLVM 10 lacks under any name, from the tables of the releases' libraries.
+/// One whose meaning or arguments have changed counts from the release that settled them.
 #[rustfmt::skip]
 const HISTORY: &[(u32, &str)] = &[
-    (15, "experimental.gc.statepoint experimental.vp.strided.load experimental.vp.strided.store fptrunc.round \
+    (11, "call.preallocated.arg call.preallocated.setup call.preallocated.teardown expect.with.probability \
+          experimental.constrained.fmuladd experimental.constrained.roundeven matrix.multiply matrix.transpose \
+          memcpy.inline read_volatile_register roundeven sdiv.fix.sat udiv.fix.sat vp.add vp.and vp.ashr vp.lshr \
+          vp.mul vp.or vp.sdiv vp.shl vp.srem vp.sub vp.udiv vp.urem vp.xor vscale"),
+    (12, "abs coro.async.context.alloc coro.async.context.dealloc coro.async.resume coro.id.async coro.prepare.async \
+          experimental.noalias.scope.decl fptosi.sat fptoui.sat get.active.lane.mask ptr.annotation smax smin sshl.sat \
+          start.loop.iterations ubsantrap umax umin ushl.sat var.annotation vector.extract vector.insert"),
+    (13, "arithmetic.fence coro.async.size.replace coro.suspend.async experimental.gc.get.pointer.base \
+          experimental.gc.get.pointer.offset objc.clang.arc.noop.use pseudoprobe seh.scope.begin seh.scope.end \
+          seh.try.begin seh.try.end set.rounding stepvector swift.async.context.addr test.start.loop.iterations \
+          vector.reverse vector.splice.left vector.splice.right vp.fadd vp.fdiv vp.fmul vp.frem vp.fsub vp.gather \
+          vp.load vp.scatter vp.store"),
+    (14, "asan.check.memaccess coro.align experimental.vp.splice instrprof.cover matrix.column.major.load \
+          matrix.column.major.store ptrauth.auth ptrauth.blend ptrauth.resign ptrauth.sign ptrauth.sign.generic \
+          ptrauth.strip vp.merge vp.reduce.add vp.reduce.and vp.reduce.fadd vp.reduce.fmax vp.reduce.fmin \
+          vp.reduce.fmul vp.reduce.mul vp.reduce.or vp.reduce.smax vp.reduce.smin vp.reduce.umax vp.reduce.umin \
+          vp.reduce.xor vp.select"),
+    (15, "experimental.vp.strided.load experimental.vp.strided.store fptrunc.round \
           is.fpclass memset.inline public.type.test vp.fcmp vp.fma vp.fneg vp.fpext vp.fptosi vp.fptoui vp.fptrunc \
           vp.icmp vp.inttoptr vp.ptrtoint vp.sext vp.sitofp vp.trunc vp.uitofp vp.zext"),
-    (16, "vp.abs vp.bitreverse vp.bswap vp.ceil vp.copysign vp.ctlz vp.ctpop vp.cttz vp.fabs vp.floor vp.fmuladd \
+    (16, "threadlocal.address \
+          vp.abs vp.bitreverse vp.bswap vp.ceil vp.copysign vp.ctlz vp.ctpop vp.cttz vp.fabs vp.floor vp.fmuladd \
           vp.fshl vp.fshr vp.maxnum vp.minnum vp.nearbyint vp.rint vp.round vp.roundeven vp.roundtozero vp.smax \
           vp.smin vp.sqrt vp.umax vp.umin"),
     (17, "callbr.landingpad experimental.constrained.ldexp experimental.convergence.anchor \
@@ -47,19 +66,27 @@ const HISTORY: &[(u32, &str)] = &[
           vector.reduce.fminimumnum vector.repeat"),
 ];
 
-pub(super) fn first_release(name: &str) -> u32 {
+fn first_release(name: &str) -> u32 {
     let Some(Intrinsic { name: base, .. }) = Intrinsic::find(name) else { return 0 };
     let on_vectors = name.rsplit('.').next().is_some_and(|suffix| suffix.starts_with(['v', 'n']));
     match base {
         "lrint" | "llrint" if on_vectors => 18,
         "lround" | "llround" if on_vectors => 20,
+        "powi" if name.ends_with(".i16") || name.ends_with(".i64") => 13,
         _ => HISTORY.iter().find(|entry| entry.1.split(' ').any(|it| it == base)).map_or(0, |entry| entry.0),
     }
 }
 
 /// The name that `llvm.{base}{suffix}` had in `release`.
 fn old_name(base: &str, suffix: &str, release: Release) -> String {
+    let without_last = suffix.rsplit_once('.').map_or("", |it| it.0);
     let (since, old) = match base {
+        "vector.reduce.fadd" | "vector.reduce.fmul" => {
+            let element = suffix.rfind(|it: char| !it.is_ascii_digit()).map_or("", |start| &suffix[start..]);
+            (12, format!("experimental.{}.{element}{suffix}", base.replace("reduce", "reduce.v2")))
+        }
+        _ if base.starts_with("vector.reduce.") => (12, format!("experimental.{base}{suffix}")),
+        "powi" => (13, format!("{base}{without_last}")),
         "vector.extract" | "vector.insert" => (15, format!("experimental.{base}{suffix}")),
         "vector.reverse" | "vector.interleave2" | "vector.deinterleave2" => {
             (19, format!("experimental.{base}{suffix}"))
@@ -71,7 +98,7 @@ fn old_name(base: &str, suffix: &str, release: Release) -> String {
         "stepvector" => (20, format!("experimental.{base}{suffix}")),
         "vector.partial.reduce.add" => (22, format!("experimental.{base}{suffix}")),
         "get.rounding" => (16, "flt.rounds".to_owned()),
-        "annotation" | "ptr.annotation" => (16, format!("{base}{}", suffix.rsplit_once('.').map_or("", |it| it.0))),
+        "annotation" | "ptr.annotation" => (16, format!("{base}{without_last}")),
         "var.annotation" => (16, base.to_owned()),
         "stacksave" | "stackrestore" => (18, base.to_owned()),
         "va_start" | "va_end" | "va_copy" | "eh.typeid.for" => (19, base.to_owned()),
@@ -107,12 +134,13 @@ pub(super) fn rewrite(module: &mut Module, release: Release) -> Result<(), Error
             continue;
         };
         let old = old_name(base, suffixes(&name["llvm.".len()..], base).unwrap_or(""), release);
-        if old != name || lost_argument(base, release).is_some() {
+        let since = first_release(&name);
+        if !release.before(since) && (old != name || lost_argument(base, release).is_some()) {
             replaced.push((global, old));
         }
-        plans.insert(global, Plan { base, since: first_release(&name), callee: global });
+        plans.insert(global, Plan { base, since, callee: global });
     }
-    let is_gone = |plan: &Plan| release.before(if plan.base == "threadlocal.address" { 16 } else { plan.since });
+    let is_gone = |plan: &Plan| release.before(plan.since);
     let gone = plans.iter().filter(|(_, plan)| is_gone(plan)).map(|(&global, _)| global);
     let gone: rustc_hash::FxHashSet<Global> = gone.chain(replaced.iter().map(|entry| entry.0)).collect();
     module.globals.retain(|global, _| !gone.contains(&global));
@@ -120,15 +148,25 @@ pub(super) fn rewrite(module: &mut Module, release: Release) -> Result<(), Error
         let Some(plan) = plans.get_mut(&global) else { continue };
         plan.callee = redeclare(module, global, &name, lost_argument(plan.base, release));
     }
-    for global in module.globals.ids().to_vec() {
-        let outcome = module.edit_function(global, |module, function| {
-            let plan = |inst: Inst| Some((inst, plans.get(&module.as_global(function[inst].kind.as_call()?.callee)?)?));
-            let calls: Vec<_> = function.layout.insts().filter_map(plan).collect();
-            calls.into_iter().try_for_each(|(inst, plan)| rewrite_call(module, function, inst, plan, release))
-        });
-        outcome.transpose()?;
+    edit_functions(module, |module, function| {
+        let plan = |inst: Inst| Some((inst, plans.get(&module.as_global(function[inst].kind.as_call()?.callee)?)?));
+        let calls: Vec<_> = function.layout.insts().filter_map(plan).collect();
+        let is_scope = |plan: &Plan| plan.base == "experimental.noalias.scope.decl" && release.before(plan.since);
+        let (scopes, others): (Vec<_>, Vec<_>) = calls.into_iter().partition(|(_, plan)| is_scope(plan));
+        drop_alias_scopes(module, function, scopes.into_iter().map(|(inst, _)| inst).collect());
+        others.into_iter().try_for_each(|(inst, plan)| rewrite_call(module, function, inst, plan, release))
+    })
+}
+
+/// Without its declaration a scope would span the whole function, and so promise more. It therefore goes too.
+fn drop_alias_scopes(module: &Module, function: &mut Function, declarations: Vec<Inst>) {
+    if declarations.is_empty() {
+        return;
     }
-    Ok(())
+    declarations.into_iter().for_each(|inst| function.remove_inst(inst));
+    for data in function.insts.values_mut() {
+        data.attachments.0.retain(|entry| !matches!(&module[entry.0], b"alias.scope" | b"noalias"));
+    }
 }
 
 /// Declares `name` like `global`, with no attributes: LLVM gives an intrinsic its own.
@@ -150,14 +188,16 @@ fn rewrite_call(
     release: Release,
 ) -> Result<(), Error> {
     let (location, base) = (function[inst].location, plan.base);
+    if release.before(plan.since) && expansions::expand(module, function, inst, base).is_some() {
+        return Ok(());
+    }
     release.require(plan.since, location, || format!("this `llvm.{base}`"))?;
     let Some(mut call) = function[inst].kind.as_call().cloned() else { return Ok(()) };
     let literal = |module: &Module, value: Value| module.as_u64(value.as_constant()?);
     match base {
-        "threadlocal.address" if release.before(16) => {
-            function[inst].kind = InstKind::Cast { op: CastOp::BitCast, value: call.args[0] };
-            function[inst].attachments.0.retain(|entry| entry.0 == crate::Symbol::DBG);
-            return Ok(());
+        "assume" if release.before(12) => call.bundles.clear(),
+        "vector.reduce.fmax" | "vector.reduce.fmin" if !function[inst].flags.contains(Flags::NNAN) => {
+            release.require(12, location, || format!("`llvm.{base}` of what may be NaN"))?;
         }
         "memcpy.inline" | "memset.inline" if literal(module, call.args[2]).is_none() => {
             release.require(19, location, || format!("`llvm.{base}` of a variable length"))?;

@@ -1,4 +1,4 @@
-//! Prints a module for one release of LLVM, from 14 to 22.
+//! Prints a module for one release of LLVM, from 10 to 22.
 //!
 //! What only adds a promise or a hint is dropped where the release lacks it, so the result is defined wherever the
 //! module was and behaves the same there. Anything else that the release cannot say is an error at its line.
@@ -6,23 +6,33 @@
 
 mod attributes;
 mod debug;
+mod expansions;
+mod instructions;
 mod intrinsics;
+mod layout;
 mod novelties;
+mod statepoints;
+mod typed;
 
 use std::fmt;
 use std::str::FromStr;
 
 pub(crate) use attributes::old_memory_keywords;
+pub use statepoints::relocates_plain_pointers;
+pub(crate) use typed::as_pointer;
 
-use crate::{CastOp, Error, ErrorKind, Flags, Function, InstData, InstKind, Location, MdValue, Module, Type};
+use crate::print::Pointers;
+use crate::{
+    Align, DllStorage, Error, ErrorKind, Flags, Function, GlobalKind, Linkage, Location, MdValue, Module, Type,
+};
 
 /// A major release of LLVM that llvet prints for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Release(u32);
 
 impl Release {
-    /// The first release that reads `ptr`.
-    pub const OLDEST: Self = Self(14);
+    /// The first release whose text llvet reads and writes.
+    pub const OLDEST: Self = Self(10);
     /// The release whose forms a [`Module`] holds.
     pub const NEWEST: Self = Self(22);
 
@@ -38,12 +48,7 @@ impl Release {
 
     /// The options that its tools need to read what [`print_for`] prints.
     pub fn tool_options(self) -> &'static [&'static str] {
-        if self.before(15) { &["-opaque-pointers"] } else { &[] }
-    }
-
-    /// Whether it has the intrinsic with this full name, under that or an older name.
-    pub fn has_intrinsic(self, name: &str) -> bool {
-        !self.before(intrinsics::first_release(name))
+        if self.0 == 14 { &["-opaque-pointers"] } else { &[] }
     }
 
     pub(crate) fn before(self, major: u32) -> bool {
@@ -68,18 +73,20 @@ impl Release {
         }
     }
 
-    fn flags(self, module: &Module, data: &InstData) -> Flags {
-        let since = match data.kind {
-            InstKind::Gep { .. } => return self.gep_flags(data.flags),
-            InstKind::Binary { .. } if data.flags.contains(Flags::DISJOINT) => 18,
-            InstKind::Cast { op: CastOp::ZExt, .. } => 18,
-            InstKind::Cast { op: CastOp::AddrSpaceCast, .. } => 24,
-            InstKind::Cast { op: CastOp::Trunc | CastOp::UiToFp, .. } => 19,
-            InstKind::Cast { .. } | InstKind::ICmp { .. } => 20,
-            _ if module.types.as_struct(data.ty).is_some() => 20,
-            _ => 0,
-        };
-        if self.before(since) { Flags::NONE } else { data.flags }
+    fn largest_alignment(self) -> Align {
+        if self.before(14) { Align::at_least(1 << 29) } else { Align::MAX }
+    }
+
+    /// Refuses the alignment of an object, which unlike that of an access cannot be lowered.
+    fn require_alignment(self, align: Option<Align>, location: Location) -> Result<(), Error> {
+        let since = if align > Some(self.largest_alignment()) { 14 } else { 0 };
+        self.require(since, location, || "so large an alignment".to_owned())
+    }
+
+    /// LLVM 14 reads `ptr` if it is asked to, but then cannot find the type of a statepoint's callee.
+    fn pointers(self, module: &Module) -> Pointers {
+        let typed = self.before(14) || (self.before(15) && statepoints::has_statepoints(module));
+        if typed { Pointers::Typed } else { Pointers::Opaque }
     }
 }
 
@@ -108,42 +115,54 @@ impl FromStr for Release {
 /// The text of a valid `module` as `release` reads it, or the first thing in it that the release cannot say.
 pub fn print_for(module: &Module, release: Release) -> Result<String, Error> {
     novelties::refuse(module, release)?;
+    layout::refuse_reshaped_structs(module, release)?;
+    let pointers = release.pointers(module);
     let mut module = module.clone();
     intrinsics::rewrite(&mut module, release)?;
-    attributes::weaken(&mut module, release)?;
+    edit_functions(&mut module, |module, function| {
+        if pointers == Pointers::Typed {
+            typed::remove_idle_casts(module, function);
+        }
+        statepoints::rewrite(module, function, release)?;
+        instructions::rewrite(module, function, release)
+    })?;
     debug::rewrite(&mut module, release)?;
+    rewrite_top_level(&mut module, release)?;
+    if pointers == Pointers::Typed {
+        typed::add_pointees(&mut module, release);
+    }
+    // Pointees come from the types in attributes, some of which go now.
+    attributes::weaken(&mut module, release)?;
+    Ok(crate::print::print_as(&module, release, pointers))
+}
+
+fn edit_functions(
+    module: &mut Module,
+    mut edit: impl FnMut(&mut Module, &mut Function) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let globals = module.globals.ids().to_vec();
+    globals.into_iter().try_for_each(|global| module.edit_function(global, &mut edit).unwrap_or(Ok(())))
+}
+
+fn rewrite_top_level(module: &mut Module, release: Release) -> Result<(), Error> {
     for global in module.globals.ids().to_vec() {
-        module.edit_function(global, |module, function| drop_promises(module, function, release));
-        if release.before(22) && matches!(module[global].kind, crate::GlobalKind::IFunc { .. }) {
-            module[global].attachments = Default::default();
+        let data = &mut module[global];
+        release.require_alignment(data.align, data.location)?;
+        if data.linkage == Linkage::ExternWeak && data.dll_storage == Some(DllStorage::Import) {
+            release.require(12, data.location, || "a weak `dllimport`".to_owned())?;
+        }
+        if release.before(22) && matches!(data.kind, GlobalKind::IFunc { .. }) {
+            data.attachments = Default::default();
         }
     }
     if release.before(15) {
-        replace_min_behaviour(&mut module);
+        replace_min_behaviour(module);
     }
-    Ok(crate::print::print_as(&module, release))
+    layout::drop_new_items(module, release);
+    Ok(())
 }
 
-fn drop_promises(module: &Module, function: &mut Function, release: Release) {
-    function.preferred_align = None;
-    for data in function.insts.values_mut() {
-        data.flags = release.flags(module, data);
-        let is_vector = module.types.lanes(data.ty).is_some();
-        data.attachments.0.retain(|&mut (kind, node)| {
-            let string_at = |index: usize| module.node(node).operands.get(index).and_then(|it| it.as_string());
-            let since = match &module[kind] {
-                b"range" if is_vector => 17,
-                b"DIAssignID" => 16,
-                b"prof" if string_at(0).is_some_and(|word| &module[word] == b"unknown") => 22,
-                b"prof" if string_at(1).is_some() => 19,
-                _ => 0,
-            };
-            !release.before(since)
-        });
-    }
-}
-
-/// LLVM 14 cannot merge module flags by their minimum, and merged the same flags by their maximum.
+/// Before LLVM 15, the module flags that are now merged by their minimum were merged by their maximum.
 fn replace_min_behaviour(module: &mut Module) {
     const MAX: i128 = 7;
     const MIN: u64 = 8;

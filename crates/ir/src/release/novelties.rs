@@ -1,4 +1,4 @@
-//! The types, constants, instructions and conventions that came after LLVM 14 and have no older form.
+//! The types, constants, instructions and conventions that came after LLVM 10 and have no older form.
 
 use cranelift_entity::SecondaryMap;
 
@@ -52,6 +52,8 @@ impl<'m> Novelties<'m> {
             let own = match module[ty] {
                 TypeData::Byte(_) => (23, "a byte type"),
                 TypeData::Target(_) => (16, "a target type"),
+                TypeData::X86Amx => (12, "`x86_amx`"),
+                TypeData::Float(crate::FloatKind::BFloat) => (11, "`bfloat`"),
                 _ => OLD,
             };
             types[ty] = module.types.mentioned(ty).map(|part| types[part]).fold(own, Ord::max);
@@ -63,6 +65,9 @@ impl<'m> Novelties<'m> {
                 ConstantKind::PtrAuth(_) => (19, "`ptrauth`"),
                 ConstantKind::Cast { op: CastOp::PtrToAddr, .. } => (22, "`ptrtoaddr`"),
                 ConstantKind::Splat(_) if is_long() => (18, "a `splat` of so many lanes"),
+                ConstantKind::NoCfi(_) => (14, "`no_cfi`"),
+                ConstantKind::InlineAsm(asm) if asm.unwind => (13, "inline assembly that unwinds"),
+                ConstantKind::DsoLocalEquivalent(_) => (12, "`dso_local_equivalent`"),
                 ConstantKind::Gep(gep) => types[gep.source],
                 _ => OLD,
             });
@@ -155,6 +160,8 @@ fn rmw(op: RmwOp) -> Novelty {
 
 fn convention(Convention(number): Convention) -> Novelty {
     let since = match number {
+        100 => 12,
+        20 => 13,
         102 | 103 => 16,
         104 | 105 => 17,
         106 | 107 => 18,
@@ -176,5 +183,6 @@ fn data_layout(text: &str) -> Novelty {
         _ if !head.bytes().all(|byte| byte.is_ascii_digit()) => (22, "the data layout's pointer flags and names"),
         _ => OLD,
     };
-    heads.map(novelty).fold(OLD, Ord::max)
+    let mangling = [(14, "m:l"), (11, "m:a")].into_iter().find(|(_, item)| text.contains(item));
+    heads.map(novelty).fold(mangling.map_or(OLD, |(since, _)| (since, "the data layout's mangling")), Ord::max)
 }

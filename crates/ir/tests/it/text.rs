@@ -42,7 +42,10 @@ pub fn through_llvm(text: &str) -> String {
 #[track_caller]
 pub fn through_release(text: &str, release: Release) -> String {
     let mut command = Command::new(format!("opt-{release}"));
-    command.args(release.tool_options());
+    // LLVM 14 is given typed pointers where there are statepoints.
+    if text.contains("ptr") {
+        command.args(release.tool_options());
+    }
     command.args(["-S", "-passes=verify"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut opt = command.spawn().expect("that release of opt is installed");
     opt.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();

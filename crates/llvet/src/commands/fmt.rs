@@ -15,9 +15,9 @@ use crate::terminal::{Ending, Failure, Reporter};
 pub struct Args {
     /// IR text or bitcode, from LLVM 10 to 23 (`-` for standard input)
     pub(super) file: PathBuf,
-    /// Print for this release of LLVM, from 14 to 22, dropping the promises and hints that it lacks
+    /// Print for this release of LLVM, from 10 to 22, dropping the promises and hints that it lacks
     ///
-    /// LLVM 14's tools read the result under `-opaque-pointers`.
+    /// Before LLVM 14, pointers are typed. LLVM 14's tools read `ptr` under `-opaque-pointers`.
     #[arg(long, value_name = "VERSION", value_parser = parse_release)]
     llvm: Option<Release>,
     /// Where to write the text; it may be FILE itself
@@ -28,12 +28,8 @@ pub struct Args {
 pub fn run(args: Args, outputs: &mut Outputs, reporter: &Reporter) -> Result<Ending, Failure> {
     let output = outputs.claim(&args.output, Kind::RewrittenIr)?;
     let module = super::load(&args.file, reporter)?;
-    match args.llvm {
-        None => output.write(|out| write!(out, "{module}"))?,
-        Some(release) => {
-            let text = module.print_for(release).map_err(|error| reporter.refuse(error))?;
-            output.write(|out| out.write_all(text.as_bytes()))?;
-        }
-    }
+    let text = args.llvm.map_or_else(|| module.print_upgraded(), |release| module.print_for(release));
+    let text = text.map_err(|error| reporter.refuse(error))?;
+    output.write(|out| out.write_all(text.as_bytes()))?;
     Ok(Ending::OK)
 }

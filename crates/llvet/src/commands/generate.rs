@@ -20,7 +20,7 @@ pub struct Args {
     /// One seed gives one program
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Keep to what this release of LLVM reads, from 14 to 22
+    /// Keep to what this release of LLVM reads, from 10 to 22
     ///
     /// LLVM 14's tools read the result under `-opaque-pointers`.
     #[arg(long, value_name = "VERSION", default_value_t, value_parser = parse_release)]

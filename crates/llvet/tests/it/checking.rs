@@ -76,5 +76,5 @@ fn fmt_prints_for_an_older_release_or_names_the_line_that_it_cannot() {
     let report = scratch.run(&["fmt", "b.ll", "--llvm", "16", "-o", "out.ll"]).report;
     assert_eq!(json!([report["outcome"], report["rule"], report["line"]]), json!(["invalid", "release", 2]));
     assert!(!scratch.path("out.ll").exists());
-    assert_eq!(scratch.run(&["fmt", "a.ll", "--llvm", "13"]).status, 2);
+    assert_eq!(scratch.run(&["fmt", "a.ll", "--llvm", "9"]).status, 2);
 }

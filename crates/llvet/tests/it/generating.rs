@@ -22,7 +22,7 @@ fn stats_count_the_features_asked_for() {
 #[test]
 fn senseless_flags_are_refused() {
     let scratch = Scratch::with(&[]);
-    for flags in [&["--llvm", "13"][..], &["--size", "0"], &["--with", "lops"], &["--with=loops", "--without=loops"]] {
+    for flags in [&["--llvm", "9"][..], &["--size", "0"], &["--with", "lops"], &["--with=loops", "--without=loops"]] {
         let run = scratch.run(&[&["gen"], flags].concat());
         assert_eq!((run.status, run.stdout.as_str()), (2, ""), "{flags:?}");
     }

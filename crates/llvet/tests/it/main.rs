@@ -22,6 +22,7 @@ mod optimising;
 mod outputs;
 mod reducing;
 mod refining;
+mod releases;
 mod rules;
 mod running;
 mod sources;
