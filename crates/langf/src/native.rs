@@ -2,26 +2,33 @@
 //!
 //! The IR never goes through `opt`, which revives pointers that were not relocated.
 
+use std::path::PathBuf;
+
 use llvet_diagnostic::{Diagnostic, Failure, Reporter};
 use llvet_process::{Process, Scratch, tool};
 
 const TO_COMPILE: &str = "to turn IR into assembly";
 const TO_LINK: &str = "to build the runtime and link";
 
-/// The outside tools, each as a command with its options. The default is the newest on PATH, with `-O2`.
+/// The outside tools, each as a command with its options. The default is the one on PATH, with `-O2`.
 #[derive(Clone, Debug, Default)]
 pub struct Toolchain {
     /// The code generator.
     pub llc: Option<String>,
     /// The C compiler, which builds the runtime and links.
     pub cc: Option<String>,
+    /// The release of LLVM that the IR is written for, whose `llc` is then the default in place of the newest.
+    pub release: Option<u32>,
 }
 
 impl Toolchain {
     /// The x86-64 assembly of the IR text `ir`.
     pub fn assembly(&self, ir: &str, reporter: &Reporter) -> Result<Vec<u8>, Failure> {
         let scratch = Scratch::new()?;
-        let llc = command(self.llc.as_deref(), "llc", TO_COMPILE)?;
+        let llc = match (&self.llc, self.release) {
+            (None, Some(release)) => Process::new(llc_of(release)?).arg("-O2"),
+            (given, _) => command(given.as_deref(), "llc", TO_COMPILE)?,
+        };
         let llc = llc.arg(scratch.write("program.ll", ir)?).arg("-o").arg(scratch.path("program.s"));
         run(llc, TO_COMPILE, reporter)?;
         scratch.read("program.s")
@@ -44,6 +51,14 @@ impl Toolchain {
     }
 }
 
+/// `llc-N`, or else a plain `llc` of that release. A newer one will not do, since statepoints have changed their form.
+fn llc_of(release: u32) -> Result<PathBuf, Failure> {
+    let name = format!("llc-{release}");
+    let is_of_release = |path: &PathBuf| tool::version(path).is_some_and(|it| it.starts_with(&format!("{release}.")));
+    let found = tool::locate(&name).or_else(|| tool::locate("llc").filter(is_of_release));
+    found.ok_or_else(|| tool::missing(&name, TO_COMPILE, None))
+}
+
 /// The command that the user gave, or else the newest `name` on PATH.
 fn command(given: Option<&str>, name: &str, purpose: &str) -> Result<Process<'static>, Failure> {
     let Some(text) = given else { return Ok(Process::new(tool::find(name, purpose)?).arg("-O2")) };
@@ -61,5 +76,6 @@ fn run(process: Process<'_>, purpose: &str, reporter: &Reporter) -> Result<(), F
         return Ok(());
     }
     let error = Diagnostic::error("compile", format!("{} failed {purpose} (it {})", program.display(), finished.end));
-    Err(Failure::System(Box::new(error.note("LangF needs `llc` 16 or newer, and a C compiler for x86-64 Linux"))))
+    let needs = "LangF needs `llc` 16 or newer, or the one that --llvm names, and a C compiler for x86-64 Linux";
+    Err(Failure::System(Box::new(error.note(needs))))
 }

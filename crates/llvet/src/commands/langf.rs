@@ -3,8 +3,10 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use llvet::Release;
 use llvet::langf::{Compiler, Product};
 
+use crate::flags::parse_release;
 use crate::terminal::output::{Kind, Outputs};
 use crate::terminal::{Ending, Failure, Reporter};
 
@@ -21,7 +23,10 @@ pub struct Args {
     /// Where to write it [default: standard output, or for an executable FILE's name without its extension]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
-    /// The code generator with its options [default: the newest llc, with -O2]
+    /// Write the IR for this release of LLVM, from 10 to 22
+    #[arg(long, value_name = "VERSION", value_parser = parse_release)]
+    llvm: Option<Release>,
+    /// The code generator with its options [default: the newest llc, or that of --llvm, with -O2]
     #[arg(long, value_name = "COMMAND")]
     llc: Option<String>,
     /// The C compiler that builds the runtime and links, with its options [default: cc]
@@ -52,6 +57,7 @@ pub fn run(args: Args, outputs: &mut Outputs, reporter: &Reporter) -> Result<End
     };
     let output = outputs.claim(&destination(&args, emit)?, kind)?;
     let mut compiler = Compiler::new().watch(reporter.watcher());
+    compiler = args.llvm.into_iter().fold(compiler, Compiler::release);
     compiler = args.llc.as_deref().into_iter().fold(compiler, Compiler::llc);
     compiler = args.cc.as_deref().into_iter().fold(compiler, Compiler::cc);
     let product = compiler.compile(&args.file, product)?;

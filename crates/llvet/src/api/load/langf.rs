@@ -7,7 +7,7 @@ use llvet_diagnostic::Sources;
 use llvet_langf::{Mode, Toolchain};
 
 use crate::api::watcher::Watcher;
-use crate::{Diagnostic, Event};
+use crate::{Diagnostic, Event, Release};
 
 /// What a [`Compiler`] makes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +42,12 @@ impl Compiler {
         Self::default()
     }
 
+    /// Writes the IR for this release of LLVM, whose `llc` is then the default.
+    pub fn release(mut self, release: Release) -> Self {
+        self.toolchain.release = Some(release.major());
+        self
+    }
+
     /// Sets the code generator with its options, split as a shell would.
     pub fn llc(mut self, command: &str) -> Self {
         self.toolchain.llc = Some(command.to_owned());
@@ -63,7 +69,9 @@ impl Compiler {
     /// Compiles the program in a file, and gives the contents of the product.
     pub fn compile(&self, path: impl AsRef<Path>, product: Product) -> Result<Vec<u8>, Diagnostic> {
         self.watcher.work(Sources::default(), |reporter| {
-            let text = llvet_ir::print(&llvet_input::translate_langf(path.as_ref(), Mode::Native, reporter)?);
+            let module = llvet_input::translate_langf(path.as_ref(), Mode::Native, reporter)?;
+            let release = self.toolchain.release.and_then(llvet_ir::Release::new).unwrap_or_default();
+            let text = llvet_ir::print_for(&module, release).map_err(|error| reporter.refuse_ir(error))?;
             match product {
                 Product::Ir => Ok(text.into_bytes()),
                 Product::Assembly => self.toolchain.assembly(&text, reporter),

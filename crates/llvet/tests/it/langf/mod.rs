@@ -1,6 +1,7 @@
 //! The LangF back end: `llvet run` on CFG programs, `llvet langf`, and the native runtime.
 
 mod agreement;
+mod course;
 mod evaluator;
 mod generator;
 mod interpreted;

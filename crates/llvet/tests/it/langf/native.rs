@@ -19,6 +19,20 @@ fn the_programs_run_from_each_llc_with_and_without_forced_collections() {
 }
 
 #[test]
+#[ignore = "needs llc-10 to llc-14, and cc"]
+fn the_programs_run_from_the_releases_with_typed_pointers() {
+    for (name, _) in PROGRAMS {
+        for release in ["10", "11", "12", "13", "14"] {
+            let program = Program::new(&stored(name, "cfg"));
+            let run = program.0.run(&["langf", "p.cfg", "--llvm", release]);
+            assert_eq!((run.ending(), run.stderr.as_str()), ((0, "ok"), ""));
+            let ending = Ending::of(program.executable().env("LANGF_GC_STRESS", "1000"));
+            assert_eq!(ending, Ending::new(0, &stored(name, "stdout"), ""), "{name}, LLVM {release}");
+        }
+    }
+}
+
+#[test]
 #[ignore = "needs llc 22 and cc"]
 fn unoptimised_code_survives_a_collection_at_every_allocation() {
     for (name, changes) in PROGRAMS {
