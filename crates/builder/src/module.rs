@@ -44,10 +44,21 @@ pub(crate) enum BadDebugInfo {
 }
 
 impl Module {
-    /// Reads the text of LLVM 10 to 23, and stops at its first fault. It does not [`verify`](Self::verify).
+    /// Reads the text of LLVM 10 to 24, or gives its first fault, which carries the others. It does not
+    /// [`verify`](Self::verify).
+    ///
+    /// ```
+    /// # use llvet_builder as llvet;
+    /// let error = llvet::Module::parse("@a = global i8 null\n@b = global ptr 1").unwrap_err();
+    /// assert_eq!((error.line(), error.related()[0].line()), (Some(1), Some(2)));
+    /// ```
     pub fn parse(text: &str) -> std::result::Result<Self, Diagnostic> {
         let (texts, file) = Texts::of(text);
-        let ir = with_deep_stack(|| ir::parse(text, file)).map_err(|error| texts.describe(error.into()))?;
+        let parsed = with_deep_stack(|| ir::parse_all(text, file, &ir::ParseOptions::default()));
+        let ir = parsed.map(|parsed| parsed.module).map_err(|refusal| {
+            let describe = |error: &ir::Error| texts.describe(error.clone().into());
+            Diagnostic::refuse(refusal.errors().iter().map(describe)).expect_err("a refusal has an error")
+        })?;
         Ok(Self { ir, verdict: OnceLock::new(), texts, handles: Handles::new() })
     }
 

@@ -75,7 +75,7 @@ fn is_same(found: &Value, wanted: &Value) -> bool {
     };
     match (&found.state, &wanted.state) {
         (State::Poison(_), State::Poison(_)) => true,
-        (State::Undef(found), State::Undef(wanted)) => found.mask == wanted.mask && !found.inexact,
+        (State::Undef(found), State::Undef(wanted)) => found.mask == wanted.mask && !found.inexact && !found.is_poison,
         _ => found.origin().is_none() && wanted.origin().is_none() && found.bits == wanted.bits,
     }
 }

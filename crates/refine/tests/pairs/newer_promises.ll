@@ -112,11 +112,11 @@ define i8 @tgt_undecided_bit_offset(b32 %v) {
   ret i8 %r
 }
 
-define i8 @src_replayed_high_half(i8 %a) {
+define i8 @src_undecided_high_half(i8 %a) {
   %r = call i8 @llvm.smulh.i8(i8 %a, i8 %a)
   ret i8 %r
 }
-define i8 @tgt_replayed_high_half(i8 %a) {
+define i8 @tgt_undecided_high_half(i8 %a) {
   %r = call i8 @llvm.umulh.i8(i8 %a, i8 %a)
   ret i8 %r
 }

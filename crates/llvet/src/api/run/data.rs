@@ -80,7 +80,7 @@ impl Converter<'_> {
     fn export_scalar(&self, scalar: &Scalar, ty: Type) -> Data {
         let (bits, width) = (&scalar.bits, scalar.width());
         match (&scalar.state, &self.module[ty]) {
-            (State::Poison(_), _) => Data::Poison,
+            (State::Poison(_) | State::Undef(Undef { is_poison: true, .. }), _) => Data::Poison,
             (State::Undef(undef), _) if undef.mask.count_ones() == width && !undef.inexact => Data::Undef,
             (State::Undef(undef), _) => Data::PartlyUndef { bits: words_of(bits), mask: words_of(&undef.mask) },
             (_, TypeData::Pointer(_)) => Data::Pointer(self.run.export(llvet_machine::Pointer::of(scalar))),
