@@ -3,6 +3,7 @@
 mod building;
 mod editing;
 mod mistakes;
+mod random;
 mod walking;
 
 use std::io::Write;

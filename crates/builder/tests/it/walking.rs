@@ -4,7 +4,7 @@ use llvet_builder::{Builder, Clause, ConstantForm, Convention, Item, Linkage, Mo
 
 use crate::Result;
 
-const TEXT: &str = r#"
+pub const TEXT: &str = r#"
     %pair = type <{ i8, [2 x i16] }>
     @pair = internal constant %pair <{ i8 255, [2 x i16] [i16 1, i16 -2] }>, align 4
     @inside = global ptr getelementptr (i8, ptr @pair, i64 1)
