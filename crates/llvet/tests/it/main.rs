@@ -9,6 +9,7 @@ mod diffing;
 mod everywhere;
 mod exploring;
 mod fakes;
+mod front_end;
 mod fuzzing;
 mod generating;
 mod langf;
