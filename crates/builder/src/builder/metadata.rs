@@ -193,7 +193,8 @@ impl Builder {
             let value = match item {
                 Item::Null => "null".to_owned(),
                 Item::Node(_) => "!{}".to_owned(),
-                Item::Text(_) => "\"\"".to_owned(),
+                // Some fields cannot be empty.
+                Item::Text(text) => if text.is_empty() { "\"\"" } else { "\"text\"" }.to_owned(),
                 Item::Constant(_) => "i8 0".to_owned(),
                 Item::Number(number) => number.to_string(),
                 Item::Bool(truth) => truth.to_string(),
