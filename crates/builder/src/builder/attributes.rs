@@ -115,6 +115,7 @@ impl Builder {
             Slot::Result => Position::Result,
             Slot::Param(_) => Position::Parameter,
         };
+        require!(self, ty != ir::Type::METADATA, BAD_ATTRIBUTE, "metadata takes no attributes");
         let new = self.attribute(new)?;
         let set = self.module.with_attribute(set, new);
         verify_placement(&self.module, set, position, ty).map_err(|fault| self.misuse(BAD_ATTRIBUTE, fault.message))?;
@@ -130,7 +131,7 @@ impl Builder {
                 let symbols = &mut self.module.symbols;
                 Ok(ir::Attribute::String { key: symbols.intern(key), value: symbols.intern(value) })
             }
-            (&Form::Typed(_, ty), Some(kind)) => Ok(ir::Attribute::Typed(kind, self.sized_type(ty)?)),
+            (&Form::Typed(_, ty), Some(kind)) => Ok(ir::Attribute::Typed(kind, self.value_type(ty)?)),
             (Form::Typed(..), None) => Err(self.misuse(BAD_ATTRIBUTE, format!("`{name}` takes no type"))),
             (Form::Spelled(_), Some(_)) => {
                 Err(self.misuse(BAD_ATTRIBUTE, format!("`{name}` takes a type, so make it with `Attribute::typed`")))

@@ -94,6 +94,17 @@ const MISTAKES: &[Mistake] = &[
         |s| s.b.add_attribute(s.x, Slot::Result, "inreg"),
         "the value is neither an instruction nor a global [not-applicable]",
     ),
+    (
+        |s| {
+            let g = s.b.function(
+                "llvm.read_register.i64",
+                &Signature::new(Type::I64, &[Type::METADATA]),
+                Linkage::External,
+            )?;
+            s.b.add_attribute(g, Slot::Param(0), "inreg")
+        },
+        "metadata takes no attributes [bad-attribute]",
+    ),
     (|s| s.b.node(&Node::new("DIThing")).map(drop), "`DIThing` is no kind of node [bad-metadata]"),
     (
         |s| s.b.node(&Node::new("DIBasicType").field("colour", 1)).map(drop),
