@@ -202,8 +202,8 @@ impl Diagnostic {
 
     /// The file that [`line`](Self::line) is in. If llvet compiled the IR, that is the source file.
     ///
-    /// The text given to [`Module::parse`](crate::Module::parse) is `<text>`. A module that was built goes by its
-    /// `source_filename`, or else by `<built>`.
+    /// The text given to [`Module::parse`](crate::Module::parse) is `<text>`. A module that was built goes by its debug
+    /// info, or else by its `source_filename`, or as `<built>`.
     pub fn file(&self) -> Option<&str> {
         match &self.0.account {
             Some(account) => account.full.place.as_ref().map(|place| place.file.as_str()),

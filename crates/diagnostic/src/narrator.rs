@@ -128,6 +128,11 @@ impl Narrator<'_> {
             let ir = self.reporter.sources.place(location).filter(|_| !is_external);
             let is_generated = ir.is_some() && self.reporter.sources.is_generated(location);
             let positions = if is_external { Vec::new() } else { source_map::positions(self.module, site) };
+            // A builder's one place is the debug location too, and only that names its file.
+            let ir = ir.map(|ir| match positions.first().filter(|_| !self.reporter.sources.has(&ir.file)) {
+                Some(source) if (source.line, source.column) == (ir.line, ir.column) => source.place(),
+                _ => ir,
+            });
             let Some(outermost) = positions.len().checked_sub(1) else {
                 frames.push(Frame { function: name, source: None, ir, is_generated, is_inlined: false });
                 continue;
@@ -146,7 +151,7 @@ impl Narrator<'_> {
     /// The place to quote for a stack, and what goes beneath it.
     fn quotation(&mut self, frames: &[Frame]) -> Option<(Place, Option<Detail>)> {
         let (ir, is_generated) = frames.iter().find_map(|frame| Some((frame.ir.clone()?, frame.is_generated)))?;
-        let Some(source) = self.source_place(frames) else { return Some((ir, None)) };
+        let Some(source) = self.source_place(frames).filter(|source| *source != ir) else { return Some((ir, None)) };
         if !is_generated {
             return Some((ir, Some(Detail::Also(source))));
         }

@@ -36,7 +36,8 @@ impl Frame {
     fn text(&self) -> String {
         let inlined = if self.is_inlined { " (inlined)" } else { "" };
         let source = self.source.as_ref().map(|source| source.place().to_string());
-        let ir = self.ir.as_ref().map(|ir| format!("{}:{}", ir.file, ir.line));
+        let is_apart = |ir: &&Place| self.source.as_ref().is_none_or(|source| source.place() != **ir);
+        let ir = self.ir.as_ref().filter(is_apart).map(|ir| format!("{}:{}", ir.file, ir.line));
         let place = match (source, ir) {
             (Some(source), Some(ir)) if !self.is_generated && !self.is_inlined => format!("{source} ({ir})"),
             (Some(place), _) | (None, Some(place)) => place,

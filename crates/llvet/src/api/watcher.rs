@@ -6,11 +6,11 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use corosensei::stack::DefaultStack;
-use llvet_builder::internal::{first_of, reported, sources};
+use llvet_builder::internal::{first_of, reported};
 use llvet_diagnostic::{Failure, Notice, Reporter, Sources};
 use llvet_report::Limit;
 
-use crate::{Category, Diagnostic, Event, Module, Severity};
+use crate::{Category, Diagnostic, Event, Severity};
 
 type Listener = dyn FnMut(Event<'_>) -> ControlFlow<()>;
 
@@ -36,24 +36,6 @@ impl Watcher {
 
     pub fn tell(&self, event: Event<'_>) {
         let _ = self.ask(event);
-    }
-
-    pub fn require_valid(&self, module: &Module) -> Result<(), Diagnostic> {
-        module.verify().inspect_err(|error| self.tell(Event::Diagnostic(error)))
-    }
-
-    /// Verifies `modules`, and does `work` on them.
-    pub fn work_on<T>(
-        &self,
-        modules: &[&Module],
-        work: impl FnOnce(&mut Reporter) -> Result<T, Failure>,
-    ) -> Result<T, Diagnostic> {
-        let mut all = Sources::default();
-        for module in modules {
-            self.require_valid(module)?;
-            all.absorb(&sources(module));
-        }
-        self.work(all, work)
     }
 
     /// Does `work`, with a reporter that quotes `sources` and tells this watcher.
@@ -93,9 +75,31 @@ impl Watcher {
     }
 }
 
+/// For the tools that need a valid module. None of those under `load` does.
+#[cfg(feature = "run")]
+impl Watcher {
+    pub fn require_valid(&self, module: &crate::Module) -> Result<(), Diagnostic> {
+        module.verify().inspect_err(|error| self.tell(Event::Diagnostic(error)))
+    }
+
+    /// Verifies `modules`, and does `work` on them.
+    pub fn work_on<T>(
+        &self,
+        modules: &[&crate::Module],
+        work: impl FnOnce(&mut Reporter) -> Result<T, Failure>,
+    ) -> Result<T, Diagnostic> {
+        let mut all = Sources::default();
+        for module in modules {
+            self.require_valid(module)?;
+            all.absorb(&llvet_builder::internal::sources(module));
+        }
+        self.work(all, work)
+    }
+}
+
 /// Runs `work` on a stack that the deepest nesting fits in. It stays in this thread, so that host functions and
 /// watchers need not be `Send`.
-fn on_deep_stack<T>(work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
+pub(crate) fn on_deep_stack<T>(work: impl FnOnce() -> T) -> Result<T, Diagnostic> {
     let refused = |_| {
         let error = llvet_diagnostic::Diagnostic::error("limit", Limit::HostMemory.to_string());
         error_of(Failure::System(Box::new(error)))

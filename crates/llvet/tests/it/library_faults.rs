@@ -79,3 +79,26 @@ fn a_compiled_module_s_fault_is_in_its_source() -> Result {
     assert_eq!((fault.line(), fault.source_position().unwrap().line()), (Some(3), Some(3)));
     Ok(())
 }
+
+#[test]
+fn a_built_module_s_debug_info_gives_the_source_position() -> Result {
+    let mut b = Builder::new();
+    let file = b.debug_file("halt.toy", "")?;
+    b.compile_unit(file, "DW_LANG_C", "toyc")?;
+    let main = b.function("main", &Signature::new(Type::I32, &[]), Linkage::External)?;
+    b.set_location(1, 1);
+    b.subprogram(main, "main", file, &[None])?;
+    let entry = b.block(main, "entry")?;
+    b.switch_to(entry)?;
+    b.set_location(6, 3);
+    b.unreachable()?;
+    let built = b.finish()?;
+    for module in [&built, &Module::parse(&built.to_string())?] {
+        let fault = fault_of(module)?;
+        assert_eq!(fault.source_position().unwrap().to_string(), "halt.toy:6:3");
+        assert_eq!(fault.stack()[0].source_position.as_ref(), fault.source_position());
+    }
+    let text = fault_of(&built)?.rendered();
+    assert!(text.contains("--> halt.toy:6:3") && text.matches(":6:3").count() == 1, "{text}");
+    Ok(())
+}

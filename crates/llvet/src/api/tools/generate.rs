@@ -17,7 +17,7 @@ use llvet_builder::internal::{Validity, from_ir};
 use llvet_diagnostic::Sources;
 use llvet_generate::{Config, Stats};
 
-use crate::api::watcher::usage;
+use crate::api::watcher::{on_deep_stack, usage};
 use crate::{Diagnostic, Module, Release};
 
 /// A part of the language that a program may use. It parses from its name, such as `vectors`.
@@ -133,7 +133,8 @@ impl Generator {
 
     /// The program of `seed`. It is an error if a feature is turned both on and off.
     pub fn generate(&self, seed: u64) -> Result<Program, Diagnostic> {
-        let program = llvet_generate::generate(seed, self.checked_config()?);
+        let config = self.checked_config()?;
+        let program = on_deep_stack(|| llvet_generate::generate(seed, config))?;
         let module = from_ir(program.module, Sources::default(), Validity::Unknown);
         Ok(Program { module, features: program.features.iter().map(Feature).collect() })
     }
@@ -141,7 +142,7 @@ impl Generator {
     /// What the programs of these seeds use.
     pub fn statistics(&self, seeds: impl IntoIterator<Item = u64>) -> Result<Statistics, Diagnostic> {
         let (config, mut stats) = (self.checked_config()?, Stats::default());
-        seeds.into_iter().for_each(|seed| stats.add(&llvet_generate::generate(seed, config)));
+        on_deep_stack(|| seeds.into_iter().for_each(|seed| stats.add(&llvet_generate::generate(seed, config))))?;
         Ok(Statistics(stats))
     }
 

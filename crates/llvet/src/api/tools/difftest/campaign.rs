@@ -12,7 +12,7 @@ use llvet_difftest::campaign::{self, Effort, Plan, Source};
 use llvet_process::tool;
 
 use super::Trial;
-use crate::api::watcher::{Watcher, error_of};
+use crate::api::watcher::{Watcher, error_of, on_deep_stack};
 use crate::generate::Generator;
 use crate::{Diagnostic, Event, Progress};
 
@@ -147,7 +147,7 @@ impl Campaign {
         others: impl IntoIterator<Item: AsRef<Path>>,
     ) -> Result<Summary, Diagnostic> {
         let others: Vec<_> = others.into_iter().map(|other| other.as_ref().to_owned()).collect();
-        campaign::merge(folder.as_ref(), &others).map(Summary::of).map_err(error_of)
+        on_deep_stack(|| campaign::merge(folder.as_ref(), &others))?.map(Summary::of).map_err(error_of)
     }
 
     fn plan(&self) -> Result<Plan, Failure> {
