@@ -38,12 +38,15 @@ pub trait Console {
     }
 }
 
-impl llvet_debug::Console for Box<dyn Console> {
+/// Keeps the debugger's own trait out of the public API.
+pub(super) struct Adapter(pub Box<dyn Console>);
+
+impl llvet_debug::Console for Adapter {
     fn read_command(&mut self) -> Option<String> {
-        Console::read_command(&mut **self)
+        self.0.read_command()
     }
 
     fn take_interrupt(&mut self) -> bool {
-        Console::take_interrupt(&mut **self)
+        self.0.take_interrupt()
     }
 }

@@ -11,11 +11,12 @@ use llvet_machine::{EngineKind, Finding, Monitor, Outcome};
 use llvet_report::{Fault, Limit};
 use llvet_run::{Config, Execution, Repeatable};
 
+use super::debugging::Adapter;
 use super::host_call;
 use super::monitor::Relay;
 use super::program::{Entry, Program};
 use super::stream::Stream;
-use crate::{Category, Console, Event, Run, Runner};
+use crate::{Category, Event, Run, Runner};
 
 /// A program that is ready to run.
 struct Job<'m> {
@@ -41,7 +42,7 @@ pub(super) fn run(mut runner: Runner, module: &llvet_ir::Module, reporter: &mut 
     let job = Job { runner, program, has_strayed: Cell::new(false) };
     let narrator = Narrator { reporter, module: &job.program.loaded.module };
     Ok(match console {
-        Some(console) => job.debug(narrator, stdin, console),
+        Some(console) => job.debug(narrator, stdin, Adapter(console)),
         None => job.watch(narrator, stdin, trace, deadline),
     })
 }
@@ -76,7 +77,7 @@ impl Job<'_> {
         self.conclude(&mut relay.narrator, &run)
     }
 
-    fn debug(&self, narrator: Narrator<'_>, stdin: Box<dyn Read>, mut console: Box<dyn Console>) -> Run {
+    fn debug(&self, narrator: Narrator<'_>, stdin: Box<dyn Read>, mut console: Adapter) -> Run {
         let stdin = Repeatable::new(stdin);
         let mut debugger = Debugger::new(narrator, &mut console);
         debugger.can_go_back = !self.runner.may_write_files && self.runner.functions.is_empty();
