@@ -78,6 +78,9 @@ fn no_bit_is_lost() -> Result {
         Some(&partly)
     );
     assert_eq!(round_trip("i8", &partly)?, Some(partly));
+    let high_byte = Data::PartlyPoison { bits: vec![7], mask: vec![0xff00] };
+    assert!(round_trip("i16", &high_byte).is_err());
+    assert_eq!(round_trip("b16", &high_byte)?, Some(high_byte));
     assert_eq!(round_trip("i8", &Data::Int(255))?, Some(Data::Int(-1)));
     assert_eq!(round_trip("i129", &Data::Int(-1))?, Some(Data::WideInt(vec![u64::MAX, u64::MAX, 1])));
     Ok(())

@@ -55,7 +55,7 @@ impl<'m, E: Engine> Machine<'m, E> {
     fn fit(&mut self, value: Value, ty: Type) -> Option<Value> {
         let module = self.module;
         let width = match module[ty] {
-            TypeData::Int(width) => width,
+            TypeData::Int(width) | TypeData::Byte(width) => width,
             TypeData::Pointer(_) => self.width_of_pointer(ty),
             TypeData::Float(kind) => {
                 return matches!(&value, Value::Scalar(scalar) if scalar.bits.width() == kind.bits()).then_some(value);

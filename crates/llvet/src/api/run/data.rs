@@ -55,6 +55,13 @@ pub enum Data {
         /// The bits that may vary. Where llvet cannot tell exactly, a result's mask has too many.
         mask: Vec<u64>,
     },
+    /// The same with poison bits. Only a value of a byte type, such as `b16`, can be poison in part.
+    PartlyPoison {
+        /// The bits that are not poison have their values here.
+        bits: Vec<u64>,
+        /// The bits that are poison.
+        mask: Vec<u64>,
+    },
 }
 
 /// Converts the values of one run.
@@ -80,7 +87,10 @@ impl Converter<'_> {
     fn export_scalar(&self, scalar: &Scalar, ty: Type) -> Data {
         let (bits, width) = (&scalar.bits, scalar.width());
         match (&scalar.state, &self.module[ty]) {
-            (State::Poison(_) | State::Undef(Undef { is_poison: true, .. }), _) => Data::Poison,
+            (State::Poison(_), _) => Data::Poison,
+            (State::Undef(undef), _) if undef.is_poison => {
+                Data::PartlyPoison { bits: words_of(bits), mask: words_of(&undef.mask) }
+            }
             (State::Undef(undef), _) if undef.mask.count_ones() == width && !undef.inexact => Data::Undef,
             (State::Undef(undef), _) => Data::PartlyUndef { bits: words_of(bits), mask: words_of(&undef.mask) },
             (_, TypeData::Pointer(_)) => Data::Pointer(self.run.export(llvet_machine::Pointer::of(scalar))),
@@ -123,9 +133,13 @@ impl Converter<'_> {
         let bits = match (data, ty) {
             (Data::Poison, _) => return Some(Scalar::poison(width, origin)),
             (Data::Undef, _) => return Some(Scalar::undef(width, origin)),
-            (Data::PartlyUndef { bits, mask }, _) => {
+            (Data::PartlyUndef { bits, mask }, _) | (Data::PartlyPoison { bits, mask }, TypeData::Byte(_)) => {
                 let mask = bits_of(mask, width).filter(|mask| !mask.is_zero())?;
-                let state = State::Undef(Undef { mask, inexact: false, tied: 0, is_poison: false, origin });
+                let is_poison = matches!(data, Data::PartlyPoison { .. });
+                if is_poison && mask.count_ones() == width {
+                    return Some(Scalar::poison(width, origin));
+                }
+                let state = State::Undef(Undef { mask, inexact: false, tied: 0, is_poison, origin });
                 return Some(Scalar { bits: bits_of(bits, width)?, state });
             }
             (Data::Pointer(pointer), TypeData::Pointer(_)) => {
