@@ -7,7 +7,8 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use llvet_ir::{FileId, Module, Release, link, parse, print, print_for, repair, verify};
+use llvet_input::repair;
+use llvet_ir::{FileId, Module, Release, link, parse, print, print_for, verify};
 
 fn first_error(module: &Module) -> Option<String> {
     verify::verify(module).into_iter().find(|finding| finding.is_error()).map(|finding| finding.message)

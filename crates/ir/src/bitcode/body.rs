@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::error::{Step, damaged, unknown};
 use super::module::block;
-use super::record::{Fields, Record};
+use super::record::{self, Fields, Record};
 use super::size::Size;
 use super::stream::{BlockHeader, Entry};
 use super::types::WrittenType;
@@ -208,7 +208,7 @@ impl Reader<'_> {
         if text.is_empty() {
             return Ok(());
         }
-        let name = Name::Text(self.symbol(text)?);
+        let name = Name::Text(self.name(&record::bytes(text)?)?);
         self.body.has_long_names |= text.len() > LONG_NAME;
         match record.code {
             VALUE_NAME => match (self.defined_value(id)?.value, self.module[global].as_function_mut()) {

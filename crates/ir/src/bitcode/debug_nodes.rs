@@ -22,6 +22,9 @@ const IS_WIDE: u64 = 1 << 2;
 /// The operand of a fixed-point type that holds its encoding, and `DW_ATE_unsigned_fixed`.
 const UNSIGNED_FIXED: (usize, u64) = (5, 0x0e);
 
+/// The operand of a subprogram that holds its flags, and `DISPFlagDefinition`.
+const DEFINITION: (usize, u64) = (9, 0x8);
+
 /// Debug info has no use for wider numbers, and writing one in decimal takes quadratic time.
 const WIDEST_NUMBER: u32 = 1 << 16;
 
@@ -60,7 +63,13 @@ impl Reader<'_> {
                 None => {}
             }
         }
-        Ok((layout.kind, Fields(operands).next()? & 1 != 0))
+        // LLVM makes these distinct whatever the record says.
+        let must_be_distinct = match layout.kind {
+            NodeKind::CompileUnit | NodeKind::AssignId => true,
+            NodeKind::Subprogram => operands.get(DEFINITION.0).is_none_or(|flags| flags & DEFINITION.1 != 0),
+            _ => false,
+        };
+        Ok((layout.kind, Fields(operands).next()? & 1 != 0 || must_be_distinct))
     }
 
     fn resolve(&mut self, layout: &'static Layout) -> Rc<[ResolvedField]> {

@@ -64,7 +64,7 @@ impl Reader<'_> {
             return damaged("a name lies outside the table of names");
         };
         self.budget.charge(Size::of_text(length))?;
-        Ok(Some(self.module.symbols.intern(name)))
+        self.name(name).map(Some)
     }
 
     pub(super) fn comdat(&mut self, mut fields: Fields<'_>) -> Step {

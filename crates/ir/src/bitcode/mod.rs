@@ -93,6 +93,11 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// The name of a value, block, type or comdat.
+    fn name(&mut self, bytes: &[u8]) -> Step<Symbol> {
+        if bytes.contains(&0) { damaged("a name holds a zero byte") } else { Ok(self.module.symbols.intern(bytes)) }
+    }
+
     /// The string whose bytes are `operands`.
     fn symbol(&mut self, operands: &[u64]) -> Step<Symbol> {
         Ok(self.module.symbols.intern(record::bytes(operands)?))

@@ -107,7 +107,7 @@ impl Reader<'_> {
         let ty = match record.code {
             ENTRY_COUNT => return Ok(()),
             NAME => {
-                self.types.next_name = Some(self.symbol(&record.operands)?);
+                self.types.next_name = Some(self.name(&record::bytes(&record.operands)?)?);
                 return Ok(());
             }
             NAMED_STRUCT | OPAQUE_STRUCT => self.named_struct(record.code, &mut fields, &mut parts)?,
