@@ -16,6 +16,8 @@ pub(crate) struct Contents {
     pub rule: &'static str,
     message: String,
     location: Location,
+    /// The `source_filename` of the module, if this is a mistake in building it.
+    pub source_filename: Option<String>,
     function: Option<String>,
     related: Vec<Diagnostic>,
     #[cfg(feature = "reports")]
@@ -36,6 +38,7 @@ pub fn diagnostic(
         rule,
         message,
         location,
+        source_filename: None,
         function,
         related,
         #[cfg(feature = "reports")]
@@ -79,6 +82,13 @@ impl Diagnostic {
         let advice = finding.note.into_iter().chain(finding.help).map(|text| note(Location::default(), text));
         let related = finding.related.map(|(location, text)| note(location, text)).into_iter().chain(advice).collect();
         diagnostic(finding.rule.name(), finding.message, finding.location, function, related)
+    }
+
+    /// Says that this is a mistake in building `module`, so that its place is in that one's source file.
+    pub(crate) fn in_building(mut self, module: &llvet_ir::Module) -> Self {
+        self.0.source_filename = module.source_filename.map(|name| module.symbols.text(name).into_owned());
+        self.0.related = self.0.related.into_iter().map(|related| related.in_building(module)).collect();
+        self
     }
 
     /// Fails with the first of `errors`, which carries the others.

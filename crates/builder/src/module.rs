@@ -130,7 +130,11 @@ impl Module {
                 let owner = owned.iter().position(|(finding, _)| *finding == error).map(|index| owned.remove(index).1);
                 let function = owner.map(|global| ir.global_name(global).into_owned());
                 let is_from_text = error.location.file != FileId::default();
-                if is_from_text { texts.describe_in(error, function) } else { Diagnostic::of(error, function) }
+                if is_from_text {
+                    texts.describe_in(error, function)
+                } else {
+                    Diagnostic::of(error, function).in_building(&ir)
+                }
             }))?;
         }
         Ok(Self { ir, verdict: Ok(()).into(), texts, handles })

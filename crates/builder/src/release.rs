@@ -69,6 +69,11 @@ impl Module {
     }
 }
 
+/// Whether LLVM 22 reads all of a small module as it prints. The parser also knows the words of later releases.
+pub(crate) fn is_current(scratch: &ir::Module) -> bool {
+    ir::print_for(scratch, ir::Release::NEWEST).is_ok_and(|text| text == ir::print(scratch))
+}
+
 /// What a release stands for.
 pub fn ir_release(release: Release) -> ir::Release {
     release.0

@@ -203,11 +203,11 @@ impl Diagnostic {
     /// The file that [`line`](Self::line) is in. If llvet compiled the IR, that is the source file.
     ///
     /// The text given to [`Module::parse`](crate::Module::parse) is `<text>`. A module that was built goes by its debug
-    /// info, or else by its `source_filename`, or as `<built>`.
+    /// info, or else by its `source_filename`, or as `<built>`. A mistake in building goes by the last two.
     pub fn file(&self) -> Option<&str> {
         match &self.0.account {
             Some(account) => account.full.place.as_ref().map(|place| place.file.as_str()),
-            None => self.line().and(Some(BUILT)),
+            None => self.line().and(Some(self.built_file())),
         }
     }
 
@@ -252,12 +252,16 @@ impl Diagnostic {
         account.attach(self)
     }
 
+    fn built_file(&self) -> &str {
+        self.0.source_filename.as_deref().unwrap_or(BUILT)
+    }
+
     /// A mistake in building has no account until one is needed.
     fn account(&self) -> Cow<'_, Account> {
         if let Some(account) = &self.0.account {
             return Cow::Borrowed(account);
         }
-        let place = |it: &Self| it.line().map(|line| full::Place::new(BUILT, line, it.column().unwrap_or(0)));
+        let place = |it: &Self| it.line().map(|line| full::Place::new(it.built_file(), line, it.column().unwrap_or(0)));
         let severity = if self.rule() == "note" { full::Severity::Note } else { full::Severity::Error };
         let mut full = full::Diagnostic::new(severity, self.0.rule, self.message()).at(place(self));
         full.details.extend(self.function().map(|function| Detail::Note(format!("in {function}"))));

@@ -8,6 +8,7 @@ use super::statepoints::{FIRST_ARGUMENT, wrapped_callee};
 use crate::attribute::Form;
 use crate::diagnostic::Result;
 use crate::misuse::BAD_ATTRIBUTE;
+use crate::release::is_current;
 use crate::uses::{Used, User};
 use crate::walk::Carrier;
 use crate::{Attribute, Convention, Diagnostic, Function, Signature, Slot, Value};
@@ -157,6 +158,7 @@ impl Builder {
         let is_known = AttributeKind::from_keyword(Attribute::from(text).name()).is_some();
         let scratch =
             parsed.map_err(|it| not_one(if is_known { format!(": {}", it.message) } else { String::new() }))?;
+        require!(self, is_current(&scratch), BAD_ATTRIBUTE, "`{text}` is newer than LLVM {}", ir::Release::NEWEST);
         let function = scratch.functions().next().map(|it| it.1).filter(|it| it.params.len() == 1 && !it.variadic);
         let read = function.map(|function| scratch[function.attributes.param(0)].iter().as_slice());
         match read {

@@ -120,7 +120,7 @@ impl Builder {
     }
 
     pub(super) fn constant(&mut self, value: Value) -> Result<ir::Constant, Diagnostic> {
-        let ty = self.value_type(value.ty)?;
+        let ty = self.first_class_type(value.ty)?;
         self.walk().require_value(value)?;
         let has_none = ty == ir::Type::METADATA || (ty == ir::Type::TOKEN && value.source == Source::Undef);
         require!(self, !has_none, WRONG_TYPE, "that constant cannot be {}", self.show(ty));

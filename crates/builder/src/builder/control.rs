@@ -110,7 +110,7 @@ impl Builder {
     /// ```
     pub fn phi(&mut self, block: Block, ty: Type) -> Result<Value, Diagnostic> {
         self.walk().own_block(block)?;
-        let ty = self.value_type(ty)?;
+        let ty = self.first_class_type(ty)?;
         let data = self.instruction(block.function, InstKind::Phi { incoming: Vec::new() }, ty);
         let body = self.body_mut(block.function);
         let has_only_phis = body.layout.last_inst(block.id).is_none_or(|last| body[last].kind.is_phi());

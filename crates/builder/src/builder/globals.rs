@@ -76,6 +76,7 @@ impl Builder {
         let ty = self.value_type(variable.ty)?;
         if variable.initial.is_some() {
             self.require_sized(ty)?;
+            self.require_initializable(variable.linkage.internal())?;
         }
         self.value_type(Type::pointer(variable.address_space))?;
         let initializer = variable.initial.map(|initial| self.constant(initial)).transpose()?;
@@ -96,6 +97,7 @@ impl Builder {
         if let Some(constant) = initializer {
             self.require_type(self.module[constant].ty, self.module[global].value_type(), "the initialiser")?;
             self.require_sized(self.module[constant].ty)?;
+            self.require_initializable(self.module[global].linkage)?;
         }
         let data = &mut self.module[global];
         if let GlobalKind::Variable(variable) = &mut data.kind {
@@ -105,6 +107,13 @@ impl Builder {
             (data.linkage, data.comdat) = (ir::Linkage::External, None);
         }
         self.note_all(User::Global(global));
+        Ok(())
+    }
+
+    /// The verifier does not check this, since no text can say it.
+    pub(super) fn require_initializable(&self, linkage: ir::Linkage) -> Result<(), Diagnostic> {
+        let is_allowed = linkage != ir::Linkage::ExternWeak;
+        require!(self, is_allowed, NOT_APPLICABLE, "a variable with an initialiser cannot be `extern_weak`");
         Ok(())
     }
 
@@ -177,6 +186,9 @@ impl Builder {
 
     fn free_global_name(&mut self, name: &str) -> Result<Name, Diagnostic> {
         self.require_name(name)?;
+        // A module holds debug records, and LLVM refuses one that has these calls as well.
+        let is_debug = name.starts_with("llvm.dbg.");
+        require!(self, !is_debug, BAD_NAME, "use `debug_declare` or `debug_value` in place of @{name}");
         require!(self, self.module.find_global(name).is_none(), BAD_NAME, "the module already has a global @{name}");
         Ok(self.module.name(name))
     }
@@ -190,7 +202,8 @@ impl Builder {
         let result = self.result_type(signature.result)?;
         require!(self, result != ir::Type::METADATA, WRONG_TYPE, "no function can give metadata");
         require!(self, signature.convention.0 < 1024, OUT_OF_RANGE, "a convention's number is below 1024");
-        let params = signature.params.iter().map(|&param| self.value_type(param)).collect::<Result<Vec<_>, _>>()?;
+        let params =
+            signature.params.iter().map(|&param| self.first_class_type(param)).collect::<Result<Vec<_>, _>>()?;
         Ok(self.module.types.function(result, &params, signature.variadic))
     }
 }

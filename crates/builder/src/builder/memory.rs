@@ -150,7 +150,7 @@ impl Builder {
 
     /// `va_arg`: the next argument, of type `ty`, from a list that `llvm.va_start` has started.
     pub fn va_arg(&mut self, list: Value, ty: Type) -> Result<Value, Diagnostic> {
-        let ((list, _), ty) = (self.operand_of_class(list, Class::Pointer, "the list")?, self.value_type(ty)?);
+        let ((list, _), ty) = (self.operand_of_class(list, Class::Pointer, "the list")?, self.first_class_type(ty)?);
         self.emit(InstKind::VaArg { list }, ty)
     }
 }

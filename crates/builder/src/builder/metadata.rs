@@ -5,6 +5,7 @@ use llvet_ir::{self as ir, FileId, MdValue, NodeHeader, NodeKind, Symbol};
 use super::Builder;
 use crate::diagnostic::Result;
 use crate::misuse::BAD_METADATA;
+use crate::release::is_current;
 use crate::uses::User;
 use crate::walk::Carrier;
 use crate::{Diagnostic, Item, Merge, Metadata, Node, Type, Value};
@@ -157,6 +158,7 @@ impl Builder {
             Item::Text(ref text) => MdValue::String(self.module.symbols.intern(text)),
             Item::Constant(value) => {
                 let constant = self.constant(value)?;
+                require!(self, value.ty != Type::TOKEN, BAD_METADATA, "metadata cannot hold a token");
                 self.require_intact(constant).map(|()| MdValue::Constant(constant))?
             }
             Item::Number(_) | Item::Bool(_) | Item::Words(_) => {
@@ -170,6 +172,7 @@ impl Builder {
     fn specialised_fields(&mut self, node: &Node) -> Result<Fields> {
         let parsed = ir::parse(&self.outline(node)?, FileId::default());
         let scratch = parsed.map_err(|fault| self.misuse(BAD_METADATA, fault.message))?;
+        self.require_current(node, &scratch)?;
         let read = scratch.node(scratch.named_nodes("n")[0]);
         let is_whole = read.operands.len() == node.fields.len();
         require!(self, is_whole, BAD_METADATA, "`!{}` has a field that LLVM no longer has", node.kind);
@@ -184,6 +187,21 @@ impl Builder {
             fields.push((self.module.symbols.intern(&scratch[name]), value));
         }
         Ok(fields)
+    }
+
+    /// Refuses a kind, field or word of a later release. The check is slow, so each set of those gets it once.
+    fn require_current(&mut self, node: &Node, scratch: &ir::Module) -> Result {
+        let mut vocabulary = node.kind.clone();
+        for (name, item) in &node.fields {
+            let words = if let Item::Words(words) = item { words.as_str() } else { "" };
+            vocabulary.extend([",", name, ":", words]);
+        }
+        if !self.vocabularies.contains(&vocabulary) {
+            let (kind, newest) = (&node.kind, ir::Release::NEWEST);
+            require!(self, is_current(scratch), BAD_METADATA, "this `!{kind}` needs a newer LLVM than {newest}");
+            self.vocabularies.insert(vocabulary);
+        }
+        Ok(())
     }
 
     /// The text of a module whose list `!n` has `node`, with a stand-in for each string, constant and other node.

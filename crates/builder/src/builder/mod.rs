@@ -75,6 +75,8 @@ pub struct Builder {
     strings: FxHashMap<ir::Constant, ir::Global>,
     /// The attributes that have been read from their spelling.
     spellings: FxHashMap<String, ir::Attribute>,
+    /// The kind, field names and bare words of each specialised node that LLVM 22 is known to read.
+    vocabularies: FxHashSet<String>,
     debug: debug::DebugState,
     bad_debug_info: BadDebugInfo,
     current: Option<Block>,
@@ -132,7 +134,7 @@ impl Builder {
 
     fn with(module: ir::Module, texts: Texts, handles: Handles, bad_debug_info: BadDebugInfo) -> Self {
         let (local_names, struct_names, comdats, depths, constant_depths, strings, spellings) = Default::default();
-        let (debug, current, before, latest, location) = Default::default();
+        let (vocabularies, debug, current, before, latest, location) = Default::default();
         Self {
             module,
             handles,
@@ -144,6 +146,7 @@ impl Builder {
             constant_depths,
             strings,
             spellings,
+            vocabularies,
             debug,
             bad_debug_info,
             current,
@@ -179,7 +182,8 @@ impl Builder {
         });
         Diagnostic::refuse(unfinished.map(|(global, block)| {
             let message = format!("block %{} has no terminator", self.module.name_text(block.name));
-            diagnostic(UNFINISHED_BLOCK, message, block.location, Some(self.module.global_name(global).into()), vec![])
+            let function = Some(self.module.global_name(global).into());
+            diagnostic(UNFINISHED_BLOCK, message, block.location, function, vec![]).in_building(&self.module)
         }))?;
         self.handles.uses.take();
         Module::built(self.module, self.texts, self.handles, self.bad_debug_info)

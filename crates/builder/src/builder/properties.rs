@@ -11,6 +11,9 @@ impl Builder {
     /// Changes the linkage of a global. One that becomes local loses its visibility and DLL storage.
     pub fn set_linkage(&mut self, global: impl Into<Value>, linkage: Linkage) -> Result<(), Diagnostic> {
         let global = self.walk().own_global(global.into())?;
+        if self.module[global].as_variable().is_some_and(|variable| variable.initializer.is_some()) {
+            self.require_initializable(linkage.internal())?;
+        }
         let data = &mut self.module[global];
         data.linkage = linkage.internal();
         if data.linkage.is_local() {

@@ -52,8 +52,7 @@ impl Builder {
     /// Each field needs a size, so define a struct before those that hold it. One refers to itself through a pointer.
     pub fn define_struct(&mut self, named: Type, body: Type) -> Result<(), Diagnostic> {
         let (named, body) = (self.value_type(named)?, self.sized_type(body)?);
-        let is_opaque = self.module.types.as_struct(named).is_some_and(|data| data.opaque);
-        require!(self, is_opaque, NOT_APPLICABLE, "{} is not an opaque struct", self.show(named));
+        require!(self, self.is_opaque(named), NOT_APPLICABLE, "{} is not an opaque struct", self.show(named));
         let Some(data) = self.module.types.as_struct(body).cloned() else {
             return Err(self.misuse(WRONG_TYPE, format!("the body of a struct cannot be {}", self.show(body))));
         };
@@ -98,6 +97,23 @@ impl Builder {
         let ty = self.value_type(ty)?;
         let layout = self.module.layout_of(ty).filter(|layout| !layout.scalable);
         layout.ok_or_else(|| self.misuse(OUT_OF_RANGE, format!("{} has no size", self.show(ty))))
+    }
+
+    /// A type for a parameter, a constant or an instruction. An opaque struct can only be named, as by an external variable.
+    pub(super) fn first_class_type(&mut self, ty: Type) -> Result<ir::Type, Diagnostic> {
+        let ty = self.value_type(ty)?;
+        require!(
+            self,
+            !self.is_opaque(ty),
+            WRONG_TYPE,
+            "no value has the type {} until `define_struct`",
+            self.show(ty)
+        );
+        Ok(ty)
+    }
+
+    fn is_opaque(&self, ty: ir::Type) -> bool {
+        self.module.types.as_struct(ty).is_some_and(|data| data.opaque)
     }
 
     /// A type that can be in memory.

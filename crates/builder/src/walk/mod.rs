@@ -74,7 +74,7 @@ pub(crate) enum Carrier {
 impl<'a> Walk<'a> {
     pub(crate) fn misuse(self, rule: &'static str, message: String) -> Diagnostic {
         let function = self.current.map(|global| self.module.global_name(global).into_owned());
-        diagnostic(rule, message, self.location, function, Vec::new())
+        diagnostic(rule, message, self.location, function, Vec::new()).in_building(self.module)
     }
 
     pub(crate) fn show(self, ty: ir::Type) -> String {

@@ -153,7 +153,59 @@ const MISTAKES: &[Mistake] = &[
     ),
     (|s| s.b.replace_uses(s.x, WIDE), "the replacement is i64, not i32 [wrong-type]"),
     (|s| s.b.replace_uses(s.f, site().f), "the constant comes from another builder [foreign-handle]"),
+    // The verifier allows the rest, but LLVM 22 could not read the text.
+    (|s| s.b.variable("v", &Variable::new(WIDE, Linkage::ExternWeak)).map(drop), INITIALIZED_WEAK),
+    (
+        |s| {
+            let variable = s.b.variable("v", &Variable::new(WIDE, Linkage::Weak))?;
+            s.b.set_linkage(variable, Linkage::ExternWeak)
+        },
+        INITIALIZED_WEAK,
+    ),
+    (
+        |s| {
+            let variable = s.b.variable("v", &Variable::external(Type::I64))?;
+            s.b.set_linkage(variable, Linkage::ExternWeak)?;
+            s.b.set_initializer(variable, WIDE)
+        },
+        INITIALIZED_WEAK,
+    ),
+    (|s| s.b.named_struct("o").and_then(|ty| s.b.freeze(Value::poison(ty))).map(drop), OPAQUE_VALUE),
+    (|s| s.b.named_struct("o").and_then(|ty| s.b.phi(s.entry, ty)).map(drop), OPAQUE_VALUE),
+    (|s| s.b.named_struct("o").and_then(|ty| s.b.va_arg(NULL, ty)).map(drop), OPAQUE_VALUE),
+    (
+        |s| {
+            let signature = Signature::new(Type::VOID, &[s.b.named_struct("o")?]);
+            s.b.function("g", &signature, Linkage::External).map(drop)
+        },
+        OPAQUE_VALUE,
+    ),
+    (|s| s.b.node(&Node::tuple([Value::zero(Type::TOKEN)])).map(drop), "metadata cannot hold a token [bad-metadata]"),
+    (
+        |s| s.b.rename(s.f, "llvm.dbg.value"),
+        "use `debug_declare` or `debug_value` in place of @llvm.dbg.value [bad-name]",
+    ),
+    (|s| s.b.add_attribute(s.f, Slot::Function, "noipa"), "`noipa` is newer than LLVM 22 [bad-attribute]"),
+    (
+        |s| s.b.add_attribute(s.f, Slot::Function, "sanitize_concurrency"),
+        "`sanitize_concurrency` is newer than LLVM 22 [bad-attribute]",
+    ),
+    (
+        |s| {
+            s.b.node(&Node::new("DIBasicType"))
+                .and_then(|_| s.b.node(&Node::new("DIBasicType").field("line", 1)))
+                .map(drop)
+        },
+        "this `!DIBasicType` needs a newer LLVM than 22 [bad-metadata]",
+    ),
+    (
+        |s| s.b.debug_file("a.c", "").and_then(|file| s.b.compile_unit(file, "DW_LANG_C23", "cc")).map(drop),
+        "this `!DICompileUnit` needs a newer LLVM than 22 [bad-metadata]",
+    ),
 ];
+
+const INITIALIZED_WEAK: &str = "a variable with an initialiser cannot be `extern_weak` [not-applicable]";
+const OPAQUE_VALUE: &str = "no value has the type %o until `define_struct` [wrong-type]";
 
 #[test]
 fn a_mistake_is_named_and_emits_nothing() -> Result {
