@@ -1,4 +1,7 @@
 //! How C passes values on x86-64 Linux, for integers and structs of them. LLVM leaves this to each front end.
+//!
+//! The types are exactly those that clang chooses. Wider ones would do in native code, but a call whose type is not its
+//! callee's is undefined once the two are in one module, as in a run or under link-time optimisation.
 
 use llvet::{Attribute, Builder, Position, Signature, Slot, Type, Value};
 
@@ -8,11 +11,11 @@ use super::types::{Kind, Ty};
 /// How many registers there are for integer arguments.
 const REGISTERS: u64 = 6;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(PartialEq)]
 enum Passing {
     Integer,
-    /// A small struct travels as this many words, each in a register.
-    Words(u64),
+    /// A small struct travels as one or two integers of these types.
+    Words(Vec<Type>),
     /// Any other travels in memory: copied to the stack, or returned through a pointer that is the first argument.
     Memory,
 }
@@ -29,7 +32,9 @@ impl<'a> Abi<'a> {
     pub fn new(result: Ty<'a>, params: Vec<Ty<'a>>) -> Self {
         let classify = |ty: &Ty, free: u64| match (&ty.kind, ty.size.div_ceil(8)) {
             (Kind::Int { .. }, _) => Passing::Integer,
-            (Kind::Struct(_), words) if words <= free.min(2) => Passing::Words(words),
+            (Kind::Struct(_), words) if words <= free.min(2) => Passing::Words(word_types(ty)),
+            // With no register left, one word on the stack is as good as a copy there.
+            (Kind::Struct(_), 1) => Passing::Words(vec![int_of_size(ty.size)]),
             (Kind::Struct(_), _) => Passing::Memory,
         };
         let result_passing = classify(&result, 2);
@@ -45,26 +50,26 @@ impl<'a> Abi<'a> {
     /// The attributes are stated here, once. The builder repeats them at each call.
     pub fn signature(&self, b: &mut Builder) -> Result<Signature> {
         let (mut params, mut attributes) = (Vec::new(), Vec::new());
-        let result = match self.result_passing {
+        let result = match &self.result_passing {
             Passing::Integer => {
                 attributes.extend(extension(&self.result).map(|it| (Slot::Result, it)));
                 self.result.llvm
             }
-            Passing::Words(count) => words_type(b, count)?,
+            Passing::Words(words) => joined_type(b, words)?,
             Passing::Memory => {
                 attributes.push((Slot::Param(0), Attribute::typed("sret", self.result.llvm)));
                 params.push(Type::PTR);
                 Type::VOID
             }
         };
-        for (ty, &passing) in self.params.iter().zip(&self.param_passing) {
+        for (ty, passing) in self.params.iter().zip(&self.param_passing) {
             let slot = Slot::Param(params.len());
             match passing {
                 Passing::Integer => {
                     attributes.extend(extension(ty).map(|it| (slot, it)));
                     params.push(ty.llvm);
                 }
-                Passing::Words(count) => params.extend((0..count).map(|_| Type::I64)),
+                Passing::Words(words) => params.extend(words),
                 Passing::Memory => {
                     attributes.extend([(slot, Attribute::typed("byval", ty.llvm)), (slot, "align 8".into())]);
                     params.push(Type::PTR);
@@ -81,14 +86,14 @@ impl<'a> Abi<'a> {
         if self.result_passing == Passing::Memory {
             args.push(stack_slot(b, self.result.llvm)?);
         }
-        for (&value, &passing) in values.iter().zip(&self.param_passing) {
+        for (&value, passing) in values.iter().zip(&self.param_passing) {
             match passing {
                 Passing::Integer => args.push(value),
-                Passing::Words(count) => {
-                    let ty = words_type(b, count)?;
-                    let words = reinterpret(b, value, ty)?;
-                    for index in 0..count {
-                        args.push(b.extract_value(words, index as u32)?);
+                Passing::Words(words) => {
+                    let ty = b.struct_type(words)?;
+                    let whole = reinterpret(b, value, ty)?;
+                    for index in 0..words.len() {
+                        args.push(b.extract_value(whole, index as u32)?);
                     }
                 }
                 Passing::Memory => {
@@ -104,28 +109,28 @@ impl<'a> Abi<'a> {
     /// The other way, at the start of the function that has these parameters.
     pub fn receive_arguments(&self, b: &mut Builder, params: &[Value]) -> Result<Vec<Value>> {
         let (mut next, mut values) = (usize::from(self.result_passing == Passing::Memory), Vec::new());
-        for (ty, &passing) in self.params.iter().zip(&self.param_passing) {
+        for (ty, passing) in self.params.iter().zip(&self.param_passing) {
             values.push(match passing {
                 Passing::Integer => params[next],
-                Passing::Words(count) => {
-                    let mut words = Value::poison(words_type(b, count)?);
-                    for index in 0..count {
-                        words = b.insert_value(words, params[next + index as usize], index as u32)?;
+                Passing::Words(words) => {
+                    let mut whole = Value::poison(b.struct_type(words)?);
+                    for index in 0..words.len() {
+                        whole = b.insert_value(whole, params[next + index], index as u32)?;
                     }
-                    reinterpret(b, words, ty.llvm)?
+                    reinterpret(b, whole, ty.llvm)?
                 }
                 Passing::Memory => b.load(ty.llvm, params[next])?,
             });
-            next += if let Passing::Words(count) = passing { count as usize } else { 1 };
+            next += if let Passing::Words(words) = passing { words.len() } else { 1 };
         }
         Ok(values)
     }
 
     /// Returns `value` from the function that has these parameters.
     pub fn pass_result(&self, b: &mut Builder, value: Value, params: &[Value]) -> Result {
-        let returned = match self.result_passing {
+        let returned = match &self.result_passing {
             Passing::Integer => Some(value),
-            Passing::Words(count) => Some(words_type(b, count).and_then(|ty| reinterpret(b, value, ty))?),
+            Passing::Words(words) => Some(joined_type(b, words).and_then(|ty| reinterpret(b, value, ty))?),
             Passing::Memory => b.store(value, params[0]).map(|()| None)?,
         };
         Ok(b.ret(returned)?)
@@ -147,13 +152,36 @@ fn extension(ty: &Ty) -> Option<Attribute> {
     (ty.size < 4).then(|| if is_signed { "signext" } else { "zeroext" }.into())
 }
 
-fn words_type(b: &mut Builder, count: u64) -> Result<Type> {
-    Ok(b.struct_type(&vec![Type::I64; count as usize])?)
+/// The integer that carries each eight bytes of a struct: its only member there, or else all of those bytes.
+fn word_types(ty: &Ty) -> Vec<Type> {
+    let size_at = |start: u64| {
+        let members = ty.integers.iter().filter(|&&(offset, _)| offset / 8 == start / 8);
+        match members.collect::<Vec<_>>()[..] {
+            [&(offset, size)] if offset == start => size,
+            _ => (ty.size - start).min(8),
+        }
+    };
+    if ty.size <= 8 {
+        return vec![int_of_size(size_at(0))];
+    }
+    // As fields of a struct, the second must lie at offset 8, which only its own alignment or a full first word ensures.
+    let (low, high) = (size_at(0), size_at(8));
+    vec![int_of_size(if high > 4 { low } else { 8 }), int_of_size(high)]
+}
+
+fn int_of_size(bytes: u64) -> Type {
+    Type::int(8 * bytes as u32)
+}
+
+/// The type in which `words` are returned.
+fn joined_type(b: &mut Builder, words: &[Type]) -> Result<Type> {
+    Ok(if let [only] = words { *only } else { b.struct_type(words)? })
 }
 
 /// The bytes of `value` as another type. Each takes two words at most.
 fn reinterpret(b: &mut Builder, value: Value, to: Type) -> Result<Value> {
-    let slot = words_type(b, 2).and_then(|ty| stack_slot(b, ty))?;
+    let room = b.array_type(Type::I64, 2)?;
+    let slot = stack_slot(b, room)?;
     b.store(value, slot)?;
     Ok(b.load(to, slot)?)
 }

@@ -13,6 +13,8 @@ pub struct TypeInfo<'a> {
     pub name: &'a str,
     pub llvm: Type,
     pub size: u64,
+    /// The offset and size of each integer in it.
+    pub integers: Vec<(u64, u64)>,
     pub debug: Metadata,
     pub kind: Kind<'a>,
 }
@@ -33,7 +35,8 @@ impl<'a> Types<'a> {
             let encoding = Item::words(if is_signed { "DW_ATE_signed" } else { "DW_ATE_unsigned" });
             let debug = Node::new("DIBasicType").field("name", name).field("size", bits).field("encoding", encoding);
             let (llvm, size, debug) = (Type::int(bits), u64::from(bits / 8), b.node(&debug)?);
-            types.insert(name, Rc::new(TypeInfo { name, llvm, size, debug, kind: Kind::Int { is_signed } }));
+            let (integers, kind) = (vec![(0, size)], Kind::Int { is_signed });
+            types.insert(name, Rc::new(TypeInfo { name, llvm, size, integers, debug, kind }));
         }
         Ok(Self(types))
     }
@@ -56,17 +59,19 @@ impl<'a> Types<'a> {
         let body = b.struct_type(&Vec::from_iter(fields.iter().map(|(_, ty)| ty.llvm)))?;
         b.define_struct(llvm, body)?;
 
-        let mut members = Vec::new();
+        let (mut members, mut integers) = (Vec::new(), Vec::new());
         for (index, (name, ty)) in fields.iter().enumerate() {
             let member = Node::new("DIDerivedType").field("tag", Item::words("DW_TAG_member")).field("name", *name);
             let member = member.field("baseType", ty.debug).field("size", 8 * ty.size);
-            let offset = 8 * b.offset_of(llvm, index)?;
-            members.push(b.node(&member.field("offset", offset))?);
+            let offset = b.offset_of(llvm, index)?;
+            members.push(b.node(&member.field("offset", 8 * offset))?);
+            integers.extend(ty.integers.iter().map(|&(inner, size)| (offset + inner, size)));
         }
         let (size, members) = (b.size_of(llvm)?, b.node(&Node::tuple(members))?);
         let debug = Node::new("DICompositeType").field("tag", Item::words("DW_TAG_structure_type"));
         let debug = b.node(&debug.field("name", name.text).field("size", 8 * size).field("elements", members))?;
-        self.0.insert(name.text, Rc::new(TypeInfo { name: name.text, llvm, size, debug, kind: Kind::Struct(fields) }));
+        let (name, kind) = (name.text, Kind::Struct(fields));
+        self.0.insert(name, Rc::new(TypeInfo { name, llvm, size, integers, debug, kind }));
         Ok(())
     }
 }

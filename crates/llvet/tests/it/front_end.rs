@@ -141,6 +141,20 @@ fn linked_and_edited_modules_pass_small_integers_and_structs() -> Result {
     Ok(())
 }
 
+#[test]
+fn a_small_struct_has_the_types_that_clang_gives_it() -> Result {
+    let source = "struct Three { a: u8, b: u8, c: u8 }
+        struct Gap { a: u8, b: i64 }
+        struct Tail { a: i16, b: i32, c: i8 }
+        struct Sparse { a: Three, b: u8, c: u8, d: u8, e: i16, f: Three }
+        extern fn f(a: Three, b: Gap, c: Tail) -> Three;
+        extern fn g(a: Sparse, b: Gap, c: Gap, on_stack: Three) -> Tail;";
+    let text = compile("small.pebble", source)?.to_string();
+    assert!(text.contains("i24 @f(i24, i8, i64, i64, i8)"), "{text}");
+    assert!(text.contains("{ i64, i8 } @g(i64, i32, i8, i64, i8, i64, i24)"), "{text}");
+    Ok(())
+}
+
 /// What `module` prints beside the C library. It must compile with no warning, so its debug info is kept.
 fn native_output(module: &Module, level: &str) -> Result<String> {
     let scratch = Scratch::with(&[("caller.ll", &module.to_string()), ("library.c", C_LIBRARY)]);
