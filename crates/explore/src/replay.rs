@@ -45,7 +45,7 @@ pub struct Replay {
     /// The value of `--entry`.
     pub entry: Option<String>,
     /// The program's arguments, without its name.
-    pub arguments: Vec<String>,
+    pub arguments: Vec<Vec<u8>>,
     /// By rising index.
     pub decisions: Vec<Decision>,
 }
@@ -69,7 +69,7 @@ impl Replay {
             "allocation_may_fail": self.allocation_may_fail,
             "flags": self.settings.words(),
             "entry": self.entry,
-            "arguments": self.arguments,
+            "arguments": self.arguments.iter().map(|bytes| argument_to_json(bytes)).collect::<Value>(),
             "choices": self.decisions.iter().map(decision).collect::<Value>(),
         });
         format!("{object}\n")
@@ -98,7 +98,7 @@ impl Replay {
             allocation_may_fail: field(&object, "allocation_may_fail", Value::as_bool)?,
             settings: Settings::parse(&flags)?,
             entry: object["entry"].as_str().map(String::from),
-            arguments: field(&object, "arguments", texts)?,
+            arguments: field(&object, "arguments", |list| list.as_array()?.iter().map(argument).collect())?,
             decisions,
         })
     }
@@ -106,6 +106,18 @@ impl Replay {
 
 fn field<'a, T>(object: &'a Value, name: &str, read: impl Fn(&'a Value) -> Option<T>) -> Result<T, String> {
     read(&object[name]).ok_or_else(|| format!("its field `{name}` is missing or wrong"))
+}
+
+/// JSON's strings are Unicode, so an argument that is not UTF-8 is a list of its bytes.
+fn argument_to_json(bytes: &[u8]) -> Value {
+    str::from_utf8(bytes).map_or_else(|_| bytes.into(), Value::from)
+}
+
+fn argument(value: &Value) -> Option<Vec<u8>> {
+    match value {
+        Value::String(text) => Some(text.clone().into_bytes()),
+        _ => value.as_array()?.iter().map(|byte| byte.as_u64()?.try_into().ok()).collect(),
+    }
 }
 
 fn decision(object: &Value) -> Result<Decision, String> {

@@ -1,6 +1,6 @@
 //! What the library says of a fault: the same as the command, for every kind of module.
 
-use llvet::{BinaryOp, Builder, Diagnostic, Linkage, Loader, Module, Outcome, Runner, Signature, Type, Value};
+use llvet::{BinaryOp, Builder, Diagnostic, Input, Linkage, Loader, Module, Outcome, Runner, Signature, Type, Value};
 
 use crate::command::Scratch;
 
@@ -100,5 +100,35 @@ fn a_built_module_s_debug_info_gives_the_source_position() -> Result {
     }
     let text = fault_of(&built)?.rendered();
     assert!(text.contains("--> halt.toy:6:3") && text.matches(":6:3").count() == 1, "{text}");
+    Ok(())
+}
+
+#[test]
+fn a_mistake_in_building_is_in_the_source_file() -> Result {
+    let start = || {
+        let mut b = Builder::new();
+        b.set_source_filename("main.toy");
+        b.set_location(4, 2);
+        let bodiless = b.function("f", &Signature::new(Type::VOID, &[]), Linkage::Internal).unwrap();
+        (b, bodiless)
+    };
+    let (mut unfinished, function) = start();
+    unfinished.block(function, "entry")?;
+    for mistake in [start().0.unreachable().err(), start().0.finish().err(), unfinished.finish().err()] {
+        let mistake = mistake.unwrap();
+        assert_eq!(mistake.file(), Some("main.toy"));
+        assert!(mistake.rendered().contains("--> main.toy:4:2"), "{}", mistake.rendered());
+    }
+    Ok(())
+}
+
+#[test]
+fn a_fault_quotes_the_right_one_of_two_inputs_of_one_name() -> Result {
+    let texts = ["define i32 @main() { unreachable }", "define i32 @other() { ret i32 0 }"];
+    for (texts, file) in [(texts, "unit.ll"), ([texts[1], texts[0]], "unit.ll (2)")] {
+        let fault = fault_of(&Loader::new().link(texts.map(|text| Input::new("unit.ll", text)))?)?;
+        assert_eq!(fault.file(), Some(file));
+        assert!(fault.rendered().contains("1 | define i32 @main()"), "{}", fault.rendered());
+    }
     Ok(())
 }

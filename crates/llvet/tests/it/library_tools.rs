@@ -7,7 +7,7 @@ use llvet::explore::Explorer;
 use llvet::generate::Generator;
 use llvet::opt::Optimizer;
 use llvet::refine::{Refiner, Verdict};
-use llvet::{Category, Data, Diagnostic, Input, Loader, Module, Outcome, Runner, difftest};
+use llvet::{Category, Data, Diagnostic, Input, Loader, Module, Outcome, Replay, Runner, difftest};
 
 use crate::fakes::{self, main_of};
 
@@ -96,5 +96,23 @@ fn linked_inputs_keep_their_own_names_and_an_invalid_one_gives_all_its_errors() 
     assert_eq!((error.file(), error.line()), (Some("bad.ll"), Some(2)));
     assert!(error.related().iter().any(|other| other.rule() == error.rule() && other.line() == Some(3)));
     assert_eq!(Loader::new().link([]).unwrap_err().category(), Category::Usage);
+    Ok(())
+}
+
+#[test]
+fn a_replay_keeps_an_argument_that_is_not_utf_8() -> Result {
+    let module = Module::parse(
+        "define i32 @main(i32 %argc, ptr %argv) {
+          %slot = getelementptr ptr, ptr %argv, i64 1
+          %word = load ptr, ptr %slot
+          %byte = load i8, ptr %word
+          %status = zext i8 %byte to i32
+          ret i32 %status
+        }",
+    )?;
+    let found = Explorer::new(Runner::new().arg([200]).arg("é"), &module)?.max_runs(1).explore()?;
+    let file = found.behaviours[0].replay.to_string();
+    assert!(file.contains(r#""arguments":[[200],"é"]"#), "{file}");
+    assert_eq!(Runner::new().replay(&Replay::parse(file.as_bytes())?).run(&module)?.outcome, Outcome::Exit(200));
     Ok(())
 }

@@ -1,6 +1,7 @@
 //! IR that has been read or compiled, and is yet to be parsed.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fmt;
 
 use llvet_diagnostic::{Author, Sources};
@@ -46,5 +47,18 @@ impl Input {
             Content::Bytes(bytes) => bytes.into(),
             Content::Module(module) => llvet_ir::print(module).into_bytes().into(),
         }
+    }
+
+    /// Adds its position to the name of an input that differs from an earlier one of that name. Texts are kept by name,
+    /// so a fault would otherwise quote the wrong one.
+    pub(super) fn with_distinct_names(inputs: impl IntoIterator<Item = Self>) -> Vec<Self> {
+        let (mut inputs, mut firsts) = (Vec::from_iter(inputs), HashMap::new());
+        for index in 0..inputs.len() {
+            let first = *firsts.entry(inputs[index].inner.name.clone()).or_insert(index);
+            if first != index && inputs[first].bytes() != inputs[index].bytes() {
+                inputs[index].inner.name += &format!(" ({})", index + 1);
+            }
+        }
+        inputs
     }
 }

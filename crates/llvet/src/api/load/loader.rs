@@ -109,7 +109,7 @@ impl Loader {
     /// Parses and verifies each input, and links them into one module.
     pub fn link(&self, inputs: impl IntoIterator<Item = Input>) -> Result<Module, Diagnostic> {
         let (mut sources, mut all) = (Sources::default(), Vec::new());
-        for input in inputs {
+        for input in Input::with_distinct_names(inputs) {
             sources.absorb(&input.sources);
             all.push(input.inner);
         }

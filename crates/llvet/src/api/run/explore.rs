@@ -210,7 +210,7 @@ impl Presenter<'_> {
             allocation_may_fail: self.program.options.allocation_may_fail,
             settings: self.runner.settings.flags.clone(),
             entry: self.runner.entry.as_ref().map(|(Entry::Text(entry) | Entry::Call(entry, _))| entry.clone()),
-            arguments: self.runner.args.iter().map(|word| String::from_utf8_lossy(word).into_owned()).collect(),
+            arguments: self.runner.args.clone(),
             decisions,
         };
         let is_output_cut = stdout.is_cut() || stderr.is_cut();

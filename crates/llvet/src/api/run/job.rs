@@ -55,7 +55,7 @@ fn fill_in_from_replay(runner: &mut Runner) {
         runner.entry = replay.entry.clone().map(Entry::Text);
     }
     if runner.args.is_empty() {
-        runner.args = replay.arguments.iter().map(|argument| argument.clone().into_bytes()).collect();
+        runner.args.clone_from(&replay.arguments);
     }
 }
 
