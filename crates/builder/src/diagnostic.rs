@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-use llvet_ir::Location;
 use llvet_ir::findings::Finding;
+use llvet_ir::{FileId, Location};
 
 /// A fault, or a remark about one, with a stable rule name and a place.
 ///
@@ -34,6 +34,8 @@ pub fn diagnostic(
     function: Option<String>,
     related: Vec<Diagnostic>,
 ) -> Diagnostic {
+    // Each parse has a file id of its own, which must not make equal faults differ. Files are compared by name.
+    let location = Location { file: FileId::default(), ..location };
     Diagnostic(Box::new(Contents {
         rule,
         message,

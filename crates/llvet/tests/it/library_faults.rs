@@ -132,3 +132,12 @@ fn a_fault_quotes_the_right_one_of_two_inputs_of_one_name() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn the_same_fault_of_the_same_text_compares_equal() -> Result {
+    let (unreadable, invalid) = ("@a = global i8 null", "define void @f() { %x = add i8 %x, 1  ret void }");
+    assert_eq!(Module::parse(unreadable).unwrap_err(), Module::parse(unreadable).unwrap_err());
+    assert_eq!(Module::parse(invalid)?.verify().unwrap_err(), Module::parse(invalid)?.verify().unwrap_err());
+    assert_eq!(fault_of(&Module::parse(OVERFLOWS)?)?, fault_of(&Module::parse(OVERFLOWS)?)?);
+    Ok(())
+}
