@@ -36,6 +36,8 @@ enum Table {
     Scaling,
     /// Inputs of awkward shapes at ten times their size; it fails if one takes over 15 times the time or the memory
     Shapes,
+    /// Reading and verifying the programs, as text and as bitcode, beside `opt -passes=verify`
+    Reading,
 }
 
 /// Times llvet beside its peers. Needs clang-22, llvm-22, llvm-22-runtime, valgrind and Rust.
@@ -164,6 +166,29 @@ impl Bench {
         Ok(())
     }
 
+    fn reading(&self) -> Result<()> {
+        heading(&[
+            "module",
+            "text, times as fast",
+            "share of the memory",
+            "bitcode, times as fast",
+            "share of the memory",
+        ]);
+        for (name, level) in PROGRAMS.iter().flat_map(|name| [(name, "O0"), (name, "O2")]) {
+            let text = self.workshop.build(name, 1)?.module(level);
+            let bitcode = text.with_extension("bc");
+            measure::output(Command::new("llvm-as-22").arg(&text).arg("-o").arg(&bitcode))?;
+            let cells = |file: &PathBuf| {
+                let ours = self.timer.best(Command::new(&self.timer.llvet).arg("verify").arg(file), b"")?;
+                let mut opt = Command::new("opt-22");
+                let theirs = self.timer.best(opt.args(["-passes=verify", "-disable-output"]).arg(file), b"")?;
+                anyhow::Ok(format!("{:.1} | {:.2}", theirs.seconds / ours.seconds, ours.megabytes / theirs.megabytes))
+            };
+            println!("| {name} -{level} | {} | {} |", cells(&text)?, cells(&bitcode)?);
+        }
+        Ok(())
+    }
+
     fn shapes(&self, only: &str) -> Result<()> {
         heading(&["shape", "size", "s", "times that at ten times the size", "MB", "times that"]);
         let mut too_steep = Vec::new();
@@ -187,6 +212,7 @@ fn main() -> Result<()> {
         Table::Programs => bench.programs(),
         Table::Checks => bench.checks(),
         Table::Scaling => bench.scaling(),
+        Table::Reading => bench.reading(),
         Table::Shapes => bench.shapes(&only),
     })
 }

@@ -145,6 +145,9 @@ impl Reader<'_> {
         data.dll_storage = dll_storage(fields.or_zero())?;
         data.comdat = self.comdat_reference(fields.or_zero())?;
         let (prefix, personality) = (fields.or_zero(), fields.or_zero());
+        if personality != 0 && !has_body {
+            return damaged("a function declaration has a personality");
+        }
         data.dso_local = record::flag(fields.or_zero())?;
         let default_space = self.module.data_layout().program_address_space;
         data.address_space = fields.optional().map_or(Ok(default_space), record::address_space)?;
