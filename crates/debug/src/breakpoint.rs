@@ -46,8 +46,7 @@ fn at_line(narrator: &Narrator<'_>, file: &Path, line: u32) -> Option<HashSet<Si
     let ir_line = |site: Site| {
         let (sources, location) = (&narrator.reporter.sources, site.location(module));
         let place = sources.place(location)?;
-        let is_wanted = Path::new(&place.file).ends_with(file) && !sources.is_generated(location);
-        (is_wanted && place.line >= line).then_some((place.line, site))
+        (Path::new(&place.file).ends_with(file) && place.line >= line).then_some((place.line, site))
     };
     if let Some((_, site)) = blocks().flatten().filter_map(ir_line).min_by_key(|&(line, _)| line) {
         return Some([site].into());

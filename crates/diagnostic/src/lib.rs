@@ -19,6 +19,6 @@ pub use ending::{Ending, Failure};
 pub use narrator::Narrator;
 pub use render::{Style, render};
 pub use reporter::{Notice, Reporter};
-pub use sources::{Author, Sources};
+pub use sources::{Author, Sources, module_name};
 pub use stack::Frame;
 pub use wording::{count, suggestion, visible};

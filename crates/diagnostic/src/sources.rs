@@ -58,6 +58,11 @@ impl Source {
     }
 }
 
+/// What module `index` of the `count` in a file is called.
+pub fn module_name(file: &str, index: usize, count: usize) -> String {
+    if count == 1 { file.to_owned() } else { format!("{file}#{}", index + 1) }
+}
+
 impl Sources {
     /// Gives the id by which the locations of a module are to refer to the file `name`.
     pub fn register(&mut self, name: impl Into<String>, author: Author) -> FileId {
@@ -160,14 +165,14 @@ impl Sources {
         self.files.insert(name, Arc::new(Source { content, line_starts: OnceLock::new() }));
     }
 
-    /// Reads and registers each module in the bitcode file `name`. If there are several, they are `name#1` and so on.
+    /// Reads and registers each module in the bitcode file `name`.
     ///
     /// Call it on a thread with [`llvet_ir::STACK_SIZE`] of stack.
     pub fn read_bitcode(&mut self, name: &str, bytes: &[u8]) -> Result<Vec<Parsed>, bitcode::Error> {
         let (units, file) = (bitcode::split(bytes)?, Arc::<[u8]>::from(bytes));
         let mut modules = Vec::new();
         for (index, unit) in units.iter().enumerate() {
-            let name = if units.len() == 1 { name.to_owned() } else { format!("{name}#{}", index + 1) };
+            let name = module_name(name, index, units.len());
             modules.push(unit.read(self.register(&name, Author::Compiler))?);
             self.keep(name, Content::Bitcode { file: file.clone(), index, printed: OnceLock::new() });
         }

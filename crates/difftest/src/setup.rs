@@ -40,7 +40,7 @@ pub fn load(path: &Path, cflags: &[String], reporter: &mut Reporter) -> Result<(
         }
         None => llvet_input::read(path, reporter)?,
     };
-    let (name, author) = (input.name.clone(), input.author);
+    let (name, author) = (input.name.clone(), if input.is_binary() { Author::Compiler } else { input.author });
     let module = llvet_input::load_inputs(vec![input], reporter)?;
     let text = reporter.sources.text(&name).map_or_else(|| llvet_ir::print(&module), str::to_owned);
     Ok((module, text, author))

@@ -1,13 +1,14 @@
 //! Inputs that are not text: bitcode, object files that carry it, and archives of those.
 
+use std::fs;
 use std::path::Path;
 
-use llvet_diagnostic::{Author, Diagnostic, Failure, Place, Reporter, Severity, count};
+use llvet_diagnostic::{Author, Diagnostic, Failure, Place, Reporter, Severity, count, module_name};
 use llvet_ir::findings::Rule;
 use llvet_ir::{Parsed, bitcode};
-use llvet_process::{Process, tool};
+use llvet_process::{Process, Scratch, tool};
 use object::read::archive::ArchiveFile;
-use object::{Object, ObjectSection};
+use object::{Object, ObjectKind, ObjectSection};
 
 use crate::load::parse_text;
 use crate::{read_bytes, repair};
@@ -25,7 +26,8 @@ pub(crate) fn bitcode_in(bytes: &[u8]) -> Option<&[u8]> {
     if bitcode::is_bitcode(bytes) {
         return Some(bytes);
     }
-    let file = object::File::parse(bytes).ok()?;
+    // In a linked program, nothing says whether every part of it brought its bitcode along.
+    let file = object::File::parse(bytes).ok().filter(|file| file.kind() == ObjectKind::Relocatable)?;
     let sections = BITCODE_SECTIONS.iter().filter_map(|name| file.section_by_name(name)?.data().ok());
     sections.into_iter().find(|data| bitcode::is_bitcode(data))
 }
@@ -46,20 +48,45 @@ pub(crate) fn read_bitcode(name: &str, bytes: &[u8], reporter: &mut Reporter) ->
     let Ok(program) = tool::find("llvm-dis", "to read this bitcode") else {
         return Err(reporter.refuse(&refusal.help(advice)));
     };
-    let finished = Process::new(&program).args(["-", "-o", "-"]).input(bytes).run()?;
-    if !finished.succeeded() {
+    // With several modules, it writes a file for each, named by the output and a number from 0.
+    let scratch = Scratch::new()?;
+    let finished = Process::new(&program).args(["-", "-o"]).arg(scratch.path("text")).input(bytes).run()?;
+    let numbered = (0..).map(|index| format!("text.{index}"));
+    let is_written = |output: &String| scratch.path(output).is_file();
+    let outputs: Vec<String> =
+        ["text".to_owned()].into_iter().filter(is_written).chain(numbered.take_while(is_written)).collect();
+    if !finished.succeeded() || outputs.is_empty() {
         let said = String::from_utf8_lossy(&finished.stderr);
-        let complaint =
-            format!("{} cannot read it either: {}", program.display(), said.lines().next().unwrap_or("it crashed"));
+        let complaint = format!(
+            "{} cannot read it either: {}",
+            program.display(),
+            said.lines().next().unwrap_or("it wrote nothing")
+        );
         return Err(reporter.refuse(&refusal.note(complaint).help(advice)));
     }
     let message = format!("read the bitcode through {}; lines are those of its output", program.display());
     reporter.emit(&Diagnostic::new(Severity::Note, Rule::Repaired.name(), message).at(Place::whole_file(name)));
-    Ok(vec![parse_text(name.to_owned(), Author::Compiler, finished.stdout, reporter)?])
+    let parse = |(index, output): (usize, &String)| {
+        parse_text(module_name(name, index, outputs.len()), Author::Compiler, scratch.read(output)?, reporter)
+    };
+    outputs.iter().enumerate().map(parse).collect()
+}
+
+/// Whether an input must hold some IR.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Role {
+    Alone,
+    /// The program may not need it.
+    BesideOthers,
 }
 
 /// Reads each module in the members of an archive.
-pub(crate) fn read_archive(name: &str, bytes: &[u8], reporter: &mut Reporter) -> Result<Vec<Parsed>, Failure> {
+pub(crate) fn read_archive(
+    name: &str,
+    bytes: &[u8],
+    role: Role,
+    reporter: &mut Reporter,
+) -> Result<Vec<Parsed>, Failure> {
     let damaged = |cause: object::Error| refusal(name, format!("the archive is damaged or cut short: {cause}"));
     let archive = ArchiveFile::parse(bytes).map_err(|cause| reporter.refuse(&damaged(cause)))?;
     let (mut modules, mut left_out) = (Vec::new(), Vec::new());
@@ -81,8 +108,8 @@ pub(crate) fn read_archive(name: &str, bytes: &[u8], reporter: &mut Reporter) ->
             left_out.push(member_name);
         }
     }
-    let advice = "compile the members with `-flto` or `-emit-llvm`";
-    if modules.is_empty() && !left_out.is_empty() {
+    let advice = "compile the members with clang's `-flto` or `-emit-llvm`, or rustc's `-Clinker-plugin-lto`";
+    if role == Role::Alone && modules.is_empty() && !left_out.is_empty() {
         return Err(reporter.refuse(&refusal(name, "no member of the archive holds LLVM IR".to_owned()).help(advice)));
     }
     if !left_out.is_empty() {
@@ -97,7 +124,8 @@ pub(crate) fn read_archive(name: &str, bytes: &[u8], reporter: &mut Reporter) ->
 
 /// A thin archive holds only the paths of its members, relative to itself.
 fn thin_member(archive: &str, member: &str, reporter: &mut Reporter) -> Result<Vec<u8>, Failure> {
-    let path = Path::new(".").join(archive).with_file_name("").join(member);
+    let itself = fs::canonicalize(archive).unwrap_or_else(|_| Path::new(".").join(archive));
+    let path = itself.with_file_name("").join(member);
     if !path.is_file() {
         return Err(reporter.refuse(&refusal(archive, format!("the thin archive names {member}, which is not a file"))));
     }

@@ -8,6 +8,8 @@ use llvet_diagnostic::{Author, Diagnostic, Failure, Place, Reporter};
 use llvet_ir::findings::Rule;
 use llvet_ir::{MAX_TEXT_BYTES, Module};
 
+use crate::binary;
+
 /// One input, which may have come from a compiler rather than from a file.
 pub struct Input {
     /// What diagnostics call it.
@@ -27,6 +29,11 @@ pub enum Content {
 }
 
 impl Input {
+    /// Whether it is bitcode or an archive, and so has no text of its own.
+    pub fn is_binary(&self) -> bool {
+        matches!(&self.content, Content::Bytes(bytes) if binary::is_archive(bytes) || binary::bitcode_in(bytes).is_some())
+    }
+
     /// The IR that `source` was compiled to.
     pub(crate) fn generated(source: &Path, content: Content) -> Self {
         Self { name: format!("<IR of {}>", source.display()), author: Author::Compiler, content }

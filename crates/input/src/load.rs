@@ -6,7 +6,8 @@ use llvet_diagnostic::{Author, Failure, Reporter};
 use llvet_ir::findings::Finding;
 use llvet_ir::{Candidate, Module, Parsed, verify};
 
-use crate::{Content, Input, binary, read, repair};
+use crate::binary::{self, Role};
+use crate::{Content, Input, read, repair};
 
 /// How many warnings about an input are shown by a tool whose job is something else.
 const WARNINGS_IN_PASSING: usize = 3;
@@ -18,13 +19,19 @@ pub fn load(path: &Path, reporter: &mut Reporter) -> Result<Module, Failure> {
 
 /// Parses, verifies and links inputs. Of an archive, only the members that the other inputs need are linked.
 pub fn load_inputs(inputs: Vec<Input>, reporter: &mut Reporter) -> Result<Module, Failure> {
+    load_program(inputs, None, reporter)
+}
+
+/// The same, for a program that starts at `entry`. That too may come from an archive.
+pub fn load_program(inputs: Vec<Input>, entry: Option<&str>, reporter: &mut Reporter) -> Result<Module, Failure> {
+    let role = if inputs.len() == 1 { Role::Alone } else { Role::BesideOthers };
     let mut candidates = Vec::new();
     for input in inputs {
         let is_member = matches!(&input.content, Content::Bytes(bytes) if binary::is_archive(bytes));
-        candidates
-            .extend(parse_each(input, reporter)?.into_iter().map(|it| Candidate { module: it.module, is_member }));
+        let modules = parse_in_role(input, role, reporter)?;
+        candidates.extend(modules.into_iter().map(|it| Candidate { module: it.module, is_member }));
     }
-    link(llvet_ir::needed_modules(candidates), reporter)
+    link(llvet_ir::needed_modules(candidates, entry), reporter)
 }
 
 fn link(modules: Vec<Module>, reporter: &mut Reporter) -> Result<Module, Failure> {
@@ -45,10 +52,14 @@ pub fn parse(input: Input, reporter: &mut Reporter) -> Result<Parsed, Failure> {
 
 /// Parses each module of an input without verifying it, and keeps its text for diagnostics to quote.
 pub fn parse_each(input: Input, reporter: &mut Reporter) -> Result<Vec<Parsed>, Failure> {
+    parse_in_role(input, Role::Alone, reporter)
+}
+
+fn parse_in_role(input: Input, role: Role, reporter: &mut Reporter) -> Result<Vec<Parsed>, Failure> {
     let Input { name, author, content } = input;
     match content {
         Content::Module(module) => Ok(vec![Parsed { module: *module, notes: Vec::new() }]),
-        Content::Bytes(bytes) if binary::is_archive(&bytes) => binary::read_archive(&name, &bytes, reporter),
+        Content::Bytes(bytes) if binary::is_archive(&bytes) => binary::read_archive(&name, &bytes, role, reporter),
         Content::Bytes(bytes) => match binary::bitcode_in(&bytes) {
             Some(bitcode) => binary::read_bitcode(&name, bitcode, reporter),
             None => Ok(vec![parse_text(name, author, bytes, reporter)?]),

@@ -20,11 +20,20 @@ const BINARY_FORMATS: &[(&[u8], &str, &str)] = &[
     (b"PK\x03\x04", "a zip archive or an office document", PLAIN_TEXT),
     (b"%PDF-", "a PDF document", PLAIN_TEXT),
     (b"{\\rtf", "a rich-text document", PLAIN_TEXT),
+    (b"\xca\xfe\xba\xbe", "a universal binary of Apple's", "take one architecture out of it with `lipo -thin`"),
+    (b"<bigaf>\n", "an archive of AIX's", "extract its members with `llvm-ar x`"),
+    (b"!<arch>\r\n", "an archive whose line endings were changed", AS_BYTES),
+    (b"\xff\xfeB\0C\0", RECODED_BITCODE, AS_BYTES),
+    (b"\xef\xbb\xbfBC", RECODED_BITCODE, AS_BYTES),
+    (b"BC\xc3\x80", RECODED_BITCODE, AS_BYTES),
+    (b"BC\xef\xbf\xbd", RECODED_BITCODE, AS_BYTES),
     // The first of these marks starts as that of UTF-16 does.
     (b"\xff\xfe\0\0", "encoded as UTF-32", SAVE_AS_UTF8),
     (b"\0\0\xfe\xff", "encoded as UTF-32", SAVE_AS_UTF8),
 ];
 const EMIT_IR: &str = "compile with `-S -emit-llvm` to get IR";
+const RECODED_BITCODE: &str = "bitcode that was saved as if it were text";
+const AS_BYTES: &str = "write or copy it again as bytes: use the compiler's `-o`, and not PowerShell's `>`";
 const DECOMPRESS: &str = "decompress it first; the file name `-` reads from a pipe";
 const PLAIN_TEXT: &str = "save the IR as plain text";
 pub(super) const SAVE_AS_UTF8: &str = "save it again as UTF-8";

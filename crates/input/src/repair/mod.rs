@@ -9,7 +9,6 @@ mod characters;
 mod encoding;
 mod framing;
 
-use llvet_ir::bitcode::is_bitcode;
 use llvet_ir::findings::{Finding, Rule};
 use llvet_ir::{Error, ErrorKind, FileId, Location, ParseOptions, Parsed, Refusal, parse_all};
 
@@ -45,12 +44,12 @@ pub fn read(bytes: Vec<u8>, file: FileId) -> Reading {
 
 type Refusable<T> = Result<T, Box<Finding>>;
 
-/// Whether a file that starts with `head` is bitcode, or plain IR text.
+/// Whether a file that starts with `head` is plain IR text.
 pub fn starts_as_ir(head: &[u8]) -> bool {
     let text = String::from_utf8_lossy(head);
     let mut lines = text.trim_start_matches('\u{FEFF}').lines().map(str::trim);
     let first = lines.find(|line| !line.is_empty() && !line.starts_with(';')).unwrap_or_default();
-    is_bitcode(head) || framing::starts_entity(first) || first.starts_with("module asm") || first.contains(" = comdat ")
+    framing::starts_entity(first) || first.starts_with("module asm") || first.contains(" = comdat ")
 }
 
 /// Fails with at least one error.

@@ -150,7 +150,7 @@ impl Reader<'_> {
         Ok(())
     }
 
-    /// `None` if the attribute still lacks its type, which is noted in `group`.
+    /// `None` if the attribute says nothing, or if it still lacks its type, which is noted in `group`.
     fn attribute(
         &mut self,
         form: u64,
@@ -167,7 +167,12 @@ impl Reader<'_> {
             }
             (FLAG, Some(K::UwTable)) => Some(Attribute::UwTable { sync: false }),
             (FLAG, Some(kind)) => (!needs_payload(kind)).then_some(Attribute::Flag(kind)),
-            (WITH_NUMBER, Some(kind)) => self.numeric_attribute(kind, fields.next()?),
+            (WITH_NUMBER, Some(kind)) => match (kind, fields.next()?) {
+                (K::Align | K::AlignStack | K::Dereferenceable | K::DereferenceableOrNull | K::UwTable, 0) => {
+                    return Ok(None);
+                }
+                (_, number) => self.numeric_attribute(kind, number),
+            },
             (WITH_TYPE, Some(kind)) if takes_type(kind) => {
                 let written = self.ty(fields)?;
                 group.size = group.size.and(written.size);

@@ -45,13 +45,6 @@ pub(super) struct Body {
     has_long_names: bool,
 }
 
-impl Body {
-    /// Whether a function is being read.
-    pub fn is_open(&self) -> bool {
-        self.declared_blocks != 0
-    }
-}
-
 /// An instruction that has been decoded.
 pub(super) struct Operation {
     pub kind: InstKind,
@@ -98,7 +91,8 @@ impl Reader<'_> {
             return damaged("there are more bodies than defined functions");
         };
         self.require_no_forward_values()?;
-        let (outer_values, outer_metadata) = (self.values.len(), self.metadata.len());
+        let outer_values = self.values.len();
+        self.metadata.enter_function();
         for index in 0..self.module.types.as_function(signature.ty).map_or(0, |it| it.params.len()) {
             let Some(ty) = self.types.part(signature.id, index + 1) else { break };
             self.values.push(Operand::new(Value::Param(index as u32), ty));
@@ -114,14 +108,14 @@ impl Reader<'_> {
         }
         self.finish_body(global)?;
         self.values.truncate(outer_values);
-        self.metadata.leave_function(outer_metadata);
+        self.metadata.leave_function();
         Ok(())
     }
 
     fn declare_blocks(&mut self, record: &Record<'_>, bits_left: usize) -> Step {
         // Each needs a terminator, and the shortest record has two bits.
         let count = record.fields().next()?;
-        if self.body.is_open() || count > bits_left as u64 / 2 {
+        if self.body.declared_blocks != 0 || count > bits_left as u64 / 2 {
             return damaged("a function does not have as many blocks as it declares");
         }
         self.body.declared_blocks = count as usize;

@@ -69,9 +69,8 @@ impl Reader<'_> {
     pub(super) fn remember_source(&mut self, node: Metadata, mut fields: Fields<'_>) -> Step {
         let is_distinct = fields.next()? & 1 != 0;
         if !is_distinct {
-            let table = &mut self.metadata;
-            let sources = if self.body.is_open() { &mut table.function_sources } else { &mut table.module_sources };
-            sources.insert(source_key(fields), node);
+            let key = source_key(fields);
+            self.metadata.sources_like(&key).insert(key, node);
         }
         Ok(())
     }
@@ -81,8 +80,7 @@ impl Reader<'_> {
         let mut key = source_key(fields);
         let Some(scope) = key[2].checked_sub(1) else { return Ok(None) };
         key[2] = scope;
-        let table = &self.metadata;
-        if let Some(&node) = table.function_sources.get(&key).or_else(|| table.module_sources.get(&key)) {
+        if let Some(&node) = self.metadata.sources_like(&key).get(&key) {
             return Ok(Some(node));
         }
         let mut operands = [0; 8];
@@ -92,7 +90,7 @@ impl Reader<'_> {
         let header = NodeHeader { kind: NodeKind::Location, distinct: false, location: self.here() };
         let node = self.module.metadata.add(header, fields.drain(..));
         self.metadata.layouts.spare_fields = fields;
-        self.metadata.function_sources.insert(key, node);
+        self.metadata.sources_like(&key).insert(key, node);
         Ok(Some(node))
     }
 

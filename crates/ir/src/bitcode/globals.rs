@@ -12,7 +12,7 @@ use super::record::{self, Fields};
 use super::size::Size;
 use super::types::WrittenType;
 use super::values::{Operand, Written};
-use super::{Reader, lookup};
+use super::{Reader, lookup, stale};
 use crate::{
     Block, Comdat, ComdatData, ComdatKind, Constant, Convention, DllStorage, EntityRef, Function, Global, GlobalData,
     GlobalKind, Linkage, Name, Sanitizer, Symbol, ThreadLocal, Type, UnnamedAddr, Variable, Visibility, upgrade,
@@ -107,7 +107,7 @@ impl Reader<'_> {
         data.dll_storage = dll_storage(fields.or_zero())?;
         data.comdat = self.comdat_reference(fields.or_zero())?;
         variable.attributes = self.attributes(fields.or_zero(), 0, &[])?.function;
-        data.dso_local = record::flag(fields.or_zero())?;
+        data.dso_local = is_dso_local(fields.or_zero())?;
         data.partition = self.table_name(&mut fields)?;
         variable.sanitizers = sanitizers(fields.or_zero())?;
         let code_model = decode(&CODE_MODELS, fields.or_zero(), "code model")?;
@@ -148,7 +148,7 @@ impl Reader<'_> {
         if personality != 0 && !has_body {
             return damaged("a function declaration has a personality");
         }
-        data.dso_local = record::flag(fields.or_zero())?;
+        data.dso_local = is_dso_local(fields.or_zero())?;
         let default_space = self.module.data_layout().program_address_space;
         data.address_space = fields.optional().map_or(Ok(default_space), record::address_space)?;
         data.partition = self.table_name(&mut fields)?;
@@ -202,7 +202,7 @@ impl Reader<'_> {
         target: u64,
         mut fields: Fields<'_>,
     ) -> Step {
-        data.dso_local = record::flag(fields.or_zero())?;
+        data.dso_local = is_dso_local(fields.or_zero())?;
         data.partition = self.table_name(&mut fields)?;
         let global = self.add_global(data, ty)?;
         self.await_constant(global, Role::Target, Some(target));
@@ -252,6 +252,9 @@ impl Reader<'_> {
         if let Some(short) = short {
             name = self.module.symbols.intern(short);
             data.name = Name::Text(name);
+        }
+        if self.module[name].starts_with(b"llvm.") {
+            data.as_function_mut().into_iter().for_each(|it| stale::intrinsic_attributes(&mut self.module, it));
         }
         let global = match self.module.globals.find(name) {
             None => self.module.globals.add(data),
@@ -325,6 +328,11 @@ fn linkage(code: u64) -> Step<Linkage> {
         19 => Linkage::LinkOnceOdr,
         _ => return unknown(format_args!("linkage {code}")),
     })
+}
+
+/// Zig writes 2 where it leaves the matter open, and LLVM takes that for `dso_preemptable`.
+fn is_dso_local(code: u64) -> Step<bool> {
+    decode(&[false, true, false], code, "kind of preemption")
 }
 
 fn visibility(code: u64) -> Step<Visibility> {

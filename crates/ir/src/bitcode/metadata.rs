@@ -40,25 +40,32 @@ struct Item {
 pub(super) struct MetadataTable {
     /// Those of the module, then those of the current function.
     items: Vec<Item>,
+    /// How many of them are the module's, while a function is read.
+    module_items: Option<usize>,
     kinds: FxHashMap<u64, Symbol>,
     /// The position of each name in the module's named metadata.
     named: FxHashMap<Symbol, usize>,
     /// The name of the list that comes next.
     next_name: Option<Symbol>,
     /// Instructions spell their source location out, and equal ones are one node.
-    pub module_sources: FxHashMap<SourceKey, Metadata>,
-    pub function_sources: FxHashMap<SourceKey, Metadata>,
+    module_sources: FxHashMap<SourceKey, Metadata>,
+    function_sources: FxHashMap<SourceKey, Metadata>,
     pub layouts: debug_nodes::Resolved,
 }
 
 impl MetadataTable {
-    pub fn len(&self) -> usize {
-        self.items.len()
+    pub fn enter_function(&mut self) {
+        self.module_items = Some(self.items.len());
     }
 
-    /// Forgets all but the module's own `count` items.
-    pub fn leave_function(&mut self, count: usize) {
-        self.items.truncate(count);
+    /// The locations among which one with these operands is. Other functions may have it if it names nothing of this one's.
+    pub fn sources_like(&mut self, &[_, _, scope, inlined_at, ..]: &SourceKey) -> &mut FxHashMap<SourceKey, Metadata> {
+        let is_shared = self.module_items.is_none_or(|count| scope < count as u64 && inlined_at <= count as u64);
+        if is_shared { &mut self.module_sources } else { &mut self.function_sources }
+    }
+
+    pub fn leave_function(&mut self) {
+        self.items.truncate(self.module_items.take().unwrap_or(usize::MAX));
         // Clearing takes time in proportion to the largest function so far.
         self.function_sources = FxHashMap::default();
     }

@@ -4,7 +4,7 @@
 //! newer layout, so that is what the file means. A producer from before a change keeps its own layout, as text does.
 
 use super::Producer;
-use crate::{Attribute, Module};
+use crate::{Access, Attribute, AttributeKind, Function, MemoryEffects, Module};
 
 /// The pointers of Microsoft's `__ptr32` and `__ptr64`.
 const MIXED_POINTERS: [&str; 3] = ["p270:32:32", "p271:32:32", "p272:64:64"];
@@ -17,7 +17,9 @@ pub(super) fn data_layout(layout: &str, triple: &str, producer: &Producer) -> St
     let is = |prefixes: &[&str]| prefixes.iter().any(|prefix| architecture.starts_with(prefix));
     let is_32_bit_x86 = matches!(architecture.as_bytes(), [b'i', b'3'..=b'9', b'8', b'6']);
     if is_32_bit_x86 || is(&["x86_64", "amd64"]) {
-        add_mixed_pointers(&mut items, since(20));
+        if since(10) {
+            add_mixed_pointers(&mut items, since(20));
+        }
         if since(18) && !triple.contains("elfiamcu") {
             align_i128(&mut items);
         }
@@ -83,4 +85,17 @@ pub(super) fn frame_pointer(module: &mut Module, attributes: &mut Vec<Attribute>
     };
     let [key, value] = ["frame-pointer", value].map(|text| module.symbols.intern(text));
     attributes.push(Attribute::String { key, value });
+}
+
+/// LLVM gives an intrinsic its own attributes again, and so forgets those that passes have inferred.
+pub(super) fn intrinsic_attributes(module: &mut Module, intrinsic: &mut Function) {
+    let set = intrinsic.attributes.function;
+    // Passes infer `nofree` and `nosync` from `memory(none)`. Where they are LLVM's own, `willreturn` comes with them.
+    let is_bare =
+        !module[set].has(AttributeKind::WillReturn) && module[set].memory() == MemoryEffects::uniform(Access::None);
+    intrinsic.attributes.function = module.filter_attributes(set, |attribute| match attribute.kind() {
+        AttributeKind::MustProgress => false,
+        AttributeKind::NoFree | AttributeKind::NoSync => !is_bare,
+        _ => true,
+    });
 }

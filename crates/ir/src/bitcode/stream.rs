@@ -35,6 +35,8 @@ enum Tail {
     Nothing,
     Array(Scalar),
     Blob,
+    /// More follows an array or blob. LLVM objects only if a record uses that, and Zig defines one.
+    Unusable,
 }
 
 #[derive(Clone)]
@@ -237,6 +239,7 @@ impl<'a> Cursor<'a> {
         record.operands.extend(scalars[1..].iter().map(|&scalar| bits.scalar(scalar)));
         match *tail {
             Tail::Nothing => {}
+            Tail::Unusable => return damaged("a record uses an abbreviation that goes on after its array or blob"),
             Tail::Array(element) => {
                 let count = bits.variable(6);
                 let count = bits.fitting(count, 1)?;
@@ -256,24 +259,19 @@ impl<'a> Cursor<'a> {
 
     fn abbreviation(&mut self) -> Step<Abbreviation> {
         let count = self.bits.variable(5);
-        let mut left = self.bits.fitting(count, 4)?;
-        let mut abbreviation = Abbreviation { scalars: Vec::new(), tail: Tail::Nothing };
-        while left > 0 {
-            left -= 1;
-            match self.encoding()? {
-                Encoding::Scalar(scalar) => abbreviation.scalars.push(scalar),
-                Encoding::Blob if left == 0 => abbreviation.tail = Tail::Blob,
-                Encoding::Array if left == 1 => match self.encoding()? {
-                    Encoding::Scalar(element) => (abbreviation.tail, left) = (Tail::Array(element), 0),
-                    _ => return damaged("an abbreviation has an array of arrays"),
-                },
-                _ => return damaged("an abbreviation goes on after its array or blob"),
-            }
-        }
-        if abbreviation.scalars.is_empty() {
+        let encodings = (0..self.bits.fitting(count, 4)?).map(|_| self.encoding()).collect::<Step<Vec<_>>>()?;
+        let scalar = |encoding: &Encoding| if let Encoding::Scalar(scalar) = encoding { Some(*scalar) } else { None };
+        let scalars: Vec<Scalar> = encodings.iter().map_while(scalar).collect();
+        let tail = match encodings[scalars.len()..] {
+            [] => Tail::Nothing,
+            [Encoding::Blob] => Tail::Blob,
+            [Encoding::Array, Encoding::Scalar(element)] => Tail::Array(element),
+            _ => Tail::Unusable,
+        };
+        if scalars.is_empty() {
             return damaged("an abbreviation has no code");
         }
-        self.bits.check().map(|()| abbreviation)
+        self.bits.check().map(|()| Abbreviation { scalars, tail })
     }
 
     fn encoding(&mut self) -> Step<Encoding> {

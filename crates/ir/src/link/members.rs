@@ -12,22 +12,25 @@ pub struct Candidate {
     pub is_member: bool,
 }
 
-/// The modules to link, in their order. If all are members then all are wanted, since nothing else says which.
+/// The modules to link, in their order, for a program that starts at `entry`, or else at `main`.
 ///
-/// The order of archives does not matter, but that the first member which defines a name is the one taken.
-pub fn needed_modules(candidates: Vec<Candidate>) -> Vec<Module> {
+/// With no `entry` and only members, all are wanted, since nothing says which. The order of archives does not matter,
+/// but that the first member which defines a name is the one taken.
+pub fn needed_modules(candidates: Vec<Candidate>, entry: Option<&str>) -> Vec<Module> {
     let mut is_taken: Vec<bool> = candidates.iter().map(|candidate| !candidate.is_member).collect();
+    if is_taken.contains(&false) && (entry.is_some() || is_taken.contains(&true)) {
+        take_members(&candidates, entry.unwrap_or("main"), &mut is_taken);
+    }
+    // If no member has the entry either, the error can then suggest a name.
     if !is_taken.contains(&true) {
         is_taken.fill(true);
-    } else if is_taken.contains(&false) {
-        take_members(&candidates, &mut is_taken);
     }
     candidates.into_iter().zip(is_taken).filter(|(_, is_taken)| *is_taken).map(|(it, _)| it.module).collect()
 }
 
-fn take_members(candidates: &[Candidate], is_taken: &mut [bool]) {
+fn take_members(candidates: &[Candidate], entry: &str, is_taken: &mut [bool]) {
     let mut providers = FxHashMap::default();
-    let mut resolution = Resolution { defined: FxHashSet::default(), wanted: vec![b"main"] };
+    let mut resolution = Resolution { defined: FxHashSet::default(), wanted: vec![entry.as_bytes()] };
     for (index, Candidate { module, is_member }) in candidates.iter().enumerate() {
         if *is_member {
             names(module, is_definition).for_each(|name| _ = providers.entry(name).or_insert(index));

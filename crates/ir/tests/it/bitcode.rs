@@ -25,14 +25,7 @@ fn read(bytes: &[u8]) -> Result<Module, Error> {
 }
 
 /// The text of a module. Typed pointers decide the order of its structs, so those are sorted.
-/// The attributes of intrinsics are left out, since `llvm-dis` puts its own in place of the file's.
 fn comparable(module: &Module) -> Vec<String> {
-    let module = &mut module.clone();
-    for global in module.globals.ids().to_vec() {
-        if module.is_intrinsic(global) {
-            module[global].as_function_mut().into_iter().for_each(|it| it.attributes = Default::default());
-        }
-    }
     let (mut structs, rest): (Vec<_>, Vec<_>) =
         print(module).lines().map(str::to_owned).partition(|it| it.starts_with('%'));
     structs.sort();
@@ -74,8 +67,7 @@ fn compiled_samples_give_the_module_of_their_text() {
         assert_eq!(findings, [], "{name}");
     }
     let text = String::from_utf8(sample("llvm-22", "ll")).unwrap();
-    let structs = |text: &str| text.lines().filter(|line| line.starts_with('%')).collect::<String>();
-    assert_eq!(structs(&print(&read(&sample("llvm-22", "bc")).unwrap())), structs(&text));
+    assert_eq!(print(&read(&sample("llvm-22", "bc")).unwrap()), text::reprint(&text));
 }
 
 #[test]
@@ -199,6 +191,28 @@ fn a_stale_layout_means_what_it_means_to_its_producer() {
         read(&file(producer, target)).unwrap().data_layout().int_align(128).abi.bytes()
     };
     assert_eq!(["LLVM17.0.6", "LLVM18.1.0"].map(layout), [8, 16]);
+}
+
+#[test]
+fn what_zig_writes_and_llvm_overlooks_is_read() {
+    let (types, no_alignment) = (vec![record(7, &[8]), record(25, &[0]), record(21, &[0, 0, 1])], [1, 1, 1, 1, 0]);
+    let module = vec![
+        Item::Block(TYPES, types.into_iter().chain([Item::TwoArrays]).collect()),
+        Item::Block(10, vec![record(3, &no_alignment)]),
+        Item::Block(9, vec![record(2, &[1])]),
+        record(8, &[0, 1, 2, 0, 1, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2]),
+    ];
+    assert_eq!(print(&read(&file("zig 0.17.1", module)).unwrap()), "declare i8 @a(ptr)\n");
+}
+
+#[test]
+fn functions_share_a_location_that_they_both_spell_out() {
+    let scope = Item::Block(15, vec![record(3, &[])]);
+    let body = || Item::Block(BODY, vec![record(1, &[1]), record(10, &[]), record(35, &[7, 1, 1, 0, 0])]);
+    let function = |name| record(8, &[name, 1, 1, 0, 0, 0, 0, 0, 0, 0]);
+    let types = Item::Block(TYPES, vec![record(2, &[]), record(21, &[0, 0])]);
+    let module = read(&file("LLVM22.1.0", vec![types, function(0), function(1), scope, body(), body()])).unwrap();
+    assert_eq!(print(&module).matches("ret void, !dbg !0").count(), 2);
 }
 
 fn text_files(folder: &Path) -> Vec<PathBuf> {

@@ -6,6 +6,8 @@ pub enum Item {
     Block(u64, Vec<Item>),
     /// A record with the code 1 and these bytes.
     Blob(Vec<u8>),
+    /// The definition of an abbreviation that no record could use.
+    TwoArrays,
 }
 
 pub fn record(code: u64, operands: &[u64]) -> Item {
@@ -51,6 +53,11 @@ impl Bits {
                 self.align();
                 self.fixed(inner.0.len() as u64 / 32, 32);
                 self.0.extend(inner.0);
+            }
+            Item::TwoArrays => {
+                let (literal, array_of_char6) = ([(1, 1), (26, 8)], [(0, 1), (3, 3), (0, 1), (4, 3)]);
+                let fields = [&[(2, id_width), (5, 5)][..], &literal, &array_of_char6, &array_of_char6].concat();
+                fields.into_iter().for_each(|(value, width)| self.fixed(value, width));
             }
             Item::Blob(bytes) => {
                 // An abbreviation of two items, the literal 1 and a blob, and then its use.

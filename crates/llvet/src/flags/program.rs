@@ -88,7 +88,13 @@ impl ProgramFlags {
         if let Some(output) = &saved_ir {
             save_ir(&inputs, output)?;
         }
-        Ok(loader.link(inputs)?)
+        Ok(loader.entry(self.entry_name()).link(inputs)?)
+    }
+
+    /// The function that `--entry` names, alone or in a call.
+    fn entry_name(&self) -> &str {
+        let callee = self.entry.as_deref().and_then(|call| call.split('(').next()).unwrap_or("main");
+        callee.rsplit('@').next().unwrap_or_default().trim().trim_matches('"')
     }
 
     /// A runner with all that these flags and `settings` say, but for the standard input.

@@ -61,6 +61,46 @@ fn bitcode_is_read_whatever_its_name_and_refused_if_damaged() {
 }
 
 #[test]
+fn text_never_replaces_its_bitcode() {
+    let scratch = Scratch::with(&[]);
+    fs::write(scratch.path("a.o"), RETURNS_SEVEN).unwrap();
+    for command in ["fmt", "opt"] {
+        assert_eq!(run_alone(&scratch, &[command, "a.o", "-o", "a.o"]).ending(), (2, "usage"));
+    }
+    assert_eq!(fs::read(scratch.path("a.o")).unwrap(), RETURNS_SEVEN);
+}
+
+#[test]
+fn bitcode_that_was_saved_as_text_says_so() {
+    let scratch = Scratch::with(&[]);
+    let as_characters: String = RETURNS_SEVEN[20..].iter().map(|&byte| char::from(byte)).collect();
+    let utf16 = [0xfeff].into_iter().chain(as_characters.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    for bytes in [utf16, as_characters.into_bytes(), String::from_utf8_lossy(SAMPLE).as_bytes().to_vec()] {
+        fs::write(scratch.path("a.bc"), bytes).unwrap();
+        run_alone(&scratch, &["verify", "a.bc"]).says(&["bitcode that was saved as if it were text"]);
+    }
+}
+
+#[test]
+fn the_debugger_breaks_at_the_lines_that_it_shows() {
+    let scratch = Scratch::with(&[]);
+    fs::write(scratch.path("a.bc"), RETURNS_SEVEN).unwrap();
+    let text = run_alone(&scratch, &["fmt", "a.bc"]).stdout;
+    let line = 1 + text.lines().position(|line| line.contains("ret i32 7")).unwrap();
+    let run = scratch.run_with_input(&["run", "--debug", "a.bc"], &format!("break {line}\ncontinue\nquit\n"));
+    run.says(&[&format!("a.bc:{line}  ret i32 7")]);
+}
+
+#[test]
+#[ignore = "needs clang-14 and opt-14"]
+fn an_old_compiler_gets_text_that_it_can_read() {
+    let scratch = Scratch::with(&[("a.c", "int main(void) { volatile int a[2] = {3, 4}; return a[1]; }")]);
+    let compile = ["-g", "-c", "-emit-llvm", "a.c"];
+    assert!(Command::new("clang-14").args(compile).current_dir(scratch.path("")).status().unwrap().success());
+    assert_eq!(scratch.run(&["diff", "a.bc", "--opt", "opt-14 -O2"]).ending(), (0, "agrees"));
+}
+
+#[test]
 fn the_library_reads_bitcode() {
     let module = llvet::Module::from_bitcode(RETURNS_SEVEN).unwrap();
     assert_eq!(llvet::Runner::new().run(&module).unwrap().result, Some(llvet::Datum::Int(7)));
@@ -87,9 +127,14 @@ fn a_newer_producer_is_named_unless_its_own_tool_reads_the_file() {
 
     let tool = scratch.path("bin/llvm-dis-31");
     fs::create_dir(scratch.path("bin")).unwrap();
-    fs::write(&tool, "#!/bin/sh\necho 'define i32 @main() { ret i32 4 }'\n").unwrap();
+    // As the real one does for two modules, it writes `OUTPUT.0` and `OUTPUT.1`.
+    let modules =
+        ["declare i32 @f() define i32 @main() { %r = call i32 @f() ret i32 %r }", "define i32 @f() { ret i32 4 }"];
+    fs::write(&tool, format!("#!/bin/sh\necho '{}' >\"$3.0\"\necho '{}' >\"$3.1\"\n", modules[0], modules[1])).unwrap();
     fs::set_permissions(&tool, fs::Permissions::from_mode(0o755)).unwrap();
     assert_eq!(run_alone(&scratch, &["run", "new.bc"]).ending(), (4, "exit"));
+    fs::write(&tool, "#!/bin/sh\n").unwrap();
+    run_alone(&scratch, &["verify", "new.bc"]).says(&["written by LLVM31", "it wrote nothing"]);
     // Damage in a known release's file is not another tool's business.
     fs::write(scratch.path("cut.bc"), &SAMPLE[..640]).unwrap();
     assert_eq!(run_alone(&scratch, &["run", "cut.bc"]).report["rule"], "not-ir");
@@ -116,6 +161,14 @@ fn an_archive_gives_only_the_members_that_are_needed() {
     // The program's `main` may come from the archive.
     fs::write(scratch.path("empty.ll"), "@unused = global i8 0").unwrap();
     assert_eq!(run_alone(&scratch, &["run", "empty.ll", "lib.a"]).ending(), (7, "exit"));
+    assert_eq!(run_alone(&scratch, &["run", "lib.a"]).ending(), (7, "exit"));
+    for entry in ["f", "i32 @f()"] {
+        let run = run_alone(&scratch, &["run", "--entry", entry, "empty.ll", "lib.a"]);
+        assert!(run.stdout.contains('5') || run.status == 5, "{run:?}");
+    }
+    // An archive of native code alone may not be needed either.
+    fs::write(scratch.path("native.a"), archive(&members[5..])).unwrap();
+    assert_eq!(run_alone(&scratch, &["run", "main.ll", "native.a", "lib.a"]).ending(), (5, "exit"));
     // Its members need not link with each other to be valid.
     assert_eq!(run_alone(&scratch, &["verify", "lib.a"]).ending(), (0, "valid"));
 }

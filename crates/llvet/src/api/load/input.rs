@@ -31,7 +31,7 @@ impl Input {
         Self { inner, sources: Sources::default() }
     }
 
-    /// Whether a file that begins with these bytes looks like IR.
+    /// Whether a file that begins with these bytes looks like IR text.
     pub fn starts_as_ir(head: &[u8]) -> bool {
         llvet_input::repair::starts_as_ir(head)
     }

@@ -32,6 +32,7 @@ use crate::{Diagnostic, Event, Input, Module};
 pub struct Loader {
     pub(crate) compilation: Compilation,
     pub(crate) watcher: Watcher,
+    entry: Option<String>,
 }
 
 impl Loader {
@@ -68,6 +69,14 @@ impl Loader {
     pub fn rustflags(mut self, flags: &str) -> Result<Self, Diagnostic> {
         self.compilation.rust_flags.extend(tool::split_all(&[flags]).map_err(error_of)?);
         Ok(self)
+    }
+
+    /// Names the function that the program starts at, so that archives give just the members that it needs.
+    ///
+    /// Without this, they give what `main` and the other inputs need, or all their members if there is no other input.
+    pub fn entry(mut self, function: &str) -> Self {
+        self.entry = Some(function.to_owned());
+        self
     }
 
     /// Tells `watcher` of each error, warning and repair, and of what a compiler says.
@@ -117,7 +126,7 @@ impl Loader {
             return Err(usage("there is no input"));
         }
         self.watcher.work(sources, |reporter| {
-            let module = llvet_input::load_inputs(all, reporter)?;
+            let module = llvet_input::load_program(all, self.entry.as_deref(), reporter)?;
             Ok(from_ir(module, reporter.sources.clone(), Validity::Verified))
         })
     }
