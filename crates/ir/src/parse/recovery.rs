@@ -1,8 +1,8 @@
 //! Going on after an error, so that one reading finds them all.
 //!
-//! A wrong value is replaced by poison where it stands. Any other fault costs its instruction, its initializer or its
-//! whole entity, which is skipped. A name whose definition was skipped fits every use. Text that breaks the grammar or
-//! a limit ends the reading, since what follows it cannot be told apart.
+//! A wrong value is replaced by poison where it stands, and a wrong part of a type's definition by `ptr`. Any other fault
+//! costs its instruction, its initializer or its whole entity, which is skipped. A name whose definition was skipped fits
+//! every use. Text that breaks the grammar or a limit ends the reading, since what follows it cannot be told apart.
 
 use super::lexer::{Kind, Lexer, Token};
 use super::{Parser, Step};
@@ -142,6 +142,13 @@ impl<'a> Parser<'a> {
     #[cold]
     pub(super) fn skip_initializer(&mut self, start: Checkpoint<'a>, error: Box<Error>) -> Step {
         self.recover(start, error, |parser| parser.skip_until(Self::at_entity, |_| false))
+    }
+
+    /// Skips the faulty part of a type's definition at `start`. A pointer stands for it, as one is most often meant.
+    #[cold]
+    pub(super) fn skip_type(&mut self, start: Checkpoint<'a>, error: Box<Error>) -> Step<Type> {
+        let is_end = |parser: &Self| matches!(parser.token.kind, Kind::Mark(b',' | b'}' | b']')) || parser.at_entity();
+        self.recover(start, error, |parser| parser.skip_until(is_end, |_| false).map(|()| Type::PTR))
     }
 
     /// Skips the faulty top-level entity at `start`.

@@ -30,6 +30,8 @@ pub(super) struct TypeNames {
     /// Types that must turn out to be sized once every struct is defined, each with its first such use.
     need_size: Vec<(Type, Location, &'static str)>,
     need_size_set: EntitySet<Type>,
+    /// Whether a type's definition is being read. That cannot be skipped whole, as other entities rest on it.
+    is_defining: bool,
 }
 
 impl Parser<'_> {
@@ -150,9 +152,18 @@ impl Parser<'_> {
         self.check_type(ty, role, location, accept).map(|()| ty)
     }
 
+    /// A struct's field or an array's element.
+    fn type_of_member(&mut self, role: &str, accept: fn(&TypeData) -> bool) -> Step<Type> {
+        let start = self.types.is_defining.then(|| self.checkpoint());
+        self.type_in_role(role, accept).or_else(|error| match start {
+            Some(start) => self.skip_type(start, error),
+            None => Err(error),
+        })
+    }
+
     fn struct_body(&mut self) -> Step<(Vec<Type>, bool)> {
         let packed = self.eat(b'<');
-        let fields = self.list(b'{', b'}', |parser| parser.type_in_role("be a struct field", can_be_member))?;
+        let fields = self.list(b'{', b'}', |parser| parser.type_of_member("be a struct field", can_be_member))?;
         if packed {
             self.expect(b'>')?;
         }
@@ -164,7 +175,7 @@ impl Parser<'_> {
         let length = self.number()?;
         self.expect_word("x")?;
         let element =
-            self.type_in_role("be an array element", |data| can_be_member(data) && *data != TypeData::X86Amx)?;
+            self.type_of_member("be an array element", |data| can_be_member(data) && *data != TypeData::X86Amx)?;
         self.expect(b']')?;
         Ok(self.module.types.array(element, length))
     }
@@ -260,6 +271,13 @@ impl Parser<'_> {
 
     /// `%name = type ...`
     pub(super) fn type_definition(&mut self) -> Step {
+        self.types.is_defining = true;
+        let outcome = self.define_type();
+        self.types.is_defining = false;
+        outcome
+    }
+
+    fn define_type(&mut self) -> Step {
         let (location, name) = (self.here(), self.token_name()?);
         self.expect(b'=')?;
         self.expect_word("type")?;
@@ -284,7 +302,8 @@ impl Parser<'_> {
     }
 
     fn type_alias(&mut self, name: Name, location: Location) -> Step {
-        let ty = self.ty()?;
+        let start = self.checkpoint();
+        let ty = self.ty().or_else(|error| self.skip_type(start, error))?;
         if self.types.names.insert(name, NamedType { ty, defined: true, location }).is_some() {
             return invalid(location, "only a struct type can be used before or within its definition");
         }
