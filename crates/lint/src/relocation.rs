@@ -3,9 +3,9 @@
 //! From each use, the search goes backwards to the pointer's definition. It visits a block once for each pointer
 //! that is live there, so it costs what computing liveness does.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use llvet_ir::analysis::Cfg;
+use llvet_ir::analysis::{Cfg, relocated_pointers};
 use llvet_ir::findings::{Finding, Rule};
 use llvet_ir::{Block, CastOp, Inst, InstKind, SecondaryMap, Value};
 use llvet_semantics::decoded::{Effect, GcOp};
@@ -61,7 +61,7 @@ pub(super) fn check(body: LintedFunction<'_>, cfg: &Cfg, blocks: &[Block]) -> Ve
     }
     uses.extend(phi_uses.into_iter().map(|(value, phi, from)| (value, phi, search.end_of(from))));
     let types = &body.module.types;
-    let relocated = relocated_values(body, blocks);
+    let relocated = relocated_values(body);
     uses.retain(|&(value, ..)| {
         let has_collected_type = types.address_space(types.scalar(body.ty(value))) == Some(COLLECTED_SPACE);
         value.as_constant().is_none() && (has_collected_type || relocated.contains(&value))
@@ -84,31 +84,13 @@ pub(super) fn check(body: LintedFunction<'_>, cfg: &Cfg, blocks: &[Block]) -> Ve
 }
 
 /// What `gc.relocate` takes and gives: all that marks a pointer of another address space as the collector's.
-fn relocated_values(body: LintedFunction<'_>, blocks: &[Block]) -> HashSet<Value> {
-    let (module, function) = (body.module, body.function);
-    // On the exceptional path, the landing pad stands for the statepoint.
-    let unwinder = |&block: &Block| {
-        let invoke = function.terminator(block)?;
-        let InstKind::Invoke { unwind, .. } = function[invoke].kind else { return None };
-        Some((function.first_non_phi(unwind)?, invoke))
-    };
-    let unwinders: HashMap<Inst, Inst> = blocks.iter().filter_map(unwinder).collect();
-    let source = |relocation: Inst| {
-        let args = &function[relocation].kind.as_call()?.args;
-        let token = args[0].as_inst()?;
-        let statepoint = function[*unwinders.get(&token).unwrap_or(&token)].kind.as_call()?;
-        let live = statepoint.bundles.iter().find(|bundle| &module[bundle.tag] == b"gc-live")?;
-        live.args.get(module.as_u64(args[2].as_constant()?)? as usize).copied()
-    };
+fn relocated_values(body: LintedFunction<'_>) -> HashSet<Value> {
     // A local never moves, and nor does a tagged integer.
-    let may_move = |value: &Value| {
-        let definition = value.as_inst().map(|inst| &function[inst].kind);
+    let may_move = |&[source, _]: &[Value; 2]| {
+        let definition = source.as_inst().map(|inst| &body.function[inst].kind);
         !matches!(definition, Some(InstKind::Alloca { .. } | InstKind::Cast { op: CastOp::IntToPtr, .. }))
     };
-    let insts = blocks.iter().flat_map(|&block| function.layout.block_insts(block));
-    let relocations = insts.filter(|&inst| body.effect(inst) == Some(Effect::Gc(GcOp::Relocate)));
-    let pairs = relocations.filter_map(|inst| Some([source(inst).filter(may_move)?, inst.into()]));
-    pairs.flatten().collect()
+    relocated_pointers(body.module, body.function).into_iter().filter(may_move).flatten().collect()
 }
 
 impl Search<'_> {

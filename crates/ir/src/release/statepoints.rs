@@ -6,7 +6,8 @@
 use rustc_hash::FxHashMap;
 
 use super::Release;
-use crate::upgrade::{declare, suffixes};
+use crate::analysis::relocations::{RELOCATE, Relocation, calls, relocations};
+use crate::upgrade::declare;
 use crate::verify::intrinsics::statepoints::STATEPOINT;
 use crate::{
     Call, CastOp, Error, ErrorKind, Function, GlobalData, GlobalKind, Inst, InstData, InstKind, Module, Name, Type,
@@ -18,13 +19,7 @@ pub(super) const CALLEE: usize = 2;
 /// The position of the wrapped call's first argument.
 pub(super) const FIRST_ARGUMENT: usize = 5;
 
-const RELOCATE: &str = "llvm.experimental.gc.relocate";
 const COLLECTED_SPACE: u32 = 1;
-
-fn calls(module: &Module, function: &Function, inst: Inst, intrinsic: &str) -> bool {
-    let callee = function[inst].kind.as_call().and_then(|call| module.direct_callee(call));
-    callee.is_some_and(|callee| suffixes(&module.global_name(callee), intrinsic).is_some())
-}
 
 pub(super) fn has_statepoints(module: &Module) -> bool {
     let has_one = |function: &Function| function.layout.insts().any(|inst| calls(module, function, inst, STATEPOINT));
@@ -48,36 +43,6 @@ fn keeps_to_one_space(module: &Module, function: &Function) -> bool {
 
 fn is_collected(module: &Module, ty: Type) -> bool {
     module.types.address_space(module.types.scalar(ty)) == Some(COLLECTED_SPACE)
-}
-
-/// A call of `gc.relocate`.
-struct Relocation {
-    inst: Inst,
-    /// `None` if its token is undefined, as in dead code.
-    statepoint: Option<Inst>,
-    /// The positions of the base and the derived pointer among the live values.
-    indices: [usize; 2],
-}
-
-fn relocations(module: &Module, function: &Function) -> Vec<Relocation> {
-    let mut statepoints = FxHashMap::<Value, Inst>::default();
-    for inst in function.layout.insts().filter(|&inst| calls(module, function, inst, STATEPOINT)) {
-        statepoints.insert(inst.into(), inst);
-        // On the exceptional path, the landing pad stands for the statepoint.
-        if let InstKind::Invoke { unwind, .. } = function[inst].kind {
-            statepoints.extend(function.first_non_phi(unwind).map(|pad| (pad.into(), inst)));
-        }
-    }
-    let relocation = |inst: Inst| {
-        let &[token, base, derived] = &function[inst].kind.as_call()?.args[..] else { return None };
-        let index = |value: Value| Some(module.as_u64(value.as_constant()?)? as usize);
-        Some(Relocation {
-            inst,
-            statepoint: statepoints.get(&token).copied(),
-            indices: [index(base)?, index(derived)?],
-        })
-    };
-    function.layout.insts().filter(|&inst| calls(module, function, inst, RELOCATE)).filter_map(relocation).collect()
 }
 
 pub(super) fn rewrite(module: &mut Module, function: &mut Function, release: Release) -> Result<(), Error> {

@@ -15,7 +15,9 @@ impl<E: Engine> Machine<'_, E> {
             Hook::Enter => self.enter_statepoint(number(1), &args[2..])?,
             Hook::Leave => return self.leave_statepoint(number(1), args.get(2)),
             Hook::Stamp => {
-                let expires = args.get(1).is_none_or(|value| self.memory.points_to_collected(value));
+                let expires = args.get(1).is_none_or(|value| {
+                    self.memory.points_to_collected(value) || (number(2) != 0 && self.memory.points_to_own_heap(value))
+                });
                 return Ok(Scalar::int(64, if expires { self.thread.statepoints.epoch } else { FRESH }).into());
             }
             Hook::Check if number(1) < self.thread.statepoints.epoch => self.stale_register()?,

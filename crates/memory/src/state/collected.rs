@@ -97,21 +97,37 @@ impl<B: Backend> Memory<B> {
         Key::new(slot, key.generation().max(visit.generation), key.permission())
     }
 
-    /// The collected object that a pointer made from an integer points into. An odd one is a tagged integer.
-    fn collected_at(&mut self, pointer: Pointer) -> Option<Slot> {
+    /// The object that a pointer made from an integer points into. An odd one is a tagged integer.
+    fn object_at(&mut self, pointer: Pointer) -> Option<Slot> {
         if pointer.provenance.is_some() || !pointer.address.is_multiple_of(2) {
             return None;
         }
-        self.objects.exposed_at(pointer.address).filter(|&slot| self.objects[slot].kind.is_collected())
+        self.objects.exposed_at(pointer.address)
+    }
+
+    fn collected_at(&mut self, pointer: Pointer) -> Option<Slot> {
+        self.object_at(pointer).filter(|&slot| self.objects[slot].kind.is_collected())
     }
 
     /// Whether a collector would have to update some part of `value`.
     pub fn points_to_collected(&mut self, value: &Value) -> bool {
+        self.points_to(value, ObjectKind::is_collected)
+    }
+
+    /// Whether some part of `value` points into memory that a collector of the program's own could manage. A program that
+    /// has made a collected object is taken to have no such collector.
+    pub fn points_to_own_heap(&mut self, value: &Value) -> bool {
+        let is_heap = |kind| matches!(kind, ObjectKind::Heap(family) if family != Family::Runtime);
+        self.collected.visits.is_empty() && self.points_to(value, is_heap)
+    }
+
+    fn points_to(&mut self, value: &Value, accept: fn(ObjectKind) -> bool) -> bool {
         let mut found = false;
         value.for_each_scalar(&mut |scalar| {
             if self.may_be_pointer(scalar) {
                 let pointer = Pointer::of(scalar);
-                found |= self.collected_slot(pointer.key()).or_else(|| self.collected_at(pointer)).is_some();
+                let slot = self.objects.slot_of(pointer.key()).or_else(|| self.object_at(pointer));
+                found |= slot.is_some_and(|slot| accept(self.objects[slot].kind));
             }
         });
         found

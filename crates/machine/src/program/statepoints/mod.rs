@@ -18,7 +18,8 @@ pub enum Hook {
     /// Comes after the wrapped call returns or unwinds. It takes the statepoint's number and any result, and gives a
     /// struct of the relocated values and that result.
     Leave,
-    /// Gives the thread's epoch. If it takes a value that points to no collected object, it gives [`FRESH`] instead.
+    /// Gives the thread's epoch. It may take a value, and whether that is relocated. If a collector would leave such a
+    /// value alone, it gives [`FRESH`] instead.
     Stamp,
     /// Takes a stamp, which must be of the thread's epoch.
     Check,

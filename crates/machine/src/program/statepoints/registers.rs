@@ -5,10 +5,13 @@
 //!
 //! Outside the collected address space, a pointer's type does not tell whose it is. Front ends for old releases keep
 //! objects, locals and tagged integers alike in `i64*`. Such a register expires only if it points to a collected object.
+//! Under a front end's own allocator no object is known as one, so a register that is relocated and points into the heap
+//! counts: the front end has itself said that it may move.
 
-use llvet_ir::analysis::Cfg;
+use llvet_ir::analysis::{Cfg, relocated_pointers};
 use llvet_ir::{Block, ConstantKind, Global, Inst, InstData, InstKind, Module, SecondaryMap, Type};
 use llvet_semantics::decoded::GcOp;
+use rustc_hash::FxHashSet;
 
 use super::Hook;
 use super::lower::Editor;
@@ -58,10 +61,11 @@ struct Use {
 
 impl Editor<'_> {
     pub(super) fn stamp_registers(&mut self, expiries: &Expiries) {
+        let relocated: FxHashSet<_> = relocated_pointers(self.module, self.function).into_iter().flatten().collect();
         for uses in self.uses_of_suspects(expiries) {
             let value = uses[0].value;
             let is_in_doubt = expiries[self.module.type_of(self.function, value)] == Expiry::IfCollected;
-            let args = Vec::from_iter(is_in_doubt.then_some(value));
+            let args = if is_in_doubt { vec![value, self.number(relocated.contains(&value).into())] } else { vec![] };
             let stamp = match value {
                 Operand::Inst(definition) => self.hook_after(definition, Hook::Stamp, &args, Type::I64),
                 _ => {
