@@ -30,7 +30,7 @@ impl PrintedModule {
 
     /// `module` as that release of LLVM reads it. The text is read again, since an old release may lack a flag.
     pub fn print(module: &Module, release: Release) -> Result<Self, String> {
-        Self::parse(llvet_ir::print_for(module, release).map_err(|error| error.message)?)
+        Self::parse(llvet_ir::print_for_optimizer(module, release).map_err(|error| error.message)?)
     }
 
     /// How many instructions it has.

@@ -51,7 +51,7 @@ pub fn reconcile(program: &mut PrintedModule, author: Author, compilers: &mut Ve
     // The newest clang may write what these tools cannot read.
     let oldest = compilers.iter().map(|compiler| compiler.release).min().unwrap_or_default();
     if author == Author::Compiler
-        && let Ok(text) = llvet_ir::print_for(&program.module, oldest)
+        && let Ok(text) = llvet_ir::print_for_optimizer(&program.module, oldest)
     {
         program.text = text;
     }

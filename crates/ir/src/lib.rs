@@ -23,5 +23,5 @@ pub use link::{Candidate, Canonical, extract, link, needed_modules};
 pub use model::*;
 pub use parse::{MAX_NESTING, MAX_TEXT_BYTES, ParseOptions, Parsed, Refusal, STACK_SIZE, parse, parse_all, parse_with};
 pub use print::{FunctionPrinter, print};
-pub use release::{Release, print_for, relocates_plain_pointers};
+pub use release::{Release, print_for, print_for_optimizer, relocates_plain_pointers};
 pub use stack::with_deep_stack;

@@ -37,7 +37,8 @@ impl Pipeline {
         if before.data_layout_text().is_none() {
             before.set_data_layout(DEFAULT_DATA_LAYOUT).map_err(Failure::usage)?;
         }
-        let text = llvet_ir::print_for(&before, compiler.release).map_err(|error| reporter.refuse_ir(error))?;
+        let text =
+            llvet_ir::print_for_optimizer(&before, compiler.release).map_err(|error| reporter.refuse_ir(error))?;
         let crashed = |why| Failure::System(Box::new(Diagnostic::error("crashed", format!("`{compiler}` {why}"))));
         let content = Content::Bytes(compiler.output(&text, LIMITS)?.map_err(crashed)?);
         let output = Input { name: "<output of opt>".to_owned(), author: Author::User, content };

@@ -42,7 +42,7 @@ fn drop_attachments(module: &Module, data: &mut InstData, release: Release) {
         let since = match &module[kind] {
             b"range" if is_vector => 17,
             // Breaking one of these used to be undefined behaviour, where it now gives poison.
-            b"range" | b"nonnull" | b"align" if may_be_poison => 14,
+            b"range" | b"nonnull" | b"align" if may_be_poison => 17,
             b"DIAssignID" => 16,
             b"prof" if string_at(0).is_some_and(|word| &module[word] == b"unknown") => 22,
             b"prof" if string_at(1).is_some() => 19,

@@ -195,7 +195,15 @@ fn rewrite_call(
     let Some(mut call) = function[inst].kind.as_call().cloned() else { return Ok(()) };
     let literal = |module: &Module, value: Value| module.as_u64(value.as_constant()?);
     match base {
-        "assume" if release.before(12) => call.bundles.clear(),
+        "assume" => call.bundles.retain(|bundle| {
+            let since = match (&module[bundle.tag], &bundle.args[..]) {
+                (b"separate_storage", _) => 16,
+                (b"dereferenceable", &[_, size]) if literal(module, size).is_none() => 21,
+                (b"dereferenceable_or_null", &[_, size]) if literal(module, size).is_none() => 23,
+                _ => 12,
+            };
+            !release.before(since)
+        }),
         "vector.reduce.fmax" | "vector.reduce.fmin" if !function[inst].flags.contains(Flags::NNAN) => {
             release.require(12, location, || format!("`llvm.{base}` of what may be NaN"))?;
         }

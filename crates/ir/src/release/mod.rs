@@ -114,10 +114,19 @@ impl FromStr for Release {
 
 /// The text of a valid `module` as `release` reads it, or the first thing in it that the release cannot say.
 pub fn print_for(module: &Module, release: Release) -> Result<String, Error> {
-    novelties::refuse(module, release)?;
-    layout::refuse_reshaped_structs(module, release)?;
-    let pointers = release.pointers(module);
     let mut module = module.clone();
+    layout::fit_to_code_generator(&mut module, release)?;
+    rewrite_and_print(module, release)
+}
+
+/// Like [`print_for`], but for `opt`, which keeps to a module's data layout where `llc` puts its own.
+pub fn print_for_optimizer(module: &Module, release: Release) -> Result<String, Error> {
+    rewrite_and_print(module.clone(), release)
+}
+
+fn rewrite_and_print(mut module: Module, release: Release) -> Result<String, Error> {
+    novelties::refuse(&module, release)?;
+    let pointers = release.pointers(&module);
     intrinsics::rewrite(&mut module, release)?;
     edit_functions(&mut module, |module, function| {
         if pointers == Pointers::Typed {

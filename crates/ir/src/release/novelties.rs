@@ -132,7 +132,11 @@ impl<'m> Novelties<'m> {
         let module = self.module;
         let Some(callee) = module.direct_callee(call).filter(|&callee| module.is_intrinsic(callee)) else { return OLD };
         let is_literal = |arg: Value| arg.as_constant().and_then(|constant| module.as_u64(constant)).is_some();
-        match (intrinsic_stem(&module.global_name(callee)), &call.args[..]) {
+        let name = module.global_name(callee);
+        let is_mmx = |ty: Type| module[ty] == crate::upgrade::X86_MMX;
+        let has_mmx = || module.types.mentioned(call.ty).any(is_mmx);
+        match (intrinsic_stem(&name), &call.args[..]) {
+            _ if name.starts_with("llvm.x86.") && has_mmx() => (20, "an MMX intrinsic on `<1 x i64>`"),
             (Some("vector.splice.left" | "vector.splice.right"), &[_, _, offset]) if !is_literal(offset) => {
                 (23, "a splice by a computed offset")
             }
