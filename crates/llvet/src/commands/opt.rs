@@ -74,7 +74,10 @@ pub fn run(args: Args, outputs: &mut Outputs, reporter: &Reporter) -> Result<End
         reporter.say(&counts.map(|(name, count)| format!("{count} {name}")).join(", "));
     }
     match &optimization.result {
-        Ok(module) => output.write(|out| write!(out, "{module}")).map(|()| Ending::OK),
+        Ok(module) => {
+            let text = module.print_upgraded().map_err(|error| reporter.refuse(error))?;
+            output.write(|out| out.write_all(text.as_bytes())).map(|()| Ending::OK)
+        }
         Err(refutation) => {
             reporter.set("pass", refutation.pass.name());
             reporter.set("function", refutation.function.as_str());

@@ -20,6 +20,15 @@ fn the_course_s_form_is_clean_and_runs_on_both_engines() {
 }
 
 #[test]
+fn optimised_it_relocates_as_the_newest_release_must() {
+    let scratch = Scratch::with(&[("p.ll", &stored("course", "ll"))]);
+    let text = scratch.run(&["opt", "p.ll"]).stdout;
+    assert!(text.contains("gc.relocate.p1") && !text.contains("gc.relocate.p0"), "{text}");
+    fs::write(scratch.path("optimised.ll"), text).unwrap();
+    assert_eq!(Ending::of(&mut scratch.command(&["run", "optimised.ll"])), Ending::new(0, SUM, ""));
+}
+
+#[test]
 fn each_mistake_in_it_is_reported_at_its_line() {
     // What is changed, what it becomes, the rule, and the start of the line to blame.
     let mistakes = [
