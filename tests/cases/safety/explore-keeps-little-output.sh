@@ -12,7 +12,7 @@ define i32 @main() {
   ret i32 0
 }
 IR
-"$LLVET" explore --max-memory 8M loud.ll --out found --report report.json > said
+"$LLVET" explore --seconds 3600 --max-memory 8M loud.ll --out found --report report.json > said
 grep -q '256 behaviours' said
 test "$(ls found | wc -l)" = 256
 grep -q stdout_is_cut report.json
