@@ -1,7 +1,9 @@
 //! The search, and its judgement of whether it has seen everything.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::fs::File;
 use std::ops::ControlFlow;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use llvet_diagnostic::{Ending, count};
@@ -85,6 +87,8 @@ pub struct Search<'a> {
     pub options: &'a Options,
     /// What every run reads.
     pub stdin: Repeatable,
+    /// A regular file that stands in its place.
+    pub stdin_file: Option<Rc<File>>,
     /// Decides the samples, and what `getrandom` gives.
     pub seed: u64,
     /// When to give up.
@@ -102,7 +106,11 @@ impl Search<'_> {
     }
 
     fn config(&self) -> Config {
-        Config { stdin: Box::new(self.stdin.clone()), ..self.program.config(self.seed) }
+        Config {
+            stdin: Box::new(self.stdin.clone()),
+            stdin_file: self.stdin_file.clone(),
+            ..self.program.config(self.seed)
+        }
     }
 }
 

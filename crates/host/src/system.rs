@@ -1,7 +1,9 @@
 //! The outside world's face to the machine: it finds functions and variables in the layers, and calls them.
 
 use std::any::Any;
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::rc::Rc;
 use std::sync::LazyLock;
 
 use llvet_machine::{Guest, Host, HostCall, HostFunction, Pointer, Reply};
@@ -15,7 +17,7 @@ use crate::libc::threads::Threads;
 use crate::linux::entropy::Entropy;
 use crate::linux::fs::FileSystem;
 use crate::linux::fs::descriptor::{Descriptors, Resource};
-use crate::linux::fs::grant::Grant;
+use crate::linux::fs::grant::{Grant, Right};
 use crate::linux::mapping::Mappings;
 use crate::{cxx, langf, libc, linux, unwind};
 
@@ -31,6 +33,8 @@ pub struct Config {
     pub seed: u64,
     /// Descriptor 0.
     pub stdin: Box<dyn Read>,
+    /// A regular file that is descriptor 0 in place of `stdin`, so that the program can seek in it. It is rewound first.
+    pub stdin_file: Option<Rc<File>>,
     /// Descriptor 1.
     pub stdout: Box<dyn Write>,
     /// Descriptor 2.
@@ -47,6 +51,7 @@ impl Default for Config {
             grants: Vec::new(),
             seed: 0,
             stdin: Box::new(io::empty()),
+            stdin_file: None,
             stdout: Box::new(io::sink()),
             stderr: Box::new(io::sink()),
             stdout_is_terminal: false,
@@ -110,8 +115,12 @@ impl System {
             let system = (host as &mut dyn Any).downcast_mut::<Self>();
             &mut system.expect("a continuation goes back to its own host").state
         });
+        let stdin = match config.stdin_file {
+            Some(file) if file.as_ref().rewind().is_ok() => Resource::Host(file, Right::Read),
+            _ => Resource::Input(config.stdin),
+        };
         state.set(Descriptors::new([
-            Resource::Input(config.stdin),
+            stdin,
             Resource::Output { sink: config.stdout, is_terminal: config.stdout_is_terminal },
             Resource::Output { sink: config.stderr, is_terminal: false },
         ]));

@@ -16,6 +16,7 @@ impl Errno {
     pub(crate) const SRCH: Self = Self(3);
     pub(crate) const INTR: Self = Self(4);
     pub(crate) const IO: Self = Self(5);
+    pub(crate) const NXIO: Self = Self(6);
     pub(crate) const BADF: Self = Self(9);
     pub(crate) const CHILD: Self = Self(10);
     pub(crate) const AGAIN: Self = Self(11);
@@ -24,6 +25,7 @@ impl Errno {
     pub(crate) const BUSY: Self = Self(16);
     pub(crate) const EXIST: Self = Self(17);
     pub(crate) const XDEV: Self = Self(18);
+    pub(crate) const NODEV: Self = Self(19);
     pub(crate) const NOTDIR: Self = Self(20);
     pub(crate) const ISDIR: Self = Self(21);
     pub(crate) const INVAL: Self = Self(22);
@@ -42,6 +44,7 @@ impl Errno {
     pub(crate) const LOOP: Self = Self(40);
     pub(crate) const OVERFLOW: Self = Self(75);
     pub(crate) const ILSEQ: Self = Self(84);
+    pub(crate) const OPNOTSUPP: Self = Self(95);
     pub(crate) const TIMEDOUT: Self = Self(110);
 
     /// What a function of C11's `<threads.h>` returns for it.

@@ -6,11 +6,14 @@ use crate::linux::fs::descriptor::OpenFlags;
 use crate::linux::fs::paths::{Name, make_directory, open_path, path_exists};
 
 pub(crate) const FUNCTIONS: Table = &[
-    on_linux64("mkstemp mkstemp64", sig!(fn(Ptr) -> Int), |c| mkstemp(c, 0)),
-    on_linux64("mkostemp mkostemp64", sig!(fn(Ptr, Int) -> Int), |c| mkstemp(c, 0)),
+    on_linux64("mkstemp mkstemp64", sig!(fn(Ptr) -> Int), |c| mkstemp(c, 0, 0)),
+    on_linux64("mkostemp mkostemp64", sig!(fn(Ptr, Int) -> Int), |c| {
+        let flags = c.int(1)?;
+        mkstemp(c, 0, flags)
+    }),
     on_linux64("mkstemps mkstemps64", sig!(fn(Ptr, Int) -> Int), |c| {
         let suffix = c.int(1)? as usize;
-        mkstemp(c, suffix)
+        mkstemp(c, suffix, 0)
     }),
     on_linux64("mkdtemp", sig!(fn(Ptr) -> Ptr), |c| {
         let (name, template) = (fill_template(c, 0)?, c.pointer(0)?);
@@ -47,9 +50,8 @@ fn fill_template(c: &mut Call<'_>, suffix: usize) -> Result<Name, Failure> {
 }
 
 /// Makes and opens a file whose name ends in `suffix` bytes of the template.
-fn mkstemp(c: &mut Call<'_>, suffix: usize) -> LibraryResult {
-    let flags = OpenFlags(OpenFlags::READ_WRITE | OpenFlags::CREATE | OpenFlags::EXCLUSIVE);
-
+fn mkstemp(c: &mut Call<'_>, suffix: usize, flags: i32) -> LibraryResult {
+    let flags = OpenFlags(flags & !3 | OpenFlags::READ_WRITE | OpenFlags::CREATE | OpenFlags::EXCLUSIVE);
     let name = fill_template(c, suffix)?;
     let number = open_path(c, &name, flags, 0o600)?;
     c.give(number)

@@ -13,18 +13,28 @@ pub(crate) const START: u64 = 1_735_689_600 * SECOND;
 const UPTIME: u64 = 1000 * SECOND;
 
 /// A clock, as what it shows when the run begins.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Clock(u64);
 
 impl Clock {
     pub(crate) const REAL: Self = Self(START);
     pub(crate) const MONOTONIC: Self = Self(UPTIME);
-    /// Also measures durations, for it starts at zero.
+    /// It stands still while every thread waits.
     const PROCESSOR: Self = Self(0);
 
     /// What it shows when the run begins, in nanoseconds.
     pub(crate) fn origin(self) -> u64 {
         self.0
+    }
+
+    /// What it shows now, in nanoseconds.
+    fn read(self, c: &Call<'_>) -> u64 {
+        if self == Self::PROCESSOR { c.guest.busy_time() } else { self.0.saturating_add(c.guest.now()) }
+    }
+
+    /// The clock that a `clockid_t` names, if a lock or a condition variable can wait by it.
+    pub(crate) fn for_waiting(id: i32) -> Result<Self, Errno> {
+        if matches!(id, 0 | 1) { Self::numbered(id) } else { Err(Errno::INVAL) }
     }
 
     /// The clock that a `clockid_t` names.
@@ -46,7 +56,7 @@ pub(crate) const FUNCTIONS: Table = &[
         }
         c.give(seconds)
     }),
-    portable("clock", sig!(fn() -> Long), |c| c.give(c.guest.now() / 1000)),
+    portable("clock", sig!(fn() -> Long), |c| c.give(Clock::PROCESSOR.read(c) / 1000)),
     on_unix("difftime", sig!(fn(Long, Long) -> Double), |c| {
         let difference = i128::from(c.long(0)?) - i128::from(c.long(1)?);
         c.give(difference as f64)
@@ -70,18 +80,24 @@ pub(crate) const FUNCTIONS: Table = &[
         c.give(is_known)
     }),
     on_linux("getrusage", sig!(fn(Int, Ptr) -> Int), |c| {
+        const CHILDREN: i32 = -1;
+        let time = match c.int(0)? {
+            CHILDREN => 0,
+            0 | 1 => Clock::PROCESSOR.read(c),
+            _ => return Err(Errno::INVAL.into()),
+        };
         let usage = c.pointer(1)?;
         c.zero(usage, 18 * c.word_size())?;
-        store_time(c, usage, c.guest.now(), 1000)?;
+        store_time(c, usage, time, 1000)?;
         c.give(0)
     }),
     on_linux("times", sig!(fn(Ptr) -> Long), |c| {
         const TICK: u64 = SECOND / 100;
-        let (record, word, now) = (c.pointer(0)?, c.word_size(), c.guest.now());
+        let (record, word, used) = (c.pointer(0)?, c.word_size(), Clock::PROCESSOR.read(c));
         if !record.is_null() {
-            c.write_record(record, 4 * word, &[(0, word as u32, (now / TICK) as i64)])?;
+            c.write_record(record, 4 * word, &[(0, word as u32, (used / TICK) as i64)])?;
         }
-        c.give((UPTIME + now) / TICK)
+        c.give(Clock::MONOTONIC.read(c) / TICK)
     }),
     on_posix("sleep", sig!(fn(Int) -> Int), |c| {
         let duration = u64::from(c.int(0)? as u32) * SECOND;
@@ -98,6 +114,9 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux("clock_nanosleep", sig!(fn(Int, Int, Ptr, Ptr) -> ErrorNumber), |c| {
         const ABSOLUTE: i32 = 1;
         let (clock, is_absolute) = (Clock::numbered(c.int(0)?)?, c.int(1)? & ABSOLUTE != 0);
+        if clock == Clock::PROCESSOR {
+            return Err(c.unsupported(format_args!("by a clock of processor time")).into());
+        }
         let deadline = if is_absolute { deadline_at(c, 2, clock)? } else { deadline_after(c, 2)? };
         sleep_until(c, deadline)
     })
@@ -111,28 +130,40 @@ fn nanosleep(c: &mut Call<'_>) -> LibraryResult {
 
 /// Nanoseconds since 1970.
 pub(crate) fn real_time(c: &Call<'_>) -> u64 {
-    START.saturating_add(c.guest.now())
+    Clock::REAL.read(c)
 }
 
-/// The moment on the machine's clock when `clock` shows the `timespec` that an argument points to.
-pub(crate) fn deadline_at(c: &mut Call<'_>, index: usize, clock: Clock) -> Result<u64, Failure> {
+/// The nanoseconds in the `timespec` that an argument points to, unless it is negative.
+fn load_time(c: &mut Call<'_>, index: usize) -> Result<Option<u64>, Failure> {
     /// About 146 years. Adding the clock to it cannot overflow.
     const LATEST: u64 = u64::MAX / 4;
     let time = c.pointer(index)?;
     let (seconds, nanoseconds) = (c.load_long(time)?, c.load_long(time.offset(c.word_size()))? as u64);
-    if seconds < 0 || nanoseconds >= SECOND {
+    if nanoseconds >= SECOND {
         return Err(Errno::INVAL.into());
     }
-    Ok((seconds as u64).saturating_mul(SECOND).saturating_add(nanoseconds).saturating_sub(clock.0).min(LATEST))
+    Ok(u64::try_from(seconds)
+        .ok()
+        .map(|seconds| seconds.saturating_mul(SECOND).saturating_add(nanoseconds).min(LATEST)))
+}
+
+/// The moment on the machine's clock when `clock` shows the `timespec` that an argument points to.
+pub(crate) fn deadline_at(c: &mut Call<'_>, index: usize, clock: Clock) -> Result<u64, Failure> {
+    Ok(load_time(c, index)?.ok_or(Errno::INVAL)?.saturating_sub(clock.0))
+}
+
+/// The same for the library's own waits. The kernel refuses a negative time, but to them it is long past.
+pub(crate) fn lenient_deadline_at(c: &mut Call<'_>, index: usize, clock: Clock) -> Result<u64, Failure> {
+    Ok(load_time(c, index)?.unwrap_or(0).saturating_sub(clock.0))
 }
 
 /// The moment on the machine's clock when the `timespec` that an argument points to has passed.
 pub(crate) fn deadline_after(c: &mut Call<'_>, index: usize) -> Result<u64, Failure> {
-    Ok(deadline_at(c, index, Clock::PROCESSOR)?.saturating_add(c.guest.now()))
+    Ok(load_time(c, index)?.ok_or(Errno::INVAL)?.saturating_add(c.guest.now()))
 }
 
 /// Stores seconds and their fraction, in `unit` nanoseconds, unless `record` is null.
-fn store_time(c: &mut Call<'_>, record: Pointer, nanoseconds: u64, unit: u64) -> Result<(), Stop> {
+pub(super) fn store_time(c: &mut Call<'_>, record: Pointer, nanoseconds: u64, unit: u64) -> Result<(), Stop> {
     if record.is_null() {
         return Ok(());
     }
@@ -143,7 +174,7 @@ fn store_time(c: &mut Call<'_>, record: Pointer, nanoseconds: u64, unit: u64) ->
 /// `clock_gettime`, whose arguments start at `first`.
 pub(crate) fn clock_gettime(c: &mut Call<'_>, first: usize) -> LibraryResult {
     let (clock, result) = (Clock::numbered(c.integer(first)? as i32)?, c.pointer(first + 1)?);
-    store_time(c, result, clock.0.saturating_add(c.guest.now()), 1)?;
+    store_time(c, result, clock.read(c), 1)?;
     c.give(0)
 }
 

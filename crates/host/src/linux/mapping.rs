@@ -2,11 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::io::SeekFrom;
+use std::ops::{Range, RangeInclusive};
 
 use llvet_machine::{Family, Pointer};
 
-use super::fs::descriptor::{Descriptors, seek_from};
+use super::fs::descriptor::{Descriptors, descriptor_metadata, seek_from};
 use super::fs::io::{descriptor_argument, read_descriptor};
+use super::fs::{FileType, Identity};
 use super::process::PAGE_SIZE;
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 
@@ -20,7 +22,23 @@ struct Mapping {
     size: u64,
     /// How much of it has not been unmapped.
     mapped: u64,
+    source: Source,
 }
+
+/// What a mapping shows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Source {
+    Zeros,
+    SharedZeros,
+    PrivateFile,
+    /// It follows what the program does to the file.
+    SharedFile {
+        file: Identity,
+        offset: u64,
+    },
+}
+
+const WRITABLE: i32 = 2;
 
 impl Mappings {
     pub(crate) fn roots(&self) -> impl Iterator<Item = Pointer> {
@@ -43,11 +61,27 @@ pub(crate) const FUNCTIONS: Table = &[
     }),
     on_linux64("madvise", sig!(fn(Ptr, Size, Int) -> Int), |c| {
         const DONT_NEED: i32 = 4;
+        /// Those from `MADV_NORMAL` to `MADV_WILLNEED`, `MADV_FREE`, and those about `fork`, merging, huge pages and dumps.
+        const HARMLESS: [RangeInclusive<i32>; 3] = [0..=3, 8..=8, 10..=21];
         let (start, size, advice) = (c.pointer(0)?, c.size(1)?, c.int(2)?);
-        c.zero(start, if advice == DONT_NEED { size } else { 0 })?;
+        match (advice, source_at(c, start)) {
+            _ if !start.address.is_multiple_of(PAGE_SIZE) => return Err(Errno::INVAL.into()),
+            _ if size == 0 || HARMLESS.iter().any(|range| range.contains(&advice)) => {}
+            (DONT_NEED, None) => c.zero(start, size)?,
+            (DONT_NEED, Some(Source::Zeros)) => c.zero(start, pages(size)?)?,
+            (DONT_NEED, Some(Source::SharedZeros | Source::SharedFile { .. })) => {}
+            _ => return Err(c.unsupported(format_args!("with advice {advice} for this memory")).into()),
+        }
         c.give(0)
     }),
-    on_linux64("mprotect posix_madvise msync", sig!(fn(Ptr, Size, Int) -> Int), |c| c.give(0)),
+    on_linux64("mprotect", sig!(fn(Ptr, Size, Int) -> Int), |c| {
+        let (start, protection) = (c.pointer(0)?, c.int(2)?);
+        if protection & WRITABLE != 0 && matches!(source_at(c, start), Some(Source::SharedFile { .. })) {
+            return Err(refuse_shared_writing(c));
+        }
+        c.give(0)
+    }),
+    on_linux64("posix_madvise msync", sig!(fn(Ptr, Size, Int) -> Int), |c| c.give(0)),
     on_linux64("mlock munlock", sig!(fn(Ptr, Size) -> Int), |c| c.give(0)),
 ];
 
@@ -63,9 +97,52 @@ fn pages(size: u64) -> Result<u64, Errno> {
     if size == 0 { Err(Errno::INVAL) } else { size.checked_next_multiple_of(PAGE_SIZE).ok_or(Errno::NOMEM) }
 }
 
-fn map(c: &mut Call<'_>, size: u64) -> Result<Pointer, Failure> {
+fn source_at(c: &mut Call<'_>, pointer: Pointer) -> Option<Source> {
+    c.state.get_mut::<Mappings>().containing(pointer).map(|mapping| mapping.source)
+}
+
+fn refuse_shared_writing(c: &mut Call<'_>) -> Failure {
+    c.unsupported(format_args!("of a file, shared and writable")).into()
+}
+
+/// The shared mappings of a descriptor's file, each with the part of the file that it shows.
+fn views(c: &Call<'_>, number: i32) -> Result<Vec<(Pointer, Range<u64>)>, Errno> {
+    let mut views = Vec::new();
+    for mapping in c.state.get::<Mappings>().0.values() {
+        if let Source::SharedFile { file, offset } = mapping.source
+            && file == descriptor_metadata(c, number)?.identity()
+        {
+            views.push((mapping.start, offset..offset + mapping.size));
+        }
+    }
+    Ok(views)
+}
+
+/// Shows in a file's shared mappings the `bytes` that were just written through a descriptor.
+pub(super) fn show_write(c: &mut Call<'_>, number: i32, bytes: &[u8]) -> Result<(), Failure> {
+    for (start, shown) in views(c, number)? {
+        let end = c.state.get::<Descriptors>().get(number)?.seek(SeekFrom::Current(0))?;
+        let first = end.saturating_sub(bytes.len() as u64);
+        let (from, to) = (first.max(shown.start), end.min(shown.end));
+        if from < to {
+            c.write_bytes(start.offset(from - shown.start), &bytes[(from - first) as usize..(to - first) as usize])?;
+        }
+    }
+    Ok(())
+}
+
+/// Clears what a file's shared mappings show beyond its new end.
+pub(super) fn show_size(c: &mut Call<'_>, number: i32) -> Result<(), Failure> {
+    for (start, shown) in views(c, number)? {
+        let from = descriptor_metadata(c, number)?.size.clamp(shown.start, shown.end);
+        c.zero(start.offset(from - shown.start), shown.end - from)?;
+    }
+    Ok(())
+}
+
+fn map(c: &mut Call<'_>, size: u64, source: Source) -> Result<Pointer, Failure> {
     let start = c.guest.allocate(Family::Mapping, size, PAGE_SIZE, true)?.ok_or(Errno::NOMEM)?;
-    c.state.get_mut::<Mappings>().0.insert(start.address, Mapping { start, size, mapped: size });
+    c.state.get_mut::<Mappings>().0.insert(start.address, Mapping { start, size, mapped: size, source });
     Ok(start)
 }
 
@@ -84,29 +161,40 @@ fn unmap(c: &mut Call<'_>, start: Pointer, size: u64) -> Result<(), Failure> {
 }
 
 fn mmap(c: &mut Call<'_>) -> Result<Pointer, Failure> {
-    const WRITABLE: i32 = 2;
     const SHARED: i32 = 1;
     const FIXED: i32 = 0x10;
     const ANONYMOUS: i32 = 0x20;
     let (wanted, size, protection, flags) = (c.pointer(0)?, pages(c.size(1)?)?, c.int(2)?, c.int(3)?);
     if flags & FIXED != 0 {
         let mapping = c.state.get_mut::<Mappings>().containing(wanted).filter(|_| flags & ANONYMOUS != 0).copied();
-        let Some(Mapping { start, .. }) = mapping else {
+        let Some(Mapping { start, source: Source::Zeros, .. }) = mapping else {
             return Err(c.unsupported(format_args!("at a fixed address")).into());
         };
         let part = start.offset(wanted.address - start.address);
         return Ok(c.zero(part, size).map(|()| part)?);
     } else if flags & ANONYMOUS != 0 {
-        return map(c, size);
+        return map(c, size, if flags & SHARED == 0 { Source::Zeros } else { Source::SharedZeros });
     } else if flags & SHARED != 0 && protection & WRITABLE != 0 {
-        return Err(c.unsupported(format_args!("of a file, shared and writable")).into());
+        return Err(refuse_shared_writing(c));
     }
-    let (number, offset) = (descriptor_argument(c, 4)?, seek_from(c.integer(5)?, 0)?);
+    let (number, offset) = (descriptor_argument(c, 4)?, c.integer(5)?);
+    let file = descriptor_metadata(c, number)?;
+    if !(offset as u64).is_multiple_of(PAGE_SIZE) {
+        return Err(Errno::INVAL.into());
+    } else if !c.state.get::<Descriptors>().get(number)?.flags.can_read() {
+        return Err(Errno::ACCES.into());
+    }
+    let source = match file.file_type {
+        FileType::Pipe | FileType::Directory => return Err(Errno::NODEV.into()),
+        FileType::Regular if flags & SHARED != 0 => Source::SharedFile { file: file.identity(), offset: offset as u64 },
+        _ => Source::PrivateFile,
+    };
+    let offset = seek_from(offset, 0)?;
     let position = c.state.get::<Descriptors>().get(number)?.seek(SeekFrom::Current(0))?;
     c.state.get::<Descriptors>().get(number)?.seek(offset)?;
     let bytes = read_descriptor(c, number, size);
     c.state.get::<Descriptors>().get(number)?.seek(SeekFrom::Start(position))?;
-    let (bytes, start) = (bytes?, map(c, size)?);
+    let (bytes, start) = (bytes?, map(c, size, source)?);
     c.write_bytes(start, &bytes)?;
     Ok(start)
 }
@@ -114,12 +202,16 @@ fn mmap(c: &mut Call<'_>) -> Result<Pointer, Failure> {
 fn mremap(c: &mut Call<'_>) -> Result<Pointer, Failure> {
     const MAY_MOVE: i32 = 1;
     let (old, old_size, size, flags) = (c.pointer(0)?, pages(c.size(1)?)?, pages(c.size(2)?)?, c.int(3)?);
-    if size <= old_size {
+    if flags & !MAY_MOVE != 0 {
+        return Err(c.unsupported(format_args!("with flags {flags:#x}")).into());
+    } else if size <= old_size {
         return unmap(c, old.offset(size), old_size - size).map(|()| old);
     } else if flags != MAY_MOVE {
         return Err(Errno::NOMEM.into());
+    } else if source_at(c, old).is_some_and(|source| source != Source::Zeros) {
+        return Err(c.unsupported(format_args!("that grows a file's mapping or a shared one")).into());
     }
-    let new = map(c, size)?;
+    let new = map(c, size, Source::Zeros)?;
     c.guest.copy(new, old, old_size)?;
     unmap(c, old, old_size).map(|()| new)
 }

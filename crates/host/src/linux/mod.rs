@@ -17,6 +17,7 @@ pub(crate) const TABLES: &[Table] = &[
     // One line a module.
     clock::FUNCTIONS,
     entropy::FUNCTIONS,
+    fs::control::FUNCTIONS,
     fs::io::FUNCTIONS,
     fs::paths::FUNCTIONS,
     fs::poll::FUNCTIONS,

@@ -12,8 +12,14 @@ use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, on_x86
 
 const ABORT: i32 = 6;
 const KILL: i32 = 9;
+const PIPE: i32 = 13;
 const ALARM: i32 = 14;
 const STOP: i32 = 19;
+/// `SIGSTOP`, `SIGTSTP`, `SIGTTIN` and `SIGTTOU`.
+const STOPPING_BY_DEFAULT: [i32; 4] = [STOP, 20, 21, 22];
+/// From this one on, a signal is pending as often as it was sent.
+const FIRST_QUEUED: i32 = 32;
+const MAX_PENDING: usize = 4096;
 /// `SIGCHLD`, `SIGCONT`, `SIGURG` and `SIGWINCH`.
 const IGNORED_BY_DEFAULT: [i32; 4] = [17, 18, 23, 28];
 
@@ -44,13 +50,39 @@ impl Action {
     const DEFAULT: Self = Self { handler: Pointer::NULL, mask: 0, flags: 0 };
 }
 
+/// The `si_code` of a signal.
+#[derive(Clone, Copy)]
+enum Sender {
+    Process = 0,
+    Thread = -6,
+    Kernel = 0x80,
+}
+
+/// A signal that has been sent.
+#[derive(Clone, Copy)]
+struct Sent {
+    signal: i32,
+    /// One thread, or whichever takes it.
+    target: Option<ThreadId>,
+    sender: Sender,
+}
+
+impl Sent {
+    fn is_for(self, thread: ThreadId) -> bool {
+        self.target.is_none_or(|target| target == thread)
+    }
+
+    fn bit(self) -> u64 {
+        1 << (self.signal - 1)
+    }
+}
+
 /// The handlers, and what is blocked and pending. In a set, bit `n - 1` stands for signal `n`.
 #[derive(Default)]
 pub(crate) struct Signals {
     actions: FxHashMap<i32, Action>,
     masks: FxHashMap<ThreadId, u64>,
-    /// For one thread, or for whichever takes it.
-    pending: FxHashMap<Option<ThreadId>, u64>,
+    pending: Vec<Sent>,
     /// When the alarm rings, on the machine's clock.
     alarm: Option<u64>,
 }
@@ -60,18 +92,20 @@ impl Signals {
         self.actions.get(&signal).copied().unwrap_or(Action::DEFAULT)
     }
 
-    fn pending_for(&self, thread: ThreadId) -> u64 {
-        [Some(thread), None].iter().filter_map(|target| self.pending.get(target)).fold(0, |all, set| all | set)
+    fn ignores(&self, signal: i32) -> bool {
+        let handler = self.action(signal).handler.address;
+        handler == IGNORE || handler == 0 && IGNORED_BY_DEFAULT.contains(&signal)
     }
 
-    /// Takes the lowest pending signal in `set`.
-    fn take(&mut self, thread: ThreadId, set: u64) -> Option<i32> {
-        [Some(thread), None].iter().find_map(|target| {
-            let pending = self.pending.get_mut(target).filter(|pending| **pending & set != 0)?;
-            let index = (*pending & set).trailing_zeros();
-            *pending &= !(1 << index);
-            Some(index as i32 + 1)
-        })
+    fn pending_for(&self, thread: ThreadId) -> u64 {
+        self.pending.iter().filter(|sent| sent.is_for(thread)).fold(0, |all, sent| all | sent.bit())
+    }
+
+    /// Takes the lowest pending signal in `set`. The thread's own come first.
+    fn take(&mut self, thread: ThreadId, set: u64) -> Option<Sent> {
+        let due = self.pending.iter().enumerate().filter(|(_, sent)| sent.is_for(thread) && sent.bit() & set != 0);
+        let (index, _) = due.min_by_key(|(_, sent)| (sent.target.is_none(), sent.signal))?;
+        Some(self.pending.remove(index))
     }
 
     /// Gives the old action.
@@ -79,7 +113,11 @@ impl Signals {
         if bit(signal).is_err() || signal == KILL || signal == STOP {
             return Err(Errno::INVAL);
         }
-        Ok(self.actions.insert(signal, action).unwrap_or(Action::DEFAULT))
+        let old = self.actions.insert(signal, action).unwrap_or(Action::DEFAULT);
+        if self.ignores(signal) {
+            self.pending.retain(|sent| sent.signal != signal);
+        }
+        Ok(old)
     }
 }
 
@@ -93,7 +131,7 @@ pub(crate) const FUNCTIONS: Table = &[
     })
     .calling_back(),
     on_linux64("kill", sig!(fn(Int, Int) -> Int), |c| match (i64::from(c.int(0)?), c.int(1)?) {
-        (0 | PROCESS, signal) => raise(c, None, signal),
+        (process, signal) if process == 0 || process.abs() == PROCESS => kill(c, signal),
         _ => Err(Errno::SRCH.into()),
     })
     .calling_back(),
@@ -173,6 +211,11 @@ pub(crate) fn inherit_mask(c: &mut Call<'_>, thread: ThreadId) {
     c.state.get_mut::<Signals>().masks.insert(thread, mask);
 }
 
+/// Notes that the running thread has ended, and so takes no more signals.
+pub(crate) fn retire_thread(c: &mut Call<'_>) {
+    c.state.get_mut::<Signals>().masks.insert(c.guest.thread(), u64::MAX);
+}
+
 pub(crate) fn set_mask(c: &mut Call<'_>, mask: u64) {
     c.state.get_mut::<Signals>().masks.insert(c.guest.thread(), mask & !(1 << (KILL - 1) | 1 << (STOP - 1)));
 }
@@ -214,22 +257,77 @@ fn sigaction(c: &mut Call<'_>) -> LibraryResult {
     c.give(0)
 }
 
-fn post(c: &mut Call<'_>, target: Option<ThreadId>, signal: i32) -> Result<(), Errno> {
-    *c.state.get_mut::<Signals>().pending.entry(target).or_default() |= bit(signal)?;
+fn post(c: &mut Call<'_>, sent: Sent) -> Result<(), Failure> {
+    bit(sent.signal)?;
+    let pending = &mut c.state.get_mut::<Signals>().pending;
+    if pending.len() == MAX_PENDING {
+        return Err(c.unsupported(format_args!("with {MAX_PENDING} signals pending")).into());
+    }
+    let is_repeat = pending.iter().any(|other| (other.signal, other.target) == (sent.signal, sent.target));
+    if sent.signal >= FIRST_QUEUED || !is_repeat {
+        pending.push(sent);
+    }
     wake_waiters(c, LISTENERS, usize::MAX);
     Ok(())
 }
 
 fn raise(c: &mut Call<'_>, target: Option<ThreadId>, signal: i32) -> LibraryResult {
     if signal != 0 {
-        post(c, target, signal)?;
+        post(c, Sent { signal, target, sender: if target.is_some() { Sender::Thread } else { Sender::Process } })?;
     }
     deliver_pending(c, |c| c.give(0))
 }
 
+/// A signal that the sender blocks goes to any thread that does not.
+fn kill(c: &mut Call<'_>, signal: i32) -> LibraryResult {
+    let (signals, set) = (c.state.get::<Signals>(), bit(signal).unwrap_or(0));
+    let is_open = |&thread: &ThreadId| mask_of(c, thread) & set == 0;
+    if mask(c) & set != 0 && signals.masks.keys().chain([&ThreadId(0)]).any(is_open) {
+        if signals.ignores(signal) {
+            return c.give(0);
+        } else if !has_waiters(c, LISTENERS) {
+            return Err(refuse_interruption(c));
+        }
+    }
+    raise(c, None, signal)
+}
+
+fn refuse_interruption(c: &mut Call<'_>) -> Failure {
+    c.unsupported(format_args!("of a signal that would interrupt another thread")).into()
+}
+
+/// Whether a function can run a signal's handler before it returns.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Handlers {
+    Run,
+    Refuse,
+}
+
+/// Sends `SIGPIPE` for a write to a pipe that nobody reads, and gives how the write ends.
+pub(crate) fn break_pipe(c: &mut Call<'_>, handlers: Handlers) -> Failure {
+    let sent = Sent { signal: PIPE, target: Some(c.guest.thread()), sender: Sender::Process };
+    let handler = c.state.get::<Signals>().action(PIPE).handler.address;
+    let outcome = match handler {
+        _ if mask(c) & sent.bit() != 0 => post(c, sent).and(Err(Errno::PIPE.into())),
+        IGNORE => Err(Errno::PIPE.into()),
+        0 => Err(end_by(c, PIPE)),
+        _ if handlers == Handlers::Run => run_handler(c, sent, |c| deliver_pending(c, |_| Err(Errno::PIPE.into()))),
+        _ => Err(c.unsupported(format_args!("that would run the handler of `SIGPIPE` (`write` can)")).into()),
+    };
+    c.divert(outcome)
+}
+
+/// The default action of a signal that is not ignored.
+fn end_by(c: &mut Call<'_>, signal: i32) -> Failure {
+    if STOPPING_BY_DEFAULT.contains(&signal) {
+        return c.unsupported(format_args!("that would stop the process")).into();
+    }
+    abort_run(c, format_args!("the program raised signal {signal} ({})", description(signal))).into()
+}
+
 fn sigwait(c: &mut Call<'_>, set: u64, result: Pointer) -> LibraryResult {
     match c.state.get_mut::<Signals>().take(c.guest.thread(), set) {
-        Some(signal) => c.store_int(result, signal).map_err(Failure::from).and_then(|()| c.give(0)),
+        Some(sent) => c.store_int(result, sent.signal).map_err(Failure::from).and_then(|()| c.give(0)),
         None => wait_cancellably(c, LISTENERS, "a signal".into(), None, move |c, _| {
             if is_due(c, !set) { deliver_pending(c, move |c| sigwait(c, set, result)) } else { sigwait(c, set, result) }
         }),
@@ -264,7 +362,7 @@ fn keep_time(c: &mut Call<'_>, deadline: Option<u64>) -> LibraryResult {
     c.state.get_mut::<Signals>().alarm = None;
     match c.state.get::<Signals>().action(ALARM).handler.address {
         IGNORE => {}
-        _ if has_waiters(c, LISTENERS) => post(c, None, ALARM)?,
+        _ if has_waiters(c, LISTENERS) => post(c, Sent { signal: ALARM, target: None, sender: Sender::Kernel })?,
         0 if mask_of(c, ThreadId(0)) & bit(ALARM)? == 0 => {
             return Err(abort_run(c, format_args!("the program's alarm rang")).into());
         }
@@ -281,23 +379,20 @@ fn is_due(c: &Call<'_>, set: u64) -> bool {
 /// Acts on every pending signal that is not blocked, and goes on with `rest`.
 fn deliver_pending(c: &mut Call<'_>, rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + 'static) -> LibraryResult {
     let unblocked = !mask(c);
-    let Some(signal) = c.state.get_mut::<Signals>().take(c.guest.thread(), unblocked) else { return rest(c) };
-    match c.state.get::<Signals>().action(signal).handler.address {
-        0 if !IGNORED_BY_DEFAULT.contains(&signal) => {
-            Err(abort_run(c, format_args!("the program raised signal {signal} ({})", description(signal))).into())
-        }
-        0 | IGNORE => deliver_pending(c, rest),
-        _ => run_handler(c, signal, |c| deliver_pending(c, rest)),
+    let Some(sent) = c.state.get_mut::<Signals>().take(c.guest.thread(), unblocked) else { return rest(c) };
+    let signals = c.state.get::<Signals>();
+    match signals.action(sent.signal).handler.address {
+        _ if signals.ignores(sent.signal) => deliver_pending(c, rest),
+        0 => Err(end_by(c, sent.signal)),
+        _ => run_handler(c, sent, |c| deliver_pending(c, rest)),
     }
 }
 
 fn run_handler(
     c: &mut Call<'_>,
-    signal: i32,
+    Sent { signal, sender, .. }: Sent,
     rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + 'static,
 ) -> LibraryResult {
-    /// `SI_TKILL`.
-    const SENT_BY_THREAD: i64 = -6;
     let (action, old_mask) = (c.state.get::<Signals>().action(signal), mask(c));
     if action.flags & RESET_HANDLER != 0 {
         c.state.get_mut::<Signals>().actions.remove(&signal);
@@ -309,7 +404,7 @@ fn run_handler(
         c.write_record(
             information,
             128,
-            &[(0, 4, signal.into()), (8, 4, SENT_BY_THREAD), (16, 4, PROCESS), (20, 4, USER)],
+            &[(0, 4, signal.into()), (8, 4, sender as i64), (16, 4, PROCESS), (20, 4, USER)],
         )?;
         args.extend([information, Pointer::NULL].map(|pointer| c.pointer_value(pointer)));
     }
@@ -323,7 +418,8 @@ fn run_handler(
 pub(crate) fn abort(c: &mut Call<'_>, why: String) -> LibraryResult {
     let end = move |c: &mut Call<'_>| Err(abort_run(c, format_args!("{why}")).into());
     let is_handled = c.state.get::<Signals>().action(ABORT).handler.address > IGNORE && mask(c) & bit(ABORT)? == 0;
-    if is_handled { run_handler(c, ABORT, end) } else { end(c) }
+    let sent = Sent { signal: ABORT, target: Some(c.guest.thread()), sender: Sender::Thread };
+    if is_handled { run_handler(c, sent, end) } else { end(c) }
 }
 
 fn description(signal: i32) -> String {
@@ -352,7 +448,7 @@ pub(crate) fn send_to_thread(c: &mut Call<'_>, thread: ThreadId, signal: i32) ->
     }
     let is_blocked = mask_of(c, thread) & bit(signal)? != 0;
     if thread != c.guest.thread() && !is_blocked {
-        return Err(c.unsupported(format_args!("of a signal that would interrupt another thread")).into());
+        return Err(refuse_interruption(c));
     }
     raise(c, Some(thread), signal)
 }

@@ -2,10 +2,11 @@
 
 use super::clock::clock_gettime;
 use super::entropy::getrandom;
-use super::fs::io::write_descriptor;
+use super::fs::io::write_once;
 use super::fs::status::statx;
 use super::futex::futex;
 use super::process::{PROCESS, exit_now, gettid, yield_now};
+use super::signal::Handlers;
 use crate::call::{Call, Errno, LibraryResult, Table, on_x86_64, sig};
 
 pub(crate) const FUNCTIONS: Table = &[on_x86_64("syscall", sig!(fn(Long, ...) -> Long), syscall)];
@@ -25,8 +26,8 @@ fn syscall(c: &mut Call<'_>) -> LibraryResult {
         WRITE => {
             let (number, buffer, length) = (c.integer(1)? as i32, c.pointer(2)?, c.integer(3)? as u64);
             let bytes = c.outgoing_bytes(buffer, length)?;
-            write_descriptor(c, number, &bytes)?;
-            c.give(length)
+            let count = write_once(c, number, &bytes, Handlers::Refuse)?;
+            c.give(count)
         }
         SCHED_YIELD => yield_now(c),
         GETPID => c.give(PROCESS),

@@ -6,6 +6,7 @@ mod harness;
 mod maths;
 mod misuse;
 mod native;
+mod refusals;
 mod rust;
 mod targets;
 mod threads;

@@ -86,3 +86,9 @@ fn process() {
 fn threads() {
     agrees_with_native("threads.c", 20);
 }
+
+#[test]
+#[ignore = "needs clang"]
+fn kernel() {
+    agrees_with_native("kernel.c", 2);
+}

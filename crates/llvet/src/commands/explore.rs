@@ -74,7 +74,10 @@ pub fn run(args: Args, outputs: &mut Outputs, reporter: &Reporter) -> Result<End
         }
         _ => show(event),
     });
-    let runner = runner.stdin_from(args.program.stdin()?.unwrap_or(Box::new(Keyboard)));
+    let runner = match args.program.stdin()? {
+        Some(file) => runner.stdin_file(file),
+        None => runner.stdin_from(Keyboard),
+    };
     let mut explorer = Explorer::new(runner, &module)?.fail_allocations(args.fail_allocations);
     explorer = args.max_runs.into_iter().fold(explorer.max_time(Duration::from_secs(args.seconds)), Explorer::max_runs);
     let folder = args.folder();

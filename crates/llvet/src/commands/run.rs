@@ -93,7 +93,7 @@ fn load_and_run(args: &Args, outputs: &mut Outputs, reporter: &Reporter) -> Resu
 fn connect(mut runner: Runner, args: &Args, is_closed: &Rc<Cell<bool>>) -> Result<Runner, Failure> {
     runner = runner.stdout(Shared::new(io::stdout(), is_closed)).stderr(Shared::new(io::stderr(), is_closed));
     runner = match args.program.stdin()? {
-        Some(file) => runner.stdin_from(file),
+        Some(file) => runner.stdin_file(file),
         None if args.debug => runner,
         None => runner.stdin_from(Keyboard),
     };

@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::Read;
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
@@ -118,9 +117,9 @@ impl ProgramFlags {
     }
 
     /// The file that `--stdin` names.
-    pub fn stdin(&self) -> Result<Option<Box<dyn Read>>, Failure> {
+    pub fn stdin(&self) -> Result<Option<File>, Failure> {
         let Some(path) = &self.stdin else { return Ok(None) };
-        Ok(Some(Box::new(File::open(path).map_err(Failure::cannot("read", path))?)))
+        Ok(Some(File::open(path).map_err(Failure::cannot("read", path))?))
     }
 }
 

@@ -258,6 +258,9 @@ pub trait Guest: Context {
     /// Nanoseconds since the run began, on a clock that follows the steps executed and skips idle waits.
     fn now(&self) -> u64;
 
+    /// The part of [`now`](Self::now) in which some thread ran.
+    fn busy_time(&self) -> u64;
+
     /// The running thread.
     fn thread(&self) -> ThreadId;
 

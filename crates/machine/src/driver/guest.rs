@@ -246,6 +246,10 @@ impl<E: Engine> Guest for Machine<'_, E> {
         self.clock()
     }
 
+    fn busy_time(&self) -> u64 {
+        self.step_count()
+    }
+
     fn thread(&self) -> ThreadId {
         self.thread.id
     }

@@ -236,6 +236,7 @@ fn end(c: &mut Call<'_>) -> LibraryResult {
             };
             c.state.get_mut::<Threads>().others = others;
             this_thread(c).has_ended = true;
+            signal::retire_thread(c);
             let handle = handle_of(c.guest.thread());
             c.guest.release(ENDED);
             c.guest.release(SyncId(handle));

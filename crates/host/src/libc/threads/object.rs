@@ -7,7 +7,7 @@ use llvet_machine::{Kind, Pointer, SyncId};
 use llvet_semantics::{Rule, Scalar, Stop};
 
 use crate::call::{Call, Errno, Failure, LibraryResult};
-use crate::linux::clock::{Clock, deadline_at};
+use crate::linux::clock::{Clock, lenient_deadline_at};
 use crate::linux::wait::{Waited, has_waiters, wait_on, wake_waiters};
 
 /// What the first field of a destroyed object holds.
@@ -52,10 +52,10 @@ impl Timing {
         Ok(match self {
             Self::Forever => Patience::Forever,
             Self::Try => Patience::None,
-            Self::Timed => Patience::Until(deadline_at(c, index, clock)?),
+            Self::Timed => Patience::Until(lenient_deadline_at(c, index, clock)?),
             Self::OnClock => {
-                let clock = Clock::numbered(c.int(index)?)?;
-                Patience::Until(deadline_at(c, index + 1, clock)?)
+                let clock = Clock::for_waiting(c.int(index)?)?;
+                Patience::Until(lenient_deadline_at(c, index + 1, clock)?)
             }
         })
     }

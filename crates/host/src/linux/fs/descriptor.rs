@@ -1,15 +1,16 @@
 //! Open files and the table of descriptors.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, VecDeque};
-use std::fs::{File, Permissions};
+use std::collections::BTreeMap;
+use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::rc::Rc;
-use std::time::{Duration, UNIX_EPOCH};
 
+use super::change::Change;
 use super::grant::Right;
+use super::lock::Lock;
 use super::open_directory::OpenDirectory;
+use super::pipe::Pipe;
 use super::tree::{Device, SharedNode};
 use super::{FileSystem, FileType, Metadata};
 use crate::call::{Call, Errno, Failure, Target};
@@ -33,6 +34,7 @@ impl OpenFlags {
     pub(crate) const DIRECTORY: i32 = 0o200000;
     pub(crate) const NO_FOLLOW: i32 = 0o400000;
     pub(crate) const CLOSE_ON_EXEC: i32 = 0o2000000;
+    pub(super) const UNNAMED: i32 = 0o20000000 | Self::DIRECTORY;
 
     /// The flags that a program for `target` means by `flags`.
     pub(super) fn on_target(target: &Target, flags: i32) -> Self {
@@ -72,11 +74,11 @@ pub(crate) enum Resource {
         is_terminal: bool,
     },
     Memory(SharedNode),
-    Host(File, Right),
+    Host(Rc<File>, Right),
     Directory(OpenDirectory),
     Device(Device),
     /// One end of a pipe. The other end is open while it shares the queue.
-    Pipe(Rc<RefCell<VecDeque<u8>>>),
+    Pipe(Rc<RefCell<Pipe>>),
 }
 
 /// What duplicates of a descriptor share.
@@ -85,12 +87,13 @@ pub(crate) struct OpenFile {
     pub(crate) flags: OpenFlags,
     /// The position in a file in memory.
     position: u64,
+    pub(super) lock: Option<Lock>,
 }
 
 impl OpenFile {
     pub(crate) fn seek(&mut self, to: SeekFrom) -> Result<u64, Errno> {
         let size = match &mut self.object {
-            Resource::Host(file, _) => return Ok(file.seek(to)?),
+            Resource::Host(file, _) => return Ok(file.as_ref().seek(to)?),
             Resource::Memory(node) => node.borrow().bytes().len() as u64,
             Resource::Device(_) | Resource::Directory(_) => return Ok(0),
             Resource::Input(_) | Resource::Output { .. } | Resource::Pipe(_) => return Err(Errno::SPIPE),
@@ -108,6 +111,10 @@ impl OpenFile {
         matches!(&self.object, Resource::Pipe(queue) if queue.borrow().is_empty() && Rc::strong_count(queue) > 1)
     }
 
+    pub(super) fn is_full_pipe(&self) -> bool {
+        matches!(&self.object, Resource::Pipe(queue) if queue.borrow().is_full())
+    }
+
     /// Whether this is a pipe whose other end is closed.
     pub(super) fn is_orphaned_pipe(&self) -> bool {
         matches!(&self.object, Resource::Pipe(queue) if Rc::strong_count(queue) == 1)
@@ -121,28 +128,15 @@ impl OpenFile {
         }
     }
 
-    pub(super) fn set_permissions(&mut self, permissions: u32) -> Result<(), Errno> {
+    /// Gives whether the file is of a kind that has such things.
+    pub(super) fn change(&self, files: &FileSystem, change: Change) -> Result<bool, Errno> {
         match &self.object {
-            Resource::Host(file, right) => {
-                right.require_writing()?;
-                file.set_permissions(Permissions::from_mode(permissions & 0o777))?;
-            }
-            Resource::Memory(node) => node.borrow_mut().permissions = permissions & 0o7777,
-            _ => return Err(Errno::PERM),
+            Resource::Host(file, right) => change.apply_on_host(file, *right)?,
+            Resource::Memory(node) => change.apply(&mut node.borrow_mut()),
+            Resource::Directory(opened) => files.change(&opened.path()?, change)?,
+            _ => return Ok(false),
         }
-        Ok(())
-    }
-
-    pub(super) fn set_modified(&mut self, time: u64) -> Result<(), Errno> {
-        match &self.object {
-            Resource::Host(file, right) => {
-                right.require_writing()?;
-                file.set_modified(UNIX_EPOCH + Duration::from_nanos(time))?;
-            }
-            Resource::Memory(node) => node.borrow_mut().modified = time,
-            _ => return Err(Errno::PERM),
-        }
-        Ok(())
+        Ok(true)
     }
 }
 
@@ -198,6 +192,11 @@ impl Descriptors {
         Ok(self.0.get(&number).ok_or(Errno::BADF)?.file.clone())
     }
 
+    /// The file behind each descriptor.
+    pub(super) fn files(&self) -> impl Iterator<Item = &Rc<RefCell<OpenFile>>> {
+        self.0.values().map(|descriptor| &descriptor.file)
+    }
+
     pub(super) fn first_free(&self, least: i32) -> Result<i32, Errno> {
         (least.max(0)..MAX_DESCRIPTORS).find(|number| !self.0.contains_key(number)).ok_or(Errno::MFILE)
     }
@@ -207,7 +206,7 @@ impl Descriptors {
         if let Resource::Device(Device::Descriptor(original)) = object {
             return self.duplicate(original, number);
         }
-        let file = Rc::new(RefCell::new(OpenFile { object, flags, position: 0 }));
+        let file = Rc::new(RefCell::new(OpenFile { object, flags, position: 0, lock: None }));
         self.0.insert(number, Descriptor { file, closes_on_exec: flags.has(OpenFlags::CLOSE_ON_EXEC) });
         Ok(number)
     }
@@ -218,7 +217,9 @@ impl Descriptors {
         if !(0..MAX_DESCRIPTORS).contains(&number) {
             return Err(Errno::BADF);
         }
-        self.0.insert(number, Descriptor { file, closes_on_exec: false });
+        if number != original {
+            self.0.insert(number, Descriptor { file, closes_on_exec: false });
+        }
         Ok(number)
     }
 
@@ -234,7 +235,7 @@ impl OpenFile {
         const PORTION: u64 = 1 << 20;
         if !self.flags.can_read() {
             return Err(Errno::BADF);
-        } else if self.would_block() {
+        } else if limit > 0 && self.would_block() {
             return Err(Errno::AGAIN);
         }
         let (mut bytes, portion) = (Vec::new(), limit.min(PORTION) as usize);
@@ -249,18 +250,14 @@ impl OpenFile {
                 };
                 bytes.truncate(count);
             }
-            Resource::Host(host, _) => drop(host.take(limit.min(i32::MAX as u64)).read_to_end(&mut bytes)?),
+            Resource::Host(host, _) => drop(host.as_ref().take(limit.min(i32::MAX as u64)).read_to_end(&mut bytes)?),
             Resource::Memory(node) => {
                 let node = node.borrow();
                 let rest = node.bytes().get(self.position as usize..).unwrap_or_default();
                 bytes.extend(&rest[..limit.min(rest.len() as u64) as usize]);
                 self.position += bytes.len() as u64;
             }
-            Resource::Pipe(queue) => {
-                let mut queue = queue.borrow_mut();
-                let count = queue.len().min(portion);
-                bytes.extend(queue.drain(..count));
-            }
+            Resource::Pipe(queue) => bytes = queue.borrow_mut().read(portion),
             Resource::Device(Device::Zero) => bytes.resize(portion, 0),
             Resource::Device(Device::Random) => bytes = entropy.bytes(portion),
             Resource::Device(_) | Resource::Output { .. } => {}
@@ -269,14 +266,12 @@ impl OpenFile {
         Ok(bytes)
     }
 
-    /// Writes all of `bytes`. `now` is the time since 1970.
-    pub(crate) fn write(&mut self, bytes: &[u8], now: u64) -> Result<(), Failure> {
-        /// A pipe holds this much, so that no writer has to wait.
-        const PIPE_CAPACITY: usize = 1 << 28;
+    /// Gives how many bytes it wrote, which is all but for a pipe. `now` is the time since 1970.
+    pub(crate) fn write(&mut self, bytes: &[u8], now: u64) -> Result<usize, Failure> {
         if !self.flags.can_write() {
             return Err(Errno::BADF.into());
         } else if bytes.is_empty() {
-            return Ok(());
+            return Ok(0);
         } else if self.flags.has(OpenFlags::APPEND) {
             // Only a file that cannot seek refuses, and it appends anyway.
             let _ = self.seek(SeekFrom::End(0));
@@ -286,7 +281,7 @@ impl OpenFile {
                 Err(error) if error.kind() == io::ErrorKind::BrokenPipe => return Err(Failure::ClosedPipe),
                 result => result.map_err(Errno::from)?,
             },
-            Resource::Host(host, _) => host.write_all(bytes).map_err(Errno::from)?,
+            Resource::Host(host, _) => host.as_ref().write_all(bytes).map_err(Errno::from)?,
             Resource::Memory(node) => {
                 let mut node = node.borrow_mut();
                 node.write_at(self.position, bytes)?;
@@ -294,11 +289,12 @@ impl OpenFile {
                 self.position += bytes.len() as u64;
             }
             Resource::Pipe(queue) if Rc::strong_count(queue) == 1 => return Err(Errno::PIPE.into()),
-            Resource::Pipe(queue) if queue.borrow().len() > PIPE_CAPACITY => return Err(Errno::NOSPC.into()),
-            Resource::Pipe(queue) => queue.borrow_mut().extend(bytes),
+            Resource::Pipe(queue) => {
+                return Ok(queue.borrow_mut().write(bytes, !self.flags.has(OpenFlags::NON_BLOCKING)));
+            }
             Resource::Device(_) | Resource::Input(_) | Resource::Directory(_) => {}
         }
-        Ok(())
+        Ok(bytes.len())
     }
 }
 

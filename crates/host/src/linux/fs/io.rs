@@ -6,11 +6,16 @@ use std::rc::Rc;
 use llvet_machine::{Pointer, SyncId};
 use llvet_semantics::Stop;
 
+use super::FileType;
+use super::change::{Change, change_descriptor};
 use super::descriptor::{Descriptors, OpenFlags, Resource, descriptor_metadata, seek_from};
-use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, on_posix, on_unix, portable, sig};
+use super::lock::{LOCKS, flock};
+use crate::call::{Call, Errno, Failure, LibraryResult, Table, Targets, on_linux64, on_posix, on_unix, portable, sig};
 use crate::linux::cancellation::wait_cancellably;
 use crate::linux::clock::real_time;
 use crate::linux::entropy::Entropy;
+use crate::linux::mapping::{show_size, show_write};
+use crate::linux::signal::{Handlers, break_pipe};
 use crate::linux::wait::wake_waiters;
 
 /// Stands for every pipe, as what readers wait on and what orders them after writers. No object has this address.
@@ -30,11 +35,13 @@ pub(crate) const FUNCTIONS: Table = &[
     portable("write", sig!(fn(Int, Ptr, IoSize) -> IoSize), |c| {
         let (number, buffer) = (descriptor_argument(c, 0)?, (c.pointer(1)?, c.size(2)?));
         write(c, number, &[buffer])
-    }),
+    })
+    .calling_back(),
     on_linux64("writev", sig!(fn(Int, Ptr, Int) -> Size), |c| {
         let (number, buffers) = (descriptor_argument(c, 0)?, vectors(c)?);
         write(c, number, &buffers)
-    }),
+    })
+    .calling_back(),
     on_linux64("pread pread64", sig!(fn(Int, Ptr, Size, Long) -> Size), |c| {
         let buffers = vec![(c.pointer(1)?, c.size(2)?)];
         at_offset(c, |c, number| read(c, number, buffers))
@@ -54,7 +61,8 @@ pub(crate) const FUNCTIONS: Table = &[
         at_offset(c, |c, number| write(c, number, &buffers))
     }),
     on_unix("lseek lseek64", sig!(fn(Int, FileOffset, Int) -> FileOffset), |c| {
-        let (number, to) = (descriptor_argument(c, 0)?, seek_from(c.integer(1)?, c.int(2)?)?);
+        let (number, offset, whence) = (descriptor_argument(c, 0)?, c.integer(1)?, c.int(2)?);
+        let to = seek_goal(c, number, offset, whence)?;
         let position = c.state.get::<Descriptors>().get(number)?.seek(to)?;
         c.give(position)
     }),
@@ -68,16 +76,30 @@ pub(crate) const FUNCTIONS: Table = &[
         c.state.get_mut::<Descriptors>().duplicate(original, number)?;
         c.give(number)
     }),
-    on_posix("dup2", sig!(fn(Int, Int) -> Int), dup2),
-    on_linux64("dup3", sig!(fn(Int, Int, Int) -> Int), dup2),
+    on_posix("dup2", sig!(fn(Int, Int) -> Int), |c| {
+        let number = dup2(c)?;
+        c.give(number)
+    }),
+    on_linux64("dup3", sig!(fn(Int, Int, Int) -> Int), |c| {
+        let flags = c.int(2)?;
+        if flags & !OpenFlags::CLOSE_ON_EXEC != 0 || c.int(0)? == c.int(1)? {
+            return Err(Errno::INVAL.into());
+        }
+        let number = dup2(c)?;
+        c.state.get_mut::<Descriptors>().entry(number)?.closes_on_exec = flags != 0;
+        c.give(number)
+    }),
     on_linux64("pipe", sig!(fn(Ptr) -> Int), |c| pipe(c, 0)),
     on_linux64("pipe2", sig!(fn(Ptr, Int) -> Int), |c| {
         let flags = c.int(1)?;
+        if flags & !(OpenFlags::CLOSE_ON_EXEC | OpenFlags::NON_BLOCKING) != 0 {
+            return Err(c.unsupported(format_args!("with flags {flags:#x}")).into());
+        }
         pipe(c, flags)
     }),
     on_linux64("ftruncate ftruncate64", sig!(fn(Int, Long) -> Int), |c| {
         let (number, size) = (descriptor_argument(c, 0)?, u64::try_from(c.integer(1)?).map_err(|_| Errno::INVAL)?);
-        c.state.get::<Descriptors>().get(number)?.resize(size)?;
+        resize_descriptor(c, number, size)?;
         c.give(0)
     }),
     on_linux64("posix_fallocate posix_fallocate64", sig!(fn(Int, Long, Long) -> ErrorNumber), |c| {
@@ -91,12 +113,11 @@ pub(crate) const FUNCTIONS: Table = &[
     }),
     on_linux64("fchmod", sig!(fn(Int, Int) -> Int), |c| {
         let (number, permissions) = (descriptor_argument(c, 0)?, c.int(1)?);
-        c.state.get::<Descriptors>().get(number)?.set_permissions(permissions as u32)?;
-        c.give(0)
+        change_descriptor(c, number, Change::Permissions(permissions as u32))
     }),
+    on_linux64("flock", sig!(fn(Int, Int) -> Int), flock),
     // With one process and one user, these have nothing to do.
     on_linux64("fsync fdatasync", sig!(fn(Int) -> Int), check_descriptor),
-    on_linux64("flock", sig!(fn(Int, Int) -> Int), check_descriptor),
     on_linux64("lockf lockf64", sig!(fn(Int, Int, Long) -> Int), check_descriptor),
     on_linux64("fchown", sig!(fn(Int, Int, Int) -> Int), check_descriptor),
     on_linux64("posix_fadvise posix_fadvise64", sig!(fn(Int, Long, Long, Int) -> Int), check_descriptor),
@@ -108,31 +129,44 @@ pub(crate) const FUNCTIONS: Table = &[
         }
         c.give(0)
     }),
-    on_linux64("ioctl", sig!(fn(Int, Long, ...) -> Int), refuse_terminal_request),
-    on_linux64("tcgetattr", sig!(fn(Int, Ptr) -> Int), refuse_terminal_request),
-    on_linux64("tcsetattr", sig!(fn(Int, Int, Ptr) -> Int), refuse_terminal_request),
     on_linux64("fcntl fcntl64", sig!(fn(Int, Int, ...) -> Int), fcntl),
     // Their callers fall back on `read` and `write`.
     on_linux64("copy_file_range splice", sig!(fn(Int, Ptr, Int, Ptr, Size, Int) -> Size), |_| Err(Errno::NOSYS.into())),
     on_linux64("sendfile sendfile64", sig!(fn(Int, Int, Ptr, Size) -> Size), |_| Err(Errno::NOSYS.into())),
 ];
 
-fn dup2(c: &mut Call<'_>) -> LibraryResult {
+fn dup2(c: &mut Call<'_>) -> Result<i32, Failure> {
     let (original, number) = (descriptor_argument(c, 0)?, c.int(1)?);
-    c.state.get_mut::<Descriptors>().duplicate(original, number)?;
-    c.give(number)
+    announce_closing(c, number);
+    Ok(c.state.get_mut::<Descriptors>().duplicate(original, number)?)
+}
+
+/// What the arguments of `lseek` mean. Files have no holes, but for the one that Linux puts at their end.
+fn seek_goal(c: &mut Call<'_>, number: i32, offset: i64, whence: i32) -> Result<SeekFrom, Failure> {
+    const DATA: i32 = 3;
+    const HOLE: i32 = 4;
+    if whence != DATA && whence != HOLE {
+        return Ok(seek_from(offset, whence)?);
+    }
+    // Other systems number the two the other way round.
+    c.require_target(Targets::Linux)?;
+    let file = descriptor_metadata(c, number)?;
+    if file.file_type != FileType::Regular {
+        return Err(c.unsupported(format_args!("to data or a hole in what is no regular file")).into());
+    }
+    let offset = u64::try_from(offset).ok().filter(|&offset| offset < file.size).ok_or(Errno::NXIO)?;
+    Ok(SeekFrom::Start(if whence == DATA { offset } else { file.size }))
+}
+
+pub(super) fn resize_descriptor(c: &mut Call<'_>, number: i32, size: u64) -> Result<(), Failure> {
+    c.state.get::<Descriptors>().get(number)?.resize(size)?;
+    show_size(c, number)
 }
 
 fn check_descriptor(c: &mut Call<'_>) -> LibraryResult {
     let number = descriptor_argument(c, 0)?;
     c.state.get::<Descriptors>().get(number)?;
     c.give(0)
-}
-
-fn refuse_terminal_request(c: &mut Call<'_>) -> LibraryResult {
-    let number = descriptor_argument(c, 0)?;
-    c.state.get::<Descriptors>().get(number)?;
-    Err(Errno::NOTTY.into())
 }
 
 /// A descriptor argument, whose use is an effect on the world.
@@ -143,23 +177,56 @@ pub(crate) fn descriptor_argument(c: &mut Call<'_>, index: usize) -> Result<i32,
     c.int(index)
 }
 
-pub(crate) fn write_descriptor(c: &mut Call<'_>, number: i32, bytes: &[u8]) -> Result<(), Failure> {
-    c.state.get::<Descriptors>().get(number)?.write(bytes, real_time(c))?;
+/// Writes all of `bytes`, or fails.
+pub(crate) fn write_descriptor(c: &mut Call<'_>, number: i32, mut bytes: &[u8]) -> Result<(), Failure> {
+    loop {
+        bytes = &bytes[write_once(c, number, bytes, Handlers::Refuse)?..];
+        if bytes.is_empty() {
+            return Ok(());
+        }
+    }
+}
+
+/// Does what the system call does, and gives the count.
+pub(crate) fn write_once(c: &mut Call<'_>, number: i32, bytes: &[u8], handlers: Handlers) -> Result<usize, Failure> {
+    let written = c.state.get::<Descriptors>().get(number)?.write(bytes, real_time(c));
+    let count = match written {
+        Err(Failure::Errno(Errno::PIPE)) => return Err(break_pipe(c, handlers)),
+        count => count?,
+    };
+    if count < bytes.len() && !c.state.get::<Descriptors>().get(number)?.flags.has(OpenFlags::NON_BLOCKING) {
+        return Err(c.unsupported(format_args!("that must wait for room in a pipe")).into());
+    } else if count == 0 && !bytes.is_empty() {
+        return Err(Errno::AGAIN.into());
+    }
     wake_pipe_readers(c, number);
-    Ok(())
+    show_write(c, number, bytes)?;
+    Ok(count)
 }
 
 pub(crate) fn read_descriptor(c: &mut Call<'_>, number: i32, limit: u64) -> Result<Vec<u8>, Errno> {
     if is_pipe(c, number) {
         c.guest.acquire(SyncId(PIPES));
     }
+    if c.state.get::<Descriptors>().get(number)?.is_full_pipe() {
+        // A writer may be polling for room.
+        wake_waiters(c, PIPES, usize::MAX);
+    }
     let file = c.state.get::<Descriptors>().share(number)?;
     file.borrow_mut().read(limit, c.state.get_mut::<Entropy>())
 }
 
 pub(crate) fn close_descriptor(c: &mut Call<'_>, number: i32) -> Result<(), Errno> {
-    wake_pipe_readers(c, number);
+    announce_closing(c, number);
     c.state.get_mut::<Descriptors>().close(number)
+}
+
+/// Lets those go on who depend on a descriptor that is about to close.
+fn announce_closing(c: &mut Call<'_>, number: i32) {
+    wake_pipe_readers(c, number);
+    if c.state.get::<Descriptors>().get(number).is_ok_and(|file| file.lock.is_some()) {
+        c.guest.release(LOCKS);
+    }
 }
 
 fn is_pipe(c: &Call<'_>, number: i32) -> bool {
@@ -206,8 +273,8 @@ fn write(c: &mut Call<'_>, number: i32, buffers: &[(Pointer, u64)]) -> LibraryRe
     for &(buffer, size) in buffers {
         bytes.append(&mut c.outgoing_bytes(buffer, size)?);
     }
-    write_descriptor(c, number, &bytes)?;
-    c.give(bytes.len())
+    let count = write_once(c, number, &bytes, Handlers::Run)?;
+    c.give(count)
 }
 
 /// Runs `transfer` at the offset in argument 3, and leaves the file's position as it was.
@@ -225,7 +292,7 @@ fn pipe(c: &mut Call<'_>, flags: i32) -> LibraryResult {
     let (ends, queue) = (c.pointer(0)?, Rc::default());
     for (offset, access) in [(0, OpenFlags::READ), (4, OpenFlags::WRITE)] {
         let number =
-            c.state.get_mut::<Descriptors>().open(Resource::Pipe(Rc::clone(&queue)), OpenFlags(flags & !3 | access))?;
+            c.state.get_mut::<Descriptors>().open(Resource::Pipe(Rc::clone(&queue)), OpenFlags(flags | access))?;
         c.store_int(ends.offset(offset), number)?;
     }
     c.give(0)

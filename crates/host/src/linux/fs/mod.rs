@@ -4,12 +4,16 @@
 //! So a link to `/etc` leads to the `/etc` in memory. What lies in a granted folder is then reached through its [`Grant`].
 
 mod advice;
+mod change;
+pub(crate) mod control;
 pub(crate) mod descriptor;
 pub(crate) mod grant;
 pub(crate) mod io;
 pub(crate) mod listing;
+mod lock;
 mod open_directory;
 pub(crate) mod paths;
+mod pipe;
 pub(crate) mod poll;
 pub(crate) mod status;
 mod tree;
@@ -54,6 +58,16 @@ pub(crate) struct Metadata {
     links: u64,
     /// Nanoseconds since 1970.
     modified: u64,
+}
+
+/// What tells a file from every other, whatever its names.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Identity(u64, u64);
+
+impl Metadata {
+    pub(crate) fn identity(&self) -> Identity {
+        Identity(self.device, self.inode)
+    }
 }
 
 impl From<cap_std::fs::Metadata> for Metadata {
@@ -215,19 +229,24 @@ impl FileSystem {
         let permissions = permissions & 0o777 & !self.umask;
         let found = self.metadata(path).map(|metadata| metadata.file_type);
         match found {
+            Ok(FileType::Directory) if flags.has(OpenFlags::UNNAMED) => {
+                return self.open_unnamed(path, permissions, now);
+            }
             Ok(_) if flags.has(OpenFlags::CREATE | OpenFlags::EXCLUSIVE) => return Err(Errno::EXIST),
             Ok(FileType::Link) => return Err(Errno::LOOP),
-            Ok(FileType::Directory) if flags.can_write() => return Err(Errno::ISDIR),
+            Ok(FileType::Directory) if flags.can_write() || flags.has(OpenFlags::CREATE) => return Err(Errno::ISDIR),
             Ok(FileType::Directory) => return Ok(Resource::Directory(self.open_directories.open(path.0.clone()))),
             Ok(_) if flags.has(OpenFlags::DIRECTORY) => return Err(Errno::NOTDIR),
             Err(errno) if !flags.has(OpenFlags::CREATE) => return Err(errno),
             _ => {}
         }
         if let Some(name) = self.on_host(&path.0) {
-            return Ok(Resource::Host(name.open(flags, found.is_err().then_some(permissions))?, name.grant.right));
+            let file = name.open(flags, found.is_err().then_some(permissions))?;
+            return Ok(Resource::Host(file.into(), name.grant.right));
         }
         if found.is_err() {
             self.tree.create(&path.0, Content::Bytes(Vec::new()), permissions, now)?;
+            self.touch_parent(path, now);
         }
         let shared = self.tree.get(&path.0)?;
         let mut node = shared.borrow_mut();
@@ -239,6 +258,14 @@ impl FileSystem {
             _ => {}
         }
         Ok(Resource::Memory(shared.clone()))
+    }
+
+    /// Does what `O_TMPFILE` asks. A granted folder is as a file system that cannot.
+    fn open_unnamed(&mut self, Resolved(folder): &Resolved, permissions: u32, now: u64) -> Result<Resource, Errno> {
+        if let Some(name) = self.on_host(folder) {
+            return name.grant.right.require_writing().and(Err(Errno::OPNOTSUPP));
+        }
+        Ok(Resource::Memory(self.tree.new_node(Content::Bytes(Vec::new()), permissions, now)))
     }
 
     /// A file in memory that has no name.
@@ -298,24 +325,16 @@ impl FileSystem {
     }
 
     fn hard_link(&mut self, from: &Resolved, Resolved(to): &Resolved) -> Result<(), Errno> {
-        // Some hosts follow a symbolic link here.
-        if self.metadata(from)?.file_type != FileType::Regular {
+        if self.metadata(from)?.file_type == FileType::Directory {
             return Err(Errno::PERM);
         }
         match (self.on_host(&from.0), self.on_host(to)) {
+            // Some hosts follow a symbolic link here.
+            (Some(from), Some(_)) if from.metadata()?.file_type != FileType::Regular => Err(Errno::PERM),
             (Some(from), Some(to)) => from.hard_link(to),
             (None, None) => self.tree.link(to, self.tree.get(&from.0)?.clone()),
             _ => Err(Errno::XDEV),
         }
-    }
-
-    /// `path` must have been resolved with [`LastLink::Follow`].
-    fn set_permissions(&mut self, Resolved(path): &Resolved, permissions: u32) -> Result<(), Errno> {
-        if let Some(name) = self.on_host(path) {
-            return name.set_permissions(permissions & 0o777);
-        }
-        self.tree.get(path)?.borrow_mut().permissions = permissions & 0o7777;
-        Ok(())
     }
 
     /// The names in a directory, sorted so that runs repeat.

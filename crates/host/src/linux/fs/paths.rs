@@ -3,11 +3,13 @@
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
+use super::change::Change;
 use super::descriptor::{Descriptors, OpenFlags, Resource};
-use super::io::{close_descriptor, descriptor_argument};
+use super::io::{close_descriptor, descriptor_argument, resize_descriptor};
 use super::{FileSystem, FileType, LastLink, Resolved};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, on_posix, portable, sig};
 use crate::linux::clock::real_time;
+use crate::linux::mapping::show_size;
 
 /// `AT_FDCWD`.
 pub(crate) const WORKING_DIRECTORY: i32 = -100;
@@ -15,6 +17,8 @@ pub(crate) const WORKING_DIRECTORY: i32 = -100;
 const NO_FOLLOW: i32 = 0x100;
 /// `AT_REMOVEDIR`.
 const REMOVE_DIRECTORY: i32 = 0x200;
+/// `AT_SYMLINK_FOLLOW`.
+const FOLLOW: i32 = 0x400;
 /// `W_OK`.
 const MAY_WRITE: u32 = 2;
 
@@ -28,6 +32,24 @@ pub(crate) struct Name {
 impl Name {
     pub(crate) fn relative(text: Vec<u8>) -> Self {
         Self { directory: WORKING_DIRECTORY, text }
+    }
+
+    fn ends_in_slash(&self) -> bool {
+        self.text.ends_with(b"/")
+    }
+
+    fn last(&self) -> &[u8] {
+        self.text.rsplit(|&byte| byte == b'/').find(|name| !name.is_empty()).unwrap_or_default()
+    }
+
+    fn ends_in_dots(&self) -> bool {
+        matches!(self.last(), b"." | b"..")
+    }
+
+    /// The entry in its folder, for a function that makes or removes one: to those a last slash follows no link.
+    fn entry(&self) -> Self {
+        let end = self.text.iter().rposition(|&byte| byte != b'/').map_or(self.text.len(), |last| last + 1);
+        Self { directory: self.directory, text: self.text[..end].to_vec() }
     }
 }
 
@@ -79,7 +101,11 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux64("rmdir", sig!(fn(Ptr) -> Int), |c| remove(c, PathArguments::PLAIN, Some(FileType::Directory))),
     portable("remove", sig!(fn(Ptr) -> Int), |c| remove(c, PathArguments::PLAIN, None)),
     on_linux64("unlinkat", sig!(fn(Int, Ptr, Int) -> Int), |c| {
-        let file_type = if c.int(2)? & REMOVE_DIRECTORY == 0 { FileType::Regular } else { FileType::Directory };
+        let file_type = match c.int(2)? {
+            0 => FileType::Regular,
+            REMOVE_DIRECTORY => FileType::Directory,
+            _ => return Err(Errno::INVAL.into()),
+        };
         remove(c, PathArguments::AT, Some(file_type))
     }),
     portable("rename", sig!(fn(Ptr, Ptr) -> Int), |c| rename(c, PathArguments::PLAIN)),
@@ -111,8 +137,9 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux64("truncate truncate64", sig!(fn(Ptr, Long) -> Int), |c| {
         let (name, size) = (Name::relative(c.string(0)?), u64::try_from(c.integer(1)?).map_err(|_| Errno::INVAL)?);
         let number = open_path(c, &name, OpenFlags(OpenFlags::WRITE), 0)?;
-        let resized = c.state.get::<Descriptors>().get(number)?.resize(size);
-        close_descriptor(c, number).and(resized)?;
+        let resized = resize_descriptor(c, number, size);
+        close_descriptor(c, number)?;
+        resized?;
         c.give(0)
     }),
     on_linux64("umask", sig!(fn(Int) -> Int), |c| {
@@ -170,11 +197,20 @@ pub(super) fn find_path(c: &mut Call<'_>, name: &Name, last_link: LastLink) -> R
 pub(crate) fn open_path(c: &mut Call<'_>, name: &Name, flags: OpenFlags, permissions: u32) -> Result<i32, Failure> {
     let keeps = flags.has(OpenFlags::NO_FOLLOW) || flags.has(OpenFlags::CREATE | OpenFlags::EXCLUSIVE);
     let last_link = if keeps { LastLink::Keep } else { LastLink::Follow };
+    if flags.has(OpenFlags::UNNAMED) && (!flags.can_write() || flags.has(OpenFlags::CREATE)) {
+        return Err(Errno::INVAL.into());
+    } else if flags.has(OpenFlags::CREATE) && name.ends_in_slash() && !name.ends_in_dots() {
+        return resolve_path(c, &name.entry(), LastLink::Keep).and(Err(Errno::ISDIR.into()));
+    }
     let path =
         if flags.has(OpenFlags::CREATE) { resolve_path(c, name, last_link)? } else { find_path(c, name, last_link)? };
     let now = real_time(c);
     let object = c.state.get_mut::<FileSystem>().open(&path, flags, permissions, now)?;
-    Ok(c.state.get_mut::<Descriptors>().open(object, flags)?)
+    let number = c.state.get_mut::<Descriptors>().open(object, flags)?;
+    if flags.truncates() {
+        show_size(c, number)?;
+    }
+    Ok(number)
 }
 
 fn existing_path(c: &mut Call<'_>) -> Result<Resolved, Failure> {
@@ -182,26 +218,50 @@ fn existing_path(c: &mut Call<'_>) -> Result<Resolved, Failure> {
     find_path(c, &name, LastLink::Follow)
 }
 
-fn two_paths(c: &mut Call<'_>, mut arguments: PathArguments) -> Result<(Resolved, Resolved), Failure> {
-    let (from, to) = (arguments.name(c)?, arguments.name(c)?);
-    Ok((find_path(c, &from, LastLink::Keep)?, resolve_path(c, &to, LastLink::Keep)?))
+fn type_at(c: &Call<'_>, path: &Resolved) -> Result<FileType, Errno> {
+    Ok(c.state.get::<FileSystem>().metadata(path)?.file_type)
+}
+
+/// Makes or removes the name at `path` by `edit`, which is told the time.
+fn edit_folder(
+    c: &mut Call<'_>,
+    path: &Resolved,
+    edit: impl FnOnce(&mut FileSystem, u64) -> Result<(), Errno>,
+) -> Result<(), Errno> {
+    let now = real_time(c);
+    let files = c.state.get_mut::<FileSystem>();
+    edit(files, now).map(|()| files.touch_parent(path, now))
+}
+
+/// Resolves the name of a link that is to be made.
+fn new_link_path(c: &mut Call<'_>, name: &Name) -> Result<Resolved, Failure> {
+    let path = resolve_path(c, &name.entry(), LastLink::Keep)?;
+    match type_at(c, &path) {
+        Ok(_) => Err(Errno::EXIST.into()),
+        Err(errno) if name.ends_in_slash() => Err(errno.into()),
+        Err(_) => Ok(path),
+    }
 }
 
 /// Removes a name, which must be of the type `expected` if that is given.
 fn remove(c: &mut Call<'_>, mut arguments: PathArguments, expected: Option<FileType>) -> LibraryResult {
     let name = arguments.name(c)?;
-    let path = find_path(c, &name, LastLink::Keep)?;
-    let file_type = match expected {
-        Some(expected) => expected,
-        None => c.state.get::<FileSystem>().metadata(&path)?.file_type,
-    };
-    c.state.get_mut::<FileSystem>().remove(&path, file_type)?;
+    let path = find_path(c, &name.entry(), LastLink::Keep)?;
+    let found = type_at(c, &path)?;
+    let file_type = expected.unwrap_or(found);
+    match name.last() {
+        _ if name.ends_in_dots() && file_type != FileType::Directory => Err(Errno::ISDIR),
+        b"." => Err(Errno::INVAL),
+        b".." => Err(Errno::NOTEMPTY),
+        _ if name.ends_in_slash() && found != FileType::Directory => Err(Errno::NOTDIR),
+        _ => edit_folder(c, &path, |files, _| files.remove(&path, file_type)),
+    }?;
     c.give(0)
 }
 
 pub(crate) fn make_directory(c: &mut Call<'_>, name: &Name, permissions: u32) -> Result<(), Failure> {
-    let (path, now) = (resolve_path(c, name, LastLink::Keep)?, real_time(c));
-    Ok(c.state.get_mut::<FileSystem>().make_directory(&path, permissions, now)?)
+    let path = resolve_path(c, &name.entry(), LastLink::Keep)?;
+    Ok(edit_folder(c, &path, |files, now| files.make_directory(&path, permissions, now))?)
 }
 
 /// The absolute path, with no link in it, of the file that argument 0 names.
@@ -223,7 +283,8 @@ pub(crate) fn path_exists(c: &Call<'_>, text: &[u8]) -> bool {
 fn open(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
     let (name, flags) = (arguments.name(c)?, c.int(arguments.index())?);
     let flags = OpenFlags::on_target(c.target(), flags);
-    let permissions = if flags.has(OpenFlags::CREATE) { c.integer(arguments.index())? } else { 0 };
+    let creates = flags.has(OpenFlags::CREATE) || flags.has(OpenFlags::UNNAMED);
+    let permissions = if creates { c.integer(arguments.index())? } else { 0 };
     let number = open_path(c, &name, flags, permissions as u32)?;
     c.give(number)
 }
@@ -234,22 +295,34 @@ fn mkdir(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
     c.give(0)
 }
 
-fn rename(c: &mut Call<'_>, arguments: PathArguments) -> LibraryResult {
-    let (from, to) = two_paths(c, arguments)?;
-    c.state.get_mut::<FileSystem>().rename(&from, &to)?;
+fn rename(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
+    let (old, new) = (arguments.name(c)?, arguments.name(c)?);
+    let (from, to) = (find_path(c, &old.entry(), LastLink::Keep)?, resolve_path(c, &new.entry(), LastLink::Keep)?);
+    if old.ends_in_dots() || new.ends_in_dots() {
+        return Err(Errno::BUSY.into());
+    } else if (old.ends_in_slash() || new.ends_in_slash()) && type_at(c, &from)? != FileType::Directory {
+        return Err(Errno::NOTDIR.into());
+    }
+    edit_folder(c, &to, |files, now| files.rename(&from, &to).map(|()| files.touch_parent(&from, now)))?;
     c.give(0)
 }
 
-fn link(c: &mut Call<'_>, arguments: PathArguments) -> LibraryResult {
-    let (from, to) = two_paths(c, arguments)?;
-    c.state.get_mut::<FileSystem>().hard_link(&from, &to)?;
+fn link(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
+    let (old, new) = (arguments.name(c)?, arguments.name(c)?);
+    let last_link = match arguments.flags(c)? {
+        0 => LastLink::Keep,
+        FOLLOW => LastLink::Follow,
+        flags => return Err(c.unsupported(format_args!("with flags {flags:#x}")).into()),
+    };
+    let (from, to) = (find_path(c, &old, last_link)?, new_link_path(c, &new)?);
+    edit_folder(c, &to, |files, _| files.hard_link(&from, &to))?;
     c.give(0)
 }
 
 fn symlink(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
     let (target, name) = (c.string(arguments.index())?, arguments.name(c)?);
-    let (path, now) = (resolve_path(c, &name, LastLink::Keep)?, real_time(c));
-    c.state.get_mut::<FileSystem>().make_link(&path, &target, now)?;
+    let path = new_link_path(c, &name)?;
+    edit_folder(c, &path, |files, now| files.make_link(&path, &target, now))?;
     c.give(0)
 }
 
@@ -265,7 +338,8 @@ fn readlink(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
 
 fn access(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
     let (name, wanted) = (arguments.name(c)?, c.int(arguments.index())? as u32);
-    let path = find_path(c, &name, LastLink::Follow)?;
+    let link = last_link(arguments.flags(c)?);
+    let path = find_path(c, &name, link)?;
     if wanted & MAY_WRITE != 0 {
         c.state.get::<FileSystem>().right_at(&path).require_writing()?;
     }
@@ -275,7 +349,11 @@ fn access(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
 
 fn chmod(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
     let (name, permissions) = (arguments.name(c)?, c.int(arguments.index())?);
-    let path = find_path(c, &name, LastLink::Follow)?;
-    c.state.get_mut::<FileSystem>().set_permissions(&path, permissions as u32)?;
+    let link = last_link(arguments.flags(c)?);
+    let path = find_path(c, &name, link)?;
+    if type_at(c, &path)? == FileType::Link {
+        return Err(Errno::OPNOTSUPP.into());
+    }
+    c.state.get::<FileSystem>().change(&path, Change::Permissions(permissions as u32))?;
     c.give(0)
 }

@@ -1,15 +1,18 @@
-//! `poll` and `select`. Only an empty pipe is ever not ready.
+//! `poll` and `select`. Only a pipe is ever not ready.
 
 use llvet_machine::{Kind, Pointer};
 
-use super::descriptor::Descriptors;
+use super::descriptor::{Descriptors, Resource};
 use super::io::{PIPES, descriptor_argument};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, on_x86_64, sig};
 use crate::linux::cancellation::wait_cancellably;
-use crate::linux::clock::SECOND;
+use crate::linux::clock::{SECOND, store_time};
 
-const READABLE: u64 = 1;
-const WRITABLE: u64 = 4;
+/// `POLLIN` and `POLLRDNORM`.
+const READABLE: u64 = 0x41;
+/// `POLLOUT` and `POLLWRNORM`.
+const WRITABLE: u64 = 0x104;
+const BROKEN: u64 = 8;
 const HUNG_UP: u64 = 0x10;
 const INVALID: u64 = 0x20;
 
@@ -31,7 +34,13 @@ pub(crate) const FUNCTIONS: Table = &[
             let (Ok(seconds), Ok(microseconds)) = (seconds, microseconds) else { return Err(Errno::INVAL.into()) };
             deadline = Some(c.guest.now() + seconds.min(1 << 32) * SECOND + microseconds.min(1 << 50) * 1000);
         }
-        until_ready(c, deadline, move |c, is_last| select(c, count, sets, is_last))
+        until_ready(c, deadline, move |c, is_last| {
+            let ready = select(c, count, sets, is_last)?;
+            if let Some(deadline) = deadline.filter(|_| ready > 0 || is_last) {
+                store_time(c, timeout, deadline.saturating_sub(c.guest.now()), 1000)?;
+            }
+            Ok(ready)
+        })
     })
     .calling_back(),
     on_linux64("__fdelt_chk", sig!(fn(Long) -> Long), |c| {
@@ -59,9 +68,13 @@ fn until_ready(
 
 fn events(c: &Call<'_>, number: i32) -> Result<u64, Errno> {
     let file = c.state.get::<Descriptors>().get(number)?;
-    let has_input = file.flags.can_read() && !file.would_block();
-    let conditions =
-        [(READABLE, has_input), (WRITABLE, file.flags.can_write()), (HUNG_UP, has_input && file.is_orphaned_pipe())];
+    let (reads, writes) = (file.flags.can_read(), file.flags.can_write());
+    let conditions = match &file.object {
+        Resource::Pipe(pipe) if reads => [(READABLE, !pipe.borrow().is_empty()), (HUNG_UP, file.is_orphaned_pipe())],
+        Resource::Pipe(_) => [(WRITABLE, !file.is_full_pipe()), (BROKEN, file.is_orphaned_pipe())],
+        Resource::Input(_) | Resource::Output { .. } => [(READABLE, reads), (WRITABLE, writes)],
+        _ => [(READABLE, true), (WRITABLE, true)],
+    };
     Ok(conditions.into_iter().filter(|&(_, holds)| holds).map(|(event, _)| event).sum())
 }
 
@@ -69,8 +82,11 @@ fn poll(c: &mut Call<'_>, array: Pointer, count: u64) -> Result<u32, Failure> {
     let mut ready = 0;
     for entry in (0..count).map(|index| array.offset(index * 8)) {
         let (number, wanted) = (c.load_int(entry)?, c.load_defined(entry.offset(4), Kind::Int(16))?.bits.low_u64());
-        let events =
-            if number < 0 { 0 } else { events(c, number).map_or(INVALID, |events| events & (wanted | HUNG_UP)) };
+        let events = if number < 0 {
+            0
+        } else {
+            events(c, number).map_or(INVALID, |events| events & (wanted | HUNG_UP | BROKEN))
+        };
         c.write_record(entry.offset(6), 2, &[(0, 2, events as i64)])?;
         ready += u32::from(events != 0);
     }
@@ -80,7 +96,8 @@ fn poll(c: &mut Call<'_>, array: Pointer, count: u64) -> Result<u32, Failure> {
 /// The sets change only if this is the answer.
 fn select(c: &mut Call<'_>, count: u64, sets: [Pointer; 3], is_last: bool) -> Result<u32, Failure> {
     let (mut answers, mut ready) = (Vec::new(), 0);
-    for (set, event) in sets.into_iter().zip([READABLE, WRITABLE, 0]).filter(|(set, _)| !set.is_null() && count > 0) {
+    let meanings = [READABLE | HUNG_UP | BROKEN, WRITABLE | BROKEN, 0];
+    for (set, event) in sets.into_iter().zip(meanings).filter(|(set, _)| !set.is_null() && count > 0) {
         let wanted = c.guest.inspect(set, count.div_ceil(8))?.to_vec();
         let mut answer = vec![0; wanted.len()];
         for number in (0..count as usize).filter(|number| wanted[number / 8] >> (number % 8) & 1 != 0) {

@@ -2,10 +2,11 @@
 
 use llvet_machine::Pointer;
 
-use super::descriptor::{Descriptors, OpenFlags, descriptor_metadata};
-use super::io::{close_descriptor, descriptor_argument};
-use super::paths::{Name, PathArguments, find_path, last_link, open_path};
-use super::{FileSystem, LastLink, Metadata};
+use super::change::{Change, change_descriptor};
+use super::descriptor::descriptor_metadata;
+use super::io::descriptor_argument;
+use super::paths::{Name, PathArguments, find_path, last_link};
+use super::{FileSystem, FileType, LastLink, Metadata};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, on_x86_64, sig};
 use crate::linux::clock::{SECOND, real_time};
 use crate::linux::process::USER;
@@ -28,10 +29,10 @@ pub(crate) const FUNCTIONS: Table = &[
     on_x86_64("statx", sig!(fn(Int, Ptr, Int, Int, Ptr) -> Int), |c| statx(c, 0)),
     on_linux64("futimens", sig!(fn(Int, Ptr) -> Int), |c| {
         let (number, time) = (descriptor_argument(c, 0)?, new_time(c, 1, 1)?);
-        if let Some(time) = time {
-            c.state.get::<Descriptors>().get(number)?.set_modified(time)?;
+        match time {
+            Some(time) => change_descriptor(c, number, Change::Modified(time)),
+            None => c.give(0),
         }
-        c.give(0)
     }),
     on_linux64("utimes", sig!(fn(Ptr, Ptr) -> Int), |c| set_times(c, PathArguments::PLAIN, 1000)),
     on_linux64("utimensat", sig!(fn(Int, Ptr, Ptr, Int) -> Int), |c| set_times(c, PathArguments::AT, 1)),
@@ -41,15 +42,19 @@ pub(crate) const FUNCTIONS: Table = &[
         set_modified(
             c,
             &name,
+            LastLink::Follow,
             Some(given.map_or(real_time(c), |seconds| (seconds.max(0) as u64).saturating_mul(SECOND))),
         )
     }),
 ];
 
-fn set_modified(c: &mut Call<'_>, name: &Name, time: Option<u64>) -> LibraryResult {
-    let number = open_path(c, name, OpenFlags(OpenFlags::READ), 0)?;
-    let set = time.map_or(Ok(()), |time| c.state.get::<Descriptors>().get(number)?.set_modified(time));
-    close_descriptor(c, number).and(set)?;
+fn set_modified(c: &mut Call<'_>, name: &Name, link: LastLink, time: Option<u64>) -> LibraryResult {
+    let path = find_path(c, name, link)?;
+    let files = c.state.get::<FileSystem>();
+    if files.on_host(&path.0).is_some() && files.metadata(&path)?.file_type == FileType::Link {
+        return Err(c.unsupported(format_args!("of a symbolic link in a granted folder")).into());
+    }
+    time.map_or(Ok(()), |time| files.change(&path, Change::Modified(time)))?;
     c.give(0)
 }
 
@@ -157,5 +162,6 @@ fn stat(c: &mut Call<'_>, mut arguments: PathArguments, link: LastLink) -> Libra
 /// The fractions of the times are in `unit` nanoseconds.
 fn set_times(c: &mut Call<'_>, mut arguments: PathArguments, unit: u64) -> LibraryResult {
     let (name, time) = (arguments.name(c)?, new_time(c, arguments.index(), unit)?);
-    set_modified(c, &name, time)
+    let link = last_link(arguments.flags(c)?);
+    set_modified(c, &name, link, time)
 }

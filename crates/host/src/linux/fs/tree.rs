@@ -157,8 +157,10 @@ impl Tree {
 
     pub(super) fn rename(&mut self, from: &Path, to: &Path) -> Result<(), Errno> {
         let file_type = self.get(from)?.borrow().metadata().file_type;
-        if from == to {
+        if self.get(to).is_ok_and(|other| Rc::ptr_eq(other, &self.nodes[from])) {
             return Ok(());
+        } else if from.starts_with(to) {
+            return Err(Errno::NOTEMPTY);
         } else if to.starts_with(from) {
             return Err(Errno::INVAL);
         } else if self.nodes.contains_key(to) {

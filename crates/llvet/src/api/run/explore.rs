@@ -166,9 +166,16 @@ impl<'m> Explorer<'m> {
     pub fn explore(self) -> Result<Exploration, Diagnostic> {
         let Self { mut runner, module, program, budget } = self;
         let stdin = Repeatable::new(runner.stdin.take().unwrap_or(Box::new(io::empty())));
+        let stdin_file = runner.stdin_file.take();
         runner.watcher.work(sources(module), |reporter| {
-            let search =
-                Search { program: &program.loaded, options: &program.options, stdin, seed: runner.seed, budget };
+            let search = Search {
+                program: &program.loaded,
+                options: &program.options,
+                stdin,
+                stdin_file,
+                seed: runner.seed,
+                budget,
+            };
             let found = search.explore(&mut |found| {
                 let progress = Progress::Explored { runs: found.runs, behaviours: found.behaviours.len() };
                 runner.watcher.ask(Event::Progress(progress))

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::fmt;
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -49,6 +50,7 @@ pub struct Runner {
     pub(super) grants: Vec<Grant>,
     pub(super) may_write_files: bool,
     pub(super) stdin: Option<Box<dyn Read>>,
+    pub(super) stdin_file: Option<Rc<File>>,
     /// Standard output and standard error.
     pub(super) streams: [Stream; 2],
     pub(super) stdout_is_terminal: bool,
@@ -144,6 +146,16 @@ impl Runner {
     /// The same from a reader, which is read only as far as the program asks.
     pub fn stdin_from(mut self, reader: impl Read + 'static) -> Self {
         self.stdin = Some(Box::new(reader));
+        self.stdin_file = None;
+        self
+    }
+
+    /// The same from a file. The program gets a regular file whole, and can seek in it.
+    pub fn stdin_file(mut self, file: File) -> Self {
+        if !file.metadata().is_ok_and(|metadata| metadata.is_file()) {
+            return self.stdin_from(file);
+        }
+        self.stdin_file = Some(Rc::new(file));
         self
     }
 

@@ -1,0 +1,89 @@
+//! What the model of Linux cannot answer ends the run, and is not guessed.
+
+use llvet_machine::Outcome;
+
+use crate::harness::Program;
+
+const PRELUDE: &str = r#"
+@name = constant [2 x i8] c"f\00"
+@signals = global [16 x i64] zeroinitializer
+declare i32 @open(ptr, i32, ...)
+declare i32 @close(i32)
+declare i64 @write(i32, ptr, i64)
+declare i32 @dprintf(i32, ptr, ...)
+declare i32 @pipe2(ptr, i32)
+declare i32 @ioctl(i32, i64, ...)
+declare i32 @flock(i32, i32)
+declare i32 @fchmod(i32, i32)
+declare ptr @mmap(ptr, i64, i32, i32, i32, i64)
+declare ptr @mremap(ptr, i64, i64, i32, ...)
+declare i32 @mprotect(ptr, i64, i32)
+declare i32 @madvise(ptr, i64, i32)
+declare ptr @signal(i32, ptr)
+declare i32 @raise(i32)
+declare i32 @kill(i32, i32)
+declare i32 @sigaddset(ptr, i32)
+declare i32 @sigprocmask(i32, ptr, ptr)
+declare i32 @sleep(i32)
+declare i32 @clock_nanosleep(i32, i32, ptr, ptr)
+declare i32 @pthread_create(ptr, ptr, ptr, ptr)
+define void @handler(i32 %signal) { ret void }
+define ptr @sleeper(ptr %unused) {
+  call i32 @sleep(i32 9)
+  ret ptr null
+}
+"#;
+
+/// Runs `body` with the file "f" as descriptors 3 and 4, its mappings `%shared` and `%private`, and a pipe that nobody
+/// reads as descriptor 6.
+fn outcome(body: &str) -> Outcome {
+    let text = format!(
+        "{PRELUDE}define i32 @main() {{
+          %room = alloca i64
+          call i32 (ptr, i32, ...) @open(ptr @name, i32 66, i32 420)
+          call i32 (ptr, i32, ...) @open(ptr @name, i32 2)
+          %shared = call ptr @mmap(ptr null, i64 1, i32 1, i32 1, i32 3, i64 0)
+          %private = call ptr @mmap(ptr null, i64 1, i32 1, i32 2, i32 3, i64 0)
+          call i32 @pipe2(ptr %room, i32 0)
+          call i32 @close(i32 5)
+          {}
+          ret i32 0
+        }}",
+        body.replace(';', "\n")
+    );
+    Program::new(&text).run(0).run.outcome
+}
+
+#[test]
+fn a_request_that_is_not_modelled_is_unsupported() {
+    assert_eq!(outcome(""), Outcome::Exit(0));
+    for body in [
+        "call i32 (i32, i64, ...) @ioctl(i32 3, i64 2, ptr %room)",
+        "call i32 @flock(i32 3, i32 2); call i32 @flock(i32 4, i32 2)",
+        "call i32 @fchmod(i32 6, i32 0)",
+        "call i32 @pipe2(ptr %room, i32 16384)",
+        "call i32 @mprotect(ptr %shared, i64 1, i32 3)",
+        "call i32 @madvise(ptr %private, i64 1, i32 4)",
+        "call ptr (ptr, i64, i64, i32, ...) @mremap(ptr %private, i64 1, i64 8192, i32 1)",
+        "call ptr @mmap(ptr %shared, i64 1, i32 3, i32 50, i32 -1, i64 0)",
+        "call i32 @raise(i32 19)",
+        "call i32 @clock_nanosleep(i32 2, i32 0, ptr @signals, ptr null)",
+        "call ptr @signal(i32 13, ptr @handler); call i32 (i32, ptr, ...) @dprintf(i32 6, ptr @name)",
+        "call i32 @pthread_create(ptr %room, ptr null, ptr @sleeper, ptr null); call i32 @sigaddset(ptr @signals, i32 10)
+         call i32 @sigprocmask(i32 0, ptr @signals, ptr null); call i32 @kill(i32 0, i32 10)",
+    ] {
+        let outcome = outcome(body);
+        assert!(matches!(outcome, Outcome::Unsupported(_)), "{body}: {outcome:?}");
+    }
+}
+
+#[test]
+fn a_write_that_nobody_reads_is_fatal_by_default() {
+    for body in ["call i64 @write(i32 6, ptr @name, i64 1)", "call i32 (i32, ptr, ...) @dprintf(i32 6, ptr @name)"] {
+        let outcome = outcome(body);
+        assert!(
+            matches!(&outcome, Outcome::Abort(finding) if finding.message().contains("Broken pipe")),
+            "{outcome:?}"
+        );
+    }
+}
