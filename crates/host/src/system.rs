@@ -75,7 +75,12 @@ pub(crate) fn plain_declarations() -> impl Iterator<Item = Declaration> {
 static PLAIN_FUNCTIONS: LazyLock<Library> = LazyLock::new(|| {
     let mut library = Library::new(0);
     for declaration in plain_declarations() {
-        declaration.names().for_each(|name| library.add(LibraryFunction::new(name, "", declaration)));
+        for name in declaration.names() {
+            library.add(LibraryFunction::new(name, "", declaration));
+            if let Some(fortified) = libc::fortify::form_of(name, declaration) {
+                library.add_as(format!("__{name}_chk").into(), LibraryFunction::new(name, "", fortified));
+            }
+        }
     }
     library
 });
@@ -84,7 +89,7 @@ static START_UP: LibraryFunction = LibraryFunction::internal("start-up");
 static CATCH: LibraryFunction = LibraryFunction::internal("catch");
 
 fn find_function(name: &str) -> Option<HostFunction> {
-    PLAIN_FUNCTIONS.find(libc::without_fortification(name)).or_else(|| cxx::find(name))
+    PLAIN_FUNCTIONS.find(name).or_else(|| cxx::find(name))
 }
 
 /// Whether the library has a function of this name.

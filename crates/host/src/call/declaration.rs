@@ -32,6 +32,8 @@ pub(crate) struct Declaration {
     /// Whether its body can call the program: a callback, a handler, or the destructors of a cancelled thread.
     pub(crate) may_call_back: bool,
     pub(super) body: Implementation,
+    /// The body that [`wrapped`](Self::wrapped) replaced, or else `body`.
+    pub(super) inner: Implementation,
 }
 
 /// One module's functions.
@@ -69,12 +71,17 @@ pub(crate) const fn on_x86_64(names: &'static str, signature: Signature, body: I
 
 impl Declaration {
     const fn new(names: &'static str, signature: Signature, targets: Targets, body: Implementation) -> Self {
-        Self { names, signature, targets, may_call_back: false, body }
+        Self { names, signature, targets, may_call_back: false, body, inner: body }
     }
 
     /// The same, for a body that can call the program.
     pub(crate) const fn calling_back(self) -> Self {
         Self { may_call_back: true, ..self }
+    }
+
+    /// The same, with a body that goes on to this one by [`Call::run_wrapped`].
+    pub(crate) const fn wrapped(self, body: Implementation) -> Self {
+        Self { body, ..self }
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
@@ -147,8 +154,13 @@ impl Library {
     /// # Panics
     /// If the library already has a function of that name.
     pub(crate) fn add(&mut self, function: LibraryFunction) {
+        self.add_as(function.name.clone(), function);
+    }
+
+    /// The same, for a function that programs call by another name than reports do.
+    pub(crate) fn add_as(&mut self, symbol: Cow<'static, str>, function: LibraryFunction) {
         let number = HostFunction(self.first + self.functions.len() as u32);
-        let earlier = self.numbers.insert(function.name.clone(), number);
+        let earlier = self.numbers.insert(symbol, number);
         assert!(earlier.is_none(), "`{}` is declared twice", function.name);
         self.functions.push(function);
     }

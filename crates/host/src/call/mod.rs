@@ -76,6 +76,11 @@ impl<'a> Call<'a> {
         (self.function.declaration.body)(self)
     }
 
+    /// Runs the body that the running one [wraps](Declaration::wrapped).
+    pub(crate) fn run_wrapped(&mut self) -> LibraryResult {
+        (self.function.declaration.inner)(self)
+    }
+
     /// Gives what lets a continuation run `work` with this call's arguments; `None` in a continuation, which has none.
     pub(crate) fn repeatable(
         &self,

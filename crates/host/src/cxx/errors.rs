@@ -14,7 +14,7 @@ use super::throw::{CODE, MESSAGE, Messages, new_message, set_message, throw, thr
 use crate::call::{Call, Failure, LibraryResult, on_x86_64, sig};
 use crate::libc::stdio::specification::Arguments;
 use crate::libc::stdio::{StreamId, printf, write_stream};
-use crate::linux::process::abort_run;
+use crate::linux::signal;
 
 const IOS_FAILURE: &str = "St8ios_base7failureB5cxx11";
 
@@ -231,5 +231,5 @@ fn failed_assertion(c: &mut Call<'_>) -> LibraryResult {
         StreamId::STDERR,
         format!("{file}:{line}: {function}: Assertion '{condition}' failed.\n").as_bytes(),
     )?;
-    Err(abort_run(c, format_args!("the C++ library's assertion `{condition}` failed")).into())
+    signal::abort(c, format!("the C++ library's assertion `{condition}` failed"))
 }

@@ -12,7 +12,7 @@ use super::names::Members;
 use super::{classes, rtti};
 use crate::call::{Call, Failure, LibraryResult, on_x86_64, sig};
 use crate::libc::stdio::{StreamId, write_stream};
-use crate::linux::process::abort_run;
+use crate::linux::signal;
 
 const DEFAULT_HANDLER: &str = "_ZN9__gnu_cxx27__verbose_terminate_handlerEv";
 
@@ -309,9 +309,7 @@ fn terminate_handler(c: &mut Call<'_>) -> Result<Pointer, Stop> {
 fn terminate(c: &mut Call<'_>) -> LibraryResult {
     let Some(handler) = c.state.get::<Exceptions>().terminate_handler else { return explain_and_abort(c) };
     c.guest.end_promises();
-    c.try_call(handler, Vec::new(), |c, _| {
-        Err(abort_run(c, format_args!("the terminate handler did not end the program")).into())
-    })
+    c.try_call(handler, Vec::new(), |c, _| signal::abort(c, "the terminate handler did not end the program".into()))
 }
 
 /// The default terminate handler.
@@ -340,6 +338,6 @@ fn explain_and_abort(c: &mut Call<'_>) -> LibraryResult {
 fn abort(c: &mut Call<'_>, when: &str, why: String) -> LibraryResult {
     match write_stream(c, StreamId::STDERR, format!("terminate called {when}\n").as_bytes()) {
         Err(Failure::Stop) => Err(Failure::Stop),
-        _ => Err(abort_run(c, format_args!("{why}")).into()),
+        _ => signal::abort(c, why),
     }
 }

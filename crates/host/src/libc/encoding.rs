@@ -22,6 +22,11 @@ impl Encoding {
         *c.state.get()
     }
 
+    /// `MB_CUR_MAX`.
+    pub(crate) fn longest(self) -> u64 {
+        if self == Self::Utf8 { 6 } else { 1 }
+    }
+
     pub(crate) fn encode(self, wide: u32, bytes: &mut Vec<u8>) -> Result<(), Errno> {
         let character = char::from_u32(wide).filter(|character| self == Self::Utf8 || character.is_ascii());
         bytes.extend_from_slice(character.ok_or(Errno::ILSEQ)?.encode_utf8(&mut [0; 4]).as_bytes());

@@ -104,9 +104,7 @@ pub(crate) const FUNCTIONS: Table = &[
         let text = c.constant_text(text.as_bytes())?;
         c.give(text)
     }),
-    on_linux("__ctype_get_mb_cur_max", sig!(fn() -> Size), |c| {
-        c.give(if Encoding::current(c) == Encoding::Utf8 { 6 } else { 1 })
-    }),
+    on_linux("__ctype_get_mb_cur_max", sig!(fn() -> Size), |c| c.give(Encoding::current(c).longest())),
     // No message has a translation.
     on_linux("gettext textdomain", sig!(fn(Ptr) -> Ptr), |c| {
         let text = c.pointer(0)?;

@@ -7,6 +7,7 @@ mod directory;
 mod encoding;
 pub(crate) mod environment;
 pub(crate) mod error_text;
+pub(crate) mod fortify;
 mod getopt;
 pub(crate) mod heap;
 mod locale;
@@ -86,14 +87,3 @@ pub(crate) const VARIABLES: &[Variables] = &[
     threads::VARIABLES,
     time::calendar::VARIABLES,
 ];
-
-/// The functions whose form `__NAME_chk` only adds a last argument: a size that every access is checked against anyway.
-const FORTIFIED: &str = "explicit_bzero getcwd gethostname gets mbsrtowcs mbstowcs memcpy memmove mempcpy memset \
-    poll pread pread64 read readlink readlinkat realpath stpcpy stpncpy strcat strcpy strlcat strlcpy strncat \
-    strncpy wcrtomb wcscat wcscpy wcsncat wcsncpy wcsrtombs wcstombs wctomb wmemcpy wmemmove wmemset";
-
-/// The name of the function that a call of `name` runs.
-pub(crate) fn without_fortification(name: &str) -> &str {
-    let plain = name.strip_prefix("__").and_then(|name| name.strip_suffix("_chk"));
-    plain.filter(|&plain| FORTIFIED.split_ascii_whitespace().any(|known| known == plain)).unwrap_or(name)
-}

@@ -37,6 +37,20 @@ fn streams() {
 
 #[test]
 #[ignore = "needs clang"]
+fn file_modes() {
+    builds_agree_with_native(&[CLANG], "file_modes.cpp", &[&["-O0"]], 1);
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn aborts() {
+    for way in ["-DTERMINATE", "-DTHROW", "-DRETURN", "-D_GLIBCXX_ASSERTIONS"] {
+        builds_agree_with_native(&[CLANG, way], "aborts.cpp", BOTH_LEVELS, 1);
+    }
+}
+
+#[test]
+#[ignore = "needs clang"]
 fn cxx20() {
     builds_agree_with_native(&[CLANG, "-std=c++20"], "cxx20.cpp", &[&["-O0"]], 5);
 }

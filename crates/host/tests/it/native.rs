@@ -71,6 +71,30 @@ fn files() {
 
 #[test]
 #[ignore = "needs clang"]
+fn stream_states() {
+    agrees_with_native("stream_states.c", 1);
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn dates() {
+    builds_agree_with_native(&["clang-22"], "dates.c", &[&["-O0"]], 1);
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn fortified() {
+    builds_agree_with_native(&["clang-22", "-fno-builtin"], "fortified.c", &[&["-O0"], &["-O2"]], 1);
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn maths_at_the_edges() {
+    builds_agree_with_native(&["clang-22", "-fno-builtin"], "edges.c", &[&["-O0"]], 1);
+}
+
+#[test]
+#[ignore = "needs clang"]
 fn maths() {
     agrees_with_native("maths.c", 1);
 }

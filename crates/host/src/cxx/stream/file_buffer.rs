@@ -177,7 +177,8 @@ impl FileBuffer {
             Err(Failure::Errno(errno)) => return Ok(c.set_errno(errno).map(|()| false)?),
             descriptor => self.attach(c, descriptor?, mode)?,
         }
-        let is_placed = mode & (AT_END | APPEND) == 0 || succeeded(self.reposition(c, SeekFrom::End(0)))?.is_some();
+        let starts_at_end = mode & AT_END != 0 || mode & (APPEND | IN) == APPEND;
+        let is_placed = !starts_at_end || succeeded(self.reposition(c, SeekFrom::End(0)))?.is_some();
         Ok(is_placed || mode & AT_END == 0 || self.close(c).map(|_| false)?)
     }
 

@@ -17,7 +17,7 @@ use crate::cxx::names::Members;
 use crate::cxx::string::Source;
 use crate::libc::process::Process;
 use crate::libc::stdio::{
-    StreamId, flush_stream, read_stream_byte, seek_stream, stream_position, unread_stream_byte, write_stream,
+    StreamId, flush_stream, read_stream_byte, seek_stream, stream_position, unread_stream_byte, write_narrow,
 };
 use crate::linux::fs::descriptor::seek_from;
 
@@ -169,7 +169,7 @@ fn write(c: &mut Call<'_>, file: StreamId, source: Source) -> Result<bool, Failu
         Source::Memory(start, length) => c.outgoing_bytes(start, length)?,
         _ => source.inspect(c)?,
     };
-    Ok(succeeded(write_stream(c, file, &bytes))?.is_some())
+    Ok(bytes.is_empty() || succeeded(write_narrow(c, file, &bytes))?.is_some())
 }
 
 fn write_as_asked(c: &mut Call<'_>, source: Source) -> Result<bool, Failure> {

@@ -126,12 +126,31 @@ fn exp((x, y): Complex) -> Complex {
     (x.exp() * y.cos(), x.exp() * y.sin())
 }
 
+/// A power of four that takes a number away from where its modulus overflows or loses digits.
+fn safe_scale((x, y): Complex) -> f64 {
+    match x.abs().max(y.abs()) {
+        ..1e-300 => 2f64.powi(108),
+        1e300.. => 0.25,
+        _ => 1.0,
+    }
+}
+
 fn log((x, y): Complex) -> Complex {
-    (x.hypot(y).ln(), y.atan2(x))
+    let scale = safe_scale((x, y));
+    let modulus = (x * scale).hypot(y * scale);
+    if !(0.75..1.5).contains(&modulus) {
+        return (modulus.ln() - scale.ln(), y.atan2(x));
+    }
+    // Near 1 the logarithm lies in the digits that `hypot` rounds away. A square is exact in `fp128`.
+    let [large, small, start] = [x.abs().max(y.abs()), x.abs().min(y.abs()), -1.0]
+        .map(|part| Format::Double.convert(part.to_bits().into(), Format::Quad));
+    let excess = Format::Quad.fma(small, small, Format::Quad.fma(large, large, start));
+    (0.5 * f64::from_bits(Format::Quad.convert(excess, Format::Double) as u64).ln_1p(), y.atan2(x))
 }
 
 fn sqrt((x, y): Complex) -> Complex {
-    let large = (0.5 * (x.hypot(y) + x.abs())).sqrt();
+    let scale = safe_scale((x, y));
+    let large = (0.5 * ((x * scale).hypot(y * scale) + (x * scale).abs())).sqrt() / scale.sqrt();
     let small = match large {
         0.0 => 0.0,
         _ if x == 0.0 => large,

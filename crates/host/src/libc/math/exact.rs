@@ -168,6 +168,9 @@ fn step(m: &mut Math<'_, '_>, x: u128, toward: u128) -> LibraryResult {
     let rank = if order.is_gt() == is_negative { rank + 1 } else { rank - 1 };
     let magnitude =
         if format == Format::X87 { rank >> 63 << 64 | u128::from(rank > low) << 63 | rank & low } else { rank };
+    if x & !format.sign() != 0 && format.class(magnitude) == FloatClass::Subnormal {
+        m.c.set_errno(Errno::RANGE)?;
+    }
     m.give_nonzero(if is_negative { magnitude | format.sign() } else { magnitude }, &[x])
 }
 

@@ -4,11 +4,11 @@
 //! those of a native run on the same system. Its `cbrt` is its own, and correctly rounded.
 
 use llvet_machine::Pointer;
-use llvet_semantics::float::{Elementary, Format, Wide};
+use llvet_semantics::float::{Elementary, FloatClass, Format, Wide};
 use llvet_semantics::{Scalar, Stop};
 
 use super::{Math, in_every_precision};
-use crate::call::{Call, LibraryResult, Table, Variables, on_linux, portable, sig};
+use crate::call::{Call, Errno, LibraryResult, Table, Variables, on_linux, portable, sig};
 
 /// Where a function's values come from.
 enum Definition {
@@ -45,11 +45,11 @@ pub(crate) const FUNCTIONS: Table = in_every_precision![
     portable("cosh", sig!(fn(Real) -> Real), |m| unary(m, Elementary::Cosh.into())),
     portable("tanh", sig!(fn(Real) -> Real), |m| unary(m, Elementary::Tanh.into())),
     portable("asinh", sig!(fn(Real) -> Real), |m| unary(m, function!(libm::asinhf, libm::asinh, asinh))),
-    portable("acosh", sig!(fn(Real) -> Real), |m| unary(m, function!(libm::acoshf, libm::acosh, acosh))),
+    portable("acosh", sig!(fn(Real) -> Real), |m| unary(m, function!(acoshf, acosh, acosh))),
     portable("atanh", sig!(fn(Real) -> Real), |m| unary(m, function!(libm::atanhf, libm::atanh, atanh))),
-    portable("exp", sig!(fn(Real) -> Real), |m| exponential(m, Elementary::Exp.into())),
-    portable("exp2", sig!(fn(Real) -> Real), |m| exponential(m, Elementary::Exp2.into())),
-    portable("exp10", sig!(fn(Real) -> Real), |m| exponential(m, Elementary::Exp10.into())),
+    portable("exp", sig!(fn(Real) -> Real), |m| power_of_base(m, Elementary::Exp)),
+    portable("exp2", sig!(fn(Real) -> Real), |m| power_of_base(m, Elementary::Exp2)),
+    portable("exp10", sig!(fn(Real) -> Real), |m| power_of_base(m, Elementary::Exp10)),
     portable("expm1", sig!(fn(Real) -> Real), |m| unary(m, function!(exp_m1))),
     portable("log", sig!(fn(Real) -> Real), |m| unary(m, Elementary::Log.into())),
     portable("log2", sig!(fn(Real) -> Real), |m| unary(m, Elementary::Log2.into())),
@@ -57,8 +57,8 @@ pub(crate) const FUNCTIONS: Table = in_every_precision![
     portable("log1p", sig!(fn(Real) -> Real), |m| unary(m, function!(ln_1p))),
     portable("cbrt", sig!(fn(Real) -> Real), |m| unary(m, function!(cbrt))),
     portable("erf", sig!(fn(Real) -> Real), |m| unary(m, function!(libm::erff, libm::erf))),
-    portable("erfc", sig!(fn(Real) -> Real), |m| exponential(m, function!(libm::erfcf, libm::erfc))),
-    portable("tgamma", sig!(fn(Real) -> Real), |m| exponential(
+    portable("erfc", sig!(fn(Real) -> Real), |m| nonzero(m, function!(libm::erfcf, libm::erfc))),
+    portable("tgamma", sig!(fn(Real) -> Real), |m| nonzero(
         m,
         Definition::Own(|x, _| libm::tgammaf(x), |x, _| gamma(x), |_, _| None)
     )),
@@ -68,24 +68,30 @@ pub(crate) const FUNCTIONS: Table = in_every_precision![
         log_gamma(m, sign)
     }),
     portable("j0", sig!(fn(Real) -> Real), |m| unary(m, function!(libm::j0f, libm::j0))),
-    portable("j1", sig!(fn(Real) -> Real), |m| unary(m, function!(libm::j1f, libm::j1))),
+    portable("j1", sig!(fn(Real) -> Real), |m| nonzero(m, function!(libm::j1f, libm::j1))),
     portable("y0", sig!(fn(Real) -> Real), |m| unary(m, function!(libm::y0f, libm::y0))),
     portable("y1", sig!(fn(Real) -> Real), |m| unary(m, function!(libm::y1f, libm::y1))),
-    portable("atan2", sig!(fn(Real, Real) -> Real), |m| binary(m, Elementary::Atan2.into())),
+    portable("atan2", sig!(fn(Real, Real) -> Real), |m| {
+        let (y, x) = (m.operand(0)?, m.operand(1)?);
+        let result = evaluate(m, &Elementary::Atan2.into(), y, x)?;
+        m.give_nonzero(result, &[y, x])
+    }),
     portable("hypot", sig!(fn(Real, Real) -> Real), |m| binary(
         m,
         Definition::Own(f32::hypot, f64::hypot, |x, y| Some(x.hypot(y)))
     )),
     portable("pow", sig!(fn(Real, Real) -> Real), |m| {
         let (x, y) = (m.operand(0)?, m.operand(1)?);
-        let result = evaluate(m, &Elementary::Pow.into(), x, y)?;
-        m.give_nonzero(result, &[x, y])
+        power(m, Elementary::Pow, [x, y])
     }),
     portable("sincos", sig!(fn(Real, Ptr, Ptr)), |m| {
         let x = m.operand(0)?;
         for (index, function) in [(1, Elementary::Sin.into()), (2, Elementary::Cos.into())] {
             let (place, value) = (m.c.pointer(index)?, evaluate(m, &function, x, 0)?);
             m.c.guest.store(place, &Scalar::defined(m.bits(value)))?;
+        }
+        if m.format.class(x) == FloatClass::Infinite {
+            m.c.set_errno(Errno::DOM)?;
         }
         m.c.give(())
     }),
@@ -122,16 +128,42 @@ fn unary(m: &mut Math<'_, '_>, function: Definition) -> LibraryResult {
     m.give_checked(result, &[x])
 }
 
-fn exponential(m: &mut Math<'_, '_>, function: Definition) -> LibraryResult {
+fn nonzero(m: &mut Math<'_, '_>, function: Definition) -> LibraryResult {
     let x = m.operand(0)?;
     let result = evaluate(m, &function, x, 0)?;
     m.give_nonzero(result, &[x])
+}
+
+fn power_of_base(m: &mut Math<'_, '_>, function: Elementary) -> LibraryResult {
+    let x = m.operand(0)?;
+    power(m, function, [x, 0])
+}
+
+/// A `float` also underflows if it was rounded up to the least one.
+fn power(m: &mut Math<'_, '_>, function: Elementary, operands: [u128; 2]) -> LibraryResult {
+    let result = evaluate(m, &function.into(), operands[0], operands[1])?;
+    if m.format == Format::Single && result & !m.format.sign() == 1 {
+        let [x, y, least] = [operands[0], operands[1], 1].map(|value| m.format.convert(value, Format::Double));
+        if Format::Double.elementary(function, x, y).is_some_and(|closer| closer & !Format::Double.sign() < least) {
+            m.c.set_errno(Errno::RANGE)?;
+        }
+    }
+    m.give_nonzero(result, &operands)
 }
 
 fn binary(m: &mut Math<'_, '_>, function: Definition) -> LibraryResult {
     let (x, y) = (m.operand(0)?, m.operand(1)?);
     let result = evaluate(m, &function, x, y)?;
     m.give_checked(result, &[x, y])
+}
+
+/// The `libm` crate takes the domain for granted. The NaN is the one that x86 makes.
+fn acosh(x: f64) -> f64 {
+    if x < 1.0 { -f64::NAN } else { libm::acosh(x) }
+}
+
+fn acoshf(x: f32) -> f32 {
+    if x < 1.0 { -f32::NAN } else { libm::acoshf(x) }
 }
 
 /// Factorials are worked out, so that they are correctly rounded.
@@ -158,5 +190,6 @@ fn log_gamma(m: &mut Math<'_, '_>, sign: Option<Pointer>) -> LibraryResult {
 
 fn bessel(c: &mut Call<'_>, function: fn(i32, f64) -> f64) -> LibraryResult {
     let (order, x) = (c.int(0)?, c.double(1)?);
-    c.give(function(order, x))
+    let result = function(order, x).to_bits().into();
+    Math { c, format: Format::Double }.give_nonzero(result, &[x.to_bits().into()])
 }

@@ -48,16 +48,18 @@ impl Backing {
     }
 }
 
-pub(super) fn write_backing(c: &mut Call<'_>, stream: StreamId, bytes: &[u8]) -> Result<(), Failure> {
+/// Gives the number of bytes written, which is short if a region fills up.
+pub(super) fn write_backing(c: &mut Call<'_>, stream: StreamId, bytes: &[u8]) -> Result<usize, Failure> {
     let mut region = match stream_state(c, stream).backing {
         Backing::Closed => return Err(Errno::BADF.into()),
-        Backing::Descriptor(number) => return write_descriptor(c, number, bytes),
+        Backing::Descriptor(number) => return write_descriptor(c, number, bytes).map(|()| bytes.len()),
         Backing::Memory(region) => region,
     };
-    if stream_state(c, stream).access.has(OpenFlags::APPEND) {
-        region.position = region.length;
-    }
-    let wanted = region.position + bytes.len() as u64;
+    let appends = stream_state(c, stream).access.has(OpenFlags::APPEND);
+    let from = if appends { region.length } else { region.position };
+    let wanted = from + bytes.len() as u64;
+    let is_growing = matches!(region.owner, Owner::Growing { .. });
+    let needs_nul = is_growing || bytes.last() != Some(&0);
     if let Owner::Growing { start, size } = region.owner {
         if wanted >= region.capacity {
             region.capacity = wanted.saturating_mul(2);
@@ -66,18 +68,21 @@ pub(super) fn write_backing(c: &mut Call<'_>, stream: StreamId, bytes: &[u8]) ->
         c.zero(region.start.offset(region.length), region.position.saturating_sub(region.length))?;
         c.store_pointer(start, region.start)?;
         c.store_long(size, wanted as i64)?;
+    } else if wanted > region.capacity && region.position + u64::from(needs_nul) >= region.capacity {
+        return Err(Errno::NOSPC.into());
     }
     let end = wanted.min(region.capacity);
-    c.write_bytes(region.start.offset(region.position), &bytes[..(end - region.position) as usize])?;
-    if end >= region.length && region.capacity > 0 {
+    let count = (end - from) as usize;
+    c.write_bytes(region.start.offset(from), &bytes[..count])?;
+    if end > region.length || is_growing && end == region.length {
         region.length = end;
-        if end < region.capacity || !stream_state(c, stream).access.can_read() {
+        if needs_nul && (end < region.capacity || !appends) {
             c.guest.write(region.start.offset(end.min(region.capacity - 1)), &[0])?;
         }
     }
     region.position = end;
     stream_state(c, stream).backing = Backing::Memory(region);
-    if end < wanted { Err(Errno::NOSPC.into()) } else { Ok(()) }
+    Ok(count)
 }
 
 pub(super) fn read_backing(c: &mut Call<'_>, stream: StreamId, limit: u64) -> Result<Vec<u8>, Failure> {

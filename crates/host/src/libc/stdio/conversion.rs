@@ -74,10 +74,7 @@ pub(super) fn parse(c: &mut Call<'_>, text: &[u8]) -> Result<Vec<Conversion>, St
         };
         let width = amount(&mut cursor, Amount::Absent);
         let precision = if cursor.eat(b'.') { amount(&mut cursor, Amount::Given(0)) } else { Amount::Absent };
-        let (length, letter) = match (cursor.length(), cursor.next().unwrap_or(0)) {
-            (_, letter @ (b'C' | b'S')) => (Length::Long, letter.to_ascii_lowercase()),
-            other => other,
-        };
+        let (length, letter) = cursor.length_and_letter();
         require_known(c, length, letter)?;
         let kind = match letter {
             b'%' | b'm' => None,

@@ -5,9 +5,10 @@ use std::io::SeekFrom;
 use llvet_machine::{Family, Kind, Pointer};
 use llvet_semantics::Stop;
 
-use super::backing::{Backing, Owner, Region};
+use super::backing::{Backing, Owner, Region, seek_backing};
+use super::orientation::Orientation;
 use super::{
-    AT_END, BUFFER_SIZE, Buffering, FAILED, Stream, StreamId, Streams, drop_input, flush_stream,
+    AT_END, BUFFER_SIZE, Buffering, Direction, FAILED, Stream, StreamId, Streams, drop_input, flush_stream,
     queried_stream_argument, seek_stream, set_stream_flags, stream_argument, stream_position, stream_state,
 };
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, Variables, on_linux64, on_unix, portable, sig};
@@ -37,7 +38,7 @@ pub(crate) const FUNCTIONS: Table = &[
     on_unix("fdopen", sig!(fn(Int, Ptr) -> Ptr), |c| {
         let (number, access) = (descriptor_argument(c, 0)?, mode(c, 1)?);
         let mut file = c.state.get::<Descriptors>().get(number)?;
-        if access.can_read() && !file.flags.can_read() || access.can_write() && !file.flags.can_write() {
+        if !permits(file.flags, access) {
             return Err(Errno::INVAL.into());
         }
         file.flags.0 |= access.0 & OpenFlags::APPEND;
@@ -64,7 +65,13 @@ pub(crate) const FUNCTIONS: Table = &[
             let all = (0..c.state.get::<Streams>().all.len()).rev().map(StreamId);
             all.filter(|&stream| stream_state(c, stream).access.can_write()).collect()
         } else {
-            vec![stream_argument(c, 0)?]
+            let stream = stream_argument(c, 0)?;
+            let state = stream_state(c, stream);
+            // glibc then loses its place in the file.
+            if state.consumed < state.altered && seek_backing(c, stream, SeekFrom::Current(0)).is_ok() {
+                return Err(c.unsupported(format_args!("after `ungetc` of a byte that was not just read")).into());
+            }
+            vec![stream]
         };
         streams.into_iter().try_for_each(|stream| flush_stream(c, stream))?;
         c.give(0)
@@ -133,11 +140,21 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux64("fwide", sig!(fn(Ptr, Int) -> Int), |c| {
         let (stream, wanted) = (stream_argument(c, 0)?, c.int(1)?);
         let state = stream_state(c, stream);
-        if state.orientation == 0 {
-            state.orientation = wanted.signum();
+        if wanted != 0 {
+            state.orientation.get_or_insert(if wanted < 0 { Orientation::Narrow } else { Orientation::Wide });
         }
-        let orientation = state.orientation;
+        let orientation = state.orientation.map_or(0, |orientation| orientation as i32);
         c.give(orientation)
+    }),
+    on_linux64("__freading", sig!(fn(Ptr) -> Int), |c| {
+        let stream = queried_stream_argument(c, 0)?;
+        let Stream { access, direction, .. } = *stream_state(c, stream);
+        c.give(!access.can_write() || access.can_read() && direction == Direction::Reading)
+    }),
+    on_linux64("__fwriting", sig!(fn(Ptr) -> Int), |c| {
+        let stream = queried_stream_argument(c, 0)?;
+        let Stream { access, direction, .. } = *stream_state(c, stream);
+        c.give(!access.can_read() || direction == Direction::Writing)
     }),
 ];
 
@@ -198,7 +215,7 @@ fn mode(c: &mut Call<'_>, index: usize) -> Result<OpenFlags, Failure> {
 
 fn open_file(c: &mut Call<'_>, name: &Name, access: OpenFlags) -> Result<i32, Failure> {
     let number = open_path(c, name, access, 0o666)?;
-    if access.has(OpenFlags::APPEND) && !access.can_read() {
+    if starts_at_end(access) {
         // A pipe cannot seek, and need not.
         let _ = c.state.get::<Descriptors>().get(number)?.seek(SeekFrom::End(0));
     }
@@ -207,7 +224,10 @@ fn open_file(c: &mut Call<'_>, name: &Name, access: OpenFlags) -> Result<i32, Fa
 
 fn give_stream(c: &mut Call<'_>, backing: Backing, access: OpenFlags) -> LibraryResult {
     let file = c.guest.allocate(Family::Runtime, FILE_SIZE, 8, true)?.ok_or(Errno::NOMEM)?;
-    let (all, stream) = (&mut c.state.get_mut::<Streams>().all, Stream::new(backing, access, Buffering::Full));
+    let (all, mut stream) = (&mut c.state.get_mut::<Streams>().all, Stream::new(backing, access, Buffering::Full));
+    if let Backing::Memory(_) = backing {
+        stream.capacity = BUFSIZ;
+    }
     let index = (STANDARD_NAMES.len()..all.len()).find(|&index| all[index].file.is_none()).unwrap_or(all.len());
     match all.get_mut(index) {
         Some(place) => *place = stream,
@@ -268,8 +288,7 @@ fn freopen(c: &mut Call<'_>) -> LibraryResult {
     let (access, stream, file) = (mode(c, 1)?, stream_argument(c, 2)?, c.pointer(2)?);
     set_stream_flags(c, stream, |_| 0)?;
     if c.pointer(0)?.is_null() {
-        flush_stream(c, stream)?;
-        stream_state(c, stream).access = access;
+        change_mode(c, stream, access)?;
         return c.give(file);
     }
     let (name, old) = (Name::relative(c.string(0)?), stream_state(c, stream).backing);
@@ -287,6 +306,38 @@ fn freopen(c: &mut Call<'_>) -> LibraryResult {
     *stream_state(c, stream) = Stream::new(Backing::Descriptor(number), access, Buffering::Full);
     attach(c, stream, file);
     c.give(file)
+}
+
+/// Has the effect of opening a stream's file afresh. A pipe or a terminal just goes on.
+fn change_mode(c: &mut Call<'_>, stream: StreamId, access: OpenFlags) -> Result<(), Failure> {
+    flush_stream(c, stream)?;
+    let Backing::Descriptor(number) = stream_state(c, stream).backing else {
+        return Err(c.unsupported(format_args!("of a stream that has no descriptor")).into());
+    };
+    if let Ok(size) = seek_backing(c, stream, SeekFrom::End(0)) {
+        let flags = c.state.get::<Descriptors>().get(number)?.flags;
+        if !permits(flags, access) || access.has(OpenFlags::TRUNCATE) && size > 0 {
+            return Err(c
+                .unsupported(format_args!("with no name and a mode that empties the file or adds access"))
+                .into());
+        }
+        c.state.get::<Descriptors>().get(number)?.flags.0 = flags.0 & !OpenFlags::APPEND | access.0 & OpenFlags::APPEND;
+        if !starts_at_end(access) {
+            seek_backing(c, stream, SeekFrom::Start(0))?;
+        }
+    }
+    let state = stream_state(c, stream);
+    (state.access, state.orientation, state.direction) = (access, None, Direction::Neither);
+    Ok(())
+}
+
+/// Whether a descriptor with these flags can serve a stream.
+fn permits(flags: OpenFlags, access: OpenFlags) -> bool {
+    (flags.can_read() || !access.can_read()) && (flags.can_write() || !access.can_write())
+}
+
+fn starts_at_end(access: OpenFlags) -> bool {
+    access.has(OpenFlags::APPEND) && !access.can_read()
 }
 
 fn set_buffering(c: &mut Call<'_>, buffering: Buffering, size: usize) -> Result<(), Failure> {

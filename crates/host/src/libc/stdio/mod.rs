@@ -7,6 +7,7 @@ mod backing;
 mod conversion;
 pub(crate) mod file;
 pub(crate) mod lock;
+mod orientation;
 mod printer;
 pub(crate) mod printf;
 pub(crate) mod scanf;
@@ -20,6 +21,7 @@ use llvet_semantics::{Scalar, Stop};
 use rustc_hash::FxHashMap;
 
 use self::backing::{Backing, read_backing, seek_backing, write_backing};
+use self::orientation::{Orientation, orient};
 use crate::call::{Call, Errno, Failure, State};
 use crate::linux::clock::START;
 use crate::linux::fs::descriptor::{Descriptors, OpenFlags, seek_from};
@@ -47,6 +49,14 @@ enum Buffering {
     None,
 }
 
+/// What a stream was last made ready for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Direction {
+    Neither,
+    Reading,
+    Writing,
+}
+
 struct Stream {
     backing: Backing,
     access: OpenFlags,
@@ -64,8 +74,12 @@ struct Stream {
     holder: Option<(ThreadId, u32)>,
     /// What other threads wrote meanwhile. It follows the holder's output, as if they had waited.
     postponed: Vec<u8>,
-    /// What `fwide` tells.
-    orientation: i32,
+    orientation: Option<Orientation>,
+    direction: Direction,
+    /// The input before this index holds a byte from `ungetc` that the file does not have there.
+    altered: usize,
+    /// How many bytes the backing took at the last write.
+    delivered: usize,
 }
 
 impl Stream {
@@ -82,7 +96,10 @@ impl Stream {
             file: None,
             holder: None,
             postponed: Vec::new(),
-            orientation: 0,
+            orientation: matches!(backing, Backing::Memory(_)).then_some(Orientation::Narrow),
+            direction: Direction::Neither,
+            altered: 0,
+            delivered: 0,
         }
     }
 
@@ -184,6 +201,13 @@ fn note_failure<T>(c: &mut Call<'_>, stream: StreamId, result: Result<T, Failure
 }
 
 /// Does what `fwrite` does. A failure sets the stream's error flag.
+#[inline]
+pub(crate) fn write_narrow(c: &mut Call<'_>, stream: StreamId, bytes: &[u8]) -> Result<(), Failure> {
+    orient(c, stream, Orientation::Narrow)?;
+    write_stream(c, stream, bytes)
+}
+
+/// The same whatever the stream's orientation, as the library writes its own messages.
 pub(crate) fn write_stream(c: &mut Call<'_>, stream: StreamId, bytes: &[u8]) -> Result<(), Failure> {
     c.guest.outside_effect()?;
     let state = &mut c.state.get_mut::<Streams>().all[stream.0];
@@ -196,6 +220,9 @@ pub(crate) fn write_stream(c: &mut Call<'_>, stream: StreamId, bytes: &[u8]) -> 
         flush_stream(c, stream)?;
     }
     let state = stream_state(c, stream);
+    if !bytes.is_empty() {
+        state.direction = Direction::Writing;
+    }
     state.output.extend_from_slice(bytes);
     let held = state.output.len();
     let whole_blocks = if held > state.capacity { held - held % state.capacity } else { 0 };
@@ -214,7 +241,13 @@ fn write_out(c: &mut Call<'_>, stream: StreamId, count: usize) -> Result<(), Fai
     let mut output = std::mem::take(&mut stream_state(c, stream).output);
     let written = write_backing(c, stream, &output[..count]);
     output.drain(..count);
-    stream_state(c, stream).output = output;
+    let state = stream_state(c, stream);
+    (state.output, state.delivered) = (output, written.unwrap_or(0));
+    let written = match written {
+        // A short write fails with no error number of its own.
+        Ok(delivered) if delivered < count => Err(c.errno()?.into()),
+        other => other.map(drop),
+    };
     note_failure(c, stream, written)
 }
 
@@ -234,7 +267,7 @@ pub(crate) fn flush_stream(c: &mut Call<'_>, stream: StreamId) -> Result<(), Fai
 fn drop_input(c: &mut Call<'_>, stream: StreamId) {
     let state = stream_state(c, stream);
     state.input.clear();
-    state.consumed = 0;
+    (state.consumed, state.altered) = (0, 0);
 }
 
 /// The bytes that can be read without waiting, after reading more if there were none. They are empty at the end
@@ -258,6 +291,7 @@ fn refill(c: &mut Call<'_>, stream: StreamId) -> Result<(), Failure> {
     } else if state.flags & AT_END != 0 {
         return Ok(());
     }
+    state.direction = Direction::Reading;
     let size = if state.buffering == Buffering::None { 1 } else { state.capacity };
     flush_stream(c, stream)?;
     // A prompt shows before the program waits for its answer.
@@ -276,6 +310,13 @@ fn refill(c: &mut Call<'_>, stream: StreamId) -> Result<(), Failure> {
 /// Does what `getc` does; `None` is the end of the file or an error.
 #[inline]
 pub(crate) fn read_stream_byte(c: &mut Call<'_>, stream: StreamId) -> Result<Option<u8>, Failure> {
+    orient(c, stream, Orientation::Narrow)?;
+    next_byte(c, stream)
+}
+
+/// The same whatever the stream's orientation.
+#[inline]
+fn next_byte(c: &mut Call<'_>, stream: StreamId) -> Result<Option<u8>, Failure> {
     let byte = available_input(c, stream)?.first().copied();
     stream_state(c, stream).consumed += usize::from(byte.is_some());
     Ok(byte)
@@ -287,6 +328,7 @@ fn read_stream(c: &mut Call<'_>, stream: StreamId, limit: u64, delimiter: Option
     const MAX_READ: usize = 1 << 30;
     let mut bytes = Vec::new();
     while (bytes.len() as u64) < limit {
+        orient(c, stream, Orientation::Narrow)?;
         let available = available_input(c, stream)?;
         let part = &available[..(limit - bytes.len() as u64).min(available.len() as u64) as usize];
         let end = delimiter.and_then(|delimiter| part.iter().position(|&byte| byte == delimiter));
@@ -306,9 +348,18 @@ fn read_stream(c: &mut Call<'_>, stream: StreamId, limit: u64, delimiter: Option
 pub(crate) fn unread_stream_byte(c: &mut Call<'_>, stream: StreamId, byte: u8) -> Result<(), Failure> {
     let state = stream_state(c, stream);
     match state.consumed.checked_sub(1) {
-        Some(previous) => (state.input[previous], state.consumed) = (byte, previous),
-        None => state.input.insert(0, byte),
+        Some(previous) => {
+            if std::mem::replace(&mut state.input[previous], byte) != byte {
+                state.altered = state.altered.max(state.consumed);
+            }
+            state.consumed = previous;
+        }
+        None => {
+            state.input.insert(0, byte);
+            state.altered += 1;
+        }
     }
+    state.direction = Direction::Reading;
     Ok(set_stream_flags(c, stream, |flags| flags & !AT_END)?)
 }
 
@@ -329,5 +380,6 @@ pub(crate) fn seek_stream(c: &mut Call<'_>, stream: StreamId, mut to: SeekFrom) 
     flush_stream(c, stream)?;
     seek_backing(c, stream, to)?;
     drop_input(c, stream);
+    stream_state(c, stream).direction = Direction::Reading;
     Ok(set_stream_flags(c, stream, |flags| flags & !AT_END)?)
 }

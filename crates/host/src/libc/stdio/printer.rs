@@ -97,7 +97,7 @@ impl Printer {
                     let value = supply.take(c, &conversion.need(argument))?;
                     self.convert(c, conversion, field, &value)?;
                 }
-                None if conversion.letter == b'm' => self.pad(&field, "", message(c.errno()?).as_bytes(), false),
+                None if conversion.letter == b'm' => self.error_text(c, &field)?,
                 None => self.output.push(b'%'),
             }
         }
@@ -109,7 +109,7 @@ impl Printer {
         &mut self,
         c: &mut Call<'_>,
         conversion: &Conversion,
-        mut field: Field,
+        field: Field,
         value: &Scalar,
     ) -> Result<(), Failure> {
         let (pointer, is_wide) = (Pointer::of(value), conversion.length == Length::Long);
@@ -135,8 +135,7 @@ impl Printer {
             b'p' => {
                 // The text can be scanned back into a pointer.
                 pointer.provenance.into_iter().for_each(|provenance| c.guest.expose(provenance));
-                field.flags.alternate = true;
-                self.integer(&field, b'x', pointer.address, 64);
+                self.integer(&field, b'p', pointer.address, 64);
             }
             b'n' => c.guest.store(pointer, &Scalar::int(conversion.length.bits(c), self.count(&self.output) as u64))?,
             b'd' | b'i' | b'u' | b'o' | b'x' | b'X' | b'b' | b'B' => {
@@ -144,6 +143,16 @@ impl Printer {
             }
             letter => self.float(&field, letter, &Float::of(&value.bits)),
         }
+        Ok(())
+    }
+
+    fn error_text(&mut self, c: &mut Call<'_>, field: &Field) -> Result<(), Stop> {
+        if field.flags.alternate {
+            return Err(c.unsupported(format_args!("with the conversion `%#m`")));
+        }
+        let mut text = message(c.errno()?).into_bytes();
+        text.truncate(field.precision.unwrap_or(usize::MAX));
+        self.pad(field, "", &text, false);
         Ok(())
     }
 
@@ -193,6 +202,7 @@ impl Printer {
             _ if magnitude == 0 => (String::new(), ""),
             b'o' => (format!("{magnitude:o}"), ""),
             b'x' => (format!("{magnitude:x}"), "0x"),
+            b'p' => (format!("{magnitude:x}"), ""),
             b'X' => (format!("{magnitude:X}"), "0X"),
             b'b' => (format!("{magnitude:b}"), "0b"),
             b'B' => (format!("{magnitude:b}"), "0B"),
@@ -204,7 +214,11 @@ impl Printer {
             digits.insert_str(0, &"0".repeat(zeros));
         }
         let marker = if field.flags.alternate { marker } else { "" };
-        let prefix = if is_signed { field.sign(signed < 0) } else { marker };
+        let prefix = match letter {
+            b'p' => &format!("{}0x", field.sign(false)),
+            _ if is_signed => field.sign(signed < 0),
+            _ => marker,
+        };
         self.pad(field, prefix, digits.as_bytes(), field.precision.is_none());
     }
 

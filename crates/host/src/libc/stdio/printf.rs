@@ -7,13 +7,14 @@ use super::file::standard_stream;
 use super::printer::{Printer, Unit, float_text};
 use super::specification::Arguments;
 use super::transfer::write_wide;
-use super::{StreamId, stream_argument, write_stream};
+use super::{StreamId, stream_argument, write_narrow};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux, on_posix, portable, sig};
 use crate::libc::encoding::{wide_as_utf8, write_wide_units};
+use crate::libc::fortify::unless_overflowing;
 use crate::libc::heap::malloc_text;
 use crate::linux::fs::io::{descriptor_argument, write_descriptor};
 
-// The `_chk` forms have a flag, and some an object size, before the format. Every access is checked anyway.
+// The `_chk` forms have a flag, and some an object size, before the format.
 pub(crate) const FUNCTIONS: Table = &[
     portable("printf", sig!(fn(Ptr, ...) -> Int), |c| to_stdout(c, 0)),
     portable("vprintf", sig!(fn(Ptr, VaList) -> Int), |c| to_stdout(c, 0)),
@@ -29,12 +30,14 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux("__vdprintf_chk", sig!(fn(Int, Int, Ptr, VaList) -> Int), |c| to_descriptor(c, 2)),
     portable("sprintf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| to_buffer(c, u64::MAX, 1)),
     portable("vsprintf", sig!(fn(Ptr, Ptr, VaList) -> Int), |c| to_buffer(c, u64::MAX, 1)),
-    portable("__sprintf_chk", sig!(fn(Ptr, Int, Size, Ptr, ...) -> Int), |c| to_buffer(c, u64::MAX, 3)),
-    portable("__vsprintf_chk", sig!(fn(Ptr, Int, Size, Ptr, VaList) -> Int), |c| to_buffer(c, u64::MAX, 3)),
+    portable("__sprintf_chk", sig!(fn(Ptr, Int, Size, Ptr, ...) -> Int), to_fortified_buffer).calling_back(),
+    portable("__vsprintf_chk", sig!(fn(Ptr, Int, Size, Ptr, VaList) -> Int), to_fortified_buffer).calling_back(),
     portable("snprintf", sig!(fn(Ptr, Size, Ptr, ...) -> Int), |c| to_sized_buffer(c, 2)),
     portable("vsnprintf", sig!(fn(Ptr, Size, Ptr, VaList) -> Int), |c| to_sized_buffer(c, 2)),
-    portable("__snprintf_chk", sig!(fn(Ptr, Size, Int, Size, Ptr, ...) -> Int), |c| to_sized_buffer(c, 4)),
-    portable("__vsnprintf_chk", sig!(fn(Ptr, Size, Int, Size, Ptr, VaList) -> Int), |c| to_sized_buffer(c, 4)),
+    portable("__snprintf_chk", sig!(fn(Ptr, Size, Int, Size, Ptr, ...) -> Int), |c| fortified(c, to_sized_buffer))
+        .calling_back(),
+    portable("__vsnprintf_chk", sig!(fn(Ptr, Size, Int, Size, Ptr, VaList) -> Int), |c| fortified(c, to_sized_buffer))
+        .calling_back(),
     portable("asprintf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| to_block(c, 1)),
     portable("vasprintf", sig!(fn(Ptr, Ptr, VaList) -> Int), |c| to_block(c, 1)),
     on_linux("__asprintf_chk", sig!(fn(Ptr, Int, Ptr, ...) -> Int), |c| to_block(c, 2)),
@@ -58,8 +61,10 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux("__vfwprintf_chk", sig!(fn(Ptr, Int, Ptr, VaList) -> Int), |c| to_wide_file(c, 2)),
     on_linux("swprintf", sig!(fn(Ptr, Size, Ptr, ...) -> Int), |c| to_wide_buffer(c, 2)),
     on_linux("vswprintf", sig!(fn(Ptr, Size, Ptr, VaList) -> Int), |c| to_wide_buffer(c, 2)),
-    on_linux("__swprintf_chk", sig!(fn(Ptr, Size, Int, Size, Ptr, ...) -> Int), |c| to_wide_buffer(c, 4)),
-    on_linux("__vswprintf_chk", sig!(fn(Ptr, Size, Int, Size, Ptr, VaList) -> Int), |c| to_wide_buffer(c, 4)),
+    on_linux("__swprintf_chk", sig!(fn(Ptr, Size, Int, Size, Ptr, ...) -> Int), |c| fortified(c, to_wide_buffer))
+        .calling_back(),
+    on_linux("__vswprintf_chk", sig!(fn(Ptr, Size, Int, Size, Ptr, VaList) -> Int), |c| fortified(c, to_wide_buffer))
+        .calling_back(),
 ];
 
 fn format_call(c: &mut Call<'_>, format_index: usize) -> Result<Vec<u8>, Failure> {
@@ -69,13 +74,13 @@ fn format_call(c: &mut Call<'_>, format_index: usize) -> Result<Vec<u8>, Failure
 
 fn to_stdout(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
     let (text, stream) = (format_call(c, format_index)?, standard_stream(c, StreamId::STDOUT)?);
-    write_stream(c, stream, &text)?;
+    write_narrow(c, stream, &text)?;
     c.give(text.len())
 }
 
 fn to_stream(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
     let (stream, text) = (stream_argument(c, 0)?, format_call(c, format_index)?);
-    write_stream(c, stream, &text)?;
+    write_narrow(c, stream, &text)?;
     c.give(text.len())
 }
 
@@ -86,6 +91,24 @@ fn to_descriptor(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
 }
 
 fn to_buffer(c: &mut Call<'_>, size: u64, format_index: usize) -> LibraryResult {
+    let length = fill_buffer(c, size, format_index)?;
+    c.give(length)
+}
+
+fn to_fortified_buffer(c: &mut Call<'_>) -> LibraryResult {
+    let length = fill_buffer(c, u64::MAX, 3)?;
+    let (overflows, result) = (length as u64 >= c.size(2)?, c.give(length));
+    unless_overflowing(c, overflows, result)
+}
+
+/// Prints to a buffer whose size, which is argument 1, may not exceed that of its object.
+fn fortified(c: &mut Call<'_>, print: fn(&mut Call<'_>, usize) -> LibraryResult) -> LibraryResult {
+    let (overflows, result) = (c.size(1)? > c.size(3)?, print(c, 4));
+    unless_overflowing(c, overflows, result)
+}
+
+/// Gives the length of the whole text.
+fn fill_buffer(c: &mut Call<'_>, size: u64, format_index: usize) -> Result<usize, Failure> {
     let (buffer, template, arguments) = (c.pointer(0)?, c.string(format_index)?, Arguments::after(c, format_index)?);
     let mut printer = Printer::new(c, Unit::Byte);
     printer.print(c, &template, arguments)?;
@@ -94,7 +117,7 @@ fn to_buffer(c: &mut Call<'_>, size: u64, format_index: usize) -> LibraryResult 
         c.require_disjoint((buffer, written), (source, length))?;
     }
     c.write_truncated(buffer, size, &printer.output)?;
-    c.give(printer.output.len())
+    Ok(printer.output.len())
 }
 
 fn to_block(c: &mut Call<'_>, format_index: usize) -> LibraryResult {

@@ -4,45 +4,37 @@ use llvet_machine::{Kind, Pointer};
 use llvet_semantics::Scalar;
 
 use super::file::standard_stream;
+use super::orientation::Orientation::{self, Narrow, Wide};
+use super::orientation::orient;
 use super::specification::{Arguments, Cursor, Length, Need, Supply, invalid_conversion, require_known};
 use super::{StreamId, available_input, stream_argument, stream_state};
-use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux, portable, sig};
+use crate::call::{Call, Errno, Failure, LibraryResult, Table, Targets, on_linux, portable, sig};
 use crate::libc::ctype::is_space;
 use crate::libc::encoding::{Encoding, wide_as_utf8, write_wide_units};
 use crate::libc::heap::malloc;
 use crate::libc::number::parse::{self, Signedness, Syntax};
 
 pub(crate) const FUNCTIONS: Table = &[
-    portable("scanf __isoc99_scanf", sig!(fn(Ptr, ...) -> Int), |c| from_stdin(c, narrow_argument, Syntax::C99)),
-    portable("vscanf __isoc99_vscanf", sig!(fn(Ptr, VaList) -> Int), |c| from_stdin(c, narrow_argument, Syntax::C99)),
-    portable("__isoc23_scanf", sig!(fn(Ptr, ...) -> Int), |c| from_stdin(c, narrow_argument, Syntax::C23)),
-    portable("__isoc23_vscanf", sig!(fn(Ptr, VaList) -> Int), |c| from_stdin(c, narrow_argument, Syntax::C23)),
-    portable("fscanf __isoc99_fscanf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| {
-        from_stream(c, narrow_argument, Syntax::C99)
-    }),
-    portable("vfscanf __isoc99_vfscanf", sig!(fn(Ptr, Ptr, VaList) -> Int), |c| {
-        from_stream(c, narrow_argument, Syntax::C99)
-    }),
-    portable("__isoc23_fscanf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| from_stream(c, narrow_argument, Syntax::C23)),
-    portable("__isoc23_vfscanf", sig!(fn(Ptr, Ptr, VaList) -> Int), |c| from_stream(c, narrow_argument, Syntax::C23)),
-    portable("sscanf __isoc99_sscanf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| from_text(c, narrow_argument, Syntax::C99)),
-    portable("vsscanf __isoc99_vsscanf", sig!(fn(Ptr, Ptr, VaList) -> Int), |c| {
-        from_text(c, narrow_argument, Syntax::C99)
-    }),
-    portable("__isoc23_sscanf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| from_text(c, narrow_argument, Syntax::C23)),
-    portable("__isoc23_vsscanf", sig!(fn(Ptr, Ptr, VaList) -> Int), |c| from_text(c, narrow_argument, Syntax::C23)),
-    on_linux("wscanf __isoc99_wscanf", sig!(fn(Ptr, ...) -> Int), |c| from_stdin(c, ascii_argument, Syntax::C99)),
-    on_linux("__isoc23_wscanf", sig!(fn(Ptr, ...) -> Int), |c| from_stdin(c, ascii_argument, Syntax::C23)),
-    on_linux("fwscanf __isoc99_fwscanf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| {
-        from_stream(c, ascii_argument, Syntax::C99)
-    }),
-    on_linux("__isoc23_fwscanf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| from_stream(c, ascii_argument, Syntax::C23)),
-    on_linux("swscanf __isoc99_swscanf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| from_text(c, ascii_argument, Syntax::C99)),
-    on_linux("vswscanf __isoc99_vswscanf", sig!(fn(Ptr, Ptr, VaList) -> Int), |c| {
-        from_text(c, ascii_argument, Syntax::C99)
-    }),
-    on_linux("__isoc23_swscanf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| from_text(c, ascii_argument, Syntax::C23)),
-    on_linux("__isoc23_vswscanf", sig!(fn(Ptr, Ptr, VaList) -> Int), |c| from_text(c, ascii_argument, Syntax::C23)),
+    portable("scanf __isoc99_scanf", sig!(fn(Ptr, ...) -> Int), |c| from_stdin(c, Narrow, Syntax::C99)),
+    portable("vscanf __isoc99_vscanf", sig!(fn(Ptr, VaList) -> Int), |c| from_stdin(c, Narrow, Syntax::C99)),
+    portable("__isoc23_scanf", sig!(fn(Ptr, ...) -> Int), |c| from_stdin(c, Narrow, Syntax::C23)),
+    portable("__isoc23_vscanf", sig!(fn(Ptr, VaList) -> Int), |c| from_stdin(c, Narrow, Syntax::C23)),
+    portable("fscanf __isoc99_fscanf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| from_stream(c, Narrow, Syntax::C99)),
+    portable("vfscanf __isoc99_vfscanf", sig!(fn(Ptr, Ptr, VaList) -> Int), |c| from_stream(c, Narrow, Syntax::C99)),
+    portable("__isoc23_fscanf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| from_stream(c, Narrow, Syntax::C23)),
+    portable("__isoc23_vfscanf", sig!(fn(Ptr, Ptr, VaList) -> Int), |c| from_stream(c, Narrow, Syntax::C23)),
+    portable("sscanf __isoc99_sscanf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| from_text(c, Narrow, Syntax::C99)),
+    portable("vsscanf __isoc99_vsscanf", sig!(fn(Ptr, Ptr, VaList) -> Int), |c| from_text(c, Narrow, Syntax::C99)),
+    portable("__isoc23_sscanf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| from_text(c, Narrow, Syntax::C23)),
+    portable("__isoc23_vsscanf", sig!(fn(Ptr, Ptr, VaList) -> Int), |c| from_text(c, Narrow, Syntax::C23)),
+    on_linux("wscanf __isoc99_wscanf", sig!(fn(Ptr, ...) -> Int), |c| from_stdin(c, Wide, Syntax::C99)),
+    on_linux("__isoc23_wscanf", sig!(fn(Ptr, ...) -> Int), |c| from_stdin(c, Wide, Syntax::C23)),
+    on_linux("fwscanf __isoc99_fwscanf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| from_stream(c, Wide, Syntax::C99)),
+    on_linux("__isoc23_fwscanf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| from_stream(c, Wide, Syntax::C23)),
+    on_linux("swscanf __isoc99_swscanf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| from_text(c, Wide, Syntax::C99)),
+    on_linux("vswscanf __isoc99_vswscanf", sig!(fn(Ptr, Ptr, VaList) -> Int), |c| from_text(c, Wide, Syntax::C99)),
+    on_linux("__isoc23_swscanf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| from_text(c, Wide, Syntax::C23)),
+    on_linux("__isoc23_vswscanf", sig!(fn(Ptr, Ptr, VaList) -> Int), |c| from_text(c, Wide, Syntax::C23)),
 ];
 
 enum Source {
@@ -76,36 +68,41 @@ struct Scanner<'a, 'c> {
     width: usize,
 }
 
-/// Reads a string argument of a narrow or a wide function.
-type TextReader = fn(&mut Call<'_>, usize) -> Result<Vec<u8>, Failure>;
-
-fn narrow_argument(c: &mut Call<'_>, index: usize) -> Result<Vec<u8>, Failure> {
-    Ok(c.string(index)?)
-}
-
-/// A wide string. Widths count bytes here, so it must have no longer character.
-fn ascii_argument(c: &mut Call<'_>, index: usize) -> Result<Vec<u8>, Failure> {
+/// Reads a string argument. Widths count bytes here, so a wide string must have no longer character.
+fn text_argument(c: &mut Call<'_>, index: usize, orientation: Orientation) -> Result<Vec<u8>, Failure> {
+    if orientation == Narrow {
+        return Ok(c.string(index)?);
+    }
     let text = wide_as_utf8(c, index)?;
     if text.is_ascii() { Ok(text) } else { Err(c.unsupported(format_args!("of characters that are not ASCII")).into()) }
 }
 
-fn from_stdin(c: &mut Call<'_>, read: TextReader, syntax: Syntax) -> LibraryResult {
+fn from_stdin(c: &mut Call<'_>, orientation: Orientation, syntax: Syntax) -> LibraryResult {
     let stream = standard_stream(c, StreamId::STDIN)?;
-    scan(c, Source::Stream(stream), 0, read, syntax)
+    scan(c, Source::Stream(stream), 0, orientation, syntax)
 }
 
-fn from_stream(c: &mut Call<'_>, read: TextReader, syntax: Syntax) -> LibraryResult {
+fn from_stream(c: &mut Call<'_>, orientation: Orientation, syntax: Syntax) -> LibraryResult {
     let stream = stream_argument(c, 0)?;
-    scan(c, Source::Stream(stream), 1, read, syntax)
+    scan(c, Source::Stream(stream), 1, orientation, syntax)
 }
 
-fn from_text(c: &mut Call<'_>, read: TextReader, syntax: Syntax) -> LibraryResult {
-    let text = read(c, 0)?;
-    scan(c, Source::Text(text), 1, read, syntax)
+fn from_text(c: &mut Call<'_>, orientation: Orientation, syntax: Syntax) -> LibraryResult {
+    let text = text_argument(c, 0, orientation)?;
+    scan(c, Source::Text(text), 1, orientation, syntax)
 }
 
-fn scan(c: &mut Call<'_>, source: Source, format_index: usize, read: TextReader, syntax: Syntax) -> LibraryResult {
-    let format = read(c, format_index)?;
+fn scan(
+    c: &mut Call<'_>,
+    source: Source,
+    format_index: usize,
+    orientation: Orientation,
+    syntax: Syntax,
+) -> LibraryResult {
+    if let Source::Stream(stream) = source {
+        orient(c, stream, orientation)?;
+    }
+    let format = text_argument(c, format_index, orientation)?;
     let arguments = Arguments::after(c, format_index)?;
     let supply = Supply::new(&format, arguments);
     let mut scanner =
@@ -183,10 +180,17 @@ impl Scanner<'_, '_> {
     }
 
     fn convert(&mut self, format: &mut Cursor<'_>) -> Result<(), Halt> {
-        let (start, position, is_skipped) = (format.at - 1, format.position(), format.eat(b'*'));
-        format.eat(b'\'');
+        let (start, position, mut is_skipped) = (format.at - 1, format.position(), false);
+        while let Some(flag @ (b'*' | b'\'' | b'I')) = format.peek() {
+            if flag == b'I' {
+                // Windows gives this letter another meaning.
+                self.c.require_target(Targets::Linux)?;
+            }
+            is_skipped |= flag == b'*';
+            format.at += 1;
+        }
         let (width, allocates) = (format.number().filter(|&width| width > 0), format.eat(b'm'));
-        let (length, letter) = (format.length(), format.next().unwrap_or(0));
+        let (length, letter) = format.length_and_letter();
         let set = if letter == b'[' { parse_set(format) } else { None };
         if set.is_none() && !b"%ndiuoxXbpaAeEfFgGsc".contains(&letter) {
             return Err(invalid_conversion(self.c, &format.text[start..format.at]).into());
@@ -208,7 +212,13 @@ impl Scanner<'_, '_> {
             b'd' | b'i' | b'u' | b'o' | b'x' | b'X' | b'b' | b'p' => Some(Scalar::int(bits, self.integer(letter)?)),
             b'c' | b's' | b'[' => {
                 let in_set = |byte: u8| set.as_ref().is_none_or(|set| set[usize::from(byte)]);
-                if !self.accept_all(|byte| in_set(byte) && !(letter == b's' && is_space(byte)))? {
+                let counts_characters = length == Length::Long && Encoding::current(self.c) == Encoding::Utf8;
+                while self.accept(|byte| in_set(byte) && !(letter == b's' && is_space(byte)))? {
+                    if counts_characters && let Some(first @ 0xc0..) = self.token.last() {
+                        self.width = self.width.saturating_add(first.leading_ones() as usize - 1);
+                    }
+                }
+                if self.token.is_empty() {
                     return Err(Halt::Mismatch);
                 }
                 self.token.extend((letter != b'c').then_some(0));

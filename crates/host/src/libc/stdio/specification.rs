@@ -93,7 +93,15 @@ impl Cursor<'_> {
         position.map(|number| number - 1)
     }
 
-    pub(super) fn length(&mut self) -> Length {
+    /// The length modifier and the letter that end a conversion. `C` and `S` stand for `lc` and `ls`.
+    pub(super) fn length_and_letter(&mut self) -> (Length, u8) {
+        match (self.length(), self.next().unwrap_or(0)) {
+            (_, letter @ (b'C' | b'S')) => (Length::Long, letter.to_ascii_lowercase()),
+            other => other,
+        }
+    }
+
+    fn length(&mut self) -> Length {
         match self.next() {
             Some(b'h') if self.eat(b'h') => Length::Char,
             Some(b'h') => Length::Short,

@@ -3,9 +3,14 @@
 use llvet_machine::Pointer;
 
 use super::file::standard_stream;
-use super::{StreamId, read_stream, read_stream_byte, stream_argument, unread_stream_byte, write_stream};
+use super::orientation::{Orientation, orient};
+use super::{
+    Buffering, Direction, StreamId, next_byte, read_stream, read_stream_byte, stream_argument, stream_state,
+    unread_stream_byte, write_narrow, write_stream,
+};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux, portable, sig};
 use crate::libc::encoding::{Encoding, wide_text, write_wide_units};
+use crate::libc::fortify::unless_overflowing;
 use crate::libc::heap::realloc;
 
 const EOF: i32 = -1;
@@ -25,23 +30,16 @@ pub(crate) const FUNCTIONS: Table = &[
     }),
     portable("fputs fputs_unlocked", sig!(fn(Ptr, Ptr) -> Int), |c| {
         let (text, stream) = (c.string(0)?, stream_argument(c, 1)?);
-        write_stream(c, stream, &text)?;
+        write_narrow(c, stream, &text)?;
         c.give(1)
     }),
     portable("puts", sig!(fn(Ptr) -> Int), |c| {
         let (mut text, stream) = (c.string(0)?, standard_stream(c, StreamId::STDOUT)?);
         text.push(b'\n');
-        write_stream(c, stream, &text)?;
+        write_narrow(c, stream, &text)?;
         c.give(text.len().min(i32::MAX as usize))
     }),
-    portable("fwrite fwrite_unlocked", sig!(fn(Ptr, Size, Size, Ptr) -> Size), |c| {
-        let (buffer, size, count, stream) = (c.pointer(0)?, c.size(1)?, c.size(2)?, stream_argument(c, 3)?);
-        let bytes = c.outgoing_bytes(buffer, size.saturating_mul(count))?;
-        match write_stream(c, stream, &bytes) {
-            Err(Failure::Errno(errno)) => c.set_errno(errno).map_err(Failure::from).and_then(|()| c.give(0)),
-            written => written.and_then(|()| c.give(if size == 0 { 0 } else { count })),
-        }
-    }),
+    portable("fwrite fwrite_unlocked", sig!(fn(Ptr, Size, Size, Ptr) -> Size), fwrite),
     portable("fgetc getc _IO_getc fgetc_unlocked getc_unlocked __uflow", sig!(fn(Ptr) -> Int), |c| {
         let stream = stream_argument(c, 0)?;
         get(c, stream)
@@ -58,8 +56,12 @@ pub(crate) const FUNCTIONS: Table = &[
         unread_stream_byte(c, stream, byte as u8)?;
         c.give(byte & 0xff)
     }),
-    portable("fgets fgets_unlocked", sig!(fn(Ptr, Int, Ptr) -> Ptr), |c| fgets(c, 1)),
-    on_linux("__fgets_chk __fgets_unlocked_chk", sig!(fn(Ptr, Size, Int, Ptr) -> Ptr), |c| fgets(c, 2)),
+    portable("fgets fgets_unlocked", sig!(fn(Ptr, Int, Ptr) -> Ptr), |c| fgets(c, 1, u64::MAX)),
+    on_linux("__fgets_chk __fgets_unlocked_chk", sig!(fn(Ptr, Size, Int, Ptr) -> Ptr), |c| {
+        let room = c.size(1)?;
+        fgets(c, 2, room)
+    })
+    .calling_back(),
     portable("gets", sig!(fn(Ptr) -> Ptr), |c| {
         let (buffer, line) = (c.pointer(0)?, read_stream(c, StreamId::STDIN, u64::MAX, Some(b'\n'))?);
         if line.is_empty() {
@@ -69,7 +71,11 @@ pub(crate) const FUNCTIONS: Table = &[
         c.give(buffer)
     }),
     portable("fread fread_unlocked", sig!(fn(Ptr, Size, Size, Ptr) -> Size), |c| fread(c, 1)),
-    on_linux("__fread_chk __fread_unlocked_chk", sig!(fn(Ptr, Size, Size, Size, Ptr) -> Size), |c| fread(c, 2)),
+    on_linux("__fread_chk __fread_unlocked_chk", sig!(fn(Ptr, Size, Size, Size, Ptr) -> Size), |c| {
+        let (overflows, result) = (c.size(2)?.saturating_mul(c.size(3)?) > c.size(1)?, fread(c, 2));
+        unless_overflowing(c, overflows, result)
+    })
+    .calling_back(),
     portable("getline", sig!(fn(Ptr, Ptr, Ptr) -> Size), |c| {
         let stream = stream_argument(c, 2)?;
         getdelim(c, stream, b'\n')
@@ -96,15 +102,20 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux("getwchar", sig!(fn() -> Int), |c| get_wide(c, StreamId::STDIN)),
     on_linux("ungetwc", sig!(fn(Int, Ptr) -> Int), |c| {
         let (wide, stream, mut bytes) = (c.int(0)?, stream_argument(c, 1)?, Vec::new());
+        orient(c, stream, Orientation::Wide)?;
         Encoding::current(c).encode(wide as u32, &mut bytes)?;
         bytes.into_iter().rev().try_for_each(|byte| unread_stream_byte(c, stream, byte))?;
         c.give(wide)
     }),
-    on_linux("fgetws", sig!(fn(Ptr, Int, Ptr) -> Ptr), |c| fgetws(c, 1)),
-    on_linux("__fgetws_chk", sig!(fn(Ptr, Size, Int, Ptr) -> Ptr), |c| fgetws(c, 2)),
+    on_linux("fgetws", sig!(fn(Ptr, Int, Ptr) -> Ptr), |c| fgetws(c, 1, u64::MAX)),
+    on_linux("__fgetws_chk", sig!(fn(Ptr, Size, Int, Ptr) -> Ptr), |c| {
+        let room = c.size(1)?;
+        fgetws(c, 2, room)
+    })
+    .calling_back(),
     on_linux("putw", sig!(fn(Int, Ptr) -> Int), |c| {
         let (word, stream) = (c.int(0)?, stream_argument(c, 1)?);
-        write_stream(c, stream, &if c.guest.is_big_endian() { word.to_be_bytes() } else { word.to_le_bytes() })?;
+        write_narrow(c, stream, &if c.guest.is_big_endian() { word.to_be_bytes() } else { word.to_le_bytes() })?;
         c.give(0)
     }),
     on_linux("getw", sig!(fn(Ptr) -> Int), |c| {
@@ -117,6 +128,7 @@ pub(crate) const FUNCTIONS: Table = &[
 
 /// Writes wide characters in the locale's encoding, with `?` for those that it lacks.
 pub(super) fn write_wide(c: &mut Call<'_>, stream: StreamId, text: &[u32]) -> Result<(), Failure> {
+    orient(c, stream, Orientation::Wide)?;
     let mut bytes = Vec::new();
     for &wide in text {
         Encoding::current(c).encode(wide, &mut bytes).unwrap_or_else(|_| bytes.push(b'?'));
@@ -126,7 +138,7 @@ pub(super) fn write_wide(c: &mut Call<'_>, stream: StreamId, text: &[u32]) -> Re
 
 #[inline]
 fn put(c: &mut Call<'_>, stream: StreamId, byte: i32) -> LibraryResult {
-    write_stream(c, stream, &[byte as u8])?;
+    write_narrow(c, stream, &[byte as u8])?;
     c.give(byte & 0xff)
 }
 
@@ -148,8 +160,9 @@ fn get_wide(c: &mut Call<'_>, stream: StreamId) -> LibraryResult {
 }
 
 fn read_wide(c: &mut Call<'_>, stream: StreamId) -> Result<Option<u32>, Failure> {
+    orient(c, stream, Orientation::Wide)?;
     let mut bytes = Vec::new();
-    while let Some(byte) = read_stream_byte(c, stream)? {
+    while let Some(byte) = next_byte(c, stream)? {
         bytes.push(byte);
         if let Some(wide) = Encoding::current(c).decode(&bytes)? {
             return Ok(Some(wide));
@@ -158,15 +171,39 @@ fn read_wide(c: &mut Call<'_>, stream: StreamId) -> Result<Option<u32>, Failure>
     Ok(None)
 }
 
-/// The size is argument `first`, and the stream follows it.
-fn fgets(c: &mut Call<'_>, first: usize) -> LibraryResult {
+/// The size is argument `first`, and the stream follows it. `room` is the size that a fortified call knows.
+fn fgets(c: &mut Call<'_>, first: usize, room: u64) -> LibraryResult {
     let (buffer, size, stream) = (c.pointer(0)?, c.int(first)?, stream_argument(c, first + 1)?);
     let line = read_stream(c, stream, size.max(1) as u64 - 1, Some(b'\n'))?;
     if line.is_empty() && size != 1 {
         return c.give(Pointer::NULL);
     }
     c.write_text(buffer, &line)?;
-    c.give(buffer)
+    let result = c.give(buffer);
+    unless_overflowing(c, line.len() as u64 >= room, result)
+}
+
+fn fwrite(c: &mut Call<'_>) -> LibraryResult {
+    let (buffer, size, count, stream) = (c.pointer(0)?, c.size(1)?, c.size(2)?, stream_argument(c, 3)?);
+    let bytes = c.outgoing_bytes(buffer, size.saturating_mul(count))?;
+    if bytes.is_empty() {
+        return c.give(0);
+    }
+    let state = stream_state(c, stream);
+    let (held, direction) = (state.output.len(), state.direction);
+    match write_narrow(c, stream, &bytes) {
+        Err(Failure::Errno(errno)) => c.set_errno(errno)?,
+        written => return written.and_then(|()| c.give(count)),
+    }
+    // What went into the buffer before it failed to empty counts as written.
+    let state = stream_state(c, stream);
+    let taken = match state.buffering {
+        _ if !state.access.can_write() => 0,
+        Buffering::Line => return Err(c.unsupported(format_args!("that fails on a line-buffered stream")).into()),
+        Buffering::Full if direction == Direction::Writing => state.capacity.saturating_sub(held),
+        _ => state.delivered,
+    };
+    c.give(taken as u64 / size)
 }
 
 /// The size is argument `first`, and the count and the stream follow it.
@@ -201,8 +238,8 @@ fn getdelim(c: &mut Call<'_>, stream: StreamId, delimiter: u8) -> LibraryResult 
     c.give(line.len())
 }
 
-/// The size is argument `first`, and the stream follows it.
-fn fgetws(c: &mut Call<'_>, first: usize) -> LibraryResult {
+/// The size is argument `first`, and the stream follows it. `room` is the size that a fortified call knows.
+fn fgetws(c: &mut Call<'_>, first: usize, room: u64) -> LibraryResult {
     let (buffer, size, stream, mut line) = (c.pointer(0)?, c.int(first)?, stream_argument(c, first + 1)?, Vec::new());
     while line.len() + 1 < size.max(0) as usize
         && line.last() != Some(&b'\n'.into())
@@ -215,5 +252,6 @@ fn fgetws(c: &mut Call<'_>, first: usize) -> LibraryResult {
     }
     line.push(0);
     write_wide_units(c, buffer, &line)?;
-    c.give(buffer)
+    let result = c.give(buffer);
+    unless_overflowing(c, line.len() as u64 > room, result)
 }

@@ -99,6 +99,54 @@ enum Piece {
     /// A value, its least width, and what pads it.
     Number(i64, usize, u8),
     Text(Vec<u8>),
+    /// A zone's seconds east of Greenwich.
+    Offset(i64),
+    /// Not even padding.
+    Nothing,
+}
+
+impl Piece {
+    /// `padding` is the last of the flags `_`, `-` and `0`.
+    fn padded(self, width: usize, padding: Option<u8>) -> Vec<u8> {
+        match self {
+            Self::Text(text) => {
+                let filler = if padding == Some(b'0') { b'0' } else { b' ' };
+                std::iter::repeat_n(filler, width.saturating_sub(text.len())).chain(text).collect()
+            }
+            Self::Number(value, least, filler) => match (padding.unwrap_or(filler), width.max(least)) {
+                (b'-', _) => format!("{value:width$}").into(),
+                (b'0', width) => format!("{value:0width$}").into(),
+                (_, width) => format!("{value:width$}").into(),
+            },
+            // glibc gives the whole width to the sign, and again to the digits.
+            Self::Offset(seconds) => {
+                let (sign, minutes) = (if seconds < 0 { b'-' } else { b'+' }, (seconds / 60).abs());
+                let parts = [Self::Text(vec![sign]), Self::Number(minutes / 60 * 100 + minutes % 60, 4, b'0')];
+                parts.map(|part| part.padded(width, padding)).concat()
+            }
+            Self::Nothing => Vec::new(),
+        }
+    }
+}
+
+/// `E` and `O` change nothing in the "C" locale, but a conversion that does not take them is copied as text.
+fn takes_modifier(letter: u8, modifier: Option<u8>) -> bool {
+    match modifier {
+        None => true,
+        Some(b'E') => b"%CPRTXYZcnprstuxyz".contains(&letter),
+        Some(_) => b"%BCGHIMPRSTUVWZbdeghjklmnprstuwyz".contains(&letter),
+    }
+}
+
+/// What the flags `^` and `#` do to the letters of a conversion.
+fn case(flags: &[u8], letter: u8, is_valid: bool) -> fn(&u8) -> u8 {
+    match (letter, flags.contains(&b'#')) {
+        (b'P', _) | (b'p' | b'Z', true) => u8::to_ascii_lowercase,
+        (b'b' | b'h', true) => u8::to_ascii_uppercase,
+        (b'a' | b'A' | b'B', true) if is_valid => u8::to_ascii_uppercase,
+        _ if flags.contains(&b'^') => u8::to_ascii_uppercase,
+        _ => |&byte| byte,
+    }
 }
 
 struct Printer<'a, 'c> {
@@ -125,23 +173,16 @@ impl Printer<'_, '_> {
                 (taken, rest) = rest.split_at(rest.iter().take_while(|byte| wanted.contains(byte)).count());
                 taken
             };
-            let (flags, digits, _) = (take(b"_-0^#"), take(b"0123456789"), take(b"EO"));
+            let (flags, digits) = (take(b"_-0^#"), take(b"0123456789"));
             let width = digits.iter().fold(0, |width, digit| (width * 10 + usize::from(digit - b'0')).min(MAX_WIDTH));
+            let modifier = rest.first().copied().filter(|byte| b"EO".contains(byte));
+            let rest = &rest[usize::from(modifier.is_some())..];
             let (letter, rest) = rest.split_first().map_or((0, rest), |(&letter, rest)| (letter, rest));
-            let padding = flags.iter().rfind(|flag| b"_-0".contains(flag));
-            let (mut text, width, filler) = match (self.piece(letter)?, padding) {
-                (None, _) => (format[start..format.len() - rest.len()].to_vec(), 0, b' '),
-                (Some(Piece::Text(text)), _) => (text, width, b' '),
-                (Some(Piece::Number(value, ..)), Some(b'-')) => (value.to_string().into(), width, b' '),
-                (Some(Piece::Number(value, least, filler)), _) => (value.to_string().into(), width.max(least), filler),
-            };
-            if flags.contains(&b'^') || flags.contains(&b'#') && b"aAbBh".contains(&letter) {
-                text.make_ascii_uppercase();
-            } else if flags.contains(&b'#') && b"pZ".contains(&letter) {
-                text.make_ascii_lowercase();
-            }
-            let filler = padding.map_or(filler, |&flag| if flag == b'0' { b'0' } else { b' ' });
-            output.extend(std::iter::repeat_n(filler, width.saturating_sub(text.len())).chain(text));
+            let piece = if takes_modifier(letter, modifier) { self.piece(letter)? } else { None };
+            let (case, padding) =
+                (case(flags, letter, piece.is_some()), flags.iter().rfind(|flag| b"_-0".contains(flag)));
+            let field = piece.unwrap_or_else(|| Piece::Text(format[start..format.len() - rest.len()].to_vec()));
+            output.extend(field.padded(width, padding.copied()).iter().map(case));
             format = rest;
         }
         output.extend_from_slice(format);
@@ -160,7 +201,7 @@ impl Printer<'_, '_> {
             b'A' => self.name(&DAYS, Field::DayOfWeek, usize::MAX)?,
             b'b' | b'h' => self.name(&MONTHS, Field::Month, 3)?,
             b'B' => self.name(&MONTHS, Field::Month, usize::MAX)?,
-            b'C' => two_digits((self.field(Field::Year)? + 1900).div_euclid(100)),
+            b'C' => Piece::Number((self.field(Field::Year)? + 1900).div_euclid(100), 1, b'0'),
             b'y' => two_digits(self.field(Field::Year)?.rem_euclid(100)),
             b'Y' => Piece::Number(self.field(Field::Year)? + 1900, 1, b'0'),
             b'm' => two_digits(self.field(Field::Month)? + 1),
@@ -173,7 +214,7 @@ impl Printer<'_, '_> {
             b'l' => Piece::Number((self.field(Field::Hour)? + 11) % 12 + 1, 2, b' '),
             b'M' => two_digits(self.field(Field::Minute)?),
             b'S' => two_digits(self.field(Field::Second)?),
-            b's' => Piece::Number(time_of(|field| self.field(field))?, 1, b' '),
+            b's' => text(&time_of(|field| self.field(field))?.to_string()),
             b'p' => text(if self.field(Field::Hour)? < 12 { "AM" } else { "PM" }),
             b'P' => text(if self.field(Field::Hour)? < 12 { "am" } else { "pm" }),
             b'u' => Piece::Number(self.days_since_monday()? + 1, 1, b'0'),
@@ -183,7 +224,7 @@ impl Printer<'_, '_> {
             b'V' => two_digits(self.iso_week()?.1),
             b'G' => Piece::Number(self.iso_week()?.0, 1, b'0'),
             b'g' => two_digits(self.iso_week()?.0.rem_euclid(100)),
-            b'z' | b'Z' => Piece::Text(self.zone(letter)?),
+            b'z' | b'Z' => self.zone(letter)?,
             b'n' => text("\n"),
             b't' => text("\t"),
             b'%' => text("%"),
@@ -203,14 +244,17 @@ impl Printer<'_, '_> {
         Ok((year, (thursday - days_before(year, 0)) / 7 + 1))
     }
 
-    fn zone(&mut self, letter: u8) -> Result<Vec<u8>, Stop> {
-        let (c, Source::Record(record)) = (&mut *self.c, self.source) else { return Ok(Vec::new()) };
-        let offset = record.offset(zone_offset(c));
+    /// Nothing is known of the zone of a date that does not say whether it is in summer time.
+    fn zone(&mut self, letter: u8) -> Result<Piece, Stop> {
+        let Source::Record(record) = self.source else { return Ok(Piece::Nothing) };
+        let offset = record.offset(zone_offset(self.c));
         if letter == b'z' {
-            let minutes = c.load_long(offset)? / 60;
-            return Ok(format!("{:+05}", minutes / 60 * 100 + minutes % 60).into());
+            let is_known = self.field(Field::IsSummer)? >= 0;
+            return Ok(if is_known { Piece::Offset(self.c.load_long(offset)?) } else { Piece::Nothing });
         }
-        let name = c.load_pointer(offset.offset(c.word_size()))?;
-        Ok(if name.is_null() { local_zone(c)?.into() } else { c.text(name)?.to_vec() })
+        let name = self.c.load_pointer(offset.offset(self.c.word_size()))?;
+        let name = if name.is_null() { Vec::new() } else { self.c.text(name)?.to_vec() };
+        let is_local = name.is_empty() && self.field(Field::IsSummer)? >= 0;
+        Ok(Piece::Text(if is_local { local_zone(self.c)?.into() } else { name }))
     }
 }

@@ -1,0 +1,29 @@
+//! A stream carries bytes or wide characters, and its first use decides which.
+
+use llvet_semantics::Stop;
+
+use super::backing::Backing;
+use super::{StreamId, stream_state};
+use crate::call::Call;
+
+/// The values are those that `fwide` gives.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Orientation {
+    Narrow = -1,
+    Wide = 1,
+}
+
+/// Orients a stream that has no orientation, and reports one that has the other (C17 7.21.2).
+#[inline]
+pub(super) fn orient(c: &mut Call<'_>, stream: StreamId, wanted: Orientation) -> Result<(), Stop> {
+    let state = stream_state(c, stream);
+    if *state.orientation.get_or_insert(wanted) == wanted {
+        return Ok(());
+    }
+    Err(match (wanted, state.backing) {
+        // It is glibc, not the program, that orients these.
+        (_, Backing::Memory(_)) => c.unsupported(format_args!("on a stream in memory")),
+        (Orientation::Narrow, _) => c.misuse(format_args!("gets a stream that is oriented to wide characters")),
+        (Orientation::Wide, _) => c.misuse(format_args!("gets a stream that is oriented to bytes")),
+    })
+}
