@@ -5,6 +5,7 @@ pub(crate) mod clock;
 pub(crate) mod entropy;
 pub(crate) mod fs;
 mod futex;
+mod limits;
 pub(crate) mod mapping;
 pub(crate) mod process;
 pub(crate) mod signal;
@@ -22,6 +23,7 @@ pub(crate) const TABLES: &[Table] = &[
     fs::paths::FUNCTIONS,
     fs::poll::FUNCTIONS,
     fs::status::FUNCTIONS,
+    limits::FUNCTIONS,
     mapping::FUNCTIONS,
     process::FUNCTIONS,
     signal::FUNCTIONS,

@@ -1,4 +1,4 @@
-//! The one process, as the kernel sees it: its identity, its limits, and the ways in which it ends at once.
+//! The one process, as the kernel sees it: its identity, and the ways in which it ends at once.
 
 use llvet_machine::Reply;
 use llvet_semantics::Stop;
@@ -28,20 +28,6 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux64("getuid geteuid getgid getegid", sig!(fn() -> Int), |c| c.give(USER)),
     on_linux64("sched_getaffinity", sig!(fn(Int, Size, Ptr) -> Int), give_affinity),
     on_linux64("pthread_getaffinity_np", sig!(fn(Long, Size, Ptr) -> ErrorNumber), give_affinity),
-    on_x86_64("getrlimit getrlimit64", sig!(fn(Int, Ptr) -> Int), |c| {
-        const STACK: i32 = 3;
-        const FILES: i32 = 7;
-        const UNLIMITED: i64 = -1;
-        let (resource, limits) = (c.int(0)?, c.pointer(1)?);
-        let limit = match resource {
-            STACK => STACK_SIZE,
-            FILES => MAX_DESCRIPTORS.into(),
-            _ => UNLIMITED,
-        };
-        c.write_record(limits, 16, &[(0, 8, limit), (8, 8, UNLIMITED)])?;
-        c.give(0)
-    }),
-    on_linux64("setrlimit setrlimit64", sig!(fn(Int, Ptr) -> Int), |_| Err(Errno::PERM.into())),
     on_x86_64("uname", sig!(fn(Ptr) -> Int), |c| {
         const FIELD_SIZE: u64 = 65;
         let record = c.pointer(0)?;

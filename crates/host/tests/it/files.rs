@@ -4,7 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
 
-use llvet_machine::EngineKind;
+use llvet_machine::{EngineKind, Outcome};
 use llvet_run::{Grant, Right};
 use tempfile::TempDir;
 
@@ -111,6 +111,15 @@ fn the_program_cannot_make_a_way_out() {
         host.run(&format!("%r = call i32 @{function}(ptr %a, ptr %b)"), ["granted/other", "new"]).status();
         assert!(fs::symlink_metadata(host.path("new")).is_err(), "{function}");
     }
+}
+
+#[test]
+fn a_symbolic_link_on_the_host_gets_no_second_name() {
+    let host = Host::new();
+    symlink("../outside", host.path("granted/link")).unwrap();
+    let outcome = host.run("%r = call i32 @link(ptr %a, ptr %b)", ["granted/link", "granted/new"]).run.outcome;
+    assert!(matches!(outcome, Outcome::Unsupported(_)), "{outcome:?}");
+    assert!(fs::symlink_metadata(host.path("granted/new")).is_err());
 }
 
 #[test]

@@ -24,6 +24,7 @@ declare i32 @raise(i32)
 declare i32 @kill(i32, i32)
 declare i32 @sigaddset(ptr, i32)
 declare i32 @sigprocmask(i32, ptr, ptr)
+declare i32 @setrlimit(i32, ptr)
 declare i32 @sleep(i32)
 declare i32 @clock_nanosleep(i32, i32, ptr, ptr)
 declare i32 @pthread_create(ptr, ptr, ptr, ptr)
@@ -66,6 +67,8 @@ fn a_request_that_is_not_modelled_is_unsupported() {
         "call i32 @madvise(ptr %private, i64 1, i32 4)",
         "call ptr (ptr, i64, i64, i32, ...) @mremap(ptr %private, i64 1, i64 8192, i32 1)",
         "call ptr @mmap(ptr %shared, i64 1, i32 3, i32 50, i32 -1, i64 0)",
+        "call i32 @setrlimit(i32 7, ptr @signals)",
+        "call i32 (ptr, i32, ...) @open(ptr @name, i32 2097152)",
         "call i32 @raise(i32 19)",
         "call i32 @clock_nanosleep(i32 2, i32 0, ptr @signals, ptr null)",
         "call ptr @signal(i32 13, ptr @handler); call i32 (i32, ptr, ...) @dprintf(i32 6, ptr @name)",

@@ -159,4 +159,14 @@ static void mappings(void) {
   }
 }
 
-int main(void) { names(), descriptors(), pipes(), signals(), clocks(), mappings(); }
+static void limits(void) {
+  struct rlimit limit = {0, 0};
+  SHOW(setrlimit(RLIMIT_CORE, &limit)), limit.rlim_cur = 1, SHOW(setrlimit(RLIMIT_CORE, &limit));
+  SHOW(getrlimit(RLIMIT_CORE, &limit)), SHOW(limit.rlim_cur), SHOW(limit.rlim_max), SHOW(getrlimit(99, &limit));
+  getrlimit(RLIMIT_NOFILE, &limit), limit.rlim_cur = limit.rlim_max, SHOW(setrlimit(RLIMIT_NOFILE, &limit));
+  int file = make("o"), is_root = getuid() == 0;
+  SHOW(fchown(file, getuid(), -1)), SHOW(is_root || fchown(file, 0, -1) < 0 && errno == EPERM), close(file);
+  SHOW(is_root || setrlimit(RLIMIT_CORE, &(struct rlimit){0, 1}) < 0 && errno == EPERM);
+}
+
+int main(void) { limits(), names(), descriptors(), pipes(), signals(), clocks(), mappings(); }

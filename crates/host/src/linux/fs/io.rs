@@ -15,6 +15,7 @@ use crate::linux::cancellation::wait_cancellably;
 use crate::linux::clock::real_time;
 use crate::linux::entropy::Entropy;
 use crate::linux::mapping::{show_size, show_write};
+use crate::linux::process::USER;
 use crate::linux::signal::{Handlers, break_pipe};
 use crate::linux::wait::wake_waiters;
 
@@ -115,11 +116,17 @@ pub(crate) const FUNCTIONS: Table = &[
         let (number, permissions) = (descriptor_argument(c, 0)?, c.int(1)?);
         change_descriptor(c, number, Change::Permissions(permissions as u32))
     }),
+    on_linux64("fchown", sig!(fn(Int, Int, Int) -> Int), |c| {
+        const UNCHANGED: i64 = -1;
+        let (done, owners) = (check_descriptor(c)?, [c.int(1)?, c.int(2)?]);
+        // Only root may give a file away.
+        let is_kept = owners.into_iter().all(|owner| matches!(owner.into(), UNCHANGED | USER));
+        if is_kept { Ok(done) } else { Err(Errno::PERM.into()) }
+    }),
     on_linux64("flock", sig!(fn(Int, Int) -> Int), flock),
     // With one process and one user, these have nothing to do.
     on_linux64("fsync fdatasync", sig!(fn(Int) -> Int), check_descriptor),
     on_linux64("lockf lockf64", sig!(fn(Int, Int, Long) -> Int), check_descriptor),
-    on_linux64("fchown", sig!(fn(Int, Int, Int) -> Int), check_descriptor),
     on_linux64("posix_fadvise posix_fadvise64", sig!(fn(Int, Long, Long, Int) -> Int), check_descriptor),
     portable("isatty", sig!(fn(Int) -> Int), |c| {
         let number = descriptor_argument(c, 0)?;

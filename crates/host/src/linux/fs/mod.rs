@@ -260,11 +260,9 @@ impl FileSystem {
         Ok(Resource::Memory(shared.clone()))
     }
 
-    /// Does what `O_TMPFILE` asks. A granted folder is as a file system that cannot.
-    fn open_unnamed(&mut self, Resolved(folder): &Resolved, permissions: u32, now: u64) -> Result<Resource, Errno> {
-        if let Some(name) = self.on_host(folder) {
-            return name.grant.right.require_writing().and(Err(Errno::OPNOTSUPP));
-        }
+    /// Does what `O_TMPFILE` asks. Nobody else can see such a file, so it is in memory even for a granted folder.
+    fn open_unnamed(&mut self, folder: &Resolved, permissions: u32, now: u64) -> Result<Resource, Errno> {
+        self.right_at(folder).require_writing()?;
         Ok(Resource::Memory(self.tree.new_node(Content::Bytes(Vec::new()), permissions, now)))
     }
 
@@ -324,13 +322,12 @@ impl FileSystem {
         Ok(())
     }
 
+    /// `from` must not be a symbolic link on the host.
     fn hard_link(&mut self, from: &Resolved, Resolved(to): &Resolved) -> Result<(), Errno> {
         if self.metadata(from)?.file_type == FileType::Directory {
             return Err(Errno::PERM);
         }
         match (self.on_host(&from.0), self.on_host(to)) {
-            // Some hosts follow a symbolic link here.
-            (Some(from), Some(_)) if from.metadata()?.file_type != FileType::Regular => Err(Errno::PERM),
             (Some(from), Some(to)) => from.hard_link(to),
             (None, None) => self.tree.link(to, self.tree.get(&from.0)?.clone()),
             _ => Err(Errno::XDEV),

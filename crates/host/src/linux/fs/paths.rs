@@ -204,6 +204,9 @@ pub(crate) fn open_path(c: &mut Call<'_>, name: &Name, flags: OpenFlags, permiss
     }
     let path =
         if flags.has(OpenFlags::CREATE) { resolve_path(c, name, last_link)? } else { find_path(c, name, last_link)? };
+    if flags.has(OpenFlags::PATH_ONLY) && type_at(c, &path) != Ok(FileType::Directory) {
+        return Err(c.unsupported(format_args!("with `O_PATH` of what is no folder")).into());
+    }
     let now = real_time(c);
     let object = c.state.get_mut::<FileSystem>().open(&path, flags, permissions, now)?;
     let number = c.state.get_mut::<Descriptors>().open(object, flags)?;
@@ -220,6 +223,14 @@ fn existing_path(c: &mut Call<'_>) -> Result<Resolved, Failure> {
 
 fn type_at(c: &Call<'_>, path: &Resolved) -> Result<FileType, Errno> {
     Ok(c.state.get::<FileSystem>().metadata(path)?.file_type)
+}
+
+/// For a function that must act on a symbolic link itself, which some hosts would follow.
+pub(super) fn refuse_host_link(c: &mut Call<'_>, path: &Resolved) -> Result<(), Failure> {
+    if c.state.get::<FileSystem>().on_host(&path.0).is_some() && type_at(c, path)? == FileType::Link {
+        return Err(c.unsupported(format_args!("of a symbolic link in a granted folder")).into());
+    }
+    Ok(())
 }
 
 /// Makes or removes the name at `path` by `edit`, which is told the time.
@@ -315,6 +326,7 @@ fn link(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
         flags => return Err(c.unsupported(format_args!("with flags {flags:#x}")).into()),
     };
     let (from, to) = (find_path(c, &old, last_link)?, new_link_path(c, &new)?);
+    refuse_host_link(c, &from)?;
     edit_folder(c, &to, |files, _| files.hard_link(&from, &to))?;
     c.give(0)
 }

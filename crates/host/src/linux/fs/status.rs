@@ -5,8 +5,8 @@ use llvet_machine::Pointer;
 use super::change::{Change, change_descriptor};
 use super::descriptor::descriptor_metadata;
 use super::io::descriptor_argument;
-use super::paths::{Name, PathArguments, find_path, last_link};
-use super::{FileSystem, FileType, LastLink, Metadata};
+use super::paths::{Name, PathArguments, find_path, last_link, refuse_host_link};
+use super::{FileSystem, LastLink, Metadata};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, on_x86_64, sig};
 use crate::linux::clock::{SECOND, real_time};
 use crate::linux::process::USER;
@@ -50,11 +50,8 @@ pub(crate) const FUNCTIONS: Table = &[
 
 fn set_modified(c: &mut Call<'_>, name: &Name, link: LastLink, time: Option<u64>) -> LibraryResult {
     let path = find_path(c, name, link)?;
-    let files = c.state.get::<FileSystem>();
-    if files.on_host(&path.0).is_some() && files.metadata(&path)?.file_type == FileType::Link {
-        return Err(c.unsupported(format_args!("of a symbolic link in a granted folder")).into());
-    }
-    time.map_or(Ok(()), |time| files.change(&path, Change::Modified(time)))?;
+    refuse_host_link(c, &path)?;
+    time.map_or(Ok(()), |time| c.state.get::<FileSystem>().change(&path, Change::Modified(time)))?;
     c.give(0)
 }
 
