@@ -1,9 +1,11 @@
 //! Shell wildcards: `fnmatch`, and `glob`, which matches them against the file system.
 
 use llvet_machine::Pointer;
+use llvet_semantics::Stop;
 
 use super::bracket::{self, Dialect, Flaw};
 use crate::call::{Call, Failure, LibraryResult, Table, on_linux64, on_x86_64, sig};
+use crate::libc::encoding::require_single_bytes;
 use crate::libc::heap::{malloc_text, realloc, release};
 use crate::linux::fs::listing::entries_at;
 use crate::linux::fs::paths::Name;
@@ -28,7 +30,8 @@ pub(crate) const FUNCTIONS: Table = &[
         if flags & !(PATH_NAME | NO_ESCAPE | PERIOD | LEADING_DIRECTORY | FOLD_CASE) != 0 {
             return Err(c.unsupported(format_args!("with the flags {flags:#x}")).into());
         }
-        c.give(!matches(&pattern, &text, flags))
+        let is_match = matches_in_locale(c, &pattern, &text, flags)?;
+        c.give(!is_match)
     }),
     on_x86_64("glob glob64", sig!(fn(Ptr, Int, Ptr, Ptr) -> Int), glob),
     on_x86_64("globfree globfree64", sig!(fn(Ptr)), |c| {
@@ -42,6 +45,15 @@ pub(crate) const FUNCTIONS: Table = &[
         c.give(())
     }),
 ];
+
+/// Stars and plain text match the same by bytes as by characters. The rest is known only for single bytes.
+fn matches_in_locale(c: &mut Call<'_>, pattern: &[u8], text: &[u8], flags: i32) -> Result<bool, Stop> {
+    if flags & FOLD_CASE != 0 || pattern.iter().any(|byte| b"?[".contains(byte)) {
+        require_single_bytes(c, pattern)?;
+        require_single_bytes(c, text)?;
+    }
+    Ok(matches(pattern, text, flags))
+}
 
 /// Only the last star is ever tried again, so this takes no more than quadratic time.
 fn matches(mut pattern: &[u8], text: &[u8], flags: i32) -> bool {
@@ -154,9 +166,11 @@ fn expand(c: &mut Call<'_>, pattern: &[u8], flags: i32) -> Result<Vec<Vec<u8>>, 
             }
             let entries =
                 unless_missing(entries_at(c, &Name::relative([&folder[..], b"."].concat())))?.unwrap_or_default();
-            let matching =
-                entries.iter().map(|(name, _)| name.as_encoded_bytes()).filter(|name| matches(part, name, flags));
-            paths.extend(matching.map(|name| [&folder[..], name, slash].concat()));
+            for name in entries.iter().map(|(name, _)| name.as_encoded_bytes()) {
+                if matches_in_locale(c, part, name, flags)? {
+                    paths.push([&folder[..], name, slash].concat());
+                }
+            }
         }
     }
     Ok(paths)
