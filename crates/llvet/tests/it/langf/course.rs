@@ -23,7 +23,9 @@ fn the_course_s_form_is_clean_and_runs_on_both_engines() {
 fn optimised_it_relocates_as_the_newest_release_must() {
     let scratch = Scratch::with(&[("p.ll", &stored("course", "ll"))]);
     let text = scratch.run(&["opt", "p.ll"]).stdout;
-    assert!(text.contains("gc.relocate.p1") && !text.contains("gc.relocate.p0"), "{text}");
+    let relocations: Vec<_> =
+        text.lines().filter(|line| line.contains("call") && line.contains("gc.relocate")).collect();
+    assert!(!relocations.is_empty() && relocations.iter().all(|line| line.contains("gc.relocate.p1")), "{text}");
     fs::write(scratch.path("optimised.ll"), text).unwrap();
     assert_eq!(Ending::of(&mut scratch.command(&["run", "optimised.ll"])), Ending::new(0, SUM, ""));
 }
