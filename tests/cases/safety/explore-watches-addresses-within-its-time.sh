@@ -8,11 +8,11 @@ entry:
 loop:
   %i = phi i32 [ 0, %entry ], [ %next, %loop ]
   %next = add i32 %i, 1
-  %more = icmp ult i32 %next, 1000000
+  %more = icmp ult i32 %next, 6000000
   br i1 %more, label %loop, label %end
 end:
   ret i32 0
 }
 IR
-"$LLVET" explore --seconds 2 p.ll > out
+"$LLVET" explore --max-steps 100000000 --seconds 2 p.ll > out
 [ $? = 3 ] && grep -q -e --seconds out
