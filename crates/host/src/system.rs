@@ -18,7 +18,7 @@ use crate::linux::entropy::Entropy;
 use crate::linux::fs::FileSystem;
 use crate::linux::fs::descriptor::{Descriptors, Resource};
 use crate::linux::fs::grant::{Grant, Right};
-use crate::linux::mapping::Mappings;
+use crate::linux::fs::mapped::Mappings;
 use crate::{cxx, langf, libc, linux, unwind};
 
 /// What a program may see of the world. The default gives it nothing and discards its output.

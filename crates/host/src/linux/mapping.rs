@@ -1,55 +1,18 @@
 //! `mmap` and its kin. A mapping is one object, which lives until the last of its pages is unmapped.
 
-use std::collections::BTreeMap;
 use std::io::SeekFrom;
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
 use llvet_machine::{Family, Pointer};
 
+use super::fs::FileType;
 use super::fs::descriptor::{Descriptors, descriptor_metadata, seek_from};
 use super::fs::io::{descriptor_argument, read_descriptor};
-use super::fs::{FileType, Identity};
+use super::fs::mapped::{Mapping, Mappings, Source};
 use super::process::PAGE_SIZE;
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 
-/// The live mappings, by address.
-#[derive(Default)]
-pub(crate) struct Mappings(BTreeMap<u64, Mapping>);
-
-#[derive(Clone, Copy)]
-struct Mapping {
-    start: Pointer,
-    size: u64,
-    /// How much of it has not been unmapped.
-    mapped: u64,
-    source: Source,
-}
-
-/// What a mapping shows.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Source {
-    Zeros,
-    SharedZeros,
-    PrivateFile,
-    /// It follows what the program does to the file.
-    SharedFile {
-        file: Identity,
-        offset: u64,
-    },
-}
-
 const WRITABLE: i32 = 2;
-
-impl Mappings {
-    pub(crate) fn roots(&self) -> impl Iterator<Item = Pointer> {
-        self.0.values().map(|mapping| mapping.start)
-    }
-
-    fn containing(&mut self, pointer: Pointer) -> Option<&mut Mapping> {
-        let (_, mapping) = self.0.range_mut(..=pointer.address).next_back()?;
-        (pointer.address - mapping.start.address < mapping.size).then_some(mapping)
-    }
-}
 
 pub(crate) const FUNCTIONS: Table = &[
     on_linux64("mmap mmap64", sig!(fn(Ptr, Size, Int, Int, Int, Long) -> Ptr), |c| give_mapping(c, mmap)),
@@ -103,41 +66,6 @@ fn source_at(c: &mut Call<'_>, pointer: Pointer) -> Option<Source> {
 
 fn refuse_shared_writing(c: &mut Call<'_>) -> Failure {
     c.unsupported(format_args!("of a file, shared and writable")).into()
-}
-
-/// The shared mappings of a descriptor's file, each with the part of the file that it shows.
-fn views(c: &Call<'_>, number: i32) -> Result<Vec<(Pointer, Range<u64>)>, Errno> {
-    let mut views = Vec::new();
-    for mapping in c.state.get::<Mappings>().0.values() {
-        if let Source::SharedFile { file, offset } = mapping.source
-            && file == descriptor_metadata(c, number)?.identity()
-        {
-            views.push((mapping.start, offset..offset + mapping.size));
-        }
-    }
-    Ok(views)
-}
-
-/// Shows in a file's shared mappings the `bytes` that were just written through a descriptor.
-pub(super) fn show_write(c: &mut Call<'_>, number: i32, bytes: &[u8]) -> Result<(), Failure> {
-    for (start, shown) in views(c, number)? {
-        let end = c.state.get::<Descriptors>().get(number)?.seek(SeekFrom::Current(0))?;
-        let first = end.saturating_sub(bytes.len() as u64);
-        let (from, to) = (first.max(shown.start), end.min(shown.end));
-        if from < to {
-            c.write_bytes(start.offset(from - shown.start), &bytes[(from - first) as usize..(to - first) as usize])?;
-        }
-    }
-    Ok(())
-}
-
-/// Clears what a file's shared mappings show beyond its new end.
-pub(super) fn show_size(c: &mut Call<'_>, number: i32) -> Result<(), Failure> {
-    for (start, shown) in views(c, number)? {
-        let from = descriptor_metadata(c, number)?.size.clamp(shown.start, shown.end);
-        c.zero(start.offset(from - shown.start), shown.end - from)?;
-    }
-    Ok(())
 }
 
 fn map(c: &mut Call<'_>, size: u64, source: Source) -> Result<Pointer, Failure> {

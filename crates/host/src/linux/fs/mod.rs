@@ -11,6 +11,7 @@ pub(crate) mod grant;
 pub(crate) mod io;
 pub(crate) mod listing;
 mod lock;
+pub(crate) mod mapped;
 mod open_directory;
 pub(crate) mod paths;
 mod pipe;

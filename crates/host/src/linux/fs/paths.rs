@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use super::change::Change;
 use super::descriptor::{Descriptors, OpenFlags, Resource};
 use super::io::{close_descriptor, descriptor_argument, resize_descriptor};
+use super::mapped::show_size;
 use super::{FileSystem, FileType, LastLink, Resolved};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, on_posix, portable, sig};
 use crate::linux::clock::real_time;
-use crate::linux::mapping::show_size;
 
 /// `AT_FDCWD`.
 pub(crate) const WORKING_DIRECTORY: i32 = -100;
