@@ -67,8 +67,9 @@ const FIRST_OWN: u32 = 1 << 31;
 
 /// The declarations of every layer but C++.
 pub(crate) fn plain_declarations() -> impl Iterator<Item = Declaration> {
-    let layers = [linux::TABLES, unwind::TABLES, libc::TABLES, &[langf::FUNCTIONS]];
-    layers.into_iter().flatten().copied().flatten().copied()
+    let layers = [linux::FOLDERS, &[unwind::TABLES], libc::FOLDERS, &[&[langf::FUNCTIONS]]];
+    let tables = layers.into_iter().flatten().copied().flatten();
+    tables.copied().flatten().copied()
 }
 
 /// Every function but those of C++, whose larger table only its own programs pay for.

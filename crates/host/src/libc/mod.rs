@@ -30,7 +30,19 @@ mod wide;
 
 use crate::call::{Table, Variables};
 
-pub(crate) const TABLES: &[Table] = &[
+/// The tables of this folder's own modules, and of each folder in it.
+pub(crate) const FOLDERS: &[&[Table]] = &[
+    TABLES,
+    math::TABLES,
+    pattern::TABLES,
+    stdio::TABLES,
+    string::TABLES,
+    threads::TABLES,
+    time::TABLES,
+    wide::TABLES,
+];
+
+const TABLES: &[Table] = &[
     // One line a module.
     address::FUNCTIONS,
     atomic::FUNCTIONS,
@@ -40,41 +52,15 @@ pub(crate) const TABLES: &[Table] = &[
     getopt::FUNCTIONS,
     heap::FUNCTIONS,
     locale::FUNCTIONS,
-    math::complex::FUNCTIONS,
-    math::exact::FUNCTIONS,
-    math::FUNCTIONS,
-    math::transcendental::FUNCTIONS,
-    math::transcendental::OTHERS,
     messages::FUNCTIONS,
     number::FUNCTIONS,
     os::FUNCTIONS,
     path::FUNCTIONS,
-    pattern::regex::FUNCTIONS,
-    pattern::wildcard::FUNCTIONS,
     process::FUNCTIONS,
     random::FUNCTIONS,
     search::FUNCTIONS,
     sort::FUNCTIONS,
-    stdio::file::FUNCTIONS,
-    stdio::lock::FUNCTIONS,
-    stdio::printf::FUNCTIONS,
-    stdio::scanf::FUNCTIONS,
-    stdio::transfer::FUNCTIONS,
-    string::compare::FUNCTIONS,
-    string::copy::FUNCTIONS,
-    string::search::FUNCTIONS,
     temporary::FUNCTIONS,
-    threads::attributes::FUNCTIONS,
-    threads::cancel::FUNCTIONS,
-    threads::local::FUNCTIONS,
-    threads::FUNCTIONS,
-    threads::mutex::FUNCTIONS,
-    threads::signalling::FUNCTIONS,
-    time::calendar::FUNCTIONS,
-    time::format::FUNCTIONS,
-    time::parse::FUNCTIONS,
-    wide::FUNCTIONS,
-    wide::multibyte::FUNCTIONS,
 ];
 
 pub(crate) const VARIABLES: &[Variables] = &[

@@ -14,15 +14,13 @@ pub(crate) mod wait;
 
 use crate::call::Table;
 
-pub(crate) const TABLES: &[Table] = &[
+/// The tables of this folder's own modules, and of each folder in it.
+pub(crate) const FOLDERS: &[&[Table]] = &[TABLES, fs::TABLES];
+
+const TABLES: &[Table] = &[
     // One line a module.
     clock::FUNCTIONS,
     entropy::FUNCTIONS,
-    fs::control::FUNCTIONS,
-    fs::io::FUNCTIONS,
-    fs::paths::FUNCTIONS,
-    fs::poll::FUNCTIONS,
-    fs::status::FUNCTIONS,
     limits::FUNCTIONS,
     mapping::FUNCTIONS,
     process::FUNCTIONS,

@@ -36,6 +36,15 @@ macro_rules! in_every_precision {
 }
 use in_every_precision;
 
+pub(crate) const TABLES: &[Table] = &[
+    // One line a module.
+    complex::FUNCTIONS,
+    exact::FUNCTIONS,
+    FUNCTIONS,
+    transcendental::FUNCTIONS,
+    transcendental::OTHERS,
+];
+
 // The machine computes in the default environment and keeps no exception flags.
 pub(crate) const FUNCTIONS: Table = &[
     on_linux64("fegetround fegetexcept", sig!(fn() -> Int), |c| c.give(0)),

@@ -4,3 +4,11 @@ mod bracket;
 mod expression;
 pub(crate) mod regex;
 pub(crate) mod wildcard;
+
+use crate::call::Table;
+
+pub(crate) const TABLES: &[Table] = &[
+    // One line a module.
+    regex::FUNCTIONS,
+    wildcard::FUNCTIONS,
+];

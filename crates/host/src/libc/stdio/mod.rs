@@ -22,10 +22,20 @@ use rustc_hash::FxHashMap;
 
 use self::backing::{Backing, read_backing, seek_backing, write_backing};
 use self::orientation::{Orientation, orient};
+use crate::call::Table;
 use crate::call::{Call, Errno, Failure, State};
 use crate::linux::clock::START;
 use crate::linux::fs::descriptor::{Descriptors, OpenFlags, seek_from};
 use crate::linux::process::SuddenEnd;
+
+pub(crate) const TABLES: &[Table] = &[
+    // One line a module.
+    file::FUNCTIONS,
+    lock::FUNCTIONS,
+    printf::FUNCTIONS,
+    scanf::FUNCTIONS,
+    transfer::FUNCTIONS,
+];
 
 const BUFFER_SIZE: usize = 4096;
 /// The bits of `FILE::_flags` for `feof` and `ferror`.

@@ -23,6 +23,16 @@ use crate::linux::signal;
 use crate::linux::wait::{Waited, wake_waiters};
 use crate::unwind::jump;
 
+pub(crate) const TABLES: &[Table] = &[
+    // One line a module.
+    attributes::FUNCTIONS,
+    cancel::FUNCTIONS,
+    local::FUNCTIONS,
+    FUNCTIONS,
+    mutex::FUNCTIONS,
+    signalling::FUNCTIONS,
+];
+
 /// Orders the end of every thread before the exit handlers. No object has this address, and no thread this handle.
 const ENDED: SyncId = SyncId(u64::MAX);
 

@@ -3,3 +3,12 @@
 pub(crate) mod calendar;
 pub(crate) mod format;
 pub(crate) mod parse;
+
+use crate::call::Table;
+
+pub(crate) const TABLES: &[Table] = &[
+    // One line a module.
+    calendar::FUNCTIONS,
+    format::FUNCTIONS,
+    parse::FUNCTIONS,
+];

@@ -11,6 +11,12 @@ use super::heap::malloc;
 use super::string::copy::copy_apart;
 use crate::call::{Call, LibraryResult, Table, on_posix, sig};
 
+pub(crate) const TABLES: &[Table] = &[
+    // One line a module.
+    FUNCTIONS,
+    multibyte::FUNCTIONS,
+];
+
 pub(crate) const FUNCTIONS: Table = &[
     on_posix("wcslen", sig!(fn(Ptr) -> Size), |c| {
         let length = wide_argument(c, 0, u64::MAX)?.len();

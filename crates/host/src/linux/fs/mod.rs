@@ -31,6 +31,16 @@ use self::open_directory::{OpenDirectories, OpenDirectory};
 use self::tree::{Content, Device, Tree};
 use super::clock::START;
 use crate::call::Errno;
+use crate::call::Table;
+
+pub(crate) const TABLES: &[Table] = &[
+    // One line a module.
+    control::FUNCTIONS,
+    io::FUNCTIONS,
+    paths::FUNCTIONS,
+    poll::FUNCTIONS,
+    status::FUNCTIONS,
+];
 
 /// The working directory of a program that was granted no folder.
 const PRIVATE_DIRECTORY: &str = "/home/user";
