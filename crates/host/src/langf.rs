@@ -25,7 +25,7 @@ enum Shape {
 }
 
 /// What was last made at each address. An even value that is not here is a string literal.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Shapes(FxHashMap<u64, Shape>);
 
 pub(crate) const FUNCTIONS: Table = &[

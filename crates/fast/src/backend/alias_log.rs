@@ -78,7 +78,7 @@ impl WordRecord {
 }
 
 /// The log of one call.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct WordLog {
     classes: Rc<AliasClasses>,
     declarations: Declarations,
@@ -127,7 +127,7 @@ fn bucket_of(word: u64, buckets: &[Bucket]) -> usize {
 
 /// The record that each instruction last found for each word, in whichever log. A right guess spares a repeated access
 /// the walk through its bucket, and a wrong one is found out by the record itself.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct RecordGuesses(Box<[u32; GUESSES]>);
 
 impl Default for RecordGuesses {

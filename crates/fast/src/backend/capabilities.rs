@@ -55,7 +55,7 @@ fn guess_index(address: u64) -> usize {
 }
 
 /// The capabilities of all objects, and the caches that admission uses.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Capabilities {
     /// By slot.
     table: Vec<Capability>,

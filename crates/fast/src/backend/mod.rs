@@ -16,7 +16,7 @@ pub(crate) use capabilities::Capabilities;
 pub(crate) use storage::{FlatStorage, Planes};
 
 /// Flat storage, capabilities, and alias logs by the word.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Flat;
 
 impl llvet_memory::Backend for Flat {

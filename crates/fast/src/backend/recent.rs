@@ -22,7 +22,7 @@ struct Entry {
 }
 
 /// By the low bits of the word. It is empty until a second thread has run.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct RecentAccesses(Vec<Entry>);
 
 impl RecentAccesses {

@@ -213,6 +213,21 @@ impl Storage for FlatStorage {
         Some(Self { mapping, length, irregular: FxHashMap::default() })
     }
 
+    fn duplicate(&self, top: u64) -> Option<Self> {
+        const PAGE: usize = 4096;
+        let mut mapping = MmapOptions::new().len(self.mapping.len()).no_reserve_swap().map_anon().ok()?;
+        for start in (0..3).map(|plane| plane * self.length) {
+            let used = start..start + (top as usize).next_multiple_of(8);
+            for (to, from) in mapping[used.clone()].chunks_mut(PAGE).zip(self.mapping[used].chunks(PAGE)) {
+                // A page that was never touched must stay uncommitted in the copy.
+                if from != &[0; PAGE][..from.len()] {
+                    to.copy_from_slice(from);
+                }
+            }
+        }
+        Some(Self { mapping, length: self.length, irregular: self.irregular.clone() })
+    }
+
     #[inline]
     fn create(&mut self, at: Location, size: u64, contents: Contents) {
         match contents {

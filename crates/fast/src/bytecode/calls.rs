@@ -61,7 +61,7 @@ pub(crate) struct LinkedSite {
 }
 
 /// A call of the host whose arguments are all plain words.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct HostSite {
     pub routine: Routine,
     pub function: HostFunction,
@@ -84,7 +84,7 @@ pub(crate) struct HostSite {
 }
 
 /// The alias scopes of a call.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct ScopedSite {
     pub class: AliasClass,
     /// Its watchlist, if it has one, and where the pointers of that are.

@@ -63,7 +63,7 @@ impl Listed {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Code {
     pub ops: Vec<Op>,
     /// One for each operation.

@@ -22,7 +22,7 @@ struct Mask {
 const WHOLE: Mask = Mask { bits: u64::MAX, inexact: false, tied: 0, is_poison: false };
 
 /// Converts between values and registers.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Packer {
     masks: Vec<Mask>,
     indices: FxHashMap<Mask, u32>,

@@ -29,7 +29,7 @@ use crate::proofs::Proofs;
 use crate::translate::{Translation, translate};
 
 /// The engine's own state.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Fast {
     code: Code,
     /// By the index of the routine.
@@ -160,6 +160,10 @@ impl Engine for Fast {
 
     fn register_words(thread: &Thread<Self::Registers>, words: &mut Vec<u64>) {
         words.extend(thread.registers.iter().take(thread.top().window.end as usize).step_by(2));
+    }
+
+    fn copy_registers(machine: &Machine<'_, Self>) -> Option<RegisterFile> {
+        machine.thread.registers.duplicate(machine.thread.top().window.end)
     }
 
     fn excuse_promises(&mut self, program: &Program<'_>, callee: Routine, promises: &mut CallPromises) {

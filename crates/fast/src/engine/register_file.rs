@@ -22,6 +22,15 @@ impl RegisterFile {
         }
         Some(())
     }
+
+    /// A copy of its first `used` words, with as much room. `None` if the host refuses.
+    pub fn duplicate(&self, used: u32) -> Option<Self> {
+        let Some(mapping) = &self.0 else { return Some(Self(None)) };
+        let mut copy = Self(Some(MmapMut::map_anon(mapping.len()).ok()?));
+        let used = (used as usize).min(self.len());
+        copy[..used].copy_from_slice(&self[..used]);
+        Some(copy)
+    }
 }
 
 impl Deref for RegisterFile {

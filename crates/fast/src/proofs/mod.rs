@@ -21,7 +21,7 @@ pub(crate) use watchlist::{BarePointer, Watchlist};
 use self::usage::Usages;
 
 /// What has been proved of a module so far.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Proofs {
     usages: Usages,
     /// Of each call that is left with alias scopes. One that has no list must hear of every access.

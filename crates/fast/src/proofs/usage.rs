@@ -123,7 +123,7 @@ pub(super) enum Deed {
 }
 
 /// The usage of each function, found when it is first asked for.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Usages {
     by_routine: FxHashMap<Routine, Rc<Usage>>,
     deeds: FxHashMap<(Routine, Deed), bool>,

@@ -67,7 +67,7 @@ impl From<std::io::Error> for Errno {
 }
 
 /// Each thread's `errno`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Errnos(FxHashMap<ThreadId, Cell>);
 
 /// An `errno` moves into the program's memory when its address is first asked for.

@@ -13,7 +13,7 @@ mod target;
 
 use std::fmt;
 
-use llvet_machine::{Continuation, Guest, HostCall, Kind, Pointer, Reply, Wakeup};
+use llvet_machine::{Continuation, Guest, Host, HostCall, Kind, Pointer, Reply, Wakeup};
 use llvet_semantics::{Rule, Stop, Value};
 
 pub(crate) use self::arguments::signed;
@@ -26,7 +26,7 @@ pub(crate) use self::errno::Errno;
 pub(crate) use self::memory::FIRST_RUN;
 pub(crate) use self::result::{Failure, FloatBits, LibraryResult, give_pair};
 pub(crate) use self::signature::{Signature, Type, sig};
-pub(crate) use self::state::State;
+pub(crate) use self::state::{Part, State};
 pub(crate) use self::target::{ByteOrder, ListPassing, Target, Targets};
 
 /// All that a library function can reach.
@@ -85,7 +85,7 @@ impl<'a> Call<'a> {
     pub(crate) fn repeatable(
         &self,
         work: Implementation,
-    ) -> Option<impl FnOnce(&mut Call<'_>) -> LibraryResult + use<>> {
+    ) -> Option<impl FnOnce(&mut Call<'_>) -> LibraryResult + Clone + use<>> {
         let (args, kinds) = (self.args.to_vec(), self.kinds.to_vec());
         (!args.is_empty()).then_some(move |c: &mut Call<'_>| {
             let call = HostCall { args: &args, kinds: &kinds, result: c.result };
@@ -120,9 +120,12 @@ impl<'a> Call<'a> {
     }
 
     /// The rest of this function. It has no arguments: move into it what it needs.
-    pub(crate) fn then(&self, rest: impl FnOnce(&mut Call<'_>, Wakeup) -> LibraryResult + 'static) -> Continuation {
+    pub(crate) fn then(
+        &self,
+        rest: impl FnOnce(&mut Call<'_>, Wakeup) -> LibraryResult + Clone + 'static,
+    ) -> Continuation {
         let (function, result, state_in) = (self.function, self.result, self.state.in_host);
-        Box::new(move |host, guest, wakeup| {
+        Box::new(move |host: &mut dyn Host, guest: &mut dyn Guest, wakeup| {
             let call = HostCall { args: &[], kinds: &[], result };
             Call::new(state_in(host), guest, function, call).run(|call| rest(call, wakeup))
         })
@@ -133,7 +136,7 @@ impl<'a> Call<'a> {
         &self,
         callee: Pointer,
         args: Vec<Value>,
-        rest: impl FnOnce(&mut Call<'_>, Value) -> LibraryResult + 'static,
+        rest: impl FnOnce(&mut Call<'_>, Value) -> LibraryResult + Clone + 'static,
     ) -> LibraryResult {
         let then = self.then(|call, wakeup| match wakeup {
             Wakeup::Returned(value) => rest(call, value),

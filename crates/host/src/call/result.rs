@@ -39,7 +39,7 @@ impl From<Errno> for Failure {
 const CLOSED_PIPE_STATUS: i32 = 141;
 
 /// The reply that [`Failure::Diverted`] stands for.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Diversion(Option<Reply>);
 
 impl Call<'_> {

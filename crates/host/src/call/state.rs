@@ -10,9 +10,26 @@ use rustc_hash::FxBuildHasher;
 use super::target::Target;
 
 /// More than there are types of state, so that a search soon meets its own slot or a free one.
-const SLOTS: usize = 128;
+const SLOTS: usize = 256;
 
-type Slot = OnceCell<(TypeId, Box<dyn Any>)>;
+/// A type of state. One that is `Clone` belongs to a process, and a child starts with a copy of it.
+pub(crate) trait Part: Any + Default {
+    /// `None` for a part of the kernel, of which all processes share one.
+    fn copy_for_child(&self) -> Option<Self>;
+}
+
+impl<T: Any + Default + Clone> Part for T {
+    fn copy_for_child(&self) -> Option<Self> {
+        Some(self.clone())
+    }
+}
+
+struct Entry {
+    id: TypeId,
+    value: Box<dyn Any>,
+}
+
+type Slot = OnceCell<Entry>;
 
 /// One value of each type that has been asked for. A value starts as its type's default.
 ///
@@ -35,28 +52,29 @@ impl State {
     }
 
     #[inline]
-    pub(crate) fn get<T: Any + Default>(&self) -> &T {
+    pub(crate) fn get<T: Part>(&self) -> &T {
         let slot = self.slots[self.slot_of::<T>()].get();
-        slot.and_then(|(_, value)| value.downcast_ref()).expect("a type's slot holds its value")
+        slot.and_then(|entry| entry.value.downcast_ref()).expect("a type's slot holds its value")
     }
 
     #[inline]
-    pub(crate) fn get_mut<T: Any + Default>(&mut self) -> &mut T {
+    pub(crate) fn get_mut<T: Part>(&mut self) -> &mut T {
         let slot = self.slots[self.slot_of::<T>()].get_mut();
-        slot.and_then(|(_, value)| value.downcast_mut()).expect("a type's slot holds its value")
+        slot.and_then(|entry| entry.value.downcast_mut()).expect("a type's slot holds its value")
     }
 
-    pub(crate) fn set<T: Any + Default>(&mut self, value: T) {
+    pub(crate) fn set<T: Part>(&mut self, value: T) {
         *self.get_mut() = value;
     }
 
     /// The slot of a type, which this fills if the type is new.
     #[inline]
-    fn slot_of<T: Any + Default>(&self) -> usize {
+    fn slot_of<T: Part>(&self) -> usize {
         let id = TypeId::of::<T>();
         let first = FxBuildHasher.hash_one(id) as usize % SLOTS;
         let mut candidates = (first..first + SLOTS).map(|index| index % SLOTS);
-        let is_own = |&index: &usize| self.slots[index].get_or_init(|| (id, Box::new(T::default()))).0 == id;
+        let new_entry = || Entry { id, value: Box::new(T::default()) };
+        let is_own = |&index: &usize| self.slots[index].get_or_init(new_entry).id == id;
         candidates.find(is_own).expect("there are more slots than types of state")
     }
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Call;
 
 /// The library's static objects by name, and its constant strings by text. Each is made on first use.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Statics {
     variables: FxHashMap<&'static str, Pointer>,
     texts: FxHashMap<Vec<u8>, Pointer>,

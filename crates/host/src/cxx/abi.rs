@@ -11,9 +11,9 @@ use crate::call::{Call, LibraryResult, signed};
 pub(super) const WORD: u64 = 8;
 
 /// What is left to do after a step that may call the program, and that gives a `T`.
-pub(super) trait Rest<T>: FnOnce(&mut Call<'_>, T) -> LibraryResult + 'static {}
+pub(super) trait Rest<T>: FnOnce(&mut Call<'_>, T) -> LibraryResult + Clone + 'static {}
 
-impl<T, F: FnOnce(&mut Call<'_>, T) -> LibraryResult + 'static> Rest<T> for F {}
+impl<T, F: FnOnce(&mut Call<'_>, T) -> LibraryResult + Clone + 'static> Rest<T> for F {}
 
 pub(super) fn address(pointer: Pointer) -> Value {
     pointer.to_scalar(64).into()
@@ -43,6 +43,7 @@ pub(super) fn nothing(c: &mut Call<'_>) -> LibraryResult {
 }
 
 /// The addresses of the library's functions, tables and type descriptions, by symbol.
+#[derive(Clone)]
 pub(crate) struct Symbols {
     pub(super) addresses: FxHashMap<String, Pointer>,
     /// Finds a function of the C++ or C library. Virtual tables name their functions, as they do for a linker.

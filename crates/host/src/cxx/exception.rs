@@ -16,7 +16,7 @@ use crate::linux::signal;
 
 const DEFAULT_HANDLER: &str = "_ZN9__gnu_cxx27__verbose_terminate_handlerEv";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Exceptions {
     /// By the address of the object.
     alive: FxHashMap<u64, Exception>,
@@ -33,13 +33,14 @@ struct Exception {
 }
 
 /// One thread's exceptions, newest last.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Activity {
     flying: Vec<Flight>,
     caught: Vec<Pointer>,
     is_terminating: bool,
 }
 
+#[derive(Clone)]
 struct Flight {
     object: Pointer,
     /// What the handler that matched last gets.
@@ -267,7 +268,7 @@ pub(super) fn pass_on(c: &mut Call<'_>, object: Pointer) -> LibraryResult {
 pub(super) fn swallow(
     c: &mut Call<'_>,
     object: Pointer,
-    rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + 'static,
+    rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + Clone + 'static,
 ) -> LibraryResult {
     begin_catch(c, object)?;
     c.call_library("__cxa_end_catch", Vec::new(), |c, _| rest(c))

@@ -8,7 +8,7 @@ use crate::call::{Call, LibraryResult, Table, portable, sig};
 use crate::linux::wait::{wait_on, wake_waiters};
 
 /// Who is initialising each variable, by the address of its guard.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Guards(FxHashMap<u64, ThreadId>);
 
 pub(crate) const FUNCTIONS: Table = &[

@@ -12,7 +12,7 @@ use super::throw::throw_plain;
 use crate::call::{Call, Declaration, Failure, LibraryResult, Table, portable, sig};
 use crate::libc::heap::ALIGNMENT;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Allocator {
     /// Whether the module defines any of the operators, once that is known.
     has_replacements: Option<bool>,

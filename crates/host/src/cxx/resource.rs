@@ -122,7 +122,7 @@ fn add_chunk(
     this: Pointer,
     size: u64,
     alignment: u64,
-    rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + 'static,
+    rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + Clone + 'static,
 ) -> LibraryResult {
     let (planned, upstream) = (c.load_size(this.offset(NEXT_SIZE))?, c.load_pointer(this.offset(UPSTREAM))?);
     let Some(size) = size.max(planned).saturating_add(FOOTER).checked_next_multiple_of(GRAIN) else {

@@ -24,7 +24,7 @@ pub(super) const PUBLIC: i64 = 2;
 const MAX_DEPTH: u32 = 1024;
 
 /// The types that have been read, by the address of their `type_info`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Types(FxHashMap<u64, Rc<Type>>);
 
 pub(super) struct Type {

@@ -13,7 +13,7 @@ pub(super) const MESSAGE: u64 = WORD;
 pub(super) const CODE: u64 = 2 * WORD;
 
 /// How many exceptions share each message, by its address.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Messages(pub(super) FxHashMap<u64, u64>);
 
 /// Gives an exception a message of `length` characters, and gives their place for the caller to fill.

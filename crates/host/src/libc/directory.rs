@@ -19,9 +19,10 @@ const ENTRY_SIZE: u64 = 280;
 const ENTRY_NAME: u64 = 19;
 
 /// The open `DIR` objects, by address.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Listings(FxHashMap<u64, Listing>);
 
+#[derive(Clone)]
 struct Listing {
     descriptor: i32,
     entries: Vec<Entry>,
@@ -79,6 +80,7 @@ fn list(c: &Call<'_>, descriptor: i32) -> Result<Listing, Errno> {
 }
 
 /// A call of `scandir`.
+#[derive(Clone)]
 struct Scan {
     entries: std::vec::IntoIter<Entry>,
     kept: Vec<Pointer>,

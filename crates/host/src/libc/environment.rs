@@ -95,5 +95,5 @@ pub(super) fn define_strings(c: &mut Call<'_>, name: &str, strings: Vec<Vec<u8>>
 }
 
 /// The names and values that the process starts with, until `environ` is made of them.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Environment(pub(crate) Vec<(Vec<u8>, Vec<u8>)>);

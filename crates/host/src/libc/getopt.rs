@@ -10,7 +10,7 @@ use super::stdio::{StreamId, write_stream};
 use crate::call::{Call, Failure, LibraryResult, Table, Variables, on_linux, sig};
 
 /// What lasts from one call to the next, besides the variables.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Scan {
     /// The offset of the next letter in a cluster such as `-abc`; zero between arguments.
     letter: usize,

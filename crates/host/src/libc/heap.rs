@@ -56,7 +56,7 @@ fn aligned_alloc(c: &mut Call<'_>) -> LibraryResult {
 }
 
 /// Whether the program has an allocator of its own, once that is known.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct HasOwnAllocator(Option<bool>);
 
 /// Natively the library's calls of `malloc` and its kin reach the program's definitions. Here they cannot, so no block

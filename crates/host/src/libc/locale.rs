@@ -28,7 +28,7 @@ const CATEGORIES: [&str; 13] = [
 const ALL: usize = 6;
 
 /// The process's locale.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Locale {
     /// Which categories are set to "C.UTF-8".
     is_utf8: [bool; CATEGORIES.len()],

@@ -10,7 +10,7 @@ use crate::call::{Call, LibraryResult, Table, Variables, on_linux, portable, sig
 use crate::linux::process::exit_now;
 
 /// The process's arguments and what it must do before it ends.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Process {
     pub(crate) args: Vec<Vec<u8>>,
     /// Each thread's `thread_local` objects with their destructors, in order of construction.
@@ -175,7 +175,7 @@ pub(crate) fn exit(c: &mut Call<'_>, status: i32) -> LibraryResult {
 /// Destroys this thread's `thread_local` objects, and goes on with `rest`.
 pub(crate) fn destroy_thread_objects(
     c: &mut Call<'_>,
-    rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + 'static,
+    rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + Clone + 'static,
 ) -> LibraryResult {
     let (handlers, thread) = (&mut c.state.get_mut::<Process>().at_thread_exit, c.guest.thread());
     let Some(Handler { function, argument, .. }) = handlers.get_mut(&thread).and_then(Vec::pop) else {

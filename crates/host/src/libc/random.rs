@@ -10,6 +10,7 @@ use crate::call::{Call, Failure, LibraryResult, Table, portable, sig};
 use crate::linux::entropy::{Entropy, fill_randomly};
 
 /// The state of `rand` and of `drand48`.
+#[derive(Clone)]
 struct Generators {
     additive: Additive,
     congruential: u64,
@@ -22,6 +23,7 @@ impl Default for Generators {
 }
 
 /// The last 31 terms of `r[i] = r[i - 3] + r[i - 31]`.
+#[derive(Clone)]
 struct Additive(VecDeque<u32>);
 
 impl Additive {

@@ -10,7 +10,7 @@ use super::sort::ordering;
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux, on_x86_64, sig};
 
 /// Every tree and hash table.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Containers {
     /// A tree's nodes in order, by the address of its root, which is the middle one. A node holds only its key.
     trees: FxHashMap<u64, Vec<Pointer>>,
@@ -18,6 +18,7 @@ struct Containers {
     tables: FxHashMap<u64, HashTable>,
 }
 
+#[derive(Clone)]
 struct HashTable {
     entries: FxHashMap<Vec<u8>, Pointer>,
     capacity: u64,

@@ -61,6 +61,7 @@ fn search(c: &mut Call<'_>, array: Array, key: Pointer, range: Range<u64>) -> Li
 }
 
 /// A top-down merge sort of indices, which makes glibc's comparisons in glibc's order. The elements move at the end.
+#[derive(Clone)]
 struct Sort {
     array: Array,
     context: Option<Pointer>,

@@ -9,7 +9,7 @@ use super::wait::{Waited, wait_on};
 use crate::call::{Call, Implementation, LibraryResult};
 
 /// A thread's part in its cancellation.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Cancellation {
     /// What the thread has been asked to do in place of its next wait.
     pub(crate) request: Option<Implementation>,
@@ -19,7 +19,7 @@ pub(crate) struct Cancellation {
     pub(crate) is_waiting: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Cancellations(FxHashMap<ThreadId, Cancellation>);
 
 impl Cancellation {
@@ -52,7 +52,7 @@ pub(crate) fn wait_cancellably(
     address: u64,
     reason: String,
     deadline: Option<u64>,
-    rest: impl FnOnce(&mut Call<'_>, Waited) -> LibraryResult + 'static,
+    rest: impl FnOnce(&mut Call<'_>, Waited) -> LibraryResult + Clone + 'static,
 ) -> LibraryResult {
     wait_until_cancelled(c, address, reason, deadline, |c, waited| match waited {
         Some(waited) => rest(c, waited),
@@ -66,7 +66,7 @@ pub(crate) fn wait_until_cancelled(
     address: u64,
     reason: String,
     deadline: Option<u64>,
-    rest: impl FnOnce(&mut Call<'_>, Option<Waited>) -> LibraryResult + 'static,
+    rest: impl FnOnce(&mut Call<'_>, Option<Waited>) -> LibraryResult + Clone + 'static,
 ) -> LibraryResult {
     if Cancellation::own(c).due().is_some() {
         return rest(c, None);

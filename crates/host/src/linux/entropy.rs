@@ -7,6 +7,7 @@ use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 use crate::call::{Call, LibraryResult, Table, on_linux, sig};
 
 /// The kernel's source of random bytes.
+#[derive(Clone)]
 pub(crate) struct Entropy(pub(crate) Xoshiro256StarStar);
 
 impl Entropy {

@@ -12,7 +12,7 @@ const RESOURCES: i32 = 16;
 const UNLIMITED: u64 = u64::MAX;
 
 /// The soft and the hard limit of each resource that the program has set.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Limits(FxHashMap<i32, [u64; 2]>);
 
 pub(crate) const FUNCTIONS: Table = &[

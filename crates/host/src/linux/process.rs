@@ -17,7 +17,7 @@ pub(crate) const HOST_NAME: &str = "llvet";
 pub(crate) const PAGE_SIZE: u64 = 4096;
 
 /// Whether the process has ended without running its exit handlers, so that what it still buffers is lost.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct SuddenEnd(pub(crate) bool);
 
 pub(crate) const FUNCTIONS: Table = &[

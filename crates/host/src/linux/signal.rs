@@ -78,7 +78,7 @@ impl Sent {
 }
 
 /// The handlers, and what is blocked and pending. In a set, bit `n - 1` stands for signal `n`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Signals {
     actions: FxHashMap<i32, Action>,
     masks: FxHashMap<ThreadId, u64>,
@@ -377,7 +377,10 @@ fn is_due(c: &Call<'_>, set: u64) -> bool {
 }
 
 /// Acts on every pending signal that is not blocked, and goes on with `rest`.
-fn deliver_pending(c: &mut Call<'_>, rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + 'static) -> LibraryResult {
+fn deliver_pending(
+    c: &mut Call<'_>,
+    rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + Clone + 'static,
+) -> LibraryResult {
     let unblocked = !mask(c);
     let Some(sent) = c.state.get_mut::<Signals>().take(c.guest.thread(), unblocked) else { return rest(c) };
     let signals = c.state.get::<Signals>();
@@ -391,7 +394,7 @@ fn deliver_pending(c: &mut Call<'_>, rest: impl FnOnce(&mut Call<'_>) -> Library
 fn run_handler(
     c: &mut Call<'_>,
     Sent { signal, sender, .. }: Sent,
-    rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + 'static,
+    rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + Clone + 'static,
 ) -> LibraryResult {
     let (action, old_mask) = (c.state.get::<Signals>().action(signal), mask(c));
     if action.flags & RESET_HANDLER != 0 {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use crate::call::{Call, LibraryResult};
 
 /// The waiting threads by address, first come first.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Queues(FxHashMap<u64, VecDeque<ThreadId>>);
 
 /// How a wait ended.
@@ -24,7 +24,7 @@ pub(crate) fn wait_on(
     address: u64,
     reason: String,
     deadline: Option<u64>,
-    rest: impl FnOnce(&mut Call<'_>, Waited) -> LibraryResult + 'static,
+    rest: impl FnOnce(&mut Call<'_>, Waited) -> LibraryResult + Clone + 'static,
 ) -> LibraryResult {
     let thread = c.guest.thread();
     c.state.get_mut::<Queues>().0.entry(address).or_default().push_back(thread);

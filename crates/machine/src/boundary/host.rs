@@ -7,6 +7,7 @@
 use std::any::Any;
 use std::fmt;
 
+use dyn_clone::DynClone;
 use llvet_memory::{Family, Pointer, SyncId, ThreadId};
 use llvet_semantics::decoded::Triple;
 use llvet_semantics::{Byte, Context, Origin, Rule, Scalar, Stop, Value};
@@ -58,9 +59,17 @@ pub enum Wakeup {
 
 /// The rest of a host function, which gets the host that made it. It is dropped unrun if an exception or `longjmp`
 /// leaves through it.
-pub type Continuation = Box<dyn FnOnce(&mut dyn Host, &mut dyn Guest, Wakeup) -> Result<Reply, Stop>>;
+pub type Continuation = Box<dyn Resumable>;
+
+/// A closure that can be a [`Continuation`]. A `fork` copies it with the frame that holds it.
+pub trait Resumable: FnOnce(&mut dyn Host, &mut dyn Guest, Wakeup) -> Result<Reply, Stop> + DynClone {}
+
+impl<F: FnOnce(&mut dyn Host, &mut dyn Guest, Wakeup) -> Result<Reply, Stop> + Clone> Resumable for F {}
+
+dyn_clone::clone_trait_object!(Resumable);
 
 /// How a host function ends, or steps aside.
+#[derive(Clone)]
 pub enum Reply {
     /// Returns this value. An integer is cut or zero-extended to the width that the call expects, and any value is
     /// dropped if the call expects none.

@@ -10,7 +10,7 @@ use llvet_semantics::{Stop, Value};
 use crate::program::Operand;
 use crate::state::{Engine, Event, Flow, Machine, Thread, Window};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Reference;
 
 /// A `pc` is the position of the next instruction, or this: the running `invoke` has returned.
@@ -100,6 +100,10 @@ impl Engine for Reference {
 
     fn assigned(machine: &mut Machine<'_, Self>, operand: Operand) -> Option<Value> {
         machine.place_of(operand)?.clone()
+    }
+
+    fn copy_registers(machine: &Machine<'_, Self>) -> Option<Self::Registers> {
+        Some(machine.thread.registers.clone())
     }
 
     fn register_words(thread: &Thread<Self::Registers>, words: &mut Vec<u64>) {

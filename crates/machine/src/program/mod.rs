@@ -35,6 +35,7 @@ pub(crate) use statepoints::{FRESH, Hook, Lowering, SHARED_PAD};
 use crate::boundary::Options;
 
 /// A module as it is being run.
+#[derive(Clone)]
 pub struct Program<'m> {
     /// The module, with its statepoints lowered.
     pub module: &'m Module,

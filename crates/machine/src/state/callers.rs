@@ -10,7 +10,7 @@ use super::{Engine, Frame, Machine};
 const CALLERS_KEPT: usize = 16;
 
 /// Each distinct list of nearest callers, once.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct CallerTable {
     lists: Vec<[Point; CALLERS_KEPT]>,
     numbers: FxHashMap<[Point; CALLERS_KEPT], Callers>,

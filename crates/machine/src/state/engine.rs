@@ -33,7 +33,7 @@ pub enum Flow {
 }
 
 /// Holds the values of parameters and instructions, and picks the next instruction.
-pub trait Engine: Default + 'static {
+pub trait Engine: Clone + Default + 'static {
     /// Its parts of memory.
     type Backend: Backend;
     /// One thread's.
@@ -61,6 +61,9 @@ pub trait Engine: Default + 'static {
 
     /// Adds whatever a thread's registers hold that might be an address.
     fn register_words(thread: &Thread<Self::Registers>, words: &mut Vec<u64>);
+
+    /// A copy of the running thread's registers, if the host has the memory.
+    fn copy_registers(machine: &Machine<'_, Self>) -> Option<Self::Registers>;
 
     // The rest are shortcuts. None may change what a run does or finds, and the reference engine takes none.
 

@@ -23,7 +23,7 @@ pub(crate) enum Binding {
 }
 
 /// A named section whose variables share one object.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct PlacedSection {
     pub name: String,
     /// By rising offset.
@@ -37,7 +37,7 @@ impl PlacedSection {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct SectionMember {
     pub global: Global,
     pub offsets: Range<u64>,
@@ -45,7 +45,7 @@ pub(crate) struct SectionMember {
 }
 
 /// What the results of `llvm.frameaddress` point into.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct NativeFrames {
     /// An object of which nothing is known, for their provenance.
     pub object: Pointer,
@@ -60,7 +60,7 @@ impl NativeFrames {
 }
 
 /// The addresses of a loaded module.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Image {
     /// By the index of the global.
     pub(crate) bindings: Vec<Binding>,

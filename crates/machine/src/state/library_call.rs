@@ -17,7 +17,7 @@ pub(crate) struct PointerArgument {
 }
 
 /// A call of the host.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct LibraryCall {
     pub(crate) args: Vec<Value>,
     pub(crate) kinds: Vec<Kind>,

@@ -10,7 +10,7 @@ use llvet_report::{Finding, Hop};
 use llvet_semantics::{Origin, Rule, State, Value};
 use rustc_hash::FxHashMap;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Node {
     Hop {
         from: Origin,
@@ -64,7 +64,7 @@ enum Identity {
 }
 
 /// The nodes of one run.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Origins {
     nodes: Vec<(Point, Node)>,
     interned: FxHashMap<(Point, Identity), Origin>,

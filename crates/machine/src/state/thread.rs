@@ -126,6 +126,7 @@ pub(crate) struct VariadicArguments {
 }
 
 /// What the accesses of an `!invariant.group` have seen or stored.
+#[derive(Clone)]
 pub(crate) struct GroupValue {
     pub bytes: Vec<Byte>,
     /// The first of them that had defined bytes.
@@ -133,7 +134,7 @@ pub(crate) struct GroupValue {
 }
 
 /// What few frames need.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Extra {
     pub depth: u32,
     pub variadic: Option<VariadicArguments>,
@@ -158,6 +159,7 @@ pub(crate) struct Extra {
 }
 
 /// A statepoint whose call has not returned.
+#[derive(Clone)]
 pub(crate) struct ActiveStatepoint {
     pub depth: u32,
     pub number: u64,
@@ -166,7 +168,7 @@ pub(crate) struct ActiveStatepoint {
 }
 
 /// What a collector would know of one thread.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Statepoints {
     /// How many the thread has entered.
     pub epoch: u64,
@@ -175,6 +177,7 @@ pub(crate) struct Statepoints {
     pub live: Vec<Value>,
 }
 
+#[derive(Clone)]
 pub(crate) enum Status {
     Running,
     /// Its host function is to go on, after a wait that ended on time or not.
@@ -188,6 +191,7 @@ pub(crate) enum Status {
 }
 
 /// A thread, with registers of type `R`.
+#[derive(Clone)]
 pub struct Thread<R> {
     /// Its active calls. The index of a frame is its *depth*, and the runtime's is at depth 0.
     pub frames: Vec<Frame>,

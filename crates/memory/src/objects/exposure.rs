@@ -6,7 +6,7 @@ use super::object::Exposure;
 use super::{Life, Object, Objects, Observer};
 use crate::model::{Key, Slot};
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct ExposedIndex {
     by_base: BTreeMap<u64, Slot>,
     /// Most exposed objects are never looked up, so they wait here until something is. An entry may be out of date.

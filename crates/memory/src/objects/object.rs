@@ -91,7 +91,7 @@ impl Watchers {
 }
 
 /// An allocated object, live or lately released.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Object {
     /// What made it.
     pub kind: ObjectKind,

@@ -15,7 +15,7 @@ const GRAIN: u64 = 32;
 const SMALL: u64 = 4096;
 
 /// The addresses that objects may take.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct AddressSpace {
     /// Nothing from here on was ever used.
     top: u64,

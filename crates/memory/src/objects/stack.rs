@@ -34,7 +34,7 @@ pub struct StackRequest {
 }
 
 /// A thread's stack objects.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Stack {
     locals: Vec<Local>,
     chunks: Vec<Span>,

@@ -30,7 +30,7 @@ fn queue_of(kind: ObjectKind) -> (usize, usize) {
 }
 
 /// Every object that is remembered, by slot.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Objects<O> {
     pub(super) objects: Vec<Object>,
     released: [VecDeque<Slot>; 3],

@@ -126,7 +126,7 @@ pub struct Overlap {
 }
 
 /// When each scope of a call was last declared. Each declaration advances the clock.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Declarations {
     times: Vec<u64>,
     /// Earlier times are of calls that have ended.

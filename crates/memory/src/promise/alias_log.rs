@@ -18,7 +18,7 @@ pub trait AliasLog: Default {
 }
 
 /// The reference log.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct PlainLog {
     classes: Rc<AliasClasses>,
     declarations: Declarations,
@@ -46,7 +46,7 @@ impl AliasLog for PlainLog {
 }
 
 /// A thread's logs. One is reused when a call at or below its depth starts its own, so a return has nothing to do.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct AliasLogs<L> {
     /// Each with the depth of its call: by rising depth up to `active`, then spare.
     all: Vec<(u32, L)>,

@@ -60,7 +60,7 @@ impl Hasher for ChunkHasher {
 const NEAR: usize = 2;
 
 /// `N` sets at once. Chunks count from an anchor, and the first few past it need no lookup.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct ByteSets<const N: usize> {
     anchor: u64,
     near: [[u64; N]; NEAR],

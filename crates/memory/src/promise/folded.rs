@@ -19,7 +19,7 @@ struct Class {
     lineage: Lineage,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Folded {
     /// The class of each run, by its first generation.
     runs: BTreeMap<u32, usize>,

@@ -33,7 +33,7 @@ impl ScopedTouch {
 }
 
 /// The accesses of one class and mode to one object.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Footprint {
     /// The time and the position of the last access to each byte.
     bytes: RangeMap<u64, (u64, u32)>,
@@ -47,7 +47,7 @@ impl Footprint {
 }
 
 /// The footprints of one call.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Footprints {
     by_object: FxHashMap<Key, Vec<Footprint>>,
     /// How many objects it may hold before it looks for some to forget.

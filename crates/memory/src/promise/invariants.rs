@@ -14,7 +14,7 @@ pub(crate) struct Vow {
     pub made: Trace,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Invariants {
     /// Those that last as long as the object.
     lasting: RangeMap<u64, Vow>,

@@ -14,7 +14,7 @@ struct IterationAccess {
     point: Point,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct ObjectAccesses {
     /// The last write of each byte.
     writes: RangeMap<u64, IterationAccess>,
@@ -32,7 +32,7 @@ pub struct Dependence {
 }
 
 /// The accesses that a loop declares parallel, since it was entered.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct IterationLog {
     iteration: u64,
     /// By serial, since addresses are reused.

@@ -61,7 +61,7 @@ struct Entry {
     mask: u64,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Chunk {
     entries: SmallVec<[Entry; 2]>,
     is_spilled: bool,
@@ -71,7 +71,7 @@ struct Chunk {
 pub(super) trait Owners: Fn(Key) -> u32 + Copy {}
 impl<F: Fn(Key) -> u32 + Copy> Owners for F {}
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Journal {
     /// The index, among its object's scopes, of the first that it stands in for.
     pub first: usize,

@@ -54,7 +54,7 @@ struct Run {
 }
 
 /// The lineage of every key of an object.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Runs {
     list: Vec<Run>,
     folded: Option<Box<Folded>>,

@@ -76,7 +76,7 @@ impl Effects {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Region {
     /// The depth of the call.
     pub depth: u32,
@@ -133,7 +133,7 @@ impl Region {
 }
 
 /// A thread's regions, outermost first.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Regions(Vec<Region>);
 
 impl Regions {

@@ -31,7 +31,7 @@ pub(crate) struct Clash {
     pub earlier: Point,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct ResultLog {
     pub thread: ThreadId,
     pub depth: u32,

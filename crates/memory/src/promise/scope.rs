@@ -105,7 +105,7 @@ fn set_of(route: Route, mode: Mode) -> usize {
 }
 
 /// The promises of one active call about one argument.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Scope {
     /// The generation of the key that the callee got.
     pub(crate) generation: u32,

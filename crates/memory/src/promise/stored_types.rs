@@ -18,7 +18,7 @@ pub(crate) struct TaggedStore {
     object: u64,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct StoredTypes {
     by_word: FxHashMap<u64, [Option<TaggedStore>; 8]>,
     may_alias: FxHashMap<(Metadata, Metadata), bool>,

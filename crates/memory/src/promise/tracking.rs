@@ -13,7 +13,7 @@ fn owners_in(runs: &Runs) -> impl Owners {
 }
 
 /// The promises that are in force on one object.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Tracking {
     /// By rising generation, and so for one thread by rising depth.
     pub(crate) scopes: Vec<Scope>,

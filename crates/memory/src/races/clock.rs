@@ -165,7 +165,7 @@ impl Joined {
 type KnownJoin = (Joined, [Rc<Node>; 2]);
 
 /// Recent joins of trees, by the addresses of both.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Joins {
     known: FxHashMap<[*const Node; 2], KnownJoin>,
     threads: usize,

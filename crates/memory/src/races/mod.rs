@@ -31,7 +31,7 @@ struct ThreadClocks {
 }
 
 /// By the thread's number; `None` once it has ended.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Threads(Vec<Option<Box<ThreadClocks>>>);
 
 impl Threads {
@@ -53,7 +53,7 @@ impl Threads {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Races {
     /// Whether some access may be unordered with a later one.
     watching: bool,

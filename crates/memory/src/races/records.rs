@@ -68,7 +68,7 @@ type WordRecords = SmallVec<[Record; 1]>;
 
 /// The records of one word whose threads have ended. Threads that are never joined can leave any number of them, so an
 /// access looks through them only if it may conflict with one.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct SetAside {
     records: WordRecords,
     /// One for each kind of access among them, with the bytes of all of that kind.
@@ -102,7 +102,7 @@ impl SetAside {
 }
 
 /// The records of every word.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Records {
     pages: FxHashMap<u64, Box<[WordRecords]>>,
     set_aside: FxHashMap<u64, SetAside>,

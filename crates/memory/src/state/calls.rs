@@ -20,7 +20,7 @@ pub(super) struct ActiveScope {
 }
 
 /// The promises behind recent keys that `captures` restricts, by a hash of the key. Only reports read it.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct RecentCaptures(Vec<Option<(Key, Promise)>>);
 
 impl RecentCaptures {

@@ -26,7 +26,7 @@ struct Visit {
     generation: u32,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct CollectedHeap {
     epoch: u64,
     /// By slot.

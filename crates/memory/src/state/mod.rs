@@ -32,19 +32,19 @@ use crate::races::Races;
 use crate::storage::{PlainStorage, Storage};
 
 /// The parts of memory that an engine may implement in its own way.
-pub trait Backend: 'static {
+pub trait Backend: Clone + 'static {
     /// Holds the bytes.
     type Storage: Storage;
     /// Hears of changes.
-    type Observer: Observer;
+    type Observer: Observer + Clone;
     /// Remembers a call's accesses under alias scopes.
-    type AliasLog: AliasLog;
+    type AliasLog: AliasLog + Clone;
     /// How many scopes on one object are asked about each access. A journal stands in for any more.
     const MOST_SCOPES_ASKED: usize;
 }
 
 /// The backend of the reference engine.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Plain;
 
 impl Backend for Plain {
@@ -64,6 +64,7 @@ pub struct Layout {
 }
 
 /// What belongs to one thread and ends with its calls.
+#[derive(Clone)]
 struct ThreadMemory<B: Backend> {
     id: ThreadId,
     stack: Stack,
@@ -135,6 +136,28 @@ pub struct Parts<'a, B: Backend> {
 }
 
 impl<B: Backend> Memory<B> {
+    /// A copy for a child process, if the host has the address space.
+    pub fn duplicate(&self) -> Option<Self> {
+        Some(Self {
+            checks: self.checks,
+            layout: self.layout,
+            limit: self.limit,
+            storage: self.storage.duplicate(self.space.top())?,
+            objects: self.objects.clone(),
+            space: self.space.clone(),
+            unusual_spans: self.unusual_spans.clone(),
+            running: self.running.clone(),
+            parked: self.parked.clone(),
+            races: self.races.clone(),
+            stored_types: self.stored_types.clone(),
+            recent_captures: self.recent_captures.clone(),
+            narrowed: self.narrowed.clone(),
+            never_freed: self.never_freed.clone(),
+            collected: self.collected.clone(),
+            spare_trackings: Vec::new(),
+        })
+    }
+
     /// Empty memory, in which thread 0 runs. The heap and the stacks may take `limit` bytes of `space`.
     pub fn new(space: AddressSpace, storage: B::Storage, layout: Layout, checks: Checks, limit: u64) -> Self {
         let mut memory = Self {

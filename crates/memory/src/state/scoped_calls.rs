@@ -46,7 +46,7 @@ impl WatchedBytes {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct ScopedCall {
     depth: u32,
     site: ScopedAccess,
@@ -56,7 +56,7 @@ struct ScopedCall {
 }
 
 /// Those of one thread.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct ScopedCalls {
     /// By rising depth. The lists below have indices into this, in the same order.
     calls: Vec<ScopedCall>,

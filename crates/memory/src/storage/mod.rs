@@ -49,6 +49,9 @@ pub trait Storage: Sized {
     /// Storage for the addresses below `size`, if the host has that much address space.
     fn reserve(size: u64) -> Option<Self>;
 
+    /// A copy, of which only the addresses below `top` need to be right.
+    fn duplicate(&self, top: u64) -> Option<Self>;
+
     /// Starts an object, or starts its contents afresh.
     fn create(&mut self, at: Location, size: u64, contents: Contents);
 

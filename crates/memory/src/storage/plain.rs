@@ -26,7 +26,7 @@ struct Bytes {
 }
 
 /// Holds each byte whole, with its state.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct PlainStorage {
     objects: Vec<Bytes>,
     scratch: Vec<u8>,
@@ -74,6 +74,10 @@ fn is_plain(byte: &Byte) -> bool {
 impl Storage for PlainStorage {
     fn reserve(_size: u64) -> Option<Self> {
         Some(Self::default())
+    }
+
+    fn duplicate(&self, _top: u64) -> Option<Self> {
+        Some(self.clone())
     }
 
     fn create(&mut self, at: Location, _size: u64, contents: Contents) {

@@ -136,7 +136,7 @@ fn flags_and_precision(c: &mut Call<'_>, stream: Stream) -> Result<(Flags, i64),
 }
 
 /// Writes what `make` gives for the stream's flags and precision.
-fn insert(c: &mut Call<'_>, make: impl FnOnce(Flags, i64) -> Numeral + 'static) -> LibraryResult {
+fn insert(c: &mut Call<'_>, make: impl FnOnce(Flags, i64) -> Numeral + Clone + 'static) -> LibraryResult {
     Stream::argument(c, 0)?.write(c, |c, stream| {
         let (flags, precision) = flags_and_precision(c, stream)?;
         let Numeral { prefix, body } = make(flags, precision);

@@ -218,7 +218,7 @@ pub(super) fn failed_if(has_failed: bool) -> i32 {
 /// Runs an operation that counts its characters, or `otherwise` if the stream is not ready.
 fn unformatted(
     c: &mut Call<'_>,
-    otherwise: impl FnOnce(&mut Call<'_>) -> LibraryResult + 'static,
+    otherwise: impl FnOnce(&mut Call<'_>) -> LibraryResult + Clone + 'static,
     operation: impl Rest<(Stream, Buffer)>,
 ) -> LibraryResult {
     let stream = Stream::argument(c, 0)?;
@@ -269,7 +269,7 @@ fn assign(c: &mut Call<'_>, string: Pointer, text: Vec<u8>, (stream, state): (St
 fn read_word(
     c: &mut Call<'_>,
     size: u64,
-    store: impl FnOnce(&mut Call<'_>, Vec<u8>, (Stream, i32)) -> LibraryResult + 'static,
+    store: impl FnOnce(&mut Call<'_>, Vec<u8>, (Stream, i32)) -> LibraryResult + Clone + 'static,
 ) -> LibraryResult {
     let stream = Stream::argument(c, 0)?;
     stream.formatted(c, move |c, buffer| {

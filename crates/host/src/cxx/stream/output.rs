@@ -81,6 +81,7 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
 ];
 
 /// A part of what one operation writes.
+#[derive(Clone)]
 pub(super) enum Piece {
     Memory(Pointer, u64),
     Bytes(Vec<u8>),
@@ -114,7 +115,7 @@ impl Stream {
     pub(super) fn write(
         self,
         c: &mut Call<'_>,
-        make: impl FnOnce(&mut Call<'_>, Self) -> Result<Vec<Piece>, Stop> + 'static,
+        make: impl FnOnce(&mut Call<'_>, Self) -> Result<Vec<Piece>, Stop> + Clone + 'static,
     ) -> LibraryResult {
         self.begin_output(c, move |c, is_ready| {
             let mut pieces = if is_ready { make(c, self)? } else { Vec::new() };

@@ -1,5 +1,7 @@
 //! Takes runs of characters from a buffer, calling it whenever its get area runs out.
 
+use std::rc::Rc;
+
 use super::buffer::{Buffer, EOF, Side, Virtual};
 use super::ios::END;
 use crate::call::{Call, LibraryResult};
@@ -35,13 +37,21 @@ impl Ending {
     }
 }
 
+/// A [`Rest`] that can be kept in a box.
+pub(super) trait BoxedRest<T>: FnOnce(&mut Call<'_>, T) -> LibraryResult + dyn_clone::DynClone {}
+
+impl<T, F: Rest<T>> BoxedRest<T> for F {}
+
+dyn_clone::clone_trait_object!(<T> BoxedRest<T>);
+
 type Accept = dyn Fn(&[u8], u8) -> Step;
 
+#[derive(Clone)]
 struct Scan {
     buffer: Buffer,
     taken: Vec<u8>,
-    accept: Box<Accept>,
-    rest: Box<dyn Rest<(Vec<u8>, Ending)>>,
+    accept: Rc<Accept>,
+    rest: Box<dyn BoxedRest<(Vec<u8>, Ending)>>,
 }
 
 impl Buffer {
@@ -52,7 +62,7 @@ impl Buffer {
         accept: impl Fn(&[u8], u8) -> Step + 'static,
         rest: impl Rest<(Vec<u8>, Ending)>,
     ) -> LibraryResult {
-        Scan { buffer: self, taken: Vec::new(), accept: Box::new(accept), rest: Box::new(rest) }.go_on(c, Step::Take)
+        Scan { buffer: self, taken: Vec::new(), accept: Rc::new(accept), rest: Box::new(rest) }.go_on(c, Step::Take)
     }
 }
 
@@ -111,7 +121,7 @@ pub(super) struct Transfer {
 
 impl Transfer {
     /// Goes on with the number of characters that were copied.
-    pub(super) fn run(self, c: &mut Call<'_>, rest: Box<dyn Rest<(u64, Ending)>>) -> LibraryResult {
+    pub(super) fn run(self, c: &mut Call<'_>, rest: Box<dyn BoxedRest<(u64, Ending)>>) -> LibraryResult {
         let Self { from, to, delimiter, count } = self;
         let area = from.area(c, Side::Get)?;
         let length = match delimiter {

@@ -28,7 +28,7 @@ const FLUSH_AT_EXIT: &str = "_ZNSt8ios_base4Init8_S_flushEv";
 /// The most fill that is written in one go.
 const MAX_FILL: u64 = 1 << 16;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in crate::cxx) struct Standard {
     /// In the order of `STREAMS`, once the module has named any.
     streams: Vec<Pointer>,

@@ -39,7 +39,7 @@ const MESSAGES: [&str; 14] = [
 ];
 
 /// The compiled expressions, by the address of a block that their `regex_t` owns, so that a lost one is a leak.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Expressions(FxHashMap<u64, Rc<Expression>>);
 
 struct Expression {

@@ -67,6 +67,7 @@ enum Direction {
     Writing,
 }
 
+#[derive(Clone)]
 struct Stream {
     backing: Backing,
     access: OpenFlags,
@@ -119,6 +120,7 @@ impl Stream {
 }
 
 /// Every stream. A closed one has [`Backing::Closed`], and its place is reused unless it is a standard one.
+#[derive(Clone)]
 pub(crate) struct Streams {
     all: Vec<Stream>,
     by_address: FxHashMap<u64, StreamId>,

@@ -6,6 +6,7 @@ use llvet_semantics::Stop;
 use crate::call::{Call, FIRST_RUN, LibraryResult, Table, on_linux, portable, sig};
 
 /// Where `strtok` goes on.
+#[derive(Clone)]
 struct Tokenizer(Pointer);
 
 impl Default for Tokenizer {

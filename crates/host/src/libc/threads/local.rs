@@ -12,10 +12,10 @@ const MAX_KEYS: u32 = 1024;
 const DESTRUCTOR_ROUNDS: u32 = 4;
 
 /// The live keys and their destructors, which may be null.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Keys(BTreeMap<u32, Pointer>);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Locals {
     /// The keys whose value is not null.
     values: BTreeMap<u32, Pointer>,

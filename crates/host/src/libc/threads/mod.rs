@@ -37,7 +37,7 @@ pub(crate) const TABLES: &[Table] = &[
 const ENDED: SyncId = SyncId(u64::MAX);
 
 /// The threads, and what they wait on.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Threads {
     /// A thread is forgotten once it has ended and has been joined or detached.
     all: FxHashMap<ThreadId, Thread>,
@@ -51,7 +51,7 @@ pub(crate) struct Threads {
     attempts: FxHashMap<u64, Weak<()>>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Thread {
     /// What it returned or gave to `pthread_exit`.
     result: Option<Scalar>,

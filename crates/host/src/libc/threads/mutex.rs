@@ -141,7 +141,7 @@ impl Mutex {
         self,
         c: &mut Call<'_>,
         patience: Patience,
-        rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + 'static,
+        rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + Clone + 'static,
     ) -> LibraryResult {
         let (object, me) = (self.object, holder_number(c));
         match object.get(c, HOLDER)? {

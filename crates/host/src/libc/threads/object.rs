@@ -123,7 +123,7 @@ impl SyncObject {
         c: &mut Call<'_>,
         patience: Patience,
         detail: &str,
-        again: impl FnOnce(&mut Call<'_>) -> LibraryResult + 'static,
+        again: impl FnOnce(&mut Call<'_>) -> LibraryResult + Clone + 'static,
     ) -> LibraryResult {
         if let Patience::None = patience {
             return Err(Errno::BUSY.into());

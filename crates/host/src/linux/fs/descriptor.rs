@@ -161,13 +161,14 @@ pub(crate) fn seek_from(offset: i64, whence: i32) -> Result<SeekFrom, Errno> {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Descriptor {
     file: Rc<RefCell<OpenFile>>,
     pub(super) closes_on_exec: bool,
 }
 
 /// The open descriptors.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Descriptors(BTreeMap<i32, Descriptor>);
 
 impl Descriptors {

@@ -11,7 +11,7 @@ use super::descriptor::{Descriptors, descriptor_metadata};
 use crate::call::{Call, Errno, Failure};
 
 /// The live mappings, by address.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Mappings(pub(crate) BTreeMap<u64, Mapping>);
 
 #[derive(Clone, Copy)]

@@ -30,8 +30,7 @@ use self::grant::{Grant, HostName, Right};
 use self::open_directory::{OpenDirectories, OpenDirectory};
 use self::tree::{Content, Device, Tree};
 use super::clock::START;
-use crate::call::Errno;
-use crate::call::Table;
+use crate::call::{Errno, Part, Table};
 
 pub(crate) const TABLES: &[Table] = &[
     // One line a module.
@@ -117,6 +116,19 @@ pub(crate) struct FileSystem {
     umask: u32,
 }
 
+impl Part for FileSystem {
+    fn copy_for_child(&self) -> Option<Self> {
+        None
+    }
+}
+
+/// What a process has of its own in the file system, which holds that of the running one.
+#[derive(Clone)]
+pub(crate) struct Viewpoint {
+    working_directory: OpenDirectory,
+    umask: u32,
+}
+
 impl Default for FileSystem {
     fn default() -> Self {
         Self::new(Vec::new())
@@ -151,6 +163,14 @@ impl FileSystem {
             system.provide(&grant.given, Content::Link(grant.path.clone()));
         }
         Self { grants, ..system }
+    }
+
+    pub(crate) fn viewpoint(&self) -> Viewpoint {
+        Viewpoint { working_directory: self.working_directory.clone(), umask: self.umask }
+    }
+
+    pub(crate) fn set_viewpoint(&mut self, Viewpoint { working_directory, umask }: Viewpoint) {
+        (self.working_directory, self.umask) = (working_directory, umask);
     }
 
     /// Makes a name and its parents in memory, where they are missing.

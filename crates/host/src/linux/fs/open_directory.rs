@@ -12,6 +12,7 @@ enum Whereabouts {
     Removed(Metadata),
 }
 
+#[derive(Clone)]
 pub(crate) struct OpenDirectory(Rc<RefCell<Whereabouts>>);
 
 impl OpenDirectory {

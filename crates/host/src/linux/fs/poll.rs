@@ -53,7 +53,7 @@ pub(crate) const FUNCTIONS: Table = &[
 fn until_ready(
     c: &mut Call<'_>,
     deadline: Option<u64>,
-    count_ready: impl Fn(&mut Call<'_>, bool) -> Result<u32, Failure> + 'static,
+    count_ready: impl Fn(&mut Call<'_>, bool) -> Result<u32, Failure> + Clone + 'static,
 ) -> LibraryResult {
     let is_last = deadline.is_some_and(|deadline| deadline <= c.guest.now());
     match count_ready(c, is_last)? {

@@ -31,7 +31,7 @@ struct Added {
 }
 
 /// How a lowered module differs from its source.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Lowering {
     /// In the order of [`Hook::ALL`].
     hooks: Vec<Global>,
