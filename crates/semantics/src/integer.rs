@@ -191,7 +191,7 @@ pub(crate) fn cast(cx: &mut dyn Context, op: CastOp, flags: Flags, a: &Scalar, w
 }
 
 /// Truncates or zero-extends.
-pub(crate) fn resize(a: &Scalar, width: u32) -> Scalar {
+pub fn resize(a: &Scalar, width: u32) -> Scalar {
     finish_cast(Operation::on([a]), CastOp::ZExt, a, width)
 }
 

@@ -13,23 +13,21 @@ use super::signature::Type;
 use super::target::Targets;
 
 impl<'a> Call<'a> {
-    /// Accepts an exact match at once, and leaves every other call to [`check_closely`](Self::check_closely).
+    /// Whether the call matches exactly. Every other call needs [`check_closely`](Self::check_closely).
     #[inline]
-    pub(super) fn check(&mut self) -> Result<(), Stop> {
+    pub(super) fn is_usual(&self) -> bool {
         let (declaration, target) = (&self.function.declaration, &self.state.target);
         let parameters = declaration.signature.parameters;
         let is_exact = |((&ty, &kind), value): ((&Type, &Kind), &Value)| {
             kind == target.kind_of(ty) && matches!(value, Value::Scalar(scalar) if scalar.origin().is_none())
         };
-        let is_usual = target.is_among(declaration.targets)
+        target.is_among(declaration.targets)
             && self.result == target.kind_of(declaration.signature.result)
             && self.args.len() >= parameters.len()
-            && parameters.iter().zip(self.kinds).zip(self.args).all(is_exact);
-        if is_usual { Ok(()) } else { self.check_closely() }
+            && parameters.iter().zip(self.kinds).zip(self.args).all(is_exact)
     }
 
-    #[inline(never)]
-    fn check_closely(&mut self) -> Result<(), Stop> {
+    pub(super) fn check_closely(&mut self) -> Result<(), Stop> {
         let declaration = &self.function.declaration;
         self.require_target(declaration.targets)?;
         for (index, &ty) in declaration.signature.parameters.iter().enumerate() {
@@ -73,12 +71,16 @@ impl<'a> Call<'a> {
     fn check_parameter(&mut self, index: usize, ty: Type) -> Result<(), Stop> {
         let passed = self.kinds.get(index).copied();
         match (ty, self.args.get(index)) {
-            (Type::FloatComplex, Some(Value::List(parts)))
+            (Type::LongComplex, _) if self.target().kind_of(ty) != Kind::Other => {
+                let wanted = self.known_kind(ty)?;
+                self.check_argument(index, wanted).map(drop)
+            }
+            (Type::FloatComplex | Type::LongComplex, Some(Value::List(parts)))
                 if matches!(parts[..], [Value::Scalar(_), Value::Scalar(_)]) =>
             {
                 parts.iter().try_for_each(|part| self.check_defined(index, part.scalar()))
             }
-            (Type::FloatComplex, Some(_)) => Err(self.unknown_structure()),
+            (Type::FloatComplex | Type::LongComplex, Some(_)) => Err(self.unknown_structure()),
             (Type::Member, _) => self.check_type(index, Kind::Int(64)).map(drop),
             (Type::IntOrLong, _) if passed == Some(Kind::Int(64)) => {
                 self.check_argument(index, Kind::Int(64)).map(drop)

@@ -59,7 +59,7 @@ pub(crate) const fn on_linux(names: &'static str, signature: Signature, body: Im
     Declaration::new(names, signature, Targets::Linux, body)
 }
 
-/// Declares a function that needs the constants and structures that 64-bit Linux has on every processor.
+/// Declares a function that needs the constants and structures of 64-bit Linux.
 pub(crate) const fn on_linux64(names: &'static str, signature: Signature, body: Implementation) -> Declaration {
     Declaration::new(names, signature, Targets::Linux64, body)
 }
@@ -124,10 +124,15 @@ impl LibraryFunction {
 pub(crate) struct FunctionName(&'static str);
 
 impl FunctionName {
+    /// Whether the name spells the types of the parameters, as those of C++ do.
+    pub(super) fn is_mangled(self) -> bool {
+        self.0.starts_with("_Z")
+    }
+
     /// The name as its language spells it, without parameters.
     pub(super) fn readable(self) -> String {
         let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
-        let symbol = self.0.starts_with("_Z").then(|| cpp_demangle::Symbol::new(self.0).ok()).flatten();
+        let symbol = self.is_mangled().then(|| cpp_demangle::Symbol::new(self.0).ok()).flatten();
         symbol.and_then(|symbol| symbol.demangle_with_options(&options).ok()).unwrap_or_else(|| self.0.to_owned())
     }
 }

@@ -9,6 +9,7 @@ mod result;
 mod signature;
 mod state;
 mod statics;
+mod structures;
 mod target;
 
 use std::fmt;
@@ -72,8 +73,7 @@ impl<'a> Call<'a> {
     /// Checks the call, and runs the function's body.
     #[inline]
     pub(crate) fn enter(&mut self) -> LibraryResult {
-        self.check()?;
-        (self.function.declaration.body)(self)
+        if self.is_usual() { (self.function.declaration.body)(self) } else { self.enter_unusual() }
     }
 
     /// Runs the body that the running one [wraps](Declaration::wrapped).

@@ -28,8 +28,10 @@ pub(crate) enum Type {
     Member,
     /// One part of a `double _Complex`.
     ComplexPart,
-    /// A `float _Complex`, which is passed as one vector.
+    /// A `float _Complex`, which is passed as one vector or array.
     FloatComplex,
+    /// A `long double _Complex` as an argument: the address of a copy on x86-64, and an array on AArch64.
+    LongComplex,
     /// A result: a structure in two registers.
     Pair,
     /// A result: an `int` that is zero or an error number. `errno` is left alone.
@@ -53,7 +55,9 @@ pub(crate) struct Signature {
 impl Signature {
     /// Whether it takes a structure by value, which each front end spells in its own way.
     pub(super) fn takes_structure(&self) -> bool {
-        self.parameters.iter().any(|ty| matches!(ty, Type::Member | Type::ComplexPart | Type::FloatComplex))
+        self.parameters
+            .iter()
+            .any(|ty| matches!(ty, Type::Member | Type::ComplexPart | Type::FloatComplex | Type::LongComplex))
     }
 }
 

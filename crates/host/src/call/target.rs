@@ -11,9 +11,9 @@ use super::signature::Type;
 /// A group of targets. Each includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Targets {
-    /// x86-64 Linux, whose structures and calling convention the library has.
+    /// x86-64 Linux.
     X86_64,
-    /// 64-bit, little-endian Linux on AArch64 and RISC-V, where signals and the flags and records of files are the same.
+    /// Also little-endian Linux on AArch64 and 64-bit RISC-V. [`Target::x86_64_or`] picks the few layouts that differ.
     Linux64,
     /// Linux with glibc or musl, where the error numbers and thread objects are the same and `time_t` is a `long`.
     Linux,
@@ -60,6 +60,7 @@ pub(crate) enum ListPassing {
 pub(crate) struct Target {
     /// The smallest group that it is in.
     pub(crate) group: Targets,
+    pub(crate) processor: Processor,
     /// `None` if the layout of a `va_list` is not known.
     pub(crate) list_passing: Option<ListPassing>,
     /// The bits of a `long`.
@@ -77,6 +78,7 @@ pub(crate) struct Target {
 impl Target {
     pub(super) const UNKNOWN: Self = Self {
         group: Targets::All,
+        processor: Processor::Unknown,
         list_passing: None,
         long_width: 64,
         has_arm_open_flags: false,
@@ -120,10 +122,16 @@ impl Target {
             (Processor::X86_64 | Processor::AArch64, _) if is_windows => Some(ListPassing::ByValue),
             (Processor::X86_64, _) => Some(ListPassing::ByReference),
             (Processor::AArch64, Platform::Apple) => Some(ListPassing::ByValue),
+            (Processor::AArch64, _) => Some(ListPassing::ByReference),
             (Processor::X86 | Processor::RiscV64 | Processor::RiscV32 | Processor::Wasm, _) => {
                 Some(ListPassing::ByValue)
             }
             _ => None,
+        };
+        let long_complex = match (processor, long_double_width) {
+            (Processor::X86_64, Some(80)) => Kind::Pointer,
+            (Processor::AArch64, Some(128)) => Kind::Other,
+            _ => Kind::Void,
         };
         let long_width = if is_windows { 32 } else { pointer_width };
 
@@ -147,6 +155,7 @@ impl Target {
             (Type::Member, Kind::Int(64)),
             (Type::ComplexPart, Kind::Float(64)),
             (Type::FloatComplex, Kind::Other),
+            (Type::LongComplex, long_complex),
             (Type::Pair, Kind::Other),
             (Type::ErrorNumber, Kind::Int(32)),
             (Type::ThreadCode, Kind::Int(32)),
@@ -156,13 +165,27 @@ impl Target {
         let has_arm_open_flags = processor == Processor::AArch64;
         let rand_max = if is_windows { 0x7fff } else { 0x7fff_ffff };
         let has_unix_errors = platform != Platform::Wasi;
-        Self { group, list_passing, long_width, has_arm_open_flags, rand_max, has_unix_errors, kinds }
+        Self { group, processor, list_passing, long_width, has_arm_open_flags, rand_max, has_unix_errors, kinds }
     }
 
     /// Whether the target is one of `targets`.
     #[inline]
     pub(crate) fn is_among(&self, targets: Targets) -> bool {
         self.group <= targets
+    }
+
+    /// One of two facts about [`Targets::Linux64`]: that of x86-64, or the one that AArch64 and RISC-V share.
+    pub(crate) fn x86_64_or<T>(&self, x86_64: T, generic: T) -> T {
+        if self.processor == Processor::X86_64 { x86_64 } else { generic }
+    }
+
+    /// What `uname` calls the processor of a target among [`Targets::Linux64`].
+    pub(crate) fn machine_name(&self) -> &'static str {
+        match self.processor {
+            Processor::AArch64 => "aarch64",
+            Processor::RiscV64 => "riscv64",
+            _ => "x86_64",
+        }
     }
 
     /// What a value of this type is passed as; `Void` if that is not known.

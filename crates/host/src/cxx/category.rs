@@ -7,7 +7,7 @@ use super::abi::{WORD, address, give_two, int};
 use super::classes;
 use super::names::Members;
 use super::string::{self, Source};
-use crate::call::{Call, Errno, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, Errno, LibraryResult, on_linux64, sig};
 use crate::libc::error_text::message;
 
 /// One class serves all four; an object holds its category's number after the virtual table.
@@ -90,20 +90,20 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         "",
         &[
-            on_x86_64("_ZNSt3_V216generic_categoryEv", sig!(fn() -> Ptr), |c| give_category(c, Category::Generic)),
-            on_x86_64("_ZNSt3_V215system_categoryEv", sig!(fn() -> Ptr), |c| give_category(c, Category::System)),
-            on_x86_64("_ZSt15future_categoryv", sig!(fn() -> Ptr), |c| give_category(c, Category::Future)),
-            on_x86_64("_ZSt17iostream_categoryv", sig!(fn() -> Ptr), |c| give_category(c, Category::Stream)),
+            on_linux64("_ZNSt3_V216generic_categoryEv", sig!(fn() -> Ptr), |c| give_category(c, Category::Generic)),
+            on_linux64("_ZNSt3_V215system_categoryEv", sig!(fn() -> Ptr), |c| give_category(c, Category::System)),
+            on_linux64("_ZSt15future_categoryv", sig!(fn() -> Ptr), |c| give_category(c, Category::Future)),
+            on_linux64("_ZSt17iostream_categoryv", sig!(fn() -> Ptr), |c| give_category(c, Category::Stream)),
         ],
     ),
     (
         "St3_V214error_category",
         &[
-            on_x86_64("23default_error_conditionEi", sig!(fn(Ptr, Int) -> Pair), |c| {
+            on_linux64("23default_error_conditionEi", sig!(fn(Ptr, Int) -> Pair), |c| {
                 give_two(int(c.int(1)?), address(c.pointer(0)?))
             }),
-            on_x86_64("10equivalentEiRKSt15error_condition", sig!(fn(Ptr, Int, Ptr) -> Bool), is_default_condition),
-            on_x86_64("10equivalentERKSt10error_codei", sig!(fn(Ptr, Ptr, Int) -> Bool), |c| {
+            on_linux64("10equivalentEiRKSt15error_condition", sig!(fn(Ptr, Int, Ptr) -> Bool), is_default_condition),
+            on_linux64("10equivalentERKSt10error_codei", sig!(fn(Ptr, Ptr, Int) -> Bool), |c| {
                 let (this, code, condition) = (c.pointer(0)?, c.pointer(1)?, c.int(2)?);
                 let (value, category) = load_parts(c, code)?;
                 c.give(category.address == this.address && value == condition)
@@ -113,17 +113,17 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         CLASS,
         &[
-            on_x86_64("4nameEv", sig!(fn(Ptr) -> Ptr), |c| {
+            on_linux64("4nameEv", sig!(fn(Ptr) -> Ptr), |c| {
                 let this = c.pointer(0)?;
                 let name = Category::at(c, this)?.name();
                 let text = c.constant_text(name.as_bytes())?;
                 c.give(text)
             }),
-            on_x86_64("7messageB5cxx11Ei", sig!(fn(Ptr, Ptr, Int)), |c| {
+            on_linux64("7messageB5cxx11Ei", sig!(fn(Ptr, Ptr, Int)), |c| {
                 let message = Code::argument(c, 1)?.message();
                 string::give(c, Source::Bytes(message.as_bytes()))
             }),
-            on_x86_64("23default_error_conditionEi", sig!(fn(Ptr, Int) -> Pair), |c| {
+            on_linux64("23default_error_conditionEi", sig!(fn(Ptr, Int) -> Pair), |c| {
                 let Code { category, value } = Code::argument(c, 0)?;
                 let category =
                     if category == Category::System && is_portable(value) { Category::Generic } else { category };

@@ -6,7 +6,7 @@ use llvet_semantics::{Bits, Scalar, Stop};
 
 use super::abi::{address, distance, give_two, int};
 use super::names::Members;
-use crate::call::{Call, Errno, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, Errno, LibraryResult, on_linux64, sig};
 use crate::libc::number::print::{Float, NumberClass, Style};
 use crate::libc::number::{format_of, parse};
 
@@ -18,20 +18,20 @@ const GENERAL: i32 = 3;
 pub(super) const FUNCTIONS: &[Members] = &[(
     "",
     &[
-        on_x86_64("_ZSt8to_charsPcS_f", sig!(fn(Ptr, Ptr, Float) -> Pair), |c| to_chars(c, 32)),
-        on_x86_64("_ZSt8to_charsPcS_fSt12chars_format", sig!(fn(Ptr, Ptr, Float, Int) -> Pair), |c| to_chars(c, 32)),
-        on_x86_64("_ZSt8to_charsPcS_fSt12chars_formati", sig!(fn(Ptr, Ptr, Float, Int, Int) -> Pair), |c| {
+        on_linux64("_ZSt8to_charsPcS_f", sig!(fn(Ptr, Ptr, Float) -> Pair), |c| to_chars(c, 32)),
+        on_linux64("_ZSt8to_charsPcS_fSt12chars_format", sig!(fn(Ptr, Ptr, Float, Int) -> Pair), |c| to_chars(c, 32)),
+        on_linux64("_ZSt8to_charsPcS_fSt12chars_formati", sig!(fn(Ptr, Ptr, Float, Int, Int) -> Pair), |c| {
             to_chars(c, 32)
         }),
-        on_x86_64("_ZSt8to_charsPcS_d", sig!(fn(Ptr, Ptr, Double) -> Pair), |c| to_chars(c, 64)),
-        on_x86_64("_ZSt8to_charsPcS_dSt12chars_format", sig!(fn(Ptr, Ptr, Double, Int) -> Pair), |c| to_chars(c, 64)),
-        on_x86_64("_ZSt8to_charsPcS_dSt12chars_formati", sig!(fn(Ptr, Ptr, Double, Int, Int) -> Pair), |c| {
+        on_linux64("_ZSt8to_charsPcS_d", sig!(fn(Ptr, Ptr, Double) -> Pair), |c| to_chars(c, 64)),
+        on_linux64("_ZSt8to_charsPcS_dSt12chars_format", sig!(fn(Ptr, Ptr, Double, Int) -> Pair), |c| to_chars(c, 64)),
+        on_linux64("_ZSt8to_charsPcS_dSt12chars_formati", sig!(fn(Ptr, Ptr, Double, Int, Int) -> Pair), |c| {
             to_chars(c, 64)
         }),
-        on_x86_64("_ZSt10from_charsPKcS0_RfSt12chars_format", sig!(fn(Ptr, Ptr, Ptr, Int) -> Pair), |c| {
+        on_linux64("_ZSt10from_charsPKcS0_RfSt12chars_format", sig!(fn(Ptr, Ptr, Ptr, Int) -> Pair), |c| {
             from_chars(c, 32)
         }),
-        on_x86_64("_ZSt10from_charsPKcS0_RdSt12chars_format", sig!(fn(Ptr, Ptr, Ptr, Int) -> Pair), |c| {
+        on_linux64("_ZSt10from_charsPKcS0_RdSt12chars_format", sig!(fn(Ptr, Ptr, Ptr, Int) -> Pair), |c| {
             from_chars(c, 64)
         }),
     ],

@@ -5,7 +5,7 @@ use llvet_semantics::Stop;
 
 use super::abi::{Symbols, WORD, address, nothing, operator_named};
 use super::names::{Members, expand};
-use crate::call::{Call, Library, LibraryFunction, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, Library, LibraryFunction, LibraryResult, on_linux64, sig};
 
 /// Classes that share a base and its virtual functions: their mangled names, the base's, and any new list of slots.
 /// A slot is filled with the member of that name of the nearest class that has one.
@@ -107,18 +107,18 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         "",
         &[
-            on_x86_64("__cxa_pure_virtual", sig!(fn()), |c| {
+            on_linux64("__cxa_pure_virtual", sig!(fn()), |c| {
                 Err(c.misuse(format_args!("is reached: a pure virtual function was called")).into())
             }),
-            on_x86_64("__cxa_deleted_virtual", sig!(fn()), |c| {
+            on_linux64("__cxa_deleted_virtual", sig!(fn()), |c| {
                 Err(c.misuse(format_args!("is reached: a deleted virtual function was called")).into())
             }),
-            on_x86_64(MISSING, sig!(fn()), |c| {
+            on_linux64(MISSING, sig!(fn()), |c| {
                 Err(c.guest.unsupported(format_args!("this virtual function of the C++ library")).into())
             }),
         ],
     ),
-    ("St6thread6_State St6locale5facet St3_V214error_category", &[on_x86_64("D1Ev", sig!(fn(Ptr)), nothing)]),
+    ("St6thread6_State St6locale5facet St3_V214error_category", &[on_linux64("D1Ev", sig!(fn(Ptr)), nothing)]),
 ];
 
 #[derive(Clone)]
@@ -167,7 +167,11 @@ pub(super) fn declare_deleting_destructors(library: &mut Library) {
 }
 
 pub(super) fn deleting_destructor(class: &str) -> LibraryFunction {
-    LibraryFunction::new(format!("_ZN{class}D0Ev"), "", on_x86_64("", sig!(fn(Ptr)), destroy_and_delete).calling_back())
+    LibraryFunction::new(
+        format!("_ZN{class}D0Ev"),
+        "",
+        on_linux64("", sig!(fn(Ptr)), destroy_and_delete).calling_back(),
+    )
 }
 
 fn destroy_and_delete(c: &mut Call<'_>) -> LibraryResult {

@@ -11,7 +11,7 @@ use super::classes;
 use super::names::Members;
 use super::string::{Reader, Source};
 use super::throw::{CODE, MESSAGE, Messages, new_message, set_message, throw, throw_made, throw_plain};
-use crate::call::{Call, Failure, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, Failure, LibraryResult, on_linux64, sig};
 use crate::libc::stdio::specification::Arguments;
 use crate::libc::stdio::{StreamId, printf, write_stream};
 use crate::linux::signal;
@@ -40,44 +40,44 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         "St9exception St9bad_alloc St8bad_cast St10bad_typeid St13bad_exception St20bad_array_new_length",
         &[
-            on_x86_64("D1Ev", sig!(fn(Ptr)), nothing),
-            on_x86_64("4whatEv", sig!(fn(Ptr) -> Ptr), |c| give_class_name(c, "std::")),
+            on_linux64("D1Ev", sig!(fn(Ptr)), nothing),
+            on_linux64("4whatEv", sig!(fn(Ptr) -> Ptr), |c| give_class_name(c, "std::")),
         ],
     ),
     (
         "St17bad_function_call St12bad_weak_ptr",
         &[
-            on_x86_64("D1Ev", sig!(fn(Ptr)), nothing),
-            on_x86_64("4whatEv", sig!(fn(Ptr) -> Ptr), |c| give_class_name(c, "")),
+            on_linux64("D1Ev", sig!(fn(Ptr)), nothing),
+            on_linux64("4whatEv", sig!(fn(Ptr) -> Ptr), |c| give_class_name(c, "")),
         ],
     ),
     (
         "St11logic_error St12domain_error St16invalid_argument St12length_error St12out_of_range St13runtime_error \
          St11range_error St14overflow_error St15underflow_error",
         &[
-            on_x86_64("C1EPKc", sig!(fn(Ptr, Ptr)), |c| construct(c, Source::c_string)),
-            on_x86_64("C1ERKN{string}E", sig!(fn(Ptr, Ptr)), |c| construct(c, Source::string)),
-            on_x86_64("D1Ev", sig!(fn(Ptr)), destroy),
+            on_linux64("C1EPKc", sig!(fn(Ptr, Ptr)), |c| construct(c, Source::c_string)),
+            on_linux64("C1ERKN{string}E", sig!(fn(Ptr, Ptr)), |c| construct(c, Source::string)),
+            on_linux64("D1Ev", sig!(fn(Ptr)), destroy),
         ],
     ),
     (
         "St12future_error St11regex_error St12system_error St8ios_base7failureB5cxx11",
-        &[on_x86_64("D1Ev", sig!(fn(Ptr)), destroy)],
+        &[on_linux64("D1Ev", sig!(fn(Ptr)), destroy)],
     ),
     (
         "St11logic_error St13runtime_error St12future_error St8ios_base7failureB5cxx11",
-        &[on_x86_64("4whatEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(MESSAGE, Kind::Pointer))],
+        &[on_linux64("4whatEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(MESSAGE, Kind::Pointer))],
     ),
     (
         "St11logic_error St13runtime_error",
         &[
-            on_x86_64("C1ERKS_ C1EOS_", sig!(fn(Ptr, Ptr)), |c| {
+            on_linux64("C1ERKS_ C1EOS_", sig!(fn(Ptr, Ptr)), |c| {
                 let (this, message) = (c.pointer(0)?, share_message(c)?);
                 classes::set_class(c, this, c.class())?;
                 c.store_pointer(this.offset(MESSAGE), message)?;
                 c.give(())
             }),
-            on_x86_64("aSERKS_ aSEOS_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            on_linux64("aSERKS_ aSEOS_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let (field, message) = (c.field(MESSAGE)?, share_message(c)?);
                 destroy(c)?;
                 c.store_pointer(field, message)?;
@@ -88,16 +88,16 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         IOS_FAILURE,
         &[
-            on_x86_64("C1EPKcRKSt10error_code", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_failure(c, Source::c_string)),
-            on_x86_64("C1ERKN{string}E", sig!(fn(Ptr, Ptr)), |c| construct_failure(c, Source::string)),
-            on_x86_64("C1ERKN{string}ERKSt10error_code", sig!(fn(Ptr, Ptr, Ptr)), |c| {
+            on_linux64("C1EPKcRKSt10error_code", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_failure(c, Source::c_string)),
+            on_linux64("C1ERKN{string}E", sig!(fn(Ptr, Ptr)), |c| construct_failure(c, Source::string)),
+            on_linux64("C1ERKN{string}ERKSt10error_code", sig!(fn(Ptr, Ptr, Ptr)), |c| {
                 construct_failure(c, Source::string)
             }),
         ],
     ),
     (
         "St11regex_error",
-        &[on_x86_64("C1ENSt15regex_constants10error_typeE", sig!(fn(Ptr, Int)), |c| {
+        &[on_linux64("C1ENSt15regex_constants10error_typeE", sig!(fn(Ptr, Int)), |c| {
             let (this, code) = (c.pointer(0)?, c.int(1)?);
             classes::set_class(c, this, "St11regex_error")?;
             set_regex_code(c, this, code)?;
@@ -107,49 +107,51 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         "",
         &[
-            on_x86_64("_ZSt17__throw_bad_allocv", sig!(fn()), |c| Err(throw_plain(c, "St9bad_alloc"))),
-            on_x86_64("_ZSt28__throw_bad_array_new_lengthv __cxa_throw_bad_array_new_length", sig!(fn()), |c| {
+            on_linux64("_ZSt17__throw_bad_allocv", sig!(fn()), |c| Err(throw_plain(c, "St9bad_alloc"))),
+            on_linux64("_ZSt28__throw_bad_array_new_lengthv __cxa_throw_bad_array_new_length", sig!(fn()), |c| {
                 Err(throw_plain(c, "St20bad_array_new_length"))
             }),
-            on_x86_64("_ZSt16__throw_bad_castv __cxa_bad_cast", sig!(fn()), |c| Err(throw_plain(c, "St8bad_cast"))),
-            on_x86_64("_ZSt18__throw_bad_typeidv __cxa_bad_typeid", sig!(fn()), |c| {
+            on_linux64("_ZSt16__throw_bad_castv __cxa_bad_cast", sig!(fn()), |c| Err(throw_plain(c, "St8bad_cast"))),
+            on_linux64("_ZSt18__throw_bad_typeidv __cxa_bad_typeid", sig!(fn()), |c| {
                 Err(throw_plain(c, "St10bad_typeid"))
             }),
-            on_x86_64("_ZSt21__throw_bad_exceptionv", sig!(fn()), |c| Err(throw_plain(c, "St13bad_exception"))),
-            on_x86_64("_ZSt25__throw_bad_function_callv", sig!(fn()), |c| Err(throw_plain(c, "St17bad_function_call"))),
-            on_x86_64("_ZSt19__throw_logic_errorPKc", sig!(fn(Ptr)), |c| throw_argument(c, "St11logic_error")),
-            on_x86_64("_ZSt20__throw_domain_errorPKc", sig!(fn(Ptr)), |c| throw_argument(c, "St12domain_error")),
-            on_x86_64("_ZSt24__throw_invalid_argumentPKc", sig!(fn(Ptr)), |c| {
+            on_linux64("_ZSt21__throw_bad_exceptionv", sig!(fn()), |c| Err(throw_plain(c, "St13bad_exception"))),
+            on_linux64("_ZSt25__throw_bad_function_callv", sig!(fn()), |c| {
+                Err(throw_plain(c, "St17bad_function_call"))
+            }),
+            on_linux64("_ZSt19__throw_logic_errorPKc", sig!(fn(Ptr)), |c| throw_argument(c, "St11logic_error")),
+            on_linux64("_ZSt20__throw_domain_errorPKc", sig!(fn(Ptr)), |c| throw_argument(c, "St12domain_error")),
+            on_linux64("_ZSt24__throw_invalid_argumentPKc", sig!(fn(Ptr)), |c| {
                 throw_argument(c, "St16invalid_argument")
             }),
-            on_x86_64("_ZSt20__throw_length_errorPKc", sig!(fn(Ptr)), |c| throw_argument(c, "St12length_error")),
-            on_x86_64("_ZSt20__throw_out_of_rangePKc", sig!(fn(Ptr)), |c| throw_argument(c, "St12out_of_range")),
-            on_x86_64("_ZSt21__throw_runtime_errorPKc", sig!(fn(Ptr)), |c| throw_argument(c, "St13runtime_error")),
-            on_x86_64("_ZSt19__throw_range_errorPKc", sig!(fn(Ptr)), |c| throw_argument(c, "St11range_error")),
-            on_x86_64("_ZSt22__throw_overflow_errorPKc", sig!(fn(Ptr)), |c| throw_argument(c, "St14overflow_error")),
-            on_x86_64("_ZSt23__throw_underflow_errorPKc", sig!(fn(Ptr)), |c| throw_argument(c, "St15underflow_error")),
-            on_x86_64("_ZSt24__throw_out_of_range_fmtPKcz", sig!(fn(Ptr, ...)), |c| {
+            on_linux64("_ZSt20__throw_length_errorPKc", sig!(fn(Ptr)), |c| throw_argument(c, "St12length_error")),
+            on_linux64("_ZSt20__throw_out_of_rangePKc", sig!(fn(Ptr)), |c| throw_argument(c, "St12out_of_range")),
+            on_linux64("_ZSt21__throw_runtime_errorPKc", sig!(fn(Ptr)), |c| throw_argument(c, "St13runtime_error")),
+            on_linux64("_ZSt19__throw_range_errorPKc", sig!(fn(Ptr)), |c| throw_argument(c, "St11range_error")),
+            on_linux64("_ZSt22__throw_overflow_errorPKc", sig!(fn(Ptr)), |c| throw_argument(c, "St14overflow_error")),
+            on_linux64("_ZSt23__throw_underflow_errorPKc", sig!(fn(Ptr)), |c| throw_argument(c, "St15underflow_error")),
+            on_linux64("_ZSt24__throw_out_of_range_fmtPKcz", sig!(fn(Ptr, ...)), |c| {
                 let arguments = Arguments::after(c, 0)?;
                 let message = printf::format(c, 0, arguments)?;
                 Err(throw(c, "St12out_of_range", message))
             }),
-            on_x86_64("_ZSt20__throw_system_errori", sig!(fn(Int)), |c| {
+            on_linux64("_ZSt20__throw_system_errori", sig!(fn(Int)), |c| {
                 let number = c.int(0)?;
                 Err(throw_system_error(c, number))
             }),
-            on_x86_64("_ZSt20__throw_future_errori", sig!(fn(Int)), |c| {
+            on_linux64("_ZSt20__throw_future_errori", sig!(fn(Int)), |c| {
                 let code = Code { category: Category::Future, value: c.int(0)? };
                 Err(throw_coded(c, "St12future_error", "std::future_error: ", code))
             }),
-            on_x86_64("_ZSt19__throw_ios_failurePKc", sig!(fn(Ptr)), |c| {
+            on_linux64("_ZSt19__throw_ios_failurePKc", sig!(fn(Ptr)), |c| {
                 let context = String::from_utf8_lossy(&c.string(0)?).into_owned();
                 Err(throw_ios_failure(c, &context, Code::STREAM))
             }),
-            on_x86_64("_ZSt19__throw_regex_errorNSt15regex_constants10error_typeE", sig!(fn(Int)), |c| {
+            on_linux64("_ZSt19__throw_regex_errorNSt15regex_constants10error_typeE", sig!(fn(Int)), |c| {
                 let code = c.int(0)?;
                 Err(throw_made(c, "St11regex_error", |c, object| set_regex_code(c, object, code)))
             }),
-            on_x86_64("_ZSt21__glibcxx_assert_failPKciS0_S0_", sig!(fn(Ptr, Int, Ptr, Ptr)), failed_assertion),
+            on_linux64("_ZSt21__glibcxx_assert_failPKciS0_S0_", sig!(fn(Ptr, Int, Ptr, Ptr)), failed_assertion),
         ],
     ),
 ];

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::abi::{WORD, address};
 use super::names::Members;
 use super::{classes, rtti};
-use crate::call::{Call, Failure, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, Failure, LibraryResult, on_linux64, sig};
 use crate::libc::stdio::{StreamId, write_stream};
 use crate::linux::signal;
 
@@ -51,97 +51,97 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         "",
         &[
-            on_x86_64("__cxa_allocate_exception", sig!(fn(Long) -> Ptr), |c| {
+            on_linux64("__cxa_allocate_exception", sig!(fn(Long) -> Ptr), |c| {
                 let size = c.size(0)?;
                 let object = c.private_block(size.max(1))?;
                 c.give(object)
             }),
-            on_x86_64("__cxa_free_exception", sig!(fn(Ptr)), |c| {
+            on_linux64("__cxa_free_exception", sig!(fn(Ptr)), |c| {
                 let object = c.pointer(0)?;
                 c.state.get_mut::<Exceptions>().alive.remove(&object.address);
                 c.free_private_block(object)?;
                 c.give(())
             }),
-            on_x86_64("__cxa_init_primary_exception", sig!(fn(Ptr, Ptr, Ptr) -> Ptr), |c| {
+            on_linux64("__cxa_init_primary_exception", sig!(fn(Ptr, Ptr, Ptr) -> Ptr), |c| {
                 let object = register_arguments(c)?;
                 c.give(object)
             }),
-            on_x86_64("__cxa_throw", sig!(fn(Ptr, Ptr, Ptr)), |c| {
+            on_linux64("__cxa_throw", sig!(fn(Ptr, Ptr, Ptr)), |c| {
                 let object = register_arguments(c)?;
                 raise(c, object)
             }),
-            on_x86_64("__cxa_rethrow", sig!(fn()), |c| match current(c) {
+            on_linux64("__cxa_rethrow", sig!(fn()), |c| match current(c) {
                 Some(object) => raise(c, object),
                 None => terminate(c),
             }),
-            on_x86_64("__cxa_get_exception_ptr", sig!(fn(Ptr) -> Ptr), |c| {
+            on_linux64("__cxa_get_exception_ptr", sig!(fn(Ptr) -> Ptr), |c| {
                 let object = c.pointer(0)?;
                 let index = flight_of(c, object)?;
                 let adjusted = activity(c).flying[index].adjusted;
                 c.give(adjusted)
             }),
-            on_x86_64("__cxa_begin_catch", sig!(fn(Ptr) -> Ptr), |c| {
+            on_linux64("__cxa_begin_catch", sig!(fn(Ptr) -> Ptr), |c| {
                 let object = c.pointer(0)?;
                 let adjusted = begin_catch(c, object)?;
                 c.give(adjusted)
             }),
-            on_x86_64("__cxa_end_catch", sig!(fn()), |c| match activity(c).caught.pop() {
+            on_linux64("__cxa_end_catch", sig!(fn()), |c| match activity(c).caught.pop() {
                 Some(object) => release(c, object),
                 None => c.give(()),
             }),
-            on_x86_64("__cxa_current_exception_type", sig!(fn() -> Ptr), |c| {
+            on_linux64("__cxa_current_exception_type", sig!(fn() -> Ptr), |c| {
                 let object = current(c);
                 give_type(c, object)
             }),
-            on_x86_64("__cxa_call_unexpected", sig!(fn(Ptr)), |c| {
+            on_linux64("__cxa_call_unexpected", sig!(fn(Ptr)), |c| {
                 let object = c.pointer(0)?;
                 begin_catch(c, object)?;
                 terminate(c)
             }),
-            on_x86_64("_ZSt18uncaught_exceptionv", sig!(fn() -> Bool), |c| {
+            on_linux64("_ZSt18uncaught_exceptionv", sig!(fn() -> Bool), |c| {
                 let is_unwinding = is_unwinding(c);
                 c.give(is_unwinding)
             }),
-            on_x86_64("_ZSt19uncaught_exceptionsv", sig!(fn() -> Int), |c| {
+            on_linux64("_ZSt19uncaught_exceptionsv", sig!(fn() -> Int), |c| {
                 let count = activity(c).flying.len();
                 c.give(count)
             }),
-            on_x86_64("_ZSt17current_exceptionv", sig!(fn(Ptr)), |c| {
+            on_linux64("_ZSt17current_exceptionv", sig!(fn(Ptr)), |c| {
                 let (result, object) = (c.pointer(0)?, current(c));
                 c.store_pointer(result, object.unwrap_or(Pointer::NULL))?;
                 object.map(|object| retain(c, object)).transpose()?;
                 c.give(())
             }),
-            on_x86_64("_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE", sig!(fn(Ptr)), |c| {
+            on_linux64("_ZSt17rethrow_exceptionNSt15__exception_ptr13exception_ptrE", sig!(fn(Ptr)), |c| {
                 match held(c, 0)? {
                     Some(object) => raise(c, object),
                     None => Err(c.misuse(format_args!("gets a null `exception_ptr`")).into()),
                 }
             }),
-            on_x86_64("_ZSt9terminatev _ZSt10unexpectedv", sig!(fn()), terminate),
-            on_x86_64("_ZSt13set_terminatePFvvE", sig!(fn(Ptr) -> Ptr), |c| {
+            on_linux64("_ZSt9terminatev _ZSt10unexpectedv", sig!(fn()), terminate),
+            on_linux64("_ZSt13set_terminatePFvvE", sig!(fn(Ptr) -> Ptr), |c| {
                 let (new, old) = (c.pointer(0)?, terminate_handler(c)?);
                 c.state.get_mut::<Exceptions>().terminate_handler = (!new.is_null()).then_some(new);
                 c.give(old)
             }),
-            on_x86_64("_ZSt13get_terminatev", sig!(fn() -> Ptr), |c| {
+            on_linux64("_ZSt13get_terminatev", sig!(fn() -> Ptr), |c| {
                 let handler = terminate_handler(c)?;
                 c.give(handler)
             }),
-            on_x86_64(DEFAULT_HANDLER, sig!(fn()), explain_and_abort),
+            on_linux64(DEFAULT_HANDLER, sig!(fn()), explain_and_abort),
         ],
     ),
     (
         "St15__exception_ptr13exception_ptr",
         &[
-            on_x86_64("C1EPv", sig!(fn(Ptr, Ptr)), |c| {
+            on_linux64("C1EPv", sig!(fn(Ptr, Ptr)), |c| {
                 let (this, object) = (c.pointer(0)?, c.pointer(1)?);
                 c.store_pointer(this, object)?;
                 add_reference(c)
             }),
-            on_x86_64("9_M_addrefEv", sig!(fn(Ptr)), add_reference),
-            on_x86_64("10_M_releaseEv", sig!(fn(Ptr)), |c| drop_reference(c, 0)),
-            on_x86_64("20__cxa_exception_typeEv", sig!(fn(Ptr) -> Ptr), |c| {
+            on_linux64("9_M_addrefEv", sig!(fn(Ptr)), add_reference),
+            on_linux64("10_M_releaseEv", sig!(fn(Ptr)), |c| drop_reference(c, 0)),
+            on_linux64("20__cxa_exception_typeEv", sig!(fn(Ptr) -> Ptr), |c| {
                 let object = held(c, 0)?;
                 give_type(c, object)
             }),
@@ -150,11 +150,11 @@ pub(super) const FUNCTIONS: &[Members] = &[
     // Each of these holds an `exception_ptr` after its virtual table.
     (
         "St16nested_exception St13__future_base12_Result_base",
-        &[on_x86_64("D1Ev", sig!(fn(Ptr)), |c| drop_reference(c, WORD))],
+        &[on_linux64("D1Ev", sig!(fn(Ptr)), |c| drop_reference(c, WORD))],
     ),
     (
         "St13__future_base12_Result_base",
-        &[on_x86_64("C1Ev", sig!(fn(Ptr)), |c| {
+        &[on_linux64("C1Ev", sig!(fn(Ptr)), |c| {
             let this = c.pointer(0)?;
             classes::set_class(c, this, "St13__future_base12_Result_base")?;
             c.store_pointer(this.offset(WORD), Pointer::NULL)?;

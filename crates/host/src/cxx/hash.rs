@@ -5,7 +5,7 @@ use llvet_semantics::Stop;
 
 use super::abi::{give_two, long};
 use super::names::Members;
-use crate::call::{Call, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, LibraryResult, on_linux64, sig};
 
 /// The offset in a policy of the size at which its table must grow. The greatest load factor comes before it.
 const THRESHOLD: u64 = 8;
@@ -35,7 +35,7 @@ const BUCKET_COUNTS: &[u32] = &[
 pub(super) const FUNCTIONS: &[Members] = &[
     (
         "",
-        &[on_x86_64("_ZSt11_Hash_bytesPKvmm", sig!(fn(Ptr, Size, Size) -> Long), |c| {
+        &[on_linux64("_ZSt11_Hash_bytesPKvmm", sig!(fn(Ptr, Size, Size) -> Long), |c| {
             let (start, length, seed) = (c.pointer(0)?, c.size(1)?, c.size(2)?);
             let hash = murmur(if length == 0 { &[] } else { c.guest.inspect(start, length)? }, seed);
             c.give(hash)
@@ -44,12 +44,12 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         "St8__detail20_Prime_rehash_policy",
         &[
-            on_x86_64("11_M_next_bktEm", sig!(fn(Ptr, Size) -> Long), |c| {
+            on_linux64("11_M_next_bktEm", sig!(fn(Ptr, Size) -> Long), |c| {
                 let (policy, least) = (c.pointer(0)?, c.size(1)?);
                 let count = if least == 0 { 1 } else { grow(c, policy, least)? };
                 c.give(count)
             }),
-            on_x86_64("14_M_need_rehashEmmm", sig!(fn(Ptr, Size, Size, Size) -> Pair), need_rehash),
+            on_linux64("14_M_need_rehashEmmm", sig!(fn(Ptr, Size, Size, Size) -> Pair), need_rehash),
         ],
     ),
 ];

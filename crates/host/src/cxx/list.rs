@@ -4,7 +4,7 @@ use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
 use super::names::Members;
-use crate::call::{Call, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, LibraryResult, on_linux64, sig};
 
 const NEXT: u64 = 0;
 const PREVIOUS: u64 = 8;
@@ -12,22 +12,22 @@ const PREVIOUS: u64 = 8;
 pub(super) const FUNCTIONS: &[Members] = &[(
     "St8__detail15_List_node_base",
     &[
-        on_x86_64("7_M_hookEPS0_", sig!(fn(Ptr, Ptr)), |c| {
+        on_linux64("7_M_hookEPS0_", sig!(fn(Ptr, Ptr)), |c| {
             let (node, position) = (c.pointer(0)?, c.pointer(1)?);
             let before = c.load_pointer(position.offset(PREVIOUS))?;
             join(c, before, node)?;
             join(c, node, position)?;
             c.give(())
         }),
-        on_x86_64("9_M_unhookEv", sig!(fn(Ptr)), |c| {
+        on_linux64("9_M_unhookEv", sig!(fn(Ptr)), |c| {
             let node = c.pointer(0)?;
             let (before, after) = neighbours(c, node)?;
             join(c, before, after)?;
             c.give(())
         }),
-        on_x86_64("11_M_transferEPS0_S1_", sig!(fn(Ptr, Ptr, Ptr)), transfer),
-        on_x86_64("10_M_reverseEv", sig!(fn(Ptr)), reverse),
-        on_x86_64("4swapERS0_S1_", sig!(fn(Ptr, Ptr)), |c| {
+        on_linux64("11_M_transferEPS0_S1_", sig!(fn(Ptr, Ptr, Ptr)), transfer),
+        on_linux64("10_M_reverseEv", sig!(fn(Ptr)), reverse),
+        on_linux64("4swapERS0_S1_", sig!(fn(Ptr, Ptr)), |c| {
             let (a, b) = (c.pointer(0)?, c.pointer(1)?);
             for (new, old, (last, first)) in [(a, b, neighbours(c, b)?), (b, a, neighbours(c, a)?)] {
                 let is_empty = first.address == old.address;

@@ -7,7 +7,7 @@ use super::abi::{WORD, nothing};
 use super::classes;
 use super::names::{Members, expand};
 use super::string::{self, Source};
-use crate::call::{Call, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, LibraryResult, on_linux64, sig};
 use crate::libc::ctype::class_bits;
 use crate::libc::environment::environment_text;
 
@@ -28,9 +28,9 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         "St6locale",
         &[
-            on_x86_64("C1Ev", sig!(fn(Ptr)), give_classic),
-            on_x86_64("C1ERKS_ 6globalERKS_", sig!(fn(Ptr, Ptr)), give_classic),
-            on_x86_64("C1EPKc", sig!(fn(Ptr, Ptr)), |c| {
+            on_linux64("C1Ev", sig!(fn(Ptr)), give_classic),
+            on_linux64("C1ERKS_ 6globalERKS_", sig!(fn(Ptr, Ptr)), give_classic),
+            on_linux64("C1EPKc", sig!(fn(Ptr, Ptr)), |c| {
                 let mut name = c.string(1)?;
                 for variable in ["LC_ALL", "LC_CTYPE", "LC_NUMERIC", "LC_COLLATE", "LANG"] {
                     if name.is_empty() {
@@ -42,11 +42,11 @@ pub(super) const FUNCTIONS: &[Members] = &[
                     _ => Err(c.guest.unsupported(format_args!("the C++ locale \"{}\"", name.escape_ascii())).into()),
                 }
             }),
-            on_x86_64("D1Ev", sig!(fn(Ptr)), nothing),
-            on_x86_64("aSERKS_", sig!(fn(Ptr, Ptr) -> Ptr), |c| c.give_this()),
-            on_x86_64("eqERKS_", sig!(fn(Ptr, Ptr) -> Bool), |c| c.give(true)),
-            on_x86_64("4nameB5cxx11Ev", sig!(fn(Ptr, Ptr)), |c| string::give(c, Source::Bytes(b"C"))),
-            on_x86_64("7classicEv", sig!(fn() -> Ptr), |c| {
+            on_linux64("D1Ev", sig!(fn(Ptr)), nothing),
+            on_linux64("aSERKS_", sig!(fn(Ptr, Ptr) -> Ptr), |c| c.give_this()),
+            on_linux64("eqERKS_", sig!(fn(Ptr, Ptr) -> Bool), |c| c.give(true)),
+            on_linux64("4nameB5cxx11Ev", sig!(fn(Ptr, Ptr)), |c| string::give(c, Source::Bytes(b"C"))),
+            on_linux64("7classicEv", sig!(fn() -> Ptr), |c| {
                 let classic = c.variable("std::locale::classic()", 8, construct)?;
                 c.give(classic)
             }),
@@ -54,7 +54,7 @@ pub(super) const FUNCTIONS: &[Members] = &[
     ),
     (
         "St6locale2id",
-        &[on_x86_64("5_M_idEv", sig!(fn(Ptr) -> Long), |c| {
+        &[on_linux64("5_M_idEv", sig!(fn(Ptr) -> Long), |c| {
             // The id of a facet that the program defines holds zero, and no locale has that facet.
             let id = c.pointer(0)?;
             let index = c.load_size(id)?.checked_sub(1).unwrap_or(FACETS.len() as u64);
@@ -64,17 +64,17 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         "",
         &[
-            on_x86_64("_ZSt9use_facetISt5ctypeIcEERKT_RKSt6locale", sig!(fn(Ptr) -> Ptr), |c| give_facet(c, CTYPE)),
-            on_x86_64("_ZSt9use_facetINSt7__cxx117collateIcEEERKT_RKSt6locale", sig!(fn(Ptr) -> Ptr), |c| {
+            on_linux64("_ZSt9use_facetISt5ctypeIcEERKT_RKSt6locale", sig!(fn(Ptr) -> Ptr), |c| give_facet(c, CTYPE)),
+            on_linux64("_ZSt9use_facetINSt7__cxx117collateIcEEERKT_RKSt6locale", sig!(fn(Ptr) -> Ptr), |c| {
                 give_facet(c, COLLATE)
             }),
-            on_x86_64("_ZSt9use_facetINSt7__cxx118numpunctIcEEERKT_RKSt6locale", sig!(fn(Ptr) -> Ptr), |c| {
+            on_linux64("_ZSt9use_facetINSt7__cxx118numpunctIcEEERKT_RKSt6locale", sig!(fn(Ptr) -> Ptr), |c| {
                 give_facet(c, NUMPUNCT)
             }),
-            on_x86_64("_ZSt9use_facetI{time_put}ERKT_RKSt6locale", sig!(fn(Ptr) -> Ptr), |c| {
+            on_linux64("_ZSt9use_facetI{time_put}ERKT_RKSt6locale", sig!(fn(Ptr) -> Ptr), |c| {
                 give_facet(c, "{time_put}")
             }),
-            on_x86_64(
+            on_linux64(
                 "_ZSt9has_facetISt5ctypeIcEEbRKSt6locale _ZSt9has_facetINSt7__cxx117collateIcEEEbRKSt6locale \
          _ZSt9has_facetINSt7__cxx118numpunctIcEEEbRKSt6locale _ZSt9has_facetI{time_put}EbRKSt6locale",
                 sig!(fn(Ptr) -> Bool),
@@ -85,22 +85,24 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         CTYPE,
         &[
-            on_x86_64("10do_toupperEc", sig!(fn(Ptr, Char) -> Char), |c| convert(c, u8::to_ascii_uppercase)),
-            on_x86_64("10do_tolowerEc", sig!(fn(Ptr, Char) -> Char), |c| convert(c, u8::to_ascii_lowercase)),
-            on_x86_64("8do_widenEc", sig!(fn(Ptr, Char) -> Char), |c| convert(c, |&byte| byte)),
-            on_x86_64("9do_narrowEcc", sig!(fn(Ptr, Char, Char) -> Char), |c| convert(c, |&byte| byte)),
-            on_x86_64("10do_toupperEPcPKc", sig!(fn(Ptr, Ptr, Ptr) -> Ptr), |c| {
+            on_linux64("10do_toupperEc", sig!(fn(Ptr, Char) -> Char), |c| convert(c, u8::to_ascii_uppercase)),
+            on_linux64("10do_tolowerEc", sig!(fn(Ptr, Char) -> Char), |c| convert(c, u8::to_ascii_lowercase)),
+            on_linux64("8do_widenEc", sig!(fn(Ptr, Char) -> Char), |c| convert(c, |&byte| byte)),
+            on_linux64("9do_narrowEcc", sig!(fn(Ptr, Char, Char) -> Char), |c| convert(c, |&byte| byte)),
+            on_linux64("10do_toupperEPcPKc", sig!(fn(Ptr, Ptr, Ptr) -> Ptr), |c| {
                 convert_range(c, 1, u8::to_ascii_uppercase)
             }),
-            on_x86_64("10do_tolowerEPcPKc", sig!(fn(Ptr, Ptr, Ptr) -> Ptr), |c| {
+            on_linux64("10do_tolowerEPcPKc", sig!(fn(Ptr, Ptr, Ptr) -> Ptr), |c| {
                 convert_range(c, 1, u8::to_ascii_lowercase)
             }),
-            on_x86_64("8do_widenEPKcS2_Pc", sig!(fn(Ptr, Ptr, Ptr, Ptr) -> Ptr), |c| convert_range(c, 3, |&byte| byte)),
-            on_x86_64("9do_narrowEPKcS2_cPc", sig!(fn(Ptr, Ptr, Ptr, Char, Ptr) -> Ptr), |c| {
+            on_linux64("8do_widenEPKcS2_Pc", sig!(fn(Ptr, Ptr, Ptr, Ptr) -> Ptr), |c| {
+                convert_range(c, 3, |&byte| byte)
+            }),
+            on_linux64("9do_narrowEPKcS2_cPc", sig!(fn(Ptr, Ptr, Ptr, Char, Ptr) -> Ptr), |c| {
                 convert_range(c, 4, |&byte| byte)
             }),
-            on_x86_64("13_M_widen_initEv 14_M_narrow_initEv", sig!(fn(Ptr)), nothing),
-            on_x86_64("13classic_tableEv", sig!(fn() -> Ptr), |c| {
+            on_linux64("13_M_widen_initEv 14_M_narrow_initEv", sig!(fn(Ptr)), nothing),
+            on_linux64("13classic_tableEv", sig!(fn() -> Ptr), |c| {
                 let table = class_table(c)?;
                 c.give(table)
             }),
@@ -109,7 +111,7 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         COLLATE,
         &[
-            on_x86_64(
+            on_linux64(
                 "7compareEPKcS3_S3_S3_ 10do_compareEPKcS3_S3_S3_",
                 sig!(fn(Ptr, Ptr, Ptr, Ptr, Ptr) -> Int),
                 |c| {
@@ -117,7 +119,7 @@ pub(super) const FUNCTIONS: &[Members] = &[
                     c.give(a.cmp(&b) as i32)
                 },
             ),
-            on_x86_64("9transformEPKcS3_ 12do_transformEPKcS3_", sig!(fn(Ptr, Ptr, Ptr, Ptr)), |c| {
+            on_linux64("9transformEPKcS3_ 12do_transformEPKcS3_", sig!(fn(Ptr, Ptr, Ptr, Ptr)), |c| {
                 let text = Source::range(c, 2)?;
                 string::give(c, text)
             }),
@@ -126,11 +128,11 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         NUMPUNCT,
         &[
-            on_x86_64("13decimal_pointEv 16do_decimal_pointEv", sig!(fn(Ptr) -> Char), |c| c.give(u32::from(b'.'))),
-            on_x86_64("13thousands_sepEv 16do_thousands_sepEv", sig!(fn(Ptr) -> Char), |c| c.give(u32::from(b','))),
-            on_x86_64("8groupingEv 11do_groupingEv", sig!(fn(Ptr, Ptr)), |c| string::give(c, Source::EMPTY)),
-            on_x86_64("8truenameEv 11do_truenameEv", sig!(fn(Ptr, Ptr)), |c| string::give(c, Source::Bytes(b"true"))),
-            on_x86_64("9falsenameEv 12do_falsenameEv", sig!(fn(Ptr, Ptr)), |c| {
+            on_linux64("13decimal_pointEv 16do_decimal_pointEv", sig!(fn(Ptr) -> Char), |c| c.give(u32::from(b'.'))),
+            on_linux64("13thousands_sepEv 16do_thousands_sepEv", sig!(fn(Ptr) -> Char), |c| c.give(u32::from(b','))),
+            on_linux64("8groupingEv 11do_groupingEv", sig!(fn(Ptr, Ptr)), |c| string::give(c, Source::EMPTY)),
+            on_linux64("8truenameEv 11do_truenameEv", sig!(fn(Ptr, Ptr)), |c| string::give(c, Source::Bytes(b"true"))),
+            on_linux64("9falsenameEv 12do_falsenameEv", sig!(fn(Ptr, Ptr)), |c| {
                 string::give(c, Source::Bytes(b"false"))
             }),
         ],

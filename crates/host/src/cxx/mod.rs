@@ -1,4 +1,4 @@
-//! A model of the parts of libstdc++ 12 that live outside the module, for x86-64 and the new string ABI.
+//! A model of the parts of libstdc++ 12 that live outside the module, for 64-bit Linux and the new string ABI.
 //!
 //! Code from the library's headers is compiled into the module and reads the same objects, so every object here lies
 //! in the program's memory with the library's layout. What has no entry in a table is unsupported, by name.
@@ -97,7 +97,7 @@ pub(crate) fn variable(c: &mut Call<'_>, name: &str) -> Result<Option<Pointer>, 
     const TAGS: [&str; 3] = ["_ZSt7nothrow", "_ZSt11__once_call", "_ZSt15__once_callable"];
     if let Some(&tag) = TAGS.iter().find(|&&tag| tag == name) {
         return c.variable(tag, 8, |_, _| Ok(())).map(Some);
-    } else if !name.starts_with("_Z") || !c.target().is_among(Targets::X86_64) {
+    } else if !name.starts_with("_Z") || !c.target().is_among(Targets::Linux64) {
         return Ok(None);
     }
     for find in

@@ -7,7 +7,7 @@ use super::abi::{WORD, address, long, nothing, operator_named};
 use super::classes;
 use super::names::Members;
 use super::throw::throw_plain;
-use crate::call::{Call, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, LibraryResult, on_linux64, sig};
 use crate::libc::heap::ALIGNMENT;
 
 const HEAP: &str = "St3pmr21__new_delete_resource";
@@ -32,36 +32,39 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         "St3pmr",
         &[
-            on_x86_64("19new_delete_resourceEv", sig!(fn() -> Ptr), |c| give_resource(c, HEAP)),
-            on_x86_64("20null_memory_resourceEv", sig!(fn() -> Ptr), |c| give_resource(c, NULL)),
-            on_x86_64("20get_default_resourceEv", sig!(fn() -> Ptr), give_default),
-            on_x86_64("20set_default_resourceEPNS_15memory_resourceE", sig!(fn(Ptr) -> Ptr), |c| {
+            on_linux64("19new_delete_resourceEv", sig!(fn() -> Ptr), |c| give_resource(c, HEAP)),
+            on_linux64("20null_memory_resourceEv", sig!(fn() -> Ptr), |c| give_resource(c, NULL)),
+            on_linux64("20get_default_resourceEv", sig!(fn() -> Ptr), give_default),
+            on_linux64("20set_default_resourceEPNS_15memory_resourceE", sig!(fn(Ptr) -> Ptr), |c| {
                 let (old, new, variable) = (give_default(c)?, c.pointer(0)?, default_variable(c)?);
                 c.store_pointer(variable, new)?;
                 Ok(old)
             }),
         ],
     ),
-    ("St3pmr15memory_resource", &[on_x86_64("D1Ev", sig!(fn(Ptr)), nothing)]),
+    ("St3pmr15memory_resource", &[on_linux64("D1Ev", sig!(fn(Ptr)), nothing)]),
     (
         HEAP,
         &[
-            on_x86_64("11do_allocateEmm", sig!(fn(Ptr, Size, Size) -> Ptr), |c| {
+            on_linux64("11do_allocateEmm", sig!(fn(Ptr, Size, Size) -> Ptr), |c| {
                 call_operator(c, "_ZnwmSt11align_val_t")
             }),
-            on_x86_64("13do_deallocateEPvmm", sig!(fn(Ptr, Ptr, Size, Size)), |c| {
+            on_linux64("13do_deallocateEPvmm", sig!(fn(Ptr, Ptr, Size, Size)), |c| {
                 call_operator(c, "_ZdlPvmSt11align_val_t")
             }),
         ],
     ),
-    (NULL, &[on_x86_64("11do_allocateEmm", sig!(fn(Ptr, Size, Size) -> Ptr), |c| Err(throw_plain(c, "St9bad_alloc")))]),
+    (
+        NULL,
+        &[on_linux64("11do_allocateEmm", sig!(fn(Ptr, Size, Size) -> Ptr), |c| Err(throw_plain(c, "St9bad_alloc")))],
+    ),
     (
         "St3pmr15__null_resource St3pmr25monotonic_buffer_resource",
-        &[on_x86_64("13do_deallocateEPvmm", sig!(fn(Ptr, Ptr, Size, Size)), nothing)],
+        &[on_linux64("13do_deallocateEPvmm", sig!(fn(Ptr, Ptr, Size, Size)), nothing)],
     ),
     (
         "St3pmr21__new_delete_resource St3pmr15__null_resource St3pmr25monotonic_buffer_resource",
-        &[on_x86_64("11do_is_equalERKNS_15memory_resourceE", sig!(fn(Ptr, Ptr) -> Bool), |c| {
+        &[on_linux64("11do_is_equalERKNS_15memory_resourceE", sig!(fn(Ptr, Ptr) -> Bool), |c| {
             let is_same = c.pointer(0)?.address == c.pointer(1)?.address;
             c.give(is_same)
         })],
@@ -69,15 +72,15 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         MONOTONIC,
         &[
-            on_x86_64("11do_allocateEmm", sig!(fn(Ptr, Size, Size) -> Ptr), |c| {
+            on_linux64("11do_allocateEmm", sig!(fn(Ptr, Size, Size) -> Ptr), |c| {
                 let (this, size, alignment) = (c.pointer(0)?, c.size(1)?.max(1), c.size(2)?);
                 allocate(c, this, size, alignment)
             }),
-            on_x86_64("13_M_new_bufferEmm", sig!(fn(Ptr, Size, Size)), |c| {
+            on_linux64("13_M_new_bufferEmm", sig!(fn(Ptr, Size, Size)), |c| {
                 let (this, size, alignment) = (c.pointer(0)?, c.size(1)?, c.size(2)?);
                 add_chunk(c, this, size, alignment, nothing)
             }),
-            on_x86_64("18_M_release_buffersEv D1Ev", sig!(fn(Ptr)), |c| {
+            on_linux64("18_M_release_buffersEv D1Ev", sig!(fn(Ptr)), |c| {
                 let this = c.pointer(0)?;
                 release(c, this)
             }),

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::abi::WORD;
 use super::classes;
 use super::names::Members;
-use crate::call::{Call, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, LibraryResult, on_linux64, sig};
 use crate::libc::heap::realloc;
 
 /// The qualifiers of what a pointer points to.
@@ -70,8 +70,8 @@ impl Type {
 pub(super) const FUNCTIONS: &[Members] = &[(
     "",
     &[
-        on_x86_64("__dynamic_cast", sig!(fn(Ptr, Ptr, Ptr, Long) -> Ptr), dynamic_cast),
-        on_x86_64("__cxa_demangle", sig!(fn(Ptr, Ptr, Ptr, Ptr) -> Ptr), give_demangled),
+        on_linux64("__dynamic_cast", sig!(fn(Ptr, Ptr, Ptr, Long) -> Ptr), dynamic_cast),
+        on_linux64("__cxa_demangle", sig!(fn(Ptr, Ptr, Ptr, Ptr) -> Ptr), give_demangled),
     ],
 )];
 

@@ -7,7 +7,7 @@ use llvet_semantics::Value;
 use super::abi::{address, long, nothing};
 use super::errors::throw_system_error;
 use super::names::Members;
-use crate::call::{Call, Errno, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, Errno, LibraryResult, on_linux64, sig};
 use crate::linux::clock::{Clock, SECOND, real_time};
 use crate::linux::entropy::Entropy;
 use crate::linux::wait::{Waited, wait_on, wake_waiters};
@@ -23,7 +23,7 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         "St6thread",
         &[
-            on_x86_64(
+            on_linux64(
                 "15_M_start_threadESt10unique_ptrINS_6_StateESt14default_deleteIS1_EEPFvvE",
                 sig!(fn(Ptr, Ptr, Ptr)),
                 |c| {
@@ -33,23 +33,23 @@ pub(super) const FUNCTIONS: &[Members] = &[
                     c.call_library("pthread_create", args.map(address).into(), throw_if_failed)
                 },
             ),
-            on_x86_64("4joinEv", sig!(fn(Ptr)), |c| let_go(c, "pthread_join")),
-            on_x86_64("6detachEv", sig!(fn(Ptr)), |c| let_go(c, "pthread_detach")),
-            on_x86_64("20hardware_concurrencyEv", sig!(fn() -> Int), |c| forward(c, "get_nprocs")),
+            on_linux64("4joinEv", sig!(fn(Ptr)), |c| let_go(c, "pthread_join")),
+            on_linux64("6detachEv", sig!(fn(Ptr)), |c| let_go(c, "pthread_detach")),
+            on_linux64("20hardware_concurrencyEv", sig!(fn() -> Int), |c| forward(c, "get_nprocs")),
         ],
     ),
     (
         "St18condition_variable",
         &[
-            on_x86_64("C1Ev", sig!(fn(Ptr)), |c| {
+            on_linux64("C1Ev", sig!(fn(Ptr)), |c| {
                 let this = c.pointer(0)?;
                 c.zero(this, CONDITION_SIZE)?;
                 c.give(())
             }),
-            on_x86_64("D1Ev", sig!(fn(Ptr)), |c| forward(c, "pthread_cond_destroy")),
-            on_x86_64("10notify_oneEv", sig!(fn(Ptr)), |c| forward(c, "pthread_cond_signal")),
-            on_x86_64("10notify_allEv", sig!(fn(Ptr)), |c| forward(c, "pthread_cond_broadcast")),
-            on_x86_64("4waitERSt11unique_lockISt5mutexE", sig!(fn(Ptr, Ptr)), |c| {
+            on_linux64("D1Ev", sig!(fn(Ptr)), |c| forward(c, "pthread_cond_destroy")),
+            on_linux64("10notify_oneEv", sig!(fn(Ptr)), |c| forward(c, "pthread_cond_signal")),
+            on_linux64("10notify_allEv", sig!(fn(Ptr)), |c| forward(c, "pthread_cond_broadcast")),
+            on_linux64("4waitERSt11unique_lockISt5mutexE", sig!(fn(Ptr, Ptr)), |c| {
                 let (this, lock) = (c.pointer(0)?, c.pointer(1)?);
                 let mutex = c.load_pointer(lock)?;
                 c.call_library("pthread_cond_wait", vec![address(this), address(mutex)], |c, _| c.give(()))
@@ -59,17 +59,17 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         "St28__atomic_futex_unsigned_base",
         &[
-            on_x86_64(
+            on_linux64(
                 "19_M_futex_wait_untilEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE",
                 sig!(fn(Ptr, Ptr, Int, Bool, Long, Long) -> Bool),
                 |c| wait_for_change(c, Clock::REAL),
             ),
-            on_x86_64(
+            on_linux64(
                 "26_M_futex_wait_until_steadyEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE",
                 sig!(fn(Ptr, Ptr, Int, Bool, Long, Long) -> Bool),
                 |c| wait_for_change(c, Clock::MONOTONIC),
             ),
-            on_x86_64("19_M_futex_notify_allEPj", sig!(fn(Ptr)), |c| {
+            on_linux64("19_M_futex_notify_allEPj", sig!(fn(Ptr)), |c| {
                 let word = c.pointer(0)?;
                 wake_waiters(c, word.address, usize::MAX);
                 c.give(())
@@ -79,21 +79,21 @@ pub(super) const FUNCTIONS: &[Members] = &[
     (
         "St13random_device",
         &[
-            on_x86_64("7_M_initERKN{string}E", sig!(fn(Ptr, Ptr)), nothing),
-            on_x86_64("7_M_finiEv", sig!(fn(Ptr)), nothing),
-            on_x86_64("9_M_getvalEv", sig!(fn(Ptr) -> Int), |c| {
+            on_linux64("7_M_initERKN{string}E", sig!(fn(Ptr, Ptr)), nothing),
+            on_linux64("7_M_finiEv", sig!(fn(Ptr)), nothing),
+            on_linux64("9_M_getvalEv", sig!(fn(Ptr) -> Int), |c| {
                 let bits =
                     c.state.get_mut::<Entropy>().bytes(4).iter().fold(0, |bits, &byte| bits << 8 | u32::from(byte));
                 c.give(bits)
             }),
             // The values follow the run's seed, and a deterministic device has no entropy.
-            on_x86_64("13_M_getentropyEv", sig!(fn(Ptr) -> Double), |c| c.give(0.0_f64)),
+            on_linux64("13_M_getentropyEv", sig!(fn(Ptr) -> Double), |c| c.give(0.0_f64)),
         ],
     ),
     (
         "",
         &[
-            on_x86_64(RUN, sig!(fn(Ptr) -> Ptr), |c| {
+            on_linux64(RUN, sig!(fn(Ptr) -> Ptr), |c| {
                 let state = c.pointer(0)?;
                 let run = c.virtual_function(state, RUN_SLOT)?;
                 c.call_back(run, vec![address(state)], move |c, _| {
@@ -101,14 +101,14 @@ pub(super) const FUNCTIONS: &[Members] = &[
                     c.call_back(delete, vec![address(state)], |c, _| c.give(Pointer::NULL))
                 })
             }),
-            on_x86_64("__once_proxy", sig!(fn()), |c| {
+            on_linux64("__once_proxy", sig!(fn()), |c| {
                 let variable = c.guest.symbol("_ZSt11__once_call");
                 let variable = variable.ok_or_else(|| c.unsupported(format_args!("outside `std::call_once`")))?;
                 let function = c.load_pointer(variable)?;
                 c.hand_over(function, Vec::new())
             }),
-            on_x86_64("_ZNSt6chrono3_V212system_clock3nowEv", sig!(fn() -> Long), |c| c.give(real_time(c))),
-            on_x86_64("_ZNSt6chrono3_V212steady_clock3nowEv", sig!(fn() -> Long), |c| {
+            on_linux64("_ZNSt6chrono3_V212system_clock3nowEv", sig!(fn() -> Long), |c| c.give(real_time(c))),
+            on_linux64("_ZNSt6chrono3_V212steady_clock3nowEv", sig!(fn() -> Long), |c| {
                 c.give(Clock::MONOTONIC.origin().saturating_add(c.guest.now()))
             }),
         ],

@@ -36,7 +36,7 @@ pub(super) fn throw_made(
     class: &str,
     fill: impl FnOnce(&mut Call<'_>, Pointer) -> Result<(), Stop>,
 ) -> Failure {
-    let made = c.require_target(Targets::X86_64).and_then(|()| c.private_block(CODE + 2 * WORD));
+    let made = c.require_target(Targets::Linux64).and_then(|()| c.private_block(CODE + 2 * WORD));
     let filled = made.and_then(|object| fill(c, object).map(|()| object));
     let outcome = filled.map_err(Failure::from).and_then(|object| exception::throw(c, object, class));
     c.divert(outcome)

@@ -7,7 +7,7 @@ use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
 use super::names::Members;
-use crate::call::{Call, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, LibraryResult, on_linux64, sig};
 
 const RED: i32 = 0;
 const BLACK: i32 = 1;
@@ -29,17 +29,17 @@ impl Side {
 pub(super) const FUNCTIONS: &[Members] = &[(
     "",
     &[
-        on_x86_64(
+        on_linux64(
             "_ZSt18_Rb_tree_incrementPSt18_Rb_tree_node_base _ZSt18_Rb_tree_incrementPKSt18_Rb_tree_node_base",
             sig!(fn(Ptr) -> Ptr),
             |c| step(c, Side::Right),
         ),
-        on_x86_64(
+        on_linux64(
             "_ZSt18_Rb_tree_decrementPSt18_Rb_tree_node_base _ZSt18_Rb_tree_decrementPKSt18_Rb_tree_node_base",
             sig!(fn(Ptr) -> Ptr),
             |c| step(c, Side::Left),
         ),
-        on_x86_64(
+        on_linux64(
             "_ZSt29_Rb_tree_insert_and_rebalancebPSt18_Rb_tree_node_baseS0_RS_",
             sig!(fn(Bool, Ptr, Ptr, Ptr)),
             |c| {
@@ -49,7 +49,7 @@ pub(super) const FUNCTIONS: &[Members] = &[(
                 c.give(())
             },
         ),
-        on_x86_64("_ZSt28_Rb_tree_rebalance_for_erasePSt18_Rb_tree_node_baseRS_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+        on_linux64("_ZSt28_Rb_tree_rebalance_for_erasePSt18_Rb_tree_node_baseRS_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
             let (node, header) = (c.pointer(0)?, c.pointer(1)?);
             if same(node, header) {
                 return Err(c.misuse(format_args!("is asked to erase the end of a container")).into());

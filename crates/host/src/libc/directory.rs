@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::heap::{malloc, release};
 use super::sort::{self, Array, ordering};
 use super::string::compare::compare_versions;
-use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_x86_64, sig};
+use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 use crate::linux::fs::descriptor::OpenFlags;
 use crate::linux::fs::io::{close_descriptor, descriptor_argument};
 use crate::linux::fs::listing::{Entry, entries_at, entries_of};
@@ -30,43 +30,43 @@ struct Listing {
 }
 
 pub(crate) const FUNCTIONS: Table = &[
-    on_x86_64("opendir", sig!(fn(Ptr) -> Ptr), |c| {
+    on_linux64("opendir", sig!(fn(Ptr) -> Ptr), |c| {
         let name = Name::relative(c.string(0)?);
         let descriptor = open_path(c, &name, OpenFlags(OpenFlags::DIRECTORY), 0)?;
         open(c, descriptor)
     }),
-    on_x86_64("fdopendir", sig!(fn(Int) -> Ptr), |c| {
+    on_linux64("fdopendir", sig!(fn(Int) -> Ptr), |c| {
         let descriptor = descriptor_argument(c, 0)?;
         open(c, descriptor)
     }),
-    on_x86_64("readdir readdir64", sig!(fn(Ptr) -> Ptr), read),
-    on_x86_64("telldir", sig!(fn(Ptr) -> Long), |c| {
+    on_linux64("readdir readdir64", sig!(fn(Ptr) -> Ptr), read),
+    on_linux64("telldir", sig!(fn(Ptr) -> Long), |c| {
         let next = listing(c)?.next;
         c.give(next)
     }),
-    on_x86_64("seekdir", sig!(fn(Ptr, Long)), |c| {
+    on_linux64("seekdir", sig!(fn(Ptr, Long)), |c| {
         listing(c)?.next = c.size(1)? as usize;
         c.give(())
     }),
-    on_x86_64("scandir scandir64", sig!(fn(Ptr, Ptr, Ptr, Ptr) -> Int), |c| {
+    on_linux64("scandir scandir64", sig!(fn(Ptr, Ptr, Ptr, Ptr) -> Int), |c| {
         let (name, result, filter, compare) =
             (Name::relative(c.string(0)?), c.pointer(1)?, c.pointer(2)?, c.pointer(3)?);
         let entries = entries_at(c, &name)?.into_iter();
         Scan { entries, kept: Vec::new(), result, filter, compare }.resume(c)
     })
     .calling_back(),
-    on_x86_64("alphasort alphasort64", sig!(fn(Ptr, Ptr) -> Int), |c| compare_names(c, <[u8]>::cmp)),
-    on_x86_64("versionsort versionsort64", sig!(fn(Ptr, Ptr) -> Int), |c| compare_names(c, compare_versions)),
-    on_x86_64("rewinddir", sig!(fn(Ptr)), |c| {
+    on_linux64("alphasort alphasort64", sig!(fn(Ptr, Ptr) -> Int), |c| compare_names(c, <[u8]>::cmp)),
+    on_linux64("versionsort versionsort64", sig!(fn(Ptr, Ptr) -> Int), |c| compare_names(c, compare_versions)),
+    on_linux64("rewinddir", sig!(fn(Ptr)), |c| {
         let descriptor = listing(c)?.descriptor;
         *listing(c)? = list(c, descriptor)?;
         c.give(())
     }),
-    on_x86_64("dirfd", sig!(fn(Ptr) -> Int), |c| {
+    on_linux64("dirfd", sig!(fn(Ptr) -> Int), |c| {
         let descriptor = listing(c)?.descriptor;
         c.give(descriptor)
     }),
-    on_x86_64("closedir", sig!(fn(Ptr) -> Int), |c| {
+    on_linux64("closedir", sig!(fn(Ptr) -> Int), |c| {
         let (descriptor, handle) = (listing(c)?.descriptor, c.pointer(0)?);
         c.state.get_mut::<Listings>().0.remove(&handle.address);
         c.guest.free(Family::Runtime, handle, None)?;

@@ -7,7 +7,7 @@ use super::ctype::table_variable;
 use super::encoding::Encoding;
 use super::environment::environment_text;
 use super::time::format::{DAYS, MONTHS, shorthand};
-use crate::call::{Call, Errno, LibraryResult, Table, on_linux, on_x86_64, sig};
+use crate::call::{Call, Errno, LibraryResult, Table, on_linux, on_linux64, sig};
 
 /// The names of the categories, by number. `LC_ALL` is 6.
 const CATEGORIES: [&str; 13] = [
@@ -49,7 +49,7 @@ impl Locale {
 
 pub(crate) const FUNCTIONS: Table = &[
     on_linux("setlocale", sig!(fn(Int, Ptr) -> Ptr), setlocale),
-    on_x86_64("localeconv", sig!(fn() -> Ptr), |c| {
+    on_linux64("localeconv", sig!(fn() -> Ptr), |c| {
         const STRINGS: u64 = 10;
         const CHARACTERS: usize = 14;
         let word = c.word_size();
@@ -58,7 +58,8 @@ pub(crate) const FUNCTIONS: Table = &[
                 let text = c.constant_text(if index == 0 { b"." } else { b"" })?;
                 c.store_pointer(record.offset(index * word), text)?;
             }
-            c.guest.write(record.offset(STRINGS * word), &[i8::MAX as u8; CHARACTERS])
+            let char_max = c.target().x86_64_or(i8::MAX as u8, u8::MAX);
+            c.guest.write(record.offset(STRINGS * word), &[char_max; CHARACTERS])
         })?;
         c.give(record)
     }),

@@ -7,7 +7,7 @@ use llvet_semantics::{Scalar, Value};
 use rustc_hash::FxHashMap;
 
 use super::sort::ordering;
-use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux, on_x86_64, sig};
+use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux, on_linux64, sig};
 
 /// Every tree and hash table.
 #[derive(Clone, Default)]
@@ -58,10 +58,10 @@ pub(crate) const FUNCTIONS: Table = &[
         let table = c.pointer(0)?;
         destroy_table(c, table)
     }),
-    on_x86_64("hsearch", sig!(fn(Ptr, Member, Int) -> Ptr), |c| {
+    on_linux64("hsearch", sig!(fn(Ptr, Member, Int) -> Ptr), |c| {
         hash_entry(c, Pointer::NULL).and_then(|entry| c.give(entry))
     }),
-    on_x86_64("hsearch_r", sig!(fn(Ptr, Member, Int, Ptr, Ptr) -> Int), |c| {
+    on_linux64("hsearch_r", sig!(fn(Ptr, Member, Int, Ptr, Ptr) -> Int), |c| {
         let (result, table) = (c.pointer(3)?, c.pointer(4)?);
         let entry = hash_entry(c, table)?;
         c.store_pointer(result, entry)?;

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::process::{MAX_DESCRIPTORS, STACK_SIZE};
-use crate::call::{Call, Errno, Table, on_linux64, on_x86_64, sig};
+use crate::call::{Call, Errno, Table, on_linux64, sig};
 
 const STACK: i32 = 3;
 const CORE: i32 = 4;
@@ -16,7 +16,7 @@ const UNLIMITED: u64 = u64::MAX;
 struct Limits(FxHashMap<i32, [u64; 2]>);
 
 pub(crate) const FUNCTIONS: Table = &[
-    on_x86_64("getrlimit getrlimit64", sig!(fn(Int, Ptr) -> Int), |c| {
+    on_linux64("getrlimit getrlimit64", sig!(fn(Int, Ptr) -> Int), |c| {
         let (resource, record) = (c.int(0)?, c.pointer(1)?);
         let [soft, hard] = limits(c, resource)?;
         c.write_record(record, 16, &[(0, 8, soft as i64), (8, 8, hard as i64)])?;

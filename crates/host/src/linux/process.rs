@@ -3,9 +3,7 @@
 use llvet_machine::Reply;
 use llvet_semantics::Stop;
 
-use crate::call::{
-    Call, Errno, LibraryResult, Table, on_linux, on_linux64, on_posix, on_unix, on_x86_64, portable, sig,
-};
+use crate::call::{Call, Errno, LibraryResult, Table, on_linux, on_linux64, on_posix, on_unix, portable, sig};
 
 pub(crate) const PROCESS: i64 = 1000;
 /// The user and the group.
@@ -28,11 +26,11 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux64("getuid geteuid getgid getegid", sig!(fn() -> Int), |c| c.give(USER)),
     on_linux64("sched_getaffinity", sig!(fn(Int, Size, Ptr) -> Int), give_affinity),
     on_linux64("pthread_getaffinity_np", sig!(fn(Long, Size, Ptr) -> ErrorNumber), give_affinity),
-    on_x86_64("uname", sig!(fn(Ptr) -> Int), |c| {
+    on_linux64("uname", sig!(fn(Ptr) -> Int), |c| {
         const FIELD_SIZE: u64 = 65;
         let record = c.pointer(0)?;
         c.zero(record, 6 * FIELD_SIZE)?;
-        for (index, text) in (0..).zip(["Linux", HOST_NAME, "6.1.0", "#1", "x86_64"]) {
+        for (index, text) in (0..).zip(["Linux", HOST_NAME, "6.1.0", "#1", c.target().machine_name()]) {
             c.write_text(record.offset(index * FIELD_SIZE), text.as_bytes())?;
         }
         c.give(0)

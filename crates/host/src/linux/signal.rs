@@ -8,7 +8,7 @@ use super::cancellation::wait_cancellably;
 use super::clock::SECOND;
 use super::process::{PROCESS, USER, abort_run};
 use super::wait::{has_waiters, wait_on, wake_waiters};
-use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, on_x86_64, portable, sig};
+use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, portable, sig};
 
 const ABORT: i32 = 6;
 const KILL: i32 = 9;
@@ -124,7 +124,7 @@ impl Signals {
 pub(crate) const FUNCTIONS: Table = &[
     on_linux64("signal bsd_signal", sig!(fn(Int, Ptr) -> Ptr), |c| signal(c, 0)),
     on_linux64("sysv_signal __sysv_signal", sig!(fn(Int, Ptr) -> Ptr), |c| signal(c, NO_DEFER | RESET_HANDLER)),
-    on_x86_64("sigaction", sig!(fn(Int, Ptr, Ptr) -> Int), sigaction),
+    on_linux64("sigaction", sig!(fn(Int, Ptr, Ptr) -> Int), sigaction),
     on_linux64("raise", sig!(fn(Int) -> Int), |c| {
         let signal = c.int(0)?;
         raise(c, Some(c.guest.thread()), signal)

@@ -61,7 +61,7 @@ fn a_va_list_that_is_passed_by_value_is_a_copy() {
 #[test]
 fn an_unknown_va_list_is_unsupported() {
     let call = "call i32 @vprintf(ptr @format, ptr @buffer)";
-    assert_unsupported(run(AARCH64, "%d", "declare i32 @vprintf(ptr, ptr)", call));
+    assert_unsupported(run(S390X, "%d", "declare i32 @vprintf(ptr, ptr)", call));
     let call = "call i32 @vprintf(ptr @format, [1 x i32] zeroinitializer)";
     assert_unsupported(run(
         ("armv7-unknown-linux-gnueabihf", ILP32),
@@ -113,9 +113,9 @@ fn what_another_library_may_mean_differently_is_unsupported() {
         (WASM, "i64 @time", &["ptr"]),
         (MACOS, "i32 @pthread_mutex_lock", &["ptr"]),
         (MACOS, "ptr @strerror", &["i32"]),
-        (AARCH64, "i32 @stat", &["ptr", "ptr"]),
-        (AARCH64, "[2 x i64] @ldiv", &["i64", "i64"]),
-        (AARCH64, "void @_ZNSt6localeC1Ev", &["ptr"]),
+        (S390X, "i32 @stat", &["ptr", "ptr"]),
+        (MACOS, "[2 x i64] @ldiv", &["i64", "i64"]),
+        (MACOS, "void @_ZNSt6localeC1Ev", &["ptr"]),
         (("avr", "e-p:16:8"), "i16 @abs", &["i16"]),
     ] {
         let args: Vec<_> =

@@ -143,9 +143,14 @@ impl<'m, E: Engine> Machine<'m, E> {
             _ => return Err(self.unknown_callee(routine)),
         }
         let params = &self.program.function(routine).params;
-        let fitted: Option<Arguments> =
-            args.into_iter().zip(params).map(|(arg, param)| self.fit(arg, param.ty)).collect();
-        let Some(mut args) = fitted.filter(|args| args.len() == params.len()) else {
+        let mut args = args.into_iter();
+        let mut next_for = |ty: Type| match self.module[ty] {
+            // The host passes the members of a small structure one by one, and AArch64 takes them as one array.
+            TypeData::Array { length: 2, .. } => self.fit(Value::List(args.by_ref().take(2).collect()), ty),
+            _ => self.fit(args.next()?, ty),
+        };
+        let fitted: Option<Arguments> = params.iter().map(|param| next_for(param.ty)).collect();
+        let Some(mut args) = fitted else {
             let fault = Fault::Call(self.program.name_of(routine), CallProblem::LibraryArguments);
             let mut finding = self.finding(fault, vec![self.header_remark(routine, Note::CalleeDefined)]);
             if finding.stack.is_empty() {

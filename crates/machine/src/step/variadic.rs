@@ -13,13 +13,12 @@ use crate::boundary::Kind;
 use crate::program::{CallSite, Operand};
 use crate::state::{Engine, Machine, VariadicArguments, VariadicCursor};
 
-const GENERAL_END: u64 = 48;
-const VECTOR_END: u64 = 176;
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Abi {
     /// `{ i32 gp_offset, i32 fp_offset, ptr overflow_area, ptr register_area }`.
     SystemV,
+    /// AArch64's `{ ptr stack, ptr gr_top, ptr vr_top, i32 gr_offs, i32 vr_offs }`. The offsets count up to zero.
+    Aapcs,
     /// A pointer that walks through slots of this size.
     Slots { size: u64, rules: SlotRules },
 }
@@ -36,12 +35,21 @@ enum SlotRules {
 }
 
 impl Abi {
+    /// Where the general registers end in the register area, and where the vector registers that follow them do.
+    fn register_ends(self) -> (u64, u64) {
+        match self {
+            Self::SystemV => (48, 176),
+            Self::Aapcs => (64, 192),
+            Self::Slots { .. } => (0, 0),
+        }
+    }
+
     /// Whether an argument that is more aligned than a slot keeps its alignment.
     fn aligns(self, class: Class) -> bool {
         match self {
             Self::Slots { rules: SlotRules::I386, .. } => class.registers == Registers::Vector && class.align >= 16,
             Self::Slots { rules, .. } => !matches!(rules, SlotRules::WindowsX64 | SlotRules::WindowsArm64),
-            Self::SystemV => true,
+            Self::SystemV | Self::Aapcs => true,
         }
     }
 
@@ -73,6 +81,15 @@ pub(crate) struct Class {
     registers: Registers,
     size: u64,
     align: u64,
+    /// More than one for an array on AArch64, which takes a register for each member or else none at all.
+    members: u64,
+}
+
+impl Class {
+    /// The bytes that one member takes in the register area.
+    fn register_size(self) -> u64 {
+        if self.registers == Registers::Vector { 16 } else { (self.size / self.members).next_multiple_of(8) }
+    }
 }
 
 /// Where an argument lies.
@@ -87,22 +104,34 @@ enum Area {
 impl VariadicCursor {
     /// Steps over an argument, and gives its place.
     fn take(&mut self, abi: Abi, class: Class) -> Area {
-        let slot = match (abi, class.registers) {
-            (Abi::SystemV, Registers::General) if self.general + class.size <= GENERAL_END => {
-                self.general += class.size.next_multiple_of(8);
-                return Area::Registers(self.general - class.size.next_multiple_of(8));
-            }
-            (Abi::SystemV, Registers::Vector) if self.vector < VECTOR_END => {
-                self.vector += 16;
-                return Area::Registers(self.vector - 16);
-            }
-            (Abi::SystemV, _) => 8,
-            (Abi::Slots { size, .. }, _) => size,
-        };
+        if let Some(offset) = self.take_registers(abi, class) {
+            return Area::Registers(offset);
+        }
+        let slot = if let Abi::Slots { size, .. } = abi { size } else { 8 };
         let align = if abi.aligns(class) { class.align.max(slot) } else { slot };
         let start = self.overflow.checked_next_multiple_of(align).unwrap_or(0);
         self.overflow = start.wrapping_add(class.size.next_multiple_of(slot));
         Area::Overflow(start)
+    }
+
+    /// The offset of an argument's registers, if enough are left.
+    fn take_registers(&mut self, abi: Abi, class: Class) -> Option<u64> {
+        let (general_end, vector_end) = abi.register_ends();
+        let (next, end) = match class.registers {
+            Registers::General => (&mut self.general, general_end),
+            Registers::Vector => (&mut self.vector, vector_end),
+            Registers::None => return None,
+        };
+        if *next >= end {
+            return None;
+        }
+        let start = if abi == Abi::Aapcs && class.align == 16 { next.next_multiple_of(16) } else { *next };
+        let after = start + class.members * class.register_size();
+        // On AArch64, the registers that an argument does not fit in stay unused.
+        if after <= end || abi == Abi::Aapcs {
+            *next = after.min(end);
+        }
+        (after <= end).then_some(start)
     }
 }
 
@@ -123,6 +152,7 @@ impl<'m, E: Engine> Machine<'m, E> {
             Processor::X86 => SlotRules::I386,
             Processor::AArch64 if is_windows => SlotRules::WindowsArm64,
             Processor::AArch64 if platform == Platform::Apple => SlotRules::AppleArm64,
+            Processor::AArch64 => return (size == 8).then_some(Abi::Aapcs),
             Processor::RiscV32 | Processor::RiscV64 => SlotRules::RiscV,
             Processor::Wasm => SlotRules::Wasm,
             _ => return None,
@@ -147,7 +177,7 @@ impl<'m, E: Engine> Machine<'m, E> {
             TypeData::Float(_) | TypeData::Vector { .. } if size <= 16 => Registers::Vector,
             _ => Registers::None,
         };
-        Ok(Class { registers, size, align })
+        Ok(Class { registers, size, align, members: 1 })
     }
 
     pub(crate) fn class_of_kind(&self, kind: Kind) -> Class {
@@ -157,16 +187,22 @@ impl<'m, E: Engine> Machine<'m, E> {
             Kind::Float(_) => Registers::Vector,
             _ => Registers::General,
         };
-        Class { registers, size, align: size.next_power_of_two() }
+        Class { registers, size, align: size.next_power_of_two(), members: 1 }
     }
 
-    /// The class and the bytes of a value. The members of an aggregate are passed one by one.
-    fn split(&mut self, ty: Type, value: &Value, pieces: &mut Vec<(Class, Vec<Byte>)>) -> Result<(), Stop> {
-        if self.module.types.is_aggregate(ty) {
-            let members = self.module.types.parts(ty).iter().cycle();
-            return value.parts().iter().zip(members).try_for_each(|(part, &ty)| self.split(ty, part, pieces));
-        }
-        let class = self.class_of(ty)?;
+    /// The class and the bytes of a value. The members of an aggregate are passed one by one, but for AArch64's arrays.
+    fn split(&mut self, abi: Abi, ty: Type, value: &Value, pieces: &mut Vec<(Class, Vec<Byte>)>) -> Result<(), Stop> {
+        let types = &self.module.types;
+        let class = match (abi, &self.module[ty], types.parts(ty)) {
+            (Abi::Aapcs, &TypeData::Array { length: length @ 1.., .. }, &[member]) if !types.is_aggregate(member) => {
+                Class { size: self.sizes_of(ty)?.stored, members: length, ..self.class_of(member)? }
+            }
+            (_, _, members) if types.is_aggregate(ty) => {
+                let mut parts = value.parts().iter().zip(members.iter().cycle());
+                return parts.try_for_each(|(part, &ty)| self.split(abi, ty, part, pieces));
+            }
+            _ => self.class_of(ty)?,
+        };
         let (mut value, mut bytes) = (value.clone(), vec![Byte::UNWRITTEN; class.size as usize]);
         self.follow(&mut value, Hop::Stored);
         encode(self.module, ty, self.options.vscale, &value, &mut bytes);
@@ -179,7 +215,7 @@ impl<'m, E: Engine> Machine<'m, E> {
         let (location, size) = self.memory.locate(copy).expect("the copy has just been made");
         let mut bytes = vec![Byte::UNWRITTEN; size as usize];
         self.memory.read(location, &mut bytes);
-        (Class { registers: Registers::None, size, align }, bytes)
+        (Class { registers: Registers::None, size, align, members: 1 }, bytes)
     }
 
     /// The class and the bytes of an address.
@@ -205,14 +241,15 @@ impl<'m, E: Engine> Machine<'m, E> {
             let set = site.map_or(callee.attributes.param(index), |site| site.call.attributes.param(index));
             match self.program.param_contract(set).byval_align().filter(|_| abi.embeds_byval()) {
                 Some(align) => pieces.push(self.by_value(Pointer::of(arg.scalar()), align.bytes())),
-                None => self.split(ty, arg, &mut pieces)?,
+                None => self.split(abi, ty, arg, &mut pieces)?,
             }
             if index < callee.params.len() {
                 named = pieces.len();
             }
         }
         // The named arguments use up registers, but the overflow area starts after them.
-        let mut first = VariadicCursor { general: 0, vector: GENERAL_END, overflow: 0 };
+        let (general_end, vector_end) = abi.register_ends();
+        let mut first = VariadicCursor { general: 0, vector: general_end, overflow: 0 };
         pieces.drain(..named).for_each(|(class, _)| _ = first.take(abi, class));
         first.overflow = 0;
         for piece in pieces.iter_mut().filter(|(class, _)| abi.passes_reference_to(*class)) {
@@ -220,16 +257,20 @@ impl<'m, E: Engine> Machine<'m, E> {
             *piece = self.reference_to(copy);
         }
 
-        let mut registers = vec![Byte::UNWRITTEN; if abi == Abi::SystemV { VECTOR_END as usize } else { 0 }];
+        let mut registers = vec![Byte::UNWRITTEN; vector_end as usize];
         let (mut overflow, mut cursor) = (Vec::new(), first);
         for (class, bytes) in &pieces {
             let area = cursor.take(abi, *class);
             overflow.resize(cursor.overflow as usize, Byte::UNWRITTEN);
-            let (area, offset) = match area {
-                Area::Registers(offset) => (&mut registers, offset),
-                Area::Overflow(offset) => (&mut overflow, offset),
-            };
-            area[offset as usize..][..bytes.len()].copy_from_slice(bytes);
+            match area {
+                Area::Registers(offset) => {
+                    let places = registers[offset as usize..].chunks_mut(class.register_size() as usize);
+                    for (place, member) in places.zip(bytes.chunks(bytes.len() / class.members as usize)) {
+                        place[..member.len()].copy_from_slice(member);
+                    }
+                }
+                Area::Overflow(offset) => overflow[offset as usize..][..bytes.len()].copy_from_slice(bytes),
+            }
         }
         let align = pieces.iter().map(|(class, _)| class.align).fold(16, u64::max);
         let registers = self.allocate_arguments(ObjectKind::Variadic, &registers, 16, promise)?;
@@ -238,7 +279,11 @@ impl<'m, E: Engine> Machine<'m, E> {
     }
 
     fn list_size(&mut self) -> Result<u64, Stop> {
-        Ok(if self.known_abi()? == Abi::SystemV { 24 } else { (self.pointer_width() / 8).into() })
+        Ok(match self.known_abi()? {
+            Abi::SystemV => 24,
+            Abi::Aapcs => 32,
+            Abi::Slots { size, .. } => size,
+        })
     }
 
     fn store_pointer(&mut self, at: Pointer, pointer: Pointer) -> Result<(), Stop> {
@@ -246,11 +291,21 @@ impl<'m, E: Engine> Machine<'m, E> {
     }
 
     fn store_cursor(&mut self, list: Pointer, cursor: VariadicCursor, overflow: Pointer) -> Result<(), Stop> {
-        if self.known_abi()? != Abi::SystemV {
-            return self.store_pointer(list, overflow);
+        let abi = self.known_abi()?;
+        let (general_origin, vector_origin) = if abi == Abi::Aapcs { abi.register_ends() } else { (0, 0) };
+        let general = cursor.general.wrapping_sub(general_origin) & 0xffff_ffff;
+        let offsets = Scalar::int(64, cursor.vector.wrapping_sub(vector_origin) << 32 | general);
+        match abi {
+            Abi::SystemV => {
+                self.store_scalar(list, &offsets, Style::Bulk)?;
+                self.store_pointer(list.offset(8), overflow)
+            }
+            Abi::Aapcs => {
+                self.store_scalar(list.offset(24), &offsets, Style::Bulk)?;
+                self.store_pointer(list, overflow)
+            }
+            Abi::Slots { .. } => self.store_pointer(list, overflow),
         }
-        self.store_scalar(list, &Scalar::int(64, cursor.vector << 32 | cursor.general), Style::Bulk)?;
-        self.store_pointer(list.offset(8), overflow)
     }
 
     pub(super) fn va_start(&mut self, list: Pointer) -> Result<(), Stop> {
@@ -262,7 +317,15 @@ impl<'m, E: Engine> Machine<'m, E> {
             ));
         };
         self.store_cursor(list, first, overflow)?;
-        if abi == Abi::SystemV { self.store_pointer(list.offset(16), registers) } else { Ok(()) }
+        match abi {
+            Abi::SystemV => self.store_pointer(list.offset(16), registers),
+            Abi::Aapcs => {
+                let (general_end, vector_end) = abi.register_ends();
+                self.store_pointer(list.offset(8), registers.offset(general_end))?;
+                self.store_pointer(list.offset(16), registers.offset(vector_end))
+            }
+            Abi::Slots { .. } => Ok(()),
+        }
     }
 
     pub(super) fn va_copy(&mut self, list: Pointer, source: Pointer) -> Result<(), Stop> {
@@ -273,8 +336,10 @@ impl<'m, E: Engine> Machine<'m, E> {
     /// Undefines the first word, which every use of a list reads. A function may end a list of another convention than its
     /// own, so no more is known to be there.
     pub(super) fn va_end(&mut self, list: Pointer) -> Result<(), Stop> {
-        self.known_abi()?;
-        self.fill_bytes(list, Byte::UNWRITTEN, (self.pointer_width() / 8).into(), Style::Bulk)
+        // A use of AArch64's list reads its last word first.
+        let is_long = self.known_abi()? == Abi::Aapcs && self.peek_byte(list.offset(31)).is_some();
+        let size = if is_long { 32 } else { self.pointer_width() / 8 };
+        self.fill_bytes(list, Byte::UNWRITTEN, size.into(), Style::Bulk)
     }
 
     fn list_field(&mut self, at: Pointer, kind: Kind) -> Result<Scalar, Stop> {
@@ -300,6 +365,18 @@ impl<'m, E: Engine> Machine<'m, E> {
                 Pointer::of(&self.list_field(list.offset(8), Kind::Pointer)?),
                 Pointer::of(&self.list_field(list.offset(16), Kind::Pointer)?),
             ),
+            Abi::Aapcs => {
+                let (general_end, vector_end) = abi.register_ends();
+                let offsets = self.list_field(list.offset(24), Kind::Int(64))?.bits.low_u64();
+                let general = offsets.wrapping_add(general_end) & 0xffff_ffff;
+                let (field, end) =
+                    if class.registers == Registers::Vector { (16, vector_end) } else { (8, general_end) };
+                (
+                    ((offsets >> 32) + vector_end) << 32 | general,
+                    Pointer::of(&self.list_field(list, Kind::Pointer)?),
+                    Pointer::of(&self.list_field(list.offset(field), Kind::Pointer)?).offset(end.wrapping_neg()),
+                )
+            }
             Abi::Slots { .. } => (0, Pointer::of(&self.list_field(list, Kind::Pointer)?), Pointer::NULL),
         };
         let mut cursor =

@@ -4,7 +4,7 @@ use llvet_machine::{Kind, Pointer};
 use llvet_semantics::{Stop, Value};
 
 use super::Stream;
-use crate::call::{Call, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, LibraryResult, on_linux64, sig};
 use crate::cxx::abi::{Rest, WORD, address, give_two, int, long, nothing};
 use crate::cxx::names::Members;
 use crate::cxx::{classes, locale};
@@ -75,79 +75,79 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "{streambuf}",
         &[
-            on_x86_64("C1Ev", sig!(fn(Ptr)), |c| {
+            on_linux64("C1Ev", sig!(fn(Ptr)), |c| {
                 Buffer::argument(c, 0)?.construct(c, "{streambuf}")?;
                 c.give(())
             }),
-            on_x86_64("C1ERKS2_", sig!(fn(Ptr, Ptr)), |c| {
+            on_linux64("C1ERKS2_", sig!(fn(Ptr, Ptr)), |c| {
                 Buffer::argument(c, 0)?.construct(c, "{streambuf}")?;
                 copy(c)
             }),
-            on_x86_64("aSERKS2_", sig!(fn(Ptr, Ptr) -> Ptr), copy),
-            on_x86_64("4swapERS2_", sig!(fn(Ptr, Ptr)), |c| {
+            on_linux64("aSERKS2_", sig!(fn(Ptr, Ptr) -> Ptr), copy),
+            on_linux64("4swapERS2_", sig!(fn(Ptr, Ptr)), |c| {
                 let (this, other) = (c.pointer(0)?, c.pointer(1)?);
                 c.swap_bytes(this.offset(WORD), other.offset(WORD), LOCALE - WORD)?;
                 c.give(())
             }),
-            on_x86_64("D1Ev", sig!(fn(Ptr)), nothing),
-            on_x86_64("6getlocEv", sig!(fn(Ptr, Ptr)), locale::give_classic),
-            on_x86_64("8pubimbueERKSt6locale", sig!(fn(Ptr, Ptr, Ptr)), |c| {
+            on_linux64("D1Ev", sig!(fn(Ptr)), nothing),
+            on_linux64("6getlocEv", sig!(fn(Ptr, Ptr)), locale::give_classic),
+            on_linux64("8pubimbueERKSt6locale", sig!(fn(Ptr, Ptr, Ptr)), |c| {
                 let (old, buffer, new) = (c.pointer(0)?, Buffer::argument(c, 1)?, c.pointer(2)?);
                 locale::construct(c, old)?;
                 let imbue = c.virtual_function(buffer.this, Virtual::Imbue as u64)?;
                 c.hand_over(imbue, vec![address(buffer.this), address(new)])
             }),
-            on_x86_64("5ebackEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(Side::Get as u64, Kind::Pointer)),
-            on_x86_64("4gptrEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(Side::Get as u64 + WORD, Kind::Pointer)),
-            on_x86_64("5egptrEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(Side::Get as u64 + 2 * WORD, Kind::Pointer)),
-            on_x86_64("5pbaseEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(Side::Put as u64, Kind::Pointer)),
-            on_x86_64("4pptrEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(Side::Put as u64 + WORD, Kind::Pointer)),
-            on_x86_64("5epptrEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(Side::Put as u64 + 2 * WORD, Kind::Pointer)),
-            on_x86_64("4setgEPcS3_S3_", sig!(fn(Ptr, Ptr, Ptr, Ptr)), |c| set_area(c, Side::Get, [1, 2, 3])),
-            on_x86_64("4setpEPcS3_", sig!(fn(Ptr, Ptr, Ptr)), |c| set_area(c, Side::Put, [1, 1, 2])),
-            on_x86_64("5gbumpEi", sig!(fn(Ptr, Int)), |c| bump(c, Side::Get)),
-            on_x86_64("12__safe_gbumpEl", sig!(fn(Ptr, Long)), |c| bump(c, Side::Get)),
-            on_x86_64("5pbumpEi", sig!(fn(Ptr, Int)), |c| bump(c, Side::Put)),
-            on_x86_64("12__safe_pbumpEl", sig!(fn(Ptr, Long)), |c| bump(c, Side::Put)),
-            on_x86_64("9pubsetbufEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| c.delegate(Virtual::SetBuffer as u64)),
-            on_x86_64("10pubseekoffE{offset}{mode}", sig!(fn(Ptr, Long, Int, Int) -> Pair), |c| {
+            on_linux64("5ebackEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(Side::Get as u64, Kind::Pointer)),
+            on_linux64("4gptrEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(Side::Get as u64 + WORD, Kind::Pointer)),
+            on_linux64("5egptrEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(Side::Get as u64 + 2 * WORD, Kind::Pointer)),
+            on_linux64("5pbaseEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(Side::Put as u64, Kind::Pointer)),
+            on_linux64("4pptrEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(Side::Put as u64 + WORD, Kind::Pointer)),
+            on_linux64("5epptrEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(Side::Put as u64 + 2 * WORD, Kind::Pointer)),
+            on_linux64("4setgEPcS3_S3_", sig!(fn(Ptr, Ptr, Ptr, Ptr)), |c| set_area(c, Side::Get, [1, 2, 3])),
+            on_linux64("4setpEPcS3_", sig!(fn(Ptr, Ptr, Ptr)), |c| set_area(c, Side::Put, [1, 1, 2])),
+            on_linux64("5gbumpEi", sig!(fn(Ptr, Int)), |c| bump(c, Side::Get)),
+            on_linux64("12__safe_gbumpEl", sig!(fn(Ptr, Long)), |c| bump(c, Side::Get)),
+            on_linux64("5pbumpEi", sig!(fn(Ptr, Int)), |c| bump(c, Side::Put)),
+            on_linux64("12__safe_pbumpEl", sig!(fn(Ptr, Long)), |c| bump(c, Side::Put)),
+            on_linux64("9pubsetbufEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| c.delegate(Virtual::SetBuffer as u64)),
+            on_linux64("10pubseekoffE{offset}{mode}", sig!(fn(Ptr, Long, Int, Int) -> Pair), |c| {
                 c.delegate(Virtual::SeekOffset as u64)
             }),
-            on_x86_64("10pubseekposE{position}{mode}", sig!(fn(Ptr, Long, Member, Int) -> Pair), |c| {
+            on_linux64("10pubseekposE{position}{mode}", sig!(fn(Ptr, Long, Member, Int) -> Pair), |c| {
                 c.delegate(Virtual::SeekPosition as u64)
             }),
-            on_x86_64("7pubsyncEv", sig!(fn(Ptr) -> Int), |c| c.delegate(Virtual::Sync as u64)),
-            on_x86_64("5sgetnEPcl", sig!(fn(Ptr, Ptr, Long) -> Long), |c| c.delegate(Virtual::Read as u64)),
-            on_x86_64("5sputnEPKcl", sig!(fn(Ptr, Ptr, Long) -> Long), |c| c.delegate(Virtual::Write as u64)),
-            on_x86_64("8in_availEv", sig!(fn(Ptr) -> Long), |c| {
+            on_linux64("7pubsyncEv", sig!(fn(Ptr) -> Int), |c| c.delegate(Virtual::Sync as u64)),
+            on_linux64("5sgetnEPcl", sig!(fn(Ptr, Ptr, Long) -> Long), |c| c.delegate(Virtual::Read as u64)),
+            on_linux64("5sputnEPKcl", sig!(fn(Ptr, Ptr, Long) -> Long), |c| c.delegate(Virtual::Write as u64)),
+            on_linux64("8in_availEv", sig!(fn(Ptr) -> Long), |c| {
                 Buffer::argument(c, 0)?.available(c, |c, count| c.give(count))
             }),
-            on_x86_64("5sgetcEv", sig!(fn(Ptr) -> Int), |c| Buffer::argument(c, 0)?.peek(c, give_character)),
-            on_x86_64("6sbumpcEv", sig!(fn(Ptr) -> Int), |c| Buffer::argument(c, 0)?.take(c, give_character)),
-            on_x86_64("6snextcEv", sig!(fn(Ptr) -> Int), |c| {
+            on_linux64("5sgetcEv", sig!(fn(Ptr) -> Int), |c| Buffer::argument(c, 0)?.peek(c, give_character)),
+            on_linux64("6sbumpcEv", sig!(fn(Ptr) -> Int), |c| Buffer::argument(c, 0)?.take(c, give_character)),
+            on_linux64("6snextcEv", sig!(fn(Ptr) -> Int), |c| {
                 let buffer = Buffer::argument(c, 0)?;
                 buffer
                     .take(c, move |c, taken| if taken.is_some() { buffer.peek(c, give_character) } else { c.give(EOF) })
             }),
-            on_x86_64("7sungetcEv", sig!(fn(Ptr) -> Int), |c| {
+            on_linux64("7sungetcEv", sig!(fn(Ptr) -> Int), |c| {
                 Buffer::argument(c, 0)?.put_back(c, None, |c, result| c.give(result))
             }),
-            on_x86_64("9sputbackcEc", sig!(fn(Ptr, Char) -> Int), |c| {
+            on_linux64("9sputbackcEc", sig!(fn(Ptr, Char) -> Int), |c| {
                 let byte = c.character(1)?;
                 Buffer::argument(c, 0)?.put_back(c, Some(byte), |c, result| c.give(result))
             }),
-            on_x86_64("5sputcEc", sig!(fn(Ptr, Char) -> Int), |c| {
+            on_linux64("5sputcEc", sig!(fn(Ptr, Char) -> Int), |c| {
                 let byte = c.character(1)?;
                 Buffer::argument(c, 0)?.put(c, byte, |c, result| c.give(result))
             }),
-            on_x86_64("6setbufEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| c.give_this()),
-            on_x86_64("7seekoffE{offset}{mode}", sig!(fn(Ptr, Long, Int, Int) -> Pair), |_| give_position(-1)),
-            on_x86_64("7seekposE{position}{mode}", sig!(fn(Ptr, Long, Member, Int) -> Pair), |_| give_position(-1)),
-            on_x86_64("4syncEv", sig!(fn(Ptr) -> Int), |c| c.give(0)),
-            on_x86_64("9showmanycEv", sig!(fn(Ptr) -> Long), |c| c.give(0)),
-            on_x86_64("9underflowEv", sig!(fn(Ptr) -> Int), |c| c.give(EOF)),
-            on_x86_64("9pbackfailEi 8overflowEi", sig!(fn(Ptr, Int) -> Int), |c| c.give(EOF)),
-            on_x86_64("5uflowEv", sig!(fn(Ptr) -> Int), |c| {
+            on_linux64("6setbufEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| c.give_this()),
+            on_linux64("7seekoffE{offset}{mode}", sig!(fn(Ptr, Long, Int, Int) -> Pair), |_| give_position(-1)),
+            on_linux64("7seekposE{position}{mode}", sig!(fn(Ptr, Long, Member, Int) -> Pair), |_| give_position(-1)),
+            on_linux64("4syncEv", sig!(fn(Ptr) -> Int), |c| c.give(0)),
+            on_linux64("9showmanycEv", sig!(fn(Ptr) -> Long), |c| c.give(0)),
+            on_linux64("9underflowEv", sig!(fn(Ptr) -> Int), |c| c.give(EOF)),
+            on_linux64("9pbackfailEi 8overflowEi", sig!(fn(Ptr, Int) -> Int), |c| c.give(EOF)),
+            on_linux64("5uflowEv", sig!(fn(Ptr) -> Int), |c| {
                 let buffer = Buffer::argument(c, 0)?;
                 buffer.call_for_character(c, Virtual::Underflow, move |c, found| {
                     if found.is_none() {
@@ -165,12 +165,12 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "{streambuf} {filebuf}",
         &[
-            on_x86_64("5imbueERKSt6locale", sig!(fn(Ptr, Ptr)), nothing),
-            on_x86_64("6xsgetnEPcl", sig!(fn(Ptr, Ptr, Long) -> Long), |c| {
+            on_linux64("5imbueERKSt6locale", sig!(fn(Ptr, Ptr)), nothing),
+            on_linux64("6xsgetnEPcl", sig!(fn(Ptr, Ptr, Long) -> Long), |c| {
                 let (buffer, to, count) = (Buffer::argument(c, 0)?, c.pointer(1)?, c.long(2)?);
                 read(c, buffer, Area::new(to, 0, count.max(0) as u64))
             }),
-            on_x86_64("6xsputnEPKcl", sig!(fn(Ptr, Ptr, Long) -> Long), |c| {
+            on_linux64("6xsputnEPKcl", sig!(fn(Ptr, Ptr, Long) -> Long), |c| {
                 let (buffer, from, count) = (Buffer::argument(c, 0)?, c.pointer(1)?, c.long(2)?);
                 write(c, buffer, Area::new(from, 0, count.max(0) as u64))
             }),

@@ -7,7 +7,7 @@ use llvet_semantics::Stop;
 
 use super::buffer::{Area, Buffer, EOF, FROM_CURRENT, Side, give_character, give_position, optional_character};
 use super::{APPEND, AT_END, IN, OUT, TRUNCATE};
-use crate::call::{Call, Failure, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, Failure, LibraryResult, on_linux64, sig};
 use crate::cxx::abi::{WORD, nothing};
 use crate::cxx::category::{Category, Code};
 use crate::cxx::errors;
@@ -31,8 +31,8 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "St12__basic_fileIcE",
         &[
-            on_x86_64("D1Ev", sig!(fn(Ptr)), nothing),
-            on_x86_64("7is_openEv", sig!(fn(Ptr) -> Bool), |c| {
+            on_linux64("D1Ev", sig!(fn(Ptr)), nothing),
+            on_linux64("7is_openEv", sig!(fn(Ptr) -> Bool), |c| {
                 let file = c.pointer(0)?;
                 let is_open = c.load_int(file)? != 0;
                 c.give(is_open)
@@ -42,29 +42,29 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "{filebuf}",
         &[
-            on_x86_64("C1Ev", sig!(fn(Ptr)), |c| {
+            on_linux64("C1Ev", sig!(fn(Ptr)), |c| {
                 FileBuffer::argument(c, 0)?.construct(c)?;
                 c.give(())
             }),
-            on_x86_64("C1EOS2_", sig!(fn(Ptr, Ptr)), |c| {
+            on_linux64("C1EOS2_", sig!(fn(Ptr, Ptr)), |c| {
                 FileBuffer::argument(c, 0)?.construct(c)?;
                 swap(c)
             }),
-            on_x86_64("aSEOS2_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            on_linux64("aSEOS2_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 FileBuffer::argument(c, 0)?.close(c)?;
                 swap(c)
             }),
-            on_x86_64("4swapERS2_", sig!(fn(Ptr, Ptr)), swap),
-            on_x86_64("7is_openEv", sig!(fn(Ptr) -> Bool), |c| FileBuffer::argument(c, 0)?.give_is_open(c)),
-            on_x86_64("4openEPKc{mode}", sig!(fn(Ptr, Ptr, Int) -> Ptr), |c| open(c, PathType::CString)),
-            on_x86_64("4openERK{path}{mode}", sig!(fn(Ptr, Ptr, Int) -> Ptr), |c| open(c, PathType::String)),
-            on_x86_64("5closeEv", sig!(fn(Ptr) -> Ptr), close),
-            on_x86_64("D1Ev", sig!(fn(Ptr)), close),
-            on_x86_64("4syncEv", sig!(fn(Ptr) -> Int), |c| {
+            on_linux64("4swapERS2_", sig!(fn(Ptr, Ptr)), swap),
+            on_linux64("7is_openEv", sig!(fn(Ptr) -> Bool), |c| FileBuffer::argument(c, 0)?.give_is_open(c)),
+            on_linux64("4openEPKc{mode}", sig!(fn(Ptr, Ptr, Int) -> Ptr), |c| open(c, PathType::CString)),
+            on_linux64("4openERK{path}{mode}", sig!(fn(Ptr, Ptr, Int) -> Ptr), |c| open(c, PathType::String)),
+            on_linux64("5closeEv", sig!(fn(Ptr) -> Ptr), close),
+            on_linux64("D1Ev", sig!(fn(Ptr)), close),
+            on_linux64("4syncEv", sig!(fn(Ptr) -> Int), |c| {
                 let is_written = succeeded(FileBuffer::argument(c, 0)?.write_out(c))?.is_some();
                 c.give(if is_written { 0 } else { -1 })
             }),
-            on_x86_64("6setbufEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| {
+            on_linux64("6setbufEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| {
                 // The program's own array is never used.
                 let buffer = FileBuffer::argument(c, 0)?;
                 if buffer.descriptor(c)?.is_none() && c.long(2)? == 0 {
@@ -72,15 +72,15 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                 }
                 c.give_this()
             }),
-            on_x86_64("9showmanycEv", sig!(fn(Ptr) -> Long), available),
-            on_x86_64("9underflowEv", sig!(fn(Ptr) -> Int), underflow),
-            on_x86_64("9pbackfailEi", sig!(fn(Ptr, Int) -> Int), put_back),
-            on_x86_64("8overflowEi", sig!(fn(Ptr, Int) -> Int), overflow),
-            on_x86_64("7seekoffE{offset}{mode}", sig!(fn(Ptr, Long, Int, Int) -> Pair), |c| {
+            on_linux64("9showmanycEv", sig!(fn(Ptr) -> Long), available),
+            on_linux64("9underflowEv", sig!(fn(Ptr) -> Int), underflow),
+            on_linux64("9pbackfailEi", sig!(fn(Ptr, Int) -> Int), put_back),
+            on_linux64("8overflowEi", sig!(fn(Ptr, Int) -> Int), overflow),
+            on_linux64("7seekoffE{offset}{mode}", sig!(fn(Ptr, Long, Int, Int) -> Pair), |c| {
                 let origin = c.int(2)?;
                 seek(c, origin)
             }),
-            on_x86_64("7seekposE{position}{mode}", sig!(fn(Ptr, Long, Member, Int) -> Pair), |c| seek(c, 0)),
+            on_linux64("7seekposE{position}{mode}", sig!(fn(Ptr, Long, Member, Int) -> Pair), |c| seek(c, 0)),
         ],
     ),
 ];

@@ -6,7 +6,7 @@ use llvet_semantics::{Bits, Stop};
 use super::Stream;
 use super::ios::Flags;
 use super::output::{Piece, insert_piece, padding};
-use crate::call::{Call, LibraryResult, on_x86_64, sig, signed};
+use crate::call::{Call, LibraryResult, on_linux64, sig, signed};
 use crate::cxx::names::Members;
 use crate::libc::number::parse::Signedness::{self, Signed, Unsigned};
 use crate::libc::number::print::{Float, NumberClass, Style};
@@ -18,25 +18,28 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "So",
         &[
-            on_x86_64("lsEs", sig!(fn(Ptr, Short) -> Ptr), |c| integer(c, 16, Signed)),
-            on_x86_64("lsEt", sig!(fn(Ptr, Short) -> Ptr), |c| integer(c, 16, Unsigned)),
-            on_x86_64("lsEi", sig!(fn(Ptr, Int) -> Ptr), |c| integer(c, 32, Signed)),
-            on_x86_64("lsEj", sig!(fn(Ptr, Int) -> Ptr), |c| integer(c, 32, Unsigned)),
-            on_x86_64("lsEl 9_M_insertIlEERSoT_", sig!(fn(Ptr, Long) -> Ptr), |c| integer(c, 64, Signed)),
-            on_x86_64("lsEx 9_M_insertIxEERSoT_", sig!(fn(Ptr, LongLong) -> Ptr), |c| integer(c, 64, Signed)),
-            on_x86_64("lsEm 9_M_insertImEERSoT_", sig!(fn(Ptr, Size) -> Ptr), |c| integer(c, 64, Unsigned)),
-            on_x86_64("lsEy 9_M_insertIyEERSoT_", sig!(fn(Ptr, LongLong) -> Ptr), |c| integer(c, 64, Unsigned)),
-            on_x86_64("lsEf", sig!(fn(Ptr, Float) -> Ptr), |c| float(c, 32)),
-            on_x86_64("lsEd 9_M_insertIdEERSoT_", sig!(fn(Ptr, Double) -> Ptr), |c| float(c, 64)),
-            on_x86_64("lsEe 9_M_insertIeEERSoT_", sig!(fn(Ptr, LongDouble) -> Ptr), |c| float(c, 80)),
-            on_x86_64("lsEb 9_M_insertIbEERSoT_", sig!(fn(Ptr, Bool) -> Ptr), |c| {
+            on_linux64("lsEs", sig!(fn(Ptr, Short) -> Ptr), |c| integer(c, 16, Signed)),
+            on_linux64("lsEt", sig!(fn(Ptr, Short) -> Ptr), |c| integer(c, 16, Unsigned)),
+            on_linux64("lsEi", sig!(fn(Ptr, Int) -> Ptr), |c| integer(c, 32, Signed)),
+            on_linux64("lsEj", sig!(fn(Ptr, Int) -> Ptr), |c| integer(c, 32, Unsigned)),
+            on_linux64("lsEl 9_M_insertIlEERSoT_", sig!(fn(Ptr, Long) -> Ptr), |c| integer(c, 64, Signed)),
+            on_linux64("lsEx 9_M_insertIxEERSoT_", sig!(fn(Ptr, LongLong) -> Ptr), |c| integer(c, 64, Signed)),
+            on_linux64("lsEm 9_M_insertImEERSoT_", sig!(fn(Ptr, Size) -> Ptr), |c| integer(c, 64, Unsigned)),
+            on_linux64("lsEy 9_M_insertIyEERSoT_", sig!(fn(Ptr, LongLong) -> Ptr), |c| integer(c, 64, Unsigned)),
+            on_linux64("lsEf", sig!(fn(Ptr, Float) -> Ptr), |c| float(c, 32)),
+            on_linux64("lsEd 9_M_insertIdEERSoT_", sig!(fn(Ptr, Double) -> Ptr), |c| float(c, 64)),
+            on_linux64("lsEe 9_M_insertIeEERSoT_", sig!(fn(Ptr, LongDouble) -> Ptr), |c| {
+                let width = c.long_double_width()?;
+                float(c, width)
+            }),
+            on_linux64("lsEb 9_M_insertIbEERSoT_", sig!(fn(Ptr, Bool) -> Ptr), |c| {
                 let value = c.boolean(1)?;
                 insert(c, move |flags, _| match flags.has(Flags::BOOL_ALPHA) {
                     true => Numeral { prefix: String::new(), body: value.to_string() },
                     false => Numeral::integer(flags, value.into(), Some(value.into())),
                 })
             }),
-            on_x86_64("lsEPKv 9_M_insertIPKvEERSoT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            on_linux64("lsEPKv 9_M_insertIPKvEERSoT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let pointer = c.pointer(1)?;
                 pointer.provenance.inspect(|&provenance| c.guest.expose(provenance));
                 insert(c, move |_, _| {
@@ -48,20 +51,23 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "",
         &[
-            on_x86_64(
+            on_linux64(
                 "_ZStlsIfcSt11char_traitsIcEERSt13basic_ostreamIT0_T1_ES6_RKSt7complexIT_E",
                 sig!(fn(Ptr, Ptr) -> Ptr),
                 |c| complex(c, 32, 4),
             ),
-            on_x86_64(
+            on_linux64(
                 "_ZStlsIdcSt11char_traitsIcEERSt13basic_ostreamIT0_T1_ES6_RKSt7complexIT_E",
                 sig!(fn(Ptr, Ptr) -> Ptr),
                 |c| complex(c, 64, 8),
             ),
-            on_x86_64(
+            on_linux64(
                 "_ZStlsIecSt11char_traitsIcEERSt13basic_ostreamIT0_T1_ES6_RKSt7complexIT_E",
                 sig!(fn(Ptr, Ptr) -> Ptr),
-                |c| complex(c, 80, 16),
+                |c| {
+                    let width = c.long_double_width()?;
+                    complex(c, width, 16)
+                },
             ),
         ],
     ),

@@ -7,7 +7,7 @@ use super::buffer::{Buffer, EOF, Virtual, give_character, optional_character};
 use super::ios::{BAD, END, FAIL, Flags};
 use super::scan::{Ending, Step, Transfer};
 use super::{IN, Stream};
-use crate::call::{Call, Failure, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, Failure, LibraryResult, on_linux64, sig};
 use crate::cxx::abi::{Rest, WORD, address, long};
 use crate::cxx::names::Members;
 use crate::cxx::string::{Source, Text};
@@ -20,33 +20,33 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "",
         &[
-            on_x86_64("_ZStrs{char,alloc}RSt13basic_istreamIT_T0_ES7_R{any_string}", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            on_linux64("_ZStrs{char,alloc}RSt13basic_istreamIT_T0_ES7_R{any_string}", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let string = c.pointer(1)?;
                 read_word(c, u64::MAX, move |c, word, rest| assign(c, string, word, rest))
             }),
-            on_x86_64("_ZSt17__istream_extractRSiPcl", sig!(fn(Ptr, Ptr, Long)), |c| {
+            on_linux64("_ZSt17__istream_extractRSiPcl", sig!(fn(Ptr, Ptr, Long)), |c| {
                 let size = c.size(2)?;
                 read_word_into_array(c, size)
             }),
-            on_x86_64("{extract}PS3_ {extract_narrow}Pa {extract_narrow}Ph", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            on_linux64("{extract}PS3_ {extract_narrow}Pa {extract_narrow}Ph", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 read_word_into_array(c, u64::MAX - 1)
             }),
-            on_x86_64("{extract}RS3_ {extract_narrow}Ra {extract_narrow}Rh", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            on_linux64("{extract}RS3_ {extract_narrow}Ra {extract_narrow}Rh", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let (stream, to) = (Stream::argument(c, 0)?, c.pointer(1)?);
                 stream
                     .formatted(c, move |c, buffer| buffer.take(c, move |c, byte| store_character(c, stream, to, byte)))
             }),
-            on_x86_64(
+            on_linux64(
                 "_ZSt7getline{char,alloc}RSt13basic_istreamIT_T0_ES7_R{any_string}",
                 sig!(fn(Ptr, Ptr) -> Ptr),
                 read_line,
             ),
-            on_x86_64(
+            on_linux64(
                 "_ZSt7getline{char,alloc}RSt13basic_istreamIT_T0_ES7_R{any_string}S4_",
                 sig!(fn(Ptr, Ptr, Char) -> Ptr),
                 read_line,
             ),
-            on_x86_64("_ZSt2ws{char}RSt13basic_istreamIT_T0_ES6_", sig!(fn(Ptr) -> Ptr), |c| {
+            on_linux64("_ZSt2ws{char}RSt13basic_istreamIT_T0_ES6_", sig!(fn(Ptr) -> Ptr), |c| {
                 let stream = Stream::argument(c, 0)?;
                 stream.when_ready(c, move |c, _| stream.skip_space(c, move |c, state| stream.finish(c, state)))
             }),
@@ -55,13 +55,13 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "Si",
         &[
-            on_x86_64("6gcountEv", sig!(fn(Ptr) -> Long), |c| c.give_field(COUNT, Kind::Int(64))),
-            on_x86_64("6sentryC1ERSib 6sentryC2ERSib", sig!(fn(Ptr, Ptr, Bool)), |c| {
+            on_linux64("6gcountEv", sig!(fn(Ptr) -> Long), |c| c.give_field(COUNT, Kind::Int(64))),
+            on_linux64("6sentryC1ERSib 6sentryC2ERSib", sig!(fn(Ptr, Ptr, Bool)), |c| {
                 let (sentry, stream, keeps_space) = (c.pointer(0)?, Stream::argument(c, 1)?, c.boolean(2)?);
                 c.guest.write(sentry, &[0])?;
                 stream.begin_input(c, !keeps_space, move |c, is_ready| super::set_sentry(c, sentry, is_ready))
             }),
-            on_x86_64("3getEv", sig!(fn(Ptr) -> Int), |c| {
+            on_linux64("3getEv", sig!(fn(Ptr) -> Int), |c| {
                 unformatted(
                     c,
                     |c| c.give(EOF),
@@ -74,7 +74,7 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                     },
                 )
             }),
-            on_x86_64("3getERc", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            on_linux64("3getERc", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let to = c.pointer(1)?;
                 on_stream(c, move |c, (stream, buffer)| {
                     buffer.take(c, move |c, byte| {
@@ -83,7 +83,7 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                     })
                 })
             }),
-            on_x86_64("4peekEv", sig!(fn(Ptr) -> Int), |c| {
+            on_linux64("4peekEv", sig!(fn(Ptr) -> Int), |c| {
                 unformatted(
                     c,
                     |c| c.give(EOF),
@@ -95,13 +95,13 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                     },
                 )
             }),
-            on_x86_64("3getEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| read_into_array(c, Step::Leave)),
-            on_x86_64("3getEPclc", sig!(fn(Ptr, Ptr, Long, Char) -> Ptr), |c| read_into_array(c, Step::Leave)),
-            on_x86_64("7getlineEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| read_into_array(c, Step::TakeLast)),
-            on_x86_64("7getlineEPclc", sig!(fn(Ptr, Ptr, Long, Char) -> Ptr), |c| read_into_array(c, Step::TakeLast)),
-            on_x86_64("3getER{streambuf}", sig!(fn(Ptr, Ptr) -> Ptr), read_into_buffer),
-            on_x86_64("3getER{streambuf}c", sig!(fn(Ptr, Ptr, Char) -> Ptr), read_into_buffer),
-            on_x86_64("rsEP{streambuf}", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            on_linux64("3getEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| read_into_array(c, Step::Leave)),
+            on_linux64("3getEPclc", sig!(fn(Ptr, Ptr, Long, Char) -> Ptr), |c| read_into_array(c, Step::Leave)),
+            on_linux64("7getlineEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| read_into_array(c, Step::TakeLast)),
+            on_linux64("7getlineEPclc", sig!(fn(Ptr, Ptr, Long, Char) -> Ptr), |c| read_into_array(c, Step::TakeLast)),
+            on_linux64("3getER{streambuf}", sig!(fn(Ptr, Ptr) -> Ptr), read_into_buffer),
+            on_linux64("3getER{streambuf}c", sig!(fn(Ptr, Ptr, Char) -> Ptr), read_into_buffer),
+            on_linux64("rsEP{streambuf}", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let (stream, to) = (Stream::argument(c, 0)?, Buffer::argument(c, 1)?);
                 if to.this.is_null() {
                     return stream.finish(c, FAIL);
@@ -115,10 +115,10 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                     )
                 })
             }),
-            on_x86_64("6ignoreEv", sig!(fn(Ptr) -> Ptr), ignore),
-            on_x86_64("6ignoreEl", sig!(fn(Ptr, Long) -> Ptr), ignore),
-            on_x86_64("6ignoreEli", sig!(fn(Ptr, Long, Int) -> Ptr), ignore),
-            on_x86_64("4readEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| {
+            on_linux64("6ignoreEv", sig!(fn(Ptr) -> Ptr), ignore),
+            on_linux64("6ignoreEl", sig!(fn(Ptr, Long) -> Ptr), ignore),
+            on_linux64("6ignoreEli", sig!(fn(Ptr, Long, Int) -> Ptr), ignore),
+            on_linux64("4readEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| {
                 let (to, wanted) = (c.pointer(1)?, c.long(2)?);
                 on_stream(c, move |c, (stream, buffer)| {
                     buffer.call(c, Virtual::Read, vec![address(to), long(wanted)], move |c, count| {
@@ -127,13 +127,13 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                     })
                 })
             }),
-            on_x86_64("8readsomeEPcl", sig!(fn(Ptr, Ptr, Long) -> Long), read_available),
-            on_x86_64("5ungetEv", sig!(fn(Ptr) -> Ptr), |c| put_back(c, None)),
-            on_x86_64("7putbackEc", sig!(fn(Ptr, Char) -> Ptr), |c| {
+            on_linux64("8readsomeEPcl", sig!(fn(Ptr, Ptr, Long) -> Long), read_available),
+            on_linux64("5ungetEv", sig!(fn(Ptr) -> Ptr), |c| put_back(c, None)),
+            on_linux64("7putbackEc", sig!(fn(Ptr, Char) -> Ptr), |c| {
                 let byte = c.character(1)?;
                 put_back(c, Some(byte))
             }),
-            on_x86_64("4syncEv", sig!(fn(Ptr) -> Int), |c| {
+            on_linux64("4syncEv", sig!(fn(Ptr) -> Int), |c| {
                 let stream = Stream::argument(c, 0)?;
                 stream.begin_input(c, false, move |c, is_ready| {
                     if !is_ready {
@@ -145,12 +145,12 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                     })
                 })
             }),
-            on_x86_64("5tellgEv", sig!(fn(Ptr) -> Pair), |c| {
+            on_linux64("5tellgEv", sig!(fn(Ptr) -> Pair), |c| {
                 let stream = Stream::argument(c, 0)?;
                 stream.begin_input(c, false, move |c, _| stream.tell(c, IN))
             }),
-            on_x86_64("5seekgE{position}", sig!(fn(Ptr, Long, Member) -> Ptr), |c| seek(c, Virtual::SeekPosition)),
-            on_x86_64("5seekgE{offset}", sig!(fn(Ptr, Long, Int) -> Ptr), |c| seek(c, Virtual::SeekOffset)),
+            on_linux64("5seekgE{position}", sig!(fn(Ptr, Long, Member) -> Ptr), |c| seek(c, Virtual::SeekPosition)),
+            on_linux64("5seekgE{offset}", sig!(fn(Ptr, Long, Int) -> Ptr), |c| seek(c, Virtual::SeekOffset)),
         ],
     ),
 ];

@@ -4,7 +4,7 @@ use llvet_machine::{Kind, Pointer};
 use llvet_semantics::Stop;
 
 use super::Stream;
-use crate::call::{Call, Failure, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, Failure, LibraryResult, on_linux64, sig};
 use crate::cxx::abi::{address, nothing};
 use crate::cxx::category::Code;
 use crate::cxx::names::Members;
@@ -76,17 +76,17 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "St8ios_base",
         &[
-            on_x86_64("C1Ev", sig!(fn(Ptr)), |c| act(c, Ios::construct_base)),
-            on_x86_64("D1Ev", sig!(fn(Ptr)), nothing),
-            on_x86_64("7_M_initEv", sig!(fn(Ptr)), |c| act(c, Ios::reset_format)),
-            on_x86_64("7_M_moveERS_", sig!(fn(Ptr, Ptr)), |c| {
+            on_linux64("C1Ev", sig!(fn(Ptr)), |c| act(c, Ios::construct_base)),
+            on_linux64("D1Ev", sig!(fn(Ptr)), nothing),
+            on_linux64("7_M_initEv", sig!(fn(Ptr)), |c| act(c, Ios::reset_format)),
+            on_linux64("7_M_moveERS_", sig!(fn(Ptr, Ptr)), |c| {
                 with_other(c, |ios, c, other| {
                     c.guest.copy(ios.0.offset(PRECISION), other.0.offset(PRECISION), WORD_COUNT - PRECISION)
                 })
             }),
-            on_x86_64("7_M_swapERS_", sig!(fn(Ptr, Ptr)), |c| with_other(c, Ios::swap_base)),
-            on_x86_64("5imbueERKSt6locale", sig!(fn(Ptr, Ptr, Ptr)), locale::give_classic),
-            on_x86_64("6xallocEv", sig!(fn() -> Int), |c| {
+            on_linux64("7_M_swapERS_", sig!(fn(Ptr, Ptr)), |c| with_other(c, Ios::swap_base)),
+            on_linux64("5imbueERKSt6locale", sig!(fn(Ptr, Ptr, Ptr)), locale::give_classic),
+            on_linux64("6xallocEv", sig!(fn() -> Int), |c| {
                 const RESERVED: i32 = 4;
                 let counter = c.variable("the counter of std::ios_base::xalloc", 4, |_, _| Ok(()))?;
                 let count = c.load_int(counter)?;
@@ -98,40 +98,40 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "{ios}",
         &[
-            on_x86_64("C1Ev", sig!(fn(Ptr)), |c| act(c, Ios::construct)),
-            on_x86_64("C1EPSt15basic_streambufIcS1_E", sig!(fn(Ptr, Ptr)), |c| {
+            on_linux64("C1Ev", sig!(fn(Ptr)), |c| act(c, Ios::construct)),
+            on_linux64("C1EPSt15basic_streambufIcS1_E", sig!(fn(Ptr, Ptr)), |c| {
                 act(c, Ios::construct).and_then(|_| initialise(c))
             }),
-            on_x86_64("4initEPSt15basic_streambufIcS1_E", sig!(fn(Ptr, Ptr)), initialise),
-            on_x86_64("D1Ev", sig!(fn(Ptr)), nothing),
-            on_x86_64("15_M_cache_localeERKSt6locale", sig!(fn(Ptr, Ptr)), |c| act(c, Ios::cache_facets)),
-            on_x86_64("5imbueERKSt6locale", sig!(fn(Ptr, Ptr, Ptr)), locale::give_classic),
-            on_x86_64("7rdstateEv", sig!(fn(Ptr) -> Int), |c| c.give_field(STATE, Kind::Int(32))),
-            on_x86_64("10exceptionsEv", sig!(fn(Ptr) -> Int), |c| c.give_field(EXCEPTIONS, Kind::Int(32))),
-            on_x86_64("3tieEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(TIE, Kind::Pointer)),
-            on_x86_64("5rdbufEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(BUFFER, Kind::Pointer)),
-            on_x86_64("4goodEv", sig!(fn(Ptr) -> Bool), |c| test(c, |state| state == 0)),
-            on_x86_64("3eofEv", sig!(fn(Ptr) -> Bool), |c| test(c, |state| state & END != 0)),
-            on_x86_64("3badEv", sig!(fn(Ptr) -> Bool), |c| test(c, |state| state & BAD != 0)),
-            on_x86_64("4failEv ntEv", sig!(fn(Ptr) -> Bool), |c| test(c, |state| state & (BAD | FAIL) != 0)),
-            on_x86_64("cvbEv", sig!(fn(Ptr) -> Bool), |c| test(c, |state| state & (BAD | FAIL) == 0)),
-            on_x86_64("cvPvEv", sig!(fn(Ptr) -> Ptr), |c| {
+            on_linux64("4initEPSt15basic_streambufIcS1_E", sig!(fn(Ptr, Ptr)), initialise),
+            on_linux64("D1Ev", sig!(fn(Ptr)), nothing),
+            on_linux64("15_M_cache_localeERKSt6locale", sig!(fn(Ptr, Ptr)), |c| act(c, Ios::cache_facets)),
+            on_linux64("5imbueERKSt6locale", sig!(fn(Ptr, Ptr, Ptr)), locale::give_classic),
+            on_linux64("7rdstateEv", sig!(fn(Ptr) -> Int), |c| c.give_field(STATE, Kind::Int(32))),
+            on_linux64("10exceptionsEv", sig!(fn(Ptr) -> Int), |c| c.give_field(EXCEPTIONS, Kind::Int(32))),
+            on_linux64("3tieEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(TIE, Kind::Pointer)),
+            on_linux64("5rdbufEv", sig!(fn(Ptr) -> Ptr), |c| c.give_field(BUFFER, Kind::Pointer)),
+            on_linux64("4goodEv", sig!(fn(Ptr) -> Bool), |c| test(c, |state| state == 0)),
+            on_linux64("3eofEv", sig!(fn(Ptr) -> Bool), |c| test(c, |state| state & END != 0)),
+            on_linux64("3badEv", sig!(fn(Ptr) -> Bool), |c| test(c, |state| state & BAD != 0)),
+            on_linux64("4failEv ntEv", sig!(fn(Ptr) -> Bool), |c| test(c, |state| state & (BAD | FAIL) != 0)),
+            on_linux64("cvbEv", sig!(fn(Ptr) -> Bool), |c| test(c, |state| state & (BAD | FAIL) == 0)),
+            on_linux64("cvPvEv", sig!(fn(Ptr) -> Ptr), |c| {
                 let ios = Ios(c.pointer(0)?);
                 let result = if ios.has_failed(c)? { Pointer::NULL } else { ios.0 };
                 c.give(result)
             }),
-            on_x86_64("5clearE{state}", sig!(fn(Ptr, Int)), |c| {
+            on_linux64("5clearE{state}", sig!(fn(Ptr, Int)), |c| {
                 let (ios, state) = (Ios(c.pointer(0)?), c.int(1)?);
                 ios.set_state(c, state)?;
                 c.give(())
             }),
-            on_x86_64("8setstateE{state}", sig!(fn(Ptr, Int)), |c| {
+            on_linux64("8setstateE{state}", sig!(fn(Ptr, Int)), |c| {
                 let ios = Ios(c.pointer(0)?);
                 let state = ios.state(c)? | c.int(1)?;
                 ios.set_state(c, state)?;
                 c.give(())
             }),
-            on_x86_64("11_M_setstateE{state}", sig!(fn(Ptr, Int)), |c| {
+            on_linux64("11_M_setstateE{state}", sig!(fn(Ptr, Int)), |c| {
                 let (ios, state) = (Ios(c.pointer(0)?), c.int(1)?);
                 if ios.add_state_quietly(c, state)? {
                     c.call_library("__cxa_rethrow", Vec::new(), |c, _| c.give(()))
@@ -139,30 +139,30 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                     c.give(())
                 }
             }),
-            on_x86_64("10exceptionsE{state}", sig!(fn(Ptr, Int)), |c| {
+            on_linux64("10exceptionsE{state}", sig!(fn(Ptr, Int)), |c| {
                 let (ios, mask) = (Ios(c.pointer(0)?), c.int(1)?);
                 ios.set_exceptions(c, mask)?;
                 c.give(())
             }),
-            on_x86_64("3tieEPSo", sig!(fn(Ptr, Ptr) -> Ptr), |c| exchange(c, TIE)),
-            on_x86_64("9set_rdbufEPSt15basic_streambufIcS1_E", sig!(fn(Ptr, Ptr)), |c| exchange(c, BUFFER)),
-            on_x86_64("5rdbufEPSt15basic_streambufIcS1_E", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            on_linux64("3tieEPSo", sig!(fn(Ptr, Ptr) -> Ptr), |c| exchange(c, TIE)),
+            on_linux64("9set_rdbufEPSt15basic_streambufIcS1_E", sig!(fn(Ptr, Ptr)), |c| exchange(c, BUFFER)),
+            on_linux64("5rdbufEPSt15basic_streambufIcS1_E", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let reply = exchange(c, BUFFER)?;
                 Ios(c.pointer(0)?).set_state(c, 0).map(|()| reply)
             }),
-            on_x86_64("4fillEv", sig!(fn(Ptr) -> Char), |c| {
+            on_linux64("4fillEv", sig!(fn(Ptr) -> Char), |c| {
                 let fill = Ios(c.pointer(0)?).fill(c)?;
                 c.give(u32::from(fill))
             }),
-            on_x86_64("4fillEc", sig!(fn(Ptr, Char) -> Char), |c| {
+            on_linux64("4fillEc", sig!(fn(Ptr, Char) -> Char), |c| {
                 let (ios, new) = (Ios(c.pointer(0)?), c.character(1)?);
                 let old = ios.fill(c)?;
                 ios.set_fill(c, new)?;
                 c.give(u32::from(old))
             }),
-            on_x86_64("5widenEc", sig!(fn(Ptr, Char) -> Char), give_same_character),
-            on_x86_64("6narrowEcc", sig!(fn(Ptr, Char, Char) -> Char), give_same_character),
-            on_x86_64("7copyfmtERKS2_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            on_linux64("5widenEc", sig!(fn(Ptr, Char) -> Char), give_same_character),
+            on_linux64("6narrowEcc", sig!(fn(Ptr, Char, Char) -> Char), give_same_character),
+            on_linux64("7copyfmtERKS2_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let (ios, other) = (Ios(c.pointer(0)?), Ios(c.pointer(1)?));
                 let (state, mask) = (ios.state(c)?, c.load_int(other.0.offset(EXCEPTIONS))?);
                 ios.copy(c, other)?;
@@ -170,18 +170,18 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                 ios.set_exceptions(c, mask)?;
                 c.give_this()
             }),
-            on_x86_64("4moveERS2_ 4moveEOS2_", sig!(fn(Ptr, Ptr)), |c| with_other(c, Ios::take_over)),
-            on_x86_64("4swapERS2_", sig!(fn(Ptr, Ptr)), |c| with_other(c, Ios::swap)),
+            on_linux64("4moveERS2_ 4moveEOS2_", sig!(fn(Ptr, Ptr)), |c| with_other(c, Ios::take_over)),
+            on_linux64("4swapERS2_", sig!(fn(Ptr, Ptr)), |c| with_other(c, Ios::swap)),
         ],
     ),
     (
         "",
         &[
-            on_x86_64("_ZNSolsEPFRSoS_E _ZNSirsEPFRSiS_E", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            on_linux64("_ZNSolsEPFRSoS_E _ZNSirsEPFRSiS_E", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let (this, manipulator) = (c.pointer(0)?, c.pointer(1)?);
                 c.hand_over(manipulator, vec![address(this)])
             }),
-            on_x86_64(
+            on_linux64(
                 "_ZNSolsEPFRSt8ios_baseS0_E _ZNSirsEPFRSt8ios_baseS0_E _ZNSolsEPFR{ios}S3_E _ZNSirsEPFR{ios}S3_E",
                 sig!(fn(Ptr, Ptr) -> Ptr),
                 |c| {
@@ -189,19 +189,19 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                     c.call_back(manipulator, vec![address(stream.ios.0)], move |c, _| c.give(stream.this))
                 },
             ),
-            on_x86_64("{insert}St5_Setw {extract}St5_Setw", sig!(fn(Ptr, Int) -> Ptr), |c| {
+            on_linux64("{insert}St5_Setw {extract}St5_Setw", sig!(fn(Ptr, Int) -> Ptr), |c| {
                 manipulate(c, |ios, c, width| c.store_long(ios.0.offset(WIDTH), width.into()))
             }),
-            on_x86_64("{insert}St13_Setprecision {extract}St13_Setprecision", sig!(fn(Ptr, Int) -> Ptr), |c| {
+            on_linux64("{insert}St13_Setprecision {extract}St13_Setprecision", sig!(fn(Ptr, Int) -> Ptr), |c| {
                 manipulate(c, |ios, c, precision| c.store_long(ios.0.offset(PRECISION), precision.into()))
             }),
-            on_x86_64("{insert}St12_Setiosflags {extract}St12_Setiosflags", sig!(fn(Ptr, Int) -> Ptr), |c| {
+            on_linux64("{insert}St12_Setiosflags {extract}St12_Setiosflags", sig!(fn(Ptr, Int) -> Ptr), |c| {
                 manipulate(c, |ios, c, flags| ios.change_flags(c, 0, flags))
             }),
-            on_x86_64("{insert}St14_Resetiosflags {extract}St14_Resetiosflags", sig!(fn(Ptr, Int) -> Ptr), |c| {
+            on_linux64("{insert}St14_Resetiosflags {extract}St14_Resetiosflags", sig!(fn(Ptr, Int) -> Ptr), |c| {
                 manipulate(c, |ios, c, flags| ios.change_flags(c, flags, 0))
             }),
-            on_x86_64("{insert}St8_Setbase {extract}St8_Setbase", sig!(fn(Ptr, Int) -> Ptr), |c| {
+            on_linux64("{insert}St8_Setbase {extract}St8_Setbase", sig!(fn(Ptr, Int) -> Ptr), |c| {
                 manipulate(c, |ios, c, radix| {
                     let flag = [Flags::OCTAL, Flags::DECIMAL, Flags::HEXADECIMAL]
                         .into_iter()
@@ -209,7 +209,7 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                     ios.change_flags(c, Flags::BASE, flag.unwrap_or(0))
                 })
             }),
-            on_x86_64("{insert}St8_SetfillIS3_E {extract}St8_SetfillIS3_E", sig!(fn(Ptr, Char) -> Ptr), |c| {
+            on_linux64("{insert}St8_SetfillIS3_E {extract}St8_SetfillIS3_E", sig!(fn(Ptr, Char) -> Ptr), |c| {
                 let (stream, fill) = (Stream::argument(c, 0)?, c.character(1)?);
                 stream.ios.set_fill(c, fill)?;
                 c.give_this()

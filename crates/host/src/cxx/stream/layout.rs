@@ -7,7 +7,7 @@ use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
 use super::{IN, OUT, file_buffer, string_buffer};
-use crate::call::{Call, Library, LibraryFunction, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, Library, LibraryFunction, LibraryResult, on_linux64, sig};
 use crate::cxx::abi::{WORD, address};
 use crate::cxx::classes::{self, number, type_name};
 use crate::cxx::names::expand;
@@ -162,8 +162,8 @@ impl StreamClass {
 /// Gives every stream its deleting destructor, and the thunks by which it is destroyed through a base.
 pub(in crate::cxx) fn declare_destructors(library: &mut Library) {
     let destructors = [
-        on_x86_64("D1Ev", sig!(fn(Ptr)), |c| destroy_whole(c, 0)),
-        on_x86_64("D0Ev", sig!(fn(Ptr)), |c| destroy_whole(c, 1)),
+        on_linux64("D1Ev", sig!(fn(Ptr)), |c| destroy_whole(c, 0)),
+        on_linux64("D0Ev", sig!(fn(Ptr)), |c| destroy_whole(c, 1)),
     ];
     for class in STREAMS.iter().map(|class| expand(class.name)) {
         library.add(classes::deleting_destructor(&class));

@@ -10,7 +10,7 @@ use super::ios::{self, FAIL, Ios};
 use super::layout::{Member, StreamClass};
 use super::string_buffer::{Passing, StringBuffer};
 use super::{IN, OUT, Stream};
-use crate::call::{Call, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, LibraryResult, on_linux64, sig};
 use crate::cxx::abi::WORD;
 use crate::cxx::names::Members;
 
@@ -18,119 +18,119 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "Si So Sd",
         &[
-            on_x86_64("C1Ev", sig!(fn(Ptr)), |c| construct_plain(c, Part::Whole)),
-            on_x86_64("C1EP{streambuf}", sig!(fn(Ptr, Ptr)), |c| construct_plain(c, Part::Whole)),
-            on_x86_64("C2Ev", sig!(fn(Ptr, Ptr)), |c| construct_plain(c, Part::Base)),
-            on_x86_64("C2EP{streambuf}", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_plain(c, Part::Base)),
+            on_linux64("C1Ev", sig!(fn(Ptr)), |c| construct_plain(c, Part::Whole)),
+            on_linux64("C1EP{streambuf}", sig!(fn(Ptr, Ptr)), |c| construct_plain(c, Part::Whole)),
+            on_linux64("C2Ev", sig!(fn(Ptr, Ptr)), |c| construct_plain(c, Part::Base)),
+            on_linux64("C2EP{streambuf}", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_plain(c, Part::Base)),
         ],
     ),
     (
         "Si",
         &[
-            on_x86_64("C1EOSi", sig!(fn(Ptr, Ptr)), |c| construct_by_moving(c, Part::Whole)),
-            on_x86_64("C2EOSi", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_by_moving(c, Part::Base)),
-            on_x86_64("4swapERSi", sig!(fn(Ptr, Ptr)), swap),
-            on_x86_64("aSEOSi", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
+            on_linux64("C1EOSi", sig!(fn(Ptr, Ptr)), |c| construct_by_moving(c, Part::Whole)),
+            on_linux64("C2EOSi", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_by_moving(c, Part::Base)),
+            on_linux64("4swapERSi", sig!(fn(Ptr, Ptr)), swap),
+            on_linux64("aSEOSi", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
         ],
     ),
     (
         "So",
         &[
-            on_x86_64("C1EOSo", sig!(fn(Ptr, Ptr)), |c| construct_by_moving(c, Part::Whole)),
-            on_x86_64("C2EOSo", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_by_moving(c, Part::Base)),
-            on_x86_64("4swapERSo", sig!(fn(Ptr, Ptr)), swap),
-            on_x86_64("aSEOSo", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
+            on_linux64("C1EOSo", sig!(fn(Ptr, Ptr)), |c| construct_by_moving(c, Part::Whole)),
+            on_linux64("C2EOSo", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_by_moving(c, Part::Base)),
+            on_linux64("4swapERSo", sig!(fn(Ptr, Ptr)), swap),
+            on_linux64("aSEOSo", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
         ],
     ),
     (
         "Sd",
         &[
-            on_x86_64("C1EOSd", sig!(fn(Ptr, Ptr)), |c| construct_by_moving(c, Part::Whole)),
-            on_x86_64("C2EOSd", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_by_moving(c, Part::Base)),
-            on_x86_64("4swapERSd", sig!(fn(Ptr, Ptr)), swap),
-            on_x86_64("aSEOSd", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
+            on_linux64("C1EOSd", sig!(fn(Ptr, Ptr)), |c| construct_by_moving(c, Part::Whole)),
+            on_linux64("C2EOSd", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_by_moving(c, Part::Base)),
+            on_linux64("4swapERSd", sig!(fn(Ptr, Ptr)), swap),
+            on_linux64("aSEOSd", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
         ],
     ),
     (
         "Si So Sd {istringstream} {ostringstream} {stringstream} {ifstream} {ofstream} {fstream}",
-        &[on_x86_64("D1Ev", sig!(fn(Ptr)), destroy)],
+        &[on_linux64("D1Ev", sig!(fn(Ptr)), destroy)],
     ),
     (
         "{istringstream} {ostringstream} {stringstream}",
         &[
-            on_x86_64("C1Ev", sig!(fn(Ptr)), |c| construct_on_string(c, Part::Whole, Passing::Copy)),
-            on_x86_64("C1E{mode}", sig!(fn(Ptr, Int)), |c| construct_on_string(c, Part::Whole, Passing::Copy)),
-            on_x86_64("C1ERK{own_string}{mode}", sig!(fn(Ptr, Ptr, Int)), |c| {
+            on_linux64("C1Ev", sig!(fn(Ptr)), |c| construct_on_string(c, Part::Whole, Passing::Copy)),
+            on_linux64("C1E{mode}", sig!(fn(Ptr, Int)), |c| construct_on_string(c, Part::Whole, Passing::Copy)),
+            on_linux64("C1ERK{own_string}{mode}", sig!(fn(Ptr, Ptr, Int)), |c| {
                 construct_on_string(c, Part::Whole, Passing::Copy)
             }),
-            on_x86_64("C2Ev", sig!(fn(Ptr, Ptr)), |c| construct_on_string(c, Part::Base, Passing::Copy)),
-            on_x86_64("C2E{mode}", sig!(fn(Ptr, Ptr, Int)), |c| construct_on_string(c, Part::Base, Passing::Copy)),
-            on_x86_64("C2ERK{own_string}{mode}", sig!(fn(Ptr, Ptr, Ptr, Int)), |c| {
+            on_linux64("C2Ev", sig!(fn(Ptr, Ptr)), |c| construct_on_string(c, Part::Base, Passing::Copy)),
+            on_linux64("C2E{mode}", sig!(fn(Ptr, Ptr, Int)), |c| construct_on_string(c, Part::Base, Passing::Copy)),
+            on_linux64("C2ERK{own_string}{mode}", sig!(fn(Ptr, Ptr, Ptr, Int)), |c| {
                 construct_on_string(c, Part::Base, Passing::Copy)
             }),
-            on_x86_64("C1EO{own_string}{mode}", sig!(fn(Ptr, Ptr, Int)), |c| {
+            on_linux64("C1EO{own_string}{mode}", sig!(fn(Ptr, Ptr, Int)), |c| {
                 construct_on_string(c, Part::Whole, Passing::Move)
             }),
-            on_x86_64("C2EO{own_string}{mode}", sig!(fn(Ptr, Ptr, Ptr, Int)), |c| {
+            on_linux64("C2EO{own_string}{mode}", sig!(fn(Ptr, Ptr, Ptr, Int)), |c| {
                 construct_on_string(c, Part::Base, Passing::Move)
             }),
-            on_x86_64("C1EOS4_", sig!(fn(Ptr, Ptr)), |c| construct_by_moving(c, Part::Whole)),
-            on_x86_64("C2EOS4_", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_by_moving(c, Part::Base)),
-            on_x86_64("4swapERS4_", sig!(fn(Ptr, Ptr)), swap),
-            on_x86_64("aSEOS4_", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
-            on_x86_64("3strEv KR3strEv", sig!(fn(Ptr, Ptr)), |c| {
+            on_linux64("C1EOS4_", sig!(fn(Ptr, Ptr)), |c| construct_by_moving(c, Part::Whole)),
+            on_linux64("C2EOS4_", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_by_moving(c, Part::Base)),
+            on_linux64("4swapERS4_", sig!(fn(Ptr, Ptr)), swap),
+            on_linux64("aSEOS4_", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
+            on_linux64("3strEv KR3strEv", sig!(fn(Ptr, Ptr)), |c| {
                 StringBuffer(StreamObject::argument(c, 1)?.buffer()).give_string(c)
             }),
-            on_x86_64("O3strEv", sig!(fn(Ptr, Ptr)), |c| {
+            on_linux64("O3strEv", sig!(fn(Ptr, Ptr)), |c| {
                 StringBuffer(StreamObject::argument(c, 1)?.buffer()).give_up_string(c)
             }),
-            on_x86_64("4viewEv", sig!(fn(Ptr) -> Pair), |c| {
+            on_linux64("4viewEv", sig!(fn(Ptr) -> Pair), |c| {
                 StringBuffer(StreamObject::argument(c, 0)?.buffer()).give_view(c)
             }),
-            on_x86_64("3strERK{own_string}", sig!(fn(Ptr, Ptr)), |c| {
+            on_linux64("3strERK{own_string}", sig!(fn(Ptr, Ptr)), |c| {
                 StringBuffer(StreamObject::argument(c, 0)?.buffer()).set_string(c, Passing::Copy)
             }),
-            on_x86_64("3strEO{own_string}", sig!(fn(Ptr, Ptr)), |c| {
+            on_linux64("3strEO{own_string}", sig!(fn(Ptr, Ptr)), |c| {
                 StringBuffer(StreamObject::argument(c, 0)?.buffer()).set_string(c, Passing::Move)
             }),
-            on_x86_64("5rdbufEv", sig!(fn(Ptr) -> Ptr), give_buffer),
+            on_linux64("5rdbufEv", sig!(fn(Ptr) -> Ptr), give_buffer),
         ],
     ),
     (
         "{ifstream} {ofstream} {fstream}",
         &[
-            on_x86_64("C1Ev", sig!(fn(Ptr)), |c| construct_on_file(c, Part::Whole, PathType::CString)),
-            on_x86_64("C1EPKc{mode}", sig!(fn(Ptr, Ptr, Int)), |c| {
+            on_linux64("C1Ev", sig!(fn(Ptr)), |c| construct_on_file(c, Part::Whole, PathType::CString)),
+            on_linux64("C1EPKc{mode}", sig!(fn(Ptr, Ptr, Int)), |c| {
                 construct_on_file(c, Part::Whole, PathType::CString)
             }),
-            on_x86_64("C2Ev", sig!(fn(Ptr, Ptr)), |c| construct_on_file(c, Part::Base, PathType::CString)),
-            on_x86_64("C2EPKc{mode}", sig!(fn(Ptr, Ptr, Ptr, Int)), |c| {
+            on_linux64("C2Ev", sig!(fn(Ptr, Ptr)), |c| construct_on_file(c, Part::Base, PathType::CString)),
+            on_linux64("C2EPKc{mode}", sig!(fn(Ptr, Ptr, Ptr, Int)), |c| {
                 construct_on_file(c, Part::Base, PathType::CString)
             }),
-            on_x86_64("C1ERK{path}{mode}", sig!(fn(Ptr, Ptr, Int)), |c| {
+            on_linux64("C1ERK{path}{mode}", sig!(fn(Ptr, Ptr, Int)), |c| {
                 construct_on_file(c, Part::Whole, PathType::String)
             }),
-            on_x86_64("C2ERK{path}{mode}", sig!(fn(Ptr, Ptr, Ptr, Int)), |c| {
+            on_linux64("C2ERK{path}{mode}", sig!(fn(Ptr, Ptr, Ptr, Int)), |c| {
                 construct_on_file(c, Part::Base, PathType::String)
             }),
-            on_x86_64("C1EOS2_", sig!(fn(Ptr, Ptr)), |c| construct_by_moving(c, Part::Whole)),
-            on_x86_64("C2EOS2_", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_by_moving(c, Part::Base)),
-            on_x86_64("4swapERS2_", sig!(fn(Ptr, Ptr)), swap),
-            on_x86_64("aSEOS2_", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
-            on_x86_64("4openEPKc{mode}", sig!(fn(Ptr, Ptr, Int)), |c| {
+            on_linux64("C1EOS2_", sig!(fn(Ptr, Ptr)), |c| construct_by_moving(c, Part::Whole)),
+            on_linux64("C2EOS2_", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_by_moving(c, Part::Base)),
+            on_linux64("4swapERS2_", sig!(fn(Ptr, Ptr)), swap),
+            on_linux64("aSEOS2_", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
+            on_linux64("4openEPKc{mode}", sig!(fn(Ptr, Ptr, Int)), |c| {
                 StreamObject::argument(c, 0)?.open(c, PathType::CString, 1)
             }),
-            on_x86_64("4openERK{path}{mode}", sig!(fn(Ptr, Ptr, Int)), |c| {
+            on_linux64("4openERK{path}{mode}", sig!(fn(Ptr, Ptr, Int)), |c| {
                 StreamObject::argument(c, 0)?.open(c, PathType::String, 1)
             }),
-            on_x86_64("5closeEv", sig!(fn(Ptr)), |c| {
+            on_linux64("5closeEv", sig!(fn(Ptr)), |c| {
                 let is_closed = FileBuffer(StreamObject::argument(c, 0)?.buffer()).close(c)?;
                 Stream::argument(c, 0)?.finish(c, failed_if(!is_closed))
             }),
-            on_x86_64("7is_openEv", sig!(fn(Ptr) -> Bool), |c| {
+            on_linux64("7is_openEv", sig!(fn(Ptr) -> Bool), |c| {
                 FileBuffer(StreamObject::argument(c, 0)?.buffer()).give_is_open(c)
             }),
-            on_x86_64("5rdbufEv", sig!(fn(Ptr) -> Ptr), give_buffer),
+            on_linux64("5rdbufEv", sig!(fn(Ptr) -> Ptr), give_buffer),
         ],
     ),
 ];

@@ -7,7 +7,7 @@ use super::buffer::{Buffer, EOF, Side, Virtual};
 use super::ios::{BAD, FAIL, Flags};
 use super::scan::Transfer;
 use super::{OUT, Stream, standard};
-use crate::call::{Call, Failure, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, Failure, LibraryResult, on_linux64, sig};
 use crate::cxx::abi::{Rest, WORD, address, long};
 use crate::cxx::exception;
 use crate::cxx::names::Members;
@@ -17,34 +17,36 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "",
         &[
-            on_x86_64(
+            on_linux64(
                 "_ZSt16__ostream_insert{char}RSt13basic_ostreamIT_T0_ES6_PKS3_l",
                 sig!(fn(Ptr, Ptr, Long) -> Ptr),
                 |c| insert(c, Source::counted),
             ),
-            on_x86_64("_ZStls{char,alloc}RSt13basic_ostreamIT_T0_ES7_RK{any_string}", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
-                insert(c, Source::string)
-            }),
-            on_x86_64("{insert_narrow}PKc {insert_narrow}PKa {insert_narrow}PKh", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            on_linux64(
+                "_ZStls{char,alloc}RSt13basic_ostreamIT_T0_ES7_RK{any_string}",
+                sig!(fn(Ptr, Ptr) -> Ptr),
+                |c| insert(c, Source::string),
+            ),
+            on_linux64("{insert_narrow}PKc {insert_narrow}PKa {insert_narrow}PKh", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 if c.pointer(1)?.is_null() {
                     Err(c.misuse(format_args!("needs a string, but gets null")).into())
                 } else {
                     insert(c, Source::c_string)
                 }
             }),
-            on_x86_64("{insert_narrow}c {insert_narrow}a {insert_narrow}h", sig!(fn(Ptr, Char) -> Ptr), |c| {
+            on_linux64("{insert_narrow}c {insert_narrow}a {insert_narrow}h", sig!(fn(Ptr, Char) -> Ptr), |c| {
                 insert(c, Source::character)
             }),
-            on_x86_64("_ZNSolsEDn", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            on_linux64("_ZNSolsEDn", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 insert(c, |_: &mut Call<'_>, _| Ok(Source::Bytes(b"nullptr")))
             }),
-            on_x86_64("_ZSt4endl{char}RSt13basic_ostreamIT_T0_ES6_", sig!(fn(Ptr) -> Ptr), |c| {
+            on_linux64("_ZSt4endl{char}RSt13basic_ostreamIT_T0_ES6_", sig!(fn(Ptr) -> Ptr), |c| {
                 let this = c.pointer(0)?;
                 let args = vec![address(this), Scalar::int(8, b'\n'.into()).into()];
                 c.call_library("_ZNSo3putEc", args, move |c, _| flush(c, this))
             }),
-            on_x86_64("_ZSt4ends{char}RSt13basic_ostreamIT_T0_ES6_", sig!(fn(Ptr) -> Ptr), |c| put(c, 0)),
-            on_x86_64("_ZSt5flush{char}RSt13basic_ostreamIT_T0_ES6_ _ZNSo5flushEv", sig!(fn(Ptr) -> Ptr), |c| {
+            on_linux64("_ZSt4ends{char}RSt13basic_ostreamIT_T0_ES6_", sig!(fn(Ptr) -> Ptr), |c| put(c, 0)),
+            on_linux64("_ZSt5flush{char}RSt13basic_ostreamIT_T0_ES6_ _ZNSo5flushEv", sig!(fn(Ptr) -> Ptr), |c| {
                 let this = c.pointer(0)?;
                 flush(c, this)
             }),
@@ -53,31 +55,31 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "So",
         &[
-            on_x86_64("3putEc", sig!(fn(Ptr, Char) -> Ptr), |c| {
+            on_linux64("3putEc", sig!(fn(Ptr, Char) -> Ptr), |c| {
                 let byte = c.character(1)?;
                 put(c, byte)
             }),
-            on_x86_64("5writeEPKcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| {
+            on_linux64("5writeEPKcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| {
                 let piece = Piece::Memory(c.pointer(1)?, c.long(2)?.max(0) as u64);
                 Stream::argument(c, 0)?.write(c, |_, _| Ok(vec![piece]))
             }),
-            on_x86_64("lsEP{streambuf}", sig!(fn(Ptr, Ptr) -> Ptr), insert_buffer),
-            on_x86_64("5tellpEv", sig!(fn(Ptr) -> Pair), |c| Stream::argument(c, 0)?.tell(c, OUT)),
-            on_x86_64("5seekpE{position}", sig!(fn(Ptr, Long, Member) -> Ptr), |c| seek(c, Virtual::SeekPosition)),
-            on_x86_64("5seekpE{offset}", sig!(fn(Ptr, Long, Int) -> Ptr), |c| seek(c, Virtual::SeekOffset)),
-            on_x86_64("6sentryC1ERSo 6sentryC2ERSo", sig!(fn(Ptr, Ptr)), |c| {
+            on_linux64("lsEP{streambuf}", sig!(fn(Ptr, Ptr) -> Ptr), insert_buffer),
+            on_linux64("5tellpEv", sig!(fn(Ptr) -> Pair), |c| Stream::argument(c, 0)?.tell(c, OUT)),
+            on_linux64("5seekpE{position}", sig!(fn(Ptr, Long, Member) -> Ptr), |c| seek(c, Virtual::SeekPosition)),
+            on_linux64("5seekpE{offset}", sig!(fn(Ptr, Long, Int) -> Ptr), |c| seek(c, Virtual::SeekOffset)),
+            on_linux64("6sentryC1ERSo 6sentryC2ERSo", sig!(fn(Ptr, Ptr)), |c| {
                 let (sentry, stream) = (c.pointer(0)?, Stream::argument(c, 1)?);
                 c.store_pointer(sentry.offset(WORD), stream.this)?;
                 stream.begin_output(c, move |c, is_ready| super::set_sentry(c, sentry, is_ready))
             }),
-            on_x86_64("6sentryD1Ev 6sentryD2Ev", sig!(fn(Ptr)), |c| {
+            on_linux64("6sentryD1Ev 6sentryD2Ev", sig!(fn(Ptr)), |c| {
                 let field = c.field(WORD)?;
                 let this = c.load_pointer(field)?;
                 Stream::at(c, this)?.end_output(c, 0)
             }),
         ],
     ),
-    ("So Si", &[on_x86_64("6sentrycvbEv", sig!(fn(Ptr) -> Bool), |c| c.give_field(0, Kind::Int(8)))]),
+    ("So Si", &[on_linux64("6sentrycvbEv", sig!(fn(Ptr) -> Bool), |c| c.give_field(0, Kind::Int(8)))]),
 ];
 
 /// A part of what one operation writes.

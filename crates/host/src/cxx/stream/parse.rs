@@ -7,7 +7,7 @@ use super::Stream;
 use super::input::failed_if;
 use super::ios::Flags;
 use super::scan::Step;
-use crate::call::{Call, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, LibraryResult, on_linux64, sig};
 use crate::cxx::names::Members;
 use crate::libc::number::format_of;
 use crate::libc::number::parse;
@@ -16,25 +16,28 @@ use crate::libc::number::parse::Signedness::{self, Signed, Unsigned};
 pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
     "Si",
     &[
-        on_x86_64("rsERs", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Integer(16, Signed))),
-        on_x86_64("rsERi", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Integer(32, Signed))),
-        on_x86_64("rsERt 10_M_extractItEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+        on_linux64("rsERs", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Integer(16, Signed))),
+        on_linux64("rsERi", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Integer(32, Signed))),
+        on_linux64("rsERt 10_M_extractItEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
             extract(c, Target::Integer(16, Unsigned))
         }),
-        on_x86_64("rsERj 10_M_extractIjEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+        on_linux64("rsERj 10_M_extractIjEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
             extract(c, Target::Integer(32, Unsigned))
         }),
-        on_x86_64("rsERl rsERx 10_M_extractIlEERSiRT_ 10_M_extractIxEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+        on_linux64("rsERl rsERx 10_M_extractIlEERSiRT_ 10_M_extractIxEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
             extract(c, Target::Integer(64, Signed))
         }),
-        on_x86_64("rsERm rsERy 10_M_extractImEERSiRT_ 10_M_extractIyEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+        on_linux64("rsERm rsERy 10_M_extractImEERSiRT_ 10_M_extractIyEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
             extract(c, Target::Integer(64, Unsigned))
         }),
-        on_x86_64("rsERf 10_M_extractIfEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Float(32))),
-        on_x86_64("rsERd 10_M_extractIdEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Float(64))),
-        on_x86_64("rsERe 10_M_extractIeEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Float(80))),
-        on_x86_64("rsERb 10_M_extractIbEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Boolean)),
-        on_x86_64("rsERPv 10_M_extractIPvEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Pointer)),
+        on_linux64("rsERf 10_M_extractIfEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Float(32))),
+        on_linux64("rsERd 10_M_extractIdEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Float(64))),
+        on_linux64("rsERe 10_M_extractIeEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            let width = c.long_double_width()?;
+            extract(c, Target::Float(width))
+        }),
+        on_linux64("rsERb 10_M_extractIbEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Boolean)),
+        on_linux64("rsERPv 10_M_extractIPvEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Pointer)),
     ],
 )];
 

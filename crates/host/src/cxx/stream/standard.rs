@@ -10,7 +10,7 @@ use super::ios::{self, Flags};
 use super::layout::{INPUT, OUTPUT};
 use super::object::{Part, StreamObject};
 use super::{IN, OUT, Stream};
-use crate::call::{Call, Failure, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, Failure, LibraryResult, on_linux64, sig};
 use crate::cxx::abi::{address, nothing};
 use crate::cxx::exception;
 use crate::cxx::names::Members;
@@ -40,50 +40,50 @@ pub(in crate::cxx) struct Standard {
 }
 
 pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
-    ("St8ios_base4Init", &[on_x86_64("C1Ev D1Ev", sig!(fn(Ptr)), nothing)]),
-    ("", &[on_x86_64(FLUSH_AT_EXIT, sig!(fn()), |c| flush_from(c, 1))]),
-    ("St8ios_base", &[on_x86_64("15sync_with_stdioEb", sig!(fn(Bool) -> Bool), detach)]),
+    ("St8ios_base4Init", &[on_linux64("C1Ev D1Ev", sig!(fn(Ptr)), nothing)]),
+    ("", &[on_linux64(FLUSH_AT_EXIT, sig!(fn()), |c| flush_from(c, 1))]),
+    ("St8ios_base", &[on_linux64("15sync_with_stdioEb", sig!(fn(Bool) -> Bool), detach)]),
     (
         "{stdiobuf}",
         &[
-            on_x86_64("4syncEv", sig!(fn(Ptr) -> Int), |c| {
+            on_linux64("4syncEv", sig!(fn(Ptr) -> Int), |c| {
                 let file = file(c)?;
                 let is_flushed = succeeded(flush_stream(c, file))?.is_some();
                 c.give(if is_flushed { 0 } else { -1 })
             }),
-            on_x86_64("9underflowEv", sig!(fn(Ptr) -> Int), |c| {
+            on_linux64("9underflowEv", sig!(fn(Ptr) -> Int), |c| {
                 let file = file(c)?;
                 let byte = read_stream_byte(c, file)?;
                 byte.map(|byte| unread_stream_byte(c, file, byte)).transpose()?;
                 give_character(c, byte)
             }),
-            on_x86_64("5uflowEv", sig!(fn(Ptr) -> Int), |c| {
+            on_linux64("5uflowEv", sig!(fn(Ptr) -> Int), |c| {
                 let file = file(c)?;
                 let byte = read_stream_byte(c, file)?;
                 c.state.get_mut::<Standard>().last_read = byte;
                 give_character(c, byte)
             }),
-            on_x86_64("9pbackfailEi", sig!(fn(Ptr, Int) -> Int), |c| {
+            on_linux64("9pbackfailEi", sig!(fn(Ptr, Int) -> Int), |c| {
                 let file = file(c)?;
                 let byte = optional_character(c, 1)?.or(c.state.get_mut::<Standard>().last_read.take());
                 byte.map(|byte| unread_stream_byte(c, file, byte)).transpose()?;
                 give_character(c, byte)
             }),
-            on_x86_64("8overflowEi", sig!(fn(Ptr, Int) -> Int), |c| {
+            on_linux64("8overflowEi", sig!(fn(Ptr, Int) -> Int), |c| {
                 let Some(byte) = optional_character(c, 1)? else { return c.delegate(Virtual::Sync as u64) };
                 let is_written = write_as_asked(c, Source::Repeated(byte, 1))?;
                 c.give(if is_written { byte.into() } else { EOF })
             }),
-            on_x86_64("6xsputnEPKcl", sig!(fn(Ptr, Ptr, Long) -> Long), |c| {
+            on_linux64("6xsputnEPKcl", sig!(fn(Ptr, Ptr, Long) -> Long), |c| {
                 let source = Source::counted(c, 1)?;
                 let is_written = write_as_asked(c, source)?;
                 c.give(if is_written { source.length() } else { 0 })
             }),
-            on_x86_64("7seekoffE{offset}{mode}", sig!(fn(Ptr, Long, Int, Int) -> Pair), |c| {
+            on_linux64("7seekoffE{offset}{mode}", sig!(fn(Ptr, Long, Int, Int) -> Pair), |c| {
                 let origin = c.int(2)?;
                 seek(c, origin)
             }),
-            on_x86_64("7seekposE{position}{mode}", sig!(fn(Ptr, Long, Member, Int) -> Pair), |c| seek(c, 0)),
+            on_linux64("7seekposE{position}{mode}", sig!(fn(Ptr, Long, Member, Int) -> Pair), |c| seek(c, 0)),
         ],
     ),
 ];

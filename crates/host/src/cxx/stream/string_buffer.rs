@@ -5,7 +5,7 @@ use llvet_semantics::Stop;
 
 use super::buffer::{self, Area, Buffer, EOF, FROM_CURRENT, Side, give_character, give_position, optional_character};
 use super::{APPEND, AT_END, IN, OUT};
-use crate::call::{Call, Failure, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, Failure, LibraryResult, on_linux64, sig};
 use crate::cxx::abi::{WORD, address, distance, give_two, long};
 use crate::cxx::names::Members;
 use crate::cxx::string::{self, Source, Text};
@@ -19,56 +19,56 @@ const FIRST_CAPACITY: u64 = 512;
 pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
     "{stringbuf}",
     &[
-        on_x86_64("C1Ev", sig!(fn(Ptr)), |c| construct(c, Passing::Copy)),
-        on_x86_64("C1E{mode}", sig!(fn(Ptr, Int)), |c| construct(c, Passing::Copy)),
-        on_x86_64("C1ERK{own_string}{mode}", sig!(fn(Ptr, Ptr, Int)), |c| construct(c, Passing::Copy)),
-        on_x86_64("C1EO{own_string}{mode}", sig!(fn(Ptr, Ptr, Int)), |c| construct(c, Passing::Move)),
-        on_x86_64("C1EOS4_", sig!(fn(Ptr, Ptr)), |c| {
+        on_linux64("C1Ev", sig!(fn(Ptr)), |c| construct(c, Passing::Copy)),
+        on_linux64("C1E{mode}", sig!(fn(Ptr, Int)), |c| construct(c, Passing::Copy)),
+        on_linux64("C1ERK{own_string}{mode}", sig!(fn(Ptr, Ptr, Int)), |c| construct(c, Passing::Copy)),
+        on_linux64("C1EO{own_string}{mode}", sig!(fn(Ptr, Ptr, Int)), |c| construct(c, Passing::Move)),
+        on_linux64("C1EOS4_", sig!(fn(Ptr, Ptr)), |c| {
             let (buffer, other) = (StringBuffer::argument(c, 0)?, StringBuffer::argument(c, 1)?);
             buffer.construct_from(c, other)?;
             c.give(())
         }),
-        on_x86_64("D1Ev", sig!(fn(Ptr)), |c| {
+        on_linux64("D1Ev", sig!(fn(Ptr)), |c| {
             StringBuffer::argument(c, 0)?.destroy(c)?;
             c.give(())
         }),
-        on_x86_64("3strEv KR3strEv", sig!(fn(Ptr, Ptr)), |c| StringBuffer::argument(c, 1)?.give_string(c)),
-        on_x86_64("O3strEv", sig!(fn(Ptr, Ptr)), |c| StringBuffer::argument(c, 1)?.give_up_string(c)),
-        on_x86_64("4viewEv", sig!(fn(Ptr) -> Pair), |c| StringBuffer::argument(c, 0)?.give_view(c)),
-        on_x86_64("3strERK{own_string}", sig!(fn(Ptr, Ptr)), |c| {
+        on_linux64("3strEv KR3strEv", sig!(fn(Ptr, Ptr)), |c| StringBuffer::argument(c, 1)?.give_string(c)),
+        on_linux64("O3strEv", sig!(fn(Ptr, Ptr)), |c| StringBuffer::argument(c, 1)?.give_up_string(c)),
+        on_linux64("4viewEv", sig!(fn(Ptr) -> Pair), |c| StringBuffer::argument(c, 0)?.give_view(c)),
+        on_linux64("3strERK{own_string}", sig!(fn(Ptr, Ptr)), |c| {
             StringBuffer::argument(c, 0)?.set_string(c, Passing::Copy)
         }),
-        on_x86_64("3strEO{own_string}", sig!(fn(Ptr, Ptr)), |c| {
+        on_linux64("3strEO{own_string}", sig!(fn(Ptr, Ptr)), |c| {
             StringBuffer::argument(c, 0)?.set_string(c, Passing::Move)
         }),
-        on_x86_64("4swapERS4_", sig!(fn(Ptr, Ptr)), |c| {
+        on_linux64("4swapERS4_", sig!(fn(Ptr, Ptr)), |c| {
             let (buffer, other) = (StringBuffer::argument(c, 0)?, StringBuffer::argument(c, 1)?);
             buffer.swap(c, other)?;
             c.give(())
         }),
-        on_x86_64("aSEOS4_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+        on_linux64("aSEOS4_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
             let (buffer, other) = (StringBuffer::argument(c, 0)?, StringBuffer::argument(c, 1)?);
             buffer.swap(c, other)?;
             other.clear(c)?;
             c.give_this()
         }),
         // Inlined code moves a buffer with these three.
-        on_x86_64("14__xfer_bufptrsC1ERKS4_PS4_ 14__xfer_bufptrsC2ERKS4_PS4_", sig!(fn(Ptr, Ptr, Ptr)), save_areas),
-        on_x86_64("14__xfer_bufptrsD1Ev 14__xfer_bufptrsD2Ev", sig!(fn(Ptr)), restore_areas),
-        on_x86_64("C1EOS4_ONS4_14__xfer_bufptrsE", sig!(fn(Ptr, Ptr, Ptr)), |c| {
+        on_linux64("14__xfer_bufptrsC1ERKS4_PS4_ 14__xfer_bufptrsC2ERKS4_PS4_", sig!(fn(Ptr, Ptr, Ptr)), save_areas),
+        on_linux64("14__xfer_bufptrsD1Ev 14__xfer_bufptrsD2Ev", sig!(fn(Ptr)), restore_areas),
+        on_linux64("C1EOS4_ONS4_14__xfer_bufptrsE", sig!(fn(Ptr, Ptr, Ptr)), |c| {
             let (buffer, other) = (StringBuffer::argument(c, 0)?, StringBuffer::argument(c, 1)?);
             let (mode, text) = (other.mode(c)?, other.text(c)?);
             buffer.construct(c, mode)?;
             Text::construct_from(c, buffer.string(), text)?;
             c.give(())
         }),
-        on_x86_64("17_M_stringbuf_initE{mode}", sig!(fn(Ptr, Int)), |c| {
+        on_linux64("17_M_stringbuf_initE{mode}", sig!(fn(Ptr, Int)), |c| {
             let (buffer, mode) = (StringBuffer::argument(c, 0)?, c.int(1)?);
             c.store_int(buffer.0.this.offset(MODE), mode)?;
             buffer.rewind(c)?;
             c.give(())
         }),
-        on_x86_64("7_M_syncEPcmm", sig!(fn(Ptr, Ptr, Size, Size)), |c| {
+        on_linux64("7_M_syncEPcmm", sig!(fn(Ptr, Ptr, Size, Size)), |c| {
             let (buffer, read, written) = (StringBuffer::argument(c, 0)?, c.size(2)?, c.size(3)?);
             if c.pointer(1)?.address != buffer.text(c)?.data.address {
                 return Err(c.unsupported(format_args!("with an array of the program")).into());
@@ -76,36 +76,36 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
             buffer.place(c, read, written)?;
             c.give(())
         }),
-        on_x86_64("8_M_pbumpEPcS5_l", sig!(fn(Ptr, Ptr, Ptr, Long)), |c| {
+        on_linux64("8_M_pbumpEPcS5_l", sig!(fn(Ptr, Ptr, Ptr, Long)), |c| {
             let (start, end, used) = (c.pointer(1)?, c.pointer(2)?, c.size(3)?);
             Buffer::argument(c, 0)?.set_area(c, Side::Put, Area { start, next: start.offset(used), end })?;
             c.give(())
         }),
-        on_x86_64("15_M_update_egptrEv", sig!(fn(Ptr)), |c| {
+        on_linux64("15_M_update_egptrEv", sig!(fn(Ptr)), |c| {
             StringBuffer::argument(c, 0)?.catch_up(c)?;
             c.give(())
         }),
-        on_x86_64("9showmanycEv", sig!(fn(Ptr) -> Long), |c| {
+        on_linux64("9showmanycEv", sig!(fn(Ptr) -> Long), |c| {
             let left = StringBuffer::argument(c, 0)?.readable(c)?.map_or(-1, |area| area.left() as i64);
             c.give(left)
         }),
-        on_x86_64("9underflowEv", sig!(fn(Ptr) -> Int), |c| {
+        on_linux64("9underflowEv", sig!(fn(Ptr) -> Int), |c| {
             let buffer = StringBuffer::argument(c, 0)?;
             let byte = if buffer.readable(c)?.is_some() { buffer.0.held(c)? } else { None };
             give_character(c, byte)
         }),
-        on_x86_64("9pbackfailEi", sig!(fn(Ptr, Int) -> Int), |c| {
+        on_linux64("9pbackfailEi", sig!(fn(Ptr, Int) -> Int), |c| {
             let buffer = StringBuffer::argument(c, 0)?;
             let is_writable = buffer.mode(c)? & OUT != 0;
             buffer.0.step_back(c, is_writable)
         }),
-        on_x86_64("8overflowEi", sig!(fn(Ptr, Int) -> Int), overflow),
-        on_x86_64("7seekoffE{offset}{mode}", sig!(fn(Ptr, Long, Int, Int) -> Pair), |c| {
+        on_linux64("8overflowEi", sig!(fn(Ptr, Int) -> Int), overflow),
+        on_linux64("7seekoffE{offset}{mode}", sig!(fn(Ptr, Long, Int, Int) -> Pair), |c| {
             let origin = c.int(2)?;
             seek(c, Some(origin))
         }),
-        on_x86_64("7seekposE{position}{mode}", sig!(fn(Ptr, Long, Member, Int) -> Pair), |c| seek(c, None)),
-        on_x86_64("6setbufEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| {
+        on_linux64("7seekposE{position}{mode}", sig!(fn(Ptr, Long, Member, Int) -> Pair), |c| seek(c, None)),
+        on_linux64("6setbufEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| {
             if c.pointer(1)?.is_null() {
                 c.give_this()
             } else {

@@ -3,7 +3,7 @@
 use llvet_machine::Pointer;
 
 use super::buffer::{Buffer, Virtual};
-use crate::call::{Call, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, LibraryResult, on_linux64, sig};
 use crate::cxx::abi::{address, give_two, long};
 use crate::cxx::names::Members;
 use crate::cxx::string::Source;
@@ -13,7 +13,7 @@ const GROWTH: u64 = 32;
 
 pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
     "{time_put}",
-    &[on_x86_64("3putES3_RSt8ios_basecPK2tmPKcSB_", sig!(fn(Ptr, Ptr, Char, Ptr, Char, Ptr, Ptr, Ptr) -> Pair), put)],
+    &[on_linux64("3putES3_RSt8ios_basecPK2tmPKcSB_", sig!(fn(Ptr, Ptr, Char, Ptr, Char, Ptr, Ptr, Ptr) -> Pair), put)],
 )];
 
 /// An `ostreambuf_iterator` travels as its buffer and whether it has failed.

@@ -2,7 +2,7 @@
 
 use super::access::nonempty;
 use super::{LOCAL, LOCAL_CAPACITY, Reader, Source, Text, create};
-use crate::call::{Call, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, LibraryResult, on_linux64, sig};
 use crate::cxx::abi::distance;
 use crate::cxx::heap;
 use crate::cxx::names::Members;
@@ -11,108 +11,108 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "{string}",
         &[
-            on_x86_64("6appendEPKc pLEPKc", sig!(fn(Ptr, Ptr) -> Ptr), |c| edit(c, Span::End, Source::c_string)),
-            on_x86_64("6appendEPKcm 9_M_appendEPKcm 6appendE{list} pLE{list}", sig!(fn(Ptr, Ptr, Size) -> Ptr), |c| {
+            on_linux64("6appendEPKc pLEPKc", sig!(fn(Ptr, Ptr) -> Ptr), |c| edit(c, Span::End, Source::c_string)),
+            on_linux64("6appendEPKcm 9_M_appendEPKcm 6appendE{list} pLE{list}", sig!(fn(Ptr, Ptr, Size) -> Ptr), |c| {
                 edit(c, Span::End, Source::counted)
             }),
-            on_x86_64("6appendERKS4_ pLERKS4_", sig!(fn(Ptr, Ptr) -> Ptr), |c| edit(c, Span::End, Source::string)),
-            on_x86_64("6appendERKS4_mm", sig!(fn(Ptr, Ptr, Size, Size) -> Ptr), |c| {
+            on_linux64("6appendERKS4_ pLERKS4_", sig!(fn(Ptr, Ptr) -> Ptr), |c| edit(c, Span::End, Source::string)),
+            on_linux64("6appendERKS4_mm", sig!(fn(Ptr, Ptr, Size, Size) -> Ptr), |c| {
                 edit(c, Span::End, Source::substring("append"))
             }),
-            on_x86_64("6appendEmc", sig!(fn(Ptr, Size, Char) -> Ptr), |c| edit(c, Span::End, Source::repeated)),
-            on_x86_64("9push_backEc", sig!(fn(Ptr, Char)), |c| edit(c, Span::End, Source::character)),
-            on_x86_64("pLEc", sig!(fn(Ptr, Char) -> Ptr), |c| edit(c, Span::End, Source::character)),
-            on_x86_64("6assignEPKc aSEPKc", sig!(fn(Ptr, Ptr) -> Ptr), |c| edit(c, Span::All, Source::c_string)),
-            on_x86_64("6assignEPKcm 6assignE{list} aSE{list}", sig!(fn(Ptr, Ptr, Size) -> Ptr), |c| {
+            on_linux64("6appendEmc", sig!(fn(Ptr, Size, Char) -> Ptr), |c| edit(c, Span::End, Source::repeated)),
+            on_linux64("9push_backEc", sig!(fn(Ptr, Char)), |c| edit(c, Span::End, Source::character)),
+            on_linux64("pLEc", sig!(fn(Ptr, Char) -> Ptr), |c| edit(c, Span::End, Source::character)),
+            on_linux64("6assignEPKc aSEPKc", sig!(fn(Ptr, Ptr) -> Ptr), |c| edit(c, Span::All, Source::c_string)),
+            on_linux64("6assignEPKcm 6assignE{list} aSE{list}", sig!(fn(Ptr, Ptr, Size) -> Ptr), |c| {
                 edit(c, Span::All, Source::counted)
             }),
-            on_x86_64("6assignERKS4_ aSERKS4_", sig!(fn(Ptr, Ptr) -> Ptr), |c| edit(c, Span::All, Source::string)),
-            on_x86_64("9_M_assignERKS4_", sig!(fn(Ptr, Ptr)), |c| edit(c, Span::All, Source::string)),
-            on_x86_64("6assignERKS4_mm", sig!(fn(Ptr, Ptr, Size, Size) -> Ptr), |c| {
+            on_linux64("6assignERKS4_ aSERKS4_", sig!(fn(Ptr, Ptr) -> Ptr), |c| edit(c, Span::All, Source::string)),
+            on_linux64("9_M_assignERKS4_", sig!(fn(Ptr, Ptr)), |c| edit(c, Span::All, Source::string)),
+            on_linux64("6assignERKS4_mm", sig!(fn(Ptr, Ptr, Size, Size) -> Ptr), |c| {
                 edit(c, Span::All, Source::substring("assign"))
             }),
-            on_x86_64("6assignEmc", sig!(fn(Ptr, Size, Char) -> Ptr), |c| edit(c, Span::All, Source::repeated)),
-            on_x86_64("aSEc", sig!(fn(Ptr, Char) -> Ptr), |c| edit(c, Span::All, Source::character)),
-            on_x86_64("6assignEOS4_ aSEOS4_", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
-            on_x86_64("5clearEv", sig!(fn(Ptr)), |c| edit(c, Span::All, empty)),
+            on_linux64("6assignEmc", sig!(fn(Ptr, Size, Char) -> Ptr), |c| edit(c, Span::All, Source::repeated)),
+            on_linux64("aSEc", sig!(fn(Ptr, Char) -> Ptr), |c| edit(c, Span::All, Source::character)),
+            on_linux64("6assignEOS4_ aSEOS4_", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
+            on_linux64("5clearEv", sig!(fn(Ptr)), |c| edit(c, Span::All, empty)),
             // An insertion of characters in memory is a replacement of none, and its exception says so.
-            on_x86_64("6insertEmPKc", sig!(fn(Ptr, Size, Ptr) -> Ptr), |c| {
+            on_linux64("6insertEmPKc", sig!(fn(Ptr, Size, Ptr) -> Ptr), |c| {
                 edit(c, Span::Index("replace"), Source::c_string)
             }),
-            on_x86_64("6insertEmPKcm", sig!(fn(Ptr, Size, Ptr, Size) -> Ptr), |c| {
+            on_linux64("6insertEmPKcm", sig!(fn(Ptr, Size, Ptr, Size) -> Ptr), |c| {
                 edit(c, Span::Index("replace"), Source::counted)
             }),
-            on_x86_64("6insertEmRKS4_", sig!(fn(Ptr, Size, Ptr) -> Ptr), |c| {
+            on_linux64("6insertEmRKS4_", sig!(fn(Ptr, Size, Ptr) -> Ptr), |c| {
                 edit(c, Span::Index("replace"), Source::string)
             }),
-            on_x86_64("6insertEmRKS4_mm", sig!(fn(Ptr, Size, Ptr, Size, Size) -> Ptr), |c| {
+            on_linux64("6insertEmRKS4_mm", sig!(fn(Ptr, Size, Ptr, Size, Size) -> Ptr), |c| {
                 edit(c, Span::Index("insert"), Source::substring("insert"))
             }),
-            on_x86_64("6insertEmmc", sig!(fn(Ptr, Size, Size, Char) -> Ptr), |c| {
+            on_linux64("6insertEmmc", sig!(fn(Ptr, Size, Size, Char) -> Ptr), |c| {
                 edit(c, Span::Index("insert"), Source::repeated)
             }),
-            on_x86_64("6insertE{const_iterator}c 6insertE{iterator}c", sig!(fn(Ptr, Ptr, Char) -> Ptr), |c| {
+            on_linux64("6insertE{const_iterator}c 6insertE{iterator}c", sig!(fn(Ptr, Ptr, Char) -> Ptr), |c| {
                 edit(c, Span::Iterator, Source::character)
             }),
-            on_x86_64("6insertE{const_iterator}mc", sig!(fn(Ptr, Ptr, Size, Char) -> Ptr), |c| {
+            on_linux64("6insertE{const_iterator}mc", sig!(fn(Ptr, Ptr, Size, Char) -> Ptr), |c| {
                 edit(c, Span::Iterator, Source::repeated)
             }),
-            on_x86_64("6insertE{const_iterator}{list}", sig!(fn(Ptr, Ptr, Ptr, Size) -> Ptr), |c| {
+            on_linux64("6insertE{const_iterator}{list}", sig!(fn(Ptr, Ptr, Ptr, Size) -> Ptr), |c| {
                 edit(c, Span::Iterator, Source::counted)
             }),
-            on_x86_64("7replaceEmmPKc", sig!(fn(Ptr, Size, Size, Ptr) -> Ptr), |c| {
+            on_linux64("7replaceEmmPKc", sig!(fn(Ptr, Size, Size, Ptr) -> Ptr), |c| {
                 edit(c, Span::Counted("replace"), Source::c_string)
             }),
-            on_x86_64("7replaceEmmPKcm 10_M_replaceEmmPKcm", sig!(fn(Ptr, Size, Size, Ptr, Size) -> Ptr), |c| {
+            on_linux64("7replaceEmmPKcm 10_M_replaceEmmPKcm", sig!(fn(Ptr, Size, Size, Ptr, Size) -> Ptr), |c| {
                 edit(c, Span::Counted("replace"), Source::counted)
             }),
-            on_x86_64("7replaceEmmRKS4_", sig!(fn(Ptr, Size, Size, Ptr) -> Ptr), |c| {
+            on_linux64("7replaceEmmRKS4_", sig!(fn(Ptr, Size, Size, Ptr) -> Ptr), |c| {
                 edit(c, Span::Counted("replace"), Source::string)
             }),
-            on_x86_64("7replaceEmmRKS4_mm", sig!(fn(Ptr, Size, Size, Ptr, Size, Size) -> Ptr), |c| {
+            on_linux64("7replaceEmmRKS4_mm", sig!(fn(Ptr, Size, Size, Ptr, Size, Size) -> Ptr), |c| {
                 edit(c, Span::Counted("replace"), Source::substring("replace"))
             }),
-            on_x86_64("7replaceEmmmc 14_M_replace_auxEmmmc", sig!(fn(Ptr, Size, Size, Size, Char) -> Ptr), |c| {
+            on_linux64("7replaceEmmmc 14_M_replace_auxEmmmc", sig!(fn(Ptr, Size, Size, Size, Char) -> Ptr), |c| {
                 edit(c, Span::Counted("replace"), Source::repeated)
             }),
-            on_x86_64("7replaceE{const_iterator}S9_S8_", sig!(fn(Ptr, Ptr, Ptr, Ptr) -> Ptr), |c| {
+            on_linux64("7replaceE{const_iterator}S9_S8_", sig!(fn(Ptr, Ptr, Ptr, Ptr) -> Ptr), |c| {
                 edit(c, Span::Range, Source::c_string)
             }),
-            on_x86_64(
+            on_linux64(
                 "7replaceE{const_iterator}S9_S8_m 7replaceE{const_iterator}S9_{list}",
                 sig!(fn(Ptr, Ptr, Ptr, Ptr, Size) -> Ptr),
                 |c| edit(c, Span::Range, Source::counted),
             ),
-            on_x86_64("7replaceE{const_iterator}S9_RKS4_", sig!(fn(Ptr, Ptr, Ptr, Ptr) -> Ptr), |c| {
+            on_linux64("7replaceE{const_iterator}S9_RKS4_", sig!(fn(Ptr, Ptr, Ptr, Ptr) -> Ptr), |c| {
                 edit(c, Span::Range, Source::string)
             }),
-            on_x86_64("7replaceE{const_iterator}S9_mc", sig!(fn(Ptr, Ptr, Ptr, Size, Char) -> Ptr), |c| {
+            on_linux64("7replaceE{const_iterator}S9_mc", sig!(fn(Ptr, Ptr, Ptr, Size, Char) -> Ptr), |c| {
                 edit(c, Span::Range, Source::repeated)
             }),
-            on_x86_64(
+            on_linux64(
                 "7replaceE{const_iterator}S9_PcSA_ 7replaceE{const_iterator}S9_S8_S8_ \
          7replaceE{const_iterator}S9_S9_S9_ 7replaceE{const_iterator}S9_NS6_IPcS4_EESB_",
                 sig!(fn(Ptr, Ptr, Ptr, Ptr, Ptr) -> Ptr),
                 |c| edit(c, Span::Range, Source::range),
             ),
-            on_x86_64("5eraseEmm", sig!(fn(Ptr, Size, Size) -> Ptr), |c| edit(c, Span::Counted("erase"), empty)),
-            on_x86_64("8_M_eraseEmm", sig!(fn(Ptr, Size, Size)), |c| edit(c, Span::Counted("erase"), empty)),
-            on_x86_64("5eraseE{const_iterator} 5eraseE{iterator}", sig!(fn(Ptr, Ptr) -> Ptr), |c| erase(c, 1)),
-            on_x86_64("5eraseE{const_iterator}S9_ 5eraseE{iterator}S8_", sig!(fn(Ptr, Ptr, Ptr) -> Ptr), |c| {
+            on_linux64("5eraseEmm", sig!(fn(Ptr, Size, Size) -> Ptr), |c| edit(c, Span::Counted("erase"), empty)),
+            on_linux64("8_M_eraseEmm", sig!(fn(Ptr, Size, Size)), |c| edit(c, Span::Counted("erase"), empty)),
+            on_linux64("5eraseE{const_iterator} 5eraseE{iterator}", sig!(fn(Ptr, Ptr) -> Ptr), |c| erase(c, 1)),
+            on_linux64("5eraseE{const_iterator}S9_ 5eraseE{iterator}S8_", sig!(fn(Ptr, Ptr, Ptr) -> Ptr), |c| {
                 let count = Source::range(c, 1)?.length();
                 erase(c, count)
             }),
-            on_x86_64("8pop_backEv", sig!(fn(Ptr)), |c| {
+            on_linux64("8pop_backEv", sig!(fn(Ptr)), |c| {
                 let mut text = nonempty(c)?;
                 text.set_length(c, text.length - 1)?;
                 c.give(())
             }),
-            on_x86_64("6resizeEm", sig!(fn(Ptr, Size)), |c| resize(c, 0)),
-            on_x86_64("6resizeEmc", sig!(fn(Ptr, Size, Char)), |c| {
+            on_linux64("6resizeEm", sig!(fn(Ptr, Size)), |c| resize(c, 0)),
+            on_linux64("6resizeEmc", sig!(fn(Ptr, Size, Char)), |c| {
                 let fill = c.character(2)?;
                 resize(c, fill)
             }),
-            on_x86_64("7reserveEm", sig!(fn(Ptr, Size)), |c| {
+            on_linux64("7reserveEm", sig!(fn(Ptr, Size)), |c| {
                 let (mut text, wanted) = (Text::argument(c, 0)?, c.size(1)?);
                 let capacity = text.capacity(c)?;
                 if wanted > capacity {
@@ -121,15 +121,15 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                 }
                 c.give(())
             }),
-            on_x86_64("7reserveEv 13shrink_to_fitEv", sig!(fn(Ptr)), shrink),
-            on_x86_64("4swapERS4_", sig!(fn(Ptr, Ptr)), |c| {
+            on_linux64("7reserveEv 13shrink_to_fitEv", sig!(fn(Ptr)), shrink),
+            on_linux64("4swapERS4_", sig!(fn(Ptr, Ptr)), |c| {
                 let (text, other) = (Text::argument(c, 0)?, Text::argument(c, 1)?);
                 text.swap(c, other)?;
                 c.give(())
             }),
-            on_x86_64("9_M_mutateEmmPKcm", sig!(fn(Ptr, Size, Size, Ptr, Size)), reallocate_around),
+            on_linux64("9_M_mutateEmmPKcm", sig!(fn(Ptr, Size, Size, Ptr, Size)), reallocate_around),
             // Later releases call this for a source that lies in the string.
-            on_x86_64("15_M_replace_coldEPcmPKcmm", sig!(fn(Ptr, Ptr, Size, Ptr, Size, Size)), |c| {
+            on_linux64("15_M_replace_coldEPcmPKcmm", sig!(fn(Ptr, Ptr, Size, Ptr, Size, Size)), |c| {
                 let mut text = Text::argument(c, 0)?;
                 let (span, source) = ((distance(text.data, c.pointer(1)?), c.size(2)?), Source::counted(c, 3)?);
                 text.splice(c, span, source)?;
@@ -140,21 +140,25 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "",
         &[
-            on_x86_64(
+            on_linux64(
                 "_ZStpl{char,alloc}NSt7__cxx1112basic_stringIT_T0_T1_EEPKS5_RKS8_",
                 sig!(fn(Ptr, Ptr, Ptr)),
                 |c| concatenate(c, Source::c_string, LOCAL_CAPACITY),
             ),
-            on_x86_64(
+            on_linux64(
                 "_ZStpl{char,alloc}NSt7__cxx1112basic_stringIT_T0_T1_EES5_RKS8_",
                 sig!(fn(Ptr, Char, Ptr)),
                 |c| concatenate(c, Source::character, LOCAL_CAPACITY),
             ),
-            on_x86_64("_ZStpl{char,alloc}NSt7__cxx1112basic_stringIT_T0_T1_EERKS8_SA_", sig!(fn(Ptr, Ptr, Ptr)), |c| {
-                // The result is a copy of the first string that has grown by the second.
-                let before = Text::argument(c, 1)?.length.max(LOCAL_CAPACITY);
-                concatenate(c, Source::string, before)
-            }),
+            on_linux64(
+                "_ZStpl{char,alloc}NSt7__cxx1112basic_stringIT_T0_T1_EERKS8_SA_",
+                sig!(fn(Ptr, Ptr, Ptr)),
+                |c| {
+                    // The result is a copy of the first string that has grown by the second.
+                    let before = Text::argument(c, 1)?.length.max(LOCAL_CAPACITY);
+                    concatenate(c, Source::string, before)
+                },
+            ),
         ],
     ),
 ];

@@ -3,7 +3,7 @@
 use llvet_semantics::Stop;
 
 use super::{Reader, Source, Text};
-use crate::call::{Call, LibraryResult, on_x86_64, sig};
+use crate::call::{Call, LibraryResult, on_linux64, sig};
 use crate::cxx::names::Members;
 
 const NOT_FOUND: u64 = u64::MAX;
@@ -11,93 +11,93 @@ const NOT_FOUND: u64 = u64::MAX;
 pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
     "{string}",
     &[
-        on_x86_64("4findEPKcm", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+        on_linux64("4findEPKcm", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
             search(c, Direction::Forward, Goal::Whole, Source::c_string)
         }),
-        on_x86_64("4findEPKcmm", sig!(fn(Ptr, Ptr, Size, Size) -> Size), |c| {
+        on_linux64("4findEPKcmm", sig!(fn(Ptr, Ptr, Size, Size) -> Size), |c| {
             search(c, Direction::Forward, Goal::Whole, counted_last)
         }),
-        on_x86_64("4findERKS4_m", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+        on_linux64("4findERKS4_m", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
             search(c, Direction::Forward, Goal::Whole, Source::string)
         }),
-        on_x86_64("4findEcm", sig!(fn(Ptr, Char, Size) -> Size), |c| {
+        on_linux64("4findEcm", sig!(fn(Ptr, Char, Size) -> Size), |c| {
             search(c, Direction::Forward, Goal::Whole, Source::character)
         }),
-        on_x86_64("5rfindEPKcm", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+        on_linux64("5rfindEPKcm", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
             search(c, Direction::Backward, Goal::Whole, Source::c_string)
         }),
-        on_x86_64("5rfindEPKcmm", sig!(fn(Ptr, Ptr, Size, Size) -> Size), |c| {
+        on_linux64("5rfindEPKcmm", sig!(fn(Ptr, Ptr, Size, Size) -> Size), |c| {
             search(c, Direction::Backward, Goal::Whole, counted_last)
         }),
-        on_x86_64("5rfindERKS4_m", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+        on_linux64("5rfindERKS4_m", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
             search(c, Direction::Backward, Goal::Whole, Source::string)
         }),
-        on_x86_64("5rfindEcm", sig!(fn(Ptr, Char, Size) -> Size), |c| {
+        on_linux64("5rfindEcm", sig!(fn(Ptr, Char, Size) -> Size), |c| {
             search(c, Direction::Backward, Goal::Whole, Source::character)
         }),
-        on_x86_64("13find_first_ofEPKcm", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+        on_linux64("13find_first_ofEPKcm", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
             search(c, Direction::Forward, Goal::AnyOf, Source::c_string)
         }),
-        on_x86_64("13find_first_ofEPKcmm", sig!(fn(Ptr, Ptr, Size, Size) -> Size), |c| {
+        on_linux64("13find_first_ofEPKcmm", sig!(fn(Ptr, Ptr, Size, Size) -> Size), |c| {
             search(c, Direction::Forward, Goal::AnyOf, counted_last)
         }),
-        on_x86_64("13find_first_ofERKS4_m", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+        on_linux64("13find_first_ofERKS4_m", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
             search(c, Direction::Forward, Goal::AnyOf, Source::string)
         }),
-        on_x86_64("13find_first_ofEcm", sig!(fn(Ptr, Char, Size) -> Size), |c| {
+        on_linux64("13find_first_ofEcm", sig!(fn(Ptr, Char, Size) -> Size), |c| {
             search(c, Direction::Forward, Goal::AnyOf, Source::character)
         }),
-        on_x86_64("12find_last_ofEPKcm", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+        on_linux64("12find_last_ofEPKcm", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
             search(c, Direction::Backward, Goal::AnyOf, Source::c_string)
         }),
-        on_x86_64("12find_last_ofEPKcmm", sig!(fn(Ptr, Ptr, Size, Size) -> Size), |c| {
+        on_linux64("12find_last_ofEPKcmm", sig!(fn(Ptr, Ptr, Size, Size) -> Size), |c| {
             search(c, Direction::Backward, Goal::AnyOf, counted_last)
         }),
-        on_x86_64("12find_last_ofERKS4_m", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+        on_linux64("12find_last_ofERKS4_m", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
             search(c, Direction::Backward, Goal::AnyOf, Source::string)
         }),
-        on_x86_64("12find_last_ofEcm", sig!(fn(Ptr, Char, Size) -> Size), |c| {
+        on_linux64("12find_last_ofEcm", sig!(fn(Ptr, Char, Size) -> Size), |c| {
             search(c, Direction::Backward, Goal::AnyOf, Source::character)
         }),
-        on_x86_64("17find_first_not_ofEPKcm", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+        on_linux64("17find_first_not_ofEPKcm", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
             search(c, Direction::Forward, Goal::NoneOf, Source::c_string)
         }),
-        on_x86_64("17find_first_not_ofEPKcmm", sig!(fn(Ptr, Ptr, Size, Size) -> Size), |c| {
+        on_linux64("17find_first_not_ofEPKcmm", sig!(fn(Ptr, Ptr, Size, Size) -> Size), |c| {
             search(c, Direction::Forward, Goal::NoneOf, counted_last)
         }),
-        on_x86_64("17find_first_not_ofERKS4_m", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+        on_linux64("17find_first_not_ofERKS4_m", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
             search(c, Direction::Forward, Goal::NoneOf, Source::string)
         }),
-        on_x86_64("17find_first_not_ofEcm", sig!(fn(Ptr, Char, Size) -> Size), |c| {
+        on_linux64("17find_first_not_ofEcm", sig!(fn(Ptr, Char, Size) -> Size), |c| {
             search(c, Direction::Forward, Goal::NoneOf, Source::character)
         }),
-        on_x86_64("16find_last_not_ofEPKcm", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+        on_linux64("16find_last_not_ofEPKcm", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
             search(c, Direction::Backward, Goal::NoneOf, Source::c_string)
         }),
-        on_x86_64("16find_last_not_ofEPKcmm", sig!(fn(Ptr, Ptr, Size, Size) -> Size), |c| {
+        on_linux64("16find_last_not_ofEPKcmm", sig!(fn(Ptr, Ptr, Size, Size) -> Size), |c| {
             search(c, Direction::Backward, Goal::NoneOf, counted_last)
         }),
-        on_x86_64("16find_last_not_ofERKS4_m", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
+        on_linux64("16find_last_not_ofERKS4_m", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
             search(c, Direction::Backward, Goal::NoneOf, Source::string)
         }),
-        on_x86_64("16find_last_not_ofEcm", sig!(fn(Ptr, Char, Size) -> Size), |c| {
+        on_linux64("16find_last_not_ofEcm", sig!(fn(Ptr, Char, Size) -> Size), |c| {
             search(c, Direction::Backward, Goal::NoneOf, Source::character)
         }),
-        on_x86_64("7compareEPKc", sig!(fn(Ptr, Ptr) -> Int), |c| compare(c, Source::string, 1, Source::c_string)),
-        on_x86_64("7compareERKS4_", sig!(fn(Ptr, Ptr) -> Int), |c| compare(c, Source::string, 1, Source::string)),
-        on_x86_64("7compareEmmPKc", sig!(fn(Ptr, Size, Size, Ptr) -> Int), |c| {
+        on_linux64("7compareEPKc", sig!(fn(Ptr, Ptr) -> Int), |c| compare(c, Source::string, 1, Source::c_string)),
+        on_linux64("7compareERKS4_", sig!(fn(Ptr, Ptr) -> Int), |c| compare(c, Source::string, 1, Source::string)),
+        on_linux64("7compareEmmPKc", sig!(fn(Ptr, Size, Size, Ptr) -> Int), |c| {
             compare(c, Source::substring("compare"), 3, Source::c_string)
         }),
-        on_x86_64("7compareEmmPKcm", sig!(fn(Ptr, Size, Size, Ptr, Size) -> Int), |c| {
+        on_linux64("7compareEmmPKcm", sig!(fn(Ptr, Size, Size, Ptr, Size) -> Int), |c| {
             compare(c, Source::substring("compare"), 3, Source::counted)
         }),
-        on_x86_64("7compareEmmRKS4_", sig!(fn(Ptr, Size, Size, Ptr) -> Int), |c| {
+        on_linux64("7compareEmmRKS4_", sig!(fn(Ptr, Size, Size, Ptr) -> Int), |c| {
             compare(c, Source::substring("compare"), 3, Source::string)
         }),
-        on_x86_64("7compareEmmRKS4_mm", sig!(fn(Ptr, Size, Size, Ptr, Size, Size) -> Int), |c| {
+        on_linux64("7compareEmmRKS4_mm", sig!(fn(Ptr, Size, Size, Ptr, Size, Size) -> Int), |c| {
             compare(c, Source::substring("compare"), 3, Source::substring("compare"))
         }),
-        on_x86_64("10_S_compareEmm", sig!(fn(Size, Size) -> Int), |c| {
+        on_linux64("10_S_compareEmm", sig!(fn(Size, Size) -> Int), |c| {
             let difference = length_difference(c.size(0)?, c.size(1)?);
             c.give(difference)
         }),

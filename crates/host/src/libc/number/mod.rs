@@ -11,7 +11,7 @@ use self::parse::{Signedness, Syntax};
 use super::ctype::is_space;
 use super::encoding::UNIT;
 use crate::call::{
-    Call, Errno, FloatBits, LibraryResult, Table, Type, give_pair, on_linux, on_x86_64, portable, sig, signed,
+    Call, Errno, FloatBits, LibraryResult, Table, Type, give_pair, on_linux, on_linux64, portable, sig, signed,
 };
 
 pub(crate) const FUNCTIONS: Table = &[
@@ -85,11 +85,11 @@ pub(crate) const FUNCTIONS: Table = &[
     portable("abs", sig!(fn(Int) -> Int), |c| absolute(c, Kind::Int(32))),
     portable("labs", sig!(fn(Long) -> Long), |c| absolute(c, Kind::Int(c.target().long_width))),
     portable("llabs imaxabs", sig!(fn(LongLong) -> LongLong), |c| absolute(c, Kind::Int(64))),
-    on_x86_64("div", sig!(fn(Int, Int) -> LongLong), |c| {
+    on_linux64("div", sig!(fn(Int, Int) -> LongLong), |c| {
         let (quotient, remainder) = divide(c, 32)?;
         c.give(remainder << 32 | i64::from(quotient as u32))
     }),
-    on_x86_64("ldiv lldiv imaxdiv", sig!(fn(Long, Long) -> Pair), |c| {
+    on_linux64("ldiv lldiv imaxdiv", sig!(fn(Long, Long) -> Pair), |c| {
         let (quotient, remainder) = divide(c, 64)?;
         give_pair([quotient, remainder].map(|part| Scalar::int(64, part as u64)))
     }),

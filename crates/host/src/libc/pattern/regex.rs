@@ -6,7 +6,7 @@ use llvet_machine::Pointer;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::expression::{Anchor, Error, IGNORE_CASE, LINES, Step, compile, is_word};
-use crate::call::{Call, Failure, LibraryResult, Table, on_x86_64, sig};
+use crate::call::{Call, Failure, LibraryResult, Table, on_linux64, sig};
 use crate::libc::encoding::require_single_bytes;
 use crate::libc::heap::{allocate, release};
 
@@ -49,7 +49,7 @@ struct Expression {
 }
 
 pub(crate) const FUNCTIONS: Table = &[
-    on_x86_64("regcomp", sig!(fn(Ptr, Ptr, Int) -> Int), |c| {
+    on_linux64("regcomp", sig!(fn(Ptr, Ptr, Int) -> Int), |c| {
         let (record, text, flags) = (c.pointer(0)?, c.string(1)?, c.int(2)?);
         c.zero(record, REGEX_SIZE)?;
         require_single_bytes(c, &text)?;
@@ -64,8 +64,8 @@ pub(crate) const FUNCTIONS: Table = &[
         c.store_long(record.offset(GROUP_COUNT), groups as i64)?;
         c.give(0)
     }),
-    on_x86_64("regexec", sig!(fn(Ptr, Ptr, Size, Ptr, Int) -> Int), regexec),
-    on_x86_64("regfree", sig!(fn(Ptr)), |c| {
+    on_linux64("regexec", sig!(fn(Ptr, Ptr, Size, Ptr, Int) -> Int), regexec),
+    on_linux64("regfree", sig!(fn(Ptr)), |c| {
         let handle = handle(c)?;
         c.state.get_mut::<Expressions>().0.remove(&handle.address);
         release(c, handle)?;
@@ -73,7 +73,7 @@ pub(crate) const FUNCTIONS: Table = &[
         c.store_pointer(record, Pointer::NULL)?;
         c.give(())
     }),
-    on_x86_64("regerror", sig!(fn(Int, Ptr, Ptr, Size) -> Size), |c| {
+    on_linux64("regerror", sig!(fn(Int, Ptr, Ptr, Size) -> Size), |c| {
         let (error, buffer, size) = (c.int(0)?, c.pointer(2)?, c.size(3)?);
         let Some(message) = MESSAGES.get(error as usize) else {
             return Err(c.misuse(format_args!("gets {error}, which is no error of `regcomp` or `regexec`")).into());

@@ -4,7 +4,7 @@ use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
 use super::bracket::{self, Dialect, Flaw};
-use crate::call::{Call, Failure, LibraryResult, Table, on_linux64, on_x86_64, sig};
+use crate::call::{Call, Failure, LibraryResult, Table, on_linux64, sig};
 use crate::libc::encoding::require_single_bytes;
 use crate::libc::heap::{malloc_text, realloc, release};
 use crate::linux::fs::listing::entries_at;
@@ -33,8 +33,8 @@ pub(crate) const FUNCTIONS: Table = &[
         let is_match = matches_in_locale(c, &pattern, &text, flags)?;
         c.give(!is_match)
     }),
-    on_x86_64("glob glob64", sig!(fn(Ptr, Int, Ptr, Ptr) -> Int), glob),
-    on_x86_64("globfree globfree64", sig!(fn(Ptr)), |c| {
+    on_linux64("glob glob64", sig!(fn(Ptr, Int, Ptr, Ptr) -> Int), glob),
+    on_linux64("globfree globfree64", sig!(fn(Ptr)), |c| {
         let record = c.pointer(0)?;
         for path in stored_paths(c, record)? {
             release(c, path)?;

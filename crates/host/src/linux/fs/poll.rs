@@ -4,7 +4,7 @@ use llvet_machine::{Kind, Pointer};
 
 use super::descriptor::{Descriptors, Resource};
 use super::io::{PIPES, descriptor_argument};
-use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, on_x86_64, sig};
+use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 use crate::linux::cancellation::wait_cancellably;
 use crate::linux::clock::{SECOND, store_time};
 
@@ -24,7 +24,7 @@ pub(crate) const FUNCTIONS: Table = &[
         until_ready(c, deadline, move |c, _| poll(c, array, count))
     })
     .calling_back(),
-    on_x86_64("select", sig!(fn(Int, Ptr, Ptr, Ptr, Ptr) -> Int), |c| {
+    on_linux64("select", sig!(fn(Int, Ptr, Ptr, Ptr, Ptr) -> Int), |c| {
         let (count, sets, timeout) =
             (descriptor_argument(c, 0)?, [c.pointer(1)?, c.pointer(2)?, c.pointer(3)?], c.pointer(4)?);
         let count = u64::try_from(count).map_err(|_| Errno::INVAL)?;

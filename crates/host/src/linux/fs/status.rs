@@ -7,7 +7,7 @@ use super::descriptor::descriptor_metadata;
 use super::io::descriptor_argument;
 use super::paths::{Name, PathArguments, find_path, last_link, refuse_host_link};
 use super::{FileSystem, LastLink, Metadata};
-use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, on_x86_64, sig};
+use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 use crate::linux::clock::{SECOND, real_time};
 use crate::linux::process::USER;
 
@@ -16,17 +16,17 @@ const EMPTY_PATH: i32 = 0x1000;
 const BLOCK_SIZE: i64 = 4096;
 
 pub(crate) const FUNCTIONS: Table = &[
-    on_x86_64("stat stat64", sig!(fn(Ptr, Ptr) -> Int), |c| stat(c, PathArguments::PLAIN, LastLink::Follow)),
-    on_x86_64("lstat lstat64", sig!(fn(Ptr, Ptr) -> Int), |c| stat(c, PathArguments::PLAIN, LastLink::Keep)),
-    on_x86_64("fstatat fstatat64", sig!(fn(Int, Ptr, Ptr, Int) -> Int), |c| {
+    on_linux64("stat stat64", sig!(fn(Ptr, Ptr) -> Int), |c| stat(c, PathArguments::PLAIN, LastLink::Follow)),
+    on_linux64("lstat lstat64", sig!(fn(Ptr, Ptr) -> Int), |c| stat(c, PathArguments::PLAIN, LastLink::Keep)),
+    on_linux64("fstatat fstatat64", sig!(fn(Int, Ptr, Ptr, Int) -> Int), |c| {
         stat(c, PathArguments::AT, LastLink::Follow)
     }),
-    on_x86_64("fstat fstat64", sig!(fn(Int, Ptr) -> Int), |c| {
+    on_linux64("fstat fstat64", sig!(fn(Int, Ptr) -> Int), |c| {
         let (number, buffer) = (descriptor_argument(c, 0)?, c.pointer(1)?);
         let metadata = descriptor_metadata(c, number)?;
         give_stat(c, buffer, metadata)
     }),
-    on_x86_64("statx", sig!(fn(Int, Ptr, Int, Int, Ptr) -> Int), |c| statx(c, 0)),
+    on_linux64("statx", sig!(fn(Int, Ptr, Int, Int, Ptr) -> Int), |c| statx(c, 0)),
     on_linux64("futimens", sig!(fn(Int, Ptr) -> Int), |c| {
         let (number, time) = (descriptor_argument(c, 0)?, new_time(c, 1, 1)?);
         match time {
@@ -85,19 +85,19 @@ impl Metadata {
 }
 
 fn give_stat(c: &mut Call<'_>, buffer: Pointer, file: Metadata) -> LibraryResult {
-    let mut fields = vec![
+    let links = file.links as i64;
+    let (size, mut fields) = c.target().x86_64_or(
+        (144, vec![(16, 8, links), (24, 4, file.mode()), (28, 4, USER), (32, 4, USER), (56, 8, BLOCK_SIZE)]),
+        (128, vec![(16, 4, file.mode()), (20, 4, links), (24, 4, USER), (28, 4, USER), (56, 4, BLOCK_SIZE)]),
+    );
+    fields.extend([
         (0, 8, file.device as i64),
         (8, 8, file.inode as i64),
-        (16, 8, file.links as i64),
-        (24, 4, file.mode()),
-        (28, 4, USER),
-        (32, 4, USER),
         (48, 8, file.size as i64),
-        (56, 8, BLOCK_SIZE),
         (64, 8, file.blocks()),
-    ];
+    ]);
     fields.extend(file.times(&[72, 88, 104]));
-    c.write_record(buffer, 144, &fields)?;
+    c.write_record(buffer, size, &fields)?;
     c.give(0)
 }
 
