@@ -1,6 +1,7 @@
 //! Times llvet beside its peers in one run, and prints Markdown tables. See docs/performance.md.
 
 mod chart;
+mod imports;
 mod measure;
 mod shapes;
 mod workloads;
@@ -38,6 +39,8 @@ enum Table {
     Shapes,
     /// Reading and verifying the programs, as text and as bitcode, beside `opt -passes=verify`
     Reading,
+    /// The share of the programs in a folder that import nothing from libc, libm or libstdc++ that llvet lacks
+    Imports,
 }
 
 /// Times llvet beside its peers. Needs clang-22, llvm-22, llvm-22-runtime, valgrind and Rust.
@@ -57,6 +60,9 @@ struct Arguments {
     /// Measure only the shapes whose name has this text
     #[arg(long, value_name = "TEXT", default_value = "")]
     only: String,
+    /// The folder whose programs `imports` reads
+    #[arg(long, default_value = "/usr/bin")]
+    folder: PathBuf,
     /// Draw the table of programs as an SVG file
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
@@ -204,7 +210,7 @@ impl Bench {
 }
 
 fn main() -> Result<()> {
-    let Arguments { tables, llvet, built, runs, only, chart } = Arguments::parse();
+    let Arguments { tables, llvet, built, runs, only, folder, chart } = Arguments::parse();
     anyhow::ensure!(llvet.is_file(), "there is no {}; run `cargo build --release` first", llvet.display());
     let bench = Bench { timer: Timer { llvet, runs }, workshop: Workshop::new(&built)?, chart };
     tables.into_iter().try_for_each(|table| match table {
@@ -213,6 +219,7 @@ fn main() -> Result<()> {
         Table::Checks => bench.checks(),
         Table::Scaling => bench.scaling(),
         Table::Reading => bench.reading(),
+        Table::Imports => imports::print(&bench.timer.llvet, &folder),
         Table::Shapes => bench.shapes(&only),
     })
 }

@@ -14,6 +14,7 @@
 //! A module declares its functions in a table, and keeps its state in a type of its own. It reaches another module
 //! only by importing from it, so the imports show every dependency.
 
+mod availability;
 mod call;
 mod cxx;
 #[cfg(test)]
@@ -24,5 +25,6 @@ mod linux;
 mod system;
 mod unwind;
 
+pub use availability::runs_on;
 pub use linux::fs::grant::{Grant, Right};
 pub use system::{Config, OwnFunction, System, has_function, may_look_up};

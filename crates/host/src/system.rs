@@ -93,6 +93,11 @@ fn find_function(name: &str) -> Option<HostFunction> {
     PLAIN_FUNCTIONS.find(name).or_else(|| cxx::find(name))
 }
 
+pub(crate) fn declaration_of(name: &str) -> Option<&'static Declaration> {
+    let number = find_function(name)?;
+    Some(&if number.0 < cxx::FIRST { PLAIN_FUNCTIONS.get(number) } else { cxx::function(number) }.declaration)
+}
+
 /// Whether the library has a function of this name.
 pub fn has_function(name: &str) -> bool {
     find_function(name).is_some()

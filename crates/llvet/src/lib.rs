@@ -54,7 +54,8 @@ pub use api::load::{Graph, Input, Loader, Verification, Verifier, langf};
 pub use api::rules;
 #[cfg(feature = "run")]
 pub use api::run::{
-    Console, Data, Datum, Engine, Halt, HostCall, Outcome, Pointer, Replay, Run, Runner, Settings, explore,
+    Console, Data, Datum, Engine, Halt, HostCall, ImportKind, MissingImport, Outcome, Pointer, Replay, Run, Runner,
+    Settings, explore,
 };
 #[cfg(feature = "tools")]
 pub use api::tools::{difftest, generate, opt, refine, system, testing};

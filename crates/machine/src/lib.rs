@@ -28,6 +28,7 @@ pub use boundary::{
     Choices, Continuation, EngineKind, Guest, Host, HostCall, HostFunction, Inspector, Kind, Monitor, Options, Reply,
     Seeded, Wakeup,
 };
+pub use driver::imports::{Supplier, imports};
 pub use driver::run;
 pub use llvet_memory::{Checks, Family, Pointer, SyncId, ThreadId};
 pub use llvet_report::{Finding, Outcome, Remark, Run, Site};

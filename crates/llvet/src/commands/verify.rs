@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
-use llvet::text::count;
-use llvet::{Severity, Verifier};
+use llvet::text::{count, visible};
+use llvet::{MissingImport, Runner, Severity, Verifier};
+use serde_json::json;
 
 use crate::flags::Deny;
-use crate::terminal::{Ending, Failure, Reporter};
+use crate::terminal::{Ending, Failure, Reporter, output};
 
 const VALID: Ending = Ending::new("valid", 0);
+const MISSING: Ending = Ending::new("missing", 4);
 
 /// Check that IR is well formed, and report every error
 ///
@@ -24,9 +26,15 @@ pub struct Args {
     /// Count a file with warnings as invalid
     #[arg(long, value_name = "WHAT")]
     deny: Option<Deny>,
+    /// Link the files as `run` does, and list what they import and llvet lacks; the status is 4 if a run may need any
+    #[arg(long, conflicts_with_all = ["lint", "deny"])]
+    missing: bool,
 }
 
 pub fn run(args: Args, reporter: &Reporter) -> Result<Ending, Failure> {
+    if args.missing {
+        return list_missing(&args.files, reporter);
+    }
     let loader = reporter.loader();
     let verifier = Verifier::new().lint(args.lint).deny_warnings(args.deny.is_some()).watch(reporter.watcher());
     let (mut errors, mut warnings) = (0, 0);
@@ -51,4 +59,16 @@ pub fn run(args: Args, reporter: &Reporter) -> Result<Ending, Failure> {
         reporter.say(&format!("{}, {}", count(errors, "error"), count(warnings, "warning")));
     }
     Ok(if errors == 0 { VALID } else { Ending::INVALID })
+}
+
+fn list_missing(files: &[PathBuf], reporter: &Reporter) -> Result<Ending, Failure> {
+    let module = reporter.loader().load(files)?;
+    let missing = Runner::new().watch(reporter.watcher()).missing(&module)?;
+    let record = |it: &MissingImport| json!({ "name": it.name, "kind": it.kind.name(), "weak": it.is_weak });
+    reporter.set("missing", missing.iter().map(record).collect::<Vec<_>>());
+    for import in &missing {
+        let weakness = if import.is_weak { " (weak)" } else { "" };
+        output::line(&format!("{} {}{weakness}", import.kind.name(), visible(&import.name)))?;
+    }
+    Ok(if missing.iter().all(|import| import.is_weak) { VALID } else { MISSING })
 }

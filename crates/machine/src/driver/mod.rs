@@ -1,6 +1,7 @@
 //! The loop that passes control between an engine, the host and the scheduler.
 
 mod guest;
+pub(crate) mod imports;
 mod reference;
 
 use llvet_ir::Module;
