@@ -14,7 +14,7 @@ target triple = "x86_64-unknown-linux-gnu"
 @_etext = external global i8
 @__start_table = external global ptr
 @entry = constant ptr @in_table, section "table"
-@places = global [3 x ptr] [ptr @stdout, ptr @_etext, ptr @__start_table]
+@places = global [2 x ptr] [ptr @stdout, ptr @__start_table]
 
 declare void @beep(i32)
 declare void @in_table()
@@ -29,6 +29,7 @@ define i32 @main() personality ptr @own_personality {
   %volume = load i32, ptr @volume
   call void @beep(i32 %volume)
   call void @optional()
+  %byte = load i8, ptr @_etext
   %thread = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
   %bits = call i32 @llvm.ctpop.i32(i32 %thread)
   %status = call i32 @putchar(i32 %bits)
