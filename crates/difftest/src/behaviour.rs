@@ -117,7 +117,7 @@ impl Choices for Chooser<'_> {
     fn choose(&mut self, choice: Choice, options: u64) -> u64 {
         match choice {
             Choice::Placement => return self.placement % options,
-            Choice::Schedule | Choice::Quantum => return self.random.choose(choice, options),
+            Choice::Schedule | Choice::Quantum | Choice::Process => return self.random.choose(choice, options),
             Choice::Allocation => return 0,
             Choice::Nan if !self.varies_nan => return 0,
             Choice::Freeze => self.froze = true,

@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 const FORMAT: u64 = 1;
 /// Tells a replay file from a report.
 const KIND: &str = "llvet-replay";
-const CHOICE_NAMES: [(Choice, &str); 7] = [
+const CHOICE_NAMES: [(Choice, &str); 8] = [
     (Choice::Freeze, "freeze"),
     (Choice::Nan, "nan"),
     (Choice::Float, "float"),
@@ -19,6 +19,7 @@ const CHOICE_NAMES: [(Choice, &str); 7] = [
     (Choice::Allocation, "allocation"),
     (Choice::Schedule, "schedule"),
     (Choice::Quantum, "quantum"),
+    (Choice::Process, "process"),
 ];
 
 /// A choice that did not take option 0.

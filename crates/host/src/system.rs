@@ -168,6 +168,8 @@ impl System {
     }
 }
 
+impl llvet_machine::Kernel for System {}
+
 impl Host for System {
     fn function(&mut self, name: &str) -> Option<HostFunction> {
         let own = self.own_functions.iter().rposition(|(own, _)| own == name);

@@ -25,8 +25,8 @@ mod state;
 mod step;
 
 pub use boundary::{
-    Choices, Continuation, EngineKind, Guest, Host, HostCall, HostFunction, Inspector, Kind, Monitor, Options, Reply,
-    Seeded, Wakeup,
+    Choices, Continuation, EngineKind, Guest, Host, HostCall, HostFunction, Inspector, Kernel, Kind, Monitor,
+    NextProgram, Options, ProcessEnd, ProcessId, Reply, Seeded, Wakeup,
 };
 pub use driver::imports::{Supplier, imports};
 pub use driver::run;

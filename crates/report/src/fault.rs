@@ -38,6 +38,13 @@ pub enum Fault {
     },
     /// Every thread waits.
     Deadlock,
+    /// The program executed `llvm.trap` or one of its kin.
+    Trap {
+        /// Whether that was `llvm.debugtrap`.
+        is_breakpoint: bool,
+    },
+    /// The process died of this signal, for this reason.
+    Signal(i32, String),
     /// The run hit a limit.
     Limit(Limit),
     /// One operation or library function says what is wrong with its own use, or what llvet does not model.
@@ -59,7 +66,7 @@ impl Fault {
             Self::UninitialisedField(..) => Some(Rule::UninitialisedField),
             Self::Speculated(fault) => fault.rule(),
             Self::Leak { .. } => Some(Rule::Leak),
-            Self::Deadlock | Self::Limit(_) => None,
+            Self::Deadlock | Self::Trap { .. } | Self::Signal(..) | Self::Limit(_) => None,
         }
     }
 }
@@ -90,7 +97,8 @@ impl Display for Fault {
             }
             Self::Deadlock => out.write_str("deadlock: every thread is waiting"),
             Self::Limit(limit) => limit.fmt(out),
-            Self::Stated(_, text) => out.write_str(text),
+            Self::Trap { .. } => out.write_str("the program trapped"),
+            Self::Signal(_, text) | Self::Stated(_, text) => out.write_str(text),
         }
     }
 }

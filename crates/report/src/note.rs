@@ -98,8 +98,12 @@ pub enum Note {
     Thrown,
     /// A collector may have run.
     Statepoint,
+    /// The process with this number was made.
+    Forked(i32),
     /// A thread waits.
     Waiting {
+        /// The number of its process, if there are several.
+        process: Option<i32>,
         /// Its number.
         thread: u32,
         /// What for.
@@ -145,7 +149,11 @@ impl Display for Note {
             Self::ArgumentsPassed => out.write_str("the arguments were passed here"),
             Self::Thrown => out.write_str("the exception came from here"),
             Self::Statepoint => out.write_str("a collector may have moved its object here"),
-            Self::Waiting { thread, reason } => write!(out, "thread {thread} waits for {reason}"),
+            Self::Forked(process) => write!(out, "this is in process {process}, which was made here"),
+            Self::Waiting { process: None, thread, reason } => write!(out, "thread {thread} waits for {reason}"),
+            Self::Waiting { process: Some(process), thread, reason } => {
+                write!(out, "thread {thread} of process {process} waits for {reason}")
+            }
         }
     }
 }

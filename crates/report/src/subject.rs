@@ -27,6 +27,8 @@ pub enum ObjectName {
     Section(String),
     /// What `llvm.frameaddress` points into.
     NativeFrame,
+    /// The registers of the thread that a signal interrupted.
+    SignalContext,
     /// A variable of the library.
     Library(String),
     /// An external variable that nothing defines.
@@ -55,6 +57,7 @@ impl Display for DescribedObject {
             ObjectName::Global(name) => write!(out, "the {size}-byte global {name}"),
             ObjectName::Section(name) => write!(out, "the {size}-byte section {name}"),
             ObjectName::NativeFrame => out.write_str("a native stack frame"),
+            ObjectName::SignalContext => out.write_str("a signal handler's `ucontext_t`"),
             ObjectName::Library(name) => write!(out, "the library's {size}-byte {name}"),
             ObjectName::External(name) => write!(out, "the external variable {name}"),
             ObjectName::Code => out.write_str("the program's code"),

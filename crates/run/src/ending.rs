@@ -2,6 +2,7 @@
 
 use llvet_diagnostic::Ending;
 use llvet_machine::Outcome;
+use llvet_report::{Fault, Finding};
 
 /// Undefined behaviour.
 pub const UB: Ending = Ending::new("ub", 120);
@@ -16,6 +17,7 @@ pub fn of(outcome: &Outcome) -> Ending {
         Outcome::Limit(_) => Ending::new("limit", 122),
         Outcome::Invalid(_) => Ending::new("invalid", 123),
         Outcome::Interrupted(_) => Ending::INTERRUPTED,
+        Outcome::Abort(Finding { fault: Fault::Signal(signal, _), .. }) => Ending::new("abort", 128 + *signal as u8),
         Outcome::Abort(_) => Ending::new("abort", 134),
     }
 }

@@ -26,6 +26,8 @@ pub enum Choice {
     Schedule,
     /// How long a thread runs before it is preempted.
     Quantum,
+    /// Which process runs next. Option 0 keeps the running one if it can go on.
+    Process,
 }
 
 /// The addresses that an object takes, or took.

@@ -11,6 +11,8 @@ use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 /// Calls the entry point, and provides nothing.
 struct Bare;
 
+impl llvet_machine::Kernel for Bare {}
+
 impl Host for Bare {
     fn function(&mut self, _: &str) -> Option<HostFunction> {
         None

@@ -16,7 +16,8 @@ pub trait Choices {
     }
 }
 
-/// Choices drawn from a seed. Seed 0 keeps floats and addresses at their first option, which is what hardware does.
+/// Choices drawn from a seed. Seed 0 keeps floats and addresses at their first option, which is what hardware does,
+/// and lets a process run for as long as it can.
 #[derive(Clone, Debug)]
 pub struct Seeded {
     random: Xoshiro256PlusPlus,
@@ -39,13 +40,13 @@ impl Choices for Seeded {
         match choice {
             _ if self.is_settled(choice) => 0,
             // Switching at every chance would never let a thread get far on its own.
-            Choice::Schedule if self.below(2) == 0 => 0,
+            Choice::Schedule | Choice::Process if self.below(2) == 0 => 0,
             Choice::Allocation if self.below(8) != 0 => 0,
             _ => self.below(options),
         }
     }
 
     fn is_settled(&self, choice: Choice) -> bool {
-        self.like_hardware && matches!(choice, Choice::Nan | Choice::Float | Choice::Placement)
+        self.like_hardware && matches!(choice, Choice::Nan | Choice::Float | Choice::Placement | Choice::Process)
     }
 }

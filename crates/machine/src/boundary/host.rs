@@ -12,6 +12,8 @@ use llvet_memory::{Family, Pointer, SyncId, ThreadId};
 use llvet_semantics::decoded::Triple;
 use llvet_semantics::{Byte, Context, Origin, Rule, Scalar, Stop, Value};
 
+use super::processes::{Kernel, NextProgram, ProcessId};
+
 /// The host's own number for one of its functions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct HostFunction(pub u32);
@@ -118,14 +120,25 @@ pub enum Reply {
     },
     /// Ends this thread and releases its frames. When the last thread ends, the program exits with status 0.
     EndThread,
-    /// Ends the program.
+    /// Copies the process, with only this thread. Both continuations get [`Wakeup::Woken`].
+    Fork {
+        /// The new process.
+        child: ProcessId,
+        /// How the thread goes on there.
+        in_child: Continuation,
+        /// How it goes on here.
+        in_parent: Continuation,
+    },
+    /// Replaces the process's memory and threads.
+    Exec(NextProgram),
+    /// Ends the process.
     Exit(i32),
 }
 
 /// Everything outside the module: the C library and the language runtimes.
 ///
 /// It is a trait object, so that the machine is compiled once, here, and not in every crate that runs a program.
-pub trait Host: Any {
+pub trait Host: Any + Kernel {
     /// The function of this name, if the host has one. Calling any other is `unsupported`, and a weak one is null.
     fn function(&mut self, name: &str) -> Option<HostFunction>;
 
@@ -228,6 +241,9 @@ pub trait Guest: Context {
     /// Ends the run with the outcome `abort`.
     fn abort(&mut self, why: fmt::Arguments<'_>) -> Stop;
 
+    /// Ends the process as a fatal signal does. For the first process, that is the outcome `abort`.
+    fn kill(&mut self, signal: i32, why: fmt::Arguments<'_>) -> Stop;
+
     /// Ends the run with the outcome `limit`. The message names the flag that raises it.
     fn limit(&mut self, why: fmt::Arguments<'_>) -> Stop;
 
@@ -267,7 +283,7 @@ pub trait Guest: Context {
     /// Nanoseconds since the run began, on a clock that follows the steps executed and skips idle waits.
     fn now(&self) -> u64;
 
-    /// The part of [`now`](Self::now) in which some thread ran.
+    /// The part of [`now`](Self::now) in which some thread of the process ran.
     fn busy_time(&self) -> u64;
 
     /// The running thread.
@@ -279,6 +295,15 @@ pub trait Guest: Context {
 
     /// Ends a thread's [`Reply::Wait`], if it is in one. This orders nothing by itself.
     fn wake(&mut self, thread: ThreadId);
+
+    /// Has [`Kernel::interruption`] asked before a thread goes on, even if it waits.
+    fn interrupt(&mut self, thread: ThreadId);
+
+    /// The live threads of the process, by rising number.
+    fn threads(&self) -> Vec<ThreadId>;
+
+    /// What a signal's handler gets as its `ucontext_t`. Any access to that is `unsupported`.
+    fn signal_context(&mut self) -> Result<Pointer, Stop>;
 
     /// Lets another thread run when this host function returns. Every synchronising function calls it.
     fn offer_switch(&mut self);

@@ -4,8 +4,10 @@ mod choices;
 mod host;
 mod monitor;
 mod options;
+mod processes;
 
 pub use choices::{Choices, Seeded};
 pub use host::{Continuation, Guest, Host, HostCall, HostFunction, Kind, Reply, Wakeup};
 pub use monitor::{Inspector, Monitor};
 pub use options::{EngineKind, Options};
+pub use processes::{Kernel, NextProgram, ProcessEnd, ProcessId};

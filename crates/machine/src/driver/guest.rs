@@ -163,6 +163,10 @@ impl<E: Engine> Guest for Machine<'_, E> {
         self.end_with(Outcome::Abort, why)
     }
 
+    fn kill(&mut self, signal: i32, why: fmt::Arguments<'_>) -> Stop {
+        self.end(Outcome::Abort(self.finding(Fault::Signal(signal, why.to_string()), Vec::new())))
+    }
+
     fn limit(&mut self, why: fmt::Arguments<'_>) -> Stop {
         self.end_with(Outcome::Limit, why)
     }
@@ -247,7 +251,7 @@ impl<E: Engine> Guest for Machine<'_, E> {
     }
 
     fn busy_time(&self) -> u64 {
-        self.step_count()
+        self.own_step_count()
     }
 
     fn thread(&self) -> ThreadId {
@@ -260,6 +264,27 @@ impl<E: Engine> Guest for Machine<'_, E> {
 
     fn wake(&mut self, thread: ThreadId) {
         self.scheduler.wake(thread);
+    }
+
+    fn interrupt(&mut self, thread: ThreadId) {
+        let mut threads = self.scheduler.parked.iter_mut().chain([&mut self.thread]);
+        if let Some(thread) = threads.find(|it| it.id == thread) {
+            thread.is_interrupted = true;
+        }
+    }
+
+    fn threads(&self) -> Vec<ThreadId> {
+        let mut ids: Vec<_> = Machine::threads(self).map(|thread| thread.id).collect();
+        ids.sort();
+        ids
+    }
+
+    fn signal_context(&mut self) -> Result<Pointer, Stop> {
+        if let Some(context) = self.image.signal_context {
+            return Ok(context);
+        }
+        let context = self.place((0, 16), ObjectKind::Unknown, Point::NONE)?;
+        Ok(*self.image.signal_context.insert(context))
     }
 
     fn offer_switch(&mut self) {

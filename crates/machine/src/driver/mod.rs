@@ -2,6 +2,7 @@
 
 mod guest;
 pub(crate) mod imports;
+mod processes;
 mod reference;
 
 use llvet_ir::Module;
@@ -9,6 +10,7 @@ use llvet_memory::{LeakGroup, Pointer};
 use llvet_report::{Bytes, Fault, Finding, Limit, Outcome, Run};
 use llvet_semantics::{Rule, Stop};
 
+use self::processes::Processes;
 use self::reference::Reference;
 use crate::boundary::{Choices, Host, HostCall, Monitor, Options, Reply, Wakeup};
 use crate::loader::{least_vscale, reserve_memory};
@@ -46,9 +48,18 @@ pub fn run_on<E: Engine>(
     };
     let contracts = Contracts::new(module, options.checks);
     let program = Program::new(module, options, &contracts, lowering.unwrap_or_default());
+    let processes = Processes::new(program.clone());
     let machine = Machine::<E>::new(program, memory, choices, monitor);
-    let mut driver = Driver { machine, host, next_heartbeat: HEARTBEAT };
-    let Err(Stop) = driver.drive();
+    let mut driver =
+        Driver { machine, host, processes, leaks: Vec::new(), is_concluded: false, next_heartbeat: HEARTBEAT };
+    let mut next = driver.load_and_start();
+    loop {
+        let Err(Stop) = next.and_then(|next| driver.drive(next));
+        if driver.end_process().is_err() {
+            break;
+        }
+        next = Ok(Next::Resume);
+    }
     driver.conclude()
 }
 
@@ -71,15 +82,23 @@ impl From<Flow> for Next {
 struct Driver<'m, E: Engine> {
     machine: Machine<'m, E>,
     host: &'m mut dyn Host,
+    processes: Processes<'m, E>,
+    leaks: Vec<Finding>,
+    /// Whether the outcome is that of a process which has ended before.
+    is_concluded: bool,
     next_heartbeat: i64,
 }
 
 impl<E: Engine> Driver<'_, E> {
-    fn drive(&mut self) -> Result<std::convert::Infallible, Stop> {
+    fn load_and_start(&mut self) -> Result<Next, Stop> {
         self.machine.entry_function()?;
         self.machine.check_vscale()?;
         self.machine.load_module(self.host)?;
-        let mut next = Next::Reply(self.host.start(&mut self.machine)?);
+        self.host.start(&mut self.machine).map(Next::Reply)
+    }
+
+    /// Goes on until a process stops.
+    fn drive(&mut self, mut next: Next) -> Result<std::convert::Infallible, Stop> {
         loop {
             next = match next {
                 Next::Resume => self.resume()?,
@@ -96,7 +115,14 @@ impl<E: Engine> Driver<'_, E> {
             self.next_heartbeat = machine.steps.base + HEARTBEAT;
             machine.heartbeat()?;
         }
+        if machine.scheduler.has_other_processes {
+            self.schedule_processes()?;
+        }
+        let machine = &mut self.machine;
         machine.schedule()?;
+        if machine.thread.is_interrupted {
+            return self.interrupt();
+        }
         let past_limit = machine.options.max_steps.map_or(i64::MAX, |most| most.min(i64::MAX as u64 / 2) as i64);
         machine.steps.deadline = past_limit.min(self.next_heartbeat).min(machine.scheduler.quantum_end);
         match std::mem::replace(&mut machine.thread.status, Status::Running) {
@@ -105,6 +131,14 @@ impl<E: Engine> Driver<'_, E> {
             }
             _ => E::run(machine).map(Next::Event),
         }
+    }
+
+    #[cold]
+    fn interrupt(&mut self) -> Result<Next, Stop> {
+        self.machine.thread.is_interrupted = false;
+        let Some(work) = self.host.interruption(&mut self.machine)? else { return Ok(Next::Resume) };
+        self.machine.begin_interruption()?;
+        work(self.host, &mut self.machine, Wakeup::Woken).map(Next::Reply)
     }
 
     fn handle(&mut self, event: Event) -> Result<Next, Stop> {
@@ -139,6 +173,7 @@ impl<E: Engine> Driver<'_, E> {
         match reply {
             _ if machine.findings.outcome.is_some() => return Err(Stop),
             Reply::Return(_) if machine.thread.depth() == 0 => machine.end_thread()?,
+            Reply::Return(_) if machine.is_in_interruption() => machine.end_interruption(),
             Reply::Return(value) => return machine.return_from_host(value).map(Next::from),
             Reply::Call { callee, args, then } => {
                 machine.thread.extra().continuation = Some(then);
@@ -160,6 +195,11 @@ impl<E: Engine> Driver<'_, E> {
             }
             Reply::LongJump { target, value } => machine.long_jump(target, value)?,
             Reply::EndThread => machine.end_thread()?,
+            Reply::Fork { child, in_child, in_parent } => {
+                self.fork(child, in_child)?;
+                return in_parent(self.host, &mut self.machine, Wakeup::Woken).map(Next::Reply);
+            }
+            Reply::Exec(next) => return self.exec(next),
             Reply::Exit(status) => {
                 machine.check_steps()?;
                 return Err(machine.end(Outcome::Exit(status)));
@@ -176,25 +216,33 @@ impl<E: Engine> Driver<'_, E> {
         continuation(self.host, &mut self.machine, wakeup).map(Next::Reply)
     }
 
-    fn conclude(mut self) -> Run {
+    /// Looks for what shows only when a process has exited. That may change its outcome.
+    fn conclude_process(&mut self) {
+        let checks_leaks = self.is_in_first_process() || self.host.has_tidied_up();
         let machine = &mut self.machine;
-        let mut outcome = machine.findings.outcome.take().expect("whatever stops a run says why");
-        let mut leaks = Vec::new();
-        if matches!(outcome, Outcome::Exit(_)) {
-            let loads =
-                machine.origins.unreported().filter(|it| !machine.is_known_broken(it.finding.rule(), it.promise));
-            for mut finding in loads.map(|load| load.finding.clone()).collect::<Vec<_>>() {
-                finding.fault = Fault::Speculated(Box::new(finding.fault));
-                if machine.report_warning(finding).is_err() {
-                    break;
-                }
+        let Some(exit) = machine.findings.outcome.take_if(|outcome| matches!(outcome, Outcome::Exit(_))) else {
+            return;
+        };
+        let loads = machine.origins.unreported().filter(|it| !machine.is_known_broken(it.finding.rule(), it.promise));
+        for mut finding in loads.map(|load| load.finding.clone()).collect::<Vec<_>>() {
+            finding.fault = Fault::Speculated(Box::new(finding.fault));
+            if machine.report_warning(finding).is_err() {
+                break;
             }
-            if machine.options.checks.has(Rule::Leak) {
-                leaks = machine.leaks(&self.host.roots());
-            }
-            outcome = machine.findings.outcome.take().unwrap_or(outcome);
         }
-        let findings = std::mem::take(&mut machine.findings);
+        if checks_leaks && machine.options.checks.has(Rule::Leak) {
+            // A child inherits what its parent had lost already.
+            let known: Vec<_> = self.leaks.iter().map(|leak| leak.stack.clone()).collect();
+            let found = machine.leaks(&self.host.roots());
+            self.leaks.extend(found.into_iter().filter(|leak| !known.contains(&leak.stack)));
+        }
+        machine.findings.outcome.get_or_insert(exit);
+    }
+
+    fn conclude(self) -> Run {
+        let Self { mut machine, leaks, .. } = self;
+        let mut findings = std::mem::take(&mut machine.findings);
+        let outcome = findings.outcome.take().expect("whatever stops a run says why");
         Run {
             result: findings.result,
             passed_over: findings.passed_over,

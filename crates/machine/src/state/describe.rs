@@ -35,6 +35,9 @@ impl<E: Engine> Machine<'_, E> {
             ObjectKind::Unknown if self.image.native_frames.as_ref().is_some_and(|it| it.slot() == slot) => {
                 ObjectName::NativeFrame
             }
+            ObjectKind::Unknown if self.image.signal_context.is_some_and(|it| it.key().slot() == slot) => {
+                ObjectName::SignalContext
+            }
             ObjectKind::Unknown => ObjectName::External(global()),
             ObjectKind::Code => ObjectName::Code,
         };

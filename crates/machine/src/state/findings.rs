@@ -45,7 +45,8 @@ pub(crate) struct Findings {
 
 impl<E: Engine> Machine<'_, E> {
     /// A fault of the running instruction.
-    pub(crate) fn finding(&self, fault: Fault, remarks: Vec<Remark>) -> Finding {
+    pub(crate) fn finding(&self, fault: Fault, mut remarks: Vec<Remark>) -> Finding {
+        remarks.extend(self.birth.clone());
         let frames = &self.thread.frames;
         let mut stack = self.sites(frames, FRAMES_SHOWN);
         stack.splice(..0, self.evaluating_for.and_then(|point| self.program.site(point)));

@@ -89,6 +89,8 @@ pub struct Image {
     /// For the calls whose callee has asked.
     pub(crate) return_addresses: FxHashMap<Point, Pointer>,
     pub(crate) native_frames: Option<NativeFrames>,
+    /// An object of which nothing is known, once a signal's handler has needed it.
+    pub(crate) signal_context: Option<Pointer>,
 }
 
 impl Image {

@@ -10,6 +10,7 @@ mod image;
 mod inspector;
 mod library_call;
 mod origins;
+mod process;
 mod scheduler;
 mod thread;
 
@@ -23,13 +24,16 @@ pub(crate) use image::{Binding, Image, NativeFrames, PlacedSection, SectionMembe
 pub(crate) use library_call::PointerArgument;
 use llvet_ir::{Function, Inst, Module};
 use llvet_memory::{Memory, Point, Promise, Routine, ThreadId};
-use llvet_report::{Hop, Outcome};
+use llvet_report::{Hop, Outcome, Remark};
 use llvet_semantics::{Stop, Value};
 pub(crate) use origins::DeferredLoad;
 pub use origins::Origins;
+pub(crate) use process::ParkedProcess;
 use rustc_hash::FxHashMap;
 pub(crate) use scheduler::Scheduler;
-pub(crate) use thread::{ActiveStatepoint, GroupValue, JumpTarget, Status, VariadicArguments, VariadicCursor};
+pub(crate) use thread::{
+    ActiveStatepoint, GroupValue, Interrupted, JumpTarget, Status, VariadicArguments, VariadicCursor,
+};
 pub use thread::{Cleanup, Frame, Thread, Window};
 
 use self::callers::CallerTable;
@@ -76,6 +80,10 @@ pub struct Machine<'m, E: Engine> {
     pub(crate) jump_targets_made: u64,
     /// For each thread, the rising times at which it has released something during a `nosync` call.
     pub(crate) nosync_releases: BTreeMap<ThreadId, Vec<(Range<u32>, Promise)>>,
+    /// Where the running process was made, unless it is the first.
+    pub(crate) birth: Option<Remark>,
+    /// The steps that other processes have executed.
+    steps_of_others: u64,
 }
 
 /// Counts steps so that only a jump or a call has to.
@@ -115,6 +123,8 @@ impl<'m, E: Engine> Machine<'m, E> {
             type_ids: Vec::new(),
             jump_targets_made: 0,
             nosync_releases: BTreeMap::new(),
+            birth: None,
+            steps_of_others: 0,
         }
     }
 

@@ -14,11 +14,20 @@ pub(crate) struct Scheduler<R> {
     pub switch_offered: bool,
     /// The nanoseconds that the clock has jumped while every thread slept.
     pub skipped: u64,
+    /// Whether the driver decides what happens when every thread waits.
+    pub has_other_processes: bool,
 }
 
 impl<R> Default for Scheduler<R> {
     fn default() -> Self {
-        Self { parked: Vec::new(), started: 1, quantum_end: i64::MAX, switch_offered: false, skipped: 0 }
+        Self {
+            parked: Vec::new(),
+            started: 1,
+            quantum_end: i64::MAX,
+            switch_offered: false,
+            skipped: 0,
+            has_other_processes: false,
+        }
     }
 }
 

@@ -156,6 +156,15 @@ pub(crate) struct Extra {
     pub invariant_groups: FxHashMap<Operand, GroupValue>,
     /// By the header of each parallel loop.
     pub iteration_logs: FxHashMap<Block, IterationLog>,
+    /// For the frame of an interruption.
+    pub interrupted: Option<Box<Interrupted>>,
+}
+
+/// What a thread sets aside while it is interrupted.
+#[derive(Clone)]
+pub(crate) struct Interrupted {
+    pub status: Status,
+    pub last_entered: FxHashMap<Routine, u32>,
 }
 
 /// A statepoint whose call has not returned.
@@ -191,7 +200,6 @@ pub(crate) enum Status {
 }
 
 /// A thread, with registers of type `R`.
-#[derive(Clone)]
 pub struct Thread<R> {
     /// Its active calls. The index of a frame is its *depth*, and the runtime's is at depth 0.
     pub frames: Vec<Frame>,
@@ -201,6 +209,8 @@ pub struct Thread<R> {
     pub last_entered: FxHashMap<Routine, u32>,
     pub(crate) id: ThreadId,
     pub(crate) status: Status,
+    /// Whether the host wants it before it goes on.
+    pub(crate) is_interrupted: bool,
     /// By rising depth.
     pub(crate) extras: Vec<Extra>,
     pub(crate) thread_locals: FxHashMap<Global, Pointer>,
@@ -217,6 +227,7 @@ impl<R: Default> Thread<R> {
             last_entered: FxHashMap::default(),
             id,
             status,
+            is_interrupted: false,
             extras: Vec::new(),
             thread_locals: FxHashMap::default(),
             statepoints: Statepoints::default(),
@@ -226,6 +237,20 @@ impl<R: Default> Thread<R> {
 }
 
 impl<R> Thread<R> {
+    /// A copy for a child process, given one of its registers.
+    pub(crate) fn copy_with(&self, registers: R) -> Self {
+        Self {
+            frames: self.frames.clone(),
+            registers,
+            last_entered: self.last_entered.clone(),
+            status: self.status.clone(),
+            extras: self.extras.clone(),
+            thread_locals: self.thread_locals.clone(),
+            statepoints: self.statepoints.clone(),
+            ..*self
+        }
+    }
+
     /// The newest frame.
     #[inline(always)]
     pub fn top(&self) -> &Frame {
@@ -277,7 +302,7 @@ impl<R> Thread<R> {
     }
 
     pub(crate) fn is_ready(&self) -> bool {
-        !matches!(self.status, Status::Waiting { .. })
+        self.is_interrupted || !matches!(self.status, Status::Waiting { .. })
     }
 
     /// When its wait ends at the latest.

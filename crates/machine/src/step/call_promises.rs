@@ -74,7 +74,11 @@ impl<'m, E: Engine> Machine<'m, E> {
     /// `nocallback`, as the library goes back into `target`. It binds only functions that the module does not define,
     /// and speaks only of the module that called them.
     pub(super) fn check_callback(&mut self, target: Routine) -> Result<(), Stop> {
-        let library = (1..=self.thread.depth()).rev().take_while(|&depth| self.thread.frames[depth as usize].is_host());
+        let library = (1..=self.thread.depth()).rev().take_while(|&depth| {
+            let frame = &self.thread.frames[depth as usize];
+            // An interruption is no part of the call below it.
+            frame.is_host() && frame.routine != Routine::RUNTIME
+        });
         let is_bound = |&depth: &u32| {
             let routine = self.thread.frames[depth as usize].routine;
             self.program.call_has(self.call_site_at(depth - 1), routine, |it| it.nocallback)

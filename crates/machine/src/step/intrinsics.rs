@@ -2,7 +2,7 @@
 
 use llvet_ir::AtomicOrdering;
 use llvet_memory::{Atomic, AtomicKind, Life, ObjectKind, Pointer, Routine, Style};
-use llvet_report::Outcome;
+use llvet_report::{Fault, Outcome};
 use llvet_semantics::decoded::{BulkForm, Effect};
 use llvet_semantics::int::Word;
 use llvet_semantics::{Byte, Context, Rule, Scalar, Stop, Value, encode_scalar};
@@ -95,7 +95,8 @@ impl<'m, E: Engine> Machine<'m, E> {
             Effect::CycleCounter => return Ok(Scalar::int(64, self.clock()).into()),
             Effect::Spin => self.scheduler.switch_offered = true,
             Effect::Trap | Effect::DebugTrap => {
-                return Err(self.end_with(Outcome::Abort, format_args!("the program trapped")));
+                let trap = Fault::Trap { is_breakpoint: effect == Effect::DebugTrap };
+                return Err(self.end(Outcome::Abort(self.finding(trap, Vec::new()))));
             }
             Effect::SideEffect | Effect::Fence | Effect::Nothing => {}
             // The statepoints that llvet models have been lowered.

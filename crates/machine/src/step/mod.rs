@@ -10,6 +10,7 @@ mod control;
 mod cpuid;
 mod frames;
 mod host_calls;
+mod interruption;
 mod intrinsics;
 mod masked;
 mod memory;

@@ -6,7 +6,7 @@ use llvet_memory::{Departure, ThreadId};
 use llvet_report::{Fault, Limit, Note, Outcome, Remark};
 use llvet_semantics::{Choice, Context, Stop};
 
-use crate::boundary::Continuation;
+use crate::boundary::{Continuation, ProcessId};
 use crate::state::{Engine, FRAMES_SHOWN, Machine, Status, Thread};
 
 const LONGEST_QUANTUM: i64 = 1 << 16;
@@ -50,6 +50,14 @@ impl<E: Engine> Machine<'_, E> {
         (0..self.scheduler.parked.len()).filter(|&index| self.scheduler.parked[index].is_ready()).collect()
     }
 
+    pub(crate) fn threads(&self) -> impl Iterator<Item = &Thread<E::Registers>> {
+        self.scheduler.parked.iter().chain([&self.thread])
+    }
+
+    pub(crate) fn has_ready_thread(&mut self) -> bool {
+        !self.ready_threads().is_empty() || self.thread.is_ready()
+    }
+
     /// Lets time pass until some thread can run, and gives the parked ones that can.
     fn await_ready_threads(&mut self, counts_running: bool) -> Result<Vec<usize>, Stop> {
         loop {
@@ -57,10 +65,8 @@ impl<E: Engine> Machine<'_, E> {
             if !ready.is_empty() || (counts_running && self.thread.is_ready()) {
                 return Ok(ready);
             }
-            match self.scheduler.parked.iter().chain([&self.thread]).filter_map(Thread::deadline).min() {
-                Some(earliest) => self.scheduler.skipped += earliest - self.clock(),
-                None => return Err(self.deadlock()),
-            }
+            let earliest = self.threads().filter_map(Thread::deadline).min();
+            self.scheduler.skipped += earliest.ok_or_else(|| self.deadlock())? - self.clock();
         }
     }
 
@@ -108,7 +114,9 @@ impl<E: Engine> Machine<'_, E> {
         for pointer in std::mem::take(&mut self.thread.thread_locals).into_values() {
             self.memory.release_thread_local(pointer);
         }
-        let ready = self.await_ready_threads(false)?;
+        // Another process may yet wake a thread. The driver will see to that, whichever is picked.
+        let is_left_to_driver = self.scheduler.has_other_processes && self.ready_threads().is_empty();
+        let ready = if is_left_to_driver { vec![0] } else { self.await_ready_threads(false)? };
         let choice = self.choose(Choice::Schedule, ready.len() as u64) as usize;
         let ended = self.switch_to(ready[choice]);
         self.memory.end_thread(ended.id);
@@ -116,18 +124,22 @@ impl<E: Engine> Machine<'_, E> {
         Ok(())
     }
 
-    fn deadlock(&mut self) -> Stop {
-        let mut threads: Vec<_> = self.scheduler.parked.iter().chain([&self.thread]).collect();
+    /// What each thread waits for, and where.
+    pub(crate) fn waiting_threads(&self, process: Option<ProcessId>) -> Vec<Remark> {
+        let mut threads: Vec<_> = self.threads().collect();
         threads.sort_by_key(|thread| thread.id);
         let describe = |thread: &Thread<_>| {
             let Status::Waiting { reason, .. } = &thread.status else { return None };
             Some(Remark {
-                note: Note::Waiting { thread: thread.id.0, reason: reason.clone() },
+                note: Note::Waiting { process: process.map(|id| id.0), thread: thread.id.0, reason: reason.clone() },
                 stack: self.sites(&thread.frames, FRAMES_SHOWN),
             })
         };
-        let remarks: Vec<_> = threads.into_iter().filter_map(describe).collect();
-        let mut finding = self.finding(Fault::Deadlock, remarks);
+        threads.into_iter().filter_map(describe).collect()
+    }
+
+    fn deadlock(&mut self) -> Stop {
+        let mut finding = self.finding(Fault::Deadlock, self.waiting_threads(None));
         if finding.stack.is_empty() {
             finding.stack = finding.remarks.first().map(|remark| remark.stack.clone()).unwrap_or_default();
         }

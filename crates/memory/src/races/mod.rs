@@ -116,6 +116,10 @@ impl Races {
         self.live -= 1;
     }
 
+    pub fn forget_accesses(&mut self) {
+        self.records = Records::default();
+    }
+
     pub fn release(&mut self, thread: ThreadId, lock: u64) {
         if self.watching {
             self.locks.entry(lock).or_default().join(&self.threads.of(thread).now, &mut self.joins);

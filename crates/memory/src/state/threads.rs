@@ -34,6 +34,20 @@ impl<B: Backend> Memory<B> {
         self.races.end(thread);
     }
 
+    /// Forgets the other threads, as the child of a `fork` does. Their stack objects stay, but nothing races with them.
+    pub fn keep_only_running_thread(&mut self) {
+        let survivor = self.running.id;
+        for thread in self.parked.keys().copied().collect::<Vec<_>>() {
+            self.switch_to(thread);
+            self.void_promises();
+            self.switch_to(survivor);
+            self.parked.remove(&thread);
+            self.races.end(thread);
+        }
+        self.races.forget_accesses();
+        self.update_watch();
+    }
+
     /// Orders all that the running thread has done before whatever follows a later [`acquire`](Self::acquire) of `id`.
     pub fn release(&mut self, id: SyncId) {
         self.races.release(self.running.id, id.0);
