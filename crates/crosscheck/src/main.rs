@@ -8,10 +8,11 @@ use std::{fs, thread};
 
 use anyhow::{Context, Result, anyhow};
 use clap::Parser;
+use llvet_crosscheck::library::{self, Subject};
 use llvet_crosscheck::{Checker, Difference, Settings, Specimen, Summary};
 use llvet_semantics::Rule;
 
-/// Compares llvet's two engines, and several shapes of one program. Exits with 1 if llvet disagrees with itself.
+/// Compares llvet's two engines and several shapes of one program, or its library with glibc. Exits with 1 if they differ.
 #[derive(Parser)]
 struct Arguments {
     /// Modules to check, as IR text; each must exit when it is run
@@ -20,6 +21,9 @@ struct Arguments {
     /// Check generated programs, from A up to but without B; a seed makes two programs and eight mutants
     #[arg(long, value_name = "A..B", value_parser = seed_range)]
     seeds: Option<Range<u64>>,
+    /// Compare the library with glibc on these subjects, or on all; each seed is one case
+    #[arg(long, value_name = "SUBJECT", num_args = 0.., requires = "seeds", conflicts_with_all = ["jobs", "opt", "out"])]
+    library: Option<Vec<String>>,
     /// How many threads work
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
     jobs: u16,
@@ -53,13 +57,31 @@ fn rule(name: &str) -> Result<Rule> {
 }
 
 fn main() -> ExitCode {
-    match check(&Arguments::parse()) {
+    let arguments = Arguments::parse();
+    let status = match (&arguments.library, &arguments.seeds) {
+        (Some(subjects), Some(cases)) => check_library(subjects, cases),
+        _ => check(&arguments),
+    };
+    match status {
         Ok(status) => status,
         Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::from(2)
         }
     }
+}
+
+fn check_library(named: &[String], cases: &Range<u64>) -> Result<ExitCode> {
+    let mut status = ExitCode::SUCCESS;
+    for name in if named.is_empty() { Subject::names()? } else { named.to_vec() } {
+        let tally =
+            Subject::build(&name).and_then(|subject| library::compare(&subject, cases.clone())).context(name)?;
+        println!("{tally}");
+        if !tally.mismatches.is_empty() {
+            status = ExitCode::from(1);
+        }
+    }
+    Ok(status)
 }
 
 fn check(arguments: &Arguments) -> Result<ExitCode> {
