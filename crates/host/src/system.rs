@@ -18,7 +18,6 @@ use crate::linux::entropy::Entropy;
 use crate::linux::fs::FileSystem;
 use crate::linux::fs::descriptor::{Descriptors, Resource};
 use crate::linux::fs::grant::{Grant, Right};
-use crate::linux::fs::mapped::Mappings;
 use crate::{cxx, langf, libc, linux, unwind};
 
 /// What a program may see of the world. The default gives it nothing and discards its output.
@@ -212,7 +211,6 @@ impl Host for System {
     fn roots(&self) -> Vec<Pointer> {
         let mut roots = Vec::from_iter(self.state.get::<Process>().roots());
         roots.extend(self.state.get::<Streams>().roots());
-        roots.extend(self.state.get::<Mappings>().roots());
         roots.extend(self.state.get::<Threads>().roots());
         roots
     }

@@ -24,7 +24,8 @@ pub use model::{
 };
 pub use model::{AliasClass, AliasLogId};
 pub use objects::{
-    AddressSpace, Life, Local, Object, ObjectKind, Objects, Observer, Stack, StackRequest, Watch, Watchers,
+    AddressSpace, Life, Local, Mirror, Object, ObjectKind, Objects, Observer, Pages, Protection, Stack, StackRequest,
+    Watch, Watchers, intersection,
 };
 pub use promise::{
     AliasClasses, AliasLog, AliasLogs, ArgumentPromises, BLOCK_SCOPE, ClassScopes, Declarations, Departure, Dependence,
@@ -32,7 +33,7 @@ pub use promise::{
 };
 pub use races::{Clock, Epoch};
 pub use state::{
-    Backend, Content, FreeGrant, Grant, Layout, LeakGroup, Leftover, LeftoverCause, Memory, Parts, Patch, Plain,
-    Watched, WatchedBytes,
+    Backend, Content, FreeGrant, Grant, Layout, LeakGroup, Leftover, LeftoverCause, Memory, Paging, Parts, Patch,
+    Plain, Watched, WatchedBytes,
 };
 pub use storage::{Contents, Location, PlainStorage, Storage};

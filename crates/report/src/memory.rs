@@ -57,6 +57,14 @@ pub enum Problem {
     ConstantMember(String),
     /// The object is constant.
     Constant,
+    /// The bytes are in a page that has been unmapped.
+    Unmapped,
+    /// The bytes are in a page that allows no access.
+    InaccessiblePage,
+    /// The bytes are in a page that may only be read.
+    ReadOnlyPage,
+    /// The bytes are in a page that lies beyond the end of the mapped file.
+    BeyondFile,
     /// The object is the program's code.
     Code,
     /// The object is an external variable that nothing defines. This is not UB.
@@ -159,12 +167,12 @@ impl Problem {
             Self::NoObject | Self::FreedLongAgo | Self::ReleasedLongAgo if is_free => Rule::InvalidFree,
             Self::Null => Rule::NullAccess,
             Self::NoObject | Self::NotExposed | Self::BasedOnNothing => Rule::NoProvenance,
-            Self::FreedLongAgo | Self::Freed | Self::ThreadEnded => Rule::UseAfterFree,
+            Self::FreedLongAgo | Self::Freed | Self::ThreadEnded | Self::Unmapped => Rule::UseAfterFree,
             Self::ReleasedLongAgo | Self::Released => Rule::UseAfterReturn,
             Self::OutsideLifetime => Rule::Lifetime,
-            Self::OutOfBounds | Self::OutsideMember(_) => Rule::OutOfBounds,
+            Self::OutOfBounds | Self::OutsideMember(_) | Self::InaccessiblePage | Self::BeyondFile => Rule::OutOfBounds,
             Self::OutOfRange(..) => Rule::InRange,
-            Self::Constant | Self::ConstantMember(_) | Self::Code => Rule::WriteToConstant,
+            Self::Constant | Self::ConstantMember(_) | Self::Code | Self::ReadOnlyPage => Rule::WriteToConstant,
             Self::Misaligned { .. } => Rule::Misaligned,
             Self::Overlap(_) => Rule::Overlap,
             Self::AlreadyFreed | Self::Interior(_) | Self::NotOnHeap => Rule::InvalidFree,
@@ -266,6 +274,10 @@ impl Display for MemoryFault {
             }
             Problem::ConstantMember(name) => write!(out, "{deed}, where {name} is constant"),
             Problem::Constant => write!(out, "{deed}, which is constant"),
+            Problem::Unmapped => write!(out, "{deed} reaches a page that was unmapped"),
+            Problem::InaccessiblePage => write!(out, "{deed} reaches a page that allows no access"),
+            Problem::ReadOnlyPage => write!(out, "{deed} reaches a page that may only be read"),
+            Problem::BeyondFile => write!(out, "{deed} reaches a page beyond the end of the mapped file"),
             Problem::Code if is_read => write!(out, "{action} of a function's machine code"),
             Problem::Code => write!(out, "{action} to a function"),
             Problem::NotProvided => write!(out, "{action} of {object}, which llvet does not provide"),

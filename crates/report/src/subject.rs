@@ -21,6 +21,8 @@ pub enum ObjectName {
     Arguments,
     /// A heap block.
     Heap,
+    /// What `mmap` made.
+    Mapping,
     /// A global variable.
     Global(String),
     /// The variables of a named section, which lie side by side.
@@ -54,6 +56,7 @@ impl Display for DescribedObject {
             ObjectName::Stack(Some(name)) => write!(out, "the {size}-byte stack object {name}"),
             ObjectName::Arguments => write!(out, "the {size}-byte copy of arguments"),
             ObjectName::Heap => write!(out, "the {size}-byte heap block"),
+            ObjectName::Mapping => write!(out, "the {size}-byte mapping"),
             ObjectName::Global(name) => write!(out, "the {size}-byte global {name}"),
             ObjectName::Section(name) => write!(out, "the {size}-byte section {name}"),
             ObjectName::NativeFrame => out.write_str("a native stack frame"),

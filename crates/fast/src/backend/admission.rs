@@ -1,5 +1,5 @@
 //! The second check of an access. It lets pass what needs only bookkeeping: a pointer without provenance, an object under
-//! a promise that the access keeps, a repeated access while threads run.
+//! a promise that the access keeps, a repeated access while threads run, an open page of a mapping that has others.
 //!
 //! It may record an access in some scopes and still refuse it. That relies on two things: it asks them in the order that
 //! the full check does, and recording an ordinary access twice is the same as recording it once.
@@ -64,7 +64,10 @@ pub(crate) fn resolve(objects: &mut ObjectTable, key: Key, address: u64) -> Opti
 pub(crate) fn is_dereferenceable(objects: &mut ObjectTable, key: Key, address: u64, length: u64, mode: Mode) -> bool {
     resolve(objects, key, address).is_some_and(|slot| {
         let object = &objects[slot];
-        object.life != Life::Released && object.holds(address, length) && (object.writable || mode == Mode::Read)
+        object.life != Life::Released
+            && object.holds(address, length)
+            && !objects.lacks_pages(slot, address, length)
+            && (object.writable || mode == Mode::Read)
     })
 }
 
@@ -111,6 +114,7 @@ fn admit_by_object(objects: &mut ObjectTable, caller: Caller, request: &Request,
         || object.watchers.hear(mode)
         || !object.holds(start, length)
         || (mode == Mode::Write && !object.writable)
+        || !(object.open_to.allows(mode) || objects.pages.are_open(&request.addresses(), mode))
     {
         return None;
     }

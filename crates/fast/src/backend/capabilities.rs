@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use llvet_memory::{Key, Life, Mode, Object, Observer, Slot, Watch};
+use llvet_memory::{Key, Life, Mode, Object, Observer, Protection, Slot, Watch};
 
 use super::alias_log::RecordGuesses;
 use super::recent::RecentAccesses;
@@ -41,7 +41,7 @@ impl Capability {
     }
 }
 
-/// Whether an access to an object depends on nothing but its bounds, its watchers and its tracking.
+/// Whether an access to an object depends on nothing but its bounds, its pages, its watchers and its tracking.
 #[inline(always)]
 pub(super) fn is_ordinary(object: &Object) -> bool {
     object.life == Life::Live && object.kind.has_bytes() && !object.kind.is_collected() && !object.is_behind_tail_call
@@ -132,9 +132,13 @@ impl Observer for Capabilities {
         let Some(capability) = self.table.get_mut(slot.index()) else { return };
         let tells_pointers_apart = object.tracking.as_ref().is_some_and(|tracking| tracking.tells_pointers_apart());
         let floor = if is_ordinary(object) && !tells_pointers_apart { object.birth_key(slot).0 as i64 } else { CLOSED };
-        capability.read_floor = if object.watchers.hear(Mode::Read) { CLOSED } else { floor };
+        let takes_reads = object.open_to.allows(Mode::Read) && !object.watchers.hear(Mode::Read);
+        capability.read_floor = if takes_reads { floor } else { CLOSED };
         // What is left to track is invariants, which only a write can break.
-        let takes_writes = object.writable && object.tracking.is_none() && !object.watchers.hear(Mode::Write);
+        let takes_writes = object.writable
+            && object.open_to == Protection::ReadWrite
+            && object.tracking.is_none()
+            && !object.watchers.hear(Mode::Write);
         capability.write_floor = if takes_writes { floor } else { CLOSED };
     }
 

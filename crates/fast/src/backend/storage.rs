@@ -4,6 +4,8 @@
 //! the pointer there, or the origin of its poison or undef. The rare byte that this cannot express is kept whole in a
 //! map. A tag or an entry of the map means something only while a state refers to it, so neither is ever cleared.
 
+use std::ops::Range;
+
 use llvet_memory::{Contents, Key, Location, Slot, Storage};
 use llvet_semantics::{Byte, Note, Origin, Scalar};
 use memmap2::{MmapMut, MmapOptions};
@@ -17,6 +19,17 @@ const POINTER: u8 = 2;
 const UNDEF: u8 = 4;
 const POISON: u8 = 6;
 const IN_MAP: u8 = 8;
+
+const PAGE: usize = 4096;
+/// An odd offset between the planes, which keeps one address of the three out of one cache set.
+const SKEW: usize = PAGE + 1344;
+/// Addresses above the heap that are reserved from the start if the host has them, since to add any takes a copy.
+const ROOM_FOR_MAPPINGS: u64 = 64 << 30;
+
+/// Whether at most a page holds only zeros. Such a page may never have been touched, and should stay uncommitted.
+fn is_blank(bytes: &[u8]) -> bool {
+    bytes == &[0; PAGE][..bytes.len()]
+}
 
 #[inline(always)]
 const fn in_each_byte(state: u8) -> u64 {
@@ -150,6 +163,12 @@ impl Planes<'_> {
 }
 
 impl FlatStorage {
+    fn of_size(size: u64) -> Option<Self> {
+        let length = usize::try_from(size).ok()?.checked_next_multiple_of(PAGE)?.checked_add(SKEW)?;
+        let mapping = MmapOptions::new().len(length.checked_mul(3)?).no_reserve_swap().map_anon().ok()?;
+        Some(Self { mapping, length, irregular: FxHashMap::default() })
+    }
+
     #[inline(always)]
     pub(crate) fn planes(&mut self) -> Planes<'_> {
         let (data, rest) = self.mapping.split_at_mut(self.length);
@@ -207,25 +226,25 @@ impl FlatStorage {
 
 impl Storage for FlatStorage {
     fn reserve(size: u64) -> Option<Self> {
-        // The odd offset keeps one address of the three planes out of one cache set.
-        let length = usize::try_from(size).ok()?.checked_next_multiple_of(4096)?.checked_add(4096 + 1344)?;
-        let mapping = MmapOptions::new().len(length.checked_mul(3)?).no_reserve_swap().map_anon().ok()?;
-        Some(Self { mapping, length, irregular: FxHashMap::default() })
+        Self::of_size(size.saturating_add(ROOM_FOR_MAPPINGS)).or_else(|| Self::of_size(size))
     }
 
-    fn duplicate(&self, top: u64) -> Option<Self> {
-        const PAGE: usize = 4096;
-        let mut mapping = MmapOptions::new().len(self.mapping.len()).no_reserve_swap().map_anon().ok()?;
-        for start in (0..3).map(|plane| plane * self.length) {
-            let used = start..start + (top as usize).next_multiple_of(8);
-            for (to, from) in mapping[used.clone()].chunks_mut(PAGE).zip(self.mapping[used].chunks(PAGE)) {
-                // A page that was never touched must stay uncommitted in the copy.
-                if from != &[0; PAGE][..from.len()] {
+    fn size(&self) -> u64 {
+        (self.length - SKEW) as u64
+    }
+
+    fn duplicate(&self, size: u64, used: &[Range<u64>]) -> Option<Self> {
+        let mut copy = Self { irregular: self.irregular.clone(), ..Self::of_size(size)? };
+        for (plane, run) in (0..3).flat_map(|plane| used.iter().map(move |run| (plane, run))) {
+            let run = run.start as usize..(run.end as usize).next_multiple_of(8);
+            let to = &mut copy.mapping[plane * copy.length..][run.clone()];
+            for (to, from) in to.chunks_mut(PAGE).zip(self.mapping[plane * self.length..][run].chunks(PAGE)) {
+                if !is_blank(from) {
                     to.copy_from_slice(from);
                 }
             }
         }
-        Some(Self { mapping, length: self.length, irregular: self.irregular.clone() })
+        Some(copy)
     }
 
     #[inline]
@@ -239,6 +258,14 @@ impl Storage for FlatStorage {
 
     #[inline(always)]
     fn destroy(&mut self, _slot: Slot) {}
+
+    fn clear(&mut self, at: Location, length: u64) {
+        let Planes { data, states, .. } = self.planes();
+        for plane in [data, states] {
+            let pages = plane[at.address as usize..][..length as usize].chunks_mut(PAGE);
+            pages.filter(|page| !is_blank(page)).for_each(|page| page.fill(0));
+        }
+    }
 
     fn read(&self, at: Location, out: &mut [Byte]) {
         (at.address..).zip(out).for_each(|(address, byte)| *byte = self.get(address));

@@ -193,6 +193,7 @@ fn run_exit_handlers(c: &mut Call<'_>, status: i32) -> LibraryResult {
             return destruct(c, destructors.into_iter(), status);
         }
         flush_streams(c.state);
+        crate::linux::mapping::before_switch(c)?;
         return Ok(Reply::Exit(status));
     };
     let first = handler.takes_status.then(|| Scalar::int(32, status as u64).into());

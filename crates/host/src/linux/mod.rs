@@ -15,14 +15,13 @@ pub(crate) mod wait;
 use crate::call::Table;
 
 /// The tables of this folder's own modules, and of each folder in it.
-pub(crate) const FOLDERS: &[&[Table]] = &[TABLES, fs::TABLES];
+pub(crate) const FOLDERS: &[&[Table]] = &[TABLES, fs::TABLES, mapping::TABLES];
 
 const TABLES: &[Table] = &[
     // One line a module.
     clock::FUNCTIONS,
     entropy::FUNCTIONS,
     limits::FUNCTIONS,
-    mapping::FUNCTIONS,
     process::FUNCTIONS,
     signal::FUNCTIONS,
     syscall::FUNCTIONS,

@@ -56,6 +56,7 @@ pub(super) fn gettid(c: &mut Call<'_>) -> LibraryResult {
 /// Does what `_exit` does.
 pub(crate) fn exit_now(c: &mut Call<'_>, status: i32) -> LibraryResult {
     c.state.set(SuddenEnd(true));
+    super::fs::mapped::before_switch(c)?;
     Ok(Reply::Exit(status))
 }
 

@@ -3,6 +3,7 @@
 mod cxx;
 mod files;
 mod harness;
+mod mappings;
 mod maths;
 mod misuse;
 mod native;

@@ -15,10 +15,6 @@ declare i32 @pipe2(ptr, i32)
 declare i32 @ioctl(i32, i64, ...)
 declare i32 @flock(i32, i32)
 declare i32 @fchmod(i32, i32)
-declare ptr @mmap(ptr, i64, i32, i32, i32, i64)
-declare ptr @mremap(ptr, i64, i64, i32, ...)
-declare i32 @mprotect(ptr, i64, i32)
-declare i32 @madvise(ptr, i64, i32)
 declare ptr @signal(i32, ptr)
 declare i32 @raise(i32)
 declare i32 @kill(i32, i32)
@@ -35,7 +31,7 @@ define ptr @sleeper(ptr %unused) {
 }
 "#;
 
-/// Runs `body` with the file "f" as descriptors 3 and 4, its mappings `%shared` and `%private`, and a pipe that nobody
+/// Runs `body` with the file "f" as descriptors 3 and 4, and a pipe that nobody
 /// reads as descriptor 6.
 fn outcome(body: &str) -> Outcome {
     let text = format!(
@@ -43,8 +39,6 @@ fn outcome(body: &str) -> Outcome {
           %room = alloca i64
           call i32 (ptr, i32, ...) @open(ptr @name, i32 66, i32 420)
           call i32 (ptr, i32, ...) @open(ptr @name, i32 2)
-          %shared = call ptr @mmap(ptr null, i64 1, i32 1, i32 1, i32 3, i64 0)
-          %private = call ptr @mmap(ptr null, i64 1, i32 1, i32 2, i32 3, i64 0)
           call i32 @pipe2(ptr %room, i32 0)
           call i32 @close(i32 5)
           {}
@@ -63,10 +57,6 @@ fn a_request_that_is_not_modelled_is_unsupported() {
         "call i32 @flock(i32 3, i32 2); call i32 @flock(i32 4, i32 2)",
         "call i32 @fchmod(i32 6, i32 0)",
         "call i32 @pipe2(ptr %room, i32 16384)",
-        "call i32 @mprotect(ptr %shared, i64 1, i32 3)",
-        "call i32 @madvise(ptr %private, i64 1, i32 4)",
-        "call ptr (ptr, i64, i64, i32, ...) @mremap(ptr %private, i64 1, i64 8192, i32 1)",
-        "call ptr @mmap(ptr %shared, i64 1, i32 3, i32 50, i32 -1, i64 0)",
         "call i32 @setrlimit(i32 7, ptr @signals)",
         "call i32 (ptr, i32, ...) @open(ptr @name, i32 2097152)",
         "call i32 @raise(i32 19)",

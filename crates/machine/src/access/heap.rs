@@ -1,4 +1,6 @@
-//! Makes and frees heap blocks for the host.
+//! Makes and frees heap blocks and mappings for the host.
+
+use std::ops::Range;
 
 use llvet_memory::{Breach, Contents, Family, FreeGrant, Pointer, Slot};
 use llvet_report::Action;
@@ -15,16 +17,40 @@ impl<E: Engine> Machine<'_, E> {
         align: u64,
         contents: Contents,
     ) -> Result<Option<Pointer>, Stop> {
-        // No real allocator could give more than half of a 48-bit address space, and programs test for that.
-        if size >> (self.pointer_width().min(48) - 1) != 0 || align > 1 << 32 {
-            return Ok(None);
-        }
-        if self.options.allocation_may_fail && family.is_manual() && self.choose(Choice::Allocation, 2) != 0 {
+        if align > 1 << 32 || self.allocation_fails(family, size) {
             return Ok(None);
         }
         let (made, depth) = (self.trace(), self.thread.depth());
         let block = self.memory.allocate_block(family, size, align.max(1).next_power_of_two(), contents, made, depth);
         block.map(Some).map_err(|limit| self.end_at_limit(limit))
+    }
+
+    #[inline]
+    fn allocation_fails(&mut self, family: Family, size: u64) -> bool {
+        // No real allocator could give more than half of a 48-bit address space, and programs test for that.
+        size >> (self.pointer_width().min(48) - 1) != 0
+            || self.options.allocation_may_fail && family.is_manual() && self.choose(Choice::Allocation, 2) != 0
+    }
+
+    /// Makes a mapping with no pages; `None` if the program is to see failure, or `address` is not free.
+    pub(crate) fn reserve_mapping(&mut self, address: Option<u64>, size: u64) -> Result<Option<Pointer>, Stop> {
+        if address.is_none() && self.allocation_fails(Family::Mapping, size) {
+            return Ok(None);
+        }
+        let made = self.trace();
+        self.memory.reserve_mapping(address, size, made).map_err(|limit| self.end_at_limit(limit))
+    }
+
+    pub(crate) fn unmap_pages(&mut self, addresses: &Range<u64>) -> Result<(), Stop> {
+        let (memory, mut actor) = self.memory_and_actor();
+        let races = memory.unmap(&mut actor, addresses);
+        self.settle_all(races)
+    }
+
+    /// Ends the run if the use of pages has exceeded the limit on memory.
+    #[inline]
+    pub(crate) fn require_room(&mut self) -> Result<(), Stop> {
+        self.memory.exceeded_limit().map_or(Ok(()), |limit| Err(self.end_at_limit(limit)))
     }
 
     /// The size of the block that starts at `pointer`; zero if there is none and the run goes on regardless.

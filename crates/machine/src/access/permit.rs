@@ -83,6 +83,9 @@ impl<E: Engine> Machine<'_, E> {
         let (memory, mut actor) = self.memory_and_actor();
         match memory.access(&mut actor, access) {
             Ok(Grant { location, breaches }) => {
+                if access.writes() {
+                    self.require_room()?;
+                }
                 let mut patches = Vec::new();
                 for breach in &breaches {
                     patches.extend(self.settle(breach, Some(access))?);

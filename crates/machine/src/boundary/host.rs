@@ -6,9 +6,10 @@
 
 use std::any::Any;
 use std::fmt;
+use std::ops::Range;
 
 use dyn_clone::DynClone;
-use llvet_memory::{Family, Pointer, SyncId, ThreadId};
+use llvet_memory::{Family, Paging, Pointer, SyncId, ThreadId};
 use llvet_semantics::decoded::Triple;
 use llvet_semantics::{Byte, Context, Origin, Rule, Scalar, Stop, Value};
 
@@ -216,6 +217,22 @@ pub trait Guest: Context {
 
     /// Releases a heap block, which is not null. `size` is what a sized `delete` claims.
     fn free(&mut self, family: Family, pointer: Pointer, size: Option<u64>) -> Result<(), Stop>;
+
+    /// Makes a mapping of `size` bytes with no page mapped yet. `None` means that the program must be told of failure,
+    /// as for [`allocate`](Self::allocate), or that `address` is given and mappings cannot lie there.
+    fn reserve(&mut self, address: Option<u64>, size: u64) -> Result<Option<Pointer>, Stop>;
+
+    /// Unmaps those of the pages that are mapped.
+    fn unmap(&mut self, addresses: &Range<u64>) -> Result<(), Stop>;
+
+    /// The pages of mappings.
+    fn pages(&mut self) -> &mut dyn Paging;
+
+    /// Ends the run if the pages that have been filled exceed `--max-memory`.
+    fn check_room(&mut self) -> Result<(), Stop>;
+
+    /// Whether the module declares or defines this name.
+    fn mentions(&self, name: &str) -> bool;
 
     /// Makes a zero-filled object that lasts for the whole run. Reports call it `name`.
     fn define_variable(&mut self, name: &str, size: u64, align: u64) -> Result<Pointer, Stop>;

@@ -1,11 +1,12 @@
 //! The machine as the host sees it.
 
 use std::fmt;
+use std::ops::Range;
 
 use llvet_ir::AtomicOrdering;
 use llvet_memory::{
-    Access, Atomic, AtomicKind, Content, Contents, Family, Memory, Mode, ObjectKind, Point, Pointer, Style, SyncId,
-    ThreadId,
+    Access, Atomic, AtomicKind, Content, Contents, Family, Memory, Mode, ObjectKind, Paging, Point, Pointer, Style,
+    SyncId, ThreadId,
 };
 use llvet_report::{Fault, Outcome, Role, Taint};
 use llvet_semantics::decoded::Triple;
@@ -120,6 +121,26 @@ impl<E: Engine> Guest for Machine<'_, E> {
 
     fn free(&mut self, family: Family, pointer: Pointer, size: Option<u64>) -> Result<(), Stop> {
         self.free_block(family, pointer, size)
+    }
+
+    fn reserve(&mut self, address: Option<u64>, size: u64) -> Result<Option<Pointer>, Stop> {
+        self.reserve_mapping(address, size)
+    }
+
+    fn unmap(&mut self, addresses: &Range<u64>) -> Result<(), Stop> {
+        self.unmap_pages(addresses)
+    }
+
+    fn pages(&mut self) -> &mut dyn Paging {
+        &mut self.memory
+    }
+
+    fn check_room(&mut self) -> Result<(), Stop> {
+        self.require_room()
+    }
+
+    fn mentions(&self, name: &str) -> bool {
+        self.module.find_global(name).is_some()
     }
 
     fn define_variable(&mut self, name: &str, size: u64, align: u64) -> Result<Pointer, Stop> {

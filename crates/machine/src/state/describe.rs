@@ -24,6 +24,7 @@ impl<E: Engine> Machine<'_, E> {
         let name = match object.kind {
             ObjectKind::Stack | ObjectKind::Unaddressed => ObjectName::Stack(self.alloca_name(object.made.point)),
             ObjectKind::ByValue | ObjectKind::Variadic => ObjectName::Arguments,
+            ObjectKind::Heap(llvet_memory::Family::Mapping) => ObjectName::Mapping,
             ObjectKind::Heap(_) => ObjectName::Heap,
             ObjectKind::Global => match self.image.sections.get(&slot) {
                 Some(section) => ObjectName::Section(section.name.clone()),
@@ -138,6 +139,7 @@ impl<E: Engine> Machine<'_, E> {
                 object().into_iter().take(1).chain(self.statepoint_remark()).collect()
             }
             Problem::OutsideMember(_) | Problem::ConstantMember(_) => other(Note::GlobalDefined),
+            Problem::Unmapped => [object(), other(Note::Freed)].concat(),
             Problem::NotProvided => Vec::new(),
             _ => object(),
         };

@@ -87,7 +87,7 @@ impl<'m, E: Engine> Machine<'m, E> {
         })
     }
 
-    /// Whether a pointer is to a variable that nothing defines, or that lies among the code.
+    /// Whether a pointer is to a variable that nothing defines, or that lies among the code, or to a mapping.
     fn may_be_machine_code(&mut self, pointer: Pointer) -> bool {
         let Some(slot) = self.memory.object_of(pointer) else { return false };
         let (module, object) = (self.module, &self.memory.objects()[slot]);
@@ -96,7 +96,7 @@ impl<'m, E: Engine> Machine<'m, E> {
             ObjectKind::Global if object.made.point != Point::NONE => {
                 section_of(module, object.made.point.routine.global()).is_some_and(is_text)
             }
-            kind => kind == ObjectKind::Unknown,
+            kind => matches!(kind, ObjectKind::Unknown | ObjectKind::Heap(llvet_memory::Family::Mapping)),
         }
     }
 

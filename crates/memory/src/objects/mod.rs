@@ -3,12 +3,15 @@
 mod exposure;
 mod object;
 mod observer;
+mod pages;
 mod space;
 mod stack;
 mod table;
 
 pub use object::{Life, Object, ObjectKind, Watchers};
 pub use observer::{Observer, Watch};
+pub(crate) use pages::Usage;
+pub use pages::{Mirror, PAGE_SIZE, Pages, Protection, intersection};
 pub use space::AddressSpace;
 pub(crate) use space::{Span, exactly_aligned};
 pub use stack::{Local, Stack, StackRequest};

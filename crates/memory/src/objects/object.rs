@@ -1,8 +1,11 @@
 //! One allocated object.
 
+use std::ops::Range;
+
 use llvet_report::Mode;
 use llvet_semantics::Extent;
 
+use super::Protection;
 use crate::model::{Family, Key, Permission, Slot, Trace};
 use crate::promise::Tracking;
 
@@ -99,6 +102,8 @@ pub struct Object {
     pub life: Life,
     /// Whether it may be written.
     pub writable: bool,
+    /// What it allows without a look at its [pages](super::Pages). Only a mapping or `mprotect` makes that less than all.
+    pub open_to: Protection,
     /// Whether some code is told that it is constant, so that `memory(...)` says nothing of reading it.
     pub is_taken_for_constant: bool,
     /// Its addresses.
@@ -129,6 +134,7 @@ impl Object {
             kind: ObjectKind::Unknown,
             life: Life::Released,
             writable: false,
+            open_to: Protection::ReadWrite,
             is_taken_for_constant: false,
             extent: Extent { base: u64::MAX, size: 0 },
             serial: 0,
@@ -147,6 +153,11 @@ impl Object {
     #[inline(always)]
     pub fn holds(&self, address: u64, length: u64) -> bool {
         address.wrapping_sub(self.extent.base).checked_add(length).is_some_and(|end| end <= self.extent.size)
+    }
+
+    /// Its addresses.
+    pub(crate) fn addresses(&self) -> Range<u64> {
+        self.extent.base..self.extent.base + self.extent.size
     }
 
     /// Whether threads could race on it.

@@ -2,6 +2,7 @@
 //! false claims of alignment show on every run.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 /// The first address from `from` on that is a multiple of `align` but not of twice that.
 #[inline(always)]
@@ -17,10 +18,11 @@ const SMALL: u64 = 4096;
 /// The addresses that objects may take.
 #[derive(Clone, Debug)]
 pub struct AddressSpace {
+    start: u64,
     /// Nothing from here on was ever used.
     top: u64,
     end: u64,
-    /// The bytes of heap and stack that are taken.
+    /// The bytes of heap, stack and used pages that are taken.
     in_use: u64,
     small: Vec<Vec<u64>>,
     large_by_start: BTreeMap<u64, u64>,
@@ -49,6 +51,7 @@ impl AddressSpace {
     /// The addresses from `start` up to `end`.
     pub fn new(start: u64, end: u64) -> Self {
         Self {
+            start,
             top: start,
             end,
             in_use: 0,
@@ -64,6 +67,46 @@ impl AddressSpace {
 
     pub(crate) fn top(&self) -> u64 {
         self.top
+    }
+
+    pub(crate) fn end(&self) -> u64 {
+        self.end
+    }
+
+    /// The addresses that have ever been handed out.
+    pub(crate) fn used_range(&self) -> Range<u64> {
+        self.start..self.top
+    }
+
+    /// Counts bytes that lie elsewhere as taken.
+    pub(crate) fn charge(&mut self, bytes: u64) {
+        self.in_use += bytes;
+    }
+
+    pub(crate) fn refund(&mut self, bytes: u64) {
+        self.in_use -= bytes;
+    }
+
+    /// Takes this very run, which is not small, and says whether it was free.
+    pub(crate) fn take_exactly(&mut self, wanted: Span) -> bool {
+        let Some(end) = wanted.start.checked_add(wanted.length).filter(|&end| end <= self.end) else { return false };
+        let below =
+            self.large_by_start.range(..=wanted.start).next_back().map(|(&start, &length)| Span { start, length });
+        let reaches_top = |run: &Span| run.end() == self.top;
+        let free = match below.filter(|run| end <= run.end() || reaches_top(run)) {
+            Some(run) => {
+                self.unlist(run.start, run.length);
+                run.start..run.end()
+            }
+            None if wanted.start >= self.top => self.top..end,
+            None => return false,
+        };
+        for rest in [free.start..wanted.start, end..free.end].into_iter().filter(|rest| !rest.is_empty()) {
+            self.list(rest.start, rest.end - rest.start);
+        }
+        self.top = self.top.max(end);
+        self.in_use += wanted.length;
+        true
     }
 
     /// Places an object for good, at addresses that were never used.

@@ -10,7 +10,7 @@ use llvet_semantics::Extent;
 
 use super::exposure::ExposedIndex;
 use super::object::Exposure;
-use super::{Life, Object, ObjectKind, Observer, Watchers};
+use super::{Life, Object, ObjectKind, Observer, Pages, Protection, Watchers};
 use crate::model::{Key, Point, Pointer, Slot, Trace};
 use crate::promise::Tracking;
 use crate::storage::Location;
@@ -39,6 +39,8 @@ pub struct Objects<O> {
     newest_block: Slot,
     /// The depth of the outermost call that has got the newest block as a new one, and where it did.
     newest_receiver: (u32, Point),
+    /// The pages of mappings.
+    pub pages: Pages,
     /// Told of every change.
     pub observer: O,
 }
@@ -52,6 +54,7 @@ impl<O: Observer> Default for Objects<O> {
             next_serial: 0,
             newest_block: Slot(0),
             newest_receiver: (0, Point::NONE),
+            pages: Pages::default(),
             observer: O::default(),
         };
         for _ in 0..RESERVED_SLOTS {
@@ -108,7 +111,7 @@ impl<O: Observer> Objects<O> {
         object.newest += 1;
         object.birth = object.newest;
         (object.kind, object.life, object.extent) = (kind, life, extent);
-        (object.writable, object.is_taken_for_constant) = (true, false);
+        (object.writable, object.open_to, object.is_taken_for_constant) = (true, Protection::ReadWrite, false);
         (object.is_behind_tail_call, object.watchers) = (false, Watchers::default());
         (object.serial, object.made, object.ended) = (self.next_serial, made, Trace::NONE);
         self.next_serial += 1;
@@ -196,6 +199,12 @@ impl<O: Observer> Objects<O> {
     #[inline(always)]
     pub fn location(&self, slot: Slot, address: u64) -> Location {
         Location { slot, offset: address - self[slot].extent.base, address }
+    }
+
+    /// Whether some of `length` bytes at `address`, which lie in the object, are in pages that are not mapped.
+    #[inline]
+    pub fn lacks_pages(&self, slot: Slot, address: u64, length: u64) -> bool {
+        self[slot].open_to == Protection::None && length > 0 && !self.pages.are_mapped(&(address..address + length))
     }
 
     /// The key that an object was born with.

@@ -27,6 +27,9 @@ impl<B: Backend> Memory<B> {
     pub fn access(&mut self, actor: &mut dyn Actor, access: &Access) -> Result<Grant, Box<Breach>> {
         let slot = self.object_of(access.pointer).ok_or_else(|| self.access_to_nothing(actor, access))?;
         self.check_object(access, slot)?;
+        if !self.objects[slot].open_to.allows(access.mode) {
+            self.check_pages(access, slot)?;
+        }
 
         let mut breaches = Vec::new();
         self.check_collected(access, slot, &mut breaches);
@@ -127,6 +130,7 @@ impl<B: Backend> Memory<B> {
             _ if object.kind == ObjectKind::Unknown => Ok(()),
             Life::Released => Err(NotDereferenceable::Released),
             _ if !object.holds(pointer.address, length) => Err(NotDereferenceable::TooShort),
+            _ if self.objects.lacks_pages(slot, pointer.address, length) => Err(NotDereferenceable::Released),
             _ if mode == Mode::Write && !object.writable => Err(NotDereferenceable::NotWritable),
             _ => Ok(()),
         }

@@ -5,7 +5,7 @@ use llvet_semantics::Extent;
 
 use super::{Backend, Memory};
 use crate::model::{Actor, Breach, Family, Point, Pointer, Slot, ThreadId, Trace};
-use crate::objects::{Life, ObjectKind, Span, StackRequest, exactly_aligned};
+use crate::objects::{Life, ObjectKind, Protection, Span, StackRequest, exactly_aligned};
 use crate::storage::{Contents, Location, Storage};
 
 /// The alignment of heap blocks whose span can be worked out from their extent.
@@ -164,6 +164,7 @@ impl<B: Backend> Memory<B> {
         let problem = match object.kind {
             ObjectKind::Heap(_) if object.life == Life::Released => Problem::AlreadyFreed,
             ObjectKind::Heap(_) if offset != 0 => Problem::Interior(offset),
+            ObjectKind::Heap(Family::Mapping) => Problem::OtherAllocator(Family::Mapping.allocator()),
             ObjectKind::Heap(actual) if actual == family => return Ok(FreeGrant { slot, breaches: Vec::new() }),
             ObjectKind::Heap(actual) => {
                 return Ok(FreeGrant { slot, breaches: vec![breach(Problem::OtherAllocator(actual.allocator()))] });
@@ -196,7 +197,9 @@ impl<B: Backend> Memory<B> {
             if let Some(breach) = self.check_promises_at_free(actor, action, pointer, slot) {
                 breaches.push(breach);
             }
-            if let Some(breach) = self.check_race_at_free(actor, action, pointer, slot) {
+            if let Some(breach) =
+                self.check_race_at_release(actor, action, pointer, slot, self.objects[slot].addresses())
+            {
                 breaches.push(breach);
             }
         }
@@ -213,6 +216,9 @@ impl<B: Backend> Memory<B> {
     /// Releases a live heap block.
     pub fn release_block(&mut self, slot: Slot, ended: Trace) {
         let extent = self.objects[slot].extent;
+        if self.objects[slot].open_to != Protection::ReadWrite {
+            self.forget_pages(slot);
+        }
         self.objects.release(slot, ended);
         self.storage.destroy(slot);
         let unusual = if self.unusual_spans.is_empty() { None } else { self.unusual_spans.remove(&slot) };

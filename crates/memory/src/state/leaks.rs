@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use llvet_semantics::Byte;
 use rustc_hash::FxHashMap;
@@ -9,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::{Backend, Memory};
 use crate::model::{Family, Slot, Trace};
 use crate::objects::ObjectKind;
-use crate::storage::{Location, Storage};
+use crate::storage::Storage;
 
 /// The unreachable blocks that one place allocated.
 #[derive(Clone, Copy, Debug)]
@@ -62,20 +63,25 @@ impl<B: Backend> Memory<B> {
                 }
             }
             let Some(slot) = to_scan.pop() else { break };
-            self.stored_addresses(slot, &mut addresses);
+            let object = &self.objects[slot];
+            if object.kind == ObjectKind::Heap(Family::Mapping) {
+                let used = self.objects.pages.usage.overlapping(object.addresses());
+                used.for_each(|(run, _)| self.stored_addresses(slot, run.clone(), &mut addresses));
+            } else {
+                self.stored_addresses(slot, object.addresses(), &mut addresses);
+            }
         }
         unreached.into_values()
     }
 
-    /// Adds the word at each offset of an object, if it is defined and could be an address.
-    fn stored_addresses(&self, slot: Slot, addresses: &mut Vec<u64>) {
+    /// Adds the word at each address of a part of an object, if it is defined and could be an address.
+    fn stored_addresses(&self, slot: Slot, part: Range<u64>, addresses: &mut Vec<u64>) {
         const PIECE: u64 = 4096;
-        let extent = self.objects[slot].extent;
         let width = self.layout.pointer_width.div_ceil(8).min(8) as usize;
         let mut buffer = Vec::new();
-        for start in (0..extent.size).step_by(PIECE as usize) {
-            buffer.resize((extent.size - start).min(PIECE + width as u64 - 1) as usize, Byte::UNWRITTEN);
-            self.storage.read(Location::start(slot, extent).plus(start), &mut buffer);
+        for start in part.clone().step_by(PIECE as usize) {
+            buffer.resize((part.end - start).min(PIECE + width as u64 - 1) as usize, Byte::UNWRITTEN);
+            self.storage.read(self.objects.location(slot, start), &mut buffer);
             let words = buffer.windows(width).filter_map(|word| self.address_in(word));
             addresses.extend(words.filter(|address| (1..self.space.top()).contains(address)));
         }

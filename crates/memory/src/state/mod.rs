@@ -8,6 +8,8 @@ mod calls;
 mod collected;
 mod derived;
 mod leaks;
+mod mappings;
+mod paging;
 mod promises;
 mod scoped_calls;
 mod threads;
@@ -18,12 +20,14 @@ pub use allocation::FreeGrant;
 pub use calls::{Leftover, LeftoverCause};
 pub use leaks::LeakGroup;
 use llvet_semantics::Rule;
+pub use paging::Paging;
 use rustc_hash::FxHashMap;
 pub use scoped_calls::{Watched, WatchedBytes};
 pub use transfer::{Content, Patch};
 
 use self::calls::{ActiveScope, RecentCaptures};
 use self::collected::CollectedHeap;
+use self::mappings::Mappings;
 use self::scoped_calls::ScopedCalls;
 use crate::model::{Checks, Key, Point, Slot, ThreadId};
 use crate::objects::{AddressSpace, Objects, Observer, Span, Stack, Watch};
@@ -102,6 +106,7 @@ pub struct Memory<B: Backend> {
 
     objects: Objects<B::Observer>,
     space: AddressSpace,
+    mappings: Mappings,
     storage: B::Storage,
     /// The address space of heap blocks with an alignment of their own, and of later threads' own variables.
     unusual_spans: FxHashMap<Slot, Span>,
@@ -142,9 +147,10 @@ impl<B: Backend> Memory<B> {
             checks: self.checks,
             layout: self.layout,
             limit: self.limit,
-            storage: self.storage.duplicate(self.space.top())?,
+            storage: self.storage.duplicate(self.storage.size(), &self.used_addresses())?,
             objects: self.objects.clone(),
             space: self.space.clone(),
+            mappings: self.mappings.clone(),
             unusual_spans: self.unusual_spans.clone(),
             running: self.running.clone(),
             parked: self.parked.clone(),
@@ -165,6 +171,7 @@ impl<B: Backend> Memory<B> {
             layout,
             limit,
             objects: Objects::default(),
+            mappings: Mappings::new(space.end()),
             space,
             storage,
             unusual_spans: FxHashMap::default(),

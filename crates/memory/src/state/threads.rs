@@ -3,6 +3,8 @@
 //! An atomic operation is an [`Access`] of [`Style::Atomic`], and has no other way in. It acquires when it is checked, and
 //! releases when it has written.
 
+use std::ops::Range;
+
 use llvet_ir::AtomicOrdering;
 use llvet_report::{Action, EarlierAccess, Mode, Problem};
 
@@ -95,20 +97,20 @@ impl<B: Backend> Memory<B> {
         addresses.into_iter().map(|addresses| breach.clone().with(Consequence::Race(addresses))).collect()
     }
 
-    /// Freeing a block writes all of it.
-    pub(super) fn check_race_at_free(
+    /// Freeing a block or unmapping pages writes all of their addresses.
+    #[inline]
+    pub(super) fn check_race_at_release(
         &mut self,
         actor: &mut dyn Actor,
         action: Action,
         pointer: Pointer,
         slot: Slot,
+        addresses: Range<u64>,
     ) -> Option<Breach> {
         if !self.looks_for_races() {
             return None;
         }
-        let extent = self.objects[slot].extent;
         let record = self.race_record(actor, slot, Mode::Write, Style::Bulk);
-        let addresses = extent.base..extent.base + extent.size;
         let race = self.races.access(addresses.clone(), record, Keep::Nothing)?;
         Some(self.race_breach(action, pointer, slot, race.earlier).with(Consequence::Race(addresses)))
     }

@@ -7,7 +7,7 @@ use llvet_semantics::{Byte, Rule, Scalar, encode_scalar};
 
 use super::{Backend, Memory};
 use crate::model::{Access, Breach, Invariance, Point, Pointer, Slot, Trace};
-use crate::objects::Life;
+use crate::objects::{Life, Protection};
 use crate::promise::Vow;
 use crate::storage::{Location, Storage};
 
@@ -62,11 +62,14 @@ impl<B: Backend> Memory<B> {
     #[inline(always)]
     pub fn write(&mut self, access: &Access, at: Location, content: Content<'_>) -> Vec<Breach> {
         let object = &self.objects[at.slot];
-        let mut breaches = Vec::new();
+        let (mut breaches, is_paged) = (Vec::new(), object.open_to != Protection::ReadWrite);
         if object.kind.is_collected() || object.tracking.as_ref().is_some_and(|tracking| tracking.has_invariants()) {
             self.write_and_compare(access, at, content, &mut breaches);
         } else {
             self.overwrite(at, access.length, content);
+        }
+        if is_paged {
+            self.reflect_write(at.slot, &access.addresses());
         }
         self.finish_write(access);
         breaches

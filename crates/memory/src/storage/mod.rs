@@ -2,6 +2,8 @@
 
 mod plain;
 
+use std::ops::Range;
+
 use llvet_semantics::{Byte, Extent, Scalar, encode_scalar};
 pub use plain::PlainStorage;
 use smallvec::SmallVec;
@@ -49,14 +51,20 @@ pub trait Storage: Sized {
     /// Storage for the addresses below `size`, if the host has that much address space.
     fn reserve(size: u64) -> Option<Self>;
 
-    /// A copy, of which only the addresses below `top` need to be right.
-    fn duplicate(&self, top: u64) -> Option<Self>;
+    /// It has the addresses below this, which may be more than were asked for.
+    fn size(&self) -> u64;
+
+    /// A copy that has the addresses below `size`. All but those that are `used` hold zeros.
+    fn duplicate(&self, size: u64, used: &[Range<u64>]) -> Option<Self>;
 
     /// Starts an object, or starts its contents afresh.
     fn create(&mut self, at: Location, size: u64, contents: Contents);
 
     /// Lets go of an object's bytes.
     fn destroy(&mut self, slot: Slot);
+
+    /// Makes whole pages of a mapping hold zeros, without touching those that never held anything else.
+    fn clear(&mut self, at: Location, length: u64);
 
     /// Reads bytes with their state.
     fn read(&self, at: Location, out: &mut [Byte]);

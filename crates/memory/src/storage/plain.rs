@@ -1,6 +1,7 @@
 //! The reference storage: each object is a sequence of abstract bytes.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use llvet_semantics::{Byte, Note};
 
@@ -76,7 +77,11 @@ impl Storage for PlainStorage {
         Some(Self::default())
     }
 
-    fn duplicate(&self, _top: u64) -> Option<Self> {
+    fn size(&self) -> u64 {
+        u64::MAX
+    }
+
+    fn duplicate(&self, _size: u64, _used: &[Range<u64>]) -> Option<Self> {
         Some(self.clone())
     }
 
@@ -91,6 +96,12 @@ impl Storage for PlainStorage {
 
     fn destroy(&mut self, slot: Slot) {
         self.objects[slot.index()].pages.clear();
+    }
+
+    fn clear(&mut self, at: Location, length: u64) {
+        let pages = &mut self.objects[at.slot.index()].pages;
+        let written = Vec::from_iter(pages.range(at.offset / PAGE..(at.offset + length) / PAGE).map(|(&page, _)| page));
+        written.iter().for_each(|page| drop(pages.remove(page)));
     }
 
     fn read(&self, at: Location, out: &mut [Byte]) {

@@ -212,6 +212,7 @@ pub(crate) fn write_once(c: &mut Call<'_>, number: i32, bytes: &[u8], handlers: 
 }
 
 pub(crate) fn read_descriptor(c: &mut Call<'_>, number: i32, limit: u64) -> Result<Vec<u8>, Errno> {
+    super::mapped::store_changes(c, number)?;
     if is_pipe(c, number) {
         c.guest.acquire(SyncId(PIPES));
     }

@@ -155,7 +155,10 @@ impl FileSystem {
         for (name, device) in devices {
             system.provide(&Path::new("/dev").join(name), Content::Device(device));
         }
-        for directory in [Path::new("/tmp"), &start].into_iter().chain(grants.iter().map(|grant| &*grant.path)) {
+        for directory in [Path::new("/tmp"), Path::new("/dev/shm"), &start]
+            .into_iter()
+            .chain(grants.iter().map(|grant| &*grant.path))
+        {
             system.provide(directory, Content::Directory);
         }
         // The program may also know a folder by the name that the user gave, through links on the host.

@@ -270,6 +270,12 @@ fn remove(c: &mut Call<'_>, mut arguments: PathArguments, expected: Option<FileT
     c.give(0)
 }
 
+/// Removes a name that is no folder's.
+pub(crate) fn unlink_path(c: &mut Call<'_>, name: &Name) -> Result<(), Failure> {
+    let path = find_path(c, name, LastLink::Keep)?;
+    Ok(edit_folder(c, &path, |files, _| files.remove(&path, FileType::Regular))?)
+}
+
 pub(crate) fn make_directory(c: &mut Call<'_>, name: &Name, permissions: u32) -> Result<(), Failure> {
     let path = resolve_path(c, &name.entry(), LastLink::Keep)?;
     Ok(edit_folder(c, &path, |files, now| files.make_directory(&path, permissions, now))?)
