@@ -135,6 +135,8 @@ impl System {
             Resource::Output { sink: config.stderr, is_terminal: false },
         ]));
         state.set(FileSystem::new(config.grants));
+        state.get_mut::<FileSystem>().install_program(config.args.first().map_or(&[], Vec::as_slice));
+        state.set(linux::syscall::Functions(|name| Some(PLAIN_FUNCTIONS.get(PLAIN_FUNCTIONS.find(name)?).declaration)));
         state.set(Entropy::new(config.seed));
         state.set(Environment(config.env));
         state.set(Process::new(config.args));

@@ -26,7 +26,7 @@ mod step;
 
 pub use boundary::{
     Choices, Continuation, EngineKind, Guest, Host, HostCall, HostFunction, Inspector, Kernel, Kind, Monitor,
-    NextProgram, Options, ProcessEnd, ProcessId, Reply, Seeded, Wakeup,
+    NextProgram, Options, PROGRAM_START, ProcessEnd, ProcessId, Reply, SYSTEM_CALL, Seeded, Wakeup,
 };
 pub use driver::imports::{Supplier, imports};
 pub use driver::run;

@@ -4,7 +4,7 @@ use llvet_machine::{Pointer, ThreadId};
 use llvet_semantics::Stop;
 use rustc_hash::FxHashMap;
 
-use super::Call;
+use super::{Call, Type};
 
 /// One of Linux's error numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,8 +45,26 @@ impl Errno {
     pub(crate) const LOOP: Self = Self(40);
     pub(crate) const OVERFLOW: Self = Self(75);
     pub(crate) const ILSEQ: Self = Self(84);
+    pub(crate) const NOTSOCK: Self = Self(88);
+    pub(crate) const DESTADDRREQ: Self = Self(89);
+    pub(crate) const MSGSIZE: Self = Self(90);
+    pub(crate) const PROTOTYPE: Self = Self(91);
+    pub(crate) const NOPROTOOPT: Self = Self(92);
+    pub(crate) const PROTONOSUPPORT: Self = Self(93);
+    pub(crate) const SOCKTNOSUPPORT: Self = Self(94);
     pub(crate) const OPNOTSUPP: Self = Self(95);
+    pub(crate) const AFNOSUPPORT: Self = Self(97);
+    pub(crate) const ADDRINUSE: Self = Self(98);
+    pub(crate) const ADDRNOTAVAIL: Self = Self(99);
+    pub(crate) const NETUNREACH: Self = Self(101);
+    pub(crate) const CONNABORTED: Self = Self(103);
+    pub(crate) const CONNRESET: Self = Self(104);
+    pub(crate) const ISCONN: Self = Self(106);
+    pub(crate) const NOTCONN: Self = Self(107);
+    pub(crate) const TOOMANYREFS: Self = Self(109);
     pub(crate) const TIMEDOUT: Self = Self(110);
+    pub(crate) const CONNREFUSED: Self = Self(111);
+    pub(crate) const INPROGRESS: Self = Self(115);
 
     /// What a function of C11's `<threads.h>` returns for it.
     pub(super) fn thread_code(self) -> i32 {
@@ -78,7 +96,15 @@ enum Cell {
     Variable(Pointer),
 }
 
+/// What a system call in assembly would have stored in `errno`, which it must not touch.
+#[derive(Clone, Default)]
+struct Withheld(Option<Errno>);
+
 impl Call<'_> {
+    pub(crate) fn take_withheld_errno(&mut self) -> Option<Errno> {
+        self.state.get_mut::<Withheld>().0.take()
+    }
+
     fn errno_cell(&mut self) -> &mut Cell {
         self.state.get_mut::<Errnos>().0.entry(self.guest.thread()).or_insert(Cell::Unseen(Errno(0)))
     }
@@ -103,6 +129,10 @@ impl Call<'_> {
     }
 
     pub(crate) fn set_errno(&mut self, errno: Errno) -> Result<(), Stop> {
+        if self.signature().result == Type::NegatedError {
+            self.state.set(Withheld(Some(errno)));
+            return Ok(());
+        }
         match self.errno_cell() {
             Cell::Unseen(held) => *held = errno,
             &mut Cell::Variable(location) => self.store_int(location, errno.0)?,

@@ -76,6 +76,7 @@ impl Call<'_> {
         };
         let result = match self.signature().result {
             Type::ErrorNumber => errno.0,
+            Type::NegatedError => -errno.0,
             Type::ThreadCode => errno.thread_code(),
             ty => {
                 self.set_errno(errno)?;

@@ -36,6 +36,8 @@ pub(crate) enum Type {
     Pair,
     /// A result: an `int` that is zero or an error number. `errno` is left alone.
     ErrorNumber,
+    /// A result: a `long` that is the negated error number on failure, as the kernel gives it. `errno` is left alone.
+    NegatedError,
     /// A result: an `int` that is one of C11's `thrd_success`, `thrd_busy` and their kin.
     ThreadCode,
 }

@@ -158,6 +158,7 @@ impl Target {
             (Type::LongComplex, long_complex),
             (Type::Pair, Kind::Other),
             (Type::ErrorNumber, Kind::Int(32)),
+            (Type::NegatedError, Kind::Int(long_width)),
             (Type::ThreadCode, Kind::Int(32)),
         ] {
             kinds[ty as usize] = kind;

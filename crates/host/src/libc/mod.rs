@@ -2,6 +2,7 @@
 
 mod address;
 mod atomic;
+mod bare_start;
 pub(crate) mod ctype;
 mod directory;
 mod encoding;
@@ -19,6 +20,7 @@ mod path;
 mod pattern;
 pub(crate) mod process;
 mod random;
+mod resolver;
 mod search;
 mod sort;
 pub(crate) mod stdio;
@@ -46,6 +48,7 @@ const TABLES: &[Table] = &[
     // One line a module.
     address::FUNCTIONS,
     atomic::FUNCTIONS,
+    bare_start::FUNCTIONS,
     ctype::FUNCTIONS,
     directory::FUNCTIONS,
     environment::FUNCTIONS,
@@ -58,6 +61,7 @@ const TABLES: &[Table] = &[
     path::FUNCTIONS,
     process::FUNCTIONS,
     random::FUNCTIONS,
+    resolver::FUNCTIONS,
     search::FUNCTIONS,
     sort::FUNCTIONS,
     temporary::FUNCTIONS,
@@ -65,6 +69,7 @@ const TABLES: &[Table] = &[
 
 pub(crate) const VARIABLES: &[Variables] = &[
     // One line a module.
+    address::VARIABLES,
     getopt::VARIABLES,
     math::transcendental::VARIABLES,
     os::VARIABLES,

@@ -5,7 +5,7 @@
 use llvet_machine::ThreadId;
 use rustc_hash::FxHashMap;
 
-use super::wait::{Waited, wait_on};
+use super::wait::{Interruption, Waited, allow_interruption, take_interruption, wait_on};
 use crate::call::{Call, Implementation, LibraryResult};
 
 /// A thread's part in its cancellation.
@@ -57,6 +57,24 @@ pub(crate) fn wait_cancellably(
     wait_until_cancelled(c, address, reason, deadline, |c, waited| match waited {
         Some(waited) => rest(c, waited),
         None => unless_cancelled(c, |c| rest(c, Waited::TimedOut)),
+    })
+}
+
+/// The same, for a wait that a signal's handler ends too. `rest` hears whether one did.
+pub(crate) fn wait_interruptibly(
+    c: &mut Call<'_>,
+    address: u64,
+    reason: String,
+    deadline: Option<u64>,
+    rest: impl FnOnce(&mut Call<'_>, Option<Interruption>) -> LibraryResult + Clone + 'static,
+) -> LibraryResult {
+    unless_cancelled(c, |c| {
+        let reply = wait_cancellably(c, address, reason, deadline, |c, _| {
+            let interruption = take_interruption(c);
+            rest(c, interruption)
+        });
+        allow_interruption(c);
+        reply
     })
 }
 

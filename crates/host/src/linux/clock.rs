@@ -3,7 +3,7 @@
 use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
-use super::cancellation::wait_cancellably;
+use super::cancellation::wait_interruptibly;
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux, on_posix, on_unix, portable, sig};
 
 pub(crate) const SECOND: u64 = 1_000_000_000;
@@ -67,7 +67,11 @@ pub(crate) const FUNCTIONS: Table = &[
         c.zero(zone, if zone.is_null() { 0 } else { 8 })?;
         c.give(0)
     }),
-    on_linux("clock_gettime", sig!(fn(Int, Ptr) -> Int), |c| clock_gettime(c, 0)),
+    on_linux("clock_gettime", sig!(fn(Int, Ptr) -> Int), |c| {
+        let (clock, result) = (Clock::numbered(c.int(0)?)?, c.pointer(1)?);
+        store_time(c, result, clock.read(c), 1)?;
+        c.give(0)
+    }),
     on_linux("clock_getres", sig!(fn(Int, Ptr) -> Int), |c| {
         let (_, result) = (Clock::numbered(c.int(0)?)?, c.pointer(1)?);
         store_time(c, result, 1, 1)?;
@@ -101,12 +105,15 @@ pub(crate) const FUNCTIONS: Table = &[
     }),
     on_posix("sleep", sig!(fn(Int) -> Int), |c| {
         let duration = u64::from(c.int(0)? as u32) * SECOND;
-        sleep_until(c, c.guest.now().saturating_add(duration))
+        sleep_until(c, c.guest.now().saturating_add(duration), |c, left| {
+            c.set_errno(Errno::INTR)?;
+            c.give(left / SECOND)
+        })
     })
     .calling_back(),
     on_posix("usleep", sig!(fn(Int) -> Int), |c| {
         let duration = u64::from(c.int(0)? as u32) * 1000;
-        sleep_until(c, c.guest.now().saturating_add(duration))
+        sleep_noting_rest(c, c.guest.now().saturating_add(duration), Pointer::NULL)
     })
     .calling_back(),
     on_unix("nanosleep", sig!(fn(Ptr, Ptr) -> Int), nanosleep).calling_back(),
@@ -118,14 +125,15 @@ pub(crate) const FUNCTIONS: Table = &[
             return Err(c.unsupported(format_args!("by a clock of processor time")).into());
         }
         let deadline = if is_absolute { deadline_at(c, 2, clock)? } else { deadline_after(c, 2)? };
-        sleep_until(c, deadline)
+        let rest = if is_absolute { Pointer::NULL } else { c.pointer(3)? };
+        sleep_noting_rest(c, deadline, rest)
     })
     .calling_back(),
 ];
 
 fn nanosleep(c: &mut Call<'_>) -> LibraryResult {
-    let deadline = deadline_after(c, 0)?;
-    sleep_until(c, deadline)
+    let (deadline, rest) = (deadline_after(c, 0)?, c.pointer(1)?);
+    sleep_noting_rest(c, deadline, rest)
 }
 
 /// Nanoseconds since 1970.
@@ -133,11 +141,10 @@ pub(crate) fn real_time(c: &Call<'_>) -> u64 {
     Clock::REAL.read(c)
 }
 
-/// The nanoseconds in the `timespec` that an argument points to, unless it is negative.
-fn load_time(c: &mut Call<'_>, index: usize) -> Result<Option<u64>, Failure> {
+/// The nanoseconds in a `timespec`, unless it is negative.
+fn load_time(c: &mut Call<'_>, time: Pointer) -> Result<Option<u64>, Failure> {
     /// About 146 years. Adding the clock to it cannot overflow.
     const LATEST: u64 = u64::MAX / 4;
-    let time = c.pointer(index)?;
     let (seconds, nanoseconds) = (c.load_long(time)?, c.load_long(time.offset(c.word_size()))? as u64);
     if nanoseconds >= SECOND {
         return Err(Errno::INVAL.into());
@@ -147,19 +154,27 @@ fn load_time(c: &mut Call<'_>, index: usize) -> Result<Option<u64>, Failure> {
         .map(|seconds| seconds.saturating_mul(SECOND).saturating_add(nanoseconds).min(LATEST)))
 }
 
+/// The nanoseconds in a `timespec`, which must not be negative.
+pub(super) fn load_duration(c: &mut Call<'_>, time: Pointer) -> Result<u64, Failure> {
+    Ok(load_time(c, time)?.ok_or(Errno::INVAL)?)
+}
+
 /// The moment on the machine's clock when `clock` shows the `timespec` that an argument points to.
 pub(crate) fn deadline_at(c: &mut Call<'_>, index: usize, clock: Clock) -> Result<u64, Failure> {
-    Ok(load_time(c, index)?.ok_or(Errno::INVAL)?.saturating_sub(clock.0))
+    let time = c.pointer(index)?;
+    Ok(load_duration(c, time)?.saturating_sub(clock.0))
 }
 
 /// The same for the library's own waits. The kernel refuses a negative time, but to them it is long past.
 pub(crate) fn lenient_deadline_at(c: &mut Call<'_>, index: usize, clock: Clock) -> Result<u64, Failure> {
-    Ok(load_time(c, index)?.unwrap_or(0).saturating_sub(clock.0))
+    let time = c.pointer(index)?;
+    Ok(load_time(c, time)?.unwrap_or(0).saturating_sub(clock.0))
 }
 
 /// The moment on the machine's clock when the `timespec` that an argument points to has passed.
 pub(crate) fn deadline_after(c: &mut Call<'_>, index: usize) -> Result<u64, Failure> {
-    Ok(load_time(c, index)?.ok_or(Errno::INVAL)?.saturating_add(c.guest.now()))
+    let time = c.pointer(index)?;
+    Ok(load_duration(c, time)?.saturating_add(c.guest.now()))
 }
 
 /// Stores seconds and their fraction, in `unit` nanoseconds, unless `record` is null.
@@ -171,15 +186,30 @@ pub(super) fn store_time(c: &mut Call<'_>, record: Pointer, nanoseconds: u64, un
     c.store_long(record.offset(c.word_size()), (nanoseconds % SECOND / unit) as i64)
 }
 
-/// `clock_gettime`, whose arguments start at `first`.
-pub(crate) fn clock_gettime(c: &mut Call<'_>, first: usize) -> LibraryResult {
-    let (clock, result) = (Clock::numbered(c.integer(first)? as i32)?, c.pointer(first + 1)?);
-    store_time(c, result, clock.read(c), 1)?;
-    c.give(0)
+/// If a signal's handler ends the sleep, the time that is left goes to `rest`, unless that is null.
+fn sleep_noting_rest(c: &mut Call<'_>, deadline: u64, rest: Pointer) -> LibraryResult {
+    sleep_until(c, deadline, move |c, left| {
+        store_time(c, rest, left, 1)?;
+        Err(Errno::INTR.into())
+    })
 }
 
-fn sleep_until(c: &mut Call<'_>, deadline: u64) -> LibraryResult {
+/// `interrupted` gets the nanoseconds that are left when a signal's handler ends the sleep.
+fn sleep_until(
+    c: &mut Call<'_>,
+    deadline: u64,
+    interrupted: impl FnOnce(&mut Call<'_>, u64) -> LibraryResult + Clone + 'static,
+) -> LibraryResult {
     /// No object has this address, and nobody wakes its waiters.
     const SLEEPERS: u64 = 3;
-    wait_cancellably(c, SLEEPERS, "the end of its sleep".into(), Some(deadline), |c, _| c.give(0))
+    wait_interruptibly(
+        c,
+        SLEEPERS,
+        "the end of its sleep".into(),
+        Some(deadline),
+        move |c, interruption| match deadline.checked_sub(c.guest.now()) {
+            Some(left @ 1..) if interruption.is_some() => interrupted(c, left),
+            _ => c.give(0),
+        },
+    )
 }

@@ -4,10 +4,9 @@ use llvet_semantics::Stop;
 use rand_xoshiro::Xoshiro256StarStar;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 
-use crate::call::{Call, LibraryResult, Table, on_linux, sig};
+use crate::call::{Call, Part, Table, on_linux, sig};
 
 /// The kernel's source of random bytes.
-#[derive(Clone)]
 pub(crate) struct Entropy(pub(crate) Xoshiro256StarStar);
 
 impl Entropy {
@@ -22,6 +21,12 @@ impl Entropy {
     }
 }
 
+impl Part for Entropy {
+    fn copy_for_child(&self) -> Option<Self> {
+        None
+    }
+}
+
 impl Default for Entropy {
     fn default() -> Self {
         Self::new(0)
@@ -29,7 +34,10 @@ impl Default for Entropy {
 }
 
 pub(crate) const FUNCTIONS: Table = &[
-    on_linux("getrandom", sig!(fn(Ptr, Size, Int) -> Size), |c| getrandom(c, 0)),
+    on_linux("getrandom", sig!(fn(Ptr, Size, Int) -> Size), |c| {
+        let length = fill_randomly(c, 0)?;
+        c.give(length)
+    }),
     on_linux("getentropy", sig!(fn(Ptr, Size) -> Int), |c| {
         fill_randomly(c, 0).map_err(Into::into).and_then(|_| c.give(0))
     }),
@@ -43,10 +51,4 @@ pub(crate) fn fill_randomly(c: &mut Call<'_>, first: usize) -> Result<u64, Stop>
     let bytes = c.state.get_mut::<Entropy>().bytes(length as usize);
     c.write_bytes(buffer, &bytes)?;
     Ok(length)
-}
-
-/// `getrandom`, whose arguments start at `first`.
-pub(crate) fn getrandom(c: &mut Call<'_>, first: usize) -> LibraryResult {
-    let length = fill_randomly(c, first)?;
-    c.give(length)
 }

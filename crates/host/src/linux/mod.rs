@@ -7,15 +7,16 @@ pub(crate) mod fs;
 mod futex;
 mod limits;
 pub(crate) mod mapping;
+pub(crate) mod net;
 pub(crate) mod process;
 pub(crate) mod signal;
-mod syscall;
+pub(crate) mod syscall;
 pub(crate) mod wait;
 
 use crate::call::Table;
 
 /// The tables of this folder's own modules, and of each folder in it.
-pub(crate) const FOLDERS: &[&[Table]] = &[TABLES, fs::TABLES, mapping::TABLES];
+pub(crate) const FOLDERS: &[&[Table]] = &[TABLES, fs::TABLES, mapping::TABLES, net::TABLES];
 
 const TABLES: &[Table] = &[
     // One line a module.

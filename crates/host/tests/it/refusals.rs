@@ -13,7 +13,6 @@ declare i64 @write(i32, ptr, i64)
 declare i32 @dprintf(i32, ptr, ...)
 declare i32 @pipe2(ptr, i32)
 declare i32 @ioctl(i32, i64, ...)
-declare i32 @flock(i32, i32)
 declare i32 @fchmod(i32, i32)
 declare ptr @signal(i32, ptr)
 declare i32 @raise(i32)
@@ -54,8 +53,7 @@ fn a_request_that_is_not_modelled_is_unsupported() {
     assert_eq!(outcome(""), Outcome::Exit(0));
     for body in [
         "call i32 (i32, i64, ...) @ioctl(i32 3, i64 2, ptr %room)",
-        "call i32 @flock(i32 3, i32 2); call i32 @flock(i32 4, i32 2)",
-        "call i32 @fchmod(i32 6, i32 0)",
+        "call i32 @fchmod(i32 1, i32 0)",
         "call i32 @pipe2(ptr %room, i32 16384)",
         "call i32 @setrlimit(i32 7, ptr @signals)",
         "call i32 (ptr, i32, ...) @open(ptr @name, i32 2097152)",

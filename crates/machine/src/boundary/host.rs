@@ -15,6 +15,14 @@ use llvet_semantics::{Byte, Context, Origin, Rule, Scalar, Stop, Value};
 
 use super::processes::{Kernel, NextProgram, ProcessId};
 
+/// The host's function that inline assembly makes a Linux system call by. It takes the number and the arguments, and
+/// gives the result or the negated error number.
+pub const SYSTEM_CALL: &str = "kernel.system_call";
+
+/// The host's function that stands for the assembly of `_start`. It calls its argument with the address of the stack
+/// that Linux starts a program on.
+pub const PROGRAM_START: &str = "kernel.start";
+
 /// The host's own number for one of its functions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct HostFunction(pub u32);

@@ -11,7 +11,7 @@ use llvet_semantics::{Byte, Choice, Context, Stop, Symbols, encode};
 use super::assembly::AssemblySurvey;
 use super::inputs::is_for_compiler;
 use super::sections::variable_shape;
-use crate::boundary::{Choices, Host, HostFunction, Options};
+use crate::boundary::{Choices, Host, HostFunction, Options, PROGRAM_START, SYSTEM_CALL};
 use crate::program::Callee;
 use crate::state::{Binding, Engine, Machine, NativeFrames};
 
@@ -74,6 +74,8 @@ impl<E: Engine> Machine<'_, E> {
             self.program.callees[global.index()] = Callee::Hook(hook);
         }
 
+        let for_assembly = [SYSTEM_CALL, PROGRAM_START].map(|name| Some((name, host.function(name)?)));
+        self.program.assembly_functions.extend(for_assembly.into_iter().flatten());
         self.refuse_prologues();
 
         let (format, assembly) = (self.program.triple.format, AssemblySurvey::of(module));

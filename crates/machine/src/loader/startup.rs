@@ -134,7 +134,13 @@ impl<E: Engine> Machine<'_, E> {
         let (module, name) = (self.module, &self.options.entry);
         let is_code = |&global: &Global| !module[global].is_declaration() && module[global].as_variable().is_none();
         let missing = format_args!("the module defines no function @{name}; --entry names another");
-        module.find_global(name).filter(is_code).ok_or_else(|| self.end_with(Outcome::Invalid, missing))
+        // A program that has no C library starts where the kernel enters it.
+        let bare_start = || module.find_global("_start").filter(is_code).filter(|_| name == "main");
+        module
+            .find_global(name)
+            .filter(is_code)
+            .or_else(bare_start)
+            .ok_or_else(|| self.end_with(Outcome::Invalid, missing))
     }
 }
 

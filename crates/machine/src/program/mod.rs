@@ -32,7 +32,7 @@ pub(crate) use rare_metadata::RareClaims;
 pub(crate) use signature::same_representation;
 pub(crate) use statepoints::{FRESH, Hook, Lowering, SHARED_PAD};
 
-use crate::boundary::Options;
+use crate::boundary::{HostFunction, Options};
 
 /// A module as it is being run.
 #[derive(Clone)]
@@ -58,6 +58,8 @@ pub struct Program<'m> {
     pub(crate) compared_globals: EntitySet<Global>,
     /// Of the routines that follow the module's.
     pub(crate) host_function_names: Vec<String>,
+    /// The host's functions that inline assembly may call.
+    pub(crate) assembly_functions: Vec<(&'static str, HostFunction)>,
     pub(crate) host_variable_names: Vec<String>,
 }
 
@@ -76,6 +78,7 @@ impl<'m> Program<'m> {
             has_long_values: false,
             compared_globals: EntitySet::new(),
             host_function_names: Vec::new(),
+            assembly_functions: Vec::new(),
             host_variable_names: Vec::new(),
         }
     }

@@ -1,4 +1,4 @@
-//! Inline assembly whose instructions do nothing, so that only its constraints act (LangRef, "Inline Asm Constraint
+//! Inline assembly whose instructions do nothing, or only make a system call, so that its constraints do the rest (LangRef, "Inline Asm Constraint
 //! String").
 //!
 //! An output holds what its place held before. That is an input if the two share the place, and otherwise any value.
@@ -31,11 +31,11 @@ const SCRATCH_REGISTERS: [&[&str]; 6] = [
 const GENERAL_CLASSES: [&str; 16] = ["r", "q", "R", "l", "f", "x", "v", "w", "g", "X", "m", "o", "V", "p", "i", "n"];
 
 /// An input or output, with its argument. A direct output has none.
-struct AsmOperand<'a> {
-    constraint: &'a AsmConstraint<'a>,
+pub(super) struct AsmOperand<'a> {
+    pub constraint: &'a AsmConstraint<'a>,
     /// The type of the value, which for an indirect operand is the `elementtype`.
-    ty: Type,
-    argument: Option<Value>,
+    pub ty: Type,
+    pub argument: Option<Value>,
 }
 
 /// What an output's place holds.
@@ -49,21 +49,45 @@ enum Source<'a> {
     Flag,
 }
 
-fn does_nothing(template: &str) -> bool {
-    assembly_statements(template).iter().all(|statement| {
-        let words: Vec<_> = statement.split_ascii_whitespace().collect();
-        match words[..] {
-            ["nop" | "pause" | "yield" | "rep"] | ["rep", "nop"] => true,
-            // A second operand is the filler, which would be executed.
-            [".p2align" | ".balign" | ".align", ..] => {
-                statement.split(',').nth(1).is_none_or(|filler| matches!(filler.trim(), "" | "0x90"))
-            }
-            _ => false,
-        }
-    })
+/// A statement without its spaces, and with a literal `$` written once.
+pub(super) fn squeezed(statement: &str) -> String {
+    statement.split_ascii_whitespace().collect::<String>().replace("$$", "$")
 }
 
-fn scratch_register(name: &str) -> Option<usize> {
+/// Whether the statements are a request to Valgrind: rotations that add up to whole turns, and then an instruction that
+/// changes nothing. A processor runs them to no effect.
+fn is_client_request(statements: &[String]) -> bool {
+    let statements: Vec<_> = statements.iter().map(|statement| squeezed(statement)).collect();
+    let [rotations @ .., marker] = &statements[..] else { return false };
+    let is =
+        |prefix: &str, amounts: [u8; 4], suffix: &str| rotations == amounts.map(|it| format!("{prefix}{it}{suffix}"));
+    let names_one_register = |operation: &str, count: usize| {
+        let registers: Vec<_> = marker.strip_prefix(operation).unwrap_or_default().split(',').collect();
+        registers.len() == count && registers.iter().all(|register| *register == registers[0])
+    };
+    is("rolq$", [3, 13, 61, 51], ",%rdi") && names_one_register("xchgq", 2)
+        || is("rolrdi,", [3, 13, 61, 51], "") && names_one_register("xchg", 2)
+        || is("roll$", [3, 13, 29, 19], ",%edi") && names_one_register("xchgl", 2)
+        || is("rorx12,x12,#", [3, 13, 51, 61], "") && names_one_register("orr", 3)
+}
+
+fn does_nothing(template: &str) -> bool {
+    let statements = assembly_statements(template);
+    is_client_request(&statements)
+        || statements.iter().all(|statement| {
+            let words: Vec<_> = statement.split_ascii_whitespace().collect();
+            match words[..] {
+                ["nop" | "pause" | "yield" | "rep"] | ["rep", "nop"] | [".cfi_undefined", _] => true,
+                // A second operand is the filler, which would be executed.
+                [".p2align" | ".balign" | ".align", ..] => {
+                    statement.split(',').nth(1).is_none_or(|filler| matches!(filler.trim(), "" | "0x90"))
+                }
+                _ => false,
+            }
+        })
+}
+
+pub(super) fn scratch_register(name: &str) -> Option<usize> {
     SCRATCH_REGISTERS.iter().position(|widths| widths.contains(&name))
 }
 
@@ -135,15 +159,32 @@ impl<'m, E: Engine> Machine<'m, E> {
         if let Some(flow) = self.cpuid(site, &template, &constraints)? {
             return Ok(flow);
         }
+        if let Some(flow) = self.enter_kernel(site, &template, &constraints)? {
+            return Ok(flow);
+        }
         if !does_nothing(&template) {
             return Err(self.unsupported(format_args!("inline assembly {template:?}")));
         }
+        let result = self.assembly_outputs(site, &text, &constraints, |_| None)?;
+        Ok(self.finish(site.inst, site.result(), result))
+    }
 
-        let operands = self.assembly_operands(site, &constraints)?;
+    /// Stores the indirect outputs, and gives the others. `written` gives what the instructions left in an output's
+    /// place, if they wrote it. `text` is that of the constraints.
+    pub(super) fn assembly_outputs(
+        &mut self,
+        site: CallSite<'m>,
+        text: &str,
+        constraints: &[AsmConstraint<'_>],
+        written: impl Fn(&AsmConstraint<'_>) -> Option<Value>,
+    ) -> Result<Value, Stop> {
+        let (module, operands) = (self.module, self.assembly_operands(site, constraints)?);
         let (outputs, inputs) = operands.split_at(operands.partition_point(|it| it.constraint.role == AsmRole::Output));
         let mut results = Vec::new();
         for (index, output) in outputs.iter().enumerate() {
-            let given = match source_of(index, outputs, inputs) {
+            let written = written(output.constraint);
+            let source = written.as_ref().map(|value| Source::Input(Type::I64, value));
+            let given = match source.or_else(|| source_of(index, outputs, inputs)) {
                 Some(Source::Itself) => {
                     self.freeze_memory(output)?;
                     continue;
@@ -171,12 +212,11 @@ impl<'m, E: Engine> Machine<'m, E> {
                 None => results.push(value),
             }
         }
-        let result = if results.len() > 1 { Value::List(results) } else { results.pop().unwrap_or(Value::VOID) };
-        Ok(self.finish(site.inst, site.result(), result))
+        Ok(if results.len() > 1 { Value::List(results) } else { results.pop().unwrap_or(Value::VOID) })
     }
 
     /// The outputs, and then the inputs. The verifier has matched them to the call's results and arguments.
-    fn assembly_operands<'a>(
+    pub(super) fn assembly_operands<'a>(
         &mut self,
         site: CallSite<'m>,
         constraints: &'a [AsmConstraint<'a>],

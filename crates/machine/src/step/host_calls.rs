@@ -131,7 +131,10 @@ impl<'m, E: Engine> Machine<'m, E> {
         let Some(site) = self.call_site_at(self.thread.depth()) else {
             return Ok(Flow::Event(Event::Returned(Box::new(value))));
         };
-        let value = self.fit_result(site, routine, value)?;
+        let value = match self.assembly_of(site) {
+            Some(assembly) => self.leave_kernel(site, assembly, value)?,
+            None => self.fit_result(site, routine, value)?,
+        };
         self.deliver(site, routine, value)
     }
 

@@ -18,6 +18,7 @@ mod nosync;
 mod returns;
 mod speculative;
 mod statepoints;
+mod system_call;
 mod threads;
 mod unwind;
 mod variadic;

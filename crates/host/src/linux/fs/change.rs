@@ -59,7 +59,7 @@ impl FileSystem {
 
 pub(super) fn change_descriptor(c: &mut Call<'_>, number: i32, change: Change) -> LibraryResult {
     if !c.state.get::<Descriptors>().get(number)?.change(c.state.get::<FileSystem>(), change)? {
-        return Err(c.unsupported(format_args!("of a pipe, a device or a standard stream")).into());
+        return Err(c.unsupported(format_args!("of a device or a standard stream")).into());
     }
     c.give(0)
 }

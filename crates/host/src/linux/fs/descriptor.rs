@@ -1,5 +1,6 @@
 //! Open files and the table of descriptors.
 
+use std::any::Any;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -7,10 +8,11 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::rc::Rc;
 
 use super::change::Change;
+use super::channel::{Channel, Filling, event};
 use super::grant::Right;
-use super::lock::Lock;
+use super::listing::Entry;
+use super::lock::Holder;
 use super::open_directory::OpenDirectory;
-use super::pipe::Pipe;
 use super::tree::{Device, SharedNode};
 use super::{FileSystem, FileType, Metadata};
 use crate::call::{Call, Errno, Failure, Target};
@@ -70,25 +72,23 @@ impl OpenFlags {
 #[allow(private_interfaces, reason = "only `fs` looks inside")]
 pub(crate) enum Resource {
     Input(Box<dyn Read>),
-    Output {
-        sink: Box<dyn Write>,
-        is_terminal: bool,
-    },
+    Output { sink: Box<dyn Write>, is_terminal: bool },
     Memory(SharedNode),
     Host(Rc<File>, Right),
     Directory(OpenDirectory),
     Device(Device),
-    /// One end of a pipe. The other end is open while it shares the queue.
-    Pipe(Rc<RefCell<Pipe>>),
+    Channel(Rc<dyn Channel>),
 }
 
 /// What duplicates of a descriptor share.
 pub(crate) struct OpenFile {
     pub(super) object: Resource,
     pub(crate) flags: OpenFlags,
-    /// The position in a file in memory.
-    position: u64,
-    pub(super) lock: Option<Lock>,
+    /// The position in a file in memory, or in a directory's listing.
+    pub(super) position: u64,
+    /// The entries that a directory had when it was last read from its start.
+    pub(super) listing: Vec<Entry>,
+    pub(super) holder: Holder,
 }
 
 impl OpenFile {
@@ -96,8 +96,10 @@ impl OpenFile {
         let size = match &mut self.object {
             Resource::Host(file, _) => return Ok(file.as_ref().seek(to)?),
             Resource::Memory(node) => node.borrow().bytes().len() as u64,
-            Resource::Device(_) | Resource::Directory(_) => return Ok(0),
-            Resource::Input(_) | Resource::Output { .. } | Resource::Pipe(_) => return Err(Errno::SPIPE),
+            Resource::Directory(_) => self.listing.len() as u64,
+            Resource::Device(_) => return Ok(0),
+            Resource::Channel(channel) if channel.anchor().file_type() == FileType::Anonymous => return Ok(0),
+            Resource::Input(_) | Resource::Output { .. } | Resource::Channel(_) => return Err(Errno::SPIPE),
         };
         self.position = seek_target(to, self.position, size)?;
         Ok(self.position)
@@ -107,18 +109,35 @@ impl OpenFile {
         matches!(self.object, Resource::Output { is_terminal: true, .. })
     }
 
-    /// Whether a read would have to wait for another thread.
-    pub(crate) fn would_block(&self) -> bool {
-        matches!(&self.object, Resource::Pipe(queue) if queue.borrow().is_empty() && Rc::strong_count(queue) > 1)
+    pub(crate) fn channel(&self) -> Option<Rc<dyn Channel>> {
+        if let Resource::Channel(channel) = &self.object { Some(channel.clone()) } else { None }
     }
 
-    pub(super) fn is_full_pipe(&self) -> bool {
-        matches!(&self.object, Resource::Pipe(queue) if queue.borrow().is_full())
+    pub(super) fn channel_of_type<T: Channel>(&self) -> Option<Rc<T>> {
+        (self.channel()? as Rc<dyn Any>).downcast().ok()
     }
 
-    /// Whether this is a pipe whose other end is closed.
-    pub(super) fn is_orphaned_pipe(&self) -> bool {
-        matches!(&self.object, Resource::Pipe(queue) if Rc::strong_count(queue) == 1)
+    /// What `poll` sees. The standard streams count as always ready.
+    pub(super) fn events(&self) -> u32 {
+        match &self.object {
+            Resource::Channel(channel) => channel.events(),
+            Resource::Input(_) => event::READABLE,
+            Resource::Output { .. } => event::WRITABLE,
+            _ => event::READABLE | event::WRITABLE,
+        }
+    }
+
+    /// What `F_GETFL` says.
+    pub(super) fn status_flags(&self, target: &Target) -> i32 {
+        const SYNCHRONOUS: i32 = 0o4010000;
+        let kept = self.flags.0 & (3 | OpenFlags::APPEND | OpenFlags::NON_BLOCKING | SYNCHRONOUS);
+        let of_opening = self.flags.0 & (OpenFlags::DIRECTORY | OpenFlags::NO_FOLLOW);
+        // Whatever was opened by a name has `O_LARGEFILE`.
+        match &self.object {
+            Resource::Channel(_) | Resource::Input(_) | Resource::Output { .. } => kept,
+            _ if target.has_arm_open_flags => kept | of_opening >> 2 | 0o400000,
+            _ => kept | of_opening | 0o100000,
+        }
     }
 
     pub(super) fn resize(&mut self, size: u64) -> Result<(), Errno> {
@@ -134,6 +153,7 @@ impl OpenFile {
         match &self.object {
             Resource::Host(file, right) => change.apply_on_host(file, *right)?,
             Resource::Memory(node) => change.apply(&mut node.borrow_mut()),
+            Resource::Channel(channel) => change.apply(&mut channel.anchor().node.borrow_mut()),
             Resource::Directory(opened) => files.change(&opened.path()?, change)?,
             _ => return Ok(false),
         }
@@ -162,54 +182,72 @@ pub(crate) fn seek_from(offset: i64, whence: i32) -> Result<SeekFrom, Errno> {
 }
 
 #[derive(Clone)]
-pub(super) struct Descriptor {
+pub(crate) struct Descriptor {
     file: Rc<RefCell<OpenFile>>,
-    pub(super) closes_on_exec: bool,
+    pub(crate) closes_on_exec: bool,
 }
 
 /// The open descriptors.
 #[derive(Clone, Default)]
-pub(crate) struct Descriptors(BTreeMap<i32, Descriptor>);
+pub(crate) struct Descriptors {
+    open: BTreeMap<i32, Descriptor>,
+    /// Stands for the process in its locks.
+    pub(super) holder: Holder,
+}
 
 impl Descriptors {
     /// Opens descriptors 0, 1 and 2.
     pub(crate) fn new(standard: [Resource; 3]) -> Self {
-        let mut table = Self(BTreeMap::new());
+        let mut table = Self::default();
         for (object, access) in standard.into_iter().zip([OpenFlags::READ, OpenFlags::WRITE, OpenFlags::WRITE]) {
             table.open(object, OpenFlags(access)).expect("an empty table has room");
         }
         table
     }
 
-    pub(super) fn entry(&mut self, number: i32) -> Result<&mut Descriptor, Errno> {
-        self.0.get_mut(&number).ok_or(Errno::BADF)
+    pub(crate) fn entry(&mut self, number: i32) -> Result<&mut Descriptor, Errno> {
+        self.open.get_mut(&number).ok_or(Errno::BADF)
     }
 
     pub(crate) fn get(&self, number: i32) -> Result<std::cell::RefMut<'_, OpenFile>, Errno> {
-        Ok(self.0.get(&number).ok_or(Errno::BADF)?.file.borrow_mut())
+        Ok(self.open.get(&number).ok_or(Errno::BADF)?.file.borrow_mut())
     }
 
     /// The file behind a descriptor, for a caller that cannot keep the table borrowed.
-    pub(super) fn share(&self, number: i32) -> Result<Rc<RefCell<OpenFile>>, Errno> {
-        Ok(self.0.get(&number).ok_or(Errno::BADF)?.file.clone())
+    pub(crate) fn share(&self, number: i32) -> Result<Rc<RefCell<OpenFile>>, Errno> {
+        Ok(self.open.get(&number).ok_or(Errno::BADF)?.file.clone())
     }
 
-    /// The file behind each descriptor.
-    pub(super) fn files(&self) -> impl Iterator<Item = &Rc<RefCell<OpenFile>>> {
-        self.0.values().map(|descriptor| &descriptor.file)
+    /// The open descriptors, each with whether it closes on `exec`.
+    pub(super) fn numbers(&self) -> Vec<(i32, bool)> {
+        self.open.iter().map(|(&number, descriptor)| (number, descriptor.closes_on_exec)).collect()
     }
 
-    pub(super) fn first_free(&self, least: i32) -> Result<i32, Errno> {
-        (least.max(0)..MAX_DESCRIPTORS).find(|number| !self.0.contains_key(number)).ok_or(Errno::MFILE)
+    pub(crate) fn first_free(&self, least: i32) -> Result<i32, Errno> {
+        (least.max(0)..MAX_DESCRIPTORS).find(|number| !self.open.contains_key(number)).ok_or(Errno::MFILE)
     }
 
     pub(crate) fn open(&mut self, object: Resource, flags: OpenFlags) -> Result<i32, Errno> {
+        let file = match object {
+            Resource::Device(Device::Descriptor(original)) => self.share(original)?,
+            _ => {
+                let (position, listing, holder) = Default::default();
+                Rc::new(RefCell::new(OpenFile { object, flags, position, listing, holder }))
+            }
+        };
+        self.adopt(file, flags.has(OpenFlags::CLOSE_ON_EXEC))
+    }
+
+    /// Opens both, or neither.
+    pub(crate) fn open_pair(&mut self, [first, second]: [(Resource, OpenFlags); 2]) -> Result<[i32; 2], Errno> {
+        self.first_free(self.first_free(0)? + 1)?;
+        Ok([self.open(first.0, first.1)?, self.open(second.0, second.1)?])
+    }
+
+    /// Gives a descriptor to a file that is already open.
+    pub(crate) fn adopt(&mut self, file: Rc<RefCell<OpenFile>>, closes_on_exec: bool) -> Result<i32, Errno> {
         let number = self.first_free(0)?;
-        if let Resource::Device(Device::Descriptor(original)) = object {
-            return self.duplicate(original, number);
-        }
-        let file = Rc::new(RefCell::new(OpenFile { object, flags, position: 0, lock: None }));
-        self.0.insert(number, Descriptor { file, closes_on_exec: flags.has(OpenFlags::CLOSE_ON_EXEC) });
+        self.open.insert(number, Descriptor { file, closes_on_exec });
         Ok(number)
     }
 
@@ -220,25 +258,23 @@ impl Descriptors {
             return Err(Errno::BADF);
         }
         if number != original {
-            self.0.insert(number, Descriptor { file, closes_on_exec: false });
+            self.open.insert(number, Descriptor { file, closes_on_exec: false });
         }
         Ok(number)
     }
 
     pub(crate) fn close(&mut self, number: i32) -> Result<(), Errno> {
-        self.0.remove(&number).map(drop).ok_or(Errno::BADF)
+        self.open.remove(&number).map(drop).ok_or(Errno::BADF)
     }
 }
 
 impl OpenFile {
-    /// Reads at most `limit` bytes; none means the end of the file. `EAGAIN` means an empty pipe.
+    /// Reads at most `limit` bytes; none means the end of the file. `EAGAIN` means an empty channel.
     pub(crate) fn read(&mut self, limit: u64, entropy: &mut Entropy) -> Result<Vec<u8>, Errno> {
         /// A device or the standard input gives at most this much at once.
         const PORTION: u64 = 1 << 20;
         if !self.flags.can_read() {
             return Err(Errno::BADF);
-        } else if limit > 0 && self.would_block() {
-            return Err(Errno::AGAIN);
         }
         let (mut bytes, portion) = (Vec::new(), limit.min(PORTION) as usize);
         match &mut self.object {
@@ -259,7 +295,7 @@ impl OpenFile {
                 bytes.extend(&rest[..limit.min(rest.len() as u64) as usize]);
                 self.position += bytes.len() as u64;
             }
-            Resource::Pipe(queue) => bytes = queue.borrow_mut().read(portion),
+            Resource::Channel(channel) => bytes = channel.read(limit as usize, self.flags)?,
             Resource::Device(Device::Zero) => bytes.resize(portion, 0),
             Resource::Device(Device::Random) => bytes = entropy.bytes(portion),
             Resource::Device(_) | Resource::Output { .. } => {}
@@ -268,7 +304,7 @@ impl OpenFile {
         Ok(bytes)
     }
 
-    /// Gives how many bytes it wrote, which is all but for a pipe. `now` is the time since 1970.
+    /// Gives how many bytes it wrote, which is all but for a channel. It never waits. `now` is the time since 1970.
     pub(crate) fn write(&mut self, bytes: &[u8], now: u64) -> Result<usize, Failure> {
         if !self.flags.can_write() {
             return Err(Errno::BADF.into());
@@ -290,9 +326,10 @@ impl OpenFile {
                 node.modified = now;
                 self.position += bytes.len() as u64;
             }
-            Resource::Pipe(queue) if Rc::strong_count(queue) == 1 => return Err(Errno::PIPE.into()),
-            Resource::Pipe(queue) => {
-                return Ok(queue.borrow_mut().write(bytes, !self.flags.has(OpenFlags::NON_BLOCKING)));
+            Resource::Channel(channel) => {
+                let filling =
+                    if self.flags.has(OpenFlags::NON_BLOCKING) { Filling::ToCapacity } else { Filling::Beyond };
+                return Ok(channel.write(bytes, filling)?);
             }
             Resource::Device(_) | Resource::Input(_) | Resource::Directory(_) => {}
         }
@@ -304,9 +341,10 @@ pub(crate) fn descriptor_metadata(c: &Call<'_>, number: i32) -> Result<Metadata,
     let file_type = match &c.state.get::<Descriptors>().get(number)?.object {
         Resource::Host(file, _) => return Ok(cap_std::fs::Metadata::from_file(file)?.into()),
         Resource::Memory(node) => return Ok(node.borrow().metadata()),
+        Resource::Channel(channel) => return Ok(channel.anchor().node.borrow().metadata()),
         Resource::Directory(opened) => return opened.metadata(c.state.get::<FileSystem>()),
         Resource::Device(_) | Resource::Output { is_terminal: true, .. } => FileType::Device,
-        Resource::Input(_) | Resource::Output { .. } | Resource::Pipe(_) => FileType::Pipe,
+        Resource::Input(_) | Resource::Output { .. } => FileType::Pipe,
     };
     let inode = number as u64 + 1;
     Ok(Metadata { file_type, permissions: 0o600, size: 0, device: 2, inode, links: 1, modified: START })

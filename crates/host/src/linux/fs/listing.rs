@@ -4,9 +4,12 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 
 use super::descriptor::{Descriptors, Resource};
+use super::io::descriptor_argument;
 use super::paths::{Name, find_path};
 use super::{FileSystem, LastLink, Metadata, Resolved};
-use crate::call::{Call, Errno, Failure};
+use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
+
+pub(crate) const FUNCTIONS: Table = &[on_linux64("getdents64", sig!(fn(Int, Ptr, Size) -> Size), getdents)];
 
 /// A name in a directory, and its file.
 pub(crate) type Entry = (OsString, Metadata);
@@ -36,4 +39,30 @@ pub(crate) fn entries_of(c: &Call<'_>, descriptor: i32) -> Result<Vec<Entry>, Er
         return Err(Errno::NOTDIR);
     };
     c.state.get::<FileSystem>().entries(&opened.path()?)
+}
+
+/// The position counts entries. They are listed when it is zero, so that removing one skips no other.
+fn getdents(c: &mut Call<'_>) -> LibraryResult {
+    /// The offset of the name in a record, after the inode, the next position, the record's size and the type.
+    const NAME: u64 = 19;
+    let (number, buffer, room) = (descriptor_argument(c, 0)?, c.pointer(1)?, u64::from(c.size(2)? as u32));
+    let shared = c.state.get::<Descriptors>().share(number)?;
+    if shared.borrow().position == 0 || shared.borrow().listing.is_empty() {
+        let entries = entries_of(c, number)?;
+        shared.borrow_mut().listing = entries;
+    }
+    let (file, mut used) = (&mut *shared.borrow_mut(), 0);
+    while let Some((name, entry)) = file.listing.get(file.position as usize) {
+        let (record, size) = (buffer.offset(used), (NAME + name.len() as u64 + 1).next_multiple_of(8));
+        if used + size > room {
+            return if used == 0 { Err(Errno::INVAL.into()) } else { c.give(used) };
+        }
+        file.position += 1;
+        let next = file.position as i64;
+        let fields = [(0, 8, entry.inode as i64), (8, 8, next), (16, 2, size as i64), (18, 1, entry.file_type as i64)];
+        c.write_record(record, size, &fields)?;
+        c.write_text(record.offset(NAME), name.as_bytes())?;
+        used += size;
+    }
+    c.give(used)
 }

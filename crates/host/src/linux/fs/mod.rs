@@ -5,29 +5,41 @@
 
 mod advice;
 mod change;
-pub(crate) mod control;
+pub(crate) mod channel;
+mod control;
+mod counter;
 pub(crate) mod descriptor;
+mod epoll;
 pub(crate) mod grant;
 pub(crate) mod io;
 pub(crate) mod listing;
 mod lock;
 pub(crate) mod mapped;
 mod open_directory;
+mod owner;
 pub(crate) mod paths;
-mod pipe;
+pub(crate) mod pipe;
 pub(crate) mod poll;
+pub(crate) mod special;
+mod splice;
 pub(crate) mod status;
+mod terminal;
+mod timer;
+pub(crate) mod transfer;
 mod tree;
+pub(crate) mod waiting;
 
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use cap_std::fs::MetadataExt;
 
 use self::descriptor::{OpenFlags, Resource};
 use self::grant::{Grant, HostName, Right};
 use self::open_directory::{OpenDirectories, OpenDirectory};
+use self::pipe::PipeEnd;
 use self::tree::{Content, Device, Tree};
 use super::clock::START;
 use crate::call::{Errno, Part, Table};
@@ -35,10 +47,21 @@ use crate::call::{Errno, Part, Table};
 pub(crate) const TABLES: &[Table] = &[
     // One line a module.
     control::FUNCTIONS,
+    counter::FUNCTIONS,
+    epoll::FUNCTIONS,
     io::FUNCTIONS,
+    listing::FUNCTIONS,
+    lock::FUNCTIONS,
+    owner::FUNCTIONS,
     paths::FUNCTIONS,
+    pipe::FUNCTIONS,
     poll::FUNCTIONS,
+    special::FUNCTIONS,
+    splice::FUNCTIONS,
     status::FUNCTIONS,
+    terminal::FUNCTIONS,
+    timer::FUNCTIONS,
+    transfer::FUNCTIONS,
 ];
 
 /// The working directory of a program that was granted no folder.
@@ -50,11 +73,14 @@ const MAX_PATH: usize = 4095;
 /// The high bits of `st_mode`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum FileType {
+    /// A counter, a timer or an `epoll` instance.
+    Anonymous = 0,
     Pipe = 1,
     Device = 2,
     Directory = 4,
     Regular = 8,
     Link = 10,
+    Socket = 12,
 }
 
 /// What `stat` tells.
@@ -63,7 +89,7 @@ pub(crate) struct Metadata {
     pub(crate) file_type: FileType,
     permissions: u32,
     pub(crate) size: u64,
-    device: u64,
+    pub(crate) device: u64,
     pub(crate) inode: u64,
     links: u64,
     /// Nanoseconds since 1970.
@@ -71,7 +97,7 @@ pub(crate) struct Metadata {
 }
 
 /// What tells a file from every other, whatever its names.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Identity(u64, u64);
 
 impl Metadata {
@@ -82,7 +108,7 @@ impl Metadata {
 
 impl From<cap_std::fs::Metadata> for Metadata {
     fn from(host: cap_std::fs::Metadata) -> Self {
-        let known = [FileType::Pipe, FileType::Directory, FileType::Regular, FileType::Link];
+        let known = [FileType::Pipe, FileType::Directory, FileType::Regular, FileType::Link, FileType::Socket];
         let seconds = host.mtime().max(0) as u64;
         Self {
             file_type: known.into_iter().find(|&known| known as u32 == host.mode() >> 12).unwrap_or(FileType::Device),
@@ -288,6 +314,11 @@ impl FileSystem {
         match node.content {
             Content::Device(device) => return Ok(Resource::Device(device)),
             _ if found.is_ok() && node.permissions & needed != needed => return Err(Errno::ACCES),
+            Content::Socket => return Err(Errno::NXIO),
+            Content::Pipe(_) => {
+                drop(node);
+                return Ok(Resource::Channel(Rc::new(PipeEnd::open_named(shared, flags)?)));
+            }
             _ if flags.truncates() => node.resize(0)?,
             _ => {}
         }
@@ -297,12 +328,16 @@ impl FileSystem {
     /// Does what `O_TMPFILE` asks. Nobody else can see such a file, so it is in memory even for a granted folder.
     fn open_unnamed(&mut self, folder: &Resolved, permissions: u32, now: u64) -> Result<Resource, Errno> {
         self.right_at(folder).require_writing()?;
-        Ok(Resource::Memory(self.tree.new_node(Content::Bytes(Vec::new()), permissions, now)))
+        Ok(self.nameless_file(permissions, now))
     }
 
     /// A file in memory that has no name.
     pub(crate) fn temporary_file(&mut self, now: u64) -> Resource {
-        Resource::Memory(self.tree.new_node(Content::Bytes(Vec::new()), 0o600, now))
+        self.nameless_file(0o600, now)
+    }
+
+    fn nameless_file(&mut self, permissions: u32, now: u64) -> Resource {
+        Resource::Memory(self.tree.new_node(Content::Bytes(Vec::new()), permissions, now))
     }
 
     fn make_directory(&mut self, Resolved(path): &Resolved, permissions: u32, now: u64) -> Result<(), Errno> {

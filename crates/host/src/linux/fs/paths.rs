@@ -4,9 +4,11 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use super::change::Change;
-use super::descriptor::{Descriptors, OpenFlags, Resource};
+use super::descriptor::{Descriptors, OpenFile, OpenFlags, Resource};
 use super::io::{close_descriptor, descriptor_argument, resize_descriptor};
 use super::mapped::show_size;
+use super::pipe::PipeEnd;
+use super::waiting::{Wait, retry, wake_all};
 use super::{FileSystem, FileType, LastLink, Resolved};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, on_posix, portable, sig};
 use crate::linux::clock::real_time;
@@ -85,16 +87,16 @@ pub(super) fn last_link(flags: i32) -> LastLink {
 }
 
 pub(crate) const FUNCTIONS: Table = &[
-    on_linux64("open open64", sig!(fn(Ptr, Int, ...) -> Int), |c| open(c, PathArguments::PLAIN)),
-    on_linux64("__open_2 __open64_2", sig!(fn(Ptr, Int) -> Int), |c| open(c, PathArguments::PLAIN)),
-    on_linux64("openat openat64", sig!(fn(Int, Ptr, Int, ...) -> Int), |c| open(c, PathArguments::AT)),
-    on_linux64("__openat_2", sig!(fn(Int, Ptr, Int) -> Int), |c| open(c, PathArguments::AT)),
+    on_linux64("open open64", sig!(fn(Ptr, Int, ...) -> Int), |c| open(c, PathArguments::PLAIN)).calling_back(),
+    on_linux64("__open_2 __open64_2", sig!(fn(Ptr, Int) -> Int), |c| open(c, PathArguments::PLAIN)).calling_back(),
+    on_linux64("openat openat64", sig!(fn(Int, Ptr, Int, ...) -> Int), |c| open(c, PathArguments::AT)).calling_back(),
+    on_linux64("__openat_2", sig!(fn(Int, Ptr, Int) -> Int), |c| open(c, PathArguments::AT)).calling_back(),
     on_linux64("creat creat64", sig!(fn(Ptr, Int) -> Int), |c| {
         let (name, permissions) = (Name::relative(c.string(0)?), c.int(1)?);
         let flags = OpenFlags(OpenFlags::WRITE | OpenFlags::CREATE | OpenFlags::TRUNCATE);
-        let number = open_path(c, &name, flags, permissions as u32)?;
-        c.give(number)
-    }),
+        open_and_wait(c, &name, flags, permissions as u32)
+    })
+    .calling_back(),
     on_linux64("mkdir", sig!(fn(Ptr, Int) -> Int), |c| mkdir(c, PathArguments::PLAIN)),
     on_linux64("mkdirat", sig!(fn(Int, Ptr, Int) -> Int), |c| mkdir(c, PathArguments::AT)),
     on_posix("unlink", sig!(fn(Ptr) -> Int), |c| remove(c, PathArguments::PLAIN, Some(FileType::Regular))),
@@ -110,6 +112,20 @@ pub(crate) const FUNCTIONS: Table = &[
     }),
     portable("rename", sig!(fn(Ptr, Ptr) -> Int), |c| rename(c, PathArguments::PLAIN)),
     on_linux64("renameat", sig!(fn(Int, Ptr, Int, Ptr) -> Int), |c| rename(c, PathArguments::AT)),
+    on_linux64("renameat2", sig!(fn(Int, Ptr, Int, Ptr, Int) -> Int), |c| {
+        const NO_REPLACE: i32 = 1;
+        match c.int(4)? {
+            0 => {}
+            NO_REPLACE => {
+                let mut arguments = PathArguments::AT;
+                let (old, new) = (arguments.name(c)?, arguments.name(c)?);
+                find_path(c, &old.entry(), LastLink::Keep)?;
+                new_link_path(c, &new.entry())?;
+            }
+            flags => return Err(c.unsupported(format_args!("with flags {flags:#x}")).into()),
+        }
+        rename(c, PathArguments::AT)
+    }),
     on_linux64("link", sig!(fn(Ptr, Ptr) -> Int), |c| link(c, PathArguments::PLAIN)),
     on_linux64("linkat", sig!(fn(Int, Ptr, Int, Ptr, Int) -> Int), |c| link(c, PathArguments::AT)),
     on_linux64("symlink", sig!(fn(Ptr, Ptr) -> Int), |c| symlink(c, PathArguments::PLAIN)),
@@ -130,10 +146,11 @@ pub(crate) const FUNCTIONS: Table = &[
         c.state.get_mut::<FileSystem>().change_directory(path);
         c.give(0)
     }),
-    on_linux64("access", sig!(fn(Ptr, Int) -> Int), |c| access(c, PathArguments::PLAIN)),
+    on_linux64("access euidaccess eaccess", sig!(fn(Ptr, Int) -> Int), |c| access(c, PathArguments::PLAIN)),
     on_linux64("faccessat", sig!(fn(Int, Ptr, Int, Int) -> Int), |c| access(c, PathArguments::AT)),
-    on_linux64("chmod", sig!(fn(Ptr, Int) -> Int), |c| chmod(c, PathArguments::PLAIN)),
-    on_linux64("fchmodat", sig!(fn(Int, Ptr, Int, Int) -> Int), |c| chmod(c, PathArguments::AT)),
+    on_linux64("chmod", sig!(fn(Ptr, Int) -> Int), |c| chmod(c, PathArguments::PLAIN, 0)),
+    on_linux64("lchmod", sig!(fn(Ptr, Int) -> Int), |c| chmod(c, PathArguments::PLAIN, NO_FOLLOW)),
+    on_linux64("fchmodat", sig!(fn(Int, Ptr, Int, Int) -> Int), |c| chmod(c, PathArguments::AT, 0)),
     on_linux64("truncate truncate64", sig!(fn(Ptr, Long) -> Int), |c| {
         let (name, size) = (Name::relative(c.string(0)?), u64::try_from(c.integer(1)?).map_err(|_| Errno::INVAL)?);
         let number = open_path(c, &name, OpenFlags(OpenFlags::WRITE), 0)?;
@@ -193,8 +210,18 @@ pub(super) fn find_path(c: &mut Call<'_>, name: &Name, last_link: LastLink) -> R
     look_up(c, name, last_link, |files, path| files.metadata(path).map(drop))
 }
 
-/// Does what `openat` does.
+/// Does what `openat` does, for a caller that cannot wait.
 pub(crate) fn open_path(c: &mut Call<'_>, name: &Name, flags: OpenFlags, permissions: u32) -> Result<i32, Failure> {
+    let number = open_at_once(c, name, flags, permissions)?;
+    if lacks_partner(&*c.state.get::<Descriptors>().get(number)?) {
+        return Err(c
+            .unsupported(format_args!("that must wait for the other end of a named pipe (`open` can)"))
+            .into());
+    }
+    Ok(number)
+}
+
+fn open_at_once(c: &mut Call<'_>, name: &Name, flags: OpenFlags, permissions: u32) -> Result<i32, Failure> {
     let keeps = flags.has(OpenFlags::NO_FOLLOW) || flags.has(OpenFlags::CREATE | OpenFlags::EXCLUSIVE);
     let last_link = if keeps { LastLink::Keep } else { LastLink::Follow };
     if flags.has(OpenFlags::UNNAMED) && (!flags.can_write() || flags.has(OpenFlags::CREATE)) {
@@ -206,11 +233,15 @@ pub(crate) fn open_path(c: &mut Call<'_>, name: &Name, flags: OpenFlags, permiss
         if flags.has(OpenFlags::CREATE) { resolve_path(c, name, last_link)? } else { find_path(c, name, last_link)? };
     if flags.has(OpenFlags::PATH_ONLY) && type_at(c, &path) != Ok(FileType::Directory) {
         return Err(c.unsupported(format_args!("with `O_PATH` of what is no folder")).into());
+    } else if c.state.get::<FileSystem>().is_program(&path) {
+        return Err(c.unsupported(format_args!("of the program's own file, which has no machine code")).into());
     }
     let now = real_time(c);
     let object = c.state.get_mut::<FileSystem>().open(&path, flags, permissions, now)?;
     let number = c.state.get_mut::<Descriptors>().open(object, flags)?;
-    if flags.truncates() {
+    if c.state.get::<Descriptors>().get(number)?.channel().is_some() {
+        wake_all(c);
+    } else if flags.truncates() {
         show_size(c, number)?;
     }
     Ok(number)
@@ -234,7 +265,7 @@ pub(super) fn refuse_host_link(c: &mut Call<'_>, path: &Resolved) -> Result<(), 
 }
 
 /// Makes or removes the name at `path` by `edit`, which is told the time.
-fn edit_folder(
+pub(super) fn edit_folder(
     c: &mut Call<'_>,
     path: &Resolved,
     edit: impl FnOnce(&mut FileSystem, u64) -> Result<(), Errno>,
@@ -244,8 +275,8 @@ fn edit_folder(
     edit(files, now).map(|()| files.touch_parent(path, now))
 }
 
-/// Resolves the name of a link that is to be made.
-fn new_link_path(c: &mut Call<'_>, name: &Name) -> Result<Resolved, Failure> {
+/// Resolves the name of a link, a pipe or a socket that is to be made.
+pub(super) fn new_link_path(c: &mut Call<'_>, name: &Name) -> Result<Resolved, Failure> {
     let path = resolve_path(c, &name.entry(), LastLink::Keep)?;
     match type_at(c, &path) {
         Ok(_) => Err(Errno::EXIST.into()),
@@ -290,6 +321,13 @@ pub(crate) fn working_directory(c: &Call<'_>) -> Result<PathBuf, Errno> {
     base_directory(c, WORKING_DIRECTORY).map(|path| path.0)
 }
 
+/// Whether a path leads to the file of the running program, as `/proc/self/exe` does.
+pub(crate) fn is_own_executable(c: &Call<'_>, text: &[u8]) -> bool {
+    let files = c.state.get::<FileSystem>();
+    let path = start_of(c, WORKING_DIRECTORY, text).and_then(|base| files.resolve(&base, text, LastLink::Follow));
+    path.is_ok_and(|path| files.is_program(&path))
+}
+
 /// Whether a path names anything. Unlike a look-up, this has no effect and gives no hint.
 pub(crate) fn path_exists(c: &Call<'_>, text: &[u8]) -> bool {
     let files = c.state.get::<FileSystem>();
@@ -302,8 +340,30 @@ fn open(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
     let flags = OpenFlags::on_target(c.target(), flags);
     let creates = flags.has(OpenFlags::CREATE) || flags.has(OpenFlags::UNNAMED);
     let permissions = if creates { c.integer(arguments.index())? } else { 0 };
-    let number = open_path(c, &name, flags, permissions as u32)?;
-    c.give(number)
+    open_and_wait(c, &name, flags, permissions as u32)
+}
+
+/// One end of a named pipe is open once the other is.
+fn open_and_wait(c: &mut Call<'_>, name: &Name, flags: OpenFlags, permissions: u32) -> LibraryResult {
+    let number = open_at_once(c, name, flags, permissions)?;
+    if !lacks_partner(&*c.state.get::<Descriptors>().get(number)?) {
+        return c.give(number);
+    }
+    // It has no descriptor until then, so that a wait that is cut short leaves none.
+    let file = c.state.get::<Descriptors>().share(number)?;
+    c.state.get_mut::<Descriptors>().close(number)?;
+    retry(c, Wait::new("the other end of a named pipe", None, None), move |c, _| {
+        if lacks_partner(&file.borrow()) {
+            return Err(Errno::AGAIN.into());
+        }
+        let number = c.state.get_mut::<Descriptors>().adopt(file.clone(), flags.has(OpenFlags::CLOSE_ON_EXEC))?;
+        c.give(number)
+    })
+}
+
+fn lacks_partner(file: &OpenFile) -> bool {
+    !file.flags.has(OpenFlags::NON_BLOCKING)
+        && file.channel_of_type::<PipeEnd>().is_some_and(|end| !end.has_met_partner())
 }
 
 fn mkdir(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
@@ -365,9 +425,10 @@ fn access(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
     if granted & wanted == wanted { c.give(0) } else { Err(Errno::ACCES.into()) }
 }
 
-fn chmod(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
+/// `flags` are added to those in the arguments.
+fn chmod(c: &mut Call<'_>, mut arguments: PathArguments, flags: i32) -> LibraryResult {
     let (name, permissions) = (arguments.name(c)?, c.int(arguments.index())?);
-    let link = last_link(arguments.flags(c)?);
+    let link = last_link(arguments.flags(c)? | flags);
     let path = find_path(c, &name, link)?;
     if type_at(c, &path)? == FileType::Link {
         return Err(Errno::OPNOTSUPP.into());

@@ -1,11 +1,12 @@
 //! `stat` and its kin, and the functions that set a file's times.
 
 use llvet_machine::Pointer;
+use llvet_semantics::Stop;
 
 use super::change::{Change, change_descriptor};
 use super::descriptor::descriptor_metadata;
 use super::io::descriptor_argument;
-use super::paths::{Name, PathArguments, find_path, last_link, refuse_host_link};
+use super::paths::{Name, PathArguments, WORKING_DIRECTORY, find_path, last_link, refuse_host_link};
 use super::{FileSystem, LastLink, Metadata};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 use crate::linux::clock::{SECOND, real_time};
@@ -26,13 +27,19 @@ pub(crate) const FUNCTIONS: Table = &[
         let metadata = descriptor_metadata(c, number)?;
         give_stat(c, buffer, metadata)
     }),
-    on_linux64("statx", sig!(fn(Int, Ptr, Int, Int, Ptr) -> Int), |c| statx(c, 0)),
-    on_linux64("futimens", sig!(fn(Int, Ptr) -> Int), |c| {
-        let (number, time) = (descriptor_argument(c, 0)?, new_time(c, 1, 1)?);
-        match time {
-            Some(time) => change_descriptor(c, number, Change::Modified(time)),
-            None => c.give(0),
+    on_linux64("statx", sig!(fn(Int, Ptr, Int, Int, Ptr) -> Int), statx),
+    on_linux64("futimens", sig!(fn(Int, Ptr) -> Int), |c| set_descriptor_times(c, 1, 1)),
+    on_linux64("futimes", sig!(fn(Int, Ptr) -> Int), |c| set_descriptor_times(c, 1, 1000)),
+    on_linux64("futimesat", sig!(fn(Int, Ptr, Ptr) -> Int), |c| {
+        if c.pointer(1)?.is_null() {
+            return set_descriptor_times(c, 2, 1000);
         }
+        let (name, time) = (Name { directory: c.int(0)?, text: c.string(1)? }, new_time(c, 2, 1000)?);
+        set_modified(c, &name, LastLink::Follow, time)
+    }),
+    on_linux64("lutimes", sig!(fn(Ptr, Ptr) -> Int), |c| {
+        let (name, time) = (Name::relative(c.string(0)?), new_time(c, 1, 1000)?);
+        set_modified(c, &name, LastLink::Keep, time)
     }),
     on_linux64("utimes", sig!(fn(Ptr, Ptr) -> Int), |c| set_times(c, PathArguments::PLAIN, 1000)),
     on_linux64("utimensat", sig!(fn(Int, Ptr, Ptr, Int) -> Int), |c| set_times(c, PathArguments::AT, 1)),
@@ -48,6 +55,14 @@ pub(crate) const FUNCTIONS: Table = &[
     }),
 ];
 
+/// The times are in the argument with this index, and their fractions in `unit` nanoseconds.
+fn set_descriptor_times(c: &mut Call<'_>, index: usize, unit: u64) -> LibraryResult {
+    match (descriptor_argument(c, 0)?, new_time(c, index, unit)?) {
+        (number, Some(time)) => change_descriptor(c, number, Change::Modified(time)),
+        (_, None) => c.give(0),
+    }
+}
+
 fn set_modified(c: &mut Call<'_>, name: &Name, link: LastLink, time: Option<u64>) -> LibraryResult {
     let path = find_path(c, name, link)?;
     refuse_host_link(c, &path)?;
@@ -55,8 +70,11 @@ fn set_modified(c: &mut Call<'_>, name: &Name, link: LastLink, time: Option<u64>
     c.give(0)
 }
 
-fn metadata(c: &mut Call<'_>, name: &Name, flags: i32, link: LastLink) -> Result<Metadata, Failure> {
+pub(super) fn metadata_at(c: &mut Call<'_>, name: &Name, flags: i32, link: LastLink) -> Result<Metadata, Failure> {
     if name.text.is_empty() && flags & EMPTY_PATH != 0 {
+        if name.directory == WORKING_DIRECTORY {
+            return path_metadata(c, &Name::relative(b".".to_vec()), link);
+        }
         return Ok(descriptor_metadata(c, name.directory)?);
     }
     path_metadata(c, name, link)
@@ -85,6 +103,11 @@ impl Metadata {
 }
 
 fn give_stat(c: &mut Call<'_>, buffer: Pointer, file: Metadata) -> LibraryResult {
+    write_stat(c, buffer, &file)?;
+    c.give(0)
+}
+
+pub(crate) fn write_stat(c: &mut Call<'_>, buffer: Pointer, file: &Metadata) -> Result<(), Stop> {
     let links = file.links as i64;
     let (size, mut fields) = c.target().x86_64_or(
         (144, vec![(16, 8, links), (24, 4, file.mode()), (28, 4, USER), (32, 4, USER), (56, 8, BLOCK_SIZE)]),
@@ -97,22 +120,20 @@ fn give_stat(c: &mut Call<'_>, buffer: Pointer, file: Metadata) -> LibraryResult
         (64, 8, file.blocks()),
     ]);
     fields.extend(file.times(&[72, 88, 104]));
-    c.write_record(buffer, size, &fields)?;
-    c.give(0)
+    c.write_record(buffer, size, &fields)
 }
 
-/// `statx`, whose arguments start at `first`.
-pub(crate) fn statx(c: &mut Call<'_>, first: usize) -> LibraryResult {
+fn statx(c: &mut Call<'_>) -> LibraryResult {
     /// `STATX_BASIC_STATS | STATX_BTIME`.
     const FILLED: i64 = 0xfff;
     /// Rust's standard library probes for `statx` by expecting `EFAULT` for a null path.
     const FAULT: Errno = Errno(14);
-    if c.pointer(first + 1)?.is_null() {
+    if c.pointer(1)?.is_null() {
         return Err(FAULT.into());
     }
-    let name = Name { directory: c.integer(first)? as i32, text: c.string(first + 1)? };
-    let (flags, buffer) = (c.integer(first + 2)? as i32, c.pointer(first + 4)?);
-    let file = metadata(c, &name, flags, last_link(flags))?;
+    let name = Name { directory: c.int(0)?, text: c.string(1)? };
+    let (flags, buffer) = (c.int(2)?, c.pointer(4)?);
+    let file = metadata_at(c, &name, flags, last_link(flags))?;
     let mut fields = vec![
         (0, 4, FILLED),
         (4, 4, BLOCK_SIZE),
@@ -152,7 +173,7 @@ fn new_time(c: &mut Call<'_>, index: usize, unit: u64) -> Result<Option<u64>, Fa
 fn stat(c: &mut Call<'_>, mut arguments: PathArguments, link: LastLink) -> LibraryResult {
     let (name, buffer, flags) = (arguments.name(c)?, c.pointer(arguments.index())?, arguments.flags(c)?);
     let link = if link == LastLink::Keep { link } else { last_link(flags) };
-    let metadata = metadata(c, &name, flags, link)?;
+    let metadata = metadata_at(c, &name, flags, link)?;
     give_stat(c, buffer, metadata)
 }
 

@@ -6,8 +6,9 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
+use super::pipe::Pipe;
 use super::{FileType, Metadata};
 use crate::call::Errno;
 
@@ -29,6 +30,12 @@ pub(super) enum Content {
     Directory,
     Link(PathBuf),
     Device(Device),
+    /// A named pipe finds here what it holds, while anyone has it open.
+    Pipe(Weak<Pipe>),
+    Socket,
+    Anonymous,
+    /// The running program, which has no bytes to read.
+    Program,
 }
 
 pub(super) struct Node {
@@ -37,7 +44,7 @@ pub(super) struct Node {
     /// Nanoseconds since 1970.
     pub(super) modified: u64,
     inode: u64,
-    links: u64,
+    pub(super) links: u64,
     /// The bytes that all files hold.
     used: Rc<Cell<u64>>,
 }
@@ -77,6 +84,10 @@ impl Node {
             Content::Directory => (FileType::Directory, 4096),
             Content::Link(target) => (FileType::Link, target.as_os_str().len()),
             Content::Device(_) => (FileType::Device, 0),
+            Content::Pipe(_) => (FileType::Pipe, 0),
+            Content::Socket => (FileType::Socket, 0),
+            Content::Anonymous => (FileType::Anonymous, 0),
+            Content::Program => (FileType::Regular, 0),
         };
         let Self { permissions, inode, links, modified, .. } = *self;
         Metadata { file_type, permissions, size: size as u64, device: 1, inode, links, modified }
