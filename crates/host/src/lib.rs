@@ -26,5 +26,6 @@ mod system;
 mod unwind;
 
 pub use availability::runs_on;
+pub use libc::dynamic::LinkedInput;
 pub use linux::fs::grant::{Grant, Right};
 pub use system::{Config, OwnFunction, System, has_function, may_look_up};

@@ -10,6 +10,7 @@ use llvet_machine::{Guest, Host, HostCall, HostFunction, Pointer, Reply};
 use llvet_semantics::Stop;
 
 use crate::call::{ByteOrder, Call, Declaration, Library, LibraryFunction, State, Target, Variable};
+use crate::libc::dynamic::{LinkedInput, Linker};
 use crate::libc::environment::Environment;
 use crate::libc::process::{self, Process};
 use crate::libc::stdio::{self, Streams};
@@ -26,6 +27,8 @@ pub struct Config {
     pub args: Vec<Vec<u8>>,
     /// The environment.
     pub env: Vec<(Vec<u8>, Vec<u8>)>,
+    /// The files that the program was linked from, for `dlopen`.
+    pub inputs: Vec<LinkedInput>,
     /// The host folders that the program may use. All other files live in memory.
     pub grants: Vec<Grant>,
     /// Decides what `getrandom` and its kin give.
@@ -47,6 +50,7 @@ impl Default for Config {
         Self {
             args: vec![b"program".to_vec()],
             env: Vec::new(),
+            inputs: Vec::new(),
             grants: Vec::new(),
             seed: 0,
             stdin: Box::new(io::empty()),
@@ -112,6 +116,15 @@ fn find_variable(name: &str) -> Option<Variable> {
     variables.find(|(names, _)| names.split_ascii_whitespace().any(|alias| alias == name)).map(|&(_, make)| make)
 }
 
+/// Makes or finds the library's function or variable of this name.
+fn find_symbol(call: &mut Call<'_>, name: &str) -> Result<Option<Pointer>, Stop> {
+    match (find_function(name), find_variable(name)) {
+        (Some(function), _) => call.guest.function_pointer(name, function).map(Some),
+        (_, Some(make)) => make(call).map(Some),
+        _ => cxx::variable(call, name),
+    }
+}
+
 /// A Linux-like process with a checked C library. It serves one run.
 pub struct System {
     state: State,
@@ -142,6 +155,7 @@ impl System {
         state.set(Process::new(config.args));
         state.set(Streams::new(config.stdout_is_terminal));
         state.set(cxx::Symbols::new(find_function));
+        state.set(Linker::new(config.inputs, find_symbol));
         Self { state, own_functions: Vec::new() }
     }
 

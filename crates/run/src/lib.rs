@@ -10,6 +10,7 @@ pub mod call;
 pub mod ending;
 mod execution;
 pub mod gauge;
+mod inputs;
 mod missing;
 mod program;
 pub mod quantity;
@@ -18,6 +19,7 @@ mod streams;
 pub mod values;
 
 pub use execution::{Execution, Transcript};
+pub use inputs::linked_inputs;
 pub use llvet_host::{Config, Grant, Right, may_look_up};
 pub use missing::missing_imports;
 pub use program::LoadedProgram;

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use llvet_diagnostic::{Diagnostic, Failure, Place, Reporter};
-use llvet_host::Config;
+use llvet_host::{Config, LinkedInput};
 use llvet_ir::{Location, Module, Type};
 use llvet_machine::Run;
 
@@ -20,6 +20,8 @@ pub struct LoadedProgram<'m> {
     pub args: Vec<Vec<u8>>,
     /// The environment.
     pub env: Vec<(Vec<u8>, Vec<u8>)>,
+    /// The files that it was linked from.
+    pub inputs: Vec<LinkedInput>,
 }
 
 impl<'m> LoadedProgram<'m> {
@@ -37,7 +39,13 @@ impl<'m> LoadedProgram<'m> {
 
     /// The same for an entry point that has been found.
     pub fn starting_at(module: Cow<'m, Module>, name: &Path, entry: Entry) -> Self {
-        Self { module, entry, args: vec![name.as_os_str().as_encoded_bytes().to_vec()], env: Vec::new() }
+        Self {
+            module,
+            entry,
+            args: vec![name.as_os_str().as_encoded_bytes().to_vec()],
+            env: Vec::new(),
+            inputs: Vec::new(),
+        }
     }
 
     /// The type that the entry point returns, even if it is an alias.
@@ -48,7 +56,13 @@ impl<'m> LoadedProgram<'m> {
 
     /// Its arguments and environment, with no input and no output.
     pub fn config(&self, seed: u64) -> Config {
-        Config { args: self.args.clone(), env: self.env.clone(), seed, ..Config::default() }
+        Config {
+            args: self.args.clone(),
+            env: self.env.clone(),
+            inputs: self.inputs.clone(),
+            seed,
+            ..Config::default()
+        }
     }
 
     /// What an entry point other than `main` returned, as text.

@@ -1,9 +1,8 @@
-//! `<ctype.h>` and `<wctype.h>`, with the tables that glibc's macros index from -128 to 255.
+//! `<ctype.h>`, with the tables that glibc's macros index from -128 to 255.
 
 use llvet_machine::Pointer;
 use llvet_semantics::{Scalar, Stop};
 
-use super::encoding::{Encoding, wide_text};
 use crate::call::{Call, LibraryResult, Table, on_linux, portable, sig};
 
 /// The classes, in the order of their bits in glibc's table.
@@ -24,7 +23,7 @@ pub(crate) enum CharacterClass {
 }
 
 impl CharacterClass {
-    const ALL: [(&str, Self); 12] = [
+    pub(super) const ALL: [(&str, Self); 12] = [
         ("upper", Self::Upper),
         ("lower", Self::Lower),
         ("alpha", Self::Alpha),
@@ -61,9 +60,6 @@ impl CharacterClass {
     }
 }
 
-type Mapping = fn(&u8) -> u8;
-const MAPPINGS: [(&str, Mapping); 2] = [("tolower", u8::to_ascii_lowercase), ("toupper", u8::to_ascii_uppercase)];
-
 /// The tables that glibc's macros read: a name, the width of an entry, and the entry for a character.
 type Entry = fn(&Call<'_>, i32) -> i32;
 const TABLES: [(&str, u32, Entry); 3] = [
@@ -75,40 +71,28 @@ const TABLES: [(&str, u32, Entry); 3] = [
 pub(crate) const FUNCTIONS: Table = &[
     portable("isupper", sig!(fn(Int) -> Int), |c| classify(c, CharacterClass::Upper)),
     on_linux("isupper_l", sig!(fn(Int, Ptr) -> Int), |c| classify(c, CharacterClass::Upper)),
-    on_linux("iswupper", sig!(fn(Int) -> Int), |c| classify_wide(c, CharacterClass::Upper)),
     portable("islower", sig!(fn(Int) -> Int), |c| classify(c, CharacterClass::Lower)),
     on_linux("islower_l", sig!(fn(Int, Ptr) -> Int), |c| classify(c, CharacterClass::Lower)),
-    on_linux("iswlower", sig!(fn(Int) -> Int), |c| classify_wide(c, CharacterClass::Lower)),
     portable("isalpha", sig!(fn(Int) -> Int), |c| classify(c, CharacterClass::Alpha)),
     on_linux("isalpha_l", sig!(fn(Int, Ptr) -> Int), |c| classify(c, CharacterClass::Alpha)),
-    on_linux("iswalpha", sig!(fn(Int) -> Int), |c| classify_wide(c, CharacterClass::Alpha)),
     portable("isdigit", sig!(fn(Int) -> Int), |c| classify(c, CharacterClass::Digit)),
     on_linux("isdigit_l", sig!(fn(Int, Ptr) -> Int), |c| classify(c, CharacterClass::Digit)),
-    on_linux("iswdigit", sig!(fn(Int) -> Int), |c| classify_wide(c, CharacterClass::Digit)),
     portable("isxdigit", sig!(fn(Int) -> Int), |c| classify(c, CharacterClass::HexDigit)),
     on_linux("isxdigit_l", sig!(fn(Int, Ptr) -> Int), |c| classify(c, CharacterClass::HexDigit)),
-    on_linux("iswxdigit", sig!(fn(Int) -> Int), |c| classify_wide(c, CharacterClass::HexDigit)),
     portable("isspace", sig!(fn(Int) -> Int), |c| classify(c, CharacterClass::Space)),
     on_linux("isspace_l", sig!(fn(Int, Ptr) -> Int), |c| classify(c, CharacterClass::Space)),
-    on_linux("iswspace", sig!(fn(Int) -> Int), |c| classify_wide(c, CharacterClass::Space)),
     portable("isprint", sig!(fn(Int) -> Int), |c| classify(c, CharacterClass::Print)),
     on_linux("isprint_l", sig!(fn(Int, Ptr) -> Int), |c| classify(c, CharacterClass::Print)),
-    on_linux("iswprint", sig!(fn(Int) -> Int), |c| classify_wide(c, CharacterClass::Print)),
     portable("isgraph", sig!(fn(Int) -> Int), |c| classify(c, CharacterClass::Graph)),
     on_linux("isgraph_l", sig!(fn(Int, Ptr) -> Int), |c| classify(c, CharacterClass::Graph)),
-    on_linux("iswgraph", sig!(fn(Int) -> Int), |c| classify_wide(c, CharacterClass::Graph)),
     portable("isblank", sig!(fn(Int) -> Int), |c| classify(c, CharacterClass::Blank)),
     on_linux("isblank_l", sig!(fn(Int, Ptr) -> Int), |c| classify(c, CharacterClass::Blank)),
-    on_linux("iswblank", sig!(fn(Int) -> Int), |c| classify_wide(c, CharacterClass::Blank)),
     portable("iscntrl", sig!(fn(Int) -> Int), |c| classify(c, CharacterClass::Control)),
     on_linux("iscntrl_l", sig!(fn(Int, Ptr) -> Int), |c| classify(c, CharacterClass::Control)),
-    on_linux("iswcntrl", sig!(fn(Int) -> Int), |c| classify_wide(c, CharacterClass::Control)),
     portable("ispunct", sig!(fn(Int) -> Int), |c| classify(c, CharacterClass::Punctuation)),
     on_linux("ispunct_l", sig!(fn(Int, Ptr) -> Int), |c| classify(c, CharacterClass::Punctuation)),
-    on_linux("iswpunct", sig!(fn(Int) -> Int), |c| classify_wide(c, CharacterClass::Punctuation)),
     portable("isalnum", sig!(fn(Int) -> Int), |c| classify(c, CharacterClass::Alphanumeric)),
     on_linux("isalnum_l", sig!(fn(Int, Ptr) -> Int), |c| classify(c, CharacterClass::Alphanumeric)),
-    on_linux("iswalnum", sig!(fn(Int) -> Int), |c| classify_wide(c, CharacterClass::Alphanumeric)),
     portable("isascii", sig!(fn(Int) -> Int), |c| {
         let character = c.int(0)?;
         c.give(character & !0x7f == 0)
@@ -121,37 +105,6 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux("tolower_l", sig!(fn(Int, Ptr) -> Int), to_lower),
     portable("toupper _toupper", sig!(fn(Int) -> Int), to_upper),
     on_linux("toupper_l", sig!(fn(Int, Ptr) -> Int), to_upper),
-    on_linux("towlower", sig!(fn(Int) -> Int), |c| convert_wide(c, u8::to_ascii_lowercase)),
-    on_linux("towupper", sig!(fn(Int) -> Int), |c| convert_wide(c, u8::to_ascii_uppercase)),
-    on_linux("wctype", sig!(fn(Ptr) -> Long), |c| {
-        let class = CharacterClass::named(&c.string(0)?);
-        c.give(class.map_or(0, |class| class as i32 + 1))
-    }),
-    on_linux("iswctype", sig!(fn(Int, Long) -> Int), |c| {
-        match CharacterClass::ALL.get((c.size(1)? as usize).wrapping_sub(1)) {
-            Some(&(_, class)) => classify_wide(c, class),
-            None => c.give(0),
-        }
-    }),
-    on_linux("wctrans", sig!(fn(Ptr) -> Ptr), |c| {
-        let name = c.string(0)?;
-        c.give(MAPPINGS.iter().position(|(known, _)| known.as_bytes() == name).map_or(0, |index| index + 1))
-    }),
-    on_linux("towctrans", sig!(fn(Int, Ptr) -> Int), |c| {
-        let mapping = MAPPINGS.get((c.size(1)? as usize).wrapping_sub(1));
-        convert_wide(c, mapping.map_or(|&byte| byte, |&(_, map)| map))
-    }),
-    on_linux("wcwidth", sig!(fn(Int) -> Int), |c| {
-        let wide = c.int(0)?;
-        let width = width(c, wide)?;
-        c.give(width.unwrap_or(-1))
-    }),
-    on_linux("wcswidth", sig!(fn(Ptr, Size) -> Int), |c| {
-        let (text, limit) = (c.pointer(0)?, c.size(1)?);
-        let text = wide_text(c, text, limit)?;
-        let total: Option<i32> = text.into_iter().map(|wide| width(c, wide as i32)).sum::<Result<_, Stop>>()?;
-        c.give(total.unwrap_or(-1))
-    }),
     on_linux("__ctype_b_loc", sig!(fn() -> Ptr), |c| give_table(c, 0)),
     on_linux("__ctype_tolower_loc", sig!(fn() -> Ptr), |c| give_table(c, 1)),
     on_linux("__ctype_toupper_loc", sig!(fn() -> Ptr), |c| give_table(c, 2)),
@@ -194,41 +147,9 @@ fn classify(c: &mut Call<'_>, class: CharacterClass) -> LibraryResult {
     c.give(u32::from(class_bits(c, character) & bit))
 }
 
-fn classify_wide(c: &mut Call<'_>, class: CharacterClass) -> LibraryResult {
-    let wide = c.int(0)?;
-    let is_member = ascii_wide(c, wide)?.is_some_and(|byte| class.contains(byte));
-    c.give(is_member)
-}
-
 /// A negative `char` other than `EOF` maps to its unsigned value.
 fn convert(character: i32, map: fn(&u8) -> u8) -> i32 {
     if matches!(character, -128..=-2 | 0..=255) { map(&(character as u8)).into() } else { character }
-}
-
-/// A wide character if it is ASCII. Others have no class or case in the "C" locale, and unknown ones under UTF-8.
-fn ascii_wide(c: &mut Call<'_>, wide: i32) -> Result<Option<u8>, Stop> {
-    if wide > 0x7f && Encoding::current(c) == Encoding::Utf8 {
-        return Err(c.unsupported(format_args!("of U+{wide:04X}, which is not ASCII")));
-    }
-    Ok(u8::try_from(wide).ok().filter(u8::is_ascii))
-}
-
-/// Does what `towlower` does.
-pub(crate) fn lower_wide(c: &mut Call<'_>, wide: i32) -> Result<i32, Stop> {
-    Ok(ascii_wide(c, wide)?.map_or(wide, |byte| byte.to_ascii_lowercase().into()))
-}
-
-fn convert_wide(c: &mut Call<'_>, map: fn(&u8) -> u8) -> LibraryResult {
-    let wide = c.int(0)?;
-    let ascii = ascii_wide(c, wide)?;
-    c.give(ascii.map_or(wide, |byte| map(&byte).into()))
-}
-
-/// The columns that a character takes; `None` if it is not printable.
-fn width(c: &mut Call<'_>, wide: i32) -> Result<Option<i32>, Stop> {
-    Ok(ascii_wide(c, wide)?
-        .filter(|&byte| byte == 0 || CharacterClass::Print.contains(byte))
-        .map(|byte| (byte != 0).into()))
 }
 
 fn give_table(c: &mut Call<'_>, index: usize) -> LibraryResult {

@@ -17,6 +17,7 @@ use crate::linux::fs::paths::{Name, open_path};
 /// The size of `struct dirent`. A `DIR` is the one entry that `readdir` fills.
 const ENTRY_SIZE: u64 = 280;
 const ENTRY_NAME: u64 = 19;
+const CLOSE_ON_EXEC: i32 = 0o2000000;
 
 /// The open `DIR` objects, by address.
 #[derive(Clone, Default)]
@@ -32,14 +33,24 @@ struct Listing {
 pub(crate) const FUNCTIONS: Table = &[
     on_linux64("opendir", sig!(fn(Ptr) -> Ptr), |c| {
         let name = Name::relative(c.string(0)?);
-        let descriptor = open_path(c, &name, OpenFlags(OpenFlags::DIRECTORY), 0)?;
+        let descriptor = open_path(c, &name, OpenFlags(OpenFlags::DIRECTORY | CLOSE_ON_EXEC), 0)?;
         open(c, descriptor)
     }),
     on_linux64("fdopendir", sig!(fn(Int) -> Ptr), |c| {
         let descriptor = descriptor_argument(c, 0)?;
         open(c, descriptor)
     }),
-    on_linux64("readdir readdir64", sig!(fn(Ptr) -> Ptr), read),
+    on_linux64("readdir readdir64", sig!(fn(Ptr) -> Ptr), |c| {
+        let handle = c.pointer(0)?;
+        let entry = read(c, handle)?;
+        c.give(entry)
+    }),
+    on_linux64("readdir_r readdir64_r", sig!(fn(Ptr, Ptr, Ptr) -> ErrorNumber), |c| {
+        let (record, result) = (c.pointer(1)?, c.pointer(2)?);
+        let entry = read(c, record)?;
+        c.store_pointer(result, entry)?;
+        c.give(0)
+    }),
     on_linux64("telldir", sig!(fn(Ptr) -> Long), |c| {
         let next = listing(c)?.next;
         c.give(next)
@@ -134,19 +145,20 @@ fn listing<'a>(c: &'a mut Call<'_>) -> Result<&'a mut Listing, Failure> {
     Ok(c.state.get_mut::<Listings>().0.get_mut(&handle.address).ok_or(Errno::BADF)?)
 }
 
-fn read(c: &mut Call<'_>) -> LibraryResult {
-    let (entry, listing) = (c.pointer(0)?, listing(c)?);
-    let Some(found) = listing.entries.get(listing.next).cloned() else { return c.give(Pointer::NULL) };
+/// Fills `entry` and gives it back, or gives null at the end.
+fn read(c: &mut Call<'_>, entry: Pointer) -> Result<Pointer, Failure> {
+    let listing = listing(c)?;
+    let Some(found) = listing.entries.get(listing.next).cloned() else { return Ok(Pointer::NULL) };
     listing.next += 1;
     let position = listing.next as i64;
     store_entry(c, entry, &found, position)?;
-    c.give(entry)
+    Ok(entry)
 }
 
 fn store_entry(c: &mut Call<'_>, record: Pointer, (name, file): &Entry, position: i64) -> Result<(), Failure> {
     let fields =
         [(0, 8, file.inode as i64), (8, 8, position), (16, 2, ENTRY_SIZE as i64), (18, 1, file.file_type as i64)];
-    c.write_record(record, ENTRY_SIZE, &fields)?;
+    c.write_record(record, ENTRY_NAME + 256, &fields)?;
     Ok(c.write_text(record.offset(ENTRY_NAME), name.as_bytes())?)
 }
 

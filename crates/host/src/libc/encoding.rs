@@ -1,14 +1,18 @@
 //! Wide characters in the program's memory, and their multibyte encoding.
 
-use llvet_machine::Pointer;
+use llvet_machine::{Pointer, ThreadId};
 use llvet_semantics::Stop;
+use rustc_hash::FxHashMap;
 
 use crate::call::{Call, Errno, Failure};
 
 /// The size of a `wchar_t`.
 pub(crate) const UNIT: u64 = 4;
 
-/// The multibyte encoding of a locale.
+/// The categories of a locale, with `LC_ALL`.
+pub(super) const CATEGORY_COUNT: usize = 13;
+
+/// The multibyte encoding of a locale. glibc's UTF-8 is the original one, which reaches 2^31 in six bytes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Encoding {
     #[default]
@@ -16,10 +20,33 @@ pub(crate) enum Encoding {
     Utf8,
 }
 
+/// The encodings of the locales that are in use.
+#[derive(Clone, Default)]
+pub(super) struct Encodings {
+    pub(super) process: Encoding,
+    pub(super) threads: FxHashMap<ThreadId, Encoding>,
+}
+
 impl Encoding {
-    /// That of the process's locale.
+    /// That of the running thread's locale.
     pub(crate) fn current(c: &Call<'_>) -> Self {
-        *c.state.get()
+        let Encodings { process, threads } = c.state.get();
+        if threads.is_empty() { *process } else { *threads.get(&c.guest.thread()).unwrap_or(process) }
+    }
+
+    /// That of the `locale_t` that is an argument.
+    pub(crate) fn of_argument(c: &mut Call<'_>, index: usize) -> Result<Self, Stop> {
+        let locale = c.pointer(index)?;
+        Ok(Self::of_locale_named(&category_name(c, locale, 0)?))
+    }
+
+    pub(super) fn of_locale_named(name: &[u8]) -> Self {
+        if name == b"C" { Self::Ascii } else { Self::Utf8 }
+    }
+
+    /// What `nl_langinfo` and `iconv` call it.
+    pub(super) fn codeset(self) -> &'static str {
+        if self == Self::Utf8 { "UTF-8" } else { "ANSI_X3.4-1968" }
     }
 
     /// `MB_CUR_MAX`.
@@ -28,24 +55,65 @@ impl Encoding {
     }
 
     pub(crate) fn encode(self, wide: u32, bytes: &mut Vec<u8>) -> Result<(), Errno> {
-        let character = char::from_u32(wide).filter(|character| self == Self::Utf8 || character.is_ascii());
-        bytes.extend_from_slice(character.ok_or(Errno::ILSEQ)?.encode_utf8(&mut [0; 4]).as_bytes());
+        if wide < 0x80 {
+            bytes.push(wide as u8);
+        } else if self == Self::Utf8 && wide < 1 << 31 && !is_surrogate(wide) {
+            let length = utf8_length(wide);
+            bytes.push(!(u8::MAX >> length) | (wide >> (6 * (length - 1))) as u8);
+            bytes.extend((0..length - 1).rev().map(|place| 0x80 | (wide >> (6 * place)) as u8 & 0x3f));
+        } else if !is_tag(wide) {
+            return Err(Errno::ILSEQ);
+        }
         Ok(())
     }
 
     /// The one character that `bytes` make; `None` if they only start one.
     pub(crate) fn decode(self, bytes: &[u8]) -> Result<Option<u32>, Errno> {
-        match std::str::from_utf8(bytes) {
-            _ if self == Self::Ascii && !bytes.is_ascii() => Err(Errno::ILSEQ),
-            Ok(text) => Ok(text.chars().next().map(u32::from)),
-            Err(error) => error.error_len().map_or(Ok(None), |_| Err(Errno::ILSEQ)),
+        let Some((&first, rest)) = bytes.split_first() else { return Ok(None) };
+        if first.is_ascii() {
+            return Ok(Some(first.into()));
+        } else if self == Self::Ascii || !matches!(first, 0xc2..=0xfd) || rest.iter().any(|byte| byte >> 6 != 0b10) {
+            return Err(Errno::ILSEQ);
         }
+        let length = first.leading_ones();
+        if bytes.len() < length as usize {
+            return Ok(None);
+        }
+        let high_bits = u32::from(first & (u8::MAX >> length));
+        let wide = rest.iter().fold(high_bits, |wide, byte| wide << 6 | u32::from(byte & 0x3f));
+        if utf8_length(wide) == length && !is_surrogate(wide) { Ok(Some(wide)) } else { Err(Errno::ILSEQ) }
     }
 
     pub(crate) fn decode_all(self, bytes: &[u8]) -> Result<Vec<u32>, Errno> {
-        let text = std::str::from_utf8(bytes).ok().filter(|text| self == Self::Utf8 || text.is_ascii());
-        Ok(text.ok_or(Errno::ILSEQ)?.chars().map(u32::from).collect())
+        let (mut text, mut start) = (Vec::new(), 0);
+        for end in 1..=bytes.len() {
+            if let Some(wide) = self.decode(&bytes[start..end])? {
+                text.push(wide);
+                start = end;
+            }
+        }
+        if start == bytes.len() { Ok(text) } else { Err(Errno::ILSEQ) }
     }
+}
+
+fn utf8_length(wide: u32) -> u32 {
+    // A sequence of n bytes holds 5n + 1 bits.
+    if wide < 0x80 { 1 } else { wide.ilog2().div_ceil(5) }
+}
+
+pub(super) fn is_surrogate(wide: u32) -> bool {
+    matches!(wide, 0xd800..=0xdfff)
+}
+
+/// glibc drops Unicode's language tags where an encoding lacks them.
+pub(super) fn is_tag(wide: u32) -> bool {
+    matches!(wide, 0xe0000..=0xe007f)
+}
+
+/// The name of one category's locale in a `locale_t`, where it follows a word for each category and three tables.
+pub(super) fn category_name(c: &mut Call<'_>, locale: Pointer, category: usize) -> Result<Vec<u8>, Stop> {
+    let name = c.load_pointer(locale.offset((CATEGORY_COUNT + 3 + category) as u64 * c.word_size()))?;
+    Ok(c.text(name)?.to_vec())
 }
 
 /// Ends the run if `text` has a character of several bytes, for a function that takes each byte for one.

@@ -8,8 +8,18 @@ use super::process::{self, Process};
 use super::stdio::printf::format;
 use super::stdio::specification::Arguments;
 use super::stdio::{StreamId, flush_stream, write_stream};
-use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux, portable, sig};
+use crate::call::{Call, Errno, Failure, LibraryResult, Table, Variables, on_linux, portable, sig};
 use crate::linux::signal;
+
+pub(crate) const VARIABLES: Variables = &[
+    ("error_print_progname", |c| setting(c, "error_print_progname", c.word_size())),
+    ("error_message_count", |c| setting(c, "error_message_count", 4)),
+    ("error_one_per_line", |c| setting(c, "error_one_per_line", 4)),
+];
+
+/// The file and the line of the latest message of `error_at_line`, for `error_one_per_line`.
+#[derive(Clone, Default, PartialEq, Eq)]
+struct Place(Option<Vec<u8>>, u32);
 
 pub(crate) const FUNCTIONS: Table = &[
     on_linux("__errno_location", sig!(fn() -> Ptr), |c| {
@@ -35,15 +45,20 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux("verr", sig!(fn(Int, Ptr, VaList)), |c| warn_and_exit(c, Cause::Errno)).calling_back(),
     on_linux("errx", sig!(fn(Int, Ptr, ...)), |c| warn_and_exit(c, Cause::None)).calling_back(),
     on_linux("verrx", sig!(fn(Int, Ptr, VaList)), |c| warn_and_exit(c, Cause::None)).calling_back(),
-    on_linux("error", sig!(fn(Int, Int, Ptr, ...)), error).calling_back(),
+    on_linux("error", sig!(fn(Int, Int, Ptr, ...)), |c| error(c, None)).calling_back(),
+    on_linux("error_at_line", sig!(fn(Int, Int, Ptr, Int, Ptr, ...)), error_at_line).calling_back(),
+    on_linux("strerrordesc_np", sig!(fn(Int) -> Ptr), |c| {
+        let text =
+            known_message(Errno(c.int(0)?)).map_or(Ok(Pointer::NULL), |text| c.constant_text(text.as_bytes()))?;
+        c.give(text)
+    }),
     portable("__assert_fail", sig!(fn(Ptr, Ptr, Int, Ptr)), |c| {
         let (condition, file, line, function) = (c.string(0)?, c.string(1)?, c.int(2)?, c.pointer(3)?);
         let function = optional_text(c, function)?;
         let [program, file, function, condition] =
-            [c.state.get::<Process>().short_name(), &file, &function, &condition]
-                .map(|text| String::from_utf8_lossy(text).into_owned());
+            [short_program_name(c)?, file, function, condition].map(|text| String::from_utf8_lossy(&text).into_owned());
         let text = format!("{program}: {file}:{line}: {function}: Assertion `{condition}' failed.\n");
-        write_stream(c, StreamId::STDERR, text.as_bytes())?;
+        despite_errors(write_stream(c, StreamId::STDERR, text.as_bytes()))?;
         signal::abort(c, format!("the assertion `{condition}` failed"))
     })
     .calling_back(),
@@ -94,13 +109,13 @@ fn warn(c: &mut Call<'_>, cause: Cause) -> LibraryResult {
 
 fn warn_and_exit(c: &mut Call<'_>, cause: Cause) -> LibraryResult {
     let status = c.int(0)?;
-    print_warning(c, 1, cause)?;
+    despite_errors(print_warning(c, 1, cause))?;
     process::exit(c, status)
 }
 
 fn print_warning(c: &mut Call<'_>, format_index: usize, cause: Cause) -> Result<(), Failure> {
     let errno = c.errno()?;
-    let mut parts = vec![c.state.get::<Process>().short_name().to_vec()];
+    let mut parts = vec![short_program_name(c)?];
     if !c.pointer(format_index)?.is_null() {
         let arguments = Arguments::after(c, format_index)?;
         parts.push(format(c, format_index, arguments)?);
@@ -111,15 +126,63 @@ fn print_warning(c: &mut Call<'_>, format_index: usize, cause: Cause) -> Result<
     complain(c, &parts)
 }
 
-fn error(c: &mut Call<'_>) -> LibraryResult {
-    let (status, errno) = (c.int(0)?, c.int(1)?);
-    let mut parts = vec![c.state.get::<Process>().name().to_vec(), format(c, 2, Arguments::Direct(3))?];
+/// A variable of the library that starts as zero, unless the program defines it.
+fn setting(c: &mut Call<'_>, name: &'static str, size: u64) -> Result<Pointer, Stop> {
+    c.adopt_variable(name, name).map_or_else(|| c.variable(name, size, |_, _| Ok(())), Ok)
+}
+
+/// The program may have assigned to the variable that holds a name.
+fn current_name(c: &mut Call<'_>, variable: &str, at_start: fn(&Process) -> &[u8]) -> Result<Vec<u8>, Stop> {
+    let Some(variable) = c.existing_variable(variable) else { return Ok(at_start(c.state.get()).to_vec()) };
+    let name = c.load_pointer(variable)?;
+    Ok(c.text(name)?.to_vec())
+}
+
+pub(super) fn short_program_name(c: &mut Call<'_>) -> Result<Vec<u8>, Stop> {
+    current_name(c, "program_invocation_short_name", Process::short_name)
+}
+
+fn error_at_line(c: &mut Call<'_>) -> LibraryResult {
+    let file = if c.pointer(2)?.is_null() { None } else { Some(c.string(2)?) };
+    let (place, one_per_line) = (Place(file, c.int(3)? as u32), setting(c, "error_one_per_line", 4)?);
+    if c.load_int(one_per_line)? != 0 && std::mem::replace(c.state.get_mut(), place.clone()) == place {
+        return c.give(());
+    }
+    error(c, Some(place))
+}
+
+fn error(c: &mut Call<'_>, place: Option<Place>) -> LibraryResult {
+    let (status, errno, format_index) = (c.int(0)?, c.int(1)?, c.parameter_count() - 1);
+    let mut parts = vec![format(c, format_index, Arguments::Direct(format_index + 1))?];
     if errno != 0 {
         parts.push(message(Errno(errno)).into_bytes());
     }
-    flush_stream(c, StreamId::STDOUT)?;
-    complain(c, &parts)?;
-    if status == 0 { c.give(()) } else { process::exit(c, status) }
+    let location = place
+        .map(|Place(file, line)| file.map_or(b" ".to_vec(), |file| [file, format!(":{line}: ").into_bytes()].concat()));
+    let separator: &[u8] = if location.is_some() { b":" } else { b": " };
+    parts[0].splice(0..0, location.unwrap_or_default());
+    let finish = move |c: &mut Call<'_>| {
+        let count = setting(c, "error_message_count", 4)?;
+        let earlier = c.load_int(count)?;
+        c.store_int(count, earlier.wrapping_add(1))?;
+        despite_errors(complain(c, &parts))?;
+        if status == 0 { c.give(()) } else { process::exit(c, status) }
+    };
+    despite_errors(flush_stream(c, StreamId::STDOUT))?;
+    let printer = setting(c, "error_print_progname", c.word_size())?;
+    match c.load_pointer(printer)? {
+        printer if printer.is_null() => {
+            let name = current_name(c, "program_invocation_name", Process::name)?;
+            despite_errors(write_stream(c, StreamId::STDERR, &[&name, separator].concat()))?;
+            finish(c)
+        }
+        printer => c.call_back(printer, Vec::new(), move |c, _| finish(c)),
+    }
+}
+
+/// A message that cannot be written does not keep a function from going on, and so from exiting.
+fn despite_errors(written: Result<(), Failure>) -> Result<(), Failure> {
+    if let Err(Failure::Errno(_)) = written { Ok(()) } else { written }
 }
 
 fn complain(c: &mut Call<'_>, parts: &[Vec<u8>]) -> Result<(), Failure> {

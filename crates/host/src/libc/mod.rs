@@ -1,20 +1,26 @@
 //! The C library, as glibc 2.36 behaves. What is only a system call is in the layer below.
 
+mod accounts;
 mod address;
+mod argz;
 mod atomic;
 mod bare_start;
+mod configuration;
 pub(crate) mod ctype;
 mod directory;
+pub(crate) mod dynamic;
 mod encoding;
 pub(crate) mod environment;
 pub(crate) mod error_text;
 pub(crate) mod fortify;
 mod getopt;
 pub(crate) mod heap;
+mod iconv;
 mod locale;
 mod math;
 mod messages;
 pub(crate) mod number;
+mod obstack;
 mod os;
 mod path;
 mod pattern;
@@ -25,9 +31,11 @@ mod search;
 mod sort;
 pub(crate) mod stdio;
 mod string;
+mod syslog;
 mod temporary;
 pub(crate) mod threads;
 mod time;
+mod walk;
 mod wide;
 
 use crate::call::{Table, Variables};
@@ -35,6 +43,8 @@ use crate::call::{Table, Variables};
 /// The tables of this folder's own modules, and of each folder in it.
 pub(crate) const FOLDERS: &[&[Table]] = &[
     TABLES,
+    accounts::TABLES,
+    locale::TABLES,
     math::TABLES,
     pattern::TABLES,
     stdio::TABLES,
@@ -47,16 +57,20 @@ pub(crate) const FOLDERS: &[&[Table]] = &[
 const TABLES: &[Table] = &[
     // One line a module.
     address::FUNCTIONS,
+    argz::FUNCTIONS,
     atomic::FUNCTIONS,
     bare_start::FUNCTIONS,
+    configuration::FUNCTIONS,
     ctype::FUNCTIONS,
     directory::FUNCTIONS,
+    dynamic::FUNCTIONS,
     environment::FUNCTIONS,
     getopt::FUNCTIONS,
     heap::FUNCTIONS,
-    locale::FUNCTIONS,
+    iconv::FUNCTIONS,
     messages::FUNCTIONS,
     number::FUNCTIONS,
+    obstack::FUNCTIONS,
     os::FUNCTIONS,
     path::FUNCTIONS,
     process::FUNCTIONS,
@@ -64,14 +78,19 @@ const TABLES: &[Table] = &[
     resolver::FUNCTIONS,
     search::FUNCTIONS,
     sort::FUNCTIONS,
+    syslog::FUNCTIONS,
     temporary::FUNCTIONS,
+    walk::FUNCTIONS,
 ];
 
 pub(crate) const VARIABLES: &[Variables] = &[
     // One line a module.
     address::VARIABLES,
     getopt::VARIABLES,
+    locale::VARIABLES,
     math::transcendental::VARIABLES,
+    messages::VARIABLES,
+    obstack::VARIABLES,
     os::VARIABLES,
     process::VARIABLES,
     stdio::file::VARIABLES,

@@ -1,12 +1,15 @@
 //! What the C library says about the system that it runs on.
-//!
-//! Nothing here starts a process or opens a connection: `fork`, `system`, `popen` and `socket` are left undefined, so
-//! reaching one is `unsupported`.
 
 use llvet_machine::Pointer;
+use llvet_semantics::decoded::Processor;
 
-use crate::call::{Call, Errno, LibraryResult, Table, Variables, on_linux64, on_unix, sig};
-use crate::linux::process::{HOST_NAME, MAX_DESCRIPTORS, PAGE_SIZE, PROCESSORS};
+use super::configuration::PHYSICAL_PAGES;
+use super::heap::{malloc, release};
+use super::process::Process;
+use crate::call::{Call, Errno, LibraryResult, Table, Variables, on_linux64, sig};
+use crate::linux::clock::SECOND;
+use crate::linux::entropy::Entropy;
+use crate::linux::process::{HOST_NAME, MAX_DESCRIPTORS, PAGE_SIZE, PROCESSORS, USER};
 
 /// What `__builtin_cpu_supports` reads. Like `cpuid`, it shows a baseline x86-64 processor.
 pub(crate) const VARIABLES: Variables = &[
@@ -21,25 +24,54 @@ pub(crate) const VARIABLES: Variables = &[
 pub(crate) const FUNCTIONS: Table = &[
     on_linux64("__cpu_indicator_init sched_getcpu", sig!(fn() -> Int), |c| c.give(0)),
     on_linux64("getdtablesize", sig!(fn() -> Int), |c| c.give(MAX_DESCRIPTORS)),
-    // The system's log goes nowhere.
-    on_linux64("openlog", sig!(fn(Ptr, Int, Int)), |c| c.give(0)),
-    on_linux64("closelog", sig!(fn()), |c| c.give(0)),
-    on_linux64("setlogmask", sig!(fn(Int) -> Int), |c| c.give(0)),
-    on_linux64("syslog", sig!(fn(Int, Ptr, ...)), |c| c.give(0)),
-    on_linux64("vsyslog", sig!(fn(Int, Ptr, VaList)), |c| c.give(0)),
-    on_linux64("__syslog_chk", sig!(fn(Int, Int, Ptr, ...)), |c| c.give(0)),
-    on_linux64("getpagesize", sig!(fn() -> Int), |c| c.give(PAGE_SIZE)),
+    on_linux64("getpagesize __getpagesize", sig!(fn() -> Int), |c| c.give(PAGE_SIZE)),
     on_linux64("get_nprocs get_nprocs_conf", sig!(fn() -> Int), |c| c.give(PROCESSORS)),
     on_linux64("__sched_cpucount", sig!(fn(Size, Ptr) -> Int), |c| {
         let (size, set) = (c.size(0)?, c.pointer(1)?);
         let count: u32 = c.guest.inspect(set, size)?.iter().map(|byte| byte.count_ones()).sum();
         c.give(count)
     }),
-    on_linux64("sysconf", sig!(fn(Int) -> Long), sysconf),
-    on_linux64("getauxval", sig!(fn(Long) -> Long), |c| {
-        const AT_PAGESZ: u64 = 6;
-        let is_page_size = c.size(0)? == AT_PAGESZ;
-        c.give(if is_page_size { PAGE_SIZE } else { 0 })
+    on_linux64("__sched_cpualloc", sig!(fn(Size) -> Ptr), |c| {
+        let size = c.size(0)?.wrapping_add(63) / 64 * 8;
+        let set = malloc(c, size)?;
+        c.give(set)
+    }),
+    on_linux64("__sched_cpufree", sig!(fn(Ptr)), |c| {
+        let set = c.pointer(0)?;
+        release(c, set)?;
+        c.give(())
+    }),
+    on_linux64("sched_get_priority_min", sig!(fn(Int) -> Int), |c| give_priority_bound(c, 1)),
+    on_linux64("sched_get_priority_max", sig!(fn(Int) -> Int), |c| give_priority_bound(c, 99)),
+    on_linux64("get_phys_pages get_avphys_pages", sig!(fn() -> Long), |c| c.give(PHYSICAL_PAGES)),
+    // The system started with the run, has no swap, and is otherwise idle.
+    on_linux64("sysinfo", sig!(fn(Ptr) -> Int), |c| {
+        let (record, uptime) = (c.pointer(0)?, c.guest.now().div_ceil(SECOND) as i64);
+        let memory = PHYSICAL_PAGES * PAGE_SIZE as i64;
+        c.write_record(record, 112, &[(0, 8, uptime), (32, 8, memory), (40, 8, memory), (80, 2, 1), (104, 4, 1)])?;
+        c.give(0)
+    }),
+    on_linux64("getloadavg", sig!(fn(Ptr, Int) -> Int), |c| {
+        let (averages, count) = (c.pointer(0)?, c.int(1)?.min(3));
+        c.zero(averages, 8 * count.max(0) as u64)?;
+        c.give(count)
+    }),
+    // Without `/etc/hostid` it is the host's address, 127.0.0.1, with its halves swapped.
+    on_linux64("gethostid", sig!(fn() -> Long), |c| c.give(0x007f_0100)),
+    on_linux64("getauxval", sig!(fn(Long) -> Long), getauxval),
+    on_linux64("getdomainname", sig!(fn(Ptr, Size) -> Int), |c| {
+        const NAME: &[u8] = b"(none)\0";
+        let (buffer, size) = (c.pointer(0)?, c.size(1)?);
+        c.write_bytes(buffer, &NAME[..size.min(NAME.len() as u64) as usize])?;
+        c.give(0)
+    }),
+    on_linux64("ctermid", sig!(fn(Ptr) -> Ptr), |c| {
+        let mut buffer = c.pointer(0)?;
+        if buffer.is_null() {
+            buffer = c.variable("the result of `ctermid`", 9, |_, _| Ok(()))?;
+        }
+        c.write_text(buffer, b"/dev/tty")?;
+        c.give(buffer)
     }),
     on_linux64("gethostname", sig!(fn(Ptr, Size) -> Int), |c| {
         let (buffer, size) = (c.pointer(0)?, c.size(1)?);
@@ -50,55 +82,50 @@ pub(crate) const FUNCTIONS: Table = &[
         let version = c.constant_text(b"2.36")?;
         c.give(version)
     }),
-    // There are no accounts, no shared libraries and no children.
-    on_linux64("getpwuid", sig!(fn(Int) -> Ptr), |c| c.give(Pointer::NULL)),
-    on_linux64("getpwnam", sig!(fn(Ptr) -> Ptr), |c| c.give(Pointer::NULL)),
-    on_linux64("getlogin", sig!(fn() -> Ptr), |c| c.give(Pointer::NULL)),
-    on_linux64("dlopen", sig!(fn(Ptr, Int) -> Ptr), |c| c.give(Pointer::NULL)),
-    on_linux64("dlsym", sig!(fn(Ptr, Ptr) -> Ptr), |c| c.give(Pointer::NULL)),
-    on_linux64("getpwuid_r", sig!(fn(Int, Ptr, Ptr, Size, Ptr) -> Int), find_no_account),
-    on_linux64("getpwnam_r", sig!(fn(Ptr, Ptr, Ptr, Size, Ptr) -> Int), find_no_account),
-    on_linux64("dlerror", sig!(fn() -> Ptr), |c| {
-        let text = c.constant_text(b"dynamic loading is not available")?;
-        c.give(text)
-    }),
-    on_unix("system", sig!(fn(Ptr) -> Int), |c| match c.pointer(0)?.is_null() {
-        true => c.give(0),
-        false => Err(c.unsupported(format_args!("would start a process")).into()),
-    }),
 ];
 
-fn find_no_account(c: &mut Call<'_>) -> LibraryResult {
-    let result = c.pointer(4)?;
-    c.store_pointer(result, Pointer::NULL)?;
-    c.give(0)
+/// Only the two real-time policies have priorities.
+fn give_priority_bound(c: &mut Call<'_>, real_time: i32) -> LibraryResult {
+    match c.int(0)? {
+        1 | 2 => c.give(real_time),
+        0 | 3 | 5 | 6 => c.give(0),
+        _ => Err(Errno::INVAL.into()),
+    }
 }
 
-fn sysconf(c: &mut Call<'_>) -> LibraryResult {
-    const CLOCK_TICKS: i32 = 2;
-    const OPEN_MAX: i32 = 4;
-    const PAGE: i32 = 30;
-    const PASSWORD_ENTRY: i32 = 70;
-    const THREAD_STACK_MIN: i32 = 75;
-    const PROCESSORS_CONFIGURED: i32 = 83;
-    const PROCESSORS_ONLINE: i32 = 84;
-    const PHYSICAL_PAGES: i32 = 85;
-    const AVAILABLE_PAGES: i32 = 86;
-    const HOST_NAME_MAX: i32 = 180;
-    const CACHE_LINE: i32 = 190;
-    const MIN_SIGNAL_STACK: i32 = 249;
-    const SIGNAL_STACK: i32 = 250;
-    let value = match c.int(0)? {
-        CLOCK_TICKS => 100,
-        OPEN_MAX => MAX_DESCRIPTORS.into(),
-        PAGE => PAGE_SIZE as i64,
-        PASSWORD_ENTRY => 1024,
-        THREAD_STACK_MIN => 16384,
-        PROCESSORS_CONFIGURED | PROCESSORS_ONLINE => PROCESSORS,
-        PHYSICAL_PAGES | AVAILABLE_PAGES => 1 << 20,
-        HOST_NAME_MAX | CACHE_LINE => 64,
-        MIN_SIGNAL_STACK | SIGNAL_STACK => 8192,
-        other => return Err(c.unsupported(format_args!("of variable {other}")).into()),
+/// The entries about the executable's image and the vDSO are absent, as those are. The comments name the `AT_` constants.
+fn getauxval(c: &mut Call<'_>) -> LibraryResult {
+    let value = match (c.size(0)?, c.target().processor) {
+        (6, _) => PAGE_SIZE as i64,    // PAGESZ
+        (8 | 23 | 26, _) => 0,         // FLAGS, SECURE, HWCAP2
+        (11..=14, _) => USER,          // UID, EUID, GID, EGID
+        (16, Processor::X86_64) => 2,  // HWCAP of the baseline processor
+        (16, Processor::AArch64) => 3, // the same: floats and vectors
+        (17, _) => 100,                // CLKTCK
+        // RANDOM
+        (25, _) => {
+            let bytes = c.variable("the bytes of `AT_RANDOM`", 16, |c, variable| {
+                let bytes = c.state.get_mut::<Entropy>().bytes(16);
+                c.guest.write(variable, &bytes)
+            })?;
+            return give_address(c, bytes);
+        }
+        // EXECFN
+        (31, _) => {
+            let name = c.state.get::<Process>().name().to_vec();
+            let name = c.constant_text(&name)?;
+            return give_address(c, name);
+        }
+        (entry @ (15 | 16), _) => return Err(c.unsupported(format_args!("of entry {entry}")).into()),
+        _ => {
+            c.set_errno(Errno::NOENT)?;
+            0
+        }
     };
     c.give(value)
+}
+
+fn give_address(c: &mut Call<'_>, pointer: Pointer) -> LibraryResult {
+    pointer.provenance.into_iter().for_each(|provenance| c.guest.expose(provenance));
+    c.give(pointer.address)
 }

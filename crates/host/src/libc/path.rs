@@ -1,22 +1,42 @@
 //! The functions that give a path or take one apart: `realpath`, `getcwd`, `basename` and `dirname`.
 
-use std::os::unix::ffi::OsStrExt;
+use std::ffi::OsString;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
 
 use llvet_machine::Pointer;
 
+use super::environment::environment_text;
 use super::heap::malloc;
 use crate::call::{Call, Errno, LibraryResult, Table, on_linux64, sig};
-use crate::linux::fs::paths::{canonical_path, working_directory};
+use crate::linux::fs::LastLink;
+use crate::linux::fs::paths::{Name, canonical_path, path_exists, working_directory};
+use crate::linux::fs::status::path_metadata;
 
 pub(crate) const FUNCTIONS: Table = &[
     on_linux64("realpath", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
         let (path, buffer) = (canonical_path(c)?, c.pointer(1)?);
         give_path(c, path, buffer, u64::MAX)
     }),
+    on_linux64("canonicalize_file_name", sig!(fn(Ptr) -> Ptr), |c| {
+        let path = canonical_path(c)?;
+        give_path(c, path, Pointer::NULL, u64::MAX)
+    }),
+    on_linux64("get_current_dir_name", sig!(fn() -> Ptr), |c| {
+        let logical = environment_text(c, "PWD")?.filter(|text| !text.is_empty() && path_exists(c, text));
+        let mut identity = |text| path_metadata(c, &Name::relative(text), LastLink::Follow).map(|file| file.identity());
+        let path = match logical {
+            Some(text) if identity(text.clone()) == identity(b".".to_vec()) => OsString::from_vec(text).into(),
+            _ => working_directory(c)?,
+        };
+        give_path(c, path, Pointer::NULL, u64::MAX)
+    }),
     on_linux64("getcwd", sig!(fn(Ptr, Size) -> Ptr), |c| {
         c.guest.outside_effect()?;
         let (path, buffer, size) = (working_directory(c)?, c.pointer(0)?, c.size(1)?);
+        if size == 0 && !buffer.is_null() {
+            return Err(Errno::INVAL.into());
+        }
         give_path(c, path, buffer, if buffer.is_null() && size == 0 { u64::MAX } else { size })
     }),
     on_linux64("basename", sig!(fn(Ptr) -> Ptr), |c| {

@@ -15,6 +15,18 @@ pub(crate) const FUNCTIONS: Table = &[
         let suffix = c.int(1)? as usize;
         mkstemp(c, suffix, 0)
     }),
+    on_linux64("mkostemps mkostemps64", sig!(fn(Ptr, Int, Int) -> Int), |c| {
+        let (suffix, flags) = (c.int(1)? as usize, c.int(2)?);
+        mkstemp(c, suffix, flags)
+    }),
+    on_linux64("mktemp", sig!(fn(Ptr) -> Ptr), |c| {
+        let template = c.pointer(0)?;
+        match fill_template(c, 0) {
+            Err(Failure::Errno(errno)) => c.set_errno(errno).and_then(|()| c.write_text(template, b""))?,
+            filled => drop(filled?),
+        }
+        c.give(template)
+    }),
     on_linux64("mkdtemp", sig!(fn(Ptr) -> Ptr), |c| {
         let (name, template) = (fill_template(c, 0)?, c.pointer(0)?);
         make_directory(c, &name, 0o700)?;

@@ -33,5 +33,5 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux64("backtrace", sig!(fn(Ptr, Int) -> Int), |c| c.give(0)),
     on_linux64("backtrace_symbols", sig!(fn(Ptr, Int) -> Ptr), |c| c.give(0)),
     on_linux64("backtrace_symbols_fd", sig!(fn(Ptr, Int, Int)), |c| c.give(0)),
-    on_linux64("dl_iterate_phdr dladdr", sig!(fn(Ptr, Ptr) -> Int), |c| c.give(0)),
+    on_linux64("dl_iterate_phdr", sig!(fn(Ptr, Ptr) -> Int), |c| c.give(0)),
 ];

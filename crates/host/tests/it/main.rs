@@ -7,6 +7,7 @@ mod mappings;
 mod maths;
 mod misuse;
 mod native;
+mod posix;
 mod refusals;
 mod rust;
 mod targets;

@@ -1,20 +1,26 @@
 //! Wide strings. `wchar_t` has 32 bits.
 
+mod classes;
 pub(crate) mod multibyte;
+mod shift_state;
+mod unicode;
+mod utf16;
 
 use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
-use super::ctype::lower_wide;
-use super::encoding::{UNIT, wide_argument, wide_text, write_wide_units};
+use self::classes::{encoding_at, lower};
+use super::encoding::{Encoding, UNIT, wide_argument, wide_text, write_wide_units};
 use super::heap::malloc;
 use super::string::copy::copy_apart;
-use crate::call::{Call, LibraryResult, Table, on_posix, sig};
+use crate::call::{Call, Failure, LibraryResult, Table, on_linux, on_posix, sig};
 
 pub(crate) const TABLES: &[Table] = &[
     // One line a module.
     FUNCTIONS,
+    classes::FUNCTIONS,
     multibyte::FUNCTIONS,
+    utf16::FUNCTIONS,
 ];
 
 pub(crate) const FUNCTIONS: Table = &[
@@ -27,18 +33,10 @@ pub(crate) const FUNCTIONS: Table = &[
         let length = wide_argument(c, 0, limit)?.len();
         c.give(length)
     }),
-    on_posix("wcscpy", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
-        let (to, from, length) = (c.pointer(0)?, c.pointer(1)?, wide_argument(c, 1, u64::MAX)?.len() as u64);
-        copy_apart(c, to, from, (length + 1) * UNIT)?;
-        c.give(to)
-    }),
-    on_posix("wcsncpy", sig!(fn(Ptr, Ptr, Size) -> Ptr), |c| {
-        let (to, from, size) = (c.pointer(0)?, c.pointer(1)?, c.size(2)?);
-        let length = wide_text(c, from, size)?.len() as u64;
-        copy_apart(c, to, from, length * UNIT)?;
-        c.zero(to.offset(length * UNIT), (size - length).saturating_mul(UNIT))?;
-        c.give(to)
-    }),
+    on_posix("wcscpy", sig!(fn(Ptr, Ptr) -> Ptr), |c| copy_text(c).and_then(|_| give_found(c, Some(0)))),
+    on_posix("wcpcpy", sig!(fn(Ptr, Ptr) -> Ptr), |c| copy_text(c).and_then(|end| give_found(c, Some(end)))),
+    on_posix("wcsncpy", sig!(fn(Ptr, Ptr, Size) -> Ptr), |c| copy_padded(c).and_then(|_| give_found(c, Some(0)))),
+    on_posix("wcpncpy", sig!(fn(Ptr, Ptr, Size) -> Ptr), |c| copy_padded(c).and_then(|end| give_found(c, Some(end)))),
     on_posix("wcscat", sig!(fn(Ptr, Ptr) -> Ptr), |c| append(c, u64::MAX)),
     on_posix("wcsncat", sig!(fn(Ptr, Ptr, Size) -> Ptr), |c| {
         let limit = c.size(2)?;
@@ -51,15 +49,15 @@ pub(crate) const FUNCTIONS: Table = &[
         c.give(copy)
     }),
     on_posix("wcscmp wcscoll", sig!(fn(Ptr, Ptr) -> Int), |c| compare(c, u64::MAX, Comparison::Text)),
-    on_posix("wcscasecmp", sig!(fn(Ptr, Ptr) -> Int), |c| compare(c, u64::MAX, Comparison::TextInAnyCase)),
+    on_linux("wcscoll_l __wcscoll_l", sig!(fn(Ptr, Ptr, Ptr) -> Int), |c| compare(c, u64::MAX, Comparison::Text)),
+    on_posix("wcscasecmp", sig!(fn(Ptr, Ptr) -> Int), compare_in_any_case),
+    on_linux("wcscasecmp_l", sig!(fn(Ptr, Ptr, Ptr) -> Int), compare_in_any_case),
     on_posix("wcsncmp", sig!(fn(Ptr, Ptr, Size) -> Int), |c| {
         let limit = c.size(2)?;
         compare(c, limit, Comparison::Text)
     }),
-    on_posix("wcsncasecmp", sig!(fn(Ptr, Ptr, Size) -> Int), |c| {
-        let limit = c.size(2)?;
-        compare(c, limit, Comparison::TextInAnyCase)
-    }),
+    on_posix("wcsncasecmp", sig!(fn(Ptr, Ptr, Size) -> Int), compare_starts_in_any_case),
+    on_linux("wcsncasecmp_l", sig!(fn(Ptr, Ptr, Size, Ptr) -> Int), compare_starts_in_any_case),
     on_posix("wmemcmp", sig!(fn(Ptr, Ptr, Size) -> Int), |c| {
         let limit = c.size(2)?;
         compare(c, limit, Comparison::Memory)
@@ -68,11 +66,15 @@ pub(crate) const FUNCTIONS: Table = &[
         let (text, wanted) = (with_end(wide_argument(c, 0, u64::MAX)?), c.int(1)? as u32);
         give_found(c, text.iter().position(|&wide| wide == wanted))
     }),
+    on_linux("wcschrnul", sig!(fn(Ptr, Int) -> Ptr), |c| {
+        let (text, wanted) = (wide_argument(c, 0, u64::MAX)?, c.int(1)? as u32);
+        give_found(c, text.iter().position(|&wide| wide == wanted).or(Some(text.len())))
+    }),
     on_posix("wcsrchr", sig!(fn(Ptr, Int) -> Ptr), |c| {
         let (text, wanted) = (with_end(wide_argument(c, 0, u64::MAX)?), c.int(1)? as u32);
         give_found(c, text.iter().rposition(|&wide| wide == wanted))
     }),
-    on_posix("wcsstr", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+    on_posix("wcsstr wcswcs", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
         let (text, needle) = (wide_argument(c, 0, u64::MAX)?, wide_argument(c, 1, u64::MAX)?);
         give_found(c, (0..=text.len()).find(|&index| text[index..].starts_with(&needle)))
     }),
@@ -105,12 +107,8 @@ pub(crate) const FUNCTIONS: Table = &[
         c.store_pointer(state, next)?;
         c.give(token)
     }),
-    on_posix("wcsxfrm", sig!(fn(Ptr, Ptr, Size) -> Size), |c| {
-        let (to, mut text, size) = (c.pointer(0)?, wide_argument(c, 1, u64::MAX)?, c.size(2)?);
-        text.push(0);
-        write_wide_units(c, to, &text[..size.min(text.len() as u64) as usize])?;
-        c.give(text.len() - 1)
-    }),
+    on_posix("wcsxfrm", sig!(fn(Ptr, Ptr, Size) -> Size), transform),
+    on_linux("wcsxfrm_l __wcsxfrm_l", sig!(fn(Ptr, Ptr, Size, Ptr) -> Size), transform),
     on_posix("wmemchr", sig!(fn(Ptr, Int, Size) -> Ptr), |c| {
         let (start, wanted, count) = (c.pointer(0)?, c.int(1)?, c.size(2)?);
         for unit in (0..count).map(|index| start.offset(index * UNIT)) {
@@ -121,6 +119,10 @@ pub(crate) const FUNCTIONS: Table = &[
         c.give(Pointer::NULL)
     }),
     on_posix("wmemcpy", sig!(fn(Ptr, Ptr, Size) -> Ptr), |c| copy(c, copy_apart)),
+    on_linux("wmempcpy", sig!(fn(Ptr, Ptr, Size) -> Ptr), |c| {
+        let count = c.size(2)?;
+        copy(c, copy_apart).and_then(|_| give_found(c, Some(count as usize)))
+    }),
     on_posix("wmemmove", sig!(fn(Ptr, Ptr, Size) -> Ptr), |c| {
         copy(c, |c, to, from, size| c.move_bytes(to, from, size))
     }),
@@ -136,19 +138,57 @@ fn give_found(c: &mut Call<'_>, index: Option<usize>) -> LibraryResult {
     c.give(index.map_or(Pointer::NULL, |index| start.offset(index as u64 * UNIT)))
 }
 
+/// Gives the length of the text.
+fn copy_text(c: &mut Call<'_>) -> Result<usize, Failure> {
+    let (to, from, length) = (c.pointer(0)?, c.pointer(1)?, wide_argument(c, 1, u64::MAX)?.len());
+    copy_apart(c, to, from, (length as u64 + 1) * UNIT)?;
+    Ok(length)
+}
+
+/// Gives the length of the text, without the zeros that pad it.
+fn copy_padded(c: &mut Call<'_>) -> Result<usize, Failure> {
+    let (to, from, size) = (c.pointer(0)?, c.pointer(1)?, c.size(2)?);
+    let length = wide_text(c, from, size)?.len() as u64;
+    copy_apart(c, to, from, length * UNIT)?;
+    c.zero(to.offset(length * UNIT), (size - length).saturating_mul(UNIT))?;
+    Ok(length as usize)
+}
+
+/// Both locales collate by value, so a text is its own key.
+fn transform(c: &mut Call<'_>) -> LibraryResult {
+    let (to, text, size) = (c.pointer(0)?, with_end(wide_argument(c, 1, u64::MAX)?), c.size(2)?);
+    write_wide_units(c, to, &text[..size.min(text.len() as u64) as usize])?;
+    c.give(text.len() - 1)
+}
+
+fn compare_in_any_case(c: &mut Call<'_>) -> LibraryResult {
+    let encoding = encoding_at(c, 2)?;
+    compare(c, u64::MAX, Comparison::TextInAnyCase(encoding))
+}
+
+fn compare_starts_in_any_case(c: &mut Call<'_>) -> LibraryResult {
+    let (limit, encoding) = (c.size(2)?, encoding_at(c, 3)?);
+    compare(c, limit, Comparison::TextInAnyCase(encoding))
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Comparison {
     Text,
-    TextInAnyCase,
+    TextInAnyCase(Encoding),
     /// Goes on past a NUL.
     Memory,
 }
 
 fn compare(c: &mut Call<'_>, limit: u64, comparison: Comparison) -> LibraryResult {
-    let (a, b, ignores_case) = (c.pointer(0)?, c.pointer(1)?, comparison == Comparison::TextInAnyCase);
+    let (a, b) = (c.pointer(0)?, c.pointer(1)?);
     for offset in (0..limit).map(|index| index * UNIT) {
         let (x, y) = (c.load_int(a.offset(offset))?, c.load_int(b.offset(offset))?);
-        let (x, y) = if ignores_case && x != y { (lower_wide(c, x)?, lower_wide(c, y)?) } else { (x, y) };
+        if let (Comparison::TextInAnyCase(encoding), true) = (comparison, x != y) {
+            match lower(c, x, encoding)?.wrapping_sub(lower(c, y, encoding)?) {
+                0 => continue,
+                difference => return c.give(difference),
+            }
+        }
         if x != y || x == 0 && comparison != Comparison::Memory {
             return c.give(x.cmp(&y) as i32);
         }

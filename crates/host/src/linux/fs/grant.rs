@@ -33,7 +33,7 @@ pub struct Grant {
     /// Where the user said that it is.
     pub(super) given: PathBuf,
     pub(super) right: Right,
-    handle: Rc<Dir>,
+    pub(super) handle: Rc<Dir>,
 }
 
 impl Grant {

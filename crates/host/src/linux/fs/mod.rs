@@ -10,6 +10,7 @@ mod control;
 mod counter;
 pub(crate) mod descriptor;
 mod epoll;
+mod extended;
 pub(crate) mod grant;
 pub(crate) mod io;
 pub(crate) mod listing;
@@ -27,6 +28,7 @@ mod terminal;
 mod timer;
 pub(crate) mod transfer;
 mod tree;
+mod volume;
 pub(crate) mod waiting;
 
 use std::ffi::{OsStr, OsString};
@@ -49,6 +51,7 @@ pub(crate) const TABLES: &[Table] = &[
     control::FUNCTIONS,
     counter::FUNCTIONS,
     epoll::FUNCTIONS,
+    extended::FUNCTIONS,
     io::FUNCTIONS,
     listing::FUNCTIONS,
     lock::FUNCTIONS,
@@ -62,6 +65,7 @@ pub(crate) const TABLES: &[Table] = &[
     terminal::FUNCTIONS,
     timer::FUNCTIONS,
     transfer::FUNCTIONS,
+    volume::FUNCTIONS,
 ];
 
 /// The working directory of a program that was granted no folder.

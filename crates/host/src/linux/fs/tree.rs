@@ -13,7 +13,7 @@ use super::{FileType, Metadata};
 use crate::call::Errno;
 
 /// How many bytes all files may hold together. A write beyond it fails as on a full disk.
-const CAPACITY: u64 = 1 << 30;
+pub(super) const CAPACITY: u64 = 1 << 30;
 
 /// A file that is not a store of bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,6 +109,11 @@ pub(super) struct Tree {
 }
 
 impl Tree {
+    /// The bytes that all files hold.
+    pub(super) fn used(&self) -> u64 {
+        self.used.get()
+    }
+
     pub(super) fn get(&self, path: &Path) -> Result<&SharedNode, Errno> {
         self.nodes.get(path).ok_or(Errno::NOENT)
     }

@@ -50,6 +50,7 @@ impl<'m> Program<'m> {
         };
         loaded.args.extend_from_slice(&runner.args);
         loaded.env.clone_from(&runner.env);
+        loaded.inputs = llvet_run::linked_inputs(module, &reporter.sources);
         options.entry.clone_from(&loaded.entry.name);
         options.engine = runner.settings.engine_kind();
         options.keep_going = runner.keep_going;
