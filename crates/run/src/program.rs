@@ -88,6 +88,10 @@ fn entry_by_name(module: &Module, name: &str, file: &Path, reporter: &mut Report
         Ok((_, function)) => function,
         // An alias, which the machine follows.
         Err(_) if module.find_global(name).is_some() => return Ok(Entry { name: name.into(), result: Type::VOID }),
+        // A program with no C library, which the machine starts as the kernel would.
+        Err(_) if name == "main" && call::defined_function(module, "_start").is_ok() => {
+            return Ok(Entry { name: name.into(), result: Type::VOID });
+        }
         Err(message) => {
             let error = Diagnostic::error("invalid", message).at(Place::whole_file(file.display()));
             return Err(reporter.refuse(&error.help("--entry names the function to run")));

@@ -10,5 +10,6 @@ mod native;
 mod posix;
 mod refusals;
 mod rust;
+mod system;
 mod targets;
 mod threads;

@@ -102,6 +102,25 @@ static void copies(void) {
   SHOW(close_range(memory, memory, 0) + fcntl(memory, F_GETFD));
 }
 
+static void reopening(void) {
+  char name[32];
+  int file = open("again", O_CREAT | O_WRONLY, 0600);
+  write(file, "abc", 3), unlink("again"), sprintf(name, "/proc/self/fd/%d", file);
+  SHOW(read(open(name, O_RDONLY), buffer, 9));
+  SHOW(lseek(open(name, O_RDONLY | O_TRUNC), 0, SEEK_END));
+  pipe(ends), write(ends[1], "ab", 2), sprintf(name, "/dev/fd/%d", ends[1]);
+  SHOW(read(open(name, O_RDONLY), buffer, 9));
+  SHOW(open("/dev/fd/999", O_RDONLY));
+  SHOW(lseek(999, -1, SEEK_SET));
+  SHOW(lseek(ends[0], -1, SEEK_SET));
+  SHOW(openat(999, "", O_RDONLY));
+  SHOW(open(".", O_RDONLY | O_TRUNC));
+  symlink("missing/", "dangling"), symlink("to/", "slashed");
+  SHOW(open("dangling", O_CREAT | O_WRONLY, 0600));
+  SHOW(open("slashed", O_RDONLY));
+  SHOW(rename("missing", "to/inner"));
+}
+
 static int lock(int file, int command, int type, long start, long length) {
   struct flock range = {type, SEEK_SET, start, length};
   int result = fcntl(file, command, &range);
@@ -155,6 +174,7 @@ int main(void) {
   full_pipes();
   named_pipes();
   copies();
+  reopening();
   locks();
   terminals();
 }

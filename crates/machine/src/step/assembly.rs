@@ -78,6 +78,8 @@ fn does_nothing(template: &str) -> bool {
             let words: Vec<_> = statement.split_ascii_whitespace().collect();
             match words[..] {
                 ["nop" | "pause" | "yield" | "rep"] | ["rep", "nop"] | [".cfi_undefined", _] => true,
+                // Thread-local variables of IR do not depend on the thread pointer, and no assembly can read it back.
+                ["msr", "tpidr_el0,", _] => true,
                 // A second operand is the filler, which would be executed.
                 [".p2align" | ".balign" | ".align", ..] => {
                     statement.split(',').nth(1).is_none_or(|filler| matches!(filler.trim(), "" | "0x90"))

@@ -64,7 +64,7 @@ impl OpenFlags {
     }
 
     pub(super) fn truncates(self) -> bool {
-        self.has(Self::TRUNCATE) && self.can_write()
+        self.has(Self::TRUNCATE)
     }
 }
 
@@ -228,13 +228,8 @@ impl Descriptors {
     }
 
     pub(crate) fn open(&mut self, object: Resource, flags: OpenFlags) -> Result<i32, Errno> {
-        let file = match object {
-            Resource::Device(Device::Descriptor(original)) => self.share(original)?,
-            _ => {
-                let (position, listing, holder) = Default::default();
-                Rc::new(RefCell::new(OpenFile { object, flags, position, listing, holder }))
-            }
-        };
+        let (position, listing, holder) = Default::default();
+        let file = Rc::new(RefCell::new(OpenFile { object, flags, position, listing, holder }));
         self.adopt(file, flags.has(OpenFlags::CLOSE_ON_EXEC))
     }
 

@@ -83,7 +83,7 @@ impl HostName<'_> {
 
     /// Opens the file, or with `new_permissions` makes it.
     pub fn open(self, flags: OpenFlags, new_permissions: Option<u32>) -> Result<File, Errno> {
-        let writes = flags.can_write() || new_permissions.is_some();
+        let writes = flags.can_write() || flags.truncates() || new_permissions.is_some();
         let folder = if writes { self.changeable_folder()? } else { &self.grant.handle };
         let mut options = OpenOptions::new();
         options.read(flags.can_read()).write(writes).truncate(flags.truncates());

@@ -20,8 +20,13 @@ use crate::linux::signal::{Handlers, break_pipe};
 pub(crate) const FUNCTIONS: Table = &[
     on_unix("lseek lseek64", sig!(fn(Int, FileOffset, Int) -> FileOffset), |c| {
         let (number, offset, whence) = (descriptor_argument(c, 0)?, c.integer(1)?, c.int(2)?);
+        let file = c.state.get::<Descriptors>().share(number)?;
+        if (0..=4).contains(&whence) {
+            // That it cannot seek at all is the first objection.
+            file.borrow_mut().seek(SeekFrom::Current(0))?;
+        }
         let to = seek_goal(c, number, offset, whence)?;
-        let position = c.state.get::<Descriptors>().get(number)?.seek(to)?;
+        let position = file.borrow_mut().seek(to)?;
         c.give(position)
     }),
     portable("close", sig!(fn(Int) -> Int), |c| {

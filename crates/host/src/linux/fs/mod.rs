@@ -21,6 +21,7 @@ mod owner;
 pub(crate) mod paths;
 pub(crate) mod pipe;
 pub(crate) mod poll;
+mod reopen;
 pub(crate) mod special;
 mod splice;
 pub(crate) mod status;
@@ -42,7 +43,7 @@ use self::descriptor::{OpenFlags, Resource};
 use self::grant::{Grant, HostName, Right};
 use self::open_directory::{OpenDirectories, OpenDirectory};
 use self::pipe::PipeEnd;
-use self::tree::{Content, Device, Tree};
+use self::tree::{Content, Device, SharedNode, Tree};
 use super::clock::START;
 use crate::call::{Errno, Part, Table};
 
@@ -130,6 +131,8 @@ impl From<cap_std::fs::Metadata> for Metadata {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum LastLink {
     Follow,
+    /// As for `O_CREAT`, which refuses a last name that is followed by a slash.
+    FollowToCreate,
     Keep,
 }
 
@@ -239,6 +242,7 @@ impl FileSystem {
         // The base is walked again too, for a link may have replaced part of it.
         let mut names = names_backwards(&base.join(OsStr::from_bytes(text)));
         let (mut here, mut links) = (Resolved("/".into()), 0);
+        let mut ends_in_slash = text.ends_with(b"/");
         while let Some(name) = names.pop() {
             match name.as_bytes() {
                 b"." => continue,
@@ -246,17 +250,21 @@ impl FileSystem {
                     here.0.pop();
                     continue;
                 }
+                _ if names.is_empty() && ends_in_slash && last_link == LastLink::FollowToCreate => {
+                    return Err(Errno::ISDIR);
+                }
                 long if long.len() > MAX_NAME => return Err(Errno::NAMETOOLONG),
                 _ => here.0.push(name),
             }
-            let needs_directory = !names.is_empty() || text.ends_with(b"/");
+            let needs_directory = !names.is_empty() || ends_in_slash;
             match self.metadata(&here).map(|metadata| metadata.file_type) {
-                Ok(FileType::Link) if needs_directory || last_link == LastLink::Follow => {
+                Ok(FileType::Link) if needs_directory || last_link != LastLink::Keep => {
                     links += 1;
                     if links > MAX_LINKS {
                         return Err(Errno::LOOP);
                     }
                     let target = self.read_link(&here)?;
+                    ends_in_slash |= names.is_empty() && target.as_os_str().as_bytes().ends_with(b"/");
                     here.0.pop();
                     if target.is_absolute() {
                         here.0 = "/".into();
@@ -298,7 +306,9 @@ impl FileSystem {
             }
             Ok(_) if flags.has(OpenFlags::CREATE | OpenFlags::EXCLUSIVE) => return Err(Errno::EXIST),
             Ok(FileType::Link) => return Err(Errno::LOOP),
-            Ok(FileType::Directory) if flags.can_write() || flags.has(OpenFlags::CREATE) => return Err(Errno::ISDIR),
+            Ok(FileType::Directory) if flags.can_write() || flags.truncates() || flags.has(OpenFlags::CREATE) => {
+                return Err(Errno::ISDIR);
+            }
             Ok(FileType::Directory) => return Ok(Resource::Directory(self.open_directories.open(path.0.clone()))),
             Ok(_) if flags.has(OpenFlags::DIRECTORY) => return Err(Errno::NOTDIR),
             Err(errno) if !flags.has(OpenFlags::CREATE) => return Err(errno),
@@ -312,12 +322,17 @@ impl FileSystem {
             self.tree.create(&path.0, Content::Bytes(Vec::new()), permissions, now)?;
             self.touch_parent(path, now);
         }
-        let shared = self.tree.get(&path.0)?;
+        Self::open_node(self.tree.get(&path.0)?, flags, found.is_ok())
+    }
+
+    /// Whoever makes a file may open it whatever its mode, so that counts only if the file `existed`.
+    fn open_node(shared: &SharedNode, flags: OpenFlags, existed: bool) -> Result<Resource, Errno> {
         let mut node = shared.borrow_mut();
-        let needed = (u32::from(flags.can_read()) * 0o400) | (u32::from(flags.can_write()) * 0o200);
+        let needed =
+            (u32::from(flags.can_read()) * 0o400) | (u32::from(flags.can_write() || flags.truncates()) * 0o200);
         match node.content {
             Content::Device(device) => return Ok(Resource::Device(device)),
-            _ if found.is_ok() && node.permissions & needed != needed => return Err(Errno::ACCES),
+            _ if existed && node.permissions & needed != needed => return Err(Errno::ACCES),
             Content::Socket => return Err(Errno::NXIO),
             Content::Pipe(_) => {
                 drop(node);

@@ -8,6 +8,8 @@ use super::descriptor::{Descriptors, OpenFile, OpenFlags, Resource};
 use super::io::{close_descriptor, descriptor_argument, resize_descriptor};
 use super::mapped::show_size;
 use super::pipe::PipeEnd;
+use super::reopen::reopen;
+use super::tree::Device;
 use super::waiting::{Wait, retry, wake_all};
 use super::{FileSystem, FileType, LastLink, Resolved};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, on_posix, portable, sig};
@@ -178,7 +180,11 @@ fn base_directory(c: &Call<'_>, number: i32) -> Result<Resolved, Errno> {
 
 /// Where a path starts, if it is relative to this descriptor.
 fn start_of(c: &Call<'_>, directory: i32, text: &[u8]) -> Result<PathBuf, Errno> {
-    if text.starts_with(b"/") { Ok("/".into()) } else { base_directory(c, directory).map(|path| path.0) }
+    match text.first() {
+        None => Err(Errno::NOENT),
+        Some(b'/') => Ok("/".into()),
+        Some(_) => base_directory(c, directory).map(|path| path.0),
+    }
 }
 
 /// Resolves a path and then checks it with `check`. A path that only `--dir` keeps out of reach gets a hint.
@@ -222,8 +228,27 @@ pub(crate) fn open_path(c: &mut Call<'_>, name: &Name, flags: OpenFlags, permiss
 }
 
 fn open_at_once(c: &mut Call<'_>, name: &Name, flags: OpenFlags, permissions: u32) -> Result<i32, Failure> {
+    c.guest.outside_effect()?;
+    let object = match name.descriptor().filter(|_| !flags.has(OpenFlags::NO_FOLLOW)) {
+        Some(number) => Resource::Device(Device::Descriptor(number)),
+        None => open_object(c, name, flags, permissions)?,
+    };
+    let number = match object {
+        Resource::Device(Device::Descriptor(original)) => reopen(c, original, flags)?,
+        object => c.state.get_mut::<Descriptors>().open(object, flags)?,
+    };
+    if c.state.get::<Descriptors>().get(number)?.channel().is_some() {
+        wake_all(c);
+    } else if flags.truncates() {
+        show_size(c, number)?;
+    }
+    Ok(number)
+}
+
+fn open_object(c: &mut Call<'_>, name: &Name, flags: OpenFlags, permissions: u32) -> Result<Resource, Failure> {
     let keeps = flags.has(OpenFlags::NO_FOLLOW) || flags.has(OpenFlags::CREATE | OpenFlags::EXCLUSIVE);
-    let last_link = if keeps { LastLink::Keep } else { LastLink::Follow };
+    let follow = if flags.has(OpenFlags::CREATE) { LastLink::FollowToCreate } else { LastLink::Follow };
+    let last_link = if keeps { LastLink::Keep } else { follow };
     if flags.has(OpenFlags::UNNAMED) && (!flags.can_write() || flags.has(OpenFlags::CREATE)) {
         return Err(Errno::INVAL.into());
     } else if flags.has(OpenFlags::CREATE) && name.ends_in_slash() && !name.ends_in_dots() {
@@ -237,14 +262,7 @@ fn open_at_once(c: &mut Call<'_>, name: &Name, flags: OpenFlags, permissions: u3
         return Err(c.unsupported(format_args!("of the program's own file, which has no machine code")).into());
     }
     let now = real_time(c);
-    let object = c.state.get_mut::<FileSystem>().open(&path, flags, permissions, now)?;
-    let number = c.state.get_mut::<Descriptors>().open(object, flags)?;
-    if c.state.get::<Descriptors>().get(number)?.channel().is_some() {
-        wake_all(c);
-    } else if flags.truncates() {
-        show_size(c, number)?;
-    }
-    Ok(number)
+    Ok(c.state.get_mut::<FileSystem>().open(&path, flags, permissions, now)?)
 }
 
 fn existing_path(c: &mut Call<'_>) -> Result<Resolved, Failure> {
@@ -374,10 +392,12 @@ fn mkdir(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
 
 fn rename(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
     let (old, new) = (arguments.name(c)?, arguments.name(c)?);
-    let (from, to) = (find_path(c, &old.entry(), LastLink::Keep)?, resolve_path(c, &new.entry(), LastLink::Keep)?);
+    let (from, to) = (resolve_path(c, &old.entry(), LastLink::Keep)?, resolve_path(c, &new.entry(), LastLink::Keep)?);
     if old.ends_in_dots() || new.ends_in_dots() {
         return Err(Errno::BUSY.into());
-    } else if (old.ends_in_slash() || new.ends_in_slash()) && type_at(c, &from)? != FileType::Directory {
+    }
+    find_path(c, &old.entry(), LastLink::Keep)?;
+    if (old.ends_in_slash() || new.ends_in_slash()) && type_at(c, &from)? != FileType::Directory {
         return Err(Errno::NOTDIR.into());
     }
     edit_folder(c, &to, |files, now| files.rename(&from, &to).map(|()| files.touch_parent(&from, now)))?;

@@ -119,6 +119,13 @@ impl PipeEnd {
         Ok(Self::open(pipe, flags))
     }
 
+    /// Another end of the same pipe. It waits for no partner.
+    pub(super) fn reopen(&self, flags: OpenFlags) -> Self {
+        let mut end = Self::open(self.pipe.clone(), flags);
+        end.awaited = None;
+        end
+    }
+
     fn own_sides(&self) -> impl Iterator<Item = &Side> {
         let sides = [(&self.pipe.readers, self.flags.can_read()), (&self.pipe.writers, self.flags.can_write())];
         sides.into_iter().filter_map(|(side, is_own)| is_own.then_some(side))

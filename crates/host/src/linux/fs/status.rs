@@ -81,6 +81,9 @@ pub(super) fn metadata_at(c: &mut Call<'_>, name: &Name, flags: i32, link: LastL
 }
 
 pub(crate) fn path_metadata(c: &mut Call<'_>, name: &Name, link: LastLink) -> Result<Metadata, Failure> {
+    if let Some(number) = name.descriptor().filter(|_| link == LastLink::Follow) {
+        return Ok(descriptor_metadata(c, number).map_err(|_| Errno::NOENT)?);
+    }
     let path = find_path(c, name, link)?;
     Ok(c.state.get::<FileSystem>().metadata(&path)?)
 }

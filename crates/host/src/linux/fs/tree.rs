@@ -21,7 +21,7 @@ pub(super) enum Device {
     Null,
     Zero,
     Random,
-    /// Opening it duplicates this descriptor.
+    /// Opening it reopens the file of this descriptor.
     Descriptor(i32),
 }
 

@@ -9,12 +9,13 @@ use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 use crate::linux::fs::paths::working_directory;
 use crate::linux::fs::poll::{self, Timeout};
 use crate::linux::futex::futex;
+use crate::linux::mapping::move_break;
 use crate::linux::process::gettid;
 use crate::linux::signal;
 
 /// The functions that these bodies go on with, beyond those that have a system call's name.
 pub(super) const USED: &str =
-    "_exit _Fork sbrk sigaction sigprocmask sigpending sigsuspend sigtimedwait fstatat futimens posix_fadvise";
+    "_exit _Fork sigaction sigprocmask sigpending sigsuspend sigtimedwait fstatat futimens posix_fadvise";
 
 /// The size of the kernel's set of signals, and that of the library's.
 const KERNEL_SET: u64 = 8;
@@ -85,10 +86,9 @@ pub(super) const CALLS: Table = &[
     .calling_back(),
     // The result is the break, whether or not it has moved.
     on_linux64("brk", sig!(fn(Ptr)), |c| {
-        if !c.pointer(0)?.is_null() {
-            let _ = ask(c, "brk", passed_from(c, 0))?;
-        }
-        forward(c, "sbrk", vec![integer(0)])
+        let wanted = c.pointer(0)?.address;
+        let end = move_break(c, wanted)?;
+        c.give(end)
     }),
     on_linux64("getcwd", sig!(fn(Ptr, Size)), |c| {
         c.guest.outside_effect()?;
@@ -117,7 +117,7 @@ pub(super) const CALLS: Table = &[
         ask(c, "sched_getaffinity", vec![integer(process.into()), integer(SET_SIZE.into()), pointer(set)])??;
         c.give(SET_SIZE)
     }),
-    // The result is shifted, so that it is never negative. The library's may be, and then looks like a failure.
+    // The result is shifted, so that it is never negative.
     on_linux64("getpriority", sig!(fn(Int, Int)), |c| {
         let niceness = ask(c, "getpriority", passed_from(c, 0))??;
         c.give(20 - niceness.bits.low_u64() as i64)
