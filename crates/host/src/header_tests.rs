@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use crate::call::{ByteOrder, Target, Type};
 use crate::system::plain_declarations;
 
-const HEADERS: &str = "argz arpa/inet assert ftw grp iconv mntent obstack sys/fsuid sys/statvfs sys/vfs sys/xattr utmp utmpx \
+const HEADERS: &str = "argz arpa/inet assert fts ftw grp iconv mntent obstack sys/fsuid sys/statvfs sys/vfs sys/xattr utmp utmpx \
      complex ctype dirent dlfcn err errno error execinfo fcntl fenv fnmatch getopt \
     glob inttypes langinfo libintl link locale malloc math poll pthread pwd regex sched search semaphore setjmp signal \
     stdio stdio_ext stdlib string strings sys/auxv sys/file sys/ioctl sys/mman sys/random sys/resource sys/select \

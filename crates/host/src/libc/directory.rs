@@ -17,7 +17,6 @@ use crate::linux::fs::paths::{Name, open_path};
 /// The size of `struct dirent`. A `DIR` is the one entry that `readdir` fills.
 const ENTRY_SIZE: u64 = 280;
 const ENTRY_NAME: u64 = 19;
-const CLOSE_ON_EXEC: i32 = 0o2000000;
 
 /// The open `DIR` objects, by address.
 #[derive(Clone, Default)]
@@ -33,7 +32,7 @@ struct Listing {
 pub(crate) const FUNCTIONS: Table = &[
     on_linux64("opendir", sig!(fn(Ptr) -> Ptr), |c| {
         let name = Name::relative(c.string(0)?);
-        let descriptor = open_path(c, &name, OpenFlags(OpenFlags::DIRECTORY | CLOSE_ON_EXEC), 0)?;
+        let descriptor = open_path(c, &name, OpenFlags(OpenFlags::DIRECTORY | OpenFlags::CLOSE_ON_EXEC), 0)?;
         open(c, descriptor)
     }),
     on_linux64("fdopendir", sig!(fn(Int) -> Ptr), |c| {

@@ -3,7 +3,7 @@
 use llvet_machine::{Kind, Pointer};
 use llvet_semantics::Stop;
 
-use super::error_text::{known_message, message};
+use super::error_text::{error_name, known_message, message};
 use super::process::{self, Process};
 use super::stdio::printf::format;
 use super::stdio::specification::Arguments;
@@ -47,11 +47,8 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux("verrx", sig!(fn(Int, Ptr, VaList)), |c| warn_and_exit(c, Cause::None)).calling_back(),
     on_linux("error", sig!(fn(Int, Int, Ptr, ...)), |c| error(c, None)).calling_back(),
     on_linux("error_at_line", sig!(fn(Int, Int, Ptr, Int, Ptr, ...)), error_at_line).calling_back(),
-    on_linux("strerrordesc_np", sig!(fn(Int) -> Ptr), |c| {
-        let text =
-            known_message(Errno(c.int(0)?)).map_or(Ok(Pointer::NULL), |text| c.constant_text(text.as_bytes()))?;
-        c.give(text)
-    }),
+    on_linux("strerrordesc_np", sig!(fn(Int) -> Ptr), |c| give_known(c, known_message)),
+    on_linux("strerrorname_np", sig!(fn(Int) -> Ptr), |c| give_known(c, error_name)),
     portable("__assert_fail", sig!(fn(Ptr, Ptr, Int, Ptr)), |c| {
         let (condition, file, line, function) = (c.string(0)?, c.string(1)?, c.int(2)?, c.pointer(3)?);
         let function = optional_text(c, function)?;
@@ -71,6 +68,11 @@ pub(crate) const FUNCTIONS: Table = &[
 fn strerror(c: &mut Call<'_>) -> LibraryResult {
     let text = message(Errno(c.int(0)?));
     let text = c.constant_text(text.as_bytes())?;
+    c.give(text)
+}
+
+fn give_known(c: &mut Call<'_>, find: fn(Errno) -> Option<&'static str>) -> LibraryResult {
+    let text = find(Errno(c.int(0)?)).map_or(Ok(Pointer::NULL), |text| c.constant_text(text.as_bytes()))?;
     c.give(text)
 }
 

@@ -15,6 +15,7 @@ pub(crate) mod error_text;
 pub(crate) mod fortify;
 mod getopt;
 pub(crate) mod heap;
+mod hierarchy;
 mod iconv;
 mod locale;
 mod math;
@@ -67,6 +68,7 @@ const TABLES: &[Table] = &[
     environment::FUNCTIONS,
     getopt::FUNCTIONS,
     heap::FUNCTIONS,
+    hierarchy::FUNCTIONS,
     iconv::FUNCTIONS,
     messages::FUNCTIONS,
     number::FUNCTIONS,

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use llvet_machine::Kind;
+use llvet_machine::{Kind, Pointer};
 use llvet_semantics::Scalar;
 use rand_xoshiro::rand_core::RngCore;
 
@@ -14,11 +14,13 @@ use crate::linux::entropy::{Entropy, fill_randomly};
 struct Generators {
     additive: Additive,
     congruential: u64,
+    multiplier: u64,
+    addend: u64,
 }
 
 impl Default for Generators {
     fn default() -> Self {
-        Self { additive: Additive::new(1), congruential: 0 }
+        Self { additive: Additive::new(1), congruential: 0, multiplier: MULTIPLIER, addend: ADDEND }
     }
 }
 
@@ -66,7 +68,20 @@ pub(crate) const FUNCTIONS: Table = &[
         c.give(value)
     }),
     portable("srand48", sig!(fn(Long)), |c| {
-        c.state.get_mut::<Generators>().congruential = u64::from(c.long(0)? as u32) << 16 | 0x330e;
+        let seed = u64::from(c.long(0)? as u32) << 16 | 0x330e;
+        restart(c, seed, MULTIPLIER, ADDEND);
+        c.give(())
+    }),
+    portable("seed48", sig!(fn(Ptr) -> Ptr), |c| {
+        let (seed, old) = (load_parts(c, 0..3)?, c.state.get::<Generators>().congruential);
+        restart(c, seed, MULTIPLIER, ADDEND);
+        let result = c.variable("the result of `seed48`", 6, |_, _| Ok(()))?;
+        store_parts(c, result, old)?;
+        c.give(result)
+    }),
+    portable("lcong48", sig!(fn(Ptr)), |c| {
+        let (seed, multiplier, addend) = (load_parts(c, 0..3)?, load_parts(c, 3..6)?, load_parts(c, 6..7)?);
+        restart(c, seed, multiplier, addend);
         c.give(())
     }),
     portable("drand48", sig!(fn() -> Double), |c| step_own(c).and_then(|state| c.give(state as f64 / MODULUS as f64))),
@@ -98,25 +113,41 @@ fn random(c: &mut Call<'_>, mask: u32) -> LibraryResult {
 
 const MODULUS: u64 = 1 << 48;
 
-fn step(state: u64) -> u64 {
-    state.wrapping_mul(0x5_deec_e66d).wrapping_add(11) % MODULUS
+const MULTIPLIER: u64 = 0x5_deec_e66d;
+const ADDEND: u64 = 11;
+
+fn restart(c: &mut Call<'_>, seed: u64, multiplier: u64, addend: u64) {
+    let generators = c.state.get_mut::<Generators>();
+    (generators.congruential, generators.multiplier, generators.addend) = (seed, multiplier, addend);
+}
+
+fn step(c: &Call<'_>, state: u64) -> u64 {
+    let Generators { multiplier, addend, .. } = *c.state.get();
+    state.wrapping_mul(multiplier).wrapping_add(addend) % MODULUS
 }
 
 fn step_own(c: &mut Call<'_>) -> Result<u64, Failure> {
-    let state = &mut c.state.get_mut::<Generators>().congruential;
-    *state = step(*state);
-    Ok(*state)
+    let state = step(c, c.state.get::<Generators>().congruential);
+    c.state.get_mut::<Generators>().congruential = state;
+    Ok(state)
 }
 
-/// Steps the three `short`s that argument 0 points to, least significant first.
 fn step_given(c: &mut Call<'_>) -> Result<u64, Failure> {
-    let (parts, mut state) = (c.pointer(0)?, 0);
-    for index in 0..3 {
-        state |= c.load_defined(parts.offset(2 * index), Kind::Int(16))?.bits.low_u64() << (16 * index);
-    }
-    state = step(state);
-    (0..3).try_for_each(|index| c.guest.store(parts.offset(2 * index), &Scalar::int(16, state >> (16 * index))))?;
-    Ok(state)
+    let (parts, state) = (c.pointer(0)?, load_parts(c, 0..3)?);
+    let state = step(c, state);
+    store_parts(c, parts, state).map(|()| state)
+}
+
+/// The number in some of the `short`s that argument 0 points to, least significant first.
+fn load_parts(c: &mut Call<'_>, indices: std::ops::Range<u64>) -> Result<u64, Failure> {
+    let parts = c.pointer(0)?;
+    indices.rev().try_fold(0, |number, index| {
+        Ok(number << 16 | c.load_defined(parts.offset(2 * index), Kind::Int(16))?.bits.low_u64())
+    })
+}
+
+fn store_parts(c: &mut Call<'_>, parts: Pointer, number: u64) -> Result<(), Failure> {
+    Ok((0..3).try_for_each(|index| c.guest.store(parts.offset(2 * index), &Scalar::int(16, number >> (16 * index))))?)
 }
 
 #[cfg(test)]

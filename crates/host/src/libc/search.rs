@@ -67,7 +67,31 @@ pub(crate) const FUNCTIONS: Table = &[
         c.store_pointer(result, entry)?;
         c.give(!entry.is_null())
     }),
+    // An element of a queue starts with pointers to the next and to the previous one.
+    on_linux("insque", sig!(fn(Ptr, Ptr)), |c| {
+        let (element, previous) = (c.pointer(0)?, c.pointer(1)?);
+        let next = if previous.is_null() { previous } else { c.load_pointer(previous)? };
+        join_elements(c, previous, element)?;
+        join_elements(c, element, next)?;
+        c.give(())
+    }),
+    on_linux("remque", sig!(fn(Ptr)), |c| {
+        let element = c.pointer(0)?;
+        let (next, previous) = (c.load_pointer(element)?, c.load_pointer(element.offset(c.word_size()))?);
+        join_elements(c, previous, next)?;
+        c.give(())
+    }),
 ];
+
+fn join_elements(c: &mut Call<'_>, previous: Pointer, next: Pointer) -> Result<(), Failure> {
+    if !previous.is_null() {
+        c.store_pointer(previous, next)?;
+    }
+    if !next.is_null() {
+        c.store_pointer(next.offset(c.word_size()), previous)?;
+    }
+    Ok(())
+}
 
 /// What a search is for.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -43,7 +43,7 @@ static const char *const sets[] = {"UTF-8", "utf8", "UTF-16", "UTF-16BE", "UTF-1
     "UCS-4", "UCS-4LE", "UNICODE", "ASCII", "latin1", "CP1252", "WCHAR_T"};
 
 static void random_conversion(void) {
-    static const unsigned characters[] = {'a', 'b', 0, 0xe9, 0x20ac, 0x1f600, 0xe0001, 0x110000};
+    static const unsigned characters[] = {'a', 'b', 0, 0xe9, 0x20ac, 0x1f600, 0xe0001, 0x110000, 0xdc00};
     const char *from = sets[rand() % (COUNT(sets) - 1)];
     char to[32], text[64], out[64], *next = text;
     sprintf(to, "%s%s", sets[rand() % COUNT(sets)], rand() % 4 ? "" : "//IGNORE");

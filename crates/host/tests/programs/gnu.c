@@ -6,6 +6,7 @@
 #include <error.h>
 #include <obstack.h>
 #include <sched.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -105,12 +106,26 @@ static void symbols(void) {
     printf("%d %d\n", dlclose(maths), dlclose(self));
 }
 
+static void odds_and_ends(void) {
+    for (int number = -1; number < 136; number++) printf("%s ", strerrorname_np(number) ?: "none");
+    srand48(5);
+    unsigned short *old = seed48((unsigned short[]){1, 2, 3});
+    printf("%d %d %ld ", old[0], old[1], lrand48());
+    lcong48((unsigned short[]){1, 2, 3, 4, 5, 6, 7});
+    printf("%ld ", lrand48());
+    printf("%ld\n", nrand48((unsigned short[]){9, 8, 7}));
+    struct element { struct element *next, *previous; } a, b, c;
+    insque(&a, NULL), insque(&c, &a), insque(&b, &a), remque(&c);
+    printf("%d %d %d %d\n", !a.previous, a.next == &b, b.previous == &a, !b.next);
+}
+
 int main(void) {
     dup2(1, 2);
     obstacks();
     vectors();
     messages();
     symbols();
+    odds_and_ends();
     cpu_set_t *set = CPU_ALLOC(100);
     CPU_ZERO_S(CPU_ALLOC_SIZE(100), set);
     CPU_SET_S(99, CPU_ALLOC_SIZE(100), set);

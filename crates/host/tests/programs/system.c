@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
+#include <fts.h>
 #include <ftw.h>
 #include <grp.h>
 #include <pwd.h>
@@ -83,6 +84,21 @@ static void show_visits(int result) {
 
 static int erase(const char *path, const struct stat *status, int kind, struct FTW *place) { return remove(path); }
 
+static int backwards(const FTSENT **a, const FTSENT **b) { return strcmp((*b)->fts_name, (*a)->fts_name); }
+
+static void hierarchy(int options, const char *skipped) {
+    FTS *walk = fts_open((char *[]){"absent", "top", NULL}, options, backwards);
+    for (FTSENT *entry; (entry = fts_read(walk));) {
+        printf("%s %s %s %d %d %d %d %d %d\n", entry->fts_path, entry->fts_accpath, entry->fts_name, entry->fts_info,
+            entry->fts_level, entry->fts_parent->fts_level, entry->fts_pathlen, entry->fts_errno, access(entry->fts_accpath, F_OK));
+        if (entry->fts_info == FTS_DC) puts(entry->fts_cycle->fts_name);
+        if (entry->fts_info == FTS_F) printf("%d\n", S_ISREG(entry->fts_statp->st_mode));
+        if (!strcmp(entry->fts_name, skipped)) fts_set(walk, entry, FTS_SKIP);
+    }
+    printf("%d\n", errno);
+    TRY(fts_close(walk) + access("top", F_OK));
+}
+
 static void walks(void) {
     mkdir("top", 0777);
     mkdir("top/inner", 0777);
@@ -94,6 +110,9 @@ static void walks(void) {
     show_visits(nftw("top/dangling", visit, 4, 0));
     show_visits(nftw("absent", visit, 4, 0));
     show_visits(ftw("top", visit_plainly, 4));
+    hierarchy(FTS_PHYSICAL, "");
+    hierarchy(FTS_LOGICAL | FTS_SEEDOT, "");
+    hierarchy(FTS_PHYSICAL | FTS_NOCHDIR, "inner");
     action = FTW_SKIP_SUBTREE;
     show_visits(nftw("top", visit, 4, FTW_PHYS | FTW_ACTIONRETVAL));
     show_visits(nftw("top/inner", visit, 4, FTW_PHYS));

@@ -10,7 +10,6 @@ use crate::linux::fs::paths::{Name, open_path};
 const RECORD_SIZE: u64 = 384;
 const LINE: (u64, u64) = (8, 32);
 const ID: (u64, u64) = (40, 4);
-const CLOSE_ON_EXEC: i32 = 0o2000000;
 
 /// The file of logins.
 #[derive(Clone, Default)]
@@ -91,7 +90,7 @@ fn descriptor(c: &mut Call<'_>) -> Result<i32, Failure> {
         return Ok(number);
     }
     let name = Name::relative(name.unwrap_or(b"/var/run/utmp".to_vec()));
-    let number = open_path(c, &name, OpenFlags(OpenFlags::READ | CLOSE_ON_EXEC), 0)?;
+    let number = open_path(c, &name, OpenFlags(OpenFlags::READ | OpenFlags::CLOSE_ON_EXEC), 0)?;
     c.state.get_mut::<Logins>().descriptor = Some(number);
     Ok(number)
 }

@@ -8,7 +8,7 @@ use llvet_semantics::Stop;
 use rustc_hash::FxHashMap;
 
 use self::charset::{Charset, Decoded};
-use super::encoding::{Encoding, is_tag};
+use super::encoding::{Encoding, is_surrogate, is_tag};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 
 const OUTPUT_IS_FULL: Errno = Errno(7);
@@ -89,6 +89,7 @@ fn take_converter(c: &mut Call<'_>) -> Result<(Pointer, Converter), Failure> {
 }
 
 /// What is left of the input or of the output.
+#[derive(Clone, Copy)]
 struct Buffer {
     next: Pointer,
     left: u64,
@@ -151,19 +152,28 @@ fn iconv(c: &mut Call<'_>) -> LibraryResult {
 }
 
 impl Converter {
+    /// glibc decodes ahead and then encodes. With `//IGNORE`, that shows in which error it reports and where it stops.
     fn convert(&mut self, c: &mut Call<'_>, input: &mut Buffer, output: &mut Buffer) -> Result<(), Failure> {
-        let (length, mut has_skipped) = (input.left, false);
+        let (length, is_direct) = (input.left, self.to.charset == Charset::Wide);
         if length > 0 && self.from.awaits_mark {
             self.read_mark(c, input)?;
         }
+        let (mut skipped_bytes, mut skipped_character, mut encoded_to) = (false, false, *input);
         while input.left > 0 {
-            if self.to.charset == Charset::Wide && input.left >= self.from.charset.unit() as u64 {
+            if is_direct && input.left >= self.from.charset.unit() as u64 {
                 output.require_room(Charset::Wide.unit())?;
             }
-            let (wide, used) = self.read_character(c, input)?;
-            let is_converted = match wide {
-                Some(wide) => self.write_character(c, wide, output)?,
+            let (wide, used) = match self.read_character(c, input) {
+                Err(Failure::Errno(_)) if skipped_character => break,
+                character => character?,
+            };
+            let is_converted = match wide.map(|wide| self.write_character(c, wide, output)) {
                 None => false,
+                Some(Ok(is_written)) => is_written,
+                Some(Err(failure)) => {
+                    *input = encoded_to;
+                    return Err(failure);
+                }
             };
             if !is_converted {
                 if !self.to.ignores {
@@ -171,25 +181,33 @@ impl Converter {
                 } else if length > BATCH {
                     return Err(c.unsupported(format_args!("with `//IGNORE` of over {BATCH} bytes")).into());
                 }
-                has_skipped = true;
+                skipped_bytes |= wide.is_none();
+                skipped_character |= wide.is_some_and(|wide| !is_surrogate(wide) || self.to.charset != Charset::Utf8);
             }
             input.advance(used);
+            if wide.is_some() {
+                encoded_to = *input;
+            }
         }
-        if has_skipped { Err(Errno::ILSEQ.into()) } else { Ok(()) }
+        if skipped_bytes || skipped_character { Err(Errno::ILSEQ.into()) } else { Ok(()) }
     }
 
     fn read_mark(&mut self, c: &mut Call<'_>, input: &mut Buffer) -> Result<(), Failure> {
         let Side { charset, awaits_mark, .. } = &mut self.from;
-        let mut first = input.peek(c, charset.unit())?.to_vec();
+        let mark = charset.write_unit(BYTE_ORDER_MARK);
+        let swapped: Vec<_> = mark.iter().rev().copied().collect();
+        let first = input.peek(c, mark.len())?;
         *awaits_mark = false;
-        if charset.read_unit(&first) != BYTE_ORDER_MARK {
-            first.reverse();
-            if charset.read_unit(&first) != BYTE_ORDER_MARK {
-                return Ok(());
-            }
+        if first == swapped {
             charset.swap_order();
+        } else if first != mark {
+            return Ok(());
         }
-        input.advance(first.len());
+        input.advance(mark.len());
+        // glibc may take the next one for a mark too.
+        if input.left >= mark.len() as u64 && [&mark[..], &swapped].contains(&input.peek(c, mark.len())?) {
+            return Err(c.unsupported(format_args!("of text that starts with two byte-order marks")).into());
+        }
         Ok(())
     }
 

@@ -135,11 +135,8 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux64("readlink", sig!(fn(Ptr, Ptr, Size) -> Size), |c| readlink(c, PathArguments::PLAIN)),
     on_linux64("readlinkat", sig!(fn(Int, Ptr, Ptr, Size) -> Size), |c| readlink(c, PathArguments::AT)),
     on_linux64("chdir", sig!(fn(Ptr) -> Int), |c| {
-        let path = existing_path(c)?;
-        if c.state.get::<FileSystem>().metadata(&path)?.file_type != FileType::Directory {
-            return Err(Errno::NOTDIR.into());
-        }
-        c.state.get_mut::<FileSystem>().change_directory(path);
+        let name = Name::relative(c.string(0)?);
+        enter_directory(c, &name)?;
         c.give(0)
     }),
     on_linux64("fchdir", sig!(fn(Int) -> Int), |c| {
@@ -263,6 +260,16 @@ fn open_object(c: &mut Call<'_>, name: &Name, flags: OpenFlags, permissions: u32
     }
     let now = real_time(c);
     Ok(c.state.get_mut::<FileSystem>().open(&path, flags, permissions, now)?)
+}
+
+/// Does what `chdir` does.
+pub(crate) fn enter_directory(c: &mut Call<'_>, name: &Name) -> Result<(), Failure> {
+    let path = find_path(c, name, LastLink::Follow)?;
+    if type_at(c, &path)? != FileType::Directory {
+        return Err(Errno::NOTDIR.into());
+    }
+    c.state.get_mut::<FileSystem>().change_directory(path);
+    Ok(())
 }
 
 fn existing_path(c: &mut Call<'_>) -> Result<Resolved, Failure> {

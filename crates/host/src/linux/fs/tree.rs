@@ -109,6 +109,10 @@ pub(super) struct Tree {
 }
 
 impl Tree {
+    pub(super) fn has_name(&self, node: &SharedNode) -> bool {
+        self.nodes.values().any(|named| Rc::ptr_eq(named, node))
+    }
+
     /// The bytes that all files hold.
     pub(super) fn used(&self) -> u64 {
         self.used.get()

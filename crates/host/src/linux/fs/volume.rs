@@ -10,7 +10,7 @@ use super::io::descriptor_argument;
 use super::paths::{Name, find_path};
 use super::tree::CAPACITY;
 use super::{FileSystem, FileType, LastLink, MAX_NAME, MAX_PATH, Metadata};
-use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
+use crate::call::{Call, Errno, Failure, LibraryResult, Table, Type, on_linux64, sig};
 use crate::linux::process::PAGE_SIZE;
 
 const TMPFS: u64 = 0x0102_1994;
@@ -18,9 +18,10 @@ const PIPEFS: u64 = 0x5049_5045;
 /// `ST_RDONLY`.
 const READ_ONLY: u64 = 1;
 
-/// The devices that the files in memory and the pipes are on.
+/// The device of the files in memory.
 pub(super) const MEMORY_DEVICE: u64 = 1;
-const PIPE_DEVICE: u64 = 2;
+/// That of the standard streams, and of what else has no name.
+const NO_DEVICE: u64 = 2;
 
 pub(crate) const FUNCTIONS: Table = &[
     on_linux64("statfs statfs64", sig!(fn(Ptr, Ptr) -> Int), |c| Volume::at_path(c)?.give_statfs(c)),
@@ -53,12 +54,17 @@ impl Volume {
 
     fn of_descriptor(c: &mut Call<'_>) -> Result<Self, Failure> {
         let number = descriptor_argument(c, 0)?;
+        let (files, mut file) = (c.state.get::<FileSystem>(), descriptor_metadata(c, number)?);
         let right = match &c.state.get::<Descriptors>().get(number)?.object {
+            Resource::Channel(channel) if !files.tree.has_name(&channel.anchor().node) => {
+                file.device = NO_DEVICE;
+                Right::ReadAndWrite
+            }
             Resource::Host(_, right) => *right,
-            Resource::Directory(opened) => c.state.get::<FileSystem>().right_at(&opened.path()?),
+            Resource::Directory(opened) => files.right_at(&opened.path()?),
             _ => Right::ReadAndWrite,
         };
-        Self::of(c, descriptor_metadata(c, number)?, right)
+        Self::of(c, file, right)
     }
 
     fn of(c: &mut Call<'_>, file: Metadata, right: Right) -> Result<Self, Failure> {
@@ -69,7 +75,7 @@ impl Volume {
             let free = (CAPACITY - files.tree.used()) / block_size;
             // No inodes at all means that their number has no limit.
             return Ok(Self { magic: TMPFS, counts: [CAPACITY / block_size, free, free, 0, 0], ..plain });
-        } else if file.device == PIPE_DEVICE && file.file_type == FileType::Pipe {
+        } else if file.device == NO_DEVICE && file.file_type == FileType::Pipe {
             return Ok(Self { magic: PIPEFS, ..plain });
         }
         let is_on_it = |folder: &&cap_std::fs::Dir| {
@@ -120,7 +126,7 @@ fn write_words(c: &mut Call<'_>, size: u64, words: &[u64]) -> Result<(), Stop> {
 fn give_limit(c: &mut Call<'_>, volume: fn(&mut Call<'_>) -> Result<Volume, Failure>) -> LibraryResult {
     const NO_LIMIT: i64 = -1;
     let is_invalid = match c.signature().parameters[0] {
-        crate::call::Type::Ptr => c.string(0)?.is_empty().then_some(Errno::NOENT),
+        Type::Ptr => c.string(0)?.is_empty().then_some(Errno::NOENT),
         _ => (c.int(0)? < 0).then_some(Errno::BADF),
     };
     is_invalid.map_or(Ok(()), Err)?;
