@@ -7,8 +7,8 @@ use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 use rustc_hash::FxHashMap;
 
-use self::charset::{Charset, Decoded};
-use super::encoding::{Encoding, is_surrogate, is_tag};
+use self::charset::{Charset, Decoded, Order};
+use super::encoding::{Encoding, is_tag};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 
 const OUTPUT_IS_FULL: Errno = Errno(7);
@@ -160,7 +160,8 @@ impl Converter {
         }
         let (mut skipped_bytes, mut skipped_character, mut encoded_to) = (false, false, *input);
         while input.left > 0 {
-            if is_direct && input.left >= self.from.charset.unit() as u64 {
+            let is_whole = input.left >= self.from.charset.unit() as u64;
+            if is_direct && (is_whole || self.from.charset == Charset::Ucs4(Order::Big)) {
                 output.require_room(Charset::Wide.unit())?;
             }
             let (wide, used) = match self.read_character(c, input) {
@@ -181,8 +182,9 @@ impl Converter {
                 } else if length > BATCH {
                     return Err(c.unsupported(format_args!("with `//IGNORE` of over {BATCH} bytes")).into());
                 }
-                skipped_bytes |= wide.is_none();
-                skipped_character |= wide.is_some_and(|wide| !is_surrogate(wide) || self.to.charset != Charset::Utf8);
+                // The decoder of UCS-4 alone skips in silence.
+                skipped_bytes |= wide.is_none() && !matches!(self.from.charset, Charset::Ucs4(_));
+                skipped_character |= wide.is_some();
             }
             input.advance(used);
             if wide.is_some() {
