@@ -89,7 +89,7 @@ fn entry_by_name(module: &Module, name: &str, file: &Path, reporter: &mut Report
         // An alias, which the machine follows.
         Err(_) if module.find_global(name).is_some() => return Ok(Entry { name: name.into(), result: Type::VOID }),
         // A program with no C library, which the machine starts as the kernel would.
-        Err(_) if name == "main" && call::defined_function(module, "_start").is_ok() => {
+        Err(_) if name == "main" && module.find_global("_start").is_some_and(|it| !module[it].is_declaration()) => {
             return Ok(Entry { name: name.into(), result: Type::VOID });
         }
         Err(message) => {

@@ -1,15 +1,12 @@
 //! What the C library says about the system that it runs on.
 
-use llvet_machine::Pointer;
-use llvet_semantics::decoded::Processor;
-
 use super::configuration::PHYSICAL_PAGES;
 use super::heap::{malloc, release};
 use super::process::Process;
 use crate::call::{Call, Errno, LibraryResult, Table, Variables, on_linux64, sig};
+use crate::linux::auxiliary::{auxiliary_vector, exposed};
 use crate::linux::clock::SECOND;
-use crate::linux::entropy::Entropy;
-use crate::linux::process::{HOST_NAME, MAX_DESCRIPTORS, PAGE_SIZE, PROCESSORS, USER};
+use crate::linux::process::{HOST_NAME, MAX_DESCRIPTORS, PAGE_SIZE, PROCESSORS};
 
 /// What `__builtin_cpu_supports` reads. Like `cpuid`, it shows a baseline x86-64 processor.
 pub(crate) const VARIABLES: Variables = &[
@@ -95,37 +92,18 @@ fn give_priority_bound(c: &mut Call<'_>, real_time: i32) -> LibraryResult {
 
 /// The entries about the executable's image and the vDSO are absent, as those are. The comments name the `AT_` constants.
 fn getauxval(c: &mut Call<'_>) -> LibraryResult {
-    let value = match (c.size(0)?, c.target().processor) {
-        (6, _) => PAGE_SIZE as i64,    // PAGESZ
-        (8 | 23 | 26, _) => 0,         // FLAGS, SECURE, HWCAP2
-        (11..=14, _) => USER,          // UID, EUID, GID, EGID
-        (16, Processor::X86_64) => 2,  // HWCAP of the baseline processor
-        (16, Processor::AArch64) => 3, // the same: floats and vectors
-        (17, _) => 100,                // CLKTCK
-        // RANDOM
-        (25, _) => {
-            let bytes = c.variable("the bytes of `AT_RANDOM`", 16, |c, variable| {
-                let bytes = c.state.get_mut::<Entropy>().bytes(16);
-                c.guest.write(variable, &bytes)
-            })?;
-            return give_address(c, bytes);
-        }
-        // EXECFN
-        (31, _) => {
+    const EXECUTABLE_NAME: u64 = 31;
+    let key = c.size(0)?;
+    let value = match auxiliary_vector(c)?.into_iter().find(|&[known, _]| known == key && key != 0) {
+        Some([_, value]) => value,
+        None if key == EXECUTABLE_NAME => {
             let name = c.state.get::<Process>().name().to_vec();
             let name = c.constant_text(&name)?;
-            return give_address(c, name);
+            exposed(c, name)
         }
-        (entry @ (15 | 16), _) => return Err(c.unsupported(format_args!("of entry {entry}")).into()),
-        _ => {
-            c.set_errno(Errno::NOENT)?;
-            0
-        }
+        // The processor's name and abilities.
+        None if matches!(key, 15 | 16) => return Err(c.unsupported(format_args!("of entry {key}")).into()),
+        None => c.set_errno(Errno::NOENT).map(|()| 0)?,
     };
     c.give(value)
-}
-
-fn give_address(c: &mut Call<'_>, pointer: Pointer) -> LibraryResult {
-    pointer.provenance.into_iter().for_each(|provenance| c.guest.expose(provenance));
-    c.give(pointer.address)
 }

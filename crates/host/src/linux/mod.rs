@@ -1,5 +1,6 @@
 //! The kernel, and the functions that are no more than its system calls. Nothing here uses the C library.
 
+pub(crate) mod auxiliary;
 pub(crate) mod cancellation;
 pub(crate) mod clock;
 pub(crate) mod entropy;

@@ -56,6 +56,7 @@ static void streams(Address address) {
 
   join(listener, address);
   SHOW(connect(client, &address.any, address.size));
+  SHOW(shutdown(other, SHUT_RD) + ready(other));
   SHOW(read(server, buffer, 1));
   SHOW(write(client, "hello ", 6) + send(client, "world", 5, 0));
   SHOW(shutdown(client, SHUT_WR));

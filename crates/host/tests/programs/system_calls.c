@@ -2,6 +2,7 @@
 #include "outcome.h"
 #include <dirent.h>
 #include <linux/futex.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -56,11 +57,17 @@ static void files(void) {
   SHOW(fstat(folder, &status) + status.st_mtime);
   SHOW(RAW(SYS_readlink, "/proc/self/exe", buffer, sizeof buffer) > 0 && buffer[0] == '/');
   SHOW(realpath("/proc/self/exe", buffer) && access(buffer, X_OK) == 0);
+  unsigned long entry[2];
+  for (int vector = open("/proc/self/auxv", O_RDONLY); read(vector, entry, sizeof entry) > 0 && entry[0] != AT_PHDR;) {}
+  SHOW(entry[1] == getauxval(AT_PHDR) && *(int *)entry[1] != 0);
 
   char *page = (char *)RAW(SYS_mmap, 0, 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   page[4095] = 3;
   SHOW(page[0] + page[4095]);
   SHOW(RAW(SYS_munmap, page, 4096));
+  page = (char *)RAW(SYS_brk, 0);
+  SHOW(RAW(SYS_brk, page + 100) - (long)page);
+  SHOW(RAW(SYS_brk, page) - (long)page);
 }
 
 static volatile int caught;

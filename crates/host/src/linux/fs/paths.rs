@@ -9,6 +9,7 @@ use super::io::{close_descriptor, descriptor_argument, resize_descriptor};
 use super::mapped::show_size;
 use super::pipe::PipeEnd;
 use super::reopen::reopen;
+use super::special::auxiliary_file;
 use super::tree::Device;
 use super::waiting::{Wait, retry, wake_all};
 use super::{FileSystem, FileType, LastLink, Resolved};
@@ -228,6 +229,7 @@ fn open_at_once(c: &mut Call<'_>, name: &Name, flags: OpenFlags, permissions: u3
     c.guest.outside_effect()?;
     let object = match name.descriptor().filter(|_| !flags.has(OpenFlags::NO_FOLLOW)) {
         Some(number) => Resource::Device(Device::Descriptor(number)),
+        None if name.text == b"/proc/self/auxv" => auxiliary_file(c, flags)?,
         None => open_object(c, name, flags, permissions)?,
     };
     let number = match object {

@@ -1,15 +1,16 @@
-//! Files that are not made by `open`: named pipes, the names of sockets, `memfd_create`, and the program's own file.
+//! Files that are not made by `open`: named pipes, the names of sockets, `memfd_create`, and those of `/proc/self`.
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use super::descriptor::{Descriptors, OpenFlags};
+use super::descriptor::{Descriptors, OpenFlags, Resource};
 use super::io::close_descriptor;
 use super::paths::{Name, PathArguments, edit_folder, find_path, new_link_path, open_path};
 use super::tree::Content;
 use super::{FileSystem, FileType, Identity, LastLink, Resolved};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
+use crate::linux::auxiliary::auxiliary_vector;
 use crate::linux::clock::real_time;
 
 /// Where the running program seems to be installed.
@@ -53,6 +54,14 @@ impl FileSystem {
         self.on_host(path).is_none()
             && self.tree.get(path).is_ok_and(|it| matches!(it.borrow().content, Content::Program))
     }
+}
+
+/// What opening `/proc/self/auxv` gives.
+pub(super) fn auxiliary_file(c: &mut Call<'_>, flags: OpenFlags) -> Result<Resource, Failure> {
+    let (vector, now) = (auxiliary_vector(c)?, real_time(c));
+    let node = c.state.get_mut::<FileSystem>().tree.new_node(Content::Bytes(Vec::new()), 0o400, now);
+    node.borrow_mut().write_at(0, &vector.into_iter().flatten().flat_map(u64::to_le_bytes).collect::<Vec<_>>())?;
+    Ok(FileSystem::open_node(&node, flags, true)?)
 }
 
 /// Makes a name for a pipe or a socket. In a granted folder, other programs on the host would expect to reach it.

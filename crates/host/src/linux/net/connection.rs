@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::address::{Address, AddressResult, Family};
 use super::naming::{address_argument, destination, ensure_bound, find_named};
 use super::network::Key;
-use super::socket::{Link, Socket, Style};
+use super::socket::{Link, Socket, State, Style};
 use super::{OPEN_FLAGS, socket_argument, wait_of_argument};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 use crate::linux::fs::channel::{Direction, event, open_channel};
@@ -78,14 +78,19 @@ fn settle_addresses(socket: &Socket, to: SocketAddr) {
     (state.local, state.remote) = (source.map(Address::Internet), Some(Address::Internet(to)));
 }
 
-/// Puts a new connection in a listener's queue. `name` gives the server's end its address.
-fn join(c: &mut Call<'_>, client: &Rc<Socket>, listener: &Socket, name: impl FnOnce(&Rc<Socket>)) -> Result<(), Errno> {
-    match &listener.state.borrow().link {
-        Link::Listening { .. } if listener.state.borrow().reading_is_shut => return Err(Errno::CONNREFUSED),
-        Link::Listening { backlog, pending } if pending.len() > *backlog => return Err(Errno::AGAIN),
-        Link::Listening { .. } => {}
-        _ => return Err(Errno::CONNREFUSED),
+/// Fails unless a socket can take another connection now.
+fn check_accepting(listener: &Socket) -> Result<(), Errno> {
+    let state = listener.state.borrow();
+    match &state.link {
+        Link::Listening { .. } if state.reading_is_shut && !listener.is_tcp() => Err(Errno::CONNREFUSED),
+        Link::Listening { backlog, pending } if pending.len() > *backlog => Err(Errno::AGAIN),
+        Link::Listening { .. } => Ok(()),
+        _ => Err(Errno::CONNREFUSED),
     }
+}
+
+/// Puts a new connection in a listener's queue. `name` gives the server's end its address.
+fn join(c: &mut Call<'_>, client: &Rc<Socket>, listener: &Socket, name: impl FnOnce(&Rc<Socket>)) {
     let server = Socket::new(c, listener.family, listener.style);
     if listener.is_tcp() {
         server.state.borrow_mut().options = listener.state.borrow().options.clone();
@@ -102,17 +107,17 @@ fn join(c: &mut Call<'_>, client: &Rc<Socket>, listener: &Socket, name: impl FnO
     client.anchor.notify(event::ANY);
     listener.anchor.notify(event::READABLE);
     announce(c, listener);
-    Ok(())
 }
 
 fn connect_unix(c: &mut Call<'_>, socket: &Rc<Socket>, name: &[u8]) -> LibraryResult {
     let listener = find_named(c, socket, name)?;
+    check_accepting(&listener)?;
     match socket.state.borrow().link {
         Link::None => {}
         Link::Connected(_) => return Err(Errno::ISCONN.into()),
         Link::Listening { .. } => return Err(Errno::INVAL.into()),
     }
-    join(c, socket, &listener, |server| server.state.borrow_mut().local = listener.state.borrow().local.clone())?;
+    join(c, socket, &listener, |server| server.state.borrow_mut().local = listener.state.borrow().local.clone());
     c.give(0)
 }
 
@@ -122,10 +127,10 @@ fn outcome_of_connecting(socket: &Socket) -> Result<(), Errno> {
     state.is_connecting = false;
     if !state.is_closed() {
         return Ok(());
-    } else if matches!(state.link, Link::None) {
-        (state.reading_is_shut, state.writing_is_shut, state.is_reset) = (false, false, false);
     }
-    Err(state.error.take().unwrap_or(Errno::CONNABORTED))
+    let error = state.error.unwrap_or(Errno::CONNABORTED);
+    *state = State { local: state.local.take(), options: state.options.clone(), ..State::default() };
+    Err(error)
 }
 
 fn connect_tcp(c: &mut Call<'_>, socket: Rc<Socket>, to: SocketAddr, wait: Wait) -> LibraryResult {
@@ -162,10 +167,12 @@ fn refuse_full_backlog(c: &mut Call<'_>) -> Failure {
 fn try_tcp(c: &mut Call<'_>, socket: &Rc<Socket>, to: SocketAddr) -> Result<(), Errno> {
     let (network, port) = (&socket.network, socket.internet_address().map_or(0, |own| own.port()));
     let listener = network.listener(to, port).ok_or(Errno::CONNREFUSED)?;
+    check_accepting(&listener)?;
     join(c, socket, &listener, |server| {
         settle_addresses(socket, to);
         network.register(Key::Tcp(to.port()), server, Address::Internet(to));
-    })
+    });
+    Ok(())
 }
 
 fn accept(c: &mut Call<'_>, flags: i32) -> LibraryResult {
@@ -177,7 +184,7 @@ fn accept(c: &mut Call<'_>, flags: i32) -> LibraryResult {
     retry(c, wait, move |c, turn| {
         c.state.get::<Descriptors>().first_free(0)?;
         let mut state = listener.state.borrow_mut();
-        let is_over = state.reading_is_shut && turn != Turn::Late;
+        let is_over = state.reading_is_shut && turn != Turn::Late && !listener.is_tcp();
         let Link::Listening { pending, .. } = &mut state.link else { return Err(Errno::INVAL.into()) };
         let connection = pending.pop_front().ok_or(if is_over { Errno::INVAL } else { Errno::AGAIN })?;
         drop(state);
@@ -209,8 +216,9 @@ fn shutdown(c: &mut Call<'_>) -> LibraryResult {
             socket.anchor.notify(event::ANY);
         }
         return c.give(0);
-    } else if !(socket.is_tcp() && is_unconnected) {
-        directions.iter().for_each(|&direction| socket.shut(direction));
     }
+    // Even where it fails, it takes effect.
+    socket.state.borrow_mut().is_connecting &= is_unconnected;
+    directions.iter().for_each(|&direction| socket.shut(direction));
     if is_unconnected && socket.family != Family::Unix { Err(Errno::NOTCONN.into()) } else { c.give(0) }
 }

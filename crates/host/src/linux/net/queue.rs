@@ -84,7 +84,7 @@ impl Socket {
             return Err(state.error.take().unwrap_or(Errno::PIPE));
         } else if !is_linked {
             return Err(Errno::NOTCONN);
-        } else if self.style == Style::Datagrams && peer.is_none() {
+        } else if self.style == Style::Datagrams && peer.is_none() && !state.writing_is_shut {
             (state.link, state.remote) = (Link::None, None);
             return Err(Errno::CONNREFUSED);
         } else if state.writing_is_shut {
@@ -136,9 +136,11 @@ impl Socket {
     ) -> Result<usize, Errno> {
         if bytes.len() + 32 > self.state.borrow().options.send_buffer(self) {
             return Err(Errno::MSGSIZE);
+        } else if self.state.borrow().writing_is_shut {
+            return Err(Errno::PIPE);
         } else if !receiver.accepts_from(self) {
             return Err(Errno::PERM);
-        } else if self.state.borrow().writing_is_shut || receiver.state.borrow().reading_is_shut {
+        } else if receiver.state.borrow().reading_is_shut {
             return Err(Errno::PIPE);
         }
         self.room_for(receiver, filling)?;
@@ -168,6 +170,7 @@ impl Socket {
         if let Some(receiver) = receiver.filter(|receiver| self.room_at(receiver) > 0) {
             receiver.put(bytes, source.map(Address::Internet), &[]);
         }
+        self.anchor.notify(event::WRITABLE);
         Ok(bytes.len())
     }
 
@@ -176,11 +179,13 @@ impl Socket {
         let mut state = self.state.borrow_mut();
         let is_linked = matches!(state.link, Link::Connected(_));
         match self.style {
+            _ if self.is_tcp() && matches!(state.link, Link::Listening { .. }) => Err(Errno::NOTCONN),
             _ if state.peer_has_finished => Ok(Received::default()),
             _ if state.error.is_some() => Err(state.error.take().unwrap_or(Errno::IO)),
             Style::Datagrams if state.reading_is_shut && reading.blocks => Ok(Received::default()),
             Style::Datagrams => Err(Errno::AGAIN),
             Style::Stream if !is_linked && self.family == Family::Unix => Err(Errno::INVAL),
+            Style::Packets if !is_linked => Err(Errno::NOTCONN),
             _ if state.reading_is_shut => Ok(Received::default()),
             _ if !is_linked => Err(Errno::NOTCONN),
             _ => Err(Errno::AGAIN),

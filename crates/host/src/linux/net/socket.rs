@@ -139,7 +139,8 @@ impl Socket {
 
     /// Ends one direction, here and at the peer.
     pub(super) fn shut(&self, direction: Direction) {
-        let peer = self.state.borrow().peer().filter(|_| self.style != Style::Datagrams);
+        let is_over = self.is_tcp() && self.state.borrow().is_closed();
+        let peer = self.state.borrow().peer().filter(|_| self.style != Style::Datagrams && !is_over);
         match direction {
             Direction::In => {
                 self.change(|state| state.reading_is_shut = true);
@@ -199,6 +200,9 @@ impl Channel for Socket {
             Link::Listening { pending, .. } => (true, !pending.is_empty()),
             _ => (false, false),
         };
+        if is_listening && self.is_tcp() {
+            return event::those([(event::READABLE, has_pending)]);
+        }
         let is_unconnected = matches!(state.link, Link::None) && self.style != Style::Datagrams;
         let is_writable = !is_listening && (self.is_tcp() && state.writing_is_shut || self.room_at_peer() > 0);
         event::those([

@@ -16,8 +16,8 @@ use rustc_hash::FxHashMap;
 use crate::call::{Call, Declaration, Errno, LibraryFunction, LibraryResult, Table, Type, on_linux64, sig};
 
 pub(crate) const FUNCTIONS: Table = &[
-    on_linux64("syscall", sig!(fn(IntOrLong, ...) -> Long), by_number).calling_back(),
-    on_linux64(SYSTEM_CALL, sig!(fn(IntOrLong, ...) -> NegatedError), by_number).calling_back(),
+    on_linux64("syscall", sig!(fn(Long, ...) -> Long), by_number).calling_back(),
+    on_linux64(SYSTEM_CALL, sig!(fn(...) -> NegatedError), by_number).calling_back(),
 ];
 
 /// Finds any function of the library, also in the layers that this one cannot see.
