@@ -80,6 +80,7 @@ pub(crate) fn reason_to_differ(module: &Module) -> Option<String> {
             Some(Intrinsic::Effect(
                 Effect::CycleCounter | Effect::FrameAddress | Effect::ReturnAddress | Effect::AddressOfReturnAddress,
             )) => "which has no fixed result",
+            Some(Intrinsic::Effect(Effect::Environment(_))) => "across which a compiler may move float operations",
             None if lists_for_some_type(ROUNDED, &name) => last_bit,
             None if name == "qsort" => "which may order equal elements in any way",
             None if lists(COMPARISONS, &name) && !only_sign_matters(module, &name) => {

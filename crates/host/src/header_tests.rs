@@ -56,11 +56,18 @@ fn assert_signatures_agree(triple: &str) {
         let signature = declaration.signature;
         for name in declaration.names() {
             let Some(theirs) = module.find_global(name).and_then(|global| module.function(global)) else { continue };
-            assert_eq!(theirs.params.len(), signature.parameters.len(), "{name}");
-            for (param, &ty) in theirs.params.iter().zip(signature.parameters) {
+            // A signature lists the members of an array one by one, unless that is a complex number as a whole.
+            let is_whole = signature.parameters.iter().any(|ty| matches!(ty, Type::FloatComplex | Type::LongComplex));
+            let members = |param: &llvet_ir::Param| match module[param.ty] {
+                TypeData::Array { element, length } if !is_whole => vec![element; length as usize],
+                _ => vec![param.ty],
+            };
+            let params: Vec<_> = theirs.params.iter().flat_map(members).collect();
+            assert_eq!(params.len(), signature.parameters.len(), "{name}");
+            for (&param, &ty) in params.iter().zip(signature.parameters) {
                 // A member may be of either kind, and a type that is not known on the target is never compared.
                 if ty != Type::Member && target.kind_of(ty) != Kind::Void {
-                    assert_eq!(kind_of(&module, param.ty), target.kind_of(ty), "a parameter of {name}");
+                    assert_eq!(kind_of(&module, param), target.kind_of(ty), "a parameter of {name}");
                 }
             }
             assert_eq!(kind_of(&module, theirs.result), target.kind_of(signature.result), "the result of {name}");

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use llvet_ir::{CastOp, ConstantKind, InstKind, Module, Type, TypeData};
 use llvet_machine::Outcome;
-use llvet_semantics::decoded::{Intrinsic, holds_address};
+use llvet_semantics::decoded::{Effect, Intrinsic, holds_address};
 use llvet_semantics::{Arithmetic, Bits, Pure, Scalar, Value};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
@@ -59,8 +59,14 @@ fn is_exposed_to_chance(subject @ (module, _): FunctionRef<'_>) -> bool {
         None => module[global].is_declaration() || holds_address(module, global),
         Some(function) if function.is_declaration() => {
             let sees_environment = matches!(
-                Intrinsic::of(module, global).and_then(Intrinsic::as_pure),
-                Some(Pure::Arithmetic(Arithmetic::PointerMask) | Pure::Constrained(_) | Pure::ConstrainedCompare)
+                Intrinsic::of(module, global),
+                Some(
+                    Intrinsic::Pure(
+                        Pure::Arithmetic(Arithmetic::PointerMask)
+                            | Pure::Constrained(_)
+                            | Pure::ConstrainedCompare { .. }
+                    ) | Intrinsic::Effect(Effect::Environment(_))
+                )
             );
             !module.is_intrinsic(global) || sees_environment
         }

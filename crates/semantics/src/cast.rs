@@ -22,7 +22,7 @@ pub(crate) fn cast(
         CastOp::Trunc | CastOp::ZExt | CastOp::SExt => lanewise([value], |[a]| integer::cast(cx, op, flags, a, width)),
         CastOp::FpTrunc | CastOp::FpExt => {
             let (math, target) = (Math::new(cx, m, from, flags)?, format_of(cx, m, to)?);
-            lanewise([value], |[a]| math.conclude(cx, [a], 1, target, math.format.convert(math.input(&a.bits), target)))
+            lanewise([value], |[a]| math.convert(cx, a, target))
         }
         CastOp::FpToUi | CastOp::FpToSi => {
             let math = Math::new(cx, m, from, flags)?;
@@ -61,8 +61,7 @@ fn integer_to_float(cx: &mut dyn Context, math: Math, op: CastOp, a: &Scalar) ->
             |[a], out| write!(out, "{} is negative", a.decimal(true)),
         );
     }
-    let result =
-        if op == CastOp::SiToFp { math.format.round_signed(&a.bits) } else { math.format.round_unsigned(&a.bits) };
+    let result = math.round_integer(cx, &a.bits, op == CastOp::SiToFp);
     math.check_result(cx, operation.finish_opaque(Bits::new(math.format.width(), result)))
 }
 

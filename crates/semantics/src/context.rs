@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::float::Environment;
 use crate::{Denormals, Origin, Provenance, Rule, Scalar};
 
 /// The run is over. Whoever returned this has recorded why.
@@ -76,5 +77,15 @@ pub trait Context {
     /// How the running function treats denormal floats: the `denormals` of its [`crate::decoded::FunctionContract`].
     fn denormals(&self) -> Denormals {
         Denormals::IEEE
+    }
+
+    /// The running thread's floating-point environment. `None` stands for the default one, with flags that nothing reads.
+    fn float_environment(&mut self) -> Option<&mut Environment> {
+        None
+    }
+
+    /// Whether the target's compiler fuses `llvm.fmuladd`, which makes that the first option.
+    fn fuses_multiply_add(&self) -> bool {
+        false
     }
 }

@@ -1,6 +1,6 @@
 //! How a function treats denormal floats (LangRef, `"denormal-fp-math"`).
 //!
-//! The mode `dynamic` follows the environment. llvet's is always the default one, so that mode is IEEE's here.
+//! The mode `dynamic` follows the environment, which `floating` applies, so that mode is IEEE's here.
 
 use llvet_ir::DenormalMode;
 
@@ -33,6 +33,12 @@ pub struct Denormals {
 impl Denormals {
     /// Those of a function that says nothing.
     pub const IEEE: Self = Self { general: DenormalHandling::IEEE, float: DenormalHandling::IEEE };
+
+    /// The same, with every denormal operand taken for zero.
+    pub(crate) fn flushing_operands(mut self) -> Self {
+        (self.general.input, self.float.input) = (DenormalMode::PreserveSign, DenormalMode::PreserveSign);
+        self
+    }
 
     fn handling(self, format: Format) -> DenormalHandling {
         if format == Format::Single { self.float } else { self.general }

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use llvet_ir::{BinaryOp, Flags, FloatKind, FloatPredicate, Module, Type};
 use smallvec::{SmallVec, smallvec};
 
-use crate::float::{Extremum, FloatClass, Format, NanPolicy};
+use crate::float::{Exact, Exceptions, Extremum, FloatClass, Format, NanPolicy, Round, Unit, Wide};
 use crate::undef::{Operation, Spread};
 use crate::{Bits, Choice, Context, Denormals, Rule, Scalar, Stop, Value, integer};
 
@@ -56,12 +56,103 @@ pub(crate) struct Math {
     pub format: Format,
     pub flags: Flags,
     pub denormals: Denormals,
+    /// Whether the context keeps an environment.
+    has_environment: bool,
 }
 
 impl Math {
     /// For an operation on `ty`, a float or a vector of floats.
     pub fn new(cx: &mut dyn Context, m: &Module, ty: Type, flags: Flags) -> Result<Self, Stop> {
-        Ok(Self { format: format_of(cx, m, ty)?, flags, denormals: cx.denormals() })
+        let (format, mut denormals) = (format_of(cx, m, ty)?, cx.denormals());
+        let flushes_operands = cx.float_environment().map(|environment| environment.main.flushes_operands);
+        if flushes_operands.is_some() {
+            cx.choices_incomplete("a compiler may move, fold or drop an operation that the float environment affects");
+        }
+        if flushes_operands == Some(true) && matches!(format, Format::Single | Format::Double) {
+            denormals = denormals.flushing_operands();
+        }
+        Ok(Self { format, flags, denormals, has_environment: flushes_operands.is_some() })
+    }
+
+    /// The same for operands of another format.
+    pub fn in_format(self, format: Format) -> Self {
+        Self { format, ..self }
+    }
+
+    /// The part of the environment that the operation uses, if there is one.
+    #[inline]
+    pub fn unit(self, cx: &mut dyn Context) -> Option<&mut Unit> {
+        self.has_environment.then(|| cx.float_environment()).flatten().map(|environment| environment.unit(self.format))
+    }
+
+    /// The current direction of rounding.
+    pub fn rounding(self, cx: &mut dyn Context) -> Round {
+        self.unit(cx).map_or(Round::NearestTiesToEven, |unit| unit.rounding)
+    }
+
+    /// Sets flags, and notes those that depend on the instructions that a compiler picks.
+    pub fn raise(self, cx: &mut dyn Context, raised: Exceptions, unknown: Exceptions) {
+        if let Some(unit) = self.unit(cx) {
+            unit.raised |= raised;
+            unit.unknown |= unknown;
+        }
+    }
+
+    /// The bits of `operation` in the current environment.
+    #[inline]
+    pub fn round(self, cx: &mut dyn Context, operation: Exact, to: Format) -> u128 {
+        match if to == Format::X87 { self.in_format(to) } else { self }.unit(cx) {
+            Some(unit) => unit.compute(operation, self.format, to),
+            None => operation.by_default(self.format, to),
+        }
+    }
+
+    /// An operation that is rounded once, whose operands and result all have this format.
+    #[inline]
+    pub fn exactly<const N: usize>(
+        self,
+        cx: &mut dyn Context,
+        operands: [&Scalar; N],
+        operation: impl FnOnce([u128; N]) -> Exact,
+    ) -> Scalar {
+        let result = self.round(cx, operation(operands.map(|operand| self.input(&operand.bits))), self.format);
+        self.conclude(cx, operands, N, self.format, result)
+    }
+
+    /// `fptrunc` and `fpext`
+    pub fn convert(self, cx: &mut dyn Context, a: &Scalar, to: Format) -> Scalar {
+        let result = self.round(cx, Exact::Convert(self.input(&a.bits)), to);
+        self.conclude(cx, [a], 1, to, result)
+    }
+
+    /// The bits of an integer as a float.
+    pub fn round_integer(self, cx: &mut dyn Context, a: &Bits, signed: bool) -> u128 {
+        match self.unit(cx) {
+            Some(unit) if signed => {
+                unit.round(Wide::new(a.magnitude().to_big(), 0).with_sign(a.is_negative()), self.format)
+            }
+            Some(unit) => unit.round(Wide::new(a.to_big(), 0), self.format),
+            None if signed => self.format.round_signed(a),
+            None => self.format.round_unsigned(a),
+        }
+    }
+
+    /// Whether rounding `a` to a whole number is inexact, as far as any flag shows.
+    pub fn inexactness(self, a: &Scalar) -> Exceptions {
+        let has_fraction = |a| !self.format.is_nan(a) && self.format.round(a, Round::TowardZero) != a;
+        Exceptions::INEXACT.when(self.has_environment && has_fraction(self.input(&a.bits)))
+    }
+
+    /// The invalid exception if an operand is a NaN.
+    pub fn invalid_for_nan(self, operands: [&Scalar; 2]) -> Exceptions {
+        Exceptions::INVALID.when(self.has_environment && operands.iter().any(|a| self.format.is_nan(a.bits.low_u128())))
+    }
+
+    fn note_operands(self, cx: &mut dyn Context, operands: &[&Scalar], makes_nan: bool) {
+        if let Some(unit) = self.unit(cx) {
+            let inputs: SmallVec<[u128; 3]> = operands.iter().map(|operand| self.input(&operand.bits)).collect();
+            unit.note_operands(self.format, &inputs, makes_nan);
+        }
     }
 
     /// The number that arithmetic takes an operand for. Operations on its sign or its class look at its bits instead.
@@ -152,7 +243,8 @@ impl Math {
         mut result: u128,
     ) -> Scalar {
         let operation = self.start(cx, "an operand", operands, floats);
-        let target = Self { format: to, ..self };
+        let target = self.in_format(to);
+        self.note_operands(cx, &operands[..floats], to.is_nan(result));
         if to.is_nan(result) && operation.is_defined() {
             let nans =
                 operands[..floats].iter().map(|operand| operand.bits.low_u128()).filter(|&a| self.format.is_nan(a));
@@ -176,33 +268,34 @@ impl Math {
     }
 
     /// An operation that LangRef lets give `other` as well as `usual`.
-    pub fn either<const N: usize>(
-        self,
-        cx: &mut dyn Context,
-        operands: [&Scalar; N],
-        usual: u128,
-        other: u128,
-    ) -> Scalar {
-        let alike = usual == other || self.format.is_nan(usual) && self.format.is_nan(other);
-        let result = if alike || cx.choose(Choice::Float, 2) == 0 { usual } else { other };
+    fn either<const N: usize>(self, cx: &mut dyn Context, operands: [&Scalar; N], usual: u128, other: u128) -> Scalar {
+        let result = if self.takes_first(cx, usual, other) { usual } else { other };
         self.conclude(cx, operands, N, self.format, result)
+    }
+
+    /// Chooses between two results, if they differ.
+    pub fn takes_first(self, cx: &mut dyn Context, first: u128, second: u128) -> bool {
+        let alike = first == second || self.format.is_nan(first) && self.format.is_nan(second);
+        alike || cx.choose(Choice::Float, 2) == 0
     }
 
     /// `fadd` to `frem`
     pub fn binary(self, cx: &mut dyn Context, op: BinaryOp, a: &Scalar, b: &Scalar) -> Scalar {
-        self.compute(cx, [a, b], |format, [a, b]| match op {
-            BinaryOp::FAdd => format.sum(a, b),
-            BinaryOp::FSub => format.difference(a, b),
-            BinaryOp::FMul => format.product(a, b),
-            BinaryOp::FDiv => format.quotient(a, b),
-            _ => format.fmod(a, b),
-        })
+        let operation = match op {
+            BinaryOp::FAdd => Exact::Sum,
+            BinaryOp::FSub => Exact::Difference,
+            BinaryOp::FMul => Exact::Product,
+            BinaryOp::FDiv => Exact::Quotient,
+            _ => return self.compute(cx, [a, b], |format, [a, b]| format.fmod(a, b)),
+        };
+        self.exactly(cx, [a, b], |[a, b]| operation(a, b))
     }
 
     /// `llvm.minnum` and its kin. Any operation may treat a signaling NaN as quiet, and on x86-64 these do.
     pub fn extremum(self, cx: &mut dyn Context, which: Extremum, policy: NanPolicy, a: &Scalar, b: &Scalar) -> Scalar {
         let under = |policy| self.format.extremum(which, policy, self.input(&a.bits), self.input(&b.bits));
         let usual = if policy == NanPolicy::IgnoreQuiet { NanPolicy::Ignore } else { policy };
+        self.raise(cx, Exceptions::NONE, self.invalid_for_nan([a, b]));
         self.either(cx, [a, b], under(usual), under(policy))
     }
 
@@ -227,8 +320,16 @@ impl Math {
         self.check_result(cx, integer::wrapping(BinaryOp::Or, &magnitude, &sign))
     }
 
-    /// `fcmp`
+    /// `fcmp`. A compiler may test an order by an instruction that any NaN is invalid for.
     pub fn compare(self, cx: &mut dyn Context, predicate: FloatPredicate, a: &Scalar, b: &Scalar) -> Scalar {
+        let tests_order = (predicate as u8 >> 1 ^ predicate as u8 >> 2) & 1 == 1;
+        self.raise(cx, Exceptions::NONE, self.invalid_for_nan([a, b]).when(tests_order));
+        self.compare_quietly(cx, predicate, a, b)
+    }
+
+    /// A comparison for which only a signaling NaN is invalid.
+    pub fn compare_quietly(self, cx: &mut dyn Context, predicate: FloatPredicate, a: &Scalar, b: &Scalar) -> Scalar {
+        self.note_operands(cx, &[a, b], false);
         let operation = self.start(cx, "an operand", [a, b], 2);
         if matches!(predicate, FloatPredicate::False | FloatPredicate::True) {
             let answer = predicate == FloatPredicate::True;
@@ -266,6 +367,24 @@ impl Math {
             |[a]| convert(a).is_none(),
             |[a], out| write!(out, "{} does not fit in {kind}i{width}", self.format.decimal(a.low_u128())),
         );
-        operation.finish_opaque(convert(&a.bits).unwrap_or_else(|| Bits::sign_bit(width)))
+        let converted = convert(&a.bits);
+        // No instruction converts to just any type, so a compiler may take several.
+        match (&converted, signed && matches!(width, 32 | 64)) {
+            (Some(_), true) => self.raise(cx, self.inexactness(a), Exceptions::NONE),
+            (Some(bits), false) => {
+                let is_high = width >= 64 && bits.is_negative();
+                self.raise(cx, self.inexactness(a), (Exceptions::INVALID | Exceptions::INEXACT).when(is_high));
+            }
+            (None, true) => self.raise(cx, Exceptions::INVALID, Exceptions::NONE),
+            (None, false) => self.raise(cx, Exceptions::NONE, Exceptions::INVALID | Exceptions::INEXACT),
+        }
+        operation.finish_opaque(converted.unwrap_or_else(|| Bits::sign_bit(width)))
+    }
+
+    /// The signed integer that `a` rounds to, if it fits, with the flags of an instruction that converts so.
+    pub fn to_integer(self, cx: &mut dyn Context, a: &Scalar, direction: Round, width: u32) -> Option<Bits> {
+        let rounded = self.format.round_to_integer(self.input(&a.bits), direction, width);
+        self.raise(cx, if rounded.is_some() { self.inexactness(a) } else { Exceptions::INVALID }, Exceptions::NONE);
+        rounded
     }
 }

@@ -172,6 +172,11 @@ fn finish_compare(operation: Operation<'_, 2>, predicate: IntPredicate, a: &Scal
     operation.finish(Bits::new(1, answer.into()), |[a, b]| rules::compare(predicate, a, b))
 }
 
+/// The sign bit, as an `i1`.
+pub fn is_negative(a: &Scalar) -> Scalar {
+    test(IntPredicate::Slt, a, &Scalar::int(a.width(), 0))
+}
+
 /// `trunc`, `zext` or `sext` to `width`.
 pub(crate) fn cast(cx: &mut dyn Context, op: CastOp, flags: Flags, a: &Scalar, width: u32) -> Scalar {
     let mut operation = Operation::on([a]);

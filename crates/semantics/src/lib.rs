@@ -40,7 +40,7 @@ pub use context::{Choice, Context, Extent, Stop};
 pub use denormal::{DenormalHandling, Denormals};
 pub use floating::{apply_fast_math, float_class_matches};
 pub use instruction::evaluate;
-pub use integer::{explain_poison, resize};
+pub use integer::{explain_poison, is_negative, resize};
 pub use intrinsic::{Arithmetic, Hint, Maths, Pure, Rounding, VectorOp, call_intrinsic};
 pub use representation::{decode, decode_scalar, encode, encode_scalar};
 pub use rule::{Coverage, Rule};

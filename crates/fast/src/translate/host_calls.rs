@@ -48,7 +48,7 @@ impl<'m, E: Engine> Translator<'_, 'm, E> {
             result_kind: kind_of(module, site.result()),
             result_width: self.host_word_width(site.result()),
             result,
-            is_tail: site.is_tail(),
+            is_tail: program.is_tail_call_of_host(site),
             scoped,
             leaves_slowly,
         };

@@ -78,7 +78,8 @@ pub(super) const CHANGING_FLAGS: Flags = Flags::NNAN.union(Flags::NINF).union(Fl
 impl<E: Engine> Translator<'_, '_, E> {
     /// The width of `float` or `double`, if an operation on it does what the processor's does, with no choice to offer.
     pub(super) fn float_width(&self, ty: Type, flags: Flags) -> Option<u8> {
-        if self.machine.program.header_contract(self.routine).denormals != Denormals::IEEE {
+        let program = &self.machine.program;
+        if program.has_float_environment || program.header_contract(self.routine).denormals != Denormals::IEEE {
             return None;
         }
         let kind =

@@ -76,9 +76,9 @@ impl<'a> Call<'a> {
         Ok(f64::from_bits(self.argument(index, Kind::Float(64))?.bits.low_u64()))
     }
 
-    /// The argument for a parameter that is declared as a `float _Complex`.
-    pub(crate) fn float_complex(&self, index: usize) -> [f32; 2] {
-        [0, 1].map(|part| f32::from_bits(self.args[index].parts()[part].scalar().bits.low_u64() as u32))
+    /// The bits of a complex argument that is passed as one vector or array.
+    pub(crate) fn parts(&self, index: usize) -> [u128; 2] {
+        [0, 1].map(|part| self.args[index].parts()[part].scalar().bits.low_u128())
     }
 
     /// The text of a string argument, without its NUL.

@@ -6,6 +6,7 @@ mod declaration;
 mod errno;
 mod memory;
 mod result;
+mod rounding;
 mod signature;
 mod state;
 mod statics;

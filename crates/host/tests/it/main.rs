@@ -1,5 +1,6 @@
 //! Programs run against the library: written as IR, or compiled from `tests/programs`.
 
+mod aarch64;
 mod cxx;
 mod files;
 mod harness;

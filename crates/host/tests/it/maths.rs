@@ -6,6 +6,7 @@ use rand_xoshiro::Xoshiro256StarStar;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 
 use crate::harness::Program;
+use crate::native::builds_agree_with_native;
 
 /// Each type, with the suffixes of its intrinsics and functions, and its width.
 const FORMATS: [(&str, &str, &str, u32); 3] =
@@ -94,4 +95,16 @@ fn the_exponential_of_one_is_the_double_nearest_to_e() {
         declaration,
         ["call double @llvm.exp.f64(double 1.0)", "fadd double 0x4005BF0A8B145769, 0.0"],
     );
+}
+
+#[test]
+#[ignore = "needs clang on x86-64 with AVX2"]
+fn x86_intrinsics() {
+    builds_agree_with_native(&["clang-22", "-mavx2", "-mf16c"], "x86.c", &[&["-O0"], &["-O2"]], 1);
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn calls_and_types() {
+    builds_agree_with_native(&["clang-22"], "calling.c", &[&["-O0"], &["-O2"]], 1);
 }

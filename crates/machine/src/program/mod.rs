@@ -25,7 +25,7 @@ pub use llvet_ir::Value as Operand;
 use llvet_ir::{AttributeList, AttributeSet, Call, EntityRef, EntitySet, Function, Global, Inst, InstKind, Module};
 use llvet_memory::{Point, Routine};
 use llvet_report::Site;
-use llvet_semantics::decoded::{Effect, FunctionContract, ParamContract, Triple};
+use llvet_semantics::decoded::{Effect, FunctionContract, ParamContract, Triple, observes_float_environment};
 pub use outline::{LONG_OPERATION, Outline};
 pub use promises::{CallPromises, LibraryContract};
 pub(crate) use rare_metadata::RareClaims;
@@ -42,6 +42,8 @@ pub struct Program<'m> {
     /// The settings of the run.
     pub options: &'m Options,
     pub(crate) triple: Triple,
+    /// Whether float operations must follow their thread's environment, and set its flags.
+    pub has_float_environment: bool,
     contracts: &'m Contracts,
     pub(crate) lowering: Lowering,
     /// By the index of the routine.
@@ -69,6 +71,7 @@ impl<'m> Program<'m> {
             module,
             options,
             triple: Triple::of(module),
+            has_float_environment: observes_float_environment(module),
             contracts,
             lowering,
             callees: vec![Callee::Unknown; module.globals.id_count()],

@@ -103,6 +103,12 @@ impl<'m> Program<'m> {
         contract
     }
 
+    /// Whether a call of the host puts the caller's stack out of its reach. The host reads a `byval` argument in place.
+    pub fn is_tail_call_of_host(&self, site: CallSite<'m>) -> bool {
+        let is_by_value = |index| self.param_contract(site.call.attributes.param(index)).byval_align().is_some();
+        site.is_tail() && !(0..site.call.args.len()).any(is_by_value)
+    }
+
     /// What must be tracked of an argument with this contract.
     pub fn argument_promises(&self, contract: &ParamContract) -> ArgumentPromises {
         let ParamContract { value, pointer, .. } = contract;

@@ -4,6 +4,8 @@ use std::fmt;
 
 use llvet_memory::{ObjectKind, Pointer};
 use llvet_report::{Fault, Outcome, Role};
+use llvet_semantics::decoded::Processor;
+use llvet_semantics::float::Environment;
 use llvet_semantics::{Choice, Context, Denormals, Extent, Origin, Provenance, Rule, Scalar, Stop};
 
 use super::{Engine, Machine};
@@ -63,6 +65,15 @@ impl<E: Engine> Context for Machine<'_, E> {
 
     fn vscale(&self) -> u32 {
         self.options.vscale
+    }
+
+    #[inline]
+    fn float_environment(&mut self) -> Option<&mut Environment> {
+        self.program.has_float_environment.then_some(&mut self.thread.float_environment)
+    }
+
+    fn fuses_multiply_add(&self) -> bool {
+        self.program.triple.processor == Processor::AArch64
     }
 
     fn denormals(&self) -> Denormals {

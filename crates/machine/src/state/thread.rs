@@ -2,6 +2,7 @@
 
 use llvet_ir::{Block, Global};
 use llvet_memory::{AliasLogId, Callers, IterationLog, Point, Pointer, Routine, Slot, ThreadId};
+use llvet_semantics::float::Environment;
 use llvet_semantics::{Byte, Value};
 use rustc_hash::FxHashMap;
 
@@ -217,6 +218,7 @@ pub struct Thread<R> {
     pub(crate) statepoints: Statepoints,
     /// The exception and the selector that the next `landingpad` gives.
     pub(crate) landing: (Pointer, i32),
+    pub(crate) float_environment: Environment,
 }
 
 impl<R: Default> Thread<R> {
@@ -232,6 +234,7 @@ impl<R: Default> Thread<R> {
             thread_locals: FxHashMap::default(),
             statepoints: Statepoints::default(),
             landing: (Pointer::NULL, 0),
+            float_environment: Environment::default(),
         }
     }
 }

@@ -34,7 +34,7 @@ impl<'m, E: Engine> Machine<'m, E> {
         let scoped = if site.is_some() { self.scopes_of_call()? } else { None };
 
         self.library_call.prepare(args, &kinds, result);
-        self.push_host_frame(routine, contract, site.is_some_and(|site| site.is_tail()))?;
+        self.push_host_frame(routine, contract, site.is_some_and(|site| self.program.is_tail_call_of_host(site)))?;
         self.open_scoped_call(scoped);
         Ok(Flow::Event(Event::HostCall(function)))
     }

@@ -55,6 +55,8 @@ impl<'m, E: Engine> Machine<'m, E> {
             }
             Effect::MemSetPattern => self.set_pattern(site, args)?,
             Effect::Masked(masked) => return self.masked(site, callee, masked, args),
+            Effect::VectorAccess(op) => return self.vector_access(site, op, args),
+            Effect::Environment(op) => return self.run_environment_op(op, args),
             Effect::SpeculativeLoad => return self.speculative_load(site, args),
             Effect::LoadRelative => return pointer_result(self.load_relative(args)?),
 

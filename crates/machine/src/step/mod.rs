@@ -8,6 +8,7 @@ mod calls;
 mod contracts;
 mod control;
 mod cpuid;
+mod float_environment;
 mod frames;
 mod host_calls;
 mod interruption;
@@ -22,6 +23,7 @@ mod system_call;
 mod threads;
 mod unwind;
 mod variadic;
+mod vector_access;
 
 use llvet_ir::{CastOp, Function, Inst, InstKind, Type};
 use llvet_memory::Pointer;

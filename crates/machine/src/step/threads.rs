@@ -21,6 +21,7 @@ impl<E: Engine> Machine<'_, E> {
         self.check_may_synchronise()?;
         let mut thread = Thread::new(ThreadId(self.scheduler.started), Status::Waking { timed_out: false });
         thread.extra().continuation = Some(continuation);
+        thread.float_environment = self.thread.float_environment;
         let id = thread.id;
         self.scheduler.started += 1;
         self.scheduler.parked.push(thread);

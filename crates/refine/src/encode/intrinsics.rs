@@ -33,7 +33,7 @@ impl Encoder<'_, '_> {
         let pure = match Intrinsic::named(name).ok_or_else(unmodelled)? {
             Intrinsic::Effect(Effect::VaStart | Effect::VaCopy | Effect::VaEnd) => return self.variadic(name, data),
             Intrinsic::Effect(effect) => return self.effect(effect, name, call, args),
-            Intrinsic::Pure(Pure::Constrained(_) | Pure::ConstrainedCompare) => {
+            Intrinsic::Pure(Pure::Constrained(_) | Pure::ConstrainedCompare { .. }) => {
                 return Err("constrained float intrinsics".into());
             }
             Intrinsic::Pure(pure) => pure,

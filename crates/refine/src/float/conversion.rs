@@ -43,7 +43,7 @@ impl Ieee {
             Rounding::Ceil => !negative & (has_half | has_more),
             Rounding::Trunc => Term::truth(false),
             Rounding::Away => has_half,
-            Rounding::Even => has_half & (has_more | is_odd),
+            Rounding::Even | Rounding::Rint | Rounding::NearbyInt => has_half & (has_more | is_odd),
         };
         let significand = bits.extract(2, significand.width()) + grows.resize(significand.width());
         let rounded = self.round(Finite { negative, significand, exponent: Term::zero(EXPONENT) });

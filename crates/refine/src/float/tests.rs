@@ -89,7 +89,7 @@ fn conversions_and_questions_agree_with_the_interpreter() {
             same(
                 format,
                 ieee.round_whole(a, rounding),
-                format.round(x, rounding.into()),
+                format.round(x, rounding.direction(llvet_semantics::float::Round::NearestTiesToEven)),
                 format_args!("{rounding:?} of {x:#x}"),
             );
         }

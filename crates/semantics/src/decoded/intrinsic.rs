@@ -22,6 +22,8 @@ pub enum Effect {
     MemSet(BulkForm),
     MemSetPattern,
     Masked(Masked),
+    VectorAccess(VectorAccess),
+    Environment(EnvironmentOp),
     LoadRelative,
     SpeculativeLoad,
     LifetimeStart,
@@ -53,7 +55,7 @@ pub enum Effect {
     Gc(GcOp),
     /// A counter of cycles, or a steady clock.
     CycleCounter,
-    /// One of x86's fences, which order the accesses around them.
+    /// One of a target's fences, which order the accesses around them.
     Fence,
     /// A hint that the thread is waiting for another.
     Spin,
@@ -92,6 +94,45 @@ pub enum Masked {
     Scatter,
     ExpandLoad,
     CompressStore,
+}
+
+/// A load or store that only one target has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum VectorAccess {
+    /// x86's `lddqu`.
+    LoadWhole,
+    /// x86's `maskload`.
+    MaskedLoad,
+    /// x86's `maskstore`.
+    MaskedStore,
+    /// x86's `maskmovdqu`, whose address comes last.
+    MaskedByteStore,
+    /// x86's gathers, from a base and scaled indices.
+    Gather,
+    /// x86's `clflush`, which changes no byte.
+    FlushLine,
+    /// NEON's loads of two to four vectors.
+    LoadSeveral {
+        /// Whether memory holds a lane of each vector in turn.
+        interleaves: bool,
+    },
+    /// NEON's stores of two to four vectors.
+    StoreSeveral {
+        /// Whether memory holds a lane of each vector in turn.
+        interleaves: bool,
+    },
+}
+
+/// A use of the floating-point environment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs, reason = "the variants carry the names of LangRef and of x86")]
+pub enum EnvironmentOp {
+    GetRounding,
+    SetRounding,
+    Reset,
+    ResetModes,
+    LoadMxcsr,
+    StoreMxcsr,
 }
 
 /// One of `llvm.experimental.gc.*`.
@@ -137,7 +178,8 @@ impl Effect {
             Trap | DebugTrap | StackSave | StackRestore | ThreadLocalAddress | TypeId | SideEffect | Nothing => true,
             FrameAddress | ReturnAddress | AddressOfReturnAddress | CycleCounter | Fence | Spin => true,
             MemCopy(_) | MemMove(_) | MemSet(_) | MemSetPattern | Masked(_) | LoadRelative | SpeculativeLoad => false,
-            VaStart | VaCopy | VaEnd | SetJmp | LongJmp | Gc(_) => false,
+            VaStart | VaCopy | VaEnd | SetJmp | LongJmp | Gc(_) | VectorAccess(_) => false,
+            Environment(op) => !matches!(op, EnvironmentOp::LoadMxcsr | EnvironmentOp::StoreMxcsr),
         }
     }
 }

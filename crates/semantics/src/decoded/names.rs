@@ -2,13 +2,13 @@
 
 use llvet_ir::{BinaryOp, CastOp, IntPredicate};
 
-use super::{BulkForm, Effect, GcOp, Intrinsic, Masked};
+use super::{BulkForm, Effect, EnvironmentOp, GcOp, Intrinsic, Masked, VectorAccess};
 use crate::Pure::{Binary, Cast, Int, Vector, WithOverflow};
 use crate::float::Extremum::{Greatest, Least};
 use crate::float::NanPolicy::{Ignore, IgnoreQuiet, Propagate};
 use crate::float::{Elementary, Extremum, NanPolicy};
 use crate::int::{IntOp, OverflowOp};
-use crate::intrinsic::{Arithmetic, FixedPoint, Hint, Maths, Pure, Rounding, VectorOp, X86};
+use crate::intrinsic::{Arithmetic, FixedPoint, Hint, Maths, Neon, Pure, Rounding, VectorOp, X86};
 
 /// Names without `llvm.`, without `experimental.`, and without the suffixes that spell types.
 type Table<T = Pure> = &'static [(&'static str, T)];
@@ -17,8 +17,10 @@ impl Intrinsic {
     /// The intrinsic called `name`, which starts with `llvm.` and may end in type suffixes.
     pub fn named(name: &str) -> Option<Self> {
         if let Some(name) = name.strip_prefix("llvm.x86.") {
-            let effect = find(name, &[X86_EFFECTS]).copied().map(Self::Effect);
-            return effect.or_else(|| Some(Self::Pure(Pure::X86(X86::named(name)?))));
+            return target_effect(name, X86_EFFECTS).or_else(|| Some(Self::Pure(Pure::X86(X86::named(name)?))));
+        } else if let Some(name) = name.strip_prefix("llvm.aarch64.") {
+            let neon = || Some(Self::Pure(Pure::Neon(Neon::named(name.strip_prefix("neon.")?)?)));
+            return target_effect(name, AARCH64_EFFECTS).or_else(neon);
         }
         // Going by the verifier's table means that every call has been checked against its signature.
         let stem = llvet_ir::verify::intrinsic_stem(name)?;
@@ -27,9 +29,15 @@ impl Intrinsic {
     }
 }
 
+/// In a target's table, `|` parts alternatives, and a name may go on with suffixes.
+fn target_effect(name: &str, table: Table<Effect>) -> Option<Intrinsic> {
+    let is_stem = |stem| name.strip_prefix(stem).is_some_and(|rest: &str| rest.is_empty() || rest.starts_with('.'));
+    table.iter().find(|(stems, _)| stems.split('|').any(is_stem)).map(|&(_, effect)| Intrinsic::Effect(effect))
+}
+
 fn pure_named(stem: &str) -> Option<Pure> {
     match stem.split_once('.') {
-        Some(("constrained", "fcmp" | "fcmps")) => Some(Pure::ConstrainedCompare),
+        Some(("constrained", kind @ ("fcmp" | "fcmps"))) => Some(Pure::ConstrainedCompare { signals: kind == "fcmps" }),
         Some(("constrained", stem)) => find(stem, &[INSTRUCTIONS, PLAIN]).map(Pure::Constrained),
         Some(("fptrunc", "round")) => Some(Pure::Constrained(&Cast(CastOp::FpTrunc))),
         Some(("masked", stem)) => find(stem, &[INSTRUCTIONS]).map(Pure::Masked),
@@ -92,6 +100,10 @@ const EFFECTS: Table<Effect> = &[
     ("gc.get.pointer.offset", Effect::Gc(GcOp::PointerOffset)),
     ("readcyclecounter", Effect::CycleCounter),
     ("readsteadycounter", Effect::CycleCounter),
+    ("get.rounding", Effect::Environment(EnvironmentOp::GetRounding)),
+    ("set.rounding", Effect::Environment(EnvironmentOp::SetRounding)),
+    ("reset.fpenv", Effect::Environment(EnvironmentOp::Reset)),
+    ("reset.fpmode", Effect::Environment(EnvironmentOp::ResetModes)),
     ("sideeffect", Effect::SideEffect),
     ("donothing", Effect::Nothing),
     ("dbg.assign", Effect::Nothing),
@@ -116,6 +128,24 @@ const X86_EFFECTS: Table<Effect> = &[
     ("sse2.mfence", Effect::Fence),
     ("avx.vzeroupper", Effect::Nothing),
     ("avx.vzeroall", Effect::Nothing),
+    ("sse.ldmxcsr", Effect::Environment(EnvironmentOp::LoadMxcsr)),
+    ("sse.stmxcsr", Effect::Environment(EnvironmentOp::StoreMxcsr)),
+    ("sse2.clflush", Effect::VectorAccess(VectorAccess::FlushLine)),
+    ("sse2.maskmov.dqu", Effect::VectorAccess(VectorAccess::MaskedByteStore)),
+    ("sse3.ldu.dq|avx.ldu.dq", Effect::VectorAccess(VectorAccess::LoadWhole)),
+    ("avx.maskload|avx2.maskload", Effect::VectorAccess(VectorAccess::MaskedLoad)),
+    ("avx.maskstore|avx2.maskstore", Effect::VectorAccess(VectorAccess::MaskedStore)),
+    ("avx2.gather", Effect::VectorAccess(VectorAccess::Gather)),
+];
+
+/// These follow `llvm.aarch64.`.
+const AARCH64_EFFECTS: Table<Effect> = &[
+    ("hint|isb", Effect::Spin),
+    ("dmb|dsb", Effect::Fence),
+    ("neon.ld2|neon.ld3|neon.ld4", Effect::VectorAccess(VectorAccess::LoadSeveral { interleaves: true })),
+    ("neon.st2|neon.st3|neon.st4", Effect::VectorAccess(VectorAccess::StoreSeveral { interleaves: true })),
+    ("neon.ld1x2|neon.ld1x3|neon.ld1x4", Effect::VectorAccess(VectorAccess::LoadSeveral { interleaves: false })),
+    ("neon.st1x2|neon.st1x3|neon.st1x4", Effect::VectorAccess(VectorAccess::StoreSeveral { interleaves: false })),
 ];
 
 const fn fixed_point(op: FixedPoint) -> Pure {
@@ -215,12 +245,12 @@ const PLAIN: Table = &[
     ("trunc", Pure::Maths(Maths::Round(Rounding::Trunc))),
     ("round", Pure::Maths(Maths::Round(Rounding::Away))),
     ("roundeven", Pure::Maths(Maths::Round(Rounding::Even))),
-    ("rint", Pure::Maths(Maths::Round(Rounding::Even))),
-    ("nearbyint", Pure::Maths(Maths::Round(Rounding::Even))),
+    ("rint", Pure::Maths(Maths::Round(Rounding::Rint))),
+    ("nearbyint", Pure::Maths(Maths::Round(Rounding::NearbyInt))),
     ("lround", Pure::Maths(Maths::RoundToInteger(Rounding::Away))),
     ("llround", Pure::Maths(Maths::RoundToInteger(Rounding::Away))),
-    ("lrint", Pure::Maths(Maths::RoundToInteger(Rounding::Even))),
-    ("llrint", Pure::Maths(Maths::RoundToInteger(Rounding::Even))),
+    ("lrint", Pure::Maths(Maths::RoundToInteger(Rounding::Rint))),
+    ("llrint", Pure::Maths(Maths::RoundToInteger(Rounding::Rint))),
     ("vector.partial.reduce.add", Vector(VectorOp::PartialReduce(&Binary(BinaryOp::Add)))),
     ("vector.partial.reduce.fadd", Vector(VectorOp::PartialReduce(&Binary(BinaryOp::FAdd)))),
     ("vector.insert", Vector(VectorOp::Insert)),

@@ -2,7 +2,7 @@
 //! this is the one definition of both.
 //!
 //! `float` and `double` come from the platform's own library, by way of Rust's. Their last bit may differ between
-//! systems, and equals that of a native run on the same system.
+//! systems, and equals that of a native run on the same system. The wider formats are correctly rounded.
 
 use std::f64::consts::PI;
 
@@ -74,28 +74,28 @@ impl Elementary {
         from_platform!(self, x, y, f64)
     }
 
-    /// `None` for the trigonometry of a huge angle, and of one in half turns.
-    fn of_extended(self, x: Wide, y: Wide) -> Option<Wide> {
-        Some(match self {
-            Self::Sin => x.sin()?,
-            Self::Cos => x.cos()?,
-            Self::Tan => x.tan()?,
+    fn of_wide(self, x: Wide, y: Wide) -> Wide {
+        match self {
+            Self::Sin => x.sin(),
+            Self::Cos => x.cos(),
+            Self::Tan => x.tan(),
             Self::Asin => x.asin(),
             Self::Acos => x.acos(),
             Self::Atan => x.atan(),
             Self::Sinh => x.sinh(),
             Self::Cosh => x.cosh(),
             Self::Tanh => x.tanh(),
-            Self::SinPi | Self::CosPi => return None,
+            Self::SinPi => x.sin_pi(),
+            Self::CosPi => x.cos_pi(),
             Self::Exp => x.exp(),
             Self::Exp2 => x.exp2(),
-            Self::Exp10 => Wide::from(10).powf(x),
+            Self::Exp10 => x.exp10(),
             Self::Log => x.ln(),
             Self::Log2 => x.log2(),
             Self::Log10 => x.log10(),
             Self::Pow => x.powf(y),
             Self::Atan2 => x.atan2(y),
-        })
+        }
     }
 }
 
@@ -122,25 +122,29 @@ fn sine_of_half_turns(x: f64, quarters: f64) -> f64 {
 }
 
 impl Format {
-    /// `function` of `a`, and of `b` if it takes two operands. `None` if the result is not known to the full precision
-    /// of this format.
-    pub fn elementary(self, function: Elementary, a: u128, b: u128) -> Option<u128> {
+    /// `function` of `a`, and of `b` if it takes two operands.
+    pub fn elementary(self, function: Elementary, a: u128, b: u128) -> u128 {
         match self {
-            Self::Single => {
-                let result = function.of_single(f32::from_bits(a as u32), f32::from_bits(b as u32));
-                Some(result.to_bits().into())
+            Self::Single => function.of_single(f32::from_bits(a as u32), f32::from_bits(b as u32)).to_bits().into(),
+            Self::Double => function.of_double(f64::from_bits(a as u64), f64::from_bits(b as u64)).to_bits().into(),
+            Self::X87 | Self::Quad => {
+                use Elementary::{Acos, Asin, Log, Log2, Log10};
+                let result = self.nearest(function.of_wide(Wide::of(self, a), Wide::of(self, b)), &[a, b]);
+                // Outside their domain, glibc gives a positive NaN for these.
+                let is_positive =
+                    matches!(function, Asin | Acos | Log | Log2 | Log10) && self.is_nan(result) && !self.is_nan(a);
+                if is_positive { result & !self.sign() } else { result }
             }
-            Self::Double => {
-                let result = function.of_double(f64::from_bits(a as u64), f64::from_bits(b as u64));
-                Some(result.to_bits().into())
-            }
-            Self::X87 => function.of_extended(Wide::from_x87(a), Wide::from_x87(b)).map(Wide::to_x87),
-            Self::Quad => None,
             // The library has no narrower function, so compiled code calls that of `float`.
             _ => {
                 let [a, b] = [a, b].map(|operand| self.convert(operand, Self::Single));
-                Self::Single.elementary(function, a, b).map(|result| Self::Single.convert(result, self))
+                Self::Single.convert(Self::Single.elementary(function, a, b), self)
             }
         }
+    }
+
+    /// The value nearest to an approximation of a function of `operands`, or the NaN that those give.
+    pub fn nearest(self, approximation: Wide, operands: &[u128]) -> u128 {
+        self.settle(approximation.nearest(self), operands)
     }
 }

@@ -61,7 +61,7 @@ impl Format {
 
     /// The number of bits of the significand below its integer bit.
     #[inline]
-    pub(super) fn fraction_bits(self) -> u32 {
+    pub fn fraction_bits(self) -> u32 {
         with_soft!(self, Soft => Soft::PRECISION as u32 - 1)
     }
 
@@ -96,6 +96,18 @@ impl Format {
     #[inline]
     fn biased_exponent(self, a: u128) -> u128 {
         (a & (self.sign() - 1)) >> self.exponent_start()
+    }
+
+    /// How many magnitudes lie below that of `a`: its bits without the sign, or the integer bit of `x86_fp80`.
+    pub fn rank(self, a: u128) -> u128 {
+        (self.biased_exponent(a) << self.fraction_bits()) | self.fraction(a)
+    }
+
+    /// The positive value that has this [`rank`](Self::rank).
+    pub fn with_rank(self, rank: u128) -> u128 {
+        let exponent = rank >> self.fraction_bits();
+        let integer_bit = u128::from(self == Self::X87 && exponent != 0) << self.fraction_bits();
+        exponent << self.exponent_start() | integer_bit | self.fraction(rank)
     }
 
     /// Whether the sign bit is set.

@@ -1,4 +1,4 @@
-//! Floating-point arithmetic on bit patterns, in the default environment.
+//! Floating-point arithmetic on bit patterns. It is in the default environment, unless a [`Unit`] does it.
 //!
 //! A value is its bits in a `u128`, and the operations are methods of its [`Format`]. Results are the same on every
 //! host, and a NaN result is the one that x86-64 gives. The [`Elementary`] functions alone follow the host's library.
@@ -39,11 +39,13 @@ macro_rules! with_soft {
 mod arithmetic;
 mod conversion;
 mod elementary;
-mod extended;
+mod environment;
 mod format;
+mod wide;
 
 pub use arithmetic::{Extremum, NanPolicy};
 pub use elementary::Elementary;
-pub use extended::Wide;
+pub use environment::{Environment, Exact, Exceptions, Unit, X86_DIRECTIONS};
 pub use format::{FloatClass, Format};
 pub use rustc_apfloat::Round;
+pub use wide::Wide;

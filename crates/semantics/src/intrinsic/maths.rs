@@ -2,9 +2,9 @@
 
 use super::Call;
 use crate::choice::any_subset;
-use crate::float::{Elementary, Extremum, Format, NanPolicy, Round};
+use crate::float::{Elementary, Exact, Exceptions, Extremum, FloatClass, Format, NanPolicy, Round};
 use crate::floating::Math;
-use crate::shape::lanewise;
+use crate::shape::{lanewise, try_lanewise};
 use crate::undef::{Operation, opaque};
 use crate::{Bits, Context, Scalar, Stop, Value};
 
@@ -44,16 +44,22 @@ pub enum Rounding {
     Trunc,
     Away,
     Even,
+    /// In the direction of the environment.
+    Rint,
+    /// The same, but it is never inexact.
+    NearbyInt,
 }
 
-impl From<Rounding> for Round {
-    fn from(rounding: Rounding) -> Self {
-        match rounding {
-            Rounding::Floor => Self::TowardNegative,
-            Rounding::Ceil => Self::TowardPositive,
-            Rounding::Trunc => Self::TowardZero,
-            Rounding::Away => Self::NearestTiesToAway,
-            Rounding::Even => Self::NearestTiesToEven,
+impl Rounding {
+    /// The direction, where that of the environment is `current`.
+    pub fn direction(self, current: Round) -> Round {
+        match self {
+            Self::Floor => Round::TowardNegative,
+            Self::Ceil => Round::TowardPositive,
+            Self::Trunc => Round::TowardZero,
+            Self::Away => Round::NearestTiesToAway,
+            Self::Even => Round::NearestTiesToEven,
+            Self::Rint | Self::NearbyInt => current,
         }
     }
 }
@@ -61,9 +67,19 @@ impl From<Rounding> for Round {
 /// `llvm.fmuladd`
 pub(super) fn multiply_add(cx: &mut dyn Context, math: Math, operands: [&Scalar; 3]) -> Scalar {
     let ([a, b, c], format) = (operands.map(|operand| math.input(&operand.bits)), math.format);
+    // Each way starts from the same flags, and only those of the chosen way count.
+    let before = math.unit(cx).copied();
+    let fused = math.round(cx, Exact::Fma(a, b, c), format);
+    let after_fused = math.unit(cx).zip(before).map(|(unit, before)| std::mem::replace(unit, before));
     // Unfused, the product is the result of one operation and an operand of the next.
-    let product = math.denormals.output(cx, format, format.product(a, b));
-    math.either(cx, operands, format.sum(math.denormals.input(format, product), c), format.fma(a, b, c))
+    let product = math.round(cx, Exact::Product(a, b), format);
+    let product = math.denormals.input(format, math.denormals.output(cx, format, product));
+    let unfused = math.round(cx, Exact::Sum(product, c), format);
+    let is_fused = math.takes_first(cx, unfused, fused) == cx.fuses_multiply_add();
+    if let Some((unit, after)) = math.unit(cx).zip(after_fused).filter(|_| is_fused) {
+        *unit = after;
+    }
+    math.conclude(cx, operands, 3, format, if is_fused { fused } else { unfused })
 }
 
 pub(super) fn apply(cx: &mut dyn Context, op: Maths, call: Call<'_>) -> Result<Value, Stop> {
@@ -80,10 +96,13 @@ pub(super) fn apply(cx: &mut dyn Context, op: Maths, call: Call<'_>) -> Result<V
         Maths::Negate => lanewise(call.first(), |[a]| math.negate(cx, a)),
         Maths::CopySign => lanewise(call.first(), |[a, b]| math.copy_sign(cx, a, b)),
         Maths::Canonicalize => lanewise(call.first(), |[a]| canonicalize(cx, math, a)),
-        Maths::Fma => lanewise(call.first::<3>(), |lanes| math.compute(cx, lanes, |_, [a, b, c]| format.fma(a, b, c))),
-        Maths::Powi | Maths::Ldexp => lanewise(call.first(), |[a, power]| {
-            let function = if op == Maths::Powi { Format::powi } else { Format::ldexp };
-            math.conclude(cx, [a, power], 1, format, function(format, value(a), power.bits.clamped_signed()))
+        Maths::Fma => lanewise(call.first::<3>(), |lanes| math.exactly(cx, lanes, |[a, b, c]| Exact::Fma(a, b, c))),
+        Maths::Powi => try_lanewise(call.first(), |[a, power]| {
+            approximate(cx, math, [a, power], 1, format.powi(value(a), power.bits.clamped_signed()))
+        })?,
+        Maths::Ldexp => lanewise(call.first(), |[a, power]| {
+            let result = math.round(cx, Exact::Ldexp(value(a), power.bits.clamped_signed()), format);
+            math.conclude(cx, [a, power], 1, format, result)
         }),
         Maths::Frexp => {
             let width = Call { result: call.m.types.parts(call.result)[1], ..call }.width();
@@ -96,24 +115,35 @@ pub(super) fn apply(cx: &mut dyn Context, op: Maths, call: Call<'_>) -> Result<V
             let operation = Operation::on([a]).probing(Bits::new(format.width(), format.infinity()));
             operation.finish_question(|[a]| format.is_in_classes(a.low_u128(), mask))
         }),
-        Maths::ToHalfBits => lanewise(call.first(), |[a]| {
-            math.conclude(cx, [a], 1, Format::Half, format.convert(value(a), Format::Half))
-        }),
-        Maths::FromHalfBits => lanewise(call.first(), |[a]| {
-            let half = Math { format: Format::Half, ..math };
-            half.conclude(cx, [a], 1, format, Format::Half.convert(half.input(&a.bits), format))
-        }),
+        Maths::ToHalfBits => lanewise(call.first(), |[a]| math.convert(cx, a, Format::Half)),
+        Maths::FromHalfBits => lanewise(call.first(), |[a]| math.in_format(Format::Half).convert(cx, a, format)),
         Maths::Elementary(function) => elementary(cx, math, function, call)?,
         Maths::Pair(first, second) => {
             Value::List(vec![elementary(cx, math, first, call)?, elementary(cx, math, second, call)?])
         }
         Maths::Extremum(which, policy) => lanewise(call.first(), |[a, b]| math.extremum(cx, which, policy, a, b)),
-        Maths::Round(rounding) => unary(cx, &|a| format.round(a, rounding.into())),
+        Maths::Round(rounding) => lanewise(call.first(), |[a]| {
+            let direction = rounding.direction(math.rounding(cx));
+            math.raise(
+                cx,
+                math.inexactness(a).when(rounding == Rounding::Rint),
+                math.inexactness(a).when(rounding == Rounding::Away),
+            );
+            math.compute(cx, [a], |_, [a]| format.round(a, direction))
+        }),
         Maths::RoundToInteger(rounding) => lanewise(call.first(), |[a]| {
-            let rounded = format.round_to_integer(value(a), rounding.into(), width);
+            let direction = rounding.direction(math.rounding(cx));
+            let rounded = if rounding == Rounding::Rint {
+                math.to_integer(cx, a, direction, width)
+            } else {
+                let rounded = format.round_to_integer(value(a), direction, width);
+                math.raise(cx, Exceptions::INVALID.when(rounded.is_none()), math.inexactness(a));
+                rounded
+            };
             opaque([a], rounded.unwrap_or_else(|| &Bits::sign_bit(width) ^ &any_subset(cx, &Bits::ones(width))))
         }),
         Maths::SaturateSigned | Maths::SaturateUnsigned => lanewise(call.first(), |[a]| {
+            math.raise(cx, Exceptions::NONE, Exceptions::INVALID | math.inexactness(a));
             opaque([a], format.to_integer_saturating(value(a), width, op == Maths::SaturateSigned))
         }),
     })
@@ -121,22 +151,37 @@ pub(super) fn apply(cx: &mut dyn Context, op: Maths, call: Call<'_>) -> Result<V
 
 /// A transcendental function of each lane.
 fn elementary(cx: &mut dyn Context, math: Math, function: Elementary, call: Call<'_>) -> Result<Value, Stop> {
-    let mut is_known = true;
-    let mut evaluate = |format: Format, a, b| {
-        let result = format.elementary(function, a, b);
-        is_known &= result.is_some();
-        result.unwrap_or(0)
-    };
-    let result = if function.is_binary() {
-        lanewise(call.first(), |[a, b]| math.compute(cx, [a, b], |format, [a, b]| evaluate(format, a, b)))
+    if function.is_binary() {
+        try_lanewise(call.first(), |[a, b]| {
+            approximate(cx, math, [a, b], 2, math.format.elementary(function, math.input(&a.bits), math.input(&b.bits)))
+        })
     } else {
-        lanewise(call.first(), |[a]| math.compute(cx, [a], |format, [a]| evaluate(format, a, 0)))
-    };
-    if !is_known {
-        let width = math.format.width();
-        return Err(cx.unsupported(format_args!("a transcendental function of a float of {width} bits")));
+        try_lanewise(call.first(), |[a]| {
+            approximate(cx, math, [a], 1, math.format.elementary(function, math.input(&a.bits), 0))
+        })
     }
-    Ok(result)
+}
+
+/// Concludes an operation that a library does, and whose `result` is that of the default environment.
+fn approximate<const N: usize>(
+    cx: &mut dyn Context,
+    math: Math,
+    operands: [&Scalar; N],
+    floats: usize,
+    result: u128,
+) -> Result<Scalar, Stop> {
+    if let Some(unit) = math.unit(cx) {
+        let inputs = operands.map(|operand| operand.bits.low_u128());
+        unit.unknown |= match math.format.class(result) {
+            FloatClass::Infinite => Exceptions::OVERFLOW | Exceptions::DIVIDE_BY_ZERO,
+            FloatClass::Zero => Exceptions::UNDERFLOW | Exceptions::OVERFLOW,
+            _ => Exceptions::NONE,
+        };
+        if !unit.note_approximation(math.format, &inputs[..floats], result, Exceptions::NONE) {
+            return Err(cx.unsupported(format_args!("a transcendental function in a mode other than the default")));
+        }
+    }
+    Ok(math.conclude(cx, operands, floats, math.format, result))
 }
 
 /// Unlike other operations, this one must quiet a signaling NaN.
@@ -145,5 +190,6 @@ fn canonicalize(cx: &mut dyn Context, math: Math, a: &Scalar) -> Scalar {
     if !format.is_nan(value) || a.origin().is_some() {
         return math.compute(cx, [a], |_, [a]| a);
     }
+    math.raise(cx, Exceptions::INVALID.when(format.class(value) == FloatClass::SignalingNan), Exceptions::NONE);
     math.compute(cx, [&Scalar::defined(Bits::new(format.width(), format.nan(&[value])))], |_, [quiet]| quiet)
 }

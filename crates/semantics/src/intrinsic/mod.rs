@@ -3,6 +3,7 @@
 mod arithmetic;
 mod constrained;
 mod maths;
+mod neon;
 mod predicated;
 mod vectors;
 mod x86;
@@ -13,8 +14,10 @@ use smallvec::SmallVec;
 pub use self::arithmetic::Arithmetic;
 pub(crate) use self::arithmetic::FixedPoint;
 pub use self::maths::{Maths, Rounding};
+pub(crate) use self::neon::Neon;
 pub use self::vectors::VectorOp;
 pub(crate) use self::x86::X86;
+use crate::float::Exact;
 use crate::floating::Math;
 use crate::int::{IntOp, OverflowOp};
 use crate::members::truth;
@@ -33,7 +36,7 @@ pub enum Pure {
     Fabs,
     /// `llvm.sqrt`
     Sqrt,
-    /// `llvm.fmuladd`, which is not fused unless a choice says so.
+    /// `llvm.fmuladd`, which is fused or not by a choice.
     FmulAdd,
     /// Any other on integers or pointers.
     Arithmetic(Arithmetic),
@@ -50,13 +53,18 @@ pub enum Pure {
     /// The constrained form of another, with a rounding mode and an exception behaviour.
     Constrained(&'static Pure),
     /// The constrained forms of `fcmp`, whose predicate is an argument.
-    ConstrainedCompare,
+    ConstrainedCompare {
+        /// Whether a quiet NaN is invalid too.
+        signals: bool,
+    },
     /// The `llvm.vp` form of another, with a mask and a vector length.
     Predicated(&'static Pure),
     /// The `llvm.masked` form of a division, with a mask.
     Masked(&'static Pure),
     /// One of x86's.
     X86(X86),
+    /// One of AArch64's.
+    Neon(Neon),
 }
 
 impl Pure {
@@ -64,7 +72,7 @@ impl Pure {
     fn needs_one_shape(self) -> bool {
         match self {
             Self::Constrained(plain) => plain.needs_one_shape(),
-            _ => matches!(self, Self::Arithmetic(_) | Self::Maths(_) | Self::Cast(_) | Self::ConstrainedCompare),
+            _ => matches!(self, Self::Arithmetic(_) | Self::Maths(_) | Self::Cast(_) | Self::ConstrainedCompare { .. }),
         }
     }
 }
@@ -172,7 +180,7 @@ fn apply(cx: &mut dyn Context, intrinsic: Pure, call: Call<'_>) -> Result<Value,
         }
         Pure::Sqrt => {
             let math = call.math(cx)?;
-            lanewise(call.first(), |[a]| math.compute(cx, [a], |format, [a]| format.sqrt(a)))
+            lanewise(call.first(), |[a]| math.exactly(cx, [a], |[a]| Exact::Sqrt(a)))
         }
         Pure::FmulAdd => {
             let math = call.math(cx)?;
@@ -185,10 +193,11 @@ fn apply(cx: &mut dyn Context, intrinsic: Pure, call: Call<'_>) -> Result<Value,
         Pure::Binary(op) => instruction::binary(cx, m, op, flags, result, call.first())?,
         Pure::Cast(op) => cast::cast(cx, m, op, flags, [types[0], result], &args[0])?,
         Pure::Constrained(&plain) => constrained::apply(cx, plain, call)?,
-        Pure::ConstrainedCompare => constrained::compare(cx, call)?,
+        Pure::ConstrainedCompare { signals } => constrained::compare(cx, signals, call)?,
         Pure::Predicated(&inner) => predicated::apply(cx, inner, call)?,
         Pure::Masked(&inner) => predicated::apply_masked(cx, inner, call)?,
         Pure::X86(op) => op.apply(cx, call)?,
+        Pure::Neon(op) => op.apply(cx, call)?,
     })
 }
 

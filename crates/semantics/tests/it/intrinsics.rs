@@ -82,7 +82,7 @@ fn floats() {
         call i8 @llvm.fptoui.sat.i8.f64(double 0x7FF8000000000000) => 0
         call <2 x i1> @llvm.is.fpclass.v2f64(<2 x double> <double -0.0, double 0.0>, i32 32) => [1, 0]
         call <2 x float> @llvm.ldexp.v2f32.v1i32(<2 x float> undef, <1 x i32> undef) => unsupported(an intrinsic that works lane by lane, on vectors of different lengths)
-        call fp128 @llvm.sin.f128(fp128 zeroinitializer) => unsupported(a transcendental function of a float of 128 bits)
+        call fp128 @llvm.sin.f128(fp128 zeroinitializer) => 0
         call double @llvm.experimental.constrained.fsub.f64(double 1.0, double 3.0, metadata !\"round.dynamic\", metadata !\"fpexcept.strict\") => -2.0",
     );
 }
@@ -140,6 +140,11 @@ fn x86_keeps_undef_to_the_lanes_that_it_reaches() {
         call <2 x i64> @llvm.x86.sse2.psad.bw(<16 x i8> splat (i8 1), <16 x i8> splat (i8 4)) => [24, 24]
         %v = call <16 x i8> @llvm.x86.ssse3.pshuf.b.128(<16 x i8> poison, <16 x i8> splat (i8 -1)); bitcast <16 x i8> %v to i128 => 0
         call i32 @llvm.x86.sse42.crc32.32.8(i32 0, i8 1) => -227835133
+        call i32 @llvm.x86.avx.vtestz.pd(<2 x double> <double 1.0, double 2.0>, <2 x double> undef) => 1
+        %v = insertelement <16 x i8> poison, i8 0, i32 0; call i32 @llvm.x86.sse42.pcmpistri128(<16 x i8> %v, <16 x i8> %v, i8 0) => 16
+        call i32 @llvm.x86.sse42.pcmpestriz128(<16 x i8> poison, i32 3, <16 x i8> poison, i32 -3, i8 0) => 1
+        call <2 x double> @llvm.x86.sse41.dppd(<2 x double> <double 0.0, double poison>, <2 x double> <double 1.0, double undef>, i8 17) => [0, 0]
+        call <4 x i32> @llvm.x86.sha256rnds2(<4 x i32> zeroinitializer, <4 x i32> zeroinitializer, <4 x i32> <i32 0, i32 1, i32 poison, i32 undef>) => [0, 1, 0, 1]
         call <1 x i64> @llvm.x86.ssse3.pshuf.b(<1 x i64> undef, <1 x i64> undef) => unsupported(an x86 intrinsic at types that are not those of SSE or AVX)",
     );
 }

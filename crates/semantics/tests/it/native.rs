@@ -293,7 +293,6 @@ fn floats() {
 #[test]
 #[ignore = "needs lli-22 on x86-64 with AVX2"]
 fn x86() {
-    // Each name is followed by its result and parameters. A letter is a vector of 128 bits, or of 256 as a capital.
     let signatures = "sse2.pmovmskb.128:i32,b avx2.pmovmskb:i32,B sse.movmsk.ps:i32,s avx.movmsk.pd.256:i32,F
         ssse3.pshuf.b.128:b,b,b avx2.pshuf.b:B,B,B avx2.permd:D,D,D avx2.permps:S,S,D avx.vpermilvar.ps.256:S,S,D
         avx.vpermilvar.pd.256:F,F,Q sse41.pblendvb:b,b,b,b sse41.blendvps:s,s,s,s avx.blendv.pd.256:F,F,F,F
@@ -310,7 +309,36 @@ fn x86() {
         sse2.ucomineq.sd:i32,f,f sse2.comilt.sd:i32,f,f sse.ucomile.ss:i32,s,s sse.comigt.ss:i32,s,s sse.comige.ss:i32,s,s
         sse3.hadd.ps:s,s,s avx.hsub.pd.256:F,F,F sse3.addsub.ps:s,s,s sse.cvtss2si:i32,s sse2.cvttsd2si64:i64,f
         sse2.cvtps2dq:d,s sse2.cvttpd2dq:d,f avx.cvt.pd2dq.256:d,F avx.cvtt.ps2dq.256:D,S sse2.cvtpd2ps:s,f
-        avx.cvt.pd2.ps.256:s,F";
+        avx.cvt.pd2.ps.256:s,F sse2.cvtsd2ss:s,s,f avx.vtestz.ps:i32,s,s avx.vtestc.pd.256:i32,F,F avx.vtestnzc.pd:i32,f,f
+        sse41.insertps:s,s,s,-98 sse41.insertps:s,s,s,112 sse41.mpsadbw:w,b,b,5 avx2.mpsadbw:W,B,B,51 sse41.dpps:s,s,s,-3
+        sse41.dppd:f,f,f,49 avx.dp.ps.256:S,S,S,118 fma.vfmaddsub.ps:s,s,s,s fma.vfmaddsub.pd.256:F,F,F,F
+        aesni.aesenc:q,q,q aesni.aesenclast:q,q,q aesni.aesdec:q,q,q aesni.aesdeclast:q,q,q aesni.aesimc:q,q
+        aesni.aeskeygenassist:q,q,27";
+    let mut cases: Vec<_> = signatures.split_whitespace().map(x86_call).collect();
+    cases.extend((0..32).map(|predicate| x86_call(&format!("avx.cmp.pd.256:F,F,F,{predicate}"))));
+    for (name, t) in [("addcarry.32", "i32"), ("addcarry.64", "i64"), ("subborrow.32", "i32"), ("subborrow.64", "i64")]
+    {
+        cases.push(call(&format!("{{i8, {t}}}"), &format!("x86.{name}"), &["i8", t, t]));
+    }
+    for mode in [0, 1, 2, 11, 5].map(|mode| format!("i32 {mode}")) {
+        cases.push(call("<4 x double>", "x86.avx.round.pd.256", &["<4 x double>", &mode]));
+        cases.push(call("<4 x float>", "x86.sse41.round.ss", &["<4 x float>", "<4 x float>", &mode]));
+        cases.push(call("<8 x i16>", "x86.vcvtps2ph.128", &["<4 x float>", &mode]));
+    }
+    compare(&cases);
+}
+
+#[test]
+#[ignore = "needs lli-22 on x86-64 with SHA"]
+fn x86_hashes() {
+    let signatures =
+        "sha1rnds4:d,d,d,0 sha1rnds4:d,d,d,1 sha1rnds4:d,d,d,2 sha1rnds4:d,d,d,3 sha1nexte:d,d,d sha1msg1:d,d,d
+        sha1msg2:d,d,d sha256rnds2:d,d,d,d sha256msg1:d,d,d sha256msg2:d,d,d";
+    compare(&signatures.split_whitespace().map(x86_call).collect::<Vec<_>>());
+}
+
+/// A name is followed by its result and parameters. A letter is a vector of 128 bits, or of 256 as a capital.
+fn x86_call(signature: &str) -> Case {
     let spell = |code: &str| {
         let lanes =
             [("b", "i8", 16), ("w", "i16", 8), ("d", "i32", 4), ("q", "i64", 2), ("s", "float", 4), ("f", "double", 2)];
@@ -320,16 +348,7 @@ fn x86() {
             None => format!("i8 {code}"),
         }
     };
-    let mut cases = Vec::new();
-    let comparisons: Vec<_> = (0..32).map(|predicate| format!("avx.cmp.pd.256:F,F,F,{predicate}")).collect();
-    for signature in signatures.split_whitespace().chain(comparisons.iter().map(String::as_str)) {
-        let (name, codes) = signature.split_once(':').unwrap();
-        let types: Vec<_> = codes.split(',').map(spell).collect();
-        cases.push(call(&types[0], &format!("x86.{name}"), &types[1..].iter().map(String::as_str).collect::<Vec<_>>()));
-    }
-    for mode in [0, 1, 2, 11, 5].map(|mode| format!("i32 {mode}")) {
-        cases.push(call("<4 x double>", "x86.avx.round.pd.256", &["<4 x double>", &mode]));
-        cases.push(call("<4 x float>", "x86.sse41.round.ss", &["<4 x float>", "<4 x float>", &mode]));
-    }
-    compare(&cases);
+    let (name, codes) = signature.split_once(':').unwrap();
+    let types: Vec<_> = codes.split(',').map(spell).collect();
+    call(&types[0], &format!("x86.{name}"), &types[1..].iter().map(String::as_str).collect::<Vec<_>>())
 }

@@ -180,6 +180,7 @@ fn strtod(c: &mut Call<'_>, text: Text) -> LibraryResult {
 
 fn give_float(c: &mut Call<'_>, text: Text, end: Pointer, width: u32) -> LibraryResult {
     let parsed = parse::float(&numeral(c, text)?, width);
+    c.note_parsed_float(parsed.is_out_of_range)?;
     conclude(c, text, end, parsed.length, parsed.is_out_of_range)?;
     c.give(FloatBits(parsed.bits))
 }

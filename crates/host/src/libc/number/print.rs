@@ -1,7 +1,7 @@
-//! Prints floats as `printf` does: exactly, with ties to even.
+//! Prints floats as `printf` does: exactly, and by default with ties to even.
 
 use llvet_semantics::Bits;
-use llvet_semantics::float::{self, Format};
+use llvet_semantics::float::{self, Format, Round};
 use num_bigint::BigUint;
 
 use super::format_of;
@@ -29,6 +29,7 @@ pub(crate) struct Float {
     significand: u128,
     exponent: i32,
     format: Format,
+    direction: Round,
 }
 
 /// No float has a digit other than zero this far after its point.
@@ -48,7 +49,29 @@ impl Float {
             _ => NumberClass::Finite,
         };
         let (significand, exponent) = format.unpack(bits);
-        Self { is_negative: format.is_negative(bits), class, significand, exponent, format }
+        Self {
+            is_negative: format.is_negative(bits),
+            class,
+            significand,
+            exponent,
+            format,
+            direction: Round::NearestTiesToEven,
+        }
+    }
+
+    /// The same, with its digits rounded in `direction`.
+    pub(crate) fn rounding(self, direction: Round) -> Self {
+        Self { direction, ..self }
+    }
+
+    /// Whether to raise the last digit, if dropping the rest is inexact and the nearest number lies above.
+    fn rounds_up(&self, is_inexact: bool, is_nearer_above: bool) -> bool {
+        match self.direction {
+            Round::TowardZero => false,
+            Round::TowardPositive => is_inexact && !self.is_negative,
+            Round::TowardNegative => is_inexact && self.is_negative,
+            _ => is_nearer_above,
+        }
     }
 
     /// The text without its sign or `0x`, in lower case. `keeps_point` is the `#` flag.
@@ -83,14 +106,14 @@ impl Float {
         let product = self.significand.checked_mul(10u128.checked_pow(power.try_into().ok()?)?)?;
         let shift = u32::try_from(-self.exponent).ok().filter(|shift| (1..127).contains(shift))?;
         let (quotient, twice_rest) = (product >> shift, (product & ((1 << shift) - 1)) << 1);
-        Some(quotient + u128::from(twice_rest + (quotient & 1) > 1 << shift))
+        Some(quotient + u128::from(self.rounds_up(twice_rest != 0, twice_rest + (quotient & 1) > 1 << shift)))
     }
 
     fn scaled_in_any_size(&self, power: i64) -> String {
         let side = |twos: i32, tens: i64| BigUint::from(10u8).pow(tens.max(0) as u32) << twos.max(0);
         let (above, below) = (side(self.exponent, power) * self.significand, side(-self.exponent, -power));
         let (quotient, twice_rest) = (&above / &below, (above % &below) << 1u8);
-        let rounds_up = twice_rest + u8::from(quotient.bit(0)) > below;
+        let rounds_up = self.rounds_up(twice_rest != BigUint::ZERO, twice_rest + u8::from(quotient.bit(0)) > below);
         (quotient + u8::from(rounds_up)).to_string()
     }
 
@@ -139,7 +162,7 @@ impl Float {
         let places = precision.unwrap_or(all_places).min(all_places);
         let dropped = 4 * (all_places - places);
         let (kept, twice_rest) = (self.significand >> dropped, (self.significand & ((1 << dropped) - 1)) << 1);
-        let mut rounded = kept + u128::from(twice_rest + (kept & 1) > 1 << dropped);
+        let mut rounded = kept + u128::from(self.rounds_up(twice_rest != 0, twice_rest + (kept & 1) > 1 << dropped));
         let mut exponent = if self.significand == 0 { 0 } else { self.exponent + 4 * all_places as i32 };
         if rounded >> (4 * places) > 0xf {
             (rounded, exponent) = (rounded >> 4, exponent + 4);

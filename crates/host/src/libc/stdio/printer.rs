@@ -23,7 +23,11 @@ pub(super) fn float_text(
         return Err(c.unsupported(format_args!("with over {MAX_FIELD} digits")));
     }
     let mut printer = Printer::new(c, Unit::Byte);
-    printer.float(&Field { flags: Flags::default(), width: 0, precision }, letter, &Float::of(&value.bits));
+    printer.float(
+        &Field { flags: Flags::default(), width: 0, precision },
+        letter,
+        &Float::of(&value.bits).rounding(c.rounding()),
+    );
     Ok(printer.output)
 }
 
@@ -141,7 +145,7 @@ impl Printer {
             b'd' | b'i' | b'u' | b'o' | b'x' | b'X' | b'b' | b'B' => {
                 self.integer(&field, conversion.letter, value.bits.low_u64(), conversion.length.bits(c));
             }
-            letter => self.float(&field, letter, &Float::of(&value.bits)),
+            letter => self.float(&field, letter, &Float::of(&value.bits).rounding(c.rounding())),
         }
         Ok(())
     }

@@ -312,6 +312,7 @@ impl Scanner<'_, '_> {
             _ => 32,
         };
         let parsed = parse::float(&self.token, width);
+        self.c.note_parsed_float(parsed.is_out_of_range)?;
         if parsed.is_out_of_range {
             self.c.set_errno(Errno::RANGE)?;
         }

@@ -7,7 +7,7 @@ use llvet_ir::IntPredicate;
 use super::{Call, alternating_halves};
 use crate::choice::select_scalar;
 use crate::int::IntOp;
-use crate::integer::{clamping, resize, resize_signed, test, wrapping, wrapping_by};
+use crate::integer::{clamping, is_negative, resize, resize_signed, test, wrapping, wrapping_by};
 use crate::intrinsic::arithmetic::carryless_product;
 use crate::shape::{lane, lanes, lanewise, vector};
 use crate::undef::opaque;
@@ -36,13 +36,23 @@ pub(super) enum IntegerOp {
     LeastWithPosition,
     ShiftAll(BinaryOp),
     ShiftEach(BinaryOp),
-    TestDisjoint,
-    TestCovers,
-    TestMixed,
+    TestDisjoint(Tested),
+    TestCovers(Tested),
+    TestMixed(Tested),
+    Insert,
+    SlidingDistances,
+    WithCarry(BinaryOp),
     CarrylessMultiply,
     Crc32,
     ExtractField,
     ClearHighBits,
+}
+
+/// The bits of each lane that a test looks at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Tested {
+    All,
+    Signs,
 }
 
 pub(super) fn apply(op: IntegerOp, call: Call<'_>) -> Value {
@@ -88,11 +98,7 @@ pub(super) fn apply(op: IntegerOp, call: Call<'_>) -> Value {
         IntegerOp::MultiplyAddBytes => {
             grouped(call, 2, |a, b| product(a, false, b, true), |a, b| clamping(IntOp::SAddSat, a, b))
         }
-        IntegerOp::SumOfDistances => {
-            let distance =
-                |a: &Scalar, b: &Scalar| opaque([a, b], Bits::new(8, a.bits.low_u128().abs_diff(b.bits.low_u128())));
-            grouped(call, 8, |a, b| resize(&distance(a, b), 64), |a, b| wrapping(Add, a, b))
-        }
+        IntegerOp::SumOfDistances => grouped(call, 8, |a, b| resize(&distance(a, b), 64), |a, b| wrapping(Add, a, b)),
         IntegerOp::Horizontal(op) => pairs(&|a, b| wrapping(op, a, b)),
         IntegerOp::HorizontalSaturating(op) => pairs(&|a, b| clamping(op, a, b)),
         IntegerOp::LeastWithPosition => {
@@ -106,11 +112,36 @@ pub(super) fn apply(op: IntegerOp, call: Call<'_>) -> Value {
             lanewise(call.first(), |[a]| shift(op, a, &count))
         }
         IntegerOp::ShiftEach(op) => lanewise(call.first(), |[a, count]| shift(op, a, count)),
-        IntegerOp::TestDisjoint => resize(&is_disjoint(call, 0), width).into(),
-        IntegerOp::TestCovers => resize(&is_disjoint(call, u64::MAX), width).into(),
-        IntegerOp::TestMixed => {
-            let (disjoint, covers) = (is_disjoint(call, 0), is_disjoint(call, u64::MAX));
+        IntegerOp::TestDisjoint(bits) => resize(&is_disjoint(call, bits, 0), width).into(),
+        IntegerOp::TestCovers(bits) => resize(&is_disjoint(call, bits, u64::MAX), width).into(),
+        IntegerOp::TestMixed(bits) => {
+            let (disjoint, covers) = (is_disjoint(call, bits, 0), is_disjoint(call, bits, u64::MAX));
             resize(&opaque([&disjoint, &covers], !&(&disjoint.bits | &covers.bits)), width).into()
+        }
+        IntegerOp::Insert => {
+            let control = call.immediate(2).low_u64() as usize;
+            vector(lanes(&args[0]).enumerate().map(|(position, kept)| match position {
+                _ if control >> position & 1 == 1 => Scalar::int(32, 0),
+                _ if position == control >> 4 & 3 => lane(&args[1], control >> 6 & 3).clone(),
+                _ => kept.clone(),
+            }))
+        }
+        IntegerOp::SlidingDistances => vector((0..args[0].parts().len() / 2).map(|position| {
+            // Each half has three bits of the immediate, which pick a group of four bytes from each argument.
+            let (half, control) = (position / 8 * 16, call.immediate(2).low_u64() as usize >> (position / 8 * 3));
+            let starts = [half + (control & 4) + position % 8, half + 4 * (control & 3)];
+            (0..4).fold(Scalar::int(16, 0), |sum, step| {
+                let [a, b] = [0, 1].map(|side| lane(&args[side], starts[side] + step));
+                wrapping(Add, &sum, &resize(&distance(a, b), 16))
+            })
+        })),
+        IntegerOp::WithCarry(op) => {
+            let [carry, a, b] = call.first().map(Value::scalar);
+            let (carry, width) = (test(IntPredicate::Ne, carry, &Scalar::int(8, 0)), a.width());
+            let total = [b, &carry]
+                .into_iter()
+                .fold(resize(a, width + 1), |total, term| wrapping(op, &total, &resize(term, width + 1)));
+            vector([resize(&is_negative(&total), 8), resize(&total, width)])
         }
         IntegerOp::CarrylessMultiply => vector((0..args[0].parts().len()).step_by(2).flat_map(|start| {
             let [a, b] =
@@ -127,10 +158,6 @@ pub(super) fn apply(op: IntegerOp, call: Call<'_>) -> Value {
         }
         IntegerOp::ClearHighBits => words(&low_bits),
     }
-}
-
-fn is_negative(a: &Scalar) -> Scalar {
-    test(IntPredicate::Slt, a, &Scalar::int(a.width(), 0))
 }
 
 /// The integer of `width` bits that has `pieces` in it, from its low end on.
@@ -153,6 +180,10 @@ fn saturate(a: &Scalar, width: u32, signed: bool) -> Scalar {
     let least = if signed { !&greatest } else { Bits::zero(a.width()) };
     let raised = clamping(IntOp::SMax, a, &Scalar::defined(least));
     resize(&clamping(IntOp::SMin, &raised, &Scalar::defined(greatest)), width)
+}
+
+fn distance(a: &Scalar, b: &Scalar) -> Scalar {
+    opaque([a, b], Bits::new(8, a.bits.low_u128().abs_diff(b.bits.low_u128())))
 }
 
 /// The product at twice the width.
@@ -183,9 +214,11 @@ fn shift(op: BinaryOp, a: &Scalar, count: &Scalar) -> Scalar {
 }
 
 /// Whether the second argument shares no bit with the first, once the bits `flipped` are inverted in that.
-fn is_disjoint(call: Call<'_>, flipped: u64) -> Scalar {
-    let shared =
-        lanes(&call.args[0]).zip(lanes(&call.args[1])).map(|(a, b)| wrapping(And, &wrapping_by(Xor, a, flipped), b));
+fn is_disjoint(call: Call<'_>, bits: Tested, flipped: u64) -> Scalar {
+    let shared = lanes(&call.args[0]).zip(lanes(&call.args[1])).map(|(a, b)| {
+        let shared = wrapping(And, &wrapping_by(Xor, a, flipped), b);
+        if bits == Tested::Signs { resize(&is_negative(&shared), 64) } else { shared }
+    });
     let zero = Scalar::int(64, 0);
     test(IntPredicate::Eq, &shared.fold(zero.clone(), |any, lane| wrapping(Or, &any, &lane)), &zero)
 }
