@@ -1,96 +1,121 @@
-//! Bracket expressions such as `[^a-z[:digit:]]`, which wildcards and regular expressions share.
+//! The bracket expressions of regular expressions, such as `[^a-z[:digit:]]`.
 
+use std::ops::RangeInclusive;
+
+use super::character::{class_named, is_in_class, length};
+use super::syntax::{Error, Refusal, Syntax};
 use crate::libc::ctype::CharacterClass;
 
-/// A set of bytes.
-#[derive(Clone)]
-pub(super) struct Set(Box<[bool; 256]>);
+/// A set of characters.
+#[derive(Clone, Default)]
+pub(super) struct Set {
+    pub(super) ranges: Vec<RangeInclusive<char>>,
+    pub(super) classes: Vec<CharacterClass>,
+    pub(super) is_negated: bool,
+}
 
 impl Set {
-    pub(super) fn of(is_member: impl Fn(u8) -> bool) -> Self {
-        Self(Box::new(std::array::from_fn(|byte| is_member(byte as u8))))
+    pub(super) fn add(&mut self, character: char) {
+        self.ranges.push(character..=character);
     }
 
-    pub(super) fn has(&self, byte: u8) -> bool {
-        self.0[usize::from(byte)]
+    pub(super) fn has(&self, character: char) -> bool {
+        let is_listed = self.ranges.iter().any(|range| range.contains(&character))
+            || self.classes.iter().any(|&class| is_in_class(character, class));
+        is_listed != self.is_negated
     }
 }
 
-/// How a kind of pattern reads its brackets.
 #[derive(Clone, Copy)]
-pub(super) struct Dialect {
-    /// The bytes that negate the set when they come first.
-    pub(super) negators: &'static [u8],
-    pub(super) has_escapes: bool,
-    pub(super) ignores_case: bool,
-    /// Whether `[:upper:]` and `[:lower:]` take both cases.
-    pub(super) folds_classes: bool,
-    /// Whether `[b-a]` is an error, and not just empty.
-    pub(super) checks_ranges: bool,
-    /// Whether a negated set still leaves out the newline.
-    pub(super) keeps_lines: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Flaw {
-    Unclosed,
-    UnknownClass,
-    UnknownElement,
-    BackwardRange,
+enum Element<'a> {
+    Character(char),
+    /// `[.name.]`, `[=name=]` or `[:name:]`, with its mark.
+    Named(char, &'a [char]),
 }
 
 /// Reads a set from just after its `[`, and gives the text after its `]`.
-pub(super) fn parse(mut text: &[u8], dialect: Dialect) -> Result<(Set, &[u8]), Flaw> {
-    let is_negated =
-        text.split_first().filter(|(first, _)| dialect.negators.contains(first)).map(|(_, rest)| text = rest).is_some();
-    let (mut members, mut is_first) = (Set::of(|_| false), true);
-    while is_first || !text.starts_with(b"]") {
-        is_first = false;
-        if let Some(name) = enclosed(&mut text, b':') {
-            let class = CharacterClass::named(name).ok_or(Flaw::UnknownClass)?;
-            members = Set::of(|byte| {
-                members.has(byte) || cases(byte, dialect.folds_classes).any(|byte| class.contains(byte))
-            });
-            continue;
+pub(super) fn parse(text: &[char], syntax: Syntax) -> Result<(Set, &[char]), Refusal> {
+    let is_negated = text.starts_with(&['^']);
+    let (mut set, mut reader) = (Set { is_negated, ..Set::default() }, Reader { text: &text[is_negated.into()..], syntax });
+    if is_negated && syntax.has(Syntax::LISTS_REFUSE_NEWLINE) {
+        set.add('\n');
+    }
+    if reader.text.is_empty() {
+        return Err(Error::Pattern.into());
+    }
+    loop {
+        reader.add_item(&mut set)?;
+        match reader.text {
+            [] => return Err(Error::Bracket.into()),
+            [']', rest @ ..] => return Ok((set, rest)),
+            // Only the first and the last item may be a hyphen.
+            ['-'] | ['-', '\0'..='\\' | '^'.., ..] => return Err(Error::Range.into()),
+            _ => {}
         }
-        let low = element(&mut text, dialect)?;
-        let high = match text {
-            [b'-', next, ..] if *next != b']' => {
-                text = &text[1..];
-                element(&mut text, dialect)?
+    }
+}
+
+struct Reader<'a> {
+    text: &'a [char],
+    syntax: Syntax,
+}
+
+impl<'a> Reader<'a> {
+    fn element(&mut self) -> Result<Element<'a>, Error> {
+        /// The room that glibc has for a name.
+        const LONGEST_NAME: usize = 31;
+        let (element, rest) = match self.text {
+            ['\\', escaped, rest @ ..] if self.syntax.has(Syntax::ESCAPES_IN_LISTS) => {
+                (Element::Character(self.syntax.fold(*escaped)), rest)
             }
-            _ => low,
+            ['[', mark @ ('.' | '=' | ':'), rest @ ..] if *mark != ':' || self.syntax.has(Syntax::CLASSES) => {
+                let end = rest.windows(2).take(LONGEST_NAME + 1).position(|pair| pair == [*mark, ']']);
+                let (name, rest) = rest.split_at(end.ok_or(Error::Bracket)?);
+                (Element::Named(*mark, name), &rest[2..])
+            }
+            [first, rest @ ..] => (Element::Character(self.syntax.fold(*first)), rest),
+            [] => return Err(Error::Bracket),
         };
-        if high < low && dialect.checks_ranges {
-            return Err(Flaw::BackwardRange);
+        self.text = rest;
+        Ok(element)
+    }
+
+    /// The one character that an element stands for.
+    fn single(&self, element: Element<'_>) -> Result<char, Error> {
+        match element {
+            Element::Character(character) => Ok(character),
+            Element::Named(_, &[character]) if length(character) == 1 => Ok(self.syntax.fold(character)),
+            Element::Named(..) => Err(Error::Element),
         }
-        (low..=high)
-            .flat_map(|byte| cases(byte, dialect.ignores_case))
-            .for_each(|byte| members.0[usize::from(byte)] = true);
     }
-    let set = Set::of(|byte| members.has(byte) != is_negated && !(is_negated && dialect.keeps_lines && byte == b'\n'));
-    Ok((set, &text[1..]))
-}
 
-/// `byte`, and if `folds` its other case.
-fn cases(byte: u8, folds: bool) -> impl Iterator<Item = u8> {
-    [byte].into_iter().chain((folds && byte.is_ascii_alphabetic()).then_some(byte ^ 0x20))
-}
-
-/// Takes `[:name:]` or the like from the start of `text`.
-fn enclosed<'a>(text: &mut &'a [u8], mark: u8) -> Option<&'a [u8]> {
-    let inside = text.strip_prefix(&[b'[', mark])?;
-    let length = inside.windows(2).position(|pair| pair == [mark, b']'])?;
-    *text = &inside[length + 2..];
-    Some(&inside[..length])
-}
-
-fn element(text: &mut &[u8], dialect: Dialect) -> Result<u8, Flaw> {
-    if let Some(name) = enclosed(text, b'.').or_else(|| enclosed(text, b'=')) {
-        return if let [byte] = name { Ok(*byte) } else { Err(Flaw::UnknownElement) };
+    fn add_item(&mut self, set: &mut Set) -> Result<(), Refusal> {
+        let first = self.element()?;
+        match (first, self.text) {
+            (Element::Named(':', name), _) => set.classes.push(match class_named(name).ok_or(Error::Class)? {
+                CharacterClass::Upper | CharacterClass::Lower if self.syntax.has(Syntax::IGNORES_CASE) => {
+                    CharacterClass::Alpha
+                }
+                class => class,
+            }),
+            (Element::Named('=', _), _) | (_, ['-', ']', ..]) => set.add(self.single(first)?),
+            (_, []) => return Err(Error::Bracket.into()),
+            (_, ['-', rest @ ..]) => {
+                self.text = rest;
+                let last = self.element()?;
+                if let Element::Named(':' | '=', _) = last {
+                    return Err(Error::Range.into());
+                }
+                let (low, high) = (self.single(first)?, self.single(last)?);
+                if length(low) > 1 || length(high) > 1 {
+                    return Err(Error::Element.into());
+                } else if high < low && self.syntax.has(Syntax::REFUSES_EMPTY_RANGE) {
+                    return Err(Error::Range.into());
+                }
+                set.ranges.push(low..=high);
+            }
+            _ => set.add(self.single(first)?),
+        }
+        Ok(())
     }
-    let skipped = usize::from(dialect.has_escapes && text.starts_with(b"\\"));
-    let byte = *text.get(skipped).ok_or(Flaw::Unclosed)?;
-    *text = &text[skipped + 1..];
-    Ok(byte)
 }

@@ -1,246 +1,237 @@
-//! Compiles a POSIX regular expression, with GNU's escapes, to the steps of a backtracking matcher.
+//! Parses a regular expression.
 
-use super::bracket::{self, Dialect, Flaw, Set};
+use super::bracket::{self, Set};
+use super::syntax::{Anchor, Error, Refusal, Syntax, Token, TokenKind};
 use crate::libc::ctype::CharacterClass;
-
-// The flags of `regcomp`.
-const EXTENDED: i32 = 1;
-pub(super) const IGNORE_CASE: i32 = 2;
-pub(super) const LINES: i32 = 4;
 
 /// `RE_DUP_MAX`.
 const MAX_REPEAT: usize = 0x7fff;
-const MAX_STEPS: usize = 1 << 18;
 const MAX_NESTING: usize = 200;
+pub(super) const TOO_LARGE: Refusal = Refusal::Unsupported("of so large an expression");
 
-/// The errors of `regcomp`, with their numbers.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Error {
-    Element = 3,
-    Class,
-    Escape,
-    Reference,
-    Bracket,
-    Parenthesis,
-    Brace,
-    Interval,
-    Range,
-    TooLarge,
-    Repetition,
+pub(super) enum Node {
+    Character(char),
+    Set(Set),
+    Anchor(Anchor),
+    /// What this group matched.
+    Reference(usize),
+    /// Groups count from 1.
+    Group(usize, Box<Node>),
+    Sequence(Vec<Node>),
+    Choice(Vec<Node>),
+    Repeat { item: Box<Node>, least: usize, most: Option<usize> },
 }
 
-/// A place between bytes.
-#[derive(Clone, Copy)]
-pub(super) enum Anchor {
-    LineStart,
-    LineEnd,
-    TextStart,
-    TextEnd,
-    WordStart,
-    WordEnd,
-    WordEdge,
-    NoWordEdge,
+impl Node {
+    pub(super) fn children(&self) -> &[Self] {
+        match self {
+            Self::Group(_, item) | Self::Repeat { item, .. } => std::slice::from_ref(item),
+            Self::Sequence(items) | Self::Choice(items) => items,
+            _ => &[],
+        }
+    }
+
+    /// Whether it, or any part of it, is `wanted`.
+    pub(super) fn has(&self, wanted: &impl Fn(&Self) -> bool) -> bool {
+        wanted(self) || self.children().iter().any(|child| child.has(wanted))
+    }
+
+    pub(super) fn may_be_empty(&self) -> bool {
+        match self {
+            Self::Character(_) | Self::Set(_) => false,
+            Self::Choice(items) => items.iter().any(Self::may_be_empty),
+            Self::Repeat { least: 0, .. } => true,
+            _ => self.children().iter().all(Self::may_be_empty),
+        }
+    }
 }
 
-/// Jumps are relative, so that a run of steps can be copied. A match is to run off the end.
-#[derive(Clone)]
-pub(super) enum Step {
-    Byte(Set),
-    At(Anchor),
-    /// Notes the position: `2n` is the start of group `n`, and `2n + 1` its end.
-    Mark(usize),
-    /// Matches what this group did.
-    Again(usize),
-    /// Goes on with the next step, and failing that with this one.
-    Else(isize),
-    Jump(isize),
-}
-
-pub(super) fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
-}
-
-/// Gives the steps and the number of groups.
-pub(super) fn compile(text: &[u8], flags: i32) -> Result<(Vec<Step>, usize), Error> {
-    let mut parser = Parser { text, flags, groups: 0, open: Vec::new() };
-    let steps = parser.alternatives()?;
-    if parser.text.is_empty() { Ok((steps, parser.groups)) } else { Err(Error::Parenthesis) }
+/// Gives the expression and the number of its groups.
+pub(super) fn parse(text: &[char], syntax: Syntax) -> Result<(Node, usize), Refusal> {
+    let mut parser = Parser { text, syntax, token: syntax.token(text, 0, true), groups: 0, closed: 0, depth: 0 };
+    Ok((parser.choice()?, parser.groups))
 }
 
 struct Parser<'a> {
-    text: &'a [u8],
-    flags: i32,
+    text: &'a [char],
+    syntax: Syntax,
+    token: Token,
     groups: usize,
-    /// The groups that have not been closed.
-    open: Vec<usize>,
+    /// A bit for each group that a reference may name here: it is closed, and in no other branch.
+    closed: u16,
+    /// How many groups are open.
+    depth: usize,
+}
+
+/// What stands for a number in an interval.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Bound {
+    Absent,
+    Number(usize),
+    Malformed,
 }
 
 impl Parser<'_> {
-    fn is_extended(&self) -> bool {
-        self.flags & EXTENDED != 0
+    fn advance(&mut self) {
+        let starts_branch = matches!(self.token.kind, TokenKind::Bar | TokenKind::OpenGroup);
+        self.token = self.syntax.token(self.text, self.token.end, starts_branch);
     }
 
-    /// The length of an operator that basic expressions write after a backslash, if it comes next.
-    fn sees(&self, operator: u8) -> Option<usize> {
-        let spelling = &[b'\\', operator][usize::from(self.is_extended() || operator == b'*')..];
-        self.text.starts_with(spelling).then_some(spelling.len())
-    }
-
-    fn eat(&mut self, operator: u8) -> bool {
-        self.sees(operator).inspect(|&length| self.text = &self.text[length..]).is_some()
-    }
-
-    fn is_at_branch_end(&self) -> bool {
-        let closes = self.sees(b')').is_some() && !(self.is_extended() && self.open.is_empty());
-        self.text.is_empty() || closes || self.sees(b'|').is_some()
-    }
-
-    fn alternatives(&mut self) -> Result<Vec<Step>, Error> {
-        let mut steps = self.branch()?;
-        while self.eat(b'|') {
-            let other = self.branch()?;
-            steps.insert(0, Step::Else(steps.len() as isize + 2));
-            steps.push(Step::Jump(other.len() as isize + 1));
-            steps.extend(other);
+    fn choice(&mut self) -> Result<Node, Refusal> {
+        let before = self.closed;
+        let mut branches = vec![self.branch()?];
+        while self.token.kind == TokenKind::Bar {
+            self.advance();
+            let earlier = std::mem::replace(&mut self.closed, before);
+            branches.push(self.branch()?);
+            self.closed |= earlier;
         }
-        Ok(steps)
+        Ok(if branches.len() == 1 { branches.remove(0) } else { Node::Choice(branches) })
     }
 
-    fn branch(&mut self) -> Result<Vec<Step>, Error> {
-        let mut steps = Vec::new();
-        while !self.is_at_branch_end() {
-            let mut item = self.atom(steps.is_empty())?;
-            while !matches!(item[..], [Step::At(_)])
-                && let Some((least, most)) = self.repetition()?
-            {
-                item = repeat(&item, least, most)?;
-            }
-            steps.extend(item);
-            if steps.len() > MAX_STEPS {
-                return Err(Error::TooLarge);
+    fn branch(&mut self) -> Result<Node, Refusal> {
+        let mut items = Vec::new();
+        while !matches!(self.token.kind, TokenKind::Bar | TokenKind::End)
+            && !(self.token.kind == TokenKind::CloseGroup && self.depth > 0)
+        {
+            match self.atom()? {
+                // What follows an anchor does not repeat it.
+                Some(anchor @ Node::Anchor(_)) => items.push(anchor),
+                Some(atom) => items.push(self.repetitions(atom)?),
+                None => {}
             }
         }
-        Ok(steps)
+        Ok(if items.len() == 1 { items.remove(0) } else { Node::Sequence(items) })
     }
 
-    fn number(&mut self) -> Option<usize> {
-        let digits;
-        (digits, self.text) = self.text.split_at(self.text.iter().take_while(|byte| byte.is_ascii_digit()).count());
-        let value = digits.iter().fold(0, |value, digit| (value * 10 + usize::from(digit - b'0')).min(MAX_REPEAT + 1));
-        (!digits.is_empty()).then_some(value)
-    }
-
-    fn repetition(&mut self) -> Result<Option<(usize, Option<usize>)>, Error> {
-        let short = [(b'*', (0, None)), (b'+', (1, None)), (b'?', (0, Some(1)))];
-        if let Some((_, bounds)) = short.into_iter().find(|&(operator, _)| self.eat(operator)) {
-            return Ok(Some(bounds));
-        } else if !self.eat(b'{') {
-            return Ok(None);
-        }
-        let least = self.number();
-        let has_comma = self.text.strip_prefix(b",").inspect(|rest| self.text = rest).is_some();
-        let most = if has_comma { self.number() } else { least };
-        match () {
-            () if self.text.is_empty() => Err(Error::Brace),
-            () if !self.eat(b'}') || !has_comma && least.is_none() || most.is_some() && most < least => {
-                Err(Error::Interval)
+    fn atom(&mut self) -> Result<Option<Node>, Refusal> {
+        let syntax = self.syntax;
+        while matches!(self.token.kind, TokenKind::Repeat | TokenKind::OpenInterval) {
+            let is_interval = self.token.kind == TokenKind::OpenInterval;
+            if syntax.has(Syntax::REFUSES_LEADING_OPERATOR) || is_interval && syntax.has(Syntax::REFUSES_DOUBLE_REPEAT) {
+                return Err(Error::Repetition.into());
+            } else if !syntax.has(Syntax::SKIPS_LEADING_OPERATOR) {
+                break;
             }
-            () if least.max(most) > Some(MAX_REPEAT) => Err(Error::TooLarge),
-            () => Ok(Some((least.unwrap_or(0), most))),
+            self.advance();
         }
-    }
-
-    fn group(&mut self) -> Result<Vec<Step>, Error> {
-        self.groups += 1;
-        let group = self.groups;
-        self.open.push(group);
-        if self.open.len() > MAX_NESTING {
-            return Err(Error::TooLarge);
-        }
-        let body = self.alternatives()?;
-        self.open.pop();
-        let steps = [vec![Step::Mark(2 * group)], body, vec![Step::Mark(2 * group + 1)]];
-        if self.eat(b')') { Ok(steps.concat()) } else { Err(Error::Parenthesis) }
-    }
-
-    fn atom(&mut self, is_first: bool) -> Result<Vec<Step>, Error> {
-        if self.eat(b'(') {
-            return self.group();
-        }
-        let (byte, keeps_lines) = (self.text[0], self.flags & LINES != 0);
-        self.text = &self.text[1..];
-        Ok(vec![match byte {
-            b'*' | b'+' | b'?' | b'{' if self.is_extended() => return Err(Error::Repetition),
-            b'^' if self.is_extended() || is_first => Step::At(Anchor::LineStart),
-            b'$' if self.is_extended() || self.is_at_branch_end() => Step::At(Anchor::LineEnd),
-            b'.' => Step::Byte(Set::of(|byte| byte != 0 && !(keeps_lines && byte == b'\n'))),
-            b'[' => self.bracket()?,
-            b'\\' => self.escape()?,
-            _ => self.literal(byte),
-        }])
-    }
-
-    fn literal(&self, wanted: u8) -> Step {
-        Step::Byte(Set::of(|byte| {
-            byte == wanted || self.flags & IGNORE_CASE != 0 && byte.eq_ignore_ascii_case(&wanted)
-        }))
-    }
-
-    fn bracket(&mut self) -> Result<Step, Error> {
-        let (ignores_case, keeps_lines) = (self.flags & IGNORE_CASE != 0, self.flags & LINES != 0);
-        let dialect = Dialect {
-            negators: b"^",
-            has_escapes: false,
-            ignores_case,
-            folds_classes: ignores_case,
-            checks_ranges: true,
-            keeps_lines,
-        };
-        let set;
-        (set, self.text) = bracket::parse(self.text, dialect).map_err(|flaw| match flaw {
-            Flaw::Unclosed => Error::Bracket,
-            Flaw::UnknownClass => Error::Class,
-            Flaw::UnknownElement => Error::Element,
-            Flaw::BackwardRange => Error::Range,
-        })?;
-        Ok(Step::Byte(set))
-    }
-
-    fn escape(&mut self) -> Result<Step, Error> {
-        let (&letter, rest) = self.text.split_first().ok_or(Error::Escape)?;
-        self.text = rest;
-        Ok(match letter {
-            b'1'..=b'9' => match usize::from(letter - b'0') {
-                group if group > self.groups || self.open.contains(&group) => return Err(Error::Reference),
-                group => Step::Again(group),
+        let character = self.token.character;
+        let node = match self.token.kind {
+            TokenKind::Bar | TokenKind::End => return Ok(None),
+            TokenKind::LoneBackslash => return Err(Error::Escape.into()),
+            TokenKind::CloseGroup if !syntax.has(Syntax::LONE_PARENTHESIS_IS_TEXT) => {
+                return Err(Error::LoneParenthesis.into());
+            }
+            TokenKind::OpenGroup => self.group()?,
+            TokenKind::Anchor(anchor) => Node::Anchor(anchor),
+            TokenKind::Reference => match character as usize - '0' as usize {
+                group if self.closed & 1 << group == 0 => return Err(Error::Reference.into()),
+                group => Node::Reference(group),
             },
-            b'{' if !self.is_extended() => return Err(Error::Repetition),
-            b'w' | b'W' => Step::Byte(Set::of(|byte| is_word(byte) == (letter == b'w'))),
-            b's' | b'S' => Step::Byte(Set::of(|byte| CharacterClass::Space.contains(byte) == (letter == b's'))),
-            b'`' => Step::At(Anchor::TextStart),
-            b'\'' => Step::At(Anchor::TextEnd),
-            b'<' => Step::At(Anchor::WordStart),
-            b'>' => Step::At(Anchor::WordEnd),
-            b'b' => Step::At(Anchor::WordEdge),
-            b'B' => Step::At(Anchor::NoWordEdge),
-            _ => self.literal(letter),
-        })
+            TokenKind::Bracket => {
+                let (set, rest) = bracket::parse(&self.text[self.token.end..], syntax)?;
+                self.token.end = self.text.len() - rest.len();
+                Node::Set(set)
+            }
+            TokenKind::Dot => {
+                let mut set = Set { is_negated: true, ..Set::default() };
+                set.ranges.extend((!syntax.has(Syntax::DOT_TAKES_NEWLINE)).then_some('\n'..='\n'));
+                set.ranges.extend(syntax.has(Syntax::DOT_REFUSES_NUL).then_some('\0'..='\0'));
+                Node::Set(set)
+            }
+            TokenKind::Class => {
+                let is_word = matches!(character, 'w' | 'W');
+                Node::Set(Set {
+                    ranges: Vec::from_iter(is_word.then_some('_'..='_')),
+                    classes: vec![if is_word { CharacterClass::Alphanumeric } else { CharacterClass::Space }],
+                    is_negated: character.is_ascii_uppercase(),
+                })
+            }
+            _ => Node::Character(character),
+        };
+        self.advance();
+        Ok(Some(node))
+    }
+
+    /// Stops at the group's closing token.
+    fn group(&mut self) -> Result<Node, Refusal> {
+        (self.groups, self.depth) = (self.groups + 1, self.depth + 1);
+        if self.depth > MAX_NESTING {
+            return Err(TOO_LARGE);
+        }
+        self.advance();
+        let (group, body) = (self.groups, self.choice()?);
+        if self.token.kind != TokenKind::CloseGroup {
+            return Err(Error::Parenthesis.into());
+        }
+        self.depth -= 1;
+        self.closed |= if group <= 9 { 1 << group } else { 0 };
+        Ok(Node::Group(group, Box::new(body)))
+    }
+
+    fn repetitions(&mut self, mut item: Node) -> Result<Node, Refusal> {
+        /// Each makes the tree deeper.
+        const MOST_IN_A_ROW: usize = 8;
+        for _ in 0..MOST_IN_A_ROW {
+            let bounds = match (self.token.kind, self.token.character) {
+                (TokenKind::Repeat, '*') => Some((0, None)),
+                (TokenKind::Repeat, '+') => Some((1, None)),
+                (TokenKind::Repeat, _) => Some((0, Some(1))),
+                (TokenKind::OpenInterval, _) => self.interval()?,
+                _ => None,
+            };
+            let Some((least, most)) = bounds else { return Ok(item) };
+            item = Node::Repeat { item: Box::new(item), least, most };
+            self.advance();
+            let repeats = matches!((self.token.kind, self.token.character), (TokenKind::Repeat, '*') | (TokenKind::OpenInterval, _));
+            if repeats && self.syntax.has(Syntax::REFUSES_DOUBLE_REPEAT) {
+                return Err(Error::Repetition.into());
+            }
+        }
+        Err(TOO_LARGE)
+    }
+
+    /// Stops at the interval's closing token. Gives `None` if the dialect takes its brace for text.
+    fn interval(&mut self) -> Result<Option<(usize, Option<usize>)>, Error> {
+        let (opening, first) = (self.token, self.bound());
+        let has_comma = self.token.kind == TokenKind::Text;
+        let (least, most) = match (first, if has_comma && first != Bound::Malformed { self.bound() } else { first }) {
+            (Bound::Absent, _) if !has_comma => return Err(Error::Interval),
+            (Bound::Malformed, _) | (_, Bound::Malformed) if self.syntax.has(Syntax::BAD_INTERVAL_IS_TEXT) => {
+                self.token = Token { kind: TokenKind::Text, ..opening };
+                return Ok(None);
+            }
+            (Bound::Malformed, _) | (_, Bound::Malformed) => {
+                return Err(if self.token.kind == TokenKind::End { Error::Brace } else { Error::Interval });
+            }
+            (least, most) => (least.number().unwrap_or(0), most.number()),
+        };
+        if self.token.kind != TokenKind::CloseInterval || most.is_some_and(|most| most < least) {
+            return Err(Error::Interval);
+        }
+        if most.unwrap_or(least) > MAX_REPEAT { Err(Error::Size) } else { Ok(Some((least, most))) }
+    }
+
+    /// Reads up to a comma or a closing brace.
+    fn bound(&mut self) -> Bound {
+        let mut bound = Bound::Absent;
+        loop {
+            self.token = self.syntax.token(self.text, self.token.end, false);
+            bound = match (self.token.kind, self.token.character) {
+                (TokenKind::End, _) => return Bound::Malformed,
+                (TokenKind::CloseInterval, _) | (_, ',') => return bound,
+                (TokenKind::Text, digit @ '0'..='9') if bound != Bound::Malformed => {
+                    let number = bound.number().unwrap_or(0) * 10 + (digit as usize - '0' as usize);
+                    Bound::Number(number.min(MAX_REPEAT + 1))
+                }
+                _ => Bound::Malformed,
+            };
+        }
     }
 }
 
-fn repeat(item: &[Step], least: usize, most: Option<usize>) -> Result<Vec<Step>, Error> {
-    if (item.len() + 2) * most.unwrap_or(least + 1) > MAX_STEPS {
-        return Err(Error::TooLarge);
+impl Bound {
+    fn number(self) -> Option<usize> {
+        if let Self::Number(number) = self { Some(number) } else { None }
     }
-    let (mut steps, span) = (vec![item; least].concat(), item.len() as isize + 1);
-    let Some(most) = most else {
-        // The second choice lets one empty pass through the item count, as `(a*)*` needs.
-        steps.extend([&[Step::Else(span + 2)], item, &[Step::Else(2), Step::Jump(-span)]].concat());
-        return Ok(steps);
-    };
-    for left in (1..=(most - least) as isize).rev() {
-        steps.push(Step::Else(left * span));
-        steps.extend_from_slice(item);
-    }
-    Ok(steps)
 }

@@ -1,14 +1,24 @@
-//! Matching text against patterns, byte by byte as in the "C" locale: wildcards and POSIX regular expressions.
+//! Matching text against patterns: wildcards, and POSIX's and GNU's regular expressions.
 
 mod bracket;
+mod character;
+mod compiled;
 mod expression;
-pub(crate) mod regex;
-pub(crate) mod wildcard;
+mod glob;
+mod gnu;
+mod program;
+mod regex;
+mod search;
+mod syntax;
+mod wildcard;
 
+pub(crate) use self::gnu::VARIABLES;
 use crate::call::Table;
 
 pub(crate) const TABLES: &[Table] = &[
     // One line a module.
+    glob::FUNCTIONS,
+    gnu::FUNCTIONS,
     regex::FUNCTIONS,
     wildcard::FUNCTIONS,
 ];
