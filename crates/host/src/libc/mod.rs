@@ -97,5 +97,5 @@ pub(crate) const VARIABLES: &[Variables] = &[
     process::VARIABLES,
     stdio::file::VARIABLES,
     threads::VARIABLES,
-    time::calendar::VARIABLES,
+    time::local::VARIABLES,
 ];

@@ -3,8 +3,10 @@
 use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
-use super::calendar::{Date, Field, date_of, days_before, load_field, local_zone, time_of, zone_offset};
-use crate::call::{Call, LibraryResult, Table, on_linux, on_unix, sig};
+use super::calendar::{DECIDING_FIELDS, load_field, shared_record, store_date, time_argument, zone_offset};
+use super::date::{Date, Field, days_before};
+use super::local::{self, Freshness};
+use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux, on_unix, sig};
 use crate::libc::encoding::{Encoding, wide_as_utf8, write_wide_units};
 
 pub(crate) const DAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
@@ -14,33 +16,34 @@ pub(crate) const MONTHS: [&str; 12] = [
     "December",
 ];
 
+/// The size of the buffer that `asctime_r` is given, and of the one that `asctime` has.
+const LINE_SIZE: u64 = 26;
+const SHARED_SIZE: u64 = 114;
+
 pub(crate) const FUNCTIONS: Table = &[
     on_unix("strftime", sig!(fn(Ptr, Size, Ptr, Ptr) -> Size), strftime),
-    on_linux("strftime_l", sig!(fn(Ptr, Size, Ptr, Ptr, Ptr) -> Size), strftime),
-    on_linux("wcsftime", sig!(fn(Ptr, Size, Ptr, Ptr) -> Size), |c| {
-        let (buffer, size, format, record) = (c.pointer(0)?, c.size(1)?, wide_as_utf8(c, 2)?, c.pointer(3)?);
-        let text = Encoding::Utf8.decode_all(&Printer { c, source: Source::Record(record) }.expand(&format)?)?;
-        if text.len() as u64 >= size {
-            return c.give(0);
-        }
-        write_wide_units(c, buffer, &[&text[..], &[0]].concat())?;
-        c.give(text.len())
-    }),
+    on_linux("strftime_l __strftime_l", sig!(fn(Ptr, Size, Ptr, Ptr, Ptr) -> Size), strftime),
+    on_linux("wcsftime", sig!(fn(Ptr, Size, Ptr, Ptr) -> Size), wcsftime),
+    on_linux("wcsftime_l __wcsftime_l", sig!(fn(Ptr, Size, Ptr, Ptr, Ptr) -> Size), wcsftime),
     on_unix("asctime", sig!(fn(Ptr) -> Ptr), |c| {
-        let buffer = shared_buffer(c)?;
-        asctime(c, buffer)
+        let (record, buffer) = (c.pointer(0)?, shared_buffer(c)?);
+        give_line(c, (buffer, SHARED_SIZE), Source::Record(record))
     }),
     on_unix("asctime_r", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
-        let buffer = c.pointer(1)?;
-        asctime(c, buffer)
+        let (record, buffer) = (c.pointer(0)?, c.pointer(1)?);
+        give_line(c, (buffer, LINE_SIZE), Source::Record(record))
     }),
     on_unix("ctime", sig!(fn(Ptr) -> Ptr), |c| {
-        let buffer = shared_buffer(c)?;
-        ctime(c, buffer)
+        // It is `asctime` of `localtime`, and so overwrites the results of both.
+        let (time, buffer, record) = (time_argument(c)?, shared_buffer(c)?, shared_record(c)?);
+        let period = local::period_at(c, time, Freshness::Current)?;
+        store_date(c, record, time, &period)?;
+        give_line(c, (buffer, SHARED_SIZE), Source::Record(record))
     }),
     on_unix("ctime_r", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
-        let buffer = c.pointer(1)?;
-        ctime(c, buffer)
+        let (time, buffer) = (time_argument(c)?, c.pointer(1)?);
+        let date = local::period_at(c, time, Freshness::AsLastRead)?.date_at(time)?;
+        give_line(c, (buffer, LINE_SIZE), Source::Date(date))
     }),
 ];
 
@@ -52,6 +55,16 @@ fn strftime(c: &mut Call<'_>) -> LibraryResult {
     }
     c.write_text(buffer, &text)?;
     c.give(text.len())
+}
+
+fn wcsftime(c: &mut Call<'_>) -> LibraryResult {
+        let (buffer, size, format, record) = (c.pointer(0)?, c.size(1)?, wide_as_utf8(c, 2)?, c.pointer(3)?);
+        let text = Encoding::Utf8.decode_all(&Printer { c, source: Source::Record(record) }.expand(&format)?)?;
+        if text.len() as u64 >= size {
+            return c.give(0);
+        }
+        write_wide_units(c, buffer, &[&text[..], &[0]].concat())?;
+        c.give(text.len())
 }
 
 /// What a conversion that stands for several does.
@@ -68,24 +81,22 @@ pub(crate) fn shorthand(letter: u8) -> Option<&'static str> {
 }
 
 fn shared_buffer(c: &mut Call<'_>) -> Result<Pointer, Stop> {
-    c.variable("the result of `asctime` and `ctime`", 114, |_, _| Ok(()))
+    c.variable("the result of `asctime` and `ctime`", SHARED_SIZE, |_, _| Ok(()))
 }
 
-fn asctime(c: &mut Call<'_>, buffer: Pointer) -> LibraryResult {
-    let record = c.pointer(0)?;
-    give_line(c, buffer, Source::Record(record))
-}
-
-fn ctime(c: &mut Call<'_>, buffer: Pointer) -> LibraryResult {
-    let (time, _) = (c.pointer(0)?, local_zone(c)?);
-    let date = date_of(c.load_long(time)?)?;
-    give_line(c, buffer, Source::Date(date))
-}
-
-fn give_line(c: &mut Call<'_>, buffer: Pointer, source: Source) -> LibraryResult {
-    let text = Printer { c, source }.expand(b"%c\n")?;
-    c.write_text(buffer, &text)?;
-    c.give(buffer)
+/// Does what `asctime` does, in a buffer of the given size.
+fn give_line(c: &mut Call<'_>, (buffer, size): (Pointer, u64), source: Source) -> LibraryResult {
+    let mut printer = Printer { c, source };
+    let names = printer.expand(b"%a %b")?.escape_ascii().to_string().replace('?', "???");
+    let mut text = format!("{names}{:3}", printer.field(Field::DayOfMonth)?);
+    for (separator, field) in [(' ', Field::Hour), (':', Field::Minute), (':', Field::Second)] {
+        let value = printer.field(field)?;
+        text += &format!("{separator}{}{:02}", if value < 0 { "-" } else { "" }, value.abs());
+    }
+    let year = i32::try_from(printer.field(Field::Year)? + 1900).map_err(|_| Errno::OVERFLOW)?;
+    text += &format!(" {year}\n");
+    c.write_truncated(buffer, size, text.as_bytes())?;
+    if text.len() as u64 >= size { Err(Errno::OVERFLOW.into()) } else { c.give(buffer) }
 }
 
 /// A record's fields are read only as a format needs them: the others may never have been set.
@@ -214,7 +225,7 @@ impl Printer<'_, '_> {
             b'l' => Piece::Number((self.field(Field::Hour)? + 11) % 12 + 1, 2, b' '),
             b'M' => two_digits(self.field(Field::Minute)?),
             b'S' => two_digits(self.field(Field::Second)?),
-            b's' => text(&time_of(|field| self.field(field))?.to_string()),
+            b's' => text(&self.time()?.to_string()),
             b'p' => text(if self.field(Field::Hour)? < 12 { "AM" } else { "PM" }),
             b'P' => text(if self.field(Field::Hour)? < 12 { "am" } else { "pm" }),
             b'u' => Piece::Number(self.days_since_monday()? + 1, 1, b'0'),
@@ -230,6 +241,18 @@ impl Printer<'_, '_> {
             b'%' => text("%"),
             _ => return shorthand(letter).map(|format| self.expand(format.as_bytes()).map(Piece::Text)).transpose(),
         }))
+    }
+
+    /// What `mktime` would give.
+    fn time(&mut self) -> Result<i64, Stop> {
+        let mut date = Date::default();
+        for field in DECIDING_FIELDS {
+            date[field as usize] = self.field(field)?;
+        }
+        match local::time_of_date(self.c, date) {
+            Err(Failure::Stop) => Err(Stop),
+            time => Ok(time.unwrap_or(-1)),
+        }
     }
 
     fn days_since_monday(&mut self) -> Result<i64, Stop> {
@@ -254,7 +277,14 @@ impl Printer<'_, '_> {
         }
         let name = self.c.load_pointer(offset.offset(self.c.word_size()))?;
         let name = if name.is_null() { Vec::new() } else { self.c.text(name)?.to_vec() };
-        let is_local = name.is_empty() && self.field(Field::IsSummer)? >= 0;
-        Ok(Piece::Text(if is_local { local_zone(self.c)?.into() } else { name }))
+        if !name.is_empty() {
+            return Ok(Piece::Text(name));
+        }
+        Ok(Piece::Text(match self.field(Field::IsSummer)? {
+            ..0 => name,
+            0 => local::zone(self.c, Freshness::Current)?.standard.name,
+            1 => local::zone(self.c, Freshness::Current)?.summer().name.clone(),
+            2.. => b"?".into(),
+        }))
     }
 }

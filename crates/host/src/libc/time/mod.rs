@@ -1,8 +1,11 @@
 //! Dates, and their text. The clocks are the kernel's.
 
 pub(crate) mod calendar;
+mod date;
 pub(crate) mod format;
+pub(crate) mod local;
 pub(crate) mod parse;
+mod zone;
 
 use crate::call::Table;
 
@@ -10,5 +13,6 @@ pub(crate) const TABLES: &[Table] = &[
     // One line a module.
     calendar::FUNCTIONS,
     format::FUNCTIONS,
+    local::FUNCTIONS,
     parse::FUNCTIONS,
 ];
