@@ -95,6 +95,7 @@ pub(crate) const VARIABLES: &[Variables] = &[
     obstack::VARIABLES,
     os::VARIABLES,
     process::VARIABLES,
+    pattern::VARIABLES,
     stdio::file::VARIABLES,
     threads::VARIABLES,
     time::local::VARIABLES,

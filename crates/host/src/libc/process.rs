@@ -5,7 +5,7 @@ use llvet_semantics::{Scalar, Stop, Value};
 use rustc_hash::FxHashMap;
 
 use super::environment::{define_strings, environ};
-use super::stdio::flush_streams;
+use super::stdio::flush_at_exit;
 use crate::call::{Call, LibraryResult, Table, Variables, on_linux, portable, sig};
 use crate::linux::process::exit_now;
 
@@ -192,9 +192,10 @@ fn run_exit_handlers(c: &mut Call<'_>, status: i32) -> LibraryResult {
             let destructors = c.guest.destructors();
             return destruct(c, destructors.into_iter(), status);
         }
-        flush_streams(c.state);
-        crate::linux::mapping::before_switch(c)?;
-        return Ok(Reply::Exit(status));
+        return flush_at_exit(c, move |c| {
+            crate::linux::mapping::before_switch(c)?;
+            Ok(Reply::Exit(status))
+        });
     };
     let first = handler.takes_status.then(|| Scalar::int(32, status as u64).into());
     let args = first.into_iter().chain([c.pointer_value(handler.argument)]).collect();

@@ -5,7 +5,7 @@ pub(crate) mod print;
 
 use llvet_machine::{Kind, Pointer};
 use llvet_semantics::float::Format;
-use llvet_semantics::{Scalar, Stop};
+use llvet_semantics::{Rule, Scalar, Stop};
 
 use self::parse::{Signedness, Syntax};
 use super::ctype::is_space;
@@ -167,8 +167,16 @@ fn strtol(c: &mut Call<'_>, text: Text, syntax: Syntax, signedness: Signedness) 
 }
 
 fn atoi(c: &mut Call<'_>) -> LibraryResult {
-    let parsed = parse::integer(&numeral(c, Text::Narrow)?, 10, Syntax::C99);
+    let text = numeral(c, Text::Narrow)?;
+    let parsed = parse::integer(&text, 10, Syntax::C99);
     let (value, overflows) = parsed.clamp(integer_width(c), Signedness::Signed);
+    let result_width = if c.signature().result == Type::Int { 32 } else { integer_width(c) };
+    // Unlike `strtol`, these are undefined then (C17 7.22.1).
+    if parsed.clamp(result_width, Signedness::Signed).1 {
+        let (name, number) = (c.name(), text[..parsed.length].trim_ascii().escape_ascii());
+        let why = format_args!("`{name}` reads {number}, which does not fit in {result_width} bits");
+        c.guest.undefined(Rule::LibraryContract, why)?;
+    }
     conclude(c, Text::Narrow, Pointer::NULL, parsed.length, overflows)?;
     c.give(value)
 }

@@ -1,8 +1,8 @@
-//! POSIX's functions for regular expressions, and `rpmatch`.
+//! POSIX's functions for regular expressions.
 
 use super::compiled::{Record, Request, offsets_of};
 use super::syntax::{Error, MESSAGES, Syntax};
-use crate::call::{Call, LibraryResult, Table, on_linux, on_linux64, sig};
+use crate::call::{Call, LibraryResult, Table, on_linux64, sig};
 
 pub(super) const FUNCTIONS: Table = &[
     on_linux64("regcomp", sig!(fn(Ptr, Ptr, Int) -> Int), regcomp),
@@ -18,15 +18,6 @@ pub(super) const FUNCTIONS: Table = &[
         };
         c.write_truncated(buffer, size, message.as_bytes())?;
         c.give(message.len() + 1)
-    }),
-    // Both locales have the same words for yes and no.
-    on_linux("rpmatch", sig!(fn(Ptr) -> Int), |c| {
-        let answer = c.string(0)?;
-        c.give(match answer.first() {
-            Some(b'y' | b'Y') => 1,
-            Some(b'n' | b'N') => 0,
-            _ => -1,
-        })
     }),
 ];
 

@@ -1,120 +1,176 @@
-//! What lies behind a stream's buffer: a descriptor, or memory of the program.
+//! What lies behind a stream's buffer: a descriptor, memory of the program, or the functions of a cookie.
 
 use std::io::SeekFrom;
 
 use llvet_machine::Pointer;
 
+use super::cookie::Cookie;
+use super::orientation::Orientation;
+use super::region::Region;
+use super::suspend::Resume;
 use super::{StreamId, stream_state};
 use crate::call::{Call, Errno, Failure};
-use crate::libc::heap::realloc;
-use crate::linux::fs::descriptor::{Descriptors, OpenFlags, seek_target};
-use crate::linux::fs::io::{read_descriptor, write_descriptor};
+use crate::linux::fs::descriptor::{Descriptors, OpenFlags};
+use crate::linux::fs::io::{close_descriptor, read_descriptor, write_once};
+use crate::linux::fs::channel::{Direction, Filling, event};
+use crate::linux::fs::waiting::{Turn, Wait, announce, retry};
+use crate::linux::signal::{Handlers, break_pipe};
 
 #[derive(Clone, Copy)]
 pub(super) enum Backing {
     Closed,
     Descriptor(i32),
     Memory(Region),
-}
-
-/// A file in the program's memory.
-#[derive(Clone, Copy)]
-pub(super) struct Region {
-    pub(super) start: Pointer,
-    pub(super) capacity: u64,
-    pub(super) length: u64,
-    pub(super) position: u64,
-    pub(super) owner: Owner,
-}
-
-/// Whose memory a [`Region`] is.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Owner {
-    /// The program gave it to `fmemopen`.
-    Program,
-    /// `fmemopen` made it, and `fclose` frees it.
-    Stream,
-    /// `open_memstream` grows it, and tells the program through these two variables.
-    Growing { start: Pointer, size: Pointer },
+    Cookie(Cookie),
 }
 
 impl Backing {
-    pub(super) fn publishes_on_flush(&self) -> bool {
-        matches!(self, Self::Memory(Region { owner: Owner::Growing { .. }, .. }))
-    }
-
+    /// The block that only the stream may know of.
     pub(super) fn block(&self) -> Option<Pointer> {
-        if let Self::Memory(region) = self { Some(region.start) } else { None }
+        match self {
+            Self::Memory(region) => Some(region.start),
+            Self::Cookie(cookie) => Some(cookie.argument),
+            Self::Closed | Self::Descriptor(_) => None,
+        }
+    }
+
+    /// The orientation that a stream on it has from the start.
+    pub(super) fn orientation(&self) -> Option<Orientation> {
+        match self {
+            Self::Memory(region) if region.is_wide() => Some(Orientation::Wide),
+            Self::Memory(_) | Self::Cookie(_) => Some(Orientation::Narrow),
+            Self::Closed | Self::Descriptor(_) => None,
+        }
+    }
+
+    pub(super) fn can_seek(&self, c: &Call<'_>) -> bool {
+        match self {
+            Self::Closed => false,
+            &Self::Descriptor(number) => seek_descriptor(c, number, SeekFrom::Current(0)).is_ok(),
+            Self::Memory(_) => true,
+            Self::Cookie(cookie) => cookie.can_seek(),
+        }
     }
 }
 
-/// Gives the number of bytes written, which is short if a region fills up.
-pub(super) fn write_backing(c: &mut Call<'_>, stream: StreamId, bytes: &[u8]) -> Result<usize, Failure> {
-    let mut region = match stream_state(c, stream).backing {
-        Backing::Closed => return Err(Errno::BADF.into()),
-        Backing::Descriptor(number) => return write_descriptor(c, number, bytes).map(|()| bytes.len()),
-        Backing::Memory(region) => region,
-    };
-    let appends = stream_state(c, stream).access.has(OpenFlags::APPEND);
-    let from = if appends { region.length } else { region.position };
-    let wanted = from + bytes.len() as u64;
-    let is_growing = matches!(region.owner, Owner::Growing { .. });
-    let needs_nul = is_growing || bytes.last() != Some(&0);
-    if let Owner::Growing { start, size } = region.owner {
-        if wanted >= region.capacity {
-            region.capacity = wanted.saturating_mul(2);
-            region.start = realloc(c, region.start, region.capacity)?;
-        }
-        c.zero(region.start.offset(region.length), region.position.saturating_sub(region.length))?;
-        c.store_pointer(start, region.start)?;
-        c.store_long(size, wanted as i64)?;
-    } else if wanted > region.capacity && region.position + u64::from(needs_nul) >= region.capacity {
-        return Err(Errno::NOSPC.into());
-    }
-    let end = wanted.min(region.capacity);
-    let count = (end - from) as usize;
-    c.write_bytes(region.start.offset(from), &bytes[..count])?;
-    if end > region.length || is_growing && end == region.length {
-        region.length = end;
-        if needs_nul && (end < region.capacity || !appends) {
-            c.guest.write(region.start.offset(end.min(region.capacity - 1)), &[0])?;
-        }
-    }
-    region.position = end;
-    stream_state(c, stream).backing = Backing::Memory(region);
-    Ok(count)
+pub(super) fn seek_descriptor(c: &Call<'_>, number: i32, to: SeekFrom) -> Result<u64, Errno> {
+    c.state.get::<Descriptors>().get(number)?.seek(to)
 }
 
-pub(super) fn read_backing(c: &mut Call<'_>, stream: StreamId, limit: u64) -> Result<Vec<u8>, Failure> {
-    match &mut stream_state(c, stream).backing {
+/// Gives the number of bytes written. It may be short for a descriptor; for the rest, a short write is a failure.
+pub(super) fn write_backing(
+    c: &mut Call<'_>,
+    stream: StreamId,
+    bytes: &[u8],
+    resume: &Resume,
+) -> Result<usize, Failure> {
+    match stream_state(c, stream).backing {
         Backing::Closed => Err(Errno::BADF.into()),
-        &mut Backing::Descriptor(number) => match read_descriptor(c, number, limit) {
-            Err(Errno::AGAIN) if !c.state.get::<Descriptors>().get(number)?.flags.has(OpenFlags::NON_BLOCKING) => {
-                Err(c.unsupported(format_args!("that must wait for a pipe (`read` can)")).into())
-            }
-            bytes => Ok(bytes?),
-        },
+        Backing::Descriptor(number) => write_or_wait(c, stream, number, bytes, resume),
         Backing::Memory(region) => {
-            // Reading ahead must not inspect bytes that the program never asks for.
-            let (next, left) = (region.start.offset(region.position), region.length.saturating_sub(region.position));
-            let count = (c.guest.peek(next, limit.min(left)).len() as u64).max(1).min(left);
-            seek_backing(c, stream, SeekFrom::Current(count as i64))?;
-            Ok(c.outgoing_bytes(next, count)?)
+            let appends = stream_state(c, stream).access.has(OpenFlags::APPEND);
+            change_region(c, stream, region, |c, region| region.write(c, bytes, appends))
         }
+        Backing::Cookie(cookie) => cookie.write(c, stream, bytes, resume),
     }
 }
 
-pub(super) fn seek_backing(c: &mut Call<'_>, stream: StreamId, to: SeekFrom) -> Result<u64, Errno> {
-    match &mut stream_state(c, stream).backing {
-        Backing::Closed => Err(Errno::BADF),
-        &mut Backing::Descriptor(number) => c.state.get::<Descriptors>().get(number)?.seek(to),
-        Backing::Memory(region) => {
-            let target = seek_target(to, region.position, region.length)?;
-            if target > region.capacity && !matches!(region.owner, Owner::Growing { .. }) {
-                return Err(Errno::INVAL);
+/// Gives at most `limit` bytes, and none at the end of the file. The running function may [restart](Resume::Restart).
+pub(super) fn read_backing(c: &mut Call<'_>, stream: StreamId, limit: u64) -> Result<Vec<u8>, Failure> {
+    match stream_state(c, stream).backing {
+        Backing::Closed => Err(Errno::BADF.into()),
+        Backing::Descriptor(number) => {
+            take_failure(c, stream)?;
+            match read_descriptor(c, number, limit) {
+                Err(Errno::AGAIN) => Err(wait_until_ready(c, stream, number, Direction::In, &Resume::Restart)?),
+                bytes => Ok(bytes?),
             }
-            region.position = target;
-            Ok(target)
         }
+        Backing::Memory(region) => change_region(c, stream, region, |c, region| region.read(c, limit)),
+        Backing::Cookie(cookie) => cookie.read(c, stream, limit),
     }
+}
+
+pub(super) fn seek_backing(c: &mut Call<'_>, stream: StreamId, to: SeekFrom, resume: &Resume) -> Result<u64, Failure> {
+    match stream_state(c, stream).backing {
+        Backing::Closed => Err(Errno::BADF.into()),
+        Backing::Descriptor(number) => Ok(seek_descriptor(c, number, to)?),
+        Backing::Memory(region) => change_region(c, stream, region, |c, region| region.seek(c, to)),
+        Backing::Cookie(cookie) => cookie.seek(c, stream, to, resume),
+    }
+}
+
+/// Releases the backing, and gives what `fclose` returns.
+pub(super) fn close_backing(c: &mut Call<'_>, stream: StreamId, resume: &Resume) -> Result<i32, Failure> {
+    let closed = match stream_state(c, stream).backing {
+        Backing::Closed => Err(Errno::BADF.into()),
+        Backing::Descriptor(number) => close_descriptor(c, number).map(|()| 0).map_err(Failure::from),
+        Backing::Memory(region) => region.close(c).map(|()| 0),
+        Backing::Cookie(cookie) => Ok(cookie.close(c, stream, resume)?),
+    };
+    stream_state(c, stream).backing = Backing::Closed;
+    closed
+}
+
+fn write_or_wait(
+    c: &mut Call<'_>,
+    stream: StreamId,
+    number: i32,
+    bytes: &[u8],
+    resume: &Resume,
+) -> Result<usize, Failure> {
+    take_failure(c, stream)?;
+    let file = c.state.get::<Descriptors>().share(number)?;
+    let channel = file.borrow().channel().filter(|_| file.borrow().flags.can_write());
+    let Some(channel) = channel.filter(|_| !matches!(resume, Resume::Never)) else {
+        return write_once(c, number, bytes, Handlers::Refuse);
+    };
+    match channel.write(bytes, Filling::ToCapacity) {
+        Err(Errno::AGAIN) => Err(wait_until_ready(c, stream, number, Direction::Out, resume)?),
+        Err(Errno::PIPE) if channel.signals_when_broken() => Err(resume.after(c, |c, rest| {
+            break_pipe_then(c, move |c| {
+                stream_state(c, stream).failure = Some(Errno::PIPE);
+                rest(c)
+            })
+        })),
+        written => Ok(written.inspect(|_| announce(c, &*channel))?),
+    }
+}
+
+/// Steps aside until a transfer that gave `EAGAIN` is worth trying again, or has failed for good.
+fn wait_until_ready(
+    c: &mut Call<'_>,
+    stream: StreamId,
+    number: i32,
+    direction: Direction,
+    resume: &Resume,
+) -> Result<Failure, Errno> {
+    let file = c.state.get::<Descriptors>().share(number)?;
+    let (wait, channel) = (Wait::for_transfer(c, number, &file.borrow(), direction), file.borrow().channel());
+    let Some(channel) = channel.filter(|_| wait.deadline != Wait::NEVER_WAITS) else { return Err(Errno::AGAIN) };
+    let wanted = event::ERROR | event::HUNG_UP | if direction == Direction::In { event::IN } else { event::OUT };
+    let mut has_waited = false;
+    let is_ready = move |_: &mut Call<'_>| std::mem::replace(&mut has_waited, true) && channel.events() & wanted != 0;
+    Ok(resume.after(c, |c, rest| {
+        wait_for(c, wait, is_ready, move |c, failure| {
+            stream_state(c, stream).failure = failure;
+            rest(c)
+        })
+    }))
+}
+
+/// Fails if the transfer that is being tried again failed while it had stepped aside.
+fn take_failure(c: &mut Call<'_>, stream: StreamId) -> Result<(), Errno> {
+    stream_state(c, stream).failure.take().map_or(Ok(()), Err)
+}
+
+fn change_region<T>(
+    c: &mut Call<'_>,
+    stream: StreamId,
+    mut region: Region,
+    change: impl FnOnce(&mut Call<'_>, &mut Region) -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    let result = change(c, &mut region);
+    stream_state(c, stream).backing = Backing::Memory(region);
+    result
 }

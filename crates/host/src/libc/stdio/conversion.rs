@@ -3,20 +3,20 @@
 use std::ops::Range;
 
 use llvet_machine::Kind;
-use llvet_semantics::Stop;
+use llvet_semantics::{Rule, Stop};
 
 use super::specification::{Cursor, Length, Need, invalid_conversion, require_known};
 use crate::call::{Call, Targets};
 
 /// A width or precision.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Amount {
     Absent,
     Given(usize),
     Argument(usize),
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Flags {
     pub(super) left: bool,
     pub(super) plus: bool,
@@ -39,6 +39,20 @@ pub(super) struct Conversion {
 impl Conversion {
     pub(super) fn need(&self, (index, kind): (usize, Kind)) -> Need {
         Need { index, kind, span: self.span.clone() }
+    }
+
+    /// The part that C leaves undefined for this letter (C17 7.21.6.1). glibc defines `%p` to be as `%#lx`.
+    fn undefined_part(&self) -> Option<&'static str> {
+        let Self { flags, width, precision, length, letter, .. } = *self;
+        let is_bare = flags == Flags::default() && width == Amount::Absent && precision == Amount::Absent;
+        match letter {
+            _ if !length.suits(letter) => Some("length"),
+            b'd' | b'i' | b'u' | b'c' | b's' if flags.alternate => Some("flag `#`"),
+            b'c' | b's' if flags.zero => Some("flag `0`"),
+            b'c' if precision != Amount::Absent => Some("precision"),
+            b'n' | b'%' if !is_bare => Some("flag, width or precision"),
+            _ => None,
+        }
     }
 
     pub(super) fn needs(&self) -> impl Iterator<Item = Need> {
@@ -76,6 +90,10 @@ pub(super) fn parse(c: &mut Call<'_>, text: &[u8]) -> Result<Vec<Conversion>, St
         let precision = if cursor.eat(b'.') { amount(&mut cursor, Amount::Given(0)) } else { Amount::Absent };
         let (length, letter) = cursor.length_and_letter();
         require_known(c, length, letter)?;
+        if position.is_some() && b"diouxXbB".contains(&letter) && b"Lq".contains(&text[cursor.at - 2]) {
+            // glibc then takes an `int`, though it documents a `long long`.
+            return Err(c.unsupported(format_args!("with `L` or `q` for a numbered integer argument")));
+        }
         let kind = match letter {
             b'%' | b'm' => None,
             b'd' | b'i' | b'u' | b'o' | b'x' | b'X' | b'b' | b'B' => Some(Kind::Int(length.bits(c))),
@@ -90,7 +108,20 @@ pub(super) fn parse(c: &mut Call<'_>, text: &[u8]) -> Result<Vec<Conversion>, St
             }
         };
         let value = kind.map(|kind| (index(position), kind));
-        conversions.push(Conversion { span: start..cursor.at, flags, width, precision, length, letter, value });
+        let conversion = Conversion { span: start..cursor.at, flags, width, precision, length, letter, value };
+        if let Some(part) = conversion.undefined_part() {
+            report_undefined(c, &text[start..cursor.at], part)?;
+        }
+        conversions.push(conversion);
     }
     Ok(conversions)
+}
+
+fn report_undefined(c: &mut Call<'_>, conversion: &[u8], part: &str) -> Result<(), Stop> {
+    if !c.target().is_among(Targets::Posix) {
+        // Windows defines some, such as `%hs`.
+        return Err(invalid_conversion(c, conversion));
+    }
+    let (name, conversion) = (c.name(), conversion.escape_ascii());
+    c.guest.undefined(Rule::LibraryContract, format_args!("`{name}` gets `{conversion}`, whose {part} is undefined"))
 }

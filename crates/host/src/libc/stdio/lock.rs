@@ -2,7 +2,7 @@
 
 use llvet_machine::SyncId;
 
-use super::{StreamId, stream_argument, stream_state, write_stream};
+use super::{StreamId, stream_argument, stream_state, write_without_orienting};
 use crate::call::{Call, Errno, LibraryResult, Table, on_linux, sig};
 use crate::linux::wait::{wait_on, wake_waiters};
 
@@ -25,7 +25,7 @@ pub(crate) const FUNCTIONS: Table = &[
         state.holder = (depth > 1).then_some((thread, depth - 1));
         if depth == 1 && !state.postponed.is_empty() {
             let postponed = std::mem::take(&mut state.postponed);
-            write_stream(c, stream, &postponed)?;
+            write_without_orienting(c, stream, &postponed)?;
         }
         c.guest.release(SyncId(address + 1));
         wake_waiters(c, address, 1);

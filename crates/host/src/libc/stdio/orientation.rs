@@ -5,6 +5,7 @@ use llvet_semantics::Stop;
 use super::backing::Backing;
 use super::{StreamId, stream_state};
 use crate::call::Call;
+use crate::libc::encoding::Encoding;
 
 /// The values are those that `fwide` gives.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,12 +18,18 @@ pub(super) enum Orientation {
 #[inline]
 pub(super) fn orient(c: &mut Call<'_>, stream: StreamId, wanted: Orientation) -> Result<(), Stop> {
     let state = stream_state(c, stream);
-    if *state.orientation.get_or_insert(wanted) == wanted {
+    if state.orientation == Some(wanted) {
+        return Ok(());
+    } else if state.orientation.is_none() {
+        state.orientation = Some(wanted);
+        stream_state(c, stream).encoding = Encoding::current(c);
         return Ok(());
     }
     Err(match (wanted, state.backing) {
         // It is glibc, not the program, that orients these.
-        (_, Backing::Memory(_)) => c.unsupported(format_args!("on a stream in memory")),
+        (Orientation::Wide, Backing::Memory(_) | Backing::Cookie(_)) => {
+            c.unsupported(format_args!("on a stream of bytes in memory, or with a cookie"))
+        }
         (Orientation::Narrow, _) => c.misuse(format_args!("gets a stream that is oriented to wide characters")),
         (Orientation::Wide, _) => c.misuse(format_args!("gets a stream that is oriented to bytes")),
     })

@@ -123,6 +123,9 @@ impl Printer {
                 self.encoding.encode(value.bits.low_u64() as u32, &mut bytes)?;
                 self.pad(&field, "", &bytes, false);
             }
+            b'c' if self.unit == Unit::Character && !(value.bits.low_u64() as u8).is_ascii() => {
+                return Err(c.unsupported(format_args!("of a byte that is no character, for `%c`")).into());
+            }
             b'c' => self.pad(&field, "", &[value.bits.low_u64() as u8], false),
             b's' if pointer.is_null() && field.precision != Some(0) => {
                 let why = format_args!("`{}` gets null for `%s`", c.name());
@@ -130,6 +133,7 @@ impl Printer {
                 self.pad(&field, "", b"(null)", false);
             }
             b's' if is_wide => self.wide_string(c, &field, pointer)?,
+            b's' if self.unit == Unit::Character => self.multibyte_string(c, &field, pointer)?,
             b's' => {
                 let text = c.text_within(pointer, field.precision.map_or(u64::MAX, |limit| limit as u64))?;
                 self.strings.push((pointer, text.len() as u64));
@@ -180,6 +184,21 @@ impl Printer {
         self.output.extend(std::iter::repeat_n(b'0', zeros));
         self.output.extend_from_slice(body);
         self.output.extend(std::iter::repeat_n(b' ', after));
+    }
+
+    /// Prints a string in a wide format, whose precision counts characters.
+    fn multibyte_string(&mut self, c: &mut Call<'_>, field: &Field, text: Pointer) -> Result<(), Failure> {
+        let (mut bytes, mut complete, mut count) = (Vec::new(), 0, 0);
+        while count < field.precision.unwrap_or(usize::MAX) {
+            bytes.push(c.guest.inspect(text.offset(bytes.len() as u64), 1)?[0]);
+            match Encoding::current(c).decode(&bytes[complete..])? {
+                Some(0) => break,
+                Some(_) => (complete, count) = (bytes.len(), count + 1),
+                None => {}
+            }
+        }
+        self.pad(field, "", &bytes[..complete], false);
+        Ok(())
     }
 
     fn wide_string(&mut self, c: &mut Call<'_>, field: &Field, text: Pointer) -> Result<(), Failure> {

@@ -6,8 +6,9 @@ use super::conversion::{Amount, Conversion, parse};
 use super::file::standard_stream;
 use super::printer::{Printer, Unit, float_text};
 use super::specification::Arguments;
-use super::transfer::write_wide;
-use super::{StreamId, stream_argument, write_narrow};
+use super::wide::write_wide;
+use super::output::write_and_give;
+use super::{StreamId, stream_argument, transferring};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux, on_posix, portable, sig};
 use crate::libc::encoding::{wide_as_utf8, write_wide_units};
 use crate::libc::fortify::unless_overflowing;
@@ -15,7 +16,7 @@ use crate::libc::heap::malloc_text;
 use crate::linux::fs::io::{descriptor_argument, write_descriptor};
 
 // The `_chk` forms have a flag, and some an object size, before the format.
-pub(crate) const FUNCTIONS: Table = &[
+pub(super) const ON_STREAMS: Table = &transferring([
     portable("printf", sig!(fn(Ptr, ...) -> Int), |c| to_stdout(c, 0)),
     portable("vprintf", sig!(fn(Ptr, VaList) -> Int), |c| to_stdout(c, 0)),
     portable("__printf_chk", sig!(fn(Int, Ptr, ...) -> Int), |c| to_stdout(c, 1)),
@@ -28,6 +29,17 @@ pub(crate) const FUNCTIONS: Table = &[
     on_posix("vdprintf", sig!(fn(Int, Ptr, VaList) -> Int), |c| to_descriptor(c, 1)),
     on_linux("__dprintf_chk", sig!(fn(Int, Int, Ptr, ...) -> Int), |c| to_descriptor(c, 2)),
     on_linux("__vdprintf_chk", sig!(fn(Int, Int, Ptr, VaList) -> Int), |c| to_descriptor(c, 2)),
+    on_linux("wprintf", sig!(fn(Ptr, ...) -> Int), |c| to_wide_stdout(c, 0)),
+    on_linux("vwprintf", sig!(fn(Ptr, VaList) -> Int), |c| to_wide_stdout(c, 0)),
+    on_linux("__wprintf_chk", sig!(fn(Int, Ptr, ...) -> Int), |c| to_wide_stdout(c, 1)),
+    on_linux("__vwprintf_chk", sig!(fn(Int, Ptr, VaList) -> Int), |c| to_wide_stdout(c, 1)),
+    on_linux("fwprintf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| to_wide_file(c, 1)),
+    on_linux("vfwprintf", sig!(fn(Ptr, Ptr, VaList) -> Int), |c| to_wide_file(c, 1)),
+    on_linux("__fwprintf_chk", sig!(fn(Ptr, Int, Ptr, ...) -> Int), |c| to_wide_file(c, 2)),
+    on_linux("__vfwprintf_chk", sig!(fn(Ptr, Int, Ptr, VaList) -> Int), |c| to_wide_file(c, 2)),
+]);
+
+pub(super) const FUNCTIONS: Table = &[
     portable("sprintf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| to_buffer(c, u64::MAX, 1)),
     portable("vsprintf", sig!(fn(Ptr, Ptr, VaList) -> Int), |c| to_buffer(c, u64::MAX, 1)),
     portable("__sprintf_chk", sig!(fn(Ptr, Int, Size, Ptr, ...) -> Int), to_fortified_buffer).calling_back(),
@@ -51,14 +63,6 @@ pub(crate) const FUNCTIONS: Table = &[
         c.write_text(buffer, &text)?;
         c.give(buffer)
     }),
-    on_linux("wprintf", sig!(fn(Ptr, ...) -> Int), |c| to_wide_stream(c, StreamId::STDOUT, 0)),
-    on_linux("vwprintf", sig!(fn(Ptr, VaList) -> Int), |c| to_wide_stream(c, StreamId::STDOUT, 0)),
-    on_linux("__wprintf_chk", sig!(fn(Int, Ptr, ...) -> Int), |c| to_wide_stream(c, StreamId::STDOUT, 1)),
-    on_linux("__vwprintf_chk", sig!(fn(Int, Ptr, VaList) -> Int), |c| to_wide_stream(c, StreamId::STDOUT, 1)),
-    on_linux("fwprintf", sig!(fn(Ptr, Ptr, ...) -> Int), |c| to_wide_file(c, 1)),
-    on_linux("vfwprintf", sig!(fn(Ptr, Ptr, VaList) -> Int), |c| to_wide_file(c, 1)),
-    on_linux("__fwprintf_chk", sig!(fn(Ptr, Int, Ptr, ...) -> Int), |c| to_wide_file(c, 2)),
-    on_linux("__vfwprintf_chk", sig!(fn(Ptr, Int, Ptr, VaList) -> Int), |c| to_wide_file(c, 2)),
     on_linux("swprintf", sig!(fn(Ptr, Size, Ptr, ...) -> Int), |c| to_wide_buffer(c, 2)),
     on_linux("vswprintf", sig!(fn(Ptr, Size, Ptr, VaList) -> Int), |c| to_wide_buffer(c, 2)),
     on_linux("__swprintf_chk", sig!(fn(Ptr, Size, Int, Size, Ptr, ...) -> Int), |c| fortified(c, to_wide_buffer))
@@ -74,14 +78,12 @@ fn format_call(c: &mut Call<'_>, format_index: usize) -> Result<Vec<u8>, Failure
 
 fn to_stdout(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
     let (text, stream) = (format_call(c, format_index)?, standard_stream(c, StreamId::STDOUT)?);
-    write_narrow(c, stream, &text)?;
-    c.give(text.len())
+    write_and_give(c, stream, &text, text.len() as i32)
 }
 
 fn to_stream(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
     let (stream, text) = (stream_argument(c, 0)?, format_call(c, format_index)?);
-    write_narrow(c, stream, &text)?;
-    c.give(text.len())
+    write_and_give(c, stream, &text, text.len() as i32)
 }
 
 fn to_descriptor(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
@@ -136,6 +138,11 @@ fn to_wide_buffer(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
     c.give(if (length as u64) < size { length as i64 } else { -1 })
 }
 
+fn to_wide_stdout(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
+    let stream = standard_stream(c, StreamId::STDOUT)?;
+    to_wide_stream(c, stream, format_index)
+}
+
 fn to_wide_file(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
     let stream = stream_argument(c, 0)?;
     to_wide_stream(c, stream, format_index)
@@ -143,8 +150,7 @@ fn to_wide_file(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
 
 fn to_wide_stream(c: &mut Call<'_>, stream: StreamId, format_index: usize) -> LibraryResult {
     let text = format_wide(c, format_index)?;
-    write_wide(c, stream, &text)?;
-    c.give(text.len())
+    write_wide(c, stream, &text, text.len() as i32)
 }
 
 /// Expands the format that is argument `format_index`.

@@ -40,6 +40,16 @@ pub(super) enum Length {
 }
 
 impl Length {
+    /// Whether C or glibc gives it a meaning before this conversion letter.
+    pub(super) fn suits(self, letter: u8) -> bool {
+        match letter {
+            b'c' | b's' | b'[' => matches!(self, Self::Plain | Self::Long),
+            b'a' | b'A' | b'e'..=b'g' | b'E'..=b'G' => matches!(self, Self::Plain | Self::Long | Self::Longest),
+            b'p' | b'm' | b'%' => self == Self::Plain,
+            _ => true,
+        }
+    }
+
     /// The width of the integer that it names.
     pub(super) fn bits(self, c: &Call<'_>) -> u32 {
         match self {

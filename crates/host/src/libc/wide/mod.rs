@@ -3,7 +3,7 @@
 mod classes;
 pub(crate) mod multibyte;
 mod shift_state;
-mod unicode;
+pub(crate) mod unicode;
 mod utf16;
 
 use llvet_machine::Pointer;

@@ -50,11 +50,11 @@ static DISPUTED: Set = Set::new(concat!(
 ));
 
 /// Whether glibc's answers for a character may differ from those of this module.
-pub(super) fn is_disputed(character: char) -> bool {
+pub(crate) fn is_disputed(character: char) -> bool {
     DISPUTED.contains(character)
 }
 
-pub(super) fn is_in_class(character: char, class: CharacterClass) -> bool {
+pub(crate) fn is_in_class(character: char, class: CharacterClass) -> bool {
     use CharacterClass::*;
     if character.is_ascii() {
         return class.contains(character as u8);
@@ -74,12 +74,12 @@ pub(super) fn is_in_class(character: char, class: CharacterClass) -> bool {
         }
 }
 
-pub(super) fn to_lower(character: char) -> char {
+pub(crate) fn to_lower(character: char) -> char {
     // Only U+0130 becomes several characters, and the first is its simple mapping.
     known_case(character, character.to_lowercase().next())
 }
 
-pub(super) fn to_upper(character: char) -> char {
+pub(crate) fn to_upper(character: char) -> char {
     let mut upper = character.to_uppercase();
     let simple = match character {
         _ if upper.len() == 1 => upper.next(),
