@@ -37,10 +37,13 @@ pub struct LibraryContract {
     pub(crate) readnone: u64,
     pub(crate) writeonly: u64,
     pub(crate) nofree: u64,
+    /// Whether any argument is `byval`.
+    pub has_byval: bool,
 }
 
 impl LibraryContract {
-    pub(crate) const NONE: Self = Self { effects: Effects::ANY, readonly: 0, readnone: 0, writeonly: 0, nofree: 0 };
+    pub(crate) const NONE: Self =
+        Self { effects: Effects::ANY, readonly: 0, readnone: 0, writeonly: 0, nofree: 0, has_byval: false };
 }
 
 pub(super) fn permission(captured: CaptureComponents) -> Permission {
@@ -196,6 +199,7 @@ impl<'m> Program<'m> {
         contract.effects.nofree &= self.options.strict;
         for list in self.attribute_lists(site, callee) {
             for (index, &set) in list.params.iter().enumerate().take(count.min(63)) {
+                contract.has_byval |= self.param_contract(set).byval.is_some();
                 let pointer = &self.param_contract(set).pointer;
                 contract.readonly |= u64::from(pointer.readonly) << index;
                 contract.readnone |= u64::from(pointer.readnone) << index;

@@ -45,7 +45,8 @@ impl<'m, E: Engine> Machine<'m, E> {
         let Frame { window: Window { end, .. }, cleanup, .. } = *self.thread.top();
         self.push_frame(Frame::new(routine, Point::HEADER, 0, Window { start: end, end }))?;
         self.begin_library_contract(contract);
-        if is_tail && cleanup != Cleanup::Nothing {
+        // A library function reads a `byval` argument where its caller has it.
+        if is_tail && !contract.has_byval && cleanup != Cleanup::Nothing {
             self.begin_tail_call();
         }
         Ok(())
