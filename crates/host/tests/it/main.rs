@@ -12,5 +12,6 @@ mod posix;
 mod refusals;
 mod rust;
 mod system;
+mod stream_misuse;
 mod targets;
 mod threads;

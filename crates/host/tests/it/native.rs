@@ -77,6 +77,12 @@ fn stream_states() {
 
 #[test]
 #[ignore = "needs clang"]
+fn stream_waits() {
+    agrees_with_native("stream_waits.c", 3);
+}
+
+#[test]
+#[ignore = "needs clang"]
 fn dates() {
     builds_agree_with_native(&["clang-22"], "dates.c", &[&["-O0"]], 1);
 }

@@ -36,7 +36,8 @@ enum Element<'a> {
 /// Reads a set from just after its `[`, and gives the text after its `]`.
 pub(super) fn parse(text: &[char], syntax: Syntax) -> Result<(Set, &[char]), Refusal> {
     let is_negated = text.starts_with(&['^']);
-    let (mut set, mut reader) = (Set { is_negated, ..Set::default() }, Reader { text: &text[is_negated.into()..], syntax });
+    let (mut set, mut reader) =
+        (Set { is_negated, ..Set::default() }, Reader { text: &text[is_negated.into()..], syntax });
     if is_negated && syntax.has(Syntax::LISTS_REFUSE_NEWLINE) {
         set.add('\n');
     }

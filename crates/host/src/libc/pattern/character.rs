@@ -31,7 +31,8 @@ pub(super) fn decode(c: &mut Call<'_>, encoding: Encoding, bytes: &[u8]) -> Resu
         return Ok(Some(of_bytes(bytes)));
     }
     let Ok(text) = str::from_utf8(bytes) else { return Ok(None) };
-    match text.chars().find(|&character| is_raw(character) || !character.is_ascii() && unicode::is_disputed(character)) {
+    match text.chars().find(|&character| is_raw(character) || !character.is_ascii() && unicode::is_disputed(character))
+    {
         Some(character) => Err(c.unsupported(format_args!("of U+{:04X}", u32::from(character)))),
         None => Ok(Some(text.chars().collect())),
     }

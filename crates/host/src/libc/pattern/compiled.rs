@@ -138,7 +138,8 @@ impl Expression {
         };
         let found = search(lines)?;
         // Some parts of glibc's matcher let a newline in the match end a line, though it was not asked to.
-        if !lines.at_newlines && text.contains(&'\n') && search(Lines { at_matched_newlines: true, ..lines })? != found {
+        if !lines.at_newlines && text.contains(&'\n') && search(Lines { at_matched_newlines: true, ..lines })? != found
+        {
             return Err(c.unsupported(format_args!("that meets `^` or `$` at a newline, without `REG_NEWLINE`")));
         } else if let Some(doubt) = self.program.doubt
             && (!doubt.is_about_groups || wants_groups && found.is_some())

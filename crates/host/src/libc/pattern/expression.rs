@@ -19,7 +19,11 @@ pub(super) enum Node {
     Group(usize, Box<Node>),
     Sequence(Vec<Node>),
     Choice(Vec<Node>),
-    Repeat { item: Box<Node>, least: usize, most: Option<usize> },
+    Repeat {
+        item: Box<Node>,
+        least: usize,
+        most: Option<usize>,
+    },
 }
 
 impl Node {
@@ -108,7 +112,8 @@ impl Parser<'_> {
         let syntax = self.syntax;
         while matches!(self.token.kind, TokenKind::Repeat | TokenKind::OpenInterval) {
             let is_interval = self.token.kind == TokenKind::OpenInterval;
-            if syntax.has(Syntax::REFUSES_LEADING_OPERATOR) || is_interval && syntax.has(Syntax::REFUSES_DOUBLE_REPEAT) {
+            if syntax.has(Syntax::REFUSES_LEADING_OPERATOR) || is_interval && syntax.has(Syntax::REFUSES_DOUBLE_REPEAT)
+            {
                 return Err(Error::Repetition.into());
             } else if !syntax.has(Syntax::SKIPS_LEADING_OPERATOR) {
                 break;
@@ -183,7 +188,10 @@ impl Parser<'_> {
             let Some((least, most)) = bounds else { return Ok(item) };
             item = Node::Repeat { item: Box::new(item), least, most };
             self.advance();
-            let repeats = matches!((self.token.kind, self.token.character), (TokenKind::Repeat, '*') | (TokenKind::OpenInterval, _));
+            let repeats = matches!(
+                (self.token.kind, self.token.character),
+                (TokenKind::Repeat, '*') | (TokenKind::OpenInterval, _)
+            );
             if repeats && self.syntax.has(Syntax::REFUSES_DOUBLE_REPEAT) {
                 return Err(Error::Repetition.into());
             }

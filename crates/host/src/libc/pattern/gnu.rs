@@ -55,7 +55,9 @@ const ENDS: u64 = 16;
 
 fn syntax_variable(c: &mut Call<'_>) -> Result<Pointer, Stop> {
     const NAME: &str = "re_syntax_options";
-    c.existing_variable(NAME).or_else(|| c.adopt_variable(NAME, NAME)).map_or_else(|| c.variable(NAME, 8, |_, _| Ok(())), Ok)
+    c.existing_variable(NAME)
+        .or_else(|| c.adopt_variable(NAME, NAME))
+        .map_or_else(|| c.variable(NAME, 8, |_, _| Ok(())), Ok)
 }
 
 fn compile(c: &mut Call<'_>) -> LibraryResult {
@@ -77,9 +79,12 @@ fn search(c: &mut Call<'_>, range: i32, registers: Pointer) -> Result<Option<[i3
     if !(0..=length).contains(&first) {
         return Ok(None);
     }
-    let (expression, options, text) = (record.expression(c)?, record.options(c)?, c.outgoing_bytes(start, length as u64)?);
-    let (last, wants_groups) =
-        (first.saturating_add(range).clamp(0, length) as usize, !registers.is_null() && options & Record::NO_GROUPS == 0);
+    let (expression, options, text) =
+        (record.expression(c)?, record.options(c)?, c.outgoing_bytes(start, length as u64)?);
+    let (last, wants_groups) = (
+        first.saturating_add(range).clamp(0, length) as usize,
+        !registers.is_null() && options & Record::NO_GROUPS == 0,
+    );
     let request = Request { text: &text, first: first as usize, last, options, wants_groups };
     let Some(spans) = expression.find(c, &request)? else { return Ok(None) };
     if wants_groups {

@@ -61,9 +61,7 @@ fn doubt(expression: &Node) -> Option<Doubt> {
     let repeats = |is_odd: &dyn Fn(&Node, usize, Option<usize>) -> bool| {
         expression.has(&|node| matches!(node, Node::Repeat { item, least, most } if is_odd(item, *least, *most)))
     };
-    let is_named = |node: &Node| {
-        matches!(node, Node::Group(group, _) if expression.has(&|other| matches!(other, Node::Reference(named) if named == group)))
-    };
+    let is_named = |node: &Node| matches!(node, Node::Group(group, _) if expression.has(&|other| matches!(other, Node::Reference(named) if named == group)));
     let is_copied = |least, most: Option<usize>| most.map_or(least > 0, |most| most > 1);
     let (is_about_groups, shape) = if repeats(&|item, least, most| is_copied(least, most) && item.has(&is_anchor)) {
         (false, "an anchor under `+` or an interval")
@@ -84,7 +82,9 @@ fn steps_of(node: &Node) -> Result<Vec<Step>, Refusal> {
         Node::Set(set) => steps.push(Step::Set(Rc::new(set.clone()))),
         &Node::Anchor(anchor) => steps.push(Step::At(anchor)),
         &Node::Reference(group) => steps.push(Step::Again(group)),
-        Node::Group(group, body) => steps = [vec![Step::Open(*group)], steps_of(body)?, vec![Step::Close(*group)]].concat(),
+        Node::Group(group, body) => {
+            steps = [vec![Step::Open(*group)], steps_of(body)?, vec![Step::Close(*group)]].concat()
+        }
         Node::Sequence(items) => {
             for item in items {
                 steps = within_limit(steps)?;

@@ -51,7 +51,8 @@ fn regexec(c: &mut Call<'_>) -> LibraryResult {
     const NOT_LINE_END: i32 = 2;
     const GIVEN_RANGE: i32 = 4;
     const NO_MATCH: i32 = 1;
-    let (record, start, count, results, flags) = (Record(c.pointer(0)?), c.pointer(1)?, c.size(2)?, c.pointer(3)?, c.int(4)?);
+    let (record, start, count, results, flags) =
+        (Record(c.pointer(0)?), c.pointer(1)?, c.size(2)?, c.pointer(3)?, c.int(4)?);
     if flags & !(NOT_LINE_START | NOT_LINE_END | GIVEN_RANGE) != 0 {
         return c.give(Error::Pattern as i32);
     }

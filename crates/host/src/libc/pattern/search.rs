@@ -60,7 +60,8 @@ impl<'a> Search<'a> {
         while let Some(mut thread) = choices.pop() {
             if self.seen.len() > MAX_STATES {
                 return Err(TooHard);
-            } else if self.run(&mut thread, start, &mut choices) && best.as_ref().is_none_or(|best| best.at < thread.at) {
+            } else if self.run(&mut thread, start, &mut choices) && best.as_ref().is_none_or(|best| best.at < thread.at)
+            {
                 thread.spans[0] = Some(start..thread.at);
                 best = Some(thread);
             }

@@ -64,7 +64,9 @@ impl Syntax {
         let end = at + 1 + usize::from(is_escaped);
         let follows_separator = self.has(Self::NEWLINE_SEPARATES) && text[..at].ends_with(&['\n']);
         let kind = match character {
-            '^' if !is_escaped && (starts_branch || follows_separator || self.has(Self::ANCHORS_ANYWHERE | Self::CARET_ANYWHERE)) => {
+            '^' if !is_escaped
+                && (starts_branch || follows_separator || self.has(Self::ANCHORS_ANYWHERE | Self::CARET_ANYWHERE)) =>
+            {
                 TokenKind::Anchor(Anchor::LineStart)
             }
             '$' if !is_escaped && (self.has(Self::ANCHORS_ANYWHERE) || self.ends_branch(&text[end..])) => {
@@ -73,7 +75,11 @@ impl Syntax {
             _ => self.operator(character, is_escaped),
         };
         // glibc keeps the case of an escaped letter, so that one in lower case then matches nothing.
-        Token { kind, character: if is_escaped && character.is_ascii() { character } else { self.fold(character) }, end }
+        Token {
+            kind,
+            character: if is_escaped && character.is_ascii() { character } else { self.fold(character) },
+            end,
+        }
     }
 
     fn ends_branch(self, rest: &[char]) -> bool {

@@ -1,20 +1,23 @@
 //! What lies behind a stream's buffer: a descriptor, memory of the program, or the functions of a cookie.
 
 use std::io::SeekFrom;
+use std::rc::Rc;
 
 use llvet_machine::Pointer;
 
 use super::cookie::Cookie;
 use super::orientation::Orientation;
 use super::region::Region;
-use super::suspend::Resume;
+use super::suspend::{Rest, Resume};
 use super::{StreamId, stream_state};
-use crate::call::{Call, Errno, Failure};
+use crate::call::{Call, Errno, Failure, LibraryResult};
+use crate::linux::cancellation::wait_interruptibly;
+use crate::linux::fs::channel::{Channel, Direction, Filling, event};
 use crate::linux::fs::descriptor::{Descriptors, OpenFlags};
 use crate::linux::fs::io::{close_descriptor, read_descriptor, write_once};
-use crate::linux::fs::channel::{Direction, Filling, event};
-use crate::linux::fs::waiting::{Turn, Wait, announce, retry};
+use crate::linux::fs::waiting::{Wait, announce};
 use crate::linux::signal::{Handlers, break_pipe};
+use crate::linux::wait::{DESCRIPTORS, Interruption};
 
 #[derive(Clone, Copy)]
 pub(super) enum Backing {
@@ -127,12 +130,7 @@ fn write_or_wait(
     };
     match channel.write(bytes, Filling::ToCapacity) {
         Err(Errno::AGAIN) => Err(wait_until_ready(c, stream, number, Direction::Out, resume)?),
-        Err(Errno::PIPE) if channel.signals_when_broken() => Err(resume.after(c, |c, rest| {
-            break_pipe_then(c, move |c| {
-                stream_state(c, stream).failure = Some(Errno::PIPE);
-                rest(c)
-            })
-        })),
+        Err(Errno::PIPE) if channel.signals_when_broken() => Err(break_pipe(c, Handlers::Refuse)),
         written => Ok(written.inspect(|_| announce(c, &*channel))?),
     }
 }
@@ -149,14 +147,33 @@ fn wait_until_ready(
     let (wait, channel) = (Wait::for_transfer(c, number, &file.borrow(), direction), file.borrow().channel());
     let Some(channel) = channel.filter(|_| wait.deadline != Wait::NEVER_WAITS) else { return Err(Errno::AGAIN) };
     let wanted = event::ERROR | event::HUNG_UP | if direction == Direction::In { event::IN } else { event::OUT };
-    let mut has_waited = false;
-    let is_ready = move |_: &mut Call<'_>| std::mem::replace(&mut has_waited, true) && channel.events() & wanted != 0;
-    Ok(resume.after(c, |c, rest| {
-        wait_for(c, wait, is_ready, move |c, failure| {
-            stream_state(c, stream).failure = failure;
-            rest(c)
+    let (reason, deadline) = (format!("{} descriptor {number}", wait.what), wait.deadline);
+    Ok(resume.after(c, |c, rest| Waiting { stream, channel, wanted, reason, deadline, rest }.wait(c)))
+}
+
+/// A stream that waits for one of the `wanted` events.
+#[derive(Clone)]
+struct Waiting {
+    stream: StreamId,
+    channel: Rc<dyn Channel>,
+    wanted: u32,
+    reason: String,
+    deadline: Option<u64>,
+    rest: Rest,
+}
+
+impl Waiting {
+    fn wait(self, c: &mut Call<'_>) -> LibraryResult {
+        wait_interruptibly(c, DESCRIPTORS, self.reason.clone(), self.deadline, move |c, interruption| {
+            stream_state(c, self.stream).failure = match (interruption, self.deadline) {
+                _ if self.channel.events() & self.wanted != 0 => None,
+                (Some(Interruption::Fail), _) | (Some(_), Some(_)) => Some(Errno::INTR),
+                (_, Some(deadline)) if deadline <= c.guest.now() => Some(Errno::AGAIN),
+                _ => return self.wait(c),
+            };
+            (self.rest)(c)
         })
-    }))
+    }
 }
 
 /// Fails if the transfer that is being tried again failed while it had stepped aside.

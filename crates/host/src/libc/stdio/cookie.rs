@@ -81,7 +81,13 @@ impl Cookie {
         Ok(result.max(0) as usize)
     }
 
-    pub(super) fn seek(&self, c: &mut Call<'_>, stream: StreamId, to: SeekFrom, resume: &Resume) -> Result<u64, Failure> {
+    pub(super) fn seek(
+        &self,
+        c: &mut Call<'_>,
+        stream: StreamId,
+        to: SeekFrom,
+        resume: &Resume,
+    ) -> Result<u64, Failure> {
         if self.seek.is_null() {
             return Err(c.errno()?.into());
         }

@@ -46,7 +46,8 @@ impl Stream {
         (self.direction, self.unsettled) = (Direction::Writing, Direction::Writing);
         self.output.extend_from_slice(bytes);
         let start = self.sent + held as u64;
-        let portion = |end: usize, buffered: usize| Portion { end: start + end as u64, buffered: start + buffered as u64 };
+        let portion =
+            |end: usize, buffered: usize| Portion { end: start + end as u64, buffered: start + buffered as u64 };
         let mut portions = Vec::new();
         if let Some(excess @ 1..) = bytes.len().checked_sub(room) {
             // A lone byte goes into a buffer of any size.
@@ -222,7 +223,8 @@ pub(super) fn flush_each(
 ) -> LibraryResult {
     while let Some(&stream) = streams.first() {
         let (later_streams, later_rest) = (streams.clone(), rest.clone());
-        let flushed = flush(c, stream, &Resume::with(move |c| flush_each(c, later_streams, flush, has_failed, later_rest)));
+        let flushed =
+            flush(c, stream, &Resume::with(move |c| flush_each(c, later_streams, flush, has_failed, later_rest)));
         has_failed |= tolerate(c, flushed)?.is_none();
         streams.remove(0);
     }

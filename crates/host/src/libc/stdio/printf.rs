@@ -4,10 +4,10 @@ use llvet_machine::Kind;
 
 use super::conversion::{Amount, Conversion, parse};
 use super::file::standard_stream;
+use super::output::write_and_give;
 use super::printer::{Printer, Unit, float_text};
 use super::specification::Arguments;
 use super::wide::write_wide;
-use super::output::write_and_give;
 use super::{StreamId, stream_argument, transferring};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux, on_posix, portable, sig};
 use crate::libc::encoding::{wide_as_utf8, write_wide_units};

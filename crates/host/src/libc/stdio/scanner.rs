@@ -8,9 +8,9 @@ use super::scan_source::Source;
 use super::specification::{Cursor, Length, invalid_conversion, require_known};
 use crate::call::{Call, Errno, Failure, Targets};
 use crate::libc::ctype::{CharacterClass, is_space};
-use crate::libc::wide::unicode::is_in_class;
 use crate::libc::encoding::Encoding;
 use crate::libc::number::parse::{self, Signedness, Syntax};
+use crate::libc::wide::unicode::is_in_class;
 
 /// What a scan has found.
 pub(super) struct Scan {
@@ -32,7 +32,10 @@ pub(super) struct Assignment {
 pub(super) enum Item {
     Number(Scalar),
     /// An integer that the variable cannot hold, which is UB (C17 7.21.6.2), and what glibc stores for it.
-    TooLarge { number: Scalar, numeral: Vec<u8> },
+    TooLarge {
+        number: Scalar,
+        numeral: Vec<u8>,
+    },
     Bytes(Vec<u8>),
     Wide(Vec<u32>),
 }
@@ -173,7 +176,8 @@ impl Scanner<'_, '_> {
         let (width, allocates) = (format.number().filter(|&width| width > 0), format.eat(b'm'));
         let (length, letter) = format.length_and_letter();
         let set = if letter == b'[' { self.parse_set(format) } else { None };
-        let is_known = set.is_some() || b"%ndiuoxXpaAeEfFgGsc".contains(&letter) || letter == b'b' && self.syntax == Syntax::C23;
+        let is_known =
+            set.is_some() || b"%ndiuoxXpaAeEfFgGsc".contains(&letter) || letter == b'b' && self.syntax == Syntax::C23;
         if !is_known || !length.suits(letter) {
             return Err(invalid_conversion(self.c, &format.text[start..format.at]).into());
         }
@@ -218,7 +222,9 @@ impl Scanner<'_, '_> {
             && let Some(next) = self.peek()?
         {
             let ends_word = letter == b's' && partial.is_empty() && self.is_space(next);
-            if ends_word || set.is_some_and(|set| set.ranges.iter().any(|range| range.contains(&next)) == set.is_negated) {
+            if ends_word
+                || set.is_some_and(|set| set.ranges.iter().any(|range| range.contains(&next)) == set.is_negated)
+            {
                 break;
             }
             self.source.advance();

@@ -23,7 +23,11 @@ pub(super) const FUNCTIONS: Table = &transferring([
     }),
     on_linux("__overflow", sig!(fn(Ptr, Int) -> Int), |c| {
         let (stream, byte) = (stream_argument(c, 0)?, c.int(1)?);
-        if byte == EOF { flush_output(c, stream, &Resume::Restart).and_then(|()| c.give(0)) } else { put(c, stream, byte) }
+        if byte == EOF {
+            flush_output(c, stream, &Resume::Restart).and_then(|()| c.give(0))
+        } else {
+            put(c, stream, byte)
+        }
     }),
     portable("fputs fputs_unlocked", sig!(fn(Ptr, Ptr) -> Int), |c| {
         let (text, stream) = (c.string(0)?, stream_argument(c, 1)?);
@@ -138,7 +142,9 @@ fn fwrite(c: &mut Call<'_>) -> LibraryResult {
         return c.give(0);
     }
     orient(c, stream, Orientation::Narrow)?;
-    write_then(c, stream, &bytes, move |c, written| c.give(written.map_or_else(|taken| taken as u64 / size, |()| count)))
+    write_then(c, stream, &bytes, move |c, written| {
+        c.give(written.map_or_else(|taken| taken as u64 / size, |()| count))
+    })
 }
 
 /// The size is argument `first`, and the count and the stream follow it.

@@ -7,7 +7,9 @@ use super::file::standard_stream;
 use super::input::{begin_input, byte_at};
 use super::orientation::{Orientation, orient};
 use super::output::write_then;
-use super::{EOF, Stream, StreamId, note_failure, stream_argument, stream_state, tolerate, transferring, unread_stream_byte};
+use super::{
+    EOF, Stream, StreamId, note_failure, stream_argument, stream_state, tolerate, transferring, unread_stream_byte,
+};
 use crate::call::{Call, Failure, LibraryResult, Table, on_linux, sig};
 use crate::libc::encoding::{Encoding, wide_text, write_wide_units};
 use crate::libc::fortify::unless_overflowing;

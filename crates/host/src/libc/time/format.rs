@@ -58,13 +58,13 @@ fn strftime(c: &mut Call<'_>) -> LibraryResult {
 }
 
 fn wcsftime(c: &mut Call<'_>) -> LibraryResult {
-        let (buffer, size, format, record) = (c.pointer(0)?, c.size(1)?, wide_as_utf8(c, 2)?, c.pointer(3)?);
-        let text = Encoding::Utf8.decode_all(&Printer { c, source: Source::Record(record) }.expand(&format)?)?;
-        if text.len() as u64 >= size {
-            return c.give(0);
-        }
-        write_wide_units(c, buffer, &[&text[..], &[0]].concat())?;
-        c.give(text.len())
+    let (buffer, size, format, record) = (c.pointer(0)?, c.size(1)?, wide_as_utf8(c, 2)?, c.pointer(3)?);
+    let text = Encoding::Utf8.decode_all(&Printer { c, source: Source::Record(record) }.expand(&format)?)?;
+    if text.len() as u64 >= size {
+        return c.give(0);
+    }
+    write_wide_units(c, buffer, &[&text[..], &[0]].concat())?;
+    c.give(text.len())
 }
 
 /// What a conversion that stands for several does.

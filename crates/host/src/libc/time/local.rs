@@ -74,7 +74,11 @@ pub(super) fn zone(c: &mut Call<'_>, freshness: Freshness) -> Result<Zone, Stop>
 
 fn zone_reaching(c: &mut Call<'_>, time: i64, freshness: Freshness) -> Result<Zone, Stop> {
     let zone = zone(c, freshness)?;
-    if zone.reaches(time) { Ok(zone) } else { Err(c.unsupported(format_args!("with summer time millions of years on"))) }
+    if zone.reaches(time) {
+        Ok(zone)
+    } else {
+        Err(c.unsupported(format_args!("with summer time millions of years on")))
+    }
 }
 
 pub(super) fn period_at(c: &mut Call<'_>, time: i64, freshness: Freshness) -> Result<Period, Failure> {

@@ -122,7 +122,8 @@ impl Zone {
             let as_summer = is_summer.unwrap_or(false);
             return Ok(if second.is_summer == as_summer { second.offset } else { third.offset });
         }
-        let (time, Some(wanted)) = (shown - second.offset, is_summer.filter(|&wanted| wanted != third.is_summer)) else {
+        let (time, Some(wanted)) = (shown - second.offset, is_summer.filter(|&wanted| wanted != third.is_summer))
+        else {
             return Ok(second.offset);
         };
         for probe in (1..=STRIDES).flat_map(|count| [time - count * STRIDE, time + count * STRIDE]) {
