@@ -11,7 +11,7 @@ mod native;
 mod posix;
 mod refusals;
 mod rust;
-mod system;
 mod stream_misuse;
+mod system;
 mod targets;
 mod threads;

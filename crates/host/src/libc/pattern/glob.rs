@@ -59,7 +59,7 @@ fn glob(c: &mut Call<'_>) -> LibraryResult {
         }
         found.extend(paths_matching(c, alternative, flags | if has_handler { STOPS_AT_ERROR } else { 0 })?);
     }
-    let is_plain = !pattern.iter().any(|byte| b"*?\\/".contains(byte)) && !has_wildcard(&pattern, flags);
+    let is_plain = !needs_listing(&pattern, flags);
     if found.is_empty() && (flags & KEEPS_UNMATCHED != 0 || flags & KEEPS_PLAIN != 0 && is_plain) {
         found.push(pattern);
     }
@@ -146,7 +146,9 @@ fn paths_matching(c: &mut Call<'_>, pattern: &[u8], flags: i32) -> Result<Vec<Ve
     for mut path in candidates(c, pattern, flags)? {
         let is_folder = file_type(c, &path, LastLink::Follow)? == Some(FileType::Directory);
         if is_folder || !only_folders && file_type(c, &path, LastLink::Keep)?.is_some() {
-            path.extend((flags & MARK != 0 && is_folder && !path.ends_with(b"/")).then_some(b'/'));
+            // glibc doubles the slash of a pattern that is one character and a slash.
+            let is_marked = flags & MARK != 0 && is_folder && (!path.ends_with(b"/") || pattern.len() == 2);
+            path.extend(is_marked.then_some(b'/'));
             found.push(path);
         }
     }

@@ -17,7 +17,6 @@ use crate::linux::fs::FileSystem;
 use crate::linux::fs::descriptor::{Descriptors, OpenFlags};
 use crate::linux::fs::io::{close_descriptor, descriptor_argument};
 use crate::linux::fs::paths::{Name, open_path};
-use crate::linux::fs::reopen::reopen_descriptor;
 
 /// The size of glibc's `FILE`.
 const FILE_SIZE: u64 = 216;
@@ -185,13 +184,8 @@ fn freopen(c: &mut Call<'_>) -> LibraryResult {
     tolerate(c, flushed)?;
     set_stream_flags(c, stream, |_| 0)?;
     // The old descriptor is closed last, for the name may be `/dev/stdout`.
-    let opened = if c.pointer(0)?.is_null() {
-        reopen_descriptor(c, number, access)
-    } else {
-        let name = Name::relative(c.string(0)?);
-        open_path(c, &name, access, 0o666)
-    };
-    let reopened = opened.and_then(|opened| {
+    let name = if c.pointer(0)?.is_null() { format!("/proc/self/fd/{number}").into_bytes() } else { c.string(0)? };
+    let reopened = open_path(c, &Name::relative(name), access, 0o666).and_then(|opened| {
         go_to_start(c, opened, access);
         move_descriptor(c, opened, number, access)
     });

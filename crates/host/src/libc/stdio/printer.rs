@@ -7,7 +7,7 @@ use super::conversion::{Amount, Conversion, Flags, parse};
 use super::specification::{Arguments, Length, Supply};
 use crate::call::{Call, Errno, Failure};
 use crate::libc::encoding::Encoding;
-use crate::libc::error_text::message;
+use crate::libc::error_text::{error_name, message};
 use crate::libc::number::print::{Float, NumberClass, Style};
 
 /// The widest field that is built; C allows up to `INT_MAX`.
@@ -155,10 +155,15 @@ impl Printer {
     }
 
     fn error_text(&mut self, c: &mut Call<'_>, field: &Field) -> Result<(), Stop> {
-        if field.flags.alternate {
-            return Err(c.unsupported(format_args!("with the conversion `%#m`")));
-        }
-        let mut text = message(c.errno()?).into_bytes();
+        let errno = c.errno()?;
+        let mut text = match error_name(errno).or((errno.0 == 0).then_some("0")) {
+            _ if !field.flags.alternate => message(errno).into_bytes(),
+            Some(name) => name.into(),
+            None => {
+                self.integer(field, b'd', errno.0 as u64, 32);
+                return Ok(());
+            }
+        };
         text.truncate(field.precision.unwrap_or(usize::MAX));
         self.pad(field, "", &text, false);
         Ok(())

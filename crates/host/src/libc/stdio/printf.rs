@@ -8,7 +8,7 @@ use super::output::write_and_give;
 use super::printer::{Printer, Unit, float_text};
 use super::specification::Arguments;
 use super::wide::write_wide;
-use super::{StreamId, stream_argument, transferring};
+use super::{EOF, StreamId, stream_argument, tolerate, transferring};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux, on_posix, portable, sig};
 use crate::libc::encoding::{wide_as_utf8, write_wide_units};
 use crate::libc::fortify::unless_overflowing;
@@ -71,25 +71,34 @@ pub(super) const FUNCTIONS: Table = &[
         .calling_back(),
 ];
 
-fn format_call(c: &mut Call<'_>, format_index: usize) -> Result<Vec<u8>, Failure> {
-    let arguments = Arguments::after(c, format_index)?;
-    format(c, format_index, arguments)
-}
-
 fn to_stdout(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
-    let (text, stream) = (format_call(c, format_index)?, standard_stream(c, StreamId::STDOUT)?);
-    write_and_give(c, stream, &text, text.len() as i32)
+    let stream = standard_stream(c, StreamId::STDOUT)?;
+    print_on(c, stream, format_index)
 }
 
 fn to_stream(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
-    let (stream, text) = (stream_argument(c, 0)?, format_call(c, format_index)?);
-    write_and_give(c, stream, &text, text.len() as i32)
+    let stream = stream_argument(c, 0)?;
+    print_on(c, stream, format_index)
+}
+
+fn print_on(c: &mut Call<'_>, stream: StreamId, format_index: usize) -> LibraryResult {
+    let (printer, result) = print_call(c, format_index)?;
+    write_and_give(c, stream, &printer.output, result)
+}
+
+/// Expands the call's format as far as it can: what comes before a failure is still written. Gives what `printf` returns.
+fn print_call(c: &mut Call<'_>, format_index: usize) -> Result<(Printer, i32), Failure> {
+    let (template, arguments) = (c.string(format_index)?, Arguments::after(c, format_index)?);
+    let mut printer = Printer::new(c, Unit::Byte);
+    let printed = printer.print(c, &template, arguments);
+    let result = tolerate(c, printed)?.map_or(EOF, |()| printer.output.len() as i32);
+    Ok((printer, result))
 }
 
 fn to_descriptor(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
-    let (number, text) = (descriptor_argument(c, 0)?, format_call(c, format_index)?);
-    write_descriptor(c, number, &text)?;
-    c.give(text.len())
+    let (number, (printer, result)) = (descriptor_argument(c, 0)?, print_call(c, format_index)?);
+    write_descriptor(c, number, &printer.output)?;
+    c.give(result)
 }
 
 fn to_buffer(c: &mut Call<'_>, size: u64, format_index: usize) -> LibraryResult {
@@ -99,7 +108,7 @@ fn to_buffer(c: &mut Call<'_>, size: u64, format_index: usize) -> LibraryResult 
 
 fn to_fortified_buffer(c: &mut Call<'_>) -> LibraryResult {
     let length = fill_buffer(c, u64::MAX, 3)?;
-    let (overflows, result) = (length as u64 >= c.size(2)?, c.give(length));
+    let (overflows, result) = (length.max(0) as u64 >= c.size(2)?, c.give(length));
     unless_overflowing(c, overflows, result)
 }
 
@@ -109,21 +118,20 @@ fn fortified(c: &mut Call<'_>, print: fn(&mut Call<'_>, usize) -> LibraryResult)
     unless_overflowing(c, overflows, result)
 }
 
-/// Gives the length of the whole text.
-fn fill_buffer(c: &mut Call<'_>, size: u64, format_index: usize) -> Result<usize, Failure> {
-    let (buffer, template, arguments) = (c.pointer(0)?, c.string(format_index)?, Arguments::after(c, format_index)?);
-    let mut printer = Printer::new(c, Unit::Byte);
-    printer.print(c, &template, arguments)?;
+/// Gives the length of the whole text, or -1.
+fn fill_buffer(c: &mut Call<'_>, size: u64, format_index: usize) -> Result<i32, Failure> {
+    let (buffer, (printer, result)) = (c.pointer(0)?, print_call(c, format_index)?);
     let written = size.min(printer.output.len() as u64 + 1);
     for &(source, length) in &printer.strings {
         c.require_disjoint((buffer, written), (source, length))?;
     }
     c.write_truncated(buffer, size, &printer.output)?;
-    Ok(printer.output.len())
+    Ok(result)
 }
 
 fn to_block(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
-    let (result, text) = (c.pointer(0)?, format_call(c, format_index)?);
+    let (result, arguments) = (c.pointer(0)?, Arguments::after(c, format_index)?);
+    let text = format(c, format_index, arguments)?;
     let block = malloc_text(c, &text)?;
     c.store_pointer(result, block)?;
     c.give(text.len())

@@ -50,6 +50,11 @@ impl Source {
         Ok(next.map(|(character, _)| character))
     }
 
+    /// Whether the end of the text has been met.
+    pub(super) fn has_ended(&self) -> bool {
+        self.next == Some(None)
+    }
+
     /// Passes the character that [`peek`](Self::peek) gave.
     #[inline]
     pub(super) fn advance(&mut self) {

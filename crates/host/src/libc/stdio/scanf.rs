@@ -9,8 +9,8 @@ use super::orientation::Orientation::{self, Narrow, Wide};
 use super::scan_source::{Origin, Source};
 use super::scanner::{Assignment, Item, Scan, scan};
 use super::specification::{Arguments, Need, Supply};
-use super::{StreamId, stream_argument, transferring};
-use crate::call::{Call, Failure, LibraryResult, Table, on_linux, portable, sig};
+use super::{StreamId, stream_argument, stream_state, transferring};
+use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux, portable, sig};
 use crate::libc::encoding::{UNIT, wide_as_utf8, wide_text, write_wide_units};
 use crate::libc::heap::malloc;
 use crate::libc::number::parse::Syntax::{self, C23, C99};
@@ -47,14 +47,27 @@ pub(super) const FUNCTIONS: Table = &[
 
 fn from_stdin(c: &mut Call<'_>, orientation: Orientation, syntax: Syntax) -> LibraryResult {
     let stream = standard_stream(c, StreamId::STDIN)?;
-    begin_input(c, stream, orientation)?;
-    scan_and_assign(c, Origin::Stream(stream, orientation), 0, syntax)
+    scan_stream(c, stream, orientation, 0, syntax)
 }
 
 fn from_stream(c: &mut Call<'_>, orientation: Orientation, syntax: Syntax) -> LibraryResult {
     let stream = stream_argument(c, 0)?;
+    scan_stream(c, stream, orientation, 1, syntax)
+}
+
+fn scan_stream(
+    c: &mut Call<'_>,
+    stream: StreamId,
+    orientation: Orientation,
+    format_index: usize,
+    syntax: Syntax,
+) -> LibraryResult {
     begin_input(c, stream, orientation)?;
-    scan_and_assign(c, Origin::Stream(stream, orientation), 1, syntax)
+    if !stream_state(c, stream).access.can_read() {
+        // Unlike `getc`, this leaves the stream's error flag alone.
+        return Err(Errno::BADF.into());
+    }
+    scan_and_assign(c, Origin::Stream(stream, orientation), format_index, syntax)
 }
 
 fn from_text(c: &mut Call<'_>, orientation: Orientation, syntax: Syntax) -> LibraryResult {

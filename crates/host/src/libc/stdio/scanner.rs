@@ -67,11 +67,13 @@ struct Scanner<'a, 'c> {
     /// The number that the running conversion has read, and how many characters it may read.
     token: Vec<u8>,
     width: usize,
+    /// `errno` as it was at the end of the text, if it has changed since.
+    errno_at_end: Option<Errno>,
 }
 
 pub(super) fn scan(c: &mut Call<'_>, source: &mut Source, format: &[u8], syntax: Syntax) -> Result<Scan, Failure> {
     let scan = Scan { assignments: Vec::new(), result: 0 };
-    let mut scanner = Scanner { c, source, syntax, scan, token: Vec::new(), width: 0 };
+    let mut scanner = Scanner { c, source, syntax, scan, token: Vec::new(), width: 0, errno_at_end: None };
     match scanner.run(&mut Cursor { text: format, at: 0 }) {
         Err(Halt::Failure(Failure::Errno(errno))) => scanner.c.set_errno(errno)?,
         Err(Halt::Failure(failure)) => return Err(failure),
@@ -84,6 +86,18 @@ pub(super) fn scan(c: &mut Call<'_>, source: &mut Source, format: &[u8], syntax:
 impl Scanner<'_, '_> {
     fn peek(&mut self) -> Result<Option<u32>, Failure> {
         self.source.peek(self.c)
+    }
+
+    fn note_out_of_range(&mut self) -> Result<(), Failure> {
+        if self.source.has_ended() {
+            self.errno_at_end = Some(self.c.errno()?);
+        }
+        Ok(self.c.set_errno(Errno::RANGE)?)
+    }
+
+    /// Precedes a directive that reads. If the text has ended, glibc then puts back the `errno` that it had there.
+    fn read_on(&mut self) -> Result<(), Failure> {
+        Ok(self.errno_at_end.take().map_or(Ok(()), |errno| self.c.set_errno(errno))?)
     }
 
     fn is_space(&self, character: u32) -> bool {
@@ -156,8 +170,13 @@ impl Scanner<'_, '_> {
         while let Some(character) = self.next_of(format) {
             match character {
                 _ if character == u32::from(b'%') => self.convert(format)?,
-                _ if self.is_space(character) => self.skip_space()?,
-                _ => self.expect(character)?,
+                _ if self.is_space(character) => {
+                    if format.peek().is_none() {
+                        self.read_on()?;
+                    }
+                    self.skip_space()?;
+                }
+                _ => self.read_on().map_err(Halt::from).and_then(|()| self.expect(character))?,
             }
         }
         Ok(())
@@ -182,6 +201,9 @@ impl Scanner<'_, '_> {
             return Err(invalid_conversion(self.c, &format.text[start..format.at]).into());
         }
         require_known(self.c, length, letter)?;
+        if letter != b'n' {
+            self.read_on()?;
+        }
         if !matches!(letter, b'c' | b'[' | b'n') {
             self.skip_space()?;
         }
@@ -203,7 +225,13 @@ impl Scanner<'_, '_> {
             self.scan.assignments.push(Assignment { index, span: start..format.at, allocates, item });
             self.scan.result += i32::from(letter != b'n' && ending.is_ok());
         }
-        Ok(ending?)
+        match ending {
+            Err(errno) if letter == b'c' && self.source.is_wide() => {
+                self.c.set_errno(errno)?;
+                Err(Halt::EndOfInput)
+            }
+            _ => Ok(ending?),
+        }
     }
 
     /// Gives the text, or as much of it as came before a character that cannot be converted.
@@ -292,7 +320,7 @@ impl Scanner<'_, '_> {
         let parsed = parse::integer(&self.token, base, syntax);
         let (value, overflows) = parsed.clamp(64, signedness);
         if overflows {
-            self.c.set_errno(Errno::RANGE)?;
+            self.note_out_of_range()?;
         }
         // A pattern of bits such as 0xffffffff is often read by `%i`, and means the same everywhere.
         let (_, is_too_large) = parsed.clamp(bits, if base == 10 { signedness } else { Signedness::Unsigned });
@@ -332,8 +360,9 @@ impl Scanner<'_, '_> {
             _ => 32,
         };
         let parsed = parse::float(&self.token, width);
+        self.c.note_parsed_float(parsed.is_out_of_range)?;
         if parsed.is_out_of_range {
-            self.c.set_errno(Errno::RANGE)?;
+            self.note_out_of_range()?;
         }
         Ok(Scalar::defined(parsed.bits))
     }
