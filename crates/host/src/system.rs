@@ -80,7 +80,7 @@ static PLAIN_FUNCTIONS: LazyLock<Library> = LazyLock::new(|| {
     let mut library = Library::new(0);
     for declaration in plain_declarations() {
         for name in declaration.names() {
-            library.add(LibraryFunction::new(name, "", declaration));
+            library.add(LibraryFunction::new(name, "", libc::fortify::with_checks(name, declaration)));
             if let Some(fortified) = libc::fortify::form_of(name, declaration) {
                 library.add_as(format!("__{name}_chk").into(), LibraryFunction::new(name, "", fortified));
             }

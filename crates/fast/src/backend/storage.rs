@@ -226,7 +226,7 @@ impl FlatStorage {
 
 impl Storage for FlatStorage {
     fn reserve(size: u64) -> Option<Self> {
-        Self::of_size(size.saturating_add(ROOM_FOR_MAPPINGS)).or_else(|| Self::of_size(size))
+        Self::of_size(size.saturating_add(ROOM_FOR_MAPPINGS)).or_else(|| Self::of_size(size.saturating_add(size / 4)))
     }
 
     fn size(&self) -> u64 {

@@ -63,6 +63,8 @@ impl Errno {
     pub(crate) const NOTCONN: Self = Self(107);
     pub(crate) const TOOMANYREFS: Self = Self(109);
     pub(crate) const TIMEDOUT: Self = Self(110);
+    pub(crate) const OWNERDEAD: Self = Self(130);
+    pub(crate) const NOTRECOVERABLE: Self = Self(131);
     pub(crate) const CONNREFUSED: Self = Self(111);
     pub(crate) const INPROGRESS: Self = Self(115);
 

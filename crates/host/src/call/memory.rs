@@ -122,6 +122,9 @@ impl Call<'_> {
     }
 
     pub(crate) fn store_pointer(&mut self, pointer: Pointer, value: Pointer) -> Result<(), Stop> {
+        if let Some(deferred) = &mut self.state.deferred {
+            deferred.note_store(pointer, value);
+        }
         self.guest.store(pointer, &value.to_scalar(self.guest.pointer_width()))
     }
 

@@ -5,6 +5,7 @@ mod check;
 mod declaration;
 mod errno;
 mod memory;
+mod own_allocator;
 mod result;
 mod rounding;
 mod signature;
@@ -64,11 +65,16 @@ impl<'a> Call<'a> {
         let reply = work(&mut self).or_else(|failure| self.fail(failure));
         // The fast engine's proofs rely on this.
         debug_assert!(
-            self.function.declaration.may_call_back || !matches!(reply, Ok(Reply::Call { .. } | Reply::Try { .. })),
+            self.function.declaration.may_call_back
+                || !matches!(reply, Ok(Reply::Call { .. } | Reply::Try { .. }))
+                || self.has_own_allocator(),
             "`{}` calls the program, but is not declared to",
             self.name()
         );
-        reply
+        match self.state.deferred.take() {
+            None => reply,
+            Some(deferred) => self.finish_deferred(deferred, reply?),
+        }
     }
 
     /// Checks the call, and runs the function's body.

@@ -7,6 +7,7 @@ use std::hash::BuildHasher;
 use llvet_machine::Host;
 use rustc_hash::FxBuildHasher;
 
+use super::own_allocator::Deferred;
 use super::target::Target;
 
 /// More than there are types of state, so that a search soon meets its own slot or a free one.
@@ -38,13 +39,15 @@ pub(crate) struct State {
     pub(super) target: Target,
     /// Finds this state again in its host, which is all that the machine gives to a continuation.
     pub(super) in_host: fn(&mut dyn Host) -> &mut State,
+    /// It is empty whenever no library function is running.
+    pub(super) deferred: Option<Box<Deferred>>,
     /// A hash table with linear probing, from which nothing is removed.
     slots: Box<[Slot; SLOTS]>,
 }
 
 impl State {
     pub(crate) fn new(in_host: fn(&mut dyn Host) -> &mut State) -> Self {
-        Self { target: Target::UNKNOWN, in_host, slots: Box::new([const { OnceCell::new() }; SLOTS]) }
+        Self { target: Target::UNKNOWN, in_host, deferred: None, slots: Box::new([const { OnceCell::new() }; SLOTS]) }
     }
 
     pub(crate) fn set_target(&mut self, target: Target) {

@@ -14,7 +14,7 @@ use crate::libc::heap::ALIGNMENT;
 
 #[derive(Clone, Default)]
 pub(super) struct Allocator {
-    /// Whether the module defines any of the operators, once that is known.
+    /// Whether the module defines any of the operators or its own `malloc`, once that is known.
     has_replacements: Option<bool>,
     new_handler: Option<Pointer>,
     /// The blocks that were allocated with an explicit alignment.
@@ -98,10 +98,22 @@ const DELETE: Replaceable = Replaceable { for_array: &["_ZdaPv"], for_object: &[
 #[inline]
 fn has_replacements(c: &mut Call<'_>) -> bool {
     let mut operators = FUNCTIONS.iter().flat_map(Declaration::names);
-    *c.state
-        .get_mut::<Allocator>()
-        .has_replacements
-        .get_or_insert_with(|| operators.any(|name| c.guest.symbol(name).is_some()))
+    if let Some(known) = c.state.get::<Allocator>().has_replacements {
+        return known;
+    }
+    let is_replaced = c.has_own_allocator() || operators.any(|name| c.guest.symbol(name).is_some());
+    *c.state.get_mut::<Allocator>().has_replacements.insert(is_replaced)
+}
+
+/// Whether the operators must call the program's own `malloc` and `free`.
+#[inline]
+fn uses_own_allocator(c: &mut Call<'_>) -> bool {
+    has_replacements(c) && c.has_own_allocator()
+}
+
+/// The program's definition of a C function, or else the library's.
+fn interposed(c: &mut Call<'_>, name: &str) -> Result<Pointer, Stop> {
+    c.guest.symbol(name).map_or_else(|| c.library_function(name), Ok)
 }
 
 /// The program's own operator that this one ends in: the one without size or `nothrow`, or else that for one object.
@@ -125,10 +137,26 @@ fn new(c: &mut Call<'_>, form: Form) -> LibraryResult {
 }
 
 fn allocate(c: &mut Call<'_>, form: Form, size: u64, alignment: Option<u64>) -> LibraryResult {
-    if let Some(block) = c.guest.allocate(form.family, size, alignment.unwrap_or(1).max(ALIGNMENT), false)? {
+    if uses_own_allocator(c) {
+        return allocate_by_program(c, form, size, alignment);
+    } else if let Some(block) = c.guest.allocate(form.family, size, alignment.unwrap_or(1).max(ALIGNMENT), false)? {
         c.state.get_mut::<Allocator>().alignments.extend(alignment.map(|alignment| (block.address, alignment)));
         return c.give(block);
     }
+    handle_failure(c, form, size, alignment)
+}
+
+fn allocate_by_program(c: &mut Call<'_>, form: Form, size: u64, alignment: Option<u64>) -> LibraryResult {
+    let whole = size.max(1).checked_next_multiple_of(alignment.unwrap_or(1)).unwrap_or(u64::MAX);
+    let args = alignment.into_iter().chain([whole]).map(|it| Scalar::int(c.guest.pointer_width(), it).into()).collect();
+    let allocator = interposed(c, if alignment.is_some() { "aligned_alloc" } else { "malloc" })?;
+    c.call_back(allocator, args, move |c, block| match Pointer::of(&c.returned_scalar(&block)?) {
+        block if block.is_null() => handle_failure(c, form, size, alignment),
+        block => c.give(block),
+    })
+}
+
+fn handle_failure(c: &mut Call<'_>, form: Form, size: u64, alignment: Option<u64>) -> LibraryResult {
     match c.state.get::<Allocator>().new_handler {
         Some(handler) => attempt(c, form, handler, Vec::new(), move |c, _| allocate(c, form, size, alignment)),
         None if form.is_nothrow => c.give(Pointer::NULL),
@@ -153,6 +181,9 @@ fn delete(c: &mut Call<'_>, form: Form) -> LibraryResult {
     if let Some(callee) = replacement(c, &DELETE, form) {
         let alignment = alignment.map(|alignment| Scalar::int(c.guest.pointer_width(), alignment).into());
         return c.hand_over(callee, [c.pointer_value(block)].into_iter().chain(alignment).collect());
+    } else if uses_own_allocator(c) {
+        let free = interposed(c, "free")?;
+        return c.hand_over(free, vec![c.pointer_value(block)]);
     } else if block.is_null() {
         return c.give(());
     }
@@ -175,7 +206,9 @@ pub(super) fn allocate_for_object(c: &mut Call<'_>, size: u64) -> Result<Pointer
         return Ok(block);
     }
     let mut operator = if has_replacements(c) { c.guest.symbol("_Znwm") } else { None };
-    if operator.is_none() {
+    if operator.is_none() && uses_own_allocator(c) {
+        operator = Some(c.library_function("_Znwm")?);
+    } else if operator.is_none() {
         if let Some(block) = c.guest.allocate(Family::New, size, ALIGNMENT, false)? {
             return Ok(block);
         } else if c.state.get::<Allocator>().new_handler.is_some() {

@@ -19,7 +19,7 @@ pub(crate) const VARIABLES: Variables = &[
 ];
 
 pub(crate) const FUNCTIONS: Table = &[
-    on_linux64("__cpu_indicator_init sched_getcpu", sig!(fn() -> Int), |c| c.give(0)),
+    on_linux64("__cpu_indicator_init", sig!(fn() -> Int), |c| c.give(0)),
     on_linux64("getdtablesize", sig!(fn() -> Int), |c| c.give(MAX_DESCRIPTORS)),
     on_linux64("getpagesize __getpagesize", sig!(fn() -> Int), |c| c.give(PAGE_SIZE)),
     on_linux64("get_nprocs get_nprocs_conf", sig!(fn() -> Int), |c| c.give(PROCESSORS)),

@@ -24,8 +24,6 @@ pub(crate) const FUNCTIONS: Table = &[
     on_unix("getppid", sig!(fn() -> Int), |c| c.give(1)),
     on_linux64("gettid", sig!(fn() -> Int), gettid),
     on_linux64("getuid geteuid getgid getegid", sig!(fn() -> Int), |c| c.give(USER)),
-    on_linux64("sched_getaffinity", sig!(fn(Int, Size, Ptr) -> Int), give_affinity),
-    on_linux64("pthread_getaffinity_np", sig!(fn(Long, Size, Ptr) -> ErrorNumber), give_affinity),
     on_linux64("uname", sig!(fn(Ptr) -> Int), |c| {
         const FIELD_SIZE: u64 = 65;
         let record = c.pointer(0)?;
@@ -68,11 +66,5 @@ pub(crate) fn abort_run(c: &mut Call<'_>, why: std::fmt::Arguments<'_>) -> Stop 
 
 pub(crate) fn yield_now(c: &mut Call<'_>) -> LibraryResult {
     c.guest.offer_switch();
-    c.give(0)
-}
-
-fn give_affinity(c: &mut Call<'_>) -> LibraryResult {
-    let (size, set) = (c.size(1)?, c.pointer(2)?);
-    c.write_record(set, size, &[(0, c.word_size() as u32, (1 << PROCESSORS) - 1)])?;
     c.give(0)
 }

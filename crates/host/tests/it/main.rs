@@ -1,6 +1,7 @@
 //! Programs run against the library: written as IR, or compiled from `tests/programs`.
 
 mod aarch64;
+mod allocator;
 mod cxx;
 mod files;
 mod harness;

@@ -42,6 +42,9 @@ declare void @regfree(ptr)
 declare i32 @pthread_mutex_lock(ptr)
 declare i32 @pthread_mutex_unlock(ptr)
 declare i32 @pthread_mutex_destroy(ptr)
+declare i32 @pthread_rwlock_rdlock(ptr)
+declare i32 @pthread_rwlock_unlock(ptr)
+declare i32 @pthread_rwlock_destroy(ptr)
 declare i32 @_setjmp(ptr) returns_twice
 declare void @longjmp(ptr, i32)
 declare i32 @fork()
@@ -68,6 +71,15 @@ fn twins(rule: Rule, body: &str) -> String {
     let [before, clean, faulty, after] = body.split(['<', '|', '>']).collect::<Vec<_>>()[..] else { panic!("{body}") };
     assert_eq!(program(&[before, clean, after].concat()).run(0).status(), 0);
     program(&[before, faulty, after].concat()).run(0).broke(rule).message()
+}
+
+#[test]
+fn a_read_write_lock_may_not_be_destroyed_while_it_is_held() {
+    let held = "%l = alloca [56 x i8], align 8; store [56 x i8] zeroinitializer, ptr %l; call i32 @pthread_rwlock_rdlock(ptr %l)";
+    twins(
+        Rule::LibraryContract,
+        &format!("{held}; <call i32 @pthread_rwlock_unlock(ptr %l)|>; call i32 @pthread_rwlock_destroy(ptr %l)"),
+    );
 }
 
 #[test]

@@ -111,3 +111,9 @@ fn ending_a_thread_does_not_skip_its_landing_pads() {
     let unwinding = outcome("invoke void @pthread_exit(ptr null) to label %never unwind label %cleanup");
     assert!(matches!(unwinding, Outcome::Unsupported(_)), "{unwinding:?}");
 }
+
+#[test]
+#[ignore = "needs clang"]
+fn attributes_agree_with_native() {
+    crate::native::builds_agree_with_native(&["clang-22"], "thread_kinds.c", &[&["-O0"], &["-O2"]], 3);
+}

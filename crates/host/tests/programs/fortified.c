@@ -1,4 +1,5 @@
 /* The `_chk` functions, told of just enough room and of too little. No call leaves its real object. */
+#include <fcntl.h>
 #include <locale.h>
 #include <poll.h>
 #include <setjmp.h>
@@ -21,6 +22,10 @@ int __swprintf_chk(wchar_t *, size, int, size, const wchar_t *, ...);
 char *__fgets_chk(char *, size, int, FILE *), *__getcwd_chk(char *, size, size), *__realpath_chk(const char *, char *, size);
 wchar_t *__fgetws_chk(wchar_t *, size, int, FILE *);
 long __read_chk(int, void *, size, size), __pread_chk(int, void *, size, long, size);
+char *__gets_chk(char *, size);
+int __open_2(const char *, int), __getgroups_chk(int, unsigned *, size);
+size __confstr_chk(int, char *, size, size);
+wchar_t *__wcpcpy_chk(wchar_t *, const wchar_t *, size);
 
 static sigjmp_buf back;
 static char text[4096];
@@ -71,6 +76,14 @@ int main(void) {
   NEEDS(12, __fread_chk(text, room, 3, 4, holding("c")));
   NEEDS(9, __read_chk(0, text, 9, room));
   NEEDS(9, __pread_chk(0, text, 9, 0, room));
+  NEEDS(5, (freopen("a", "r", stdin), __gets_chk(text, room)));
+  NEEDS(4, __wcpcpy_chk(wide, L"abc", room));
+  NEEDS(9, __confstr_chk(0, text, 9, room));
+  NEEDS(400, __getgroups_chk(100, (unsigned *)text, room));
+  NEEDS(1, __open_2("a", room ? O_RDONLY : O_CREAT));
+  char counting[] = "%%n%1$hhn", plain[] = "%%n";
+  NEEDS(1, __snprintf_chk(text, 9, !room, 9, counting, text + 99));
+  NEEDS(1, __snprintf_chk(text, 9, 1, 9, room ? plain : "%hhn", text + 99));
   NEEDS(99, __getcwd_chk(text, 99, room));
   NEEDS(4096, __realpath_chk("/", text, room));
 }

@@ -23,6 +23,9 @@ pub const SYSTEM_CALL: &str = "kernel.system_call";
 /// that Linux starts a program on.
 pub const PROGRAM_START: &str = "kernel.start";
 
+/// If a module defines any of these, any function of the host's may call it, whatever [`Host::may_call_back`] says.
+pub const ALLOCATION_FUNCTIONS: [&str; 3] = ["malloc", "realloc", "free"];
+
 /// The host's own number for one of its functions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct HostFunction(pub u32);
@@ -225,6 +228,16 @@ pub trait Guest: Context {
 
     /// Releases a heap block, which is not null. `size` is what a sized `delete` claims.
     fn free(&mut self, family: Family, pointer: Pointer, size: Option<u64>) -> Result<(), Stop>;
+
+    /// The total size of the live blocks from `malloc` and `new`.
+    fn heap_in_use(&self) -> u64;
+
+    /// Gives a thread that has no stack object yet `size` bytes of addresses to keep them in, for as long as they fit.
+    /// Gives the lowest, or `None` if there is no room. Without this, a stack lies in pieces among the heap.
+    fn place_stack(&mut self, thread: ThreadId, size: u64) -> Option<u64>;
+
+    /// Whether the byte at `pointer` may be written.
+    fn is_writable(&mut self, pointer: Pointer) -> bool;
 
     /// Makes a mapping of `size` bytes with no page mapped yet. `None` means that the program must be told of failure,
     /// as for [`allocate`](Self::allocate), or that `address` is given and mappings cannot lie there.

@@ -7,7 +7,10 @@ mod options;
 mod processes;
 
 pub use choices::{Choices, Seeded};
-pub use host::{Continuation, Guest, Host, HostCall, HostFunction, Kind, PROGRAM_START, Reply, SYSTEM_CALL, Wakeup};
+pub use host::{
+    ALLOCATION_FUNCTIONS, Continuation, Guest, Host, HostCall, HostFunction, Kind, PROGRAM_START, Reply, SYSTEM_CALL,
+    Wakeup,
+};
 pub use monitor::{Inspector, Monitor};
 pub use options::{EngineKind, Options};
 pub use processes::{Kernel, NextProgram, ProcessEnd, ProcessId};

@@ -123,6 +123,18 @@ impl<E: Engine> Guest for Machine<'_, E> {
         self.free_block(family, pointer, size)
     }
 
+    fn heap_in_use(&self) -> u64 {
+        self.memory.heap_in_use()
+    }
+
+    fn place_stack(&mut self, thread: ThreadId, size: u64) -> Option<u64> {
+        self.memory.place_stack(thread, size)
+    }
+
+    fn is_writable(&mut self, pointer: Pointer) -> bool {
+        self.memory.is_writable(pointer)
+    }
+
     fn reserve(&mut self, address: Option<u64>, size: u64) -> Result<Option<Pointer>, Stop> {
         self.reserve_mapping(address, size)
     }

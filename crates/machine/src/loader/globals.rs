@@ -58,10 +58,13 @@ impl<E: Engine> Machine<'_, E> {
         let module = self.module;
         self.image.bindings = vec![Binding::Unbound; module.globals.id_count()];
         self.place_code()?;
+        let mut allocators =
+            crate::boundary::ALLOCATION_FUNCTIONS.into_iter().filter_map(|name| module.find_global(name));
+        let has_own_allocator = allocators.any(|global| !module[global].is_declaration());
         for (global, function) in module.functions() {
             let callee =
                 if function.is_declaration() { Callee::external(module, global, host) } else { Callee::Defined };
-            if matches!(callee, Callee::Host(function) if !host.may_call_back(function)) {
+            if !has_own_allocator && matches!(callee, Callee::Host(function) if !host.may_call_back(function)) {
                 self.program.leaf_functions.insert(global);
             }
             let is_null = matches!(callee, Callee::Unknown) && module[global].linkage == Linkage::ExternWeak;

@@ -25,6 +25,8 @@ mod unwind;
 mod variadic;
 mod vector_access;
 
+pub use threads::LONGEST_QUANTUM;
+
 use llvet_ir::{CastOp, Function, Inst, InstKind, Type};
 use llvet_memory::Pointer;
 use llvet_report::Problem;

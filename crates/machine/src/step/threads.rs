@@ -9,7 +9,8 @@ use llvet_semantics::{Choice, Context, Stop};
 use crate::boundary::{Continuation, ProcessId};
 use crate::state::{Engine, FRAMES_SHOWN, Machine, Status, Thread};
 
-const LONGEST_QUANTUM: i64 = 1 << 16;
+/// The most instructions that a thread runs before another may.
+pub const LONGEST_QUANTUM: i64 = 1 << 16;
 const QUANTA: u64 = 8;
 const MOST_THREADS: usize = 4096;
 

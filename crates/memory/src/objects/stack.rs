@@ -38,6 +38,8 @@ pub struct StackRequest {
 pub struct Stack {
     locals: Vec<Local>,
     chunks: Vec<Span>,
+    /// The addresses that it has been given for its chunks, if any. It takes them from the top down.
+    pub(crate) home: Option<Span>,
     /// How many chunks are in use.
     used: usize,
     /// The bounds of the last chunk in use.
@@ -136,6 +138,14 @@ impl Stack {
 
     pub(crate) fn take_spare_chunks(&mut self) -> impl Iterator<Item = Span> {
         self.chunks.drain(self.used..)
+    }
+
+    /// The part of its home that no chunk has.
+    pub(crate) fn vacant_home(&self) -> Option<Span> {
+        let home = self.home?;
+        let lowest =
+            self.chunks.iter().rev().map(|chunk| chunk.start).find(|start| (home.start..home.end()).contains(start));
+        Some(Span { start: home.start, length: lowest.unwrap_or(home.end()) - home.start })
     }
 
     pub(crate) fn add_chunk(&mut self, chunk: Span) {

@@ -98,10 +98,14 @@ impl<B: Backend> Memory<B> {
         if stack.spare_length().zip(needed).is_some_and(|(spare, needed)| spare >= needed) {
             return Ok(());
         }
-        stack.take_spare_chunks().for_each(|chunk| self.space.give_back(chunk));
+        Vec::from_iter(stack.take_spare_chunks()).into_iter().for_each(|chunk| self.give_back_chunk(chunk));
+        let stack = &self.running.stack;
         // A call that crosses into another chunk is slow, so there should be few of them.
         let usual = if self.layout.pointer_width < 32 { 1024 } else { 8192 << (2 * stack.chunks_in_use()).min(7) };
-        let (chunk, _) = self.take_span(needed.map(|needed| needed.max(usual)))?;
+        let chunk = match needed.and_then(|needed| self.take_chunk_at_home(needed, usual)) {
+            Some(chunk) => chunk,
+            None => self.take_span(needed.map(|needed| needed.max(usual)))?.0,
+        };
         self.running.stack.add_chunk(chunk);
         Ok(())
     }

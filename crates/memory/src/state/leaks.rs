@@ -25,6 +25,10 @@ pub struct LeakGroup {
     first: u64,
 }
 
+fn may_leak(kind: ObjectKind) -> bool {
+    matches!(kind, ObjectKind::Heap(Family::Malloc | Family::New | Family::NewArray))
+}
+
 impl<B: Backend> Memory<B> {
     /// The blocks that neither `roots` nor any other object leads to, largest group first. Like a conservative collector,
     /// it takes any word that holds an address inside a block for a pointer to it.
@@ -47,8 +51,13 @@ impl<B: Backend> Memory<B> {
         groups
     }
 
+    /// The total size of the live blocks from `malloc` and `new`.
+    pub fn heap_in_use(&self) -> u64 {
+        let objects = self.objects.live().map(|slot| &self.objects[slot]);
+        objects.filter(|object| may_leak(object.kind)).map(|object| object.extent.size).sum()
+    }
+
     fn unreached_blocks(&self, mut addresses: Vec<u64>) -> impl Iterator<Item = Slot> {
-        let may_leak = |kind| matches!(kind, ObjectKind::Heap(Family::Malloc | Family::New | Family::NewArray));
         let with_bytes = self.objects.live().filter(|&slot| self.objects[slot].kind.has_bytes());
         let (blocks, mut to_scan): (Vec<_>, Vec<_>) = with_bytes.partition(|&slot| may_leak(self.objects[slot].kind));
         let mut unreached: BTreeMap<u64, Slot> =

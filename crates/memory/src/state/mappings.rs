@@ -10,6 +10,8 @@ use std::ops::Range;
 use llvet_report::{Action, Allocator, Limit};
 use llvet_semantics::Extent;
 
+use rangemap::RangeSet;
+
 use super::{Backend, Memory};
 use crate::model::{Actor, Breach, Family, Pointer, Slot, Trace};
 use crate::objects::{AddressSpace, Life, ObjectKind, PAGE_SIZE, Span, exactly_aligned, intersection};
@@ -23,8 +25,10 @@ const MOST_VACANT: (usize, u64) = (64, 16 << 20);
 #[derive(Clone, Debug)]
 pub(super) struct Mappings {
     /// All the addresses that mappings may take.
-    area: Range<u64>,
+    pub(super) area: Range<u64>,
     pub(super) space: AddressSpace,
+    /// The addresses that have been given to stacks.
+    pub(super) stacks: RangeSet<u64>,
     /// Each object by its first address, with the addresses that it keeps from others.
     by_base: BTreeMap<u64, (Slot, Span)>,
     /// The objects that have no page left, oldest first, and where each lost its last one.
@@ -36,7 +40,7 @@ impl Mappings {
     pub fn new(heap_end: u64) -> Self {
         let area = heap_end.next_multiple_of(PAGE_SIZE).min(END)..END;
         let space = AddressSpace::new(area.start, area.end);
-        Self { area, space, by_base: BTreeMap::new(), vacant: VecDeque::new() }
+        Self { area, space, stacks: RangeSet::new(), by_base: BTreeMap::new(), vacant: VecDeque::new() }
     }
 }
 

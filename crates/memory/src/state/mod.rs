@@ -12,6 +12,7 @@ mod mappings;
 mod paging;
 mod promises;
 mod scoped_calls;
+mod stack_homes;
 mod threads;
 mod transfer;
 

@@ -75,6 +75,15 @@ impl<B: Backend> Memory<B> {
         Ok(())
     }
 
+    /// Whether the byte at `pointer` may be written.
+    pub fn is_writable(&mut self, pointer: Pointer) -> bool {
+        let byte = pointer.address..pointer.address.saturating_add(1);
+        self.object_of(pointer).map(|slot| &self.objects[slot]).is_some_and(|object| {
+            let is_open = object.open_to == Protection::ReadWrite;
+            object.writable && (is_open || self.objects.pages.objection(&byte, Mode::Write).is_none())
+        })
+    }
+
     /// The limit on memory, if the use of pages has exceeded it.
     #[inline]
     pub fn exceeded_limit(&self) -> Option<Limit> {
@@ -175,7 +184,7 @@ impl<B: Backend> Paging for Memory<B> {
     }
 
     fn is_ordinary(&self, addresses: &Range<u64>) -> bool {
-        !intersection(addresses, &self.space.used_range()).is_empty()
+        !intersection(addresses, &self.space.used_range()).is_empty() || self.mappings.stacks.overlaps(addresses)
     }
 
     fn protect(&mut self, addresses: &Range<u64>, protection: Protection) {

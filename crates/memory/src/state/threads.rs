@@ -31,8 +31,9 @@ impl<B: Backend> Memory<B> {
 
     /// Forgets a thread that is not running, and whose calls have all ended.
     pub fn end_thread(&mut self, thread: ThreadId) {
-        let chunks = self.parked.remove(&thread).into_iter().flat_map(|ended| ended.stack.into_chunks());
-        chunks.for_each(|chunk| self.space.give_back(chunk));
+        if let Some(ended) = self.parked.remove(&thread) {
+            self.give_back_stack(ended.stack);
+        }
         self.races.end(thread);
     }
 

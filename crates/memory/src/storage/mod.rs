@@ -63,7 +63,7 @@ pub trait Storage: Sized {
     /// Lets go of an object's bytes.
     fn destroy(&mut self, slot: Slot);
 
-    /// Makes whole pages of a mapping hold zeros, without touching those that never held anything else.
+    /// Makes whole pages of a mapping, or of no object, hold zeros. It touches none that never held anything else.
     fn clear(&mut self, at: Location, length: u64);
 
     /// Reads bytes with their state.

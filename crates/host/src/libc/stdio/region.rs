@@ -9,7 +9,7 @@ use super::backing::Backing;
 use super::file::{give_stream, mode};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 use crate::libc::encoding::UNIT;
-use crate::libc::heap::{allocate, malloc, realloc, release};
+use crate::libc::heap::{allocate, realloc, release, resize};
 use crate::linux::fs::descriptor::{OpenFlags, seek_target};
 
 pub(super) const FUNCTIONS: Table = &[
@@ -60,7 +60,7 @@ fn fmemopen(c: &mut Call<'_>) -> LibraryResult {
 
 fn open_growing(c: &mut Call<'_>, unit: u64) -> LibraryResult {
     let (owner, capacity) = (Owner::Growing { start: c.pointer(0)?, size: c.pointer(1)?, unit }, 64);
-    let region = Region { start: malloc(c, capacity)?, capacity, length: 0, position: 0, owner };
+    let region = Region { start: allocate(c, capacity)?, capacity, length: 0, position: 0, owner };
     c.zero(region.start, capacity)?;
     give_stream(c, Backing::Memory(region), OpenFlags(OpenFlags::WRITE))
 }
@@ -111,7 +111,7 @@ impl Region {
         let needed = size.saturating_add(self.unit());
         if needed > self.capacity {
             let capacity = needed.max(self.capacity.saturating_mul(2));
-            self.start = realloc(c, self.start, capacity)?;
+            self.start = resize(c, self.start, capacity)?;
             c.zero(self.start.offset(self.capacity), capacity - self.capacity)?;
             self.capacity = capacity;
         }

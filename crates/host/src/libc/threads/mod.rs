@@ -3,8 +3,11 @@
 pub(crate) mod attributes;
 pub(crate) mod cancel;
 pub(crate) mod local;
+mod lock_attributes;
 pub(crate) mod mutex;
 mod object;
+mod scheduling;
+mod semaphore;
 pub(crate) mod signalling;
 
 use std::rc::Weak;
@@ -13,7 +16,9 @@ use llvet_machine::{Kind, Pointer, Reply, SyncId, ThreadId};
 use llvet_semantics::{Scalar, Stop, Value};
 use rustc_hash::FxHashMap;
 
+use self::attributes::Attributes;
 use self::local::{Keys, Locals};
+use self::mutex::Mutex;
 use self::object::{Patience, Timing};
 use super::process;
 use crate::call::{Call, Errno, LibraryResult, Table, Variables, on_linux, sig};
@@ -28,13 +33,18 @@ pub(crate) const TABLES: &[Table] = &[
     attributes::FUNCTIONS,
     cancel::FUNCTIONS,
     local::FUNCTIONS,
+    lock_attributes::FUNCTIONS,
     FUNCTIONS,
     mutex::FUNCTIONS,
+    scheduling::FUNCTIONS,
+    semaphore::FUNCTIONS,
     signalling::FUNCTIONS,
 ];
 
 /// Orders the end of every thread before the exit handlers. No object has this address, and no thread this handle.
 const ENDED: SyncId = SyncId(u64::MAX);
+
+const LONGEST_NAME: usize = 15;
 
 /// The threads, and what they wait on.
 #[derive(Clone, Default)]
@@ -58,8 +68,13 @@ struct Thread {
     has_ended: bool,
     /// Whether it has been joined or detached.
     is_claimed: bool,
-    is_detached: bool,
-    name: Vec<u8>,
+    attributes: Attributes,
+    /// Until it or its creator is given one, it has the program's.
+    name: Option<Vec<u8>>,
+    /// The mask of the processors that it may run on, if that has been set.
+    processors: Option<u64>,
+    /// The robust mutexes that it holds.
+    robust: Vec<Mutex>,
     /// The buffers of `pthread_cleanup_push`, innermost last.
     cleanups: Vec<Pointer>,
     locals: Locals,
@@ -77,15 +92,15 @@ pub(crate) const VARIABLES: Variables = &[("__libc_single_threaded", single_thre
 pub(crate) const FUNCTIONS: Table = &[
     on_linux("pthread_create", sig!(fn(Ptr, Ptr, Ptr, Ptr) -> ErrorNumber), |c| {
         let (handle, attributes, function, argument) = (c.pointer(0)?, c.pointer(1)?, c.pointer(2)?, c.pointer(3)?);
-        let is_detached = !attributes.is_null() && c.load_long(attributes)? != 0;
-        let thread = create(c, handle, function, argument)?;
-        (thread.is_claimed, thread.is_detached) = (is_detached, is_detached);
+        let (attributes, processors) = Attributes::load(c, attributes)?;
+        let thread = create(c, handle, function, argument, attributes)?;
+        thread.processors = processors.or(thread.processors);
         c.give(0)
     })
     .calling_back(),
     on_linux("thrd_create", sig!(fn(Ptr, Ptr, Ptr) -> ThreadCode), |c| {
         let (handle, function, argument) = (c.pointer(0)?, c.pointer(1)?, c.pointer(2)?);
-        create(c, handle, function, argument)?;
+        create(c, handle, function, argument, Attributes::default())?;
         c.give(0)
     })
     .calling_back(),
@@ -130,16 +145,22 @@ pub(crate) const FUNCTIONS: Table = &[
     .calling_back(),
     on_linux("pthread_setname_np", sig!(fn(Long, Ptr) -> ErrorNumber), |c| {
         let (thread, name) = (thread_argument(c)?, c.string(1)?);
-        if name.len() > 15 {
+        if name.len() > LONGEST_NAME {
             return Err(Errno::RANGE.into());
         }
-        thread_state(c, thread).name = name;
+        thread_state(c, thread).name = Some(name);
         c.give(0)
     }),
     on_linux("pthread_getname_np", sig!(fn(Long, Ptr, Size) -> ErrorNumber), |c| {
         let (thread, buffer, size) = (thread_argument(c)?, c.pointer(1)?, c.size(2)?);
-        let name = thread_state(c, thread).name.clone();
-        c.write_truncated(buffer, size, &name)?;
+        if size <= LONGEST_NAME as u64 {
+            return Err(Errno::RANGE.into());
+        }
+        let name = thread_state(c, thread).name.clone().unwrap_or_else(|| {
+            let program = c.state.get::<process::Process>().args.first().map_or(&[][..], Vec::as_slice);
+            program.rsplit(|&byte| byte == b'/').next().unwrap_or_default().to_vec()
+        });
+        c.write_truncated(buffer, LONGEST_NAME as u64 + 1, &name)?;
         c.give(0)
     }),
 ];
@@ -148,7 +169,7 @@ fn detach(c: &mut Call<'_>) -> LibraryResult {
     let thread = thread_argument(c)?;
     claim(c, thread)?;
     let state = thread_state(c, thread);
-    state.is_detached = true;
+    state.attributes.is_detached = true;
     if state.has_ended {
         forget(c, thread);
     }
@@ -203,6 +224,7 @@ fn create<'a>(
     handle: Pointer,
     function: Pointer,
     argument: Pointer,
+    attributes: Attributes,
 ) -> Result<&'a mut Thread, Stop> {
     if c.state.get::<Threads>().newest == 0 {
         let flag = single_threaded(c)?;
@@ -221,9 +243,15 @@ fn create<'a>(
     c.store_long(handle, handle_of(thread) as i64)?;
     c.guest.release(SyncId(handle_of(thread)));
     c.guest.offer_switch();
+    let (name, processors) = (this_thread(c).name.clone(), this_thread(c).processors);
     let threads = c.state.get_mut::<Threads>();
     (threads.others, threads.newest) = (threads.others + 1, thread.0);
-    Ok(threads.all.entry(thread).or_default())
+    threads.all.insert(
+        thread,
+        Thread { is_claimed: attributes.is_detached, attributes, name, processors, ..Thread::default() },
+    );
+    attributes::place_stack(c, thread);
+    Ok(thread_state(c, thread))
 }
 
 /// Goes on with `pthread_exit`: to the next cleanup handler, or else to the thread's end.
@@ -246,12 +274,13 @@ fn end(c: &mut Call<'_>) -> LibraryResult {
             };
             c.state.get_mut::<Threads>().others = others;
             this_thread(c).has_ended = true;
+            mutex::abandon_robust(c)?;
             signal::retire_thread(c);
             let handle = handle_of(c.guest.thread());
             c.guest.release(ENDED);
             c.guest.release(SyncId(handle));
             wake_waiters(c, handle, usize::MAX);
-            if this_thread(c).is_detached {
+            if this_thread(c).attributes.is_detached {
                 forget(c, c.guest.thread());
             }
             Ok(Reply::EndThread)

@@ -8,10 +8,15 @@ use llvet_semantics::{Rule, Scalar, Stop};
 
 use crate::call::{Call, Errno, Failure, LibraryResult};
 use crate::linux::clock::{Clock, lenient_deadline_at};
-use crate::linux::wait::{Waited, has_waiters, wait_on, wake_waiters};
+use crate::linux::mapping::shared::is_shared;
+use crate::linux::process::PROCESS;
+use crate::linux::wait::{OTHER_PROCESSES, Waited, has_waiters, wait_on, wake_waiters};
 
 /// What the first field of a destroyed object holds.
 const DESTROYED: u32 = u32::MAX;
+
+/// In shared memory, the holder of a lock is a thread in this many bits, and its process above them.
+const THREAD_BITS: u32 = 14;
 
 /// A synchronisation object.
 #[derive(Clone, Copy)]
@@ -79,10 +84,10 @@ impl SyncObject {
         c.give(0)
     }
 
-    /// Fails if a thread waits for the object, or `is_held`.
-    pub(super) fn destroy(self, c: &mut Call<'_>, is_held: bool) -> LibraryResult {
-        if is_held || has_waiters(c, self.pointer.address) {
-            return Err(Errno::BUSY.into());
+    /// No thread may be waiting for the object.
+    pub(super) fn destroy(self, c: &mut Call<'_>) -> LibraryResult {
+        if has_waiters(c, self.pointer.address) {
+            return Err(c.misuse(format_args!("destroys {}", self.reason(", which a thread waits for"))).into());
         }
         self.set(c, 0, DESTROYED)?;
         c.give(0)
@@ -110,7 +115,34 @@ impl SyncObject {
     }
 
     pub(super) fn wake(self, c: &mut Call<'_>, limit: usize) {
-        wake_waiters(c, self.pointer.address, limit);
+        let queue = self.queue(c);
+        wake_waiters(c, queue, if queue == OTHER_PROCESSES { usize::MAX } else { limit });
+    }
+
+    /// Whether it lies in memory that other processes may see.
+    pub(super) fn is_shared(self, c: &Call<'_>) -> bool {
+        is_shared(c, self.pointer.address)
+    }
+
+    /// What its waiters wait on. All the objects in shared memory have one queue, so their waiters must look again.
+    pub(super) fn queue(self, c: &Call<'_>) -> u64 {
+        if self.is_shared(c) { OTHER_PROCESSES } else { self.pointer.address }
+    }
+
+    /// The running thread as the object records its holder; zero is nobody.
+    pub(super) fn holder_number(self, c: &Call<'_>) -> u32 {
+        let own = c.guest.thread().0 + 1;
+        // The child of a `fork` goes on holding its copies of other locks.
+        if self.is_shared(c) { own % (1 << THREAD_BITS) + ((PROCESS as u32) << THREAD_BITS) } else { own }
+    }
+
+    /// Completes a wait's reason.
+    pub(super) fn held_by(self, c: &Call<'_>, holder: u32) -> String {
+        if self.is_shared(c) {
+            format!(", which process {} holds", holder >> THREAD_BITS)
+        } else {
+            format!(", which thread {} holds", holder - 1)
+        }
     }
 
     pub(super) fn reason(self, detail: &str) -> String {
@@ -128,21 +160,11 @@ impl SyncObject {
         if let Patience::None = patience {
             return Err(Errno::BUSY.into());
         }
-        wait_on(c, self.pointer.address, self.reason(detail), patience.deadline(), |c, waited| match waited {
+        wait_on(c, self.queue(c), self.reason(detail), patience.deadline(), |c, waited| match waited {
             Waited::Woken => again(c),
             Waited::TimedOut => Err(Errno::TIMEDOUT.into()),
         })
     }
-}
-
-/// The running thread as an object records its holder; zero is nobody.
-pub(super) fn holder_number(c: &Call<'_>) -> u32 {
-    c.guest.thread().0 + 1
-}
-
-/// Completes a wait's reason.
-pub(super) fn held_by(holder: u32) -> String {
-    format!(", which thread {} holds", holder - 1)
 }
 
 /// The `int` that an attribute object holds, or zero for null.

@@ -93,7 +93,8 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux64("open open64", sig!(fn(Ptr, Int, ...) -> Int), |c| open(c, PathArguments::PLAIN)).calling_back(),
     on_linux64("__open_2 __open64_2", sig!(fn(Ptr, Int) -> Int), |c| open(c, PathArguments::PLAIN)).calling_back(),
     on_linux64("openat openat64", sig!(fn(Int, Ptr, Int, ...) -> Int), |c| open(c, PathArguments::AT)).calling_back(),
-    on_linux64("__openat_2", sig!(fn(Int, Ptr, Int) -> Int), |c| open(c, PathArguments::AT)).calling_back(),
+    on_linux64("__openat_2 __openat64_2", sig!(fn(Int, Ptr, Int) -> Int), |c| open(c, PathArguments::AT))
+        .calling_back(),
     on_linux64("creat creat64", sig!(fn(Ptr, Int) -> Int), |c| {
         let (name, permissions) = (Name::relative(c.string(0)?), c.int(1)?);
         let flags = OpenFlags(OpenFlags::WRITE | OpenFlags::CREATE | OpenFlags::TRUNCATE);
