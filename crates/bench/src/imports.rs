@@ -111,3 +111,14 @@ pub fn print(llvet: &Path, folder: &Path) -> Result<()> {
     }
     Ok(())
 }
+
+#[cfg(all(test, target_os = "linux", target_env = "gnu"))]
+mod tests {
+    #[test]
+    fn a_rust_program_imports_from_libc_and_its_unwinder_does_not_count() {
+        let imports = super::imports_of(&std::fs::read(std::env::current_exe().unwrap()).unwrap()).unwrap();
+        let kind_of = |name| imports.iter().find(|import| import.name == name).map(|import| import.is_function);
+        assert_eq!(kind_of("malloc"), Some(true));
+        assert_eq!([kind_of("__libc_start_main"), kind_of("_Unwind_Resume")], [None, None]);
+    }
+}

@@ -7,9 +7,11 @@ use llvet_semantics::Stop;
 use rustc_hash::FxHashMap;
 
 use super::error_text::message;
+use super::heap::malloc;
 use super::process::Process;
 use crate::call::{Call, Failure, LibraryResult, Table, on_linux64, sig};
 use crate::linux::fs::LastLink;
+use crate::linux::fs::io::{descriptor_argument, write_descriptor};
 use crate::linux::fs::paths::Name;
 use crate::linux::fs::status::path_metadata;
 use crate::linux::process::PAGE_SIZE;
@@ -80,6 +82,23 @@ pub(crate) const FUNCTIONS: Table = &[
         c.give(text)
     }),
     on_linux64("dladdr", sig!(fn(Ptr, Ptr) -> Int), dladdr),
+    on_linux64("backtrace_symbols", sig!(fn(Ptr, Int) -> Ptr), |c| {
+        let lines = frame_lines(c)?;
+        let array_size = lines.len() as u64 * c.word_size();
+        let array = malloc(c, array_size + lines.iter().map(|line| line.len() as u64 + 1).sum::<u64>())?;
+        let mut free = array.offset(array_size);
+        for (index, line) in (0..).zip(&lines) {
+            c.write_text(free, line.as_bytes())?;
+            c.store_pointer(array.offset(index * c.word_size()), free)?;
+            free = free.offset(line.len() as u64 + 1);
+        }
+        c.give(array)
+    }),
+    on_linux64("backtrace_symbols_fd", sig!(fn(Ptr, Int, Int)), |c| {
+        let (lines, number) = (frame_lines(c)?, descriptor_argument(c, 2)?);
+        lines.into_iter().try_for_each(|line| write_descriptor(c, number, (line + "\n").as_bytes()))?;
+        c.give(())
+    }),
 ];
 
 fn succeed(c: &mut Call<'_>, result: Pointer) -> LibraryResult {
@@ -202,4 +221,11 @@ fn dladdr(c: &mut Call<'_>) -> LibraryResult {
         return c.give(1);
     }
     Err(c.unsupported(format_args!("of an address that is no exported symbol's")).into())
+}
+
+/// Describes the addresses of a backtrace as glibc does those that lie in no image.
+fn frame_lines(c: &mut Call<'_>) -> Result<Vec<String>, Stop> {
+    let (frames, count) = (c.pointer(0)?, c.int(1)?.max(0) as u64);
+    let line = |index| Ok(format!("[{:#x}]", c.load_pointer(frames.offset(index * c.word_size()))?.address));
+    (0..count).map(line).collect()
 }

@@ -15,13 +15,13 @@ pub(crate) mod error_text;
 pub(crate) mod fortify;
 mod getopt;
 pub(crate) mod heap;
-mod hierarchy;
 mod iconv;
 mod locale;
 mod math;
 mod messages;
 pub(crate) mod number;
 mod obstack;
+mod old_status;
 mod os;
 mod path;
 mod pattern;
@@ -52,6 +52,7 @@ pub(crate) const FOLDERS: &[&[Table]] = &[
     string::TABLES,
     threads::TABLES,
     time::TABLES,
+    walk::TABLES,
     wide::TABLES,
 ];
 
@@ -68,11 +69,11 @@ const TABLES: &[Table] = &[
     environment::FUNCTIONS,
     getopt::FUNCTIONS,
     heap::FUNCTIONS,
-    hierarchy::FUNCTIONS,
     iconv::FUNCTIONS,
     messages::FUNCTIONS,
     number::FUNCTIONS,
     obstack::FUNCTIONS,
+    old_status::FUNCTIONS,
     os::FUNCTIONS,
     path::FUNCTIONS,
     process::FUNCTIONS,
@@ -82,7 +83,6 @@ const TABLES: &[Table] = &[
     sort::FUNCTIONS,
     syslog::FUNCTIONS,
     temporary::FUNCTIONS,
-    walk::FUNCTIONS,
 ];
 
 pub(crate) const VARIABLES: &[Variables] = &[

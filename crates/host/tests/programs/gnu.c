@@ -4,6 +4,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <error.h>
+#include <execinfo.h>
 #include <obstack.h>
 #include <sched.h>
 #include <search.h>
@@ -108,6 +109,12 @@ static void symbols(void) {
 
 static void odds_and_ends(void) {
     for (int number = -1; number < 136; number++) printf("%s ", strerrorname_np(number) ?: "none");
+    void *frames[] = {(void *)0x12, (void *)0x345};
+    char **lines = backtrace_symbols(frames, 2);
+    printf("%s %s\n", lines[0], lines[1]);
+    free(lines);
+    fflush(stdout);
+    backtrace_symbols_fd(frames, 2, 1);
     srand48(5);
     unsigned short *old = seed48((unsigned short[]){1, 2, 3});
     printf("%d %d %ld ", old[0], old[1], lrand48());

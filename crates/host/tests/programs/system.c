@@ -67,7 +67,8 @@ static char visits[32][64];
 static int visit_count, action;
 
 static int visit(const char *path, const struct stat *status, int kind, struct FTW *place) {
-    sprintf(visits[visit_count++], "%s %d %d %d %o", path, kind, place->base, place->level, status->st_mode >> 12);
+    sprintf(visits[visit_count++], "%s %d %d %d %o %d", path, kind, place->base, place->level, status->st_mode >> 12,
+        access(path + place->base, F_OK));
     return strcmp(path + place->base, "inner") ? 0 : action;
 }
 
@@ -109,6 +110,9 @@ static void walks(void) {
     show_visits(nftw("./top", visit, 4, FTW_PHYS | FTW_DEPTH));
     show_visits(nftw("top/dangling", visit, 4, 0));
     show_visits(nftw("absent", visit, 4, 0));
+    show_visits(nftw("top/inner", visit, 4, FTW_PHYS | FTW_CHDIR));
+    show_visits(nftw("top", visit, 4, FTW_CHDIR | FTW_DEPTH));
+    hierarchy(FTS_PHYSICAL | FTS_NOSTAT, "");
     show_visits(ftw("top", visit_plainly, 4));
     hierarchy(FTS_PHYSICAL, "");
     hierarchy(FTS_LOGICAL | FTS_SEEDOT, "");
@@ -125,6 +129,14 @@ static void walks(void) {
 }
 
 #ifdef __x86_64__
+int __xstat(int, const char *, struct stat *);
+
+static void old_status(void) {
+    struct stat status;
+    TRY(__xstat(1, ".", &status) + S_ISDIR(status.st_mode));
+    TRY(__xstat(7, ".", &status));
+}
+
 static void logins(void) {
     struct utmpx records[] = {{BOOT_TIME}, {USER_PROCESS, 7, "tty1", "1", "ann"}, {DEAD_PROCESS, 8, "tty2", "2", "bob"}};
     int file = creat("logins", 0666);
@@ -146,6 +158,7 @@ int main(void) {
     limits();
     walks();
 #ifdef __x86_64__
+    old_status();
     logins();
 #endif
 }

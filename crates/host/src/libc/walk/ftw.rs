@@ -1,16 +1,11 @@
 //! `ftw` and `nftw`.
 
-use std::os::unix::ffi::OsStrExt;
-
 use llvet_machine::Pointer;
 use llvet_semantics::Scalar;
 
-use super::sort::ordering;
+use super::{Origin, ends_in_dots, last_name, status_size};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
-use crate::linux::fs::descriptor::OpenFlags;
-use crate::linux::fs::io::close_descriptor;
-use crate::linux::fs::listing::entries_at;
-use crate::linux::fs::paths::{Name, open_path};
+use crate::libc::sort::ordering;
 use crate::linux::fs::status::{path_metadata, write_stat};
 use crate::linux::fs::{FileType, Identity, LastLink, Metadata};
 
@@ -41,7 +36,6 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux64("ftw ftw64", sig!(fn(Ptr, Ptr, Int) -> Int), |c| start(c, None)).calling_back(),
     on_linux64("nftw nftw64", sig!(fn(Ptr, Ptr, Int, Int) -> Int), |c| match c.int(3)? {
         flags if flags >> 5 != 0 => Err(Errno::INVAL.into()),
-        flags if flags & CHANGE_DIRECTORY != 0 => Err(c.unsupported(format_args!("with `FTW_CHDIR`")).into()),
         flags => start(c, Some(flags)),
     })
     .calling_back(),
@@ -52,8 +46,8 @@ pub(crate) const FUNCTIONS: Table = &[
 struct Folder {
     path: Vec<u8>,
     metadata: Metadata,
-    /// Those that are left, last first. They are read once the program has seen the folder.
-    names: Option<Vec<Vec<u8>>>,
+    /// The entries that are left, last first. They are read once the program has seen the folder.
+    paths: Option<Vec<Vec<u8>>>,
 }
 
 #[derive(Clone)]
@@ -61,6 +55,7 @@ struct Walk {
     function: Pointer,
     /// `None` for `ftw`.
     flags: Option<i32>,
+    origin: Origin,
     open: Vec<Folder>,
     /// The folders that have been entered, which links may lead to again.
     entered: Vec<Identity>,
@@ -71,7 +66,8 @@ fn start(c: &mut Call<'_>, flags: Option<i32>) -> LibraryResult {
     while path.len() > 1 && path.ends_with(b"/") {
         path.pop();
     }
-    let mut walk = Walk { function: c.pointer(1)?, flags, open: Vec::new(), entered: Vec::new() };
+    let origin = if flags.unwrap_or(0) & CHANGE_DIRECTORY == 0 { Origin::UNMOVED } else { Origin::here(c)? };
+    let mut walk = Walk { function: c.pointer(1)?, flags, origin, open: Vec::new(), entered: Vec::new() };
     match walk.examine(c, &path)? {
         Some((visit, metadata)) => walk.report(c, path, visit, metadata),
         None => walk.resume(c),
@@ -85,7 +81,7 @@ impl Walk {
 
     /// Looks at a name, and opens it if it is a folder. Gives what the program must be told of it now.
     fn examine(&mut self, c: &mut Call<'_>, path: &[u8]) -> Result<Option<(Visit, Option<Metadata>)>, Failure> {
-        let name = Name::relative(path.to_vec());
+        let name = self.origin.name(path);
         let metadata = match path_metadata(c, &name, if self.has(PHYSICAL) { LastLink::Keep } else { LastLink::Follow })
         {
             Err(Failure::Errno(errno @ (Errno::NOENT | Errno::ACCES))) => {
@@ -109,44 +105,61 @@ impl Walk {
             }
             self.entered.push(metadata.identity());
         }
-        match open_path(c, &name, OpenFlags(OpenFlags::DIRECTORY), 0) {
+        match self.origin.require_readable(c, path) {
             Err(Failure::Errno(Errno::ACCES)) => return Ok(Some((Visit::UnreadableFolder, Some(metadata)))),
-            opened => close_descriptor(c, opened?)?,
+            checked => checked?,
         }
-        self.open.push(Folder { path: name.text, metadata, names: None });
+        self.open.push(Folder { path: path.to_vec(), metadata, paths: None });
         Ok((!self.has(FOLDERS_LAST)).then_some((Visit::Folder, Some(metadata))))
     }
 
     fn resume(mut self, c: &mut Call<'_>) -> LibraryResult {
         while let Some(mut folder) = self.open.pop() {
-            if folder.names.is_none() {
-                folder.names = Some(names_in(c, &folder.path)?);
+            if folder.paths.is_none() {
+                folder.paths = Some(self.paths_in(c, &folder.path)?);
             }
-            let Some(name) = folder.names.as_mut().and_then(Vec::pop) else {
+            let Some(path) = folder.paths.as_mut().and_then(Vec::pop) else {
                 if self.has(FOLDERS_LAST) {
                     return self.report(c, folder.path, Visit::FinishedFolder, Some(folder.metadata));
                 }
                 continue;
             };
-            let path = [folder.path.strip_suffix(b"/").unwrap_or(&folder.path), &name].join(&b'/');
             self.open.push(folder);
             if let Some((visit, metadata)) = self.examine(c, &path)? {
                 return self.report(c, path, visit, metadata);
             }
         }
-        c.give(0)
+        self.finish(c, 0)
+    }
+
+    fn finish(&self, c: &mut Call<'_>, result: i32) -> LibraryResult {
+        self.origin.go_to(c, b".")?;
+        c.give(result)
+    }
+
+    /// A folder that the program has just removed is empty.
+    fn paths_in(&self, c: &mut Call<'_>, folder: &[u8]) -> Result<Vec<Vec<u8>>, Failure> {
+        match self.origin.paths_in(c, folder) {
+            Err(Failure::Errno(Errno::NOENT)) => Ok(Vec::new()),
+            paths => Ok(paths?.into_iter().rev().filter(|path| !ends_in_dots(path)).collect()),
+        }
     }
 
     /// Calls the program, with arguments that last only for that call.
     fn report(mut self, c: &mut Call<'_>, path: Vec<u8>, visit: Visit, metadata: Option<Metadata>) -> LibraryResult {
-        let status_size = c.target().x86_64_or(144, 128);
+        let (base, status_size) = (last_name(&path), status_size(c));
+        let folder: &[u8] = match visit {
+            Visit::FinishedFolder => &path,
+            _ if base == 0 => b".",
+            _ => &path[..base],
+        };
+        self.origin.go_to(c, folder)?;
         let blocks = [c.private_block(path.len() as u64 + 1)?, c.private_block(status_size)?, c.private_block(8)?];
         let [text, status, place] = blocks;
         c.write_text(text, &path)?;
         if let Some(metadata) = metadata {
             write_stat(c, status, &metadata)?;
         }
-        let base = path.iter().rposition(|&byte| byte == b'/').map_or(0, |slash| slash + 1);
         let level = self.open.len() - usize::from(visit == Visit::Folder);
         c.write_record(place, 8, &[(0, 4, base as i64), (4, 4, level as i64)])?;
         let kind = if self.flags.is_none() && visit == Visit::DanglingLink { Visit::NoStatus } else { visit };
@@ -159,22 +172,12 @@ impl Walk {
                 action @ (SKIP_SUBTREE | SKIP_SIBLINGS) if self.has(RETURNS_ACTION) => {
                     self.open.truncate(level);
                     if let (SKIP_SIBLINGS, Some(parent)) = (action, self.open.last_mut()) {
-                        parent.names = Some(Vec::new());
+                        parent.paths = Some(Vec::new());
                     }
                 }
-                result => return c.give(result),
+                result => return self.finish(c, result),
             }
             self.resume(c)
         })
     }
-}
-
-/// A folder that the program has just removed is empty.
-fn names_in(c: &mut Call<'_>, path: &[u8]) -> Result<Vec<Vec<u8>>, Failure> {
-    let entries = match entries_at(c, &Name::relative(path.to_vec())) {
-        Err(Failure::Errno(Errno::NOENT)) => Vec::new(),
-        entries => entries?,
-    };
-    let names = entries.iter().rev().map(|(name, _)| name.as_bytes());
-    Ok(names.filter(|name| !matches!(*name, b"." | b"..")).map(<[u8]>::to_vec).collect())
 }

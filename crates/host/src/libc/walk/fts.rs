@@ -1,19 +1,12 @@
 //! `<fts.h>`: a walk that hands out one entry at a time.
-//!
-//! Names are looked up from the folder in which the walk began, and the working folder then follows the entry.
-
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use llvet_machine::Pointer;
 use llvet_semantics::{Scalar, Stop};
 use rustc_hash::FxHashMap;
 
-use super::sort::ordering;
+use super::{Origin, ends_in_dots, last_name, status_size};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
-use crate::linux::fs::descriptor::OpenFlags;
-use crate::linux::fs::io::close_descriptor;
-use crate::linux::fs::listing::entries_at;
-use crate::linux::fs::paths::{Name, enter_directory, open_path, working_directory};
+use crate::libc::sort::ordering;
 use crate::linux::fs::status::{path_metadata, write_stat};
 use crate::linux::fs::{FileType, LastLink, Metadata};
 
@@ -22,6 +15,7 @@ const FOLLOW_ROOTS: i32 = 0x01;
 const LOGICAL: i32 = 0x02;
 const STAY: i32 = 0x04;
 const NO_STATUS: i32 = 0x08;
+const PHYSICAL: i32 = 0x10;
 const SEE_DOTS: i32 = 0x20;
 const ONE_DEVICE: i32 = 0x40;
 
@@ -34,6 +28,9 @@ const ERROR: u64 = 56;
 const STATUS: u64 = 104;
 const NAME: u64 = 112;
 
+/// Each name is looked up by its whole path, which Linux limits.
+const LONGEST_PATH: usize = 4095;
+
 /// `fts_info`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Info {
@@ -45,6 +42,7 @@ enum Info {
     Finished = 6,
     File = 8,
     NoStatus = 10,
+    Unexamined = 11,
     Link = 12,
     DanglingLink = 13,
 }
@@ -66,8 +64,7 @@ type Level = Vec<Entry>;
 struct Walk {
     options: i32,
     compare: Pointer,
-    /// The working folder at the start.
-    home: Vec<u8>,
+    origin: Origin,
     /// The parent of the roots.
     above: Pointer,
     levels: Vec<Level>,
@@ -101,7 +98,7 @@ pub(crate) const FUNCTIONS: Table = &[
         let (handle, walk) = take_walk(c)?;
         let records = walk.levels.iter().flatten().map(|entry| entry.record);
         records.chain([walk.above, handle]).try_for_each(|block| c.free_private_block(block))?;
-        walk.go_to(c, b".")?;
+        walk.origin.go_to(c, b".")?;
         c.give(0)
     }),
 ];
@@ -121,8 +118,8 @@ fn open(c: &mut Call<'_>) -> LibraryResult {
     let (mut slot, mut options, compare) = (c.pointer(0)?, c.int(1)?, c.pointer(2)?);
     if options >> 8 != 0 {
         return Err(Errno::INVAL.into());
-    } else if options & NO_STATUS != 0 {
-        return Err(c.unsupported(format_args!("with `FTS_NOSTAT`")).into());
+    } else if options & NO_STATUS != 0 && options & (PHYSICAL | LOGICAL | SEE_DOTS) != PHYSICAL {
+        return Err(c.unsupported(format_args!("with `FTS_NOSTAT` in other than a plain physical walk")).into());
     } else if options & LOGICAL != 0 {
         options |= STAY;
     }
@@ -131,9 +128,10 @@ fn open(c: &mut Call<'_>) -> LibraryResult {
         paths.push(Some(c.text(path)?.to_vec()).filter(|path| !path.is_empty()).ok_or(Errno::NOENT)?);
         slot = slot.offset(c.word_size());
     }
-    let (home, above) = (working_directory(c)?.into_os_string().into_vec(), c.private_block(NAME + 1)?);
+    let origin = if options & STAY == 0 { Origin::here(c)? } else { Origin::UNMOVED };
+    let above = c.private_block(NAME + 1)?;
     c.write_record(above, NAME + 1, &[(level_offset(c), 2, -1)])?;
-    let walk = Walk { options, compare, home, above, levels: Vec::new(), has_begun: false };
+    let walk = Walk { options, compare, origin, above, levels: Vec::new(), has_begun: false };
     let roots = paths.into_iter().map(|path| walk.entry(c, path)).collect::<Result<_, _>>()?;
     let handle = c.private_block(1)?;
     Sorter { walk, handle, waiting: roots, sorted: Vec::new() }.start(c)
@@ -144,15 +142,6 @@ impl Walk {
         self.options & option != 0
     }
 
-    fn name(&self, path: &[u8]) -> Name {
-        let is_whole = path.starts_with(b"/") || self.has(STAY);
-        Name::relative(if is_whole { path.to_vec() } else { [&self.home[..], path].join(&b'/') })
-    }
-
-    fn go_to(&self, c: &mut Call<'_>, path: &[u8]) -> Result<(), Failure> {
-        if self.has(STAY) { Ok(()) } else { enter_directory(c, &self.name(path)) }
-    }
-
     /// The folders that the walk is in, or at.
     fn open_entries(&self) -> impl DoubleEndedIterator<Item = &Entry> {
         self.levels.iter().filter_map(|level| level.last())
@@ -161,16 +150,16 @@ impl Walk {
     /// Makes the entry for a root, or for a name in the folder that the walk is at.
     fn entry(&self, c: &mut Call<'_>, path: Vec<u8>) -> Result<Entry, Failure> {
         let depth = self.levels.len();
-        let base = path.iter().rposition(|&byte| byte == b'/').filter(|_| path != b"/").map_or(0, |slash| slash + 1);
+        let base = if path == b"/" { 0 } else { last_name(&path) };
         let (name, length) = (&path[base..], path.len() as u64);
-        if length > 4000 {
+        if self.origin.name(&path).text.len() > LONGEST_PATH {
             return Err(c.unsupported(format_args!("of a path of {length} bytes")).into());
         }
         let status_offset = (NAME + 2 * (length + 1)).next_multiple_of(8);
-        let record = c.private_block(status_offset + c.target().x86_64_or(144, 128))?;
+        let record = c.private_block(status_offset + status_size(c))?;
         let (own_name, own_path) = (record.offset(NAME), record.offset(NAME + length + 1));
         let sizes = [(64, 2, length as i64), (66, 2, name.len() as i64), (level_offset(c), 2, depth as i64)];
-        c.write_record(record, status_offset + c.target().x86_64_or(144, 128), &sizes)?;
+        c.write_record(record, status_offset + status_size(c), &sizes)?;
         c.write_text(own_name, name)?;
         c.write_text(own_path, &path)?;
         let parent = self.open_entries().next_back().map_or(self.above, |parent| parent.record);
@@ -180,7 +169,7 @@ impl Walk {
         {
             c.store_pointer(record.offset(field), value)?;
         }
-        let is_dot = depth > 0 && matches!(name, b"." | b"..");
+        let is_dot = depth > 0 && ends_in_dots(&path);
         let mut entry = Entry { record, path, info: Info::NoStatus, metadata: None, is_skipped: false };
         let info = self.examine(c, &mut entry, is_dot)?;
         entry.metadata.map_or(Ok(()), |metadata| write_stat(c, record.offset(status_offset), &metadata))?;
@@ -190,7 +179,7 @@ impl Walk {
 
     fn examine(&self, c: &mut Call<'_>, entry: &mut Entry, is_dot: bool) -> Result<Info, Failure> {
         let (name, follows) =
-            (self.name(&entry.path), self.has(LOGICAL) || self.levels.is_empty() && self.has(FOLLOW_ROOTS));
+            (self.origin.name(&entry.path), self.has(LOGICAL) || self.levels.is_empty() && self.has(FOLLOW_ROOTS));
         let metadata = match path_metadata(c, &name, if follows { LastLink::Follow } else { LastLink::Keep }) {
             Err(Failure::Errno(errno)) => {
                 entry.metadata = path_metadata(c, &name, LastLink::Keep).ok();
@@ -211,6 +200,7 @@ impl Walk {
                 Info::Cycle
             }
             (FileType::Directory, None) => Info::Folder,
+            _ if self.has(NO_STATUS) && !self.levels.is_empty() => Info::Unexamined,
             (FileType::Link, _) => Info::Link,
             (FileType::Regular, _) => Info::File,
             _ => Info::Other,
@@ -245,13 +235,9 @@ impl Walk {
     }
 
     fn children(&self, c: &mut Call<'_>, path: &[u8]) -> Result<Vec<Entry>, Failure> {
-        let (name, folder) = (self.name(path), path.strip_suffix(b"/").unwrap_or(path));
-        let number = open_path(c, &name, OpenFlags(OpenFlags::DIRECTORY), 0)?;
-        close_descriptor(c, number)?;
-        let entries = entries_at(c, &name)?;
-        let names = entries.iter().map(|(name, _)| name.as_bytes());
-        let names = names.filter(|name| self.has(SEE_DOTS) || !matches!(*name, b"." | b".."));
-        names.map(|name| self.entry(c, [folder, name].join(&b'/'))).collect()
+        self.origin.require_readable(c, path)?;
+        let paths = self.origin.paths_in(c, path)?.into_iter();
+        paths.filter(|path| self.has(SEE_DOTS) || !ends_in_dots(path)).map(|path| self.entry(c, path)).collect()
     }
 
     fn finish_folder(mut self, c: &mut Call<'_>, handle: Pointer, info: Info) -> LibraryResult {
@@ -264,7 +250,7 @@ impl Walk {
     fn give_current(self, c: &mut Call<'_>, handle: Pointer) -> LibraryResult {
         let mut open = self.open_entries().rev();
         let (current, parent) = (open.next().map(|entry| entry.record), open.next());
-        let entered = self.go_to(c, parent.map_or(b".", |parent| &parent.path));
+        let entered = self.origin.go_to(c, parent.map_or(b".", |parent| &parent.path));
         drop(open);
         c.state.get_mut::<Walks>().0.insert(handle.address, self);
         entered?;
