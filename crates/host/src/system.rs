@@ -96,6 +96,10 @@ fn find_function(name: &str) -> Option<HostFunction> {
     PLAIN_FUNCTIONS.find(name).or_else(|| cxx::find(name))
 }
 
+fn find_c_function(name: &str) -> Option<&'static LibraryFunction> {
+    PLAIN_FUNCTIONS.find(name).map(|number| PLAIN_FUNCTIONS.get(number))
+}
+
 pub(crate) fn declaration_of(name: &str) -> Option<&'static Declaration> {
     let number = find_function(name)?;
     Some(&if number.0 < cxx::FIRST { PLAIN_FUNCTIONS.get(number) } else { cxx::function(number) }.declaration)
@@ -154,7 +158,7 @@ impl System {
         state.set(Environment(config.env));
         state.set(Process::new(config.args));
         state.set(Streams::new(config.stdout_is_terminal));
-        state.set(cxx::Symbols::new(find_function));
+        state.set(cxx::Symbols::new(find_function, find_c_function));
         state.set(Linker::new(config.inputs, find_symbol));
         Self { state, own_functions: Vec::new() }
     }

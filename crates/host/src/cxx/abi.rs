@@ -5,7 +5,7 @@ use llvet_semantics::{Rule, Scalar, Stop, Value};
 use rustc_hash::FxHashMap;
 
 use super::names;
-use crate::call::{Call, LibraryResult, signed};
+use crate::call::{Call, LibraryFunction, LibraryResult, signed};
 
 /// The size of a pointer.
 pub(super) const WORD: u64 = 8;
@@ -48,17 +48,21 @@ pub(crate) struct Symbols {
     pub(super) addresses: FxHashMap<String, Pointer>,
     /// Finds a function of the C++ or C library. Virtual tables name their functions, as they do for a linker.
     pub(super) find_function: fn(&str) -> Option<HostFunction>,
+    pub(super) find_c_function: FindC,
 }
 
+/// Finds a function of the C library.
+type FindC = fn(&str) -> Option<&'static LibraryFunction>;
+
 impl Symbols {
-    pub(crate) fn new(find_function: fn(&str) -> Option<HostFunction>) -> Self {
-        Self { addresses: FxHashMap::default(), find_function }
+    pub(crate) fn new(find_function: fn(&str) -> Option<HostFunction>, find_c_function: FindC) -> Self {
+        Self { addresses: FxHashMap::default(), find_function, find_c_function }
     }
 }
 
 impl Default for Symbols {
     fn default() -> Self {
-        Self::new(|_| None)
+        Self::new(|_| None, |_| None)
     }
 }
 
@@ -83,11 +87,6 @@ impl Call<'_> {
     /// A `bool` argument.
     pub(super) fn boolean(&mut self, index: usize) -> Result<bool, Stop> {
         Ok(self.argument(index, Kind::Int(1))?.bits.low_u64() != 0)
-    }
-
-    /// A `char` argument.
-    pub(super) fn character(&mut self, index: usize) -> Result<u8, Stop> {
-        Ok(self.argument(index, Kind::Int(8))?.bits.low_u64() as u8)
     }
 
     pub(super) fn load_byte(&mut self, pointer: Pointer) -> Result<u8, Stop> {
@@ -131,6 +130,11 @@ impl Call<'_> {
     pub(super) fn call_library(&mut self, name: &str, args: Vec<Value>, rest: impl Rest<Value>) -> LibraryResult {
         let callee = self.library_function(name)?;
         self.call_back(callee, args, rest)
+    }
+
+    /// The same, for a member of a template for the running function's character type.
+    pub(super) fn call_member(&mut self, name: &str, args: Vec<Value>, rest: impl Rest<Value>) -> LibraryResult {
+        self.call_library(&self.char_type().name(name), args, rest)
     }
 
     /// Calls a function pointer, and returns its result.

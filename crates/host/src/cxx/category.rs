@@ -37,7 +37,7 @@ impl Category {
         })
     }
 
-    fn at(c: &mut Call<'_>, object: Pointer) -> Result<Self, Stop> {
+    pub(super) fn at(c: &mut Call<'_>, object: Pointer) -> Result<Self, Stop> {
         if c.load_pointer(object)?.address != classes::virtual_table(c, CLASS)?.address {
             return Err(c.unsupported(format_args!("with an error category of the program")));
         }

@@ -4,7 +4,8 @@ use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
 use super::abi::{Symbols, WORD, address, nothing, operator_named};
-use super::names::{Members, expand};
+use super::character::CharType;
+use super::names::{Members, expand, expand_for};
 use crate::call::{Call, Library, LibraryFunction, LibraryResult, on_linux64, sig};
 
 /// Classes that share a base and its virtual functions: their mangled names, the base's, and any new list of slots.
@@ -24,7 +25,7 @@ const CLASSES: &[(&str, &str, &str)] = &[
         "St13runtime_error",
         "",
     ),
-    ("St8ios_base7failureB5cxx11", "St12system_error", ""),
+    ("St8ios_base7failureB5cxx11 {filesystem}16filesystem_error", "St12system_error", ""),
     ("St13__ios_failure", "St8ios_base7failureB5cxx11", ""),
     (
         "St16nested_exception St6thread6_State St6locale5facet St8ios_base 10__cxxabiv115__forced_unwind",
@@ -46,12 +47,41 @@ const CLASSES: &[(&str, &str, &str)] = &[
          8do_widenEPKcS2_Pc 9do_narrowEcc 9do_narrowEPKcS2_cPc",
     ),
     (
-        "St7__cxx117collateIcE",
+        "LSt5ctypeIwE",
         "St6locale5facet",
-        "D1Ev D0Ev 10do_compareEPKcS3_S3_S3_ 12do_transformEPKcS3_ 7do_hashEPKcS3_",
+        "D1Ev D0Ev 5do_isEtw 5do_isEPKwS2_Pt 10do_scan_isEtPKwS2_ 11do_scan_notEtPKwS2_ 10do_toupperEw \
+         10do_toupperEPwPKw 10do_tolowerEw 10do_tolowerEPwPKw 8do_widenEc 8do_widenEPKcS2_Pw 9do_narrowEwc \
+         9do_narrowEPKwS2_cPc",
     ),
     (
-        "St7__cxx118numpunctIcE",
+        "St7codecvtIcc11__mbstate_tE St7codecvtIwc11__mbstate_tE St7codecvtIDsc11__mbstate_tE \
+         St7codecvtIDic11__mbstate_tE St7codecvtIDsDu11__mbstate_tE St7codecvtIDiDu11__mbstate_tE",
+        "St6locale5facet",
+        "D1Ev D0Ev 6do_outEv 10do_unshiftEv 5do_inEv 11do_encodingEv 16do_always_noconvEv 9do_lengthEv \
+         13do_max_lengthEv",
+    ),
+    (
+        "St19__codecvt_utf8_baseIwE St20__codecvt_utf16_baseIwE St25__codecvt_utf8_utf16_baseIwE",
+        "St7codecvtIwc11__mbstate_tE",
+        "",
+    ),
+    (
+        "St19__codecvt_utf8_baseIDsE St20__codecvt_utf16_baseIDsE St25__codecvt_utf8_utf16_baseIDsE",
+        "St7codecvtIDsc11__mbstate_tE",
+        "",
+    ),
+    (
+        "St19__codecvt_utf8_baseIDiE St20__codecvt_utf16_baseIDiE St25__codecvt_utf8_utf16_baseIDiE",
+        "St7codecvtIDic11__mbstate_tE",
+        "",
+    ),
+    (
+        "{collate} L{collate}",
+        "St6locale5facet",
+        "D1Ev D0Ev 10do_compareEPK{c}S3_S3_S3_ 12do_transformEPK{c}S3_ 7do_hashEPK{c}S3_",
+    ),
+    (
+        "{numpunct} L{numpunct}",
         "St6locale5facet",
         "D1Ev D0Ev 16do_decimal_pointEv 16do_thousands_sepEv 11do_groupingEv 11do_truenameEv 12do_falsenameEv",
     ),
@@ -66,14 +96,17 @@ const CLASSES: &[(&str, &str, &str)] = &[
         "",
     ),
     ("{time_put}", "St6locale5facet", "D1Ev D0Ev 6do_putES3_RSt8ios_basecPK2tmcc"),
-    ("{ios}", "St8ios_base", ""),
+    ("St15__library_owner", "", "D1Ev D0Ev 10_M_disposeEv 10_M_destroyEv 14_M_get_deleterERKSt9type_info"),
+    ("St26__filesystem_error_details St16__directory_walk", "St15__library_owner", ""),
+    ("{ios} L{ios}", "St8ios_base", ""),
     (
-        "{streambuf}",
+        "{streambuf} L{streambuf}",
         "",
-        "D1Ev D0Ev 5imbueERKSt6locale 6setbufEPcl 7seekoffE{offset}{mode} 7seekposE{position}{mode} 4syncEv \
-         9showmanycEv 6xsgetnEPcl 9underflowEv 5uflowEv 9pbackfailEi 6xsputnEPKcl 8overflowEi",
+        "D1Ev D0Ev 5imbueERKSt6locale 6setbufEP{c}l 7seekoffE{offset}{mode} 7seekposE{position}{mode} 4syncEv \
+         9showmanycEv 6xsgetnEP{c}l 9underflowEv 5uflowEv 9pbackfailE{int} 6xsputnEPK{c}l 8overflowE{int}",
     ),
     ("{stringbuf} {filebuf} {stdiobuf}", "{streambuf}", ""),
+    ("L{stringbuf} L{filebuf} L{stdiobuf}", "L{streambuf}", ""),
     ("St9type_info", "", "D1Ev D0Ev 14__is_pointer_pEv 15__is_function_pEv 10__do_catchEv 11__do_upcastEv"),
     (
         "10__cxxabiv117__class_type_info 10__cxxabiv123__fundamental_type_info 10__cxxabiv116__enum_type_info \
@@ -125,7 +158,7 @@ pub(super) const FUNCTIONS: &[Members] = &[
 struct LibraryClass {
     name: String,
     base: Option<String>,
-    slots: &'static str,
+    slots: String,
 }
 
 fn all() -> &'static [LibraryClass] {
@@ -135,7 +168,7 @@ fn all() -> &'static [LibraryClass] {
             names.split_ascii_whitespace().map(move |name| LibraryClass {
                 name: expand(name),
                 base: base.clone(),
-                slots,
+                slots: expand_for(CharType::of(name), slots),
             })
         };
         CLASSES.iter().flat_map(group).collect()
@@ -228,12 +261,13 @@ pub(super) fn virtual_table(c: &mut Call<'_>, class: &str) -> Result<Pointer, St
         return Ok(first_slot);
     }
     let name = expand(class);
-    let slots = expand(lineage(&name).map(|class| class.slots).find(|slots| !slots.is_empty()).unwrap_or_default());
-    let slots: Vec<_> = slots.split_ascii_whitespace().collect();
+    let slots = lineage(&name).map(|class| &class.slots).find(|slots| !slots.is_empty());
+    let slots: Vec<_> = slots.into_iter().flat_map(|slots| slots.split_ascii_whitespace()).collect();
     let table = constant_table(c, &format!("_ZTV{}", type_name(&name)), 2 + slots.len(), |c| {
         let mut words = vec![number(0), type_info(c, &name)?];
         for slot in &slots {
-            let mut overriders = lineage(&name).map(|class| format!("_ZN{}{slot}", class.name));
+            let mut overriders = lineage(&name)
+                .flat_map(|class| ["", "K"].map(|qualifier| format!("_ZN{qualifier}{}{slot}", class.name)));
             let member = overriders.find(|member| (c.state.get::<Symbols>().find_function)(member).is_some());
             words.push(c.library_function(member.as_deref().unwrap_or(MISSING))?);
         }

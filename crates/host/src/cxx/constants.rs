@@ -3,7 +3,8 @@
 use llvet_machine::Pointer;
 use llvet_semantics::{Scalar, Stop};
 
-use super::names::expand;
+use super::character::CharType;
+use super::names::expand_for;
 use crate::call::Call;
 
 /// The members of `ios_base`, as three lists in which each is the next bit.
@@ -24,7 +25,7 @@ const OTHERS: [(&str, u64); 7] = [
 ];
 
 fn value(symbol: &str) -> Option<Scalar> {
-    if symbol == expand("_ZN{string}4nposE") {
+    if CharType::BOTH.into_iter().any(|char_type| symbol == expand_for(char_type, "_ZN{string}4nposE")) {
         return Some(Scalar::int(64, u64::MAX));
     }
     let name = symbol

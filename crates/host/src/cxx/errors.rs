@@ -193,7 +193,7 @@ fn share_message(c: &mut Call<'_>) -> Result<Pointer, Stop> {
     Ok(message)
 }
 
-fn destroy(c: &mut Call<'_>) -> LibraryResult {
+pub(super) fn destroy(c: &mut Call<'_>) -> LibraryResult {
     let field = c.field(MESSAGE)?;
     let message = c.load_pointer(field)?;
     match c.state.get_mut::<Messages>().0.remove(&message.address) {

@@ -98,3 +98,9 @@ fn need_rehash(c: &mut Call<'_>) -> LibraryResult {
     }
     give_two(long(0), long(0))
 }
+
+/// What `std::hash` gives for a string.
+pub(super) fn hash_text(text: &[u8]) -> u64 {
+    const SEED: u64 = 0xc70f_6907;
+    murmur(text, SEED)
+}

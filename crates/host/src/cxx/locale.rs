@@ -1,28 +1,32 @@
-//! `std::locale`, which is always the "C" one, and its facets for `char`.
+//! `std::locale`, which is always the "C" one, and its facets.
 
 use llvet_machine::Pointer;
-use llvet_semantics::{Scalar, Stop};
+use llvet_semantics::Stop;
 
 use super::abi::{WORD, nothing};
-use super::classes;
+use super::character::CharType;
 use super::names::{Members, expand};
 use super::string::{self, Source};
-use crate::call::{Call, LibraryResult, on_linux64, sig};
-use crate::libc::ctype::class_bits;
+use super::{classes, ctype};
+use crate::call::{Call, Library, LibraryFunction, LibraryResult, on_linux64, sig};
 use crate::libc::environment::environment_text;
 
-const CTYPE: &str = "St5ctypeIcE";
-const COLLATE: &str = "St7__cxx117collateIcE";
-const NUMPUNCT: &str = "St7__cxx118numpunctIcE";
 /// In the order of their ids.
-const FACETS: [&str; 4] = [CTYPE, COLLATE, NUMPUNCT, "{time_put}"];
-
-/// The fields of `ctype<char>` that inlined code reads. A cache holds 256 characters, and its flag is 1 if each
-/// stands for itself.
-const CLASS_TABLE: u64 = 48;
-const WIDEN_FLAG: u64 = 56;
-const NARROW_FLAG: u64 = 569;
-const CTYPE_SIZE: u64 = 576;
+const FACETS: [&str; 13] = [
+    ctype::NARROW_CLASS,
+    ctype::WIDE_CLASS,
+    "{collate}",
+    "L{collate}",
+    "{numpunct}",
+    "L{numpunct}",
+    "{time_put}",
+    "St7codecvtIcc11__mbstate_tE",
+    "St7codecvtIwc11__mbstate_tE",
+    "St7codecvtIDsc11__mbstate_tE",
+    "St7codecvtIDic11__mbstate_tE",
+    "St7codecvtIDsDu11__mbstate_tE",
+    "St7codecvtIDiDu11__mbstate_tE",
+];
 
 pub(super) const FUNCTIONS: &[Members] = &[
     (
@@ -58,75 +62,39 @@ pub(super) const FUNCTIONS: &[Members] = &[
             // The id of a facet that the program defines holds zero, and no locale has that facet.
             let id = c.pointer(0)?;
             let index = c.load_size(id)?.checked_sub(1).unwrap_or(FACETS.len() as u64);
+            // Inlined code asks for the index before it looks in the array, so a facet is made only now.
+            if let Some(class) = FACETS.get(index as usize) {
+                let (slot, facet) = (facet_array(c)?.offset(index * WORD), facet(c, class)?);
+                if c.load_pointer(slot)?.is_null() {
+                    c.store_pointer(slot, facet)?;
+                }
+            }
             c.give(index)
         })],
     ),
+];
+
+pub(super) const TEMPLATES: &[Members] = &[
     (
-        "",
-        &[
-            on_linux64("_ZSt9use_facetISt5ctypeIcEERKT_RKSt6locale", sig!(fn(Ptr) -> Ptr), |c| give_facet(c, CTYPE)),
-            on_linux64("_ZSt9use_facetINSt7__cxx117collateIcEEERKT_RKSt6locale", sig!(fn(Ptr) -> Ptr), |c| {
-                give_facet(c, COLLATE)
-            }),
-            on_linux64("_ZSt9use_facetINSt7__cxx118numpunctIcEEERKT_RKSt6locale", sig!(fn(Ptr) -> Ptr), |c| {
-                give_facet(c, NUMPUNCT)
-            }),
-            on_linux64("_ZSt9use_facetI{time_put}ERKT_RKSt6locale", sig!(fn(Ptr) -> Ptr), |c| {
-                give_facet(c, "{time_put}")
-            }),
-            on_linux64(
-                "_ZSt9has_facetISt5ctypeIcEEbRKSt6locale _ZSt9has_facetINSt7__cxx117collateIcEEEbRKSt6locale \
-         _ZSt9has_facetINSt7__cxx118numpunctIcEEEbRKSt6locale _ZSt9has_facetI{time_put}EbRKSt6locale",
-                sig!(fn(Ptr) -> Bool),
-                |c| c.give(true),
-            ),
-        ],
-    ),
-    (
-        CTYPE,
-        &[
-            on_linux64("10do_toupperEc", sig!(fn(Ptr, Char) -> Char), |c| convert(c, u8::to_ascii_uppercase)),
-            on_linux64("10do_tolowerEc", sig!(fn(Ptr, Char) -> Char), |c| convert(c, u8::to_ascii_lowercase)),
-            on_linux64("8do_widenEc", sig!(fn(Ptr, Char) -> Char), |c| convert(c, |&byte| byte)),
-            on_linux64("9do_narrowEcc", sig!(fn(Ptr, Char, Char) -> Char), |c| convert(c, |&byte| byte)),
-            on_linux64("10do_toupperEPcPKc", sig!(fn(Ptr, Ptr, Ptr) -> Ptr), |c| {
-                convert_range(c, 1, u8::to_ascii_uppercase)
-            }),
-            on_linux64("10do_tolowerEPcPKc", sig!(fn(Ptr, Ptr, Ptr) -> Ptr), |c| {
-                convert_range(c, 1, u8::to_ascii_lowercase)
-            }),
-            on_linux64("8do_widenEPKcS2_Pc", sig!(fn(Ptr, Ptr, Ptr, Ptr) -> Ptr), |c| {
-                convert_range(c, 3, |&byte| byte)
-            }),
-            on_linux64("9do_narrowEPKcS2_cPc", sig!(fn(Ptr, Ptr, Ptr, Char, Ptr) -> Ptr), |c| {
-                convert_range(c, 4, |&byte| byte)
-            }),
-            on_linux64("13_M_widen_initEv 14_M_narrow_initEv", sig!(fn(Ptr)), nothing),
-            on_linux64("13classic_tableEv", sig!(fn() -> Ptr), |c| {
-                let table = class_table(c)?;
-                c.give(table)
-            }),
-        ],
-    ),
-    (
-        COLLATE,
+        "{collate}",
         &[
             on_linux64(
-                "7compareEPKcS3_S3_S3_ 10do_compareEPKcS3_S3_S3_",
+                "7compareEPK{c}S3_S3_S3_ 10do_compareEPK{c}S3_S3_S3_",
                 sig!(fn(Ptr, Ptr, Ptr, Ptr, Ptr) -> Int),
                 |c| {
-                    let (a, b) = (Source::range(c, 1)?.inspect(c)?, Source::range(c, 3)?.inspect(c)?);
-                    c.give(a.cmp(&b) as i32)
+                    let (a, b) = (Source::range(c, 1)?.characters(c)?, Source::range(c, 3)?.characters(c)?);
+                    let order = a.iter().zip(&b).map(|(&a, &b)| string::difference(c, a, b)).find(|&order| order != 0);
+                    c.give(order.map_or(a.len().cmp(&b.len()) as i32, i32::signum))
                 },
             ),
-            on_linux64("9transformEPKcS3_ 12do_transformEPKcS3_", sig!(fn(Ptr, Ptr, Ptr, Ptr)), |c| {
+            on_linux64("9transformEPK{c}S3_ 12do_transformEPK{c}S3_", sig!(fn(Ptr, Ptr, Ptr, Ptr)), |c| {
                 let text = Source::range(c, 2)?;
                 string::give(c, text)
             }),
         ],
     ),
     (
-        NUMPUNCT,
+        "{numpunct}",
         &[
             on_linux64("13decimal_pointEv 16do_decimal_pointEv", sig!(fn(Ptr) -> Char), |c| c.give(u32::from(b'.'))),
             on_linux64("13thousands_sepEv 16do_thousands_sepEv", sig!(fn(Ptr) -> Char), |c| c.give(u32::from(b','))),
@@ -139,9 +107,23 @@ pub(super) const FUNCTIONS: &[Members] = &[
     ),
 ];
 
+/// Adds `use_facet` and `has_facet` for each facet.
+pub(super) fn declare_accessors(library: &mut Library) {
+    let give_facet = on_linux64("", sig!(fn(Ptr) -> Ptr), |c| {
+        let facet = facet(c, c.class())?;
+        c.give(facet)
+    });
+    let give_true = on_linux64("", sig!(fn(Ptr) -> Bool), |c| c.give(true));
+    for class in FACETS {
+        let name = classes::type_name(&expand(class));
+        library.add(LibraryFunction::new(format!("_ZSt9use_facetI{name}ERKT_RKSt6locale"), class, give_facet));
+        library.add(LibraryFunction::new(format!("_ZSt9has_facetI{name}EbRKSt6locale"), class, give_true));
+    }
+}
+
 /// The `id` of a facet, which holds its index plus one.
 pub(super) fn variable(c: &mut Call<'_>, symbol: &str) -> Result<Option<Pointer>, Stop> {
-    let Some(index) = FACETS.iter().position(|class| symbol == expand(&format!("_ZN{class}2idE"))) else {
+    let Some(index) = FACETS.iter().position(|class| symbol == format!("_ZN{}2idE", expand(class))) else {
         return Ok(None);
     };
     classes::constant_table(c, symbol, 1, |_| Ok(vec![classes::number(index as i64 + 1)])).map(Some)
@@ -150,8 +132,7 @@ pub(super) fn variable(c: &mut Call<'_>, symbol: &str) -> Result<Option<Pointer>
 /// Makes a `std::locale`. It points to a count of owners, an array of facets and the array's length.
 pub(super) fn construct(c: &mut Call<'_>, locale: Pointer) -> Result<(), Stop> {
     let shared = c.variable("the \"C\" locale", 5 * WORD, |c, shared| {
-        let facets = FACETS.into_iter().map(|class| facet(c, class)).collect::<Result<Vec<_>, _>>()?;
-        let array = c.define_pointers("the facets of the \"C\" locale", &facets)?;
+        let array = facet_array(c)?;
         c.store_pointers(shared.offset(WORD), &[array, classes::number(FACETS.len() as i64)])
     })?;
     c.store_pointer(locale, shared)
@@ -164,45 +145,13 @@ pub(super) fn give_classic(c: &mut Call<'_>) -> LibraryResult {
     c.give(())
 }
 
-fn give_facet(c: &mut Call<'_>, class: &'static str) -> LibraryResult {
-    let facet = facet(c, class)?;
-    c.give(facet)
+fn facet_array(c: &mut Call<'_>) -> Result<Pointer, Stop> {
+    c.variable("the facets of the \"C\" locale", FACETS.len() as u64 * WORD, |_, _| Ok(()))
 }
 
 fn facet(c: &mut Call<'_>, class: &'static str) -> Result<Pointer, Stop> {
-    if class == CTYPE { ctype(c) } else { c.variable(class, 3 * WORD, |c, facet| classes::set_class(c, facet, class)) }
-}
-
-/// The classes of the characters from -128 to 255, as the address of that of 0.
-fn class_table(c: &mut Call<'_>) -> Result<Pointer, Stop> {
-    let table = c.variable("the table of std::ctype<char>", 2 * 384, |c, table| {
-        (0..).zip(-128..=255).try_for_each(|(index, character)| {
-            c.guest.store(table.offset(2 * index), &Scalar::int(16, class_bits(c, character).into()))
-        })
-    })?;
-    Ok(table.offset(2 * 128))
-}
-
-/// The facet `ctype<char>`.
-pub(super) fn ctype(c: &mut Call<'_>) -> Result<Pointer, Stop> {
-    c.variable("std::ctype<char>", CTYPE_SIZE, |c, facet| {
-        classes::set_class(c, facet, CTYPE)?;
-        let (table, identity) = (class_table(c)?, Vec::from_iter(0..=u8::MAX));
-        c.store_pointer(facet.offset(CLASS_TABLE), table)?;
-        c.guest.write(facet.offset(WIDEN_FLAG), &[&[1], &identity[..], &identity[..]].concat())?;
-        c.guest.write(facet.offset(NARROW_FLAG), &[1])
-    })
-}
-
-fn convert(c: &mut Call<'_>, map: fn(&u8) -> u8) -> LibraryResult {
-    let character = c.character(1)?;
-    c.give(u32::from(map(&character)))
-}
-
-/// Converts the range in arguments 1 and 2 to where argument `destination` points, and returns its end.
-fn convert_range(c: &mut Call<'_>, destination: usize, map: fn(&u8) -> u8) -> LibraryResult {
-    let (end, to) = (c.pointer(2)?, c.pointer(destination)?);
-    let converted: Vec<_> = Source::range(c, 1)?.inspect(c)?.iter().map(map).collect();
-    c.write_bytes(to, &converted)?;
-    c.give(end)
+    if [ctype::NARROW_CLASS, ctype::WIDE_CLASS].contains(&class) {
+        return ctype::facet(c, CharType::of(class));
+    }
+    c.variable(class, 3 * WORD, |c, facet| classes::set_class(c, facet, class))
 }

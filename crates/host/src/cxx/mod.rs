@@ -4,12 +4,17 @@
 //! in the program's memory with the library's layout. What has no entry in a table is unsupported, by name.
 
 mod abi;
+mod c_library;
 mod category;
+mod character;
 mod charconv;
 mod classes;
+mod codecvt;
 mod constants;
+mod ctype;
 mod errors;
 mod exception;
+mod filesystem;
 mod guard;
 mod hash;
 mod heap;
@@ -45,12 +50,26 @@ const TABLES: &[&[Members]] = &[
     // One line a module.
     category::FUNCTIONS,
     classes::FUNCTIONS,
+    ctype::FUNCTIONS,
     errors::FUNCTIONS,
     exception::FUNCTIONS,
+    filesystem::error::FUNCTIONS,
+    filesystem::iterator::FUNCTIONS,
+    filesystem::owner::FUNCTIONS,
+    filesystem::path::FUNCTIONS,
     &[("", heap::FUNCTIONS)],
     locale::FUNCTIONS,
     resource::FUNCTIONS,
     rtti::FUNCTIONS,
+    stream::time::FUNCTIONS,
+    thread::FUNCTIONS,
+];
+
+/// Those of the others that serve both `char` and `wchar_t`.
+const TEMPLATES: &[&[Members]] = &[
+    // One line a module.
+    ctype::TEMPLATES,
+    locale::TEMPLATES,
     stream::buffer::FUNCTIONS,
     stream::file_buffer::FUNCTIONS,
     stream::format::FUNCTIONS,
@@ -61,11 +80,9 @@ const TABLES: &[&[Members]] = &[
     stream::parse::FUNCTIONS,
     stream::standard::FUNCTIONS,
     stream::string_buffer::FUNCTIONS,
-    stream::time::FUNCTIONS,
     string::access::FUNCTIONS,
     string::edit::FUNCTIONS,
     string::search::FUNCTIONS,
-    thread::FUNCTIONS,
 ];
 
 /// The number of the first function, which leaves those below to the C library.
@@ -75,21 +92,34 @@ static FUNCTIONS: LazyLock<Library> = LazyLock::new(|| {
     let mut library = Library::new(FIRST);
     names::declare(&mut library, LEAF_TABLES, std::convert::identity);
     names::declare(&mut library, TABLES, Declaration::calling_back);
+    names::declare(&mut library, TEMPLATES, Declaration::calling_back);
+    codecvt::declare(&mut library);
+    locale::declare_accessors(&mut library);
+    filesystem::operations::declare(&mut library);
     classes::declare_deleting_destructors(&mut library);
     stream::layout::declare_destructors(&mut library);
+    library
+});
+
+const FIRST_WIDE: u32 = 2 * FIRST;
+
+/// Only a program that uses `wchar_t` pays for these.
+static WIDE_FUNCTIONS: LazyLock<Library> = LazyLock::new(|| {
+    let mut library = Library::new(FIRST_WIDE);
+    names::declare_wide(&mut library, TEMPLATES);
     library
 });
 
 pub(crate) fn find(name: &str) -> Option<HostFunction> {
     // Programs in other languages do not pay for the table.
     let may_be_ours = ["_Z", "__cxa_", "__dynamic_cast", "__once_proxy"].iter().any(|start| name.starts_with(start));
-    may_be_ours.then(|| FUNCTIONS.find(name))?
+    may_be_ours.then(|| FUNCTIONS.find(name).or_else(|| name.contains("Iw").then(|| WIDE_FUNCTIONS.find(name))?))?
 }
 
 /// The function with a number that [`find`] gave.
 #[inline]
 pub(crate) fn function(number: HostFunction) -> &'static LibraryFunction {
-    FUNCTIONS.get(number)
+    if number.0 < FIRST_WIDE { FUNCTIONS.get(number) } else { WIDE_FUNCTIONS.get(number) }
 }
 
 /// Makes or finds the library's variable of this name.
@@ -112,15 +142,12 @@ pub(crate) fn variable(c: &mut Call<'_>, name: &str) -> Result<Option<Pointer>, 
 
 #[cfg(test)]
 mod tests {
-    use super::names::expand;
-
     #[test]
-    fn every_abbreviation_is_known() {
-        for (classes, table) in super::TABLES.iter().chain(super::LEAF_TABLES).copied().flatten() {
-            for name in table.iter().flat_map(|declaration| declaration.names()).chain([*classes]) {
-                assert!(!expand(name).contains('{'), "{name}");
-            }
+    fn a_template_serves_both_character_types() {
+        for name in ["_ZNSo3putEc", "_ZNSt13basic_ostreamIwSt11char_traitsIwEE3putEw"] {
+            assert!(super::find(name).is_some(), "{name}");
         }
+        assert!(super::find("_ZNSt13basic_ostreamIwSt11char_traitsIwEE3putEc").is_none());
     }
 
     #[test]

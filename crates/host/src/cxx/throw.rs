@@ -11,6 +11,8 @@ use crate::call::{Call, Failure, Targets};
 /// The offsets of the message, and of the code of an exception that has one.
 pub(super) const MESSAGE: u64 = WORD;
 pub(super) const CODE: u64 = 2 * WORD;
+/// That of `filesystem_error`, the largest class.
+const MAX_SIZE: u64 = 6 * WORD;
 
 /// How many exceptions share each message, by its address.
 #[derive(Clone, Default)]
@@ -36,7 +38,7 @@ pub(super) fn throw_made(
     class: &str,
     fill: impl FnOnce(&mut Call<'_>, Pointer) -> Result<(), Stop>,
 ) -> Failure {
-    let made = c.require_target(Targets::Linux64).and_then(|()| c.private_block(CODE + 2 * WORD));
+    let made = c.require_target(Targets::Linux64).and_then(|()| c.private_block(MAX_SIZE));
     let filled = made.and_then(|object| fill(c, object).map(|()| object));
     let outcome = filled.map_err(Failure::from).and_then(|object| exception::throw(c, object, class));
     c.divert(outcome)

@@ -37,6 +37,37 @@ fn streams() {
 
 #[test]
 #[ignore = "needs clang"]
+fn wide_strings() {
+    builds_agree_with_native(&[CLANG], "wide_strings.cpp", &[&["-O0"], &["-O2"], &["-O0", "-std=c++20"]], 1);
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn wide_standard_streams() {
+    builds_agree_with_native(&[CLANG], "wide_standard.cpp", &[&["-O0", "-std=c++98"]], 1);
+    builds_agree_with_native(&[CLANG, "-DDETACH"], "wide_standard.cpp", &[&["-O2"]], 1);
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn conversions() {
+    builds_agree_with_native(&[CLANG, "-DROUNDS=100"], "conversions.cpp", &[&["-O0"]], 1);
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn paths() {
+    builds_agree_with_native(&[CLANG, "-DLENGTH=4"], "paths.cpp", BOTH_LEVELS, 1);
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn filesystem() {
+    builds_agree_with_native(&[CLANG, "-DPAIR_ROUNDS=1", "-DPAIR_STEP=7"], "filesystem.cpp", &[&["-O1"]], 1);
+}
+
+#[test]
+#[ignore = "needs clang"]
 fn file_modes() {
     builds_agree_with_native(&[CLANG], "file_modes.cpp", &[&["-O0"]], 1);
 }

@@ -5,7 +5,7 @@ use llvet_semantics::{Bits, Stop};
 
 use super::Stream;
 use super::ios::Flags;
-use super::output::{Piece, insert_piece, padding};
+use super::output::{Piece, insert_bytes, padding};
 use crate::call::{Call, LibraryResult, on_linux64, sig, signed};
 use crate::cxx::names::Members;
 use crate::libc::number::parse::Signedness::{self, Signed, Unsigned};
@@ -16,30 +16,30 @@ const MAX_FIELD: u64 = 1 << 26;
 
 pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
-        "So",
+        "{ostream}",
         &[
             on_linux64("lsEs", sig!(fn(Ptr, Short) -> Ptr), |c| integer(c, 16, Signed)),
             on_linux64("lsEt", sig!(fn(Ptr, Short) -> Ptr), |c| integer(c, 16, Unsigned)),
             on_linux64("lsEi", sig!(fn(Ptr, Int) -> Ptr), |c| integer(c, 32, Signed)),
             on_linux64("lsEj", sig!(fn(Ptr, Int) -> Ptr), |c| integer(c, 32, Unsigned)),
-            on_linux64("lsEl 9_M_insertIlEERSoT_", sig!(fn(Ptr, Long) -> Ptr), |c| integer(c, 64, Signed)),
-            on_linux64("lsEx 9_M_insertIxEERSoT_", sig!(fn(Ptr, LongLong) -> Ptr), |c| integer(c, 64, Signed)),
-            on_linux64("lsEm 9_M_insertImEERSoT_", sig!(fn(Ptr, Size) -> Ptr), |c| integer(c, 64, Unsigned)),
-            on_linux64("lsEy 9_M_insertIyEERSoT_", sig!(fn(Ptr, LongLong) -> Ptr), |c| integer(c, 64, Unsigned)),
+            on_linux64("lsEl 9_M_insertIlEER{So|S2_}T_", sig!(fn(Ptr, Long) -> Ptr), |c| integer(c, 64, Signed)),
+            on_linux64("lsEx 9_M_insertIxEER{So|S2_}T_", sig!(fn(Ptr, LongLong) -> Ptr), |c| integer(c, 64, Signed)),
+            on_linux64("lsEm 9_M_insertImEER{So|S2_}T_", sig!(fn(Ptr, Size) -> Ptr), |c| integer(c, 64, Unsigned)),
+            on_linux64("lsEy 9_M_insertIyEER{So|S2_}T_", sig!(fn(Ptr, LongLong) -> Ptr), |c| integer(c, 64, Unsigned)),
             on_linux64("lsEf", sig!(fn(Ptr, Float) -> Ptr), |c| float(c, 32)),
-            on_linux64("lsEd 9_M_insertIdEERSoT_", sig!(fn(Ptr, Double) -> Ptr), |c| float(c, 64)),
-            on_linux64("lsEe 9_M_insertIeEERSoT_", sig!(fn(Ptr, LongDouble) -> Ptr), |c| {
+            on_linux64("lsEd 9_M_insertIdEER{So|S2_}T_", sig!(fn(Ptr, Double) -> Ptr), |c| float(c, 64)),
+            on_linux64("lsEe 9_M_insertIeEER{So|S2_}T_", sig!(fn(Ptr, LongDouble) -> Ptr), |c| {
                 let width = c.long_double_width()?;
                 float(c, width)
             }),
-            on_linux64("lsEb 9_M_insertIbEERSoT_", sig!(fn(Ptr, Bool) -> Ptr), |c| {
+            on_linux64("lsEb 9_M_insertIbEER{So|S2_}T_", sig!(fn(Ptr, Bool) -> Ptr), |c| {
                 let value = c.boolean(1)?;
                 insert(c, move |flags, _| match flags.has(Flags::BOOL_ALPHA) {
                     true => Numeral { prefix: String::new(), body: value.to_string() },
                     false => Numeral::integer(flags, value.into(), Some(value.into())),
                 })
             }),
-            on_linux64("lsEPKv 9_M_insertIPKvEERSoT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            on_linux64("lsEPKv 9_M_insertIPKvEER{So|S2_}T_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let pointer = c.pointer(1)?;
                 pointer.provenance.inspect(|&provenance| c.guest.expose(provenance));
                 insert(c, move |_, _| {
@@ -52,17 +52,17 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
         "",
         &[
             on_linux64(
-                "_ZStlsIfcSt11char_traitsIcEERSt13basic_ostreamIT0_T1_ES6_RKSt7complexIT_E",
+                "_ZStlsIf{c}St11char_traitsI{c}EERSt13basic_ostreamIT0_T1_ES6_RKSt7complexIT_E",
                 sig!(fn(Ptr, Ptr) -> Ptr),
                 |c| complex(c, 32, 4),
             ),
             on_linux64(
-                "_ZStlsIdcSt11char_traitsIcEERSt13basic_ostreamIT0_T1_ES6_RKSt7complexIT_E",
+                "_ZStlsId{c}St11char_traitsI{c}EERSt13basic_ostreamIT0_T1_ES6_RKSt7complexIT_E",
                 sig!(fn(Ptr, Ptr) -> Ptr),
                 |c| complex(c, 64, 8),
             ),
             on_linux64(
-                "_ZStlsIecSt11char_traitsIcEERSt13basic_ostreamIT0_T1_ES6_RKSt7complexIT_E",
+                "_ZStlsIe{c}St11char_traitsI{c}EERSt13basic_ostreamIT0_T1_ES6_RKSt7complexIT_E",
                 sig!(fn(Ptr, Ptr) -> Ptr),
                 |c| {
                     let width = c.long_double_width()?;
@@ -147,12 +147,15 @@ fn insert(c: &mut Call<'_>, make: impl FnOnce(Flags, i64) -> Numeral + Clone + '
         let (flags, precision) = flags_and_precision(c, stream)?;
         let Numeral { prefix, body } = make(flags, precision);
         let (fill, before, after) = padding(c, stream, (prefix.len() + body.len()) as u64)?;
-        let (before, after) = (vec![fill; limited(c, before)?], vec![fill; limited(c, after)?]);
-        let mut parts = [&before, prefix.as_bytes(), body.as_bytes(), &after];
+        if before + after == 0 {
+            return Ok(vec![Piece::Bytes((prefix + &body).into_bytes())]);
+        }
+        let [prefix, body] = [prefix, body].map(|text| Vec::from_iter(text.chars().map(u32::from)));
+        let mut parts = [vec![fill; limited(c, before)?], prefix, body, vec![fill; limited(c, after)?]];
         if flags.0 & Flags::ADJUSTMENT == Flags::INTERNAL {
             parts.swap(0, 1);
         }
-        Ok(vec![Piece::Bytes(parts.concat())])
+        Ok(vec![Piece::Characters(parts.concat())])
     })
 }
 
@@ -177,6 +180,5 @@ fn complex(c: &mut Call<'_>, width: u32, size: u64) -> LibraryResult {
         Ok::<_, Stop>(prefix + &body)
     };
     let text = format!("({},{})", part(0)?, part(size)?);
-    let length = text.len() as u64;
-    insert_piece(c, Piece::Bytes(text.into_bytes()), length)
+    insert_bytes(c, text.into_bytes())
 }

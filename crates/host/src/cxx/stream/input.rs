@@ -3,15 +3,15 @@
 use llvet_machine::{Kind, Pointer};
 use llvet_semantics::Stop;
 
-use super::buffer::{Buffer, EOF, Virtual, give_character, optional_character};
+use super::buffer::{Buffer, EOF, Virtual, give_character, give_position, optional_character};
 use super::ios::{BAD, END, FAIL, Flags};
-use super::scan::{Ending, Step, Transfer};
+use super::scan::{Ending, Run, Step, Transfer};
 use super::{IN, Stream};
 use crate::call::{Call, Failure, LibraryResult, on_linux64, sig};
 use crate::cxx::abi::{Rest, WORD, address, long};
 use crate::cxx::names::Members;
 use crate::cxx::string::{Source, Text};
-use crate::libc::ctype::is_space;
+use crate::libc::ctype;
 
 /// The offset of what `gcount` gives.
 pub(super) const COUNT: u64 = WORD;
@@ -24,17 +24,22 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                 let string = c.pointer(1)?;
                 read_word(c, u64::MAX, move |c, word, rest| assign(c, string, word, rest))
             }),
-            on_linux64("_ZSt17__istream_extractRSiPcl", sig!(fn(Ptr, Ptr, Long)), |c| {
-                let size = c.size(2)?;
-                read_word_into_array(c, size)
-            }),
+            on_linux64(
+                "_ZSt17__istream_extract{RSiPcl|IwSt11char_traitsIwEEvRSt13basic_istreamIT_T0_EPS3_l}",
+                sig!(fn(Ptr, Ptr, Long)),
+                |c| {
+                    let size = c.size(2)?;
+                    read_word_into_array(c, size)
+                },
+            ),
             on_linux64("{extract}PS3_ {extract_narrow}Pa {extract_narrow}Ph", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 read_word_into_array(c, u64::MAX - 1)
             }),
             on_linux64("{extract}RS3_ {extract_narrow}Ra {extract_narrow}Rh", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let (stream, to) = (Stream::argument(c, 0)?, c.pointer(1)?);
-                stream
-                    .formatted(c, move |c, buffer| buffer.take(c, move |c, byte| store_character(c, stream, to, byte)))
+                stream.formatted(c, move |c, buffer| {
+                    buffer.take(c, move |c, character| store_character(c, stream, to, character))
+                })
             }),
             on_linux64(
                 "_ZSt7getline{char,alloc}RSt13basic_istreamIT_T0_ES7_R{any_string}",
@@ -53,10 +58,10 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
         ],
     ),
     (
-        "Si",
+        "{istream}",
         &[
             on_linux64("6gcountEv", sig!(fn(Ptr) -> Long), |c| c.give_field(COUNT, Kind::Int(64))),
-            on_linux64("6sentryC1ERSib 6sentryC2ERSib", sig!(fn(Ptr, Ptr, Bool)), |c| {
+            on_linux64("6sentryC1ER{Si|S2_}b 6sentryC2ER{Si|S2_}b", sig!(fn(Ptr, Ptr, Bool)), |c| {
                 let (sentry, stream, keeps_space) = (c.pointer(0)?, Stream::argument(c, 1)?, c.boolean(2)?);
                 c.guest.write(sentry, &[0])?;
                 stream.begin_input(c, !keeps_space, move |c, is_ready| super::set_sentry(c, sentry, is_ready))
@@ -66,20 +71,20 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                     c,
                     |c| c.give(EOF),
                     |c, (stream, buffer)| {
-                        buffer.take(c, move |c, byte| {
-                            stream.count(c, byte.is_some().into())?;
-                            stream.ios.add_state(c, if byte.is_some() { 0 } else { END | FAIL })?;
-                            give_character(c, byte)
+                        buffer.take(c, move |c, character| {
+                            stream.count(c, character.is_some().into())?;
+                            stream.ios.add_state(c, if character.is_some() { 0 } else { END | FAIL })?;
+                            give_character(c, character)
                         })
                     },
                 )
             }),
-            on_linux64("3getERc", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            on_linux64("3getER{c}", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let to = c.pointer(1)?;
                 on_stream(c, move |c, (stream, buffer)| {
-                    buffer.take(c, move |c, byte| {
-                        stream.count(c, byte.is_some().into())?;
-                        store_character(c, stream, to, byte)
+                    buffer.take(c, move |c, character| {
+                        stream.count(c, character.is_some().into())?;
+                        store_character(c, stream, to, character)
                     })
                 })
             }),
@@ -88,20 +93,22 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                     c,
                     |c| c.give(EOF),
                     |c, (stream, buffer)| {
-                        buffer.peek(c, move |c, byte| {
-                            stream.ios.add_state(c, if byte.is_some() { 0 } else { END })?;
-                            give_character(c, byte)
+                        buffer.peek(c, move |c, character| {
+                            stream.ios.add_state(c, if character.is_some() { 0 } else { END })?;
+                            give_character(c, character)
                         })
                     },
                 )
             }),
-            on_linux64("3getEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| read_into_array(c, Step::Leave)),
-            on_linux64("3getEPclc", sig!(fn(Ptr, Ptr, Long, Char) -> Ptr), |c| read_into_array(c, Step::Leave)),
-            on_linux64("7getlineEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| read_into_array(c, Step::TakeLast)),
-            on_linux64("7getlineEPclc", sig!(fn(Ptr, Ptr, Long, Char) -> Ptr), |c| read_into_array(c, Step::TakeLast)),
-            on_linux64("3getER{streambuf}", sig!(fn(Ptr, Ptr) -> Ptr), read_into_buffer),
-            on_linux64("3getER{streambuf}c", sig!(fn(Ptr, Ptr, Char) -> Ptr), read_into_buffer),
-            on_linux64("rsEP{streambuf}", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            on_linux64("3getEP{c}l", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| read_into_array(c, Step::Leave)),
+            on_linux64("3getEP{c}l{c}", sig!(fn(Ptr, Ptr, Long, Char) -> Ptr), |c| read_into_array(c, Step::Leave)),
+            on_linux64("7getlineEP{c}l", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| read_into_array(c, Step::TakeLast)),
+            on_linux64("7getlineEP{c}l{c}", sig!(fn(Ptr, Ptr, Long, Char) -> Ptr), |c| {
+                read_into_array(c, Step::TakeLast)
+            }),
+            on_linux64("3getER{own_streambuf}", sig!(fn(Ptr, Ptr) -> Ptr), read_into_buffer),
+            on_linux64("3getER{own_streambuf}{c}", sig!(fn(Ptr, Ptr, Char) -> Ptr), read_into_buffer),
+            on_linux64("rsEP{own_streambuf}", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let (stream, to) = (Stream::argument(c, 0)?, Buffer::argument(c, 1)?);
                 if to.this.is_null() {
                     return stream.finish(c, FAIL);
@@ -117,8 +124,8 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
             }),
             on_linux64("6ignoreEv", sig!(fn(Ptr) -> Ptr), ignore),
             on_linux64("6ignoreEl", sig!(fn(Ptr, Long) -> Ptr), ignore),
-            on_linux64("6ignoreEli", sig!(fn(Ptr, Long, Int) -> Ptr), ignore),
-            on_linux64("4readEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| {
+            on_linux64("6ignoreEl{int}", sig!(fn(Ptr, Long, Int) -> Ptr), ignore),
+            on_linux64("4readEP{c}l", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| {
                 let (to, wanted) = (c.pointer(1)?, c.long(2)?);
                 on_stream(c, move |c, (stream, buffer)| {
                     buffer.call(c, Virtual::Read, vec![address(to), long(wanted)], move |c, count| {
@@ -127,11 +134,11 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                     })
                 })
             }),
-            on_linux64("8readsomeEPcl", sig!(fn(Ptr, Ptr, Long) -> Long), read_available),
+            on_linux64("8readsomeEP{c}l", sig!(fn(Ptr, Ptr, Long) -> Long), read_available),
             on_linux64("5ungetEv", sig!(fn(Ptr) -> Ptr), |c| put_back(c, None)),
-            on_linux64("7putbackEc", sig!(fn(Ptr, Char) -> Ptr), |c| {
-                let byte = c.character(1)?;
-                put_back(c, Some(byte))
+            on_linux64("7putbackE{c}", sig!(fn(Ptr, Char) -> Ptr), |c| {
+                let character = c.character(1)?;
+                put_back(c, Some(character))
             }),
             on_linux64("4syncEv", sig!(fn(Ptr) -> Int), |c| {
                 let stream = Stream::argument(c, 0)?;
@@ -147,7 +154,7 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
             }),
             on_linux64("5tellgEv", sig!(fn(Ptr) -> Pair), |c| {
                 let stream = Stream::argument(c, 0)?;
-                stream.begin_input(c, false, move |c, _| stream.tell(c, IN))
+                stream.begin_input(c, false, move |c, _| stream.tell(c, IN, |_, position| give_position(position)))
             }),
             on_linux64("5seekgE{position}", sig!(fn(Ptr, Long, Member) -> Ptr), |c| seek(c, Virtual::SeekPosition)),
             on_linux64("5seekgE{offset}", sig!(fn(Ptr, Long, Int) -> Ptr), |c| seek(c, Virtual::SeekOffset)),
@@ -185,7 +192,7 @@ impl Stream {
 
     /// Goes on with the state that skipping adds.
     fn skip_space(self, c: &mut Call<'_>, rest: impl Rest<i32>) -> LibraryResult {
-        let accept = |_: &[u8], byte| if is_space(byte) { Step::Take } else { Step::Leave };
+        let accept = |_: &[u8], character| if is_space(character) { Step::Take } else { Step::Leave };
         self.buffer(c)?.scan(c, accept, |c, (_, ending)| rest(c, ending.state()))
     }
 
@@ -209,6 +216,10 @@ impl Stream {
     fn count(self, c: &mut Call<'_>, count: u64) -> Result<(), Stop> {
         c.store_size(self.this.offset(COUNT), count)
     }
+}
+
+fn is_space(character: u32) -> bool {
+    u8::try_from(character).is_ok_and(ctype::is_space)
 }
 
 pub(super) fn failed_if(has_failed: bool) -> i32 {
@@ -242,53 +253,58 @@ fn forget_end(c: &mut Call<'_>) -> Result<Stream, Failure> {
 }
 
 /// The last argument of an overload that has one, or else a newline.
-fn delimiter(c: &mut Call<'_>, index: usize) -> Result<u8, Stop> {
-    if c.parameter_count() > index { c.character(index) } else { Ok(b'\n') }
+fn delimiter(c: &mut Call<'_>, index: usize) -> Result<u32, Stop> {
+    if c.parameter_count() > index { c.character(index) } else { Ok(b'\n'.into()) }
 }
 
-fn store_character(c: &mut Call<'_>, stream: Stream, to: Pointer, byte: Option<u8>) -> LibraryResult {
-    c.write_bytes(to, byte.as_slice())?;
-    stream.finish(c, if byte.is_some() { 0 } else { END | FAIL })
+fn store_character(c: &mut Call<'_>, stream: Stream, to: Pointer, character: Option<u32>) -> LibraryResult {
+    Source::Characters(character.as_slice()).write(c, to)?;
+    stream.finish(c, if character.is_some() { 0 } else { END | FAIL })
 }
 
 /// Assigns to a string, and ends the operation by adding to the stream's state.
-fn assign(c: &mut Call<'_>, string: Pointer, text: Vec<u8>, (stream, state): (Stream, i32)) -> LibraryResult {
-    let length = text.len() as u64;
+fn assign(c: &mut Call<'_>, string: Pointer, text: Run, (stream, state): (Stream, i32)) -> LibraryResult {
+    let length = text.length();
     let store = move |c: &mut Call<'_>| {
-        Text::at(c, string)?.assign(c, Source::Bytes(&text))?;
+        Text::at(c, string)?.assign(c, text.source())?;
         stream.finish(c, state)
     };
     if length <= Text::at(c, string)?.capacity(c)? {
         return store(c);
     }
     // Only a function that is called afresh can allocate.
-    c.call_library("_ZN{string}7reserveEm", vec![address(string), long(length as i64)], move |c, _| store(c))
+    c.call_member("_ZN{string}7reserveEm", vec![address(string), long(length as i64)], move |c, _| store(c))
 }
 
-/// Reads a word for a destination of `size` bytes, of which an array needs one for its NUL.
+/// Reads a word for a destination of `size` characters, of which an array needs one for its NUL.
 fn read_word(
     c: &mut Call<'_>,
     size: u64,
-    store: impl FnOnce(&mut Call<'_>, Vec<u8>, (Stream, i32)) -> LibraryResult + Clone + 'static,
+    store: impl FnOnce(&mut Call<'_>, Run, (Stream, i32)) -> LibraryResult + Clone + 'static,
 ) -> LibraryResult {
     let stream = Stream::argument(c, 0)?;
     stream.formatted(c, move |c, buffer| {
         let width = Some(stream.ios.take_width(c)?).filter(|&width| width > 0).unwrap_or(u64::MAX);
         let limit = width.min(size).saturating_sub((size != u64::MAX).into());
-        let accept = move |word: &[u8], byte| {
-            if is_space(byte) || word.len() as u64 == limit { Step::Leave } else { Step::Take }
+        let accept = move |word: &[u8], character| {
+            if is_space(character) || word.len() as u64 == limit { Step::Leave } else { Step::Take }
         };
         buffer.scan(c, accept, move |c, (word, ending)| {
-            let state = failed_if(word.is_empty()) | if word.len() as u64 == limit { 0 } else { ending.state() };
+            let state = failed_if(word.length() == 0) | if word.length() == limit { 0 } else { ending.state() };
             store(c, word, (stream, state))
         })
     })
 }
 
+fn write_terminated(c: &mut Call<'_>, array: Pointer, text: Source) -> Result<(), Stop> {
+    text.write(c, array)?;
+    c.store_character(c.char_type().offset(array, text.length()), 0)
+}
+
 fn read_word_into_array(c: &mut Call<'_>, size: u64) -> LibraryResult {
     let array = c.pointer(1)?;
     read_word(c, size.min(u64::MAX - 1), move |c, word, (stream, state)| {
-        c.write_text(array, &word)?;
+        write_terminated(c, array, word.source())?;
         stream.finish(c, state)
     })
 }
@@ -296,10 +312,10 @@ fn read_word_into_array(c: &mut Call<'_>, size: u64) -> LibraryResult {
 fn read_line(c: &mut Call<'_>) -> LibraryResult {
     let (stream, string, delimiter) = (Stream::argument(c, 0)?, c.pointer(1)?, delimiter(c, 2)?);
     stream.when_ready(c, move |c, buffer| {
-        let accept = move |_: &[u8], byte| if byte == delimiter { Step::TakeLast } else { Step::Take };
+        let accept = move |_: &[u8], character| if character == delimiter { Step::TakeLast } else { Step::Take };
         buffer.scan(c, accept, move |c, (mut line, ending)| {
-            let state = ending.state() | failed_if(line.is_empty());
-            line.pop_if(|_| ending == Ending::Taken);
+            let state = ending.state() | failed_if(line.length() == 0);
+            line.drop_delimiter(ending);
             assign(c, string, line, (stream, state))
         })
     })
@@ -308,22 +324,24 @@ fn read_line(c: &mut Call<'_>) -> LibraryResult {
 /// `get` and `getline`, which differ in what they do with the delimiter.
 fn read_into_array(c: &mut Call<'_>, at_delimiter: Step) -> LibraryResult {
     let (this, array, size, delimiter) = (c.pointer(0)?, c.pointer(1)?, c.long(2)?, delimiter(c, 3)?);
-    let store = move |c: &mut Call<'_>, line: &[u8]| if size > 0 { c.write_text(array, line) } else { Ok(()) };
-    let accept = move |line: &[u8], byte| match byte == delimiter {
+    let store = move |c: &mut Call<'_>, line: Source| if size > 0 { write_terminated(c, array, line) } else { Ok(()) };
+    let accept = move |line: &[u8], character| match character == delimiter {
         true => at_delimiter,
         false if line.len() as i64 + 1 < size => Step::Take,
         false => Step::Leave,
     };
     let otherwise = move |c: &mut Call<'_>| {
-        store(c, &[])?;
+        store(c, Source::EMPTY)?;
         c.give(this)
     };
     unformatted(c, otherwise, move |c, (stream, buffer)| {
-        buffer.scan(c, accept, move |c, (line, ending)| {
-            stream.count(c, line.len() as u64)?;
-            store(c, &line[..line.len() - usize::from(ending == Ending::Taken)])?;
+        buffer.scan(c, accept, move |c, (mut line, ending)| {
+            let count = line.length();
+            stream.count(c, count)?;
+            line.drop_delimiter(ending);
+            store(c, line.source())?;
             let is_cut = at_delimiter == Step::TakeLast && ending == Ending::Left;
-            stream.finish(c, ending.state() | failed_if(line.is_empty() || is_cut))
+            stream.finish(c, ending.state() | failed_if(count == 0 || is_cut))
         })
     })
 }
@@ -335,10 +353,12 @@ fn ignore(c: &mut Call<'_>) -> LibraryResult {
         if limit <= 0 {
             return c.give(stream.this);
         }
-        let is_last = move |skipped: &[u8], byte| Some(byte) == delimiter || skipped.len() as i64 + 1 == limit;
-        let accept = move |skipped: &[u8], byte| if is_last(skipped, byte) { Step::TakeLast } else { Step::Take };
+        let is_last =
+            move |skipped: &[u8], character| Some(character) == delimiter || skipped.len() as i64 + 1 == limit;
+        let accept =
+            move |skipped: &[u8], character| if is_last(skipped, character) { Step::TakeLast } else { Step::Take };
         buffer.scan(c, accept, move |c, (skipped, ending)| {
-            stream.count(c, skipped.len() as u64)?;
+            stream.count(c, skipped.length())?;
             stream.finish(c, ending.state())
         })
     })
@@ -364,10 +384,10 @@ fn read_available(c: &mut Call<'_>) -> LibraryResult {
     )
 }
 
-fn put_back(c: &mut Call<'_>, byte: Option<u8>) -> LibraryResult {
+fn put_back(c: &mut Call<'_>, character: Option<u32>) -> LibraryResult {
     forget_end(c)?;
     on_stream(c, move |c, (stream, buffer)| {
-        buffer.put_back(c, byte, move |c, result| stream.finish(c, if result == EOF.into() { BAD } else { 0 }))
+        buffer.put_back(c, character, move |c, result| stream.finish(c, if result == EOF.into() { BAD } else { 0 }))
     })
 }
 

@@ -8,7 +8,7 @@ use crate::call::{Call, Failure, LibraryResult, on_linux64, sig};
 use crate::cxx::abi::{address, nothing};
 use crate::cxx::category::Code;
 use crate::cxx::names::Members;
-use crate::cxx::{classes, errors, locale};
+use crate::cxx::{classes, ctype, errors, locale};
 
 /// The fields.
 const PRECISION: u64 = 8;
@@ -21,8 +21,9 @@ const WORD_COUNT: u64 = 192;
 const WORDS: u64 = 200;
 const LOCALE: u64 = 208;
 pub(super) const TIE: u64 = 216;
+/// A character, and then a byte that says whether it has been set.
 const FILL: u64 = 224;
-const HAS_FILL: u64 = 225;
+
 pub(super) const BUFFER: u64 = 232;
 const CTYPE: u64 = 240;
 pub(super) const SIZE: u64 = 264;
@@ -99,10 +100,10 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
         "{ios}",
         &[
             on_linux64("C1Ev", sig!(fn(Ptr)), |c| act(c, Ios::construct)),
-            on_linux64("C1EPSt15basic_streambufIcS1_E", sig!(fn(Ptr, Ptr)), |c| {
+            on_linux64("C1EPSt15basic_streambufI{c}S1_E", sig!(fn(Ptr, Ptr)), |c| {
                 act(c, Ios::construct).and_then(|_| initialise(c))
             }),
-            on_linux64("4initEPSt15basic_streambufIcS1_E", sig!(fn(Ptr, Ptr)), initialise),
+            on_linux64("4initEPSt15basic_streambufI{c}S1_E", sig!(fn(Ptr, Ptr)), initialise),
             on_linux64("D1Ev", sig!(fn(Ptr)), nothing),
             on_linux64("15_M_cache_localeERKSt6locale", sig!(fn(Ptr, Ptr)), |c| act(c, Ios::cache_facets)),
             on_linux64("5imbueERKSt6locale", sig!(fn(Ptr, Ptr, Ptr)), locale::give_classic),
@@ -144,24 +145,22 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                 ios.set_exceptions(c, mask)?;
                 c.give(())
             }),
-            on_linux64("3tieEPSo", sig!(fn(Ptr, Ptr) -> Ptr), |c| exchange(c, TIE)),
-            on_linux64("9set_rdbufEPSt15basic_streambufIcS1_E", sig!(fn(Ptr, Ptr)), |c| exchange(c, BUFFER)),
-            on_linux64("5rdbufEPSt15basic_streambufIcS1_E", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+            on_linux64("3tieEP{So|St13basic_ostreamIwS1_E}", sig!(fn(Ptr, Ptr) -> Ptr), |c| exchange(c, TIE)),
+            on_linux64("9set_rdbufEPSt15basic_streambufI{c}S1_E", sig!(fn(Ptr, Ptr)), |c| exchange(c, BUFFER)),
+            on_linux64("5rdbufEPSt15basic_streambufI{c}S1_E", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let reply = exchange(c, BUFFER)?;
                 Ios(c.pointer(0)?).set_state(c, 0).map(|()| reply)
             }),
             on_linux64("4fillEv", sig!(fn(Ptr) -> Char), |c| {
                 let fill = Ios(c.pointer(0)?).fill(c)?;
-                c.give(u32::from(fill))
+                c.give(fill)
             }),
-            on_linux64("4fillEc", sig!(fn(Ptr, Char) -> Char), |c| {
+            on_linux64("4fillE{c}", sig!(fn(Ptr, Char) -> Char), |c| {
                 let (ios, new) = (Ios(c.pointer(0)?), c.character(1)?);
                 let old = ios.fill(c)?;
                 ios.set_fill(c, new)?;
-                c.give(u32::from(old))
+                c.give(old)
             }),
-            on_linux64("5widenEc", sig!(fn(Ptr, Char) -> Char), give_same_character),
-            on_linux64("6narrowEcc", sig!(fn(Ptr, Char, Char) -> Char), give_same_character),
             on_linux64("7copyfmtERKS2_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let (ios, other) = (Ios(c.pointer(0)?), Ios(c.pointer(1)?));
                 let (state, mask) = (ios.state(c)?, c.load_int(other.0.offset(EXCEPTIONS))?);
@@ -177,12 +176,17 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "",
         &[
-            on_linux64("_ZNSolsEPFRSoS_E _ZNSirsEPFRSiS_E", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
-                let (this, manipulator) = (c.pointer(0)?, c.pointer(1)?);
-                c.hand_over(manipulator, vec![address(this)])
-            }),
             on_linux64(
-                "_ZNSolsEPFRSt8ios_baseS0_E _ZNSirsEPFRSt8ios_baseS0_E _ZNSolsEPFR{ios}S3_E _ZNSirsEPFR{ios}S3_E",
+                "_ZN{ostream}lsEPFR{SoS_|S2_S3_}E _ZN{istream}rsEPFR{SiS_|S2_S3_}E",
+                sig!(fn(Ptr, Ptr) -> Ptr),
+                |c| {
+                    let (this, manipulator) = (c.pointer(0)?, c.pointer(1)?);
+                    c.hand_over(manipulator, vec![address(this)])
+                },
+            ),
+            on_linux64(
+                "_ZN{ostream}lsEPFRSt8ios_base{S0_|S4_}E _ZN{istream}rsEPFRSt8ios_base{S0_|S4_}E \
+                 _ZN{ostream}lsEPFR{own_ios}{S3_|S5_}E _ZN{istream}rsEPFR{own_ios}{S3_|S5_}E",
                 sig!(fn(Ptr, Ptr) -> Ptr),
                 |c| {
                     let (stream, manipulator) = (Stream::argument(c, 0)?, c.pointer(1)?);
@@ -218,11 +222,6 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     ),
 ];
 
-fn give_same_character(c: &mut Call<'_>) -> LibraryResult {
-    let character = c.character(1)?;
-    c.give(u32::from(character))
-}
-
 impl Ios {
     fn construct_base(self, c: &mut Call<'_>) -> Result<(), Stop> {
         c.zero(self.0, LOCALE)?;
@@ -234,7 +233,7 @@ impl Ios {
 
     pub(super) fn construct(self, c: &mut Call<'_>) -> Result<(), Stop> {
         self.construct_base(c)?;
-        classes::set_class(c, self.0, "{ios}")?;
+        classes::set_class(c, self.0, &c.char_type().name("{ios}"))?;
         c.zero(self.0.offset(TIE), SIZE - TIE)
     }
 
@@ -244,7 +243,7 @@ impl Ios {
     }
 
     fn cache_facets(self, c: &mut Call<'_>) -> Result<(), Stop> {
-        let ctype = locale::ctype(c)?;
+        let ctype = ctype::facet(c, c.char_type())?;
         c.store_pointer(self.0.offset(CTYPE), ctype)
     }
 
@@ -252,7 +251,7 @@ impl Ios {
     pub(super) fn initialise(self, c: &mut Call<'_>, buffer: Pointer) -> Result<(), Stop> {
         self.reset_format(c)?;
         self.cache_facets(c)?;
-        self.set_fill(c, b' ')?;
+        self.set_fill(c, b' '.into())?;
         c.store_pointer(self.0.offset(TIE), Pointer::NULL)?;
         c.store_pointer(self.0.offset(BUFFER), buffer)?;
         c.store_int(self.0.offset(EXCEPTIONS), 0)?;
@@ -262,7 +261,7 @@ impl Ios {
     /// Copies everything but the buffer.
     fn copy(self, c: &mut Call<'_>, other: Self) -> Result<(), Stop> {
         let mut copy = |start, end| c.guest.copy(self.0.offset(start), other.0.offset(start), end - start);
-        copy(PRECISION, WORD_COUNT).and_then(|()| copy(TIE, HAS_FILL + 1))
+        copy(PRECISION, WORD_COUNT).and_then(|()| copy(TIE, BUFFER))
     }
 
     /// Does what `move` does.
@@ -280,7 +279,7 @@ impl Ios {
     /// Exchanges everything but the buffers.
     pub(super) fn swap(self, c: &mut Call<'_>, other: Self) -> Result<(), Stop> {
         self.swap_base(c, other)?;
-        c.swap_bytes(self.0.offset(TIE), other.0.offset(TIE), HAS_FILL + 1 - TIE)
+        c.swap_bytes(self.0.offset(TIE), other.0.offset(TIE), BUFFER - TIE)
     }
 
     pub(super) fn state(self, c: &mut Call<'_>) -> Result<i32, Stop> {
@@ -348,12 +347,14 @@ impl Ios {
         Ok(width.max(0) as u64)
     }
 
-    pub(super) fn fill(self, c: &mut Call<'_>) -> Result<u8, Stop> {
-        if c.load_byte(self.0.offset(HAS_FILL))? == 0 { Ok(b' ') } else { c.load_byte(self.0.offset(FILL)) }
+    pub(super) fn fill(self, c: &mut Call<'_>) -> Result<u32, Stop> {
+        let is_set = c.load_byte(self.0.offset(FILL + c.char_type().size()))? != 0;
+        if is_set { c.load_character(self.0.offset(FILL)) } else { Ok(b' '.into()) }
     }
 
-    fn set_fill(self, c: &mut Call<'_>, fill: u8) -> Result<(), Stop> {
-        c.guest.write(self.0.offset(FILL), &[fill, 1])
+    fn set_fill(self, c: &mut Call<'_>, fill: u32) -> Result<(), Stop> {
+        c.store_character(self.0.offset(FILL), fill)?;
+        c.guest.write(self.0.offset(FILL + c.char_type().size()), &[1])
     }
 }
 

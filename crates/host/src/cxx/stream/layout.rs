@@ -6,9 +6,10 @@
 use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
-use super::{IN, OUT, file_buffer, string_buffer};
+use super::{IN, OUT, file, string_buffer};
 use crate::call::{Call, Library, LibraryFunction, LibraryResult, on_linux64, sig};
 use crate::cxx::abi::{WORD, address};
+use crate::cxx::character::CharType;
 use crate::cxx::classes::{self, number, type_name};
 use crate::cxx::names::expand;
 use crate::cxx::rtti::{PUBLIC, VIRTUAL, most_derived};
@@ -34,25 +35,39 @@ pub(in crate::cxx) struct StreamClass {
     pub(super) member: Option<Member>,
 }
 
-pub(super) const INPUT: &StreamClass = &STREAMS[0];
-pub(super) const OUTPUT: &StreamClass = &STREAMS[1];
+/// The classes for the character type that `$prefix` says.
+macro_rules! classes {
+    ($prefix:literal) => {
+        [
+            StreamClass { name: concat!($prefix, "{istream}"), sides: IN, member: None },
+            StreamClass { name: concat!($prefix, "{ostream}"), sides: OUT, member: None },
+            StreamClass { name: concat!($prefix, "{iostream}"), sides: IN | OUT, member: None },
+            StreamClass { name: concat!($prefix, "{istringstream}"), sides: IN, member: Some(Member::String) },
+            StreamClass { name: concat!($prefix, "{ostringstream}"), sides: OUT, member: Some(Member::String) },
+            StreamClass { name: concat!($prefix, "{stringstream}"), sides: IN | OUT, member: Some(Member::String) },
+            StreamClass { name: concat!($prefix, "{ifstream}"), sides: IN, member: Some(Member::File) },
+            StreamClass { name: concat!($prefix, "{ofstream}"), sides: OUT, member: Some(Member::File) },
+            StreamClass { name: concat!($prefix, "{fstream}"), sides: IN | OUT, member: Some(Member::File) },
+        ]
+    };
+}
 
-pub(in crate::cxx) const STREAMS: &[StreamClass] = &[
-    StreamClass { name: "Si", sides: IN, member: None },
-    StreamClass { name: "So", sides: OUT, member: None },
-    StreamClass { name: "Sd", sides: IN | OUT, member: None },
-    StreamClass { name: "{istringstream}", sides: IN, member: Some(Member::String) },
-    StreamClass { name: "{ostringstream}", sides: OUT, member: Some(Member::String) },
-    StreamClass { name: "{stringstream}", sides: IN | OUT, member: Some(Member::String) },
-    StreamClass { name: "{ifstream}", sides: IN, member: Some(Member::File) },
-    StreamClass { name: "{ofstream}", sides: OUT, member: Some(Member::File) },
-    StreamClass { name: "{fstream}", sides: IN | OUT, member: Some(Member::File) },
-];
+const STREAMS: &[StreamClass] = [classes!(""), classes!("L")].as_flattened();
 
 impl StreamClass {
     /// The class that the running function is a member of.
     pub(super) fn of(c: &Call<'_>) -> &'static Self {
         STREAMS.iter().find(|class| class.name == c.class()).expect("only streams have these members")
+    }
+
+    /// The class with these sides that holds no buffer.
+    pub(super) fn plain(char_type: CharType, sides: i32) -> &'static Self {
+        let found = STREAMS.iter().find(|class| (class.char_type(), class.sides) == (char_type, sides));
+        found.expect("a stream has at least one side")
+    }
+
+    fn char_type(&self) -> CharType {
+        CharType::of(self.name)
     }
 
     fn is_two_sided(&self) -> bool {
@@ -64,15 +79,16 @@ impl StreamClass {
     }
 
     pub(super) fn ios_offset(&self) -> u64 {
-        let size = |member| if member == Member::String { string_buffer::SIZE } else { file_buffer::SIZE };
+        let size = |member| if member == Member::String { string_buffer::SIZE } else { file::SIZE };
         self.member_offset() + self.member.map_or(0, size)
     }
 
     /// The bases that are streams, with their offsets.
     fn bases(&self) -> Vec<(&'static Self, u64)> {
+        let plain = |sides| Self::plain(self.char_type(), sides);
         match self.member {
-            Some(_) => STREAMS.iter().find(|base| base.sides == self.sides).map(|base| (base, 0)).into_iter().collect(),
-            None if self.is_two_sided() => vec![(INPUT, 0), (OUTPUT, OUTPUT_SIDE)],
+            Some(_) => vec![(plain(self.sides), 0)],
+            None if self.is_two_sided() => vec![(plain(IN), 0), (plain(OUT), OUTPUT_SIDE)],
             None => Vec::new(),
         }
     }
@@ -83,11 +99,12 @@ impl StreamClass {
         match self.bases()[..] {
             [] => classes::describe(c, &name, classes::ANY_BASES, 3, |c| {
                 let placement = -(TABLE_HEADER as i64) << 8 | VIRTUAL | PUBLIC;
-                Ok(vec![number(1 << 32), classes::type_info(c, "{ios}")?, number(placement)])
+                Ok(vec![number(1 << 32), classes::type_info(c, &self.char_type().name("{ios}"))?, number(placement)])
             }),
             [(base, _)] => classes::describe(c, &name, classes::ONE_BASE, 1, |c| Ok(vec![base.type_info(c)?])),
             _ => classes::describe(c, &name, classes::ANY_BASES, 5, |c| {
-                let (input, output) = (INPUT.type_info(c)?, OUTPUT.type_info(c)?);
+                let (input, output) =
+                    (Self::plain(self.char_type(), IN).type_info(c)?, Self::plain(self.char_type(), OUT).type_info(c)?);
                 Ok(vec![
                     number(2 << 32 | DIAMOND),
                     input,

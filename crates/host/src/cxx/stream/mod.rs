@@ -1,9 +1,10 @@
-//! The streams of `char`.
+//! The streams of `char` and `wchar_t`.
 //!
 //! As in the library, a stream formats and parses, and reaches characters only through its buffer: directly in the
 //! buffer's get and put areas, and otherwise by virtual calls. So the program's own buffers work as the library's do.
 
 pub(super) mod buffer;
+mod file;
 pub(super) mod file_buffer;
 pub(super) mod format;
 pub(super) mod input;
@@ -25,6 +26,8 @@ use self::ios::{BAD, Ios};
 use super::abi::{Rest, WORD, address, int, long};
 use super::exception;
 use crate::call::{Call, LibraryResult, Type};
+
+const FLUSH: &str = "_ZN{ostream}5flushEv";
 
 /// The bits of `openmode`.
 const APPEND: i32 = 1;
@@ -68,7 +71,7 @@ impl Stream {
         if tie.is_null() || self.ios.state(c)? != 0 {
             return rest(c, ());
         }
-        c.call_library("_ZNSo5flushEv", vec![address(tie)], |c, _| rest(c, ()))
+        c.call_member(FLUSH, vec![address(tie)], |c, _| rest(c, ()))
     }
 
     /// Calls the buffer's `seekoff` or `seekpos` with the arguments after the first, and fails if that does.
@@ -84,13 +87,13 @@ impl Stream {
         self.buffer(c)?.call(c, function, args, |c, position| rest(c, if position == -1 { ios::FAIL } else { 0 }))
     }
 
-    /// Returns the position of one side of the buffer.
-    fn tell(self, c: &mut Call<'_>, side: i32) -> LibraryResult {
+    /// Goes on with the position of one side of the buffer.
+    fn tell(self, c: &mut Call<'_>, side: i32, rest: impl Rest<i64>) -> LibraryResult {
         if self.ios.has_failed(c)? {
-            return buffer::give_position(-1);
+            return rest(c, -1);
         }
         let args = vec![long(0), int(buffer::FROM_CURRENT), int(side)];
-        self.buffer(c)?.call(c, Virtual::SeekOffset, args, |_, position| buffer::give_position(position))
+        self.buffer(c)?.call(c, Virtual::SeekOffset, args, rest)
     }
 
     /// Ends an operation whose buffer threw: the stream goes bad, and passes the exception on only if asked to.

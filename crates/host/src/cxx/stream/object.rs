@@ -4,7 +4,8 @@ use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
 use super::buffer::Buffer;
-use super::file_buffer::{FileBuffer, PathType};
+use super::file::FileBuffer;
+use super::file_buffer::PathType;
 use super::input::{COUNT, failed_if};
 use super::ios::{self, FAIL, Ios};
 use super::layout::{Member, StreamClass};
@@ -16,43 +17,43 @@ use crate::cxx::names::Members;
 
 pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
-        "Si So Sd",
+        "{istream} {ostream} {iostream}",
         &[
             on_linux64("C1Ev", sig!(fn(Ptr)), |c| construct_plain(c, Part::Whole)),
-            on_linux64("C1EP{streambuf}", sig!(fn(Ptr, Ptr)), |c| construct_plain(c, Part::Whole)),
+            on_linux64("C1EP{own_streambuf}", sig!(fn(Ptr, Ptr)), |c| construct_plain(c, Part::Whole)),
             on_linux64("C2Ev", sig!(fn(Ptr, Ptr)), |c| construct_plain(c, Part::Base)),
-            on_linux64("C2EP{streambuf}", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_plain(c, Part::Base)),
+            on_linux64("C2EP{own_streambuf}", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_plain(c, Part::Base)),
         ],
     ),
     (
-        "Si",
+        "{istream}",
         &[
-            on_linux64("C1EOSi", sig!(fn(Ptr, Ptr)), |c| construct_by_moving(c, Part::Whole)),
-            on_linux64("C2EOSi", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_by_moving(c, Part::Base)),
-            on_linux64("4swapERSi", sig!(fn(Ptr, Ptr)), swap),
-            on_linux64("aSEOSi", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
+            on_linux64("C1EO{Si|S2_}", sig!(fn(Ptr, Ptr)), |c| construct_by_moving(c, Part::Whole)),
+            on_linux64("C2EO{Si|S2_}", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_by_moving(c, Part::Base)),
+            on_linux64("4swapER{Si|S2_}", sig!(fn(Ptr, Ptr)), swap),
+            on_linux64("aSEO{Si|S2_}", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
         ],
     ),
     (
-        "So",
+        "{ostream}",
         &[
-            on_linux64("C1EOSo", sig!(fn(Ptr, Ptr)), |c| construct_by_moving(c, Part::Whole)),
-            on_linux64("C2EOSo", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_by_moving(c, Part::Base)),
-            on_linux64("4swapERSo", sig!(fn(Ptr, Ptr)), swap),
-            on_linux64("aSEOSo", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
+            on_linux64("C1EO{So|S2_}", sig!(fn(Ptr, Ptr)), |c| construct_by_moving(c, Part::Whole)),
+            on_linux64("C2EO{So|S2_}", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_by_moving(c, Part::Base)),
+            on_linux64("4swapER{So|S2_}", sig!(fn(Ptr, Ptr)), swap),
+            on_linux64("aSEO{So|S2_}", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
         ],
     ),
     (
-        "Sd",
+        "{iostream}",
         &[
-            on_linux64("C1EOSd", sig!(fn(Ptr, Ptr)), |c| construct_by_moving(c, Part::Whole)),
-            on_linux64("C2EOSd", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_by_moving(c, Part::Base)),
-            on_linux64("4swapERSd", sig!(fn(Ptr, Ptr)), swap),
-            on_linux64("aSEOSd", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
+            on_linux64("C1EO{Sd|S2_}", sig!(fn(Ptr, Ptr)), |c| construct_by_moving(c, Part::Whole)),
+            on_linux64("C2EO{Sd|S2_}", sig!(fn(Ptr, Ptr, Ptr)), |c| construct_by_moving(c, Part::Base)),
+            on_linux64("4swapER{Sd|S2_}", sig!(fn(Ptr, Ptr)), swap),
+            on_linux64("aSEO{Sd|S2_}", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
         ],
     ),
     (
-        "Si So Sd {istringstream} {ostringstream} {stringstream} {ifstream} {ofstream} {fstream}",
+        "{istream} {ostream} {iostream} {istringstream} {ostringstream} {stringstream} {ifstream} {ofstream} {fstream}",
         &[on_linux64("D1Ev", sig!(fn(Ptr)), destroy)],
     ),
     (
@@ -216,7 +217,7 @@ fn destroy(c: &mut Call<'_>) -> LibraryResult {
     let object = StreamObject::argument(c, 0)?;
     match object.class.member {
         Some(Member::String) => StringBuffer(object.buffer()).destroy(c)?,
-        Some(Member::File) => drop(FileBuffer(object.buffer()).close(c)?),
+        Some(Member::File) => FileBuffer(object.buffer()).destroy(c)?,
         None => {}
     }
     c.give(())

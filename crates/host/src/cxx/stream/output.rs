@@ -1,14 +1,15 @@
 //! `std::ostream`: its sentry, text and padding, and the unformatted operations.
 
 use llvet_machine::{Kind, Pointer};
-use llvet_semantics::{Scalar, Stop};
+use llvet_semantics::Stop;
 
-use super::buffer::{Buffer, EOF, Side, Virtual};
+use super::buffer::{Buffer, EOF, Side, Virtual, give_position};
 use super::ios::{BAD, FAIL, Flags};
 use super::scan::Transfer;
 use super::{OUT, Stream, standard};
 use crate::call::{Call, Failure, LibraryResult, on_linux64, sig};
 use crate::cxx::abi::{Rest, WORD, address, long};
+use crate::cxx::character::WIDE;
 use crate::cxx::exception;
 use crate::cxx::names::Members;
 use crate::cxx::string::{Reader, Source};
@@ -27,47 +28,68 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                 sig!(fn(Ptr, Ptr) -> Ptr),
                 |c| insert(c, Source::string),
             ),
-            on_linux64("{insert_narrow}PKc {insert_narrow}PKa {insert_narrow}PKh", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
-                if c.pointer(1)?.is_null() {
-                    Err(c.misuse(format_args!("needs a string, but gets null")).into())
-                } else {
-                    insert(c, Source::c_string)
-                }
-            }),
+            on_linux64(
+                "{insert_narrow}PKc {insert_narrow}PKa {insert_narrow}PKh",
+                sig!(fn(Ptr, Ptr) -> Ptr),
+                insert_c_string,
+            ),
             on_linux64("{insert_narrow}c {insert_narrow}a {insert_narrow}h", sig!(fn(Ptr, Char) -> Ptr), |c| {
                 insert(c, Source::character)
             }),
-            on_linux64("_ZNSolsEDn", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
-                insert(c, |_: &mut Call<'_>, _| Ok(Source::Bytes(b"nullptr")))
-            }),
+            on_linux64("_ZN{ostream}lsEDn", sig!(fn(Ptr, Ptr) -> Ptr), |c| insert_bytes(c, b"nullptr".to_vec())),
             on_linux64("_ZSt4endl{char}RSt13basic_ostreamIT_T0_ES6_", sig!(fn(Ptr) -> Ptr), |c| {
                 let this = c.pointer(0)?;
-                let args = vec![address(this), Scalar::int(8, b'\n'.into()).into()];
-                c.call_library("_ZNSo3putEc", args, move |c, _| flush(c, this))
+                let args = vec![address(this), c.char_type().value(b'\n'.into())];
+                c.call_member("_ZN{ostream}3putE{c}", args, move |c, _| flush(c, this))
             }),
             on_linux64("_ZSt4ends{char}RSt13basic_ostreamIT_T0_ES6_", sig!(fn(Ptr) -> Ptr), |c| put(c, 0)),
-            on_linux64("_ZSt5flush{char}RSt13basic_ostreamIT_T0_ES6_ _ZNSo5flushEv", sig!(fn(Ptr) -> Ptr), |c| {
-                let this = c.pointer(0)?;
-                flush(c, this)
+            on_linux64(
+                "_ZSt5flush{char}RSt13basic_ostreamIT_T0_ES6_ _ZN{ostream}5flushEv",
+                sig!(fn(Ptr) -> Ptr),
+                |c| {
+                    let this = c.pointer(0)?;
+                    flush(c, this)
+                },
+            ),
+        ],
+    ),
+    (
+        WIDE,
+        &[
+            on_linux64("{insert}PKS3_", sig!(fn(Ptr, Ptr) -> Ptr), insert_c_string),
+            on_linux64("{insert}S3_", sig!(fn(Ptr, Int) -> Ptr), |c| insert(c, Source::character)),
+            on_linux64("{insert}PKc", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+                require_string(c)?;
+                let text = c.string(1)?;
+                insert_bytes(c, text)
+            }),
+            on_linux64("{insert}c", sig!(fn(Ptr, Char) -> Ptr), |c| {
+                let byte = c.character(1)? as u8;
+                insert_bytes(c, vec![byte])
             }),
         ],
     ),
     (
-        "So",
+        "{ostream}",
         &[
-            on_linux64("3putEc", sig!(fn(Ptr, Char) -> Ptr), |c| {
-                let byte = c.character(1)?;
-                put(c, byte)
+            on_linux64("3putE{c}", sig!(fn(Ptr, Char) -> Ptr), |c| {
+                let character = c.character(1)?;
+                put(c, character)
             }),
-            on_linux64("5writeEPKcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| {
+            on_linux64("5writeEPK{c}l", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| {
                 let piece = Piece::Memory(c.pointer(1)?, c.long(2)?.max(0) as u64);
                 Stream::argument(c, 0)?.write(c, |_, _| Ok(vec![piece]))
             }),
-            on_linux64("lsEP{streambuf}", sig!(fn(Ptr, Ptr) -> Ptr), insert_buffer),
-            on_linux64("5tellpEv", sig!(fn(Ptr) -> Pair), |c| Stream::argument(c, 0)?.tell(c, OUT)),
+            on_linux64("lsEP{own_streambuf}", sig!(fn(Ptr, Ptr) -> Ptr), insert_buffer),
+            on_linux64("5tellpEv", sig!(fn(Ptr) -> Pair), |c| {
+                let stream = Stream::argument(c, 0)?;
+                stream.begin_output(c, move |c, _| {
+                    stream.tell(c, OUT, move |c, position| stream.end_sentry(c, move |_, ()| give_position(position)))
+                })
+            }),
             on_linux64("5seekpE{position}", sig!(fn(Ptr, Long, Member) -> Ptr), |c| seek(c, Virtual::SeekPosition)),
             on_linux64("5seekpE{offset}", sig!(fn(Ptr, Long, Int) -> Ptr), |c| seek(c, Virtual::SeekOffset)),
-            on_linux64("6sentryC1ERSo 6sentryC2ERSo", sig!(fn(Ptr, Ptr)), |c| {
+            on_linux64("6sentryC1ER{So|S2_} 6sentryC2ER{So|S2_}", sig!(fn(Ptr, Ptr)), |c| {
                 let (sentry, stream) = (c.pointer(0)?, Stream::argument(c, 1)?);
                 c.store_pointer(sentry.offset(WORD), stream.this)?;
                 stream.begin_output(c, move |c, is_ready| super::set_sentry(c, sentry, is_ready))
@@ -79,7 +101,7 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
             }),
         ],
     ),
-    ("So Si", &[on_linux64("6sentrycvbEv", sig!(fn(Ptr) -> Bool), |c| c.give_field(0, Kind::Int(8)))]),
+    ("{ostream} {istream}", &[on_linux64("6sentrycvbEv", sig!(fn(Ptr) -> Bool), |c| c.give_field(0, Kind::Int(8)))]),
 ];
 
 /// A part of what one operation writes.
@@ -87,8 +109,9 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
 pub(super) enum Piece {
     Memory(Pointer, u64),
     Bytes(Vec<u8>),
+    Characters(Vec<u32>),
     /// Characters that the buffer gets one at a time.
-    Repeated(u8, u64),
+    Repeated(u32, u64),
 }
 
 impl Stream {
@@ -106,11 +129,18 @@ impl Stream {
     /// Adds to the state, does what destroying a sentry does, and returns the stream.
     fn end_output(self, c: &mut Call<'_>, state: i32) -> LibraryResult {
         self.ios.add_state(c, state)?;
+        self.end_sentry(c, move |c, ()| c.give(self.this))
+    }
+
+    /// Does what destroying a sentry does.
+    fn end_sentry(self, c: &mut Call<'_>, rest: impl Rest<()>) -> LibraryResult {
         if !self.ios.flags(c)?.has(Flags::UNIT_BUFFER) || exception::is_unwinding(c) || self.buffer(c)?.this.is_null() {
-            return c.give(self.this);
+            return rest(c, ());
         }
-        self.buffer(c)?
-            .call(c, Virtual::Sync, Vec::new(), move |c, result| self.finish(c, if result == -1 { BAD } else { 0 }))
+        self.buffer(c)?.call(c, Virtual::Sync, Vec::new(), move |c, result| {
+            self.ios.add_state(c, if result == -1 { BAD } else { 0 })?;
+            rest(c, ())
+        })
     }
 
     /// A whole output operation. `make` runs only if the stream is ready.
@@ -136,7 +166,8 @@ impl Stream {
             let source = match piece {
                 Piece::Memory(start, length) => Source::Memory(start, length),
                 Piece::Bytes(ref bytes) => Source::Bytes(bytes),
-                Piece::Repeated(byte, count) => Source::Repeated(byte, count),
+                Piece::Characters(ref characters) => Source::Characters(characters),
+                Piece::Repeated(character, count) => Source::Repeated(character, count),
             };
             match write_directly(c, buffer, source)? {
                 Some(true) => continue,
@@ -144,13 +175,13 @@ impl Stream {
                 None => {}
             }
             let (start, length, temporary) = match piece {
-                Piece::Repeated(byte, count) => {
-                    pieces.push(Piece::Repeated(byte, count - 1));
-                    return buffer.put(c, byte, move |c, result| go_on(c, pieces, result != EOF.into()));
+                Piece::Repeated(character, count) => {
+                    pieces.push(Piece::Repeated(character, count - 1));
+                    return buffer.put(c, character, move |c, result| go_on(c, pieces, result != EOF.into()));
                 }
                 Piece::Memory(start, length) => (start, length, None),
-                Piece::Bytes(_) => {
-                    let block = c.private_block(source.length())?;
+                Piece::Bytes(_) | Piece::Characters(_) => {
+                    let block = c.private_block(c.char_type().bytes(source.length()))?;
                     source.write(c, block)?;
                     (block, source.length(), Some(block))
                 }
@@ -168,7 +199,7 @@ impl Stream {
 fn write_directly(c: &mut Call<'_>, buffer: Buffer, source: Source) -> Result<Option<bool>, Failure> {
     let area = buffer.area(c, Side::Put)?;
     let is_singly = matches!(source, Source::Repeated(..));
-    if source.length() <= area.left() && (is_singly || buffer.writes_by_default(c)?) {
+    if source.length() <= area.left() && (is_singly || buffer.only_copies(c, source.length(), area.left())?) {
         if source.length() > 0 {
             source.write(c, area.next)?;
             buffer.advance(c, Side::Put, source.length() as i64)?;
@@ -179,7 +210,7 @@ fn write_directly(c: &mut Call<'_>, buffer: Buffer, source: Source) -> Result<Op
 }
 
 /// The fill before and after `length` characters, which uses up the stream's width.
-pub(super) fn padding(c: &mut Call<'_>, stream: Stream, length: u64) -> Result<(u8, u64, u64), Stop> {
+pub(super) fn padding(c: &mut Call<'_>, stream: Stream, length: u64) -> Result<(u32, u64, u64), Stop> {
     let missing = stream.ios.take_width(c)?.saturating_sub(length);
     if missing == 0 {
         return Ok((0, 0, 0));
@@ -189,7 +220,7 @@ pub(super) fn padding(c: &mut Call<'_>, stream: Stream, length: u64) -> Result<(
 }
 
 /// Writes a text, padded to the stream's width.
-pub(super) fn insert_piece(c: &mut Call<'_>, piece: Piece, length: u64) -> LibraryResult {
+fn insert_piece(c: &mut Call<'_>, piece: Piece, length: u64) -> LibraryResult {
     Stream::argument(c, 0)?.write(c, move |c, stream| {
         let (fill, before, after) = padding(c, stream, length)?;
         let pad = |count| (count > 0).then_some(Piece::Repeated(fill, count));
@@ -197,18 +228,33 @@ pub(super) fn insert_piece(c: &mut Call<'_>, piece: Piece, length: u64) -> Libra
     })
 }
 
+/// The same, for narrow text.
+pub(super) fn insert_bytes(c: &mut Call<'_>, text: Vec<u8>) -> LibraryResult {
+    let length = text.len() as u64;
+    insert_piece(c, Piece::Bytes(text), length)
+}
+
+fn require_string(c: &mut Call<'_>) -> Result<(), Stop> {
+    if c.pointer(1)?.is_null() { Err(c.misuse(format_args!("needs a string, but gets null"))) } else { Ok(()) }
+}
+
+fn insert_c_string(c: &mut Call<'_>) -> LibraryResult {
+    require_string(c)?;
+    insert(c, Source::c_string)
+}
+
 fn insert(c: &mut Call<'_>, read: impl Reader) -> LibraryResult {
     let source = read(c, 1)?;
     let piece = if let Source::Memory(start, length) = source {
         Piece::Memory(start, length)
     } else {
-        Piece::Bytes(source.inspect(c)?)
+        Piece::Characters(source.characters(c)?)
     };
     insert_piece(c, piece, source.length())
 }
 
-fn put(c: &mut Call<'_>, byte: u8) -> LibraryResult {
-    Stream::argument(c, 0)?.write(c, move |_, _| Ok(vec![Piece::Repeated(byte, 1)]))
+fn put(c: &mut Call<'_>, character: u32) -> LibraryResult {
+    Stream::argument(c, 0)?.write(c, move |_, _| Ok(vec![Piece::Repeated(character, 1)]))
 }
 
 pub(super) fn flush(c: &mut Call<'_>, this: Pointer) -> LibraryResult {

@@ -6,7 +6,7 @@ use llvet_semantics::{Bits, Scalar};
 use super::Stream;
 use super::input::failed_if;
 use super::ios::Flags;
-use super::scan::Step;
+use super::scan::{Run, Step};
 use crate::call::{Call, LibraryResult, on_linux64, sig};
 use crate::cxx::names::Members;
 use crate::libc::number::format_of;
@@ -14,30 +14,34 @@ use crate::libc::number::parse;
 use crate::libc::number::parse::Signedness::{self, Signed, Unsigned};
 
 pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
-    "Si",
+    "{istream}",
     &[
         on_linux64("rsERs", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Integer(16, Signed))),
         on_linux64("rsERi", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Integer(32, Signed))),
-        on_linux64("rsERt 10_M_extractItEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+        on_linux64("rsERt 10_M_extractItEER{Si|S2_}RT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
             extract(c, Target::Integer(16, Unsigned))
         }),
-        on_linux64("rsERj 10_M_extractIjEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+        on_linux64("rsERj 10_M_extractIjEER{Si|S2_}RT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
             extract(c, Target::Integer(32, Unsigned))
         }),
-        on_linux64("rsERl rsERx 10_M_extractIlEERSiRT_ 10_M_extractIxEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
-            extract(c, Target::Integer(64, Signed))
-        }),
-        on_linux64("rsERm rsERy 10_M_extractImEERSiRT_ 10_M_extractIyEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
-            extract(c, Target::Integer(64, Unsigned))
-        }),
-        on_linux64("rsERf 10_M_extractIfEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Float(32))),
-        on_linux64("rsERd 10_M_extractIdEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Float(64))),
-        on_linux64("rsERe 10_M_extractIeEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
+        on_linux64(
+            "rsERl rsERx 10_M_extractIlEER{Si|S2_}RT_ 10_M_extractIxEER{Si|S2_}RT_",
+            sig!(fn(Ptr, Ptr) -> Ptr),
+            |c| extract(c, Target::Integer(64, Signed)),
+        ),
+        on_linux64(
+            "rsERm rsERy 10_M_extractImEER{Si|S2_}RT_ 10_M_extractIyEER{Si|S2_}RT_",
+            sig!(fn(Ptr, Ptr) -> Ptr),
+            |c| extract(c, Target::Integer(64, Unsigned)),
+        ),
+        on_linux64("rsERf 10_M_extractIfEER{Si|S2_}RT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Float(32))),
+        on_linux64("rsERd 10_M_extractIdEER{Si|S2_}RT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Float(64))),
+        on_linux64("rsERe 10_M_extractIeEER{Si|S2_}RT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
             let width = c.long_double_width()?;
             extract(c, Target::Float(width))
         }),
-        on_linux64("rsERb 10_M_extractIbEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Boolean)),
-        on_linux64("rsERPv 10_M_extractIPvEERSiRT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Pointer)),
+        on_linux64("rsERb 10_M_extractIbEER{Si|S2_}RT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Boolean)),
+        on_linux64("rsERPv 10_M_extractIPvEER{Si|S2_}RT_", sig!(fn(Ptr, Ptr) -> Ptr), |c| extract(c, Target::Pointer)),
     ],
 )];
 
@@ -56,14 +60,15 @@ fn extract(c: &mut Call<'_>, target: Target) -> LibraryResult {
     stream.formatted(c, move |c, buffer| {
         let flags = if let Target::Pointer = target { Flags(Flags::HEXADECIMAL) } else { stream.ios.flags(c)? };
         let is_name = matches!(target, Target::Boolean) && flags.has(Flags::BOOL_ALPHA);
-        let accept = move |text: &[u8], byte| match target {
-            _ if is_name => continue_name(text, byte),
-            Target::Float(_) if continues_float(text, byte) => Step::Take,
-            Target::Float(_) => Step::Leave,
-            _ if continues_integer(flags, text, byte) => Step::Take,
+        let accept = move |text: &[u8], character| match (target, u8::try_from(character)) {
+            (_, Err(_)) => Step::Leave,
+            (_, Ok(byte)) if is_name => continue_name(text, byte),
+            (Target::Float(_), Ok(byte)) if continues_float(text, byte) => Step::Take,
+            (Target::Float(_), _) => Step::Leave,
+            (_, Ok(byte)) if continues_integer(flags, text, byte) => Step::Take,
             _ => Step::Leave,
         };
-        buffer.scan(c, accept, move |c, (text, ending)| {
+        buffer.scan(c, accept, move |c, (Run { bytes: text, .. }, ending)| {
             let (value, is_valid) = match target {
                 _ if is_name => (Scalar::int(8, (text == NAMES[1]).into()), NAMES.contains(&&text[..])),
                 Target::Integer(width, signedness) => integer(flags, &text, width, signedness),

@@ -6,9 +6,11 @@ use super::buffer::{Buffer, EOF, Side, Virtual};
 use super::ios::END;
 use crate::call::{Call, LibraryResult};
 use crate::cxx::abi::{Rest, address, long};
+use crate::cxx::character::CharType;
+use crate::cxx::string::Source;
 
 /// An endless device must not exhaust the host's memory.
-const MAX_RUN: usize = 1 << 30;
+const MAX_RUN: u64 = 1 << 30;
 /// How much of a get area is looked at in one go.
 const WINDOW: u64 = 128;
 
@@ -44,14 +46,41 @@ impl<T, F: Rest<T>> BoxedRest<T> for F {}
 
 dyn_clone::clone_trait_object!(<T> BoxedRest<T>);
 
-type Accept = dyn Fn(&[u8], u8) -> Step;
+/// The characters that a scan took.
+#[derive(Clone, Default)]
+pub(super) struct Run {
+    /// Each character's low byte.
+    pub(super) bytes: Vec<u8>,
+    /// Empty for a narrow stream.
+    wide: Vec<u32>,
+}
+
+impl Run {
+    pub(super) fn length(&self) -> u64 {
+        self.bytes.len() as u64
+    }
+
+    pub(super) fn source(&self) -> Source<'_> {
+        if self.wide.is_empty() { Source::Bytes(&self.bytes) } else { Source::Characters(&self.wide) }
+    }
+
+    /// Leaves out the character that ended the scan, if that was taken.
+    pub(super) fn drop_delimiter(&mut self, ending: Ending) {
+        if ending == Ending::Taken {
+            self.bytes.pop();
+            self.wide.pop();
+        }
+    }
+}
+
+type Accept = dyn Fn(&[u8], u32) -> Step;
 
 #[derive(Clone)]
 struct Scan {
     buffer: Buffer,
-    taken: Vec<u8>,
+    taken: Run,
     accept: Rc<Accept>,
-    rest: Box<dyn BoxedRest<(Vec<u8>, Ending)>>,
+    rest: Box<dyn BoxedRest<(Run, Ending)>>,
 }
 
 impl Buffer {
@@ -59,17 +88,20 @@ impl Buffer {
     pub(super) fn scan(
         self,
         c: &mut Call<'_>,
-        accept: impl Fn(&[u8], u8) -> Step + 'static,
-        rest: impl Rest<(Vec<u8>, Ending)>,
+        accept: impl Fn(&[u8], u32) -> Step + 'static,
+        rest: impl Rest<(Run, Ending)>,
     ) -> LibraryResult {
-        Scan { buffer: self, taken: Vec::new(), accept: Rc::new(accept), rest: Box::new(rest) }.go_on(c, Step::Take)
+        Scan { buffer: self, taken: Run::default(), accept: Rc::new(accept), rest: Box::new(rest) }.go_on(c, Step::Take)
     }
 }
 
 impl Scan {
-    fn offer(&mut self, byte: u8) -> Step {
-        let step = (self.accept)(&self.taken, byte);
-        self.taken.extend((step != Step::Leave).then_some(byte));
+    fn offer(&mut self, char_type: CharType, character: u32) -> Step {
+        let step = (self.accept)(&self.taken.bytes, character);
+        if step != Step::Leave {
+            self.taken.bytes.push(character as u8);
+            self.taken.wide.extend((char_type == CharType::Wide).then_some(character));
+        }
         step
     }
 
@@ -80,29 +112,30 @@ impl Scan {
     /// Goes on after a character that was dealt with by `step`.
     fn go_on(mut self, c: &mut Call<'_>, mut step: Step) -> LibraryResult {
         while step == Step::Take {
-            let (area, before) = (self.buffer.area(c, Side::Get)?, self.taken.len());
-            if before > MAX_RUN {
+            let (area, before) = (self.buffer.area(c, Side::Get)?, self.taken.length());
+            if c.char_type().bytes(before) > MAX_RUN {
                 return Err(c.unsupported(format_args!("of more than 1 GiB at once")).into());
             } else if area.left() == 0 {
                 return self.refill(c);
             }
-            c.span(area.next, area.left().min(WINDOW), |byte| {
-                step = self.offer(byte);
+            let char_type = c.char_type();
+            c.span_characters(area.next, area.left().min(WINDOW), |character| {
+                step = self.offer(char_type, character);
                 step != Step::Take
             })?;
-            self.buffer.advance(c, Side::Get, (self.taken.len() - before) as i64)?;
+            self.buffer.advance(c, Side::Get, (self.taken.length() - before) as i64)?;
         }
         self.finish(c, if step == Step::Leave { Ending::Left } else { Ending::Taken })
     }
 
     fn refill(mut self, c: &mut Call<'_>) -> LibraryResult {
         let buffer = self.buffer;
-        buffer.call_for_character(c, Virtual::Underflow, move |c, byte| {
-            let Some(byte) = byte else { return self.finish(c, Ending::EndOfFile) };
+        buffer.call_for_character(c, Virtual::Underflow, move |c, character| {
+            let Some(character) = character else { return self.finish(c, Ending::EndOfFile) };
             if buffer.area(c, Side::Get)?.left() > 0 {
                 return self.go_on(c, Step::Take);
             }
-            match self.offer(byte) {
+            match self.offer(c.char_type(), character) {
                 Step::Leave => self.finish(c, Ending::Left),
                 step => buffer.take(c, move |c, _| self.go_on(c, step)),
             }
@@ -115,7 +148,7 @@ impl Scan {
 pub(super) struct Transfer {
     pub(super) from: Buffer,
     pub(super) to: Buffer,
-    pub(super) delimiter: Option<u8>,
+    pub(super) delimiter: Option<u32>,
     pub(super) count: u64,
 }
 
@@ -125,7 +158,7 @@ impl Transfer {
         let Self { from, to, delimiter, count } = self;
         let area = from.area(c, Side::Get)?;
         let length = match delimiter {
-            Some(delimiter) => c.span(area.next, area.left(), |byte| byte == delimiter)?.0,
+            Some(delimiter) => c.span_characters(area.next, area.left(), |character| character == delimiter)?,
             None => area.left(),
         };
         if length > 0 {
@@ -139,11 +172,11 @@ impl Transfer {
                 }
             });
         }
-        from.peek(c, move |c, byte| match byte {
+        from.peek(c, move |c, character| match character {
             None => rest(c, (count, Ending::EndOfFile)),
-            Some(_) if byte == delimiter => rest(c, (count, Ending::Left)),
+            Some(_) if character == delimiter => rest(c, (count, Ending::Left)),
             Some(_) if from.area(c, Side::Get)?.left() > 0 => self.run(c, rest),
-            Some(byte) => to.put(c, byte, move |c, result| match result == EOF.into() {
+            Some(character) => to.put(c, character, move |c, result| match result == EOF.into() {
                 true => rest(c, (count, Ending::Left)),
                 false => from.take(c, move |c, _| Self { count: count + 1, ..self }.run(c, rest)),
             }),

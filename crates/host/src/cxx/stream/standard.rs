@@ -1,17 +1,19 @@
-//! `cin`, `cout`, `cerr` and `clog`. Their buffers hold nothing and go through stdio, until `sync_with_stdio(false)`
-//! gives them file buffers.
+//! `cin`, `cout`, `cerr`, `clog` and their wide twins. Their buffers hold nothing and go through stdio, until
+//! `sync_with_stdio(false)` gives them file buffers.
 
 use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
 use super::buffer::{self, Buffer, EOF, Virtual, give_character, give_position, optional_character};
-use super::file_buffer::{self, FileBuffer, succeeded};
+use super::file::{self, FileBuffer, succeeded};
 use super::ios::{self, Flags};
-use super::layout::{INPUT, OUTPUT};
+use super::layout::StreamClass;
 use super::object::{Part, StreamObject};
-use super::{IN, OUT, Stream};
+use super::{FLUSH, IN, OUT, Stream};
 use crate::call::{Call, Failure, LibraryResult, on_linux64, sig};
 use crate::cxx::abi::{address, nothing};
+use crate::cxx::c_library::{self, Argument};
+use crate::cxx::character::CharType;
 use crate::cxx::exception;
 use crate::cxx::names::Members;
 use crate::cxx::string::Source;
@@ -21,60 +23,80 @@ use crate::libc::stdio::{
 };
 use crate::linux::fs::descriptor::seek_from;
 
-/// The streams, each with its descriptor.
-const STREAMS: [(&str, usize); 4] = [("_ZSt3cin", 0), ("_ZSt4cout", 1), ("_ZSt4cerr", 2), ("_ZSt4clog", 2)];
+/// The narrow and the wide name of each stream, with its descriptor.
+const STREAMS: [([&str; 2], usize); 4] = [
+    (["_ZSt3cin", "_ZSt4wcin"], 0),
+    (["_ZSt4cout", "_ZSt5wcout"], 1),
+    (["_ZSt4cerr", "_ZSt5wcerr"], 2),
+    (["_ZSt4clog", "_ZSt5wclog"], 2),
+];
 const FILES: [StreamId; 3] = [StreamId::STDIN, StreamId::STDOUT, StreamId::STDERR];
+const FILE_NAMES: [&str; 3] = ["stdin", "stdout", "stderr"];
 const FLUSH_AT_EXIT: &str = "_ZNSt8ios_base4Init8_S_flushEv";
 /// The most fill that is written in one go.
 const MAX_FILL: u64 = 1 << 16;
 
 #[derive(Clone, Default)]
-pub(in crate::cxx) struct Standard {
+struct Standard {
+    /// By character type.
+    families: [Family; 2],
+    is_detached: bool,
+}
+
+#[derive(Clone, Default)]
+struct Family {
     /// In the order of `STREAMS`, once the module has named any.
     streams: Vec<Pointer>,
     /// The buffer over each of `FILES`.
     buffers: Vec<Pointer>,
     /// What `unget` would put back.
-    last_read: Option<u8>,
-    is_detached: bool,
+    last_read: Option<u32>,
 }
 
 pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     ("St8ios_base4Init", &[on_linux64("C1Ev D1Ev", sig!(fn(Ptr)), nothing)]),
-    ("", &[on_linux64(FLUSH_AT_EXIT, sig!(fn()), |c| flush_from(c, 1))]),
+    (
+        "",
+        &[on_linux64(FLUSH_AT_EXIT, sig!(fn()), |c| {
+            let families = CharType::BOTH.into_iter().zip(&c.state.get::<Standard>().families);
+            let outputs =
+                families.flat_map(|(char_type, family)| family.streams.iter().skip(1).map(move |&it| (char_type, it)));
+            flush_all(c, Vec::from_iter(outputs).into_iter())
+        })],
+    ),
     ("St8ios_base", &[on_linux64("15sync_with_stdioEb", sig!(fn(Bool) -> Bool), detach)]),
     (
         "{stdiobuf}",
         &[
             on_linux64("4syncEv", sig!(fn(Ptr) -> Int), |c| {
                 let file = file(c)?;
-                let is_flushed = succeeded(flush_stream(c, file))?.is_some();
+                let is_flushed = succeeded(flush_stream(c, FILES[file]))?.is_some();
                 c.give(if is_flushed { 0 } else { -1 })
             }),
             on_linux64("9underflowEv", sig!(fn(Ptr) -> Int), |c| {
                 let file = file(c)?;
-                let byte = read_stream_byte(c, file)?;
-                byte.map(|byte| unread_stream_byte(c, file, byte)).transpose()?;
-                give_character(c, byte)
+                let character = read(c, file)?;
+                character.map(|character| unread(c, file, character)).transpose()?;
+                give_character(c, character)
             }),
             on_linux64("5uflowEv", sig!(fn(Ptr) -> Int), |c| {
                 let file = file(c)?;
-                let byte = read_stream_byte(c, file)?;
-                c.state.get_mut::<Standard>().last_read = byte;
-                give_character(c, byte)
+                let character = read(c, file)?;
+                family(c).last_read = character;
+                give_character(c, character)
             }),
-            on_linux64("9pbackfailEi", sig!(fn(Ptr, Int) -> Int), |c| {
+            on_linux64("9pbackfailE{int}", sig!(fn(Ptr, Int) -> Int), |c| {
                 let file = file(c)?;
-                let byte = optional_character(c, 1)?.or(c.state.get_mut::<Standard>().last_read.take());
-                byte.map(|byte| unread_stream_byte(c, file, byte)).transpose()?;
-                give_character(c, byte)
+                let character = optional_character(c, 1)?.or(family(c).last_read.take());
+                character.map(|character| unread(c, file, character)).transpose()?;
+                give_character(c, character)
             }),
-            on_linux64("8overflowEi", sig!(fn(Ptr, Int) -> Int), |c| {
-                let Some(byte) = optional_character(c, 1)? else { return c.delegate(Virtual::Sync as u64) };
-                let is_written = write_as_asked(c, Source::Repeated(byte, 1))?;
-                c.give(if is_written { byte.into() } else { EOF })
+            on_linux64("8overflowE{int}", sig!(fn(Ptr, Int) -> Int), |c| {
+                let Some(character) = optional_character(c, 1)? else { return c.delegate(Virtual::Sync as u64) };
+                let is_written = write_as_asked(c, Source::Repeated(character, 1))?;
+                c.give(if is_written { character as i32 } else { EOF })
             }),
-            on_linux64("6xsputnEPKcl", sig!(fn(Ptr, Ptr, Long) -> Long), |c| {
+            on_linux64("6xsputnEPK{c}l", sig!(fn(Ptr, Ptr, Long) -> Long), |c| {
                 let source = Source::counted(c, 1)?;
                 let is_written = write_as_asked(c, source)?;
                 c.give(if is_written { source.length() } else { 0 })
@@ -88,47 +110,60 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     ),
 ];
 
+fn family<'a>(c: &'a mut Call<'_>) -> &'a mut Family {
+    let index = c.char_type() as usize;
+    &mut c.state.get_mut::<Standard>().families[index]
+}
+
 /// The standard stream of this name.
 pub(in crate::cxx) fn variable(c: &mut Call<'_>, name: &str) -> Result<Option<Pointer>, Stop> {
-    let Some(index) = STREAMS.iter().position(|&(known, _)| known == name) else { return Ok(None) };
-    if c.state.get::<Standard>().streams.is_empty() {
-        create(c)?;
+    for char_type in CharType::BOTH {
+        if let Some(index) = STREAMS.iter().position(|(names, _)| names[char_type as usize] == name) {
+            return char_type.within(c, |c| {
+                if family(c).streams.is_empty() {
+                    create(c)?;
+                }
+                Ok(Some(family(c).streams[index]))
+            });
+        }
     }
-    Ok(Some(c.state.get::<Standard>().streams[index]))
+    Ok(None)
+}
+
+fn side_of(descriptor: usize) -> i32 {
+    if descriptor == 0 { IN } else { OUT }
 }
 
 fn create(c: &mut Call<'_>) -> Result<(), Stop> {
+    if c.state.get::<Standard>().families.iter().all(|family| family.streams.is_empty()) {
+        // The first handler to be registered runs last, after every static object's destructor.
+        let flush = c.library_function(FLUSH_AT_EXIT)?;
+        c.state.get_mut::<Process>().at_exit(flush, Pointer::NULL);
+    }
     for _ in FILES {
         let this = c.guest.define_variable("the buffer of a standard stream", buffer::SIZE, 8)?;
         Buffer::at(this).construct(c, "{stdiobuf}")?;
-        c.state.get_mut::<Standard>().buffers.push(this);
+        family(c).buffers.push(this);
     }
     let mut streams = Vec::new();
-    for (name, descriptor) in STREAMS {
-        let class = if descriptor == 0 { INPUT } else { OUTPUT };
-        let this = c.guest.define_variable(name, class.ios_offset() + ios::SIZE, 8)?;
-        streams.push(StreamObject { this, class }.construct(
-            c,
-            Part::Whole,
-            c.state.get::<Standard>().buffers[descriptor],
-        )?);
+    for (names, descriptor) in STREAMS {
+        let (class, buffer) = (StreamClass::plain(c.char_type(), side_of(descriptor)), family(c).buffers[descriptor]);
+        let this = c.guest.define_variable(names[c.char_type() as usize], class.ios_offset() + ios::SIZE, 8)?;
+        streams.push(StreamObject { this, class }.construct(c, Part::Whole, buffer)?);
     }
     let (input, output, errors) = (streams[0], streams[1], streams[2]);
     c.store_pointer(input.ios.0.offset(ios::TIE), output.this)?;
     c.store_pointer(errors.ios.0.offset(ios::TIE), output.this)?;
     errors.ios.change_flags(c, 0, Flags::UNIT_BUFFER)?;
-    c.state.get_mut::<Standard>().streams = streams.iter().map(|stream| stream.this).collect();
-    // The first handler to be registered runs last, after every static object's destructor.
-    let flush = c.library_function(FLUSH_AT_EXIT)?;
-    c.state.get_mut::<Process>().at_exit(flush, Pointer::NULL);
+    family(c).streams = streams.iter().map(|stream| stream.this).collect();
     Ok(())
 }
 
-fn flush_from(c: &mut Call<'_>, index: usize) -> LibraryResult {
-    let Some(&stream) = c.state.get::<Standard>().streams.get(index) else { return c.give(()) };
-    let flush = c.library_function("_ZNSo5flushEv")?;
+fn flush_all(c: &mut Call<'_>, mut streams: std::vec::IntoIter<(CharType, Pointer)>) -> LibraryResult {
+    let Some((char_type, stream)) = streams.next() else { return c.give(()) };
+    let flush = c.library_function(&char_type.name(FLUSH))?;
     c.try_call(flush, vec![address(stream)], move |c, result| match result {
-        Ok(_) => flush_from(c, index + 1),
+        Ok(_) => flush_all(c, streams),
         Err(thrown) => exception::swallow(c, thrown, |c| c.give(())),
     })
 }
@@ -137,39 +172,72 @@ fn detach(c: &mut Call<'_>) -> LibraryResult {
     let was_attached = !c.state.get::<Standard>().is_detached;
     if was_attached && !c.boolean(0)? {
         c.state.get_mut::<Standard>().is_detached = true;
-        let mut buffers = Vec::new();
-        for descriptor in 0..FILES.len() as i32 {
-            let this = c.guest.define_variable("the buffer of a standard stream", file_buffer::SIZE, 8)?;
-            FileBuffer(Buffer::at(this)).construct(c)?;
-            FileBuffer(Buffer::at(this)).attach(c, descriptor, if descriptor == 0 { IN } else { OUT })?;
-            buffers.push(this);
-        }
-        for (this, (_, descriptor)) in c.state.get::<Standard>().streams.clone().into_iter().zip(STREAMS) {
-            let ios = Stream::at(c, this)?.ios;
-            c.store_pointer(ios.0.offset(ios::BUFFER), buffers[descriptor])?;
-            ios.set_state(c, 0)?;
-        }
+        CharType::BOTH.into_iter().try_for_each(|char_type| char_type.within(c, give_file_buffers))?;
     }
     c.give(was_attached)
 }
 
-fn file_of(c: &Call<'_>, buffer: Pointer) -> Option<StreamId> {
-    c.state.get::<Standard>().buffers.iter().position(|known| known.address == buffer.address).map(|index| FILES[index])
+fn give_file_buffers(c: &mut Call<'_>) -> Result<(), Failure> {
+    let mut buffers = Vec::new();
+    for (stream, (_, descriptor)) in family(c).streams.clone().into_iter().zip(STREAMS) {
+        if descriptor == buffers.len() {
+            let this = c.guest.define_variable("the buffer of a standard stream", file::SIZE, 8)?;
+            FileBuffer(Buffer::at(this)).construct(c)?;
+            FileBuffer(Buffer::at(this)).attach(c, descriptor as i32, side_of(descriptor))?;
+            buffers.push(this);
+        }
+        let ios = Stream::at(c, stream)?.ios;
+        c.store_pointer(ios.0.offset(ios::BUFFER), buffers[descriptor])?;
+        ios.set_state(c, 0)?;
+    }
+    Ok(())
 }
 
-/// The file behind the buffer in the first argument.
-fn file(c: &mut Call<'_>) -> Result<StreamId, Stop> {
+/// The index in `FILES` of the file behind a buffer.
+fn file_of(c: &mut Call<'_>, buffer: Pointer) -> Option<usize> {
+    family(c).buffers.iter().position(|known| known.address == buffer.address)
+}
+
+/// The same, for the buffer in the first argument.
+fn file(c: &mut Call<'_>) -> Result<usize, Stop> {
     c.guest.outside_effect()?;
     let this = c.pointer(0)?;
     file_of(c, this).ok_or_else(|| c.unsupported(format_args!("of a buffer that the program made")))
 }
 
-fn write(c: &mut Call<'_>, file: StreamId, source: Source) -> Result<bool, Failure> {
-    let bytes = match source {
-        Source::Memory(start, length) => c.outgoing_bytes(start, length)?,
-        _ => source.inspect(c)?,
-    };
-    Ok(bytes.is_empty() || succeeded(write_narrow(c, file, &bytes))?.is_some())
+/// Calls `getwc`, or with a character `putwc` or `ungetwc`.
+fn call_wide(c: &mut Call<'_>, name: &str, character: Option<u32>, file: usize) -> Result<Option<u32>, Failure> {
+    let file = Argument::Address(c_library::standard_file(c, FILE_NAMES[file])?);
+    let arguments =
+        Vec::from_iter(character.map(|character| Argument::Int(character as i32)).into_iter().chain([file]));
+    Ok(Some(c_library::call(c, name, &arguments)?.address as u32).filter(|&result| result != EOF as u32))
+}
+
+fn read(c: &mut Call<'_>, file: usize) -> Result<Option<u32>, Failure> {
+    match c.char_type() {
+        CharType::Narrow => Ok(read_stream_byte(c, FILES[file])?.map(u32::from)),
+        CharType::Wide => call_wide(c, "getwc", None, file),
+    }
+}
+
+fn unread(c: &mut Call<'_>, file: usize, character: u32) -> Result<(), Failure> {
+    match c.char_type() {
+        CharType::Narrow => unread_stream_byte(c, FILES[file], character as u8),
+        CharType::Wide => call_wide(c, "ungetwc", Some(character), file).map(drop),
+    }
+}
+
+fn write(c: &mut Call<'_>, file: usize, source: Source) -> Result<bool, Failure> {
+    let bytes = source.outgoing_bytes(c)?;
+    if c.char_type() == CharType::Narrow {
+        return Ok(bytes.is_empty() || succeeded(write_narrow(c, FILES[file], &bytes))?.is_some());
+    }
+    for character in CharType::Wide.decode(&bytes) {
+        if call_wide(c, "putwc", Some(character), file)?.is_none() {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 fn write_as_asked(c: &mut Call<'_>, source: Source) -> Result<bool, Failure> {
@@ -184,7 +252,7 @@ pub(super) fn write_if_standard(c: &mut Call<'_>, buffer: Buffer, source: Source
 }
 
 fn seek(c: &mut Call<'_>, origin: i32) -> LibraryResult {
-    let (file, to) = (file(c)?, seek_from(c.long(1)?, origin));
+    let (file, to) = (FILES[file(c)?], seek_from(c.long(1)?, origin));
     let position =
         to.map_err(Failure::from).and_then(|to| seek_stream(c, file, to)).and_then(|()| stream_position(c, file));
     give_position(succeeded(position)?.unwrap_or(-1))

@@ -6,7 +6,7 @@ use llvet_semantics::Stop;
 use super::buffer::{self, Area, Buffer, EOF, FROM_CURRENT, Side, give_character, give_position, optional_character};
 use super::{APPEND, AT_END, IN, OUT};
 use crate::call::{Call, Failure, LibraryResult, on_linux64, sig};
-use crate::cxx::abi::{WORD, address, distance, give_two, long};
+use crate::cxx::abi::{WORD, address, give_two, long};
 use crate::cxx::names::Members;
 use crate::cxx::string::{self, Source, Text};
 
@@ -68,7 +68,7 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
             buffer.rewind(c)?;
             c.give(())
         }),
-        on_linux64("7_M_syncEPcmm", sig!(fn(Ptr, Ptr, Size, Size)), |c| {
+        on_linux64("7_M_syncEP{c}mm", sig!(fn(Ptr, Ptr, Size, Size)), |c| {
             let (buffer, read, written) = (StringBuffer::argument(c, 0)?, c.size(2)?, c.size(3)?);
             if c.pointer(1)?.address != buffer.text(c)?.data.address {
                 return Err(c.unsupported(format_args!("with an array of the program")).into());
@@ -76,9 +76,10 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
             buffer.place(c, read, written)?;
             c.give(())
         }),
-        on_linux64("8_M_pbumpEPcS5_l", sig!(fn(Ptr, Ptr, Ptr, Long)), |c| {
+        on_linux64("8_M_pbumpEP{c}S5_l", sig!(fn(Ptr, Ptr, Ptr, Long)), |c| {
             let (start, end, used) = (c.pointer(1)?, c.pointer(2)?, c.size(3)?);
-            Buffer::argument(c, 0)?.set_area(c, Side::Put, Area { start, next: start.offset(used), end })?;
+            let area = Area::between(c, start, start, end).advanced(used);
+            Buffer::argument(c, 0)?.set_area(c, Side::Put, area)?;
             c.give(())
         }),
         on_linux64("15_M_update_egptrEv", sig!(fn(Ptr)), |c| {
@@ -91,21 +92,21 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
         }),
         on_linux64("9underflowEv", sig!(fn(Ptr) -> Int), |c| {
             let buffer = StringBuffer::argument(c, 0)?;
-            let byte = if buffer.readable(c)?.is_some() { buffer.0.held(c)? } else { None };
-            give_character(c, byte)
+            let character = if buffer.readable(c)?.is_some() { buffer.0.held(c)? } else { None };
+            give_character(c, character)
         }),
-        on_linux64("9pbackfailEi", sig!(fn(Ptr, Int) -> Int), |c| {
+        on_linux64("9pbackfailE{int}", sig!(fn(Ptr, Int) -> Int), |c| {
             let buffer = StringBuffer::argument(c, 0)?;
             let is_writable = buffer.mode(c)? & OUT != 0;
             buffer.0.step_back(c, is_writable)
         }),
-        on_linux64("8overflowEi", sig!(fn(Ptr, Int) -> Int), overflow),
+        on_linux64("8overflowE{int}", sig!(fn(Ptr, Int) -> Int), overflow),
         on_linux64("7seekoffE{offset}{mode}", sig!(fn(Ptr, Long, Int, Int) -> Pair), |c| {
             let origin = c.int(2)?;
             seek(c, Some(origin))
         }),
         on_linux64("7seekposE{position}{mode}", sig!(fn(Ptr, Long, Member, Int) -> Pair), |c| seek(c, None)),
-        on_linux64("6setbufEPcl", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| {
+        on_linux64("6setbufEP{c}l", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| {
             if c.pointer(1)?.is_null() {
                 c.give_this()
             } else {
@@ -187,7 +188,8 @@ impl StringBuffer {
         if put.next.is_null() {
             return self.text(c).map(|text| (text.data, text.length));
         }
-        Ok((put.start, put.next.address.max(get.end.address).wrapping_sub(put.start.address)))
+        let end = if put.next.address > get.end.address { put.next } else { get.end };
+        Ok((put.start, c.char_type().distance(put.start, end)))
     }
 
     pub(super) fn give_string(self, c: &mut Call<'_>) -> LibraryResult {
@@ -236,10 +238,11 @@ impl StringBuffer {
         let (text, mode) = (self.text(c)?, self.mode(c)?);
         let get = match mode & (IN | OUT) {
             0 => Area::NONE,
-            OUT => Area::new(text.data.offset(text.length), 0, 0),
-            _ => Area::new(text.data, read, text.length),
+            OUT => Area::new(c, text.place(text.length), 0, 0),
+            _ => Area::new(c, text.data, read, text.length),
         };
-        let put = if mode & OUT == 0 { Area::NONE } else { Area::new(text.data, written, text.capacity(c)?) };
+        let capacity = text.capacity(c)?;
+        let put = if mode & OUT == 0 { Area::NONE } else { Area::new(c, text.data, written, capacity) };
         self.0.set_area(c, Side::Get, get)?;
         self.0.set_area(c, Side::Put, put)
     }
@@ -266,7 +269,11 @@ impl StringBuffer {
     fn catch_up(self, c: &mut Call<'_>) -> Result<Area, Stop> {
         let (mut get, written) = (self.0.area(c, Side::Get)?, self.0.area(c, Side::Put)?.next);
         if written.address > get.end.address {
-            get = if self.mode(c)? & IN != 0 { Area { end: written, ..get } } else { Area::new(written, 0, 0) };
+            get = if self.mode(c)? & IN != 0 {
+                Area::between(c, get.start, get.next, written)
+            } else {
+                Area::new(c, written, 0, 0)
+            };
             self.0.set_area(c, Side::Get, get)?;
         }
         Ok(get)
@@ -291,7 +298,8 @@ fn save_areas(c: &mut Call<'_>) -> LibraryResult {
     for side in [Side::Get, Side::Put] {
         let area = from.0.area(c, side)?;
         let base = if let Side::Put = side { area.start } else { data };
-        let offsets = [distance(data, area.start), distance(base, area.next), distance(data, area.end)];
+        let offsets = [(data, area.start), (base, area.next), (data, area.end)]
+            .map(|(from, to)| c.char_type().distance(from, to));
         words.extend(if area.start.is_null() { [u64::MAX; 3] } else { offsets }.map(Pointer::from_address));
     }
     c.store_pointers(record, &words)?;
@@ -304,11 +312,11 @@ fn restore_areas(c: &mut Call<'_>) -> LibraryResult {
     let data = buffer.text(c)?.data;
     // The offsets lie where a buffer has its pointers.
     for side in [Side::Get, Side::Put] {
-        let Area { start, next, end } = Buffer::at(record).area(c, side)?;
+        let Area { start, next, end, .. } = Buffer::at(record).area(c, side)?;
         if start.address != u64::MAX {
-            let [start, end] = [start, end].map(|offset| data.offset(offset.address));
-            let next = if let Side::Put = side { start } else { data }.offset(next.address);
-            buffer.0.set_area(c, side, Area { start, next, end })?;
+            let [start, end] = [start, end].map(|offset| c.char_type().offset(data, offset.address));
+            let next = c.char_type().offset(if let Side::Put = side { start } else { data }, next.address);
+            buffer.0.set_area(c, side, Area::between(c, start, next, end))?;
         }
     }
     c.give(())
@@ -319,7 +327,7 @@ fn overflow(c: &mut Call<'_>) -> LibraryResult {
     if buffer.mode(c)? & OUT == 0 {
         return c.give(EOF);
     }
-    let Some(byte) = optional_character(c, 1)? else { return c.give(0) };
+    let Some(character) = optional_character(c, 1)? else { return c.give(0) };
     if buffer.0.area(c, Side::Put)?.left() == 0 {
         let (read, written) = buffer.settle(c)?;
         let mut text = buffer.text(c)?;
@@ -330,7 +338,7 @@ fn overflow(c: &mut Call<'_>) -> LibraryResult {
         }
         buffer.place(c, read, written)?;
     }
-    buffer.0.put(c, byte, |c, result| c.give(result))
+    buffer.0.put(c, character, |c, result| c.give(result))
 }
 
 /// Moves the sides in the last argument by the offset in argument 1, which without an origin is a position.
@@ -343,14 +351,14 @@ fn seek(c: &mut Call<'_>, origin: Option<i32>) -> LibraryResult {
     }
     let (get, put) = (buffer.catch_up(c)?, buffer.0.area(c, Side::Put)?);
     let own = if sides & IN != 0 { get } else { put };
-    let length = distance(own.start, get.end);
+    let length = c.char_type().distance(own.start, get.end);
     let base = [0, own.used(), length].get(origin as usize).copied().unwrap_or(0);
     let Some(target) = base.checked_add_signed(offset).filter(|&target| target <= length) else {
         return give_position(-1);
     };
     for (bit, side, area) in [(IN, Side::Get, get), (OUT, Side::Put, put)] {
         if sides & bit != 0 {
-            buffer.0.set_area(c, side, Area { next: area.start.offset(target), ..area })?;
+            buffer.0.set_area(c, side, Area::between(c, area.start, area.start, area.end).advanced(target))?;
         }
     }
     give_position(target as i64)

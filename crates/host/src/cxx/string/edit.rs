@@ -1,29 +1,30 @@
 //! The members of `std::string` that change it, and `operator+`.
 
 use super::access::nonempty;
-use super::{LOCAL, LOCAL_CAPACITY, Reader, Source, Text, create};
+use super::{LOCAL, Reader, Source, Text, create, free, local_capacity};
 use crate::call::{Call, LibraryResult, on_linux64, sig};
-use crate::cxx::abi::distance;
-use crate::cxx::heap;
+
 use crate::cxx::names::Members;
 
 pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
     (
         "{string}",
         &[
-            on_linux64("6appendEPKc pLEPKc", sig!(fn(Ptr, Ptr) -> Ptr), |c| edit(c, Span::End, Source::c_string)),
-            on_linux64("6appendEPKcm 9_M_appendEPKcm 6appendE{list} pLE{list}", sig!(fn(Ptr, Ptr, Size) -> Ptr), |c| {
-                edit(c, Span::End, Source::counted)
-            }),
+            on_linux64("6appendEPK{c} pLEPK{c}", sig!(fn(Ptr, Ptr) -> Ptr), |c| edit(c, Span::End, Source::c_string)),
+            on_linux64(
+                "6appendEPK{c}m 9_M_appendEPK{c}m 6appendE{list} pLE{list}",
+                sig!(fn(Ptr, Ptr, Size) -> Ptr),
+                |c| edit(c, Span::End, Source::counted),
+            ),
             on_linux64("6appendERKS4_ pLERKS4_", sig!(fn(Ptr, Ptr) -> Ptr), |c| edit(c, Span::End, Source::string)),
             on_linux64("6appendERKS4_mm", sig!(fn(Ptr, Ptr, Size, Size) -> Ptr), |c| {
                 edit(c, Span::End, Source::substring("append"))
             }),
-            on_linux64("6appendEmc", sig!(fn(Ptr, Size, Char) -> Ptr), |c| edit(c, Span::End, Source::repeated)),
-            on_linux64("9push_backEc", sig!(fn(Ptr, Char)), |c| edit(c, Span::End, Source::character)),
-            on_linux64("pLEc", sig!(fn(Ptr, Char) -> Ptr), |c| edit(c, Span::End, Source::character)),
-            on_linux64("6assignEPKc aSEPKc", sig!(fn(Ptr, Ptr) -> Ptr), |c| edit(c, Span::All, Source::c_string)),
-            on_linux64("6assignEPKcm 6assignE{list} aSE{list}", sig!(fn(Ptr, Ptr, Size) -> Ptr), |c| {
+            on_linux64("6appendEm{c}", sig!(fn(Ptr, Size, Char) -> Ptr), |c| edit(c, Span::End, Source::repeated)),
+            on_linux64("9push_backE{c}", sig!(fn(Ptr, Char)), |c| edit(c, Span::End, Source::character)),
+            on_linux64("pLE{c}", sig!(fn(Ptr, Char) -> Ptr), |c| edit(c, Span::End, Source::character)),
+            on_linux64("6assignEPK{c} aSEPK{c}", sig!(fn(Ptr, Ptr) -> Ptr), |c| edit(c, Span::All, Source::c_string)),
+            on_linux64("6assignEPK{c}m 6assignE{list} aSE{list}", sig!(fn(Ptr, Ptr, Size) -> Ptr), |c| {
                 edit(c, Span::All, Source::counted)
             }),
             on_linux64("6assignERKS4_ aSERKS4_", sig!(fn(Ptr, Ptr) -> Ptr), |c| edit(c, Span::All, Source::string)),
@@ -31,15 +32,15 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
             on_linux64("6assignERKS4_mm", sig!(fn(Ptr, Ptr, Size, Size) -> Ptr), |c| {
                 edit(c, Span::All, Source::substring("assign"))
             }),
-            on_linux64("6assignEmc", sig!(fn(Ptr, Size, Char) -> Ptr), |c| edit(c, Span::All, Source::repeated)),
-            on_linux64("aSEc", sig!(fn(Ptr, Char) -> Ptr), |c| edit(c, Span::All, Source::character)),
+            on_linux64("6assignEm{c}", sig!(fn(Ptr, Size, Char) -> Ptr), |c| edit(c, Span::All, Source::repeated)),
+            on_linux64("aSE{c}", sig!(fn(Ptr, Char) -> Ptr), |c| edit(c, Span::All, Source::character)),
             on_linux64("6assignEOS4_ aSEOS4_", sig!(fn(Ptr, Ptr) -> Ptr), assign_by_moving),
             on_linux64("5clearEv", sig!(fn(Ptr)), |c| edit(c, Span::All, empty)),
             // An insertion of characters in memory is a replacement of none, and its exception says so.
-            on_linux64("6insertEmPKc", sig!(fn(Ptr, Size, Ptr) -> Ptr), |c| {
+            on_linux64("6insertEmPK{c}", sig!(fn(Ptr, Size, Ptr) -> Ptr), |c| {
                 edit(c, Span::Index("replace"), Source::c_string)
             }),
-            on_linux64("6insertEmPKcm", sig!(fn(Ptr, Size, Ptr, Size) -> Ptr), |c| {
+            on_linux64("6insertEmPK{c}m", sig!(fn(Ptr, Size, Ptr, Size) -> Ptr), |c| {
                 edit(c, Span::Index("replace"), Source::counted)
             }),
             on_linux64("6insertEmRKS4_", sig!(fn(Ptr, Size, Ptr) -> Ptr), |c| {
@@ -48,22 +49,22 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
             on_linux64("6insertEmRKS4_mm", sig!(fn(Ptr, Size, Ptr, Size, Size) -> Ptr), |c| {
                 edit(c, Span::Index("insert"), Source::substring("insert"))
             }),
-            on_linux64("6insertEmmc", sig!(fn(Ptr, Size, Size, Char) -> Ptr), |c| {
+            on_linux64("6insertEmm{c}", sig!(fn(Ptr, Size, Size, Char) -> Ptr), |c| {
                 edit(c, Span::Index("insert"), Source::repeated)
             }),
-            on_linux64("6insertE{const_iterator}c 6insertE{iterator}c", sig!(fn(Ptr, Ptr, Char) -> Ptr), |c| {
+            on_linux64("6insertE{const_iterator}{c} 6insertE{iterator}{c}", sig!(fn(Ptr, Ptr, Char) -> Ptr), |c| {
                 edit(c, Span::Iterator, Source::character)
             }),
-            on_linux64("6insertE{const_iterator}mc", sig!(fn(Ptr, Ptr, Size, Char) -> Ptr), |c| {
+            on_linux64("6insertE{const_iterator}m{c}", sig!(fn(Ptr, Ptr, Size, Char) -> Ptr), |c| {
                 edit(c, Span::Iterator, Source::repeated)
             }),
             on_linux64("6insertE{const_iterator}{list}", sig!(fn(Ptr, Ptr, Ptr, Size) -> Ptr), |c| {
                 edit(c, Span::Iterator, Source::counted)
             }),
-            on_linux64("7replaceEmmPKc", sig!(fn(Ptr, Size, Size, Ptr) -> Ptr), |c| {
+            on_linux64("7replaceEmmPK{c}", sig!(fn(Ptr, Size, Size, Ptr) -> Ptr), |c| {
                 edit(c, Span::Counted("replace"), Source::c_string)
             }),
-            on_linux64("7replaceEmmPKcm 10_M_replaceEmmPKcm", sig!(fn(Ptr, Size, Size, Ptr, Size) -> Ptr), |c| {
+            on_linux64("7replaceEmmPK{c}m 10_M_replaceEmmPK{c}m", sig!(fn(Ptr, Size, Size, Ptr, Size) -> Ptr), |c| {
                 edit(c, Span::Counted("replace"), Source::counted)
             }),
             on_linux64("7replaceEmmRKS4_", sig!(fn(Ptr, Size, Size, Ptr) -> Ptr), |c| {
@@ -72,7 +73,7 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
             on_linux64("7replaceEmmRKS4_mm", sig!(fn(Ptr, Size, Size, Ptr, Size, Size) -> Ptr), |c| {
                 edit(c, Span::Counted("replace"), Source::substring("replace"))
             }),
-            on_linux64("7replaceEmmmc 14_M_replace_auxEmmmc", sig!(fn(Ptr, Size, Size, Size, Char) -> Ptr), |c| {
+            on_linux64("7replaceEmmm{c} 14_M_replace_auxEmmm{c}", sig!(fn(Ptr, Size, Size, Size, Char) -> Ptr), |c| {
                 edit(c, Span::Counted("replace"), Source::repeated)
             }),
             on_linux64("7replaceE{const_iterator}S9_S8_", sig!(fn(Ptr, Ptr, Ptr, Ptr) -> Ptr), |c| {
@@ -86,12 +87,12 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
             on_linux64("7replaceE{const_iterator}S9_RKS4_", sig!(fn(Ptr, Ptr, Ptr, Ptr) -> Ptr), |c| {
                 edit(c, Span::Range, Source::string)
             }),
-            on_linux64("7replaceE{const_iterator}S9_mc", sig!(fn(Ptr, Ptr, Ptr, Size, Char) -> Ptr), |c| {
+            on_linux64("7replaceE{const_iterator}S9_m{c}", sig!(fn(Ptr, Ptr, Ptr, Size, Char) -> Ptr), |c| {
                 edit(c, Span::Range, Source::repeated)
             }),
             on_linux64(
-                "7replaceE{const_iterator}S9_PcSA_ 7replaceE{const_iterator}S9_S8_S8_ \
-         7replaceE{const_iterator}S9_S9_S9_ 7replaceE{const_iterator}S9_NS6_IPcS4_EESB_",
+                "7replaceE{const_iterator}S9_P{c}SA_ 7replaceE{const_iterator}S9_S8_S8_ \
+         7replaceE{const_iterator}S9_S9_S9_ 7replaceE{const_iterator}S9_NS6_IP{c}S4_EESB_",
                 sig!(fn(Ptr, Ptr, Ptr, Ptr, Ptr) -> Ptr),
                 |c| edit(c, Span::Range, Source::range),
             ),
@@ -108,7 +109,7 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                 c.give(())
             }),
             on_linux64("6resizeEm", sig!(fn(Ptr, Size)), |c| resize(c, 0)),
-            on_linux64("6resizeEmc", sig!(fn(Ptr, Size, Char)), |c| {
+            on_linux64("6resizeEm{c}", sig!(fn(Ptr, Size, Char)), |c| {
                 let fill = c.character(2)?;
                 resize(c, fill)
             }),
@@ -127,11 +128,11 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                 text.swap(c, other)?;
                 c.give(())
             }),
-            on_linux64("9_M_mutateEmmPKcm", sig!(fn(Ptr, Size, Size, Ptr, Size)), reallocate_around),
+            on_linux64("9_M_mutateEmmPK{c}m", sig!(fn(Ptr, Size, Size, Ptr, Size)), reallocate_around),
             // Later releases call this for a source that lies in the string.
-            on_linux64("15_M_replace_coldEPcmPKcmm", sig!(fn(Ptr, Ptr, Size, Ptr, Size, Size)), |c| {
+            on_linux64("15_M_replace_coldEP{c}mPK{c}mm", sig!(fn(Ptr, Ptr, Size, Ptr, Size, Size)), |c| {
                 let mut text = Text::argument(c, 0)?;
-                let (span, source) = ((distance(text.data, c.pointer(1)?), c.size(2)?), Source::counted(c, 3)?);
+                let (span, source) = ((text.index_of(c.pointer(1)?), c.size(2)?), Source::counted(c, 3)?);
                 text.splice(c, span, source)?;
                 c.give(())
             }),
@@ -143,19 +144,19 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
             on_linux64(
                 "_ZStpl{char,alloc}NSt7__cxx1112basic_stringIT_T0_T1_EEPKS5_RKS8_",
                 sig!(fn(Ptr, Ptr, Ptr)),
-                |c| concatenate(c, Source::c_string, LOCAL_CAPACITY),
+                |c| concatenate(c, Source::c_string, local_capacity(c)),
             ),
             on_linux64(
                 "_ZStpl{char,alloc}NSt7__cxx1112basic_stringIT_T0_T1_EES5_RKS8_",
                 sig!(fn(Ptr, Char, Ptr)),
-                |c| concatenate(c, Source::character, LOCAL_CAPACITY),
+                |c| concatenate(c, Source::character, local_capacity(c)),
             ),
             on_linux64(
                 "_ZStpl{char,alloc}NSt7__cxx1112basic_stringIT_T0_T1_EERKS8_SA_",
                 sig!(fn(Ptr, Ptr, Ptr)),
                 |c| {
                     // The result is a copy of the first string that has grown by the second.
-                    let before = Text::argument(c, 1)?.length.max(LOCAL_CAPACITY);
+                    let before = Text::argument(c, 1)?.length.max(local_capacity(c));
                     concatenate(c, Source::string, before)
                 },
             ),
@@ -191,23 +192,23 @@ fn edit(c: &mut Call<'_>, span: Span, read: impl Reader) -> LibraryResult {
             let index = c.size(1)?;
             ((text.check(c, member, index)?, 0), 2)
         }
-        Span::Iterator => ((distance(text.data, c.pointer(1)?), 0), 2),
+        Span::Iterator => ((text.index_of(c.pointer(1)?), 0), 2),
         Span::Counted(member) => (text.span_argument(c, member, 1)?, 3),
-        Span::Range => ((distance(text.data, c.pointer(1)?), Source::range(c, 1)?.length()), 3),
+        Span::Range => ((text.index_of(c.pointer(1)?), Source::range(c, 1)?.length()), 3),
     };
     let source = read(c, next)?;
     text.splice(c, replaced, source)?;
-    c.give(if span == Span::Iterator { text.data.offset(replaced.0) } else { text.this })
+    c.give(if span == Span::Iterator { text.place(replaced.0) } else { text.this })
 }
 
 fn erase(c: &mut Call<'_>, count: u64) -> LibraryResult {
     let mut text = Text::argument(c, 0)?;
-    let position = distance(text.data, c.pointer(1)?);
+    let position = text.index_of(c.pointer(1)?);
     text.splice(c, (position, count), Source::EMPTY)?;
-    c.give(text.data.offset(position))
+    c.give(text.place(position))
 }
 
-fn resize(c: &mut Call<'_>, fill: u8) -> LibraryResult {
+fn resize(c: &mut Call<'_>, fill: u32) -> LibraryResult {
     let (mut text, length) = (Text::argument(c, 0)?, c.size(1)?);
     match length.checked_sub(text.length) {
         Some(added) => text.splice(c, (text.length, 0), Source::Repeated(fill, added))?,
@@ -231,10 +232,10 @@ fn assign_by_moving(c: &mut Call<'_>) -> LibraryResult {
 fn shrink(c: &mut Call<'_>) -> LibraryResult {
     let mut text = Text::argument(c, 0)?;
     let capacity = text.capacity(c)?;
-    if !text.is_local() && text.length <= LOCAL_CAPACITY {
-        c.guest.copy(text.this.offset(LOCAL), text.data, text.length + 1)?;
+    if !text.is_local() && text.length <= local_capacity(c) {
+        c.move_characters(text.this.offset(LOCAL), text.data, text.length + 1)?;
         c.store_pointer(text.this, text.this.offset(LOCAL))?;
-        heap::free_for_object(c, text.data, capacity.wrapping_add(1))?;
+        free(c, text.data, capacity)?;
     } else if !text.is_local() && text.length < capacity {
         let block = create(c, text.length, capacity)?;
         text.relocate(c, block, &[Source::Memory(text.data, text.length + 1)])?;
