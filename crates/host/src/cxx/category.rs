@@ -3,15 +3,16 @@
 use llvet_machine::Pointer;
 use llvet_semantics::{Stop, Value};
 
-use super::abi::{WORD, address, give_two, int};
+use super::abi::{WORD, address, give_two, int, long, operator_named};
 use super::classes;
 use super::names::Members;
-use super::string::{self, Source};
+use super::string::{self, Source, Text};
 use crate::call::{Call, Errno, LibraryResult, on_linux64, sig};
 use crate::libc::error_text::message;
 
 /// One class serves all four; an object holds its category's number after the virtual table.
 const CLASS: &str = "St18__library_category";
+const MESSAGE_SLOT: u64 = 4;
 const DEFAULT_CONDITION_SLOT: u64 = 5;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -102,6 +103,7 @@ pub(super) const FUNCTIONS: &[Members] = &[
             on_linux64("23default_error_conditionEi", sig!(fn(Ptr, Int) -> Pair), |c| {
                 give_two(int(c.int(1)?), address(c.pointer(0)?))
             }),
+            on_linux64("10_M_messageB5cxx11Ei", sig!(fn(Ptr, Ptr, Int)), give_old_message),
             on_linux64("10equivalentEiRKSt15error_condition", sig!(fn(Ptr, Int, Ptr) -> Bool), is_default_condition),
             on_linux64("10equivalentERKSt10error_codei", sig!(fn(Ptr, Ptr, Int) -> Bool), |c| {
                 let (this, code, condition) = (c.pointer(0)?, c.pointer(1)?, c.int(2)?);
@@ -156,5 +158,26 @@ fn is_default_condition(c: &mut Call<'_>) -> LibraryResult {
         let its_category = c.returned_integer(default.parts().get(1).unwrap_or(&Value::VOID))?;
         let is_equal = c.returned_integer(&default)? as i32 == value && its_category as u64 == category.address;
         c.give(is_equal)
+    })
+}
+
+/// Gives `message` to code of the old ABI, whose string points past a length, a capacity and a count of other owners.
+fn give_old_message(c: &mut Call<'_>) -> LibraryResult {
+    const HEADER: u64 = 3 * WORD;
+    let (result, this, value) = (c.pointer(0)?, c.pointer(1)?, c.int(2)?);
+    let (callee, string) = (c.virtual_function(this, MESSAGE_SLOT)?, c.private_block(string::SIZE)?);
+    c.call_back(callee, vec![address(string), address(this), int(value)], move |c, _| {
+        let (text, new) = (Text::at(c, string)?.whole().inspect(c)?, operator_named(c, "_Znwm")?);
+        let length = text.len() as i64;
+        c.call_back(new, vec![long(HEADER as i64 + length + 1)], move |c, block| {
+            let block = Pointer::of(&c.returned_scalar(&block)?);
+            c.write_record(block, HEADER, &[(0, 8, length), (WORD, 8, length)])?;
+            c.write_text(block.offset(HEADER), &text)?;
+            c.store_pointer(result, block.offset(HEADER))?;
+            c.call_library("_ZN{string}D1Ev", vec![address(string)], move |c, _| {
+                c.free_private_block(string)?;
+                c.give(())
+            })
+        })
     })
 }

@@ -36,7 +36,7 @@ const CLASSES: &[(&str, &str, &str)] = &[
     (
         "St3_V214error_category",
         "",
-        "D1Ev D0Ev 4nameEv 10_M_messageEi 7messageB5cxx11Ei 23default_error_conditionEi \
+        "D1Ev D0Ev 4nameEv 10_M_messageB5cxx11Ei 7messageB5cxx11Ei 23default_error_conditionEi \
          10equivalentEiRKSt15error_condition 10equivalentERKSt10error_codei",
     ),
     ("St18__library_category", "St3_V214error_category", ""),

@@ -39,7 +39,7 @@ int main() {
   path one = "dir/a long name of a file.txt", moved = std::move(one), wide = u"w\x3b1/b";
   one = moved;
   one /= one;
-  one += one;
+  one += moved;
   one = *--one.end();
   moved.swap(one);
   std::stringstream stream;

@@ -77,15 +77,25 @@ pub(super) fn join(path: &[u8], other: &[u8]) -> Vec<u8> {
     [path, if filename(path).is_empty() { b"" } else { ROOT }, other].concat()
 }
 
-/// Gives what `compare` gives for the first names that differ.
-pub(super) fn compare(path: &[u8], other: &[u8]) -> i32 {
-    if is_absolute(path) != is_absolute(other) {
+/// What a path is compared with. The two overloads agree only in the sign of their results.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Operand {
+    Path,
+    Text,
+}
+
+pub(super) fn compare(path: &[u8], other: &[u8], operand: Operand) -> i32 {
+    if path == other {
+        return 0;
+    } else if is_absolute(path) != is_absolute(other) {
         return if is_absolute(path) { 1 } else { -1 };
     }
-    let (ours, theirs) = (elements(relative_part(path)), elements(relative_part(other)));
+    let is_one_name = [!path.contains(&b'/'), operand == Operand::Path && !other.contains(&b'/')];
+    let [ours, theirs] = [(path, is_one_name[0]), (other, is_one_name[1])]
+        .map(|(path, is_one_name)| if is_one_name { vec![path] } else { elements(relative_part(path)) });
     let common = common_length(&ours, &theirs);
     let (Some(a), Some(b)) = (ours.get(common), theirs.get(common)) else {
-        return ours.len().cmp(&theirs.len()) as i32;
+        return ours.len().cmp(&theirs.len()) as i32 * if is_one_name.contains(&true) { 1 } else { common as i32 + 1 };
     };
     let differing = a.iter().zip(*b).find(|(a, b)| a != b);
     differing.map_or(a.len() as i32 - b.len() as i32, |(&a, &b)| i32::from(a) - i32::from(b))

@@ -7,7 +7,7 @@
 use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
-use super::lexical::{self, ROOT};
+use super::lexical::{self, Operand, ROOT};
 use crate::call::{Call, LibraryResult, on_linux64, sig};
 use crate::cxx::abi::{WORD, address, give_two, long};
 use crate::cxx::hash::hash_text;
@@ -63,8 +63,8 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
             on_linux64("15has_parent_pathEv", sig!(fn(Ptr) -> Bool), |c| has_part(c, lexical::parent)),
             on_linux64("12has_filenameEv", sig!(fn(Ptr) -> Bool), |c| has_part(c, lexical::filename)),
             on_linux64("17_M_find_extensionEv", sig!(fn(Ptr) -> Pair), find_extension),
-            on_linux64("7compareERKS1_", sig!(fn(Ptr, Ptr) -> Int), |c| compare(c, argument)),
-            on_linux64("7compareE{view}", sig!(fn(Ptr, Size, Ptr) -> Int), |c| compare(c, view)),
+            on_linux64("7compareERKS1_", sig!(fn(Ptr, Ptr) -> Int), |c| compare(c, argument, Operand::Path)),
+            on_linux64("7compareE{view}", sig!(fn(Ptr, Size, Ptr) -> Int), |c| compare(c, view, Operand::Text)),
             on_linux64("16lexically_normalEv", sig!(fn(Ptr, Ptr)), |c| {
                 let text = argument(c, 1)?;
                 give(c, &lexical::normal(&text))
@@ -231,8 +231,8 @@ fn combine(c: &mut Call<'_>, make: fn(&[u8], &[u8]) -> Vec<u8>) -> LibraryResult
     give(c, &text)
 }
 
-fn compare(c: &mut Call<'_>, read: Reader) -> LibraryResult {
-    let order = lexical::compare(&argument(c, 0)?, &read(c, 1)?);
+fn compare(c: &mut Call<'_>, read: Reader, operand: Operand) -> LibraryResult {
+    let order = lexical::compare(&argument(c, 0)?, &read(c, 1)?, operand);
     c.give(order)
 }
 

@@ -147,6 +147,7 @@ fn insert(c: &mut Call<'_>, make: impl FnOnce(Flags, i64) -> Numeral + Clone + '
         let (flags, precision) = flags_and_precision(c, stream)?;
         let Numeral { prefix, body } = make(flags, precision);
         let (fill, before, after) = padding(c, stream, (prefix.len() + body.len()) as u64)?;
+        stream.ios.take_width(c)?;
         if before + after == 0 {
             return Ok(vec![Piece::Bytes((prefix + &body).into_bytes())]);
         }

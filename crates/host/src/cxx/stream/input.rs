@@ -51,6 +51,16 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                 sig!(fn(Ptr, Ptr, Char) -> Ptr),
                 read_line,
             ),
+            on_linux64(
+                "_ZSt17__copy_streambufs{char}lPSt15basic_streambufIT_T0_ES6_",
+                sig!(fn(Ptr, Ptr) -> Long),
+                copy_buffer,
+            ),
+            on_linux64(
+                "_ZSt21__copy_streambufs_eof{char}lPSt15basic_streambufIT_T0_ES6_Rb",
+                sig!(fn(Ptr, Ptr, Ptr) -> Long),
+                copy_buffer,
+            ),
             on_linux64("_ZSt2ws{char}RSt13basic_istreamIT_T0_ES6_", sig!(fn(Ptr) -> Ptr), |c| {
                 let stream = Stream::argument(c, 0)?;
                 stream.when_ready(c, move |c, _| stream.skip_space(c, move |c, state| stream.finish(c, state)))
@@ -161,6 +171,17 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
         ],
     ),
 ];
+
+/// A third argument learns whether the source ended.
+fn copy_buffer(c: &mut Call<'_>) -> LibraryResult {
+    let transfer = Transfer { from: Buffer::argument(c, 0)?, to: Buffer::argument(c, 1)?, delimiter: None, count: 0 };
+    let flag = (c.parameter_count() > 2).then(|| c.pointer(2)).transpose()?;
+    let finish = move |c: &mut Call<'_>, (count, ending): (u64, Ending)| {
+        flag.map(|flag| c.guest.write(flag, &[(ending == Ending::EndOfFile).into()])).transpose()?;
+        c.give(count)
+    };
+    transfer.run(c, Box::new(finish))
+}
 
 fn read_into_buffer(c: &mut Call<'_>) -> LibraryResult {
     let (to, delimiter) = (Buffer::argument(c, 1)?, delimiter(c, 2)?);
@@ -349,17 +370,20 @@ fn read_into_array(c: &mut Call<'_>, at_delimiter: Step) -> LibraryResult {
 fn ignore(c: &mut Call<'_>) -> LibraryResult {
     let limit = if c.parameter_count() > 1 { c.long(1)? } else { 1 };
     let delimiter = if c.parameter_count() > 2 && c.int(2)? >= 0 { optional_character(c, 2)? } else { None };
+    // Any other form looks at the character after its last.
+    let is_single = limit == 1 && delimiter.is_none();
     on_stream(c, move |c, (stream, buffer)| {
         if limit <= 0 {
             return c.give(stream.this);
         }
-        let is_last =
-            move |skipped: &[u8], character| Some(character) == delimiter || skipped.len() as i64 + 1 == limit;
-        let accept =
-            move |skipped: &[u8], character| if is_last(skipped, character) { Step::TakeLast } else { Step::Take };
+        let accept = move |skipped: &[u8], character| match skipped.len() as i64 == limit {
+            true => Step::Leave,
+            false if is_single || Some(character) == delimiter => Step::TakeLast,
+            false => Step::Take,
+        };
         buffer.scan(c, accept, move |c, (skipped, ending)| {
             stream.count(c, skipped.length())?;
-            stream.finish(c, ending.state())
+            stream.finish(c, if skipped.length() == limit as u64 { 0 } else { ending.state() })
         })
     })
 }
@@ -385,6 +409,7 @@ fn read_available(c: &mut Call<'_>) -> LibraryResult {
 }
 
 fn put_back(c: &mut Call<'_>, character: Option<u32>) -> LibraryResult {
+    Stream::argument(c, 0)?.count(c, 0)?;
     forget_end(c)?;
     on_stream(c, move |c, (stream, buffer)| {
         buffer.put_back(c, character, move |c, result| stream.finish(c, if result == EOF.into() { BAD } else { 0 }))

@@ -338,7 +338,12 @@ impl Ios {
         c.load_long(self.0.offset(PRECISION))
     }
 
-    /// The width, or zero if it is negative. It holds for one operation.
+    /// The width, or zero if it is negative.
+    pub(super) fn width(self, c: &mut Call<'_>) -> Result<u64, Stop> {
+        Ok(c.load_long(self.0.offset(WIDTH))?.max(0) as u64)
+    }
+
+    /// The same, and uses it up: it holds for one operation.
     pub(super) fn take_width(self, c: &mut Call<'_>) -> Result<u64, Stop> {
         let width = c.load_long(self.0.offset(WIDTH))?;
         if width != 0 {

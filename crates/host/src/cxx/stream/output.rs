@@ -112,6 +112,8 @@ pub(super) enum Piece {
     Characters(Vec<u32>),
     /// Characters that the buffer gets one at a time.
     Repeated(u32, u64),
+    /// No characters: the stream's width is used up, unless the operation has thrown by now.
+    EndOfField,
 }
 
 impl Stream {
@@ -156,11 +158,20 @@ impl Stream {
         })
     }
 
+    /// Ends an operation whose buffer refused, with these pieces left.
+    fn give_up(self, c: &mut Call<'_>, pieces: &[Piece]) -> LibraryResult {
+        self.ios.add_state(c, BAD)?;
+        if let Some(Piece::EndOfField) = pieces.first() {
+            self.ios.take_width(c)?;
+        }
+        self.end_output(c, 0)
+    }
+
     /// Writes pieces, the last first, and ends the operation.
     fn send(self, c: &mut Call<'_>, mut pieces: Vec<Piece>) -> LibraryResult {
         let buffer = self.buffer(c)?;
-        let go_on = move |c: &mut Call<'_>, pieces, is_written| {
-            if is_written { self.send(c, pieces) } else { self.end_output(c, BAD) }
+        let go_on = move |c: &mut Call<'_>, pieces: Vec<Piece>, is_written| {
+            if is_written { self.send(c, pieces) } else { self.give_up(c, &pieces) }
         };
         while let Some(piece) = pieces.pop() {
             let source = match piece {
@@ -168,10 +179,14 @@ impl Stream {
                 Piece::Bytes(ref bytes) => Source::Bytes(bytes),
                 Piece::Characters(ref characters) => Source::Characters(characters),
                 Piece::Repeated(character, count) => Source::Repeated(character, count),
+                Piece::EndOfField => {
+                    self.ios.take_width(c)?;
+                    continue;
+                }
             };
             match write_directly(c, buffer, source)? {
                 Some(true) => continue,
-                Some(false) => return self.end_output(c, BAD),
+                Some(false) => return self.give_up(c, &pieces),
                 None => {}
             }
             let (start, length, temporary) = match piece {
@@ -180,7 +195,7 @@ impl Stream {
                     return buffer.put(c, character, move |c, result| go_on(c, pieces, result != EOF.into()));
                 }
                 Piece::Memory(start, length) => (start, length, None),
-                Piece::Bytes(_) | Piece::Characters(_) => {
+                _ => {
                     let block = c.private_block(c.char_type().bytes(source.length()))?;
                     source.write(c, block)?;
                     (block, source.length(), Some(block))
@@ -209,9 +224,9 @@ fn write_directly(c: &mut Call<'_>, buffer: Buffer, source: Source) -> Result<Op
     standard::write_if_standard(c, buffer, source)
 }
 
-/// The fill before and after `length` characters, which uses up the stream's width.
+/// The fill before and after `length` characters.
 pub(super) fn padding(c: &mut Call<'_>, stream: Stream, length: u64) -> Result<(u32, u64, u64), Stop> {
-    let missing = stream.ios.take_width(c)?.saturating_sub(length);
+    let missing = stream.ios.width(c)?.saturating_sub(length);
     if missing == 0 {
         return Ok((0, 0, 0));
     }
@@ -224,7 +239,7 @@ fn insert_piece(c: &mut Call<'_>, piece: Piece, length: u64) -> LibraryResult {
     Stream::argument(c, 0)?.write(c, move |c, stream| {
         let (fill, before, after) = padding(c, stream, length)?;
         let pad = |count| (count > 0).then_some(Piece::Repeated(fill, count));
-        Ok([pad(before), Some(piece), pad(after)].into_iter().flatten().collect())
+        Ok([pad(before), Some(piece), pad(after), Some(Piece::EndOfField)].into_iter().flatten().collect())
     })
 }
 

@@ -116,6 +116,11 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[(
     ],
 )];
 
+const SIDES: [Side; 2] = [Side::Get, Side::Put];
+/// The three pointers of each area, as indices of the string. The put area's second counts from its first.
+type Offsets = [[u64; 3]; 2];
+const NO_AREA: [u64; 3] = [u64::MAX; 3];
+
 /// How an overload takes a string.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Passing {
@@ -254,15 +259,37 @@ impl StringBuffer {
         Ok((self.0.area(c, Side::Get)?.used(), self.0.area(c, Side::Put)?.used()))
     }
 
+    /// Settles the string, and gives the areas apart from where that lies.
+    fn offsets(self, c: &mut Call<'_>) -> Result<Offsets, Stop> {
+        self.settle(c)?;
+        let (data, mut offsets) = (self.text(c)?.data, [NO_AREA; 2]);
+        for (side, offsets) in SIDES.into_iter().zip(&mut offsets) {
+            let area = self.0.area(c, side)?;
+            let base = if let Side::Put = side { area.start } else { data };
+            if !area.start.is_null() {
+                let spans = [(data, area.start), (base, area.next), (data, area.end)];
+                *offsets = spans.map(|(from, to)| c.char_type().distance(from, to));
+            }
+        }
+        Ok(offsets)
+    }
+
+    fn set_offsets(self, c: &mut Call<'_>, offsets: Offsets) -> Result<(), Stop> {
+        let text = self.text(c)?;
+        SIDES.into_iter().zip(offsets).try_for_each(|(side, [start, next, end])| {
+            let next = if let Side::Put = side { start.wrapping_add(next) } else { next };
+            let area = Area::between(c, text.place(start), text.place(next), text.place(end));
+            self.0.set_area(c, side, if start == NO_AREA[0] { Area::NONE } else { area })
+        })
+    }
+
     pub(super) fn swap(self, c: &mut Call<'_>, other: Self) -> Result<(), Stop> {
-        let positions = [other.settle(c)?, self.settle(c)?];
+        let (offsets, other_offsets) = (self.offsets(c)?, other.offsets(c)?);
         let (text, other_text) = (self.text(c)?, other.text(c)?);
         text.swap(c, other_text)?;
         c.swap_bytes(self.0.this.offset(MODE), other.0.this.offset(MODE), 4)?;
-        [self, other]
-            .into_iter()
-            .zip(positions)
-            .try_for_each(|(buffer, (read, written))| buffer.place(c, read, written))
+        self.set_offsets(c, other_offsets)?;
+        other.set_offsets(c, offsets)
     }
 
     /// Extends the get area over what has been written, and gives it.
@@ -289,36 +316,20 @@ fn construct(c: &mut Call<'_>, passing: Passing) -> LibraryResult {
     c.give(())
 }
 
-/// Notes a buffer that is to take over another's string, and that one's areas: for each three offsets, or -1 for none.
-/// The put area's second offset counts from its first.
+/// Notes a buffer that is to take over another's string, and that one's offsets.
 fn save_areas(c: &mut Call<'_>) -> LibraryResult {
     let (record, from, to) = (c.pointer(0)?, StringBuffer::argument(c, 1)?, c.pointer(2)?);
-    from.settle(c)?;
-    let (data, mut words) = (from.text(c)?.data, vec![to]);
-    for side in [Side::Get, Side::Put] {
-        let area = from.0.area(c, side)?;
-        let base = if let Side::Put = side { area.start } else { data };
-        let offsets = [(data, area.start), (base, area.next), (data, area.end)]
-            .map(|(from, to)| c.char_type().distance(from, to));
-        words.extend(if area.start.is_null() { [u64::MAX; 3] } else { offsets }.map(Pointer::from_address));
-    }
-    c.store_pointers(record, &words)?;
+    let offsets = from.offsets(c)?.into_iter().flatten().map(Pointer::from_address);
+    c.store_pointers(record, &Vec::from_iter([to].into_iter().chain(offsets)))?;
     c.give(())
 }
 
 fn restore_areas(c: &mut Call<'_>) -> LibraryResult {
-    let record = c.pointer(0)?;
-    let buffer = StringBuffer(Buffer::at(c.load_pointer(record)?));
-    let data = buffer.text(c)?.data;
-    // The offsets lie where a buffer has its pointers.
-    for side in [Side::Get, Side::Put] {
-        let Area { start, next, end, .. } = Buffer::at(record).area(c, side)?;
-        if start.address != u64::MAX {
-            let [start, end] = [start, end].map(|offset| c.char_type().offset(data, offset.address));
-            let next = c.char_type().offset(if let Side::Put = side { start } else { data }, next.address);
-            buffer.0.set_area(c, side, Area::between(c, start, next, end))?;
-        }
+    let (record, mut offsets) = (c.pointer(0)?, Offsets::default());
+    for (index, offset) in (1..).zip(offsets.as_flattened_mut()) {
+        *offset = c.load_size(record.offset(index * WORD))?;
     }
+    StringBuffer(Buffer::at(c.load_pointer(record)?)).set_offsets(c, offsets)?;
     c.give(())
 }
 
@@ -329,6 +340,7 @@ fn overflow(c: &mut Call<'_>) -> LibraryResult {
     }
     let Some(character) = optional_character(c, 1)? else { return c.give(0) };
     if buffer.0.area(c, Side::Put)?.left() == 0 {
+        let held = buffer.0.area(c, Side::Get)?;
         let (read, written) = buffer.settle(c)?;
         let mut text = buffer.text(c)?;
         let capacity = text.capacity(c)?;
@@ -337,6 +349,11 @@ fn overflow(c: &mut Call<'_>) -> LibraryResult {
             text.relocate(c, block, &[Source::Memory(text.data, text.length + 1)])?;
         }
         buffer.place(c, read, written)?;
+        // The get area gains the new character. Where the string had room, it gains only one.
+        if buffer.mode(c)? & IN != 0 {
+            let length = if written >= capacity { written } else { read + held.left() };
+            buffer.0.set_area(c, Side::Get, Area::new(c, text.data, read, length + 1))?;
+        }
     }
     buffer.0.put(c, character, |c, result| c.give(result))
 }
