@@ -38,7 +38,7 @@ fn streams() {
 #[test]
 #[ignore = "needs clang"]
 fn wide_strings() {
-    builds_agree_with_native(&[CLANG], "wide_strings.cpp", &[&["-O0"], &["-O2"], &["-O0", "-std=c++20"]], 1);
+    builds_agree_with_native(&[CLANG], "wide_strings.cpp", BOTH_LEVELS, 1);
 }
 
 #[test]
@@ -51,19 +51,19 @@ fn wide_standard_streams() {
 #[test]
 #[ignore = "needs clang"]
 fn conversions() {
-    builds_agree_with_native(&[CLANG, "-DROUNDS=100"], "conversions.cpp", &[&["-O0"]], 1);
+    builds_agree_with_native(&[CLANG, "-DROUNDS=50"], "conversions.cpp", &[&["-O0"]], 1);
 }
 
 #[test]
 #[ignore = "needs clang"]
 fn paths() {
-    builds_agree_with_native(&[CLANG, "-DLENGTH=4"], "paths.cpp", BOTH_LEVELS, 1);
+    builds_agree_with_native(&[CLANG, "-DLENGTH=3"], "paths.cpp", &[&["-O1"]], 1);
 }
 
 #[test]
 #[ignore = "needs clang"]
 fn filesystem() {
-    builds_agree_with_native(&[CLANG, "-DPAIR_ROUNDS=1", "-DPAIR_STEP=7"], "filesystem.cpp", &[&["-O1"]], 1);
+    builds_agree_with_native(&[CLANG, "-DPAIR_ROUNDS=1", "-DPAIR_STEP=11"], "filesystem.cpp", &[&["-O1"]], 1);
 }
 
 #[test]

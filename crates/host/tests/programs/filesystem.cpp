@@ -27,7 +27,7 @@ static std::string tree() {
   std::vector<std::string> lines;
   for (auto at = fs::recursive_directory_iterator("."); at != end(at); ++at)
     lines.push_back(text(at->path()) + ":" + text(at.depth()) + ":" + text(at->symlink_status()) +
-                    (at->is_regular_file() ? ":" + text(at->file_size()) : ""));
+                    (is_regular_file(at->symlink_status()) ? ":" + text(at->file_size()) : ""));
   std::sort(lines.begin(), lines.end());
   size_t sum = 0;
   for (auto &line : lines) sum = sum * 31 + std::hash<std::string>()(line);

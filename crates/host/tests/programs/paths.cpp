@@ -32,8 +32,9 @@ int main() {
       const path a = first, b = second;
       for (const path &made : {a, b, a / b, path(a) /= second, path(a).replace_filename(b), a.lexically_relative(b), a.lexically_proximate(b)})
         show(made);
-      // After these, libstdc++ 12 may list an empty element too many, so only the text is compared.
-      for (const path &made : {path(a) += b, path(a) += second, path(a).replace_extension(b)}) std::printf(" %s", made.c_str());
+      // Here libstdc++ 12 miscounts the elements next to a last slash, and can overrun its list.
+      if (second.empty() || second.back() != '/')
+        for (const path &made : {path(a) += b, path(a) += second, path(a).replace_extension(b)}) std::printf(" %s", made.c_str());
       std::printf(" %d %d\n", a.compare(b), a.compare(second));
     }
   path one = "dir/a long name of a file.txt", moved = std::move(one), wide = u"w\x3b1/b";

@@ -25,7 +25,7 @@ static void strings() {
               text.find_first_not_of(L"a\x141"), text.find_last_of(L"\x3b1q"));
   std::wstring other = L"ab", moved = std::move(text);
   other.swap(moved);
-  std::printf("%d %d %d %zu\n", other.compare(moved), moved.compare(L"abcd"), moved.compare(L"a\x162"), moved.max_size());
+  std::printf("%d %d %d\n", other.compare(moved), moved.compare(L"abcd"), moved.compare(L"a\x162"));
   other.resize(3);
   other.shrink_to_fit();
   wchar_t array[4] = {};

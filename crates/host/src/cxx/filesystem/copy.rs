@@ -58,6 +58,7 @@ pub(super) fn copy(c: &mut Call<'_>, from: &[u8], to: &[u8], options: Options, d
         FileType::Regular if target_type == Some(FileType::Directory) => {
             copy_file(c, from, &lexical::join(to, lexical::filename(from)), options).map(drop)
         }
+        FileType::Regular if target_type == Some(FileType::Link) => Err(Errno::INVAL.into()),
         FileType::Regular => copy_file(c, from, to, options).map(drop),
         _ if target_type == Some(FileType::Regular) || options.has(Options::CREATE_SYMLINKS) => {
             Err(Errno::ISDIR.into())
