@@ -95,6 +95,7 @@ fn from_chars(c: &mut Call<'_>, width: u32) -> LibraryResult {
     let ends = |&byte: &u8| !is_word && (byte == b'x' || (byte == b'e' && style == Style::Fixed));
     text.truncate(if text.starts_with(b"+") { 0 } else { text.iter().position(ends).unwrap_or(text.len()) });
     let parsed = parse::float(&text, width);
+    c.note_parsed_float(parsed.is_out_of_range)?;
     if parsed.length == 0 || (style == Style::Scientific && !is_word && !text[..parsed.length].contains(&b'e')) {
         return give_two(address(start), int(Errno::INVAL.0));
     }

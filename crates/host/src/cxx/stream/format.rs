@@ -1,7 +1,7 @@
 //! Writes numbers to a stream, as `num_put` does in the "C" locale.
 
 use llvet_machine::Kind;
-use llvet_semantics::{Bits, Stop};
+use llvet_semantics::Stop;
 
 use super::Stream;
 use super::ios::Flags;
@@ -92,8 +92,8 @@ impl Numeral {
         Self { prefix: prefix.to_owned(), body }.in_case(flags.has(Flags::UPPERCASE))
     }
 
-    fn float(flags: Flags, precision: i64, bits: &Bits) -> Self {
-        let (value, precision) = (Float::of(bits), usize::try_from(precision).ok());
+    fn float(flags: Flags, precision: i64, value: &Float) -> Self {
+        let precision = usize::try_from(precision).ok();
         let (style, precision) = match (flags.has(Flags::FIXED), flags.has(Flags::SCIENTIFIC)) {
             (true, true) => (Style::Hexadecimal, None),
             (true, false) => (Style::Fixed, precision),
@@ -167,8 +167,8 @@ fn integer(c: &mut Call<'_>, width: u32, signedness: Signedness) -> LibraryResul
 }
 
 fn float(c: &mut Call<'_>, width: u32) -> LibraryResult {
-    let bits = c.argument(1, Kind::Float(width))?.bits.clone();
-    insert(c, move |flags, precision| Numeral::float(flags, precision, &bits))
+    let (bits, rounding) = (c.argument(1, Kind::Float(width))?.bits.clone(), c.rounding());
+    insert(c, move |flags, precision| Numeral::float(flags, precision, &Float::of(&bits).rounding(rounding)))
 }
 
 /// Writes a `std::complex` whose parts take `size` bytes each.
@@ -177,7 +177,7 @@ fn complex(c: &mut Call<'_>, width: u32, size: u64) -> LibraryResult {
     let (flags, precision) = flags_and_precision(c, stream)?;
     let mut part = |offset| {
         let value = c.load_defined(number.offset(offset), Kind::Float(width))?;
-        let Numeral { prefix, body } = Numeral::float(flags, precision, &value.bits);
+        let Numeral { prefix, body } = Numeral::float(flags, precision, &Float::of(&value.bits).rounding(c.rounding()));
         Ok::<_, Stop>(prefix + &body)
     };
     let text = format!("({},{})", part(0)?, part(size)?);

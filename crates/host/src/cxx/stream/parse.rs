@@ -1,7 +1,7 @@
 //! Reads numbers from a stream, as `num_get` does in the "C" locale.
 
 use llvet_semantics::float::FloatClass;
-use llvet_semantics::{Bits, Scalar};
+use llvet_semantics::{Bits, Scalar, Stop};
 
 use super::Stream;
 use super::input::failed_if;
@@ -73,7 +73,7 @@ fn extract(c: &mut Call<'_>, target: Target) -> LibraryResult {
                 _ if is_name => (Scalar::int(8, (text == NAMES[1]).into()), NAMES.contains(&&text[..])),
                 Target::Integer(width, signedness) => integer(flags, &text, width, signedness),
                 Target::Pointer => integer(flags, &text, 64, Unsigned),
-                Target::Float(width) => float(&text, width),
+                Target::Float(width) => float(c, &text, width)?,
                 Target::Boolean => {
                     let (number, is_valid) = integer(flags, &text, 64, Signed);
                     let number = number.bits.low_u64();
@@ -137,17 +137,18 @@ fn continues_float(text: &[u8], byte: u8) -> bool {
     }
 }
 
-fn float(text: &[u8], width: u32) -> (Scalar, bool) {
+fn float(c: &mut Call<'_>, text: &[u8], width: u32) -> Result<(Scalar, bool), Stop> {
     /// The leading bit of an `x86_fp80`'s significand, which other formats leave out.
     const EXPLICIT_ONE: u128 = 1 << 63;
     let parsed = parse::float(text, width);
+    c.note_parsed_float(parsed.is_out_of_range)?;
     if text.is_empty() || parsed.length < text.len() {
-        return (Scalar::int(width, 0), false);
+        return Ok((Scalar::int(width, 0), false));
     }
     let bits = parsed.bits.low_u128();
     if format_of(width).class(bits) != FloatClass::Infinite {
-        return (Scalar::defined(parsed.bits), true);
+        return Ok((Scalar::defined(parsed.bits), true));
     }
     let largest = if width == 80 { bits - EXPLICIT_ONE - 1 } else { bits - 1 };
-    (Scalar::defined(Bits::new(width, largest)), false)
+    Ok((Scalar::defined(Bits::new(width, largest)), false))
 }
