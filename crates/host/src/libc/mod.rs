@@ -12,6 +12,7 @@ pub(crate) mod dynamic;
 mod encoding;
 pub(crate) mod environment;
 pub(crate) mod error_text;
+mod fortified_sockets;
 pub(crate) mod fortify;
 mod getopt;
 pub(crate) mod heap;
@@ -67,6 +68,7 @@ const TABLES: &[Table] = &[
     directory::FUNCTIONS,
     dynamic::FUNCTIONS,
     environment::FUNCTIONS,
+    fortified_sockets::FUNCTIONS,
     getopt::FUNCTIONS,
     heap::FUNCTIONS,
     iconv::FUNCTIONS,

@@ -22,7 +22,7 @@ fn events() {
 #[test]
 #[ignore = "needs clang"]
 fn sockets() {
-    builds_agree_with_native(&["clang-22"], "sockets.c", &[&["-O1"]], 2);
+    builds_agree_with_native(&["clang-22"], "sockets.c", &[&["-O1", "-D_FORTIFY_SOURCE=2"]], 2);
 }
 
 #[test]

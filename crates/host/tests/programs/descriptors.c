@@ -3,6 +3,7 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>
+#include <sys/time.h>
 #include <termios.h>
 
 static char buffer[200000];
@@ -121,6 +122,18 @@ static void reopening(void) {
   SHOW(rename("missing", "to/inner"));
 }
 
+static void times_and_links(void) {
+  struct stat status;
+  mkdir("outer", 0700), mkdir("outer/a", 0700), mkdir("outer/b", 0700), rename("outer/a", "outer/b/a");
+  SHOW(utimensat(AT_FDCWD, "outer", (struct timespec[]){{3, 1}, {5, 2}}, 0));
+  SHOW(utimensat(AT_FDCWD, "outer", (struct timespec[]){{4, 1}, {0, UTIME_OMIT}}, 0) + stat("outer", &status));
+  printf("%ld %ld %d\n", status.st_atime, status.st_mtime, status.st_ctime > 99);
+  // Some file systems give every folder one link.
+  SHOW(status.st_nlink == 3 || status.st_nlink == 1);
+  utimes("from", (struct timeval[]){{3}, {5}}), truncate("from", 1), stat("from", &status);
+  printf("%ld %d\n", status.st_atime, status.st_mtime > 99);
+}
+
 static int lock(int file, int command, int type, long start, long length) {
   struct flock range = {type, SEEK_SET, start, length};
   int result = fcntl(file, command, &range);
@@ -175,6 +188,7 @@ int main(void) {
   named_pipes();
   copies();
   reopening();
+  times_and_links();
   locks();
   terminals();
 }

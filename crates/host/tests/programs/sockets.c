@@ -62,7 +62,7 @@ static void streams(Address address) {
   SHOW(shutdown(client, SHUT_WR));
   SHOW(await(server, POLLRDHUP));
   SHOW(ioctl(server, FIONREAD, &count) ?: count);
-  SHOW(recv(server, buffer, 8, MSG_PEEK));
+  SHOW(recv(server, buffer, count - 3, MSG_PEEK));
   SHOW(read(server, buffer, 3));
   SHOW(recv(server, buffer, 99, MSG_WAITALL));
   SHOW(memcmp(buffer, "lo world", 8) + read(server, buffer, 1));

@@ -13,6 +13,7 @@ use super::grant::Right;
 use super::listing::Entry;
 use super::lock::Holder;
 use super::open_directory::OpenDirectory;
+use super::times::Times;
 use super::tree::{Device, SharedNode};
 use super::{FileSystem, FileType, Metadata};
 use crate::call::{Call, Errno, Failure, Target};
@@ -140,6 +141,13 @@ impl OpenFile {
         }
     }
 
+    /// Notes a change of the contents. The host does so by itself.
+    pub(super) fn touch(&self, now: u64) {
+        if let Resource::Memory(node) = &self.object {
+            node.borrow_mut().times.touch(now);
+        }
+    }
+
     pub(super) fn resize(&mut self, size: u64) -> Result<(), Errno> {
         match &self.object {
             Resource::Host(file, _) if self.flags.can_write() => Ok(file.set_len(size)?),
@@ -149,12 +157,12 @@ impl OpenFile {
     }
 
     /// Gives whether the file is of a kind that has such things.
-    pub(super) fn change(&self, files: &FileSystem, change: Change) -> Result<bool, Errno> {
+    pub(super) fn change(&self, files: &FileSystem, change: Change, now: u64) -> Result<bool, Errno> {
         match &self.object {
             Resource::Host(file, right) => change.apply_on_host(file, *right)?,
-            Resource::Memory(node) => change.apply(&mut node.borrow_mut()),
-            Resource::Channel(channel) => change.apply(&mut channel.anchor().node.borrow_mut()),
-            Resource::Directory(opened) => files.change(&opened.path()?, change)?,
+            Resource::Memory(node) => change.apply(&mut node.borrow_mut(), now),
+            Resource::Channel(channel) => change.apply(&mut channel.anchor().node.borrow_mut(), now),
+            Resource::Directory(opened) => files.change(&opened.path()?, change, now)?,
             _ => return Ok(false),
         }
         Ok(true)
@@ -318,7 +326,7 @@ impl OpenFile {
             Resource::Memory(node) => {
                 let mut node = node.borrow_mut();
                 node.write_at(self.position, bytes)?;
-                node.modified = now;
+                node.times.touch(now);
                 self.position += bytes.len() as u64;
             }
             Resource::Channel(channel) => {
@@ -342,5 +350,5 @@ pub(crate) fn descriptor_metadata(c: &Call<'_>, number: i32) -> Result<Metadata,
         Resource::Input(_) | Resource::Output { .. } => FileType::Pipe,
     };
     let inode = number as u64 + 1;
-    Ok(Metadata { file_type, permissions: 0o600, size: 0, device: 2, inode, links: 1, modified: START })
+    Ok(Metadata { file_type, permissions: 0o600, size: 0, device: 2, inode, links: 1, times: Times::all(START) })
 }

@@ -141,6 +141,7 @@ fn seek_goal(c: &mut Call<'_>, number: i32, offset: i64, whence: i32) -> Result<
 
 pub(super) fn resize_descriptor(c: &mut Call<'_>, number: i32, size: u64) -> Result<(), Failure> {
     c.state.get::<Descriptors>().get(number)?.resize(size)?;
+    c.state.get::<Descriptors>().get(number)?.touch(real_time(c));
     show_size(c, number)
 }
 

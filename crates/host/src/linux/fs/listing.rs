@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use super::descriptor::{Descriptors, Resource};
 use super::io::descriptor_argument;
 use super::paths::{Name, find_path};
-use super::{FileSystem, LastLink, Metadata, Resolved};
+use super::{FileSystem, LastLink, MAY_READ, Metadata, Resolved};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 
 pub(crate) const FUNCTIONS: Table = &[on_linux64("getdents64", sig!(fn(Int, Ptr, Size) -> Size), getdents)];
@@ -17,12 +17,13 @@ pub(crate) type Entry = (OsString, Metadata);
 impl FileSystem {
     fn entries(&self, directory: &Resolved) -> Result<Vec<Entry>, Errno> {
         // Another process may have put a link in the directory's place since it was opened.
-        let path = self.resolve(&directory.0, b".", LastLink::Follow)?;
-        let names = [".".into(), "..".into()].into_iter().chain(self.names_in(&path)?);
-        let entries = names.filter_map(|name: OsString| {
-            let metadata = self.metadata(&self.resolve(&path.0, name.as_bytes(), LastLink::Keep).ok()?).ok()?;
-            Some((name, metadata))
-        });
+        let path = self.follow(&directory.0)?;
+        let dots = [(".".into(), path.0.clone()), ("..".into(), path.0.parent().unwrap_or(&path.0).to_owned())];
+        let inside = self.names_in(&path)?.into_iter().map(|name| (name.clone(), path.0.join(name)));
+        let entries = dots
+            .into_iter()
+            .chain(inside)
+            .filter_map(|(name, path)| Some((name, self.metadata(&Resolved(path)).ok()?)));
         Ok(entries.collect())
     }
 }
@@ -30,7 +31,9 @@ impl FileSystem {
 /// The entries of the directory that a path names.
 pub(crate) fn entries_at(c: &mut Call<'_>, directory: &Name) -> Result<Vec<Entry>, Failure> {
     let path = find_path(c, directory, LastLink::Follow)?;
-    Ok(c.state.get::<FileSystem>().entries(&path)?)
+    let files = c.state.get::<FileSystem>();
+    let entries = files.entries(&path)?;
+    Ok(files.require_right(&path.0, MAY_READ).map(|()| entries)?)
 }
 
 /// The entries of an open directory.

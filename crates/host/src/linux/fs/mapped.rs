@@ -149,7 +149,7 @@ impl Backing {
             Store::Memory(node) => {
                 let mut node = node.borrow_mut();
                 node.write_at(offset, bytes)?;
-                node.modified = now;
+                node.times.touch(now);
             }
             Store::Host(file) => file.write_all_at(bytes, offset)?,
         }

@@ -27,6 +27,7 @@ mod splice;
 pub(crate) mod status;
 mod terminal;
 mod timer;
+mod times;
 pub(crate) mod transfer;
 mod tree;
 mod volume;
@@ -43,8 +44,9 @@ use self::descriptor::{OpenFlags, Resource};
 use self::grant::{Grant, HostName, Right};
 use self::open_directory::{OpenDirectories, OpenDirectory};
 use self::pipe::PipeEnd;
+use self::times::Times;
 use self::tree::{Content, Device, SharedNode, Tree};
-use super::clock::START;
+use super::clock::{SECOND, START};
 use crate::call::{Errno, Part, Table};
 
 pub(crate) const TABLES: &[Table] = &[
@@ -65,12 +67,17 @@ pub(crate) const TABLES: &[Table] = &[
     status::FUNCTIONS,
     terminal::FUNCTIONS,
     timer::FUNCTIONS,
+    times::FUNCTIONS,
     transfer::FUNCTIONS,
     volume::FUNCTIONS,
 ];
 
 /// The working directory of a program that was granted no folder.
 const PRIVATE_DIRECTORY: &str = "/home/user";
+// The rights of a file's owner, who is the only user.
+const MAY_READ: u32 = 0o400;
+const MAY_WRITE: u32 = 0o200;
+const MAY_SEARCH: u32 = 0o100;
 const MAX_LINKS: u32 = 40;
 const MAX_NAME: usize = 255;
 const MAX_PATH: usize = 4095;
@@ -97,8 +104,7 @@ pub(crate) struct Metadata {
     pub(crate) device: u64,
     pub(crate) inode: u64,
     links: u64,
-    /// Nanoseconds since 1970.
-    modified: u64,
+    times: Times,
 }
 
 /// What tells a file from every other, whatever its names.
@@ -114,7 +120,7 @@ impl Metadata {
 impl From<cap_std::fs::Metadata> for Metadata {
     fn from(host: cap_std::fs::Metadata) -> Self {
         let known = [FileType::Pipe, FileType::Directory, FileType::Regular, FileType::Link, FileType::Socket];
-        let seconds = host.mtime().max(0) as u64;
+        let time = |seconds: i64, rest: i64| (seconds.max(0) as u64).saturating_mul(SECOND).saturating_add(rest as u64);
         Self {
             file_type: known.into_iter().find(|&known| known as u32 == host.mode() >> 12).unwrap_or(FileType::Device),
             permissions: host.mode() & 0o7777,
@@ -122,7 +128,11 @@ impl From<cap_std::fs::Metadata> for Metadata {
             device: host.dev(),
             inode: host.ino(),
             links: host.nlink(),
-            modified: seconds.saturating_mul(1_000_000_000).saturating_add(host.mtime_nsec() as u64),
+            times: Times {
+                accessed: time(host.atime(), host.atime_nsec()),
+                modified: time(host.mtime(), host.mtime_nsec()),
+                changed: time(host.ctime(), host.ctime_nsec()),
+            },
         }
     }
 }
@@ -243,7 +253,12 @@ impl FileSystem {
         let mut names = names_backwards(&base.join(OsStr::from_bytes(text)));
         let (mut here, mut links) = (Resolved("/".into()), 0);
         let mut ends_in_slash = text.ends_with(b"/");
+        let own_names = names_backwards(OsStr::from_bytes(text).as_ref()).len();
         while let Some(name) = names.pop() {
+            // The program needs no right to the folders above its base.
+            if names.len() < own_names || links > 0 {
+                self.require_right(&here.0, MAY_SEARCH)?;
+            }
             match name.as_bytes() {
                 b"." => continue,
                 b".." => {
@@ -279,6 +294,25 @@ impl FileSystem {
         Ok(here)
     }
 
+    /// Resolves the path of a folder again. It takes no right to search it.
+    fn follow(&self, folder: &Path) -> Result<Resolved, Errno> {
+        let (Some(parent), Some(name)) = (folder.parent(), folder.file_name()) else {
+            return Ok(Resolved(folder.into()));
+        };
+        self.resolve(parent, &[name.as_bytes(), b"/"].concat(), LastLink::Follow)
+    }
+
+    /// Fails if the mode of a folder in memory lacks a right. The host checks its own.
+    fn require_right(&self, folder: &Path, right: u32) -> Result<(), Errno> {
+        let is_denied = self.tree.get(folder).is_ok_and(|node| node.borrow().permissions & right == 0);
+        if is_denied && self.on_host(folder).is_none() { Err(Errno::ACCES) } else { Ok(()) }
+    }
+
+    /// Fails if no name can be made or removed at this path.
+    fn require_changeable_parent(&self, Resolved(path): &Resolved) -> Result<(), Errno> {
+        path.parent().map_or(Ok(()), |parent| self.require_right(parent, MAY_WRITE))
+    }
+
     /// Does not follow a last link.
     fn metadata(&self, Resolved(path): &Resolved) -> Result<Metadata, Errno> {
         if let Some(name) = self.on_host(path) {
@@ -309,7 +343,12 @@ impl FileSystem {
             Ok(FileType::Directory) if flags.can_write() || flags.truncates() || flags.has(OpenFlags::CREATE) => {
                 return Err(Errno::ISDIR);
             }
-            Ok(FileType::Directory) => return Ok(Resource::Directory(self.open_directories.open(path.0.clone()))),
+            Ok(FileType::Directory) => {
+                if !flags.has(OpenFlags::PATH_ONLY) {
+                    self.require_right(&path.0, MAY_READ)?;
+                }
+                return Ok(Resource::Directory(self.open_directories.open(path.0.clone())));
+            }
             Ok(_) if flags.has(OpenFlags::DIRECTORY) => return Err(Errno::NOTDIR),
             Err(errno) if !flags.has(OpenFlags::CREATE) => return Err(errno),
             _ => {}
@@ -319,6 +358,7 @@ impl FileSystem {
             return Ok(Resource::Host(file.into(), name.grant.right));
         }
         if found.is_err() {
+            self.require_changeable_parent(path)?;
             self.tree.create(&path.0, Content::Bytes(Vec::new()), permissions, now)?;
             self.touch_parent(path, now);
         }
@@ -329,7 +369,7 @@ impl FileSystem {
     fn open_node(shared: &SharedNode, flags: OpenFlags, existed: bool) -> Result<Resource, Errno> {
         let mut node = shared.borrow_mut();
         let needed =
-            (u32::from(flags.can_read()) * 0o400) | (u32::from(flags.can_write() || flags.truncates()) * 0o200);
+            (u32::from(flags.can_read()) * MAY_READ) | (u32::from(flags.can_write() || flags.truncates()) * MAY_WRITE);
         match node.content {
             Content::Device(device) => return Ok(Resource::Device(device)),
             _ if existed && node.permissions & needed != needed => return Err(Errno::ACCES),
@@ -347,6 +387,7 @@ impl FileSystem {
     /// Does what `O_TMPFILE` asks. Nobody else can see such a file, so it is in memory even for a granted folder.
     fn open_unnamed(&mut self, folder: &Resolved, permissions: u32, now: u64) -> Result<Resource, Errno> {
         self.right_at(folder).require_writing()?;
+        self.require_right(&folder.0, MAY_WRITE)?;
         Ok(self.nameless_file(permissions, now))
     }
 
@@ -362,8 +403,7 @@ impl FileSystem {
     fn make_directory(&mut self, Resolved(path): &Resolved, permissions: u32, now: u64) -> Result<(), Errno> {
         let permissions = permissions & 0o777 & !self.umask;
         if let Some(name) = self.on_host(path) {
-            // A name that exists is the first objection, even on a read-only disk.
-            return if name.metadata().is_ok() { Err(Errno::EXIST) } else { name.make_directory(permissions) };
+            return name.make_directory(permissions);
         }
         self.tree.create(path, Content::Directory, permissions, now)
     }

@@ -3,7 +3,7 @@
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-use super::change::Change;
+use super::change::{Change, change_path};
 use super::descriptor::{Descriptors, OpenFile, OpenFlags, Resource};
 use super::io::{close_descriptor, descriptor_argument, resize_descriptor};
 use super::mapped::show_size;
@@ -12,7 +12,7 @@ use super::reopen::reopen;
 use super::special::auxiliary_file;
 use super::tree::Device;
 use super::waiting::{Wait, retry, wake_all};
-use super::{FileSystem, FileType, LastLink, Resolved};
+use super::{FileSystem, FileType, LastLink, MAY_SEARCH, Resolved};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, on_posix, portable, sig};
 use crate::linux::clock::real_time;
 
@@ -144,6 +144,7 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux64("fchdir", sig!(fn(Int) -> Int), |c| {
         let number = descriptor_argument(c, 0)?;
         let path = base_directory(c, number)?;
+        c.state.get::<FileSystem>().require_right(&path.0, MAY_SEARCH)?;
         c.state.get_mut::<FileSystem>().change_directory(path);
         c.give(0)
     }),
@@ -240,6 +241,7 @@ fn open_at_once(c: &mut Call<'_>, name: &Name, flags: OpenFlags, permissions: u3
     if c.state.get::<Descriptors>().get(number)?.channel().is_some() {
         wake_all(c);
     } else if flags.truncates() {
+        c.state.get::<Descriptors>().get(number)?.touch(real_time(c));
         show_size(c, number)?;
     }
     Ok(number)
@@ -271,6 +273,7 @@ pub(crate) fn enter_directory(c: &mut Call<'_>, name: &Name) -> Result<(), Failu
     if type_at(c, &path)? != FileType::Directory {
         return Err(Errno::NOTDIR.into());
     }
+    c.state.get::<FileSystem>().require_right(&path.0, MAY_SEARCH)?;
     c.state.get_mut::<FileSystem>().change_directory(path);
     Ok(())
 }
@@ -300,6 +303,7 @@ pub(super) fn edit_folder(
 ) -> Result<(), Errno> {
     let now = real_time(c);
     let files = c.state.get_mut::<FileSystem>();
+    files.require_changeable_parent(path)?;
     edit(files, now).map(|()| files.touch_parent(path, now))
 }
 
@@ -337,6 +341,10 @@ pub(crate) fn unlink_path(c: &mut Call<'_>, name: &Name) -> Result<(), Failure> 
 
 pub(crate) fn make_directory(c: &mut Call<'_>, name: &Name, permissions: u32) -> Result<(), Failure> {
     let path = resolve_path(c, &name.entry(), LastLink::Keep)?;
+    // A name that exists is the first objection, even where nothing may be changed.
+    if type_at(c, &path).is_ok() {
+        return Err(Errno::EXIST.into());
+    }
     Ok(edit_folder(c, &path, |files, now| files.make_directory(&path, permissions, now))?)
 }
 
@@ -410,6 +418,7 @@ fn rename(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
     if (old.ends_in_slash() || new.ends_in_slash()) && type_at(c, &from)? != FileType::Directory {
         return Err(Errno::NOTDIR.into());
     }
+    c.state.get::<FileSystem>().require_changeable_parent(&from)?;
     edit_folder(c, &to, |files, now| files.rename(&from, &to).map(|()| files.touch_parent(&from, now)))?;
     c.give(0)
 }
@@ -463,6 +472,5 @@ fn chmod(c: &mut Call<'_>, mut arguments: PathArguments, flags: i32) -> LibraryR
     if type_at(c, &path)? == FileType::Link {
         return Err(Errno::OPNOTSUPP.into());
     }
-    c.state.get::<FileSystem>().change(&path, Change::Permissions(permissions as u32))?;
-    c.give(0)
+    change_path(c, &path, Change::Permissions(permissions as u32))
 }

@@ -1,15 +1,14 @@
-//! `stat` and its kin, and the functions that set a file's times.
+//! `stat` and its kin.
 
 use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
-use super::change::{Change, change_descriptor};
 use super::descriptor::descriptor_metadata;
 use super::io::descriptor_argument;
-use super::paths::{Name, PathArguments, WORKING_DIRECTORY, find_path, last_link, refuse_host_link};
+use super::paths::{Name, PathArguments, WORKING_DIRECTORY, find_path, last_link};
 use super::{FileSystem, LastLink, Metadata};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
-use crate::linux::clock::{SECOND, real_time};
+use crate::linux::clock::SECOND;
 use crate::linux::process::USER;
 
 /// `AT_EMPTY_PATH`.
@@ -28,47 +27,7 @@ pub(crate) const FUNCTIONS: Table = &[
         give_stat(c, buffer, metadata)
     }),
     on_linux64("statx", sig!(fn(Int, Ptr, Int, Int, Ptr) -> Int), statx),
-    on_linux64("futimens", sig!(fn(Int, Ptr) -> Int), |c| set_descriptor_times(c, 1, 1)),
-    on_linux64("futimes", sig!(fn(Int, Ptr) -> Int), |c| set_descriptor_times(c, 1, 1000)),
-    on_linux64("futimesat", sig!(fn(Int, Ptr, Ptr) -> Int), |c| {
-        if c.pointer(1)?.is_null() {
-            return set_descriptor_times(c, 2, 1000);
-        }
-        let (name, time) = (Name { directory: c.int(0)?, text: c.string(1)? }, new_time(c, 2, 1000)?);
-        set_modified(c, &name, LastLink::Follow, time)
-    }),
-    on_linux64("lutimes", sig!(fn(Ptr, Ptr) -> Int), |c| {
-        let (name, time) = (Name::relative(c.string(0)?), new_time(c, 1, 1000)?);
-        set_modified(c, &name, LastLink::Keep, time)
-    }),
-    on_linux64("utimes", sig!(fn(Ptr, Ptr) -> Int), |c| set_times(c, PathArguments::PLAIN, 1000)),
-    on_linux64("utimensat", sig!(fn(Int, Ptr, Ptr, Int) -> Int), |c| set_times(c, PathArguments::AT, 1)),
-    on_linux64("utime", sig!(fn(Ptr, Ptr) -> Int), |c| {
-        let (name, times) = (Name::relative(c.string(0)?), c.pointer(1)?);
-        let given = (!times.is_null()).then(|| c.load_long(times.offset(c.word_size()))).transpose()?;
-        set_modified(
-            c,
-            &name,
-            LastLink::Follow,
-            Some(given.map_or(real_time(c), |seconds| (seconds.max(0) as u64).saturating_mul(SECOND))),
-        )
-    }),
 ];
-
-/// The times are in the argument with this index, and their fractions in `unit` nanoseconds.
-fn set_descriptor_times(c: &mut Call<'_>, index: usize, unit: u64) -> LibraryResult {
-    match (descriptor_argument(c, 0)?, new_time(c, index, unit)?) {
-        (number, Some(time)) => change_descriptor(c, number, Change::Modified(time)),
-        (_, None) => c.give(0),
-    }
-}
-
-fn set_modified(c: &mut Call<'_>, name: &Name, link: LastLink, time: Option<u64>) -> LibraryResult {
-    let path = find_path(c, name, link)?;
-    refuse_host_link(c, &path)?;
-    time.map_or(Ok(()), |time| c.state.get::<FileSystem>().change(&path, Change::Modified(time)))?;
-    c.give(0)
-}
 
 pub(super) fn metadata_at(c: &mut Call<'_>, name: &Name, flags: i32, link: LastLink) -> Result<Metadata, Failure> {
     if name.text.is_empty() && flags & EMPTY_PATH != 0 {
@@ -98,10 +57,10 @@ impl Metadata {
         self.size.div_ceil(BLOCK_SIZE as u64) as i64 * (BLOCK_SIZE / 512)
     }
 
-    /// The fields of the time stamps at `offsets`, which all hold the time of the last change.
-    fn times(&self, offsets: &[u64]) -> impl Iterator<Item = (u64, u32, i64)> {
-        let (seconds, nanoseconds) = ((self.modified / SECOND) as i64, (self.modified % SECOND) as i64);
-        offsets.iter().flat_map(move |&offset| [(offset, 8, seconds), (offset + 8, 4, nanoseconds)])
+    /// The fields of the times of access, modification and change, at these offsets.
+    fn time_fields(&self, offsets: [u64; 3]) -> impl Iterator<Item = (u64, u32, i64)> {
+        let times = offsets.into_iter().zip([self.times.accessed, self.times.modified, self.times.changed]);
+        times.flat_map(|(offset, time)| [(offset, 8, (time / SECOND) as i64), (offset + 8, 4, (time % SECOND) as i64)])
     }
 }
 
@@ -122,13 +81,13 @@ pub(crate) fn write_stat(c: &mut Call<'_>, buffer: Pointer, file: &Metadata) -> 
         (48, 8, file.size as i64),
         (64, 8, file.blocks()),
     ]);
-    fields.extend(file.times(&[72, 88, 104]));
+    fields.extend(file.time_fields([72, 88, 104]));
     c.write_record(buffer, size, &fields)
 }
 
 fn statx(c: &mut Call<'_>) -> LibraryResult {
-    /// `STATX_BASIC_STATS | STATX_BTIME`.
-    const FILLED: i64 = 0xfff;
+    /// `STATX_BASIC_STATS`. When a file was made is not known.
+    const FILLED: i64 = 0x7ff;
     /// Rust's standard library probes for `statx` by expecting `EFAULT` for a null path.
     const FAULT: Errno = Errno(14);
     if c.pointer(1)?.is_null() {
@@ -150,26 +109,9 @@ fn statx(c: &mut Call<'_>) -> LibraryResult {
         (136, 4, (file.device >> 8 & 0xfff) as i64),
         (140, 4, (file.device & 0xff | file.device >> 12 & !0xff) as i64),
     ];
-    fields.extend(file.times(&[64, 80, 96, 112]));
+    fields.extend(file.time_fields([64, 112, 96]));
     c.write_record(buffer, 256, &fields)?;
     c.give(0)
-}
-
-/// The second of the two times that an argument points to, whose fractions are in `unit` nanoseconds. `None` keeps
-/// the file's time.
-fn new_time(c: &mut Call<'_>, index: usize, unit: u64) -> Result<Option<u64>, Failure> {
-    const NOW: u64 = (1 << 30) - 1;
-    const OMIT: u64 = (1 << 30) - 2;
-    let (times, word) = (c.pointer(index)?, c.word_size());
-    match if times.is_null() { NOW } else { c.load_long(times.offset(3 * word))? as u64 } {
-        NOW => Ok(Some(real_time(c))),
-        OMIT => Ok(None),
-        fraction if fraction >= SECOND / unit => Err(Errno::INVAL.into()),
-        fraction => {
-            let seconds = c.load_long(times.offset(2 * word))?.max(0) as u64;
-            Ok(Some(seconds.saturating_mul(SECOND).saturating_add(fraction * unit)))
-        }
-    }
 }
 
 /// `link` says what to do with a last link, unless the flags of `fstatat` keep it.
@@ -178,11 +120,4 @@ fn stat(c: &mut Call<'_>, mut arguments: PathArguments, link: LastLink) -> Libra
     let link = if link == LastLink::Keep { link } else { last_link(flags) };
     let metadata = metadata_at(c, &name, flags, link)?;
     give_stat(c, buffer, metadata)
-}
-
-/// The fractions of the times are in `unit` nanoseconds.
-fn set_times(c: &mut Call<'_>, mut arguments: PathArguments, unit: u64) -> LibraryResult {
-    let (name, time) = (arguments.name(c)?, new_time(c, arguments.index(), unit)?);
-    let link = last_link(arguments.flags(c)?);
-    set_modified(c, &name, link, time)
 }

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::rc::{Rc, Weak};
 
 use super::pipe::Pipe;
+use super::times::Times;
 use super::{FileType, Metadata};
 use crate::call::Errno;
 
@@ -41,8 +42,7 @@ pub(super) enum Content {
 pub(super) struct Node {
     pub(super) content: Content,
     pub(super) permissions: u32,
-    /// Nanoseconds since 1970.
-    pub(super) modified: u64,
+    pub(super) times: Times,
     inode: u64,
     pub(super) links: u64,
     /// The bytes that all files hold.
@@ -89,8 +89,8 @@ impl Node {
             Content::Anonymous => (FileType::Anonymous, 0),
             Content::Program => (FileType::Regular, 0),
         };
-        let Self { permissions, inode, links, modified, .. } = *self;
-        Metadata { file_type, permissions, size: size as u64, device: 1, inode, links, modified }
+        let Self { permissions, inode, links, times, .. } = *self;
+        Metadata { file_type, permissions, size: size as u64, device: 1, inode, links, times }
     }
 }
 
@@ -126,7 +126,7 @@ impl Tree {
     pub(super) fn new_node(&mut self, content: Content, permissions: u32, now: u64) -> SharedNode {
         self.inodes += 1;
         let (inode, used) = (self.inodes, self.used.clone());
-        Rc::new(RefCell::new(Node { content, permissions, modified: now, inode, links: 0, used }))
+        Rc::new(RefCell::new(Node { content, permissions, times: Times::all(now), inode, links: 0, used }))
     }
 
     pub(super) fn create(&mut self, path: &Path, content: Content, permissions: u32, now: u64) -> Result<(), Errno> {
@@ -138,9 +138,19 @@ impl Tree {
         if self.nodes.contains_key(path) {
             return Err(Errno::EXIST);
         }
-        node.borrow_mut().links += 1;
+        let is_directory = node.borrow().is_directory();
+        node.borrow_mut().links += 1 + u64::from(is_directory);
+        self.count_in_parent(path, is_directory.into());
         self.nodes.insert(path.to_owned(), node);
         Ok(())
+    }
+
+    /// Each directory in another is a link to it, by its `..`.
+    fn count_in_parent(&self, path: &Path, directories: i64) {
+        if let Some(Ok(parent)) = path.parent().map(|parent| self.get(parent)) {
+            let links = &mut parent.borrow_mut().links;
+            *links = links.saturating_add_signed(directories);
+        }
     }
 
     /// `path` and everything under it.
@@ -170,6 +180,7 @@ impl Tree {
             _ if self.subtree(path).nth(1).is_some() => return Err(Errno::NOTEMPTY),
             _ => node.links -= 1,
         }
+        self.count_in_parent(path, -i64::from(node.is_directory()));
         drop(node);
         self.nodes.remove(path);
         Ok(())
@@ -186,6 +197,9 @@ impl Tree {
         } else if self.nodes.contains_key(to) {
             self.remove(to, file_type)?;
         }
+        let directories = i64::from(file_type == FileType::Directory);
+        self.count_in_parent(from, -directories);
+        self.count_in_parent(to, directories);
         for old in self.subtree(from).cloned().collect::<Vec<_>>() {
             let new = to.components().chain(old.components().skip(from.components().count())).collect();
             let node = self.nodes.remove(&old).ok_or(Errno::NOENT)?;

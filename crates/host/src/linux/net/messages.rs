@@ -56,16 +56,8 @@ pub(crate) const FUNCTIONS: Table = &[
     })
     .calling_back(),
     on_linux64("sendmsg", sig!(fn(Int, Ptr, Int) -> Size), sendmsg).calling_back(),
-    on_linux64("recv", sig!(fn(Int, Ptr, Size, Int) -> Size), |c| {
-        let (buffers, flags) = (one_buffer(c)?, c.int(3)?);
-        receive(c, buffers, flags, |_, _, _| Ok(()))
-    })
-    .calling_back(),
-    on_linux64("recvfrom", sig!(fn(Int, Ptr, Size, Int, Ptr, Ptr) -> Size), |c| {
-        let (buffers, flags, result) = (one_buffer(c)?, c.int(3)?, AddressResult::from_arguments(c, 4)?);
-        receive(c, buffers, flags, move |c, socket, received| store_sender(c, result, socket, &received))
-    })
-    .calling_back(),
+    on_linux64("recv", sig!(fn(Int, Ptr, Size, Int) -> Size), |c| recv(c, 3)).calling_back(),
+    on_linux64("recvfrom", sig!(fn(Int, Ptr, Size, Int, Ptr, Ptr) -> Size), |c| recvfrom(c, 3)).calling_back(),
     on_linux64("recvmsg", sig!(fn(Int, Ptr, Int) -> Size), recvmsg).calling_back(),
 ];
 
@@ -220,6 +212,18 @@ fn store_sender(c: &mut Call<'_>, result: AddressResult, socket: &Socket, receiv
         return Ok(());
     }
     result.store(c, &received.sender.as_ref().map_or(Vec::new(), |sender| sender.encode(socket.family)))
+}
+
+/// `recv`, whose flags are the argument with this index.
+pub(crate) fn recv(c: &mut Call<'_>, index: usize) -> LibraryResult {
+    let (buffers, flags) = (one_buffer(c)?, c.int(index)?);
+    receive(c, buffers, flags, |_, _, _| Ok(()))
+}
+
+/// The same for `recvfrom`.
+pub(crate) fn recvfrom(c: &mut Call<'_>, index: usize) -> LibraryResult {
+    let (buffers, flags, result) = (one_buffer(c)?, c.int(index)?, AddressResult::from_arguments(c, index + 1)?);
+    receive(c, buffers, flags, move |c, socket, received| store_sender(c, result, socket, &received))
 }
 
 fn recvmsg(c: &mut Call<'_>) -> LibraryResult {

@@ -2,7 +2,7 @@
 
 pub(crate) mod address;
 mod connection;
-mod messages;
+pub(crate) mod messages;
 mod naming;
 mod network;
 mod options;
