@@ -4,6 +4,7 @@ use llvet_machine::{Kind, Pointer};
 use llvet_semantics::Rule;
 
 use super::clock::{Clock, deadline_after, deadline_at};
+use super::mapping::shared::is_shared;
 use super::wait::{Interruption, Waited, allow_interruption, take_interruption, wait_on, wake_waiters};
 use crate::call::{Call, Errno, LibraryResult};
 
@@ -19,6 +20,9 @@ pub(crate) fn futex(c: &mut Call<'_>) -> LibraryResult {
     let command = operation & !(PRIVATE | REAL_TIME);
     if matches!(command, WAIT_BITSET | WAKE_BITSET) && c.integer(5)? as u32 != u32::MAX {
         return Err(c.unsupported(format_args!("of a futex with only some of its bits")).into());
+    }
+    if operation & PRIVATE == 0 && is_shared(c, word.address) {
+        return Err(c.unsupported(format_args!("in memory that processes share")).into());
     }
     let deadline = match command {
         WAKE | WAKE_BITSET => {

@@ -36,6 +36,7 @@ impl Host {
             declare i32 @link(ptr, ptr)
             declare i32 @rename(ptr, ptr)
             declare i32 @unlink(ptr)
+            declare i32 @lutimes(ptr, ptr)
             declare i32 @mkdir(ptr, i32)
             declare i32 @chmod(ptr, i32)
             declare i32 @fchmod(i32, i32)
@@ -111,6 +112,17 @@ fn the_program_cannot_make_a_way_out() {
         host.run(&format!("%r = call i32 @{function}(ptr %a, ptr %b)"), ["granted/other", "new"]).status();
         assert!(fs::symlink_metadata(host.path("new")).is_err(), "{function}");
     }
+}
+
+#[test]
+fn the_times_of_a_symbolic_link_on_the_host_are_its_own() {
+    let host = Host::new();
+    symlink("../outside", host.path("granted/link")).unwrap();
+    let modified = |name| fs::symlink_metadata(host.path(name)).unwrap().modified().unwrap();
+    let before = modified("outside");
+    let body = "%times = alloca [4 x i64]\nstore [4 x i64] zeroinitializer, ptr %times\n%r = call i32 @lutimes(ptr %a, ptr %times)";
+    assert_eq!(host.run(body, ["granted/link", ""]).status(), 0);
+    assert_eq!((modified("granted/link"), modified("outside")), (std::time::UNIX_EPOCH, before));
 }
 
 #[test]

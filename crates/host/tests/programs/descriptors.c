@@ -128,10 +128,13 @@ static void times_and_links(void) {
   SHOW(utimensat(AT_FDCWD, "outer", (struct timespec[]){{3, 1}, {5, 2}}, 0));
   SHOW(utimensat(AT_FDCWD, "outer", (struct timespec[]){{4, 1}, {0, UTIME_OMIT}}, 0) + stat("outer", &status));
   printf("%ld %ld %d\n", status.st_atime, status.st_mtime, status.st_ctime > 99);
+  SHOW(open("from", O_PATH | O_DIRECTORY));
   // Some file systems give every folder one link.
   SHOW(status.st_nlink == 3 || status.st_nlink == 1);
   utimes("from", (struct timeval[]){{3}, {5}}), truncate("from", 1), stat("from", &status);
   printf("%ld %d\n", status.st_atime, status.st_mtime > 99);
+  SHOW(stat("/dev/null", &status) + status.st_rdev);
+  SHOW(lstat("dangling", &status) + status.st_blocks);
 }
 
 static int lock(int file, int command, int type, long start, long length) {

@@ -1,15 +1,17 @@
 //! Changes to a file's mode and times.
 
-use std::fs::{File, FileTimes, Permissions};
+use std::fs::{File, Permissions};
+use std::io;
 use std::os::unix::fs::PermissionsExt;
-use std::time::{Duration, UNIX_EPOCH};
 
-use super::descriptor::{Descriptors, OpenFlags};
+use rustix::fs::{Timespec, Timestamps, UTIME_OMIT, futimens};
+
+use super::descriptor::Descriptors;
 use super::grant::Right;
 use super::tree::Node;
 use super::{FileSystem, Resolved};
 use crate::call::{Call, Errno, LibraryResult};
-use crate::linux::clock::real_time;
+use crate::linux::clock::{SECOND, real_time};
 
 /// The bits of a mode that the program may set on the host.
 const HOST_PERMISSIONS: u32 = 0o777;
@@ -38,25 +40,32 @@ impl Change {
 
     pub(super) fn apply_on_host(self, file: &File, right: Right) -> Result<(), Errno> {
         right.require_writing()?;
-        Ok(match self {
+        match self {
             Self::Permissions(permissions) => {
-                file.set_permissions(Permissions::from_mode(permissions & HOST_PERMISSIONS))
+                file.set_permissions(Permissions::from_mode(permissions & HOST_PERMISSIONS))?
             }
             Self::Times { accessed, modified } => {
-                let moment = |time| UNIX_EPOCH + Duration::from_nanos(time);
-                let times = accessed.map_or(FileTimes::new(), |time| FileTimes::new().set_accessed(moment(time)));
-                file.set_times(modified.map_or(times, |time| times.set_modified(moment(time))))
+                futimens(file, &timestamps(accessed, modified)).map_err(io::Error::from)?
             }
-        }?)
+        }
+        Ok(())
     }
 }
 
+fn timestamps(accessed: Option<u64>, modified: Option<u64>) -> Timestamps {
+    let timespec = |time: Option<u64>| match time {
+        Some(time) => Timespec { tv_sec: (time / SECOND) as _, tv_nsec: (time % SECOND) as _ },
+        None => Timespec { tv_sec: 0, tv_nsec: UTIME_OMIT },
+    };
+    Timestamps { last_access: timespec(accessed), last_modification: timespec(modified) }
+}
+
 impl FileSystem {
-    /// `path` must not be a symbolic link on the host.
+    /// A symbolic link on the host may only have its times changed.
     pub(super) fn change(&self, Resolved(path): &Resolved, change: Change, now: u64) -> Result<(), Errno> {
         match (self.on_host(path), change) {
             (Some(name), Change::Permissions(permissions)) => name.set_permissions(permissions & HOST_PERMISSIONS),
-            (Some(name), _) => change.apply_on_host(&name.open(OpenFlags(OpenFlags::READ), None)?, name.grant.right),
+            (Some(name), Change::Times { accessed, modified }) => name.set_times(&timestamps(accessed, modified)),
             (None, _) => self.tree.get(path).map(|node| change.apply(&mut node.borrow_mut(), now)),
         }
     }

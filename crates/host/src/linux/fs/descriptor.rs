@@ -341,14 +341,27 @@ impl OpenFile {
 }
 
 pub(crate) fn descriptor_metadata(c: &Call<'_>, number: i32) -> Result<Metadata, Errno> {
-    let file_type = match &c.state.get::<Descriptors>().get(number)?.object {
+    /// The number of `/dev/pts/0`.
+    const TERMINAL: u64 = 0x8800;
+    let (file_type, represents) = match &c.state.get::<Descriptors>().get(number)?.object {
         Resource::Host(file, _) => return Ok(cap_std::fs::Metadata::from_file(file)?.into()),
         Resource::Memory(node) => return Ok(node.borrow().metadata()),
         Resource::Channel(channel) => return Ok(channel.anchor().node.borrow().metadata()),
         Resource::Directory(opened) => return opened.metadata(c.state.get::<FileSystem>()),
-        Resource::Device(_) | Resource::Output { is_terminal: true, .. } => FileType::Device,
-        Resource::Input(_) | Resource::Output { .. } => FileType::Pipe,
+        Resource::Device(device) => (FileType::Device, device.number()),
+        Resource::Output { is_terminal: true, .. } => (FileType::Device, TERMINAL),
+        Resource::Input(_) | Resource::Output { .. } => (FileType::Pipe, 0),
     };
     let inode = number as u64 + 1;
-    Ok(Metadata { file_type, permissions: 0o600, size: 0, device: 2, inode, links: 1, times: Times::all(START) })
+    Ok(Metadata {
+        file_type,
+        permissions: 0o600,
+        size: 0,
+        blocks: 0,
+        represents,
+        device: 2,
+        inode,
+        links: 1,
+        times: Times::all(START),
+    })
 }

@@ -11,6 +11,7 @@ use std::rc::Rc;
 
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, DirBuilder, DirBuilderExt, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt};
+use rustix::fs::{AtFlags, Timestamps, utimensat};
 
 use super::descriptor::OpenFlags;
 use super::{FileType, Metadata};
@@ -91,6 +92,14 @@ impl HostName<'_> {
             options.create_new(true).mode(permissions);
         }
         Ok(folder.open_with(self.path, &options)?.into_std())
+    }
+
+    /// Does not follow a last link. Only the last name is left to the host, inside a folder that is already open.
+    pub fn set_times(self, times: &Timestamps) -> Result<(), Errno> {
+        let parent = self.path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let (folder, last) =
+            (self.changeable_folder()?.open_dir(parent)?, self.path.file_name().unwrap_or(".".as_ref()));
+        Ok(utimensat(folder, last, times, AtFlags::SYMLINK_NOFOLLOW).map_err(io::Error::from)?)
     }
 
     pub fn make_directory(self, permissions: u32) -> Result<(), Errno> {

@@ -90,6 +90,7 @@ pub(crate) enum FileType {
     Pipe = 1,
     Device = 2,
     Directory = 4,
+    BlockDevice = 6,
     Regular = 8,
     Link = 10,
     Socket = 12,
@@ -101,6 +102,10 @@ pub(crate) struct Metadata {
     pub(crate) file_type: FileType,
     permissions: u32,
     pub(crate) size: u64,
+    /// The room that it takes, in units of 512 bytes.
+    blocks: u64,
+    /// The number of the device that it stands for, or zero.
+    represents: u64,
     pub(crate) device: u64,
     pub(crate) inode: u64,
     links: u64,
@@ -119,12 +124,15 @@ impl Metadata {
 
 impl From<cap_std::fs::Metadata> for Metadata {
     fn from(host: cap_std::fs::Metadata) -> Self {
-        let known = [FileType::Pipe, FileType::Directory, FileType::Regular, FileType::Link, FileType::Socket];
+        use FileType::{BlockDevice, Directory, Link, Pipe, Regular, Socket};
+        let known = [Pipe, Directory, BlockDevice, Regular, Link, Socket];
         let time = |seconds: i64, rest: i64| (seconds.max(0) as u64).saturating_mul(SECOND).saturating_add(rest as u64);
         Self {
             file_type: known.into_iter().find(|&known| known as u32 == host.mode() >> 12).unwrap_or(FileType::Device),
             permissions: host.mode() & 0o7777,
             size: host.len(),
+            blocks: host.blocks(),
+            represents: host.rdev(),
             device: host.dev(),
             inode: host.ino(),
             links: host.nlink(),

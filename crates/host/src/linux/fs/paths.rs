@@ -259,6 +259,9 @@ fn open_object(c: &mut Call<'_>, name: &Name, flags: OpenFlags, permissions: u32
     let path =
         if flags.has(OpenFlags::CREATE) { resolve_path(c, name, last_link)? } else { find_path(c, name, last_link)? };
     if flags.has(OpenFlags::PATH_ONLY) && type_at(c, &path) != Ok(FileType::Directory) {
+        if flags.has(OpenFlags::DIRECTORY) {
+            return Err(Errno::NOTDIR.into());
+        }
         return Err(c.unsupported(format_args!("with `O_PATH` of what is no folder")).into());
     } else if c.state.get::<FileSystem>().is_program(&path) {
         return Err(c.unsupported(format_args!("of the program's own file, which has no machine code")).into());

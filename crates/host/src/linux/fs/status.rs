@@ -52,11 +52,6 @@ impl Metadata {
         (self.file_type as i64) << 12 | i64::from(self.permissions)
     }
 
-    /// The size in units of 512 bytes.
-    fn blocks(&self) -> i64 {
-        self.size.div_ceil(BLOCK_SIZE as u64) as i64 * (BLOCK_SIZE / 512)
-    }
-
     /// The fields of the times of access, modification and change, at these offsets.
     fn time_fields(&self, offsets: [u64; 3]) -> impl Iterator<Item = (u64, u32, i64)> {
         let times = offsets.into_iter().zip([self.times.accessed, self.times.modified, self.times.changed]);
@@ -79,7 +74,8 @@ pub(crate) fn write_stat(c: &mut Call<'_>, buffer: Pointer, file: &Metadata) -> 
         (0, 8, file.device as i64),
         (8, 8, file.inode as i64),
         (48, 8, file.size as i64),
-        (64, 8, file.blocks()),
+        (64, 8, file.blocks as i64),
+        (c.target().x86_64_or(40, 32), 8, file.represents as i64),
     ]);
     fields.extend(file.time_fields([72, 88, 104]));
     c.write_record(buffer, size, &fields)
@@ -105,10 +101,12 @@ fn statx(c: &mut Call<'_>) -> LibraryResult {
         (28, 2, file.mode()),
         (32, 8, file.inode as i64),
         (40, 8, file.size as i64),
-        (48, 8, file.blocks()),
-        (136, 4, (file.device >> 8 & 0xfff) as i64),
-        (140, 4, (file.device & 0xff | file.device >> 12 & !0xff) as i64),
+        (48, 8, file.blocks as i64),
     ];
+    for (offset, device) in [(128, file.represents), (136, file.device)] {
+        let (major, minor) = (device >> 8 & 0xfff, device & 0xff | device >> 12 & !0xff);
+        fields.extend([(offset, 4, major as i64), (offset + 4, 4, minor as i64)]);
+    }
     fields.extend(file.time_fields([64, 112, 96]));
     c.write_record(buffer, 256, &fields)?;
     c.give(0)

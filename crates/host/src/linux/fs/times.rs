@@ -5,7 +5,7 @@ use llvet_machine::Pointer;
 use super::LastLink;
 use super::change::{Change, change_descriptor, change_path};
 use super::io::descriptor_argument;
-use super::paths::{PathArguments, find_path, last_link, refuse_host_link};
+use super::paths::{PathArguments, find_path, last_link};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 use crate::linux::clock::{SECOND, real_time};
 
@@ -95,6 +95,5 @@ fn set(c: &mut Call<'_>, mut arguments: PathArguments, fraction: Fraction, link:
     let name = arguments.name(c)?;
     let Some(change) = load_change(c, arguments.index(), fraction)? else { return c.give(0) };
     let path = find_path(c, &name, link)?;
-    refuse_host_link(c, &path)?;
     change_path(c, &path, change)
 }

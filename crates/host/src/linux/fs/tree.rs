@@ -26,6 +26,18 @@ pub(super) enum Device {
     Descriptor(i32),
 }
 
+impl Device {
+    /// Its major and minor number on Linux.
+    pub(super) fn number(self) -> u64 {
+        match self {
+            Self::Null => 0x103,
+            Self::Zero => 0x105,
+            Self::Random => 0x109,
+            Self::Descriptor(_) => 0,
+        }
+    }
+}
+
 pub(super) enum Content {
     Bytes(Vec<u8>),
     Directory,
@@ -90,7 +102,10 @@ impl Node {
             Content::Program => (FileType::Regular, 0),
         };
         let Self { permissions, inode, links, times, .. } = *self;
-        Metadata { file_type, permissions, size: size as u64, device: 1, inode, links, times }
+        // A link's target is kept with its name.
+        let blocks = if file_type == FileType::Link { 0 } else { size.div_ceil(4096) as u64 * 8 };
+        let represents = if let Content::Device(device) = self.content { device.number() } else { 0 };
+        Metadata { file_type, permissions, size: size as u64, blocks, represents, device: 1, inode, links, times }
     }
 }
 

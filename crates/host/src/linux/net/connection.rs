@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::address::{Address, AddressResult, Family};
 use super::naming::{address_argument, destination, ensure_bound, find_named};
 use super::network::Key;
+use super::queue::Reading;
 use super::socket::{Link, Socket, State, Style};
 use super::{OPEN_FLAGS, socket_argument, wait_of_argument};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
@@ -64,6 +65,11 @@ fn connect(c: &mut Call<'_>) -> LibraryResult {
             if !peer.accepts_from(&socket) {
                 return Err(Errno::PERM.into());
             }
+            // What an earlier peer sent is discarded.
+            let had_other =
+                matches!(&socket.state.borrow().link, Link::Connected(old) if old.as_ptr() != Rc::as_ptr(&peer));
+            while had_other && socket.receive(Reading { limit: 0, peeks: false, blocks: false }).is_ok() {}
+            wake_all(c);
             socket.link_to(&peer);
         }
         Address::Unix(name) => return retry(c, wait, move |c, _| connect_unix(c, &socket, &name)),

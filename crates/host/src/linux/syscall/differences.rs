@@ -124,6 +124,11 @@ pub(super) const CALLS: Table = &[
     }),
     // Only `clone` makes threads that could see the word cleared.
     on_linux64("set_tid_address", sig!(fn(Ptr)), gettid),
+    on_linux64("prctl", sig!(fn(Int, ...)), |c| {
+        /// Linux 6.1 does not know it yet, so its callers read `/proc/self/auxv`.
+        const GET_AUXILIARY_VECTOR: i32 = 0x4155_5856;
+        if c.int(0)? == GET_AUXILIARY_VECTOR { Err(Errno::INVAL.into()) } else { renamed(c, "prctl") }
+    }),
     on_linux64("arch_prctl", sig!(fn(Int, Ptr)), arch_prctl),
 ];
 
