@@ -7,7 +7,7 @@ use super::error_text::{error_name, known_message, message};
 use super::process::{self, Process};
 use super::stdio::printf::format;
 use super::stdio::specification::Arguments;
-use super::stdio::{StreamId, flush_stream, write_stream, write_without_orienting};
+use super::stdio::{StreamId, flush_stream, tolerate, write_stream, write_without_orienting};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, Variables, on_linux, portable, sig};
 use crate::linux::signal;
 
@@ -55,7 +55,8 @@ pub(crate) const FUNCTIONS: Table = &[
         let [program, file, function, condition] =
             [short_program_name(c)?, file, function, condition].map(|text| String::from_utf8_lossy(&text).into_owned());
         let text = format!("{program}: {file}:{line}: {function}: Assertion `{condition}' failed.\n");
-        despite_errors(write_stream(c, StreamId::STDERR, text.as_bytes()))?;
+        let written = write_stream(c, StreamId::STDERR, text.as_bytes());
+        tolerate(c, written)?;
         signal::abort(c, format!("the assertion `{condition}` failed"))
     })
     .calling_back(),
@@ -111,7 +112,8 @@ fn warn(c: &mut Call<'_>, cause: Cause) -> LibraryResult {
 
 fn warn_and_exit(c: &mut Call<'_>, cause: Cause) -> LibraryResult {
     let status = c.int(0)?;
-    despite_errors(print_warning(c, 1, cause))?;
+    let written = print_warning(c, 1, cause);
+    tolerate(c, written)?;
     process::exit(c, status)
 }
 
@@ -167,24 +169,22 @@ fn error(c: &mut Call<'_>, place: Option<Place>) -> LibraryResult {
         let count = setting(c, "error_message_count", 4)?;
         let earlier = c.load_int(count)?;
         c.store_int(count, earlier.wrapping_add(1))?;
-        despite_errors(complain(c, &parts))?;
+        let written = complain(c, &parts);
+        tolerate(c, written)?;
         if status == 0 { c.give(()) } else { process::exit(c, status) }
     };
-    despite_errors(flush_stream(c, StreamId::STDOUT))?;
+    let written = flush_stream(c, StreamId::STDOUT);
+    tolerate(c, written)?;
     let printer = setting(c, "error_print_progname", c.word_size())?;
     match c.load_pointer(printer)? {
         printer if printer.is_null() => {
             let name = current_name(c, "program_invocation_name", Process::name)?;
-            despite_errors(write_stream(c, StreamId::STDERR, &[&name, separator].concat()))?;
+            let written = write_stream(c, StreamId::STDERR, &[&name, separator].concat());
+            tolerate(c, written)?;
             finish(c)
         }
         printer => c.call_back(printer, Vec::new(), move |c, _| finish(c)),
     }
-}
-
-/// A message that cannot be written does not keep a function from going on, and so from exiting.
-fn despite_errors(written: Result<(), Failure>) -> Result<(), Failure> {
-    if let Err(Failure::Errno(_)) = written { Ok(()) } else { written }
 }
 
 fn complain(c: &mut Call<'_>, parts: &[Vec<u8>]) -> Result<(), Failure> {

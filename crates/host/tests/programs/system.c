@@ -5,6 +5,7 @@
 #include <fts.h>
 #include <ftw.h>
 #include <grp.h>
+#include <mntent.h>
 #include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -128,6 +129,20 @@ static void walks(void) {
     TRY(access("top", F_OK));
 }
 
+static void mounts(void) {
+    FILE *table = fopen("table", "w");
+    fputs("# comment\n\n  /dev/a\t/my\\040disk ext4 rw,size=3,ro 1 2 \nb /b autofs ignore\nc /c\nd /d e f 7 x\nlast / t o", table);
+    fclose(table);
+    table = setmntent("table", "r");
+    for (struct mntent *entry; (entry = getmntent(table));) {
+        printf("[%s][%s][%s][%s] %d %d ", entry->mnt_fsname, entry->mnt_dir, entry->mnt_type, entry->mnt_opts, entry->mnt_freq,
+            entry->mnt_passno);
+        printf("%s %s\n", hasmntopt(entry, "size") ?: "-", hasmntopt(entry, "r") ?: "-");
+    }
+    TRY(endmntent(table) + unlink("table"));
+    TRY(setmntent("absent", "r") ? 0 : -1);
+}
+
 #ifdef __x86_64__
 int __xstat(int, const char *, struct stat *);
 
@@ -157,6 +172,7 @@ int main(void) {
     accounts();
     limits();
     walks();
+    mounts();
 #ifdef __x86_64__
     old_status();
     logins();

@@ -12,6 +12,7 @@ mod cookie;
 pub(crate) mod file;
 mod input;
 pub(crate) mod lock;
+mod mounts;
 mod orientation;
 mod output;
 mod position;
@@ -50,6 +51,7 @@ pub(crate) const TABLES: &[Table] = &[
     file::FUNCTIONS,
     file::CLOSING,
     lock::FUNCTIONS,
+    mounts::FUNCTIONS,
     position::FUNCTIONS,
     printf::FUNCTIONS,
     printf::ON_STREAMS,
@@ -259,7 +261,7 @@ fn note_failure<T>(c: &mut Call<'_>, stream: StreamId, result: Result<T, Failure
 }
 
 /// Gives `None` for a failure that the function goes on from, and sets `errno`.
-fn tolerate<T>(c: &mut Call<'_>, result: Result<T, Failure>) -> Result<Option<T>, Failure> {
+pub(super) fn tolerate<T>(c: &mut Call<'_>, result: Result<T, Failure>) -> Result<Option<T>, Failure> {
     match result {
         Err(Failure::Errno(errno)) => Ok(c.set_errno(errno).map(|()| None)?),
         other => other.map(Some),

@@ -115,7 +115,7 @@ fn get(c: &mut Call<'_>, stream: StreamId) -> LibraryResult {
 }
 
 /// Gives `None` at the end of the file. An error loses the start of the line, unless it only says to try again.
-fn read_line(c: &mut Call<'_>, stream: StreamId, limit: u64) -> Result<Option<Vec<u8>>, Failure> {
+pub(super) fn read_line(c: &mut Call<'_>, stream: StreamId, limit: u64) -> Result<Option<Vec<u8>>, Failure> {
     let (count, filled) = look_ahead(c, stream, limit, Some(b'\n'))?;
     let is_lost = matches!(filled, Filled::Failed(errno) if errno != Errno::AGAIN);
     Ok(Some(take(c, stream, count)).filter(|_| count > 0 && !is_lost))
