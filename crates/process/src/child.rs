@@ -53,7 +53,7 @@ impl Termination {
     /// How a child with limits ends if it cannot be run, or its libraries cannot be loaded.
     pub const NOT_STARTED: Self = Self::Exit(127);
 
-    fn of(status: ExitStatus) -> Self {
+    pub(crate) fn of(status: ExitStatus) -> Self {
         #[cfg(unix)]
         if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
             return Self::Signal(signal);
@@ -294,7 +294,7 @@ fn drain(pipe: Option<impl Read + Send + 'static>) -> io::Result<Reader> {
 }
 
 /// The ids of a process and, on Linux, of its descendants.
-fn family(id: u32) -> Vec<String> {
+pub(crate) fn family(id: u32) -> Vec<String> {
     let mut ids = vec![id.to_string()];
     for task in fs::read_dir(format!("/proc/{id}/task")).into_iter().flatten().flatten() {
         let children = fs::read_to_string(task.path().join("children")).unwrap_or_default();

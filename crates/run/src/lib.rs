@@ -10,6 +10,7 @@ pub mod call;
 pub mod ending;
 mod execution;
 pub mod gauge;
+pub mod host_programs;
 mod inputs;
 mod missing;
 mod program;

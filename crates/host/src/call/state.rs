@@ -28,6 +28,24 @@ impl<T: Any + Default + Clone> Part for T {
 struct Entry {
     id: TypeId,
     value: Box<dyn Any>,
+    /// Copies the value from a parent's state to its child's.
+    bequeath: fn(&State, &mut State),
+    /// Moves it to another state, if it is a part of the kernel.
+    pass_on: Option<fn(&mut State, &mut State)>,
+}
+
+impl Entry {
+    #[cold]
+    fn new<T: Part>() -> Self {
+        let bequeath = |parent: &State, child: &mut State| {
+            if let Some(copy) = parent.get::<T>().copy_for_child() {
+                child.set(copy);
+            }
+        };
+        let value = T::default();
+        let pass_on = value.copy_for_child().is_none().then_some(State::hand_over::<T> as _);
+        Self { id: TypeId::of::<T>(), value: Box::new(value), bequeath, pass_on }
+    }
 }
 
 type Slot = OnceCell<Entry>;
@@ -70,14 +88,40 @@ impl State {
         *self.get_mut() = value;
     }
 
+    /// Moves a part to another state.
+    pub(crate) fn hand_over<T: Part>(&mut self, other: &mut Self) {
+        std::mem::swap(self.get_mut::<T>(), other.get_mut::<T>());
+    }
+
+    /// A state for the same target that holds nothing.
+    pub(crate) fn blank(&self) -> Self {
+        Self { target: self.target.clone(), ..Self::new(self.in_host) }
+    }
+
+    /// A copy of the running process's parts.
+    pub(crate) fn for_child(&self) -> Self {
+        let mut child = self.blank();
+        self.entries().for_each(|entry| (entry.bequeath)(self, &mut child));
+        child
+    }
+
+    /// Moves the kernel's parts, which the running process holds, to the one that takes over.
+    pub(crate) fn pass_kernel_to(&mut self, next: &mut Self) {
+        let moves: Vec<_> = self.entries().filter_map(|entry| entry.pass_on).collect();
+        moves.into_iter().for_each(|pass_on| pass_on(self, next));
+    }
+
+    fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.slots.iter().filter_map(OnceCell::get)
+    }
+
     /// The slot of a type, which this fills if the type is new.
     #[inline]
     fn slot_of<T: Part>(&self) -> usize {
         let id = TypeId::of::<T>();
         let first = FxBuildHasher.hash_one(id) as usize % SLOTS;
         let mut candidates = (first..first + SLOTS).map(|index| index % SLOTS);
-        let new_entry = || Entry { id, value: Box::new(T::default()) };
-        let is_own = |&index: &usize| self.slots[index].get_or_init(new_entry).id == id;
+        let is_own = |&index: &usize| self.slots[index].get_or_init(Entry::new::<T>).id == id;
         candidates.find(is_own).expect("there are more slots than types of state")
     }
 }

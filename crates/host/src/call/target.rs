@@ -57,6 +57,7 @@ pub(crate) enum ListPassing {
 }
 
 /// The facts about a target that the library depends on.
+#[derive(Clone)]
 pub(crate) struct Target {
     /// The smallest group that it is in.
     pub(crate) group: Targets,

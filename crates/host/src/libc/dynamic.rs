@@ -65,6 +65,11 @@ impl Linker {
     pub(crate) fn new(inputs: Vec<LinkedInput>, system: SystemSymbols) -> Self {
         Self { inputs: inputs.into(), system: Some(system), ..Self::default() }
     }
+
+    /// The same for the program when it is run again, with nothing opened.
+    pub(crate) fn restarted(&self) -> Self {
+        Self { inputs: self.inputs.clone(), system: self.system, ..Self::default() }
+    }
 }
 
 pub(crate) const FUNCTIONS: Table = &[

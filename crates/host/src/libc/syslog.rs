@@ -7,7 +7,7 @@ use super::stdio::printf::format;
 use super::stdio::specification::Arguments;
 use crate::call::{Call, Failure, LibraryResult, Table, on_linux64, sig};
 use crate::linux::fs::io::write_descriptor;
-use crate::linux::process::PROCESS;
+use crate::linux::process::process_id;
 
 const SHOWS_PROCESS: i32 = 0x01;
 const ECHOES: i32 = 0x20;
@@ -57,7 +57,7 @@ fn log(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
     c.guest.outside_effect()?;
     let mut line = if tag.is_null() { short_program_name(c)? } else { c.text(tag)?.to_vec() };
     if options & SHOWS_PROCESS != 0 {
-        line.extend(format!("[{PROCESS}]").bytes());
+        line.extend(format!("[{}]", process_id(c)).bytes());
     }
     let arguments = Arguments::after(c, format_index)?;
     line.extend([b": ".to_vec(), format(c, format_index, arguments)?].concat());

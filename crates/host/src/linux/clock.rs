@@ -4,6 +4,7 @@ use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
 use super::cancellation::wait_interruptibly;
+use super::process::children_time;
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux, on_posix, on_unix, portable, sig};
 
 pub(crate) const SECOND: u64 = 1_000_000_000;
@@ -86,7 +87,7 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux("getrusage", sig!(fn(Int, Ptr) -> Int), |c| {
         const CHILDREN: i32 = -1;
         let time = match c.int(0)? {
-            CHILDREN => 0,
+            CHILDREN => children_time(c),
             0 | 1 => Clock::PROCESSOR.read(c),
             _ => return Err(Errno::INVAL.into()),
         };
@@ -99,7 +100,11 @@ pub(crate) const FUNCTIONS: Table = &[
         const TICK: u64 = SECOND / 100;
         let (record, word, used) = (c.pointer(0)?, c.word_size(), Clock::PROCESSOR.read(c));
         if !record.is_null() {
-            c.write_record(record, 4 * word, &[(0, word as u32, (used / TICK) as i64)])?;
+            c.write_record(
+                record,
+                4 * word,
+                &[(0, used), (2 * word, children_time(c))].map(|(at, time)| (at, word as u32, (time / TICK) as i64)),
+            )?;
         }
         c.give(Clock::MONOTONIC.read(c) / TICK)
     }),
@@ -178,7 +183,7 @@ pub(crate) fn deadline_after(c: &mut Call<'_>, index: usize) -> Result<u64, Fail
 }
 
 /// Stores seconds and their fraction, in `unit` nanoseconds, unless `record` is null.
-pub(super) fn store_time(c: &mut Call<'_>, record: Pointer, nanoseconds: u64, unit: u64) -> Result<(), Stop> {
+pub(crate) fn store_time(c: &mut Call<'_>, record: Pointer, nanoseconds: u64, unit: u64) -> Result<(), Stop> {
     if record.is_null() {
         return Ok(());
     }

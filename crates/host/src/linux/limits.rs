@@ -4,7 +4,7 @@ use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 use rustc_hash::FxHashMap;
 
-use super::process::{MAX_DESCRIPTORS, PROCESS, STACK_SIZE};
+use super::process::{MAX_DESCRIPTORS, STACK_SIZE, process_id};
 use crate::call::{Call, Errno, Failure, Table, on_linux64, sig};
 
 const STACK: i32 = 3;
@@ -15,12 +15,12 @@ const UNLIMITED: u64 = u64::MAX;
 
 /// The soft and the hard limit of each resource that the program has set.
 #[derive(Clone, Default)]
-struct Limits(FxHashMap<i32, [u64; 2]>);
+pub(super) struct Limits(FxHashMap<i32, [u64; 2]>);
 
 pub(crate) const FUNCTIONS: Table = &[
     on_linux64("prlimit prlimit64", sig!(fn(Int, Int, Ptr, Ptr) -> Int), |c| {
         let (process, resource, new, old) = (c.int(0)?, c.int(1)?, c.pointer(2)?, c.pointer(3)?);
-        if process != 0 && i64::from(process) != PROCESS {
+        if process != 0 && process != process_id(c) {
             return Err(c.unsupported(format_args!("of another process")).into());
         }
         let before = limits(c, resource)?;

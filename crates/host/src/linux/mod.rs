@@ -17,14 +17,13 @@ pub(crate) mod wait;
 use crate::call::Table;
 
 /// The tables of this folder's own modules, and of each folder in it.
-pub(crate) const FOLDERS: &[&[Table]] = &[TABLES, fs::TABLES, mapping::TABLES, net::TABLES];
+pub(crate) const FOLDERS: &[&[Table]] =
+    &[TABLES, fs::TABLES, mapping::TABLES, net::TABLES, process::TABLES, signal::TABLES];
 
 const TABLES: &[Table] = &[
     // One line a module.
     clock::FUNCTIONS,
     entropy::FUNCTIONS,
     limits::FUNCTIONS,
-    process::FUNCTIONS,
-    signal::FUNCTIONS,
     syscall::FUNCTIONS,
 ];

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use llvet_machine::{Reply, ThreadId};
 use rustc_hash::FxHashMap;
 
-use crate::call::{Call, LibraryResult, Part};
+use crate::call::{Call, LibraryResult, Part, State};
 
 /// What a thread waits on for a change in any pipe, socket or other descriptor.
 pub(crate) const DESCRIPTORS: u64 = 1;
@@ -112,7 +112,8 @@ pub(crate) fn allow_interruption(c: &mut Call<'_>) {
     }
 }
 
-/// Whether a signal's handler ended the running thread's latest wait.
+/// Whether a signal's handler ran during the running thread's latest wait. What it waited for may have come too, and then
+/// that goes first.
 pub(crate) fn take_interruption(c: &mut Call<'_>) -> Option<Interruption> {
     c.state.get_mut::<Queues>().interruptions.remove(&c.guest.thread())
 }
@@ -121,10 +122,11 @@ pub(crate) fn take_interruption(c: &mut Call<'_>) -> Option<Interruption> {
 pub(crate) fn suspend_wait(c: &mut Call<'_>, interruption: Interruption) -> Option<Wait> {
     let (thread, queues) = (c.guest.thread(), c.state.get_mut::<Queues>());
     let mut wait = queues.waits.remove(&thread)?;
-    // The handler may jump away, so a wait that can end leaves its queue now. One that was woken already has ended.
-    if !wait.is_interruptible || queues.dequeue(wait.address, thread) {
-        wait.interruption = Some(interruption);
+    // The handler may jump away, so a wait that can end leaves its queue now.
+    if wait.is_interruptible {
+        queues.dequeue(wait.address, thread);
     }
+    wait.interruption = Some(interruption);
     Some(wait)
 }
 
@@ -163,7 +165,7 @@ pub(crate) fn has_waiters(c: &Call<'_>, address: u64) -> bool {
 }
 
 /// All the news so far.
-pub(crate) fn latest_news(state: &crate::call::State) -> Heard {
+pub(crate) fn latest_news(state: &State) -> Heard {
     Heard(state.get::<News>().0)
 }
 

@@ -23,7 +23,7 @@ pub(super) const LIMIT: Ending = Ending::new("limit", 122);
 /// Run a program, and stop at its first undefined behaviour
 ///
 /// The status is the program's own, or: 119 `main` returned poison or undef, 120 undefined behaviour, 121 unsupported,
-/// 122 a limit was hit, 123 invalid input, 134 abort or deadlock.
+/// 122 a limit was hit, 123 invalid input, 134 abort or deadlock, 128 + N death by signal N.
 #[derive(clap::Args)]
 pub struct Args {
     /// Decides every nondeterministic choice: one seed, one run
@@ -41,6 +41,9 @@ pub struct Args {
     /// A host folder that the program may only read
     #[arg(long, value_name = "PATH")]
     read_dir: Vec<PathBuf>,
+    /// A host program that the program may start, unchecked and unconfined; `system` and `popen` need `sh`
+    #[arg(long, value_name = "PROGRAM")]
+    allow_exec: Vec<PathBuf>,
     /// Make the choices in FILE, which `llvet explore` wrote
     #[arg(long, value_name = "FILE", conflicts_with = "seed")]
     pub(super) replay: Option<PathBuf>,
@@ -67,6 +70,7 @@ fn load_and_run(args: &Args, outputs: &mut Outputs, reporter: &Reporter) -> Resu
     let mut runner = args.program.runner(&args.settings)?.seed(args.seed).keep_going(args.keep_going);
     runner = args.dir.iter().try_fold(runner, Runner::dir)?;
     runner = args.read_dir.iter().try_fold(runner, Runner::read_dir)?;
+    runner = args.allow_exec.iter().try_fold(runner, Runner::allow_exec)?;
     if args.debug && args.program.files.iter().any(|path| path.as_os_str() == "-") {
         return Err(Failure::usage("--debug reads its commands from standard input, so the IR must be in a file"));
     }
@@ -95,7 +99,7 @@ fn connect(mut runner: Runner, args: &Args, is_closed: &Rc<Cell<bool>>) -> Resul
     runner = match args.program.stdin()? {
         Some(file) => runner.stdin_file(file),
         None if args.debug => runner,
-        None => runner.stdin_from(Keyboard),
+        None => runner.stdin_from(Keyboard).shares_stdin(true),
     };
     if args.trace {
         runner = runner.trace(Shared::new(io::stderr(), is_closed));

@@ -13,7 +13,7 @@ use llvet_semantics::decoded::Triple;
 use llvet_semantics::{Byte, Context, Origin, Rule, Scalar, State, Stop, Undef, Value};
 
 use crate::boundary::{Continuation, Guest, HostFunction, Kind, Options};
-use crate::state::{Engine, Machine};
+use crate::state::{Engine, Machine, Status, Thread};
 
 impl<E: Engine> Machine<'_, E> {
     /// The host cannot be stopped here. If this ends the run, the driver notices once the host has replied.
@@ -296,7 +296,11 @@ impl<E: Engine> Guest for Machine<'_, E> {
     }
 
     fn wake(&mut self, thread: ThreadId) {
-        self.scheduler.wake(thread);
+        // The thread in the machine may be waiting too, in a process that has just taken over.
+        let found = if thread == self.thread.id { Some(&mut self.thread) } else { self.scheduler.find(thread) };
+        if let Some(Thread { status: status @ Status::Waiting { .. }, .. }) = found {
+            *status = Status::Waking { timed_out: false };
+        }
     }
 
     fn interrupt(&mut self, thread: ThreadId) {

@@ -180,16 +180,16 @@ impl<E: Engine> Driver<'_, E> {
             self.conclude_process();
             let outcome = self.machine.findings.outcome.as_ref().expect("whatever stops a run says why");
             let Some(end) = self.process_end(outcome) else { return Err(Stop) };
-            if !self.processes.has_others() {
-                self.restore_first_ending();
-                return Err(Stop);
-            }
             let findings = &mut self.machine.findings;
             let (outcome, result) = (findings.outcome.take().expect("it was there above"), findings.result.take());
             if self.processes.running == ProcessId::FIRST {
                 self.processes.first = Some(FirstEnding { outcome, result, skipped: self.machine.scheduler.skipped });
             }
             self.host.end_process(&mut self.machine, end)?;
+            if !self.processes.has_others() {
+                self.restore_first_ending();
+                return Err(Stop);
+            }
             drop(self.swap_with(0));
             // The one that takes over may die at once, of a signal that waited for it.
             if self.enter().is_ok() {

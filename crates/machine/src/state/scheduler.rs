@@ -2,7 +2,7 @@
 
 use llvet_memory::ThreadId;
 
-use super::{Status, Thread};
+use super::Thread;
 
 pub(crate) struct Scheduler<R> {
     /// The live threads other than the running one, by rising id.
@@ -36,12 +36,8 @@ impl<R> Scheduler<R> {
         !self.parked.is_empty()
     }
 
-    /// Ends a thread's wait, if it is in one.
-    pub fn wake(&mut self, id: ThreadId) {
-        if let Ok(index) = self.parked.binary_search_by_key(&id, |thread| thread.id)
-            && let status @ Status::Waiting { .. } = &mut self.parked[index].status
-        {
-            *status = Status::Waking { timed_out: false };
-        }
+    pub fn find(&mut self, id: ThreadId) -> Option<&mut Thread<R>> {
+        let index = self.parked.binary_search_by_key(&id, |thread| thread.id).ok()?;
+        Some(&mut self.parked[index])
     }
 }

@@ -89,7 +89,6 @@ pub(crate) const FUNCTIONS: Table = &[
         let mask = if is_given { scheduling::mask_argument(c)? | GIVEN } else { 0 };
         set(c, PROCESSORS, mask)
     }),
-    on_linux("pthread_atfork", sig!(fn(Ptr, Ptr, Ptr) -> ErrorNumber), |c| c.give(0)),
 ];
 
 /// What a thread keeps of its attributes.

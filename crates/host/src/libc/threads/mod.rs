@@ -24,6 +24,7 @@ use super::process;
 use crate::call::{Call, Errno, LibraryResult, Table, Variables, on_linux, sig};
 use crate::linux::cancellation::wait_until_cancelled;
 use crate::linux::clock::Clock;
+use crate::linux::process::ThreadNames;
 use crate::linux::signal;
 use crate::linux::wait::{Waited, wake_waiters};
 use crate::unwind::jump;
@@ -43,8 +44,6 @@ pub(crate) const TABLES: &[Table] = &[
 
 /// Orders the end of every thread before the exit handlers. No object has this address, and no thread this handle.
 const ENDED: SyncId = SyncId(u64::MAX);
-
-const LONGEST_NAME: usize = 15;
 
 /// The threads, and what they wait on.
 #[derive(Clone, Default)]
@@ -69,8 +68,6 @@ struct Thread {
     /// Whether it has been joined or detached.
     is_claimed: bool,
     attributes: Attributes,
-    /// Until it or its creator is given one, it has the program's.
-    name: Option<Vec<u8>>,
     /// The mask of the processors that it may run on, if that has been set.
     processors: Option<u64>,
     /// The robust mutexes that it holds.
@@ -145,25 +142,27 @@ pub(crate) const FUNCTIONS: Table = &[
     .calling_back(),
     on_linux("pthread_setname_np", sig!(fn(Long, Ptr) -> ErrorNumber), |c| {
         let (thread, name) = (thread_argument(c)?, c.string(1)?);
-        if name.len() > LONGEST_NAME {
+        if name.len() > ThreadNames::LONGEST {
             return Err(Errno::RANGE.into());
         }
-        thread_state(c, thread).name = Some(name);
+        c.state.get_mut::<ThreadNames>().set(thread, name);
         c.give(0)
     }),
     on_linux("pthread_getname_np", sig!(fn(Long, Ptr, Size) -> ErrorNumber), |c| {
         let (thread, buffer, size) = (thread_argument(c)?, c.pointer(1)?, c.size(2)?);
-        if size <= LONGEST_NAME as u64 {
+        if size <= ThreadNames::LONGEST as u64 {
             return Err(Errno::RANGE.into());
         }
-        let name = thread_state(c, thread).name.clone().unwrap_or_else(|| {
-            let program = c.state.get::<process::Process>().args.first().map_or(&[][..], Vec::as_slice);
-            program.rsplit(|&byte| byte == b'/').next().unwrap_or_default().to_vec()
-        });
-        c.write_truncated(buffer, LONGEST_NAME as u64 + 1, &name)?;
+        let name = c.state.get::<ThreadNames>().of(thread).to_vec();
+        c.write_text(buffer, &name)?;
         c.give(0)
     }),
 ];
+
+/// In the child of a `fork`, only the running thread is left.
+pub(crate) fn enter_child(c: &mut Call<'_>) {
+    c.state.get_mut::<Threads>().others = 0;
+}
 
 fn detach(c: &mut Call<'_>) -> LibraryResult {
     let thread = thread_argument(c)?;
@@ -243,13 +242,13 @@ fn create<'a>(
     c.store_long(handle, handle_of(thread) as i64)?;
     c.guest.release(SyncId(handle_of(thread)));
     c.guest.offer_switch();
-    let (name, processors) = (this_thread(c).name.clone(), this_thread(c).processors);
+    c.state.get_mut::<ThreadNames>().inherit(c.guest.thread(), thread);
+    let processors = this_thread(c).processors;
     let threads = c.state.get_mut::<Threads>();
     (threads.others, threads.newest) = (threads.others + 1, thread.0);
-    threads.all.insert(
-        thread,
-        Thread { is_claimed: attributes.is_detached, attributes, name, processors, ..Thread::default() },
-    );
+    threads
+        .all
+        .insert(thread, Thread { is_claimed: attributes.is_detached, attributes, processors, ..Thread::default() });
     attributes::place_stack(c, thread);
     Ok(thread_state(c, thread))
 }

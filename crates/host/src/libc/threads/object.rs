@@ -9,7 +9,7 @@ use llvet_semantics::{Rule, Scalar, Stop};
 use crate::call::{Call, Errno, Failure, LibraryResult};
 use crate::linux::clock::{Clock, lenient_deadline_at};
 use crate::linux::mapping::shared::is_shared;
-use crate::linux::process::PROCESS;
+use crate::linux::process::process_id;
 use crate::linux::wait::{OTHER_PROCESSES, Waited, has_waiters, wait_on, wake_waiters};
 
 /// What the first field of a destroyed object holds.
@@ -133,7 +133,7 @@ impl SyncObject {
     pub(super) fn holder_number(self, c: &Call<'_>) -> u32 {
         let own = c.guest.thread().0 + 1;
         // The child of a `fork` goes on holding its copies of other locks.
-        if self.is_shared(c) { own % (1 << THREAD_BITS) + ((PROCESS as u32) << THREAD_BITS) } else { own }
+        if self.is_shared(c) { own % (1 << THREAD_BITS) + ((process_id(c) as u32) << THREAD_BITS) } else { own }
     }
 
     /// Completes a wait's reason.

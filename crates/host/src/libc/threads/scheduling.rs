@@ -5,7 +5,7 @@ use llvet_semantics::Stop;
 
 use super::{Threads, thread_argument, thread_state};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux, on_linux64, sig};
-use crate::linux::process::{PROCESS, PROCESSORS};
+use crate::linux::process::{PROCESSORS, thread_of};
 
 const ALL_PROCESSORS: u64 = (1 << PROCESSORS) - 1;
 const USUAL_POLICY: i32 = 0;
@@ -77,9 +77,7 @@ fn task_argument(c: &mut Call<'_>) -> Result<ThreadId, Stop> {
     if number == 0 {
         return Ok(c.guest.thread());
     }
-    let mut threads = c.state.get::<Threads>().all.keys().copied();
-    let named = threads.find(|&thread| PROCESS + i64::from(thread.0) == number.into());
-    named.ok_or_else(|| c.unsupported(format_args!("of another process")))
+    thread_of(c, number).ok_or_else(|| c.unsupported(format_args!("of another process")))
 }
 
 /// The processors that a thread may run on.

@@ -8,7 +8,7 @@ use super::{FileSystem, LastLink, PRIVATE_DIRECTORY};
 
 impl FileSystem {
     /// What a path of the program's would be on the host, from llvet's working directory.
-    fn as_on_host<'a>(&self, path: &'a Path) -> &'a Path {
+    pub(super) fn as_on_host<'a>(&self, path: &'a Path) -> &'a Path {
         path.strip_prefix(PRIVATE_DIRECTORY).ok().filter(|_| self.grants.is_empty()).unwrap_or(path)
     }
 

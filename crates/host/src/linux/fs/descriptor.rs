@@ -41,7 +41,7 @@ impl OpenFlags {
     pub(super) const UNNAMED: i32 = 0o20000000 | Self::DIRECTORY;
 
     /// The flags that a program for `target` means by `flags`.
-    pub(super) fn on_target(target: &Target, flags: i32) -> Self {
+    pub(crate) fn on_target(target: &Target, flags: i32) -> Self {
         const ARM_DIRECTORY: i32 = 0o40000;
         const ARM_NO_FOLLOW: i32 = 0o100000;
         if !target.has_arm_open_flags {

@@ -116,10 +116,15 @@ pub(crate) const FUNCTIONS: Table = &[
 
 fn dup2(c: &mut Call<'_>) -> Result<i32, Failure> {
     let (original, number) = (descriptor_argument(c, 0)?, c.int(1)?);
+    Ok(duplicate_descriptor(c, original, number)?)
+}
+
+/// Does what `dup2` does.
+pub(crate) fn duplicate_descriptor(c: &mut Call<'_>, original: i32, number: i32) -> Result<i32, Errno> {
     if original != number && c.state.get::<Descriptors>().get(original).is_ok() {
         announce_closing(c, number);
     }
-    Ok(c.state.get_mut::<Descriptors>().duplicate(original, number)?)
+    c.state.get_mut::<Descriptors>().duplicate(original, number)
 }
 
 /// What the arguments of `lseek` mean. Files have no holes, but for the one that Linux puts at their end.

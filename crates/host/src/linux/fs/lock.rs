@@ -13,7 +13,7 @@ use super::descriptor::{Descriptors, descriptor_metadata};
 use super::io::descriptor_argument;
 use super::waiting::{Wait, retry, wake_all};
 use crate::call::{Call, Errno, Failure, LibraryResult, Part, Table, on_linux64, sig};
-use crate::linux::process::PROCESS;
+use crate::linux::process::process_id;
 
 /// Orders whoever takes a lock after those who held one. No object has this address.
 const LOCKS: SyncId = SyncId(5);
@@ -79,7 +79,7 @@ impl Lock {
     fn new(c: &Call<'_>, number: i32, style: Style, range: Range<u64>, mode: Mode) -> Result<Self, Errno> {
         let (table, file) = (c.state.get::<Descriptors>(), descriptor_metadata(c, number)?.identity());
         let (holder, process) = match style {
-            Style::RangeOfProcess => (Rc::downgrade(&table.holder.0), PROCESS),
+            Style::RangeOfProcess => (Rc::downgrade(&table.holder.0), i64::from(process_id(c))),
             _ => (Rc::downgrade(&table.get(number)?.holder.0), -1),
         };
         Ok(Self { holder, process, style, file, range, mode })

@@ -21,6 +21,7 @@ mod owner;
 pub(crate) mod paths;
 pub(crate) mod pipe;
 pub(crate) mod poll;
+pub(crate) mod programs;
 mod reopen;
 pub(crate) mod special;
 mod splice;

@@ -143,9 +143,7 @@ pub(crate) const FUNCTIONS: Table = &[
     }),
     on_linux64("fchdir", sig!(fn(Int) -> Int), |c| {
         let number = descriptor_argument(c, 0)?;
-        let path = base_directory(c, number)?;
-        c.state.get::<FileSystem>().require_right(&path.0, MAY_SEARCH)?;
-        c.state.get_mut::<FileSystem>().change_directory(path);
+        enter_open_directory(c, number)?;
         c.give(0)
     }),
     on_linux64("access euidaccess eaccess", sig!(fn(Ptr, Int) -> Int), |c| access(c, PathArguments::PLAIN)),
@@ -179,7 +177,7 @@ fn base_directory(c: &Call<'_>, number: i32) -> Result<Resolved, Errno> {
 }
 
 /// Where a path starts, if it is relative to this descriptor.
-fn start_of(c: &Call<'_>, directory: i32, text: &[u8]) -> Result<PathBuf, Errno> {
+pub(super) fn start_of(c: &Call<'_>, directory: i32, text: &[u8]) -> Result<PathBuf, Errno> {
     match text.first() {
         None => Err(Errno::NOENT),
         Some(b'/') => Ok("/".into()),
@@ -360,11 +358,12 @@ pub(crate) fn working_directory(c: &Call<'_>) -> Result<PathBuf, Errno> {
     base_directory(c, WORKING_DIRECTORY).map(|path| path.0)
 }
 
-/// Whether a path leads to the file of the running program, as `/proc/self/exe` does.
-pub(crate) fn is_own_executable(c: &Call<'_>, text: &[u8]) -> bool {
-    let files = c.state.get::<FileSystem>();
-    let path = start_of(c, WORKING_DIRECTORY, text).and_then(|base| files.resolve(&base, text, LastLink::Follow));
-    path.is_ok_and(|path| files.is_program(&path))
+/// Does what `fchdir` does.
+pub(crate) fn enter_open_directory(c: &mut Call<'_>, number: i32) -> Result<(), Errno> {
+    let path = base_directory(c, number)?;
+    c.state.get::<FileSystem>().require_right(&path.0, MAY_SEARCH)?;
+    c.state.get_mut::<FileSystem>().change_directory(path);
+    Ok(())
 }
 
 /// Whether a path names anything. Unlike a look-up, this has no effect and gives no hint.

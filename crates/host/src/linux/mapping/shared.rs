@@ -14,7 +14,7 @@ use crate::linux::clock::real_time;
 use crate::linux::fs::descriptor::OpenFlags;
 use crate::linux::fs::mapped::{Backing, Mappings, Source};
 use crate::linux::fs::paths::{Name, open_path, unlink_path};
-use crate::linux::process::{PAGE_SIZE, PROCESS, USER};
+use crate::linux::process::{PAGE_SIZE, USER, process_id};
 
 const PRIVATE_KEY: i32 = 0;
 /// Linux's `kernel.shmmni`.
@@ -128,7 +128,7 @@ fn shmget(c: &mut Call<'_>) -> LibraryResult {
     const PERMISSIONS: i32 = 0o777;
     const CREATE: i32 = 0o1000;
     const EXCLUSIVE: i32 = 0o2000;
-    let (key, size, flags, now, creator) = (c.int(0)?, c.size(1)?, c.int(2)?, seconds(c), PROCESS);
+    let (key, size, flags, now, creator) = (c.int(0)?, c.size(1)?, c.int(2)?, seconds(c), i64::from(process_id(c)));
     if flags & !(PERMISSIONS | CREATE | EXCLUSIVE) != 0 {
         return Err(c.unsupported(format_args!("with the flags {flags:#o}")).into());
     }
@@ -167,7 +167,8 @@ fn shmget(c: &mut Call<'_>) -> LibraryResult {
 
 fn shmat(c: &mut Call<'_>) -> Result<Pointer, Failure> {
     const READ_ONLY: i32 = 0o10000;
-    let (number, wanted, flags, now, user) = (c.int(0)?, c.pointer(1)?, c.int(2)?, seconds(c), PROCESS);
+    let (number, wanted, flags, now, user) =
+        (c.int(0)?, c.pointer(1)?, c.int(2)?, seconds(c), i64::from(process_id(c)));
     if !wanted.is_null() || flags & !READ_ONLY != 0 {
         return Err(c.unsupported(format_args!("at a given address, or with other flags than `SHM_RDONLY`")).into());
     }
@@ -186,7 +187,7 @@ fn shmat(c: &mut Call<'_>) -> Result<Pointer, Failure> {
 }
 
 fn shmdt(c: &mut Call<'_>) -> LibraryResult {
-    let (start, now, user) = (c.pointer(0)?.address, seconds(c), PROCESS);
+    let (start, now, user) = (c.pointer(0)?.address, seconds(c), i64::from(process_id(c)));
     let (number, _attached) = c.state.get_mut::<Attachments>().0.remove(&start).ok_or(Errno::INVAL)?;
     let segment = segments(c)?.all.get_mut(&number).ok_or(Errno::INVAL)?;
     (segment.times[1], segment.last_user) = (now, user);

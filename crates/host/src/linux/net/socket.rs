@@ -20,7 +20,7 @@ use crate::call::{Call, Errno};
 use crate::linux::fs::FileType;
 use crate::linux::fs::channel::{Anchor, Channel, Direction, Filling, event};
 use crate::linux::fs::descriptor::OpenFlags;
-use crate::linux::process::PROCESS;
+use crate::linux::process::process_id;
 
 /// With the numbers of `SOCK_STREAM` and its kin.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -93,7 +93,7 @@ pub(super) struct Socket {
 impl Socket {
     pub(super) fn new(c: &mut Call<'_>, family: Family, style: Style) -> Rc<Self> {
         let (anchor, network) = (Anchor::new(c, FileType::Socket), Network::of(c));
-        Rc::new(Self { anchor, family, style, process: PROCESS, network, state: RefCell::default() })
+        Rc::new(Self { anchor, family, style, process: i64::from(process_id(c)), network, state: RefCell::default() })
     }
 
     pub(super) fn is_tcp(&self) -> bool {

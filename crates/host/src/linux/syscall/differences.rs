@@ -10,7 +10,7 @@ use crate::linux::fs::paths::working_directory;
 use crate::linux::fs::poll::{self, Timeout};
 use crate::linux::futex::futex;
 use crate::linux::mapping::move_break;
-use crate::linux::process::gettid;
+use crate::linux::process::thread_id;
 use crate::linux::signal;
 
 /// The functions that these bodies go on with, beyond those that have a system call's name.
@@ -123,7 +123,10 @@ pub(super) const CALLS: Table = &[
         c.give(20 - niceness.bits.low_u64() as i64)
     }),
     // Only `clone` makes threads that could see the word cleared.
-    on_linux64("set_tid_address", sig!(fn(Ptr)), gettid),
+    on_linux64("set_tid_address", sig!(fn(Ptr)), |c| {
+        let id = thread_id(c);
+        c.give(id)
+    }),
     on_linux64("prctl", sig!(fn(Int, ...)), |c| {
         /// Linux 6.1 does not know it yet, so its callers read `/proc/self/auxv`.
         const GET_AUXILIARY_VECTOR: i32 = 0x4155_5856;

@@ -100,8 +100,17 @@ impl Job<'_> {
         let Self { runner, program: Program { loaded, options, id }, .. } = self;
         let (grants, stdout_is_terminal) = (runner.grants.clone(), runner.stdout_is_terminal);
         let stdin_file = runner.stdin_file.clone();
-        let config =
-            Config { grants, stdin, stdin_file, stdout, stderr, stdout_is_terminal, ..loaded.config(runner.seed) };
+        let host_programs = Some(llvet_run::host_programs::allow(runner.allowed_programs.clone(), runner.shares_stdin));
+        let config = Config {
+            host_programs,
+            grants,
+            stdin,
+            stdin_file,
+            stdout,
+            stderr,
+            stdout_is_terminal,
+            ..loaded.config(runner.seed)
+        };
         let mut follower = runner.replay.as_ref().map(|replay| replay.0.follower());
         let mut execution = Execution::new(&loaded.module, options).config(config).monitor(monitor);
         for (name, body) in runner.functions.clone() {

@@ -23,7 +23,7 @@ use crate::{Console, Data, Datum, Diagnostic, Event, Halt, HostCall, Module, Out
 /// Runs a module as `llvet run` does, in this thread.
 ///
 /// The program has the checked C library and LangF's runtime. Its files live in memory, its environment is empty and its
-/// output is collected, so it reaches nothing outside except the folders, streams and host functions that it is given.
+/// output is collected, so it reaches nothing outside except the folders, streams, programs and host functions that it is given.
 ///
 /// ```
 /// use llvet::{Module, Outcome, Runner};
@@ -49,6 +49,8 @@ pub struct Runner {
     pub(super) env: Vec<(Vec<u8>, Vec<u8>)>,
     pub(super) grants: Vec<Grant>,
     pub(super) may_write_files: bool,
+    pub(super) allowed_programs: Vec<PathBuf>,
+    pub(super) shares_stdin: bool,
     pub(super) stdin: Option<Box<dyn Read>>,
     pub(super) stdin_file: Option<Rc<File>>,
     /// Standard output and standard error.
@@ -138,6 +140,25 @@ impl Runner {
         Ok(self)
     }
 
+    /// Lets the program start a program of the host, given by its path or by a name that is looked up in `PATH` now.
+    ///
+    /// That one runs unchecked and unconfined, with all the rights of this process. `system` and `popen` need `sh`.
+    pub fn allow_exec(mut self, program: impl AsRef<Path>) -> Result<Self, Diagnostic> {
+        let program = program.as_ref();
+        let found = llvet_run::host_programs::find(program);
+        self.allowed_programs
+            .push(found.ok_or_else(|| usage(format!("--allow-exec finds no program {}", program.display())))?);
+        self.may_write_files = true;
+        Ok(self)
+    }
+
+    /// Says that the program's standard input is that of this process, so that a program of the host which inherits it
+    /// reads it directly. Otherwise llvet reads ahead for that program.
+    pub fn shares_stdin(mut self, is_shared: bool) -> Self {
+        self.shares_stdin = is_shared;
+        self
+    }
+
     /// Sets what the program reads from its standard input.
     pub fn stdin(self, bytes: impl Into<Vec<u8>>) -> Self {
         self.stdin_from(io::Cursor::new(bytes.into()))
@@ -211,7 +232,7 @@ impl Runner {
 
     /// Runs under the debugger, on the reference engine. That excludes a trace and a timeout.
     ///
-    /// Going back is running again, so it is refused once there is a host function or a folder to write in.
+    /// Going back is running again, so it is refused once there is a host function, a host program or a folder to write in.
     pub fn debug(mut self, console: impl Console + 'static) -> Self {
         self.console = Some(Box::new(console));
         self

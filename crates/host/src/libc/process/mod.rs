@@ -1,5 +1,10 @@
 //! The life of the process: start-up, the handlers that run at exit, and the ways to end.
 
+mod exec;
+mod fork;
+mod shell;
+mod spawn;
+
 use llvet_machine::{Pointer, Reply, ThreadId};
 use llvet_semantics::{Scalar, Stop, Value};
 use rustc_hash::FxHashMap;
@@ -8,6 +13,15 @@ use super::environment::{define_strings, environ};
 use super::stdio::flush_at_exit;
 use crate::call::{Call, LibraryResult, Table, Variables, on_linux, portable, sig};
 use crate::linux::process::exit_now;
+
+pub(crate) const TABLES: &[Table] = &[
+    // One line a module.
+    exec::FUNCTIONS,
+    fork::FUNCTIONS,
+    shell::FUNCTIONS,
+    spawn::FUNCTIONS,
+    FUNCTIONS,
+];
 
 /// The process's arguments and what it must do before it ends.
 #[derive(Clone, Default)]
@@ -193,10 +207,7 @@ fn run_exit_handlers(c: &mut Call<'_>, status: i32) -> LibraryResult {
             let destructors = c.guest.destructors();
             return destruct(c, destructors.into_iter(), status);
         }
-        return flush_at_exit(c, move |c| {
-            crate::linux::mapping::before_switch(c)?;
-            Ok(Reply::Exit(status))
-        });
+        return flush_at_exit(c, move |_| Ok(Reply::Exit(status)));
     };
     let first = handler.takes_status.then(|| Scalar::int(32, status as u64).into());
     let args = first.into_iter().chain([c.pointer_value(handler.argument)]).collect();

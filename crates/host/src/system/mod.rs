@@ -1,12 +1,15 @@
 //! The outside world's face to the machine: it finds functions and variables in the layers, and calls them.
 
+mod processes;
+
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read, Seek, Write};
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use llvet_machine::{Guest, Host, HostCall, HostFunction, Pointer, Reply};
+use llvet_machine::{Guest, Host, HostCall, HostFunction, Pointer, ProcessId, Reply};
 use llvet_semantics::Stop;
 
 use crate::call::{ByteOrder, Call, Declaration, Library, LibraryFunction, State, Target, Variable};
@@ -19,6 +22,9 @@ use crate::linux::entropy::Entropy;
 use crate::linux::fs::FileSystem;
 use crate::linux::fs::descriptor::{Descriptors, Resource};
 use crate::linux::fs::grant::{Grant, Right};
+use crate::linux::process::exec::Executables;
+use crate::linux::process::{HostPrograms, ThreadNames};
+use crate::linux::signal;
 use crate::{cxx, langf, libc, linux, unwind};
 
 /// What a program may see of the world. The default gives it nothing and discards its output.
@@ -43,6 +49,8 @@ pub struct Config {
     pub stderr: Box<dyn Write>,
     /// Whether `stdout` is buffered by lines, and what `isatty(1)` says.
     pub stdout_is_terminal: bool,
+    /// The host's programs that the program may start, if any.
+    pub host_programs: Option<HostPrograms>,
 }
 
 impl Default for Config {
@@ -58,6 +66,7 @@ impl Default for Config {
             stdout: Box::new(io::sink()),
             stderr: Box::new(io::sink()),
             stdout_is_terminal: false,
+            host_programs: None,
         }
     }
 }
@@ -129,14 +138,18 @@ fn find_symbol(call: &mut Call<'_>, name: &str) -> Result<Option<Pointer>, Stop>
     }
 }
 
-/// A Linux-like process with a checked C library. It serves one run.
+/// A Linux-like system with a checked C library. It serves one run.
 pub struct System {
+    /// That of the running process, with the kernel's.
     state: State,
+    /// `None` once the running process has ended.
+    running: Option<ProcessId>,
+    parked: BTreeMap<ProcessId, State>,
     own_functions: Vec<(String, OwnFunction)>,
 }
 
 impl System {
-    /// A process that has not started.
+    /// A system whose first process has not started.
     pub fn new(config: Config) -> Self {
         let mut state = State::new(|host| {
             let system = (host as &mut dyn Any).downcast_mut::<Self>();
@@ -155,12 +168,11 @@ impl System {
         state.get_mut::<FileSystem>().install_program(config.args.first().map_or(&[], Vec::as_slice));
         state.set(linux::syscall::Functions(|name| Some(PLAIN_FUNCTIONS.get(PLAIN_FUNCTIONS.find(name)?).declaration)));
         state.set(Entropy::new(config.seed));
-        state.set(Environment(config.env));
-        state.set(Process::new(config.args));
-        state.set(Streams::new(config.stdout_is_terminal));
-        state.set(cxx::Symbols::new(find_function, find_c_function));
+        let own_name = config.args.first().cloned().unwrap_or_default();
+        state.set(Executables { own_name, on_host: config.host_programs });
         state.set(Linker::new(config.inputs, find_symbol));
-        Self { state, own_functions: Vec::new() }
+        prepare_program(&mut state, config.args, config.env);
+        Self { state, running: Some(ProcessId::FIRST), parked: BTreeMap::new(), own_functions: Vec::new() }
     }
 
     /// Supplies the external function `name`, in place of the library's or of one that was supplied before.
@@ -171,7 +183,7 @@ impl System {
     /// Writes out what stdio still buffers, so that output before a fault is not lost. After `abort` or `_exit` it
     /// is lost, as in a native run.
     pub fn flush(&mut self) {
-        stdio::flush_streams(&mut self.state);
+        self.parked.values_mut().chain([&mut self.state]).for_each(stdio::flush_streams);
     }
 
     /// What to tell the user about the files that vanish with this process, if there are any.
@@ -187,7 +199,16 @@ impl System {
     }
 }
 
-impl llvet_machine::Kernel for System {}
+/// Sets up the libraries of a program that is about to start.
+fn prepare_program(state: &mut State, args: Vec<Vec<u8>>, env: Vec<(Vec<u8>, Vec<u8>)>) {
+    let stdout_is_terminal = state.get::<Descriptors>().get(1).is_ok_and(|file| file.is_terminal());
+    let own_name = &state.get::<Executables>().own_name;
+    state.set(ThreadNames::new(own_name.rsplit(|&byte| byte == b'/').next().unwrap_or_default()));
+    state.set(Environment(env));
+    state.set(Process::new(args));
+    state.set(Streams::new(stdout_is_terminal));
+    state.set(cxx::Symbols::new(find_function, find_c_function));
+}
 
 impl Host for System {
     fn function(&mut self, name: &str) -> Option<HostFunction> {
@@ -212,7 +233,7 @@ impl Host for System {
     }
 
     fn start(&mut self, guest: &mut dyn Guest) -> Result<Reply, Stop> {
-        self.start_up(guest).run(process::start)
+        self.start_up(guest).run(|c| signal::restart_timers(c).map_err(Into::into).and_then(|()| process::start(c)))
     }
 
     #[inline]

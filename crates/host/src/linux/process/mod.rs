@@ -1,11 +1,29 @@
-//! The one process, as the kernel sees it: its identity, and the ways in which it ends at once.
+//! Processes, as the kernel sees them: the system that they share, and the ways in which one ends at once.
+
+mod children;
+pub(crate) mod exec;
+mod host_program;
+mod identity;
+pub(crate) mod life;
+pub(crate) mod table;
 
 use llvet_machine::Reply;
 use llvet_semantics::Stop;
 
-use crate::call::{Call, Errno, LibraryResult, Table, on_linux, on_linux64, on_posix, on_unix, portable, sig};
+pub(crate) use self::children::{await_child, children_time};
+pub use self::host_program::{HostChild, HostPrograms};
+pub(crate) use self::identity::{ThreadNames, process_id, set_group, start_session, thread_id, thread_of};
+pub(crate) use self::life::{await_start, fork};
+use crate::call::{Call, LibraryResult, Table, on_linux, on_linux64, portable, sig};
 
-pub(crate) const PROCESS: i64 = 1000;
+pub(crate) const TABLES: &[Table] = &[
+    // One line a module.
+    children::FUNCTIONS,
+    exec::FUNCTIONS,
+    identity::FUNCTIONS,
+    FUNCTIONS,
+];
+
 /// The user and the group.
 pub(crate) const USER: i64 = 1000;
 pub(crate) const STACK_SIZE: i64 = 8 << 20;
@@ -18,12 +36,7 @@ pub(crate) const PAGE_SIZE: u64 = 4096;
 #[derive(Clone, Default)]
 pub(crate) struct SuddenEnd(pub(crate) bool);
 
-pub(crate) const FUNCTIONS: Table = &[
-    on_posix("getpid", sig!(fn() -> Int), |c| c.give(PROCESS)),
-    on_linux64("getpgrp", sig!(fn() -> Int), |c| c.give(PROCESS)),
-    on_unix("getppid", sig!(fn() -> Int), |c| c.give(1)),
-    on_linux64("gettid", sig!(fn() -> Int), gettid),
-    on_linux64("getuid geteuid getgid getegid", sig!(fn() -> Int), |c| c.give(USER)),
+const FUNCTIONS: Table = &[
     on_linux64("uname", sig!(fn(Ptr) -> Int), |c| {
         const FIELD_SIZE: u64 = 65;
         let record = c.pointer(0)?;
@@ -33,12 +46,6 @@ pub(crate) const FUNCTIONS: Table = &[
         }
         c.give(0)
     }),
-    on_linux64("wait", sig!(fn(Ptr) -> Int), |_| Err(Errno::CHILD.into())),
-    on_linux64("waitpid", sig!(fn(Int, Ptr, Int) -> Int), |_| Err(Errno::CHILD.into())),
-    on_linux64("waitid", sig!(fn(Int, Int, Ptr, Int) -> Int), |_| Err(Errno::CHILD.into())),
-    on_linux64("getpriority", sig!(fn(Int, Int) -> Int), |c| c.give(0)),
-    on_linux64("setpriority", sig!(fn(Int, Int, Int) -> Int), |c| c.give(0)),
-    on_linux64("nice", sig!(fn(Int) -> Int), |c| c.give(0)),
     on_linux("sched_yield pthread_yield", sig!(fn() -> Int), yield_now),
     on_linux("thrd_yield", sig!(fn()), yield_now),
     portable("_exit _Exit", sig!(fn(Int)), |c| {
@@ -47,14 +54,9 @@ pub(crate) const FUNCTIONS: Table = &[
     }),
 ];
 
-pub(super) fn gettid(c: &mut Call<'_>) -> LibraryResult {
-    c.give(PROCESS + i64::from(c.guest.thread().0))
-}
-
 /// Does what `_exit` does.
 pub(crate) fn exit_now(c: &mut Call<'_>, status: i32) -> LibraryResult {
     c.state.set(SuddenEnd(true));
-    super::fs::mapped::before_switch(c)?;
     Ok(Reply::Exit(status))
 }
 

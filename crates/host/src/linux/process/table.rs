@@ -1,0 +1,147 @@
+//! The kernel's table of processes.
+
+use std::collections::BTreeMap;
+
+use llvet_machine::{ProcessEnd, ProcessId, ThreadId};
+
+use crate::call::{Errno, Part};
+use crate::linux::signal::Sent;
+
+/// The process that adopts orphans, and waits for them. It is not one of the program's.
+pub(super) const INIT: i32 = 1;
+/// The most processes at once, those that have ended but were not waited for included.
+pub(super) const MOST_PROCESSES: usize = 256;
+/// Children and their threads are numbered from here, above the threads of the first process.
+const FIRST_CHILD: i32 = 30_000;
+
+/// How far a child has come towards running another program.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Start {
+    Forked,
+    Executed,
+    /// `posix_spawn` could not start the program.
+    Failed(Errno),
+}
+
+#[derive(Clone)]
+pub(crate) struct Record {
+    pub(super) parent: i32,
+    pub(super) group: i32,
+    pub(super) session: i32,
+    /// The thread whose number is the process's.
+    pub(super) leader: ThreadId,
+    /// The numbers of a child's other threads, once they have been asked for.
+    pub(super) thread_numbers: BTreeMap<ThreadId, i32>,
+    pub(super) niceness: i32,
+    /// What it is sent when its parent ends, or zero.
+    pub(super) death_signal: i32,
+    pub(crate) start: Start,
+    /// The signals that were sent while it did not run.
+    pub(crate) mail: Vec<Sent>,
+    /// Whether its children are forgotten as they end. It is brought up to date when the process gives way.
+    pub(super) wants_no_zombies: bool,
+    /// The processor time of the children that it has waited for, and of theirs.
+    pub(super) children_time: u64,
+    /// How it ended, with its own processor time.
+    pub(super) end: Option<(ProcessEnd, u64)>,
+}
+
+/// Some processes, as the first argument of `kill` or `waitpid` names them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Selection {
+    One(i32),
+    Group(i32),
+    All,
+}
+
+pub(crate) struct Processes {
+    pub(super) all: BTreeMap<i32, Record>,
+    pub(super) running: i32,
+    next_number: i32,
+}
+
+impl Part for Processes {
+    fn copy_for_child(&self) -> Option<Self> {
+        None
+    }
+}
+
+impl Default for Processes {
+    /// As a shell starts a job: the first process leads a group, but not the session.
+    fn default() -> Self {
+        let first = ProcessId::FIRST.0;
+        let record = Record::new(INIT, first, INIT, ThreadId(0));
+        Self { all: BTreeMap::from([(first, record)]), running: first, next_number: FIRST_CHILD }
+    }
+}
+
+impl Record {
+    fn new(parent: i32, group: i32, session: i32, leader: ThreadId) -> Self {
+        Self {
+            parent,
+            group,
+            session,
+            leader,
+            thread_numbers: BTreeMap::new(),
+            niceness: 0,
+            death_signal: 0,
+            start: Start::Forked,
+            mail: Vec::new(),
+            wants_no_zombies: false,
+            children_time: 0,
+            end: None,
+        }
+    }
+}
+
+impl Processes {
+    pub(crate) fn own(&self) -> &Record {
+        &self.all[&self.running]
+    }
+
+    pub(crate) fn own_mut(&mut self) -> &mut Record {
+        self.record_mut(self.running)
+    }
+
+    /// That of a process which is known to be listed.
+    pub(crate) fn record_mut(&mut self, id: i32) -> &mut Record {
+        self.all.get_mut(&id).expect("the process is listed")
+    }
+
+    /// The process that an argument names, where zero is the running one.
+    pub(super) fn find(&mut self, id: i32) -> Result<&mut Record, Errno> {
+        self.all.get_mut(&if id == 0 { self.running } else { id }).ok_or(Errno::SRCH)
+    }
+
+    /// A number for a process or a thread.
+    pub(super) fn take_number(&mut self) -> i32 {
+        self.next_number += 1;
+        self.next_number - 1
+    }
+
+    /// Lists a child that the running process's thread `by` makes.
+    pub(super) fn add_child(&mut self, by: ThreadId) -> i32 {
+        let (id, parent) = (self.take_number(), self.own());
+        let child = Record { niceness: parent.niceness, ..Record::new(self.running, parent.group, parent.session, by) };
+        self.all.insert(id, child);
+        id
+    }
+
+    pub(crate) fn selection(&self, argument: i32) -> Selection {
+        match argument {
+            1.. => Selection::One(argument),
+            0 => Selection::Group(self.own().group),
+            -1 => Selection::All,
+            _ => Selection::Group(argument.wrapping_neg()),
+        }
+    }
+
+    pub(crate) fn selected(&self, selection: Selection) -> Vec<i32> {
+        let is_selected = |(id, record): &(&i32, &Record)| match selection {
+            Selection::One(wanted) => **id == wanted,
+            Selection::Group(group) => record.group == group,
+            Selection::All => true,
+        };
+        self.all.iter().filter(is_selected).map(|(&id, _)| id).collect()
+    }
+}

@@ -1,0 +1,96 @@
+//! Waiting for a signal.
+
+use llvet_machine::SyncId;
+
+use super::sets::{load_set, mask, set_mask};
+use super::state::{Cause, Sent, Signals};
+use super::{KILL, LISTENERS, STOP, bit};
+use crate::call::{Call, Errno, LibraryResult, Table, on_linux64, sig};
+use crate::linux::cancellation::wait_cancellably;
+use crate::linux::clock::deadline_after;
+use crate::linux::wait::{Waited, allow_interruption, take_interruption};
+
+pub(super) const FUNCTIONS: Table = &[
+    on_linux64("pause", sig!(fn() -> Int), |c| suspend(c, mask(c))).calling_back(),
+    on_linux64("sigsuspend", sig!(fn(Ptr) -> Int), |c| {
+        let (old, new) = (mask(c), load_set(c, 0)?);
+        set_mask(c, new);
+        suspend(c, old)
+    })
+    .calling_back(),
+    on_linux64("sigwait", sig!(fn(Ptr, Ptr) -> ErrorNumber), |c| {
+        let (set, result) = (load_set(c, 0)?, c.pointer(1)?);
+        take_signal(c, Request { set, deadline: None, restarts: true }, move |c, sent| {
+            c.store_int(result, sent.signal)?;
+            c.give(0)
+        })
+    })
+    .calling_back(),
+    on_linux64("sigwaitinfo", sig!(fn(Ptr, Ptr) -> Int), |c| wait_for_information(c, None)).calling_back(),
+    on_linux64("sigtimedwait", sig!(fn(Ptr, Ptr, Ptr) -> Int), |c| {
+        let deadline = if c.pointer(2)?.is_null() { None } else { Some(deadline_after(c, 2)?) };
+        wait_for_information(c, deadline)
+    })
+    .calling_back(),
+];
+
+/// Waits until a handler has run, and then blocks `mask_after`.
+fn suspend(c: &mut Call<'_>, mask_after: u64) -> LibraryResult {
+    /// No object has this address, and nobody wakes its waiters.
+    const SUSPENDED: u64 = 6;
+    let reply = wait_cancellably(c, SUSPENDED, "a signal".into(), None, move |c, _| {
+        if take_interruption(c).is_none() {
+            return suspend(c, mask_after);
+        }
+        set_mask(c, mask_after);
+        Err(Errno::INTR.into())
+    });
+    allow_interruption(c);
+    reply
+}
+
+#[derive(Clone, Copy)]
+struct Request {
+    set: u64,
+    deadline: Option<u64>,
+    /// Whether the wait goes on after the handler of another signal.
+    restarts: bool,
+}
+
+fn wait_for_information(c: &mut Call<'_>, deadline: Option<u64>) -> LibraryResult {
+    let (set, record) = (load_set(c, 0)?, c.pointer(1)?);
+    take_signal(c, Request { set, deadline, restarts: false }, move |c, mut sent| {
+        if !record.is_null() {
+            // The C library hides that `raise` aims at a thread.
+            if let Cause::ThreadKill(sender) = sent.cause {
+                sent.cause = Cause::Kill(sender);
+            }
+            sent.describe(c, record)?;
+        }
+        c.give(sent.signal)
+    })
+}
+
+fn take_signal(
+    c: &mut Call<'_>,
+    request: Request,
+    rest: impl FnOnce(&mut Call<'_>, Sent) -> LibraryResult + Clone + 'static,
+) -> LibraryResult {
+    let (thread, set) = (c.guest.thread(), request.set & !(bit(KILL)? | bit(STOP)?));
+    if let Some(sent) = c.state.get_mut::<Signals>().take(thread, set) {
+        c.guest.acquire(SyncId(LISTENERS));
+        return rest(c, sent);
+    }
+    c.state.get_mut::<Signals>().threads.entry(thread).or_default().awaited = set;
+    let reply = wait_cancellably(c, LISTENERS, "a signal".into(), request.deadline, move |c, waited| {
+        c.state.get_mut::<Signals>().threads.entry(thread).or_default().awaited = 0;
+        let is_due = c.state.get::<Signals>().pending_for(thread) & set != 0;
+        match waited {
+            Waited::TimedOut if !is_due => Err(Errno::AGAIN.into()),
+            _ if !is_due && take_interruption(c).is_some() && !request.restarts => Err(Errno::INTR.into()),
+            _ => take_signal(c, request, rest),
+        }
+    });
+    allow_interruption(c);
+    reply
+}
