@@ -56,6 +56,12 @@ fn mappings_agree_with_native() {
 }
 
 #[test]
+#[ignore = "needs clang"]
+fn processes_share_memory() {
+    builds_agree_with_native(&["clang-22"], "shared_memory.c", &[&["-O0"], &["-O2"]], 2);
+}
+
+#[test]
 fn an_unmapped_page_may_not_be_accessed() {
     let message = twins(Rule::UseAfterFree, "call i32 @munmap(ptr %q, i64 1); store i8 1, ptr <%p|%q>");
     assert_eq!(message, "write of 1 byte at offset 4096 of the 8192-byte mapping reaches a page that was unmapped");

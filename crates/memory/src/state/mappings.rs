@@ -36,9 +36,9 @@ pub(super) struct Mappings {
 }
 
 impl Mappings {
-    /// None yet, above a heap that ends at `heap_end`.
-    pub fn new(heap_end: u64) -> Self {
-        let area = heap_end.next_multiple_of(PAGE_SIZE).min(END)..END;
+    /// None yet. They will lie as far above the heap's addresses as those do above null, so that both move together.
+    pub fn new(heap: &AddressSpace) -> Self {
+        let area = (heap.end() + heap.used_range().start).next_multiple_of(PAGE_SIZE).min(END)..END;
         let space = AddressSpace::new(area.start, area.end);
         Self { area, space, stacks: RangeSet::new(), by_base: BTreeMap::new(), vacant: VecDeque::new() }
     }

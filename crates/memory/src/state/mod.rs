@@ -172,7 +172,7 @@ impl<B: Backend> Memory<B> {
             layout,
             limit,
             objects: Objects::default(),
-            mappings: Mappings::new(space.end()),
+            mappings: Mappings::new(&space),
             space,
             storage,
             unusual_spans: FxHashMap::default(),

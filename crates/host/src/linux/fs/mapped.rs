@@ -36,6 +36,14 @@ pub(crate) struct Mappings {
     changes_seen: u64,
 }
 
+impl Mappings {
+    /// What a shared page shows at this address, as a file and an offset. That is the same in every process.
+    pub(crate) fn shared_place(&self, address: u64) -> Option<(Identity, u64)> {
+        let source = self.sources.get(&address).filter(|source| source.is_shared)?;
+        Some((source.backing.identity, address.wrapping_add(source.displacement)))
+    }
+}
+
 /// What the program has asked for a page.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Settings {

@@ -9,7 +9,7 @@ pub(crate) mod shared;
 
 use std::ops::Range;
 
-use llvet_machine::{Pointer, Protection, intersection};
+use llvet_machine::{Pointer, Protection, SyncId, intersection};
 use llvet_semantics::Stop;
 
 pub(crate) use self::advice::enter_child;
@@ -30,6 +30,9 @@ const MORE_THAN_ANY_MACHINE: u64 = 1 << 40;
 const LARGEST_COMMITTED: u64 = 256 << 20;
 /// Linux's `vm.max_map_count`.
 const MOST_MAPPINGS: usize = 65530;
+
+/// Orders the unmapping of pages before their addresses are mapped again. No object has this address.
+const REUSE: SyncId = SyncId(u64::MAX - 1);
 
 pub(crate) const TABLES: &[Table] = &[
     // One line a module.
@@ -122,7 +125,14 @@ fn unmap(c: &mut Call<'_>, addresses: &Range<u64>) -> Result<(), Stop> {
         find_mirrors(c);
     }
     c.state.get_mut::<Mappings>().settings.remove(addresses.clone());
-    c.guest.unmap(addresses)
+    c.guest.unmap(addresses)?;
+    c.guest.release(REUSE);
+    Ok(())
+}
+
+/// A pointer to unmapped pages, if they lie in one mapping.
+fn reuse(c: &mut Call<'_>, addresses: &Range<u64>) -> Option<Pointer> {
+    c.guest.pages().mapping_of(addresses).inspect(|_| c.guest.acquire(REUSE))
 }
 
 /// Where a new mapping is to go.
@@ -146,7 +156,7 @@ fn place(c: &mut Call<'_>, placement: Placement, size: u64) -> Result<Pointer, F
     let addresses = match placement {
         Placement::Near(hint) => {
             let free = pages_from(hint, size).ok().filter(|wanted| !has_mapped_page(c, wanted));
-            let start = free.and_then(|wanted| c.guest.pages().mapping_of(&wanted));
+            let start = free.and_then(|wanted| reuse(c, &wanted));
             return Ok(if let Some(start) = start {
                 start
             } else {
@@ -161,7 +171,7 @@ fn place(c: &mut Call<'_>, placement: Placement, size: u64) -> Result<Pointer, F
         return Err(Errno::EXIST.into());
     }
     unmap(c, &addresses)?;
-    let start = match c.guest.pages().mapping_of(&addresses) {
+    let start = match reuse(c, &addresses) {
         None => c.guest.reserve(Some(addresses.start), size)?,
         start => start,
     };
@@ -353,10 +363,7 @@ fn mremap(c: &mut Call<'_>) -> Result<Pointer, Failure> {
         source.clone().map(|source| Source { displacement: address.wrapping_add(source.displacement), ..source })
     };
     let added = old.end..old.start + size;
-    if flags & FIXED == 0
-        && !has_mapped_page(c, &added)
-        && c.guest.pages().mapping_of(&(old.start..added.end)).is_some()
-    {
+    if flags & FIXED == 0 && !has_mapped_page(c, &added) && reuse(c, &(old.start..added.end)).is_some() {
         return map(c, &added, settings, source_from(added.start)).map(|()| start);
     } else if flags & MAY_MOVE == 0 {
         return Err(Errno::NOMEM.into());

@@ -110,7 +110,7 @@ pub(crate) fn unmap_page(c: &mut Call<'_>, start: Pointer) -> Result<(), Stop> {
 /// Whether other processes or other mappings may show the byte at this address.
 #[inline]
 pub(crate) fn is_shared(c: &Call<'_>, address: u64) -> bool {
-    c.state.get::<Mappings>().sources.get(&address).is_some_and(|source| source.is_shared)
+    c.state.get::<Mappings>().shared_place(address).is_some()
 }
 
 fn seconds(c: &Call<'_>) -> i64 {
