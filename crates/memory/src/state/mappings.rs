@@ -17,8 +17,8 @@ use crate::model::{Actor, Breach, Family, Pointer, Slot, Trace};
 use crate::objects::{AddressSpace, Life, ObjectKind, PAGE_SIZE, Span, exactly_aligned, intersection};
 use crate::storage::{Contents, Location, Storage};
 
-/// Mappings lie below this.
-const END: u64 = 1 << 44;
+/// How many addresses there are for mappings.
+const ROOM: u64 = 1 << 44;
 /// How many objects without pages are kept, and how large they may be together.
 const MOST_VACANT: (usize, u64) = (64, 16 << 20);
 
@@ -38,7 +38,8 @@ pub(super) struct Mappings {
 impl Mappings {
     /// None yet. They will lie as far above the heap's addresses as those do above null, so that both move together.
     pub fn new(heap: &AddressSpace) -> Self {
-        let area = (heap.end() + heap.used_range().start).next_multiple_of(PAGE_SIZE).min(END)..END;
+        let start = (heap.end() + heap.used_range().start).next_multiple_of(PAGE_SIZE);
+        let area = start..start + ROOM;
         let space = AddressSpace::new(area.start, area.end);
         Self { area, space, stacks: RangeSet::new(), by_base: BTreeMap::new(), vacant: VecDeque::new() }
     }
