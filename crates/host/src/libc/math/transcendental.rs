@@ -58,7 +58,12 @@ pub(crate) const FUNCTIONS: Table = in_every_precision![
     portable("cbrt", sig!(fn(Real) -> Real), |m| unary(m, function!(cbrt))),
     portable("erf", sig!(fn(Real) -> Real), |m| unary(m, function!(libm::erff, libm::erf, Wide::erf))),
     portable("erfc", sig!(fn(Real) -> Real), |m| nonzero(m, function!(libm::erfcf, libm::erfc, Wide::erfc))),
-    portable("tgamma", sig!(fn(Real) -> Real), |m| nonzero(m, function!(libm::tgammaf, gamma, Wide::tgamma))),
+    portable("tgamma", sig!(fn(Real) -> Real), |m| {
+        let (x, format) = (m.operand(0)?, m.format);
+        let result = evaluate(format, &function!(libm::tgammaf, gamma, Wide::tgamma), x, 0);
+        let result = if m.is_domain_error(result, &[x]) { result & !format.sign() } else { result };
+        m.give_approximation(result, &[x], Zero::Underflows)
+    }),
     portable("lgamma", sig!(fn(Real) -> Real), shared_log_gamma),
     on_linux("gamma", sig!(fn(Real) -> Real), shared_log_gamma),
     portable("j0", sig!(fn(Real) -> Real), |m| bessel(m, Bessel::First, 0, 0)),
