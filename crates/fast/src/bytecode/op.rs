@@ -341,6 +341,11 @@ pub(crate) enum Op {
         a: Reg,
         b: Reg,
     },
+    Fma {
+        width: u8,
+        to: Reg,
+        operands: [Reg; 3],
+    },
 
     Lanes {
         index: u32,

@@ -4,10 +4,11 @@
 
 use llvet_ir::BinaryOp;
 use llvet_memory::Key;
+use llvet_semantics::float::Format;
 use llvet_semantics::int::{self, IntResult, Word};
 
 use crate::backend::{ObjectTable, Planes};
-use crate::bytecode::registers::{Registers, is_tainted};
+use crate::bytecode::registers::{Registers, is_tainted, plain, put};
 use crate::bytecode::{FloatOp, LaneOp, Lanes, Reg};
 
 #[inline(always)]
@@ -33,6 +34,14 @@ pub(super) fn arithmetic(op: BinaryOp, width: u8, a: u64, b: u64) -> Option<u64>
         64 => apply!(f64::from_bits(a), f64::from_bits(b)).map(f64::to_bits),
         _ => apply!(f32::from_bits(a as u32), f32::from_bits(b as u32)).map(|result| result.to_bits().into()),
     }
+}
+
+/// `a * b + c`, rounded once.
+#[inline(never)]
+pub(super) fn fused(frame: &mut Registers, width: u8, to: Reg, [a, b, c]: [Reg; 3]) -> Option<()> {
+    let format = if width == 64 { Format::Double } else { Format::Single };
+    let result = format.fma(plain(frame, a)?.into(), plain(frame, b)?.into(), plain(frame, c)?.into());
+    (!format.is_nan(result)).then(|| put(frame, to, (result as u64, 0)))
 }
 
 #[inline(never)]

@@ -310,6 +310,7 @@ pub(crate) fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) ->
                 let (a, b) = or_give_up!(plain_pair(frame, a, b));
                 put(frame, to, (or_give_up!(lanes::float(op, width, a, b)), 0));
             }
+            Op::Fma { width, to, operands } => or_give_up!(lanes::fused(frame, width, to, operands)),
 
             Op::Lanes { index } => or_give_up!(lanes::lanewise(frame, &core.code.lanes[index as usize])),
             Op::Gather { to, count, first } => _ = gather(frame, core.code, to, first, count),

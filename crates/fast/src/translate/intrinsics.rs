@@ -6,7 +6,7 @@ use llvet_ir::{BinaryOp, Flags, InstKind, IntPredicate};
 use llvet_machine::engine::{CallSite, Engine};
 use llvet_semantics::decoded::{Assumption, BulkForm, Effect, ValueContract};
 use llvet_semantics::int::IntOp;
-use llvet_semantics::{Arithmetic, Choice, Context, Hint, Pure, Rule};
+use llvet_semantics::{Arithmetic, Choice, Context, Hint, Maths, Pure, Rule};
 
 use super::Translator;
 use super::values::CHANGING_FLAGS;
@@ -59,7 +59,14 @@ impl<'m, E: Engine> Translator<'_, 'm, E> {
                 let (width, a) = (self.float_width(ty, flags)?, self.read(args[0])?);
                 self.emit(Op::Float { op: FloatOp::Sqrt, width, to, a, b: a })
             }
-            Pure::FmulAdd if self.machine.is_settled(Choice::Float) && !self.machine.fuses_multiply_add() => {
+            Pure::FmulAdd | Pure::Maths(Maths::Fma) if pure != Pure::FmulAdd || self.machine.fuses_multiply_add() => {
+                if flags.contains(Flags::NINF) || pure == Pure::FmulAdd && !self.machine.is_settled(Choice::Float) {
+                    return None;
+                }
+                let operands = [self.read(args[0])?, self.read(args[1])?, self.read(args[2])?];
+                self.emit(Op::Fma { width: self.float_width(ty, flags)?, to, operands })
+            }
+            Pure::FmulAdd if self.machine.is_settled(Choice::Float) => {
                 let (width, product) = (self.float_width(ty, flags)?, self.take_scratch(1)?);
                 let (a, b, c) = (self.read(args[0])?, self.read(args[1])?, self.read(args[2])?);
                 self.emit(Self::float_op(BinaryOp::FMul, width, flags, product, a, b)?);

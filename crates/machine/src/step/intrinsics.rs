@@ -1,6 +1,6 @@
 //! The intrinsics that touch memory or the machine.
 
-use llvet_ir::AtomicOrdering;
+use llvet_ir::{AtomicOrdering, Type};
 use llvet_memory::{Atomic, AtomicKind, Life, ObjectKind, Pointer, Routine, Style};
 use llvet_report::{Fault, Outcome};
 use llvet_semantics::decoded::{BulkForm, Effect};
@@ -36,6 +36,9 @@ impl<'m, E: Engine> Machine<'m, E> {
         let result = self.effect_result(site, callee, effect, args)?;
         if is_hiding {
             self.memory.end_tail_call(depth);
+        }
+        if result == Value::VOID && site.result() != Type::VOID {
+            return Err(self.mistyped_intrinsic());
         }
         Ok(result)
     }

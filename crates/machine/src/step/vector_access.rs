@@ -83,10 +83,10 @@ impl<'m, E: Engine> Machine<'m, E> {
                 }
                 Ok(Value::List(loaded))
             }
-            (VectorAccess::MaskedStore, [base, mask, data]) if result == Type::VOID => {
+            (VectorAccess::MaskedStore, [base, mask, data]) => {
                 self.store_enabled(site.arg_type(module, 2), base, mask, data)
             }
-            (VectorAccess::MaskedByteStore, [data, mask, base]) if result == Type::VOID => {
+            (VectorAccess::MaskedByteStore, [data, mask, base]) => {
                 self.store_enabled(site.arg_type(module, 0), base, mask, data)
             }
             (VectorAccess::Gather, [kept, base, indices, mask, Value::Scalar(scale)])
@@ -103,7 +103,7 @@ impl<'m, E: Engine> Machine<'m, E> {
                 }
                 Ok(Value::List(loaded))
             }
-            (VectorAccess::FlushLine, [line]) if result == Type::VOID => self.base_address(line).map(|_| Value::VOID),
+            (VectorAccess::FlushLine, [line]) => self.base_address(line).map(|_| Value::VOID),
             (VectorAccess::LoadSeveral { interleaves }, [base]) if module.types.as_struct(result).is_some() => {
                 let types = module.types.parts(result);
                 let (lanes, base) = (self.common_lanes(types.iter().copied())?, self.base_address(base)?);
@@ -113,7 +113,7 @@ impl<'m, E: Engine> Machine<'m, E> {
                 };
                 (0..types.len()).map(&mut load_vector).collect::<Result<_, _>>().map(Value::List)
             }
-            (VectorAccess::StoreSeveral { interleaves }, [vectors @ .., base]) if result == Type::VOID => {
+            (VectorAccess::StoreSeveral { interleaves }, [vectors @ .., base]) => {
                 let lanes = self.common_lanes((0..vectors.len()).map(|index| site.arg_type(module, index)))?;
                 let base = self.base_address(base)?;
                 for (index, vector) in vectors.iter().enumerate() {

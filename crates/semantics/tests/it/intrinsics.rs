@@ -143,7 +143,7 @@ fn x86_keeps_undef_to_the_lanes_that_it_reaches() {
         call i32 @llvm.x86.avx.vtestz.pd(<2 x double> <double 1.0, double 2.0>, <2 x double> undef) => 1
         %v = insertelement <16 x i8> poison, i8 0, i32 0; call i32 @llvm.x86.sse42.pcmpistri128(<16 x i8> %v, <16 x i8> %v, i8 0) => 16
         call i32 @llvm.x86.sse42.pcmpestriz128(<16 x i8> poison, i32 3, <16 x i8> poison, i32 -3, i8 0) => 1
-        call <2 x double> @llvm.x86.sse41.dppd(<2 x double> <double 0.0, double poison>, <2 x double> <double 1.0, double undef>, i8 17) => [0, 0]
+        call <2 x double> @llvm.x86.sse41.dppd(<2 x double> <double 0.0, double poison>, <2 x double> <double 1.0, double undef>, i8 17) => [0.0, 0.0]
         call <4 x i32> @llvm.x86.sha256rnds2(<4 x i32> zeroinitializer, <4 x i32> zeroinitializer, <4 x i32> <i32 0, i32 1, i32 poison, i32 undef>) => [0, 1, 0, 1]
         call <1 x i64> @llvm.x86.ssse3.pshuf.b(<1 x i64> undef, <1 x i64> undef) => unsupported(an x86 intrinsic at types that are not those of SSE or AVX)",
     );

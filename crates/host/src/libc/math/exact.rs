@@ -30,18 +30,12 @@ pub(crate) const FUNCTIONS: Table = in_every_precision![
     portable("remainder", sig!(fn(Real, Real) -> Real), |m| binary(m, Format::remainder)),
     on_linux("drem", sig!(fn(Real, Real) -> Real), |m| binary(m, Format::remainder)),
     portable("remquo", sig!(fn(Real, Real, Ptr) -> Real), remquo),
-    portable("fmin", sig!(fn(Real, Real) -> Real), |m| binary(m, |format, x, y| format.extremum(
-        Extremum::Least,
-        NanPolicy::IgnoreQuiet,
-        x,
-        y
-    ))),
-    portable("fmax", sig!(fn(Real, Real) -> Real), |m| binary(m, |format, x, y| format.extremum(
-        Extremum::Greatest,
-        NanPolicy::IgnoreQuiet,
-        x,
-        y
-    ))),
+    portable("fmin", sig!(fn(Real, Real) -> Real), |m| extremum(m, Extremum::Least, NanPolicy::IgnoreQuiet)),
+    portable("fmax", sig!(fn(Real, Real) -> Real), |m| extremum(m, Extremum::Greatest, NanPolicy::IgnoreQuiet)),
+    portable("fminimum", sig!(fn(Real, Real) -> Real), |m| extremum(m, Extremum::Least, NanPolicy::Propagate)),
+    portable("fmaximum", sig!(fn(Real, Real) -> Real), |m| extremum(m, Extremum::Greatest, NanPolicy::Propagate)),
+    portable("fminimum_num", sig!(fn(Real, Real) -> Real), |m| extremum(m, Extremum::Least, NanPolicy::Ignore)),
+    portable("fmaximum_num", sig!(fn(Real, Real) -> Real), |m| extremum(m, Extremum::Greatest, NanPolicy::Ignore)),
     portable("fdim", sig!(fn(Real, Real) -> Real), |m| {
         let (x, y) = (m.operand(0)?, m.operand(1)?);
         let is_none = m.format.compare(x, y).is_some_and(Ordering::is_le);
@@ -156,6 +150,11 @@ pub(crate) const FUNCTIONS: Table = in_every_precision![
 fn binary(m: &mut Math<'_, '_>, operation: fn(Format, u128, u128) -> u128) -> LibraryResult {
     let (x, y) = (m.operand(0)?, m.operand(1)?);
     m.give_exact(operation(m.format, x, y), &[x, y], Zero::IsExact)
+}
+
+fn extremum(m: &mut Math<'_, '_>, which: Extremum, policy: NanPolicy) -> LibraryResult {
+    let (x, y) = (m.operand(0)?, m.operand(1)?);
+    m.give_quietly(m.format.extremum(which, policy, x, y), &[x, y])
 }
 
 fn current_direction(m: &mut Math<'_, '_>) -> Round {

@@ -61,21 +61,26 @@ fn scaled(f: Format, z @ [a, b]: Parts, w @ [c, d]: Parts) -> [Parts; 2] {
 }
 
 /// Smith's method, which avoids squaring the divisor.
-fn smiths_quotient(f: Format, [a, b]: Parts, [c, d]: Parts) -> Parts {
+fn smiths_quotient(f: Format, [a, b]: Parts, [c, d]: Parts, is_fused: bool) -> Parts {
+    let multiply_add = |x, y, z| if is_fused { f.fma(x, y, z) } else { f.sum(f.product(x, y), z) };
     let is_upright = is_smaller(f, c, d);
     let (small, large) = if is_upright { (c, d) } else { (d, c) };
     let ratio = f.quotient(small, large);
     // A subnormal ratio has lost digits.
     let is_precise = is_smaller(f, f.with_rank(1 << f.fraction_bits()), ratio);
-    let shrunk = |part| if is_precise { f.product(part, ratio) } else { f.product(small, f.quotient(part, large)) };
-    let parts = match is_upright {
-        true => [f.sum(shrunk(a), b), f.difference(shrunk(b), a)],
-        false => [f.sum(shrunk(b), a), f.difference(b, shrunk(a))],
+    let shrink_and_add = |part, other| match is_precise {
+        true => multiply_add(part, ratio, other),
+        false => multiply_add(small, f.quotient(part, large), other),
     };
-    parts.map(|part| f.quotient(part, f.sum(f.product(small, ratio), large)))
+    let parts = match is_upright {
+        true => [shrink_and_add(a, b), shrink_and_add(b, a ^ f.sign())],
+        false => [shrink_and_add(b, a), shrink_and_add(a ^ f.sign(), b)],
+    };
+    parts.map(|part| f.quotient(part, multiply_add(small, ratio, large)))
 }
 
-pub(super) fn divide(f: Format, z: Parts, w: Parts) -> Parts {
+/// `is_fused` says whether the target's library was compiled to fuse a product with a sum.
+pub(super) fn divide(f: Format, z: Parts, w: Parts, is_fused: bool) -> Parts {
     let conjugate = |f: Format, [x, y]: Parts| [x, y ^ f.sign()];
     let [z, w] = if f == Format::Single { [z, w] } else { scaled(f, z, w) };
     let quotient = if f == Format::Single {
@@ -84,7 +89,7 @@ pub(super) fn divide(f: Format, z: Parts, w: Parts) -> Parts {
         let [norm, _] = plain_product(wide, w, conjugate(wide, w));
         plain_product(wide, z, conjugate(wide, w)).map(|part| wide.convert(wide.quotient(part, norm), f))
     } else {
-        smiths_quotient(f, z, w)
+        smiths_quotient(f, z, w, is_fused)
     };
     let is_finite = |z: Parts| !is_infinite(f, z) && !z.iter().any(|&part| f.is_nan(part));
     let direction = |scale| plain_product(f, tamed(f, z), conjugate(f, tamed(f, w))).map(|part| f.product(part, scale));

@@ -191,5 +191,6 @@ fn product(m: &mut Math<'_, '_>) -> LibraryResult {
 
 fn quotient(m: &mut Math<'_, '_>) -> LibraryResult {
     let (z, w) = (operand(m, 0)?, operand(m, 1)?);
-    give_approximation(m, divide(m.format, z, w), &[z, w].concat())
+    let is_fused = m.format == Format::Double && m.c.guest.fuses_multiply_add();
+    give_approximation(m, divide(m.format, z, w, is_fused), &[z, w].concat())
 }
