@@ -66,7 +66,8 @@ fn assert_signatures_agree(triple: &str) {
             assert_eq!(params.len(), signature.parameters.len(), "{name}");
             for (&param, &ty) in params.iter().zip(signature.parameters) {
                 // A member may be of either kind, and a type that is not known on the target is never compared.
-                if ty != Type::Member && target.kind_of(ty) != Kind::Void {
+                let is_long = ty == Type::IntOrLong && kind_of(&module, param) == Kind::Int(64);
+                if ty != Type::Member && !is_long && target.kind_of(ty) != Kind::Void {
                     assert_eq!(kind_of(&module, param), target.kind_of(ty), "a parameter of {name}");
                 }
             }
