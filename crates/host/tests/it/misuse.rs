@@ -47,7 +47,7 @@ declare i32 @pthread_rwlock_unlock(ptr)
 declare i32 @pthread_rwlock_destroy(ptr)
 declare i32 @_setjmp(ptr) returns_twice
 declare void @longjmp(ptr, i32)
-declare i32 @fork()
+declare i32 @nowhere()
 declare i32 @mallopt(i32, i32)
 declare void @srand(i32)
 declare double @sqrt(double)
@@ -185,6 +185,6 @@ fn only_unreachable_blocks_leak() {
 
 #[test]
 fn an_unknown_function_is_unsupported_once_it_is_called() {
-    let outcome = program("call i32 @fork()").run(0).run.outcome;
-    assert!(matches!(&outcome, Outcome::Unsupported(finding) if finding.message().contains("@fork")), "{outcome:?}");
+    let outcome = program("call i32 @nowhere()").run(0).run.outcome;
+    assert!(matches!(&outcome, Outcome::Unsupported(finding) if finding.message().contains("@nowhere")), "{outcome:?}");
 }

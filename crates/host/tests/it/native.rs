@@ -122,3 +122,9 @@ fn threads() {
 fn kernel() {
     agrees_with_native("kernel.c", 2);
 }
+
+#[test]
+#[ignore = "needs clang"]
+fn processes() {
+    agrees_with_native("processes.c", 5);
+}

@@ -6,7 +6,7 @@ use crate::harness::Program;
 
 const PRELUDE: &str = r#"
 @name = constant [2 x i8] c"f\00"
-@signals = global [16 x i64] zeroinitializer
+@zeros = global [16 x i64] zeroinitializer
 declare i32 @open(ptr, i32, ...)
 declare i32 @close(i32)
 declare i64 @write(i32, ptr, i64)
@@ -14,20 +14,10 @@ declare i32 @dprintf(i32, ptr, ...)
 declare i32 @pipe2(ptr, i32)
 declare i32 @ioctl(i32, i64, ...)
 declare i32 @fchmod(i32, i32)
-declare ptr @signal(i32, ptr)
 declare i32 @raise(i32)
-declare i32 @kill(i32, i32)
-declare i32 @sigaddset(ptr, i32)
-declare i32 @sigprocmask(i32, ptr, ptr)
 declare i32 @setrlimit(i32, ptr)
 declare i32 @sleep(i32)
 declare i32 @clock_nanosleep(i32, i32, ptr, ptr)
-declare i32 @pthread_create(ptr, ptr, ptr, ptr)
-define void @handler(i32 %signal) { ret void }
-define ptr @sleeper(ptr %unused) {
-  call i32 @sleep(i32 9)
-  ret ptr null
-}
 "#;
 
 /// Runs `body` with the file "f" as descriptors 3 and 4, and a pipe that nobody
@@ -55,13 +45,10 @@ fn a_request_that_is_not_modelled_is_unsupported() {
         "call i32 (i32, i64, ...) @ioctl(i32 3, i64 2, ptr %room)",
         "call i32 @fchmod(i32 1, i32 0)",
         "call i32 @pipe2(ptr %room, i32 16384)",
-        "call i32 @setrlimit(i32 7, ptr @signals)",
+        "call i32 @setrlimit(i32 7, ptr @zeros)",
         "call i32 (ptr, i32, ...) @open(ptr @name, i32 2097152)",
         "call i32 @raise(i32 19)",
-        "call i32 @clock_nanosleep(i32 2, i32 0, ptr @signals, ptr null)",
-        "call ptr @signal(i32 13, ptr @handler); call i32 (i32, ptr, ...) @dprintf(i32 6, ptr @name)",
-        "call i32 @pthread_create(ptr %room, ptr null, ptr @sleeper, ptr null); call i32 @sigaddset(ptr @signals, i32 10)
-         call i32 @sigprocmask(i32 0, ptr @signals, ptr null); call i32 @kill(i32 0, i32 10)",
+        "call i32 @clock_nanosleep(i32 2, i32 0, ptr @zeros, ptr null)",
     ] {
         let outcome = outcome(body);
         assert!(matches!(outcome, Outcome::Unsupported(_)), "{body}: {outcome:?}");

@@ -3,7 +3,7 @@
 use llvet_machine::ThreadId;
 use llvet_semantics::Stop;
 
-use super::{Threads, thread_argument, thread_state};
+use super::{thread_argument, thread_state};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux, on_linux64, sig};
 use crate::linux::process::{PROCESSORS, thread_of};
 
