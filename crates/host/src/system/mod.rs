@@ -233,7 +233,11 @@ impl Host for System {
     }
 
     fn start(&mut self, guest: &mut dyn Guest) -> Result<Reply, Stop> {
-        self.start_up(guest).run(|c| signal::restart_timers(c).map_err(Into::into).and_then(|()| process::start(c)))
+        self.start_up(guest).run(|c| {
+            signal::restart_timers(c)?;
+            libc::threads::attributes::place_first_stack(c);
+            process::start(c)
+        })
     }
 
     #[inline]

@@ -132,7 +132,6 @@ fn name_variable(c: &mut Call<'_>, variable: &'static str, name: &[u8]) -> Resul
 /// Runs the resolvers of ifuncs, the constructors, the entry point and the exit handlers.
 pub(crate) fn start(c: &mut Call<'_>) -> LibraryResult {
     adopt_variables(c)?;
-    super::threads::attributes::place_first_stack(c);
     resolve(c, 0)
 }
 

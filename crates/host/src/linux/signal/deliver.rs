@@ -90,7 +90,13 @@ fn run_handler(
         let context = c.guest.signal_context()?;
         args.extend([record, context].map(|pointer| c.pointer_value(pointer)));
     }
+    // The thread gets its floating-point environment back afterwards. On x86-64 the handler starts with the default one.
+    let starts_afresh = c.target().x86_64_or(true, false);
+    let interrupted = c.guest.float_environment().map(|it| if starts_afresh { std::mem::take(it) } else { *it });
     c.call_back(action.handler, args, move |c, _| {
+        if let Some((environment, interrupted)) = c.guest.float_environment().zip(interrupted) {
+            *environment = interrupted;
+        }
         c.state.get_mut::<Signals>().spare_records.push(record);
         set_mask(c, old_mask);
         rest(c)
