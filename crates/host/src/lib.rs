@@ -6,10 +6,11 @@
 //! | folder | holds |
 //! |---|---|
 //! | `call` | how a function is declared, checked and called; the targets; the store of state |
-//! | `linux` | descriptors, files, mappings, futexes, signals, clocks and the system calls |
+//! | `linux` | descriptors, files, sockets, mappings, futexes, processes, signals, clocks and the system calls |
 //! | `unwind` | `longjmp` and the unwinder's interface |
 //! | `libc` | the C library |
 //! | `cxx`, `langf` | the runtimes of C++ and of LangF |
+//! | `system` | the face to the machine: finding a function, and a state for each process |
 //!
 //! A module declares its functions in a table, and keeps its state in a type of its own. It reaches another module
 //! only by importing from it, so the imports show every dependency.

@@ -10,7 +10,7 @@ use crate::flags::Deny;
 use crate::terminal::{Ending, Failure, Reporter, output};
 
 const VALID: Ending = Ending::new("valid", 0);
-const MISSING: Ending = Ending::new("missing", 4);
+const MISSING: Ending = Ending::new("missing", 1);
 
 /// Check that IR is well formed, and report every error
 ///
