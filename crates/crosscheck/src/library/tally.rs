@@ -6,7 +6,7 @@ use std::fmt;
 use super::{Case, Ending};
 
 /// How many mismatches are printed in full.
-const MOST_SHOWN: usize = 12;
+const MOST_SHOWN: usize = 20;
 
 /// A case in which llvet gave another answer than the native run, or reported a fault.
 #[derive(Clone, Debug)]

@@ -61,7 +61,7 @@ fn glob(c: &mut Call<'_>) -> LibraryResult {
     }
     let is_plain = !needs_listing(&pattern, flags);
     if found.is_empty() && (flags & KEEPS_UNMATCHED != 0 || flags & KEEPS_PLAIN != 0 && is_plain) {
-        found.push(pattern);
+        found.push(without_final_slashes(&pattern).to_vec());
     }
     let room = if flags & LEAVES_ROOM == 0 { 0 } else { c.load_long(record.offset(OFFSET))? };
     if flags & APPEND == 0 {
@@ -140,14 +140,16 @@ fn first_braces(pattern: &[u8], flags: i32) -> Option<Vec<usize>> {
 }
 
 /// The existing paths that a pattern without braces names, sorted.
-fn paths_matching(c: &mut Call<'_>, pattern: &[u8], flags: i32) -> Result<Vec<Vec<u8>>, Failure> {
+fn paths_matching(c: &mut Call<'_>, whole: &[u8], flags: i32) -> Result<Vec<Vec<u8>>, Failure> {
+    let pattern = without_final_slashes(whole);
+    let flags = if pattern.len() < whole.len() { flags | MARK | ONLY_FOLDERS } else { flags };
     let last_name = pattern.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
     let (only_folders, mut found) = (flags & ONLY_FOLDERS != 0 && needs_listing(last_name, flags), Vec::new());
     for mut path in candidates(c, pattern, flags)? {
         let is_folder = file_type(c, &path, LastLink::Follow)? == Some(FileType::Directory);
         if is_folder || !only_folders && file_type(c, &path, LastLink::Keep)?.is_some() {
             // glibc doubles the slash of a pattern that is one character and a slash.
-            let is_marked = flags & MARK != 0 && is_folder && (!path.ends_with(b"/") || pattern.len() == 2);
+            let is_marked = flags & MARK != 0 && is_folder && (!path.ends_with(b"/") || whole.len() == 2);
             path.extend(is_marked.then_some(b'/'));
             found.push(path);
         }
@@ -156,8 +158,18 @@ fn paths_matching(c: &mut Call<'_>, pattern: &[u8], flags: i32) -> Result<Vec<Ve
     Ok(found)
 }
 
+/// glibc matches such a pattern without its slashes, unless only one character comes before them.
+fn without_final_slashes(mut pattern: &[u8]) -> &[u8] {
+    while let [rest @ .., b'/'] = pattern
+        && rest.len() > 1
+    {
+        pattern = rest;
+    }
+    pattern
+}
+
 fn needs_listing(name: &[u8], flags: i32) -> bool {
-    has_wildcard(name, flags) || flags & NO_ESCAPE == 0 && name.contains(&b'\\')
+    name.iter().any(|&byte| b"*?[".contains(&byte) || byte == b'\\' && flags & NO_ESCAPE == 0)
 }
 
 /// The paths that a pattern may name. Those of its names that have no wildcard are not looked up.

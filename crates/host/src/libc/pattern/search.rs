@@ -33,7 +33,16 @@ struct Thread {
     at: usize,
     /// The match must go at least this far.
     least_end: usize,
+    /// Where it last passed an anchor.
+    anchored: Option<usize>,
     spans: Spans,
+}
+
+impl Thread {
+    /// Of two matches of one length, glibc prefers one that does not end in an anchor.
+    fn rank(&self) -> (usize, bool) {
+        (self.at, self.anchored != Some(self.at))
+    }
 }
 
 pub(super) struct Search<'a> {
@@ -56,11 +65,13 @@ impl<'a> Search<'a> {
 
     fn longest_from(&mut self, start: usize) -> Result<Option<Spans>, TooHard> {
         let spans = vec![None; self.program.groups + 1];
-        let (mut best, mut choices) = (None::<Thread>, vec![Thread { step: 0, at: start, least_end: 0, spans }]);
+        let (mut best, mut choices) =
+            (None::<Thread>, vec![Thread { step: 0, at: start, least_end: 0, anchored: None, spans }]);
         while let Some(mut thread) = choices.pop() {
             if self.seen.len() > MAX_STATES {
                 return Err(TooHard);
-            } else if self.run(&mut thread, start, &mut choices) && best.as_ref().is_none_or(|best| best.at < thread.at)
+            } else if self.run(&mut thread, start, &mut choices)
+                && best.as_ref().is_none_or(|best| best.rank() < thread.rank())
             {
                 thread.spans[0] = Some(start..thread.at);
                 best = Some(thread);
@@ -76,7 +87,7 @@ impl<'a> Search<'a> {
             match *step {
                 Step::Character(wanted) if next == Some(wanted) => thread.at += 1,
                 Step::Set(ref set) if next.is_some_and(|next| set.has(next)) => thread.at += 1,
-                Step::At(anchor) if self.is_at(anchor, at, start) => {}
+                Step::At(anchor) if self.is_at(anchor, at, start) => thread.anchored = Some(at),
                 Step::At(Anchor::LineEnd) if self.lines.at_matched_newlines && next == Some('\n') => {
                     thread.least_end = at + 1;
                 }
@@ -100,7 +111,12 @@ impl<'a> Search<'a> {
     fn is_new(&mut self, thread: &Thread) -> bool {
         let spans = if self.program.has_references { thread.spans.clone() } else { Vec::new() };
         let least_end = if thread.least_end > thread.at { thread.least_end } else { 0 };
-        self.seen.insert(Thread { spans, least_end, ..*thread })
+        self.seen.insert(Thread {
+            spans,
+            least_end,
+            anchored: thread.anchored.filter(|&at| at == thread.at),
+            ..*thread
+        })
     }
 
     fn is_at(&self, anchor: Anchor, at: usize, start: usize) -> bool {

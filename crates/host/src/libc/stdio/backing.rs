@@ -72,6 +72,9 @@ pub(super) fn write_backing(
         Backing::Descriptor(number) => write_or_wait(c, stream, number, bytes, resume),
         Backing::Memory(region) => {
             let appends = stream_state(c, stream).access.has(OpenFlags::APPEND);
+            if appends && stream_state(c, stream).is_placed_ahead && !region.has_room_for(bytes.len()) {
+                return Err(c.unsupported(format_args!("that appends past the end of a buffer, after a seek")).into());
+            }
             change_region(c, stream, region, |c, region| region.write(c, bytes, appends))
         }
         Backing::Cookie(cookie) => cookie.write(c, stream, bytes, resume),

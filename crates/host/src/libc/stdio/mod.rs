@@ -138,6 +138,9 @@ struct Stream {
     direction: Direction,
     /// The transfer since which it has not been flushed or positioned. C forbids one the other way (C17 7.21.5.3).
     unsettled: Direction,
+    /// Whether glibc may have read ahead at the last seek, in a stream that has no descriptor. It then loses track of
+    /// that stream's position if output follows.
+    is_placed_ahead: bool,
     /// What a cookie's function has just returned, for the step that called it to take.
     answer: Option<Answer>,
     /// Likewise why a wait for its descriptor failed.
@@ -166,6 +169,7 @@ impl Stream {
             encoding: Encoding::Ascii,
             direction: Direction::Neither,
             unsettled: Direction::Neither,
+            is_placed_ahead: false,
             answer: None,
             failure: None,
         }

@@ -205,7 +205,9 @@ pub(super) fn synchronise(c: &mut Call<'_>, stream: StreamId, resume: &Resume) -
     if let Backing::Memory(region) = stream_state(c, stream).backing {
         region.publish(c)?;
     }
-    give_back_input(c, stream, resume)
+    let state = stream_state(c, stream);
+    // glibc sees no input to give back while the last byte that was read is one from `ungetc`.
+    if state.altered > 0 && state.consumed == state.altered { Ok(()) } else { give_back_input(c, stream, resume) }
 }
 
 /// The same, but never steps aside.

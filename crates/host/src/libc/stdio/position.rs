@@ -63,7 +63,13 @@ fn position(c: &mut Call<'_>, stream: StreamId, resume: &Resume) -> Result<i64, 
 }
 
 fn seek(c: &mut Call<'_>, stream: StreamId, mut to: SeekFrom, resume: &Resume) -> Result<(), Failure> {
-    stream_state(c, stream).unsettled = Direction::Neither;
+    let state = stream_state(c, stream);
+    if state.is_placed_ahead && !state.output.is_empty() && matches!(to, SeekFrom::Current(_)) {
+        return Err(c
+            .unsupported(format_args!("from the current place in memory or a cookie, after a seek and output"))
+            .into());
+    }
+    state.unsettled = Direction::Neither;
     flush_output(c, stream, resume)?;
     let state = stream_state(c, stream);
     state.direction = Direction::Reading;
@@ -73,7 +79,11 @@ fn seek(c: &mut Call<'_>, stream: StreamId, mut to: SeekFrom, resume: &Resume) -
         _ => {}
     }
     seek_backing(c, stream, to, resume)?;
-    stream_state(c, stream).drop_input();
+    let state = stream_state(c, stream);
+    state.drop_input();
+    state.is_placed_ahead =
+        matches!((state.backing, to), (Backing::Memory(_) | Backing::Cookie(_), SeekFrom::Start(1..)))
+            && state.access.can_read();
     Ok(set_stream_flags(c, stream, |flags| flags & !AT_END)?)
 }
 

@@ -90,6 +90,14 @@ impl Printer {
                 width: width.unsigned_abs() as usize,
                 precision: precision.and_then(|precision| usize::try_from(precision).ok()),
             };
+            if width < 0
+                && field.flags.zero
+                && matches!(conversion.value, Some((_, Kind::Float(_))))
+                && template[conversion.span.clone()].contains(&b'$')
+            {
+                // glibc then puts the zeros after the number.
+                return Err(c.unsupported(format_args!("with `0` and a negative width for a numbered float")).into());
+            }
             let size = field.width.max(field.precision.filter(|_| conversion.letter != b's').unwrap_or(0));
             if size > i32::MAX as usize {
                 return Err(Errno::OVERFLOW.into());

@@ -79,6 +79,10 @@ impl Region {
         self.unit() > 1
     }
 
+    pub(super) fn has_room_for(&self, count: usize) -> bool {
+        self.length + count as u64 <= self.capacity
+    }
+
     /// Gives the count, which is short if the region fills up.
     pub(super) fn write(&mut self, c: &mut Call<'_>, bytes: &[u8], appends: bool) -> Result<usize, Failure> {
         let from = if appends { self.length } else { self.position };

@@ -3,7 +3,7 @@
 use super::input::byte_at;
 use super::orientation::Orientation;
 use super::wide::{Next, character_at};
-use super::{StreamId, stream_state};
+use super::{AT_END, StreamId, stream_state};
 use crate::call::{Call, Failure};
 
 pub(super) enum Origin {
@@ -53,6 +53,11 @@ impl Source {
     /// Whether the end of the text has been met.
     pub(super) fn has_ended(&self) -> bool {
         self.next == Some(None)
+    }
+
+    /// Whether the text came from a stream that could not be read further.
+    pub(super) fn has_failed(&self, c: &mut Call<'_>) -> bool {
+        matches!(self.origin, Origin::Stream(stream, _) if stream_state(c, stream).flags & AT_END == 0)
     }
 
     /// Passes the character that [`peek`](Self::peek) gave.

@@ -115,6 +115,16 @@ impl Scanner<'_, '_> {
         Ok(())
     }
 
+    /// Skips the space before a conversion, which glibc does with `errno` cleared.
+    fn skip_to_item(&mut self) -> Result<(), Failure> {
+        let had_ended = self.source.has_ended();
+        self.skip_space()?;
+        if !had_ended && self.source.has_ended() && !self.source.has_failed(self.c) {
+            self.errno_at_end = Some(Errno(0));
+        }
+        Ok(())
+    }
+
     fn expect(&mut self, character: u32) -> Result<(), Halt> {
         if self.peek()?.ok_or(Halt::EndOfInput)? != character {
             return Err(Halt::Mismatch);
@@ -174,7 +184,11 @@ impl Scanner<'_, '_> {
                     if format.peek().is_none() {
                         self.read_on()?;
                     }
-                    self.skip_space()?;
+                    if format.text[format.at..].trim_ascii_start().starts_with(b"%") {
+                        self.skip_to_item()?;
+                    } else {
+                        self.skip_space()?;
+                    }
                 }
                 _ => self.read_on().map_err(Halt::from).and_then(|()| self.expect(character))?,
             }
@@ -201,11 +215,11 @@ impl Scanner<'_, '_> {
             return Err(invalid_conversion(self.c, &format.text[start..format.at]).into());
         }
         require_known(self.c, length, letter)?;
+        if !matches!(letter, b'c' | b'[' | b'n') {
+            self.skip_to_item()?;
+        }
         if letter != b'n' {
             self.read_on()?;
-        }
-        if !matches!(letter, b'c' | b'[' | b'n') {
-            self.skip_space()?;
         }
         if letter == b'%' {
             return self.expect(b'%'.into());

@@ -252,8 +252,13 @@ impl Record<'_, '_> {
             }
             Finding::Offset(offset) => Ok(self.c.store_long(self.start.offset(zone_offset(self.c)), offset)?),
             Finding::Time(time) => {
-                let period = local::period_at(self.c, time, Freshness::AsLastRead)?;
-                store_date(self.c, self.start, time, &period)
+                let period = local::period_at(self.c, time, Freshness::AsLastRead);
+                match period.and_then(|period| store_date(self.c, self.start, time, &period)) {
+                    Err(Failure::Errno(_)) => {
+                        Err(self.c.unsupported(format_args!("of a time that has no year")).into())
+                    }
+                    stored => stored,
+                }
             }
         }
     }

@@ -440,6 +440,9 @@ fn link(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
 
 fn symlink(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
     let (target, name) = (c.string(arguments.index())?, arguments.name(c)?);
+    if target.is_empty() {
+        return Err(Errno::NOENT.into());
+    }
     let path = new_link_path(c, &name)?;
     edit_folder(c, &path, |files, now| files.make_link(&path, &target, now))?;
     c.give(0)
