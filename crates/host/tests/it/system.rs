@@ -31,6 +31,12 @@ fn descriptors() {
     builds_agree_with_native(&["clang-22"], "descriptors.c", &[&["-O1"]], 4);
 }
 
+#[test]
+#[ignore = "needs clang"]
+fn waiting() {
+    builds_agree_with_native(&["clang-22"], "waiting.c", &[&["-O1"]], 4);
+}
+
 /// One thread writes a variable and then to the socket pair 3 and 4. The other sleeps, reads from `descriptor`, and then
 /// reads the variable. The pair 5 and 6 has a byte in it from the start.
 fn hand_over(descriptor: i32) -> Program {

@@ -88,6 +88,7 @@ static void signals(void) {
   SHOW(RAW(SYS_rt_sigpending, &pending, 8) + pending);
   SHOW(RAW(SYS_rt_sigprocmask, SIG_SETMASK, &set, 0, 8));
   SHOW(caught);
+  SHOW(RAW(SYS_tkill, RAW(SYS_gettid), SIGUSR2) ?: caught);
 }
 
 static int ends[2];

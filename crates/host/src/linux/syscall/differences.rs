@@ -67,6 +67,11 @@ pub(super) const CALLS: Table = &[
         check_set_size(c, 3).and_then(|()| renamed(c, "sigtimedwait"))
     })
     .calling_back(),
+    on_linux64("tkill", sig!(fn(Int, Int)), |c| {
+        let process = ask(c, "getpid", Vec::new())??;
+        forward(c, "tgkill", [vec![(Kind::Int(64), process)], passed_from(c, 0)].concat())
+    })
+    .calling_back(),
     on_linux64("clone", sig!(fn(Long, Ptr)), |c| {
         const SIGCHLD: i64 = 17;
         if c.long(0)? != SIGCHLD || !c.pointer(1)?.is_null() {
