@@ -7,6 +7,7 @@ use super::{System, prepare_program};
 use crate::call::{Call, LibraryFunction};
 use crate::libc::dynamic::Linker;
 use crate::libc::stdio::flush_streams;
+use crate::libc::threads::Threads;
 use crate::linux::process::{SuddenEnd, exec, life};
 use crate::linux::signal;
 
@@ -20,7 +21,9 @@ impl System {
 
 impl Kernel for System {
     fn copy_process(&mut self, child: ProcessId) {
-        self.parked.insert(child, self.state.for_child());
+        let mut state = self.state.for_child();
+        state.get_mut::<Threads>().forget_others();
+        self.parked.insert(child, state);
     }
 
     fn clear_process(&mut self) {

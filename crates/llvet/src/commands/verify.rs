@@ -26,7 +26,7 @@ pub struct Args {
     /// Count a file with warnings as invalid
     #[arg(long, value_name = "WHAT")]
     deny: Option<Deny>,
-    /// Link the files as `run` does, and list what they import and llvet lacks; the status is 4 if a run may need any
+    /// Link the files as `run` does, and list what they import and llvet lacks; the status is 1 if a run may need any
     #[arg(long, conflicts_with_all = ["lint", "deny"])]
     missing: bool,
 }

@@ -4,7 +4,6 @@ use llvet_machine::Pointer;
 use llvet_semantics::{Rule, Scalar, Value};
 
 use crate::call::{Call, Errno, LibraryResult, Table, on_linux, on_linux64, sig};
-use crate::libc::threads;
 use crate::linux::fs::descriptor::OpenFlags;
 use crate::linux::fs::io::{close_descriptor, duplicate_descriptor};
 use crate::linux::fs::paths::{Name, enter_directory, open_path};
@@ -47,11 +46,7 @@ fn register(c: &mut Call<'_>) -> LibraryResult {
 /// Copies the process. `rest` runs in both, and gets the child's number in the parent and zero in the child.
 fn copy(c: &mut Call<'_>, rest: impl FnOnce(&mut Call<'_>, i32) -> LibraryResult + Clone + 'static) -> LibraryResult {
     let in_child = rest.clone();
-    let in_child = |c: &mut Call<'_>| {
-        threads::enter_child(c);
-        in_child(c, 0)
-    };
-    process::fork(c, in_child, rest)
+    process::fork(c, |c| in_child(c, 0), rest)
 }
 
 /// The same, between the handlers.

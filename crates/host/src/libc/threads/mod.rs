@@ -78,6 +78,11 @@ struct Thread {
 }
 
 impl Threads {
+    /// In the child of a `fork`, only the running thread is left.
+    pub(crate) fn forget_others(&mut self) {
+        self.others = 0;
+    }
+
     pub(crate) fn roots(&self) -> impl Iterator<Item = Pointer> {
         let unjoined = |thread: &Thread| thread.result.as_ref().filter(|_| !thread.is_claimed).map(Pointer::of);
         self.all.values().flat_map(move |thread| thread.locals.roots().chain(unjoined(thread)))
@@ -158,11 +163,6 @@ pub(crate) const FUNCTIONS: Table = &[
         c.give(0)
     }),
 ];
-
-/// In the child of a `fork`, only the running thread is left.
-pub(crate) fn enter_child(c: &mut Call<'_>) {
-    c.state.get_mut::<Threads>().others = 0;
-}
 
 fn detach(c: &mut Call<'_>) -> LibraryResult {
     let thread = thread_argument(c)?;
