@@ -46,7 +46,7 @@ static void random_conversion(void) {
     static const unsigned characters[] = {'a', 'b', 0, 0xe9, 0x20ac, 0x1f600, 0xe0001, 0x110000, 0xdc00};
     const char *from = sets[rand() % (COUNT(sets) - 1)];
     char to[32], text[64], out[64], *next = text;
-    sprintf(to, "%s%s", sets[rand() % COUNT(sets)], rand() % 4 ? "" : "//IGNORE");
+    sprintf(to, "%s%s", sets[rand() % COUNT(sets)], rand() % 3 || from[1] == 'C' || from[1] == 'N' ? "" : "//IGNORE");
     iconv_t maker = iconv_open(from, "WCHAR_T");
     size_t room = sizeof text;
     for (int count = rand() % 6; count > 0; count--) {

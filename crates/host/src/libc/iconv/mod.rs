@@ -179,11 +179,13 @@ impl Converter {
             if !is_converted {
                 if !self.to.ignores {
                     return Err(Errno::ILSEQ.into());
+                } else if wide.is_none() && matches!(self.from.charset, Charset::Ucs2(_) | Charset::Ucs4(_)) {
+                    // Each of glibc's decoders for these reports that in its own way.
+                    return Err(c.unsupported(format_args!("with `//IGNORE` of malformed UCS-2 or UCS-4")).into());
                 } else if length > BATCH {
                     return Err(c.unsupported(format_args!("with `//IGNORE` of over {BATCH} bytes")).into());
                 }
-                // The decoder of UCS-4 alone skips in silence.
-                skipped_bytes |= wide.is_none() && !matches!(self.from.charset, Charset::Ucs4(_));
+                skipped_bytes |= wide.is_none();
                 skipped_character |= wide.is_some();
             }
             input.advance(used);
