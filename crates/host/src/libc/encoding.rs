@@ -116,12 +116,6 @@ pub(super) fn category_name(c: &mut Call<'_>, locale: Pointer, category: usize) 
     Ok(c.text(name)?.to_vec())
 }
 
-/// Ends the run if `text` has a character of several bytes, for a function that takes each byte for one.
-pub(crate) fn require_single_bytes(c: &mut Call<'_>, text: &[u8]) -> Result<(), Stop> {
-    let is_plain = Encoding::current(c) == Encoding::Ascii || text.is_ascii();
-    if is_plain { Ok(()) } else { Err(c.unsupported(format_args!("of multibyte characters"))) }
-}
-
 /// Inspects a wide string that needs no end if it has `limit` characters.
 pub(crate) fn wide_text(c: &mut Call<'_>, start: Pointer, limit: u64) -> Result<Vec<u32>, Stop> {
     let units = (0..limit).map(|index| c.load_int(start.offset(index * UNIT)).map(|wide| wide as u32));

@@ -29,7 +29,8 @@ pub(super) const FUNCTIONS: Table = &transferring([
     on_linux64("hasmntopt", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
         let (record, wanted) = (c.pointer(0)?, c.string(1)?);
         let mut next = c.load_pointer(record.offset(24))?;
-        for option in c.text(next)?.to_vec().split(|&byte| byte == b',') {
+        let options = c.text(next)?.to_vec();
+        for option in options.split(|&byte| byte == b',') {
             if option.strip_prefix(&wanted[..]).is_some_and(|rest| rest.is_empty() || rest.starts_with(b"=")) {
                 return c.give(next);
             }
