@@ -29,5 +29,5 @@ mod unwind;
 pub use availability::runs_on;
 pub use libc::dynamic::LinkedInput;
 pub use linux::fs::grant::{Grant, Right};
-pub use linux::process::{HostChild, HostPrograms};
+pub use linux::lifecycle::{HostChild, HostPrograms};
 pub use system::{Config, OwnFunction, System, has_function, may_look_up};

@@ -6,6 +6,7 @@ pub(crate) mod clock;
 pub(crate) mod entropy;
 pub(crate) mod fs;
 mod futex;
+pub(crate) mod lifecycle;
 mod limits;
 pub(crate) mod mapping;
 pub(crate) mod net;
@@ -18,7 +19,7 @@ use crate::call::Table;
 
 /// The tables of this folder's own modules, and of each folder in it.
 pub(crate) const FOLDERS: &[&[Table]] =
-    &[TABLES, fs::TABLES, mapping::TABLES, net::TABLES, process::TABLES, signal::TABLES];
+    &[TABLES, fs::TABLES, lifecycle::TABLES, mapping::TABLES, net::TABLES, process::TABLES, signal::TABLES];
 
 const TABLES: &[Table] = &[
     // One line a module.

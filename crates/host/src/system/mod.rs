@@ -22,8 +22,9 @@ use crate::linux::entropy::Entropy;
 use crate::linux::fs::FileSystem;
 use crate::linux::fs::descriptor::{Descriptors, Resource};
 use crate::linux::fs::grant::{Grant, Right};
-use crate::linux::process::exec::Executables;
-use crate::linux::process::{HostPrograms, ThreadNames};
+use crate::linux::lifecycle::HostPrograms;
+use crate::linux::lifecycle::exec::Executables;
+use crate::linux::process::ThreadNames;
 use crate::linux::signal;
 use crate::{cxx, langf, libc, linux, unwind};
 

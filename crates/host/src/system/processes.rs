@@ -8,7 +8,8 @@ use crate::call::{Call, LibraryFunction};
 use crate::libc::dynamic::Linker;
 use crate::libc::stdio::flush_streams;
 use crate::libc::threads::Threads;
-use crate::linux::process::{SuddenEnd, exec, life};
+use crate::linux::lifecycle::{exec, turns};
+use crate::linux::process::SuddenEnd;
 use crate::linux::signal;
 
 static KERNEL: LibraryFunction = LibraryFunction::internal("the kernel");
@@ -37,7 +38,7 @@ impl Kernel for System {
     }
 
     fn leave_process(&mut self, guest: &mut dyn Guest) -> Result<(), Stop> {
-        life::leave(&mut self.in_kernel(guest))
+        turns::leave(&mut self.in_kernel(guest))
     }
 
     fn enter_process(&mut self, guest: &mut dyn Guest, process: ProcessId) -> Result<(), Stop> {
@@ -47,7 +48,7 @@ impl Kernel for System {
         if let Some(id) = self.running.replace(process) {
             self.parked.insert(id, previous);
         }
-        life::enter(&mut self.in_kernel(guest), process)
+        turns::enter(&mut self.in_kernel(guest), process)
     }
 
     fn end_process(&mut self, guest: &mut dyn Guest, end: ProcessEnd) -> Result<(), Stop> {
@@ -55,11 +56,11 @@ impl Kernel for System {
         if self.running.take() == Some(ProcessId::FIRST) || matches!(end, ProcessEnd::Exit(_)) {
             flush_streams(&mut self.state);
         }
-        life::end(&mut self.in_kernel(guest), end)
+        turns::end(&mut self.in_kernel(guest), end)
     }
 
     fn has_news_for(&self, process: ProcessId) -> bool {
-        life::has_news(&self.state, &self.parked[&process], process)
+        turns::has_news(&self.state, &self.parked[&process], process)
     }
 
     fn has_tidied_up(&self) -> bool {

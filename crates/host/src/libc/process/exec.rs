@@ -5,7 +5,7 @@ use llvet_semantics::Stop;
 
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 use crate::libc::environment::{environ, environment_text};
-use crate::linux::process::exec::{Invocation, Program, execute, find_program, is_own_name, load_strings};
+use crate::linux::lifecycle::exec::{Invocation, Program, execute, find_program, is_own_name, load_strings};
 
 pub(super) const SHELL: &[u8] = b"/bin/sh";
 const DEFAULT_PATH: &[u8] = b"/bin:/usr/bin";

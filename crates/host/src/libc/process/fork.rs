@@ -7,7 +7,8 @@ use crate::call::{Call, Errno, LibraryResult, Table, on_linux, on_linux64, sig};
 use crate::linux::fs::descriptor::OpenFlags;
 use crate::linux::fs::io::{close_descriptor, duplicate_descriptor};
 use crate::linux::fs::paths::{Name, enter_directory, open_path};
-use crate::linux::process::{self, exit_now, start_session};
+use crate::linux::lifecycle;
+use crate::linux::process::{exit_now, start_session};
 use crate::linux::signal::CHILD;
 
 /// The functions that `pthread_atfork` has registered, oldest first.
@@ -28,7 +29,7 @@ pub(super) const FUNCTIONS: Table = &[
     on_linux64("vfork __vfork", sig!(fn() -> Int), |c| {
         copy(
             c,
-            |c, child| if child == 0 { c.give(0) } else { process::await_start(c, child, move |c, _| c.give(child)) },
+            |c, child| if child == 0 { c.give(0) } else { lifecycle::await_start(c, child, move |c, _| c.give(child)) },
         )
     }),
     on_linux64("clone", sig!(fn(Ptr, Ptr, Int, Ptr, ...) -> Int), clone).calling_back(),
@@ -46,7 +47,7 @@ fn register(c: &mut Call<'_>) -> LibraryResult {
 /// Copies the process. `rest` runs in both, and gets the child's number in the parent and zero in the child.
 fn copy(c: &mut Call<'_>, rest: impl FnOnce(&mut Call<'_>, i32) -> LibraryResult + Clone + 'static) -> LibraryResult {
     let in_child = rest.clone();
-    process::fork(c, |c| in_child(c, 0), rest)
+    lifecycle::fork(c, |c| in_child(c, 0), rest)
 }
 
 /// The same, between the handlers.

@@ -12,8 +12,8 @@ use crate::linux::fs::descriptor::OpenFlags;
 use crate::linux::fs::io::close_descriptor;
 use crate::linux::fs::pipe::open_pipe;
 use crate::linux::fs::programs::keep_on_exec;
-use crate::linux::process::await_child;
-use crate::linux::process::exec::Invocation;
+use crate::linux::lifecycle::await_child;
+use crate::linux::lifecycle::exec::Invocation;
 use crate::linux::signal::{self, Action, CHILD, INTERRUPT, QUIT, Signals, bit};
 
 /// The child behind each descriptor that `popen` has opened.

@@ -9,9 +9,10 @@ use crate::linux::fs::descriptor::OpenFlags;
 use crate::linux::fs::io::{close_descriptor, close_where, duplicate_descriptor};
 use crate::linux::fs::paths::{Name, enter_directory, enter_open_directory, open_path};
 use crate::linux::fs::programs::keep_on_exec;
-use crate::linux::process::exec::{Invocation, execute, load_strings};
+use crate::linux::lifecycle;
+use crate::linux::lifecycle::exec::{Invocation, execute, load_strings};
 use crate::linux::process::table::{Processes, Start};
-use crate::linux::process::{self, MAX_DESCRIPTORS, exit_now, set_group, start_session};
+use crate::linux::process::{MAX_DESCRIPTORS, exit_now, set_group, start_session};
 use crate::linux::signal::{self, Action, Signals};
 
 // The flags and the fields of `posix_spawnattr_t`.
@@ -214,8 +215,8 @@ pub(super) fn spawn(
             result => result,
         }
     };
-    process::fork(c, in_child, |c, child| {
-        process::await_start(c, child, move |c, start| {
+    lifecycle::fork(c, in_child, |c, child| {
+        lifecycle::await_start(c, child, move |c, start| {
             rest(c, if let Start::Failed(errno) = start { Err(errno) } else { Ok(child) })
         })
     })

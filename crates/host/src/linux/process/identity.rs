@@ -4,9 +4,9 @@ use llvet_machine::{ProcessId, ThreadId};
 use rustc_hash::FxHashMap;
 
 use super::USER;
+use super::mail::bit;
 use super::table::{Processes, Selection, Start};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, on_posix, on_unix, sig};
-use crate::linux::signal::bit;
 
 const NICENESS: std::ops::RangeInclusive<i32> = -20..=19;
 
@@ -58,6 +58,11 @@ pub(super) const FUNCTIONS: Table = &[
 
 pub(crate) fn process_id(c: &Call<'_>) -> i32 {
     c.state.get::<Processes>().running
+}
+
+/// The processor time of the children that the running process has waited for.
+pub(crate) fn children_time(c: &Call<'_>) -> u64 {
+    c.state.get::<Processes>().own().children_time
 }
 
 /// What `gettid` gives.

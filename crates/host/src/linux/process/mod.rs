@@ -1,25 +1,19 @@
 //! Processes, as the kernel sees them: the system that they share, and the ways in which one ends at once.
 
-mod children;
-pub(crate) mod exec;
-mod host_program;
 mod identity;
-pub(crate) mod life;
+pub(crate) mod mail;
 pub(crate) mod table;
 
 use llvet_machine::Reply;
 use llvet_semantics::Stop;
 
-pub(crate) use self::children::{await_child, children_time};
-pub use self::host_program::{HostChild, HostPrograms};
-pub(crate) use self::identity::{ThreadNames, process_id, set_group, start_session, thread_id, thread_of};
-pub(crate) use self::life::{await_start, fork};
+pub(crate) use self::identity::{
+    Controls, ThreadNames, children_time, process_id, set_group, start_session, thread_id, thread_of,
+};
 use crate::call::{Call, LibraryResult, Table, on_linux, on_linux64, portable, sig};
 
 pub(crate) const TABLES: &[Table] = &[
     // One line a module.
-    children::FUNCTIONS,
-    exec::FUNCTIONS,
     identity::FUNCTIONS,
     FUNCTIONS,
 ];

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use llvet_machine::{ProcessEnd, ProcessId, ThreadId};
 
+use super::mail::Sent;
 use crate::call::{Errno, Part};
-use crate::linux::signal::Sent;
 
 /// The process that adopts orphans, and waits for them. It is not one of the program's.
-pub(super) const INIT: i32 = 1;
+pub(crate) const INIT: i32 = 1;
 /// The most processes at once, those that have ended but were not waited for included.
-pub(super) const MOST_PROCESSES: usize = 256;
+pub(crate) const MOST_PROCESSES: usize = 256;
 /// Children and their threads are numbered from here, above the threads of the first process.
 const FIRST_CHILD: i32 = 30_000;
 
@@ -25,25 +25,25 @@ pub(crate) enum Start {
 
 #[derive(Clone)]
 pub(crate) struct Record {
-    pub(super) parent: i32,
-    pub(super) group: i32,
-    pub(super) session: i32,
+    pub(crate) parent: i32,
+    pub(crate) group: i32,
+    pub(crate) session: i32,
     /// The thread whose number is the process's.
-    pub(super) leader: ThreadId,
+    pub(crate) leader: ThreadId,
     /// The numbers of a child's other threads, once they have been asked for.
-    pub(super) thread_numbers: BTreeMap<ThreadId, i32>,
-    pub(super) niceness: i32,
+    pub(crate) thread_numbers: BTreeMap<ThreadId, i32>,
+    pub(crate) niceness: i32,
     /// What it is sent when its parent ends, or zero.
-    pub(super) death_signal: i32,
+    pub(crate) death_signal: i32,
     pub(crate) start: Start,
     /// The signals that were sent while it did not run.
     pub(crate) mail: Vec<Sent>,
     /// Whether its children are forgotten as they end. It is brought up to date when the process gives way.
-    pub(super) wants_no_zombies: bool,
+    pub(crate) wants_no_zombies: bool,
     /// The processor time of the children that it has waited for, and of theirs.
-    pub(super) children_time: u64,
+    pub(crate) children_time: u64,
     /// How it ended, with its own processor time.
-    pub(super) end: Option<(ProcessEnd, u64)>,
+    pub(crate) end: Option<(ProcessEnd, u64)>,
 }
 
 /// Some processes, as the first argument of `kill` or `waitpid` names them.
@@ -55,8 +55,8 @@ pub(crate) enum Selection {
 }
 
 pub(crate) struct Processes {
-    pub(super) all: BTreeMap<i32, Record>,
-    pub(super) running: i32,
+    pub(crate) all: BTreeMap<i32, Record>,
+    pub(crate) running: i32,
     next_number: i32,
 }
 
@@ -109,18 +109,18 @@ impl Processes {
     }
 
     /// The process that an argument names, where zero is the running one.
-    pub(super) fn find(&mut self, id: i32) -> Result<&mut Record, Errno> {
+    pub(crate) fn find(&mut self, id: i32) -> Result<&mut Record, Errno> {
         self.all.get_mut(&if id == 0 { self.running } else { id }).ok_or(Errno::SRCH)
     }
 
     /// A number for a process or a thread.
-    pub(super) fn take_number(&mut self) -> i32 {
+    pub(crate) fn take_number(&mut self) -> i32 {
         self.next_number += 1;
         self.next_number - 1
     }
 
     /// Lists a child that the running process's thread `by` makes.
-    pub(super) fn add_child(&mut self, by: ThreadId) -> i32 {
+    pub(crate) fn add_child(&mut self, by: ThreadId) -> i32 {
         let (id, parent) = (self.take_number(), self.own());
         let child = Record { niceness: parent.niceness, ..Record::new(self.running, parent.group, parent.session, by) };
         self.all.insert(id, child);

@@ -6,9 +6,10 @@ use llvet_semantics::{Scalar, Stop};
 use super::names::description;
 use super::send::post;
 use super::sets::{mask, set_mask};
-use super::state::{Action, Cause, INFORMATION_SIZE, Sent, Signals};
+use super::state::{Action, Signals};
 use super::{ABORT, ALARM, LISTENERS, PIPE, STOP};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, portable, sig};
+use crate::linux::process::mail::{Cause, INFORMATION_SIZE, Sent};
 use crate::linux::process::{SuddenEnd, abort_run, process_id};
 use crate::linux::wait::{Interruption, resume_wait, suspend_wait};
 

@@ -14,9 +14,10 @@ pub(crate) use self::deliver::{Handlers, abort, break_pipe, interruption};
 pub(crate) use self::names::description;
 pub(crate) use self::send::{receive_mail, send_to_thread};
 pub(crate) use self::sets::{inherit_mask, mask, retire_thread, set_mask};
-pub(crate) use self::state::{Action, Cause, Sent, Signals};
+pub(crate) use self::state::{Action, Signals};
 pub(crate) use self::timer::restart_timers;
 use crate::call::{Errno, Table};
+pub(crate) use crate::linux::process::mail::{Cause, Sent, bit};
 
 pub(crate) const TABLES: &[Table] = &[
     // One line a module.
@@ -41,17 +42,11 @@ const STOP: i32 = 19;
 const FIRST_QUEUED: i32 = 32;
 /// The two below this are the C library's own.
 const FIRST_REAL_TIME: i32 = 34;
-const LAST: i32 = 64;
 
 /// What `sigwait` waits on. No object has this address.
 const LISTENERS: u64 = 2;
 
-/// The set of one signal: bit `n - 1` stands for signal `n`.
-pub(crate) fn bit(signal: i32) -> Result<u64, Errno> {
-    if (1..=LAST).contains(&signal) { Ok(1 << (signal - 1)) } else { Err(Errno::INVAL) }
-}
-
-/// The same, if the C library lets the program use the signal.
+/// The set of one signal, if the C library lets the program use it.
 fn public_bit(signal: i32) -> Result<u64, Errno> {
     if (FIRST_QUEUED..FIRST_REAL_TIME).contains(&signal) { Err(Errno::INVAL) } else { bit(signal) }
 }

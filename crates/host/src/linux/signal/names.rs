@@ -2,8 +2,9 @@
 
 use llvet_machine::Pointer;
 
-use super::{FIRST_REAL_TIME, LAST};
+use super::FIRST_REAL_TIME;
 use crate::call::{Call, LibraryResult, Table, on_linux64, sig};
+use crate::linux::process::mail::LAST_SIGNAL;
 
 const ABBREVIATIONS: &str = "HUP;INT;QUIT;ILL;TRAP;ABRT;BUS;FPE;KILL;USR1;SEGV;USR2;PIPE;ALRM;TERM;STKFLT;CHLD;CONT;\
     STOP;TSTP;TTIN;TTOU;URG;XCPU;XFSZ;VTALRM;PROF;WINCH;POLL;PWR;SYS";
@@ -22,7 +23,7 @@ pub(super) const FUNCTIONS: Table = &[
     on_linux64("sigabbrev_np", sig!(fn(Int) -> Ptr), |c| give_entry(c, ABBREVIATIONS)),
     on_linux64("sigdescr_np", sig!(fn(Int) -> Ptr), |c| give_entry(c, DESCRIPTIONS)),
     on_linux64("__libc_current_sigrtmin", sig!(fn() -> Int), |c| c.give(FIRST_REAL_TIME)),
-    on_linux64("__libc_current_sigrtmax", sig!(fn() -> Int), |c| c.give(LAST)),
+    on_linux64("__libc_current_sigrtmax", sig!(fn() -> Int), |c| c.give(LAST_SIGNAL)),
 ];
 
 fn entry(list: &'static str, signal: i32) -> Option<&'static str> {
@@ -37,7 +38,9 @@ fn give_entry(c: &mut Call<'_>, list: &'static str) -> LibraryResult {
 pub(crate) fn description(signal: i32) -> String {
     match entry(DESCRIPTIONS, signal) {
         Some(text) => text.into(),
-        None if (FIRST_REAL_TIME..=LAST).contains(&signal) => format!("Real-time signal {}", signal - FIRST_REAL_TIME),
+        None if (FIRST_REAL_TIME..=LAST_SIGNAL).contains(&signal) => {
+            format!("Real-time signal {}", signal - FIRST_REAL_TIME)
+        }
         None => format!("Unknown signal {signal}"),
     }
 }

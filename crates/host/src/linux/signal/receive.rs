@@ -3,11 +3,12 @@
 use llvet_machine::SyncId;
 
 use super::sets::{load_set, mask, set_mask};
-use super::state::{Cause, Sent, Signals};
+use super::state::Signals;
 use super::{KILL, LISTENERS, STOP, bit};
 use crate::call::{Call, Errno, LibraryResult, Table, on_linux64, sig};
 use crate::linux::cancellation::wait_cancellably;
 use crate::linux::clock::deadline_after;
+use crate::linux::process::mail::{Cause, Sent};
 use crate::linux::wait::{Waited, allow_interruption, take_interruption};
 
 pub(super) const FUNCTIONS: Table = &[

@@ -4,9 +4,10 @@ use llvet_machine::{SyncId, ThreadId};
 use llvet_semantics::Stop;
 
 use super::deliver::{deliver_pending, end_by};
-use super::state::{Cause, Sent, Signals};
+use super::state::Signals;
 use super::{FIRST_QUEUED, KILL, LISTENERS, STOP, bit};
 use crate::call::{Call, Errno, LibraryResult, Table, on_linux64, sig};
+use crate::linux::process::mail::{Cause, Sent};
 use crate::linux::process::table::{Processes, Selection};
 use crate::linux::process::{process_id, thread_of};
 use crate::linux::wait::wake_waiters;

@@ -1,20 +1,16 @@
 //! What a process does with each signal, and which are blocked and pending.
 
-use llvet_machine::{Pointer, ProcessEnd, ThreadId};
-use llvet_semantics::{Scalar, Stop};
+use llvet_machine::{Pointer, ThreadId};
 use rustc_hash::FxHashMap;
 
 use super::timer::Timers;
-use super::{CHILD, KILL, STOP, public_bit};
-use crate::call::{Call, Errno};
-use crate::linux::process::USER;
+use super::{CHILD, KILL, STOP, Sent, public_bit};
+use crate::call::Errno;
 
 /// `SIGCHLD`, `SIGCONT`, `SIGURG` and `SIGWINCH`.
 const IGNORED_BY_DEFAULT: [i32; 4] = [CHILD, 18, 23, 28];
 /// The address that `SIG_IGN` is; `SIG_DFL` is null.
 const IGNORE: u64 = 1;
-/// The size of a `siginfo_t`.
-pub(crate) const INFORMATION_SIZE: u64 = 128;
 
 /// A `struct sigaction`.
 #[derive(Clone, Copy)]
@@ -40,58 +36,6 @@ impl Action {
 
     pub(crate) fn is_ignore(self) -> bool {
         self.handler.address == IGNORE
-    }
-}
-
-/// Why a signal was sent. Each has the process that did it.
-#[derive(Clone)]
-pub(crate) enum Cause {
-    Kill(i32),
-    ThreadKill(i32),
-    /// `sigqueue`, with its value.
-    Queue(i32, Scalar),
-    /// The timer with this number and value has expired.
-    Timer(i32, Scalar),
-    Kernel,
-    ChildEnded(i32, ProcessEnd),
-}
-
-/// A signal that has been sent.
-#[derive(Clone)]
-pub(crate) struct Sent {
-    pub(crate) signal: i32,
-    /// One thread, or whichever takes it.
-    pub(crate) target: Option<ThreadId>,
-    pub(crate) cause: Cause,
-}
-
-impl Sent {
-    pub(super) fn is_for(&self, thread: ThreadId) -> bool {
-        self.target.is_none_or(|target| target == thread)
-    }
-
-    pub(super) fn bit(&self) -> u64 {
-        1 << (self.signal - 1)
-    }
-
-    /// Fills a `siginfo_t`.
-    pub(crate) fn describe(&self, c: &mut Call<'_>, record: Pointer) -> Result<(), Stop> {
-        const VALUE: u64 = 24;
-        let (code, sender, user, status) = match self.cause {
-            Cause::Kill(sender) => (0, sender, USER, 0),
-            Cause::Queue(sender, _) => (-1, sender, USER, 0),
-            Cause::Timer(number, _) => (-2, number, 0, 0),
-            Cause::ThreadKill(sender) => (-6, sender, USER, 0),
-            Cause::Kernel => (0x80, 0, 0, 0),
-            Cause::ChildEnded(child, ProcessEnd::Exit(status)) => (1, child, USER, status & 0xff),
-            Cause::ChildEnded(child, ProcessEnd::Signal(signal)) => (2, child, USER, signal),
-        };
-        let fields = [(0, self.signal.into()), (8, code), (16, sender.into()), (20, user), (VALUE, status.into())];
-        c.write_record(record, INFORMATION_SIZE, &fields.map(|(offset, value)| (offset, 4, value)))?;
-        match &self.cause {
-            Cause::Queue(_, value) | Cause::Timer(_, value) => c.guest.store(record.offset(VALUE), value),
-            _ => Ok(()),
-        }
     }
 }
 
@@ -178,15 +122,5 @@ impl Signals {
             timers: self.timers.after_exec(),
             ..Self::default()
         }
-    }
-}
-
-impl Sent {
-    /// The same for a process with other threads and other memory, where a pointer is only a number.
-    pub(super) fn for_other_memory(mut self) -> Self {
-        if let Cause::Queue(_, value) | Cause::Timer(_, value) = &mut self.cause {
-            *value = Scalar::defined(value.bits.clone());
-        }
-        Self { target: None, ..self }
     }
 }

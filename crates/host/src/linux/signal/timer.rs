@@ -6,10 +6,11 @@ use llvet_machine::{Kind, Pointer, Reply};
 use llvet_semantics::{Scalar, Stop};
 
 use super::send::enqueue;
-use super::state::{Cause, Sent, Signals};
+use super::state::Signals;
 use super::{ALARM, bit};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 use crate::linux::clock::{Clock, SECOND, store_time};
+use crate::linux::process::mail::{Cause, Sent};
 use crate::linux::wait::{wait_on, wake_waiters};
 
 /// What the library's thread waits on. No object has this address.

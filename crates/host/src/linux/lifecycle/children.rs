@@ -3,10 +3,10 @@
 use llvet_machine::{Pointer, ProcessEnd};
 use llvet_semantics::Stop;
 
-use super::table::{Processes, Selection};
 use crate::call::{Call, Errno, LibraryResult, Table, on_linux64, sig};
 use crate::linux::cancellation::wait_cancellably;
 use crate::linux::clock::store_time;
+use crate::linux::process::table::{Processes, Selection};
 use crate::linux::signal::{CHILD, Cause, Sent};
 use crate::linux::wait::{Interruption, OTHER_PROCESSES, allow_interruption, take_interruption, wait_on};
 
@@ -61,11 +61,6 @@ impl Ended {
             ProcessEnd::Signal(signal) => signal,
         }
     }
-}
-
-/// The processor time of the children that the running process has waited for.
-pub(crate) fn children_time(c: &Call<'_>) -> u64 {
-    c.state.get::<Processes>().own().children_time
 }
 
 /// Waits for one child to end, whatever signals come meanwhile. `rest` gets `ECHILD` if it is gone already.

@@ -3,11 +3,11 @@
 use llvet_machine::{ProcessEnd, ProcessId, Reply};
 use llvet_semantics::Stop;
 
-use super::table::{INIT, MOST_PROCESSES, Processes, Start};
 use crate::call::{Call, LibraryResult, State};
 use crate::linux::fs::io::close_where;
 use crate::linux::fs::{FileSystem, Viewpoint};
 use crate::linux::mapping;
+use crate::linux::process::table::{INIT, MOST_PROCESSES, Processes, Start};
 use crate::linux::signal::{self, CHILD, Cause, Sent, Signals};
 use crate::linux::wait::{Heard, OTHER_PROCESSES, catch_up, forget_waits, latest_news, wait_on, wake_waiters};
 

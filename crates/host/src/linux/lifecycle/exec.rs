@@ -9,14 +9,14 @@ use llvet_machine::{NextProgram, Pointer, Reply, ThreadId};
 use llvet_semantics::Stop;
 
 use super::host_program::{self, HostPrograms};
-use super::identity::Controls;
-use super::table::{Processes, Start};
 use crate::call::{Call, Errno, Failure, LibraryResult, Part, State, Table, on_linux64, sig};
 use crate::linux::fs::descriptor::Descriptors;
 use crate::linux::fs::io::close_where;
 use crate::linux::fs::programs::{Candidate, candidate_at};
 use crate::linux::limits::Limits;
 use crate::linux::mapping;
+use crate::linux::process::Controls;
+use crate::linux::process::table::{Processes, Start};
 use crate::linux::signal::Signals;
 use crate::linux::syscall::Functions;
 use crate::linux::wait::{OTHER_PROCESSES, wake_waiters};
