@@ -158,6 +158,8 @@ static void run_case(void) {
                                         gnu_expression,   wildcard,         wildcard,         expand};
   setlocale(LC_ALL, one_in(3) ? "C.UTF-8" : "C");
   say("%s\n", setlocale(LC_ALL, NULL));
+  // glibc loops for ever on a few expressions.
+  alarm(2);
   groups = 0, is_dense = one_in(2);
   PICK(kinds)();
 }

@@ -7,7 +7,7 @@ use super::error_text::{error_name, known_message, message};
 use super::process::{self, Process};
 use super::stdio::printf::format;
 use super::stdio::specification::Arguments;
-use super::stdio::{StreamId, flush_stream, tolerate, write_stream, write_without_orienting};
+use super::stdio::{StreamId, flush_stream, tolerate, write_perror, write_stream};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, Variables, on_linux, portable, sig};
 use crate::linux::signal;
 
@@ -34,7 +34,7 @@ pub(crate) const FUNCTIONS: Table = &[
         let (prefix, errno) = (c.pointer(0)?, c.errno()?);
         let prefix = optional_text(c, prefix)?;
         let separator: &[u8] = if prefix.is_empty() { b"" } else { b": " };
-        write_without_orienting(c, StreamId::STDERR, &[&prefix, separator, message(errno).as_bytes(), b"\n"].concat())?;
+        write_perror(c, &[&prefix, separator, message(errno).as_bytes(), b"\n"].concat())?;
         c.give(())
     }),
     on_linux("warn", sig!(fn(Ptr, ...)), |c| warn(c, Cause::Errno)),

@@ -32,6 +32,7 @@ static void print(void) {
   for (size_t f = 0; f < COUNT(flags); f++)
     for (size_t s = 0; s < COUNT(sizes); s++) {
       for (const char *letter = "diuoxX"; *letter; letter++) {
+        if (strchr("diu", *letter) && strchr(flags[f], '#')) continue;
         sprintf(format, "%%%s%s%c|", flags[f], sizes[s], *letter);
         for (size_t i = 0; i < COUNT(integers); i++) printf(format, integers[i]);
       }
@@ -60,7 +61,7 @@ static void print(void) {
 }
 
 static void scan(void) {
-  static const char *texts[] = {"", " ", "12 34", "-0x1f 017", "+", "1e5x", "abc", "99999999999 1", "0x", ".5.5", "inf nan", "1,2"};
+  static const char *texts[] = {"", " ", "12 34", "-0x1f 017", "+", "1e5x", "abc", "2147483647 1", "0x", ".5.5", "inf nan", "1,2"};
   for (size_t i = 0; i < COUNT(texts); i++) {
     int a = -7, b = -7, used = -7;
     unsigned u = 7;

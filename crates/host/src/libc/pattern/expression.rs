@@ -93,11 +93,14 @@ impl Parser<'_> {
         Ok(if branches.len() == 1 { branches.remove(0) } else { Node::Choice(branches) })
     }
 
+    fn is_at_branch_end(&self) -> bool {
+        matches!(self.token.kind, TokenKind::Bar | TokenKind::End)
+            || self.token.kind == TokenKind::CloseGroup && self.depth > 0
+    }
+
     fn branch(&mut self) -> Result<Node, Refusal> {
         let mut items = Vec::new();
-        while !matches!(self.token.kind, TokenKind::Bar | TokenKind::End)
-            && !(self.token.kind == TokenKind::CloseGroup && self.depth > 0)
-        {
+        while !self.is_at_branch_end() {
             match self.atom()? {
                 // What follows an anchor does not repeat it.
                 Some(anchor @ Node::Anchor(_)) => items.push(anchor),

@@ -57,6 +57,17 @@ fn is_group(node: &Node) -> bool {
     matches!(node, Node::Group(..))
 }
 
+/// glibc takes back an empty pass through a group if the group has matched before. The steps do the same only for a
+/// lone `*` or `+` on a group that has no structure, such as `(a*)*`.
+fn has_doubtful_empty_pass(item: &Node, least: usize, most: Option<usize>) -> bool {
+    let is_empty_repeat =
+        |node: &Node| matches!(node, Node::Repeat { item, .. } if item.has(&is_group) && item.may_be_empty());
+    let has_structure =
+        |node: &Node| is_group(node) || is_anchor(node) || is_reference(node) || matches!(node, Node::Choice(_));
+    let is_plain = most.is_none() && least <= 1 && matches!(item, Node::Group(_, body) if !body.has(&has_structure));
+    most != Some(1) && (item.has(&is_empty_repeat) || !is_plain && item.has(&is_group) && item.may_be_empty())
+}
+
 fn doubt(expression: &Node) -> Option<Doubt> {
     let repeats = |is_odd: &dyn Fn(&Node, usize, Option<usize>) -> bool| {
         expression.has(&|node| matches!(node, Node::Repeat { item, least, most } if is_odd(item, *least, *most)))
@@ -67,7 +78,7 @@ fn doubt(expression: &Node) -> Option<Doubt> {
         (false, "an anchor under `+` or an interval")
     } else if expression.has(&is_reference) && repeats(&|item, _, most| most != Some(1) && item.has(&is_named)) {
         (false, "a reference to a repeated group")
-    } else if repeats(&|item, _, most| most != Some(1) && item.has(&is_group) && item.may_be_empty()) {
+    } else if repeats(&has_doubtful_empty_pass) {
         (true, "a repeated group that may be empty")
     } else {
         return None;
@@ -130,6 +141,10 @@ fn repeat(item: &[Step], least: usize, most: Option<usize>) -> Result<Vec<Step>,
         return Err(TOO_LARGE);
     }
     let (mut steps, length) = (vec![item; least].concat(), item.len() as isize);
+    if most.is_none() && least > 0 {
+        steps.extend([&[Step::Else(length + 2)], item, &[Step::Jump(-length - 1)]].concat());
+        return Ok(steps);
+    }
     let Some(most) = most else {
         // The second choice lets one empty pass through the item count, as `(a*)*` needs.
         steps.extend([&[Step::Else(length + 3)], item, &[Step::Else(2), Step::Jump(-length - 1)]].concat());

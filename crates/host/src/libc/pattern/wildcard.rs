@@ -128,7 +128,8 @@ fn match_bracket(inside: &[char], next: char, flags: i32) -> Option<&[char]> {
 
 fn item(text: &mut &[char], flags: i32) -> Item {
     if let ['[', ':', inner @ ..] = text {
-        let (name, after) = inner.split_at(inner.iter().take_while(|letter| ('a'..'z').contains(letter)).count());
+        // No class has a `z` in its name, and to glibc a word with one is no name at all.
+        let (name, after) = inner.split_at(inner.iter().take_while(|letter| ('a'..='y').contains(letter)).count());
         if let [':', ']', rest @ ..] = after {
             *text = rest;
             return class_named(name).map_or(Item::Invalid, Item::Class);

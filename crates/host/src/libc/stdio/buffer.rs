@@ -205,10 +205,13 @@ pub(super) fn show_input(c: &mut Call<'_>, stream: StreamId, bytes: &[u8]) -> Re
     with_lent_buffer(c, stream, |c, array, size| c.write_bytes(array, &bytes[..size.min(bytes.len())]))
 }
 
-/// Puts output that is about to be held into the array. Each byte's place in the output, modulo the size, is its index.
+/// Puts output that is about to be held into the array, going round to its start when that is full.
 pub(super) fn show_output(c: &mut Call<'_>, stream: StreamId, bytes: &[u8]) -> Result<(), Stop> {
     let state = stream_state(c, stream);
-    let end = state.sent + (state.output.len() + bytes.len()) as u64;
+    if state.output.is_empty() {
+        state.lent_from = state.sent;
+    }
+    let end = state.sent - state.lent_from + (state.output.len() + bytes.len()) as u64;
     with_lent_buffer(c, stream, |c, array, size| {
         ring_parts(end, bytes, size).into_iter().try_for_each(|(index, part)| c.write_bytes(array.offset(index), part))
     })
@@ -220,7 +223,7 @@ pub(super) fn check_held_output(c: &mut Call<'_>, stream: StreamId) -> Result<()
     if state.lent.is_none() {
         return Ok(());
     }
-    let (end, held) = (state.sent + state.output.len() as u64, state.output.clone());
+    let (end, held) = (state.sent - state.lent_from + state.output.len() as u64, state.output.clone());
     with_lent_buffer(c, stream, |c, array, size| {
         for (index, part) in ring_parts(end, &held, size).into_iter().filter(|(_, part)| !part.is_empty()) {
             let found = c.guest.read(array.offset(index), part.len() as u64)?;

@@ -2,7 +2,8 @@
 
 use llvet_machine::SyncId;
 
-use super::{StreamId, stream_argument, stream_state, write_without_orienting};
+use super::output::write_without_orienting;
+use super::{StreamId, stream_argument, stream_state};
 use crate::call::{Call, Errno, LibraryResult, Table, on_linux, sig};
 use crate::linux::wait::{wait_on, wake_waiters};
 

@@ -35,9 +35,7 @@ use self::backing::Backing;
 use self::cookie::Answer;
 pub(crate) use self::input::{read_stream_byte, unread_stream_byte};
 use self::orientation::Orientation;
-pub(crate) use self::output::{
-    flush_at_exit, flush_stream, flush_streams, write_narrow, write_stream, write_without_orienting,
-};
+pub(crate) use self::output::{flush_at_exit, flush_stream, flush_streams, write_narrow, write_perror, write_stream};
 pub(crate) use self::position::{seek_stream, stream_position};
 use crate::call::{Call, Declaration, Errno, Failure, Table};
 use crate::libc::encoding::Encoding;
@@ -113,6 +111,8 @@ struct Stream {
     capacity: usize,
     /// The array that the program gave to `setvbuf`.
     lent: Option<Pointer>,
+    /// The place in the output, as `sent` counts, that the start of that array stands for.
+    lent_from: u64,
     /// Written by the program, but not yet to the backing.
     output: Vec<u8>,
     /// How many bytes the backing has taken in all.
@@ -155,6 +155,7 @@ impl Stream {
             buffering,
             capacity: if matches!(backing, Backing::Descriptor(_)) { BUFFER_SIZE } else { BUFSIZ },
             lent: None,
+            lent_from: 0,
             output: Vec::new(),
             sent: 0,
             input: Vec::new(),

@@ -177,8 +177,22 @@ pub(crate) fn write_stream(c: &mut Call<'_>, stream: StreamId, bytes: &[u8]) -> 
     write_without_orienting(c, stream, bytes)
 }
 
-/// The same, but a stream that has no orientation gets none, as `perror` must leave it.
-pub(crate) fn write_without_orienting(c: &mut Call<'_>, stream: StreamId, bytes: &[u8]) -> Result<(), Failure> {
+/// Writes the message of `perror`, which orients `stderr` only if its descriptor cannot be read. A terminal's can.
+pub(crate) fn write_perror(c: &mut Call<'_>, bytes: &[u8]) -> Result<(), Failure> {
+    let can_read = match stream_state(c, StreamId::STDERR).backing {
+        Backing::Descriptor(number) => {
+            c.state.get::<Descriptors>().get(number).is_ok_and(|file| file.flags.can_read() || file.is_terminal())
+        }
+        _ => false,
+    };
+    if can_read {
+        write_without_orienting(c, StreamId::STDERR, bytes)
+    } else {
+        write_stream(c, StreamId::STDERR, bytes)
+    }
+}
+
+pub(super) fn write_without_orienting(c: &mut Call<'_>, stream: StreamId, bytes: &[u8]) -> Result<(), Failure> {
     let delivery = accept(c, stream, bytes)?;
     delivery.portions.iter().try_for_each(|portion| write_out(c, stream, portion.end, &Resume::Never))
 }

@@ -30,11 +30,11 @@ impl Period {
 #[derive(Clone, Copy)]
 enum Day {
     /// From 1, without the 29th of February.
-    OfCommonYear(i64),
+    Julian(i64),
     /// From 0.
-    OfYear(i64),
+    Ordinal(i64),
     /// Week 5 is the last.
-    OfMonth { month: i64, week: i64, weekday: i64 },
+    InMonth { month: i64, week: i64, weekday: i64 },
 }
 
 /// When the clocks change each year, by the clocks before the change.
@@ -49,10 +49,10 @@ impl Change {
     fn time_in(self, year: i64) -> i64 {
         let before = |month| days_before(year, month) - days_before(year, 0);
         let day = match self.day {
-            Day::OfCommonYear(day @ 60..) => before(2) + day - 60,
-            Day::OfCommonYear(day) => day - 1,
-            Day::OfYear(day) => day,
-            Day::OfMonth { month, week, weekday } => {
+            Day::Julian(day @ 60..) => before(2) + day - 60,
+            Day::Julian(day) => day - 1,
+            Day::Ordinal(day) => day,
+            Day::InMonth { month, week, weekday } => {
                 let first = before(month) + (weekday - day_of_week(days_before(year, month))).rem_euclid(7);
                 let day = first + 7 * (week - 1);
                 if day < before(month + 1) { day } else { day - 7 }
@@ -181,12 +181,12 @@ impl<'a> Reader<'a> {
     fn change(&mut self) -> Option<Change> {
         self.eat(b',').then_some(())?;
         let day = if self.eat(b'J') {
-            Day::OfCommonYear(self.number(1..=365)?)
+            Day::Julian(self.number(1..=365)?)
         } else if self.eat(b'M') {
             let month = self.number(1..=12)? - 1;
-            Day::OfMonth { month, week: self.number_after(b'.', 1..=5)?, weekday: self.number_after(b'.', 0..=6)? }
+            Day::InMonth { month, week: self.number_after(b'.', 1..=5)?, weekday: self.number_after(b'.', 0..=6)? }
         } else {
-            Day::OfYear(self.number(0..=365)?)
+            Day::Ordinal(self.number(0..=365)?)
         };
         Some(Change { day, seconds: if self.eat(b'/') { self.duration(167)? } else { 2 * HOUR } })
     }
