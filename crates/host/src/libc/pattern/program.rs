@@ -78,7 +78,9 @@ fn doubt(expression: &Node) -> Option<Doubt> {
         (false, "an anchor under `+` or an interval")
     } else if expression.has(&is_reference) && repeats(&|item, _, most| most != Some(1) && item.has(&is_named)) {
         (false, "a reference to a repeated group")
-    } else if repeats(&has_doubtful_empty_pass) {
+    } else if repeats(&has_doubtful_empty_pass)
+        || expression.has(&is_reference) && repeats(&|item, _, _| item.has(&is_group) && item.may_be_empty())
+    {
         (true, "a repeated group that may be empty")
     } else {
         return None;
