@@ -68,6 +68,20 @@ fn filesystem() {
 
 #[test]
 #[ignore = "needs clang"]
+fn functions_that_only_compiled_code_names() {
+    builds_agree_with_native(&[CLANG], "internals.cpp", &[&["-O0"]], 1);
+}
+
+#[test]
+fn a_directory_iterator_may_not_be_read_at_its_end() {
+    let text = "@end = global [2 x ptr] zeroinitializer
+        declare ptr @_ZNKSt10filesystem7__cxx1118directory_iteratordeEv(ptr)
+        define void @main() { call ptr @_ZNKSt10filesystem7__cxx1118directory_iteratordeEv(ptr @end) ret void }";
+    assert!(Program::new(text).run(0).broke(Rule::LibraryContract).message().contains("at its end"));
+}
+
+#[test]
+#[ignore = "needs clang"]
 fn file_modes() {
     builds_agree_with_native(&[CLANG], "file_modes.cpp", &[&["-O0"]], 1);
 }

@@ -29,6 +29,8 @@ int main() {
   texts.resize(texts.size() / 9 + 6);
   for (const std::string &first : texts)
     for (const std::string &second : texts) {
+      // libstdc++ 12 keeps a root of several slashes as the first element of what `/` makes of it.
+      if (first.rfind("//", 0) == 0) break;
       const path a = first, b = second;
       for (const path &made : {a, b, a / b, path(a) /= second, path(a).replace_filename(b), a.lexically_relative(b), a.lexically_proximate(b)})
         show(made);
@@ -41,7 +43,7 @@ int main() {
   one = moved;
   one /= one;
   one += moved;
-  one = *--one.end();
+  one = path(*--one.end());
   moved.swap(one);
   std::stringstream stream;
   stream << moved << ' ' << wide;

@@ -3,8 +3,8 @@
 use llvet_machine::{Kind, Pointer};
 use llvet_semantics::{Stop, Value};
 
-use super::Stream;
 use super::file_buffer::LONG_TEXT;
+use super::{OnThrow, Stream};
 use crate::call::{Call, LibraryResult, on_linux64, sig};
 use crate::cxx::abi::{Rest, WORD, address, give_two, int, long, nothing};
 use crate::cxx::character::CharType;
@@ -87,7 +87,7 @@ impl Area {
 pub(super) struct Buffer {
     pub(super) this: Pointer,
     /// The stream whose operation this is, and which takes what the buffer throws.
-    pub(super) user: Option<Stream>,
+    pub(super) user: Option<(Stream, OnThrow)>,
 }
 
 pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
@@ -200,6 +200,10 @@ impl Buffer {
         c.pointer(index).map(Self::at)
     }
 
+    pub(super) fn used_by(self, stream: Stream, on_throw: OnThrow) -> Self {
+        Self { user: Some((stream, on_throw)), ..self }
+    }
+
     pub(super) fn construct(self, c: &mut Call<'_>, class: &str) -> Result<(), Stop> {
         c.zero(self.this, LOCALE)?;
         classes::set_class(c, self.this, &c.char_type().name(class))?;
@@ -243,10 +247,10 @@ impl Buffer {
             let result = c.returned_integer(&value)?;
             rest(c, result)
         };
-        let Some(stream) = self.user else { return c.call_back(callee, args, returned) };
+        let Some((stream, on_throw)) = self.user else { return c.call_back(callee, args, returned) };
         c.try_call(callee, args, move |c, result| match result {
             Ok(value) => returned(c, value),
-            Err(thrown) => stream.absorb(c, thrown),
+            Err(thrown) => stream.absorb(c, thrown, on_throw),
         })
     }
 
@@ -343,7 +347,7 @@ fn int_type(character: Option<u32>) -> i32 {
     character.map_or(EOF, |character| character as i32)
 }
 
-fn character_of(c: &Call<'_>, int_type: i64) -> Option<u32> {
+pub(super) fn character_of(c: &Call<'_>, int_type: i64) -> Option<u32> {
     (int_type != EOF.into()).then(|| c.char_type().truncate(int_type))
 }
 

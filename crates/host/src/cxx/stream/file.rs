@@ -219,7 +219,10 @@ impl FileBuffer {
         Ok(match c.char_type() {
             _ if !self.is_in(c, Phase::Reading)? => 0,
             CharType::Narrow => area.left(),
-            CharType::Wide => c.load_size(self.field(BYTES_READ))?.saturating_sub(area.used()),
+            CharType::Wide => {
+                let (read, stuck) = (c.load_size(self.field(BYTES_READ))?, c.load_size(self.field(BYTES_LEFT))?);
+                read.saturating_sub(area.used()).max(stuck)
+            }
         } as i64)
     }
 

@@ -3,9 +3,9 @@
 use llvet_machine::Kind;
 use llvet_semantics::Stop;
 
-use super::Stream;
 use super::ios::Flags;
 use super::output::{Piece, insert_bytes, padding};
+use super::{OnThrow, Stream};
 use crate::call::{Call, LibraryResult, on_linux64, sig, signed};
 use crate::cxx::names::Members;
 use crate::libc::number::parse::Signedness::{self, Signed, Unsigned};
@@ -42,7 +42,7 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
             on_linux64("lsEPKv 9_M_insertIPKvEER{So|S2_}T_", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let pointer = c.pointer(1)?;
                 pointer.provenance.inspect(|&provenance| c.guest.expose(provenance));
-                insert(c, move |_, _| {
+                insert_with(c, OnThrow::BadInPointer, move |_, _| {
                     Numeral::integer(Flags(Flags::HEXADECIMAL | Flags::SHOW_BASE), pointer.address, None)
                 })
             }),
@@ -143,7 +143,15 @@ fn flags_and_precision(c: &mut Call<'_>, stream: Stream) -> Result<(Flags, i64),
 
 /// Writes what `make` gives for the stream's flags and precision.
 fn insert(c: &mut Call<'_>, make: impl FnOnce(Flags, i64) -> Numeral + Clone + 'static) -> LibraryResult {
-    Stream::argument(c, 0)?.write(c, |c, stream| {
+    insert_with(c, OnThrow::Bad, make)
+}
+
+fn insert_with(
+    c: &mut Call<'_>,
+    on_throw: OnThrow,
+    make: impl FnOnce(Flags, i64) -> Numeral + Clone + 'static,
+) -> LibraryResult {
+    Stream::argument(c, 0)?.write(c, on_throw, |c, stream| {
         let (flags, precision) = flags_and_precision(c, stream)?;
         let Numeral { prefix, body } = make(flags, precision);
         let (fill, before, after) = padding(c, stream, (prefix.len() + body.len()) as u64)?;

@@ -6,9 +6,10 @@ use llvet_semantics::Stop;
 use super::buffer::{Buffer, EOF, Virtual, give_character, give_position, optional_character};
 use super::ios::{BAD, END, FAIL, Flags};
 use super::scan::{Ending, Run, Step, Transfer};
-use super::{IN, Stream};
+use super::{IN, OnThrow, Stream};
 use crate::call::{Call, Failure, LibraryResult, on_linux64, sig};
 use crate::cxx::abi::{Rest, WORD, address, long};
+use crate::cxx::character::CharType;
 use crate::cxx::names::Members;
 use crate::cxx::string::{Source, Text};
 use crate::libc::ctype;
@@ -22,7 +23,14 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
         &[
             on_linux64("_ZStrs{char,alloc}RSt13basic_istreamIT_T0_ES7_R{any_string}", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let string = c.pointer(1)?;
-                read_word(c, u64::MAX, move |c, word, rest| assign(c, string, word, rest))
+                read_word(c, u64::MAX, move |c, mut word, end| {
+                    // A wide word reaches its string in pieces, and an exception loses the last.
+                    const PIECE: u64 = 128;
+                    if end.ending.has_thrown() && c.char_type() == CharType::Wide {
+                        word.truncate(word.length().saturating_sub(1) / PIECE * PIECE);
+                    }
+                    assign(c, string, word, end)
+                })
             }),
             on_linux64(
                 "_ZSt17__istream_extract{RSiPcl|IwSt11char_traitsIwEEvRSt13basic_istreamIT_T0_EPS3_l}",
@@ -81,7 +89,7 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                     c,
                     |c| c.give(EOF),
                     |c, (stream, buffer)| {
-                        buffer.take(c, move |c, character| {
+                        buffer.used_by(stream, OnThrow::BadAndFail).take(c, move |c, character| {
                             stream.count(c, character.is_some().into())?;
                             stream.ios.add_state(c, if character.is_some() { 0 } else { END | FAIL })?;
                             give_character(c, character)
@@ -92,7 +100,7 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
             on_linux64("3getER{c}", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 let to = c.pointer(1)?;
                 on_stream(c, move |c, (stream, buffer)| {
-                    buffer.take(c, move |c, character| {
+                    buffer.used_by(stream, OnThrow::BadAndFail).take(c, move |c, character| {
                         stream.count(c, character.is_some().into())?;
                         store_character(c, stream, to, character)
                     })
@@ -124,8 +132,12 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                     return stream.finish(c, FAIL);
                 }
                 stream.formatted(c, move |c, from| {
-                    let transfer =
-                        Transfer { from, to: Buffer { user: Some(stream), ..to }, delimiter: None, count: 0 };
+                    let transfer = Transfer {
+                        from: from.used_by(stream, OnThrow::Fail),
+                        to: to.used_by(stream, OnThrow::Fail),
+                        delimiter: None,
+                        count: 0,
+                    };
                     transfer.run(
                         c,
                         Box::new(move |c, (count, ending)| stream.finish(c, ending.state() | failed_if(count == 0))),
@@ -186,7 +198,8 @@ fn copy_buffer(c: &mut Call<'_>) -> LibraryResult {
 fn read_into_buffer(c: &mut Call<'_>) -> LibraryResult {
     let (to, delimiter) = (Buffer::argument(c, 1)?, delimiter(c, 2)?);
     on_stream(c, move |c, (stream, from)| {
-        let transfer = Transfer { from, to: Buffer { user: Some(stream), ..to }, delimiter: Some(delimiter), count: 0 };
+        let [from, to] = [from, to].map(|buffer| buffer.used_by(stream, OnThrow::BadAndFail));
+        let transfer = Transfer { from, to, delimiter: Some(delimiter), count: 0 };
         transfer.run(
             c,
             Box::new(move |c, (count, ending)| {
@@ -214,7 +227,8 @@ impl Stream {
     /// Goes on with the state that skipping adds.
     fn skip_space(self, c: &mut Call<'_>, rest: impl Rest<i32>) -> LibraryResult {
         let accept = |_: &[u8], character| if is_space(character) { Step::Take } else { Step::Leave };
-        self.buffer(c)?.scan(c, accept, |c, (_, ending)| rest(c, ending.state()))
+        self.buffer(c)?
+            .scan(c, accept, move |c, (_, ending)| self.after_scan(c, ending, move |c, ()| rest(c, ending.state())))
     }
 
     fn operate(self, c: &mut Call<'_>, may_skip: bool, operation: impl Rest<Buffer>) -> LibraryResult {
@@ -283,12 +297,26 @@ fn store_character(c: &mut Call<'_>, stream: Stream, to: Pointer, character: Opt
     stream.finish(c, if character.is_some() { 0 } else { END | FAIL })
 }
 
-/// Assigns to a string, and ends the operation by adding to the stream's state.
-fn assign(c: &mut Call<'_>, string: Pointer, text: Run, (stream, state): (Stream, i32)) -> LibraryResult {
+/// How an operation that has scanned is to end.
+#[derive(Clone, Copy)]
+struct End {
+    stream: Stream,
+    ending: Ending,
+    state: i32,
+}
+
+impl End {
+    fn finish(self, c: &mut Call<'_>) -> LibraryResult {
+        self.stream.finish_scan(c, self.ending, self.state)
+    }
+}
+
+/// Assigns to a string, and ends the operation.
+fn assign(c: &mut Call<'_>, string: Pointer, text: Run, end: End) -> LibraryResult {
     let length = text.length();
     let store = move |c: &mut Call<'_>| {
         Text::at(c, string)?.assign(c, text.source())?;
-        stream.finish(c, state)
+        end.finish(c)
     };
     if length <= Text::at(c, string)?.capacity(c)? {
         return store(c);
@@ -301,18 +329,21 @@ fn assign(c: &mut Call<'_>, string: Pointer, text: Run, (stream, state): (Stream
 fn read_word(
     c: &mut Call<'_>,
     size: u64,
-    store: impl FnOnce(&mut Call<'_>, Run, (Stream, i32)) -> LibraryResult + Clone + 'static,
+    store: impl FnOnce(&mut Call<'_>, Run, End) -> LibraryResult + Clone + 'static,
 ) -> LibraryResult {
     let stream = Stream::argument(c, 0)?;
     stream.formatted(c, move |c, buffer| {
-        let width = Some(stream.ios.take_width(c)?).filter(|&width| width > 0).unwrap_or(u64::MAX);
+        let width = Some(stream.ios.width(c)?).filter(|&width| width > 0).unwrap_or(u64::MAX);
         let limit = width.min(size).saturating_sub((size != u64::MAX).into());
         let accept = move |word: &[u8], character| {
             if is_space(character) || word.len() as u64 == limit { Step::Leave } else { Step::Take }
         };
         buffer.scan(c, accept, move |c, (word, ending)| {
             let state = failed_if(word.length() == 0) | if word.length() == limit { 0 } else { ending.state() };
-            store(c, word, (stream, state))
+            if !ending.has_thrown() {
+                stream.ios.take_width(c)?;
+            }
+            store(c, word, End { stream, ending, state })
         })
     })
 }
@@ -324,9 +355,13 @@ fn write_terminated(c: &mut Call<'_>, array: Pointer, text: Source) -> Result<()
 
 fn read_word_into_array(c: &mut Call<'_>, size: u64) -> LibraryResult {
     let array = c.pointer(1)?;
-    read_word(c, size.min(u64::MAX - 1), move |c, word, (stream, state)| {
-        write_terminated(c, array, word.source())?;
-        stream.finish(c, state)
+    read_word(c, size.min(u64::MAX - 1), move |c, word, end| {
+        if end.ending.has_thrown() {
+            word.source().write(c, array)?
+        } else {
+            write_terminated(c, array, word.source())?
+        }
+        end.finish(c)
     })
 }
 
@@ -337,7 +372,7 @@ fn read_line(c: &mut Call<'_>) -> LibraryResult {
         buffer.scan(c, accept, move |c, (mut line, ending)| {
             let state = ending.state() | failed_if(line.length() == 0);
             line.drop_delimiter(ending);
-            assign(c, string, line, (stream, state))
+            assign(c, string, line, End { stream, ending, state })
         })
     })
 }
@@ -360,9 +395,14 @@ fn read_into_array(c: &mut Call<'_>, at_delimiter: Step) -> LibraryResult {
             let count = line.length();
             stream.count(c, count)?;
             line.drop_delimiter(ending);
-            store(c, line.source())?;
+            // An exception that is passed on leaves the array without its end.
+            if ending.has_thrown() && stream.ios.throws_for(c, BAD)? {
+                line.source().write(c, array)?
+            } else {
+                store(c, line.source())?
+            }
             let is_cut = at_delimiter == Step::TakeLast && ending == Ending::Left;
-            stream.finish(c, ending.state() | failed_if(count == 0 || is_cut))
+            stream.finish_scan(c, ending, ending.state() | failed_if(count == 0 || is_cut))
         })
     })
 }
@@ -383,7 +423,7 @@ fn ignore(c: &mut Call<'_>) -> LibraryResult {
         };
         buffer.scan(c, accept, move |c, (skipped, ending)| {
             stream.count(c, skipped.length())?;
-            stream.finish(c, if skipped.length() == limit as u64 { 0 } else { ending.state() })
+            stream.finish_scan(c, ending, if skipped.length() == limit as u64 { 0 } else { ending.state() })
         })
     })
 }

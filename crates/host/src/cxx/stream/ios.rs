@@ -298,7 +298,7 @@ impl Ios {
         if state != self.state(c)? {
             c.store_int(self.0.offset(STATE), state)?;
         }
-        if state & c.load_int(self.0.offset(EXCEPTIONS))? != 0 {
+        if self.throws_for(c, state)? {
             return Err(errors::throw_ios_failure(c, "basic_ios::clear", Code::STREAM));
         }
         Ok(())
@@ -316,6 +316,10 @@ impl Ios {
     pub(super) fn add_state_quietly(self, c: &mut Call<'_>, state: i32) -> Result<bool, Stop> {
         let old = self.state(c)?;
         c.store_int(self.0.offset(STATE), old | state)?;
+        self.throws_for(c, state)
+    }
+
+    pub(super) fn throws_for(self, c: &mut Call<'_>, state: i32) -> Result<bool, Stop> {
         Ok(c.load_int(self.0.offset(EXCEPTIONS))? & state != 0)
     }
 

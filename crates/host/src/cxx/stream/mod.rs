@@ -22,7 +22,8 @@ use llvet_machine::Pointer;
 use llvet_semantics::{Stop, Value};
 
 use self::buffer::{Buffer, EOF, Virtual};
-use self::ios::{BAD, Ios};
+use self::ios::{BAD, FAIL, Flags, Ios};
+use self::scan::Ending;
 use super::abi::{Rest, WORD, address, int, long};
 use super::exception;
 use crate::call::{Call, LibraryResult, Type};
@@ -35,6 +36,17 @@ const AT_END: i32 = 2;
 const IN: i32 = 8;
 const OUT: i32 = 16;
 const TRUNCATE: i32 = 32;
+
+/// What an operation makes of an exception from a buffer.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum OnThrow {
+    Bad,
+    /// The stream goes bad, and then fails for having extracted nothing.
+    BadAndFail,
+    /// The stream goes bad, and keeps the flags with which it writes a pointer.
+    BadInPointer,
+    Fail,
+}
 
 /// An `istream` or `ostream`.
 #[derive(Clone, Copy)]
@@ -56,7 +68,7 @@ impl Stream {
     }
 
     fn buffer(self, c: &mut Call<'_>) -> Result<Buffer, Stop> {
-        Ok(Buffer { this: c.load_pointer(self.ios.0.offset(ios::BUFFER))?, user: Some(self) })
+        Ok(Buffer { this: c.load_pointer(self.ios.0.offset(ios::BUFFER))?, user: Some((self, OnThrow::Bad)) })
     }
 
     /// Adds to the state, and returns the stream.
@@ -74,6 +86,11 @@ impl Stream {
         c.call_member(FLUSH, vec![address(tie)], |c, _| rest(c, ()))
     }
 
+    /// An `ostream` does not catch what its buffer throws in a seek.
+    fn buffer_to_seek(self, c: &mut Call<'_>, side: i32) -> Result<Buffer, Stop> {
+        self.buffer(c).map(|buffer| if side == OUT { Buffer::at(buffer.this) } else { buffer })
+    }
+
     /// Calls the buffer's `seekoff` or `seekpos` with the arguments after the first, and fails if that does.
     fn seek(
         self,
@@ -84,7 +101,8 @@ impl Stream {
         rest: impl Rest<i32>,
     ) -> LibraryResult {
         let args = args.into_iter().skip(1).chain([int(side)]).collect();
-        self.buffer(c)?.call(c, function, args, |c, position| rest(c, if position == -1 { ios::FAIL } else { 0 }))
+        self.buffer_to_seek(c, side)?
+            .call(c, function, args, |c, position| rest(c, if position == -1 { FAIL } else { 0 }))
     }
 
     /// Goes on with the position of one side of the buffer.
@@ -93,20 +111,41 @@ impl Stream {
             return rest(c, -1);
         }
         let args = vec![long(0), int(buffer::FROM_CURRENT), int(side)];
-        self.buffer(c)?.call(c, Virtual::SeekOffset, args, rest)
+        self.buffer_to_seek(c, side)?.call(c, Virtual::SeekOffset, args, rest)
     }
 
-    /// Ends an operation whose buffer threw: the stream goes bad, and passes the exception on only if asked to.
-    fn absorb(self, c: &mut Call<'_>, thrown: Pointer) -> LibraryResult {
-        if self.ios.add_state_quietly(c, BAD)? {
+    /// Sets a bit of the state for what the buffer threw, and passes the exception on if the stream asks for that.
+    fn catch(self, c: &mut Call<'_>, thrown: Pointer, bit: i32, rest: impl Rest<()>) -> LibraryResult {
+        if self.ios.add_state_quietly(c, bit)? {
             return exception::pass_on(c, thrown);
         }
-        exception::swallow(c, thrown, move |c| match c.signature().result {
-            Type::Int => c.give(EOF),
-            Type::Long => c.give(0),
-            Type::Pair => buffer::give_position(-1),
-            _ => c.give(self.this),
+        exception::swallow(c, thrown, |c| rest(c, ()))
+    }
+
+    /// Ends an operation whose buffer threw.
+    fn absorb(self, c: &mut Call<'_>, thrown: Pointer, on_throw: OnThrow) -> LibraryResult {
+        if on_throw == OnThrow::BadInPointer {
+            self.ios.change_flags(c, Flags::BASE | Flags::UPPERCASE, Flags::HEXADECIMAL | Flags::SHOW_BASE)?;
+        }
+        self.catch(c, thrown, if on_throw == OnThrow::Fail { FAIL } else { BAD }, move |c, ()| {
+            self.ios.add_state(c, if on_throw == OnThrow::BadAndFail { FAIL } else { 0 })?;
+            match c.signature().result {
+                Type::Int => c.give(EOF),
+                Type::Long => c.give(0),
+                Type::Pair => buffer::give_position(-1),
+                _ => c.give(self.this),
+            }
         })
+    }
+
+    /// Goes on after a scan, once any exception that ended it has been dealt with.
+    fn after_scan(self, c: &mut Call<'_>, ending: Ending, rest: impl Rest<()>) -> LibraryResult {
+        if let Ending::Threw(thrown) = ending { self.catch(c, thrown, BAD, rest) } else { rest(c, ()) }
+    }
+
+    /// The same, and then does what [`finish`](Self::finish) does.
+    fn finish_scan(self, c: &mut Call<'_>, ending: Ending, state: i32) -> LibraryResult {
+        self.after_scan(c, ending, move |c, ()| self.finish(c, state))
     }
 }
 

@@ -6,7 +6,7 @@ use llvet_semantics::Stop;
 use super::buffer::{Buffer, EOF, Side, Virtual, give_position};
 use super::ios::{BAD, FAIL, Flags};
 use super::scan::Transfer;
-use super::{OUT, Stream, standard};
+use super::{OUT, OnThrow, Stream, standard};
 use crate::call::{Call, Failure, LibraryResult, on_linux64, sig};
 use crate::cxx::abi::{Rest, WORD, address, long};
 use crate::cxx::character::WIDE;
@@ -78,7 +78,7 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
             }),
             on_linux64("5writeEPK{c}l", sig!(fn(Ptr, Ptr, Long) -> Ptr), |c| {
                 let piece = Piece::Memory(c.pointer(1)?, c.long(2)?.max(0) as u64);
-                Stream::argument(c, 0)?.write(c, |_, _| Ok(vec![piece]))
+                Stream::argument(c, 0)?.write(c, OnThrow::Bad, |_, _| Ok(vec![piece]))
             }),
             on_linux64("lsEP{own_streambuf}", sig!(fn(Ptr, Ptr) -> Ptr), insert_buffer),
             on_linux64("5tellpEv", sig!(fn(Ptr) -> Pair), |c| {
@@ -149,12 +149,13 @@ impl Stream {
     pub(super) fn write(
         self,
         c: &mut Call<'_>,
+        on_throw: OnThrow,
         make: impl FnOnce(&mut Call<'_>, Self) -> Result<Vec<Piece>, Stop> + Clone + 'static,
     ) -> LibraryResult {
         self.begin_output(c, move |c, is_ready| {
             let mut pieces = if is_ready { make(c, self)? } else { Vec::new() };
             pieces.reverse();
-            self.send(c, pieces)
+            self.send(c, on_throw, pieces)
         })
     }
 
@@ -168,10 +169,10 @@ impl Stream {
     }
 
     /// Writes pieces, the last first, and ends the operation.
-    fn send(self, c: &mut Call<'_>, mut pieces: Vec<Piece>) -> LibraryResult {
-        let buffer = self.buffer(c)?;
+    fn send(self, c: &mut Call<'_>, on_throw: OnThrow, mut pieces: Vec<Piece>) -> LibraryResult {
+        let buffer = self.buffer(c)?.used_by(self, on_throw);
         let go_on = move |c: &mut Call<'_>, pieces: Vec<Piece>, is_written| {
-            if is_written { self.send(c, pieces) } else { self.give_up(c, &pieces) }
+            if is_written { self.send(c, on_throw, pieces) } else { self.give_up(c, &pieces) }
         };
         while let Some(piece) = pieces.pop() {
             let source = match piece {
@@ -236,7 +237,7 @@ pub(super) fn padding(c: &mut Call<'_>, stream: Stream, length: u64) -> Result<(
 
 /// Writes a text, padded to the stream's width.
 fn insert_piece(c: &mut Call<'_>, piece: Piece, length: u64) -> LibraryResult {
-    Stream::argument(c, 0)?.write(c, move |c, stream| {
+    Stream::argument(c, 0)?.write(c, OnThrow::Bad, move |c, stream| {
         let (fill, before, after) = padding(c, stream, length)?;
         let pad = |count| (count > 0).then_some(Piece::Repeated(fill, count));
         Ok([pad(before), Some(piece), pad(after), Some(Piece::EndOfField)].into_iter().flatten().collect())
@@ -269,7 +270,7 @@ fn insert(c: &mut Call<'_>, read: impl Reader) -> LibraryResult {
 }
 
 fn put(c: &mut Call<'_>, character: u32) -> LibraryResult {
-    Stream::argument(c, 0)?.write(c, move |_, _| Ok(vec![Piece::Repeated(character, 1)]))
+    Stream::argument(c, 0)?.write(c, OnThrow::Bad, move |_, _| Ok(vec![Piece::Repeated(character, 1)]))
 }
 
 pub(super) fn flush(c: &mut Call<'_>, this: Pointer) -> LibraryResult {
@@ -294,8 +295,8 @@ fn insert_buffer(c: &mut Call<'_>) -> LibraryResult {
             return stream.end_output(c, if source.this.is_null() { BAD } else { 0 });
         }
         let copy = Transfer {
-            from: Buffer { user: Some(stream), ..source },
-            to: stream.buffer(c)?,
+            from: source.used_by(stream, OnThrow::Fail),
+            to: stream.buffer(c)?.used_by(stream, OnThrow::Fail),
             delimiter: None,
             count: 0,
         };

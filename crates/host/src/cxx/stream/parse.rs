@@ -69,6 +69,13 @@ fn extract(c: &mut Call<'_>, target: Target) -> LibraryResult {
             _ => Step::Leave,
         };
         buffer.scan(c, accept, move |c, (Run { bytes: text, .. }, ending)| {
+            if ending.has_thrown() {
+                if let Target::Pointer = target {
+                    // The library restores the base only after it has read the number.
+                    stream.ios.change_flags(c, Flags::BASE, Flags::HEXADECIMAL)?;
+                }
+                return stream.finish_scan(c, ending, 0);
+            }
             let (value, is_valid) = match target {
                 _ if is_name => (Scalar::int(8, (text == NAMES[1]).into()), NAMES.contains(&&text[..])),
                 Target::Integer(width, signedness) => integer(flags, &text, width, signedness),

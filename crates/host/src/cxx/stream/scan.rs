@@ -2,7 +2,9 @@
 
 use std::rc::Rc;
 
-use super::buffer::{Buffer, EOF, Side, Virtual};
+use llvet_machine::Pointer;
+
+use super::buffer::{Buffer, EOF, Side, Virtual, character_of};
 use super::ios::END;
 use crate::call::{Call, LibraryResult};
 use crate::cxx::abi::{Rest, address, long};
@@ -23,16 +25,22 @@ pub(super) enum Step {
 }
 
 /// Why a run ended.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Ending {
     /// By [`Step::TakeLast`].
     Taken,
     /// By [`Step::Leave`].
     Left,
     EndOfFile,
+    /// The buffer threw this, and it is still in flight.
+    Threw(Pointer),
 }
 
 impl Ending {
+    pub(super) fn has_thrown(self) -> bool {
+        matches!(self, Self::Threw(_))
+    }
+
     /// What it adds to a stream's state.
     pub(super) fn state(self) -> i32 {
         if self == Self::EndOfFile { END } else { 0 }
@@ -64,11 +72,15 @@ impl Run {
         if self.wide.is_empty() { Source::Bytes(&self.bytes) } else { Source::Characters(&self.wide) }
     }
 
+    pub(super) fn truncate(&mut self, length: u64) {
+        self.bytes.truncate(length as usize);
+        self.wide.truncate(length as usize);
+    }
+
     /// Leaves out the character that ended the scan, if that was taken.
     pub(super) fn drop_delimiter(&mut self, ending: Ending) {
         if ending == Ending::Taken {
-            self.bytes.pop();
-            self.wide.pop();
+            self.truncate(self.length().saturating_sub(1));
         }
     }
 }
@@ -130,8 +142,13 @@ impl Scan {
 
     fn refill(mut self, c: &mut Call<'_>) -> LibraryResult {
         let buffer = self.buffer;
-        buffer.call_for_character(c, Virtual::Underflow, move |c, character| {
-            let Some(character) = character else { return self.finish(c, Ending::EndOfFile) };
+        let underflow = c.virtual_function(buffer.this, Virtual::Underflow as u64)?;
+        c.try_call(underflow, vec![address(buffer.this)], move |c, result| {
+            let result = match result {
+                Ok(value) => c.returned_integer(&value)?,
+                Err(thrown) => return self.finish(c, Ending::Threw(thrown)),
+            };
+            let Some(character) = character_of(c, result) else { return self.finish(c, Ending::EndOfFile) };
             if buffer.area(c, Side::Get)?.left() > 0 {
                 return self.go_on(c, Step::Take);
             }
