@@ -17,6 +17,10 @@ const LIBRARIES: [&str; 7] =
 /// What the start-up files and the unwinding tables import. No IR calls these, since llvet does their work itself.
 const NOT_CALLED_BY_IR: [&str; 3] = ["__libc_start_main", "__cxa_finalize", "__gxx_personality_v0"];
 
+/// What llvet has but never carries out: a call that asks for anything fails or is `unsupported`. These count as missing.
+const NEVER_SUCCEED: [&str; 8] =
+    ["feenableexcept", "tcflow", "tcgetpgrp", "tcgetsid", "tcsendbreak", "tcsetpgrp", "ttyname", "ttyname_r"];
+
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Import {
     name: String,
@@ -90,7 +94,7 @@ pub fn print(llvet: &Path, folder: &Path) -> Result<()> {
     anyhow::ensure!(!programs.is_empty(), "{} has no dynamically linked program", folder.display());
     let missing = missing_names(llvet, &programs)?;
     for (_, imports) in &mut programs {
-        imports.retain(|import| missing.contains(&import.name));
+        imports.retain(|import| missing.contains(&import.name) || NEVER_SUCCEED.contains(&import.name.as_str()));
     }
     let served = programs.iter().filter(|(_, lacking)| lacking.is_empty()).count();
     crate::heading(&["folder", "programs", "lack nothing", "share"]);

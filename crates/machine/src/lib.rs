@@ -30,6 +30,7 @@ pub use boundary::{
 };
 pub use driver::imports::{Supplier, imports};
 pub use driver::run;
+pub use llvet_ir::AtomicOrdering;
 pub use llvet_memory::{Checks, Family, Mirror, Paging, Pointer, Protection, SyncId, ThreadId, intersection};
 pub use llvet_report::{Finding, Outcome, Remark, Run, Site};
 pub use loader::least_vscale;

@@ -1,8 +1,9 @@
-//! The `__atomic_*` functions that compilers call for objects too large for an instruction. Like libatomic, they hold
-//! a lock for each address.
+//! libatomic: the functions behind the macros of `<stdatomic.h>`, and the `__atomic_*` ones that compilers call for
+//! objects too large for an instruction. The latter hold a lock for each address.
 
+use llvet_machine::AtomicOrdering::{self, AcqRel, Acquire, Monotonic, Release, SeqCst};
 use llvet_machine::{Family, Pointer, SyncId};
-use llvet_semantics::{Note, Rule, Stop};
+use llvet_semantics::{Note, Rule, Scalar, Stop};
 
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, portable, sig};
 
@@ -33,7 +34,55 @@ pub(crate) const FUNCTIONS: Table = &[
         let (size, object) = (c.size(0)?, c.pointer(1)?);
         c.give(size.is_power_of_two() && size <= c.word_size() && object.address.is_multiple_of(size))
     }),
+    portable("atomic_flag_test_and_set", sig!(fn(Ptr) -> Bool), test_and_set),
+    portable("atomic_flag_test_and_set_explicit", sig!(fn(Ptr, Int) -> Bool), test_and_set),
+    portable("atomic_flag_clear", sig!(fn(Ptr)), clear),
+    portable("atomic_flag_clear_explicit", sig!(fn(Ptr, Int)), clear),
+    portable("atomic_thread_fence", sig!(fn(Int)), |c| {
+        match ordering(c, 0)? {
+            Monotonic => {}
+            ordering => c.guest.thread_fence(ordering)?,
+        }
+        c.give(())
+    }),
+    // A handler sees its own thread's accesses in order anyway.
+    portable("atomic_signal_fence", sig!(fn(Int)), |c| {
+        ordering(c, 0)?;
+        c.give(())
+    }),
 ];
+
+/// The `memory_order` that is an argument, or the strongest if the function has no such parameter.
+fn ordering(c: &mut Call<'_>, index: usize) -> Result<AtomicOrdering, Stop> {
+    /// As in compilers, `memory_order_consume` acquires.
+    const ORDERINGS: [AtomicOrdering; 6] = [Monotonic, Acquire, Acquire, Release, AcqRel, SeqCst];
+    if index >= c.parameter_count() {
+        return Ok(SeqCst);
+    }
+    let number = c.int(index)?;
+    ORDERINGS
+        .get(number as usize)
+        .copied()
+        .ok_or_else(|| c.misuse(format_args!("needs a memory order, but gets {number}")))
+}
+
+fn test_and_set(c: &mut Call<'_>) -> LibraryResult {
+    let (flag, ordering) = (c.pointer(0)?, ordering(c, 1)?);
+    let old = c.guest.exchange(flag, &Scalar::int(8, 1), ordering)?;
+    c.guest.require_defined(Rule::LibraryInput, "the atomic flag", &old)?;
+    c.guest.offer_switch();
+    c.give(old.bits.low_u64() != 0)
+}
+
+fn clear(c: &mut Call<'_>) -> LibraryResult {
+    let (flag, ordering) = (c.pointer(0)?, ordering(c, 1)?);
+    if matches!(ordering, Acquire | AcqRel) {
+        return Err(c.misuse(format_args!("cannot take a memory order that acquires")).into());
+    }
+    c.guest.store_ordered(flag, &Scalar::int(8, 0), ordering)?;
+    c.guest.offer_switch();
+    c.give(())
+}
 
 /// Runs `operation` on the object and size in the first two arguments.
 fn locked<T>(

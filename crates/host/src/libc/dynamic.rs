@@ -20,6 +20,9 @@ use crate::linux::process::PAGE_SIZE;
 const SYSTEM_LIBRARIES: [&str; 7] =
     ["libc.so.6", "libm.so.6", "libpthread.so.0", "libdl.so.2", "librt.so.1", "libstdc++.so.6", "libgcc_s.so.1"];
 
+/// The public names of glibc's libc and libm that llvet may lack. One that it has does no harm here.
+const OTHER_NAMES: &str = include_str!("glibc_names.txt");
+
 /// `RTLD_NEXT`.
 const NEXT: u64 = u64::MAX;
 
@@ -131,10 +134,17 @@ fn dlopen(c: &mut Call<'_>) -> LibraryResult {
     if mode & LAZY_OR_NOW == 0 {
         return fail(c, &name, "invalid mode for dlopen(): Invalid argument");
     }
-    let inputs = &c.state.get::<Linker>().inputs;
-    let scope = match inputs.iter().position(|input| stem(input.name.as_bytes()) == stem(&name)) {
+    let Linker { inputs, handles, .. } = c.state.get();
+    let is_library = |input: &LinkedInput| !input.exports.iter().any(|export| export == "main");
+    let is_loaded = name == b"libc.so.6" || handles.iter().any(|handle| handle.name == name && handle.uses > 0);
+    let scope = match inputs.iter().position(|input| stem(input.name.as_bytes()) == stem(&name) && is_library(input)) {
         _ if name.is_empty() => Scope::Program,
-        _ if SYSTEM_LIBRARIES.iter().any(|library| library.as_bytes() == name) => Scope::System,
+        _ if SYSTEM_LIBRARIES.iter().any(|library| library.as_bytes() == name) => {
+            if mode & NO_LOAD != 0 && !is_loaded {
+                return Err(c.unsupported(format_args!("that asks which of the system's libraries are linked")).into());
+            }
+            Scope::System
+        }
         Some(index) => Scope::Input(index),
         None if mode & NO_LOAD != 0 => return succeed(c, Pointer::NULL),
         None => return open_file(c, name),
@@ -199,12 +209,22 @@ fn dlsym(c: &mut Call<'_>) -> LibraryResult {
     if let Some(pointer) = found {
         return succeed(c, pointer);
     }
+    if is_of_the_system(&name) {
+        return Err(c.unsupported(format_args!("of `{name}`, which the system has and llvet lacks")).into());
+    }
     // Runtimes probe for glibc's private names, and do without them.
     if !name.starts_with("__") {
         c.guest.hint(format!("`dlsym` found no `{name}`, since no input exports it and llvet does not provide it"));
     }
     let object = if object.is_empty() { c.state.get::<Process>().name().to_vec() } else { object };
     fail(c, &object, &format!("undefined symbol: {name}"))
+}
+
+/// Whether glibc or libstdc++ may export a name that llvet lacks. For any other, null is the native answer.
+fn is_of_the_system(name: &str) -> bool {
+    const CXX_PREFIXES: [&str; 7] = ["_ZSt", "_ZNS", "_ZNKS", "_ZTIS", "_ZTINS", "_ZTVS", "_ZTVNS"];
+    CXX_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+        || OTHER_NAMES.split_ascii_whitespace().any(|it| it == name)
 }
 
 /// Knows only the addresses of what the inputs export.
@@ -233,4 +253,22 @@ fn frame_lines(c: &mut Call<'_>) -> Result<Vec<String>, Stop> {
     let (frames, count) = (c.pointer(0)?, c.int(1)?.max(0) as u64);
     let line = |index| Ok(format!("[{:#x}]", c.load_pointer(frames.offset(index * c.word_size()))?.address));
     (0..count).map(line).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    #[test]
+    #[ignore = "needs nm and glibc 2.36 for x86-64"]
+    fn each_public_name_of_glibc_is_provided_or_known_to_be_lacking() {
+        let libraries = ["libc.so.6", "libm.so.6"].map(|name| format!("/lib/x86_64-linux-gnu/{name}"));
+        let listing = Command::new("nm").args(["-Dj", "--defined-only"]).args(libraries).output().unwrap().stdout;
+        let listing = String::from_utf8(listing).unwrap();
+        let names: Vec<_> = listing.lines().filter_map(|line| Some(line.split_once("@@GLIBC_2")?.0)).collect();
+        assert!(names.len() > 3000);
+        for name in names {
+            assert!(crate::system::may_look_up(name) || super::is_of_the_system(name), "{name}");
+        }
+    }
 }

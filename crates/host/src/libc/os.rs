@@ -101,8 +101,8 @@ fn getauxval(c: &mut Call<'_>) -> LibraryResult {
             let name = c.constant_text(&name)?;
             exposed(c, name)
         }
-        // The processor's name and abilities.
-        None if matches!(key, 15 | 16) => return Err(c.unsupported(format_args!("of entry {key}")).into()),
+        // The address of `_start`, and the processor's name and abilities.
+        None if matches!(key, 9 | 15 | 16) => return Err(c.unsupported(format_args!("of entry {key}")).into()),
         None => c.set_errno(Errno::NOENT).map(|()| 0)?,
     };
     c.give(value)

@@ -50,6 +50,10 @@ pub(crate) const FUNCTIONS: Table = &[
 ];
 
 fn log(c: &mut Call<'_>, format_index: usize) -> LibraryResult {
+    const FACILITY_AND_PRIORITY: i32 = 0x3ff;
+    if c.int(0)? & !FACILITY_AND_PRIORITY != 0 {
+        return Err(c.unsupported(format_args!("with an unknown facility")).into());
+    }
     let (priority, Log { tag, options, mask }) = (c.int(0)? & 7, c.state.get::<Log>().clone());
     if mask >> priority & 1 == 0 {
         return c.give(());

@@ -30,6 +30,4 @@ pub(crate) const FUNCTIONS: Table = &[
     .calling_back(),
     // There is no machine code to walk, so a backtrace is empty.
     on_linux64("_Unwind_Backtrace", sig!(fn(Ptr, Ptr) -> Int), |c| c.give(END_OF_STACK)),
-    on_linux64("backtrace", sig!(fn(Ptr, Int) -> Int), |c| c.give(0)),
-    on_linux64("dl_iterate_phdr", sig!(fn(Ptr, Ptr) -> Int), |c| c.give(0)),
 ];

@@ -101,6 +101,17 @@ static void hierarchy(int options, const char *skipped) {
     TRY(fts_close(walk) + access("top", F_OK));
 }
 
+static int alike(const FTSENT **a, const FTSENT **b) { return 0; }
+
+static void roots(int (*compare)(const FTSENT **, const FTSENT **)) {
+    FTS *walk = fts_open((char *[]){"top/inner/file", "top/inner/", "./top/dangling", "other", NULL}, FTS_PHYSICAL, compare);
+    for (FTSENT *entry; (entry = fts_read(walk));) {
+        printf("%s %s %d\n", entry->fts_path, entry->fts_name, entry->fts_namelen);
+        fts_set(walk, entry, entry->fts_info == FTS_D ? FTS_SKIP : 0);
+    }
+    fts_close(walk);
+}
+
 static void walks(void) {
     mkdir("top", 0777);
     mkdir("top/inner", 0777);
@@ -118,6 +129,9 @@ static void walks(void) {
     hierarchy(FTS_PHYSICAL, "");
     hierarchy(FTS_LOGICAL | FTS_SEEDOT, "");
     hierarchy(FTS_PHYSICAL | FTS_NOCHDIR, "inner");
+    roots(backwards);
+    roots(alike);
+    roots(NULL);
     action = FTW_SKIP_SUBTREE;
     show_visits(nftw("top", visit, 4, FTW_PHYS | FTW_ACTIONRETVAL));
     show_visits(nftw("top/inner", visit, 4, FTW_PHYS));

@@ -9,6 +9,7 @@ use std::fmt;
 use std::ops::Range;
 
 use dyn_clone::DynClone;
+use llvet_ir::AtomicOrdering;
 use llvet_memory::{Family, Paging, Pointer, SyncId, ThreadId};
 use llvet_semantics::decoded::Triple;
 use llvet_semantics::{Byte, Context, Origin, Rule, Scalar, Stop, Value};
@@ -359,5 +360,16 @@ pub trait Guest: Context {
     fn load_atomic(&mut self, pointer: Pointer, kind: Kind) -> Result<Scalar, Stop>;
 
     /// Stores a scalar as a releasing atomic store does, as `__cxa_guard_release` must.
-    fn store_atomic(&mut self, pointer: Pointer, value: &Scalar) -> Result<(), Stop>;
+    fn store_atomic(&mut self, pointer: Pointer, value: &Scalar) -> Result<(), Stop> {
+        self.store_ordered(pointer, value, AtomicOrdering::Release)
+    }
+
+    /// Stores a scalar as `store atomic` does.
+    fn store_ordered(&mut self, pointer: Pointer, value: &Scalar, ordering: AtomicOrdering) -> Result<(), Stop>;
+
+    /// Replaces an integer as `atomicrmw xchg` does, and gives the old one.
+    fn exchange(&mut self, pointer: Pointer, value: &Scalar, ordering: AtomicOrdering) -> Result<Scalar, Stop>;
+
+    /// Orders memory among threads as `fence` does.
+    fn thread_fence(&mut self, ordering: AtomicOrdering) -> Result<(), Stop>;
 }

@@ -345,8 +345,23 @@ impl<E: Engine> Guest for Machine<'_, E> {
         self.load_scalar(pointer, kind, Style::Atomic(atomic))
     }
 
-    fn store_atomic(&mut self, pointer: Pointer, value: &Scalar) -> Result<(), Stop> {
-        let atomic = Atomic { kind: AtomicKind::Store, ordering: AtomicOrdering::Release };
+    fn store_ordered(&mut self, pointer: Pointer, value: &Scalar, ordering: AtomicOrdering) -> Result<(), Stop> {
+        let atomic = Atomic { kind: AtomicKind::Store, ordering };
         self.synchronise(|machine| machine.store_scalar(pointer, value, Style::Atomic(atomic)))
+    }
+
+    fn exchange(&mut self, pointer: Pointer, value: &Scalar, ordering: AtomicOrdering) -> Result<Scalar, Stop> {
+        let style = Style::Atomic(Atomic { kind: AtomicKind::Update, ordering });
+        self.synchronise(|machine| {
+            let old = machine.load_scalar(pointer, Kind::Int(value.width()), style)?;
+            machine.store_scalar(pointer, value, style).map(|()| old)
+        })
+    }
+
+    fn thread_fence(&mut self, ordering: AtomicOrdering) -> Result<(), Stop> {
+        self.synchronise(|machine| {
+            machine.memory.fence(ordering);
+            Ok(())
+        })
     }
 }

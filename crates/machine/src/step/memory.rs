@@ -180,10 +180,7 @@ impl<'m, E: Engine> Machine<'m, E> {
 
     pub(super) fn fence(&mut self, atomic: llvet_ir::Atomic) -> Result<Value, Stop> {
         if self.is_among_threads(atomic) {
-            self.synchronise(|machine| {
-                machine.memory.fence(atomic.ordering);
-                Ok(())
-            })?;
+            crate::Guest::thread_fence(self, atomic.ordering)?;
         }
         Ok(Value::VOID)
     }

@@ -8,7 +8,7 @@ use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 use rustc_hash::FxHashMap;
 
-use super::selection::{category_encoding, is_category, thread_locale};
+use super::selection::{CATEGORIES, category_encoding, is_category, thread_locale};
 use crate::call::{Call, Failure, LibraryResult, Table, Variables, on_linux, sig};
 use crate::libc::encoding::Encoding;
 use crate::libc::environment::environment_text;
@@ -110,7 +110,7 @@ fn translate_in_domain(c: &mut Call<'_>, category: usize, message: usize) -> Lib
 fn translate(c: &mut Call<'_>, domain: Option<Vec<u8>>, category: usize, message: usize) -> LibraryResult {
     if is_category(category) && category_encoding(c, thread_locale(c), category)? == Encoding::Utf8 {
         let domain = domain.unwrap_or_else(|| c.state.get::<Domains>().current());
-        if may_have_catalogue(c, &domain)? {
+        if may_have_catalogue(c, &domain, CATEGORIES[category])? {
             let domain = String::from_utf8_lossy(&domain);
             return Err(c.unsupported(format_args!("where the domain `{domain}` may have a catalogue")).into());
         }
@@ -120,7 +120,7 @@ fn translate(c: &mut Call<'_>, domain: Option<Vec<u8>>, category: usize, message
 }
 
 /// Whether the domain's folder has one for "C.UTF-8", or any at all if `LANGUAGE` picks others.
-fn may_have_catalogue(c: &mut Call<'_>, domain: &[u8]) -> Result<bool, Failure> {
+fn may_have_catalogue(c: &mut Call<'_>, domain: &[u8], category: &str) -> Result<bool, Failure> {
     let folder = c.state.get::<Domains>().folder(domain);
     if !path_exists(c, &[&folder[..], b"/."].concat()) {
         return Ok(false);
@@ -129,5 +129,6 @@ fn may_have_catalogue(c: &mut Call<'_>, domain: &[u8]) -> Result<bool, Failure> 
     let entries = entries_at(c, &Name::relative(folder.clone()))?;
     let locales = entries.iter().map(|(name, _)| name.as_bytes());
     let mut candidates = locales.filter(|name| picks_others || *name == b"C" || name.starts_with(b"C."));
-    Ok(candidates.any(|name| path_exists(c, &[&folder[..], b"/", name, b"/LC_MESSAGES/", domain, b".mo"].concat())))
+    let file = [domain, b".mo"].concat();
+    Ok(candidates.any(|name| path_exists(c, &[&folder[..], name, category.as_bytes(), &file].join(&b'/'))))
 }

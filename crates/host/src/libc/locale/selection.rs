@@ -12,7 +12,7 @@ use crate::libc::encoding::{CATEGORY_COUNT, Encoding, Encodings, category_name};
 use crate::libc::environment::environment_text;
 
 /// The names of the categories, by number.
-const CATEGORIES: [&str; CATEGORY_COUNT] = [
+pub(super) const CATEGORIES: [&str; CATEGORY_COUNT] = [
     "LC_CTYPE",
     "LC_NUMERIC",
     "LC_TIME",
@@ -137,7 +137,9 @@ fn select(c: &mut Call<'_>, mut names: Names, mask: i32, wanted: &[u8]) -> Resul
     Ok(names)
 }
 
+/// glibc falls back to the locale without the `@modifier`.
 fn is_utf8(codeset: &[u8]) -> bool {
+    let codeset = codeset.split(|&byte| byte == b'@').next().unwrap_or_default();
     codeset.eq_ignore_ascii_case(b"utf8") || codeset.eq_ignore_ascii_case(b"utf-8")
 }
 

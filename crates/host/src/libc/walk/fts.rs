@@ -25,6 +25,8 @@ const PARENT: u64 = 8;
 const ACCESS_PATH: u64 = 40;
 const PATH: u64 = 48;
 const ERROR: u64 = 56;
+const PATH_LENGTH: u64 = 64;
+const NAME_LENGTH: u64 = 66;
 const STATUS: u64 = 104;
 const NAME: u64 = 112;
 
@@ -114,6 +116,15 @@ fn level_offset(c: &Call<'_>) -> u64 {
     c.target().x86_64_or(96, 92)
 }
 
+fn own_name(path: &[u8]) -> &[u8] {
+    if path == b"/" { path } else { &path[last_name(path)..] }
+}
+
+fn set_name(c: &mut Call<'_>, record: Pointer, name: &[u8]) -> Result<(), Stop> {
+    c.write_text(record.offset(NAME), name)?;
+    c.guest.store(record.offset(NAME_LENGTH), &Scalar::int(16, name.len() as u64))
+}
+
 fn open(c: &mut Call<'_>) -> LibraryResult {
     let (mut slot, mut options, compare) = (c.pointer(0)?, c.int(1)?, c.pointer(2)?);
     if options >> 8 != 0 {
@@ -127,6 +138,10 @@ fn open(c: &mut Call<'_>) -> LibraryResult {
     while let Some(path) = Some(c.load_pointer(slot)?).filter(|path| !path.is_null()) {
         paths.push(Some(c.text(path)?.to_vec()).filter(|path| !path.is_empty()).ok_or(Errno::NOENT)?);
         slot = slot.offset(c.word_size());
+    }
+    if !compare.is_null() {
+        // glibc leaves roots that compare equal in reverse.
+        paths.reverse();
     }
     let origin = if options & STAY == 0 { Origin::here(c)? } else { Origin::UNMOVED };
     let above = c.private_block(NAME + 1)?;
@@ -150,20 +165,20 @@ impl Walk {
     /// Makes the entry for a root, or for a name in the folder that the walk is at.
     fn entry(&self, c: &mut Call<'_>, path: Vec<u8>) -> Result<Entry, Failure> {
         let depth = self.levels.len();
-        let base = if path == b"/" { 0 } else { last_name(&path) };
-        let (name, length) = (&path[base..], path.len() as u64);
+        // Until the walk reaches a root, its name is its whole path, by which the roots are sorted.
+        let (name, length) = (if depth == 0 { &path[..] } else { own_name(&path) }, path.len() as u64);
         if self.origin.name(&path).text.len() > LONGEST_PATH {
             return Err(c.unsupported(format_args!("of a path of {length} bytes")).into());
         }
         let status_offset = (NAME + 2 * (length + 1)).next_multiple_of(8);
         let record = c.private_block(status_offset + status_size(c))?;
-        let (own_name, own_path) = (record.offset(NAME), record.offset(NAME + length + 1));
-        let sizes = [(64, 2, length as i64), (66, 2, name.len() as i64), (level_offset(c), 2, depth as i64)];
+        let own_path = record.offset(NAME + length + 1);
+        let sizes = [(PATH_LENGTH, 2, length as i64), (level_offset(c), 2, depth as i64)];
         c.write_record(record, status_offset + status_size(c), &sizes)?;
-        c.write_text(own_name, name)?;
+        set_name(c, record, name)?;
         c.write_text(own_path, &path)?;
         let parent = self.open_entries().next_back().map_or(self.above, |parent| parent.record);
-        let access = if depth == 0 || self.has(STAY) { own_path } else { own_name };
+        let access = if depth == 0 || self.has(STAY) { own_path } else { record.offset(NAME) };
         for (field, value) in
             [(PARENT, parent), (ACCESS_PATH, access), (PATH, own_path), (STATUS, record.offset(status_offset))]
         {
@@ -248,6 +263,11 @@ impl Walk {
     }
 
     fn give_current(self, c: &mut Call<'_>, handle: Pointer) -> LibraryResult {
+        if let [roots] = &self.levels[..]
+            && let Some(root) = roots.last()
+        {
+            set_name(c, root.record, own_name(&root.path))?;
+        }
         let mut open = self.open_entries().rev();
         let (current, parent) = (open.next().map(|entry| entry.record), open.next());
         let entered = self.origin.go_to(c, parent.map_or(b".", |parent| &parent.path));
