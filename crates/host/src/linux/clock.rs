@@ -41,7 +41,8 @@ impl Clock {
     /// The clock that a `clockid_t` names.
     pub(crate) fn numbered(id: i32) -> Result<Self, Errno> {
         match id {
-            0 | 5 => Ok(Self::REAL),
+            // `CLOCK_TAI` too, until somebody tells the kernel of the leap seconds.
+            0 | 5 | 11 => Ok(Self::REAL),
             1 | 4 | 6 | 7 => Ok(Self::MONOTONIC),
             2 | 3 => Ok(Self::PROCESSOR),
             _ => Err(Errno::INVAL),
@@ -70,7 +71,7 @@ pub(crate) const FUNCTIONS: Table = &[
     }),
     on_linux("clock_gettime", sig!(fn(Int, Ptr) -> Int), |c| {
         let (clock, result) = (Clock::numbered(c.int(0)?)?, c.pointer(1)?);
-        store_time(c, result, clock.read(c), 1)?;
+        write_time(c, result, clock.read(c), 1)?;
         c.give(0)
     }),
     on_linux("clock_getres", sig!(fn(Int, Ptr) -> Int), |c| {
@@ -81,7 +82,9 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux("timespec_get", sig!(fn(Ptr, Int) -> Int), |c| {
         const TIME_UTC: i32 = 1;
         let (result, is_known) = (c.pointer(0)?, c.int(1)? == TIME_UTC);
-        store_time(c, if is_known { result } else { Pointer::NULL }, real_time(c), 1)?;
+        if is_known {
+            write_time(c, result, real_time(c), 1)?;
+        }
         c.give(is_known)
     }),
     on_linux("getrusage", sig!(fn(Int, Ptr) -> Int), |c| {
@@ -128,6 +131,9 @@ pub(crate) const FUNCTIONS: Table = &[
         let (clock, is_absolute) = (Clock::numbered(c.int(0)?)?, c.int(1)? & ABSOLUTE != 0);
         if clock == Clock::PROCESSOR {
             return Err(c.unsupported(format_args!("by a clock of processor time")).into());
+        } else if matches!(c.int(0)?, 4..=6) {
+            // The raw clock and the coarse ones have no timers.
+            return Err(Errno::OPNOTSUPP.into());
         }
         let deadline = if is_absolute { deadline_at(c, 2, clock)? } else { deadline_after(c, 2)? };
         let rest = if is_absolute { Pointer::NULL } else { c.pointer(3)? };
@@ -184,9 +190,10 @@ pub(crate) fn deadline_after(c: &mut Call<'_>, index: usize) -> Result<u64, Fail
 
 /// Stores seconds and their fraction, in `unit` nanoseconds, unless `record` is null.
 pub(crate) fn store_time(c: &mut Call<'_>, record: Pointer, nanoseconds: u64, unit: u64) -> Result<(), Stop> {
-    if record.is_null() {
-        return Ok(());
-    }
+    if record.is_null() { Ok(()) } else { write_time(c, record, nanoseconds, unit) }
+}
+
+fn write_time(c: &mut Call<'_>, record: Pointer, nanoseconds: u64, unit: u64) -> Result<(), Stop> {
     c.store_long(record, (nanoseconds / SECOND) as i64)?;
     c.store_long(record.offset(c.word_size()), (nanoseconds % SECOND / unit) as i64)
 }

@@ -39,12 +39,19 @@ pub(crate) fn futex(c: &mut Call<'_>) -> LibraryResult {
     if matches!(command, WAIT_BITSET | WAKE_BITSET) && c.integer(5)? as u32 != u32::MAX {
         return Err(c.unsupported(format_args!("of a futex with only some of its bits")).into());
     }
+    if !word.address.is_multiple_of(4) {
+        return Err(Errno::INVAL.into());
+    } else if operation & REAL_TIME != 0 && matches!(command, WAIT | WAKE | WAKE_BITSET) {
+        return Err(Errno::NOSYS.into());
+    }
     let place = c.state.get::<Mappings>().shared_place(word.address).filter(|_| operation & PRIVATE == 0);
     let deadline = match command {
         WAKE | WAKE_BITSET => {
+            // Linux compares only after it has woken one.
+            let limit = (value as i32).max(1) as usize;
             let count = match place {
-                Some(place) => wake_shared(c, place, value as usize),
-                None => wake_waiters(c, word.address, value as usize),
+                Some(place) => wake_shared(c, place, limit),
+                None => wake_waiters(c, word.address, limit),
             };
             return c.give(count);
         }

@@ -37,6 +37,12 @@ fn waiting() {
     builds_agree_with_native(&["clang-22"], "waiting.c", &[&["-O1"]], 4);
 }
 
+#[test]
+#[ignore = "needs clang"]
+fn corners() {
+    builds_agree_with_native(&["clang-22"], "corners.c", &[&["-O1", "-D_FORTIFY_SOURCE=2"]], 2);
+}
+
 /// One thread writes a variable and then to the socket pair 3 and 4. The other sleeps, reads from `descriptor`, and then
 /// reads the variable. The pair 5 and 6 has a byte in it from the start.
 fn hand_over(descriptor: i32) -> Program {
@@ -85,6 +91,12 @@ fn what_is_not_modelled_is_unsupported() {
     let outcome = |body: &str| {
         let text = format!(
             "@self = constant [15 x i8] c\"/proc/self/exe\\00\"
+            @input = constant [10 x i8] c\"/dev/fd/0\\00\"
+            declare i32 @execv(ptr, ptr)
+            declare i32 @chmod(ptr, i32)
+            declare i32 @memfd_create(ptr, i32)
+            declare i32 @ftruncate(i32, i64)
+            declare i64 @pwrite(i32, ptr, i64, i64)
             declare i64 @syscall(i64, ...)
             declare i32 @socket(i32, i32, i32)
             declare i32 @setsockopt(i32, i32, i32, ptr, i32)
@@ -107,6 +119,10 @@ fn what_is_not_modelled_is_unsupported() {
         "call i32 @setsockopt(i32 3, i32 6, i32 3, ptr @self, i32 4)",
         "call i64 @send(i32 3, ptr @self, i64 1, i32 1)",
         "call i32 (ptr, i32, ...) @open(ptr @self, i32 0)",
+        "%none = alloca ptr\nstore ptr null, ptr %none\ncall i32 @execv(ptr @input, ptr %none)",
+        "call i32 @chmod(ptr @input, i32 0)",
+        "call i32 @memfd_create(ptr @self, i32 0)\ncall i32 @ftruncate(i32 4, i64 5000000000)",
+        "call i32 @memfd_create(ptr @self, i32 0)\ncall i64 @pwrite(i32 4, ptr @self, i64 1, i64 5000000000)",
         r#"call i64 asm sideeffect "syscall; ud2", "={rax},{rax}"(i64 39)"#,
         r#"call i64 asm sideeffect "movl $$39, %eax; syscall", "={rax}"()"#,
     ] {

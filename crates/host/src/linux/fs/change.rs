@@ -14,7 +14,7 @@ use crate::call::{Call, Errno, LibraryResult};
 use crate::linux::clock::{SECOND, real_time};
 
 /// The bits of a mode that the program may set on the host.
-const HOST_PERMISSIONS: u32 = 0o777;
+pub(super) const HOST_PERMISSIONS: u32 = 0o777;
 
 #[derive(Clone, Copy)]
 pub(super) enum Change {

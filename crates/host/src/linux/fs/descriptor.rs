@@ -52,6 +52,12 @@ impl OpenFlags {
         Self(flags & !(swapped | moved) | (flags & moved) << 2)
     }
 
+    /// Without those that `O_PATH` overrides.
+    pub(super) fn in_effect(self) -> Self {
+        const KEPT: i32 = OpenFlags::PATH_ONLY | OpenFlags::DIRECTORY | OpenFlags::NO_FOLLOW | OpenFlags::CLOSE_ON_EXEC;
+        if self.has(Self::PATH_ONLY) { Self(self.0 & KEPT) } else { self }
+    }
+
     pub(crate) fn has(self, flags: i32) -> bool {
         self.0 & flags == flags
     }
@@ -90,10 +96,27 @@ pub(crate) struct OpenFile {
     /// The entries that a directory had when it was last read from its start.
     pub(super) listing: Vec<Entry>,
     pub(super) holder: Holder,
+    /// The descriptor that it was opened as, which tells the standard streams apart.
+    first_number: i32,
 }
 
 impl OpenFile {
+    /// Fails if it was opened by `O_PATH`, and so only stands for a place.
+    pub(super) fn require_contents(&self) -> Result<(), Errno> {
+        if self.flags.has(OpenFlags::PATH_ONLY) { Err(Errno::BADF) } else { Ok(()) }
+    }
+
+    /// What the program may do where the file lies.
+    pub(super) fn right(&self, files: &FileSystem) -> Result<Right, Errno> {
+        Ok(match &self.object {
+            Resource::Host(_, right) => *right,
+            Resource::Directory(opened) => files.right_at(&opened.path()?),
+            _ => Right::ReadAndWrite,
+        })
+    }
+
     pub(crate) fn seek(&mut self, to: SeekFrom) -> Result<u64, Errno> {
+        self.require_contents()?;
         let size = match &mut self.object {
             Resource::Host(file, _) => return Ok(file.as_ref().seek(to)?),
             Resource::Memory(node) => node.borrow().bytes().len() as u64,
@@ -104,6 +127,11 @@ impl OpenFile {
         };
         self.position = seek_target(to, self.position, size)?;
         Ok(self.position)
+    }
+
+    /// Whether a write would leave a hole in a file in memory.
+    pub(super) fn is_beyond_end(&self) -> bool {
+        matches!(&self.object, Resource::Memory(node) if self.position > node.borrow().bytes().len() as u64)
     }
 
     pub(crate) fn is_terminal(&self) -> bool {
@@ -133,11 +161,13 @@ impl OpenFile {
         const SYNCHRONOUS: i32 = 0o4010000;
         let kept = self.flags.0 & (3 | OpenFlags::APPEND | OpenFlags::NON_BLOCKING | SYNCHRONOUS);
         let of_opening = self.flags.0 & (OpenFlags::DIRECTORY | OpenFlags::NO_FOLLOW);
-        // Whatever was opened by a name has `O_LARGEFILE`.
+        let (of_opening, large_file) =
+            if target.has_arm_open_flags { (of_opening >> 2, 0o400000) } else { (of_opening, 0o100000) };
         match &self.object {
             Resource::Channel(_) | Resource::Input(_) | Resource::Output { .. } => kept,
-            _ if target.has_arm_open_flags => kept | of_opening >> 2 | 0o400000,
-            _ => kept | of_opening | 0o100000,
+            _ if self.flags.has(OpenFlags::PATH_ONLY) => of_opening | OpenFlags::PATH_ONLY,
+            // Whatever was opened by a name has `O_LARGEFILE`.
+            _ => kept | of_opening | large_file,
         }
     }
 
@@ -158,6 +188,7 @@ impl OpenFile {
 
     /// Gives whether the file is of a kind that has such things.
     pub(super) fn change(&self, files: &FileSystem, change: Change, now: u64) -> Result<bool, Errno> {
+        self.require_contents()?;
         match &self.object {
             Resource::Host(file, right) => change.apply_on_host(file, *right)?,
             Resource::Memory(node) => change.apply(&mut node.borrow_mut(), now),
@@ -237,7 +268,8 @@ impl Descriptors {
 
     pub(crate) fn open(&mut self, object: Resource, flags: OpenFlags) -> Result<i32, Errno> {
         let (position, listing, holder) = Default::default();
-        let file = Rc::new(RefCell::new(OpenFile { object, flags, position, listing, holder }));
+        let first_number = self.first_free(0)?;
+        let file = Rc::new(RefCell::new(OpenFile { object, flags, position, listing, holder, first_number }));
         self.adopt(file, flags.has(OpenFlags::CLOSE_ON_EXEC))
     }
 
@@ -276,6 +308,7 @@ impl OpenFile {
     pub(crate) fn read(&mut self, limit: u64, entropy: &mut Entropy) -> Result<Vec<u8>, Errno> {
         /// A device or the standard input gives at most this much at once.
         const PORTION: u64 = 1 << 20;
+        self.require_contents()?;
         if !self.flags.can_read() {
             return Err(Errno::BADF);
         }
@@ -299,8 +332,8 @@ impl OpenFile {
                 self.position += bytes.len() as u64;
             }
             Resource::Channel(channel) => bytes = channel.read(limit as usize, self.flags)?,
-            Resource::Device(Device::Zero) => bytes.resize(portion, 0),
-            Resource::Device(Device::Random) => bytes = entropy.bytes(portion),
+            Resource::Device(Device::Zero | Device::Full) => bytes.resize(portion, 0),
+            Resource::Device(Device::Random | Device::UnlimitedRandom) => bytes = entropy.bytes(portion),
             Resource::Device(_) | Resource::Output { .. } => {}
             Resource::Directory(_) => return Err(Errno::ISDIR),
         }
@@ -334,6 +367,7 @@ impl OpenFile {
                     if self.flags.has(OpenFlags::NON_BLOCKING) { Filling::ToCapacity } else { Filling::Beyond };
                 return Ok(channel.write(bytes, filling)?);
             }
+            Resource::Device(Device::Full) => return Err(Errno::NOSPC.into()),
             Resource::Device(_) | Resource::Input(_) | Resource::Directory(_) => {}
         }
         Ok(bytes.len())
@@ -343,16 +377,18 @@ impl OpenFile {
 pub(crate) fn descriptor_metadata(c: &Call<'_>, number: i32) -> Result<Metadata, Errno> {
     /// The number of `/dev/pts/0`.
     const TERMINAL: u64 = 0x8800;
-    let (file_type, represents) = match &c.state.get::<Descriptors>().get(number)?.object {
+    let opened = c.state.get::<Descriptors>().get(number)?;
+    let (file_type, represents, inode) = match &opened.object {
         Resource::Host(file, _) => return Ok(cap_std::fs::Metadata::from_file(file)?.into()),
         Resource::Memory(node) => return Ok(node.borrow().metadata()),
         Resource::Channel(channel) => return Ok(channel.anchor().node.borrow().metadata()),
         Resource::Directory(opened) => return opened.metadata(c.state.get::<FileSystem>()),
-        Resource::Device(device) => (FileType::Device, device.number()),
-        Resource::Output { is_terminal: true, .. } => (FileType::Device, TERMINAL),
-        Resource::Input(_) | Resource::Output { .. } => (FileType::Pipe, 0),
+        Resource::Device(device) => {
+            return Ok(c.state.get::<FileSystem>().tree.get(device.path())?.borrow().metadata());
+        }
+        Resource::Output { is_terminal: true, .. } => (FileType::Device, TERMINAL, TERMINAL),
+        Resource::Input(_) | Resource::Output { .. } => (FileType::Pipe, 0, opened.first_number as u64 + 1),
     };
-    let inode = number as u64 + 1;
     Ok(Metadata {
         file_type,
         permissions: 0o600,

@@ -76,7 +76,7 @@ pub(crate) const FUNCTIONS: Table = &[
     }),
     on_linux64("ftruncate ftruncate64", sig!(fn(Int, Long) -> Int), |c| {
         let (number, size) = (descriptor_argument(c, 0)?, u64::try_from(c.integer(1)?).map_err(|_| Errno::INVAL)?);
-        resize_descriptor(c, number, size)?;
+        truncate_descriptor(c, number, size)?;
         c.give(0)
     }),
     on_linux64("posix_fallocate posix_fallocate64", sig!(fn(Int, Long, Long) -> ErrorNumber), |c| allocate(c, 1, 0)),
@@ -90,6 +90,7 @@ pub(crate) const FUNCTIONS: Table = &[
     }),
     on_linux64("fsync fdatasync", sig!(fn(Int) -> Int), |c| {
         let number = descriptor_argument(c, 0)?;
+        c.state.get::<Descriptors>().get(number)?.require_contents()?;
         match &c.state.get::<Descriptors>().get(number)?.object {
             Resource::Host(file, _) => file.sync_all().map_err(Errno::from)?,
             Resource::Memory(_) | Resource::Directory(_) => {}
@@ -144,7 +145,19 @@ fn seek_goal(c: &mut Call<'_>, number: i32, offset: i64, whence: i32) -> Result<
     Ok(SeekFrom::Start(if whence == DATA { offset } else { file.size }))
 }
 
-pub(super) fn resize_descriptor(c: &mut Call<'_>, number: i32, size: u64) -> Result<(), Failure> {
+/// Does what `ftruncate` does. Natively that takes no room, so it never finds the disk full.
+pub(super) fn truncate_descriptor(c: &mut Call<'_>, number: i32, size: u64) -> Result<(), Failure> {
+    match resize_descriptor(c, number, size) {
+        Err(Failure::Errno(Errno::NOSPC)) => Err(refuse_hole(c)),
+        outcome => outcome,
+    }
+}
+
+fn refuse_hole(c: &mut Call<'_>) -> Failure {
+    c.unsupported(format_args!("that leaves a hole too large for the files in memory")).into()
+}
+
+fn resize_descriptor(c: &mut Call<'_>, number: i32, size: u64) -> Result<(), Failure> {
     c.state.get::<Descriptors>().get(number)?.resize(size)?;
     c.state.get::<Descriptors>().get(number)?.touch(real_time(c));
     show_size(c, number)
@@ -197,6 +210,7 @@ pub(crate) fn write_once(c: &mut Call<'_>, number: i32, bytes: &[u8], handlers: 
         (Err(Failure::Errno(Errno::AGAIN)), _) if blocks => {
             return Err(c.unsupported(format_args!("that must wait for room (`write` can)")).into());
         }
+        (Err(Failure::Errno(Errno::NOSPC)), _) if file.borrow().is_beyond_end() => return Err(refuse_hole(c)),
         (Ok(_), Some(channel)) => announce(c, &*channel),
         (Ok(_), None) => show_write(c, number, bytes)?,
         (Err(_), _) => {}

@@ -38,7 +38,9 @@ pub(crate) fn entries_at(c: &mut Call<'_>, directory: &Name) -> Result<Vec<Entry
 
 /// The entries of an open directory.
 pub(crate) fn entries_of(c: &Call<'_>, descriptor: i32) -> Result<Vec<Entry>, Errno> {
-    let Resource::Directory(opened) = &c.state.get::<Descriptors>().get(descriptor)?.object else {
+    let file = c.state.get::<Descriptors>().get(descriptor)?;
+    file.require_contents()?;
+    let Resource::Directory(opened) = &file.object else {
         return Err(Errno::NOTDIR);
     };
     c.state.get::<FileSystem>().entries(&opened.path()?)

@@ -78,6 +78,7 @@ struct Lock {
 impl Lock {
     fn new(c: &Call<'_>, number: i32, style: Style, range: Range<u64>, mode: Mode) -> Result<Self, Errno> {
         let (table, file) = (c.state.get::<Descriptors>(), descriptor_metadata(c, number)?.identity());
+        table.get(number)?.require_contents()?;
         let (holder, process) = match style {
             Style::RangeOfProcess => (Rc::downgrade(&table.holder.0), i64::from(process_id(c))),
             _ => (Rc::downgrade(&table.get(number)?.holder.0), -1),

@@ -41,6 +41,7 @@ use std::rc::Rc;
 
 use cap_std::fs::MetadataExt;
 
+use self::change::HOST_PERMISSIONS;
 use self::descriptor::{OpenFlags, Resource};
 use self::grant::{Grant, HostName, Right};
 use self::open_directory::{OpenDirectories, OpenDirectory};
@@ -195,23 +196,18 @@ impl FileSystem {
         let working_directory = open_directories.open(start.clone());
         let mut system =
             Self { tree: Tree::default(), grants: Vec::new(), open_directories, working_directory, umask: 0o022 };
-        let devices = [
-            ("null", Device::Null),
-            ("zero", Device::Zero),
-            ("random", Device::Random),
-            ("urandom", Device::Random),
-            ("stdin", Device::Descriptor(0)),
-            ("stdout", Device::Descriptor(1)),
-            ("stderr", Device::Descriptor(2)),
-        ];
-        for (name, device) in devices {
-            system.provide(&Path::new("/dev").join(name), Content::Device(device));
+        for device in Device::ALL {
+            system.provide(device.path(), Content::Device(device));
         }
         for directory in [Path::new("/tmp"), Path::new("/dev/shm"), &start]
             .into_iter()
             .chain(grants.iter().map(|grant| &*grant.path))
         {
             system.provide(directory, Content::Directory);
+        }
+        // Opening a device that llvet lacks must not make a plain file of its name.
+        for (folder, permissions) in [("/dev", 0o555), ("/dev/shm", 0o1777), ("/tmp", 0o1777)] {
+            system.tree.get(folder.as_ref()).expect("it was provided").borrow_mut().permissions = permissions;
         }
         // The program may also know a folder by the name that the user gave, through links on the host.
         for grant in &grants {
@@ -233,7 +229,8 @@ impl FileSystem {
         if let Some(parent) = path.parent() {
             self.provide(parent, Content::Directory);
         }
-        let _ = self.tree.create(path, content, 0o777, START);
+        let permissions = if matches!(content, Content::Device(_)) { 0o666 } else { 0o777 };
+        let _ = self.tree.create(path, content, permissions, START);
     }
 
     /// The name of a resolved path in the innermost granted folder that holds it.
@@ -341,7 +338,7 @@ impl FileSystem {
     }
 
     fn open(&mut self, path: &Resolved, flags: OpenFlags, permissions: u32, now: u64) -> Result<Resource, Errno> {
-        let permissions = permissions & 0o777 & !self.umask;
+        let permissions = permissions & 0o7777 & !self.umask;
         let found = self.metadata(path).map(|metadata| metadata.file_type);
         match found {
             Ok(FileType::Directory) if flags.has(OpenFlags::UNNAMED) => {
@@ -363,7 +360,7 @@ impl FileSystem {
             _ => {}
         }
         if let Some(name) = self.on_host(&path.0) {
-            let file = name.open(flags, found.is_err().then_some(permissions))?;
+            let file = name.open(flags, found.is_err().then_some(permissions & HOST_PERMISSIONS))?;
             return Ok(Resource::Host(file.into(), name.grant.right));
         }
         if found.is_err() {
@@ -380,6 +377,7 @@ impl FileSystem {
         let needed =
             (u32::from(flags.can_read()) * MAY_READ) | (u32::from(flags.can_write() || flags.truncates()) * MAY_WRITE);
         match node.content {
+            Content::Device(Device::Terminal) => return Err(Errno::NXIO),
             Content::Device(device) => return Ok(Resource::Device(device)),
             _ if existed && node.permissions & needed != needed => return Err(Errno::ACCES),
             Content::Socket => return Err(Errno::NXIO),
@@ -410,9 +408,9 @@ impl FileSystem {
     }
 
     fn make_directory(&mut self, Resolved(path): &Resolved, permissions: u32, now: u64) -> Result<(), Errno> {
-        let permissions = permissions & 0o777 & !self.umask;
+        let permissions = permissions & 0o1777 & !self.umask;
         if let Some(name) = self.on_host(path) {
-            return name.make_directory(permissions);
+            return name.make_directory(permissions & HOST_PERMISSIONS);
         }
         self.tree.create(path, Content::Directory, permissions, now)
     }
@@ -433,23 +431,23 @@ impl FileSystem {
         if is_fixed { Err(Errno::BUSY) } else { Ok(()) }
     }
 
-    fn remove(&mut self, resolved @ Resolved(path): &Resolved, file_type: FileType) -> Result<(), Errno> {
+    fn remove(&mut self, resolved @ Resolved(path): &Resolved, file_type: FileType, now: u64) -> Result<(), Errno> {
         self.check_movable(path)?;
         let last = self.metadata(resolved)?;
         match self.on_host(path) {
             Some(name) => name.remove(file_type)?,
-            None => self.tree.remove(path, file_type)?,
+            None => self.tree.remove(path, file_type, now)?,
         }
         self.open_directories.removed(path, last);
         Ok(())
     }
 
-    fn rename(&mut self, Resolved(from): &Resolved, target @ Resolved(to): &Resolved) -> Result<(), Errno> {
+    fn rename(&mut self, Resolved(from): &Resolved, target @ Resolved(to): &Resolved, now: u64) -> Result<(), Errno> {
         self.check_movable(from).and(self.check_movable(to))?;
         let replaced = self.metadata(target).ok().filter(|_| from != to);
         match (self.on_host(from), self.on_host(to)) {
             (Some(from), Some(to)) => from.rename(to)?,
-            (None, None) => self.tree.rename(from, to)?,
+            (None, None) => self.tree.rename(from, to, now)?,
             _ => return Err(Errno::XDEV),
         }
         if let Some(last) = replaced {
@@ -460,13 +458,13 @@ impl FileSystem {
     }
 
     /// `from` must not be a symbolic link on the host.
-    fn hard_link(&mut self, from: &Resolved, Resolved(to): &Resolved) -> Result<(), Errno> {
+    fn hard_link(&mut self, from: &Resolved, Resolved(to): &Resolved, now: u64) -> Result<(), Errno> {
         if self.metadata(from)?.file_type == FileType::Directory {
             return Err(Errno::PERM);
         }
         match (self.on_host(&from.0), self.on_host(to)) {
             (Some(from), Some(to)) => from.hard_link(to),
-            (None, None) => self.tree.link(to, self.tree.get(&from.0)?.clone()),
+            (None, None) => self.tree.link(to, self.tree.get(&from.0)?.clone(), now),
             _ => Err(Errno::XDEV),
         }
     }

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 
 use super::change::{Change, change_path};
 use super::descriptor::{Descriptors, OpenFile, OpenFlags, Resource};
-use super::io::{close_descriptor, descriptor_argument, resize_descriptor};
+use super::io::{descriptor_argument, truncate_descriptor};
 use super::mapped::show_size;
 use super::pipe::PipeEnd;
 use super::reopen::reopen;
 use super::special::auxiliary_file;
+use super::status::{EMPTY_PATH, path_metadata};
 use super::tree::Device;
 use super::waiting::{Wait, retry, wake_all};
 use super::{FileSystem, FileType, LastLink, MAY_SEARCH, Resolved};
@@ -22,6 +23,8 @@ pub(crate) const WORKING_DIRECTORY: i32 = -100;
 const NO_FOLLOW: i32 = 0x100;
 /// `AT_REMOVEDIR`.
 const REMOVE_DIRECTORY: i32 = 0x200;
+/// `AT_EACCESS`.
+const EFFECTIVE_USER: i32 = 0x200;
 /// `AT_SYMLINK_FOLLOW`.
 const FOLLOW: i32 = 0x400;
 /// `W_OK`.
@@ -154,8 +157,9 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux64("truncate truncate64", sig!(fn(Ptr, Long) -> Int), |c| {
         let (name, size) = (Name::relative(c.string(0)?), u64::try_from(c.integer(1)?).map_err(|_| Errno::INVAL)?);
         let number = open_path(c, &name, OpenFlags(OpenFlags::WRITE), 0)?;
-        let resized = resize_descriptor(c, number, size);
-        close_descriptor(c, number)?;
+        let resized = truncate_descriptor(c, number, size);
+        // The program never had this descriptor, so its locks on the file stay.
+        c.state.get_mut::<Descriptors>().close(number)?;
         resized?;
         c.give(0)
     }),
@@ -193,6 +197,12 @@ fn look_up(
     check: fn(&FileSystem, &Resolved) -> Result<(), Errno>,
 ) -> Result<Resolved, Failure> {
     c.guest.outside_effect()?;
+    if last_link != LastLink::Keep && name.descriptor().is_some_and(|it| c.state.get::<Descriptors>().share(it).is_ok())
+    {
+        return Err(c
+            .unsupported(format_args!("of a descriptor's name, which can only be opened and inspected"))
+            .into());
+    }
     let base = start_of(c, name.directory, &name.text)?;
     let files = c.state.get::<FileSystem>();
     let path = files.resolve(&base, &name.text, last_link).and_then(|path| check(files, &path).map(|()| path));
@@ -227,6 +237,7 @@ pub(crate) fn open_path(c: &mut Call<'_>, name: &Name, flags: OpenFlags, permiss
 
 fn open_at_once(c: &mut Call<'_>, name: &Name, flags: OpenFlags, permissions: u32) -> Result<i32, Failure> {
     c.guest.outside_effect()?;
+    let flags = flags.in_effect();
     let object = match name.descriptor().filter(|_| !flags.has(OpenFlags::NO_FOLLOW)) {
         Some(number) => Resource::Device(Device::Descriptor(number)),
         None if name.text == b"/proc/self/auxv" => auxiliary_file(c, flags)?,
@@ -260,12 +271,21 @@ fn open_object(c: &mut Call<'_>, name: &Name, flags: OpenFlags, permissions: u32
         if flags.has(OpenFlags::DIRECTORY) {
             return Err(Errno::NOTDIR.into());
         }
-        return Err(c.unsupported(format_args!("with `O_PATH` of what is no folder")).into());
+        return Err(refuse_path_only(c));
     } else if c.state.get::<FileSystem>().is_program(&path) {
         return Err(c.unsupported(format_args!("of the program's own file, which has no machine code")).into());
+    } else if flags.has(OpenFlags::NON_BLOCKING)
+        && c.state.get::<FileSystem>().on_host(&path.0).is_some()
+        && type_at(c, &path) == Ok(FileType::Pipe)
+    {
+        return Err(c.unsupported(format_args!("with `O_NONBLOCK` of a named pipe of the host")).into());
     }
     let now = real_time(c);
     Ok(c.state.get_mut::<FileSystem>().open(&path, flags, permissions, now)?)
+}
+
+pub(super) fn refuse_path_only(c: &mut Call<'_>) -> Failure {
+    c.unsupported(format_args!("with `O_PATH` of what is no folder")).into()
 }
 
 /// Does what `chdir` does.
@@ -329,7 +349,7 @@ fn remove(c: &mut Call<'_>, mut arguments: PathArguments, expected: Option<FileT
         b"." => Err(Errno::INVAL),
         b".." => Err(Errno::NOTEMPTY),
         _ if name.ends_in_slash() && found != FileType::Directory => Err(Errno::NOTDIR),
-        _ => edit_folder(c, &path, |files, _| files.remove(&path, file_type)),
+        _ => edit_folder(c, &path, |files, now| files.remove(&path, file_type, now)),
     }?;
     c.give(0)
 }
@@ -337,7 +357,7 @@ fn remove(c: &mut Call<'_>, mut arguments: PathArguments, expected: Option<FileT
 /// Removes a name that is no folder's.
 pub(crate) fn unlink_path(c: &mut Call<'_>, name: &Name) -> Result<(), Failure> {
     let path = find_path(c, name, LastLink::Keep)?;
-    Ok(edit_folder(c, &path, |files, _| files.remove(&path, FileType::Regular))?)
+    Ok(edit_folder(c, &path, |files, now| files.remove(&path, FileType::Regular, now))?)
 }
 
 pub(crate) fn make_directory(c: &mut Call<'_>, name: &Name, permissions: u32) -> Result<(), Failure> {
@@ -421,7 +441,7 @@ fn rename(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
         return Err(Errno::NOTDIR.into());
     }
     c.state.get::<FileSystem>().require_changeable_parent(&from)?;
-    edit_folder(c, &to, |files, now| files.rename(&from, &to).map(|()| files.touch_parent(&from, now)))?;
+    edit_folder(c, &to, |files, now| files.rename(&from, &to, now).map(|()| files.touch_parent(&from, now)))?;
     c.give(0)
 }
 
@@ -434,7 +454,7 @@ fn link(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
     };
     let (from, to) = (find_path(c, &old, last_link)?, new_link_path(c, &new)?);
     refuse_host_link(c, &from)?;
-    edit_folder(c, &to, |files, _| files.hard_link(&from, &to))?;
+    edit_folder(c, &to, |files, now| files.hard_link(&from, &to, now))?;
     c.give(0)
 }
 
@@ -450,6 +470,9 @@ fn symlink(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
 
 fn readlink(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
     let (name, buffer, size) = (arguments.name(c)?, c.pointer(arguments.index())?, c.size(arguments.index())?);
+    if size == 0 {
+        return Err(Errno::INVAL.into());
+    }
     let path = find_path(c, &name, LastLink::Keep)?;
     let target = c.state.get::<FileSystem>().read_link(&path)?;
     let target = target.as_os_str().as_bytes();
@@ -460,13 +483,26 @@ fn readlink(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
 
 fn access(c: &mut Call<'_>, mut arguments: PathArguments) -> LibraryResult {
     let (name, wanted) = (arguments.name(c)?, c.int(arguments.index())? as u32);
-    let link = last_link(arguments.flags(c)?);
-    let path = find_path(c, &name, link)?;
-    if wanted & MAY_WRITE != 0 {
-        c.state.get::<FileSystem>().right_at(&path).require_writing()?;
+    let flags = arguments.flags(c)?;
+    if wanted > 7 || flags & !(NO_FOLLOW | EFFECTIVE_USER | EMPTY_PATH) != 0 {
+        return Err(Errno::INVAL.into());
+    } else if name.text.is_empty() && flags & EMPTY_PATH != 0 {
+        return Err(c.unsupported(format_args!("with `AT_EMPTY_PATH`")).into());
     }
-    let granted = c.state.get::<FileSystem>().metadata(&path)?.permissions >> 6;
-    if granted & wanted == wanted { c.give(0) } else { Err(Errno::ACCES.into()) }
+    let (file, right) = match name.descriptor().filter(|_| flags & NO_FOLLOW == 0) {
+        Some(number) => {
+            let file = path_metadata(c, &name, LastLink::Follow)?;
+            (file, c.state.get::<Descriptors>().get(number)?.right(c.state.get::<FileSystem>())?)
+        }
+        None => {
+            let (path, files) = (find_path(c, &name, last_link(flags))?, c.state.get::<FileSystem>());
+            (files.metadata(&path)?, files.right_at(&path))
+        }
+    };
+    if wanted & MAY_WRITE != 0 {
+        right.require_writing()?;
+    }
+    if file.permissions >> 6 & wanted == wanted { c.give(0) } else { Err(Errno::ACCES.into()) }
 }
 
 /// `flags` are added to those in the arguments.

@@ -36,7 +36,7 @@ impl Pages {
     fn read(&mut self, limit: usize) -> Vec<u8> {
         let mut bytes = Vec::new();
         while let Some(page) = self.pages.front().filter(|_| bytes.len() < limit) {
-            let end = page.len().min(self.consumed + limit - bytes.len());
+            let end = page.len().min(self.consumed.saturating_add(limit - bytes.len()));
             bytes.extend(&page[self.consumed..end]);
             self.consumed = end % page.len();
             if self.consumed == 0 {

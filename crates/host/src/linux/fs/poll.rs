@@ -160,7 +160,8 @@ fn select_now(c: &mut Call<'_>, count: u64, sets: [Pointer; 3], is_last: bool) -
     let meanings = [event::READABLE | event::HUNG_UP | event::ERROR, event::WRITABLE | event::ERROR, event::URGENT];
     for (set, meaning) in sets.into_iter().zip(meanings).filter(|(set, _)| !set.is_null() && count > 0) {
         let wanted = c.guest.inspect(set, count.div_ceil(8))?.to_vec();
-        let mut answer = vec![0; wanted.len()];
+        // Linux writes whole words.
+        let mut answer = vec![0; wanted.len().next_multiple_of(8)];
         for number in (0..count as usize).filter(|number| wanted[number / 8] >> (number % 8) & 1 != 0) {
             let is_ready = events(c, number as i32, meaning)? != 0;
             answer[number / 8] |= u8::from(is_ready) << (number % 8);

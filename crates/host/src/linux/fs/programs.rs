@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::channel::Filling;
 use super::descriptor::{Descriptors, Resource};
 use super::io::write_once;
-use super::paths::{WORKING_DIRECTORY, start_of, working_directory};
+use super::paths::{Name, WORKING_DIRECTORY, start_of, working_directory};
 use super::waiting::announce;
 use super::{FileSystem, FileType, LastLink};
 use crate::call::{Call, Errno, Failure};
@@ -19,11 +19,16 @@ pub(crate) enum Candidate {
     /// To the running program's own file.
     Own,
     InMemory,
+    /// To the file of a descriptor. On the host that name would stand for one of llvet's own.
+    Descriptor,
     /// To this path of the host, which may be out of the program's reach, or missing.
     OnHost(PathBuf),
 }
 
 pub(crate) fn candidate_at(c: &Call<'_>, text: &[u8]) -> Result<Candidate, Errno> {
+    if let Some(number) = Name::relative(text.to_vec()).descriptor() {
+        return c.state.get::<Descriptors>().share(number).map(|_| Candidate::Descriptor).or(Err(Errno::NOENT));
+    }
     let (files, base) = (c.state.get::<FileSystem>(), start_of(c, WORKING_DIRECTORY, text)?);
     let found = files.resolve(&base, text, LastLink::Follow).and_then(|path| Ok((files.metadata(&path)?, path)));
     match found {

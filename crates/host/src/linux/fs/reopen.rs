@@ -2,17 +2,24 @@
 
 use std::fs::File;
 use std::os::fd::AsRawFd;
+use std::os::unix::ffi::OsStrExt;
 use std::rc::Rc;
 
 use super::FileSystem;
 use super::descriptor::{Descriptors, OpenFlags, Resource};
-use super::paths::Name;
+use super::paths::{Name, refuse_path_only};
 use super::pipe::PipeEnd;
+use super::tree::Device;
 use crate::call::{Call, Errno, Failure};
 
 impl Name {
     /// The descriptor that this is the name of.
     pub(super) fn descriptor(&self) -> Option<i32> {
+        if let Some(number) =
+            (0..3).find(|&number| Device::Descriptor(number).path().as_os_str().as_bytes() == self.text)
+        {
+            return Some(number);
+        }
         let text = str::from_utf8(&self.text).ok()?;
         let digits = text.strip_prefix("/dev/fd/").or(text.strip_prefix("/proc/self/fd/"))?;
         digits.parse().ok().filter(|number: &i32| number.to_string() == digits)
@@ -27,6 +34,7 @@ pub(super) fn reopen(c: &mut Call<'_>, number: i32, flags: OpenFlags) -> Result<
     let object = match &old.object {
         _ if flags.has(OpenFlags::CREATE | OpenFlags::EXCLUSIVE) => return Err(Errno::EXIST.into()),
         Resource::Directory(opened) => files.open(&opened.path()?, flags, 0, 0)?,
+        _ if flags.has(OpenFlags::PATH_ONLY) && !flags.has(OpenFlags::DIRECTORY) => return Err(refuse_path_only(c)),
         _ if flags.has(OpenFlags::DIRECTORY) => return Err(Errno::NOTDIR.into()),
         Resource::Memory(node) => FileSystem::open_node(node, flags, true)?,
         Resource::Device(device) => Resource::Device(*device),

@@ -4,7 +4,7 @@ use std::io::SeekFrom;
 
 use llvet_machine::Pointer;
 
-use super::channel::{Direction, OVERFILL, event};
+use super::channel::{Direction, Filling, OVERFILL, event};
 use super::descriptor::{Descriptors, OpenFlags, descriptor_metadata};
 use super::io::{descriptor_argument, read_descriptor, write_once};
 use super::transfer::from_offset;
@@ -81,6 +81,14 @@ fn copy_now(c: &mut Call<'_>, source: End, target: End, mut limit: u64) -> Resul
         // Linux sends all of a file to a socket that blocks. That is overfilled here, as by a stream of the library.
         let takes_all = target.is(FileType::Socket) && !target.flags.has(OpenFlags::NON_BLOCKING);
         let is_broken = channel.events() & (event::ERROR | event::HUNG_UP) != 0;
+        // What is taken from a pipe cannot be put back, so an empty write first finds out whether the socket refuses.
+        let from = c.state.get::<Descriptors>().get(source.number)?.channel();
+        if from.is_some_and(|from| from.events() & event::IN != 0) {
+            match channel.write(&[], Filling::ToCapacity) {
+                Err(Errno::PIPE) => return Err(break_pipe(c, Handlers::Run)),
+                outcome => outcome?,
+            };
+        }
         match room {
             _ if is_broken && target.is(FileType::Pipe) => return Err(break_pipe(c, Handlers::Run)),
             _ if is_broken => {}
@@ -89,12 +97,17 @@ fn copy_now(c: &mut Call<'_>, source: End, target: End, mut limit: u64) -> Resul
             _ => limit = limit.min(room as u64),
         }
     }
+    if !target.offset.is_null() && target.position(c)? < 0 {
+        return Err(Errno::INVAL.into());
+    }
     source.transfer(c, |c| {
         let bytes = read_descriptor(c, source.number, limit.min(OVERFILL as u64 / 2))?;
         let written = target.transfer(c, |c| write_once(c, target.number, &bytes, Handlers::Run));
         if source.is(FileType::Regular) {
             let unwritten = bytes.len() - written.unwrap_or(0);
             c.state.get::<Descriptors>().get(source.number)?.seek(SeekFrom::Current(-(unwritten as i64)))?;
+        } else if matches!(written, Err(Failure::Errno(_))) && !bytes.is_empty() {
+            return Err(c.unsupported(format_args!("whose target fails after its source has been read")).into());
         }
         written
     })

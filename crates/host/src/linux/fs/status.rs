@@ -12,7 +12,7 @@ use crate::linux::clock::SECOND;
 use crate::linux::process::USER;
 
 /// `AT_EMPTY_PATH`.
-const EMPTY_PATH: i32 = 0x1000;
+pub(super) const EMPTY_PATH: i32 = 0x1000;
 const BLOCK_SIZE: i64 = 4096;
 
 pub(crate) const FUNCTIONS: Table = &[

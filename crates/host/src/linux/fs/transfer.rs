@@ -6,8 +6,9 @@ use std::rc::Rc;
 use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
+use super::FileType;
 use super::channel::{Channel, Direction, Filling, event};
-use super::descriptor::{Descriptors, seek_from};
+use super::descriptor::{Descriptors, Resource, descriptor_metadata, seek_from};
 use super::io::{descriptor_argument, read_channel, read_descriptor, write_once};
 use super::waiting::{Turn, Wait, announce, retry};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, portable, sig};
@@ -37,6 +38,13 @@ pub(crate) const FUNCTIONS: Table = &[
     .calling_back(),
     on_linux64("writev", sig!(fn(Int, Ptr, Int) -> Size), |c| {
         let (number, buffers) = (descriptor_argument(c, 0)?, vectors(c)?);
+        let (file, flags) = (descriptor_metadata(c, number)?, c.state.get::<Descriptors>().get(number)?.flags);
+        // Unlike `write`, it sends no empty message.
+        if total_size(&buffers) == 0 && flags.can_write() {
+            return c.give(0);
+        } else if buffers.len() > 1 && file.file_type == FileType::Anonymous {
+            return Err(c.unsupported(format_args!("of several buffers to a counter")).into());
+        }
         write(c, number, buffers)
     })
     .calling_back(),
@@ -67,7 +75,11 @@ pub(crate) fn load_vectors(c: &mut Call<'_>, array: Pointer, count: u64) -> Resu
     }
     let word = c.word_size();
     let entries = (0..count).map(|index| array.offset(index * 2 * word));
-    entries.map(|entry| Ok((c.load_pointer(entry)?, c.load_long(entry.offset(word))? as u64))).collect()
+    let load = |entry: Pointer| {
+        let size = u64::try_from(c.load_long(entry.offset(word))?).map_err(|_| Errno::INVAL)?;
+        Ok((c.load_pointer(entry)?, size))
+    };
+    entries.map(load).collect()
 }
 
 pub(crate) fn total_size(buffers: &Buffers) -> u64 {
@@ -100,9 +112,16 @@ fn read(c: &mut Call<'_>, number: i32, buffers: Buffers) -> LibraryResult {
 pub(super) fn read_then(c: &mut Call<'_>, number: i32, buffers: Buffers, ending: Ending) -> LibraryResult {
     let (file, limit) = (c.state.get::<Descriptors>().share(number)?, total_size(&buffers));
     if file.borrow().channel().is_none() {
-        let bytes = read_descriptor(c, number, limit)?;
-        scatter(c, &buffers, 0, &bytes)?;
-        return ending(c, bytes.len());
+        // A device fills the buffers a portion at a time, so one that is too small is found before the rest is made.
+        let (is_device, mut done) = (matches!(file.borrow().object, Resource::Device(_)), 0);
+        loop {
+            let bytes = read_descriptor(c, number, limit - done)?;
+            scatter(c, &buffers, done, &bytes)?;
+            done += bytes.len() as u64;
+            if !is_device || bytes.is_empty() || done == limit {
+                return ending(c, done as usize);
+            }
+        }
     }
     // The wait holds the file, so it goes on even if another thread closes the descriptor.
     let wait = Wait::for_transfer(c, number, &file.borrow(), Direction::In);

@@ -21,18 +21,52 @@ pub(super) const CAPACITY: u64 = 1 << 30;
 pub(super) enum Device {
     Null,
     Zero,
+    /// It reads as `Zero` does, and has no room to write.
+    Full,
     Random,
+    UnlimitedRandom,
+    /// The controlling terminal, which no process has.
+    Terminal,
     /// Opening it reopens the file of this descriptor.
     Descriptor(i32),
 }
 
 impl Device {
+    pub(super) const ALL: [Self; 9] = [
+        Self::Null,
+        Self::Zero,
+        Self::Full,
+        Self::Random,
+        Self::UnlimitedRandom,
+        Self::Terminal,
+        Self::Descriptor(0),
+        Self::Descriptor(1),
+        Self::Descriptor(2),
+    ];
+
+    pub(super) fn path(self) -> &'static Path {
+        Path::new(match self {
+            Self::Null => "/dev/null",
+            Self::Zero => "/dev/zero",
+            Self::Full => "/dev/full",
+            Self::Random => "/dev/random",
+            Self::UnlimitedRandom => "/dev/urandom",
+            Self::Terminal => "/dev/tty",
+            Self::Descriptor(0) => "/dev/stdin",
+            Self::Descriptor(1) => "/dev/stdout",
+            Self::Descriptor(_) => "/dev/stderr",
+        })
+    }
+
     /// Its major and minor number on Linux.
-    pub(super) fn number(self) -> u64 {
+    fn number(self) -> u64 {
         match self {
             Self::Null => 0x103,
             Self::Zero => 0x105,
-            Self::Random => 0x109,
+            Self::Full => 0x107,
+            Self::Random => 0x108,
+            Self::UnlimitedRandom => 0x109,
+            Self::Terminal => 0x500,
             Self::Descriptor(_) => 0,
         }
     }
@@ -146,15 +180,16 @@ impl Tree {
 
     pub(super) fn create(&mut self, path: &Path, content: Content, permissions: u32, now: u64) -> Result<(), Errno> {
         let node = self.new_node(content, permissions, now);
-        self.link(path, node)
+        self.link(path, node, now)
     }
 
-    pub(super) fn link(&mut self, path: &Path, node: SharedNode) -> Result<(), Errno> {
+    pub(super) fn link(&mut self, path: &Path, node: SharedNode, now: u64) -> Result<(), Errno> {
         if self.nodes.contains_key(path) {
             return Err(Errno::EXIST);
         }
         let is_directory = node.borrow().is_directory();
         node.borrow_mut().links += 1 + u64::from(is_directory);
+        node.borrow_mut().times.changed = now;
         self.count_in_parent(path, is_directory.into());
         self.nodes.insert(path.to_owned(), node);
         Ok(())
@@ -187,7 +222,7 @@ impl Tree {
     }
 
     /// Removes a name, which must be an empty directory if and only if `file_type` says so.
-    pub(super) fn remove(&mut self, path: &Path, file_type: FileType) -> Result<(), Errno> {
+    pub(super) fn remove(&mut self, path: &Path, file_type: FileType, now: u64) -> Result<(), Errno> {
         let mut node = self.get(path)?.borrow_mut();
         match (node.is_directory(), file_type == FileType::Directory) {
             (true, false) => return Err(Errno::ISDIR),
@@ -195,13 +230,14 @@ impl Tree {
             _ if self.subtree(path).nth(1).is_some() => return Err(Errno::NOTEMPTY),
             _ => node.links -= 1,
         }
+        node.times.changed = now;
         self.count_in_parent(path, -i64::from(node.is_directory()));
         drop(node);
         self.nodes.remove(path);
         Ok(())
     }
 
-    pub(super) fn rename(&mut self, from: &Path, to: &Path) -> Result<(), Errno> {
+    pub(super) fn rename(&mut self, from: &Path, to: &Path, now: u64) -> Result<(), Errno> {
         let file_type = self.get(from)?.borrow().metadata().file_type;
         if self.get(to).is_ok_and(|other| Rc::ptr_eq(other, &self.nodes[from])) {
             return Ok(());
@@ -210,8 +246,9 @@ impl Tree {
         } else if to.starts_with(from) {
             return Err(Errno::INVAL);
         } else if self.nodes.contains_key(to) {
-            self.remove(to, file_type)?;
+            self.remove(to, file_type, now)?;
         }
+        self.get(from)?.borrow_mut().times.changed = now;
         let directories = i64::from(file_type == FileType::Directory);
         self.count_in_parent(from, -directories);
         self.count_in_parent(to, directories);

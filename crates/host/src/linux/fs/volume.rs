@@ -4,7 +4,7 @@
 
 use llvet_semantics::Stop;
 
-use super::descriptor::{Descriptors, Resource, descriptor_metadata};
+use super::descriptor::{Descriptors, descriptor_metadata};
 use super::grant::Right;
 use super::io::descriptor_argument;
 use super::paths::{Name, find_path};
@@ -55,15 +55,11 @@ impl Volume {
     fn of_descriptor(c: &mut Call<'_>) -> Result<Self, Failure> {
         let number = descriptor_argument(c, 0)?;
         let (files, mut file) = (c.state.get::<FileSystem>(), descriptor_metadata(c, number)?);
-        let right = match &c.state.get::<Descriptors>().get(number)?.object {
-            Resource::Channel(channel) if !files.tree.has_name(&channel.anchor().node) => {
-                file.device = NO_DEVICE;
-                Right::ReadAndWrite
-            }
-            Resource::Host(_, right) => *right,
-            Resource::Directory(opened) => files.right_at(&opened.path()?),
-            _ => Right::ReadAndWrite,
-        };
+        let opened = c.state.get::<Descriptors>().share(number)?;
+        if opened.borrow().channel().is_some_and(|channel| !files.tree.has_name(&channel.anchor().node)) {
+            file.device = NO_DEVICE;
+        }
+        let right = opened.borrow().right(files)?;
         Self::of(c, file, right)
     }
 

@@ -97,6 +97,7 @@ pub(crate) fn find_program(c: &mut Call<'_>, path: &[u8]) -> Result<Program, Fai
     let on_host = match candidate_at(c, path)? {
         Candidate::Own => return Ok(Program::Own),
         Candidate::InMemory => return Err(c.unsupported(format_args!("of a file that is only in memory")).into()),
+        Candidate::Descriptor => return Err(c.unsupported(format_args!("of a descriptor's name")).into()),
         Candidate::OnHost(on_host) => on_host,
     };
     // All that the program learns of a path outside its folders is that no program is there.

@@ -13,6 +13,7 @@ use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 use crate::linux::fs::channel::{Direction, event, open_channel};
 use crate::linux::fs::descriptor::Descriptors;
 use crate::linux::fs::waiting::{Turn, Wait, acknowledge, announce, retry, wake_all};
+use crate::linux::process::process_id;
 
 /// `SOMAXCONN`.
 const LONGEST_BACKLOG: u32 = 4096;
@@ -40,9 +41,9 @@ fn listen(c: &mut Call<'_>) -> LibraryResult {
     }
     let state = &mut *socket.state.borrow_mut();
     match &mut state.link {
-        Link::Listening { backlog: old, .. } => *old = backlog,
+        Link::Listening { backlog: old, process, .. } => (*old, *process) = (backlog, process_id(c)),
         Link::None if state.local.is_some() && !state.is_connecting => {
-            state.link = Link::Listening { backlog, pending: Default::default() };
+            state.link = Link::Listening { backlog, process: process_id(c), pending: Default::default() };
         }
         _ => return Err(Errno::INVAL.into()),
     }
@@ -89,7 +90,7 @@ fn check_accepting(listener: &Socket) -> Result<(), Errno> {
     let state = listener.state.borrow();
     match &state.link {
         Link::Listening { .. } if state.reading_is_shut && !listener.is_tcp() => Err(Errno::CONNREFUSED),
-        Link::Listening { backlog, pending } if pending.len() > *backlog => Err(Errno::AGAIN),
+        Link::Listening { backlog, pending, .. } if pending.len() > *backlog => Err(Errno::AGAIN),
         Link::Listening { .. } => Ok(()),
         _ => Err(Errno::CONNREFUSED),
     }
@@ -100,9 +101,9 @@ fn join(c: &mut Call<'_>, client: &Rc<Socket>, listener: &Socket, name: impl FnO
     let server = Socket::new(c, listener.family, listener.style);
     if listener.is_tcp() {
         server.state.borrow_mut().options = listener.state.borrow().options.clone();
-    } else {
-        client.state.borrow_mut().peer_process = Some(listener.process);
-        server.state.borrow_mut().peer_process = Some(client.process);
+    } else if let Link::Listening { process, .. } = listener.state.borrow().link {
+        client.state.borrow_mut().peer_process = Some(process);
+        server.state.borrow_mut().peer_process = Some(process_id(c));
     }
     name(&server);
     client.link_to(&server);

@@ -18,6 +18,7 @@ use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 use crate::linux::fs::channel::{Direction, channel_argument, open_channel};
 use crate::linux::fs::descriptor::{Descriptors, OpenFlags, Resource};
 use crate::linux::fs::waiting::Wait;
+use crate::linux::process::process_id;
 
 pub(crate) const TABLES: &[Table] = &[
     // One line a module.
@@ -71,7 +72,7 @@ fn socketpair(c: &mut Call<'_>) -> LibraryResult {
     }
     for (socket, peer) in pair.iter().zip(pair.iter().rev()) {
         socket.link_to(peer);
-        socket.state.borrow_mut().peer_process = Some(peer.process);
+        socket.state.borrow_mut().peer_process = Some(process_id(c));
     }
     let ends = pair.map(|socket| (Resource::Channel(socket), OpenFlags(flags | OpenFlags::READ_WRITE)));
     let [first, second] = c.state.get_mut::<Descriptors>().open_pair(ends)?;

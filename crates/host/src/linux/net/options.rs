@@ -201,7 +201,7 @@ fn value_of(socket: &Socket, name: Name) -> Option<Vec<u8>> {
         SEND_BUFFER => vec![options.send_buffer(socket) as i32],
         RECEIVE_BUFFER => vec![options.receive_buffer(socket) as i32],
         LINGER => vec![options.linger.0.into(), options.linger.1],
-        PEER_CREDENTIALS => state.peer_process.map_or(vec![0, -1, -1], |it| vec![it as i32, USER as i32, USER as i32]),
+        PEER_CREDENTIALS => state.peer_process.map_or(vec![0, -1, -1], |it| vec![it, USER as i32, USER as i32]),
         RECEIVE_TIMEOUT | SEND_TIMEOUT => {
             let time = options.timeout(direction_of(name)).unwrap_or(0);
             return Some([time / SECOND, time % SECOND / 1000].map(u64::to_le_bytes).concat());

@@ -20,7 +20,6 @@ use crate::call::{Call, Errno};
 use crate::linux::fs::FileType;
 use crate::linux::fs::channel::{Anchor, Channel, Direction, Filling, event};
 use crate::linux::fs::descriptor::OpenFlags;
-use crate::linux::process::process_id;
 
 /// With the numbers of `SOCK_STREAM` and its kin.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -37,6 +36,8 @@ pub(super) enum Link {
     None,
     Listening {
         backlog: usize,
+        /// The process that last called `listen`.
+        process: i32,
         /// The connections that are made and not yet accepted.
         pending: VecDeque<Rc<Socket>>,
     },
@@ -49,8 +50,8 @@ pub(super) struct State {
     pub(super) local: Option<Address>,
     pub(super) remote: Option<Address>,
     pub(super) link: Link,
-    /// The process that made the peer.
-    pub(super) peer_process: Option<i64>,
+    /// The process that connected, listened or made the pair, at the other end.
+    pub(super) peer_process: Option<i32>,
     pub(super) options: Options,
     pub(super) inbox: VecDeque<Message>,
     /// The room that the inbox takes up.
@@ -84,8 +85,6 @@ pub(super) struct Socket {
     pub(super) anchor: Anchor,
     pub(super) family: Family,
     pub(super) style: Style,
-    /// The process that made it.
-    pub(super) process: i64,
     pub(super) network: Rc<Network>,
     pub(super) state: RefCell<State>,
 }
@@ -93,7 +92,7 @@ pub(super) struct Socket {
 impl Socket {
     pub(super) fn new(c: &mut Call<'_>, family: Family, style: Style) -> Rc<Self> {
         let (anchor, network) = (Anchor::new(c, FileType::Socket), Network::of(c));
-        Rc::new(Self { anchor, family, style, process: i64::from(process_id(c)), network, state: RefCell::default() })
+        Rc::new(Self { anchor, family, style, network, state: RefCell::default() })
     }
 
     pub(super) fn is_tcp(&self) -> bool {
