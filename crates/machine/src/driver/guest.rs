@@ -359,9 +359,6 @@ impl<E: Engine> Guest for Machine<'_, E> {
     }
 
     fn thread_fence(&mut self, ordering: AtomicOrdering) -> Result<(), Stop> {
-        self.synchronise(|machine| {
-            machine.memory.fence(ordering);
-            Ok(())
-        })
+        self.fence_among_threads(ordering)
     }
 }

@@ -180,9 +180,16 @@ impl<'m, E: Engine> Machine<'m, E> {
 
     pub(super) fn fence(&mut self, atomic: llvet_ir::Atomic) -> Result<Value, Stop> {
         if self.is_among_threads(atomic) {
-            crate::Guest::thread_fence(self, atomic.ordering)?;
+            self.fence_among_threads(atomic.ordering)?;
         }
         Ok(Value::VOID)
+    }
+
+    pub(crate) fn fence_among_threads(&mut self, ordering: AtomicOrdering) -> Result<(), Stop> {
+        self.synchronise(|machine| {
+            machine.memory.fence(ordering);
+            Ok(())
+        })
     }
 
     fn is_among_threads(&self, atomic: llvet_ir::Atomic) -> bool {
