@@ -39,3 +39,19 @@ status() { "$LLVET" run "$@" > out 2> err <<< typed && echo 0 || echo $?; }
 
 [ "$(status shell.c --allow-exec sh --env 'WORD=$(id)')" = 4 ]
 printf '%s\n' '$(id)' 'system 3' 'read 100000, 0' 100000 'wrote 0' 'signal 15' typed | diff - out
+
+cat > inherit.c <<'C'
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+int main(int argc, char **argv) {
+  if (argc > 1) signal(SIGHUP, SIG_IGN);
+  int status, child = fork();
+  if (child == 0) close(1), execl("/bin/sh", "sh", "-c", argc > 1 ? "exec sleep 600" : "echo lost || exit 5", (char *)0);
+  if (argc > 1) usleep(20000), kill(child, SIGHUP);
+  waitpid(child, &status, 0);
+  return WEXITSTATUS(status);
+}
+C
+[ "$(status inherit.c --allow-exec sh)" = 5 ]
+[ "$(status inherit.c --allow-exec sh -- ignored)" = 121 ] && grep -q 'ignored or blocked' err || exit 1

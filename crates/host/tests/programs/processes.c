@@ -3,11 +3,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/time.h>
 #include <sys/wait.h>
@@ -218,6 +220,66 @@ static void threads(void) {
   printf("other thread %d\n", caught);
 }
 
+static sigjmp_buf escape;
+static void jump_away(int signal) { siglongjmp(escape, 1); }
+
+static void ring_soon(void) { setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 20000}, NULL); }
+
+static void jump_out_of_sigwait(void) {
+  sigset_t set;
+  int taken;
+  sigemptyset(&set), sigaddset(&set, SIGUSR1);
+  signal(SIGALRM, jump_away), signal(SIGUSR1, note);
+  if (!sigsetjmp(escape, 1)) ring_soon(), sigwait(&set, &taken);
+  caught = 0;
+  raise(SIGUSR1);
+  printf("after sigwait %d\n", caught);
+}
+
+static int before_handler, before_timer;
+static _Atomic int sum;
+static void add_up(int signal) { sum = before_handler + before_timer; }
+
+static void *await_sum(void *unused) {
+  while (!sum) usleep(1000);
+  return NULL;
+}
+
+// The handler runs in a thread that is older than what it reads, and that is no race.
+static void timer_orders(void) {
+  pthread_t thread;
+  sigset_t set, old;
+  pthread_create(&thread, NULL, await_sum, NULL);
+  sigemptyset(&set), sigaddset(&set, SIGALRM), pthread_sigmask(SIG_BLOCK, &set, &old);
+  before_handler = 1, signal(SIGALRM, add_up);
+  before_timer = 2, ring_soon();
+  pthread_join(thread, NULL);
+  pthread_sigmask(SIG_SETMASK, &old, NULL);
+  printf("sum %d\n", sum);
+}
+
+// A child's pointer to what was there before the `fork` is good in the parent.
+static void pointers_are_sent(void) {
+  sigset_t set, old;
+  sigemptyset(&set), sigaddset(&set, SIGUSR1), sigprocmask(SIG_BLOCK, &set, &old);
+  for (int way = 0; way < 3; way++) {
+    int ends[2], *block = malloc(sizeof *block), *received;
+    *block = way;
+    socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
+    pid_t child = flushed_fork();
+    if (child == 0 && way == 2) _exit(sigqueue(getppid(), SIGUSR1, (union sigval){.sival_ptr = block}));
+    if (child == 0) _exit(write(ends[1], &block, sizeof block));
+    siginfo_t signal;
+    reap("sender", child);
+    if (way == 0) read(ends[0], &received, sizeof received);
+    if (way == 1) recv(ends[0], &received, sizeof received, 0);
+    if (way == 2) sigwaitinfo(&set, &signal), received = signal.si_value.sival_ptr;
+    printf("received %d\n", *received);
+    free(block), close(ends[0]), close(ends[1]);
+  }
+  sigprocmask(SIG_SETMASK, &old, NULL);
+}
+
 static void programs(void) {
   int kept = dup(1), closed = fcntl(1, F_DUPFD_CLOEXEC, 0);
   char numbers[32];
@@ -252,6 +314,6 @@ static int run_again(char **argv) {
 int main(int argc, char **argv) {
   if (argc > 1) return run_again(argv);
   memory_is_copied(), endings(), pipeline(), files_are_shared(), interruptions(), child_signal(), groups();
-  threads(), programs();
+  threads(), jump_out_of_sigwait(), timer_orders(), pointers_are_sent(), programs();
   return 0;
 }

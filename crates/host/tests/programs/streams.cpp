@@ -199,6 +199,7 @@ int main() {
   getline(cin, rest, '\0');
   cout << word << rest << cin.rdstate() << endl;
   static struct Last { ~Last() { cout << "and after it\n"; } } last;
+  cout << "still in the buffer of stdout\n";
   ios::sync_with_stdio(false);
   cout << "buffered until the end\n";
 }

@@ -172,6 +172,10 @@ fn detach(c: &mut Call<'_>) -> LibraryResult {
     let was_attached = !c.state.get::<Standard>().is_detached;
     if was_attached && !c.boolean(0)? {
         c.state.get_mut::<Standard>().is_detached = true;
+        // libstdc++ flushes each `FILE` as it takes over its descriptor.
+        for file in [StreamId::STDOUT, StreamId::STDERR] {
+            succeeded(flush_stream(c, file))?;
+        }
         CharType::BOTH.into_iter().try_for_each(|char_type| char_type.within(c, give_file_buffers))?;
     }
     c.give(was_attached)

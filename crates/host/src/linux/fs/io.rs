@@ -15,6 +15,7 @@ use super::waiting::{acknowledge, announce};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, Targets, on_linux64, on_posix, on_unix, portable, sig};
 use crate::linux::clock::real_time;
 use crate::linux::entropy::Entropy;
+use crate::linux::process::note_received;
 use crate::linux::signal::{Handlers, break_pipe};
 
 pub(crate) const FUNCTIONS: Table = &[
@@ -225,7 +226,8 @@ pub(crate) fn read_descriptor(c: &mut Call<'_>, number: i32, limit: u64) -> Resu
         return read_channel(c, &file, limit);
     }
     store_changes(c, number)?;
-    file.borrow_mut().read(limit, c.state.get_mut::<Entropy>())
+    let bytes = file.borrow_mut().read(limit, c.state.get_mut::<Entropy>());
+    bytes.inspect(|bytes| note_received(c, bytes))
 }
 
 pub(super) fn read_channel(c: &mut Call<'_>, file: &RefCell<OpenFile>, limit: u64) -> Result<Vec<u8>, Errno> {
@@ -234,7 +236,7 @@ pub(super) fn read_channel(c: &mut Call<'_>, file: &RefCell<OpenFile>, limit: u6
     if let Some(channel) = file.borrow().channel().filter(|_| bytes != Err(Errno::AGAIN)) {
         acknowledge(c, &*channel);
     }
-    bytes
+    bytes.inspect(|bytes| note_received(c, bytes))
 }
 
 pub(crate) fn close_descriptor(c: &mut Call<'_>, number: i32) -> Result<(), Errno> {

@@ -4,6 +4,7 @@
 use std::cell::RefCell;
 use std::ffi::OsStr;
 use std::io::{self, ErrorKind, PipeReader, PipeWriter, Read, SeekFrom, Write};
+use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
@@ -52,6 +53,8 @@ struct Relay {
     program: Box<dyn HostChild>,
     input: Option<Feed>,
     outputs: Vec<Drain>,
+    /// The signals that the process blocked when it started the program.
+    blocked: u64,
 }
 
 /// Carries descriptor 0 to the program.
@@ -88,7 +91,7 @@ pub(super) fn start(c: &mut Call<'_>, path: &Path, invocation: &Invocation) -> R
     let programs = c.state.get::<Executables>().on_host.as_ref().expect("the program has been allowed");
     let (input, outputs) = connect(c, &mut command, programs.shares_stdin).map_err(Errno::from)?;
     let program = (programs.start)(command).map_err(Errno::from)?;
-    let relay = Rc::new(RefCell::new(Relay { program, input, outputs }));
+    let relay = Rc::new(RefCell::new(Relay { program, input, outputs, blocked: signal::mask(c) }));
     Ok(c.then(|c, _| {
         signal::set_mask(c, u64::MAX);
         signal::restart_timers(c)?;
@@ -99,7 +102,8 @@ pub(super) fn start(c: &mut Call<'_>, path: &Path, invocation: &Invocation) -> R
 fn connect(c: &Call<'_>, command: &mut Command, shares_stdin: bool) -> io::Result<(Option<Feed>, Vec<Drain>)> {
     let mut input = None;
     command.stdin(match inherited(c, 0) {
-        Inherited::Closed => Stdio::null(),
+        // The wrong end of a pipe gives `EBADF`, as a closed descriptor does.
+        Inherited::Closed => io::pipe()?.1.into(),
         Inherited::FirstInput if shares_stdin => Stdio::inherit(),
         Inherited::FirstInput | Inherited::Open => {
             let (far_end, pipe) = io::pipe()?;
@@ -109,13 +113,14 @@ fn connect(c: &Call<'_>, command: &mut Command, shares_stdin: bool) -> io::Resul
         }
     });
     let mut outputs = Vec::new();
-    let mut drain = |number| -> io::Result<PipeWriter> {
+    let mut drain = |number| -> io::Result<OwnedFd> {
         let (pipe, far_end) = io::pipe()?;
-        ioctl_fionbio(&pipe, true)?;
-        if inherited(c, number) != Inherited::Closed {
-            outputs.push(Drain { pipe, number, held: Vec::new() });
+        if inherited(c, number) == Inherited::Closed {
+            return Ok(pipe.into());
         }
-        Ok(far_end)
+        ioctl_fionbio(&pipe, true)?;
+        outputs.push(Drain { pipe, number, held: Vec::new() });
+        Ok(far_end.into())
     };
     // One pipe for both keeps the order of what goes to one file.
     let stdout = drain(1)?;
@@ -127,6 +132,13 @@ fn connect(c: &Call<'_>, command: &mut Command, shares_stdin: bool) -> io::Resul
 fn go_on(c: &mut Call<'_>, shared: Rc<RefCell<Relay>>) -> LibraryResult {
     let mut relay = shared.borrow_mut();
     while let Some(sent) = c.state.get_mut::<Signals>().take(c.guest.thread(), u64::MAX) {
+        if relay.blocked & sent.bit() != 0 || c.state.get::<Signals>().action(sent.signal).is_ignore() {
+            let what = format!("signal {} ({})", sent.signal, description(sent.signal));
+            let why = format_args!(
+                "of a host program that gets {what}, which it should have inherited as ignored or blocked"
+            );
+            return Err(c.unsupported(why).into());
+        }
         relay.program.signal(sent.signal);
     }
     // The end is noted first, so that all that the program wrote before it is drained below.

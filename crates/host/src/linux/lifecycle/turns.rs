@@ -11,6 +11,9 @@ use crate::linux::process::table::{INIT, MOST_PROCESSES, Processes, Start};
 use crate::linux::signal::{self, CHILD, Cause, Sent, Signals};
 use crate::linux::wait::{Heard, OTHER_PROCESSES, catch_up, forget_waits, latest_news, wait_on, wake_waiters};
 
+/// How many nanoseconds a `fork` waits for room in the table of processes.
+const PATIENCE: u64 = 10_000_000;
+
 /// What a process needs to know of the kernel as it was when the process last ran.
 #[derive(Clone, Default)]
 struct Pause {
@@ -27,7 +30,21 @@ pub(crate) fn fork(
     in_parent: impl FnOnce(&mut Call<'_>, i32) -> LibraryResult + Clone + 'static,
 ) -> LibraryResult {
     c.guest.outside_effect()?;
+    fork_by(c, c.guest.now() + PATIENCE, in_child, in_parent)
+}
+
+/// The same. If there are too many processes, others get until `deadline` to end, since they may not have had a turn.
+fn fork_by(
+    c: &mut Call<'_>,
+    deadline: u64,
+    in_child: impl FnOnce(&mut Call<'_>) -> LibraryResult + Clone + 'static,
+    in_parent: impl FnOnce(&mut Call<'_>, i32) -> LibraryResult + Clone + 'static,
+) -> LibraryResult {
     if c.state.get::<Processes>().all.len() >= MOST_PROCESSES {
+        if c.guest.now() < deadline {
+            let again = move |c: &mut Call<'_>, _| fork_by(c, deadline, in_child, in_parent);
+            return wait_on(c, OTHER_PROCESSES, "room for another process".into(), Some(deadline), again);
+        }
         let why =
             format_args!("the program needs more than {MOST_PROCESSES} processes at once, the most that llvet runs");
         return Err(c.guest.limit(why).into());

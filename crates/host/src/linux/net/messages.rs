@@ -15,7 +15,7 @@ use crate::linux::fs::channel::{Channel, Direction, Filling};
 use crate::linux::fs::descriptor::Descriptors;
 use crate::linux::fs::transfer::{Buffers, Writing, gather, load_vectors, one_buffer, scatter, total_size};
 use crate::linux::fs::waiting::{Turn, Wait, acknowledge, retry};
-use crate::linux::process::MAX_DESCRIPTORS;
+use crate::linux::process::{MAX_DESCRIPTORS, note_received};
 
 const PEEK: i32 = 2;
 const CONTROL_TRUNCATED: i32 = 8;
@@ -196,6 +196,7 @@ fn receive(
                     received?
                 }
             };
+            note_received(c, &received.bytes);
             scatter(c, &buffers, done as u64, &received.bytes)?;
             done += received.bytes.len();
             if !wants_all || done == size || received.bytes.is_empty() || !received.files.is_empty() {

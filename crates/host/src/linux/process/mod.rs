@@ -48,6 +48,13 @@ const FUNCTIONS: Table = &[
     }),
 ];
 
+/// Notes bytes that another process may have sent. A pointer among them was exposed only in the sender's memory.
+pub(crate) fn note_received(c: &mut Call<'_>, bytes: &[u8]) {
+    if c.state.get::<table::Processes>().has_forked() {
+        c.guest.pages().expose_if_addressed(bytes);
+    }
+}
+
 /// Does what `_exit` does.
 pub(crate) fn exit_now(c: &mut Call<'_>, status: i32) -> LibraryResult {
     c.state.set(SuddenEnd(true));

@@ -113,6 +113,11 @@ impl Processes {
         self.all.get_mut(&if id == 0 { self.running } else { id }).ok_or(Errno::SRCH)
     }
 
+    /// Whether any process has had a child.
+    pub(super) fn has_forked(&self) -> bool {
+        self.next_number != FIRST_CHILD
+    }
+
     /// A number for a process or a thread.
     pub(crate) fn take_number(&mut self) -> i32 {
         self.next_number += 1;

@@ -3,7 +3,7 @@
 use llvet_machine::Pointer;
 
 use super::state::{Action, Signals};
-use super::{KILL, STOP, bit, public_bit};
+use super::{BEFORE_DELIVERY, KILL, STOP, bit, public_bit};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 
 // The fields of `struct sigaction` after its handler.
@@ -40,6 +40,7 @@ pub(super) const FUNCTIONS: Table = &[
 
 fn signal(c: &mut Call<'_>, mask: u64, flags: u32) -> LibraryResult {
     let (signal, handler) = (c.int(0)?, c.pointer(1)?);
+    c.guest.release(BEFORE_DELIVERY);
     match c.state.get_mut::<Signals>().install(signal, Action { handler, mask, flags }) {
         Ok(old) => c.give(old.handler),
         Err(errno) => c.set_errno(errno).map_err(Failure::from).and_then(|()| c.give(-1)),
@@ -53,6 +54,7 @@ fn sigaction(c: &mut Call<'_>) -> LibraryResult {
         let (handler, flags) = (c.load_pointer(new)?, c.load_int(new.offset(ACTION_FLAGS))? as u32);
         let mask = c.load_long(new.offset(ACTION_MASK))? as u64 & !(bit(KILL)? | bit(STOP)?);
         c.state.get_mut::<Signals>().install(signal, Action { handler, mask, flags })?;
+        c.guest.release(BEFORE_DELIVERY);
     }
     if !old.is_null() {
         let fields = [(ACTION_MASK, 8, previous.mask as i64), (ACTION_FLAGS, 4, previous.flags.into())];

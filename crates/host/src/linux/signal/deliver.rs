@@ -1,13 +1,13 @@
 //! Acting on a signal: running its handler, or ending the process.
 
-use llvet_machine::{Continuation, Guest, Host, Reply, SyncId, Wakeup};
+use llvet_machine::{Continuation, Guest, Host, Reply, Wakeup};
 use llvet_semantics::{Scalar, Stop};
 
 use super::names::description;
 use super::send::post;
 use super::sets::{mask, set_mask};
 use super::state::{Action, Signals};
-use super::{ABORT, ALARM, LISTENERS, PIPE, STOP};
+use super::{ABORT, ALARM, BEFORE_DELIVERY, PIPE, STOP};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, portable, sig};
 use crate::linux::process::mail::{Cause, INFORMATION_SIZE, Sent};
 use crate::linux::process::{SuddenEnd, abort_run, process_id};
@@ -48,6 +48,8 @@ pub(super) fn deliver_pending(
 pub(crate) fn interruption(c: &mut Call<'_>) -> Result<Option<Continuation>, Stop> {
     let Some(sent) = take_handled(c)? else { return Ok(None) };
     let restarts = c.state.get::<Signals>().action(sent.signal).flags & Action::RESTART != 0;
+    // The handler ends a `sigwait`, and may jump away from it.
+    c.state.get_mut::<Signals>().threads.entry(c.guest.thread()).or_default().awaited = 0;
     let wait = suspend_wait(c, if restarts { Interruption::Restart } else { Interruption::Fail });
     let go_back = move |c: &mut Call<'_>| {
         if let Some(wait) = wait {
@@ -78,7 +80,7 @@ fn run_handler(
         c.state.get_mut::<Signals>().install(sent.signal, Action { handler: Action::DEFAULT.handler, ..action })?;
     }
     set_mask(c, old_mask | action.mask | if action.flags & Action::NO_DEFER == 0 { sent.bit() } else { 0 });
-    c.guest.acquire(SyncId(LISTENERS));
+    c.guest.acquire(BEFORE_DELIVERY);
 
     // Linux passes all three arguments to every handler, but fills the record only on request.
     let record = match c.state.get_mut::<Signals>().spare_records.pop() {

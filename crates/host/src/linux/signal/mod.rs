@@ -10,6 +10,8 @@ mod sets;
 mod state;
 mod timer;
 
+use llvet_machine::SyncId;
+
 pub(crate) use self::deliver::{Handlers, abort, break_pipe, interruption};
 pub(crate) use self::names::description;
 pub(crate) use self::send::{receive_mail, send_to_thread};
@@ -45,6 +47,8 @@ const FIRST_REAL_TIME: i32 = 34;
 
 /// What `sigwait` waits on. No object has this address.
 const LISTENERS: u64 = 2;
+/// Orders the installing of a handler, the setting of a timer and the sending of a signal before its delivery.
+const BEFORE_DELIVERY: SyncId = SyncId(LISTENERS);
 
 /// The set of one signal, if the C library lets the program use it.
 fn public_bit(signal: i32) -> Result<u64, Errno> {

@@ -1,10 +1,8 @@
 //! Waiting for a signal.
 
-use llvet_machine::SyncId;
-
 use super::sets::{load_set, mask, set_mask};
 use super::state::Signals;
-use super::{KILL, LISTENERS, STOP, bit};
+use super::{BEFORE_DELIVERY, KILL, LISTENERS, STOP, bit};
 use crate::call::{Call, Errno, LibraryResult, Table, on_linux64, sig};
 use crate::linux::cancellation::wait_cancellably;
 use crate::linux::clock::deadline_after;
@@ -79,7 +77,7 @@ fn take_signal(
 ) -> LibraryResult {
     let (thread, set) = (c.guest.thread(), request.set & !(bit(KILL)? | bit(STOP)?));
     if let Some(sent) = c.state.get_mut::<Signals>().take(thread, set) {
-        c.guest.acquire(SyncId(LISTENERS));
+        c.guest.acquire(BEFORE_DELIVERY);
         return rest(c, sent);
     }
     c.state.get_mut::<Signals>().threads.entry(thread).or_default().awaited = set;

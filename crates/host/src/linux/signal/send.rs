@@ -1,15 +1,15 @@
 //! Sending a signal. One for another process waits in that one's mail until it runs.
 
-use llvet_machine::{SyncId, ThreadId};
+use llvet_machine::ThreadId;
 use llvet_semantics::Stop;
 
 use super::deliver::{deliver_pending, end_by};
 use super::state::Signals;
-use super::{FIRST_QUEUED, KILL, LISTENERS, STOP, bit};
+use super::{BEFORE_DELIVERY, FIRST_QUEUED, KILL, LISTENERS, STOP, bit};
 use crate::call::{Call, Errno, LibraryResult, Table, on_linux64, sig};
 use crate::linux::process::mail::{Cause, Sent};
 use crate::linux::process::table::{Processes, Selection};
-use crate::linux::process::{process_id, thread_of};
+use crate::linux::process::{note_received, process_id, thread_of};
 use crate::linux::wait::wake_waiters;
 
 /// The most signals that wait in one process.
@@ -94,12 +94,18 @@ pub(crate) fn send_to_thread(c: &mut Call<'_>, thread: ThreadId, signal: i32) ->
 /// Makes pending what other processes have sent to this one.
 pub(crate) fn receive_mail(c: &mut Call<'_>) -> Result<(), Stop> {
     let mail = std::mem::take(&mut c.state.get_mut::<Processes>().own_mut().mail);
-    mail.into_iter().try_for_each(|sent| enqueue(c, sent))
+    for sent in mail {
+        if let Cause::Queue(_, value) = &sent.cause {
+            note_received(c, &value.bits.low_u64().to_le_bytes());
+        }
+        enqueue(c, sent)?;
+    }
+    Ok(())
 }
 
 /// Makes a signal from the running thread pending in its own process.
 pub(super) fn post(c: &mut Call<'_>, sent: Sent) -> Result<(), Stop> {
-    c.guest.release(SyncId(LISTENERS));
+    c.guest.release(BEFORE_DELIVERY);
     enqueue(c, sent)
 }
 

@@ -7,7 +7,7 @@ use llvet_semantics::{Scalar, Stop};
 
 use super::send::enqueue;
 use super::state::Signals;
-use super::{ALARM, bit};
+use super::{ALARM, BEFORE_DELIVERY, bit};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 use crate::linux::clock::{Clock, SECOND, store_time};
 use crate::linux::process::mail::{Cause, Sent};
@@ -209,6 +209,7 @@ fn set(c: &mut Call<'_>, number: i32, Setting { interval, left }: Setting) -> Re
     let (old, now) = (get(c, number)?, c.guest.now());
     let timer = timer(c, number)?;
     (timer.deadline, timer.interval) = if left == 0 { (None, 0) } else { (Some(now.saturating_add(left)), interval) };
+    c.guest.release(BEFORE_DELIVERY);
     wake_waiters(c, TIMERS, usize::MAX);
     restart_timers(c)?;
     Ok(old)
