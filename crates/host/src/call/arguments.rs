@@ -70,12 +70,6 @@ impl<'a> Call<'a> {
         Ok(Pointer::of(self.argument(index, Kind::Pointer)?))
     }
 
-    /// A `double` argument.
-    #[inline]
-    pub(crate) fn double(&mut self, index: usize) -> Result<f64, Stop> {
-        Ok(f64::from_bits(self.argument(index, Kind::Float(64))?.bits.low_u64()))
-    }
-
     /// The bits of a complex argument that is passed as one vector or array.
     pub(crate) fn parts(&self, index: usize) -> [u128; 2] {
         [0, 1].map(|part| self.args[index].parts()[part].scalar().bits.low_u128())

@@ -69,8 +69,8 @@ fn imports(source: &Source) -> Vec<ModulePath> {
 
 /// A method needs no import. This gives the modules that add to `type_name` a method that a file calls.
 fn method_owners(source: &Source, all: &[Source], type_name: &str, receivers: &[&str]) -> Vec<ModulePath> {
-    let extends = |source: &Source| {
-        source.code.lines().any(|line| line.starts_with("impl") && !line.contains(" for ") && line.contains(type_name))
+    let extends = |block: &&str| {
+        block.lines().any(|line| line.starts_with("impl") && !line.contains(" for ") && line.contains(type_name))
     };
     let calls = |name: &str| {
         let is_receiver = |receiver: &&&str| **receiver != "self" || source.code.contains(type_name);
@@ -78,10 +78,11 @@ fn method_owners(source: &Source, all: &[Source], type_name: &str, receivers: &[
     };
     let defines = |source: &Source, name: &str| source.code.contains(&format!("fn {name}("));
     let is_used = |owner: &&Source| {
-        let visible = owner.code.lines().filter_map(|line| line.strip_prefix("    pub")?.split_once("fn "));
+        let blocks = owner.code.split("\n}").filter(extends);
+        let visible = blocks.flat_map(str::lines).filter_map(|line| line.strip_prefix("    pub")?.split_once("fn "));
         visible.map(|(_, rest)| identifier(rest)).any(|name| calls(name) && !defines(source, name))
     };
-    all.iter().filter(|owner| extends(owner)).filter(is_used).map(|owner| owner.module.clone()).collect()
+    all.iter().filter(is_used).map(|owner| owner.module.clone()).collect()
 }
 
 /// A chain of sibling modules, at least one of them a folder, that leads back to its first.
