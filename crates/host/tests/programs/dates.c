@@ -28,4 +28,10 @@ int main(void) {
     int length = strftime(text, sizeof text, format, &date);
     printf("%ld %s [%.*s]\n", time, format, length, text);
   }
+
+  static char wide[100000];
+  struct tm date = {.tm_year = -2000};
+  printf("%zu ", strftime(wide, sizeof wide, "%70000Y", &date));
+  printf("%.3s %s\n", wide, wide + 69995);
+  printf("%zu\n", strftime(wide, sizeof wide, "%2147483647Y", &date));
 }

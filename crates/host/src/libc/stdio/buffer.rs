@@ -190,7 +190,11 @@ fn with_lent_buffer(
 ) -> Result<(), Stop> {
     let &mut Stream { lent: Some(array), capacity, .. } = stream_state(c, stream) else { return Ok(()) };
     c.guest.acquire(SyncId(array.address));
-    access(c, array, capacity)?;
+    access(c, array, capacity).inspect_err(|_| {
+        // The report may come long after `setbuf`, even at exit, and names only the object.
+        c.guest
+            .hint("a stream uses the array from `setbuf` or `setvbuf` until it is closed, which may be at exit".into());
+    })?;
     c.guest.release(SyncId(array.address));
     Ok(())
 }
@@ -227,8 +231,10 @@ pub(super) fn check_held_output(c: &mut Call<'_>, stream: StreamId) -> Result<()
     with_lent_buffer(c, stream, |c, array, size| {
         for (index, part) in ring_parts(end, &held, size).into_iter().filter(|(_, part)| !part.is_empty()) {
             let found = c.guest.read(array.offset(index), part.len() as u64)?;
-            if !found.iter().map(|byte| byte.bits).eq(part.iter().copied()) {
-                let why = format_args!("`{}` finds that the array that is a stream's buffer was overwritten", c.name());
+            let changed = found.iter().zip(part).position(|(found, &held)| found.bits != held);
+            // There is nothing to peek at in an array that is gone, which has a report of its own.
+            if changed.is_some_and(|at| !c.guest.peek(array.offset(index + at as u64), 1).is_empty()) {
+                let why = format_args!("the array that is a stream's buffer was overwritten while it held output");
                 return c.guest.undefined(Rule::LibraryContract, why);
             }
         }

@@ -253,7 +253,11 @@ pub(crate) fn flush_at_exit(
     rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + Clone + 'static,
 ) -> LibraryResult {
     for state in &mut c.state.get_mut::<Streams>().all {
-        state.output.append(&mut state.postponed);
+        if !state.postponed.is_empty() {
+            // The program's array has never held these bytes.
+            state.lent = None;
+            state.output.append(&mut state.postponed);
+        }
     }
     let streams = c.state.get::<Streams>().those(|state| match state.backing {
         Backing::Memory(region) if region.is_growing() => false,

@@ -7,7 +7,9 @@ use super::input::{Filled, begin_input, byte_at, look_ahead, take};
 use super::orientation::{Orientation, orient};
 use super::output::{flush_output, write_and_give, write_then};
 use super::suspend::Resume;
-use super::{EOF, FAILED, StreamId, read_stream_byte, stream_argument, stream_state, transferring, unread_stream_byte};
+use super::{
+    EOF, FAILED, StreamId, read_stream_byte, stream_argument, stream_state, tolerate, transferring, unread_stream_byte,
+};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux, portable, sig};
 use crate::libc::fortify::unless_overflowing;
 use crate::libc::heap::realloc;
@@ -141,7 +143,10 @@ fn fwrite(c: &mut Call<'_>) -> LibraryResult {
     if bytes.is_empty() {
         return c.give(0);
     }
-    orient(c, stream, Orientation::Narrow)?;
+    let oriented = orient(c, stream, Orientation::Narrow);
+    if tolerate(c, oriented)?.is_none() {
+        return c.give(0);
+    }
     write_then(c, stream, &bytes, move |c, written| {
         c.give(written.map_or_else(|taken| taken as u64 / size, |()| count))
     })
@@ -154,7 +159,8 @@ fn fread(c: &mut Call<'_>, first: usize) -> LibraryResult {
     if size == 0 || count == 0 {
         return c.give(0);
     }
-    let (length, _) = look_ahead(c, stream, size.saturating_mul(count), None)?;
+    let found = look_ahead(c, stream, size.saturating_mul(count), None);
+    let Some((length, _)) = tolerate(c, found)? else { return c.give(0) };
     let bytes = take(c, stream, length);
     c.write_bytes(buffer, &bytes)?;
     c.give(length as u64 / size)

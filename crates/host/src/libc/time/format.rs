@@ -49,7 +49,7 @@ pub(crate) const FUNCTIONS: Table = &[
 
 fn strftime(c: &mut Call<'_>) -> LibraryResult {
     let (buffer, size, format, record) = (c.pointer(0)?, c.size(1)?, c.string(2)?, c.pointer(3)?);
-    let text = Printer { c, source: Source::Record(record) }.expand(&format)?;
+    let text = Printer { c, source: Source::Record(record) }.expand(&format, size)?;
     if text.len() as u64 >= size {
         return c.give(0);
     }
@@ -59,7 +59,9 @@ fn strftime(c: &mut Call<'_>) -> LibraryResult {
 
 fn wcsftime(c: &mut Call<'_>) -> LibraryResult {
     let (buffer, size, format, record) = (c.pointer(0)?, c.size(1)?, wide_as_utf8(c, 2)?, c.pointer(3)?);
-    let text = Encoding::Utf8.decode_all(&Printer { c, source: Source::Record(record) }.expand(&format)?)?;
+    // A character takes at most four bytes.
+    let text = Printer { c, source: Source::Record(record) }.expand(&format, size.saturating_mul(4))?;
+    let text = Encoding::Utf8.decode_all(&text)?;
     if text.len() as u64 >= size {
         return c.give(0);
     }
@@ -87,7 +89,7 @@ fn shared_buffer(c: &mut Call<'_>) -> Result<Pointer, Stop> {
 /// Does what `asctime` does, in a buffer of the given size.
 fn give_line(c: &mut Call<'_>, (buffer, size): (Pointer, u64), source: Source) -> LibraryResult {
     let mut printer = Printer { c, source };
-    let names = printer.expand(b"%a %b")?.escape_ascii().to_string().replace('?', "???");
+    let names = printer.expand(b"%a %b", u64::MAX)?.escape_ascii().to_string().replace('?', "???");
     let mut text = format!("{names}{:3}", printer.field(Field::DayOfMonth)?);
     for (separator, field) in [(' ', Field::Hour), (':', Field::Minute), (':', Field::Second)] {
         let value = printer.field(field)?;
@@ -124,11 +126,14 @@ impl Piece {
                 let filler = if padding == Some(b'0') { b'0' } else { b' ' };
                 std::iter::repeat_n(filler, width.saturating_sub(text.len())).chain(text).collect()
             }
-            Self::Number(value, least, filler) => match (padding.unwrap_or(filler), width.max(least)) {
-                (b'-', _) => format!("{value:width$}").into(),
-                (b'0', width) => format!("{value:0width$}").into(),
-                (_, width) => format!("{value:width$}").into(),
-            },
+            Self::Number(value, least, filler) => {
+                let padding = padding.unwrap_or(filler);
+                let width = if padding == b'-' { width } else { width.max(least) };
+                let mut text = value.to_string().into_bytes();
+                let sign = if padding == b'0' && value < 0 { vec![text.remove(0)] } else { Vec::new() };
+                let rest = Self::Text(text).padded(width.saturating_sub(sign.len()), Some(padding));
+                [sign, rest].concat()
+            }
             // glibc gives the whole width to the sign, and again to the digits.
             Self::Offset(seconds) => {
                 let (sign, minutes) = (if seconds < 0 { b'-' } else { b'+' }, (seconds / 60).abs());
@@ -173,8 +178,10 @@ impl Printer<'_, '_> {
         }
     }
 
-    fn expand(&mut self, mut format: &[u8]) -> Result<Vec<u8>, Stop> {
-        const MAX_WIDTH: usize = 1 << 16;
+    /// A text that needs `room` bytes or more may be cut short, to no fewer than that.
+    fn expand(&mut self, mut format: &[u8], room: u64) -> Result<Vec<u8>, Stop> {
+        const MAX_LENGTH: usize = 1 << 24;
+        let room = room.min(MAX_LENGTH as u64 + 1) as usize;
         let mut output = Vec::new();
         while let Some(start) = format.iter().position(|&byte| byte == b'%') {
             output.extend_from_slice(&format[..start]);
@@ -185,7 +192,7 @@ impl Printer<'_, '_> {
                 taken
             };
             let (flags, digits) = (take(b"_-0^#"), take(b"0123456789"));
-            let width = digits.iter().fold(0, |width, digit| (width * 10 + usize::from(digit - b'0')).min(MAX_WIDTH));
+            let width = digits.iter().fold(0, |width, digit| (width * 10 + usize::from(digit - b'0')).min(room));
             let modifier = rest.first().copied().filter(|byte| b"EO".contains(byte));
             let rest = &rest[usize::from(modifier.is_some())..];
             let (letter, rest) = rest.split_first().map_or((0, rest), |(&letter, rest)| (letter, rest));
@@ -194,6 +201,11 @@ impl Printer<'_, '_> {
                 (case(flags, letter, piece.is_some()), flags.iter().rfind(|flag| b"_-0".contains(flag)));
             let field = piece.unwrap_or_else(|| Piece::Text(format[start..format.len() - rest.len()].to_vec()));
             output.extend(field.padded(width, padding.copied()).iter().map(case));
+            if output.len() > MAX_LENGTH {
+                return Err(self.c.unsupported(format_args!("of more than 16 MiB")));
+            } else if output.len() >= room {
+                return Ok(output);
+            }
             format = rest;
         }
         output.extend_from_slice(format);
@@ -239,7 +251,11 @@ impl Printer<'_, '_> {
             b'n' => text("\n"),
             b't' => text("\t"),
             b'%' => text("%"),
-            _ => return shorthand(letter).map(|format| self.expand(format.as_bytes()).map(Piece::Text)).transpose(),
+            _ => {
+                return shorthand(letter)
+                    .map(|format| self.expand(format.as_bytes(), u64::MAX).map(Piece::Text))
+                    .transpose();
+            }
         }))
     }
 
