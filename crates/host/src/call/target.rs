@@ -72,6 +72,10 @@ pub(crate) struct Target {
     pub(crate) rand_max: u32,
     /// Whether `ENOMEM` and `EINVAL` have the numbers that Unix gave them.
     pub(crate) has_unix_errors: bool,
+    /// Whether `wchar_t` is unsigned.
+    has_unsigned_wchar: bool,
+    /// The size of a `pthread_mutex_t`, on a target among [`Targets::Linux64`].
+    pub(crate) mutex_size: u64,
     /// What each [`Type`] is passed as; `Void`, which no argument is, if that is not known.
     kinds: [Kind; Type::COUNT],
 }
@@ -85,6 +89,8 @@ impl Target {
         has_arm_open_flags: false,
         rand_max: 0,
         has_unix_errors: false,
+        has_unsigned_wchar: false,
+        mutex_size: 0,
         kinds: [Kind::Void; Type::COUNT],
     };
 
@@ -167,7 +173,26 @@ impl Target {
         let has_arm_open_flags = processor == Processor::AArch64;
         let rand_max = if is_windows { 0x7fff } else { 0x7fff_ffff };
         let has_unix_errors = platform != Platform::Wasi;
-        Self { group, processor, list_passing, long_width, has_arm_open_flags, rand_max, has_unix_errors, kinds }
+        let has_unsigned_wchar =
+            matches!(processor, Processor::AArch64 | Processor::Arm) && platform != Platform::Apple;
+        let mutex_size = if (processor, platform) == (Processor::AArch64, Platform::Glibc) { 48 } else { 40 };
+        Self {
+            group,
+            processor,
+            list_passing,
+            long_width,
+            has_arm_open_flags,
+            rand_max,
+            has_unix_errors,
+            has_unsigned_wchar,
+            mutex_size,
+            kinds,
+        }
+    }
+
+    /// Compares two values of `wchar_t`.
+    pub(crate) fn compare_wide(&self, a: u32, b: u32) -> std::cmp::Ordering {
+        if self.has_unsigned_wchar { a.cmp(&b) } else { (a as i32).cmp(&(b as i32)) }
     }
 
     /// Whether the target is one of `targets`.

@@ -87,6 +87,12 @@ pub(super) const TEMPLATES: &[Members] = &[
                     c.give(order.map_or(a.len().cmp(&b.len()) as i32, i32::signum))
                 },
             ),
+            on_linux64("4hashEPK{c}S3_ 7do_hashEPK{c}S3_", sig!(fn(Ptr, Ptr, Ptr) -> Long), |c| {
+                let text = Source::range(c, 1)?.characters(c)?;
+                let terms = text.into_iter().map(|character| promoted(c, character));
+                let hash = terms.fold(0_i64, |hash, term| hash.rotate_left(7).wrapping_add(term));
+                c.give(hash)
+            }),
             on_linux64("9transformEPK{c}S3_ 12do_transformEPK{c}S3_", sig!(fn(Ptr, Ptr, Ptr, Ptr)), |c| {
                 let text = Source::range(c, 2)?;
                 string::give(c, text)
@@ -106,6 +112,15 @@ pub(super) const TEMPLATES: &[Members] = &[
         ],
     ),
 ];
+
+/// A character as a `long`. Of the 64-bit targets only x86-64 has a signed `char`.
+fn promoted(c: &Call<'_>, character: u32) -> i64 {
+    match c.char_type() {
+        CharType::Narrow => c.target().x86_64_or((character as i8).into(), character.into()),
+        CharType::Wide if c.target().compare_wide(character, 0).is_lt() => (character as i32).into(),
+        CharType::Wide => character.into(),
+    }
+}
 
 /// Adds `use_facet` and `has_facet` for each facet.
 pub(super) fn declare_accessors(library: &mut Library) {

@@ -106,7 +106,7 @@ pub(super) fn is_surrogate(wide: u32) -> bool {
 }
 
 /// glibc drops Unicode's language tags where an encoding lacks them.
-pub(super) fn is_tag(wide: u32) -> bool {
+pub(crate) fn is_tag(wide: u32) -> bool {
     matches!(wide, 0xe0000..=0xe007f)
 }
 

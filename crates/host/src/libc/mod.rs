@@ -9,7 +9,7 @@ mod configuration;
 pub(crate) mod ctype;
 mod directory;
 pub(crate) mod dynamic;
-mod encoding;
+pub(crate) mod encoding;
 pub(crate) mod environment;
 pub(crate) mod error_text;
 mod fortified_sockets;

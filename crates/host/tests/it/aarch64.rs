@@ -58,4 +58,5 @@ fn c_library() {
 fn cxx_runtime() {
     agrees_with_qemu("language.cpp", &["-O0"]);
     agrees_with_qemu("streams.cpp", &["-O0"]);
+    agrees_with_qemu("stream_corners.cpp", &["-O2"]);
 }

@@ -88,6 +88,12 @@ fn file_modes() {
 
 #[test]
 #[ignore = "needs clang"]
+fn stream_corners() {
+    builds_agree_with_native(&[CLANG], "stream_corners.cpp", &[&["-O0"]], 1);
+}
+
+#[test]
+#[ignore = "needs clang"]
 fn aborts() {
     for way in ["-DTERMINATE", "-DTHROW", "-DRETURN", "-D_GLIBCXX_ASSERTIONS"] {
         builds_agree_with_native(&[CLANG, way], "aborts.cpp", BOTH_LEVELS, 1);
@@ -127,6 +133,7 @@ fn mistakes_are_reported_and_their_twins_are_clean() {
         ("base_delete", Rule::MismatchedFree),
         ("aligned_delete", Rule::MismatchedFree),
         ("pure_call", Rule::LibraryContract),
+        ("copied_iterator", Rule::LibraryContract),
     ];
     for level in ["-O0", "-O2"] {
         let text =

@@ -2,6 +2,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <filesystem>
 #include <locale>
 #include <map>
 #include <pthread.h>
@@ -77,6 +78,13 @@ int kept_message() {
 
 int pure_call() { return Derived().value(); }
 
+int copied_iterator() {
+  std::filesystem::create_directories("folder/only");
+  std::filesystem::directory_iterator first("folder"), copy = first;
+  if (!is_right) ++first;
+  return copy->path().empty();
+}
+
 int uncaught() {
   try { fail(); } catch (const std::runtime_error &) { if (!is_right) throw; }
   return 0;
@@ -100,5 +108,6 @@ int main(int argc, char **argv) {
   is_right = argc > 2;
   CASE(vector_iterator) CASE(map_iterator) CASE(string_pointer) CASE(array_delete) CASE(new_free) CASE(base_delete)
   CASE(aligned_delete) CASE(kept_message) CASE(pure_call) CASE(uncaught) CASE(named_locale) CASE(thread_exit)
+  CASE(copied_iterator)
   return 1;
 }

@@ -1,5 +1,7 @@
 //! The conversions of the `codecvt` facets, on code units. Where the standard is vague, they follow native runs.
 
+use crate::libc::encoding::is_tag;
+
 /// `codecvt_base::result`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Outcome {
@@ -201,6 +203,7 @@ impl Converter {
             };
             let (bytes, count) = match decoded {
                 Ok((code, count)) if code <= self.limit() => (self.encode(code), count),
+                Ok((code, count)) if self.external == External::Ascii && is_tag(code) => (Vec::new(), count),
                 // The first half of a pair waits for the second.
                 Err(Outcome::Partial) => break Outcome::Ok,
                 _ => break Outcome::Error,

@@ -141,10 +141,11 @@ fn walk<'a>(c: &'a mut Call<'_>) -> Result<(Pointer, &'a mut Walk), Stop> {
     let Some(block) = SharedPointer(c.pointer(0)?).block(c)? else {
         return Err(c.misuse(format_args!("gets an iterator that is at its end")));
     };
-    if !c.state.get::<Walks>().0.contains_key(&block.address) {
-        return Err(c.invalid_handle(block, "a directory iterator"));
+    match c.state.get::<Walks>().0.get(&block.address).map(|walk| walk.folders.is_empty()) {
+        None => Err(c.invalid_handle(block, "a directory iterator")),
+        Some(true) => Err(c.misuse(format_args!("gets an iterator of which a copy has reached the end"))),
+        Some(false) => Ok((block, c.state.get_mut::<Walks>().0.get_mut(&block.address).ok_or(Stop)?)),
     }
-    Ok((block, c.state.get_mut::<Walks>().0.get_mut(&block.address).ok_or(Stop)?))
 }
 
 fn construct(c: &mut Call<'_>) -> LibraryResult {

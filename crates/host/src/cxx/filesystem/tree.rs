@@ -27,6 +27,7 @@ pub(super) fn create_directories(c: &mut Call<'_>, path: &[u8]) -> Result<bool, 
     while !ancestor.is_empty() {
         match find(c, ancestor, Links::Follow)? {
             Some(found) if found.file_type == FileType::Directory => break,
+            Some(_) if path.ends_with(b"/") && ancestor == lexical::parent(path) => return Err(Errno::EXIST.into()),
             Some(_) => return Err(Errno::NOTDIR.into()),
             None if matches!(lexical::filename(ancestor), b"" | b"." | b"..") => {}
             None if missing.len() == MAX_MISSING => return Err(Errno::NAMETOOLONG.into()),
@@ -50,7 +51,11 @@ pub(super) fn remove(c: &mut Call<'_>, path: &[u8]) -> Result<bool, Failure> {
 pub(super) fn remove_all(c: &mut Call<'_>, path: &[u8]) -> Result<u64, Error> {
     const CONTEXT: &str = "cannot remove all";
     let mut count = 0;
-    if find(c, path, Links::Keep).context(CONTEXT, &[path])?.is_some_and(|it| it.file_type == FileType::Directory) {
+    let found = match find(c, path, Links::Keep) {
+        Err(Failure::Errno(Errno::LOOP)) => None,
+        found => found.context(CONTEXT, &[path])?,
+    };
+    if found.is_some_and(|it| it.file_type == FileType::Directory) {
         // What is left in each of the folders that are being emptied. A folder stays last in its parent's meanwhile.
         let mut levels = vec![entries(c, path).context(CONTEXT, &[path])?];
         while let Some(level) = levels.last_mut() {

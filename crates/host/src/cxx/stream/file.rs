@@ -8,7 +8,7 @@ use std::io::SeekFrom;
 use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
-use super::buffer::{Area, Buffer, Side};
+use super::buffer::{self, Area, Buffer, Side};
 use super::{APPEND, AT_END, IN, OUT, TRUNCATE};
 use crate::call::{Call, Errno, Failure};
 use crate::cxx::abi::WORD;
@@ -16,11 +16,12 @@ use crate::cxx::category::{Category, Code};
 use crate::cxx::character::CharType;
 use crate::cxx::errors::throw_ios_failure;
 use crate::cxx::string::Source;
+use crate::libc::encoding::is_tag;
 use crate::linux::fs::descriptor::{Descriptors, OpenFlags};
 use crate::linux::fs::io::{close_descriptor, read_descriptor, write_descriptor};
 use crate::linux::fs::paths::{Name, open_path};
 
-/// The `__basic_file`, which holds the descriptor plus one, or zero. Inlined code asks the library about it.
+/// The descriptor plus one, or zero.
 const FILE: u64 = 104;
 /// Zero while no file is open.
 const MODE: u64 = 120;
@@ -36,8 +37,19 @@ const OWNS_BLOCK: u64 = 168;
 /// For a wide buffer, the bytes that were read for the get area, and how many of them could not be converted.
 const BYTES_READ: u64 = 208;
 const BYTES_LEFT: u64 = 216;
-pub(super) const SIZE: u64 = 240;
+/// The bytes that the fields above take. A `filebuf` may be larger.
+const SIZE: u64 = 240;
 const USUAL_BLOCK_SIZE: u64 = 8192;
+
+/// The size of a `filebuf`, which has a `pthread_mutex_t` between its base and its `__basic_file`.
+pub(super) fn object_size(c: &Call<'_>) -> u64 {
+    const FROM_BASIC_FILE: u64 = 136;
+    basic_file_offset(c) + FROM_BASIC_FILE
+}
+
+pub(super) fn basic_file_offset(c: &Call<'_>) -> u64 {
+    buffer::SIZE + c.target().mutex_size
+}
 
 /// What the buffer did last.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,6 +57,14 @@ pub(super) enum Phase {
     Idle,
     Reading,
     Writing,
+}
+
+/// Sets `errno` if a system call has failed.
+pub(super) fn recorded<T>(c: &mut Call<'_>, result: Result<T, Failure>) -> Result<T, Failure> {
+    if let Err(Failure::Errno(errno)) = result {
+        c.set_errno(errno)?;
+    }
+    result
 }
 
 /// Takes an error number for a plain failure, which sets no `errno` unless the caller does.
@@ -235,7 +255,10 @@ impl FileBuffer {
     pub(super) fn write(self, c: &mut Call<'_>, source: Source) -> Result<(), Failure> {
         let descriptor = self.open_descriptor(c)?;
         match encode(c, source)? {
-            Some(bytes) => write_descriptor(c, descriptor, &bytes),
+            Some(bytes) => {
+                let written = write_descriptor(c, descriptor, &bytes);
+                recorded(c, written)
+            }
             None => Err(throw_ios_failure(c, "basic_filebuf::_M_convert_to_external conversion error", Code::STREAM)),
         }
     }
@@ -243,9 +266,10 @@ impl FileBuffer {
     /// Reads from the file itself. An exception names `member`.
     pub(super) fn read(self, c: &mut Call<'_>, limit: u64, member: &str) -> Result<Vec<u8>, Failure> {
         let descriptor = self.open_descriptor(c)?;
-        read_descriptor(c, descriptor, limit).map_err(|errno| {
+        read_descriptor(c, descriptor, limit).or_else(|errno| {
+            c.set_errno(errno)?;
             let code = Code { category: Category::System, value: errno.0 };
-            throw_ios_failure(c, &format!("basic_filebuf::{member} error reading the file"), code)
+            Err(throw_ios_failure(c, &format!("basic_filebuf::{member} error reading the file"), code))
         })
     }
 
@@ -270,7 +294,8 @@ impl FileBuffer {
     /// Moves the file's own position.
     pub(super) fn seek_file(self, c: &mut Call<'_>, to: SeekFrom) -> Result<u64, Failure> {
         let descriptor = self.open_descriptor(c)?;
-        Ok(c.state.get::<Descriptors>().get(descriptor)?.seek(to)?)
+        let position = c.state.get::<Descriptors>().get(descriptor)?.seek(to);
+        recorded(c, position.map_err(Failure::from))
     }
 
     /// Moves the position that the program sees, and leaves the areas empty.
@@ -328,6 +353,10 @@ fn encode(c: &mut Call<'_>, source: Source) -> Result<Option<Vec<u8>>, Stop> {
     let bytes = source.outgoing_bytes(c)?;
     Ok(match c.char_type() {
         CharType::Narrow => Some(bytes),
-        wide => wide.decode(&bytes).map(|character| wide.narrow(character)).collect(),
+        wide => wide
+            .decode(&bytes)
+            .filter(|&character| !is_tag(character))
+            .map(|character| wide.narrow(character))
+            .collect(),
     })
 }

@@ -6,7 +6,7 @@ use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
 use super::buffer::{self, Area, Buffer, EOF, FROM_CURRENT, Side, give_character, give_position, optional_character};
-use super::file::{FileBuffer, Phase, succeeded};
+use super::file::{FileBuffer, Phase, basic_file_offset, recorded, succeeded};
 use super::{APPEND, IN, OUT};
 use crate::call::{Call, Failure, LibraryResult, on_linux64, sig};
 use crate::cxx::abi::nothing;
@@ -25,9 +25,8 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
         &[
             on_linux64("D1Ev", sig!(fn(Ptr)), nothing),
             on_linux64("7is_openEv", sig!(fn(Ptr) -> Bool), |c| {
-                let file = c.pointer(0)?;
-                let is_open = c.load_int(file)? != 0;
-                c.give(is_open)
+                let buffer = c.field(basic_file_offset(c).wrapping_neg())?;
+                FileBuffer(Buffer::at(buffer)).give_is_open(c)
             }),
         ],
     ),
@@ -257,7 +256,8 @@ fn seek(c: &mut Call<'_>, origin: i32) -> LibraryResult {
     } else {
         // Even a seek that fails writes the put area out.
         buffer.end_put_back(c)?;
-        buffer.flush(c).and_then(|()| Ok(seek_from(offset, origin)?)).and_then(|to| buffer.reposition(c, to))
+        let to = buffer.flush(c).and_then(|()| Ok(seek_from(offset, origin)?));
+        recorded(c, to).and_then(|to| buffer.reposition(c, to))
     };
     give_position(succeeded(position)?.map_or(-1, |position| position as i64))
 }

@@ -356,6 +356,11 @@ impl Ios {
         Ok(width.max(0) as u64)
     }
 
+    /// Whether the width is not zero. It may be negative.
+    pub(super) fn has_width(self, c: &mut Call<'_>) -> Result<bool, Stop> {
+        Ok(c.load_long(self.0.offset(WIDTH))? != 0)
+    }
+
     pub(super) fn fill(self, c: &mut Call<'_>) -> Result<u32, Stop> {
         let is_set = c.load_byte(self.0.offset(FILL + c.char_type().size()))? != 0;
         if is_set { c.load_character(self.0.offset(FILL)) } else { Ok(b' '.into()) }

@@ -78,8 +78,8 @@ impl StreamClass {
         (if self.sides & IN == 0 { 0 } else { OUTPUT_SIDE }) + if self.sides & OUT == 0 { 0 } else { WORD }
     }
 
-    pub(super) fn ios_offset(&self) -> u64 {
-        let size = |member| if member == Member::String { string_buffer::SIZE } else { file::SIZE };
+    pub(super) fn ios_offset(&self, c: &Call<'_>) -> u64 {
+        let size = |member| if member == Member::String { string_buffer::SIZE } else { file::object_size(c) };
         self.member_offset() + self.member.map_or(0, size)
     }
 
@@ -120,7 +120,7 @@ impl StreamClass {
     /// second side, and that of the `basic_ios`.
     fn tables_with(&self, c: &mut Call<'_>, ios: u64) -> Result<Pointer, Stop> {
         let class = expand(self.name);
-        let symbol = if ios == self.ios_offset() {
+        let symbol = if ios == self.ios_offset(c) {
             format!("_ZTV{}", type_name(&class))
         } else {
             format!("the construction table {ios} of {class}")
@@ -140,7 +140,7 @@ impl StreamClass {
     }
 
     pub(in crate::cxx) fn virtual_tables(&self, c: &mut Call<'_>) -> Result<Pointer, Stop> {
-        self.tables_with(c, self.ios_offset())
+        self.tables_with(c, self.ios_offset(c))
     }
 
     /// The entries of a VTT: the object's own table, those of each base, and those of its `basic_ios` and second side.
@@ -161,7 +161,7 @@ impl StreamClass {
 
     pub(in crate::cxx) fn table_of_tables(&self, c: &mut Call<'_>) -> Result<Pointer, Stop> {
         let symbol = format!("_ZTT{}", self.name);
-        classes::constant_table(c, &symbol, self.entry_count() as usize, |c| self.entries(c, self.ios_offset()))
+        classes::constant_table(c, &symbol, self.entry_count() as usize, |c| self.entries(c, self.ios_offset(c)))
     }
 
     /// Sets an object's pointers to the virtual tables in a VTT, and gives the stream.

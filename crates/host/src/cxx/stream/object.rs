@@ -180,7 +180,7 @@ impl StreamObject {
         let tables = if part == Part::Base {
             c.pointer(1)?
         } else {
-            Ios(self.this.offset(self.class.ios_offset())).construct(c)?;
+            Ios(self.this.offset(self.class.ios_offset(c))).construct(c)?;
             self.class.table_of_tables(c)?
         };
         let stream = self.class.install(c, self.this, tables)?;

@@ -34,7 +34,8 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
                 insert_c_string,
             ),
             on_linux64("{insert_narrow}c {insert_narrow}a {insert_narrow}h", sig!(fn(Ptr, Char) -> Ptr), |c| {
-                insert(c, Source::character)
+                let character = c.character(1)?;
+                insert_character(c, character)
             }),
             on_linux64("_ZN{ostream}lsEDn", sig!(fn(Ptr, Ptr) -> Ptr), |c| insert_bytes(c, b"nullptr".to_vec())),
             on_linux64("_ZSt4endl{char}RSt13basic_ostreamIT_T0_ES6_", sig!(fn(Ptr) -> Ptr), |c| {
@@ -57,7 +58,10 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
         WIDE,
         &[
             on_linux64("{insert}PKS3_", sig!(fn(Ptr, Ptr) -> Ptr), insert_c_string),
-            on_linux64("{insert}S3_", sig!(fn(Ptr, Int) -> Ptr), |c| insert(c, Source::character)),
+            on_linux64("{insert}S3_", sig!(fn(Ptr, Int) -> Ptr), |c| {
+                let character = c.character(1)?;
+                insert_character(c, character)
+            }),
             on_linux64("{insert}PKc", sig!(fn(Ptr, Ptr) -> Ptr), |c| {
                 require_string(c)?;
                 let text = c.string(1)?;
@@ -65,7 +69,7 @@ pub(in crate::cxx) const FUNCTIONS: &[Members] = &[
             }),
             on_linux64("{insert}c", sig!(fn(Ptr, Char) -> Ptr), |c| {
                 let byte = c.character(1)? as u8;
-                insert_bytes(c, vec![byte])
+                insert_character(c, c.char_type().widen(byte))
             }),
         ],
     ),
@@ -213,6 +217,10 @@ impl Stream {
 
 /// Writes without a virtual call where the program could not tell, and then says whether that succeeded.
 fn write_directly(c: &mut Call<'_>, buffer: Buffer, source: Source) -> Result<Option<bool>, Failure> {
+    // `sputc` returns its character, so `WEOF` looks like a failure.
+    if matches!(source, Source::Repeated(character, _) if character as i32 == EOF) {
+        return Ok(None);
+    }
     let area = buffer.area(c, Side::Put)?;
     let is_singly = matches!(source, Source::Repeated(..));
     if source.length() <= area.left() && (is_singly || buffer.only_copies(c, source.length(), area.left())?) {
@@ -267,6 +275,15 @@ fn insert(c: &mut Call<'_>, read: impl Reader) -> LibraryResult {
         Piece::Characters(source.characters(c)?)
     };
     insert_piece(c, piece, source.length())
+}
+
+/// Without a width, the buffer gets the character by `sputc` and not as a text.
+fn insert_character(c: &mut Call<'_>, character: u32) -> LibraryResult {
+    if Stream::argument(c, 0)?.ios.has_width(c)? {
+        insert_piece(c, Piece::Characters(vec![character]), 1)
+    } else {
+        put(c, character)
+    }
 }
 
 fn put(c: &mut Call<'_>, character: u32) -> LibraryResult {

@@ -148,7 +148,7 @@ fn create(c: &mut Call<'_>) -> Result<(), Stop> {
     let mut streams = Vec::new();
     for (names, descriptor) in STREAMS {
         let (class, buffer) = (StreamClass::plain(c.char_type(), side_of(descriptor)), family(c).buffers[descriptor]);
-        let this = c.guest.define_variable(names[c.char_type() as usize], class.ios_offset() + ios::SIZE, 8)?;
+        let this = c.guest.define_variable(names[c.char_type() as usize], class.ios_offset(c) + ios::SIZE, 8)?;
         streams.push(StreamObject { this, class }.construct(c, Part::Whole, buffer)?);
     }
     let (input, output, errors) = (streams[0], streams[1], streams[2]);
@@ -185,7 +185,7 @@ fn give_file_buffers(c: &mut Call<'_>) -> Result<(), Failure> {
     let mut buffers = Vec::new();
     for (stream, (_, descriptor)) in family(c).streams.clone().into_iter().zip(STREAMS) {
         if descriptor == buffers.len() {
-            let this = c.guest.define_variable("the buffer of a standard stream", file::SIZE, 8)?;
+            let this = c.guest.define_variable("the buffer of a standard stream", file::object_size(c), 8)?;
             FileBuffer(Buffer::at(this)).construct(c)?;
             FileBuffer(Buffer::at(this)).attach(c, descriptor as i32, side_of(descriptor))?;
             buffers.push(this);

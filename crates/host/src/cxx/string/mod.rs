@@ -357,7 +357,7 @@ fn free(c: &mut Call<'_>, data: Pointer, capacity: u64) -> Result<(), Stop> {
 pub(super) fn difference(c: &Call<'_>, a: u32, b: u32) -> i32 {
     match c.char_type() {
         CharType::Narrow => a as i32 - b as i32,
-        CharType::Wide => c.target().x86_64_or((a as i32).cmp(&(b as i32)), a.cmp(&b)) as i32,
+        CharType::Wide => c.target().compare_wide(a, b) as i32,
     }
 }
 

@@ -190,7 +190,7 @@ fn compare(c: &mut Call<'_>, limit: u64, comparison: Comparison) -> LibraryResul
             }
         }
         if x != y || x == 0 && comparison != Comparison::Memory {
-            return c.give(x.cmp(&y) as i32);
+            return c.give(c.target().compare_wide(x as u32, y as u32) as i32);
         }
     }
     c.give(0)
