@@ -62,6 +62,11 @@ pub trait Context {
     /// Picks one of `0..options`.
     fn choose(&mut self, choice: Choice, options: u64) -> u64;
 
+    /// Picks one of `0..options` processors, which differ in their approximations. A whole run keeps to one.
+    fn choose_processor(&mut self, options: u64) -> u64 {
+        self.choose(Choice::Float, options)
+    }
+
     /// Notes that the choices offered so far leave out some behaviours, so that no search can be exhaustive.
     fn choices_incomplete(&mut self, why: &'static str);
 

@@ -13,7 +13,8 @@ use super::signature::Type;
 pub(crate) enum Targets {
     /// x86-64 Linux.
     X86_64,
-    /// Also little-endian Linux on AArch64 and 64-bit RISC-V. [`Target::x86_64_or`] picks the few layouts that differ.
+    /// Also little-endian Linux on AArch64 and 64-bit RISC-V. [`Target::x86_64_or`] and
+    /// [`Target::aarch64_or`] pick the few facts that differ.
     Linux64,
     /// Linux with glibc or musl, where the error numbers and thread objects are the same and `time_t` is a `long`.
     Linux,
@@ -204,6 +205,11 @@ impl Target {
     /// One of two facts about [`Targets::Linux64`]: that of x86-64, or the one that AArch64 and RISC-V share.
     pub(crate) fn x86_64_or<T>(&self, x86_64: T, generic: T) -> T {
         if self.processor == Processor::X86_64 { x86_64 } else { generic }
+    }
+
+    /// One of two facts about [`Targets::Linux64`]: that of AArch64, or the one that x86-64 and RISC-V share.
+    pub(crate) fn aarch64_or<T>(&self, aarch64: T, others: T) -> T {
+        if self.processor == Processor::AArch64 { aarch64 } else { others }
     }
 
     /// What `uname` calls the processor of a target among [`Targets::Linux64`].

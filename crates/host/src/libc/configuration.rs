@@ -32,31 +32,32 @@ fn sysconf(c: &mut Call<'_>) -> LibraryResult {
     const POSIX_2008: i64 = 200809;
     const NO_LIMIT: i64 = -1;
     let value = match c.int(0)? {
-        0 => 2 << 20,                              // ARG_MAX
-        2 => 100,                                  // CLK_TCK
-        3 => 65536,                                // NGROUPS_MAX
-        4 => MAX_DESCRIPTORS.into(),               // OPEN_MAX
-        5 => 16,                                   // STREAM_MAX
-        6 | 76 | 173 => NO_LIMIT,                  // TZNAME_MAX, THREAD_THREADS_MAX, SYMLOOP_MAX
-        7 | 8 => 1,                                // JOB_CONTROL, SAVED_IDS
-        9..=22 | 29 | 46 => POSIX_2008,            // the real-time options, VERSION, 2_VERSION
-        67 | 68 | 77..=82 => POSIX_2008,           // THREADS and their options
-        132 | 133 | 137..=139 | 149 => POSIX_2008, // ADVISORY_INFO, BARRIERS, the clocks
-        153 | 154 | 159 | 164 => POSIX_2008,       // READER_WRITER_LOCKS, SPIN_LOCKS, SPAWN, TIMEOUTS
-        30 => PAGE_SIZE as i64,                    // PAGESIZE
-        31 | 42 | 72 => 32,                        // RTSIG_MAX, EXPR_NEST_MAX, TTY_NAME_MAX
-        33 | 87 => i32::MAX.into(),                // SEM_VALUE_MAX, ATEXIT_MAX
-        43 => 2048,                                // LINE_MAX
-        44 => 32767,                               // RE_DUP_MAX
-        60 | 69 | 70 | 74 => 1024,                 // IOV_MAX, GETGR_R_SIZE_MAX, GETPW_R_SIZE_MAX, THREAD_KEYS_MAX
-        71 => 256,                                 // LOGIN_NAME_MAX
-        73 => 4,                                   // THREAD_DESTRUCTOR_ITERATIONS
-        75 => c.target().x86_64_or(16384, 131072), // THREAD_STACK_MIN
-        83 | 84 => PROCESSORS,                     // NPROCESSORS_CONF, NPROCESSORS_ONLN
-        85 | 86 => PHYSICAL_PAGES,                 // PHYS_PAGES, AVPHYS_PAGES
-        89 => 700,                                 // XOPEN_VERSION
-        180 | 190 => 64,                           // HOST_NAME_MAX, LEVEL1_DCACHE_LINESIZE
-        249 | 250 => 8192,                         // MINSIGSTKSZ, SIGSTKSZ
+        0 => 2 << 20,                               // ARG_MAX
+        2 => 100,                                   // CLK_TCK
+        3 => 65536,                                 // NGROUPS_MAX
+        4 => MAX_DESCRIPTORS.into(),                // OPEN_MAX
+        5 => 16,                                    // STREAM_MAX
+        6 | 76 | 173 => NO_LIMIT,                   // TZNAME_MAX, THREAD_THREADS_MAX, SYMLOOP_MAX
+        7 | 8 => 1,                                 // JOB_CONTROL, SAVED_IDS
+        9..=22 | 29 | 46 => POSIX_2008,             // the real-time options, VERSION, 2_VERSION
+        67 | 68 | 77..=82 => POSIX_2008,            // THREADS and their options
+        132 | 133 | 137..=139 | 149 => POSIX_2008,  // ADVISORY_INFO, BARRIERS, the clocks
+        153 | 154 | 159 | 164 => POSIX_2008,        // READER_WRITER_LOCKS, SPIN_LOCKS, SPAWN, TIMEOUTS
+        30 => PAGE_SIZE as i64,                     // PAGESIZE
+        31 | 42 | 72 => 32,                         // RTSIG_MAX, EXPR_NEST_MAX, TTY_NAME_MAX
+        33 | 87 => i32::MAX.into(),                 // SEM_VALUE_MAX, ATEXIT_MAX
+        43 => 2048,                                 // LINE_MAX
+        44 => 32767,                                // RE_DUP_MAX
+        60 | 69 | 70 | 74 => 1024,                  // IOV_MAX, GETGR_R_SIZE_MAX, GETPW_R_SIZE_MAX, THREAD_KEYS_MAX
+        71 => 256,                                  // LOGIN_NAME_MAX
+        73 => 4,                                    // THREAD_DESTRUCTOR_ITERATIONS
+        75 => c.target().aarch64_or(131072, 16384), // THREAD_STACK_MIN
+        83 | 84 => PROCESSORS,                      // NPROCESSORS_CONF, NPROCESSORS_ONLN
+        85 | 86 => PHYSICAL_PAGES,                  // PHYS_PAGES, AVPHYS_PAGES
+        89 => 700,                                  // XOPEN_VERSION
+        180 | 190 => 64,                            // HOST_NAME_MAX, LEVEL1_DCACHE_LINESIZE
+        249 => 8192,                                // MINSIGSTKSZ
+        250 => c.target().aarch64_or(32768, 8192),  // SIGSTKSZ
         name @ 0..=250 => return Err(c.unsupported(format_args!("of variable {name}")).into()),
         _ => return Err(Errno::INVAL.into()),
     };

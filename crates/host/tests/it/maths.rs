@@ -1,11 +1,13 @@
 //! A math intrinsic gives what the library's function of the same name gives.
 
 use std::fmt::Write;
+use std::process::Command;
 
+use llvet_machine::EngineKind;
 use rand_xoshiro::Xoshiro256StarStar;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 
-use crate::harness::Program;
+use crate::harness::{Program, compile, source};
 use crate::native::builds_agree_with_native;
 
 /// Each type, with the suffixes of its intrinsics and functions, and its width.
@@ -98,9 +100,24 @@ fn the_exponential_of_one_is_the_double_nearest_to_e() {
 }
 
 #[test]
-#[ignore = "needs clang on x86-64 with AVX2"]
+#[ignore = "needs clang on x86-64"]
 fn x86_intrinsics() {
-    builds_agree_with_native(&["clang-22", "-mavx2", "-mf16c"], "x86.c", &[&["-O0"], &["-O2"]], 1);
+    // This is what a native run prints, which needs a processor with AVX2.
+    let expected = include_str!("../programs/x86.txt");
+    for (level, seeds) in [("-O0", 0..1), ("-O2", 0..4)] {
+        let flags = [level, "-w", "-mavx2", "-mf16c", "-S", "-emit-llvm", "-o-"];
+        let program = Program::new(&compile(Command::new("clang-22").args(flags).arg(source("x86.c"))));
+        for seed in seeds {
+            let ending = program.run_on(EngineKind::Fast, seed);
+            assert_eq!((ending.status(), ending.stdout.as_str()), (0, expected), "{level}, seed {seed}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs clang"]
+fn facts_of_the_processor() {
+    builds_agree_with_native(&["clang-22"], "processor.c", &[&["-O0"]], 1);
 }
 
 #[test]

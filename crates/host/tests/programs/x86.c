@@ -97,7 +97,12 @@ static void reciprocals(void) {
   for (int i = 0; i < 9; i++) {
     float x = operands[i], inverse = _mm_rcp_ps(_mm_set1_ps(x))[3], root = _mm_rsqrt_ss(_mm_set1_ps(x))[0];
     printf("%g ", isnormal(inverse) ? fabs(1 - (double)inverse * x) <= 0x1.8p-12 : inverse);
-    printf("%g\n", isnormal(root) ? fabs(1 - root * sqrt(x)) <= 0x1.8p-12 : root);
+    // Widening a NaN for `printf` may change its sign.
+    if (isnan(root)) puts(signbit(root) ? "-nan" : "nan");
+    else printf("%g\n", isnormal(root) ? fabs(1 - root * sqrt(x)) <= 0x1.8p-12 : root);
+    // One processor gives one answer.
+    __m128 again = _mm_rcp_ps(_mm_set1_ps(operands[i]));
+    printf("%d\n", again[0] == inverse && again[1] == inverse && again[2] == inverse);
   }
 }
 

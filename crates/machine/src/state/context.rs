@@ -44,6 +44,11 @@ impl<E: Engine> Context for Machine<'_, E> {
         if options < 2 { 0 } else { self.choices.choose(choice, options) }
     }
 
+    fn choose_processor(&mut self, options: u64) -> u64 {
+        let chosen = self.chosen_processor.unwrap_or_else(|| self.choose(Choice::Float, options));
+        *self.chosen_processor.insert(chosen)
+    }
+
     fn choices_incomplete(&mut self, why: &'static str) {
         if !self.findings.incomplete_choices.contains(&why) {
             self.findings.incomplete_choices.push(why);
@@ -73,7 +78,7 @@ impl<E: Engine> Context for Machine<'_, E> {
     }
 
     fn fuses_multiply_add(&self) -> bool {
-        self.program.triple.processor == Processor::AArch64
+        matches!(self.program.triple.processor, Processor::AArch64 | Processor::RiscV64)
     }
 
     fn denormals(&self) -> Denormals {

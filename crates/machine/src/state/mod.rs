@@ -68,6 +68,8 @@ pub struct Machine<'m, E: Engine> {
     pub(crate) scheduler: Scheduler<E::Registers>,
     pub(crate) findings: Findings,
     pub(crate) choices: &'m mut dyn Choices,
+    /// Whose approximations the run gets, once it has asked for one.
+    chosen_processor: Option<u64>,
     /// Absent while it is being called.
     monitor: Option<&'m mut dyn Monitor>,
     callers: CallerTable,
@@ -115,6 +117,7 @@ impl<'m, E: Engine> Machine<'m, E> {
             scheduler: Scheduler::default(),
             library_call: LibraryCall::default(),
             findings: Findings::default(),
+            chosen_processor: None,
             choices,
             monitor: Some(monitor),
             callers: CallerTable::default(),

@@ -139,6 +139,9 @@ fn x86_keeps_undef_to_the_lanes_that_it_reaches() {
         call <2 x i64> @llvm.x86.sse2.psll.q(<2 x i64> splat (i64 1), <2 x i64> <i64 3, i64 poison>) => [8, 8]
         call <2 x i64> @llvm.x86.sse2.psad.bw(<16 x i8> splat (i8 1), <16 x i8> splat (i8 4)) => [24, 24]
         %v = call <16 x i8> @llvm.x86.ssse3.pshuf.b.128(<16 x i8> poison, <16 x i8> splat (i8 -1)); bitcast <16 x i8> %v to i128 => 0
+        %v = or i32 undef, 255; call i32 @llvm.x86.bmi.bzhi.32(i32 %v, i32 8) => 255
+        %v = or i64 undef, 4080; call i64 @llvm.x86.bmi.bextr.64(i64 %v, i64 2052) => 255
+        call i32 @llvm.x86.bmi.bextr.32(i32 undef, i32 1028) => undef(0xf)
         call i32 @llvm.x86.sse42.crc32.32.8(i32 0, i8 1) => -227835133
         call i32 @llvm.x86.avx.vtestz.pd(<2 x double> <double 1.0, double 2.0>, <2 x double> undef) => 1
         %v = insertelement <16 x i8> poison, i8 0, i32 0; call i32 @llvm.x86.sse42.pcmpistri128(<16 x i8> %v, <16 x i8> %v, i8 0) => 16

@@ -139,6 +139,11 @@ fn driver(index: usize, case: &Case, inputs: &[u8]) -> String {
 }
 
 fn compare(cases: &[Case]) {
+    compare_if(true, cases);
+}
+
+/// Gives a digest of llvet's results, so that they can be checked where the processor cannot run the cases.
+fn compare_if(can_run: bool, cases: &[Case]) -> u64 {
     let mut rng = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
     let mut text =
         format!("@out = global [{SLOT} x i8] zeroinitializer, align {SLOT}\ndeclare i64 @write(i32, ptr, i64)\n");
@@ -175,6 +180,11 @@ fn compare(cases: &[Case]) {
         writeln!(main, "call void @case{index}()").unwrap();
         expected.push((program, rounds));
     }
+    let results: String = expected.iter().flat_map(|(_, rounds)| rounds).map(|(_, ours)| hex(ours)).collect();
+    let digest = results.bytes().fold(0u64, |digest, byte| digest.wrapping_mul(1_000_003) ^ u64::from(byte));
+    if !can_run {
+        return digest;
+    }
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, format!("{text}define i32 @main() {{\n{main}ret i32 0\n}}")).unwrap();
     let output =
@@ -198,6 +208,18 @@ fn compare(cases: &[Case]) {
         }
     }
     assert!(wrong.is_empty(), "\n{wrong}");
+    digest
+}
+
+/// Whether this is an x86-64 processor with all of these extensions.
+macro_rules! has_extensions {
+    ($($name:tt),*) => {{
+        #[cfg(target_arch = "x86_64")]
+        let has_all = true $(&& std::arch::is_x86_feature_detected!($name))*;
+        #[cfg(not(target_arch = "x86_64"))]
+        let has_all = false;
+        has_all
+    }};
 }
 
 fn hex(value: &Value) -> String {
@@ -291,7 +313,7 @@ fn floats() {
 }
 
 #[test]
-#[ignore = "needs lli-22 on x86-64 with AVX2"]
+#[ignore = "needs lli-22 on x86-64"]
 fn x86() {
     let signatures = "sse2.pmovmskb.128:i32,b avx2.pmovmskb:i32,B sse.movmsk.ps:i32,s avx.movmsk.pd.256:i32,F
         ssse3.pshuf.b.128:b,b,b avx2.pshuf.b:B,B,B avx2.permd:D,D,D avx2.permps:S,S,D avx.vpermilvar.ps.256:S,S,D
@@ -325,16 +347,18 @@ fn x86() {
         cases.push(call("<4 x float>", "x86.sse41.round.ss", &["<4 x float>", "<4 x float>", &mode]));
         cases.push(call("<8 x i16>", "x86.vcvtps2ph.128", &["<4 x float>", &mode]));
     }
-    compare(&cases);
+    let can_run = has_extensions!("avx2", "fma", "f16c", "bmi1", "bmi2", "aes", "pclmulqdq");
+    assert_eq!(compare_if(can_run, &cases), 2_557_378_821_319_338_595);
 }
 
 #[test]
-#[ignore = "needs lli-22 on x86-64 with SHA"]
+#[ignore = "needs lli-22 on x86-64"]
 fn x86_hashes() {
     let signatures =
         "sha1rnds4:d,d,d,0 sha1rnds4:d,d,d,1 sha1rnds4:d,d,d,2 sha1rnds4:d,d,d,3 sha1nexte:d,d,d sha1msg1:d,d,d
         sha1msg2:d,d,d sha256rnds2:d,d,d,d sha256msg1:d,d,d sha256msg2:d,d,d";
-    compare(&signatures.split_whitespace().map(x86_call).collect::<Vec<_>>());
+    let cases: Vec<_> = signatures.split_whitespace().map(x86_call).collect();
+    assert_eq!(compare_if(has_extensions!("sha"), &cases), 17_799_174_499_803_499_974);
 }
 
 /// A name is followed by its result and parameters. A letter is a vector of 128 bits, or of 256 as a capital.

@@ -25,7 +25,9 @@ pub(crate) const FUNCTIONS: Table = &[
     }),
     on_linux64("feraiseexcept", sig!(fn(Int) -> Int), |c| {
         let which = exceptions_argument(c, 0)?;
-        raise(c, which, Exceptions::NONE)
+        // On AArch64, glibc overflows or underflows by an operation, which is inexact too.
+        let inexact = Exceptions::INEXACT.when(which.has(Exceptions::OVERFLOW | Exceptions::UNDERFLOW));
+        raise(c, which | c.target().aarch64_or(inexact, Exceptions::NONE), Exceptions::NONE)
     }),
     on_linux64("fesetexcept", sig!(fn(Int) -> Int), |c| {
         let which = exceptions_argument(c, 0)?;

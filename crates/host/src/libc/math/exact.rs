@@ -172,7 +172,7 @@ fn inexactness(format: Format, x: u128) -> Exceptions {
 }
 
 /// Rounds in the current direction if none is given. A result out of range is unspecified: the least integer on
-/// x86-64, and the nearest on AArch64.
+/// x86-64, and the nearest on AArch64 and RISC-V.
 fn round_to_integer(m: &mut Math<'_, '_>, direction: Option<Round>, width: u32) -> LibraryResult {
     let (x, format) = (m.operand(0)?, m.format);
     let rounded = format.round_to_integer(x, direction.unwrap_or_else(|| current_direction(m)), width);
@@ -183,8 +183,14 @@ fn round_to_integer(m: &mut Math<'_, '_>, direction: Option<Round>, width: u32) 
             (_, Some(_)) => unit.unknown |= inexactness(format, x),
         }
     }
+    let saturated = |x| format.to_integer_saturating(x, width, true);
     let result = rounded.unwrap_or_else(|| match m.c.target().processor {
-        Processor::AArch64 => format.to_integer_saturating(x, width, true),
+        // Software converts this format, and goes by a NaN's sign.
+        Processor::AArch64 | Processor::RiscV64 if format == Format::Quad => {
+            saturated(x & format.sign() | format.infinity())
+        }
+        Processor::RiscV64 if format.is_nan(x) => saturated(format.infinity()),
+        Processor::AArch64 | Processor::RiscV64 => saturated(x),
         _ => Bits::sign_bit(width),
     });
     m.c.give(result.low_u64())

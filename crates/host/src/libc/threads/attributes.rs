@@ -166,7 +166,7 @@ pub(crate) fn place_first_stack(c: &mut Call<'_>) {
 const NOWHERE: u64 = 1;
 
 fn stack_size_argument(c: &mut Call<'_>, index: usize) -> Result<u64, Failure> {
-    let least = if c.word_size() == 8 { c.target().x86_64_or(16 << 10, 128 << 10) } else { 16 << 10 };
+    let least = if c.word_size() == 8 { c.target().aarch64_or(128 << 10, 16 << 10) } else { 16 << 10 };
     Ok(Some(c.size(index)?).filter(|&size| size >= least).ok_or(Errno::INVAL)?)
 }
 

@@ -52,7 +52,7 @@ fn fcntl(c: &mut Call<'_>) -> LibraryResult {
         GET_FILE_FLAGS => c.give(file.borrow().status_flags(c.target())),
         SET_FILE_FLAGS => {
             const SIGNAL_DRIVEN: i32 = 0o20000;
-            let (wanted, direct) = (c.integer(2)? as i32, c.target().x86_64_or(0o40000, 0o200000));
+            let (wanted, direct) = (c.integer(2)? as i32, c.target().aarch64_or(0o200000, 0o40000));
             // `O_DIRECT` would turn a pipe's bytes into packets.
             if wanted & SIGNAL_DRIVEN != 0 || wanted & direct != 0 && file.borrow().channel().is_some() {
                 return Err(c.unsupported(format_args!("that sets `O_ASYNC` or `O_DIRECT`")).into());

@@ -295,7 +295,7 @@ fn mprotect(c: &mut Call<'_>) -> LibraryResult {
     /// `PROT_READ`, `PROT_WRITE`, `PROT_EXEC` and `PROT_SEM`.
     const PLAIN: i32 = 0xf;
     // `PROT_GROWSDOWN` and `PROT_GROWSUP`, and on AArch64 `PROT_BTI` and `PROT_MTE`.
-    let special = 0x300_0000 | c.target().x86_64_or(0, 0x30);
+    let special = 0x300_0000 | c.target().aarch64_or(0x30, 0);
     let (start, bits) = (c.pointer(0)?, c.int(2)?);
     let (addresses, protection) = (pages_from(start.address, c.size(1)?)?, protection_of(bits));
     if addresses.is_empty() {

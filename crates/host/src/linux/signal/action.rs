@@ -78,7 +78,7 @@ fn sigaltstack(c: &mut Call<'_>) -> LibraryResult {
             i32::MIN => return Err(c.unsupported(format_args!("with `SS_AUTODISARM`")).into()),
             _ => return Err(Errno::INVAL.into()),
         };
-        if stack.is_some_and(|(_, size)| size < c.target().x86_64_or(2048, 5120)) {
+        if stack.is_some_and(|(_, size)| size < c.target().aarch64_or(5120, 2048)) {
             return Err(Errno::NOMEM.into());
         }
         c.state.get_mut::<Signals>().threads.entry(thread).or_default().alternate_stack = stack;

@@ -7,7 +7,7 @@ use crate::float::{Exact, Exceptions, FloatClass, Format, Round, Unit, X86_DIREC
 use crate::floating::Math;
 use crate::shape::{lane, lanes, vector};
 use crate::undef::opaque;
-use crate::{Bits, Choice, Context, Scalar, Stop, Value, integer};
+use crate::{Bits, Context, Scalar, Stop, Value, integer};
 
 /// An operation that is not `packed` works on the lowest lane, and copies the others from its first argument.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -163,7 +163,7 @@ fn reciprocal(cx: &mut dyn Context, a: &Scalar, of_root: bool) -> Scalar {
         Format::Single.nan(&[a.bits.low_u128()])
     } else if exact.is_normal() {
         cx.choices_incomplete("an approximate reciprocal has more values than llvet enumerates");
-        let error = ERRORS[cx.choose(Choice::Float, ERRORS.len() as u64) as usize];
+        let error = ERRORS[cx.choose_processor(ERRORS.len() as u64) as usize];
         flushed((exact + exact * error) as f32).to_bits().into()
     } else {
         (exact as f32).to_bits().into()

@@ -57,11 +57,6 @@ pub(super) enum Tested {
 
 pub(super) fn apply(op: IntegerOp, call: Call<'_>) -> Value {
     let (args, width) = (call.args, call.width());
-    let words = |function: &dyn Fn(u64, u64) -> u64| {
-        lanewise(call.first(), |[a, b]| {
-            opaque([a, b], Bits::new(width, function(a.bits.low_u64(), b.bits.low_u64()).into()))
-        })
-    };
     let pairs = |combine: &dyn Fn(&Scalar, &Scalar) -> Scalar| {
         vector(alternating_halves(call.first()).chunks(2).map(|pair| combine(pair[0], pair[1])))
     };
@@ -149,14 +144,14 @@ pub(super) fn apply(op: IntegerOp, call: Call<'_>) -> Value {
             let product = carryless_product(&a.bits.resize(128), &b.bits.resize(128));
             [0, 64].map(|low| opaque([a, b], product.lshr(low).resize(64)))
         })),
-        IntegerOp::Crc32 => words(&|crc, data| {
-            let step = |crc: u64, bit| crc >> 1 ^ (CRC32C * ((crc ^ data >> bit) & 1));
-            (0..args[1].scalar().width()).fold(crc & 0xffff_ffff, step)
+        IntegerOp::Crc32 => lanewise(call.first(), |[crc, data]| {
+            let step = |crc: u64, bit| crc >> 1 ^ (CRC32C * ((crc ^ data.bits.low_u64() >> bit) & 1));
+            opaque([crc, data], Bits::new(width, (0..data.width()).fold(crc.bits.low_u64() & 0xffff_ffff, step).into()))
         }),
-        IntegerOp::ExtractField => {
-            words(&|a, control| low_bits(a.unbounded_shr(u32::from(control as u8)), control >> 8))
-        }
-        IntegerOp::ClearHighBits => words(&low_bits),
+        IntegerOp::ExtractField => lanewise(call.first(), |[a, control]| {
+            low_bits(&shift(LShr, a, &resize(control, 8)), &wrapping_by(LShr, control, 8))
+        }),
+        IntegerOp::ClearHighBits => lanewise(call.first(), |[a, count]| low_bits(a, count)),
     }
 }
 
@@ -224,6 +219,7 @@ fn is_disjoint(call: Call<'_>, bits: Tested, flipped: u64) -> Scalar {
 }
 
 /// As many low bits of `a` as the lowest byte of `count` says.
-fn low_bits(a: u64, count: u64) -> u64 {
-    a & !u64::MAX.unbounded_shl(u32::from(count as u8))
+fn low_bits(a: &Scalar, count: &Scalar) -> Scalar {
+    let cleared = shift(Shl, &Scalar::defined(Bits::ones(a.width())), &resize(count, 8));
+    wrapping(And, a, &wrapping_by(Xor, &cleared, u64::MAX))
 }
