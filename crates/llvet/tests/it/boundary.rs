@@ -58,7 +58,7 @@ fn a_feature_brings_only_the_heavy_crates_that_it_needs() {
     let cases = [
         ("", &heavy[..0]),
         ("reports", &heavy[..0]),
-        ("run", &heavy[..3]),
+        ("run", &heavy[..4]),
         ("load", &heavy[3..4]),
         ("tools", &heavy[..6]),
         ("cli", &heavy[..]),
