@@ -79,6 +79,8 @@ fn check_library(named: &[String], cases: &Range<u64>) -> Result<ExitCode> {
         println!("{tally}");
         if !tally.mismatches.is_empty() {
             status = ExitCode::from(1);
+        } else if !tally.is_telling() && status == ExitCode::SUCCESS {
+            status = ExitCode::from(2);
         }
     }
     Ok(status)

@@ -9,8 +9,7 @@ const CASES: u64 = 250;
 fn every_subject_agrees_with_its_native_run() {
     for name in Subject::names().unwrap() {
         let tally = compare(&Subject::build(&name).unwrap(), 0..CASES).unwrap();
-        // A subject that llvet mostly refuses would test nothing.
-        assert!(tally.mismatches.is_empty() && tally.agreed >= CASES * 9 / 10, "{tally}");
+        assert!(tally.mismatches.is_empty() && tally.is_telling(), "{tally}");
     }
 }
 

@@ -18,4 +18,4 @@ pub use cargo::build_package;
 pub use compile::{Compilation, clang_driver, compile_c, read_or_compile};
 pub use file::{Content, Input, read, read_bytes};
 pub use langf::translate_langf;
-pub use load::{load, load_inputs, load_program, parse, parse_each};
+pub use load::{load_inputs, load_program, parse, parse_each};

@@ -1,21 +1,14 @@
 //! From inputs to one module: parsing with repairs, verifying and linking.
 
-use std::path::Path;
-
 use llvet_diagnostic::{Author, Failure, Reporter};
 use llvet_ir::findings::Finding;
 use llvet_ir::{Candidate, Module, Parsed, verify};
 
 use crate::binary::{self, Role};
-use crate::{Content, Input, read, repair};
+use crate::{Content, Input, repair};
 
 /// How many warnings about an input are shown by a tool whose job is something else.
 const WARNINGS_IN_PASSING: usize = 3;
-
-/// Reads and verifies one file of IR.
-pub fn load(path: &Path, reporter: &mut Reporter) -> Result<Module, Failure> {
-    load_inputs(vec![read(path, reporter)?], reporter)
-}
 
 /// Parses, verifies and links inputs. Of an archive, only the members that the other inputs need are linked.
 pub fn load_inputs(inputs: Vec<Input>, reporter: &mut Reporter) -> Result<Module, Failure> {

@@ -32,6 +32,12 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// Whether nine cases in ten ran to their end. A subject that llvet mostly refuses would test nothing.
+    pub fn is_telling(&self) -> bool {
+        let cut_short = self.unsupported.values().map(Vec::len).sum::<usize>() + self.broken_natively.len();
+        self.agreed + self.mismatches.len() as u64 >= 9 * cut_short as u64
+    }
+
     pub(super) fn new(subject: &str) -> Self {
         Self { subject: subject.to_owned(), ..Self::default() }
     }
