@@ -1,7 +1,7 @@
 // NEEDS: clang
 // RUN: run %s
-// EXPECT: unsupported
-// STDERR: `strdup` in a program that defines its own
+// EXPECT: exit 0
+// STDOUT: a
 // WHY: Natively strdup calls the program's malloc, so its block may go to the program's free.
 #include <stdio.h>
 #include <stdlib.h>
