@@ -1,8 +1,8 @@
 // RUN: run %s
 // NEEDS: clang
-// EXPECT: unsupported
+// EXPECT: exit 0
 // STDOUT: 0
-// WHY: Under UTF-8 glibc's `?` matches a character of several bytes. A star needs no such knowledge.
+// WHY: Under UTF-8 glibc's `?` matches a character of several bytes.
 #include <fnmatch.h>
 #include <locale.h>
 #include <stdio.h>
