@@ -81,6 +81,14 @@ impl Ending {
     }
 }
 
+/// Runs the two programs that `program` makes of a `body` that holds `<clean|faulty>`. Gives the report's message.
+#[track_caller]
+pub fn run_twins(program: fn(&str) -> Program, rule: Rule, body: &str) -> String {
+    let [before, clean, faulty, after] = body.split(['<', '|', '>']).collect::<Vec<_>>()[..] else { panic!("{body}") };
+    assert_eq!(program(&[before, clean, after].concat()).run(0).status(), 0);
+    program(&[before, faulty, after].concat()).run(0).broke(rule).message()
+}
+
 struct Hints(Vec<String>);
 
 impl Monitor for Hints {

@@ -7,7 +7,7 @@ use llvet_run::{Grant, Right};
 use llvet_semantics::Rule;
 use tempfile::TempDir;
 
-use crate::harness::Program;
+use crate::harness::{Program, run_twins};
 use crate::native::builds_agree_with_native;
 
 const PRELUDE: &str = r#"
@@ -41,12 +41,9 @@ fn program(body: &str) -> Program {
     ))
 }
 
-/// `body` holds `<clean|faulty>`. Gives the report's message.
 #[track_caller]
 fn twins(rule: Rule, body: &str) -> String {
-    let [before, clean, faulty, after] = body.split(['<', '|', '>']).collect::<Vec<_>>()[..] else { panic!("{body}") };
-    assert_eq!(program(&[before, clean, after].concat()).run(0).status(), 0);
-    program(&[before, faulty, after].concat()).run(0).broke(rule).message()
+    run_twins(program, rule, body)
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use llvet_machine::Outcome;
 use llvet_semantics::Rule;
 
-use crate::harness::Program;
+use crate::harness::{Program, run_twins};
 
 const PRELUDE: &str = r#"
 @two = constant [3 x i8] c"21\00"
@@ -65,12 +65,9 @@ fn program(body: &str) -> Program {
     Program::new(&format!("{PRELUDE}define i32 @main() {{\n{start}\n{}\nret i32 0\n}}", body.replace(';', "\n")))
 }
 
-/// `body` holds `<clean|faulty>`. Gives the report's message.
 #[track_caller]
 fn twins(rule: Rule, body: &str) -> String {
-    let [before, clean, faulty, after] = body.split(['<', '|', '>']).collect::<Vec<_>>()[..] else { panic!("{body}") };
-    assert_eq!(program(&[before, clean, after].concat()).run(0).status(), 0);
-    program(&[before, faulty, after].concat()).run(0).broke(rule).message()
+    run_twins(program, rule, body)
 }
 
 #[test]
