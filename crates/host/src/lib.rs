@@ -30,4 +30,4 @@ pub use availability::runs_on;
 pub use libc::dynamic::LinkedInput;
 pub use linux::fs::grant::{Grant, Right};
 pub use linux::lifecycle::{HostChild, HostPrograms};
-pub use system::{Config, OwnFunction, System, has_function, may_look_up};
+pub use system::{Config, OwnFunction, RealSystem, System, has_function, may_look_up};

@@ -9,6 +9,7 @@ pub mod cancel;
 mod child;
 #[cfg_attr(not(target_os = "linux"), path = "no_confinement.rs")]
 mod confine;
+mod inherited;
 mod restrictions;
 mod scratch;
 pub mod tool;
@@ -16,5 +17,6 @@ pub mod tool;
 pub use background::Background;
 pub use child::{Finished, MOST_OUTPUT, Process, ResourceLimits, Termination};
 pub use confine::Confinement;
+pub use inherited::inherited_descriptors;
 pub use restrictions::Inmate;
 pub use scratch::Scratch;

@@ -15,13 +15,14 @@ mod inputs;
 mod missing;
 mod program;
 pub mod quantity;
+pub mod real_system;
 pub mod settings;
 mod streams;
 pub mod values;
 
 pub use execution::{Execution, Transcript};
 pub use inputs::linked_inputs;
-pub use llvet_host::{Config, Grant, Right, may_look_up};
+pub use llvet_host::{Config, Grant, RealSystem, Right, may_look_up};
 pub use missing::missing_imports;
 pub use program::LoadedProgram;
 pub use settings::Settings;

@@ -113,6 +113,13 @@ impl Call<'_> {
         Ok(Pointer::of(&self.load_defined(pointer, Kind::Pointer)?))
     }
 
+    /// The pointers in an array that null ends. A null array is an empty one.
+    pub(crate) fn load_pointers(&mut self, array: Pointer) -> Result<Vec<Pointer>, Stop> {
+        let word = self.word_size();
+        let slots = (0..).take_while(|_| !array.is_null()).map(|index| self.load_pointer(array.offset(index * word)));
+        slots.take_while(|entry| !entry.is_ok_and(Pointer::is_null)).collect()
+    }
+
     pub(crate) fn store_int(&mut self, pointer: Pointer, value: i32) -> Result<(), Stop> {
         self.guest.store(pointer, &Scalar::int(32, value as u64))
     }

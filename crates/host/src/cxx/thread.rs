@@ -62,12 +62,12 @@ pub(super) const FUNCTIONS: &[Members] = &[
             on_linux64(
                 "19_M_futex_wait_untilEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE",
                 sig!(fn(Ptr, Ptr, Int, Bool, Long, Long) -> Bool),
-                |c| wait_for_change(c, Clock::REAL),
+                |c| wait_for_change(c, Clock::Real),
             ),
             on_linux64(
                 "26_M_futex_wait_until_steadyEPjjbNSt6chrono8durationIlSt5ratioILl1ELl1EEEENS2_IlS3_ILl1ELl1000000000EEEE",
                 sig!(fn(Ptr, Ptr, Int, Bool, Long, Long) -> Bool),
-                |c| wait_for_change(c, Clock::MONOTONIC),
+                |c| wait_for_change(c, Clock::Monotonic),
             ),
             on_linux64("19_M_futex_notify_allEPj", sig!(fn(Ptr)), |c| {
                 let word = c.pointer(0)?;
@@ -109,7 +109,7 @@ pub(super) const FUNCTIONS: &[Members] = &[
             }),
             on_linux64("_ZNSt6chrono3_V212system_clock3nowEv", sig!(fn() -> Long), |c| c.give(real_time(c))),
             on_linux64("_ZNSt6chrono3_V212steady_clock3nowEv", sig!(fn() -> Long), |c| {
-                c.give(Clock::MONOTONIC.origin().saturating_add(c.guest.now()))
+                c.give(Clock::Monotonic.read(c))
             }),
         ],
     ),
@@ -147,7 +147,7 @@ fn wait_for_change(c: &mut Call<'_>, clock: Clock) -> LibraryResult {
     let (word, value) = (c.pointer(1)?, c.int(2)?);
     let mut deadline = None;
     if c.boolean(3)? {
-        let time = i128::from(c.long(4)?) * i128::from(SECOND) + i128::from(c.long(5)?) - i128::from(clock.origin());
+        let time = i128::from(c.long(4)?) * i128::from(SECOND) + i128::from(c.long(5)?) - i128::from(clock.origin(c));
         deadline = Some(time.clamp(0, (u64::MAX / 4).into()) as u64);
     }
     if c.guest.load_atomic(word, Kind::Int(32))?.bits.low_u64() as i32 != value {

@@ -12,7 +12,8 @@ use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 use crate::linux::fs::descriptor::OpenFlags;
 use crate::linux::fs::io::{close_descriptor, descriptor_argument};
 use crate::linux::fs::listing::{Entry, entries_at, entries_of};
-use crate::linux::fs::paths::{Name, open_path};
+use crate::linux::fs::opening::open_path;
+use crate::linux::fs::paths::Name;
 
 /// The size of `struct dirent`. A `DIR` is the one entry that `readdir` fills.
 const ENTRY_SIZE: u64 = 280;

@@ -46,10 +46,9 @@ fn valid_name(c: &mut Call<'_>) -> Result<Vec<u8>, Failure> {
 }
 
 fn entries(c: &mut Call<'_>) -> Result<Vec<Pointer>, Stop> {
-    let (variable, word) = (environ(c)?, c.word_size());
+    let variable = environ(c)?;
     let array = c.load_pointer(variable)?;
-    let slots = (0..).take_while(|_| !array.is_null()).map(|index| c.load_pointer(array.offset(index * word)));
-    slots.take_while(|entry| !entry.is_ok_and(Pointer::is_null)).collect()
+    c.load_pointers(array)
 }
 
 fn position(c: &mut Call<'_>, entries: &[Pointer], name: &[u8]) -> Result<Option<usize>, Stop> {

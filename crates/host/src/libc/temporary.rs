@@ -3,7 +3,8 @@
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 use crate::linux::entropy::Entropy;
 use crate::linux::fs::descriptor::OpenFlags;
-use crate::linux::fs::paths::{Name, make_directory, open_path, path_exists};
+use crate::linux::fs::opening::open_path;
+use crate::linux::fs::paths::{Name, make_directory, path_exists};
 
 pub(crate) const FUNCTIONS: Table = &[
     on_linux64("mkstemp mkstemp64", sig!(fn(Ptr) -> Int), |c| mkstemp(c, 0, 0)),

@@ -5,7 +5,7 @@ use llvet_semantics::Stop;
 use llvet_semantics::decoded::Processor;
 
 use super::entropy::Entropy;
-use super::process::{PAGE_SIZE, USER};
+use super::process::{Owner, PAGE_SIZE, own_numbers};
 use crate::call::Call;
 
 /// Each `AT_` constant with its value, and then two zeros. An address among the values is exposed.
@@ -33,7 +33,8 @@ pub(crate) fn auxiliary_vector(c: &mut Call<'_>) -> Result<Vec<[u64; 2]>, Stop> 
         [26, 0],                  // HWCAP2
     ];
     // The real and the effective user and group.
-    vector.extend((11..=14).map(|key| [key, USER as u64]));
+    let Owner { user, group } = own_numbers(c);
+    vector.extend((11..).zip([user, user, group, group]).map(|(key, number)| [key, u64::from(number as u32)]));
     // HWCAP of a baseline processor.
     match c.target().processor {
         Processor::X86_64 => vector.push([16, 2]),

@@ -1,23 +1,48 @@
-//! Random bytes, which follow the run's seed.
+//! Random bytes, which follow the run's seed unless they are the host's.
+
+use std::fs::File;
+use std::io::Read;
+use std::rc::Rc;
 
 use llvet_semantics::Stop;
 use rand_xoshiro::Xoshiro256StarStar;
-use rand_xoshiro::rand_core::{RngCore, SeedableRng};
+use rand_xoshiro::rand_core::{RngCore, SeedableRng, impls};
 
 use crate::call::{Call, Part, Table, on_linux, sig};
 
 /// The kernel's source of random bytes.
-pub(crate) struct Entropy(pub(crate) Xoshiro256StarStar);
+pub(crate) struct Entropy(pub(crate) Box<dyn RngCore>);
 
 impl Entropy {
     pub(crate) fn new(seed: u64) -> Self {
-        Self(Xoshiro256StarStar::seed_from_u64(seed))
+        Self(Box::new(Xoshiro256StarStar::seed_from_u64(seed)))
+    }
+
+    /// Takes its bytes from the host's `/dev/urandom`.
+    pub(crate) fn real(device: Rc<File>) -> Self {
+        Self(Box::new(RandomDevice(device)))
     }
 
     pub(crate) fn bytes(&mut self, length: usize) -> Vec<u8> {
         let mut bytes = vec![0; length];
         self.0.fill_bytes(&mut bytes);
         bytes
+    }
+}
+
+struct RandomDevice(Rc<File>);
+
+impl RngCore for RandomDevice {
+    fn next_u32(&mut self) -> u32 {
+        impls::next_u32_via_fill(self)
+    }
+
+    fn next_u64(&mut self) -> u64 {
+        impls::next_u64_via_fill(self)
+    }
+
+    fn fill_bytes(&mut self, bytes: &mut [u8]) {
+        self.0.as_ref().read_exact(bytes).expect("the device never runs dry");
     }
 }
 

@@ -58,7 +58,7 @@ pub(crate) fn futex(c: &mut Call<'_>) -> LibraryResult {
         WAIT | WAIT_BITSET if c.integer(3)? == 0 => None,
         WAIT => Some(deadline_after(c, 3)?),
         WAIT_BITSET => {
-            Some(deadline_at(c, 3, if operation & REAL_TIME == 0 { Clock::MONOTONIC } else { Clock::REAL })?)
+            Some(deadline_at(c, 3, if operation & REAL_TIME == 0 { Clock::Monotonic } else { Clock::Real })?)
         }
         _ => return Err(c.unsupported(format_args!("of futex operation {command}")).into()),
     };

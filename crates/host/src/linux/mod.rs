@@ -11,6 +11,7 @@ mod limits;
 pub(crate) mod mapping;
 pub(crate) mod net;
 pub(crate) mod process;
+pub(crate) mod reality;
 pub(crate) mod signal;
 pub(crate) mod syscall;
 pub(crate) mod wait;

@@ -1,6 +1,7 @@
 //! The outside world's face to the machine: it finds functions and variables in the layers, and calls them.
 
 mod processes;
+mod real;
 
 use std::any::Any;
 use std::collections::BTreeMap;
@@ -12,6 +13,7 @@ use std::sync::LazyLock;
 use llvet_machine::{Guest, Host, HostCall, HostFunction, Pointer, ProcessId, Reply};
 use llvet_semantics::Stop;
 
+pub use self::real::RealSystem;
 use crate::call::{ByteOrder, Call, Declaration, Library, LibraryFunction, State, Target, Variable};
 use crate::libc::dynamic::{LinkedInput, Linker};
 use crate::libc::environment::Environment;
@@ -25,6 +27,7 @@ use crate::linux::fs::grant::{Grant, Right};
 use crate::linux::lifecycle::HostPrograms;
 use crate::linux::lifecycle::exec::Executables;
 use crate::linux::process::ThreadNames;
+use crate::linux::process::table::Processes;
 use crate::linux::signal;
 use crate::{cxx, langf, libc, linux, unwind};
 
@@ -52,6 +55,8 @@ pub struct Config {
     pub stdout_is_terminal: bool,
     /// The host's programs that the program may start, if any.
     pub host_programs: Option<HostPrograms>,
+    /// Gives it the host's files, date, accounts and programs, in place of the grants and the list of programs.
+    pub real_system: Option<RealSystem>,
 }
 
 impl Default for Config {
@@ -68,6 +73,7 @@ impl Default for Config {
             stderr: Box::new(io::sink()),
             stdout_is_terminal: false,
             host_programs: None,
+            real_system: None,
         }
     }
 }
@@ -143,6 +149,7 @@ fn find_symbol(call: &mut Call<'_>, name: &str) -> Result<Option<Pointer>, Stop>
 pub struct System {
     /// That of the running process, with the kernel's.
     state: State,
+    first: ProcessId,
     /// `None` once the running process has ended.
     running: Option<ProcessId>,
     parked: BTreeMap<ProcessId, State>,
@@ -166,14 +173,18 @@ impl System {
             Resource::Output { sink: config.stderr, is_terminal: false },
         ]));
         state.set(FileSystem::new(config.grants));
-        state.get_mut::<FileSystem>().install_program(config.args.first().map_or(&[], Vec::as_slice));
         state.set(linux::syscall::Functions(|name| Some(PLAIN_FUNCTIONS.get(PLAIN_FUNCTIONS.find(name)?).declaration)));
         state.set(Entropy::new(config.seed));
         let own_name = config.args.first().cloned().unwrap_or_default();
+        match config.real_system {
+            Some(real) => real.install(&mut state, config.seed),
+            None => state.get_mut::<FileSystem>().install_program(&own_name),
+        }
         state.set(Executables { own_name, on_host: config.host_programs });
         state.set(Linker::new(config.inputs, find_symbol));
         prepare_program(&mut state, config.args, config.env);
-        Self { state, running: Some(ProcessId::FIRST), parked: BTreeMap::new(), own_functions: Vec::new() }
+        let first = ProcessId(state.get::<Processes>().first);
+        Self { state, first, running: Some(first), parked: BTreeMap::new(), own_functions: Vec::new() }
     }
 
     /// Supplies the external function `name`, in place of the library's or of one that was supplied before.

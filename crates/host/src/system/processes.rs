@@ -21,6 +21,10 @@ impl System {
 }
 
 impl Kernel for System {
+    fn first_process(&self) -> ProcessId {
+        self.first
+    }
+
     fn copy_process(&mut self, child: ProcessId) {
         let mut state = self.state.for_child();
         state.get_mut::<Threads>().forget_others();
@@ -53,7 +57,7 @@ impl Kernel for System {
 
     fn end_process(&mut self, guest: &mut dyn Guest, end: ProcessEnd) -> Result<(), Stop> {
         // The user is told of a trap in the first process, and should see the output that led up to it.
-        if self.running.take() == Some(ProcessId::FIRST) || matches!(end, ProcessEnd::Exit(_)) {
+        if self.running.take() == Some(self.first) || matches!(end, ProcessEnd::Exit(_)) {
             flush_streams(&mut self.state);
         }
         turns::end(&mut self.in_kernel(guest), end)

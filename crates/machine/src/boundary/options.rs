@@ -32,6 +32,8 @@ pub struct Options {
     pub keep_going: bool,
     /// Offers the choice that an allocation fails.
     pub allocation_may_fail: bool,
+    /// Has the run really wait while every thread sleeps, for a program that others watch or work for.
+    pub sleep_takes_time: bool,
     /// The most IR instructions to execute. It is noticed at the next loop back edge, call or exit.
     pub max_steps: Option<u64>,
     /// The most bytes of heap and stack, and the most of one thread's frames.
@@ -61,6 +63,7 @@ impl Default for Options {
             deny_warnings: false,
             keep_going: false,
             allocation_may_fail: false,
+            sleep_takes_time: false,
             max_steps: None,
             max_memory: 2 << 30,
             max_frames: 2_000_000,

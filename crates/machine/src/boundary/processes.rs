@@ -9,8 +9,8 @@ use super::host::{Continuation, Guest};
 pub struct ProcessId(pub i32);
 
 impl ProcessId {
-    /// The process that a run starts with.
-    pub const FIRST: Self = Self(1000);
+    /// The process that a run starts with, unless the host says otherwise.
+    pub const USUAL_FIRST: Self = Self(1000);
 }
 
 /// How a process ended, in a way that leaves the others running.
@@ -35,6 +35,11 @@ pub enum NextProgram {
 ///
 /// A host that never answers [`Reply::Fork`](super::Reply::Fork) or calls [`Guest::interrupt`] needs none of this.
 pub trait Kernel {
+    /// The process that the run starts with.
+    fn first_process(&self) -> ProcessId {
+        ProcessId::USUAL_FIRST
+    }
+
     /// Gives `child` a copy of what the host keeps for the running process.
     fn copy_process(&mut self, _child: ProcessId) {}
 

@@ -296,16 +296,13 @@ impl<E: Engine> Guest for Machine<'_, E> {
     }
 
     fn wake(&mut self, thread: ThreadId) {
-        // The thread in the machine may be waiting too, in a process that has just taken over.
-        let found = if thread == self.thread.id { Some(&mut self.thread) } else { self.scheduler.find(thread) };
-        if let Some(Thread { status: status @ Status::Waiting { .. }, .. }) = found {
+        if let Some(Thread { status: status @ Status::Waiting { .. }, .. }) = self.find_thread(thread) {
             *status = Status::Waking { timed_out: false };
         }
     }
 
     fn interrupt(&mut self, thread: ThreadId) {
-        let mut threads = self.scheduler.parked.iter_mut().chain([&mut self.thread]);
-        if let Some(thread) = threads.find(|it| it.id == thread) {
+        if let Some(thread) = self.find_thread(thread) {
             thread.is_interrupted = true;
         }
     }

@@ -48,7 +48,7 @@ pub fn run_on<E: Engine>(
     };
     let contracts = Contracts::new(module, options.checks);
     let program = Program::new(module, options, &contracts, lowering.unwrap_or_default());
-    let processes = Processes::new(program.clone());
+    let processes = Processes::new(host.first_process(), program.clone());
     let machine = Machine::<E>::new(program, memory, choices, monitor);
     let mut driver =
         Driver { machine, host, processes, leaks: Vec::new(), is_concluded: false, next_heartbeat: HEARTBEAT };

@@ -4,7 +4,7 @@
 
 use std::collections::VecDeque;
 
-use llvet_report::{Fault, Finding, Limit, Note, Outcome, Remark};
+use llvet_report::{Fault, Limit, Note, Outcome, Remark};
 use llvet_semantics::decoded::Processor;
 use llvet_semantics::{Choice, Context, Stop, Value};
 
@@ -22,6 +22,8 @@ const LINGERING: u64 = 60_000_000_000;
 /// The processes that are not running.
 pub(super) struct Processes<'m, E: Engine> {
     running: ProcessId,
+    /// The one that the run started with.
+    first_id: ProcessId,
     /// The one that has waited longest comes first.
     parked: VecDeque<(ProcessId, ParkedProcess<'m, E>)>,
     /// The count of steps at which the running one must give way.
@@ -40,8 +42,8 @@ struct FirstEnding {
 }
 
 impl<'m, E: Engine> Processes<'m, E> {
-    pub fn new(unloaded: Program<'m>) -> Self {
-        Self { running: ProcessId::FIRST, parked: VecDeque::new(), slice_end: 0, first: None, unloaded }
+    pub fn new(first_id: ProcessId, unloaded: Program<'m>) -> Self {
+        Self { running: first_id, first_id, parked: VecDeque::new(), slice_end: 0, first: None, unloaded }
     }
 
     pub fn has_others(&self) -> bool {
@@ -63,9 +65,9 @@ impl<E: Engine> Driver<'_, E> {
             self.processes.slice_end = machine.step_count() + SLICE;
         }
         self.processes.parked.push_back((child, process));
-        machine.scheduler.has_other_processes = true;
         machine.scheduler.switch_offered = true;
-        machine.heartbeat()
+        self.claim_waiting();
+        self.machine.heartbeat()
     }
 
     /// Replaces the running process's memory and threads.
@@ -76,13 +78,18 @@ impl<E: Engine> Driver<'_, E> {
         };
         let (program, birth) = (self.processes.unloaded.clone(), machine.birth.take());
         machine.swap_process(&mut ParkedProcess::new(program, memory, birth, machine.own_step_count()));
-        machine.scheduler.has_other_processes = self.processes.has_others();
-        machine.heartbeat()?;
+        self.claim_waiting();
+        self.machine.heartbeat()?;
         self.host.clear_process();
         match next {
             NextProgram::Module => self.load_and_start(),
-            NextProgram::Host(body) => body(self.host, machine, Wakeup::Woken).map(Next::Reply),
+            NextProgram::Host(body) => body(self.host, &mut self.machine, Wakeup::Woken).map(Next::Reply),
         }
+    }
+
+    /// Tells the running process whether it is for the driver to decide what happens when all its threads wait.
+    fn claim_waiting(&mut self) {
+        self.machine.scheduler.has_other_processes = self.processes.has_others() || self.has_survivors();
     }
 
     /// Picks the process to run, if the running one waits, has used its slice or has offered to give way. Afterwards the
@@ -133,8 +140,12 @@ impl<E: Engine> Driver<'_, E> {
         let parked = self.processes.parked.iter().flat_map(|(_, process)| process.threads());
         let earliest = parked.chain(machine.threads()).filter_map(Thread::deadline).min();
         let Some(earliest) = earliest else { return Err(self.deadlock_of_all()) };
+        let Some(first) = &self.processes.first else {
+            return machine.sleep_until(earliest).and_then(|()| machine.heartbeat());
+        };
+        // The user does not wait for a survivor's sleep.
         machine.scheduler.skipped += earliest - machine.clock();
-        if self.processes.first.as_ref().is_some_and(|first| machine.scheduler.skipped - first.skipped > LINGERING) {
+        if machine.scheduler.skipped - first.skipped > LINGERING {
             return Err(self.abandon_survivors());
         }
         machine.heartbeat()
@@ -152,9 +163,7 @@ impl<E: Engine> Driver<'_, E> {
             remarks.push((self.processes.running, self.machine.waiting_threads(Some(self.processes.running))));
         }
         remarks.sort_by_key(|&(id, _)| id);
-        let remarks: Vec<_> = remarks.into_iter().flat_map(|(_, remarks)| remarks).collect();
-        let stack = remarks.first().map(|remark| remark.stack.clone()).unwrap_or_default();
-        self.machine.end(Outcome::Abort(Finding { stack, remarks, ..Finding::without_place(Fault::Deadlock) }))
+        self.machine.end_in_deadlock(Vec::new(), remarks.into_iter().flat_map(|(_, remarks)| remarks).collect())
     }
 
     /// Ends the run as the first process ended, though others still wait.
@@ -182,7 +191,7 @@ impl<E: Engine> Driver<'_, E> {
             let Some(end) = self.process_end(outcome) else { return Err(Stop) };
             let findings = &mut self.machine.findings;
             let (outcome, result) = (findings.outcome.take().expect("it was there above"), findings.result.take());
-            if self.processes.running == ProcessId::FIRST {
+            if self.processes.running == self.processes.first_id {
                 self.processes.first = Some(FirstEnding { outcome, result, skipped: self.machine.scheduler.skipped });
             }
             self.host.end_process(&mut self.machine, end)?;
@@ -223,7 +232,7 @@ impl<E: Engine> Driver<'_, E> {
     }
 
     pub(super) fn is_in_first_process(&self) -> bool {
-        self.processes.running == ProcessId::FIRST
+        self.processes.running == self.processes.first_id
     }
 }
 
@@ -237,7 +246,7 @@ impl<'m, E: Engine> Driver<'m, E> {
 
     fn enter(&mut self) -> Result<(), Stop> {
         self.processes.slice_end = self.machine.step_count() + SLICE;
-        self.machine.scheduler.has_other_processes = self.processes.has_others() || self.has_survivors();
+        self.claim_waiting();
         self.host.enter_process(&mut self.machine, self.processes.running)
     }
 }

@@ -2,8 +2,10 @@
 //!
 //! Another thread may take over after each synchronising operation, and must when the running one has used its quantum.
 
+use std::time::Duration;
+
 use llvet_memory::{Departure, ThreadId};
-use llvet_report::{Fault, Limit, Note, Outcome, Remark};
+use llvet_report::{Fault, Finding, Limit, Note, Outcome, Remark, Site};
 use llvet_semantics::{Choice, Context, Stop};
 
 use crate::boundary::{Continuation, ProcessId};
@@ -56,6 +58,11 @@ impl<E: Engine> Machine<'_, E> {
         self.scheduler.parked.iter().chain([&self.thread])
     }
 
+    /// The thread in the machine counts too: it may be waiting, in a process that has just taken over.
+    pub(crate) fn find_thread(&mut self, id: ThreadId) -> Option<&mut Thread<E::Registers>> {
+        if id == self.thread.id { Some(&mut self.thread) } else { self.scheduler.find(id) }
+    }
+
     pub(crate) fn has_ready_thread(&mut self) -> bool {
         !self.ready_threads().is_empty() || self.thread.is_ready()
     }
@@ -68,8 +75,26 @@ impl<E: Engine> Machine<'_, E> {
                 return Ok(ready);
             }
             let earliest = self.threads().filter_map(Thread::deadline).min();
-            self.scheduler.skipped += earliest.ok_or_else(|| self.deadlock())? - self.clock();
+            let Some(earliest) = earliest else {
+                let stack = self.finding(Fault::Deadlock, Vec::new()).stack;
+                return Err(self.end_in_deadlock(stack, self.waiting_threads(None)));
+            };
+            self.sleep_until(earliest)?;
         }
+    }
+
+    /// Moves the clock on to `deadline`, while no thread can run.
+    pub(crate) fn sleep_until(&mut self, deadline: u64) -> Result<(), Stop> {
+        /// The nanoseconds between two chances to interrupt a real sleep.
+        const NAP: u64 = 50_000_000;
+        let mut left = deadline - self.clock();
+        self.scheduler.skipped += left;
+        while self.options.sleep_takes_time && left > 0 {
+            std::thread::sleep(Duration::from_nanos(left.min(NAP)));
+            left = left.saturating_sub(NAP);
+            self.heartbeat()?;
+        }
+        Ok(())
     }
 
     /// Picks the thread to run, if the running one waits, has used its quantum or has offered to give way.
@@ -140,11 +165,11 @@ impl<E: Engine> Machine<'_, E> {
         threads.into_iter().filter_map(describe).collect()
     }
 
-    fn deadlock(&mut self) -> Stop {
-        let mut finding = self.finding(Fault::Deadlock, self.waiting_threads(None));
-        if finding.stack.is_empty() {
-            finding.stack = finding.remarks.first().map(|remark| remark.stack.clone()).unwrap_or_default();
+    /// Without a `stack`, the report is placed at the first thread that waits.
+    pub(crate) fn end_in_deadlock(&mut self, mut stack: Vec<Site>, remarks: Vec<Remark>) -> Stop {
+        if let (true, Some(first)) = (stack.is_empty(), remarks.first()) {
+            stack.clone_from(&first.stack);
         }
-        self.end(Outcome::Abort(finding))
+        self.end(Outcome::Abort(Finding { stack, remarks, ..Finding::without_place(Fault::Deadlock) }))
     }
 }

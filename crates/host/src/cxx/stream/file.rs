@@ -19,7 +19,8 @@ use crate::cxx::string::Source;
 use crate::libc::encoding::is_tag;
 use crate::linux::fs::descriptor::{Descriptors, OpenFlags};
 use crate::linux::fs::io::{close_descriptor, read_descriptor, write_descriptor};
-use crate::linux::fs::paths::{Name, open_path};
+use crate::linux::fs::opening::open_path;
+use crate::linux::fs::paths::Name;
 
 /// The descriptor plus one, or zero.
 const FILE: u64 = 104;

@@ -1,29 +1,15 @@
-//! `<pwd.h>` and `<grp.h>`. Each user has a group of the same name and number, which lists no members.
+//! `<pwd.h>` and `<grp.h>`.
 
 use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
-use self::Database::{Groups, Users};
+use super::files::Database::{self, Groups, Users};
+use super::files::{Account, accounts};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
-use crate::linux::process::USER;
-
-struct Account {
-    name: &'static str,
-    number: i32,
-    home: &'static str,
-}
-
-const OWN: Account = Account { name: "user", number: USER as i32, home: "/home/user" };
-const ACCOUNTS: [Account; 2] = [Account { name: "root", number: 0, home: "/root" }, OWN];
+use crate::linux::process::own_numbers;
 
 /// What `getusershell` lists on a system without `/etc/shells`.
 const SHELLS: [&str; 2] = ["/bin/sh", "/bin/csh"];
-
-#[derive(Clone, Copy)]
-enum Database {
-    Users,
-    Groups,
-}
 
 /// Where `getpwent`, `getgrent` and `getusershell` go on.
 #[derive(Clone, Default)]
@@ -47,26 +33,26 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux64("getgrent_r", sig!(fn(Ptr, Ptr, Size, Ptr) -> ErrorNumber), |c| give_next(c, Groups)),
     on_linux64("setpwent endpwent", sig!(fn()), |c| rewind(c, Users)),
     on_linux64("setgrent endgrent", sig!(fn()), |c| rewind(c, Groups)),
-    // Since no group lists members, a user is in just the group that the call names.
     on_linux64("getgrouplist", sig!(fn(Ptr, Int, Ptr, Ptr) -> Int), |c| {
-        let (_, group, list, count) = (c.string(0)?, c.int(1)?, c.pointer(2)?, c.pointer(3)?);
-        let has_room = c.load_int(count)? > 0;
-        if has_room {
-            c.store_int(list, group)?;
-        }
-        c.store_int(count, 1)?;
-        c.give(if has_room { 1 } else { -1 })
+        let (user, named, list, count) = (c.string(0)?, c.int(1)?, c.pointer(2)?, c.pointer(3)?);
+        let joined = accounts(c, Groups).into_iter().filter(|it| it.number != named && it.members.contains(&user));
+        let groups: Vec<_> = [named].into_iter().chain(joined.map(|group| group.number)).collect();
+        let (room, length) = (c.load_int(count)?, groups.len() as i32);
+        (0..room).zip(groups).try_for_each(|(index, group)| c.store_int(list.offset(4 * index as u64), group))?;
+        c.store_int(count, length)?;
+        c.give(if room >= length { length } else { -1 })
     }),
     on_linux64("getlogin", sig!(fn() -> Ptr), |c| {
-        let name = c.constant_text(OWN.name.as_bytes())?;
+        let name = own_name(c)?;
+        let name = c.constant_text(&name)?;
         c.give(name)
     }),
     on_linux64("getlogin_r", sig!(fn(Ptr, Size) -> ErrorNumber), |c| {
-        let (buffer, size) = (c.pointer(0)?, c.size(1)?);
-        if size <= OWN.name.len() as u64 {
+        let (buffer, size, name) = (c.pointer(0)?, c.size(1)?, own_name(c)?);
+        if size <= name.len() as u64 {
             return Err(Errno::RANGE.into());
         }
-        c.write_text(buffer, OWN.name.as_bytes())?;
+        c.write_text(buffer, &name)?;
         c.give(0)
     }),
     on_linux64("getusershell", sig!(fn() -> Ptr), |c| {
@@ -82,24 +68,29 @@ pub(crate) const FUNCTIONS: Table = &[
     }),
 ];
 
-type Search = fn(&mut Call<'_>, Database) -> Result<Option<&'static Account>, Stop>;
+type Search = fn(&mut Call<'_>, Database) -> Result<Option<Account>, Stop>;
 
-fn by_number(c: &mut Call<'_>, _: Database) -> Result<Option<&'static Account>, Stop> {
-    let number = c.int(0)?;
-    Ok(ACCOUNTS.iter().find(|account| account.number == number))
+fn own_name(c: &Call<'_>) -> Result<Vec<u8>, Errno> {
+    let own = accounts(c, Users).into_iter().find(|account| account.number == own_numbers(c).user);
+    Ok(own.ok_or(Errno::NOENT)?.name)
 }
 
-fn by_name(c: &mut Call<'_>, _: Database) -> Result<Option<&'static Account>, Stop> {
+fn by_number(c: &mut Call<'_>, database: Database) -> Result<Option<Account>, Stop> {
+    let number = c.int(0)?;
+    Ok(accounts(c, database).into_iter().find(|account| account.number == number))
+}
+
+fn by_name(c: &mut Call<'_>, database: Database) -> Result<Option<Account>, Stop> {
     let name = c.string(0)?;
-    Ok(ACCOUNTS.iter().find(|account| account.name.as_bytes() == name))
+    Ok(accounts(c, database).into_iter().find(|account| account.name == name))
 }
 
 fn cursor<'a>(c: &'a mut Call<'_>, database: Database) -> &'a mut usize {
     &mut c.state.get_mut::<Cursors>().accounts[database as usize]
 }
 
-fn next(c: &mut Call<'_>, database: Database) -> Result<Option<&'static Account>, Stop> {
-    let account = ACCOUNTS.get(*cursor(c, database));
+fn next(c: &mut Call<'_>, database: Database) -> Result<Option<Account>, Stop> {
+    let account = accounts(c, database).into_iter().nth(*cursor(c, database));
     *cursor(c, database) += usize::from(account.is_some());
     Ok(account)
 }
@@ -112,10 +103,10 @@ fn rewind(c: &mut Call<'_>, database: Database) -> LibraryResult {
 /// Each function has a record of its own, which its next call overwrites.
 fn give_static(c: &mut Call<'_>, database: Database, name: &'static str, search: Search) -> LibraryResult {
     const RECORD: u64 = 48;
-    const BUFFER: u64 = 80;
+    const BUFFER: u64 = 16 << 10;
     let Some(account) = search(c, database)? else { return c.give(Pointer::NULL) };
     let record = c.variable(name, RECORD + BUFFER, |_, _| Ok(()))?;
-    fill(c, database, account, record, (record.offset(RECORD), BUFFER))?;
+    fill(c, database, &account, record, (record.offset(RECORD), BUFFER))?;
     c.give(record)
 }
 
@@ -126,19 +117,19 @@ fn look_up(c: &mut Call<'_>, database: Database, search: Search) -> LibraryResul
 }
 
 fn give_next(c: &mut Call<'_>, database: Database) -> LibraryResult {
-    let account = ACCOUNTS.get(*cursor(c, database));
+    let account = accounts(c, database).into_iter().nth(*cursor(c, database));
     deliver(c, database, account, 0)?;
     next(c, database)?.ok_or(Errno::NOENT)?;
     c.give(0)
 }
 
 /// Fills the record, the buffer and the result of a reentrant function, which are the arguments from `first` on.
-fn deliver(c: &mut Call<'_>, database: Database, account: Option<&Account>, first: usize) -> Result<(), Failure> {
+fn deliver(c: &mut Call<'_>, database: Database, account: Option<Account>, first: usize) -> Result<(), Failure> {
     let (record, buffer) = (c.pointer(first)?, (c.pointer(first + 1)?, c.size(first + 2)?));
     let result = c.pointer(first + 3)?;
     c.store_pointer(result, Pointer::NULL)?;
     if let Some(account) = account {
-        fill(c, database, account, record, buffer)?;
+        fill(c, database, &account, record, buffer)?;
         c.store_pointer(result, record)?;
     }
     Ok(())
@@ -152,30 +143,30 @@ fn fill(
     record: Pointer,
     (buffer, size): (Pointer, u64),
 ) -> Result<(), Failure> {
-    let &Account { name, number, home } = account;
-    let texts: &[(u64, &str)] = match database {
-        Users => &[(0, name), (8, "x"), (24, name), (32, home), (40, SHELLS[0])],
-        Groups => &[(0, name), (8, "x")],
-    };
-    let text_size: u64 = texts.iter().map(|(_, text)| text.len() as u64 + 1).sum();
+    // In both records, the numbers lie between the second text and the third.
+    const TEXT_OFFSETS: [u64; 5] = [0, 8, 24, 32, 40];
+    let own_texts = [&account.name, &account.password].into_iter().chain(&account.details);
+    let texts: Vec<_> = own_texts.chain(&account.members).collect();
+    let text_size: u64 = texts.iter().map(|text| text.len() as u64 + 1).sum();
     let padding = buffer.address.wrapping_add(text_size).wrapping_neg() % 8;
-    let list_size = if matches!(database, Groups) { padding + 8 } else { 0 };
+    let list_size = if database == Groups { padding + 8 * (account.members.len() as u64 + 1) } else { 0 };
     if text_size + list_size > size {
         return Err(Errno::RANGE.into());
     }
+    let list = buffer.offset(text_size + padding);
+    let fields = TEXT_OFFSETS[..2 + account.details.len()].iter().map(|&offset| record.offset(offset));
     let mut free = buffer;
-    for &(offset, text) in texts {
-        c.write_text(free, text.as_bytes())?;
-        c.store_pointer(record.offset(offset), free)?;
+    for (slot, text) in fields.chain((0..).map(|index| list.offset(8 * index))).zip(texts) {
+        c.write_text(free, text)?;
+        c.store_pointer(slot, free)?;
         free = free.offset(text.len() as u64 + 1);
     }
-    c.store_int(record.offset(16), number)?;
+    c.store_int(record.offset(16), account.number)?;
     match database {
-        Users => c.store_int(record.offset(20), number)?,
+        Users => c.store_int(record.offset(20), account.group)?,
         Groups => {
-            let members = free.offset(padding);
-            c.store_pointer(members, Pointer::NULL)?;
-            c.store_pointer(record.offset(24), members)?;
+            c.store_pointer(list.offset(8 * account.members.len() as u64), Pointer::NULL)?;
+            c.store_pointer(record.offset(24), list)?;
         }
     }
     Ok(())

@@ -5,7 +5,8 @@ use llvet_machine::Pointer;
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_x86_64, sig};
 use crate::linux::fs::descriptor::OpenFlags;
 use crate::linux::fs::io::{close_descriptor, read_descriptor};
-use crate::linux::fs::paths::{Name, open_path};
+use crate::linux::fs::opening::open_path;
+use crate::linux::fs::paths::Name;
 
 const RECORD_SIZE: u64 = 384;
 const LINE: (u64, u64) = (8, 32);

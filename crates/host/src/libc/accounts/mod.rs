@@ -1,6 +1,7 @@
 //! Users and groups. There are two of each: root, and the user who runs the program.
 
 mod database;
+mod files;
 mod identity;
 mod logins;
 

@@ -11,7 +11,6 @@ use self::charset::{Charset, Decoded, Order};
 use super::encoding::{Encoding, is_tag};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 
-const OUTPUT_IS_FULL: Errno = Errno(7);
 const BYTE_ORDER_MARK: u32 = 0xfeff;
 
 /// glibc converts this many characters at a time, and with `//IGNORE` may return after any such batch.
@@ -113,7 +112,7 @@ impl Buffer {
     }
 
     fn require_room(&self, length: usize) -> Result<(), Errno> {
-        if self.left < length as u64 { Err(OUTPUT_IS_FULL) } else { Ok(()) }
+        if self.left < length as u64 { Err(Errno::TOOBIG) } else { Ok(()) }
     }
 
     fn write(&mut self, c: &mut Call<'_>, bytes: &[u8]) -> Result<(), Failure> {

@@ -16,7 +16,8 @@ use crate::linux::clock::real_time;
 use crate::linux::fs::FileSystem;
 use crate::linux::fs::descriptor::{Descriptors, OpenFlags};
 use crate::linux::fs::io::{close_descriptor, descriptor_argument};
-use crate::linux::fs::paths::{Name, open_path};
+use crate::linux::fs::opening::open_path;
+use crate::linux::fs::paths::Name;
 
 /// The size of glibc's `FILE`.
 const FILE_SIZE: u64 = 216;

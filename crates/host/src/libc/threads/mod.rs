@@ -294,7 +294,7 @@ fn begin_join(c: &mut Call<'_>, timing: Timing, kind: Kind) -> LibraryResult {
         return Err(Errno::DEADLK.into());
     }
     claim(c, thread)?;
-    let patience = timing.patience(c, 2, Clock::REAL)?;
+    let patience = timing.patience(c, 2, Clock::Real)?;
     join(c, thread, result, kind, patience)
 }
 

@@ -121,12 +121,12 @@ fn unlock_mutex(c: &mut Call<'_>) -> LibraryResult {
 }
 
 fn lock_mutex(c: &mut Call<'_>, timing: Timing) -> LibraryResult {
-    let (mutex, patience) = (Mutex::argument(c, 0)?, timing.patience(c, 1, Clock::REAL)?);
+    let (mutex, patience) = (Mutex::argument(c, 0)?, timing.patience(c, 1, Clock::Real)?);
     mutex.lock(c, patience, |c| c.give(0))
 }
 
 fn lock_spin_lock(c: &mut Call<'_>, timing: Timing) -> LibraryResult {
-    let (object, patience) = (SyncObject::argument(c, 0, "spin lock")?, timing.patience(c, 1, Clock::REAL)?);
+    let (object, patience) = (SyncObject::argument(c, 0, "spin lock")?, timing.patience(c, 1, Clock::Real)?);
     Mutex { object, kind: 0 }.lock(c, patience, |c| c.give(0))
 }
 
@@ -247,7 +247,7 @@ enum Access {
 }
 
 fn begin_lock_shared(c: &mut Call<'_>, timing: Timing, access: Access) -> LibraryResult {
-    let (lock, patience) = (SyncObject::argument(c, 0, "read-write lock")?, timing.patience(c, 1, Clock::REAL)?);
+    let (lock, patience) = (SyncObject::argument(c, 0, "read-write lock")?, timing.patience(c, 1, Clock::Real)?);
     lock_shared(c, lock, patience, access)
 }
 

@@ -9,7 +9,8 @@ use crate::linux::clock::Clock;
 use crate::linux::fs::Identity;
 use crate::linux::fs::descriptor::{OpenFlags, descriptor_metadata};
 use crate::linux::fs::io::{close_descriptor, write_descriptor};
-use crate::linux::fs::paths::{open_path, path_exists};
+use crate::linux::fs::opening::open_path;
+use crate::linux::fs::paths::path_exists;
 use crate::linux::mapping::shared::{map_first_page, shared_name, unlink_shared, unmap_page};
 use crate::linux::wait::{Interruption, Waited, allow_interruption, take_interruption};
 
@@ -66,7 +67,7 @@ pub(crate) const FUNCTIONS: Table = &[
 ];
 
 fn begin_take(c: &mut Call<'_>, timing: Timing) -> LibraryResult {
-    let (semaphore, patience) = (SyncObject::argument(c, 0, NOUN)?, timing.patience(c, 1, Clock::REAL)?);
+    let (semaphore, patience) = (SyncObject::argument(c, 0, NOUN)?, timing.patience(c, 1, Clock::Real)?);
     take(c, semaphore, patience, None)
 }
 

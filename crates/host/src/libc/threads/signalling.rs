@@ -74,7 +74,7 @@ fn notify(c: &mut Call<'_>, limit: usize) -> LibraryResult {
 
 fn begin_wait(c: &mut Call<'_>, timing: Timing) -> LibraryResult {
     let (condition, mutex) = (SyncObject::argument(c, 0, CONDITION)?, Mutex::argument(c, 1)?);
-    let clock = Clock::numbered(condition.get(c, 0)? as i32).unwrap_or(Clock::REAL);
+    let clock = Clock::numbered(condition.get(c, 0)? as i32).unwrap_or(Clock::Real);
     let patience = timing.patience(c, 2, clock)?;
     let seen = if condition.is_shared(c) { Some(condition.get(c, NOTIFICATIONS)?) } else { None };
     if !mutex.unlock(c)? {

@@ -9,7 +9,8 @@ use crate::call::{Call, Errno, Failure, Table};
 use crate::linux::fs::descriptor::OpenFlags;
 use crate::linux::fs::io::close_descriptor;
 use crate::linux::fs::listing::entries_at;
-use crate::linux::fs::paths::{Name, enter_directory, open_path, working_directory};
+use crate::linux::fs::opening::open_path;
+use crate::linux::fs::paths::{Name, enter_directory, working_directory};
 
 pub(crate) const TABLES: &[Table] = &[
     // One line a module.

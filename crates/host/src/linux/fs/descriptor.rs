@@ -7,6 +7,8 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::rc::Rc;
 
+use rustix::fs::{OFlags, fcntl_getfl, fcntl_setfl};
+
 use super::change::Change;
 use super::channel::{Channel, Filling, event};
 use super::grant::Right;
@@ -244,6 +246,16 @@ impl Descriptors {
         table
     }
 
+    /// Opens a descriptor that llvet itself was started with, under the same number.
+    pub(crate) fn inherit(&mut self, number: i32, file: Rc<File>) -> Result<(), Errno> {
+        let modes = fcntl_getfl(&file).map_err(io::Error::from)?;
+        let access = [OFlags::RDONLY, OFlags::WRONLY, OFlags::RDWR].iter().position(|&it| modes & OFlags::RWMODE == it);
+        let appends = if modes.contains(OFlags::APPEND) { OpenFlags::APPEND } else { 0 };
+        let flags = OpenFlags(access.ok_or(Errno::BADF)? as i32 | appends);
+        let opened = self.open(Resource::Host(file, Right::ReadAndWrite), flags)?;
+        if opened == number { Ok(()) } else { self.duplicate(opened, number).and(self.close(opened)) }
+    }
+
     pub(crate) fn entry(&mut self, number: i32) -> Result<&mut Descriptor, Errno> {
         self.open.get_mut(&number).ok_or(Errno::BADF)
     }
@@ -314,17 +326,15 @@ impl OpenFile {
         }
         let (mut bytes, portion) = (Vec::new(), limit.min(PORTION) as usize);
         match &mut self.object {
-            Resource::Input(source) => {
-                bytes.resize(portion, 0);
-                let count = loop {
-                    match source.read(&mut bytes) {
-                        Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                        result => break result?,
-                    }
-                };
-                bytes.truncate(count);
-            }
-            Resource::Host(host, _) => drop(host.as_ref().take(limit.min(i32::MAX as u64)).read_to_end(&mut bytes)?),
+            Resource::Input(source) => drop(read_portion(source, portion, &mut bytes)?),
+            // A short portion is all that a pipe or a terminal has for now.
+            Resource::Host(host, _) => loop {
+                let wanted = (limit.min(i32::MAX as u64) - bytes.len() as u64).min(PORTION) as usize;
+                let count = read_portion(&mut host.as_ref(), wanted, &mut bytes)?;
+                if count < PORTION as usize {
+                    break;
+                }
+            },
             Resource::Memory(node) => {
                 let node = node.borrow();
                 let rest = node.bytes().get(self.position as usize..).unwrap_or_default();
@@ -355,6 +365,7 @@ impl OpenFile {
                 Err(error) if error.kind() == io::ErrorKind::BrokenPipe => return Err(Failure::ClosedPipe),
                 result => result.map_err(Errno::from)?,
             },
+            Resource::Host(host, _) if self.flags.has(OpenFlags::APPEND) => append(host, bytes).map_err(Errno::from)?,
             Resource::Host(host, _) => host.as_ref().write_all(bytes).map_err(Errno::from)?,
             Resource::Memory(node) => {
                 let mut node = node.borrow_mut();
@@ -372,6 +383,29 @@ impl OpenFile {
         }
         Ok(bytes.len())
     }
+}
+
+/// Adds to `bytes` what one read of at most `limit` gives, and gives the count.
+fn read_portion(source: &mut dyn Read, limit: usize, bytes: &mut Vec<u8>) -> io::Result<usize> {
+    let start = bytes.len();
+    bytes.resize(start + limit, 0);
+    let count = loop {
+        match source.read(&mut bytes[start..]) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            result => break result?,
+        }
+    };
+    bytes.truncate(start + count);
+    Ok(count)
+}
+
+/// Writes at the end, wherever other programs have just moved that.
+fn append(mut file: &File, bytes: &[u8]) -> io::Result<()> {
+    let flags = fcntl_getfl(file)?;
+    fcntl_setfl(file, flags | OFlags::APPEND)?;
+    let written = file.write_all(bytes);
+    fcntl_setfl(file, flags)?;
+    written
 }
 
 pub(crate) fn descriptor_metadata(c: &Call<'_>, number: i32) -> Result<Metadata, Errno> {
@@ -399,5 +433,6 @@ pub(crate) fn descriptor_metadata(c: &Call<'_>, number: i32) -> Result<Metadata,
         inode,
         links: 1,
         times: Times::all(START),
+        owner: None,
     })
 }

@@ -11,7 +11,6 @@ use super::volume::{MEMORY_DEVICE, host_errno};
 use super::{FileSystem, FileType, LastLink, Metadata, Resolved};
 use crate::call::{Call, Errno, Failure, LibraryResult, Part, Table, on_linux64, sig};
 
-const TOO_BIG: Errno = Errno(7);
 const NO_ATTRIBUTE: Errno = Errno(61);
 const LONGEST_NAME: usize = 255;
 /// Of a value, and of the list of a file's names.
@@ -165,7 +164,7 @@ fn list(c: &mut Call<'_>, find: Finder) -> LibraryResult {
             own.flat_map(|name| name.iter().copied().chain([0])).collect()
         }
     };
-    if names.len() > LARGEST { Err(TOO_BIG.into()) } else { give_bytes(c, 1, &names) }
+    if names.len() > LARGEST { Err(Errno::TOOBIG.into()) } else { give_bytes(c, 1, &names) }
 }
 
 /// The inode and the name of an attribute that may be changed.
@@ -183,7 +182,7 @@ fn set(c: &mut Call<'_>, find: Finder) -> LibraryResult {
     if flags & !(CREATE | REPLACE) != 0 {
         return Err(Errno::INVAL.into());
     } else if size > LARGEST as u64 {
-        return Err(TOO_BIG.into());
+        return Err(Errno::TOOBIG.into());
     }
     let ((inode, name), value) = (changeable(c, find)?, c.outgoing_bytes(value, size)?);
     let Attributes { files, used } = c.state.get_mut();

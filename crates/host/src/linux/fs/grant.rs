@@ -5,14 +5,15 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use cap_std::ambient_authority;
 use cap_std::fs::{Dir, DirBuilder, DirBuilderExt, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt};
-use rustix::fs::{AtFlags, Timestamps, utimensat};
+use rustix::fs::{Access, AtFlags, Mode, Timestamps, accessat, mknodat, utimensat};
 
+use super::change::HOST_PERMISSIONS;
 use super::descriptor::OpenFlags;
 use super::{FileType, Metadata};
 use crate::call::Errno;
@@ -35,13 +36,20 @@ pub struct Grant {
     pub(super) given: PathBuf,
     pub(super) right: Right,
     pub(super) handle: Rc<Dir>,
+    /// Whether new files get just the modes that the program asks for. Otherwise llvet's own `umask` applies too.
+    has_own_modes: bool,
 }
 
 impl Grant {
     /// Opens the folder.
     pub fn open(path: &Path, right: Right) -> io::Result<Self> {
         let handle = Rc::new(Dir::open_ambient_dir(path, ambient_authority())?);
-        Ok(Self { path: path.canonicalize()?, given: std::path::absolute(path)?, right, handle })
+        Ok(Self { path: path.canonicalize()?, given: std::path::absolute(path)?, right, handle, has_own_modes: false })
+    }
+
+    /// Opens the host's root, for a program that has all the user's rights.
+    pub(crate) fn everything() -> io::Result<Self> {
+        Ok(Self { has_own_modes: true, ..Self::open("/".as_ref(), Right::ReadAndWrite)? })
     }
 
     /// The name that an absolute, resolved path has in this folder, if it lies there.
@@ -89,9 +97,42 @@ impl HostName<'_> {
         let mut options = OpenOptions::new();
         options.read(flags.can_read()).write(writes).truncate(flags.truncates());
         if let Some(permissions) = new_permissions {
-            options.create_new(true).mode(permissions);
+            options.create_new(true).mode(permissions & HOST_PERMISSIONS);
         }
-        Ok(folder.open_with(self.path, &options)?.into_std())
+        let file = match (folder.open_with(self.path, &options), new_permissions) {
+            // Another program has made it meanwhile.
+            (Err(error), Some(_)) if error.kind() == ErrorKind::AlreadyExists && !flags.has(OpenFlags::EXCLUSIVE) => {
+                return self.open(flags, None);
+            }
+            (opened, _) => opened?,
+        };
+        new_permissions.into_iter().try_for_each(|permissions| self.restore_mode(permissions))?;
+        Ok(file.into_std())
+    }
+
+    /// Gives a new file the rights that llvet's own `umask` has taken away.
+    fn restore_mode(self, permissions: u32) -> Result<(), Errno> {
+        if !self.grant.has_own_modes {
+            return Ok(());
+        }
+        let given = self.metadata()?.permissions;
+        if permissions & HOST_PERMISSIONS & !given == 0 {
+            Ok(())
+        } else {
+            self.set_permissions(permissions & HOST_PERMISSIONS)
+        }
+    }
+
+    /// Whether the host lets the user read, write or execute it. `wanted` is as `access` takes it.
+    pub fn require_access(self, wanted: u32) -> Result<(), Errno> {
+        let access = Access::from_bits_truncate(wanted as _);
+        Ok(accessat(&*self.grant.handle, self.path, access, AtFlags::empty()).map_err(io::Error::from)?)
+    }
+
+    /// Makes the name of a socket, at which nothing on the host listens.
+    pub fn make_socket(self, permissions: u32) -> Result<(), Errno> {
+        let (kind, mode) = (rustix::fs::FileType::Socket, Mode::from_bits_truncate(permissions as _));
+        Ok(mknodat(self.changeable_folder()?, self.path, kind, mode, 0).map_err(io::Error::from)?)
     }
 
     /// Does not follow a last link. Only the last name is left to the host, inside a folder that is already open.
@@ -103,7 +144,8 @@ impl HostName<'_> {
     }
 
     pub fn make_directory(self, permissions: u32) -> Result<(), Errno> {
-        Ok(self.changeable_folder()?.create_dir_with(self.path, DirBuilder::new().mode(permissions))?)
+        self.changeable_folder()?.create_dir_with(self.path, DirBuilder::new().mode(permissions & HOST_PERMISSIONS))?;
+        self.restore_mode(permissions)
     }
 
     pub fn make_link(self, target: &Path) -> Result<(), Errno> {

@@ -16,7 +16,9 @@ pub(crate) mod io;
 pub(crate) mod listing;
 mod lock;
 pub(crate) mod mapped;
+mod metadata;
 mod open_directory;
+pub(crate) mod opening;
 mod owner;
 pub(crate) mod paths;
 pub(crate) mod pipe;
@@ -39,16 +41,15 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use cap_std::fs::MetadataExt;
+use rustc_hash::FxHashSet;
 
-use self::change::HOST_PERMISSIONS;
 use self::descriptor::{OpenFlags, Resource};
 use self::grant::{Grant, HostName, Right};
+pub(crate) use self::metadata::{FileType, Identity, Metadata};
 use self::open_directory::{OpenDirectories, OpenDirectory};
 use self::pipe::PipeEnd;
-use self::times::Times;
 use self::tree::{Content, Device, SharedNode, Tree};
-use super::clock::{SECOND, START};
+use super::clock::START;
 use crate::call::{Errno, Part, Table};
 
 pub(crate) const TABLES: &[Table] = &[
@@ -60,6 +61,7 @@ pub(crate) const TABLES: &[Table] = &[
     io::FUNCTIONS,
     listing::FUNCTIONS,
     lock::FUNCTIONS,
+    opening::FUNCTIONS,
     owner::FUNCTIONS,
     paths::FUNCTIONS,
     pipe::FUNCTIONS,
@@ -84,69 +86,6 @@ const MAX_LINKS: u32 = 40;
 const MAX_NAME: usize = 255;
 const MAX_PATH: usize = 4095;
 
-/// The high bits of `st_mode`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum FileType {
-    /// A counter, a timer or an `epoll` instance.
-    Anonymous = 0,
-    Pipe = 1,
-    Device = 2,
-    Directory = 4,
-    BlockDevice = 6,
-    Regular = 8,
-    Link = 10,
-    Socket = 12,
-}
-
-/// What `stat` tells.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Metadata {
-    pub(crate) file_type: FileType,
-    permissions: u32,
-    pub(crate) size: u64,
-    /// The room that it takes, in units of 512 bytes.
-    blocks: u64,
-    /// The number of the device that it stands for, or zero.
-    represents: u64,
-    pub(crate) device: u64,
-    pub(crate) inode: u64,
-    links: u64,
-    times: Times,
-}
-
-/// What tells a file from every other, whatever its names.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Identity(u64, u64);
-
-impl Metadata {
-    pub(crate) fn identity(&self) -> Identity {
-        Identity(self.device, self.inode)
-    }
-}
-
-impl From<cap_std::fs::Metadata> for Metadata {
-    fn from(host: cap_std::fs::Metadata) -> Self {
-        use FileType::{BlockDevice, Directory, Link, Pipe, Regular, Socket};
-        let known = [Pipe, Directory, BlockDevice, Regular, Link, Socket];
-        let time = |seconds: i64, rest: i64| (seconds.max(0) as u64).saturating_mul(SECOND).saturating_add(rest as u64);
-        Self {
-            file_type: known.into_iter().find(|&known| known as u32 == host.mode() >> 12).unwrap_or(FileType::Device),
-            permissions: host.mode() & 0o7777,
-            size: host.len(),
-            blocks: host.blocks(),
-            represents: host.rdev(),
-            device: host.dev(),
-            inode: host.ino(),
-            links: host.nlink(),
-            times: Times {
-                accessed: time(host.atime(), host.atime_nsec()),
-                modified: time(host.mtime(), host.mtime_nsec()),
-                changed: time(host.ctime(), host.ctime_nsec()),
-            },
-        }
-    }
-}
-
 /// What to do with a symbolic link that ends a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum LastLink {
@@ -167,6 +106,10 @@ pub(crate) struct FileSystem {
     open_directories: OpenDirectories,
     working_directory: OpenDirectory,
     umask: u32,
+    /// The running program's own file, which `/proc/self/exe` leads to.
+    program: PathBuf,
+    /// The names that the run's own sockets were bound to.
+    own_sockets: FxHashSet<Identity>,
 }
 
 impl Part for FileSystem {
@@ -194,8 +137,15 @@ impl FileSystem {
         let start = host_directory.unwrap_or_else(|| PRIVATE_DIRECTORY.into());
         let mut open_directories = OpenDirectories::default();
         let working_directory = open_directories.open(start.clone());
-        let mut system =
-            Self { tree: Tree::default(), grants: Vec::new(), open_directories, working_directory, umask: 0o022 };
+        let mut system = Self {
+            tree: Tree::default(),
+            grants: Vec::new(),
+            open_directories,
+            working_directory,
+            umask: 0o022,
+            program: PathBuf::new(),
+            own_sockets: FxHashSet::default(),
+        };
         for device in Device::ALL {
             system.provide(device.path(), Content::Device(device));
         }
@@ -214,6 +164,11 @@ impl FileSystem {
             system.provide(&grant.given, Content::Link(grant.path.clone()));
         }
         Self { grants, ..system }
+    }
+
+    /// All the host's files, which `root` leads to.
+    pub(crate) fn real(root: Grant, umask: u32) -> Self {
+        Self { umask, ..Self::new(vec![root]) }
     }
 
     pub(crate) fn viewpoint(&self) -> Viewpoint {
@@ -236,7 +191,8 @@ impl FileSystem {
     /// The name of a resolved path in the innermost granted folder that holds it.
     fn on_host<'a>(&'a self, path: &'a Path) -> Option<HostName<'a>> {
         let names = self.grants.iter().filter_map(|grant| grant.name_of(path));
-        names.max_by_key(|name| (name.grant.path.as_os_str().len(), name.grant.right))
+        let innermost = names.max_by_key(|name| (name.grant.path.as_os_str().len(), name.grant.right));
+        innermost.filter(|_| !is_always_modelled(path))
     }
 
     /// What the program may do at a path.
@@ -360,7 +316,7 @@ impl FileSystem {
             _ => {}
         }
         if let Some(name) = self.on_host(&path.0) {
-            let file = name.open(flags, found.is_err().then_some(permissions & HOST_PERMISSIONS))?;
+            let file = name.open(flags, found.is_err().then_some(permissions))?;
             return Ok(Resource::Host(file.into(), name.grant.right));
         }
         if found.is_err() {
@@ -410,7 +366,7 @@ impl FileSystem {
     fn make_directory(&mut self, Resolved(path): &Resolved, permissions: u32, now: u64) -> Result<(), Errno> {
         let permissions = permissions & 0o1777 & !self.umask;
         if let Some(name) = self.on_host(path) {
-            return name.make_directory(permissions & HOST_PERMISSIONS);
+            return name.make_directory(permissions);
         }
         self.tree.create(path, Content::Directory, permissions, now)
     }
@@ -476,6 +432,13 @@ impl FileSystem {
         names.sort();
         Ok(names)
     }
+}
+
+/// Whether a name is the model's even in a granted folder. On the host it would stand for llvet, or for llvet's streams.
+fn is_always_modelled(path: &Path) -> bool {
+    ["/proc/self", "/proc/thread-self", "/dev/fd"].iter().any(|folder| path.starts_with(folder))
+        || path.strip_prefix("/proc").is_ok_and(|inner| inner.starts_with(std::process::id().to_string()))
+        || Device::ALL.iter().any(|device| device.path() == path)
 }
 
 fn names_backwards(path: &Path) -> Vec<OsString> {

@@ -1,4 +1,4 @@
-//! `chown` and its kin. There is one user in one group, and only root may give a file away.
+//! `chown` and its kin. Only root may give a file away.
 
 use super::descriptor::descriptor_metadata;
 use super::io::descriptor_argument;
@@ -6,7 +6,7 @@ use super::paths::{PathArguments, last_link};
 use super::status::metadata_at;
 use super::{FileType, LastLink, Metadata};
 use crate::call::{Call, Errno, LibraryResult, Table, on_linux64, sig};
-use crate::linux::process::USER;
+use crate::linux::reality::is_real;
 
 pub(crate) const FUNCTIONS: Table = &[
     on_linux64("chown", sig!(fn(Ptr, Int, Int) -> Int), |c| chown(c, PathArguments::PLAIN, LastLink::Follow)),
@@ -30,11 +30,14 @@ fn chown(c: &mut Call<'_>, mut arguments: PathArguments, link: LastLink) -> Libr
 
 /// `owners` are the indices of the arguments for the user and the group.
 fn keep_owner(c: &mut Call<'_>, file: Metadata, owners: [usize; 2]) -> LibraryResult {
-    const UNCHANGED: i64 = -1;
+    const UNCHANGED: i32 = -1;
     const SET_IDENTITY: u32 = 0o6000;
-    for index in owners {
-        if !matches!(c.int(index)?.into(), UNCHANGED | USER) {
-            return Err(Errno::PERM.into());
+    let owner = file.owner(c);
+    for (index, present) in owners.into_iter().zip([owner.user, owner.group]) {
+        match c.int(index)? {
+            wanted if wanted == present || wanted == UNCHANGED => {}
+            _ if is_real(c) => return Err(c.unsupported(format_args!("that gives a file away")).into()),
+            _ => return Err(Errno::PERM.into()),
         }
     }
     if file.permissions & SET_IDENTITY != 0 && file.file_type != FileType::Directory {

@@ -7,7 +7,8 @@ use std::rc::Rc;
 
 use super::FileSystem;
 use super::descriptor::{Descriptors, OpenFlags, Resource};
-use super::paths::{Name, refuse_path_only};
+use super::opening::refuse_path_only;
+use super::paths::Name;
 use super::pipe::PipeEnd;
 use super::tree::Device;
 use crate::call::{Call, Errno, Failure};

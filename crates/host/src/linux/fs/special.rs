@@ -2,16 +2,18 @@
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::descriptor::{Descriptors, OpenFlags, Resource};
 use super::io::close_descriptor;
-use super::paths::{Name, PathArguments, edit_folder, find_path, new_link_path, open_path};
+use super::opening::open_path;
+use super::paths::{Name, PathArguments, edit_folder, find_path, new_link_path};
 use super::tree::Content;
 use super::{FileSystem, FileType, Identity, LastLink, Resolved};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 use crate::linux::auxiliary::auxiliary_vector;
 use crate::linux::clock::real_time;
+use crate::linux::reality::is_real;
 
 /// Where the running program seems to be installed.
 const PROGRAM_FOLDER: &str = "/llvet";
@@ -46,13 +48,21 @@ impl FileSystem {
         let name = Path::new(OsStr::from_bytes(first_argument)).file_name().unwrap_or("program".as_ref());
         let path = Path::new(PROGRAM_FOLDER).join(name);
         self.provide(&path, Content::Program);
-        self.provide("/proc/self/exe".as_ref(), Content::Link(path));
+        self.set_program(path);
+    }
+
+    /// Has `/proc/self/exe` lead to a file that exists, by a path with no link in it.
+    pub(crate) fn set_program(&mut self, path: PathBuf) {
+        self.provide("/proc/self/exe".as_ref(), Content::Link(path.clone()));
+        self.program = path;
     }
 
     /// Whether a path leads to the program's own file.
     pub(super) fn is_program(&self, Resolved(path): &Resolved) -> bool {
-        self.on_host(path).is_none()
-            && self.tree.get(path).is_ok_and(|it| matches!(it.borrow().content, Content::Program))
+        match self.on_host(path) {
+            Some(_) => *path == self.program,
+            None => self.tree.get(path).is_ok_and(|it| matches!(it.borrow().content, Content::Program)),
+        }
     }
 }
 
@@ -68,10 +78,13 @@ pub(super) fn auxiliary_file(c: &mut Call<'_>, flags: OpenFlags) -> Result<Resou
 fn make_special(c: &mut Call<'_>, name: &Name, content: Content, permissions: u32) -> Result<Identity, Failure> {
     let path = new_link_path(c, name)?;
     c.state.get::<FileSystem>().right_at(&path).require_writing()?;
-    if c.state.get::<FileSystem>().on_host(&path.0).is_some() {
-        return Err(c.unsupported(format_args!("in a granted folder")).into());
+    let (files, is_real) = (c.state.get::<FileSystem>(), is_real(c));
+    let permissions = permissions & 0o7777 & !files.umask;
+    match (files.on_host(&path.0), content) {
+        (Some(name), Content::Socket) if is_real => name.make_socket(permissions)?,
+        (Some(_), _) => return Err(c.unsupported(format_args!("in a folder of the host")).into()),
+        (None, content) => edit_folder(c, &path, |files, now| files.tree.create(&path.0, content, permissions, now))?,
     }
-    edit_folder(c, &path, |files, now| files.tree.create(&path.0, content, permissions & 0o7777 & !files.umask, now))?;
     Ok(c.state.get::<FileSystem>().metadata(&path)?.identity())
 }
 
@@ -94,10 +107,12 @@ fn mknod(c: &mut Call<'_>, mut arguments: PathArguments, file_type: u32) -> Libr
 }
 
 pub(crate) fn make_socket_file(c: &mut Call<'_>, name: &Name) -> Result<Identity, Failure> {
-    make_special(c, name, Content::Socket, 0o777).map_err(|failure| match failure {
+    let made = make_special(c, name, Content::Socket, 0o777).map_err(|failure| match failure {
         Failure::Errno(Errno::EXIST) => Errno::ADDRINUSE.into(),
         other => other,
-    })
+    })?;
+    c.state.get_mut::<FileSystem>().own_sockets.insert(made);
+    Ok(made)
 }
 
 /// The file that a socket must be bound to in order to have this name.
@@ -105,7 +120,8 @@ pub(crate) fn find_socket_file(c: &mut Call<'_>, name: &Name) -> Result<Identity
     let path = find_path(c, name, LastLink::Follow)?;
     let files = c.state.get::<FileSystem>();
     let metadata = files.metadata(&path)?;
-    if metadata.file_type == FileType::Socket && files.on_host(&path.0).is_some() {
+    let is_foreign = files.on_host(&path.0).is_some() && !files.own_sockets.contains(&metadata.identity());
+    if metadata.file_type == FileType::Socket && is_foreign {
         return Err(c.unsupported(format_args!("to a socket of the host")).into());
     }
     if metadata.permissions & 0o200 == 0 { Err(Errno::ACCES.into()) } else { Ok(metadata.identity()) }

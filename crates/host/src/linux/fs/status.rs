@@ -9,7 +9,6 @@ use super::paths::{Name, PathArguments, WORKING_DIRECTORY, find_path, last_link}
 use super::{FileSystem, LastLink, Metadata};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 use crate::linux::clock::SECOND;
-use crate::linux::process::USER;
 
 /// `AT_EMPTY_PATH`.
 pub(super) const EMPTY_PATH: i32 = 0x1000;
@@ -65,10 +64,11 @@ fn give_stat(c: &mut Call<'_>, buffer: Pointer, file: Metadata) -> LibraryResult
 }
 
 pub(crate) fn write_stat(c: &mut Call<'_>, buffer: Pointer, file: &Metadata) -> Result<(), Stop> {
-    let links = file.links as i64;
+    let (links, owner) = (file.links as i64, file.owner(c));
+    let (user, group) = (owner.user.into(), owner.group.into());
     let (size, mut fields) = c.target().x86_64_or(
-        (144, vec![(16, 8, links), (24, 4, file.mode()), (28, 4, USER), (32, 4, USER), (56, 8, BLOCK_SIZE)]),
-        (128, vec![(16, 4, file.mode()), (20, 4, links), (24, 4, USER), (28, 4, USER), (56, 4, BLOCK_SIZE)]),
+        (144, vec![(16, 8, links), (24, 4, file.mode()), (28, 4, user), (32, 4, group), (56, 8, BLOCK_SIZE)]),
+        (128, vec![(16, 4, file.mode()), (20, 4, links), (24, 4, user), (28, 4, group), (56, 4, BLOCK_SIZE)]),
     );
     fields.extend([
         (0, 8, file.device as i64),
@@ -84,10 +84,9 @@ pub(crate) fn write_stat(c: &mut Call<'_>, buffer: Pointer, file: &Metadata) -> 
 fn statx(c: &mut Call<'_>) -> LibraryResult {
     /// `STATX_BASIC_STATS`. When a file was made is not known.
     const FILLED: i64 = 0x7ff;
-    /// Rust's standard library probes for `statx` by expecting `EFAULT` for a null path.
-    const FAULT: Errno = Errno(14);
+    // Rust's standard library probes for `statx` by expecting `EFAULT` for a null path.
     if c.pointer(1)?.is_null() {
-        return Err(FAULT.into());
+        return Err(Errno::FAULT.into());
     }
     let name = Name { directory: c.int(0)?, text: c.string(1)? };
     let (flags, buffer) = (c.int(2)?, c.pointer(4)?);
@@ -96,8 +95,8 @@ fn statx(c: &mut Call<'_>) -> LibraryResult {
         (0, 4, FILLED),
         (4, 4, BLOCK_SIZE),
         (16, 4, file.links as i64),
-        (20, 4, USER),
-        (24, 4, USER),
+        (20, 4, file.owner(c).user.into()),
+        (24, 4, file.owner(c).group.into()),
         (28, 2, file.mode()),
         (32, 8, file.inode as i64),
         (40, 8, file.size as i64),

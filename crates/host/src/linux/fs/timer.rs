@@ -139,7 +139,7 @@ fn set(c: &mut Call<'_>) -> LibraryResult {
     }
     timer.interval.set(interval);
     timer.expiries.set(0);
-    let origin = timer.clock.origin();
+    let origin = timer.clock.origin(c);
     match value {
         0 => timer.next.set(None),
         _ if flags & ABSOLUTE == 0 => timer.next.set(Some(c.guest.now().saturating_add(value))),

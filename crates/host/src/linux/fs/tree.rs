@@ -139,7 +139,18 @@ impl Node {
         // A link's target is kept with its name.
         let blocks = if file_type == FileType::Link { 0 } else { size.div_ceil(4096) as u64 * 8 };
         let represents = if let Content::Device(device) = self.content { device.number() } else { 0 };
-        Metadata { file_type, permissions, size: size as u64, blocks, represents, device: 1, inode, links, times }
+        Metadata {
+            file_type,
+            permissions,
+            size: size as u64,
+            blocks,
+            represents,
+            device: 1,
+            inode,
+            links,
+            times,
+            owner: None,
+        }
     }
 }
 

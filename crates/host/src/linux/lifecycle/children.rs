@@ -4,11 +4,11 @@ use llvet_machine::{Pointer, ProcessEnd};
 use llvet_semantics::Stop;
 
 use crate::call::{Call, Errno, LibraryResult, Table, on_linux64, sig};
-use crate::linux::cancellation::wait_cancellably;
-use crate::linux::clock::store_time;
+use crate::linux::cancellation::wait_interruptibly;
+use crate::linux::clock::store_usage;
 use crate::linux::process::table::{Processes, Selection};
 use crate::linux::signal::{CHILD, Cause, Sent};
-use crate::linux::wait::{Interruption, OTHER_PROCESSES, allow_interruption, take_interruption, wait_on};
+use crate::linux::wait::{Interruption, OTHER_PROCESSES, wait_on};
 
 const NO_HANG: i32 = 1;
 /// `WUNTRACED` and `WCONTINUED`. No process is ever stopped.
@@ -110,16 +110,14 @@ fn await_any(
     }
     let reason =
         if let Selection::One(id) = selection { format!("process {id} to end") } else { "a child to end".into() };
-    let reply = wait_cancellably(c, OTHER_PROCESSES, reason, None, move |c, _| {
-        let may_wait = take_interruption(c) != Some(Interruption::Fail);
+    wait_interruptibly(c, OTHER_PROCESSES, reason, None, move |c, interruption| {
+        let may_wait = interruption != Some(Interruption::Fail);
         match find_ended(c, selection, options) {
             Ok(None) if may_wait => await_any(c, selection, options, rest),
             Ok(None) => rest(c, Err(Errno::INTR)),
             found => rest(c, found),
         }
-    });
-    allow_interruption(c);
-    reply
+    })
 }
 
 fn check_options(c: &mut Call<'_>, options: i32, allowed: i32) -> Result<Result<(), Errno>, Stop> {
@@ -138,8 +136,7 @@ fn wait4(c: &mut Call<'_>, children: i32, status: Pointer, options: i32, usage: 
             c.store_int(status, ended.status())?;
         }
         if !usage.is_null() {
-            c.zero(usage, 18 * c.word_size())?;
-            store_time(c, usage, ended.time, 1000)?;
+            store_usage(c, usage, ended.time)?;
         }
         c.give(ended.id)
     })

@@ -17,6 +17,7 @@ use crate::linux::limits::Limits;
 use crate::linux::mapping;
 use crate::linux::process::Controls;
 use crate::linux::process::table::{Processes, Start};
+use crate::linux::reality::is_real;
 use crate::linux::signal::Signals;
 use crate::linux::syscall::Functions;
 use crate::linux::wait::{OTHER_PROCESSES, wake_waiters};
@@ -24,7 +25,6 @@ use crate::linux::wait::{OTHER_PROCESSES, wake_waiters};
 /// The most bytes of arguments and environment, as with a stack of 8 MiB.
 const MOST_ARGUMENT_BYTES: usize = 2 << 20;
 const LONGEST_ARGUMENT: usize = 128 << 10;
-const TOO_BIG: Errno = Errno(7);
 
 pub(super) const FUNCTIONS: Table = &[on_linux64("execve", sig!(fn(Ptr, Ptr, Ptr) -> Int), |c| {
     let (path, args, env) = (c.string(0)?, c.pointer(1)?, c.pointer(2)?);
@@ -73,19 +73,12 @@ pub(crate) enum Program {
 
 /// An array of strings that null ends. A null array is an empty one.
 pub(crate) fn load_strings(c: &mut Call<'_>, array: Pointer) -> Result<Vec<Vec<u8>>, Stop> {
-    let mut strings = Vec::new();
-    while !array.is_null() {
-        let entry = c.load_pointer(array.offset(strings.len() as u64 * c.word_size()))?;
-        if entry.is_null() {
-            break;
-        }
-        strings.push(c.text(entry)?.to_vec());
-    }
-    Ok(strings)
+    c.load_pointers(array)?.into_iter().map(|entry| Ok(c.text(entry)?.to_vec())).collect()
 }
 
+/// On the real system the program has a file, and only a path to that leads to it.
 pub(crate) fn is_own_name(c: &Call<'_>, name: &[u8]) -> bool {
-    name == c.state.get::<Executables>().own_name
+    !is_real(c) && name == c.state.get::<Executables>().own_name
 }
 
 /// The program at `path`. If the host has one there that the user has not allowed, the run ends.
@@ -104,7 +97,8 @@ pub(crate) fn find_program(c: &mut Call<'_>, path: &[u8]) -> Result<Program, Fai
     let is_program = |file: std::fs::Metadata| file.is_file() && file.permissions().mode() & 0o111 != 0;
     let canonical = on_host.canonicalize().ok().filter(|file| file.metadata().is_ok_and(is_program));
     let Some(canonical) = canonical else { return Err(Errno::NOENT.into()) };
-    if c.state.get::<Executables>().on_host.as_ref().is_some_and(|programs| programs.allowed.contains(&canonical)) {
+    let is_allowed = |programs: &HostPrograms| is_real(c) || programs.allowed.contains(&canonical);
+    if c.state.get::<Executables>().on_host.as_ref().is_some_and(is_allowed) {
         return Ok(Program::Host(on_host));
     }
     let path = Path::new(OsStr::from_bytes(path)).display();
@@ -118,7 +112,7 @@ pub(crate) fn execute(c: &mut Call<'_>, program: Program, mut invocation: Invoca
     let sizes = || invocation.args.iter().chain(&invocation.env).map(|text| text.len() + 1);
     if sizes().any(|size| size > LONGEST_ARGUMENT) || sizes().map(|size| size + 8).sum::<usize>() > MOST_ARGUMENT_BYTES
     {
-        return Err(TOO_BIG.into());
+        return Err(Errno::TOOBIG.into());
     } else if invocation.args.is_empty() {
         invocation.args.push(Vec::new());
     }

@@ -13,8 +13,9 @@ use crate::call::{Call, Errno, Failure, LibraryResult, Part, Table, on_linux64, 
 use crate::linux::clock::real_time;
 use crate::linux::fs::descriptor::OpenFlags;
 use crate::linux::fs::mapped::{Backing, Mappings, Source};
-use crate::linux::fs::paths::{Name, open_path, unlink_path};
-use crate::linux::process::{PAGE_SIZE, USER, process_id};
+use crate::linux::fs::opening::open_path;
+use crate::linux::fs::paths::{Name, unlink_path};
+use crate::linux::process::{Owner, PAGE_SIZE, own_numbers, process_id};
 
 const PRIVATE_KEY: i32 = 0;
 /// Linux's `kernel.shmmni`.
@@ -201,6 +202,7 @@ fn shmdt(c: &mut Call<'_>) -> LibraryResult {
 }
 
 fn shmctl(c: &mut Call<'_>) -> LibraryResult {
+    let Owner { user, group } = own_numbers(c);
     const REMOVE: i32 = 0;
     const STATUS: i32 = 2;
     const STATUS_SIZE: u64 = 112;
@@ -213,7 +215,7 @@ fn shmctl(c: &mut Call<'_>) -> LibraryResult {
         STATUS => {
             let mode = segment.permissions | if segment.is_removed { REMOVED_MODE } else { 0 };
             let mut fields = vec![(0, 4, segment.key.into()), (20, 4, mode.into()), (48, 8, segment.size as i64)];
-            fields.extend([4, 8, 12, 16].map(|owner| (owner, 4, USER)));
+            fields.extend([(4, user), (8, group), (12, user), (16, group)].map(|(at, number)| (at, 4, number.into())));
             fields.extend([56, 64, 72].into_iter().zip(segment.times).map(|(offset, time)| (offset, 8, time)));
             fields.extend([
                 (80, 4, segment.creator),

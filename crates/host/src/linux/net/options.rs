@@ -11,10 +11,10 @@ use super::address::Family;
 use super::socket::{Link, Socket};
 use super::socket_argument;
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
-use crate::linux::clock::SECOND;
+use crate::linux::clock::{SECOND, load_time};
 use crate::linux::fs::channel::{Direction, event};
 use crate::linux::fs::waiting::wake_all;
-use crate::linux::process::USER;
+use crate::linux::process::{Owner, own_numbers};
 
 /// A level and a number.
 type Name = (i32, i32);
@@ -143,12 +143,10 @@ fn direction_of(timeout: Name) -> Direction {
 
 /// `None` is for ever, which a `timeval` of zero stands for.
 fn load_timeout(c: &mut Call<'_>, record: Pointer) -> Result<Option<u64>, Failure> {
-    let (seconds, microseconds) = (c.load_long(record)?, c.load_long(record.offset(8))? as u64);
-    if microseconds >= 1_000_000 {
-        return Err(Errno::DOM.into());
+    match load_time(c, record, 1000) {
+        Err(Failure::Errno(_)) => Err(Errno::DOM.into()),
+        loaded => Ok(loaded?.map_or(Some(0), |time| (time > 0).then_some(time))),
     }
-    let nanoseconds = (seconds.max(0) as u64).saturating_mul(SECOND).saturating_add(microseconds * 1000);
-    Ok(if seconds < 0 { Some(0) } else { Some(nanoseconds).filter(|&time| time > 0) })
 }
 
 fn set(c: &mut Call<'_>) -> LibraryResult {
@@ -187,7 +185,7 @@ fn set(c: &mut Call<'_>) -> LibraryResult {
     c.give(0)
 }
 
-fn value_of(socket: &Socket, name: Name) -> Option<Vec<u8>> {
+fn value_of(socket: &Socket, name: Name, own: Owner) -> Option<Vec<u8>> {
     const UDP: i32 = 17;
     let state = &mut *socket.state.borrow_mut();
     let options = &state.options;
@@ -201,7 +199,7 @@ fn value_of(socket: &Socket, name: Name) -> Option<Vec<u8>> {
         SEND_BUFFER => vec![options.send_buffer(socket) as i32],
         RECEIVE_BUFFER => vec![options.receive_buffer(socket) as i32],
         LINGER => vec![options.linger.0.into(), options.linger.1],
-        PEER_CREDENTIALS => state.peer_process.map_or(vec![0, -1, -1], |it| vec![it, USER as i32, USER as i32]),
+        PEER_CREDENTIALS => state.peer_process.map_or(vec![0, -1, -1], |it| vec![it, own.user, own.group]),
         RECEIVE_TIMEOUT | SEND_TIMEOUT => {
             let time = options.timeout(direction_of(name)).unwrap_or(0);
             return Some([time / SECOND, time % SECOND / 1000].map(u64::to_le_bytes).concat());
@@ -219,7 +217,7 @@ fn get(c: &mut Call<'_>) -> LibraryResult {
     let socket = socket_argument(c)?;
     let (name, result, size) = (name_argument(c, &socket)?, c.pointer(3)?, c.pointer(4)?);
     let room = usize::try_from(c.load_int(size)?).map_err(|_| Errno::INVAL)?;
-    let mut bytes = value_of(&socket, name).ok_or_else(|| unknown(c, name))?;
+    let mut bytes = value_of(&socket, name, own_numbers(c)).ok_or_else(|| unknown(c, name))?;
     bytes.truncate(room);
     c.write_bytes(result, &bytes)?;
     c.store_int(size, bytes.len() as i32)?;

@@ -1,10 +1,10 @@
 //! The numbers of processes and threads, groups and sessions, and what else a process may set about itself.
 
-use llvet_machine::{ProcessId, ThreadId};
+use llvet_machine::ThreadId;
 use rustc_hash::FxHashMap;
 
-use super::USER;
 use super::mail::bit;
+use super::own_numbers;
 use super::table::{Processes, Selection, Start};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, on_posix, on_unix, sig};
 
@@ -17,7 +17,8 @@ pub(super) const FUNCTIONS: Table = &[
         let id = thread_id(c);
         c.give(id)
     }),
-    on_linux64("getuid geteuid getgid getegid", sig!(fn() -> Int), |c| c.give(USER)),
+    on_linux64("getuid geteuid", sig!(fn() -> Int), |c| c.give(own_numbers(c).user)),
+    on_linux64("getgid getegid", sig!(fn() -> Int), |c| c.give(own_numbers(c).group)),
     on_linux64("getpgrp", sig!(fn() -> Int), |c| c.give(c.state.get::<Processes>().own().group)),
     on_linux64("getpgid __getpgid", sig!(fn(Int) -> Int), |c| {
         let id = c.int(0)?;
@@ -68,7 +69,7 @@ pub(crate) fn children_time(c: &Call<'_>) -> u64 {
 /// What `gettid` gives.
 pub(crate) fn thread_id(c: &mut Call<'_>) -> i32 {
     let (thread, processes) = (c.guest.thread(), c.state.get_mut::<Processes>());
-    if processes.running == ProcessId::FIRST.0 {
+    if processes.running == processes.first {
         return processes.running + thread.0 as i32;
     } else if thread == processes.own().leader {
         return processes.running;
@@ -84,7 +85,7 @@ pub(crate) fn thread_id(c: &mut Call<'_>) -> i32 {
 pub(crate) fn thread_of(c: &Call<'_>, number: i32) -> Option<ThreadId> {
     let processes = c.state.get::<Processes>();
     let has_number = |thread: &ThreadId| match processes.running {
-        first if first == ProcessId::FIRST.0 => first + thread.0 as i32 == number,
+        first if first == processes.first => first + thread.0 as i32 == number,
         own if own == number => *thread == processes.own().leader,
         _ => processes.own().thread_numbers.get(thread) == Some(&number),
     };
@@ -136,7 +137,7 @@ fn priority_targets(c: &mut Call<'_>) -> Result<Vec<i32>, Failure> {
         (0, id) => Selection::One(id),
         (1, 0) => Selection::Group(processes.own().group),
         (1, group) => Selection::Group(group),
-        (2, user) if user == 0 || i64::from(user) == USER => Selection::All,
+        (2, user) if user == 0 || user == own_numbers(c).user => Selection::All,
         (2, _) => return Ok(Vec::new()),
         _ => return Err(Errno::INVAL.into()),
     };

@@ -3,7 +3,7 @@
 use llvet_machine::{Pointer, ProcessEnd, ThreadId};
 use llvet_semantics::{Scalar, Stop};
 
-use super::USER;
+use super::own_numbers;
 use crate::call::{Call, Errno};
 
 pub(crate) const LAST_SIGNAL: i32 = 64;
@@ -49,14 +49,15 @@ impl Sent {
     /// Fills a `siginfo_t`.
     pub(crate) fn describe(&self, c: &mut Call<'_>, record: Pointer) -> Result<(), Stop> {
         const VALUE: u64 = 24;
+        let own = own_numbers(c).user.into();
         let (code, sender, user, status) = match self.cause {
-            Cause::Kill(sender) => (0, sender, USER, 0),
-            Cause::Queue(sender, _) => (-1, sender, USER, 0),
+            Cause::Kill(sender) => (0, sender, own, 0),
+            Cause::Queue(sender, _) => (-1, sender, own, 0),
             Cause::Timer(number, _) => (-2, number, 0, 0),
-            Cause::ThreadKill(sender) => (-6, sender, USER, 0),
+            Cause::ThreadKill(sender) => (-6, sender, own, 0),
             Cause::Kernel => (0x80, 0, 0, 0),
-            Cause::ChildEnded(child, ProcessEnd::Exit(status)) => (1, child, USER, status & 0xff),
-            Cause::ChildEnded(child, ProcessEnd::Signal(signal)) => (2, child, USER, signal),
+            Cause::ChildEnded(child, ProcessEnd::Exit(status)) => (1, child, own, status & 0xff),
+            Cause::ChildEnded(child, ProcessEnd::Signal(signal)) => (2, child, own, signal),
         };
         let fields = [(0, self.signal.into()), (8, code), (16, sender.into()), (20, user), (VALUE, status.into())];
         c.write_record(record, INFORMATION_SIZE, &fields.map(|(offset, value)| (offset, 4, value)))?;

@@ -3,6 +3,7 @@
 mod identity;
 pub(crate) mod mail;
 pub(crate) mod table;
+mod user;
 
 use llvet_machine::Reply;
 use llvet_semantics::Stop;
@@ -10,6 +11,7 @@ use llvet_semantics::Stop;
 pub(crate) use self::identity::{
     Controls, ThreadNames, children_time, process_id, set_group, start_session, thread_id, thread_of,
 };
+pub(crate) use self::user::{Owner, User, own_numbers};
 use crate::call::{Call, LibraryResult, Table, on_linux, on_linux64, portable, sig};
 
 pub(crate) const TABLES: &[Table] = &[
@@ -18,8 +20,6 @@ pub(crate) const TABLES: &[Table] = &[
     FUNCTIONS,
 ];
 
-/// The user and the group.
-pub(crate) const USER: i64 = 1000;
 pub(crate) const STACK_SIZE: i64 = 8 << 20;
 pub(crate) const MAX_DESCRIPTORS: i32 = 1024;
 pub(crate) const PROCESSORS: i64 = 4;

@@ -11,8 +11,8 @@ use crate::call::{Errno, Part};
 pub(crate) const INIT: i32 = 1;
 /// The most processes at once, those that have ended but were not waited for included.
 pub(crate) const MOST_PROCESSES: usize = 256;
-/// Children and their threads are numbered from here, above the threads of the first process.
-const FIRST_CHILD: i32 = 30_000;
+/// The numbers after the first process's that are kept for its threads. Children and their threads come next.
+const FIRST_THREADS: i32 = 29_000;
 
 /// How far a child has come towards running another program.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,6 +56,7 @@ pub(crate) enum Selection {
 
 pub(crate) struct Processes {
     pub(crate) all: BTreeMap<i32, Record>,
+    pub(crate) first: i32,
     pub(crate) running: i32,
     next_number: i32,
 }
@@ -67,11 +68,8 @@ impl Part for Processes {
 }
 
 impl Default for Processes {
-    /// As a shell starts a job: the first process leads a group, but not the session.
     fn default() -> Self {
-        let first = ProcessId::FIRST.0;
-        let record = Record::new(INIT, first, INIT, ThreadId(0));
-        Self { all: BTreeMap::from([(first, record)]), running: first, next_number: FIRST_CHILD }
+        Self::new(ProcessId::USUAL_FIRST)
     }
 }
 
@@ -95,6 +93,12 @@ impl Record {
 }
 
 impl Processes {
+    /// As a shell starts a job: the first process leads a group, but not the session.
+    pub(crate) fn new(ProcessId(first): ProcessId) -> Self {
+        let all = BTreeMap::from([(first, Record::new(INIT, first, INIT, ThreadId(0)))]);
+        Self { all, first, running: first, next_number: first + FIRST_THREADS }
+    }
+
     pub(crate) fn own(&self) -> &Record {
         &self.all[&self.running]
     }
@@ -115,7 +119,7 @@ impl Processes {
 
     /// Whether any process has had a child.
     pub(super) fn has_forked(&self) -> bool {
-        self.next_number != FIRST_CHILD
+        self.next_number != self.first + FIRST_THREADS
     }
 
     /// A number for a process or a thread.

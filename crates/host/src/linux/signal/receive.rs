@@ -4,10 +4,9 @@ use super::sets::{load_set, mask, set_mask};
 use super::state::Signals;
 use super::{BEFORE_DELIVERY, KILL, LISTENERS, STOP, bit};
 use crate::call::{Call, Errno, LibraryResult, Table, on_linux64, sig};
-use crate::linux::cancellation::wait_cancellably;
+use crate::linux::cancellation::wait_interruptibly;
 use crate::linux::clock::deadline_after;
 use crate::linux::process::mail::{Cause, Sent};
-use crate::linux::wait::{Waited, allow_interruption, take_interruption};
 
 pub(super) const FUNCTIONS: Table = &[
     on_linux64("pause", sig!(fn() -> Int), |c| suspend(c, mask(c))).calling_back(),
@@ -37,15 +36,13 @@ pub(super) const FUNCTIONS: Table = &[
 fn suspend(c: &mut Call<'_>, mask_after: u64) -> LibraryResult {
     /// No object has this address, and nobody wakes its waiters.
     const SUSPENDED: u64 = 6;
-    let reply = wait_cancellably(c, SUSPENDED, "a signal".into(), None, move |c, _| {
-        if take_interruption(c).is_none() {
+    wait_interruptibly(c, SUSPENDED, "a signal".into(), None, move |c, interruption| {
+        if interruption.is_none() {
             return suspend(c, mask_after);
         }
         set_mask(c, mask_after);
         Err(Errno::INTR.into())
-    });
-    allow_interruption(c);
-    reply
+    })
 }
 
 #[derive(Clone, Copy)]
@@ -81,15 +78,14 @@ fn take_signal(
         return rest(c, sent);
     }
     c.state.get_mut::<Signals>().threads.entry(thread).or_default().awaited = set;
-    let reply = wait_cancellably(c, LISTENERS, "a signal".into(), request.deadline, move |c, waited| {
+    wait_interruptibly(c, LISTENERS, "a signal".into(), request.deadline, move |c, interruption| {
         c.state.get_mut::<Signals>().threads.entry(thread).or_default().awaited = 0;
         let is_due = c.state.get::<Signals>().pending_for(thread) & set != 0;
-        match waited {
-            Waited::TimedOut if !is_due => Err(Errno::AGAIN.into()),
-            _ if !is_due && take_interruption(c).is_some() && !request.restarts => Err(Errno::INTR.into()),
+        match interruption {
+            _ if is_due => take_signal(c, request, rest),
+            Some(_) if !request.restarts => Err(Errno::INTR.into()),
+            _ if request.deadline.is_some_and(|deadline| deadline <= c.guest.now()) => Err(Errno::AGAIN.into()),
             _ => take_signal(c, request, rest),
         }
-    });
-    allow_interruption(c);
-    reply
+    })
 }

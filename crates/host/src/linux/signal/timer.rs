@@ -9,7 +9,7 @@ use super::send::enqueue;
 use super::state::Signals;
 use super::{ALARM, BEFORE_DELIVERY, bit};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
-use crate::linux::clock::{Clock, SECOND, store_time};
+use crate::linux::clock::{Clock, SECOND, load_time, store_time};
 use crate::linux::process::mail::{Cause, Sent};
 use crate::linux::wait::{wait_on, wake_waiters};
 
@@ -19,8 +19,6 @@ const TIMERS: u64 = 4;
 const ALARM_TIMER: i32 = -1;
 const MAX_TIMERS: usize = 4096;
 const MICROSECOND: u64 = 1000;
-/// About 146 years. Adding the clock to it cannot overflow.
-const LONGEST: u64 = u64::MAX / 4;
 
 /// A timer's setting, in nanoseconds. A `left` of zero means that it is not running.
 #[derive(Clone, Copy, Default)]
@@ -100,8 +98,8 @@ pub(super) const FUNCTIONS: Table = &[
         let (number, flags, new, old) = (timer_argument(c)?, c.int(1)?, c.pointer(2)?, c.pointer(3)?);
         let mut new = load_setting(c, new, 1)?;
         if flags & ABSOLUTE != 0 && new.left != 0 {
-            let now = timer(c, number)?.clock.origin() + c.guest.now();
-            new.left = new.left.saturating_sub(now).max(1);
+            let clock = timer(c, number)?.clock;
+            new.left = new.left.saturating_sub(clock.read(c)).max(1);
         }
         let previous = set(c, number, new)?;
         give_setting(c, old, previous, 1)
@@ -127,7 +125,7 @@ fn timer<'a>(c: &'a mut Call<'_>, number: i32) -> Result<&'a mut Timer, Errno> {
     if number == ALARM_TIMER {
         let signal = Some(Sent { signal: ALARM, target: None, cause: Cause::Kernel });
         all.entry(number).or_insert(Timer {
-            clock: Clock::MONOTONIC,
+            clock: Clock::Monotonic,
             signal,
             deadline: None,
             interval: 0,
@@ -153,7 +151,7 @@ fn timer_create(c: &mut Call<'_>) -> LibraryResult {
     const BY_SIGNAL: i32 = 0;
     const SILENT: i32 = 1;
     let (clock, event, result) = (Clock::numbered(c.int(0)?)?, c.pointer(1)?, c.pointer(2)?);
-    if clock != Clock::REAL && clock != Clock::MONOTONIC {
+    if clock != Clock::Real && clock != Clock::Monotonic {
         return Err(c.unsupported(format_args!("by processor time")).into());
     } else if timers(c).all.len() >= MAX_TIMERS {
         return Err(Errno::AGAIN.into());
@@ -178,15 +176,7 @@ fn timer_create(c: &mut Call<'_>) -> LibraryResult {
 
 /// Reads two times, whose fractions count in `unit` nanoseconds.
 fn load_setting(c: &mut Call<'_>, record: Pointer, unit: u64) -> Result<Setting, Failure> {
-    let mut load = |at: Pointer| -> Result<u64, Failure> {
-        let [seconds, fraction] = [c.load_long(at)?, c.load_long(at.offset(8))?].map(u64::try_from);
-        match (seconds, fraction) {
-            (Ok(seconds), Ok(fraction)) if fraction < SECOND / unit => {
-                Ok(seconds.saturating_mul(SECOND).saturating_add(fraction * unit).min(LONGEST))
-            }
-            _ => Err(Errno::INVAL.into()),
-        }
-    };
+    let mut load = |at: Pointer| -> Result<u64, Failure> { Ok(load_time(c, at, unit)?.ok_or(Errno::INVAL)?) };
     Ok(Setting { interval: load(record)?, left: load(record.offset(16))? })
 }
 

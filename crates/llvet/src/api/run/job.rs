@@ -101,7 +101,10 @@ impl Job<'_> {
         let (grants, stdout_is_terminal) = (runner.grants.clone(), runner.stdout_is_terminal);
         let stdin_file = runner.stdin_file.clone();
         let host_programs = Some(llvet_run::host_programs::allow(runner.allowed_programs.clone(), runner.shares_stdin));
+        let mut real_system = runner.real_system.clone();
+        real_system.iter_mut().filter(|_| runner.shares_stdin).for_each(llvet_run::real_system::share_stdin);
         let config = Config {
+            real_system,
             host_programs,
             grants,
             stdin,

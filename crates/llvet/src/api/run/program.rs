@@ -49,7 +49,13 @@ impl<'m> Program<'m> {
             }
         };
         loaded.args.extend_from_slice(&runner.args);
-        loaded.env.clone_from(&runner.env);
+        if runner.real_system.is_some() {
+            let inherited =
+                std::env::vars_os().map(|(name, value)| (name.into_encoded_bytes(), value.into_encoded_bytes()));
+            loaded.env.extend(inherited.filter(|(name, _)| runner.env.iter().all(|(given, _)| given != name)));
+            options.sleep_takes_time = true;
+        }
+        loaded.env.extend_from_slice(&runner.env);
         loaded.inputs = llvet_run::linked_inputs(module, &reporter.sources);
         options.entry.clone_from(&loaded.entry.name);
         options.engine = runner.settings.engine_kind();

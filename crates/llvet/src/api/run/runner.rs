@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use llvet_builder::internal::ir;
 use llvet_diagnostic::Failure;
-use llvet_run::{Grant, Right};
+use llvet_run::{Grant, RealSystem, Right};
 
 use super::host_call::HostClosure;
 use super::job;
@@ -50,6 +50,7 @@ pub struct Runner {
     pub(super) grants: Vec<Grant>,
     pub(super) may_write_files: bool,
     pub(super) allowed_programs: Vec<PathBuf>,
+    pub(super) real_system: Option<RealSystem>,
     pub(super) shares_stdin: bool,
     pub(super) stdin: Option<Box<dyn Read>>,
     pub(super) stdin_file: Option<Rc<File>>,
@@ -148,6 +149,19 @@ impl Runner {
         let found = llvet_run::host_programs::find(program);
         self.allowed_programs
             .push(found.ok_or_else(|| usage(format!("--allow-exec finds no program {}", program.display())))?);
+        self.may_write_files = true;
+        Ok(self)
+    }
+
+    /// Lets the program live on the real system, as a native build of it in the file `executable` would.
+    ///
+    /// It gets this process's environment, working folder, user, number and inherited descriptors, and has the host's
+    /// files, date and programs. Sleeping takes time. Its random bytes are the host's too, unless it has a seed other
+    /// than 0. It still has no network. [`env`](Self::env) overrides a variable.
+    pub fn real_system(mut self, executable: impl AsRef<Path>) -> Result<Self, Diagnostic> {
+        let executable = executable.as_ref();
+        let opened = llvet_run::real_system::open(executable);
+        self.real_system = Some(opened.map_err(Failure::cannot("open", executable)).map_err(error_of)?);
         self.may_write_files = true;
         Ok(self)
     }
