@@ -9,7 +9,7 @@ use super::heap::{malloc, release};
 use super::sort::{self, Array, ordering};
 use super::string::compare::compare_versions;
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
-use crate::linux::fs::descriptor::OpenFlags;
+use crate::linux::fs::descriptor::{Descriptors, OpenFlags};
 use crate::linux::fs::io::{close_descriptor, descriptor_argument};
 use crate::linux::fs::listing::{Entry, entries_at, entries_of};
 use crate::linux::fs::opening::open_path;
@@ -38,6 +38,9 @@ pub(crate) const FUNCTIONS: Table = &[
     }),
     on_linux64("fdopendir", sig!(fn(Int) -> Ptr), |c| {
         let descriptor = descriptor_argument(c, 0)?;
+        if c.state.get::<Descriptors>().get(descriptor)?.flags.has(OpenFlags::PATH_ONLY) {
+            return Err(c.unsupported(format_args!("of a descriptor that was opened with `O_PATH`")).into());
+        }
         open(c, descriptor)
     }),
     on_linux64("readdir readdir64", sig!(fn(Ptr) -> Ptr), |c| {

@@ -5,6 +5,7 @@ use std::time::UNIX_EPOCH;
 
 use llvet_machine::Pointer;
 use llvet_semantics::Stop;
+use llvet_semantics::float::Round;
 
 use super::cancellation::wait_interruptibly;
 use super::process::children_time;
@@ -103,6 +104,9 @@ pub(crate) const FUNCTIONS: Table = &[
     portable("clock", sig!(fn() -> Long), |c| c.give(Clock::Processor.read(c) / 1000)),
     on_unix("difftime", sig!(fn(Long, Long) -> Double), |c| {
         let difference = i128::from(c.long(0)?) - i128::from(c.long(1)?);
+        if difference as f64 as i128 != difference && c.rounding() != Round::NearestTiesToEven {
+            return Err(c.unsupported(format_args!("that must round in a mode other than `FE_TONEAREST`")).into());
+        }
         c.give(difference as f64)
     }),
     on_unix("gettimeofday", sig!(fn(Ptr, Ptr) -> Int), |c| {

@@ -13,7 +13,7 @@ use crate::cxx::abi::nothing;
 use crate::cxx::character::CharType;
 use crate::cxx::names::Members;
 use crate::cxx::string::Source;
-use crate::linux::fs::descriptor::{descriptor_metadata, seek_from};
+use crate::linux::fs::descriptor::{Descriptors, descriptor_metadata, seek_from};
 use crate::linux::fs::paths::Name;
 
 /// A text of this many bytes goes straight to the file.
@@ -150,9 +150,10 @@ fn available(c: &mut Call<'_>) -> LibraryResult {
     let (Some(descriptor), true) = (buffer.descriptor(c)?, buffer.allows(c, IN)?) else { return c.give(-1) };
     let size = descriptor_metadata(c, descriptor).map_or(0, |metadata| metadata.size);
     let position = succeeded(buffer.seek_file(c, SeekFrom::Current(0)))?;
-    let count =
-        position.map_or(0, |position| size.wrapping_sub(position)).wrapping_add(buffer.0.area(c, Side::Get)?.left());
-    c.give(count)
+    let channel = c.state.get::<Descriptors>().get(descriptor).ok().and_then(|file| file.channel());
+    let queued = channel.and_then(|channel| channel.unread().ok()).unwrap_or(0) as u64;
+    let held = buffer.0.area(c, Side::Get)?.left();
+    c.give(position.map_or(queued, |position| size.wrapping_sub(position)).wrapping_add(held))
 }
 
 fn put_back(c: &mut Call<'_>) -> LibraryResult {

@@ -172,10 +172,26 @@ struct Printer<'a, 'c> {
 
 impl Printer<'_, '_> {
     fn field(&mut self, field: Field) -> Result<i64, Stop> {
-        match self.source {
-            Source::Record(record) => load_field(self.c, record, field),
-            Source::Date(date) => Ok(date[field as usize]),
-        }
+        let value = match self.source {
+            Source::Record(record) => load_field(self.c, record, field)?,
+            Source::Date(date) => return Ok(date[field as usize]),
+        };
+        // Beyond these, glibc's arithmetic overflows, or takes a remainder of a negative number.
+        let is_absurd = match field {
+            Field::Year | Field::Month => value > i64::from(i32::MAX) - 1901,
+            Field::DayOfWeek => !(-300..=300).contains(&value),
+            Field::DayOfYear => !(-300..=100_000).contains(&value),
+            _ => false,
+        };
+        if is_absurd { Err(self.c.unsupported(format_args!("with {value} in a field of the date"))) } else { Ok(value) }
+    }
+
+    fn hour_on_dial(&mut self) -> Result<i64, Stop> {
+        Ok(match self.field(Field::Hour)? {
+            0 => 12,
+            late @ 13.. => late - 12,
+            hour => hour,
+        })
     }
 
     /// A text that needs `room` bytes or more may be cut short, to no fewer than that.
@@ -233,8 +249,8 @@ impl Printer<'_, '_> {
             b'j' => Piece::Number(self.field(Field::DayOfYear)? + 1, 3, b'0'),
             b'H' => two_digits(self.field(Field::Hour)?),
             b'k' => Piece::Number(self.field(Field::Hour)?, 2, b' '),
-            b'I' => two_digits((self.field(Field::Hour)? + 11) % 12 + 1),
-            b'l' => Piece::Number((self.field(Field::Hour)? + 11) % 12 + 1, 2, b' '),
+            b'I' => two_digits(self.hour_on_dial()?),
+            b'l' => Piece::Number(self.hour_on_dial()?, 2, b' '),
             b'M' => two_digits(self.field(Field::Minute)?),
             b'S' => two_digits(self.field(Field::Second)?),
             b's' => text(&self.time()?.to_string()),

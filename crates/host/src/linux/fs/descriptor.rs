@@ -39,7 +39,7 @@ impl OpenFlags {
     pub(crate) const DIRECTORY: i32 = 0o200000;
     pub(crate) const NO_FOLLOW: i32 = 0o400000;
     pub(crate) const CLOSE_ON_EXEC: i32 = 0o2000000;
-    pub(super) const PATH_ONLY: i32 = 0o10000000;
+    pub(crate) const PATH_ONLY: i32 = 0o10000000;
     pub(super) const UNNAMED: i32 = 0o20000000 | Self::DIRECTORY;
 
     /// The flags that a program for `target` means by `flags`.

@@ -141,7 +141,9 @@ fn outcome_of_connecting(socket: &Socket) -> Result<(), Errno> {
 }
 
 fn connect_tcp(c: &mut Call<'_>, socket: Rc<Socket>, to: SocketAddr, wait: Wait) -> LibraryResult {
-    if socket.state.borrow().is_connecting {
+    if socket.state.borrow().was_shut_unconnected {
+        return Err(c.unsupported(format_args!("after `shutdown` of a socket that had no connection")).into());
+    } else if socket.state.borrow().is_connecting {
         outcome_of_connecting(&socket)?;
         return c.give(0);
     } else if !matches!(socket.state.borrow().link, Link::None) {
@@ -226,6 +228,7 @@ fn shutdown(c: &mut Call<'_>) -> LibraryResult {
     }
     // Even where it fails, it takes effect.
     socket.state.borrow_mut().is_connecting &= is_unconnected;
+    socket.state.borrow_mut().was_shut_unconnected |= is_unconnected;
     directions.iter().for_each(|&direction| socket.shut(direction));
     if is_unconnected && socket.family != Family::Unix { Err(Errno::NOTCONN.into()) } else { c.give(0) }
 }

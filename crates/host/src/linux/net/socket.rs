@@ -68,6 +68,8 @@ pub(super) struct State {
     pub(super) is_reset: bool,
     /// TCP: `connect` gave `EINPROGRESS`, and has not told its outcome since.
     pub(super) is_connecting: bool,
+    /// What `connect` does then depends on details of Linux that are not kept.
+    pub(super) was_shut_unconnected: bool,
 }
 
 impl State {
