@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use llvet_diagnostic::{Diagnostic, Failure, Place, Reporter};
 use llvet_process::{Process, Scratch, tool};
 
+use crate::clang::{clang_driver, compile_source};
 use crate::langf::compile_langf;
 use crate::{Content, Input, read, read_bytes};
 
@@ -21,6 +22,8 @@ pub struct Compilation {
     pub clang_flags: Vec<String>,
     /// More flags for rustc.
     pub rust_flags: Vec<String>,
+    /// Whether level 0 gives the unmarked IR that release 0.1 ran, which its replay files need.
+    pub as_in_first_release: bool,
 }
 
 impl Compilation {
@@ -31,39 +34,18 @@ impl Compilation {
     pub(crate) fn rust_debug_info(&self) -> &'static str {
         if self.full_debug_info { "full" } else { "line-tables-only" }
     }
-
-    fn all_clang_flags(&self) -> Vec<String> {
-        // Names make reports readable. The last flag only makes clang mark lifetimes at -O0, as it does above.
-        let ours = ["-g", "-fno-discard-value-names", "-Xclang", "-fsanitize-address-use-after-scope"];
-        [vec![format!("-O{}", self.level())], ours.map(String::from).into(), self.clang_flags.clone()].concat()
-    }
-}
-
-/// `clang` or `clang++`, if the file is C or C++.
-pub fn clang_driver(path: &Path) -> Option<&'static str> {
-    match path.extension()?.to_str()? {
-        "c" | "i" => Some("clang"),
-        "cpp" | "cc" | "cxx" | "c++" | "C" | "ii" => Some("clang++"),
-        _ => None,
-    }
 }
 
 /// Reads IR, or compiles the file to IR if its extension is that of a source language.
 pub fn read_or_compile(path: &Path, how: &Compilation, reporter: &mut Reporter) -> Result<Input, Failure> {
     if let Some(driver) = clang_driver(path) {
-        return compile_c(driver, path, &how.all_clang_flags(), reporter);
+        return compile_source(driver, path, how, reporter);
     }
     match path.extension().and_then(OsStr::to_str) {
         Some("rs") => compile_rust(path, how, reporter),
         Some("cfg") => compile_langf(path, reporter),
         _ => read(path, reporter),
     }
-}
-
-/// Compiles one file to IR text with the newest `driver` (`clang` or `clang++`), which gets only these `flags`.
-pub fn compile_c(driver: &str, path: &Path, flags: &[String], reporter: &mut Reporter) -> Result<Input, Failure> {
-    let clang = compiler_for(path, driver, reporter)?.args(flags).args(["-S", "-emit-llvm", "-o", "-"]);
-    Ok(Input::generated(path, Content::Bytes(run_compiler(clang, path, reporter)?)))
 }
 
 /// Fat LTO brings the standard library into the module, but rustc does it only if it also links.
@@ -87,13 +69,13 @@ fn compile_rust(path: &Path, how: &Compilation, reporter: &mut Reporter) -> Resu
 }
 
 /// The newest compiler called `name`. An unreadable `source` is reported first, as any other input would be.
-fn compiler_for(source: &Path, name: &str, reporter: &mut Reporter) -> Result<Process<'static>, Failure> {
+pub(crate) fn compiler_for(source: &Path, name: &str, reporter: &mut Reporter) -> Result<Process<'static>, Failure> {
     read_bytes(source, reporter)?;
     Ok(Process::new(tool::find(name, &format!("to compile {}", source.display()))?))
 }
 
 /// Gives the compiler's output, and passes on what it says.
-fn run_compiler(compiler: Process<'_>, source: &Path, reporter: &mut Reporter) -> Result<Vec<u8>, Failure> {
+pub(crate) fn run_compiler(compiler: Process<'_>, source: &Path, reporter: &mut Reporter) -> Result<Vec<u8>, Failure> {
     let program = compiler.program().to_owned();
     let finished = compiler.arg(as_operand(source)).run()?;
     let said = String::from_utf8_lossy(&finished.stderr);

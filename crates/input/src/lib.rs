@@ -8,14 +8,19 @@
 
 mod binary;
 mod cargo;
+mod clang;
 mod compile;
 mod file;
 mod langf;
 mod load;
+mod mark;
 pub mod repair;
 
 pub use cargo::build_package;
-pub use compile::{Compilation, clang_driver, compile_c, read_or_compile};
+pub use clang::{clang_driver, compile_c, source_flags, split_coroutines};
+pub use compile::{Compilation, read_or_compile};
 pub use file::{Content, Input, read, read_bytes};
 pub use langf::translate_langf;
 pub use load::{load_inputs, load_program, parse, parse_each};
+pub use llvet_semantics::decoded::Language;
+pub use mark::mark_as_source;

@@ -17,7 +17,7 @@ pub enum Coverage {
 
 macro_rules! rules {
     ($($variant:ident $name:literal $group:literal $coverage:ident $section:literal $summary:literal;)*) => {
-        /// A rule of LangRef, or of the C library, that a program can break.
+        /// A rule of LangRef, of the C library or of a source language, that a program can break.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
         pub enum Rule {
             $(#[doc = $summary] $variant,)*
@@ -92,12 +92,13 @@ rules! {
     NoProvenance "no-provenance" "memory" Checked "Pointer Aliasing Rules" "A pointer made from an integer reaches only live objects whose address was exposed.";
     UseAfterFree "use-after-free" "memory" Checked "Object Lifetime" "A heap block may not be accessed after it is freed.";
     UseAfterReturn "use-after-return" "memory" Checked "'alloca' Instruction" "A stack object may not be accessed after its function returns or `llvm.stackrestore` releases it.";
-    Lifetime "lifetime" "memory" Checked "Object Lifetime" "Outside its lifetime markers, a store to a stack object is UB and a load gives poison.";
+    Lifetime "lifetime" "memory" Checked "Object Lifetime" "Outside its lifetime markers, a store to a stack object is UB and a load gives poison. In source that llvet compiled, the load is UB too.";
     Misaligned "misaligned" "memory" Checked "'load' Instruction" "An address must have the alignment that its access claims.";
     WriteToConstant "write-to-constant" "memory" Checked "Global Variables" "A constant global or a function may not be written.";
     Overlap "overlap" "memory" Checked "'llvm.memcpy' Intrinsic" "The ranges of `memcpy` must be equal or disjoint, and those of `strcpy` and its kin disjoint.";
     InvalidFree "invalid-free" "memory" Checked "The C standard, 7.22.3" "Only the start of a live heap block may be freed or reallocated.";
     MismatchedFree "mismatched-free" "memory" Checked "The C++ standard, [new.delete]" "A block must be released by the family that allocated it, with the size that it has.";
+    DeallocLayout "dealloc-layout" "memory" Checked "Rust's std::alloc::GlobalAlloc" "Rust's `dealloc` and `realloc` must be given the size and the alignment that the block was allocated with.";
     InRange "inrange" "memory" Checked "'getelementptr' Instruction" "A pointer derived from a `getelementptr` with `inrange` may be accessed only within that range.";
     ElementSize "element-size" "memory" Checked "'llvm.memcpy.element.unordered.atomic' Intrinsic" "The length of an element-wise atomic copy or fill must be a multiple of its element size.";
 
@@ -151,8 +152,18 @@ rules! {
     NoAliasAddressSpace "noalias-addrspace" "aliasing" Checked "'noalias.addrspace' Metadata" "An access may not reach an object in an address space that its `!noalias.addrspace` excludes.";
     ParallelAccesses "parallel-accesses" "aliasing" Checked "'llvm.loop.parallel_accesses' Metadata" "Accesses that a loop declares parallel may not depend on another iteration.";
 
-    DataRace "data-race" "threads" Checked "Memory Model for Concurrent Operations" "Conflicting accesses of two threads must be ordered or both atomic. A race warns, and a racing load gives undef.";
+    DataRace "data-race" "threads" Checked "Memory Model for Concurrent Operations" "Conflicting accesses of two threads must be ordered or both atomic. In source that llvet compiled, a race is UB. In other IR it warns, and a racing load gives undef.";
     NoSync "nosync" "threads" Checked "Function Attributes" "A `nosync` function may not synchronise with another thread.";
+
+    SignedOverflow "signed-overflow" "language" Checked "The C standard, 6.5p5" "In C and C++, the result of arithmetic on signed integers must fit their type, whether or not it is used.";
+    ShiftOverflow "shift-overflow" "language" Checked "The C standard, 6.5.7" "In C, and in C++ before C++20, a signed value that is shifted left may not be negative, and the result must fit.";
+    ArrayIndex "array-index" "language" Checked "The C standard, 6.5.6" "In C and C++, a subscript must lie inside its array, even if that is part of a larger object.";
+    PointerOverflow "pointer-overflow" "language" Checked "The C standard, 6.5.6" "In C and C++, pointer arithmetic may not wrap around, or start or end at null.";
+    InvalidValue "invalid-value" "language" Checked "The C++ standard, [basic.fundamental] and [dcl.enum]" "A `bool` that is read must be 0 or 1, and a C++ enumeration with no fixed type must be within its range.";
+    VlaBound "vla-bound" "language" Checked "The C standard, 6.7.6.2" "The length of a variable-length array must be above zero.";
+    MissingReturn "missing-return" "language" Checked "The C++ standard, [stmt.return]" "A C++ function that has a result may not reach its closing brace.";
+    FunctionType "function-type" "language" Checked "The C standard, 6.3.2.3" "In C and C++, a function must be called through a pointer to its own type.";
+    DynamicType "dynamic-type" "language" Checked "The C++ standard, [basic.life] and [expr.static.cast]" "An object that is used as a polymorphic class must be of that class. Only code built with `-fsanitize=vptr` is checked.";
 
     StalePointer "stale-pointer" "statepoints" Checked "Garbage Collection Safepoints in LLVM" "After a statepoint, only relocated pointers and those in the fields of collected objects may be used.";
     UninitialisedField "uninitialised-field" "statepoints" Checked "Garbage Collection Safepoints in LLVM" "Every field of a collected object must be initialised before the next statepoint.";

@@ -6,7 +6,7 @@ use std::ops::Index;
 
 use llvet_ir::{Align, Attribute, AttributeKind, AttributeSet, DenormalMode, EntityRef, Module, Type};
 
-use super::{AllocKind, AllocSize, ByVal, DeadBytes, FunctionContract, ParamContract, Ranges};
+use super::{AllocKind, AllocSize, ByVal, DeadBytes, FunctionContract, Language, ParamContract, Ranges};
 use crate::{DenormalHandling, Denormals};
 
 /// What one set of attributes promises. A set does not know where it is used, so it is read both ways.
@@ -154,6 +154,7 @@ impl SetContract {
             K::NoBuiltin => function.nobuiltin = true,
             K::NullPointerIsValid => function.null_pointer_is_valid = true,
             K::StrictFp => function.strictfp = true,
+            K::OptNone => function.optnone = true,
 
             // How a value is passed. A call must agree with its callee on these, but they promise nothing of the value.
             K::InReg | K::Nest | K::NoExt | K::SignExt | K::ZeroExt | K::SwiftAsync | K::SwiftSelf => {}
@@ -162,7 +163,7 @@ impl SetContract {
             // Advice to the optimiser, and limits on what it may do.
             K::AlwaysInline | K::Cold | K::Flatten | K::Hot | K::InlineHint | K::MinSize | K::NoDivergenceSource => {}
             K::NoDuplicate | K::NoImplicitFloat | K::NoInline | K::NoIpa | K::NoMerge | K::NoOutline => {}
-            K::OptDebug | K::OptForFuzzing | K::OptNone | K::OptSize => {}
+            K::OptDebug | K::OptForFuzzing | K::OptSize => {}
             // Directions for the passes that split coroutines.
             K::CoroElideSafe | K::CoroOnlyDestroyWhenComplete | K::PresplitCoroutine => {}
             // Directions for the back end.
@@ -192,6 +193,7 @@ fn read_quoted(function: &mut FunctionContract, key: &[u8], value: &str) {
             function.denormals = Denormals { general, float: general };
         }
         b"denormal-fp-math-f32" => function.denormals.float = denormal_handling(value),
+        _ if key == Language::MARK.as_bytes() => function.source = Language::named(value),
         _ => {}
     }
 }

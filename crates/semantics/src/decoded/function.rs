@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use llvet_ir::{ALLOC_KINDS, Access, AttributeKind, Call, Function, MemoryEffects, MemoryLocation, Module, TailKind};
 
+use super::Language;
 use crate::Denormals;
 
 /// `allocsize`: the arguments whose product is the size of the block that is returned.
@@ -71,6 +72,9 @@ pub struct FunctionContract {
     pub vscale_range: Option<RangeInclusive<u32>>,
     /// From `"denormal-fp-math"`, `"denormal-fp-math-f32"` and `denormal_fpenv`.
     pub denormals: Denormals,
+    pub optnone: bool,
+    /// From llvet's own mark.
+    pub source: Option<Language>,
 }
 
 impl Default for FunctionContract {
@@ -99,11 +103,18 @@ impl Default for FunctionContract {
             strictfp: false,
             vscale_range: None,
             denormals: Denormals::IEEE,
+            optnone: false,
+            source: None,
         }
     }
 }
 
 impl FunctionContract {
+    /// Whether no optimiser has touched the function's body.
+    pub fn is_unoptimised(&self) -> bool {
+        self.optnone || self.source.is_some()
+    }
+
     /// The field `null_pointer_is_valid` of a function's contract, for whoever cannot afford to decode the rest.
     pub fn is_null_valid(module: &Module, function: &Function) -> bool {
         module[function.attributes.function].has(AttributeKind::NullPointerIsValid)
