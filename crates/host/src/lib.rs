@@ -10,6 +10,7 @@
 //! | `unwind` | `longjmp` and the unwinder's interface |
 //! | `libc` | the C library |
 //! | `cxx`, `langf` | the runtimes of C++ and of LangF |
+//! | `sanitizer` | the handlers of clang's `-fsanitize=undefined` |
 //! | `system` | the face to the machine: finding a function, and a state for each process |
 //!
 //! A module declares its functions in a table, and keeps its state in a type of its own. It reaches another module
@@ -23,6 +24,7 @@ mod header_tests;
 mod langf;
 mod libc;
 mod linux;
+mod sanitizer;
 mod system;
 mod unwind;
 

@@ -13,6 +13,23 @@ use crate::{Compilation, Content, Input};
 /// Debug info and the names of values, which make reports readable.
 const FOR_REPORTS: [&str; 2] = ["-g", "-fno-discard-value-names"];
 
+/// The checks of UBSan for facts that the IR does not state, each with the smaller groups that it is in. A run makes the
+/// others on the IR itself, which costs nothing. These go to the front end alone, so the driver links no runtime.
+const CHECKS: [(&str, &[&str]); 12] = [
+    ("array-bounds", &["bounds"]),
+    ("bool", &[]),
+    ("builtin", &[]),
+    ("enum", &[]),
+    ("float-cast-overflow", &[]),
+    ("function", &[]),
+    ("nonnull-attribute", &[]),
+    ("return", &[]),
+    ("returns-nonnull-attribute", &[]),
+    ("shift-base", &["shift", "integer"]),
+    ("shift-exponent", &["shift", "integer"]),
+    ("vla-bound", &[]),
+];
+
 /// `clang` or `clang++`, if the file is C or C++.
 pub fn clang_driver(path: &Path) -> Option<&'static str> {
     match path.extension()?.to_str()? {
@@ -33,9 +50,23 @@ pub fn source_flags(language: Language, user_flags: &[impl AsRef<OsStr>]) -> Vec
         flags.extend(["-O1", "-U__OPTIMIZE__", "-D__NO_INLINE__=1"].map(String::from));
     }
     let mark = format!("{}={}", Language::MARK, language.name());
-    let for_front_end = ["-disable-llvm-passes".to_owned(), "-default-function-attr".to_owned(), mark];
+    let mut for_front_end = vec!["-disable-llvm-passes".to_owned(), "-default-function-attr".to_owned(), mark];
+    for (check, groups) in CHECKS {
+        if !is_turned_off(user_flags, &[&[check, "undefined", "all"], groups].concat()) {
+            for_front_end.push(format!("-fsanitize={check}"));
+            for_front_end.extend((check != "return").then(|| format!("-fsanitize-recover={check}")));
+        }
+    }
     flags.extend(for_front_end.into_iter().flat_map(|flag| ["-Xclang".to_owned(), flag]));
     flags
+}
+
+/// Whether the last of `flags` that lists one of these `names` of a check is `-fno-sanitize`.
+fn is_turned_off(flags: &[impl AsRef<OsStr>], names: &[&str]) -> bool {
+    let settings = flags.iter().filter_map(|flag| flag.as_ref().to_str()?.split_once('='));
+    let mut settings = settings.filter(|(flag, _)| matches!(*flag, "-fsanitize" | "-fno-sanitize"));
+    let last = settings.rfind(|(_, list)| list.split(',').any(|name| names.contains(&name)));
+    last.is_some_and(|(flag, _)| flag == "-fno-sanitize")
 }
 
 /// Whether the last `-O` among `flags` is above 0.
@@ -60,7 +91,11 @@ pub fn split_coroutines(clang: &Path, source: &Path, ir: Vec<u8>, reporter: &mut
         return Ok(finished.stdout);
     }
     reporter.quote(&String::from_utf8_lossy(&finished.stderr));
-    Err(refuse_source(source, format!("{} cannot split its coroutines: it {}", clang.display(), finished.end), reporter))
+    Err(refuse_source(
+        source,
+        format!("{} cannot split its coroutines: it {}", clang.display(), finished.end),
+        reporter,
+    ))
 }
 
 /// Compiles a file of C or C++ as `how` says.

@@ -21,6 +21,6 @@ pub use clang::{clang_driver, compile_c, source_flags, split_coroutines};
 pub use compile::{Compilation, read_or_compile};
 pub use file::{Content, Input, read, read_bytes};
 pub use langf::translate_langf;
-pub use load::{load_inputs, load_program, parse, parse_each};
 pub use llvet_semantics::decoded::Language;
+pub use load::{load_inputs, load_program, parse, parse_each};
 pub use mark::mark_as_source;

@@ -26,7 +26,8 @@ mod step;
 
 pub use boundary::{
     ALLOCATION_FUNCTIONS, Choices, Continuation, EngineKind, Guest, Host, HostCall, HostFunction, Inspector, Kernel,
-    Kind, Monitor, NextProgram, Options, PROGRAM_START, ProcessEnd, ProcessId, Reply, SYSTEM_CALL, Seeded, Wakeup,
+    Kind, Monitor, NextProgram, Options, PROGRAM_START, ProcessEnd, ProcessId, Reply, SYSTEM_CALL, SanitizerCheck,
+    Seeded, Wakeup,
 };
 pub use driver::imports::{Supplier, imports};
 pub use driver::run;

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use cpp_demangle::Symbol;
-use llvet_machine::Pointer;
+use llvet_machine::{Kind, Pointer};
 use llvet_semantics::Stop;
 use rustc_hash::FxHashMap;
 
@@ -185,6 +185,26 @@ fn unambiguous(parts: &[Subobject<'_>], wanted: &Type) -> Option<Pointer> {
 pub(super) fn most_derived(c: &mut Call<'_>, object: Pointer) -> Result<(Pointer, Pointer), Stop> {
     let header = c.load_pointer(object)?.offset((2 * WORD).wrapping_neg());
     Ok((object.offset(c.load_size(header)?), c.load_pointer(header.offset(WORD))?))
+}
+
+/// Whether two `type_info`s describe one type.
+pub(crate) fn same_type(c: &mut Call<'_>, [a, b]: [Pointer; 2]) -> Result<bool, Stop> {
+    Ok(type_at(c, a)? == type_at(c, b)?)
+}
+
+/// What the object at `object` is, in words, unless it is of the class that `wanted` describes or has that as a base.
+pub(crate) fn other_class_at(c: &mut Call<'_>, object: Pointer, wanted: Pointer) -> Result<Option<String>, Stop> {
+    let mut follow = |pointer| {
+        let target = Pointer::of(&c.guest.peek_scalar(pointer, Kind::Pointer)?);
+        target.provenance.map(|_| target)
+    };
+    if follow(object).and_then(|table| follow(table.offset(WORD.wrapping_neg()))).and_then(follow).is_none() {
+        return Ok(Some("of no polymorphic class".to_owned()));
+    }
+    let (whole, actual) = most_derived(c, object)?;
+    let (actual, wanted) = (type_at(c, actual)?, type_at(c, wanted)?);
+    let is_wanted = |part: &Subobject<'_>| part.pointer.address == object.address && *part.ty == *wanted;
+    Ok((!subobjects(c, &actual, whole)?.iter().any(is_wanted)).then(|| format!("of class '{}'", actual.spelling())))
 }
 
 fn dynamic_cast(c: &mut Call<'_>) -> LibraryResult {

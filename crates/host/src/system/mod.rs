@@ -29,7 +29,7 @@ use crate::linux::lifecycle::exec::Executables;
 use crate::linux::process::ThreadNames;
 use crate::linux::process::table::Processes;
 use crate::linux::signal;
-use crate::{cxx, langf, libc, linux, unwind};
+use crate::{cxx, langf, libc, linux, sanitizer, unwind};
 
 /// What a program may see of the world. The default gives it nothing and discards its output.
 pub struct Config {
@@ -86,7 +86,7 @@ const FIRST_OWN: u32 = 1 << 31;
 
 /// The declarations of every layer but C++.
 pub(crate) fn plain_declarations() -> impl Iterator<Item = Declaration> {
-    let layers = [linux::FOLDERS, &[unwind::TABLES], libc::FOLDERS, &[&[langf::FUNCTIONS]]];
+    let layers = [linux::FOLDERS, &[unwind::TABLES], libc::FOLDERS, &[&[langf::FUNCTIONS]], &[sanitizer::TABLES]];
     let tables = layers.into_iter().flatten().copied().flatten();
     tables.copied().flatten().copied()
 }
@@ -132,7 +132,7 @@ pub fn may_look_up(name: &str) -> bool {
 }
 
 fn find_variable(name: &str) -> Option<Variable> {
-    let mut variables = libc::VARIABLES.iter().copied().flatten();
+    let mut variables = libc::VARIABLES.iter().copied().flatten().chain(sanitizer::VARIABLES);
     variables.find(|(names, _)| names.split_ascii_whitespace().any(|alias| alias == name)).map(|&(_, make)| make)
 }
 

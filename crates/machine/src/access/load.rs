@@ -24,6 +24,12 @@ pub(crate) type Bytes = SmallVec<[Byte; 16]>;
 impl<E: Engine> Machine<'_, E> {
     /// Loads a value.
     pub fn load(&mut self, typed: TypedAccess) -> Result<Value, Stop> {
+        if self.program.nosanitize.is_some()
+            && typed.ty == Type::I32
+            && let Some(word) = self.function_type_word(typed.pointer)?
+        {
+            return Ok(word);
+        }
         let access = self.untyped(typed, Mode::Read)?;
         let permit = self.request(&access)?;
         let kind = match self.module[typed.ty] {
@@ -52,7 +58,20 @@ impl<E: Engine> Machine<'_, E> {
         if let Some(word) = self.word_from_engine(&permit, kind) {
             return Ok(word);
         }
-        let (layout, bytes) = (self.memory.layout(), self.read(&permit, access.length));
+        self.read_scalar(&permit, kind)
+    }
+
+    /// A defined scalar at `pointer`, without accessing it.
+    pub(crate) fn peek_scalar(&mut self, pointer: Pointer, kind: Kind) -> Option<Scalar> {
+        let length = self.width_of_kind(kind).div_ceil(8).into();
+        let (location, _) = self.memory.locate(pointer).filter(|&(_, room)| room >= length)?;
+        let scalar = self.read_scalar(&Permit { location: Some(location), ..Permit::default() }, kind).ok()?;
+        scalar.origin().is_none().then_some(scalar)
+    }
+
+    fn read_scalar(&mut self, permit: &Permit, kind: Kind) -> Result<Scalar, Stop> {
+        let width = self.width_of_kind(kind);
+        let (layout, bytes) = (self.memory.layout(), self.read(permit, width.div_ceil(8).into()));
         let pointer_bytes = layout.pointer_width.div_ceil(8) as usize;
         decode_scalar(self, width, kind == Kind::Pointer, pointer_bytes, layout.big_endian, &bytes)
     }

@@ -5,6 +5,7 @@
 //! `rare_metadata` adds the checks that few programs ask for.
 
 mod bulk;
+mod function_type;
 mod heap;
 mod library;
 mod load;

@@ -4,8 +4,9 @@
 
 use std::ops::Range;
 
-use llvet_memory::{Access, Breach, Consequence, Grant, Location, Mode, Patch, Style};
-use llvet_report::{Limit, Outcome, Problem};
+use llvet_memory::{Access, Breach, Consequence, Grant, Location, Mode, Patch, Point, Style};
+use llvet_report::{Action, Limit, Outcome, Problem};
+use llvet_semantics::decoded::Language;
 use llvet_semantics::{Byte, Context, Note, Origin, Rule, Stop};
 
 use crate::program::LONG_OPERATION;
@@ -146,18 +147,20 @@ impl<E: Engine> Machine<'_, E> {
             return Err(self.end(Outcome::Unsupported(self.breach_finding(breach))));
         }
         let Some(rule) = self.checked_rule(breach) else { return Ok(None) };
-        let is_lenient = !self.options.strict;
+        let is_lenient = self.program.is_lenient_at(self.point());
+        let is_source = self.program.language_at(self.point()).is_some();
         let read = access.filter(|access| access.mode == Mode::Read);
         match (&breach.consequence, read) {
             _ if self.is_known_broken(Some(rule), breach.promise) => Ok(None),
-            (Consequence::Poison(addresses), Some(read)) => {
+            // The source languages have no poison, and forbid the read of a dead object itself.
+            (Consequence::Poison(addresses), Some(read)) if !is_source || rule != Rule::Lifetime => {
                 let fault = self.describe_breach(breach);
                 let offsets = offsets_in(read, addresses);
                 Ok(self
                     .poison(rule, format_args!("{fault}"))
                     .map(|origin| Patch { offsets, byte: Byte::poison(origin) }))
             }
-            (Consequence::Race(addresses), _) => {
+            (Consequence::Race(addresses), _) if !self.is_race_of_source(breach) => {
                 self.warn_of(rule, breach)?;
                 // What a racing volatile load gives is left to the target.
                 Ok(read.filter(|read| read.style != Style::Volatile).map(|read| self.racing_bytes(read, addresses)))
@@ -168,10 +171,35 @@ impl<E: Engine> Machine<'_, E> {
                 let load = DeferredLoad { finding: self.breach_finding(breach), promise: breach.promise };
                 Ok(Some(poisoned(read, self.origins.defer(self.point(), load))))
             }
-            (Consequence::EarlierMayBeSpeculated, _) if is_lenient => self.warn_of(rule, breach).map(|()| None),
-            (Consequence::MayBeReuse, _) if is_lenient => Ok(None),
+            (Consequence::EarlierMayBeSpeculated, _) if self.may_be_after_speculation(breach) => {
+                self.warn_of(rule, breach).map(|()| None)
+            }
+            // Correct source does this too.
+            (Consequence::MayBeReuse, _) if !self.options.strict => Ok(None),
             _ if self.has_new_cause(rule, breach.promise) => self.report_ub(self.breach_finding(breach)).map(|()| None),
             _ => Ok(None),
+        }
+    }
+
+    /// Whether a race is one that a source language forbids: one of its accesses is in marked code, and neither may be
+    /// an optimiser's own. Optimisers add only plain reads.
+    fn is_race_of_source(&self, breach: &Breach) -> bool {
+        let (Problem::Race { earlier, .. }, Some(other)) = (&breach.problem, breach.other) else { return false };
+        let reads = matches!(breach.action, Action::Access(Mode::Read, _));
+        let accesses = [(self.point(), reads), (other.point, earlier.mode == Mode::Read && !earlier.is_atomic)];
+        let is_in_source = |&(point, _): &(Point, bool)| self.program.language_at(point).is_some();
+        let may_be_added =
+            |&(point, reads): &(Point, bool)| reads && !self.program.header_contract(point.routine).is_unoptimised();
+        accesses.iter().any(is_in_source) && !accesses.iter().any(may_be_added)
+    }
+
+    /// Whether the read that a write conflicts with may have been speculated. Where that is not recorded, it may have
+    /// been in any function. But Rust has no valid pointer that optimised code could read beside a unique reference.
+    fn may_be_after_speculation(&self, breach: &Breach) -> bool {
+        match (breach.other, breach.promise) {
+            (Some(read), _) => self.program.is_lenient_at(read.point),
+            (_, Some(promise)) if self.program.header_contract(promise.callee).source == Some(Language::Rust) => false,
+            _ => self.program.is_lenient_anywhere(),
         }
     }
 

@@ -202,6 +202,18 @@ pub trait Guest: Context {
     /// [`inspect`](Self::inspect) on exactly those that the C function would have read.
     fn peek(&mut self, pointer: Pointer, limit: u64) -> &[u8];
 
+    /// A defined scalar at `pointer`, without accessing it; `None` if there is none.
+    fn peek_scalar(&mut self, pointer: Pointer, kind: Kind) -> Option<Scalar>;
+
+    /// "@f", for the function at an address.
+    fn function_name(&self, address: u64) -> Option<String>;
+
+    /// Whether no optimiser has touched the function that made the running call.
+    fn is_called_by_unoptimised_code(&self) -> bool;
+
+    /// Judges the running call of a sanitizer's handler that is told nothing but which check failed.
+    fn sanitizer_check_failed(&mut self, check: super::SanitizerCheck) -> Result<(), Stop>;
+
     /// Reads bytes that a library function inspects, and so must be defined.
     fn inspect(&mut self, pointer: Pointer, length: u64) -> Result<&[u8], Stop>;
 

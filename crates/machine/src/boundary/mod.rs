@@ -5,6 +5,7 @@ mod host;
 mod monitor;
 mod options;
 mod processes;
+mod sanitizer;
 
 pub use choices::{Choices, Seeded};
 pub use host::{
@@ -14,3 +15,4 @@ pub use host::{
 pub use monitor::{Inspector, Monitor};
 pub use options::{EngineKind, Options};
 pub use processes::{Kernel, NextProgram, ProcessEnd, ProcessId};
+pub use sanitizer::SanitizerCheck;

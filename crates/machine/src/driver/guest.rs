@@ -70,6 +70,23 @@ impl<E: Engine> Guest for Machine<'_, E> {
         Ok(scalar)
     }
 
+    fn peek_scalar(&mut self, pointer: Pointer, kind: Kind) -> Option<Scalar> {
+        Machine::peek_scalar(self, pointer, kind)
+    }
+
+    fn function_name(&self, address: u64) -> Option<String> {
+        let routine = self.image.routine_at(address).filter(|&routine| self.program.declaration(routine).is_some())?;
+        Some(self.program.name_of(routine))
+    }
+
+    fn is_called_by_unoptimised_code(&self) -> bool {
+        self.program.header_contract(self.point().routine).is_unoptimised()
+    }
+
+    fn sanitizer_check_failed(&mut self, check: crate::boundary::SanitizerCheck) -> Result<(), Stop> {
+        self.judge_minimal_handler(check)
+    }
+
     fn store(&mut self, pointer: Pointer, value: &Scalar) -> Result<(), Stop> {
         self.store_scalar(pointer, value, Style::Bulk)
     }
@@ -265,7 +282,7 @@ impl<E: Engine> Guest for Machine<'_, E> {
 
     fn end_promises(&mut self) {
         self.end_library_contract();
-        if !self.options.strict {
+        if self.program.is_lenient_anywhere() {
             self.memory.void_promises();
         }
     }

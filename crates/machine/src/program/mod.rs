@@ -11,9 +11,12 @@ mod loops;
 mod outline;
 mod promises;
 mod rare_metadata;
+mod sanitizer;
 mod signature;
+mod source;
 mod statepoints;
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 pub use alias_scopes::{ScopeSurvey, ScopedSite};
@@ -22,7 +25,9 @@ pub use call_site::CallSite;
 pub use callee::{Callee, kind_of};
 pub(crate) use contracts::Contracts;
 pub use llvet_ir::Value as Operand;
-use llvet_ir::{AttributeList, AttributeSet, Call, EntityRef, EntitySet, Function, Global, Inst, InstKind, Module};
+use llvet_ir::{
+    AttributeList, AttributeSet, Call, EntityRef, EntitySet, Function, Global, Inst, InstKind, Module, Symbol,
+};
 use llvet_memory::{Point, Routine};
 use llvet_report::Site;
 use llvet_semantics::decoded::{Effect, FunctionContract, ParamContract, Triple, observes_float_environment};
@@ -56,6 +61,10 @@ pub struct Program<'m> {
     pub(crate) has_rare_metadata: bool,
     /// Whether any has long values.
     pub(crate) has_long_values: bool,
+    has_lenient_function: OnceCell<bool>,
+    /// The kinds of metadata that sanitizers use, if the module has them.
+    pub(crate) nosanitize: Option<Symbol>,
+    pub(crate) func_sanitize: Option<Symbol>,
     /// The globals whose address any compares for equality.
     pub(crate) compared_globals: EntitySet<Global>,
     /// Of the routines that follow the module's.
@@ -79,6 +88,9 @@ impl<'m> Program<'m> {
             outlines: vec![None; module.globals.id_count()],
             has_rare_metadata: false,
             has_long_values: false,
+            has_lenient_function: OnceCell::new(),
+            nosanitize: module.symbols.find("nosanitize"),
+            func_sanitize: module.symbols.find("func_sanitize"),
             compared_globals: EntitySet::new(),
             host_function_names: Vec::new(),
             assembly_functions: Vec::new(),

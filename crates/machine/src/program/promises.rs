@@ -1,9 +1,9 @@
 //! What a call and its callee promise together of all that the call does, in the terms that memory tracks.
 
-use llvet_ir::{AttributeKind, CaptureComponents};
+use llvet_ir::{AttributeKind, CaptureComponents, Function};
 use llvet_memory::{ArgumentPromises, Effects, Permission, Routine};
 use llvet_semantics::Rule;
-use llvet_semantics::decoded::{AllocSize, FunctionContract, ParamContract, PointerContract};
+use llvet_semantics::decoded::{AllocSize, FunctionContract, Language, ParamContract, PointerContract};
 
 use super::{CallSite, Callee, Operand, Program};
 
@@ -183,13 +183,23 @@ impl<'m> Program<'m> {
     }
 
     /// Whether a `noalias` result that is a whole new heap block needs no further check. The library keeps no pointer to
-    /// one. An allocator that the module defines may, and only `--strict` holds that against it.
+    /// one. An allocator that the module defines may, which is held against it only if its programmer made the promise:
+    /// compilers make it for `operator new` and for Rust's allocator, whatever those do.
     pub fn trusts_fresh_result(&self, site: CallSite<'m>) -> bool {
         match self.direct_callee(site.call) {
             Some(Callee::Host(_)) => true,
             Some(Callee::Pure(_) | Callee::Effect(_)) => false,
-            _ => !self.options.strict,
+            _ => !self.options.strict && !self.calls_annotated_allocator(site),
         }
+    }
+
+    fn calls_annotated_allocator(&self, site: CallSite<'m>) -> bool {
+        let is_plain_source = |function: &Function| {
+            let contract = self.function_contract(function.attributes.function);
+            contract.is_unoptimised() && contract.source != Some(Language::Rust) && !contract.nobuiltin
+        };
+        let callee = self.module.direct_callee(site.call).and_then(|callee| self.module.function(callee));
+        is_plain_source(site.function) && callee.is_some_and(is_plain_source)
     }
 
     /// What a call of a library function with `count` arguments promises.

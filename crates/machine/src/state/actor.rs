@@ -66,10 +66,11 @@ impl Actor for RunningThread<'_, '_> {
     /// a comparison, and in its callees, that address may stand for an argument.
     fn may_substitute(&self, global: Point, depth: u32) -> bool {
         let compares_it = |frame: &Frame| {
-            !frame.is_host() && self.program.outline(frame.routine).compared_globals.contains(&global.routine.global())
+            !frame.is_host()
+                && self.program.is_lenient_at(frame.point())
+                && self.program.outline(frame.routine).compared_globals.contains(&global.routine.global())
         };
-        !self.program.options.strict
-            && self.program.compared_globals.contains(global.routine.global())
+        self.program.compared_globals.contains(global.routine.global())
             && self.frames.iter().skip(depth as usize).any(compares_it)
     }
 
@@ -90,7 +91,9 @@ impl Actor for RunningThread<'_, '_> {
             self.program.declaration(frame.routine).is_none() || self.program.header_contract(frame.routine).nofree
         };
         let mut library = self.frames.iter().skip(depth as usize).filter(|frame| frame.is_host());
-        !self.program.options.strict && library.any(is_declared_nofree)
+        // A frame that is gone, or the library's own, is taken for optimised.
+        let promiser = self.frames.get(depth as usize).map_or(Point::NONE, Frame::point);
+        self.program.is_lenient_at(promiser) && library.any(is_declared_nofree)
     }
 
     fn tags_may_alias(&self, first: Metadata, second: Metadata) -> bool {

@@ -56,6 +56,7 @@ impl<'m, E: Engine> Machine<'m, E> {
             Callee::Defined | Callee::Unknown => return self.enter(Some(site), routine, args),
         };
         if site.result() != Type::VOID {
+            self.hold_to_language(site.function, site.inst, &args, &mut result)?;
             self.hold_result(site, routine, &mut result)?;
         }
         self.finish(site.inst, site.result(), result);

@@ -209,7 +209,8 @@ impl<'m, E: Engine> Machine<'m, E> {
     /// Puts the stack objects of the frame at `depth` out of reach, and says whether it has any.
     pub(super) fn hide_locals(&mut self, depth: u32) -> bool {
         // LLVM marks a call `tail` although it reads a `va_list` that lives elsewhere, and so the caller's arguments.
-        let spared = (!self.options.strict).then_some(ObjectKind::Variadic);
+        let spared =
+            self.program.is_lenient_at(self.thread.frames[depth as usize].point()).then_some(ObjectKind::Variadic);
         self.options.checks.has(Rule::TailCall) && self.memory.begin_tail_call(depth, spared)
     }
 

@@ -100,6 +100,7 @@ impl<'m, E: Engine> Machine<'m, E> {
             Effect::CycleCounter => return Ok(Scalar::int(64, self.clock()).into()),
             Effect::Spin => self.scheduler.switch_offered = true,
             Effect::Trap | Effect::DebugTrap => {
+                self.judge_sanitizer_trap(site, args)?;
                 let trap = Fault::Trap { is_breakpoint: effect == Effect::DebugTrap };
                 return Err(self.end(Outcome::Abort(self.finding(trap, Vec::new()))));
             }

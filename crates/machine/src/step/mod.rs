@@ -13,10 +13,12 @@ mod frames;
 mod host_calls;
 mod interruption;
 mod intrinsics;
+mod language;
 mod masked;
 mod memory;
 mod nosync;
 mod returns;
+mod sanitizer;
 mod speculative;
 mod statepoints;
 mod system_call;
@@ -84,6 +86,7 @@ impl<'m, E: Engine> Machine<'m, E> {
             operands.push(self.operand(operand)?);
         }
         let mut value = evaluate(self, module, function, inst, &operands)?;
+        self.hold_to_language(function, inst, &operands, &mut value)?;
         if let InstKind::Cast { op: CastOp::IntToPtr, .. } = data.kind {
             self.hold_to_metadata(inst, data.ty, &mut value)?;
             if self.rare_claim(inst, |claims| claims.nofree) == Some(true) {
@@ -123,7 +126,10 @@ impl<'m, E: Engine> Machine<'m, E> {
     /// A value that is about to be used as an address.
     #[inline]
     fn address(&mut self, value: &Value) -> Result<Pointer, Stop> {
-        self.require_defined(Rule::UndefinedAddress, "the address", value.scalar())?;
+        // The access itself then says that it is to null.
+        if value.scalar().origin().is_some() && !self.is_member_of_null(value.scalar()) {
+            self.require_defined(Rule::UndefinedAddress, "the address", value.scalar())?;
+        }
         Ok(Pointer::of(value.scalar()))
     }
 

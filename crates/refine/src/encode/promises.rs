@@ -27,6 +27,9 @@ impl Promises {
             null_pointer_is_valid: _,
             denormals: _,
             vscale_range: _,
+            // These say how the body came to be, and promise nothing.
+            optnone: _,
+            source: _,
             speculatable,
             nocreateundeforpoison,
             builtin,

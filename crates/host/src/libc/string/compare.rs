@@ -114,7 +114,8 @@ fn strings(c: &mut Call<'_>, limit: u64, fold: impl Fn(u8) -> u8) -> LibraryResu
 }
 
 /// Optimisers turn `strcmp` and field comparisons into these calls, over bytes that may never have been written. So
-/// undefined bytes are not UB here: they make as much of the result undef as depends on them.
+/// undefined bytes are not UB here: they make as much of the result undef as depends on them. A call that the
+/// programmer wrote must find defined bytes up to the first difference.
 #[inline]
 fn memory(c: &mut Call<'_>, question: Question) -> LibraryResult {
     let (operands, limit, mut done) = ([c.pointer(0)?, c.pointer(1)?], c.size(2)?, 0);
@@ -122,6 +123,11 @@ fn memory(c: &mut Call<'_>, question: Question) -> LibraryResult {
     while done < limit && difference == 0 {
         match advance(c, operands, done, limit, |x, y| x != y)? {
             Progress::Ended(x, y) => difference = i32::from(x) - i32::from(y),
+            Progress::Passed(0) if c.guest.is_called_by_unoptimised_code() => {
+                let x = c.guest.inspect(operands[0].offset(done), 1)?[0];
+                difference = i32::from(x) - i32::from(c.guest.inspect(operands[1].offset(done), 1)?[0]);
+                done += 1;
+            }
             Progress::Passed(0) => {
                 let (x, y) =
                     (c.guest.read(operands[0].offset(done), 1)?[0], c.guest.read(operands[1].offset(done), 1)?[0]);
