@@ -25,16 +25,16 @@ mod state;
 mod step;
 
 pub use boundary::{
-    ALLOCATION_FUNCTIONS, Choices, Continuation, EngineKind, Guest, Host, HostCall, HostFunction, Inspector, Kernel,
-    Kind, Monitor, NextProgram, Options, PROGRAM_START, ProcessEnd, ProcessId, Reply, SYSTEM_CALL, SanitizerCheck,
-    Seeded, Wakeup,
+    ALLOCATION_FUNCTIONS, Choices, Continuation, EngineKind, FUZZ_INITIALIZER, FUZZ_TARGET, Guest, Host, HostCall,
+    HostFunction, Inspector, Kernel, Kind, Monitor, NextProgram, Options, PROGRAM_START, ProcessEnd, ProcessId, Reply,
+    SYSTEM_CALL, SanitizerCheck, Seeded, Wakeup,
 };
 pub use driver::imports::{Supplier, imports};
 pub use driver::run;
 pub use llvet_ir::AtomicOrdering;
 pub use llvet_memory::{Checks, Family, Mirror, Paging, Pointer, Protection, SyncId, ThreadId, intersection};
 pub use llvet_report::{Finding, Outcome, Remark, Run, Site};
-pub use loader::least_vscale;
+pub use loader::{fuzz_target, least_vscale};
 pub use step::LONGEST_QUANTUM;
 
 /// What another engine builds on. It runs the usual cases in its own way, and hands the rest to [`Machine::execute`].

@@ -241,6 +241,15 @@ pub enum CallProblem {
         /// What the callee returns; `None` for a library function.
         returned: Option<String>,
     },
+    /// The two come from different front ends, and differ even by the C ABI.
+    OtherRegisters {
+        /// The index of the callee's parameter; `None` for the result.
+        parameter: Option<usize>,
+        /// What the giving side puts where: "4 integer bytes in rdi".
+        given: String,
+        /// What the other side takes from where.
+        taken: String,
+    },
     /// The library calls the function with other arguments than it has.
     LibraryArguments,
     /// The conventions differ.
@@ -296,6 +305,7 @@ impl CallProblem {
             Self::MissingArguments { .. }
             | Self::ArgumentType { .. }
             | Self::ResultType { .. }
+            | Self::OtherRegisters { .. }
             | Self::LibraryArguments
             | Self::PassingAttribute(..) => Rule::CallSignature,
             Self::Convention { .. } => Rule::CallingConvention,
@@ -325,6 +335,12 @@ impl CallProblem {
             }
             Self::ResultType { expected, returned: None } => {
                 write!(out, "this call expects {expected}, which {name} does not return")
+            }
+            Self::OtherRegisters { parameter: Some(index), given, taken } => {
+                write!(out, "this call of {name} passes {given}, where its parameter {} takes {taken}", index + 1)
+            }
+            Self::OtherRegisters { parameter: None, given, taken } => {
+                write!(out, "this call of {name} expects {taken}, where it returns {given}")
             }
             Self::LibraryArguments => write!(out, "{name} has other parameters than the library passes to it"),
             Self::Convention { call, callee } => write!(out, "this call of {name} uses {call}, but it is {callee}"),

@@ -100,6 +100,8 @@ pub enum Note {
     Statepoint,
     /// The process with this number was made.
     Forked(i32),
+    /// A fuzz harness is running on the file with this name.
+    FuzzInput(String),
     /// A thread waits.
     Waiting {
         /// The number of its process, if there are several.
@@ -149,6 +151,7 @@ impl Display for Note {
             Self::ArgumentsPassed => out.write_str("the arguments were passed here"),
             Self::Thrown => out.write_str("the exception came from here"),
             Self::Statepoint => out.write_str("a collector may have moved its object here"),
+            Self::FuzzInput(name) => write!(out, "the harness's input is `{name}`"),
             Self::Forked(process) => write!(out, "this is in process {process}, which was made here"),
             Self::Waiting { process: None, thread, reason } => write!(out, "thread {thread} waits for {reason}"),
             Self::Waiting { process: Some(process), thread, reason } => {

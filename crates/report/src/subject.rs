@@ -120,6 +120,8 @@ pub enum Allocator {
     New,
     /// `operator new[]`.
     NewArray,
+    /// Rust's default allocator.
+    Rust,
     /// `mmap`.
     Mapping,
     /// The library, for its own use.
@@ -135,6 +137,7 @@ impl Allocator {
             Self::Malloc => ("malloc", "free"),
             Self::New => ("new", "delete"),
             Self::NewArray => ("new[]", "delete[]"),
+            Self::Rust => ("Rust's allocator", "dealloc"),
             Self::Mapping => ("mmap", "munmap"),
             Self::Library => ("the library", "the library"),
             Self::Collector => ("the collector", "the collector"),

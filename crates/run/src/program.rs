@@ -92,6 +92,9 @@ fn entry_by_name(module: &Module, name: &str, file: &Path, reporter: &mut Report
         Err(_) if name == "main" && module.find_global("_start").is_some_and(|it| !module[it].is_declaration()) => {
             return Ok(Entry { name: name.into(), result: Type::VOID });
         }
+        Err(_) if name == "main" && llvet_machine::fuzz_target(module).is_some() => {
+            return Ok(Entry { name: name.into(), result: Type::VOID });
+        }
         Err(message) => {
             let error = Diagnostic::error("invalid", message).at(Place::whole_file(file.display()));
             return Err(reporter.refuse(&error.help("--entry names the function to run")));

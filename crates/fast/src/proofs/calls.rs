@@ -86,6 +86,10 @@ impl<'a, 'm> CallFacts<'a, 'm> {
             Some(Callee::Pure(_)) => CallKind::Computes,
             Some(Callee::Effect(effect)) => kind_of_effect(effect),
             Some(Callee::Hook(_)) => CallKind::Opaque,
+            // Attributes hold such a call no more than they hold one of an unknown callee.
+            Some(Callee::Defined) if program.may_cross_directly(CallSite { function, inst, call }) => {
+                CallKind::Indirect
+            }
             Some(Callee::Defined) => CallKind::Defined,
             Some(Callee::Host(_)) => CallKind::Library,
             // An alias is among the unknown.

@@ -146,8 +146,6 @@ impl<'a> Call<'a> {
             (Kind::Int(_) | Kind::Pointer, Kind::Int(_) | Kind::Pointer) => return Ok(()),
             (Kind::Int(_), _) => "an integer".to_owned(),
             (Kind::Pointer, _) => "a pointer".to_owned(),
-            // This is how rustc spells a `float _Complex`.
-            (_, Kind::Float(64)) if ty == Type::FloatComplex => return Err(self.unknown_structure()),
             (Kind::Other, _) => "two values".to_owned(),
             _ => KindName(given).to_string(),
         };

@@ -14,6 +14,7 @@ pub(crate) mod environment;
 pub(crate) mod error_text;
 mod fortified_sockets;
 pub(crate) mod fortify;
+mod fuzzer;
 mod getopt;
 pub(crate) mod heap;
 mod iconv;
@@ -29,6 +30,7 @@ mod pattern;
 pub(crate) mod process;
 mod random;
 mod resolver;
+mod rust;
 mod search;
 mod sort;
 pub(crate) mod stdio;
@@ -81,6 +83,7 @@ const TABLES: &[Table] = &[
     path::FUNCTIONS,
     random::FUNCTIONS,
     resolver::FUNCTIONS,
+    rust::FUNCTIONS,
     search::FUNCTIONS,
     sort::FUNCTIONS,
     syslog::FUNCTIONS,

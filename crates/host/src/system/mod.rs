@@ -10,7 +10,7 @@ use std::io::{self, Read, Seek, Write};
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use llvet_machine::{Guest, Host, HostCall, HostFunction, Pointer, ProcessId, Reply};
+use llvet_machine::{FUZZ_INITIALIZER, FUZZ_TARGET, Guest, Host, HostCall, HostFunction, Pointer, ProcessId, Reply};
 use llvet_semantics::Stop;
 
 pub use self::real::RealSystem;
@@ -128,7 +128,7 @@ pub fn has_function(name: &str) -> bool {
 
 /// Whether the library may use the program's own definition of this name, although nothing in the program refers to it.
 pub fn may_look_up(name: &str) -> bool {
-    has_function(name) || find_variable(name).is_some()
+    has_function(name) || find_variable(name).is_some() || [FUZZ_TARGET, FUZZ_INITIALIZER].contains(&name)
 }
 
 fn find_variable(name: &str) -> Option<Variable> {

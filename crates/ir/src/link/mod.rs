@@ -6,6 +6,7 @@
 mod canonical;
 mod extract;
 mod flags;
+mod front_ends;
 mod import;
 mod members;
 mod prepare;
@@ -15,6 +16,7 @@ mod types;
 
 pub use self::canonical::Canonical;
 pub use self::extract::extract;
+pub use self::front_ends::FrontEnds;
 use self::import::Import;
 pub use self::members::{Candidate, needed_modules};
 use self::prepare::prepare;
@@ -25,6 +27,8 @@ use crate::{Error, ErrorKind, Location, Module};
 
 /// Links `modules`, in order. They should have been verified.
 pub fn link(modules: impl IntoIterator<Item = Module>) -> Result<Module, Error> {
+    let mut modules = Vec::from_iter(modules);
+    front_ends::mark_if_mixed(&mut modules);
     let mut modules = modules.into_iter().peekable();
     let mut linked = modules.next().unwrap_or_default();
     if modules.peek().is_some() {

@@ -2,6 +2,7 @@
 
 mod bitcode;
 mod boundary;
+mod c_abi;
 mod checking;
 mod command;
 mod debugging;

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use llvet_memory::{Breach, Contents, Family, FreeGrant, Pointer, Slot};
-use llvet_report::Action;
-use llvet_semantics::{Choice, Context, Stop};
+use llvet_report::{Action, Fault};
+use llvet_semantics::{Choice, Context, Rule, Stop};
 
 use crate::state::{Engine, Machine};
 
@@ -57,6 +57,28 @@ impl<E: Engine> Machine<'_, E> {
     pub(crate) fn size_of_block(&mut self, family: Family, pointer: Pointer) -> Result<u64, Stop> {
         let answer = self.memory.block_at(family, pointer);
         Ok(self.granted_block(answer)?.map_or(0, |slot| self.memory.objects()[slot].extent.size))
+    }
+
+    /// Whatever else is wrong with the pointer is for [`free_block`](Self::free_block) to report.
+    pub(crate) fn check_block_layout(
+        &mut self,
+        operation: &str,
+        pointer: Pointer,
+        size: u64,
+        align: u64,
+    ) -> Result<(), Stop> {
+        let block = self.memory.block_at(Family::Rust, pointer).ok().filter(|grant| grant.breaches.is_empty());
+        let Some(FreeGrant { slot, .. }) = block else { return Ok(()) };
+        // No object has more alignment than it asked for, so its address shows that.
+        let (own_size, own_align) = (self.memory.objects()[slot].extent.size, 1 << pointer.address.trailing_zeros());
+        if (own_size, own_align) == (size, align) {
+            return Ok(());
+        }
+        let why = format!(
+            "`{operation}` with size {size} and alignment {align} of a block that was allocated with size {own_size} and \
+             alignment {own_align}"
+        );
+        self.breach(Fault::Stated(Some(Rule::DeallocLayout), why), self.object_remarks(Some(slot)))
     }
 
     pub(crate) fn free_block(

@@ -24,6 +24,12 @@ pub const SYSTEM_CALL: &str = "kernel.system_call";
 /// that Linux starts a program on.
 pub const PROGRAM_START: &str = "kernel.start";
 
+/// The function of a libFuzzer harness that takes an input.
+pub const FUZZ_TARGET: &str = "LLVMFuzzerTestOneInput";
+
+/// The function of a libFuzzer harness that runs before the first input, if it has one.
+pub const FUZZ_INITIALIZER: &str = "LLVMFuzzerInitialize";
+
 /// If a module defines any of these, any function of the host's may call it, whatever [`Host::may_call_back`] says.
 pub const ALLOCATION_FUNCTIONS: [&str; 3] = ["malloc", "realloc", "free"];
 
@@ -242,6 +248,9 @@ pub trait Guest: Context {
     /// Releases a heap block, which is not null. `size` is what a sized `delete` claims.
     fn free(&mut self, family: Family, pointer: Pointer, size: Option<u64>) -> Result<(), Stop>;
 
+    /// Reports `operation` if `pointer` is to a live block of Rust's allocator that was made with another layout.
+    fn check_layout(&mut self, operation: &str, pointer: Pointer, size: u64, align: u64) -> Result<(), Stop>;
+
     /// The total size of the live blocks from `malloc` and `new`.
     fn heap_in_use(&self) -> u64;
 
@@ -298,6 +307,12 @@ pub trait Guest: Context {
     /// Ends the run with the outcome `limit`. The message names the flag that raises it.
     fn limit(&mut self, why: fmt::Arguments<'_>) -> Stop;
 
+    /// Ends the run with the outcome `invalid`, since an input cannot be used.
+    fn refuse(&mut self, why: fmt::Arguments<'_>) -> Stop;
+
+    /// Has every report from here on say that a fuzz harness is running on this file, or on none.
+    fn name_input(&mut self, name: Option<String>);
+
     /// Tells the user something on the side, once per text: that a path needs `--dir`, say.
     fn hint(&mut self, text: String);
 
@@ -318,6 +333,9 @@ pub trait Guest: Context {
 
     /// The entry point, and its arguments if the user gave them; otherwise it takes those of `main`.
     fn entry(&mut self) -> Result<(Pointer, Option<Vec<Value>>), Stop>;
+
+    /// Whether that is the function of a fuzz harness, which stands in for a missing `main`.
+    fn entry_is_fuzz_target(&self) -> bool;
 
     /// Takes what the entry point returned and gives the exit status.
     fn entry_returned(&mut self, value: Value) -> Result<i32, Stop>;

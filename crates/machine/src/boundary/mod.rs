@@ -9,8 +9,8 @@ mod sanitizer;
 
 pub use choices::{Choices, Seeded};
 pub use host::{
-    ALLOCATION_FUNCTIONS, Continuation, Guest, Host, HostCall, HostFunction, Kind, PROGRAM_START, Reply, SYSTEM_CALL,
-    Wakeup,
+    ALLOCATION_FUNCTIONS, Continuation, FUZZ_INITIALIZER, FUZZ_TARGET, Guest, Host, HostCall, HostFunction, Kind,
+    PROGRAM_START, Reply, SYSTEM_CALL, Wakeup,
 };
 pub use monitor::{Inspector, Monitor};
 pub use options::{EngineKind, Options};

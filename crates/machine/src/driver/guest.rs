@@ -8,7 +8,7 @@ use llvet_memory::{
     Access, Atomic, AtomicKind, Content, Contents, Family, Memory, Mode, ObjectKind, Paging, Point, Pointer, Style,
     SyncId, ThreadId,
 };
-use llvet_report::{Fault, Outcome, Role, Taint};
+use llvet_report::{Fault, Note, Outcome, Remark, Role, Taint};
 use llvet_semantics::decoded::Triple;
 use llvet_semantics::{Byte, Context, Origin, Rule, Scalar, State, Stop, Undef, Value};
 
@@ -140,6 +140,10 @@ impl<E: Engine> Guest for Machine<'_, E> {
         self.free_block(family, pointer, size)
     }
 
+    fn check_layout(&mut self, operation: &str, pointer: Pointer, size: u64, align: u64) -> Result<(), Stop> {
+        self.check_block_layout(operation, pointer, size, align)
+    }
+
     fn heap_in_use(&self) -> u64 {
         self.memory.heap_in_use()
     }
@@ -221,6 +225,14 @@ impl<E: Engine> Guest for Machine<'_, E> {
         self.end_with(Outcome::Limit, why)
     }
 
+    fn refuse(&mut self, why: fmt::Arguments<'_>) -> Stop {
+        self.end_with(Outcome::Invalid, why)
+    }
+
+    fn name_input(&mut self, name: Option<String>) {
+        self.fuzz_input = name.map(|name| Remark { note: Note::FuzzInput(name), stack: Vec::new() });
+    }
+
     fn hint(&mut self, text: String) {
         self.give_hint(text);
     }
@@ -258,6 +270,10 @@ impl<E: Engine> Guest for Machine<'_, E> {
             });
         }
         Ok((self.global_pointer(entry)?, arguments))
+    }
+
+    fn entry_is_fuzz_target(&self) -> bool {
+        self.options.entry == "main" && crate::loader::fuzz_target(self.module).is_some()
     }
 
     fn entry_returned(&mut self, value: Value) -> Result<i32, Stop> {

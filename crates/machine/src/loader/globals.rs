@@ -73,6 +73,7 @@ impl<E: Engine> Machine<'_, E> {
                 (callee, Binding::At(pointer));
         }
 
+        self.replace_rust_runtime(host, has_own_allocator);
         for (global, hook) in self.program.lowering.hooks() {
             self.program.callees[global.index()] = Callee::Hook(hook);
         }

@@ -6,6 +6,7 @@ mod constants;
 mod globals;
 mod inputs;
 mod outputs;
+mod rust_runtime;
 mod sections;
 mod startup;
 mod symbols;
@@ -13,4 +14,5 @@ mod target;
 
 pub(crate) use assembly::assembly_statements;
 pub(crate) use globals::reserve_memory;
+pub use startup::fuzz_target;
 pub use target::least_vscale;

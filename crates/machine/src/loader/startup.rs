@@ -11,6 +11,7 @@ use super::inputs::{InputSection, Piece, input_sections};
 use super::outputs::{
     CALLED_ARRAYS, FINI_ARRAY, INIT_ARRAY, OutputSections, PREINIT_ARRAY, destination, output_sections, runs_backward,
 };
+use crate::boundary::FUZZ_TARGET;
 use crate::state::{Engine, Machine};
 
 impl<E: Engine> Machine<'_, E> {
@@ -140,8 +141,16 @@ impl<E: Engine> Machine<'_, E> {
             .find_global(name)
             .filter(is_code)
             .or_else(bare_start)
+            .or_else(|| fuzz_target(module).filter(|_| name == "main"))
             .ok_or_else(|| self.end_with(Outcome::Invalid, missing))
     }
+}
+
+/// The function of a libFuzzer harness, which runs in place of a missing `main`.
+pub fn fuzz_target(module: &Module) -> Option<Global> {
+    let defined = |name| module.find_global(name).filter(|&global| !module[global].is_declaration());
+    defined(FUZZ_TARGET)
+        .filter(|&it| module[it].as_variable().is_none() && defined("main").or(defined("_start")).is_none())
 }
 
 /// As many of a constant's first bytes as its text plainly gives, on a little-endian target.

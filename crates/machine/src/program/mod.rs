@@ -4,6 +4,7 @@
 
 mod alias_scopes;
 mod annotations;
+mod c_abi;
 mod call_site;
 mod callee;
 mod contracts;
@@ -21,12 +22,14 @@ use std::rc::Rc;
 
 pub use alias_scopes::{ScopeSurvey, ScopedSite};
 pub use annotations::Annotation;
+pub(crate) use c_abi::{Crossing, Gap, Transfer};
 pub use call_site::CallSite;
 pub use callee::{Callee, kind_of};
 pub(crate) use contracts::Contracts;
 pub use llvet_ir::Value as Operand;
 use llvet_ir::{
-    AttributeList, AttributeSet, Call, EntityRef, EntitySet, Function, Global, Inst, InstKind, Module, Symbol,
+    AttributeList, AttributeSet, Call, EntityRef, EntitySet, FrontEnds, Function, Global, Inst, InstKind, Module,
+    Symbol,
 };
 use llvet_memory::{Point, Routine};
 use llvet_report::Site;
@@ -47,6 +50,7 @@ pub struct Program<'m> {
     /// The settings of the run.
     pub options: &'m Options,
     pub(crate) triple: Triple,
+    front_ends: FrontEnds,
     /// Whether float operations must follow their thread's environment, and set its flags.
     pub has_float_environment: bool,
     contracts: &'m Contracts,
@@ -80,6 +84,7 @@ impl<'m> Program<'m> {
             module,
             options,
             triple: Triple::of(module),
+            front_ends: FrontEnds::of(module),
             has_float_environment: observes_float_environment(module),
             contracts,
             lowering,

@@ -77,8 +77,8 @@ impl<'m> Program<'m> {
     /// The arguments whose product a call, or the function that it names, promises as its `allocsize`.
     pub fn allocation_size(&self, site: CallSite<'m>) -> Option<(Operand, Option<Operand>)> {
         let module = self.module;
-        let named = module.direct_callee(site.call).map_or(Routine::RUNTIME, Routine::from);
-        let lists = self.attribute_lists(Some(site), named);
+        let named = module.direct_callee(site.call).filter(|_| !self.may_cross_directly(site));
+        let lists = self.attribute_lists(Some(site), named.map_or(Routine::RUNTIME, Routine::from));
         let AllocSize { size, count } =
             lists.iter().find_map(|list| self.function_contract(list.function).allocsize)?;
         // The call may have another type than the function.

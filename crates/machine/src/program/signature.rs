@@ -32,23 +32,50 @@ pub(crate) fn same_representation(module: &Module, a: Type, b: Type, lenient: bo
 impl<'m> Program<'m> {
     /// Why a call cannot hand its callee the values that it needs, or take its result. No run can go on from that.
     pub fn type_mismatch(&self, site: CallSite<'m>, callee: &Function) -> Option<CallProblem> {
-        let module = self.module;
-        let fits = |a, b| same_representation(module, a, b, !self.options.strict);
-        let show = |ty| module.display_type(ty).to_string();
+        self.argument_mismatch(site, callee).or_else(|| self.result_mismatch(site, callee))
+    }
+
+    /// An optimiser merges functions that differ only in `ptr` and `i64`, and front ends spell a pointer in a structure
+    /// as either.
+    fn fits(&self, site: CallSite<'m>, callee: &Function, a: Type, b: Type) -> bool {
+        let is_lenient = || {
+            self.is_lenient_in(site.function)
+                || self.is_lenient_in(callee)
+                || self.front_ends.differ(self.module, site.function, callee)
+        };
+        a == b || same_representation(self.module, a, b, is_lenient())
+    }
+
+    fn show(&self, ty: Type) -> String {
+        self.module.display_type(ty).to_string()
+    }
+
+    pub(super) fn argument_mismatch(&self, site: CallSite<'m>, callee: &Function) -> Option<CallProblem> {
         if site.call.args.len() < callee.params.len() {
             return Some(CallProblem::MissingArguments { passed: site.call.args.len(), expected: callee.params.len() });
         }
         for (index, param) in callee.params.iter().enumerate() {
-            let passed = site.arg_type(module, index);
-            if !fits(passed, param.ty) {
-                return Some(CallProblem::ArgumentType { index, passed: show(passed), expected: show(param.ty) });
+            let passed = site.arg_type(self.module, index);
+            if !self.fits(site, callee, passed, param.ty) {
+                return Some(CallProblem::ArgumentType {
+                    index,
+                    passed: self.show(passed),
+                    expected: self.show(param.ty),
+                });
             }
         }
+        None
+    }
+
+    pub(super) fn result_mismatch(&self, site: CallSite<'m>, callee: &Function) -> Option<CallProblem> {
         let is_used =
             || site.function.layout.insts().any(|inst| site.function[inst].kind.operands().contains(&site.inst.into()));
-        let result_fits = site.result() == Type::VOID || fits(site.result(), callee.result) || !is_used();
-        (!result_fits)
-            .then(|| CallProblem::ResultType { expected: show(site.result()), returned: Some(show(callee.result)) })
+        let result_fits =
+            site.result() == Type::VOID || self.fits(site, callee, site.result(), callee.result) || !is_used();
+        (!result_fits).then(|| CallProblem::ResultType {
+            expected: self.show(site.result()),
+            returned: Some(self.show(callee.result)),
+        })
     }
 
     /// How a call and its callee disagree on the way in which values are passed.
@@ -77,7 +104,7 @@ impl<'m> Program<'m> {
     }
 
     /// `byval` and `sret`.
-    fn memory_passing_mismatch(&self, site: CallSite<'m>, callee: &Function) -> Option<CallProblem> {
+    pub(super) fn memory_passing_mismatch(&self, site: CallSite<'m>, callee: &Function) -> Option<CallProblem> {
         (0..callee.params.len()).find_map(|index| {
             let sets = [site.call.attributes.param(index), callee.attributes.param(index)];
             let sizes = sets.map(|set| self.param_contract(set).byval.map(|byval| byval.size));

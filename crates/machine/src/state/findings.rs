@@ -46,7 +46,7 @@ pub(crate) struct Findings {
 impl<E: Engine> Machine<'_, E> {
     /// A fault of the running instruction.
     pub(crate) fn finding(&self, fault: Fault, mut remarks: Vec<Remark>) -> Finding {
-        remarks.extend(self.birth.clone());
+        remarks.extend(self.birth.iter().chain(&self.fuzz_input).cloned());
         let frames = &self.thread.frames;
         let mut stack = self.sites(frames, FRAMES_SHOWN);
         stack.splice(..0, self.evaluating_for.and_then(|point| self.program.site(point)));

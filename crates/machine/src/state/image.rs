@@ -1,6 +1,7 @@
 //! Where a module's functions and variables lie. `loader` decides it.
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use llvet_ir::{Block, Constant, EntityRef, Global};
 use llvet_memory::{Breach, Consequence, Mode, Point, Pointer, Routine, Slot, Trace};
@@ -9,6 +10,7 @@ use llvet_semantics::{Provenance, Value};
 use rustc_hash::FxHashMap;
 
 use super::{Engine, Machine};
+use crate::program::Crossing;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) enum Binding {
@@ -86,6 +88,8 @@ pub struct Image {
     /// In the order in which they run.
     pub(crate) constructors: Vec<Pointer>,
     pub(crate) destructors: Vec<Pointer>,
+    /// For each call that has reached a function of another front end.
+    pub(crate) crossings: FxHashMap<(Point, Routine), Rc<Crossing>>,
     /// For the calls whose callee has asked.
     pub(crate) return_addresses: FxHashMap<Point, Pointer>,
     pub(crate) native_frames: Option<NativeFrames>,

@@ -84,6 +84,8 @@ pub struct Machine<'m, E: Engine> {
     pub(crate) nosync_releases: BTreeMap<ThreadId, Vec<(Range<u32>, Promise)>>,
     /// Where the running process was made, unless it is the first.
     pub(crate) birth: Option<Remark>,
+    /// Names the input that a fuzz harness is running on.
+    pub(crate) fuzz_input: Option<Remark>,
     /// The steps that other processes have executed.
     steps_of_others: u64,
 }
@@ -127,6 +129,7 @@ impl<'m, E: Engine> Machine<'m, E> {
             jump_targets_made: 0,
             nosync_releases: BTreeMap::new(),
             birth: None,
+            fuzz_input: None,
             steps_of_others: 0,
         }
     }

@@ -96,6 +96,7 @@ impl<'m, E: Engine> Machine<'m, E> {
             steps: _,
             library_call: _,
             findings: _,
+            fuzz_input: _,
             chosen_processor: _,
             choices: _,
             monitor: _,

@@ -1,5 +1,7 @@
 //! Calls: finding the callee, and checking what is passed to it (LangRef, "'call' Instruction").
 
+use std::rc::Rc;
+
 use llvet_ir::{ConstantKind, GlobalKind, Symbol, Type};
 use llvet_memory::{ObjectKind, Point, Pointer, Routine};
 use llvet_report::{CallProblem, Fault, Note};
@@ -8,7 +10,7 @@ use llvet_semantics::decoded::section_of;
 use llvet_semantics::{Context, Rule, Stop, Value, call_intrinsic};
 use smallvec::SmallVec;
 
-use crate::program::{CallSite, Callee};
+use crate::program::{CallSite, Callee, Crossing};
 use crate::state::{Engine, Flow, Machine};
 
 pub(super) type Arguments = SmallVec<[Value; 4]>;
@@ -36,13 +38,16 @@ impl<'m, E: Engine> Machine<'m, E> {
         for &arg in &site.call.args {
             args.push(self.operand(arg)?);
         }
-        match callee {
+        let crossing = match callee {
             Callee::Unknown => return Err(self.unknown_callee(routine)),
             Callee::Defined => self.check_signature(site, routine, &args)?,
-            _ => {}
-        }
+            _ => None,
+        };
         if callee.has_frame() && !self.running_outline().annotations.allows_callee(site.inst, routine.global()) {
             self.breach(Fault::Call(self.program.name_of(routine), CallProblem::NotListed), Vec::new())?;
+        }
+        if let Some(Crossing::Agrees { arguments: Some(transfer), .. }) = crossing.as_deref() {
+            return self.enter_across(site, routine, transfer, args);
         }
         self.hold_arguments(Some(site), routine, &mut args)?;
 
@@ -117,13 +122,32 @@ impl<'m, E: Engine> Machine<'m, E> {
         }
     }
 
-    fn check_signature(&mut self, site: CallSite<'m>, routine: Routine, args: &[Value]) -> Result<(), Stop> {
+    /// Gives the call's crossing, if it has one.
+    fn check_signature(
+        &mut self,
+        site: CallSite<'m>,
+        routine: Routine,
+        args: &[Value],
+    ) -> Result<Option<Rc<Crossing>>, Stop> {
         let callee = self.program.function(routine);
         let describe = |machine: &Self, problem| {
             let remarks = vec![machine.header_remark(routine, Note::CalleeDefined)];
             (Fault::Call(machine.program.name_of(routine), problem), remarks)
         };
-        if let Some((fault, remarks)) = self.program.type_mismatch(site, callee).map(|it| describe(self, it)) {
+        let crossing = self.crossing(site, routine);
+        let mismatch = match crossing.as_deref() {
+            None | Some(Crossing::NotByCAbi) => self.program.type_mismatch(site, callee),
+            Some(Crossing::Agrees { arguments: Some(_), .. }) => return Ok(crossing),
+            Some(Crossing::Agrees { arguments: None, .. }) => None,
+            Some(Crossing::Disagrees(problem)) => Some(problem.clone()),
+            Some(Crossing::UnknownAbi) => {
+                let name = self.program.name_of(routine);
+                return Err(self.unsupported(format_args!(
+                    "call of {name}, whose front end spells a structure otherwise, under the C ABI of this target"
+                )));
+            }
+        };
+        if let Some((fault, remarks)) = mismatch.map(|it| describe(self, it)) {
             return Err(self.end_at_ub(fault, remarks));
         }
         if let Some((fault, remarks)) = self.program.convention_mismatch(site, callee).map(|it| describe(self, it)) {
@@ -132,7 +156,7 @@ impl<'m, E: Engine> Machine<'m, E> {
         for (index, (arg, param)) in args.iter().zip(&callee.params).enumerate() {
             self.expose_if_retyped(arg, site.arg_type(self.module, index), param.ty);
         }
-        Ok(())
+        Ok(crossing)
     }
 
     /// A pointer that arrives as an integer is exposed, as it would be by a store and a load.

@@ -75,7 +75,9 @@ impl<'m, E: Engine> Machine<'m, E> {
             }
         }
         if callee.variadic {
-            let variadic = self.on_behalf_of(promise.call, |machine| machine.lay_out_variadic(site, promise, &args))?;
+            let variadic = self.on_behalf_of(promise.call, |machine| {
+                machine.lay_out_variadic(site, promise, &args, callee.params.len())
+            })?;
             self.thread.extra().variadic = variadic;
         }
         for (index, arg) in (0..callee.params.len() as u32).zip(args) {

@@ -8,6 +8,7 @@ mod calls;
 mod contracts;
 mod control;
 mod cpuid;
+mod crossing;
 mod float_environment;
 mod frames;
 mod host_calls;

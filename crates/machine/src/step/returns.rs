@@ -47,6 +47,9 @@ impl<'m, E: Engine> Machine<'m, E> {
         // The `ret` of a frame that has given way is no step of the program.
         self.steps.base -= i64::from(site.replaces_caller());
         if site.result() != function.result && site.result() != Type::VOID {
+            if let Some(crossed) = self.result_across(site, routine, &value)? {
+                return self.deliver(site, routine, crossed);
+            }
             self.expose_if_retyped(&value, function.result, site.result());
             if !same_representation(self.module, function.result, site.result(), true) {
                 value = self.missing_result(site.result())?;

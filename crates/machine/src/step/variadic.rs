@@ -226,12 +226,14 @@ impl<'m, E: Engine> Machine<'m, E> {
         (class, bytes)
     }
 
-    /// Puts the variadic arguments in stack objects of the newest frame. `None` if the target's layout is unknown.
+    /// Puts the arguments after the first `fixed` in stack objects of the newest frame. `None` if the target's layout is
+    /// unknown.
     pub(super) fn lay_out_variadic(
         &mut self,
         site: Option<CallSite<'m>>,
         promise: Promise,
         args: &[Value],
+        fixed: usize,
     ) -> Result<Option<VariadicArguments>, Stop> {
         let Some(abi) = self.abi(promise.callee) else { return Ok(None) };
         let callee = self.program.function(promise.callee);
@@ -243,7 +245,7 @@ impl<'m, E: Engine> Machine<'m, E> {
                 Some(align) => pieces.push(self.by_value(Pointer::of(arg.scalar()), align.bytes())),
                 None => self.split(abi, ty, arg, &mut pieces)?,
             }
-            if index < callee.params.len() {
+            if index < fixed {
                 named = pieces.len();
             }
         }

@@ -73,6 +73,8 @@ pub enum Family {
     New,
     /// `operator new[]`.
     NewArray,
+    /// Rust's default allocator.
+    Rust,
     /// `mmap`.
     Mapping,
     /// The host's own objects, such as a `FILE`. They never count as leaks.
@@ -91,6 +93,7 @@ impl Family {
             Self::Malloc => Allocator::Malloc,
             Self::New => Allocator::New,
             Self::NewArray => Allocator::NewArray,
+            Self::Rust => Allocator::Rust,
             Self::Mapping => Allocator::Mapping,
             Self::Runtime => Allocator::Library,
             Self::Collected { .. } => Allocator::Collector,

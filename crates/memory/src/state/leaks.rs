@@ -26,7 +26,7 @@ pub struct LeakGroup {
 }
 
 fn may_leak(kind: ObjectKind) -> bool {
-    matches!(kind, ObjectKind::Heap(Family::Malloc | Family::New | Family::NewArray))
+    matches!(kind, ObjectKind::Heap(Family::Malloc | Family::New | Family::NewArray | Family::Rust))
 }
 
 impl<B: Backend> Memory<B> {

@@ -174,6 +174,9 @@ fn construct(c: &mut Call<'_>, mut constructors: std::vec::IntoIter<Pointer>, ar
         return c.call_back(constructor, args.clone(), |c, _| construct(c, constructors, args));
     }
     let (entry, given) = c.guest.entry()?;
+    if c.guest.entry_is_fuzz_target() {
+        return super::fuzzer::start(c, entry, &args, exit);
+    }
     c.call_back(entry, given.unwrap_or(args), |c, value| {
         let status = c.guest.entry_returned(value)?;
         exit(c, status)

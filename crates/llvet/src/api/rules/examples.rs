@@ -18,7 +18,7 @@ examples! {
     "lane-index" "intrinsic-operand" "division-by-zero" "division-overflow" "fixed-point-overflow" "branch-condition"
     "undefined-address" "undefined-operand" "noundef" "library-input" "null-access" "out-of-bounds" "no-provenance"
     "use-after-free" "use-after-return" "lifetime" "misaligned" "write-to-constant" "overlap" "invalid-free"
-    "mismatched-free" "unreachable" "assume" "indirect-target" "invalid-callee" "call-signature" "calling-convention"
+    "mismatched-free" "dealloc-layout" "unreachable" "assume" "indirect-target" "invalid-callee" "call-signature" "calling-convention"
     "variadic-argument" "longjmp" "library-contract" "nonnull" "align" "range" "nofpclass" "dereferenceable"
     "writable" "returned" "noreturn" "nounwind" "readonly" "readnone" "writeonly" "captures" "initializes"
     "dead-on-exit" "memory-effects" "nofree" "tail-call" "invariant" "noalias" "alias-scope" "data-race" "tbaa" "abi"
