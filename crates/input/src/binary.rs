@@ -10,11 +10,12 @@ use llvet_process::{Process, Scratch, tool};
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectKind, ObjectSection};
 
+use crate::image::IR_SECTION;
 use crate::load::parse_text;
 use crate::{read_bytes, repair};
 
-/// Where `-fembed-bitcode` and rustc, `-ffat-lto-objects`, and Apple's compilers put bitcode.
-const BITCODE_SECTIONS: [&str; 3] = [".llvmbc", ".llvm.lto", "__bitcode"];
+/// Where `llvet cc`, `-fembed-bitcode` and rustc, `-ffat-lto-objects`, and Apple's compilers put bitcode.
+const BITCODE_SECTIONS: [&str; 4] = [IR_SECTION, ".llvmbc", ".llvm.lto", "__bitcode"];
 const MOST_NAMES_LISTED: usize = 5;
 
 pub(crate) fn is_archive(bytes: &[u8]) -> bool {
@@ -108,7 +109,8 @@ pub(crate) fn read_archive(
             left_out.push(member_name);
         }
     }
-    let advice = "compile the members with clang's `-flto` or `-emit-llvm`, or rustc's `-Clinker-plugin-lto`";
+    let advice =
+        "compile the members with `llvet cc`, clang's `-flto` or `-emit-llvm`, or rustc's `-Clinker-plugin-lto`";
     if role == Role::Alone && modules.is_empty() && !left_out.is_empty() {
         return Err(reporter.refuse(&refusal(name, "no member of the archive holds LLVM IR".to_owned()).help(advice)));
     }

@@ -8,7 +8,7 @@ use llvet_diagnostic::{Author, Diagnostic, Failure, Place, Reporter};
 use llvet_ir::findings::Rule;
 use llvet_ir::{MAX_TEXT_BYTES, Module};
 
-use crate::binary;
+use crate::{Image, binary};
 
 /// One input, which may have come from a compiler rather than from a file.
 pub struct Input {
@@ -26,12 +26,18 @@ pub enum Content {
     Bytes(Vec<u8>),
     /// A module that llvet built.
     Module(Box<Module>),
+    /// An executable or a shared library that `llvet cc` made.
+    Image(Box<Image>),
 }
 
 impl Input {
-    /// Whether it is bitcode or an archive, and so has no text of its own.
+    /// Whether it is bitcode, an archive or an image, and so has no text of its own.
     pub fn is_binary(&self) -> bool {
-        matches!(&self.content, Content::Bytes(bytes) if binary::is_archive(bytes) || binary::bitcode_in(bytes).is_some())
+        match &self.content {
+            Content::Bytes(bytes) => binary::is_archive(bytes) || binary::bitcode_in(bytes).is_some(),
+            Content::Module(_) => false,
+            Content::Image(_) => true,
+        }
     }
 
     /// The IR that `source` was compiled to.
@@ -43,7 +49,12 @@ impl Input {
 /// Reads a file of IR, or standard input for `-`.
 pub fn read(path: &Path, reporter: &mut Reporter) -> Result<Input, Failure> {
     let (name, bytes) = read_bytes(path, reporter)?;
-    Ok(Input { name, author: Author::User, content: Content::Bytes(bytes) })
+    let content = match Image::parse(path, bytes) {
+        Ok(image) if image.is_checked() => Content::Image(Box::new(image)),
+        Ok(native) => Content::Bytes(native.into_bytes()),
+        Err(bytes) => Content::Bytes(bytes),
+    };
+    Ok(Input { name, author: Author::User, content })
 }
 
 /// What diagnostics call any file, or standard input for `-`, and its contents.

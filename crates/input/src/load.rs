@@ -5,7 +5,7 @@ use llvet_ir::findings::Finding;
 use llvet_ir::{Candidate, Module, Parsed, verify};
 
 use crate::binary::{self, Role};
-use crate::{Content, Input, repair};
+use crate::{Content, Input, image, repair};
 
 /// How many warnings about an input are shown by a tool whose job is something else.
 const WARNINGS_IN_PASSING: usize = 3;
@@ -18,13 +18,37 @@ pub fn load_inputs(inputs: Vec<Input>, reporter: &mut Reporter) -> Result<Module
 /// The same, for a program that starts at `entry`. That too may come from an archive.
 pub fn load_program(inputs: Vec<Input>, entry: Option<&str>, reporter: &mut Reporter) -> Result<Module, Failure> {
     let role = if inputs.len() == 1 { Role::Alone } else { Role::BesideOthers };
-    let mut candidates = Vec::new();
+    let (mut images, mut others) = (Vec::new(), Vec::new());
     for input in inputs {
-        let is_member = matches!(&input.content, Content::Bytes(bytes) if binary::is_archive(bytes));
-        let modules = parse_in_role(input, role, reporter)?;
-        candidates.extend(modules.into_iter().map(|it| Candidate { module: it.module, is_member }));
+        match input.content {
+            Content::Image(image) => images.push(*image),
+            _ => others.push(input),
+        }
     }
-    link(llvet_ir::needed_modules(candidates, entry), reporter)
+    if !images.is_empty() {
+        return image::load_beside(images, others, entry, reporter);
+    }
+    let mut all = Vec::new();
+    for input in others {
+        all.extend(candidates_in_role(input, role, reporter)?);
+    }
+    link_candidates(all, entry, reporter)
+}
+
+/// Parses each module of one input among others.
+pub fn candidates(input: Input, reporter: &mut Reporter) -> Result<Vec<Candidate>, Failure> {
+    candidates_in_role(input, Role::BesideOthers, reporter)
+}
+
+fn candidates_in_role(input: Input, role: Role, reporter: &mut Reporter) -> Result<Vec<Candidate>, Failure> {
+    let is_member = matches!(&input.content, Content::Bytes(bytes) if binary::is_archive(bytes));
+    let modules = parse_in_role(input, role, reporter)?;
+    Ok(modules.into_iter().map(|it| Candidate { module: it.module, is_member }).collect())
+}
+
+/// Verifies and links the modules that a program needs if it starts at `entry`.
+pub fn link_candidates(all: Vec<Candidate>, entry: Option<&str>, reporter: &mut Reporter) -> Result<Module, Failure> {
+    link(llvet_ir::needed_modules(all, entry), reporter)
 }
 
 fn link(modules: Vec<Module>, reporter: &mut Reporter) -> Result<Module, Failure> {
@@ -52,6 +76,10 @@ fn parse_in_role(input: Input, role: Role, reporter: &mut Reporter) -> Result<Ve
     let Input { name, author, content } = input;
     match content {
         Content::Module(module) => Ok(vec![Parsed { module: *module, notes: Vec::new() }]),
+        Content::Image(image) => Ok(vec![Parsed {
+            module: image::load_beside(vec![*image], Vec::new(), None, reporter)?,
+            notes: Vec::new(),
+        }]),
         Content::Bytes(bytes) if binary::is_archive(&bytes) => binary::read_archive(&name, &bytes, role, reporter),
         Content::Bytes(bytes) => match binary::bitcode_in(&bytes) {
             Some(bitcode) => binary::read_bitcode(&name, bitcode, reporter),
@@ -76,7 +104,7 @@ pub(crate) fn parse_text(
 }
 
 /// Verifies a module, and emits all its errors or else its first warnings.
-fn require_valid(module: &Module, reporter: &mut Reporter) -> Result<(), Failure> {
+pub(crate) fn require_valid(module: &Module, reporter: &mut Reporter) -> Result<(), Failure> {
     let (errors, warnings): (Vec<_>, Vec<_>) = verify::verify(module).into_iter().partition(Finding::is_error);
     if !errors.is_empty() {
         reporter.emit_findings(&errors);

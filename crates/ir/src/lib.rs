@@ -19,7 +19,7 @@ pub mod verify;
 
 pub use cranelift_entity::{EntityRef, EntitySet, PrimaryMap, SecondaryMap};
 pub use error::{Error, ErrorKind};
-pub use link::{Candidate, Canonical, FrontEnds, extract, link, needed_modules};
+pub use link::{Candidate, Canonical, FrontEnds, extract, link, needed_modules, prune};
 pub use model::*;
 pub use parse::{MAX_NESTING, MAX_TEXT_BYTES, ParseOptions, Parsed, Refusal, STACK_SIZE, parse, parse_all, parse_with};
 pub use print::{FunctionPrinter, print};

@@ -7,6 +7,7 @@
 //! | run, with a checked C library and your own host functions | [`Runner`], [`explore`] |
 //! | read files, bitcode and sources, lint and draw them | [`Loader`], [`Verifier`], [`Graph`], [`langf`] |
 //! | prove, optimise, generate and test | [`refine`], [`opt`], [`generate`], [`testing`] |
+//! | stand in for clang in a build | [`project`] |
 //! | test LLVM's compilers | [`difftest`] |
 //!
 //! All of it is on by default. With `default-features = false` there are only the first two lines, and features add
@@ -58,7 +59,7 @@ pub use api::run::{
     Settings, explore,
 };
 #[cfg(feature = "tools")]
-pub use api::tools::{difftest, generate, opt, refine, system, testing};
+pub use api::tools::{difftest, generate, opt, project, refine, system, testing};
 #[cfg(any(feature = "load", feature = "run"))]
 pub use api::{Event, Progress, text};
 #[doc(inline)]

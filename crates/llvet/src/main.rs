@@ -9,13 +9,14 @@ use std::path::{self, Path, PathBuf};
 use std::process::{self, ExitCode};
 use std::sync::mpsc;
 use std::time::Duration;
-use std::{fs, thread};
+use std::{env, fs, thread};
 
 use clap::Parser;
 use llvet::Diagnostic;
 use llvet::system::Overrun;
 
 use commands::Command;
+use commands::launch::{self, Launch};
 use terminal::interrupt::{self, Cause};
 use terminal::output::{self, Kind, Output, Outputs};
 use terminal::{ColorChoice, Ending, Failure, Reporter, progress, refusal};
@@ -33,6 +34,7 @@ Examples:
   llvet run prog.c                   run it, and stop at the first undefined behaviour
   llvet run a.ll b.ll -- arg         link IR files, and pass the program an argument
   llvet run --debug prog.ll          step through it, forwards and backwards
+  CC=\"llvet cc\" cmake -B build      build a project so that its tests run under llvet
   llvet verify --lint prog.ll        report every error in a module
   llvet test tests/                  check the assertions in the comments of IR files
   llvet explore threads.c            list every behaviour that it may have
@@ -62,13 +64,17 @@ struct Arguments {
 }
 
 fn main() -> ExitCode {
-    let Arguments { command, report, color } = Arguments::parse();
+    let (Arguments { command, report, color }, own_report) = match read_arguments() {
+        Ok(read) => read,
+        Err(failure) => return ExitCode::from(Reporter::new(ColorChoice::Auto).explain(&failure).status),
+    };
     // The command takes a reporter to its own thread. This one is for the endings that the command does not reach.
     let spare = Reporter::new(color);
     interrupt::survive_size_limit();
     let mut outputs = Outputs::new(command.inputs());
-    let report = match report.map(|path| claim_report(&path, &command, &mut outputs)).transpose() {
-        Ok(report) => report,
+    let claims = report.iter().chain(&own_report).map(|path| claim_report(path, &command, &mut outputs));
+    let reports = match claims.collect::<Result<Vec<_>, _>>() {
+        Ok(reports) => reports,
         Err(failure) => return ExitCode::from(spare.explain(&failure).status),
     };
 
@@ -86,16 +92,27 @@ fn main() -> ExitCode {
     // Only a want of memory or addresses keeps a process from starting its second thread.
     let started = worker.spawn(work).map_err(|_| Cause::Refusal);
     let (result, reporter) = match started.and_then(|_| interrupt::supervise(&receiver)) {
-        Ok((Err(Failure::NoMemory), _)) => give_up(Cause::Refusal, at_limit, report.as_ref(), &spare),
+        Ok((Err(Failure::NoMemory), _)) => give_up(Cause::Refusal, at_limit, &reports, &spare),
         Ok(ended) => ended,
-        Err(cause) => give_up(cause, at_limit, report.as_ref(), &spare),
+        Err(cause) => give_up(cause, at_limit, &reports, &spare),
     };
     // A command that does not poll may have taken its stopped child for a tool that failed, so its verdict is void.
     if let Some(signal) = interrupt::signal().filter(|_| !interrupt::is_caught()) {
-        give_up(Cause::Signal(signal), at_limit, report.as_ref(), &reporter);
+        give_up(Cause::Signal(signal), at_limit, &reports, &reporter);
     }
-    let ending = finish(result, report.as_ref(), &reporter);
+    let ending = finish(result, &reports, &reporter);
     ExitCode::from(ending.status)
+}
+
+/// The arguments, which for an executable that has been started come from `LLVET_FLAGS`, and its file in `LLVET_REPORTS`.
+fn read_arguments() -> Result<(Arguments, Option<PathBuf>), Failure> {
+    let Some(launch) = Launch::parse(&Vec::from_iter(env::args_os().skip(1))) else {
+        return Ok((Arguments::parse(), None));
+    };
+    let mut arguments = Arguments::try_parse_from(launch.words()?).map_err(|error| launch::misuse(&error))?;
+    let report = launch::report_path(&launch.executable)?;
+    arguments.command.set_launch(launch);
+    Ok((arguments, report))
 }
 
 /// The report may be meant for the folder that the command is about to make.
@@ -110,23 +127,25 @@ fn claim_report(path: &Path, command: &Command, outputs: &mut Outputs) -> Result
 }
 
 /// Explains a failure, and writes the report if one was asked for. No command exits on its own, so this always runs.
-fn finish(result: Result<Ending, Failure>, report: Option<&Output>, reporter: &Reporter) -> Ending {
+fn finish(result: Result<Ending, Failure>, reports: &[Output], reporter: &Reporter) -> Ending {
     progress::clear();
     let mut ending = result.unwrap_or_else(|failure| reporter.explain(&failure));
     if let (Ending::INTERRUPTED, Some(signal)) = (ending, interrupt::signal()) {
         // As a shell reports a process that the signal ended.
         ending.status = 128 + signal as u8;
     }
-    let Some(report) = report else { return ending };
+    if reports.is_empty() {
+        return ending;
+    }
     let json = reporter.report().to_json(ending);
-    match report.write(|out| writeln!(out, "{json}")) {
+    match reports.iter().try_for_each(|report| report.write(|out| writeln!(out, "{json}"))) {
         Ok(()) => ending,
         Err(failure) => reporter.explain(&failure),
     }
 }
 
 /// Ends the process without waiting for the command.
-fn give_up(cause: Cause, at_limit: Ending, report: Option<&Output>, reporter: &Reporter) -> ! {
+fn give_up(cause: Cause, at_limit: Ending, reports: &[Output], reporter: &Reporter) -> ! {
     // The command may be stuck in a write to the very stream that the last words go to.
     thread::scope(|scope| {
         let (sender, receiver) = mpsc::channel();
@@ -140,7 +159,7 @@ fn give_up(cause: Cause, at_limit: Ending, report: Option<&Output>, reporter: &R
                 let error = Diagnostic::error(ending.name, limit.to_string());
                 reporter.emit(&error.with_note("there is no stack, since llvet was waiting or in one long operation"));
             }
-            let _ = sender.send(finish(Ok(ending), report, reporter));
+            let _ = sender.send(finish(Ok(ending), reports, reporter));
         });
         let ending = receiver.recv_timeout(LAST_WORDS).unwrap_or(ending);
         // A thread that was refused memory never finishes its draft.

@@ -117,6 +117,7 @@ pub struct Process<'a> {
     confinement: Option<Confinement>,
     timeout: Option<Duration>,
     shares_stderr: bool,
+    shares_streams: bool,
 }
 
 impl<'a> Process<'a> {
@@ -184,6 +185,11 @@ impl<'a> Process<'a> {
         Self { shares_stderr: true, ..self }
     }
 
+    /// Gives it llvet's own standard output and error, and its standard input unless there is an [input](Self::input).
+    pub fn sharing_streams(self) -> Self {
+        Self { shares_streams: true, ..self.sharing_stderr() }
+    }
+
     /// Starts it, and waits for its end. If llvet is interrupted, the child is stopped and this fails.
     pub fn run(mut self) -> Result<Finished, Failure> {
         let _lease = Lease::take()?;
@@ -194,7 +200,7 @@ impl<'a> Process<'a> {
             command.stdin(file_with(bytes).map_err(cannot_write)?);
         }
         if self.timeout.is_none() {
-            command.stdout(Stdio::piped());
+            command.stdout(if self.shares_streams { Stdio::inherit() } else { Stdio::piped() });
             if !self.shares_stderr {
                 command.stderr(Stdio::piped());
             }
@@ -238,7 +244,8 @@ impl<'a> Process<'a> {
         if let Some(limits) = self.limits {
             restrictions::impose(&mut command, limits, self.confinement.take());
         }
-        command.args(&self.arguments).envs(self.variables.iter().copied()).stdin(Stdio::null());
+        command.args(&self.arguments).envs(self.variables.iter().copied());
+        command.stdin(if self.shares_streams { Stdio::inherit() } else { Stdio::null() });
         if let Some(folder) = self.folder {
             command.current_dir(folder);
         }

@@ -33,6 +33,23 @@ pub struct LinkedInput {
     pub name: String,
     /// The symbols that it defines for others to see.
     pub exports: Vec<String>,
+    /// The symbols that it defines too, but whose definitions the program does not have.
+    pub shadowed: Vec<String>,
+    /// Whether it is a real shared library, and no file of IR that stands for one.
+    pub is_shared_library: bool,
+}
+
+impl LinkedInput {
+    /// Whether `dlopen` of `path` may mean it.
+    fn answers_to(&self, path: &[u8]) -> bool {
+        if !self.is_shared_library {
+            return stem(self.name.as_bytes()) == stem(path) && !self.exports.iter().any(|export| export == "main");
+        }
+        // `libz.so` and `libz.so.1.2` are links to the file that `libz.so.1` is.
+        let extends = |long: &[u8], short: &[u8]| matches!(long.strip_prefix(short), Some([] | [b'.', ..]));
+        let (ours, theirs) = (self.name.as_bytes(), file_name(path));
+        theirs.windows(3).any(|part| part == b".so") && (extends(ours, theirs) || extends(theirs, ours))
+    }
 }
 
 /// Makes or finds the library's function or variable of a name.
@@ -120,10 +137,13 @@ fn fail(c: &mut Call<'_>, object: &[u8], why: &str) -> LibraryResult {
     c.give(Pointer::NULL)
 }
 
+fn file_name(path: &[u8]) -> &[u8] {
+    path.rsplit(|&byte| byte == b'/').next().unwrap_or_default()
+}
+
 /// What `dir/libNAME.so.1` and `NAME.ll` have in common.
 fn stem(path: &[u8]) -> &[u8] {
-    let file = path.rsplit(|&byte| byte == b'/').next().unwrap_or_default();
-    let stem = file.split(|&byte| byte == b'.').next().unwrap_or_default();
+    let stem = file_name(path).split(|&byte| byte == b'.').next().unwrap_or_default();
     stem.strip_prefix(b"lib").unwrap_or(stem)
 }
 
@@ -135,15 +155,21 @@ fn dlopen(c: &mut Call<'_>) -> LibraryResult {
         return fail(c, &name, "invalid mode for dlopen(): Invalid argument");
     }
     let Linker { inputs, handles, .. } = c.state.get();
-    let is_library = |input: &LinkedInput| !input.exports.iter().any(|export| export == "main");
     let is_loaded = name == b"libc.so.6" || handles.iter().any(|handle| handle.name == name && handle.uses > 0);
-    let scope = match inputs.iter().position(|input| stem(input.name.as_bytes()) == stem(&name) && is_library(input)) {
+    let inputs = inputs.clone();
+    let scope = match inputs.iter().position(|input| input.answers_to(&name)) {
         _ if name.is_empty() => Scope::Program,
         _ if SYSTEM_LIBRARIES.iter().any(|library| library.as_bytes() == name) => {
             if mode & NO_LOAD != 0 && !is_loaded {
                 return Err(c.unsupported(format_args!("that asks which of the system's libraries are linked")).into());
             }
             Scope::System
+        }
+        Some(index) if inputs[index].is_shared_library && inputs[index].name.as_bytes() != name => {
+            if !name.contains(&b'/') || path_metadata(c, &Name::relative(name.clone()), LastLink::Follow).is_err() {
+                return open_file(c, name);
+            }
+            Scope::Input(index)
         }
         Some(index) => Scope::Input(index),
         None if mode & NO_LOAD != 0 => return succeed(c, Pointer::NULL),
@@ -172,7 +198,9 @@ fn open_file(c: &mut Call<'_>, name: Vec<u8>) -> LibraryResult {
     }
     let (name, stem) = (String::from_utf8_lossy(&name), String::from_utf8_lossy(stem(&name)));
     Err(c
-        .unsupported(format_args!("of the native shared object {name}; an input named {stem}.ll can stand for it"))
+        .unsupported(format_args!(
+            "of the native shared object {name}; add it to the inputs if `llvet cc` built it, or else a {stem}.ll"
+        ))
         .into())
 }
 
@@ -201,7 +229,22 @@ fn dlsym(c: &mut Call<'_>) -> LibraryResult {
         Scope::Input(index) => inputs[index].exports.contains(&name),
         Scope::System => false,
     };
+    let is_shadowed = |input: &LinkedInput| input.shadowed.contains(&name);
+    let is_in_doubt = match scope {
+        Scope::Program => !is_exported && inputs.iter().any(is_shadowed),
+        Scope::Input(index) => is_shadowed(&inputs[index]),
+        // Which library is next depends on which one asks.
+        Scope::System => {
+            let is_in_library = |input: &LinkedInput| input.is_shared_library && input.exports.contains(&name);
+            object.is_empty() && inputs.iter().any(|input| is_shadowed(input) || is_in_library(input))
+        }
+    };
     let system = *system;
+    if is_in_doubt {
+        return Err(c
+            .unsupported(format_args!("of `{name}`, whose definition in that library llvet does not have"))
+            .into());
+    }
     let found = match (is_exported.then(|| c.guest.symbol(&name)).flatten(), system) {
         (None, Some(system)) => system(c, &name)?,
         (own, _) => own,

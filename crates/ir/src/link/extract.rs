@@ -7,15 +7,30 @@ use rustc_hash::FxHashMap;
 use super::renumber::{Renumbering, constant_parts, parts_first, type_parts, update_type};
 use crate::{
     AttributeSet, Comdat, ComdatData, Constant, Global, GlobalData, GlobalKind, MdValue, Metadata, Module, Name,
-    NodeHeader, NodeKind, Symbol, Type, TypeData, Variable,
+    NamedMetadata, NodeHeader, NodeKind, Symbol, Type, TypeData, Variable,
 };
 
 /// A module with `roots` and all that they refer to, in the order of the original, which should have been verified.
 ///
 /// It has the original's target and assembly, and no named metadata. A compile unit of its debug info lists nothing.
 pub fn extract(source: &Module, roots: impl IntoIterator<Item = Global>) -> Module {
+    extract_with(source, roots, &[])
+}
+
+/// The same, with these of its named metadata.
+pub(super) fn extract_with(
+    source: &Module,
+    roots: impl IntoIterator<Item = Global>,
+    lists: &[NamedMetadata],
+) -> Module {
     let extraction = Extraction { source, state: RefCell::default() };
     roots.into_iter().for_each(|root| _ = extraction.global(root));
+    let copy_list = |list: &NamedMetadata| NamedMetadata {
+        name: extraction.symbol(list.name),
+        nodes: list.nodes.iter().map(|&node| extraction.node(node)).collect(),
+        location: list.location,
+    };
+    let named_metadata = lists.iter().map(copy_list).collect();
     let triple = source.triple.map(|triple| extraction.symbol(triple));
     let source_filename = source.source_filename.map(|name| extraction.symbol(name));
     let assembly = source.assembly.iter().map(|&line| extraction.symbol(line)).collect();
@@ -27,6 +42,7 @@ pub fn extract(source: &Module, roots: impl IntoIterator<Item = Global>) -> Modu
     globals.into_iter().for_each(|(_, new)| part.globals.list(new));
     part.set_data_layout(source.data_layout_text().unwrap_or_default()).expect("the original has it");
     (part.triple, part.source_filename, part.assembly) = (triple, source_filename, assembly);
+    part.named_metadata = named_metadata;
     part
 }
 

@@ -2,6 +2,7 @@
 //!
 //! One that writes a file claims it from [`Outputs`] before it starts its work.
 
+mod cc;
 mod completions;
 mod diff;
 mod doctor;
@@ -12,6 +13,7 @@ mod fuzz;
 mod generate;
 mod graph;
 mod langf;
+pub mod launch;
 mod opt;
 mod reduce;
 mod refine;
@@ -22,7 +24,9 @@ mod verify;
 use std::path::{Path, PathBuf};
 
 use llvet::Module;
+use llvet::project::Compiler;
 
+use self::launch::Launch;
 use crate::terminal::output::Outputs;
 use crate::terminal::{Ending, Failure, Reporter};
 
@@ -30,6 +34,11 @@ use crate::terminal::{Ending, Failure, Reporter};
 #[derive(clap::Subcommand)]
 pub enum Command {
     Run(run::Args),
+    /// Stand in for clang in a build, as CC="llvet cc"; the executables run under llvet
+    Cc(cc::Args),
+    /// Stand in for clang++ in a build, as CXX="llvet c++"
+    #[command(name = "c++")]
+    Cxx(cc::Args),
     Test(test::Args),
     Explore(explore::Args),
     Refine(refine::Args),
@@ -48,6 +57,13 @@ pub enum Command {
 }
 
 impl Command {
+    /// Makes `run` the run of an executable that has been started.
+    pub fn set_launch(&mut self, launch: Launch) {
+        if let Self::Run(args) = self {
+            args.program.launch = Some(launch);
+        }
+    }
+
     /// The files that it is told to read.
     pub fn inputs(&self) -> Vec<&PathBuf> {
         match self {
@@ -62,6 +78,7 @@ impl Command {
             Self::Reduce(args) => vec![&args.subject.file],
             Self::Opt(args) => vec![&args.file],
             Self::Langf(args) => vec![&args.file],
+            Self::Cc(_) | Self::Cxx(_) => Vec::new(),
             Self::Fuzz(_) | Self::Explain(_) | Self::Doctor(_) | Self::Completions(_) | Self::Gen(_) => Vec::new(),
         }
     }
@@ -86,6 +103,8 @@ impl Command {
     pub fn run(self, outputs: &mut Outputs, reporter: &Reporter) -> Result<Ending, Failure> {
         match self {
             Self::Run(args) => run::run(args, outputs, reporter),
+            Self::Cc(args) => cc::run(args, Compiler::c, reporter),
+            Self::Cxx(args) => cc::run(args, Compiler::cpp, reporter),
             Self::Test(args) => test::run(args, reporter),
             Self::Explore(args) => explore::run(args, outputs, reporter),
             Self::Refine(args) => refine::run(args, outputs, reporter),

@@ -8,13 +8,14 @@ use clap::builder::PossibleValuesParser;
 use llvet::{Diagnostic, Input, Loader, Module, Runner};
 
 use super::{Engine, SettingFlags};
+use crate::commands::launch::Launch;
 use crate::terminal::output::{Kind, Output, Outputs, SAVED};
 use crate::terminal::{Failure, Reporter};
 
 /// The flags that `run` and `explore` share.
 #[derive(clap::Args)]
 pub struct ProgramFlags {
-    /// IR text or bitcode (`-` for standard input), or C, C++, Rust or LangF (.cfg) source; several files are linked
+    /// IR (`-` for standard input), C, C++, Rust or LangF (.cfg) source, an archive, or what `llvet cc` made; several files are linked
     #[arg(required_unless_present = "cargo", value_name = "FILE")]
     pub files: Vec<PathBuf>,
     /// The program's arguments
@@ -43,6 +44,9 @@ pub struct ProgramFlags {
     save_ir: Option<PathBuf>,
     #[command(flatten)]
     compilation: CompileFlags,
+    /// The executable that has been started, if this is its run. It is the first of the files.
+    #[arg(skip)]
+    pub launch: Option<Launch>,
 }
 
 /// How source files become IR.
@@ -55,6 +59,12 @@ struct CompileFlags {
     /// Full debug info for Rust too, which otherwise gets line tables; C and C++ always get it
     #[arg(short = 'g')]
     full_debug_info: bool,
+    /// A folder in which C and C++ look for headers
+    #[arg(short = 'I', value_name = "FOLDER")]
+    include: Vec<String>,
+    /// A macro for C and C++
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    define: Vec<String>,
     /// More flags for clang, split as a shell would
     #[arg(long, value_name = "FLAGS", allow_hyphen_values = true)]
     cflags: Vec<String>,
@@ -67,6 +77,8 @@ impl CompileFlags {
     fn loader(&self, reporter: &Reporter) -> Result<Loader, Diagnostic> {
         let mut loader = reporter.loader().full_debug_info(self.full_debug_info);
         loader = self.level.iter().try_fold(loader, |loader, level| loader.opt_level(level))?;
+        loader = self.include.iter().fold(loader, |loader, folder| loader.include(folder));
+        loader = self.define.iter().fold(loader, |loader, definition| loader.define(definition));
         loader = self.cflags.iter().try_fold(loader, |loader, flags| loader.cflags(flags))?;
         self.rustflags.iter().try_fold(loader, |loader, flags| loader.rustflags(flags))
     }
@@ -77,6 +89,10 @@ impl ProgramFlags {
     pub fn load(&self, outputs: &mut Outputs, reporter: &Reporter) -> Result<Module, Failure> {
         let saved_ir = self.save_ir.as_deref().map(|path| outputs.claim(path, Kind::Ir)).transpose()?;
         let loader = self.compilation.loader(reporter)?;
+        if let Some(Launch { executable, libraries, .. }) = self.launch.as_ref().filter(|_| self.files.len() == 1) {
+            let load = if self.entry.is_some() { Loader::whole_executable } else { Loader::executable };
+            return Ok(load(&loader, executable, libraries)?);
+        }
         let mut inputs = Vec::new();
         if let Some(package) = &self.cargo {
             inputs.push(loader.package(package, self.bin.as_deref())?);
@@ -99,6 +115,9 @@ impl ProgramFlags {
     /// A runner with all that these flags and `settings` say, but for the standard input.
     pub fn runner(&self, settings: &SettingFlags) -> Result<Runner, Failure> {
         let mut runner = Runner::new().name(self.name()).settings(&settings.settings()?.engine(self.engine.into()));
+        if let Some(launch) = &self.launch {
+            runner = runner.name(&launch.name).real_system(&launch.executable)?;
+        }
         if let Some(entry) = &self.entry {
             runner = runner.entry_text(entry);
         }

@@ -46,6 +46,7 @@ impl Input {
         match &self.inner.content {
             Content::Bytes(bytes) => bytes.into(),
             Content::Module(module) => llvet_ir::print(module).into_bytes().into(),
+            Content::Image(image) => image.bytes().into(),
         }
     }
 

@@ -65,6 +65,18 @@ impl Loader {
         Ok(self)
     }
 
+    /// Adds a folder in which C and C++ look for headers, as `-I` does.
+    pub fn include(mut self, folder: &str) -> Self {
+        self.compilation.clang_flags.extend(["-I", folder].map(String::from));
+        self
+    }
+
+    /// Defines a macro for C and C++, as `-D` does: `NAME` or `NAME=VALUE`.
+    pub fn define(mut self, definition: &str) -> Self {
+        self.compilation.clang_flags.extend(["-D", definition].map(String::from));
+        self
+    }
+
     /// Adds flags for rustc, split as a shell would.
     pub fn rustflags(mut self, flags: &str) -> Result<Self, Diagnostic> {
         self.compilation.rust_flags.extend(tool::split_all(&[flags]).map_err(error_of)?);

@@ -3,6 +3,7 @@
 pub mod difftest;
 pub mod generate;
 pub mod opt;
+pub mod project;
 pub mod refine;
 pub mod system;
 pub mod testing;

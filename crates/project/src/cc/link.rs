@@ -1,0 +1,145 @@
+//! Links natively, and then links the IR of what the system's linker took.
+
+use std::ffi::OsString;
+use std::fs;
+use std::io::{self, Write};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use llvet_diagnostic::{Diagnostic, Failure, Place, Reporter};
+use llvet_input::image::{self, WRAP_SECTION};
+use llvet_process::Termination;
+
+use super::command_line::{Argument, CommandLine, Kind, Product};
+use super::flags::Flag;
+use super::native_parts::{self, Trace};
+use super::{Driver, SUCCESS, compile, section};
+use crate::executable::{ENTRY_FLAG, compile_start};
+
+/// Makes the linker list its inputs. GNU ld lists the members of archives only if it is asked twice.
+const TRACE_FLAG: &str = "-Wl,--trace,--trace";
+
+/// The linker's options that change what a program does, and that llvet does not follow.
+const UNSUPPORTED_OPTIONS: [&str; 2] = ["init", "fini"];
+
+pub(super) fn run(
+    driver: &Driver,
+    line: &CommandLine,
+    product: Product,
+    reporter: &mut Reporter,
+) -> Result<Termination, Failure> {
+    let output = line.output.as_deref().unwrap_or(Path::new("a.out"));
+    if let Some(option) = UNSUPPORTED_OPTIONS.iter().find(|option| !linker_values(line, option).is_empty()) {
+        let error = Diagnostic::error("unsupported", format!("llvet does not follow the linker's option -{option}"));
+        let help = "give the function the attribute `constructor` or `destructor`";
+        return Err(reporter.refuse(&error.at(Place::whole_file(output.display())).help(help)));
+    }
+    // Of the entries in `.preinit_array`, the first object's runs first.
+    let mut words = own_words(driver, line, product, reporter)?;
+    let (mut trace, mut end) = (Trace::default(), SUCCESS);
+    let compiles = line.operands().any(|operand| operand.kind != Kind::ForLinker);
+    for (index, argument) in line.arguments.iter().enumerate() {
+        match argument {
+            Argument::Flag(flag) if compiles && flag.is("-MD -MMD -MF* -MT* -MQ* -MP") => {}
+            Argument::Flag(flag) => words.extend(flag.for_native_code()),
+            Argument::Operand(file) if file.kind == Kind::ForLinker => words.push(file.path.clone().into()),
+            Argument::Operand(source) => {
+                let object = driver.scratch.path(&format!("{index}.o"));
+                let compiled = compile::for_link(driver, line, source, &object, reporter)?;
+                end = if compiled == SUCCESS { end } else { compiled };
+                if !matches!(source.kind, Kind::Header(_)) {
+                    trace.note_source(&object, &source.path);
+                    words.push(object.into());
+                }
+            }
+        }
+    }
+    if end != SUCCESS {
+        return Ok(end);
+    }
+    words.extend(compiles.then(|| "-Qunused-arguments".into()));
+    words.extend([TRACE_FLAG.into(), "-o".into(), output.into()]);
+    let finished = driver.clang("link", words)?.sharing_stderr().run()?;
+    let said = trace.read(&finished.stdout);
+    io::stdout().write_all(&said).map_err(|error| Failure::system("cannot write the linker's output", &error))?;
+    if finished.succeeded() && output.is_file() {
+        let completed = complete(output, product, &trace, reporter).and_then(|()| mend_dependency_file(driver, line));
+        completed.inspect_err(|_| _ = fs::remove_file(output))?;
+    }
+    Ok(finished.end)
+}
+
+/// The object that starts llvet and lists the wrapped names, if the product needs one, and the flags for it.
+fn own_words(
+    driver: &Driver,
+    line: &CommandLine,
+    product: Product,
+    reporter: &mut Reporter,
+) -> Result<Vec<OsString>, Failure> {
+    let object = driver.scratch.path("llvet.o");
+    let wrapped: String = linker_values(line, "wrap").iter().map(|name| format!("{name}\0")).collect();
+    let mut words = vec![object.clone().into()];
+    if product == Product::Executable {
+        let is_fuzzer = line.flags().flat_map(Flag::sanitizers).any(|name| name == "fuzzer");
+        let flags = if is_fuzzer { &["-c", "-DLLVET_FUZZER"][..] } else { &["-c"] };
+        compile_start(&driver.clang, flags, &object, driver.llvet, reporter)?;
+        words.extend(line.has("-nostdlib -nostartfiles").then(|| ENTRY_FLAG.into()));
+    } else if wrapped.is_empty() {
+        return Ok(Vec::new());
+    } else {
+        let empty = ["-c", "-x", "c", "/dev/null", "-o"].map(OsString::from);
+        driver.clang("empty", [&empty, &words[..]].concat())?.sharing_stderr().run()?;
+    }
+    if !wrapped.is_empty() {
+        section::add(&object, WRAP_SECTION, wrapped.as_bytes(), reporter)?;
+    }
+    Ok(words)
+}
+
+/// The values of an option of the linker's, which has one dash or two, and its value after `=` or in the next word.
+fn linker_values(line: &CommandLine, option: &str) -> Vec<String> {
+    let (mut words, mut values) = (line.linker_words().into_iter(), Vec::new());
+    while let Some(word) = words.next() {
+        match word.strip_prefix('-').and_then(|name| name.trim_start_matches('-').strip_prefix(option)) {
+            Some("") => values.extend(words.next()),
+            Some(rest) => values.extend(rest.strip_prefix('=').map(String::from)),
+            None => {}
+        }
+    }
+    values
+}
+
+/// Stores an executable's program in it, and names what a product has no IR for.
+fn complete(output: &Path, product: Product, trace: &Trace, reporter: &mut Reporter) -> Result<(), Failure> {
+    if product != Product::Executable {
+        native_parts::name_for_library(trace, reporter);
+        return Ok(());
+    }
+    let executable = image::open(output, reporter)?;
+    let (libraries, _) = image::libraries_of(Some(&executable), Vec::new(), &trace.shared_libraries());
+    // A compiler's output may have what `verify` warns of, and a build is no place to say so.
+    let (linked, said) = reporter.quietly(|reporter| image::link_executable(&executable, &libraries, reporter));
+    let program = linked.inspect_err(|_| said.iter().for_each(|diagnostic| reporter.emit(diagnostic)))?;
+    let program = image::store_program(&program, &libraries, output)?;
+    native_parts::name_for_program(&program, trace, &libraries, reporter);
+    Ok(())
+}
+
+/// Takes the temporary objects out of the linker's list, since a build tool links again whenever one of those is missing.
+fn mend_dependency_file(driver: &Driver, line: &CommandLine) -> Result<(), Failure> {
+    let Some(path) = linker_values(line, "dependency-file").pop().map(PathBuf::from) else { return Ok(()) };
+    let scratch = driver.scratch.folder().as_os_str().as_bytes();
+    let text = fs::read(&path).map_err(Failure::cannot("read", &path))?;
+    let mut mended = Vec::new();
+    for line in text.split_inclusive(|&byte| byte == b'\n') {
+        let is_temporary = line.trim_ascii_start().starts_with(scratch);
+        // The last of a rule's lines must still end it.
+        let ends_rule = line.starts_with(b" ") && !line.trim_ascii_end().ends_with(b"\\");
+        if !is_temporary {
+            mended.extend(line);
+        } else if ends_rule {
+            mended.push(b'\n');
+        }
+    }
+    fs::write(&path, mended).map_err(Failure::cannot("write", &path))
+}
