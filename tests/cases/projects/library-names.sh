@@ -1,0 +1,14 @@
+# NEEDS: clang
+# WHY: Each name means what the dynamic loader would bind it to.
+. ./prelude.sh
+own='static int mine(void) { return N; }
+__attribute__((visibility("hidden"))) int hidden(void) { return N; }
+int local(void) { return N; } int shared(void) { return N; } int counter = N;
+int F(void) { return mine() * 10000 + hidden() * 1000 + local() * 100 + shared() * 10 + counter; }'
+echo '{ global: *; local: local; };' > map
+library a "$own" -DN=1 -DF=a -Wl,--version-script=map
+library b "$own" -DN=2 -DF=b -Wl,--version-script=map
+library third "$own" -DN=3 -DF=c -Wl,-Bsymbolic-functions
+program main 'int a(void), b(void), c(void), shared(void); int counter = 7; int hidden(void) { return 8; }
+int main(void) { printf("%d %d %d %d %d", a(), b(), c(), shared(), hidden()); }' -la -lb -lthird
+prints '11117 22217 33337 1 8' ./main

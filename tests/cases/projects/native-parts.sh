@@ -1,0 +1,22 @@
+# NEEDS: clang gcc
+# WHY: What has no IR is named by the link that imports from it, and a run that reaches it is unsupported.
+. ./prelude.sh
+echo 'int native(void) { return 1; }' > native.c
+gcc -fPIC -shared native.c -o libnative.so; gcc -c native.c; ar rc libstatic.a native.o
+call='int native(void); int main(int count, char **words) { return count > 1 ? native() : 0; }'
+ends 0 program shared "$call" -lnative; says 'libnative.so has no IR for `native`'; says 'CC="llvet cc"'
+ends 0 ./shared; ends 121 ./shared more
+ends 0 program static "$call" -lstatic; says 'libstatic.a has no IR for `native`'
+ends 0 program unused 'int native(void); int dead(void) { return native(); } int main(void) {}' -lnative -lstatic -lm; is_quiet
+
+printf '.globl native\nnative: ret\n.section .note.GNU-stack\n' > native.S
+ends 0 program assembly "$call" native.S; says 'native.S has no IR'
+ends 0 library mixed 'int other;' native.S; says 'native.S has no IR'
+
+program overridden '__attribute__((weak)) int native(void) { return 2; } int main(void) { return native(); }' native.o 2> err
+ends 121 ./overridden
+program optional '__attribute__((weak)) int native(void); int main(void) { return native ? native() : 2; }' -lnative 2> err
+ends 121 ./optional
+
+echo '__attribute__((constructor)) static void start(void) {}' | gcc -xc -c - -o start.o
+ends 0 program started 'int main(void) {}' start.o; says 'its constructors'
