@@ -45,6 +45,11 @@ impl<E: Engine> Machine<'_, E> {
 
     /// The innermost `limit` calls, innermost first.
     pub(crate) fn sites(&self, frames: &[Frame], limit: usize) -> Vec<Site> {
-        frames.iter().rev().filter_map(|frame| self.program.site(frame.point())).take(limit).collect()
+        // Where the host stands in for a definition, none of that has run, and the call is the place to show.
+        let is_replaced = |frame: &Frame| {
+            frame.is_host() && self.program.declaration(frame.routine).is_some_and(|it| !it.is_declaration())
+        };
+        let shown = frames.iter().rev().filter(|frame| !is_replaced(frame));
+        shown.filter_map(|frame| self.program.site(frame.point())).take(limit).collect()
     }
 }

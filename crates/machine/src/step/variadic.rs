@@ -236,11 +236,11 @@ impl<'m, E: Engine> Machine<'m, E> {
         fixed: usize,
     ) -> Result<Option<VariadicArguments>, Stop> {
         let Some(abi) = self.abi(promise.callee) else { return Ok(None) };
-        let callee = self.program.function(promise.callee);
         let (mut pieces, mut named) = (Vec::new(), 0);
         for (index, arg) in args.iter().enumerate() {
-            let ty = site.map_or_else(|| callee.params[index].ty, |site| site.arg_type(self.module, index));
-            let set = site.map_or(callee.attributes.param(index), |site| site.call.attributes.param(index));
+            // Without a site there are no variadic arguments, so it does not matter where they would start.
+            let Some(site) = site else { break };
+            let (ty, set) = (site.arg_type(self.module, index), site.call.attributes.param(index));
             match self.program.param_contract(set).byval_align().filter(|_| abi.embeds_byval()) {
                 Some(align) => pieces.push(self.by_value(Pointer::of(arg.scalar()), align.bytes())),
                 None => self.split(abi, ty, arg, &mut pieces)?,

@@ -61,6 +61,19 @@ pub(super) enum Place {
     ResultAddress,
 }
 
+/// What a piece's spelling tells of its size. The other side's piece may have another only if the rest can be padding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Width {
+    /// It is just what it holds.
+    Exact,
+    /// It is a scalar of the source.
+    Scalar,
+    /// It is a whole register of a structure, and may hold any narrower scalar.
+    Widened,
+    /// It may be any of those.
+    Unknown,
+}
+
 /// The part of a value that one register or one place on the stack holds.
 #[derive(Clone, Debug)]
 pub(super) struct Piece {
@@ -70,8 +83,7 @@ pub(super) struct Piece {
     pub bytes: Range<usize>,
     pub class: Class,
     pub place: Place,
-    /// Whether it is sure to have no padding, so that the other side's piece must have the same size.
-    pub is_exact: bool,
+    pub width: Width,
     pub is_bool: bool,
 }
 
@@ -126,15 +138,15 @@ impl<'m> Assigner<'m> {
         Some(self.assignment)
     }
 
-    fn push(&mut self, bytes: Range<u64>, class: Class, place: Place, is_exact: bool) -> &mut Piece {
+    fn push(&mut self, bytes: Range<u64>, class: Class, place: Place, width: Width) -> &mut Piece {
         let (value, bytes) = (self.assignment.sizes.len(), bytes.start as usize..bytes.end as usize);
-        self.assignment.pieces.push_mut(Piece { value, bytes, class, place, is_exact, is_bool: false })
+        self.assignment.pieces.push_mut(Piece { value, bytes, class, place, width, is_bool: false })
     }
 
     /// AArch64 has a register for this alone.
     fn add_result_address(&mut self) -> u64 {
         self.next_general += u64::from(self.abi == CAbi::SystemV);
-        self.push(0..WORD, Class::Integer, Place::ResultAddress, true);
+        self.push(0..WORD, Class::Integer, Place::ResultAddress, Width::Exact);
         WORD
     }
 
@@ -145,11 +157,11 @@ impl<'m> Assigner<'m> {
         let (size, align) = (layout.size, self.module[set].align().unwrap_or(layout.align).bytes());
         let start = self.take_stack(size, align)?;
         if size > 2 * WORD {
-            self.push(0..size, Class::Memory, Place::Stack(start), true);
+            self.push(0..size, Class::Memory, Place::Stack(start), Width::Exact);
             return Some(size);
         }
         for offset in (0..size).step_by(WORD as usize) {
-            self.push(offset..size.min(offset + WORD), Class::Memory, Place::Stack(start + offset), false);
+            self.push(offset..size.min(offset + WORD), Class::Memory, Place::Stack(start + offset), Width::Unknown);
         }
         Some(size)
     }
@@ -174,8 +186,16 @@ impl<'m> Assigner<'m> {
             let shares_word = !member.offset.is_multiple_of(WORD)
                 || members.get(index + 1).is_some_and(|next| next.offset < member.offset + WORD);
             let is_bool = member.ty == Type::I1;
-            let is_exact =
-                is_scalar || is_bool || shares_word || (self.abi, member.class) == (CAbi::Aapcs, Class::Float);
+            let width = match (self.abi, member.class) {
+                _ if shares_word => Width::Exact,
+                (CAbi::Aapcs, Class::Float) => Width::Exact,
+                _ if is_scalar || is_bool => Width::Scalar,
+                _ if member.size != WORD => Width::Unknown,
+                // AArch64 widens every structure, even one that only wraps an `int`.
+                (CAbi::Aapcs, _) => Width::Widened,
+                _ if module.types.is_aggregate(ty) => Width::Widened,
+                _ => Width::Unknown,
+            };
             let first_place = match array_start {
                 Some(start) => Place::Stack(start + member.offset),
                 None => self.take_place(member)?,
@@ -187,10 +207,10 @@ impl<'m> Assigner<'m> {
                     Place::Stack(offset) => Place::Stack(offset + WORD),
                     _ => return None,
                 };
-                self.push(member.offset..member.offset + WORD, member.class, first_place, is_exact);
-                self.push(member.offset + WORD..end, member.class, second_place, is_exact);
+                self.push(member.offset..member.offset + WORD, member.class, first_place, width);
+                self.push(member.offset + WORD..end, member.class, second_place, width);
             } else {
-                self.push(member.offset..end, member.class, first_place, is_exact).is_bool = is_bool;
+                self.push(member.offset..end, member.class, first_place, width).is_bool = is_bool;
             }
         }
         Some(size)

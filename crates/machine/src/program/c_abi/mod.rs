@@ -98,7 +98,7 @@ impl<'m> Program<'m> {
         taken: Values,
     ) -> Result<Transfer, Option<CallProblem>> {
         let assign = |values| Assigner::new(self.module, abi, direction).assign(values).ok_or(None);
-        Transfer::between(abi, assign(given)?, assign(taken)?).map_err(|disagreement| {
+        Transfer::between(assign(given)?, assign(taken)?).map_err(|disagreement| {
             let Disagreement { given, taken } = *disagreement;
             Some(CallProblem::OtherRegisters {
                 parameter: (direction == Direction::Arguments).then_some(taken.value),

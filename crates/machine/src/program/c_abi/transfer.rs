@@ -2,7 +2,7 @@
 
 use llvet_semantics::Byte;
 
-use super::assignment::{Assignment, CAbi, Class, Piece};
+use super::assignment::{Assignment, Class, Piece, Width};
 
 /// Moves the bytes of the values that one side gives into the values that the other takes.
 #[derive(Debug)]
@@ -31,10 +31,10 @@ pub(crate) enum Gap {
 impl Transfer {
     /// Both sides list their pieces in the order of the source's arguments, so they must agree one by one. Comparing
     /// them as sets of registers would let `f(int, double)` pass for `f(double, int)`. Further given pieces are allowed.
-    pub(super) fn between(abi: CAbi, given: Assignment, taken: Assignment) -> Result<Self, Box<Disagreement>> {
+    pub(super) fn between(given: Assignment, taken: Assignment) -> Result<Self, Box<Disagreement>> {
         let mut given = given.pieces.into_iter();
         let pair = |taken: Piece| match given.next() {
-            Some(given) if agree(abi, &given, &taken) => Ok((given, taken)),
+            Some(given) if agree(&given, &taken) => Ok((given, taken)),
             given => Err(Box::new(Disagreement { given, taken })),
         };
         let moves = taken.pieces.into_iter().map(pair).collect::<Result<_, _>>()?;
@@ -72,17 +72,17 @@ impl Transfer {
     }
 }
 
-fn agree(abi: CAbi, given: &Piece, taken: &Piece) -> bool {
+fn agree(given: &Piece, taken: &Piece) -> bool {
     let in_memory = [given, taken].map(|piece| piece.class == Class::Memory);
     if given.place != taken.place || (given.class != taken.class && in_memory == [false; 2]) {
         return false;
     }
-    // AArch64 widens a structure to whole registers, even if it only wraps an `int`.
-    let may_be_wrapper = |piece: &Piece| {
-        abi == CAbi::Aapcs && piece.class == Class::Integer && piece.bytes.len() == 8 && !piece.is_exact
+    let may_differ_in_padding = match (given.width, taken.width) {
+        (Width::Exact, _) | (_, Width::Exact) => false,
+        (Width::Scalar, other) | (other, Width::Scalar) => other == Width::Widened,
+        _ => in_memory != [true; 2],
     };
-    let may_differ_in_padding = !given.is_exact && !taken.is_exact && in_memory != [true; 2];
-    given.bytes.len() == taken.bytes.len() || may_differ_in_padding || may_be_wrapper(given) || may_be_wrapper(taken)
+    given.bytes.len() == taken.bytes.len() || may_differ_in_padding
 }
 
 /// A poison lane of `<2 x float>` must not spread to the other lane when the register is taken as one `double`.
