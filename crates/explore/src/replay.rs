@@ -47,6 +47,8 @@ pub struct Replay {
     pub entry: Option<String>,
     /// The program's arguments, without its name.
     pub arguments: Vec<Vec<u8>>,
+    /// Whether source files are to be compiled as they are now. Release 0.1 compiled them to other IR.
+    pub marks_sources: bool,
     /// By rising index.
     pub decisions: Vec<Decision>,
 }
@@ -71,6 +73,7 @@ impl Replay {
             "flags": self.settings.words(),
             "entry": self.entry,
             "arguments": self.arguments.iter().map(|bytes| argument_to_json(bytes)).collect::<Value>(),
+            "marks_sources": self.marks_sources,
             "choices": self.decisions.iter().map(decision).collect::<Value>(),
         });
         format!("{object}\n")
@@ -100,6 +103,7 @@ impl Replay {
             settings: Settings::parse(&flags)?,
             entry: object["entry"].as_str().map(String::from),
             arguments: field(&object, "arguments", |list| list.as_array()?.iter().map(argument).collect())?,
+            marks_sources: object["marks_sources"] == true,
             decisions,
         })
     }

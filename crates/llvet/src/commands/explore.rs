@@ -65,7 +65,7 @@ impl Args {
 }
 
 pub fn run(args: Args, outputs: &mut Outputs, reporter: &Reporter) -> Result<Ending, Failure> {
-    let module = args.program.load(outputs, reporter)?;
+    let module = args.program.load(None, outputs, reporter)?;
     let (mut progress, mut show) = (Progress::start(), reporter.watcher());
     let runner = args.program.runner(&args.settings)?.seed(args.seed).watch(move |event| match event {
         Event::Progress(llvet::Progress::Explored { runs, behaviours, .. }) => {

@@ -74,11 +74,10 @@ fn load_and_run(args: &Args, outputs: &mut Outputs, reporter: &Reporter) -> Resu
     if args.debug && args.program.files.iter().any(|path| path.as_os_str() == "-") {
         return Err(Failure::usage("--debug reads its commands from standard input, so the IR must be in a file"));
     }
-    if let Some(path) = &args.replay {
-        runner = runner.replay(&Replay::read(path).map_err(|error| reporter.refuse(error))?);
-    }
+    let replay = args.replay.as_ref().map(Replay::read).transpose().map_err(|error| reporter.refuse(error))?;
+    runner = replay.iter().fold(runner, Runner::replay);
     // Freeing a large module piece by piece takes time, and the process is about to end.
-    let module = std::mem::ManuallyDrop::new(args.program.load(outputs, reporter)?);
+    let module = std::mem::ManuallyDrop::new(args.program.load(replay.as_ref(), outputs, reporter)?);
 
     let is_closed = Rc::default();
     runner = connect(runner, args, &is_closed)?;

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use llvet::{Diagnostic, Input, Loader, Module, Runner};
+use llvet::{Diagnostic, Input, Loader, Module, Replay, Runner};
 
 use super::{Engine, SettingFlags};
 use crate::commands::launch::Launch;
@@ -85,10 +85,10 @@ impl CompileFlags {
 }
 
 impl ProgramFlags {
-    /// Compiles, verifies and links the inputs.
-    pub fn load(&self, outputs: &mut Outputs, reporter: &Reporter) -> Result<Module, Failure> {
+    /// Compiles, verifies and links the inputs, as they were for `replay` if there is one.
+    pub fn load(&self, replay: Option<&Replay>, outputs: &mut Outputs, reporter: &Reporter) -> Result<Module, Failure> {
         let saved_ir = self.save_ir.as_deref().map(|path| outputs.claim(path, Kind::Ir)).transpose()?;
-        let loader = self.compilation.loader(reporter)?;
+        let loader = replay.into_iter().fold(self.compilation.loader(reporter)?, Loader::for_replay);
         if let Some(Launch { executable, libraries, .. }) = self.launch.as_ref().filter(|_| self.files.len() == 1) {
             let load = if self.entry.is_some() { Loader::whole_executable } else { Loader::executable };
             return Ok(load(&loader, executable, libraries)?);

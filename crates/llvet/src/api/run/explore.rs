@@ -218,6 +218,7 @@ impl Presenter<'_> {
             settings: self.runner.settings.flags.clone(),
             entry: self.runner.entry.as_ref().map(|(Entry::Text(entry) | Entry::Call(entry, _))| entry.clone()),
             arguments: self.runner.args.clone(),
+            marks_sources: true,
             decisions,
         };
         let is_output_cut = stdout.is_cut() || stderr.is_cut();

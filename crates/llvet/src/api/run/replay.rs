@@ -37,6 +37,15 @@ impl Replay {
     }
 }
 
+#[cfg(feature = "load")]
+impl crate::Loader {
+    /// Compiles source files to the IR that `replay` was recorded on. That differs for a file of release 0.1.
+    pub fn for_replay(mut self, replay: &Replay) -> Self {
+        self.compilation.as_in_first_release = !replay.0.marks_sources;
+        self
+    }
+}
+
 impl fmt::Display for Replay {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&self.0.to_json())
