@@ -155,7 +155,12 @@ impl Observation {
 }
 
 pub(crate) fn options(limits: Limits) -> Options {
-    Options { max_steps: Some(limits.steps), max_memory: limits.memory, ..Options::default() }
+    Options {
+        max_steps: Some(limits.steps),
+        max_memory: limits.memory,
+        ignores_source_marks: true,
+        ..Options::default()
+    }
 }
 
 /// Runs `module` with no input, arguments or environment.

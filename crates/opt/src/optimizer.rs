@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 
 use llvet_ir::findings::Finding;
-use llvet_ir::{AttributeKind, Function, Global, GlobalKind, Location, MdValue, Module, SecondaryMap, Value, verify};
+use llvet_ir::{
+    Attribute, AttributeKind, Function, Global, GlobalKind, Location, MdValue, Module, SecondaryMap, Value, verify,
+};
+use llvet_semantics::decoded::Language;
 
 use crate::body::{Body, Kept};
 use crate::passes::{Pass, combine};
@@ -52,7 +55,21 @@ impl<'m> Optimizer<'m> {
                 body.is_changed()
             })
         });
+        functions.iter().for_each(|&function| self.drop_source_mark(function));
         functions
+    }
+
+    /// The mark says that no optimiser has touched a function.
+    fn drop_source_mark(&mut self, global: Global) {
+        let module = &mut *self.module;
+        let (Some(mark), Some(function)) = (module.symbols.find(Language::MARK), module.function(global)) else {
+            return;
+        };
+        let attributes = module[function.attributes.function].iter();
+        let others: Vec<_> =
+            attributes.filter(|it| !matches!(it, Attribute::String { key, .. } if *key == mark)).cloned().collect();
+        let unmarked = module.attribute_set(others);
+        module[global].as_function_mut().expect("only functions are listed").attributes.function = unmarked;
     }
 
     /// Runs `combine` again on `functions`, and gives the first rule that applies, which none should.

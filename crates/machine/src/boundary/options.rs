@@ -26,6 +26,8 @@ pub struct Options {
     pub checks: Checks,
     /// Turns off the leniencies for what optimisers do to correct programs.
     pub strict: bool,
+    /// Judges marked functions as any other IR. An optimiser keeps the mark, although that no longer holds.
+    pub ignores_source_marks: bool,
     /// Ends the run at a warning, as UB.
     pub deny_warnings: bool,
     /// Goes on past UB where there is a natural way to.
@@ -60,6 +62,7 @@ impl Default for Options {
             engine: EngineKind::default(),
             checks: Checks::default(),
             strict: false,
+            ignores_source_marks: false,
             deny_warnings: false,
             keep_going: false,
             allocation_may_fail: false,

@@ -31,7 +31,7 @@ pub fn imports(original: &Module, host: &mut dyn Host) -> Result<Vec<(Global, Su
     let Some(memory) = reserve_memory(module, options, &mut choices) else {
         return Err(Box::new(Outcome::Limit(Finding::without_place(Fault::Limit(Limit::HostAddressSpace)))));
     };
-    let contracts = Contracts::new(module, options.checks);
+    let contracts = Contracts::new(module, options);
     let program = Program::new(module, options, &contracts, lowering.unwrap_or_default());
     let mut machine = Machine::<Reference>::new(program, memory, &mut choices, &mut monitor);
     if machine.load_module(host).is_err() {

@@ -46,7 +46,7 @@ pub fn run_on<E: Engine>(
     let Some(memory) = reserve_memory(module, options, choices) else {
         return Run::new(Outcome::Limit(Finding::without_place(Fault::Limit(Limit::HostAddressSpace))), 0);
     };
-    let contracts = Contracts::new(module, options.checks);
+    let contracts = Contracts::new(module, options);
     let program = Program::new(module, options, &contracts, lowering.unwrap_or_default());
     let processes = Processes::new(host.first_process(), program.clone());
     let machine = Machine::<E>::new(program, memory, choices, monitor);

@@ -5,15 +5,19 @@ use llvet_memory::Checks;
 use llvet_semantics::Rule;
 use llvet_semantics::decoded::{FunctionContract, ParamContract, PointerContract, SetContract, ValueContract};
 
+use crate::boundary::Options;
+
 /// By the index of the set.
 pub(crate) struct Contracts(Vec<SetContract>);
 
 impl Contracts {
-    pub fn new(module: &Module, checks: Checks) -> Self {
+    pub fn new(module: &Module, options: &Options) -> Self {
+        let checks = options.checks;
         let read = |(set, _)| {
             let mut contract = SetContract::of(module, set);
             keep_checked_param(&mut contract.param, checks);
             keep_checked_function(&mut contract.function, checks);
+            contract.function.source.take_if(|_| options.ignores_source_marks);
             contract
         };
         Self(module.attribute_sets().map(read).collect())

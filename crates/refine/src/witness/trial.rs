@@ -39,6 +39,7 @@ fn run(module: &Module, options: Options, side: Side, seed: u64, monitor: &mut d
     let mut options = Options {
         engine: EngineKind::Reference,
         strict: true,
+        ignores_source_marks: true,
         max_steps: Some(MOST_STEPS),
         max_memory: MOST_MEMORY,
         ..options
