@@ -2,9 +2,10 @@
 //!
 //! Two things must never change the result of a run: the engine, and the shape of the text. A [`Checker`] tries both
 //! on a module, or on the programs of a seed and on their mutants, which break rules. All of it is seeded.
-//! [`library`] compares the C and C++ libraries with the real ones.
+//! [`library`] compares the C and C++ libraries with the real ones, and [`csmith`] the verdicts on C with UBSan's.
 
 mod checker;
+pub mod csmith;
 pub mod library;
 mod mutate;
 mod observe;

@@ -8,6 +8,7 @@ use std::{fs, thread};
 
 use anyhow::{Context, Result, anyhow};
 use clap::Parser;
+use llvet_crosscheck::csmith::{self, Verdict};
 use llvet_crosscheck::library::{self, Subject};
 use llvet_crosscheck::{Checker, Difference, Settings, Specimen, Summary};
 use llvet_semantics::Rule;
@@ -24,6 +25,9 @@ struct Arguments {
     /// Compare the library with glibc on these subjects, or on all; each seed is one case
     #[arg(long, value_name = "SUBJECT", num_args = 0.., requires = "seeds", conflicts_with_all = ["jobs", "opt", "out"])]
     library: Option<Vec<String>>,
+    /// Compare this `llvet` command with UBSan on Csmith's programs; each seed is one program
+    #[arg(long, value_name = "LLVET", requires = "seeds", conflicts_with_all = ["jobs", "opt", "library"])]
+    csmith: Option<PathBuf>,
     /// How many threads work
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
     jobs: u16,
@@ -58,8 +62,9 @@ fn rule(name: &str) -> Result<Rule> {
 
 fn main() -> ExitCode {
     let arguments = Arguments::parse();
-    let status = match (&arguments.library, &arguments.seeds) {
-        (Some(subjects), Some(cases)) => check_library(subjects, cases),
+    let status = match (&arguments.library, &arguments.csmith, &arguments.seeds) {
+        (Some(subjects), _, Some(cases)) => check_library(subjects, cases),
+        (_, Some(llvet), Some(seeds)) => check_csmith(llvet, seeds, &arguments.out),
         _ => check(&arguments),
     };
     match status {
@@ -84,6 +89,26 @@ fn check_library(named: &[String], cases: &Range<u64>) -> Result<ExitCode> {
         }
     }
     Ok(status)
+}
+
+fn check_csmith(llvet: &Path, seeds: &Range<u64>, out: &Path) -> Result<ExitCode> {
+    let mut verdicts = Vec::new();
+    for seed in seeds.clone() {
+        let verdict = csmith::compare(llvet, seed, out).with_context(|| format!("seed {seed}"))?;
+        println!("seed {seed}: {verdict}");
+        verdicts.push(verdict);
+    }
+    let count = |wanted| verdicts.iter().filter(|&verdict| *verdict == wanted).count();
+    let [agree, confirmed, too_long] = [Verdict::Agree, Verdict::Confirmed, Verdict::TooLong].map(count);
+    let differ = verdicts.len() - agree - confirmed - too_long;
+    println!(
+        "{agree} print the same, {confirmed} have a fault that both find, {too_long} run too long, {differ} differ"
+    );
+    if differ > 0 {
+        println!("the programs that differ are in {}", out.display());
+        return Ok(ExitCode::from(1));
+    }
+    Ok(if agree + confirmed == 0 { ExitCode::from(2) } else { ExitCode::SUCCESS })
 }
 
 fn check(arguments: &Arguments) -> Result<ExitCode> {
