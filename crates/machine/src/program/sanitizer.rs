@@ -2,7 +2,8 @@
 //!
 //! A check is a conditional branch to a block that calls a handler or traps. Its instructions have `!nosanitize`.
 
-use llvet_ir::{BinaryOp, Block, Function, Inst, InstKind};
+use llvet_ir::{BinaryOp, Block, Function, Inst, InstKind, Type};
+use llvet_memory::Routine;
 
 use super::{Operand, Program};
 
@@ -15,13 +16,21 @@ impl Program<'_> {
         self.nosanitize.is_some_and(|kind| function[inst].attachments.get(kind).is_some())
     }
 
+    /// Whether a routine is what a check calls when it fails.
+    pub(crate) fn is_sanitizer_handler(&self, routine: Routine) -> bool {
+        self.declaration(routine).is_some_and(Function::is_declaration)
+            && self.module.global_name(routine.global()).starts_with("__ubsan_handle_")
+    }
+
     /// Whether a sanitizer's check has just judged the operands of an instruction. Clang puts the handler's block right
     /// before the one that goes on.
     pub(crate) fn follows_check(&self, function: &Function, inst: Inst) -> bool {
         let layout = &function.layout;
         let before = layout.blocks().find(|&block| layout.next_block(block) == layout.inst_block(inst));
-        let calls_handler =
-            |inst| self.name_of_callee(function, inst).is_some_and(|it| it.starts_with("__ubsan_handle_"));
+        let calls_handler = |inst: Inst| {
+            let callee = function[inst].kind.as_call().and_then(|call| self.module.direct_callee(call));
+            callee.is_some_and(|callee| self.is_sanitizer_handler(callee.into()))
+        };
         layout.previous_inst(inst).is_none() && before.is_some_and(|block| layout.block_insts(block).any(calls_handler))
     }
 
@@ -82,7 +91,7 @@ fn conditions_of_check(function: &Function, failure: Inst) -> Vec<Inst> {
         found.push(inst);
         let kind = &function[inst].kind;
         let joins_tests = match kind {
-            InstKind::Binary { .. } | InstKind::Phi { .. } => function[inst].ty == llvet_ir::Type::I1,
+            InstKind::Binary { .. } | InstKind::Phi { .. } => function[inst].ty == Type::I1,
             InstKind::ExtractValue { .. } | InstKind::ICmp { .. } => true,
             _ => false,
         };

@@ -43,13 +43,13 @@ impl<E: Engine> Machine<'_, E> {
         [&trace.point].into_iter().chain(callers).filter_map(|&point| self.program.site(point)).collect()
     }
 
-    /// The innermost `limit` calls, innermost first.
+    /// The innermost `limit` calls, innermost first. A sanitizer's handler is left out, since the source does not call it.
     pub(crate) fn sites(&self, frames: &[Frame], limit: usize) -> Vec<Site> {
         // Where the host stands in for a definition, none of that has run, and the call is the place to show.
         let is_replaced = |frame: &Frame| {
             frame.is_host() && self.program.declaration(frame.routine).is_some_and(|it| !it.is_declaration())
         };
-        let shown = frames.iter().rev().filter(|frame| !is_replaced(frame));
+        let shown = frames.iter().rev().filter(|frame| !is_replaced(frame) && !self.program.is_sanitizer_handler(frame.routine));
         shown.filter_map(|frame| self.program.site(frame.point())).take(limit).collect()
     }
 }

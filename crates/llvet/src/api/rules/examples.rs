@@ -25,6 +25,8 @@ examples! {
     "leak" "stale-pointer" "uninitialised-field" "langf-operand" "element-size" "callees" "norecurse" "inrange"
     "noalias-result" "invariant-group" "captures-metadata" "nofree-metadata" "nocreateundeforpoison" "allocsize"
     "nocallback" "nosync" "noalias-addrspace" "parallel-accesses" "argument-order"
+    "signed-overflow" "shift-overflow" "array-index" "pointer-overflow" "invalid-value" "vla-bound" "missing-return"
+    "function-type" "dynamic-type"
 }
 
 /// A program that breaks a rule, and its repair.
