@@ -1,7 +1,6 @@
 // RUN: run %s
 // NEEDS: clang
-// EXPECT: exit 0
-// STDERR: warning[data-race]
+// EXPECT: ub data-race
 // WHY: A relaxed flag and a signal fence order nothing between threads.
 #include <pthread.h>
 #include <stdatomic.h>

@@ -22,16 +22,21 @@ impl Program<'_> {
             && self.module.global_name(routine.global()).starts_with("__ubsan_handle_")
     }
 
-    /// Whether a sanitizer's check has just judged the operands of an instruction. Clang puts the handler's block right
+    /// The handler's call, if a check has just judged the operands of an instruction. Clang puts the handler's block right
     /// before the one that goes on.
-    pub(crate) fn follows_check(&self, function: &Function, inst: Inst) -> bool {
+    pub(crate) fn handler_before(&self, function: &Function, inst: Inst) -> Option<Inst> {
         let layout = &function.layout;
-        let before = layout.blocks().find(|&block| layout.next_block(block) == layout.inst_block(inst));
-        let calls_handler = |inst: Inst| {
+        let mut earlier = std::iter::successors(layout.previous_inst(inst), |&inst| layout.previous_inst(inst));
+        if !earlier.all(|inst| {
+            matches!(function[inst].kind, InstKind::Cast { .. } | InstKind::Binary { .. } | InstKind::Gep { .. })
+        }) {
+            return None;
+        }
+        let before = layout.blocks().find(|&block| layout.next_block(block) == layout.inst_block(inst))?;
+        layout.block_insts(before).find(|&inst| {
             let callee = function[inst].kind.as_call().and_then(|call| self.module.direct_callee(call));
             callee.is_some_and(|callee| self.is_sanitizer_handler(callee.into()))
-        };
-        layout.previous_inst(inst).is_none() && before.is_some_and(|block| layout.block_insts(block).any(calls_handler))
+        })
     }
 
     /// Whether the overflow whose check failed at `failure` is of signed integers. `None` if the text does not show it.

@@ -49,7 +49,10 @@ impl<E: Engine> Machine<'_, E> {
         let is_replaced = |frame: &Frame| {
             frame.is_host() && self.program.declaration(frame.routine).is_some_and(|it| !it.is_declaration())
         };
-        let shown = frames.iter().rev().filter(|frame| !is_replaced(frame) && !self.program.is_sanitizer_handler(frame.routine));
+        let shown = frames
+            .iter()
+            .rev()
+            .filter(|frame| !is_replaced(frame) && !self.program.is_sanitizer_handler(frame.routine));
         shown.filter_map(|frame| self.program.site(frame.point())).take(limit).collect()
     }
 }

@@ -48,8 +48,14 @@ impl<'m, E: Engine> Machine<'m, E> {
             return Ok(());
         }
         let operation = Operation { function, inst, operands, result, rule: *rule, why };
-        let is_reported = matches!(rule, Rule::ShiftAmount | Rule::FloatToInt | Rule::IntrinsicOperand)
-            && self.program.follows_check(function, inst);
+        let handler = || self.program.handler_before(function, inst);
+        if *rule == Rule::Inbounds && self.has_passed_over_index(handler) {
+            result.state = State::Poison(self.origins.reported(self.point()));
+            return Ok(());
+        }
+        // Such a check fails whenever its operation makes poison.
+        let is_reported =
+            matches!(rule, Rule::ShiftAmount | Rule::FloatToInt | Rule::IntrinsicOperand) && handler().is_some();
         if !is_reported {
             let fault =
                 if language == Language::Rust { operation.fault_in_rust() } else { self.fault_in_c(&operation) };
@@ -59,6 +65,16 @@ impl<'m, E: Engine> Machine<'m, E> {
         let base = matches!(function[inst].kind, InstKind::Gep { .. }).then(|| operands[0].scalar());
         result.state = base.and_then(Scalar::provenance).map_or(State::Defined, State::Pointer);
         Ok(())
+    }
+
+    /// Whether the run has gone on from a report of this handler's call about an array's index. A step that also leaves
+    /// the object is then no new fault.
+    fn has_passed_over_index(&self, handler: impl FnOnce() -> Option<Inst>) -> bool {
+        let reports = self.findings.passed_over.iter().filter(|finding| finding.rule() == Some(Rule::ArrayIndex));
+        let global = self.point().routine.global();
+        let calls: Vec<_> =
+            reports.filter_map(|finding| finding.site().filter(|site| site.global == global)?.inst).collect();
+        !calls.is_empty() && handler().is_some_and(|call| calls.contains(&call))
     }
 
     /// Clang checks shifts, conversions and most builtins itself, since only it knows which of them are the source's.
