@@ -20,3 +20,5 @@ export LLVET_FLAGS=libplugin.so
 ends 3 ./main ./libplugin.so only_by_name_too
 ends 2 ./main liblinked.so twice
 ends 121 ./main ./libplugin.so twice
+for name in one two; do library $name 'int state; int get(void) { return state; }'; done
+ends 123 env LLVET_FLAGS='libone.so libtwo.so' ./main '' used; says '`state`'

@@ -10,6 +10,6 @@ extern int __start_table[], __stop_table[];
 long F(void) { return __stop_table - __start_table; }'
 library base "$parts" -DN='"b"' -DSIZE=1 -DF=base
 library top "$parts long base(void); long both(void) { return base() * 10 + top(); }" -DN='"t"' -DSIZE=2 -DF=top -lbase
-program main "$parts"' long both(void); int main(void) { printf("%ld%ld ", both(), own()); }' \
-    -DN='"m"' -DSIZE=3 -DF=own -ltop
+ends 0 program main "$parts"' long both(void); int main(void) { printf("%ld%ld ", both(), own()); }' \
+    -DN='"m"' -DSIZE=3 -DF=own -ltop; is_quiet
 prints 'b1 b2 t1 t2 m1 m2 123 m3 t3 b3 ' ./main

@@ -19,9 +19,10 @@ use crate::{Input, binary, candidates};
 #[derive(Clone, Copy, PartialEq)]
 enum Owner {
     Executable,
-    /// A library with IR, and whether it gives its symbols versions.
+    /// A library with IR.
     Library {
         has_versions: bool,
+        is_plugin: bool,
     },
     /// A library that has no IR for it.
     NativeCode,
@@ -134,8 +135,9 @@ fn claim_for_library(
     reporter: &mut Reporter,
 ) -> Result<Exports, Failure> {
     let (exported, relocated) = (library.exports(), library.relocated_names());
-    let this = Owner::Library { has_versions: library.has_section(".gnu.version_d") };
-    let (mut exports, mut versioned_twice) = (Exports::default(), None);
+    let has_versions = library.has_section(".gnu.version_d");
+    let this = Owner::Library { has_versions, is_plugin: library.is_plugin };
+    let (mut exports, mut contested) = (Exports::default(), None);
     edit_globals(module, |name, data| {
         if !is_shared_definition(data) {
             return;
@@ -150,8 +152,14 @@ fn claim_for_library(
         };
         let is_equivalent = matches!(data.linkage, Linkage::LinkOnceOdr | Linkage::WeakOdr);
         if is_equivalent { &mut exports.own } else { &mut exports.shadowed }.push(name.to_vec());
-        if !is_equivalent && owner == this && this == (Owner::Library { has_versions: true }) {
-            versioned_twice = Some(String::from_utf8_lossy(name).into_owned());
+        // Any reference may ask for either version. What binds a plugin's own references is a flag of `dlopen`.
+        let is_contested = match owner {
+            Owner::Library { has_versions: true, .. } if has_versions => true,
+            Owner::Library { is_plugin: true, .. } => relocated.contains(name),
+            _ => false,
+        };
+        if is_contested && !is_equivalent {
+            contested = Some(String::from_utf8_lossy(name).into_owned());
         }
         match owner {
             Owner::NativeCode if is_equivalent => {}
@@ -161,8 +169,8 @@ fn claim_for_library(
             _ => data.linkage = Linkage::LinkOnce,
         }
     });
-    if let Some(name) = versioned_twice {
-        let message = format!("this and another library export versions of `{name}`, which llvet cannot tell apart");
+    if let Some(name) = contested {
+        let message = format!("this and another library export `{name}`, and llvet cannot tell which is meant where");
         return Err(refuse(&library.path, &message, reporter));
     }
     for name in exported {

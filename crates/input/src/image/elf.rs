@@ -33,6 +33,8 @@ pub struct Image {
     /// Where it was read from.
     pub path: PathBuf,
     bytes: Vec<u8>,
+    /// Whether it is given beside an executable that does not need it, for `dlopen` to find.
+    pub(super) is_plugin: bool,
 }
 
 /// Names of symbols.
@@ -43,7 +45,9 @@ impl Image {
     pub fn parse(path: &Path, bytes: Vec<u8>) -> Result<Self, Vec<u8>> {
         let kind = ElfFile64::<Endianness>::parse(&*bytes).map(|file| file.kind());
         match kind {
-            Ok(ObjectKind::Executable | ObjectKind::Dynamic) => Ok(Self { path: path.to_owned(), bytes }),
+            Ok(ObjectKind::Executable | ObjectKind::Dynamic) => {
+                Ok(Self { path: path.to_owned(), bytes, is_plugin: false })
+            }
             _ => Err(bytes),
         }
     }
@@ -123,6 +127,13 @@ impl Image {
     pub fn exports(&self) -> Names<'_> {
         let elf = self.elf();
         let symbols = elf.dynamic_symbols().filter(|symbol| symbol.is_global() && !symbol.is_undefined());
+        symbols.filter_map(|symbol| symbol.name_bytes().ok()).collect()
+    }
+
+    /// The names that its native code defines or imports.
+    pub fn native_names(&self) -> Names<'_> {
+        let elf = self.elf();
+        let symbols = elf.symbols().chain(elf.dynamic_symbols()).filter(ObjectSymbol::is_global);
         symbols.filter_map(|symbol| symbol.name_bytes().ok()).collect()
     }
 

@@ -12,21 +12,21 @@ const SYSTEM_FOLDERS: [&str; 6] =
 /// A library that was not found, and the image that needs it.
 type Missing = (String, PathBuf);
 
-/// The libraries `named` and all that they and the executable need, in the order in which the loader searches them.
+/// All that the executable needs, then the other `named` libraries and their needs, in the order in which the loader searches them.
 ///
 /// `hints` are files that are taken if no search path of the user's has the library.
 pub fn libraries_of(executable: Option<&Image>, named: Vec<Image>, hints: &[PathBuf]) -> (Vec<Image>, Vec<Missing>) {
     let hints = hints.iter().filter_map(|path| read_image(path)).collect();
     let inherited = executable.map(|executable| executable.search_paths()[0].clone()).unwrap_or_default();
-    let mut search = Search { found: named, missing: Vec::new(), hints, inherited };
+    let mut search = Search { found: Vec::new(), explored: 0, missing: Vec::new(), named, hints, inherited };
     if let Some(executable) = executable {
         search.add(Needs::of(executable));
+        search.explore();
     }
-    let mut next = 0;
-    while let Some(needs) = search.found.get(next).map(Needs::of) {
-        search.add(needs);
-        next += 1;
-    }
+    let needed = search.found.len();
+    search.found.append(&mut search.named);
+    search.explore();
+    search.found[needed..].iter_mut().for_each(|library| library.is_plugin = executable.is_some());
     (search.found, search.missing)
 }
 
@@ -45,13 +45,23 @@ impl Needs {
 
 struct Search {
     found: Vec<Image>,
+    /// How many of those have had their own needs met.
+    explored: usize,
     missing: Vec<Missing>,
+    named: Vec<Image>,
     hints: Vec<Image>,
     /// The executable's `DT_RPATH`, which serves its libraries too.
     inherited: Vec<PathBuf>,
 }
 
 impl Search {
+    fn explore(&mut self) {
+        while let Some(needs) = self.found.get(self.explored).map(Needs::of) {
+            self.add(needs);
+            self.explored += 1;
+        }
+    }
+
     fn add(&mut self, needs: Needs) {
         for name in &needs.names {
             if self.found.iter().any(|library| library.answers_to(name)) {
@@ -65,6 +75,9 @@ impl Search {
     }
 
     fn find(&mut self, name: &str, needs: &Needs) -> Option<Image> {
+        if let Some(library) = take(&mut self.named, name) {
+            return Some(library);
+        }
         let [before, after] = &needs.search_paths;
         let variable: Vec<_> = env::var_os("LD_LIBRARY_PATH").iter().flat_map(env::split_paths).collect();
         let mut folders = before.iter().chain(&self.inherited).chain(&variable).chain(after);
@@ -73,10 +86,14 @@ impl Search {
             false => folders.find_map(|folder| read_image(&folder.join(name))),
         };
         by_path
-            .or_else(|| self.hints.iter().position(|hint| hint.answers_to(name)).map(|index| self.hints.remove(index)))
+            .or_else(|| take(&mut self.hints, name))
             .or_else(|| read_image(&needs.user.with_file_name(name)))
             .or_else(|| SYSTEM_FOLDERS.iter().find_map(|folder| read_image(&Path::new(folder).join(name))))
     }
+}
+
+fn take(libraries: &mut Vec<Image>, name: &str) -> Option<Image> {
+    libraries.iter().position(|library| library.answers_to(name)).map(|index| libraries.remove(index))
 }
 
 fn read_image(path: &Path) -> Option<Image> {

@@ -12,12 +12,12 @@ use llvet_process::Termination;
 
 use super::command_line::{Argument, CommandLine, Kind, Product};
 use super::flags::Flag;
-use super::native_parts::{self, Trace};
-use super::{Driver, SUCCESS, compile, section};
+use super::trace::{TRACE_FLAG, Trace};
+use super::{Driver, SUCCESS, compile, lost_imports, native_parts, section};
 use crate::executable::{ENTRY_FLAG, compile_start};
 
-/// Makes the linker list its inputs. GNU ld lists the members of archives only if it is asked twice.
-const TRACE_FLAG: &str = "-Wl,--trace,--trace";
+/// Each member that is regained may lack more, but chains are short.
+const MOST_LINKS: usize = 8;
 
 /// The linker's options that change what a program does, and that llvet does not follow.
 const UNSUPPORTED_OPTIONS: [&str; 2] = ["init", "fini"];
@@ -59,12 +59,17 @@ pub(super) fn run(
     }
     words.extend(compiles.then(|| "-Qunused-arguments".into()));
     words.extend([TRACE_FLAG.into(), "-o".into(), output.into()]);
-    let finished = driver.clang("link", words)?.sharing_stderr().run()?;
+    let finished = driver.clang("link", words.clone())?.sharing_stderr().run()?;
     let said = trace.read(&finished.stdout);
     io::stdout().write_all(&said).map_err(|error| Failure::system("cannot write the linker's output", &error))?;
     if finished.succeeded() && output.is_file() {
-        let completed = complete(output, product, &trace, reporter).and_then(|()| mend_dependency_file(driver, line));
-        completed.inspect_err(|_| _ = fs::remove_file(output))?;
+        let completed = if product == Product::Executable {
+            store_program(driver, words, output, trace, reporter)
+        } else {
+            native_parts::name_for_library(&trace, reporter);
+            Ok(())
+        };
+        completed.and_then(|()| mend_dependency_file(driver, line)).inspect_err(|_| _ = fs::remove_file(output))?;
     }
     Ok(finished.end)
 }
@@ -109,20 +114,38 @@ fn linker_values(line: &CommandLine, option: &str) -> Vec<String> {
     values
 }
 
-/// Stores an executable's program in it, and names what a product has no IR for.
-fn complete(output: &Path, product: Product, trace: &Trace, reporter: &mut Reporter) -> Result<(), Failure> {
-    if product != Product::Executable {
-        native_parts::name_for_library(trace, reporter);
-        return Ok(());
+/// Completes the executable that the `words` of a link have made, and names what it has no IR for.
+fn store_program(
+    driver: &Driver,
+    mut words: Vec<OsString>,
+    output: &Path,
+    mut trace: Trace,
+    reporter: &mut Reporter,
+) -> Result<(), Failure> {
+    let mut links_left = MOST_LINKS;
+    loop {
+        let executable = image::open(output, reporter)?;
+        let (libraries, _) = image::libraries_of(Some(&executable), Vec::new(), &trace.shared_libraries());
+        // A compiler's output may have what `verify` warns of, and a build is no place to say so.
+        let (linked, said) = reporter.quietly(|reporter| image::link_executable(&executable, &libraries, reporter));
+        let program = linked.inspect_err(|_| said.iter().for_each(|diagnostic| reporter.emit(diagnostic)))?;
+        let program = image::store_program(&program, &libraries, output)?;
+
+        let more = lost_imports::words_to_regain(&program, &executable, &libraries, &trace);
+        links_left -= 1;
+        if more.is_empty() || links_left == 0 || words.ends_with(&more) {
+            native_parts::name_for_program(&program, &trace, &libraries, reporter);
+            return Ok(());
+        }
+        let mut finished = driver.clang("link", [&words[..], &more].concat())?.run()?;
+        if finished.succeeded() {
+            words.extend(more);
+        } else {
+            // What the optimiser removed need not link, and a run may never reach it.
+            (finished, links_left) = (driver.clang("link", words.clone())?.run()?, 1);
+        }
+        trace.read(&finished.stdout);
     }
-    let executable = image::open(output, reporter)?;
-    let (libraries, _) = image::libraries_of(Some(&executable), Vec::new(), &trace.shared_libraries());
-    // A compiler's output may have what `verify` warns of, and a build is no place to say so.
-    let (linked, said) = reporter.quietly(|reporter| image::link_executable(&executable, &libraries, reporter));
-    let program = linked.inspect_err(|_| said.iter().for_each(|diagnostic| reporter.emit(diagnostic)))?;
-    let program = image::store_program(&program, &libraries, output)?;
-    native_parts::name_for_program(&program, trace, &libraries, reporter);
-    Ok(())
 }
 
 /// Takes the temporary objects out of the linker's list, since a build tool links again whenever one of those is missing.

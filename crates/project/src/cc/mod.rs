@@ -8,9 +8,11 @@ mod command_line;
 mod compile;
 mod flags;
 mod link;
+mod lost_imports;
 mod native_parts;
 mod response_file;
 mod section;
+mod trace;
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};

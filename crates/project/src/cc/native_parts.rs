@@ -1,32 +1,23 @@
 //! Names the objects and libraries of a link that have no IR, since a run ends where it reaches one.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsStr;
+use std::collections::BTreeSet;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use llvet_diagnostic::demangle::demangle;
 use llvet_diagnostic::{Diagnostic, Place, Reporter, Severity};
-use llvet_input::image::{IR_SECTION, Image, START_SECTION, is_runtime};
+use llvet_input::image::{IR_SECTION, Image, START_SECTION};
 use llvet_ir::Module;
 use llvet_ir::findings::Rule;
 use object::read::archive::ArchiveFile;
 use object::{Object, ObjectKind, ObjectSection, ObjectSymbol};
 
+use super::trace::Trace;
+
 const MOST_NAMES_LISTED: usize = 3;
 const STARTUP_SECTIONS: [&str; 5] = [".preinit_array", ".init_array", ".fini_array", ".ctors", ".dtors"];
 const HOW_TO_BUILD: &str =
     "build it from C or C++ with CC=\"llvet cc\" CXX=\"llvet c++\", or configure the project without it";
-
-/// The inputs that the linker says it took.
-#[derive(Default)]
-pub(super) struct Trace {
-    /// Each file, with the members that were taken if it is an archive.
-    files: BTreeMap<PathBuf, BTreeSet<Vec<u8>>>,
-    /// The source of each temporary object.
-    sources: BTreeMap<PathBuf, PathBuf>,
-}
 
 /// The objects of one file that have no IR.
 #[derive(Default)]
@@ -35,55 +26,18 @@ struct NativePart {
     has_constructors: bool,
 }
 
-impl Trace {
-    pub fn note_source(&mut self, object: &Path, source: &Path) {
-        self.sources.insert(object.to_owned(), source.to_owned());
-    }
-
-    /// Takes the trace out of the linker's output, and gives the rest.
-    pub fn read(&mut self, output: &[u8]) -> Vec<u8> {
-        let mut rest = Vec::new();
-        for line in output.split_inclusive(|&byte| byte == b'\n') {
-            match traced_input(line.strip_suffix(b"\n").unwrap_or(line)) {
-                Some((file, member)) => self.files.entry(file.to_owned()).or_default().extend(member.map(Vec::from)),
-                None => rest.extend(line),
+fn native_parts(trace: &Trace) -> impl Iterator<Item = (&Path, NativePart)> {
+    trace.files().map(|(path, members)| {
+        let (bytes, mut part) = (fs::read(path).unwrap_or_default(), NativePart::default());
+        match ArchiveFile::parse(&*bytes) {
+            Ok(archive) => {
+                let taken = archive.members().flatten().filter(|member| members.contains(member.name()));
+                taken.filter_map(|member| member.data(&*bytes).ok()).for_each(|object| part.add(object));
             }
+            Err(_) => part.add(&bytes),
         }
-        rest
-    }
-
-    /// The files that may be shared libraries.
-    pub fn shared_libraries(&self) -> Vec<PathBuf> {
-        let is_static = |path: &Path| path.extension().is_some_and(|extension| extension == "o" || extension == "a");
-        self.files.keys().filter(|path| !is_runtime(path) && !is_static(path)).cloned().collect()
-    }
-
-    fn native_parts(&self) -> impl Iterator<Item = (&Path, NativePart)> {
-        self.files.iter().filter(|(path, _)| !is_runtime(path)).map(|(path, members)| {
-            let (bytes, mut part) = (fs::read(path).unwrap_or_default(), NativePart::default());
-            match ArchiveFile::parse(&*bytes) {
-                Ok(archive) => {
-                    let taken = archive.members().flatten().filter(|member| members.contains(member.name()));
-                    taken.filter_map(|member| member.data(&*bytes).ok()).for_each(|object| part.add(object));
-                }
-                Err(_) => part.add(&bytes),
-            }
-            (self.sources.get(path).unwrap_or(path).as_path(), part)
-        })
-    }
-}
-
-/// GNU ld writes a member as `(ARCHIVE)MEMBER`, and the others as `ARCHIVE(MEMBER)`.
-fn traced_input(line: &[u8]) -> Option<(&Path, Option<&[u8]>)> {
-    let line = line.strip_prefix(b"trace: ").unwrap_or(line);
-    let file = |bytes| Some(Path::new(OsStr::from_bytes(bytes))).filter(|path| path.is_file());
-    let split_at = |index: usize| match (&line[..index], line[index], &line[index + 1..]) {
-        ([b'(', archive @ ..], b')', member) | (archive, b'(', [member @ .., b')']) => {
-            Some((file(archive)?, Some(member)))
-        }
-        _ => None,
-    };
-    file(line).map(|path| (path, None)).or_else(|| (0..line.len()).find_map(split_at))
+        (trace.name_of(path), part)
+    })
 }
 
 impl NativePart {
@@ -103,7 +57,7 @@ impl NativePart {
 
 /// A library may be asked for anything that it defines.
 pub(super) fn name_for_library(trace: &Trace, reporter: &mut Reporter) {
-    for (path, part) in trace.native_parts() {
+    for (path, part) in native_parts(trace) {
         warn(path, part.definitions.iter().map(Vec::as_slice).collect(), part.has_constructors, reporter);
     }
 }
@@ -112,9 +66,11 @@ pub(super) fn name_for_library(trace: &Trace, reporter: &mut Reporter) {
 pub(super) fn name_for_program(program: &Module, trace: &Trace, libraries: &[Image], reporter: &mut Reporter) {
     let is_imported = |name: &&[u8]| {
         let global = program.symbols.find(name).and_then(|name| program.globals.find(name));
-        global.is_some_and(|global| program[global].is_declaration())
+        // The linker defines the bounds of a section, and so does llvet.
+        let is_bound = name.starts_with(b"__start_") || name.starts_with(b"__stop_");
+        global.is_some_and(|global| program[global].is_declaration()) && !is_bound
     };
-    for (path, part) in trace.native_parts() {
+    for (path, part) in native_parts(trace) {
         let imports = part.definitions.iter().map(Vec::as_slice).filter(is_imported);
         warn(path, imports.collect(), part.has_constructors, reporter);
     }
