@@ -21,3 +21,9 @@ echo 'int main(void) { return TWO; }' > bare.c
 cc -include-pch two.pch bare.c -o precompiled; ends 2 ./precompiled
 
 echo @loop > loop; ends 2 cc @loop; says 'includes itself'
+ends 2 cc bare.c -o ./bare.c; says 'would replace the input'; grep -q TWO bare.c
+ends 1 cc -m32 -c two.c @flags; says x86-64; [ ! -e two.o ]
+
+# The sources that compile get their IR although another does not.
+rm main.o; ends 1 cc @flags -c bare.c two.c main.c
+cc two.o main.o; ends 9 ./a.out

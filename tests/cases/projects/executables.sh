@@ -23,3 +23,8 @@ ends 0 ./damaged a b < /dev/null; [ -e made ]
 mkdir 'old "place"'; cp "$LLVET" 'old "place"/llvet'
 'old "place"/llvet' cc echo.c -o orphan; ends 0 ./orphan a b < /dev/null
 rm -r 'old "place"'; ends 2 ./orphan; says 'if llvet has moved'
+
+echo 'int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { return data[size]; }' > harness.c
+cc -fsanitize=fuzzer,address harness.c -o harness; ends 120 ./harness harness.c; says out-of-bounds
+echo 'int zero; void _start(void) { zero = 1 / zero; }' > bare.c
+cc -nostdlib -static bare.c -o bare; ends 120 ./bare

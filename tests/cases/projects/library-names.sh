@@ -12,3 +12,7 @@ library third "$own" -DN=3 -DF=c -Wl,-Bsymbolic-functions
 program main 'int a(void), b(void), c(void), shared(void); int counter = 7; int hidden(void) { return 8; }
 int main(void) { printf("%d %d %d %d %d", a(), b(), c(), shared(), hidden()); }' -la -lb -lthird
 prints '11117 22217 33337 1 8' ./main
+
+# glibc has a library of this name too.
+library util 'int util(void) { return 4; }' -Wl,-soname,libutil.so.1; ln -s libutil.so libutil.so.1
+program utility 'int util(void); int main(void) { return util(); }' -lutil; ends 4 ./utility

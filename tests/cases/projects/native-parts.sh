@@ -20,3 +20,5 @@ ends 121 ./optional
 
 echo '__attribute__((constructor)) static void start(void) {}' | gcc -xc -c - -o start.o
 ends 0 program started 'int main(void) {}' start.o; says 'its constructors'
+echo 'int main(void) {}' | gcc -xc -c - -o main.o
+ends 0 cc main.o -o foreign; says 'main.o has no IR for `main`'; ends 123 ./foreign

@@ -1,6 +1,7 @@
 //! What the ELF tables of an image say.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 
@@ -21,11 +22,14 @@ const RUNTIME: &str = "ld-linux-x86-64 linux-vdso libc libc_nonshared libm libm-
     libstdc++ libstdc++fs libsupc++ libgcc libgcc_s libgcc_eh libatomic libclang_rt \
     crt1 Scrt1 rcrt1 gcrt1 crti crtn crtbegin crtbeginS crtbeginT crtend crtendS crtfastmath";
 
-/// Whether llvet's own model of the system stands for this library or object.
+/// Whether llvet's own model of the system stands for this library or object. A project may have a `libutil` of its own.
 pub fn is_runtime(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let stem = name.split('.').next().unwrap_or_default();
-    RUNTIME.split_ascii_whitespace().any(|known| known == stem)
+    let is_the_system_s = || ["/lib", "/lib64", "/usr/lib", "/usr/lib64"].iter().any(|folder| path.starts_with(folder));
+    let mentions_ir =
+        || fs::read(path).is_ok_and(|bytes| memchr::memmem::find(&bytes, IR_SECTION.as_bytes()).is_some());
+    RUNTIME.split_ascii_whitespace().any(|known| known == stem) && (is_the_system_s() || !mentions_ir())
 }
 
 /// An executable or a shared library.
@@ -105,7 +109,7 @@ impl Image {
 
     /// The libraries that it asks the loader for.
     pub(super) fn needed(&self) -> Vec<String> {
-        self.dynamic_strings(DT_NEEDED).into_iter().filter(|name| !is_runtime(Path::new(name))).collect()
+        self.dynamic_strings(DT_NEEDED)
     }
 
     /// Whether it is the library that an entry of [`needed`](Self::needed) means.

@@ -49,22 +49,22 @@ pub fn load_executable(
     let stored = Stored::read(path).filter(|stored| stored.was_linked_with(&libraries));
     match stored {
         Some(stored) if extent == Extent::Pruned || !open(path, reporter)?.has_ir() => stored.load(path, reporter),
-        _ => link_executable(&open(path, reporter)?, &libraries, reporter),
+        _ => link_again(&open(path, reporter)?, &libraries, reporter),
     }
 }
 
 /// Verifies the IR of an executable and of its libraries, and links it.
 pub fn link_executable(executable: &Image, libraries: &[Image], reporter: &mut Reporter) -> Result<Module, Failure> {
-    if !executable.is_checked() {
-        return Err(refuse(&executable.path, "`llvet cc` did not link this file", reporter));
-    }
-    let program = bind::link(Some(executable), Vec::new(), libraries, None, reporter)?;
-    if program.find_global("main").is_none() && !executable.has_ir() {
-        let message = "this executable holds no IR that this llvet can read: it was stripped or damaged, \
-                       or none of its objects came from `llvet cc`";
+    bind::link(Some(executable), Vec::new(), libraries, None, reporter)
+}
+
+/// The same for an executable whose stored program cannot be used.
+fn link_again(executable: &Image, libraries: &[Image], reporter: &mut Reporter) -> Result<Module, Failure> {
+    if !executable.has_ir() && !libraries.iter().any(Image::has_ir) {
+        let message = "this executable holds no IR that this llvet can read: it may have been stripped or damaged";
         return Err(refuse(&executable.path, message, reporter));
     }
-    Ok(program)
+    link_executable(executable, libraries, reporter)
 }
 
 /// Reads an executable or a shared library, whether or not it has IR.
@@ -97,7 +97,7 @@ pub(crate) fn load_beside(
             let program = stored.load(&executable.path, reporter)?;
             require_valid(&program, reporter).map(|()| program)
         }
-        (Some(executable), _) if others.is_empty() => link_executable(executable, &libraries, reporter),
+        (Some(executable), _) if others.is_empty() => link_again(executable, &libraries, reporter),
         _ => bind::link(executable, others, &libraries, entry, reporter),
     }
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::Image;
+use super::{Image, is_runtime};
 
 /// Where the system's own libraries are. They hold no IR, but a program that imports from one is told which.
 const SYSTEM_FOLDERS: [&str; 6] =
@@ -68,7 +68,9 @@ impl Search {
                 continue;
             }
             match self.find(name, &needs) {
+                Some(library) if is_runtime(&library.path) => {}
                 Some(library) => self.found.push(library),
+                None if is_runtime(Path::new(name)) => {}
                 None => self.missing.push((name.clone(), needs.user.clone())),
             }
         }

@@ -132,6 +132,13 @@ impl CommandLine {
         self.flags().flat_map(Flag::linker_words).collect()
     }
 
+    /// The source that the output is, if it is one.
+    pub fn overwritten_source(&self) -> Option<&Path> {
+        let output = self.output.as_ref()?.canonicalize().ok().filter(|output| output.is_file())?;
+        let mut sources = self.operands().filter(|operand| matches!(operand.kind, Kind::Source(_) | Kind::Header(_)));
+        Some(&sources.find(|source| source.path.canonicalize().is_ok_and(|path| path == output))?.path)
+    }
+
     pub fn goal(&self) -> Goal {
         let has_operands = self.operands().next().is_some();
         let linker_has = |list: &[&str]| self.linker_words().iter().any(|word| list.contains(&word.as_str()));

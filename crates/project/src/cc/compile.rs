@@ -87,9 +87,9 @@ fn compile(
     let end = native.as_ref().map_or(Termination::Stopped, |native| native.end);
     let mut result = native.map(drop);
     for ((source, output), ir) in jobs.iter().zip(compiled).filter(|((_, output), _)| output.is_file()) {
-        // Of several sources, clang compiles those that it can. A failed one has been explained, and left no new object.
-        let has_failed = end != SUCCESS && (jobs.len() == 1 || matches!(&ir, Ok(Some(ir)) if !ir.succeeded()));
-        if has_failed || end != SUCCESS && line.output.is_some() {
+        // Of several sources, clang compiles those that it can. What else lies there is an old object.
+        let has_compiled = || matches!(&ir, Ok(Some(ir)) if ir.succeeded()) && !section::is_in(output, IR_SECTION);
+        if end != SUCCESS && !(jobs.len() > 1 && line.output.is_none() && has_compiled()) {
             continue;
         }
         let attached = ir.and_then(|ir| ir.map_or(Ok(()), |ir| attach(driver, source, output, ir, reporter)));

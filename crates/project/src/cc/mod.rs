@@ -33,6 +33,9 @@ pub fn run(language: Language, arguments: Vec<OsString>, llvet: &Path, reporter:
     let name = if language == Language::C { "clang" } else { "clang++" };
     let clang = tool::find(name, "to compile C and C++")?;
     let line = CommandLine::parse(response_file::expand(arguments)?, language);
+    if let Some(source) = line.overwritten_source() {
+        return Err(Failure::usage(format!("the output would replace the input {}", source.display())));
+    }
     let driver = Driver { clang, llvet, scratch: Scratch::new()? };
     let end = match line.goal() {
         Goal::Other => driver.clang("native", line.words())?.sharing_streams().run()?.end,

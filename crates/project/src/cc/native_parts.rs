@@ -68,7 +68,7 @@ pub(super) fn name_for_program(program: &Module, trace: &Trace, libraries: &[Ima
         let global = program.symbols.find(name).and_then(|name| program.globals.find(name));
         // The linker defines the bounds of a section, and so does llvet.
         let is_bound = name.starts_with(b"__start_") || name.starts_with(b"__stop_");
-        global.is_some_and(|global| program[global].is_declaration()) && !is_bound
+        global.map_or(*name == b"main", |global| program[global].is_declaration()) && !is_bound
     };
     for (path, part) in native_parts(trace) {
         let imports = part.definitions.iter().map(Vec::as_slice).filter(is_imported);

@@ -8,10 +8,15 @@ use std::path::Path;
 use llvet_diagnostic::{Diagnostic, Failure, Place, Reporter};
 use object::elf::{self, FileHeader64, SectionHeader64};
 use object::read::elf::{FileHeader, SectionHeader};
-use object::{LittleEndian as LE, U32, U64, pod};
+use object::{LittleEndian as LE, Object, U32, U64, pod};
 
 /// Bitcode is made of words of this size. The linker pads with zeros, which a reader of bitcode passes over.
 const ALIGNMENT: usize = 4;
+
+pub(super) fn is_in(object: &Path, name: &str) -> bool {
+    let bytes = fs::read(object).unwrap_or_default();
+    object::File::parse(&*bytes).is_ok_and(|file| file.section_by_name(name).is_some())
+}
 
 pub(super) fn add(object: &Path, name: &str, contents: &[u8], reporter: &mut Reporter) -> Result<(), Failure> {
     let old = fs::read(object).map_err(Failure::cannot("read", object))?;

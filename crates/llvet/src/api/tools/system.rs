@@ -17,8 +17,8 @@ use llvet_report::Limit;
 
 /// Each outside tool, and what it enables.
 const TOOLS: [(&str, &str); 10] = [
-    ("clang", "running C files"),
-    ("clang++", "running C++ files"),
+    ("clang", "running C files, and `llvet cc`"),
+    ("clang++", "running C++ files, and `llvet c++`"),
     ("rustc", "running Rust files"),
     ("cargo", "running Cargo packages with --cargo"),
     ("llvm-dis", "reading the bitcode of a release after LLVM 22"),
