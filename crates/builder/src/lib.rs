@@ -47,7 +47,7 @@ pub mod internal {
     pub use crate::module::{into_ir, ir};
     pub use crate::release::ir_release;
     #[cfg(feature = "reports")]
-    pub use crate::report::{Account, first_of, reported};
+    pub use crate::report::{Account, first_of, quoted_line, reported};
     #[cfg(feature = "reports")]
     pub use crate::texts::{Validity, from_ir, sources};
 }

@@ -154,6 +154,11 @@ pub fn reported(full: &full::Diagnostic, sources: &Sources, category: Category) 
     Account { category, ..Account::new(full.clone(), sources) }.into_diagnostic(None, notes.collect())
 }
 
+/// A line of a file that `diagnostic` quotes.
+pub fn quoted_line<'a>(diagnostic: &'a Diagnostic, file: &str, line: u32) -> Option<&'a str> {
+    diagnostic.0.account.as_ref()?.sources.line(file, line)
+}
+
 /// The first of `errors`, with the others related to it.
 pub fn first_of(errors: impl Iterator<Item = Diagnostic>) -> Option<Diagnostic> {
     Diagnostic::refuse(errors).err()

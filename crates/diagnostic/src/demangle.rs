@@ -2,20 +2,50 @@
 
 use cpp_demangle::{DemangleOptions, Symbol};
 
+use crate::abridge;
+
+/// The bytes that a name may take in a sentence.
+const ROOM_IN_TEXT: usize = 44;
 /// How much of a symbol is searched for a start that can be read. The search takes quadratic time.
 const LONGEST_START: usize = 2048;
 
 /// The name of `symbol` in its source, or the symbol itself if it is not mangled.
 pub fn demangle(symbol: &str) -> String {
+    demangle_as(symbol, DemangleOptions::new())
+}
+
+/// The same without its parameters, and as a source spells it: `std::vector<int>::at`.
+pub fn qualified_name(symbol: &str) -> String {
+    abridge::as_in_source(&demangle_as(symbol, DemangleOptions::new().no_return_type().no_params()))
+}
+
+/// The same without template arguments: `std::vector::at`.
+pub fn bare_name(symbol: &str) -> String {
+    abridge::without_arguments(&qualified_name(symbol))
+}
+
+/// The name in at most `room` bytes, with its parameters if they fit.
+pub(crate) fn abridged(symbol: &str, room: usize) -> String {
+    let signature = abridge::as_in_source(&demangle_as(symbol, DemangleOptions::new().no_return_type()));
+    if signature.len() <= room { signature } else { abridged_name(symbol, room) }
+}
+
+/// The same, without its parameters in any case.
+pub(crate) fn abridged_name(symbol: &str, room: usize) -> String {
+    abridge::within(&qualified_name(symbol), room)
+}
+
+fn demangle_as(symbol: &str, options: DemangleOptions) -> String {
     if let Ok(rust) = rustc_demangle::try_demangle(symbol) {
         return format!("{rust:#}");
     }
     // The C++ demangler would read a plain `f` as the type `float`.
-    let cpp = symbol.strip_prefix("_Z").and_then(|encoding| whole(symbol).or_else(|| in_part(encoding)));
+    let encoding = symbol.strip_prefix("_Z");
+    let cpp = encoding.and_then(|encoding| whole(symbol, options).or_else(|| in_part(encoding, options)));
     cpp.unwrap_or_else(|| symbol.to_owned())
 }
 
-/// `text` with each mangled `@name` or `@"name"` as its source spelt it.
+/// `text` with each mangled `@name` or `@"name"` as its source spelt it, in short.
 pub fn demangle_within(text: &str) -> String {
     let mut pieces = text.split('@');
     let mut done = pieces.next().unwrap_or_default().to_owned();
@@ -23,14 +53,16 @@ pub fn demangle_within(text: &str) -> String {
         let end = piece.find(|c: char| !c.is_ascii_alphanumeric() && !"_$.".contains(c)).unwrap_or(piece.len());
         let quoted = piece.strip_prefix('"').and_then(|quoted| quoted.split_once('"'));
         let (symbol, rest) = quoted.unwrap_or(piece.split_at(end));
-        let name = demangle(symbol);
-        done += &if name == symbol { format!("@{piece}") } else { format!("`{name}`{rest}") };
+        done += &match demangle(symbol) == symbol {
+            true => format!("@{piece}"),
+            false => format!("`{}`{rest}", abridged(symbol, ROOM_IN_TEXT)),
+        };
     }
     done
 }
 
-fn whole(symbol: &str) -> Option<String> {
-    Symbol::new(symbol).ok()?.demangle().ok()
+fn whole(symbol: &str, options: DemangleOptions) -> Option<String> {
+    Symbol::new(symbol).ok()?.demangle_with_options(&options).ok()
 }
 
 /// As much as can be read of a symbol that the demangler refuses. `encoding` is what follows `_Z`.
@@ -39,21 +71,18 @@ fn whole(symbol: &str) -> Option<String> {
 /// knows only in part. They lie in a function's own template arguments or after its parameters, so the qualified name
 /// comes before them. Each step below cuts the symbol short, and lets the demangler judge whether the rest is whole: a
 /// cut inside an identifier or a list of arguments leaves something that does not parse.
-fn in_part(encoding: &str) -> Option<String> {
+fn in_part(encoding: &str, options: DemangleOptions) -> Option<String> {
     // A lambda or a static variable is named after the function that it is in.
     if encoding.starts_with('Z') {
-        return qualified_name(encoding.trim_start_matches('Z')).map(|function| format!("{function}::..."));
+        return name_alone(encoding.trim_start_matches('Z')).map(|function| format!("{function}::..."));
     }
-    let before_requires_clause = starts_before(encoding, 'Q').find_map(|start| whole(&format!("_Z{start}")));
-    before_requires_clause.or_else(|| qualified_name(encoding))
+    let before_requires_clause = starts_before(encoding, 'Q').find_map(|start| whole(&format!("_Z{start}"), options));
+    before_requires_clause.or_else(|| name_alone(encoding))
 }
 
 /// `ranges::sort<...>`: the name without its own template arguments, or else without its parameters.
-fn qualified_name(encoding: &str) -> Option<String> {
-    let name_of = |symbol: String| {
-        let options = DemangleOptions::new().no_params().no_return_type();
-        Symbol::new(symbol).ok()?.demangle_with_options(&options).ok()
-    };
+fn name_alone(encoding: &str) -> Option<String> {
+    let name_of = |symbol: String| whole(&symbol, DemangleOptions::new().no_params().no_return_type());
     // A nested name is `N`, its parts and `E`. Template arguments are `I`, the arguments and `E`.
     let closer = if encoding.starts_with('N') { "E" } else { "" };
     let complete = || starts_before(encoding, 'E').find_map(|start| name_of(format!("_Z{start}E")));

@@ -1,22 +1,27 @@
 //! Turns what a run found into diagnostics.
 //!
 //! A place is shown in the language that the user gave: IR with its source line beneath, or, if llvet compiled the
-//! IR, the innermost source line outside a library, with the instruction beneath.
+//! IR, the innermost source line outside a library, with the instruction beneath. Such a report is meant to fit a
+//! screen, so it quotes nothing of a library, and names only the call by which the user's code entered it.
 
 use llvet_ir::Module;
 use llvet_report::{Finding, Note, Remark, Site};
 use llvet_semantics::Rule;
 use serde_json::{Value, json};
 
-use crate::demangle::demangle_within;
+use crate::demangle::{abridged, abridged_name, demangle_within};
+use crate::headline::{headline, in_source_terms};
 use crate::source_map::{self, SourcePosition};
 use crate::stack::{self, Frame};
-use crate::wording::shortened;
+use crate::wording::{cut_to, shortened};
 use crate::{Detail, Diagnostic, Place, Reporter, Severity};
 
 /// The most calls listed under a finding, and under one of its remarks.
-const MOST_FRAMES: usize = 32;
-const MOST_REMARK_FRAMES: usize = 10;
+const MOST_FRAMES: usize = 12;
+const MOST_REMARK_FRAMES: usize = 4;
+/// The bytes that an instruction or a quoted line may take in a note, and those of a name.
+const CODE_ROOM: usize = 90;
+const NAME_ROOM: usize = 50;
 
 /// Words findings about one module.
 pub struct Narrator<'a> {
@@ -38,27 +43,28 @@ impl Narrator<'_> {
         let frames = self.frames(&finding.stack);
         // Someone who gave IR knows its symbols. Someone who gave source knows only the names there.
         let is_generated = frames.iter().any(|frame| frame.is_generated);
-        let readable = |text: &str| if is_generated { demangle_within(text) } else { text.to_owned() };
-        let message = readable(&finding.message());
+        let readable = |text: String| if is_generated { in_source_terms(&text) } else { text };
+        let message = if is_generated { headline(self.module, finding) } else { finding.message() };
         let mut diagnostic = Diagnostic::new(severity, finding.rule().map_or(kind, Rule::name), message);
         if let Some((place, beneath)) = self.quotation(&frames) {
             diagnostic.place = Some(place);
-            diagnostic.details.extend(beneath);
+            diagnostic.details.extend(beneath.or_else(|| self.instruction(&frames)));
         }
         diagnostic.details.extend(match &frames[..] {
             [] => None,
-            [only] => finding.stack[0].inst.map(|_| Detail::Note(format!("in {}", only.function))),
+            [only] => finding.stack[0].inst.map(|_| Detail::Note(format!("in {}", abridged(&only.symbol, CODE_ROOM)))),
             _ => Some(Detail::Note(stack::summary(&frames, MOST_FRAMES, finding.omitted_frames))),
         });
         let is_step = |remark: &Remark| matches!(remark.note, Note::Moved(_));
         for remarks in finding.remarks.chunk_by(|a, b| is_step(a) && is_step(b)) {
             match is_step(&remarks[0]) {
-                true => diagnostic.details.push(self.path(remarks)),
-                false => self.add_remark(&mut diagnostic, &remarks[0], readable(&remarks[0].message())),
+                true => diagnostic.details.extend(self.path(remarks)),
+                false => self.add_remark(&mut diagnostic, &remarks[0], readable(remarks[0].message())),
             }
         }
         let stack = |sites: &[Site]| self.frames(sites).iter().map(Frame::json).collect::<Value>();
-        let related = finding.remarks.iter().map(|it| json!({ "message": it.message(), "stack": stack(&it.stack) }));
+        let related =
+            finding.remarks.iter().map(|it| json!({ "message": readable(it.message()), "stack": stack(&it.stack) }));
         diagnostic.fields.extend(finding.cause().map(|rule| ("cause".to_owned(), rule.name().into())));
         diagnostic.fields.insert("stack".to_owned(), stack(&finding.stack));
         diagnostic.fields.insert("related".to_owned(), related.collect());
@@ -94,68 +100,63 @@ impl Narrator<'_> {
 
     fn add_remark(&mut self, diagnostic: &mut Diagnostic, remark: &Remark, message: String) {
         let frames = self.frames(&remark.stack);
+        if is_unseen(&frames) {
+            // What a library promises is no news to its user.
+            if !matches!(remark.note, Note::Promised(_) | Note::DefinedPromised | Note::CalleeDefined) {
+                let name = abridged_name(&frames[frames.len() - 1].symbol, NAME_ROOM);
+                diagnostic.details.push(Detail::Note(message.replacen("here", &format!("in `{name}`"), 1)));
+            }
+            return;
+        }
         let Some((place, beneath)) = self.quotation(&frames) else {
             return diagnostic.details.push(Detail::Note(message));
         };
         diagnostic.details.push(Detail::Related(place, message));
         diagnostic.details.extend(beneath);
-        if frames.iter().filter(|frame| frame.ir.is_some()).count() > 1 {
-            diagnostic.details.push(Detail::Note(stack::summary(&frames, MOST_REMARK_FRAMES, 0)));
+        if frames.iter().any(|frame| frame.is_generated) {
+            diagnostic.details.extend(stack::outline(&frames, MOST_REMARK_FRAMES).map(Detail::Note));
+        } else if frames.iter().filter(|frame| frame.ir.is_some()).count() > 1 {
+            diagnostic.details.push(Detail::Note(stack::summary(&frames, MOST_FRAMES, 0)));
         }
     }
 
     /// The steps that poison or undef took, one a line.
-    fn path(&mut self, steps: &[Remark]) -> Detail {
+    fn path(&mut self, steps: &[Remark]) -> Option<Detail> {
         let mut lines = vec!["from there it was".to_owned()];
         for step in steps {
             let Note::Moved(hop) = step.note else { continue };
+            if is_unseen(&self.frames(&step.stack)) {
+                continue;
+            }
             let verb = hop.verb();
             let place = self.place(&step.stack);
             let quoted = place.map(|place| format!(" at {}:{}  {}", place.file, place.line, self.code(&place)));
-            lines.push(format!("  {verb:8}{}", quoted.unwrap_or_default()).trim_end().to_owned());
+            let line = format!("  {verb:8}{}", quoted.unwrap_or_default());
+            lines.push(cut_to(line.trim_end(), CODE_ROOM + "  returned at ".len()));
         }
         lines.dedup();
-        Detail::Note(lines.join("\n"))
+        (lines.len() > 1).then(|| Detail::Note(lines.join("\n")))
     }
 
     /// The calls of `sites`, with those that were inlined.
     pub fn frames(&self, sites: &[Site]) -> Vec<Frame> {
-        let mut frames = Vec::new();
-        for &site in sites {
-            let name = source_map::name(self.module, site.global);
-            let is_external = self.module[site.global].is_declaration() && sites.len() > 1;
-            let location = site.location(self.module);
-            let ir = self.reporter.sources.place(location).filter(|_| !is_external);
-            let is_generated = ir.is_some() && self.reporter.sources.is_generated(location);
-            let positions = if is_external { Vec::new() } else { source_map::positions(self.module, site) };
-            // A builder's one place is the debug location too, and only that names its file.
-            let ir = ir.map(|ir| match positions.first().filter(|_| !self.reporter.sources.has(&ir.file)) {
-                Some(source) if (source.line, source.column) == (ir.line, ir.column) => source.place(),
-                _ => ir,
-            });
-            let Some(outermost) = positions.len().checked_sub(1) else {
-                frames.push(Frame { function: name, source: None, ir, is_generated, is_inlined: false });
-                continue;
-            };
-            frames.extend(positions.into_iter().enumerate().map(|(index, position)| Frame {
-                function: position.function.clone().filter(|_| index < outermost).unwrap_or_else(|| name.clone()),
-                source: Some(position),
-                ir: ir.clone(),
-                is_generated,
-                is_inlined: index < outermost,
-            }));
-        }
-        frames
+        stack::frames(self.module, &self.reporter.sources, sites)
     }
 
     /// The place to quote for a stack, and what goes beneath it.
     fn quotation(&mut self, frames: &[Frame]) -> Option<(Place, Option<Detail>)> {
         let (ir, is_generated) = frames.iter().find_map(|frame| Some((frame.ir.clone()?, frame.is_generated)))?;
         let Some(source) = self.source_place(frames).filter(|source| *source != ir) else { return Some((ir, None)) };
-        if !is_generated {
-            return Some((ir, Some(Detail::Also(source))));
-        }
-        Some((source, Some(Detail::Note(format!("IR line {}: {}", ir.line, self.code(&ir))))))
+        Some(if is_generated { (source, None) } else { (ir, Some(Detail::Also(source))) })
+    }
+
+    /// The instruction behind a quoted source line, unless it is a library's.
+    fn instruction(&self, frames: &[Frame]) -> Option<Detail> {
+        let frame = frames.iter().find(|frame| frame.ir.is_some())?;
+        let has_line = frame.source.as_ref().is_some_and(|source| source.line != 0);
+        let ir = frame.ir.as_ref().filter(|_| frame.is_generated && has_line && !frame.is_in_library())?;
+        let code = cut_to(&demangle_within(&self.whole_code(ir)), CODE_ROOM);
+        Some(Detail::Note(format!("IR line {}: {code}", ir.line)))
     }
 
     /// The innermost source position of a stack that is outside a library, or else the innermost of all.
@@ -167,13 +168,21 @@ impl Narrator<'_> {
 
     /// The line at `place`, without indentation or `!dbg`.
     pub fn code(&self, place: &Place) -> String {
+        shortened(&self.whole_code(place))
+    }
+
+    fn whole_code(&self, place: &Place) -> String {
         let line = self.reporter.sources.line(&place.file, place.line).unwrap_or_default().trim();
-        let code = match line.split_once(" !dbg !") {
+        match line.split_once(" !dbg !") {
             Some((before, after)) => {
                 format!("{}{}", before.trim_end_matches(','), after.trim_start_matches(char::is_numeric))
             }
             None => line.to_owned(),
-        };
-        shortened(&code)
+        }
     }
+}
+
+/// Whether all of a stack lies in libraries that llvet compiled, so that the user has seen neither its IR nor its source.
+fn is_unseen(frames: &[Frame]) -> bool {
+    frames.iter().any(|frame| frame.is_generated) && frames.iter().all(Frame::is_in_library)
 }

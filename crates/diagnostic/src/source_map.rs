@@ -13,6 +13,11 @@ use crate::{Place, Sources};
 
 const LIBRARY_ROOTS: [&str; 8] =
     ["/usr/include", "/usr/lib", "/usr/bin", "/usr/local/include", "/lib", "/bin", "/rustc", "/rust/deps"];
+/// The folders of libraries that may lie anywhere.
+const LIBRARY_FOLDERS: [&str; 5] = ["/include/c++/", "/lib/clang/", "/rustlib/", "/.cargo/", "/src/catch2/"];
+/// Test frameworks are mostly built with the project, so they go by these starts of their files' names.
+const TEST_FRAMEWORKS: [&str; 7] =
+    ["gtest-", "gtest.", "gmock-", "gmock.", "catch.hpp", "catch_amalgamated.", "doctest.h"];
 const SOURCE_EXTENSIONS: &str =
     "c h i cc cpp cxx c++ hh hpp hxx inc inl ipp tcc m mm cu cl rs zig swift d go jl f90 cfg";
 const LARGEST_SOURCE: u64 = 64 << 20;
@@ -22,8 +27,8 @@ const MOST_INLINED: usize = 64;
 /// A position in a source file, by the debug info.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SourcePosition {
-    /// The function that the position is in, which may have been inlined; `None` for a global variable.
-    pub function: Option<String>,
+    /// The symbol of the function that the position is in, which may have been inlined; `None` for a global variable.
+    pub symbol: Option<String>,
     /// Where the file was when it was compiled.
     pub path: PathBuf,
     /// The file's checksum then, in hexadecimal.
@@ -35,28 +40,39 @@ pub struct SourcePosition {
 }
 
 impl SourcePosition {
-    /// Whether it is in a system header, Rust's standard library or a downloaded crate.
+    /// Whether it is in a system header, Rust's standard library, a downloaded crate or a test framework.
     pub fn is_in_library(&self) -> bool {
-        let has = |name: &str| self.path.iter().any(|part| part == name);
-        LIBRARY_ROOTS.iter().any(|root| self.path.starts_with(root)) || has("rustlib") || has(".cargo")
+        let (path, name) = (self.path.to_string_lossy(), self.path.file_name().unwrap_or_default().to_string_lossy());
+        LIBRARY_ROOTS.iter().any(|root| self.path.starts_with(root))
+            || LIBRARY_FOLDERS.iter().any(|folder| path.contains(folder))
+            || TEST_FRAMEWORKS.iter().any(|start| name.starts_with(start))
     }
 
-    /// The position as a diagnostic names it: relative to the working folder, if it is inside.
-    pub fn place(&self) -> Place {
-        let here = std::env::current_dir().unwrap_or_default();
+    /// The file's path without detours. Compilers name a file by way of the build's folder, or of their own:
+    /// `build/../src/a.c`, `/usr/bin/../lib/gcc/../../include`.
+    pub fn real_path(&self) -> PathBuf {
         let mut path = PathBuf::new();
-        // Rust's own sources are named after a commit, in a folder that no machine has.
-        let in_rust = self.path.starts_with("/rustc").then(|| self.path.ancestors().find(|it| it.iter().count() == 3));
-        let root = in_rust.flatten().unwrap_or(&here);
-        for part in self.path.strip_prefix(root).unwrap_or(&self.path).components() {
-            // Compilers name their headers by way of their own folder: `/usr/bin/../lib/gcc/../../include`.
+        for part in self.path.components() {
             match part {
-                Component::ParentDir if self.is_in_library() && path.pop() => {}
+                Component::ParentDir if path.file_name().is_some() => {
+                    // The parent of a link is that of its target.
+                    path = fs::canonicalize(&path).ok().filter(|_| path.is_symlink()).unwrap_or(path);
+                    path.pop();
+                }
                 Component::CurDir => {}
                 _ => path.push(part),
             }
         }
-        Place::new(path.display().to_string(), self.line, self.column)
+        path
+    }
+
+    /// The position as a diagnostic names it: relative to the working folder, if it is inside.
+    pub fn place(&self) -> Place {
+        let (here, path) = (std::env::current_dir().unwrap_or_default(), self.real_path());
+        // Rust's own sources are named after a commit, in a folder that no machine has.
+        let in_rust = path.starts_with("/rustc").then(|| path.ancestors().find(|it| it.iter().count() == 3));
+        let root = in_rust.flatten().unwrap_or(&here);
+        Place::new(path.strip_prefix(root).unwrap_or(&path).display().to_string(), self.line, self.column)
     }
 
     /// The file's text, if a report may quote it.
@@ -65,7 +81,7 @@ impl SourcePosition {
     /// the user's work, or one whose contents the IR's author had, as the checksum proves. Clang and rustc give the
     /// checksum of each file that they read.
     pub fn text(&self, sources: &Sources) -> Option<String> {
-        let path = fs::canonicalize(&self.path).ok()?;
+        let path = fs::canonicalize(self.real_path()).ok()?;
         let extension = self.path.extension()?.to_str()?.to_lowercase();
         let is_plain = fs::metadata(&path).is_ok_and(|file| file.is_file() && file.len() <= LARGEST_SOURCE);
         if !is_plain || !SOURCE_EXTENSIONS.split(' ').any(|known| known == extension) {
@@ -101,24 +117,26 @@ pub fn positions(module: &Module, site: Site) -> Vec<SourcePosition> {
         let record = records.find(|record| record.operand == home);
         return record.and_then(|record| declaration(module.node(record.variable))).into_iter().collect();
     };
-    let chain = std::iter::successors(Some(first), |node| node.child("inlinedAt")).take(MOST_INLINED);
-    chain.map_while(|node| position(node, node.child("scope")?)).collect()
+    inlining_chain(first).map_while(|node| position_of(node, node.child("scope")?)).collect()
+}
+
+/// A debug location, then that of each call it was inlined into.
+pub fn inlining_chain(location: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    std::iter::successors(Some(location), |node| node.child("inlinedAt")).take(MOST_INLINED)
 }
 
 fn declaration(node: Node<'_>) -> Option<SourcePosition> {
-    position(node, node)
+    position_of(node, node)
 }
 
-fn position(node: Node<'_>, scope: Node<'_>) -> Option<SourcePosition> {
+/// The position of a location or a declaration in `scope`, which names the file.
+pub fn position_of(node: Node<'_>, scope: Node<'_>) -> Option<SourcePosition> {
     let file = scope.child("file")?;
     let path = Path::new(&*file.text("directory").unwrap_or_default()).join(&*file.text("filename")?);
-    let name = |subprogram: Node<'_>| match subprogram.text("linkageName") {
-        Some(mangled) => Some(demangle(&mangled)),
-        None => subprogram.text("name").map(String::from),
-    };
+    let symbol = |subprogram: Node<'_>| subprogram.text("linkageName").or(subprogram.text("name")).map(String::from);
     let number = |field| node.number(field).and_then(|number| number.try_into().ok()).unwrap_or(0);
     Some(SourcePosition {
-        function: scope.subprogram().and_then(name),
+        symbol: scope.subprogram().and_then(symbol),
         path,
         checksum: file.text("checksum").map(String::from),
         line: number("line"),

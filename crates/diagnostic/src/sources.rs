@@ -11,6 +11,9 @@ use llvet_ir::{FileId, Location, Parsed, bitcode};
 
 use crate::{Detail, Diagnostic, Place, Severity};
 
+/// Up to this many texts of one name are numbered without gaps.
+const FEW_CLASHES: usize = 9;
+
 /// Who wrote a module's text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Author {
@@ -83,11 +86,8 @@ impl Sources {
     pub fn absorb(&mut self, other: &Self) {
         let mut modules = other.modules.clone();
         for (name, source) in &other.files {
-            let is_free = |name: &String| {
-                self.files.get(name).is_none_or(|old| Arc::ptr_eq(old, source) || old.text() == source.text())
-            };
-            let numbered = (2..).map(|number| format!("{name} ({number})"));
-            let free = [name.clone()].into_iter().chain(numbered).find(is_free).expect("the names never end");
+            let is_same = |old: &Arc<Source>| Arc::ptr_eq(old, source) || old.text() == source.text();
+            let free = self.name_for(name, is_same);
             if free != *name {
                 modules.values_mut().filter(|it| it.0 == *name).for_each(|it| it.0.clone_from(&free));
             }
@@ -181,9 +181,16 @@ impl Sources {
 
     /// `name`, with a number if a text has that name already.
     pub fn unused_name(&self, name: &str) -> String {
-        // Counting from the number of texts, and not from 2, keeps many clashes on one name cheap.
-        let numbered = (self.files.len() + 1..).map(|number| format!("{name} ({number})"));
-        [name.to_owned()].into_iter().chain(numbered).find(|name| !self.has(name)).expect("the names never end")
+        self.name_for(name, |_| false)
+    }
+
+    /// The same, but it may be the name of a text that `is_same` as the new one.
+    fn name_for(&self, name: &str, is_same: impl Fn(&Arc<Source>) -> bool) -> String {
+        // Jumping to the number of texts keeps many clashes on one name cheap.
+        let numbers = (2..=FEW_CLASHES).chain(self.files.len() + 1..);
+        let numbered = numbers.map(|number| format!("{name} ({number})"));
+        let mut names = [name.to_owned()].into_iter().chain(numbered);
+        names.find(|name| self.files.get(name).is_none_or(&is_same)).expect("the names never end")
     }
 
     /// Frees the text of a file that nothing will quote again.

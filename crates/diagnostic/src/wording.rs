@@ -41,5 +41,10 @@ pub fn visible(text: &str) -> String {
 /// A C++ name or a line of IR can fill a screen.
 pub(crate) fn shortened(text: &str) -> String {
     const LONGEST: usize = 160;
-    if text.len() > LONGEST { format!("{}...", &text[..text.floor_char_boundary(LONGEST)]) } else { text.to_owned() }
+    cut_to(text, LONGEST)
+}
+
+/// At most `room` bytes of `text`, and an ellipsis if it has more.
+pub(crate) fn cut_to(text: &str, room: usize) -> String {
+    if text.len() > room { format!("{}...", &text[..text.floor_char_boundary(room)]) } else { text.to_owned() }
 }

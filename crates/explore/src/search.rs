@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use llvet_diagnostic::{Ending, count};
+use llvet_diagnostic::count;
 use llvet_machine::{Choices, Finding, Monitor, Options, Outcome, Run, Site};
 use llvet_run::gauge::Resident;
 use llvet_run::{Captured, Config, Execution, LoadedProgram, Repeatable, Transcript, ending};
@@ -43,7 +43,7 @@ enum Method {
 /// What tells one behaviour from another.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Identity {
-    ending: Ending,
+    ending: (&'static str, u8),
     fault: Option<(Option<Rule>, Vec<Option<Site>>)>,
     result: Option<String>,
     output: [Captured; 2],
@@ -188,7 +188,7 @@ impl Explorer<'_> {
 
     fn add(&mut self, mut new: Behaviour, method: Method) {
         let identity = Identity {
-            ending: ending::of(&new.run.outcome),
+            ending: (ending::name(&new.run.outcome), ending::status(&new.run.outcome)),
             fault: new.run.outcome.finding().map(|finding| (finding.rule(), places(&new.run.outcome, finding))),
             result: self.search.program.result(&new.run),
             output: [new.stdout.shortened(SHORT_OUTPUT), new.stderr.shortened(SHORT_OUTPUT)],

@@ -55,8 +55,8 @@ pub use api::load::{Graph, Input, Loader, Verification, Verifier, langf};
 pub use api::rules;
 #[cfg(feature = "run")]
 pub use api::run::{
-    Console, Data, Datum, Engine, Halt, HostCall, ImportKind, MissingImport, Outcome, Pointer, Replay, Run, Runner,
-    Settings, explore,
+    Console, Coverage, Data, Datum, Engine, Halt, HostCall, ImportKind, MissingImport, Outcome, Pointer, Replay, Run,
+    Runner, Sarif, Settings, Suppressed, Suppressions, explore,
 };
 #[cfg(feature = "tools")]
 pub use api::tools::{difftest, generate, opt, project, refine, system, testing};

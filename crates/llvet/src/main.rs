@@ -19,7 +19,7 @@ use commands::Command;
 use commands::launch::{self, Launch};
 use terminal::interrupt::{self, Cause};
 use terminal::output::{self, Kind, Output, Outputs};
-use terminal::{ColorChoice, Ending, Failure, Reporter, progress, refusal};
+use terminal::{ColorChoice, Ending, Failure, Reporter, logs, progress, refusal};
 
 /// How long the report and the last message may take, once a command is given up.
 const LAST_WORDS: Duration = Duration::from_secs(5);
@@ -134,6 +134,8 @@ fn finish(result: Result<Ending, Failure>, reports: &[Output], reporter: &Report
         // As a shell reports a process that the signal ended.
         ending.status = 128 + signal as u8;
     }
+    let logged = logs::write(&reporter.report());
+    ending = logged.map_or_else(|failure| reporter.explain(&failure), |()| ending);
     if reports.is_empty() {
         return ending;
     }

@@ -35,12 +35,25 @@ pub struct Finding {
     pub omitted_frames: usize,
     /// The other places that explain it.
     pub remarks: Vec<Remark>,
+    /// Whether a suppression could get the run past it.
+    pub suppressible: Suppressible,
+}
+
+/// Whether a suppression could get a run past a fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Suppressible {
+    /// There is a natural way to go on.
+    Yes,
+    /// There is none.
+    No,
+    /// There is none, although a suppression covers the fault.
+    NoThoughMatched,
 }
 
 impl Finding {
     /// A finding that has no place in the module.
     pub fn without_place(fault: Fault) -> Self {
-        Self { fault, stack: Vec::new(), omitted_frames: 0, remarks: Vec::new() }
+        Self { fault, stack: Vec::new(), omitted_frames: 0, remarks: Vec::new(), suppressible: Suppressible::No }
     }
 
     /// The rule that was broken, if one was.

@@ -11,7 +11,7 @@ mod outcome;
 mod subject;
 
 pub use fault::{BrokenValue, CallProblem, Fault, Limit, NotDereferenceable, Taint};
-pub use finding::{Finding, Remark, Site};
+pub use finding::{Finding, Remark, Site, Suppressible};
 pub use memory::{EarlierAccess, MemoryFault, Problem};
 pub use note::{Hop, Note};
 pub use outcome::{Outcome, Run};

@@ -1,8 +1,10 @@
 //! How a run ends, and what it found on the way.
 
+use std::collections::BTreeMap;
+
 use llvet_semantics::Value;
 
-use crate::Finding;
+use crate::{Finding, Site};
 
 /// Why a run ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,6 +58,10 @@ pub struct Run {
     pub warnings: Vec<Finding>,
     /// Unreachable heap blocks, grouped by where they were allocated, if the leak check is on.
     pub leaks: Vec<Finding>,
+    /// How many faults each suppression covered, by its index.
+    pub suppressed: BTreeMap<usize, u64>,
+    /// How often each instruction ran, if the run counted that. Phis and those that never ran are left out.
+    pub executed: Vec<(Site, u64)>,
     /// Why the choices that the run offered do not cover all of the program's behaviours.
     pub incomplete_choices: Vec<&'static str>,
 }
@@ -70,6 +76,8 @@ impl Run {
             passed_over: Vec::new(),
             warnings: Vec::new(),
             leaks: Vec::new(),
+            suppressed: BTreeMap::new(),
+            executed: Vec::new(),
             incomplete_choices: Vec::new(),
         }
     }

@@ -7,6 +7,7 @@
 //! that files can store, and the names of the ways in which a run can [end](ending).
 
 pub mod call;
+pub mod coverage;
 pub mod ending;
 mod execution;
 pub mod gauge;
@@ -18,6 +19,7 @@ pub mod quantity;
 pub mod real_system;
 pub mod settings;
 mod streams;
+pub mod suppressions;
 pub mod values;
 
 pub use execution::{Execution, Transcript};

@@ -130,7 +130,7 @@ fn add_names(list: &mut Vec<String>, names: &str, known: fn(&str) -> Result<Stri
     Ok(())
 }
 
-fn rules_named(name: &str) -> impl Iterator<Item = Rule> {
+pub(crate) fn rules_named(name: &str) -> impl Iterator<Item = Rule> {
     let matches = move |rule: &Rule| match name {
         "all" => ALL_GROUPS.contains(&rule.group()),
         _ => rule.name() == name || rule.group() == name,

@@ -34,17 +34,17 @@ impl TestFile<'_> {
             _ => {
                 let Some(module) = &self.module else { return self.module().map(drop) };
                 let (run, stdout) = self.runner.run(module, "main");
-                let (outcome, evidence) = (ending::of(&run.outcome), evidence(self.reporter, module, &run));
+                let (outcome, evidence) = (ending::name(&run.outcome), evidence(self.reporter, module, &run));
                 let fits = |finding: &&Finding| {
                     [finding.rule(), finding.cause()].iter().any(|rule| has_rule(rule.map(|it| it.name())))
                 };
                 let finding = match expected.outcome {
-                    "warning" if outcome.name == "exit" => match run.warnings.iter().chain(&run.leaks).find(fits) {
+                    "warning" if outcome == "exit" => match run.warnings.iter().chain(&run.leaks).find(fits) {
                         None => return fault("there was no such warning".to_owned(), None),
                         warning => warning,
                     },
-                    "exit" if outcome.name == "exit" && expected.status == Some(outcome.status) => None,
-                    name => match run.outcome.finding().filter(fits).filter(|_| name == outcome.name) {
+                    "exit" if outcome == "exit" && expected.status == Some(ending::status(&run.outcome)) => None,
+                    name => match run.outcome.finding().filter(fits).filter(|_| name == outcome) {
                         None => {
                             return fault(format!("the run ended as `{}`", ending::summary(&run.outcome)), evidence);
                         }

@@ -166,7 +166,7 @@ impl Runner {
 /// The report of how a run of `module` ended, unless it just exited.
 pub(crate) fn evidence(reporter: &mut Reporter, module: &Module, run: &Run) -> Option<Diagnostic> {
     let mut narrator = Narrator { reporter, module };
-    Some(narrator.diagnostic(Severity::Note, ending::of(&run.outcome).name, run.outcome.finding()?))
+    Some(narrator.diagnostic(Severity::Note, ending::name(&run.outcome), run.outcome.finding()?))
 }
 
 /// The file `path`, or the `.ll` files under that folder.

@@ -1,5 +1,8 @@
 //! The translated functions, end to end, with the tables that their operations index.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use llvet_memory::AliasClass;
 use rustc_hash::FxHashMap;
 
@@ -82,6 +85,8 @@ pub(crate) struct Code {
     pub scoped_sites: Vec<ScopedSite>,
     pub logged_bulks: Vec<LoggedBulk>,
     pub speculated: Vec<Speculated>,
+    /// How often each stretch of instructions has begun, if the run counts that.
+    pub counters: Vec<Rc<Cell<u64>>>,
 }
 
 impl Code {

@@ -423,6 +423,10 @@ pub(crate) enum Op {
     DeclareScope {
         scope: u32,
     },
+    /// Adds one to `Code::counters[index]`.
+    Count {
+        index: u32,
+    },
 
     /// Goes on if the register is defined and not zero.
     NonZero {

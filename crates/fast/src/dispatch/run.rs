@@ -342,6 +342,7 @@ pub(crate) fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) ->
             Op::StoreLanes { ref near, size, count } => or_give_up!(core.store_lanes(frame, near, [size, count])),
             Op::LogAccess(ref it) => next += usize::from(or_give_up!(core.log_access(frame, it, &ops[next.min(last)]))),
             Op::DeclareScope { scope } => core.declare_scope(scope),
+            Op::Count { index } => core.code.counters[index as usize].update(|count| count + 1),
             Op::Require { pointer, what } => or_give_up!(core.require(get(frame, pointer), what)),
             Op::Allocated { pointer, size, count } => or_give_up!(core.is_allocated(frame, pointer, size, count)),
             Op::Alloca(ref it) => or_give_up!(core.alloca(frame, it)),

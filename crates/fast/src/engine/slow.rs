@@ -185,6 +185,7 @@ fn consider_speculated(machine: &mut FastMachine<'_>, function: &Function, inst:
         && machine.origins.is_shared_at(origin, machine.point())
         && !running(machine).homes.hides_a_hop(inst.into())
         && RULES.iter().all(|&rule| machine.options.checks.has(rule))
+        && machine.options.suppressor.is_none()
     {
         let is_swapped = lhs.as_constant().is_some() && commutes(op);
         let code = &mut machine.engine.code;

@@ -58,7 +58,7 @@ impl Prover<'_, '_> {
 
         let leaves_bytes = writes || promises.implicitly_written > 0;
         // A run that goes on past UB lets an exception through `nounwind`.
-        let may_unwind = !self.program.header_contract(self.callee).nounwind || self.program.options.keep_going;
+        let may_unwind = !self.program.header_contract(self.callee).nounwind || self.program.options.may_pass_over();
         promises.dead_on_return.take_if(|_| !leaves_bytes);
         promises.dead_on_unwind &= leaves_bytes && may_unwind;
 

@@ -165,6 +165,7 @@ impl<E: Engine> Translator<'_, '_, E> {
             let InstKind::Br { target } = self.function[outline.order[start as usize]].kind else { break };
             let steps = passage.steps + steps_to(start, target);
             if passage.moves.is_none()
+                || self.machine.options.counts_instructions
                 || passage.steps >= 0
                 || (steps_to(start, target) > 0) != (steps > 0)
                 || steps == 0

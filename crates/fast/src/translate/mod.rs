@@ -116,6 +116,7 @@ pub(crate) fn translate<E: Engine>(
         if outline.block_start[block] == position {
             translator.start_block(block);
         }
+        translator.count_stretch();
         translator.lower_or_generalize(inst);
     }
     translator.finish(first_site)
@@ -144,6 +145,13 @@ impl<E: Engine> Translator<'_, '_, E> {
             && (self.outline.may_be_reentered || self.function.layout.block_insts(block).any(names_one))
         {
             self.emit(Op::DeclareScope { scope: BLOCK_SCOPE });
+        }
+    }
+
+    fn count_stretch(&mut self) {
+        if let Some(counter) = self.machine.stretch_counter(self.point()) {
+            self.emit(Op::Count { index: self.code.counters.len() as u32 });
+            self.code.counters.push(counter);
         }
     }
 

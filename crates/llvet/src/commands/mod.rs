@@ -67,7 +67,7 @@ impl Command {
     /// The files that it is told to read.
     pub fn inputs(&self) -> Vec<&PathBuf> {
         match self {
-            Self::Run(args) => args.program.inputs().chain(&args.replay).collect(),
+            Self::Run(args) => args.program.inputs().chain(&args.replay).chain(&args.reports.suppress).collect(),
             Self::Test(args) => args.paths.iter().collect(),
             Self::Explore(args) => args.program.inputs().collect(),
             Self::Refine(args) => [&args.before].into_iter().chain(&args.after).collect(),

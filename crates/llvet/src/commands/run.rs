@@ -7,12 +7,14 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
-use llvet::text::count;
-use llvet::{Event, Outcome, Replay, Run, Runner};
+use llvet::text::{count, visible};
+use llvet::{Event, Outcome, Replay, Run, Runner, Suppressed};
+use serde_json::{Value, json};
 
-use crate::flags::{ProgramFlags, SettingFlags, parse_seconds};
+use crate::flags::{ProgramFlags, ReportFlags, SettingFlags, parse_seconds};
 use crate::terminal::console::{Keyboard, Shared};
 use crate::terminal::interrupt::{self, Patience};
+use crate::terminal::logs::Writers;
 use crate::terminal::output::Outputs;
 use crate::terminal::progress::Progress;
 use crate::terminal::{Ending, Failure, Reporter};
@@ -57,6 +59,8 @@ pub struct Args {
     pub(super) program: ProgramFlags,
     #[command(flatten)]
     settings: SettingFlags,
+    #[command(flatten)]
+    pub(super) reports: ReportFlags,
 }
 
 pub fn run(args: Args, outputs: &mut Outputs, reporter: &Reporter) -> Result<Ending, Failure> {
@@ -67,7 +71,9 @@ pub fn run(args: Args, outputs: &mut Outputs, reporter: &Reporter) -> Result<End
 }
 
 fn load_and_run(args: &Args, outputs: &mut Outputs, reporter: &Reporter) -> Result<Ending, Failure> {
+    args.reports.claim(outputs, Writers::One)?;
     let mut runner = args.program.runner(&args.settings)?.seed(args.seed).keep_going(args.keep_going);
+    runner = args.reports.apply(runner)?;
     runner = args.dir.iter().try_fold(runner, Runner::dir)?;
     runner = args.read_dir.iter().try_fold(runner, Runner::read_dir)?;
     runner = args.allow_exec.iter().try_fold(runner, Runner::allow_exec)?;
@@ -119,6 +125,7 @@ fn watcher(reporter: Reporter, is_closed: Rc<Cell<bool>>) -> impl FnMut(Event<'_
         }
         Event::Ended(run) => {
             interrupt::stop_timer();
+            reporter.report().coverage = run.coverage.clone().unwrap_or_default();
             if !is_cut_short(run, &is_closed) {
                 conclude(run, &reporter);
             }
@@ -148,5 +155,19 @@ fn conclude(run: &Run, reporter: &Reporter) {
     if !run.passed_over.is_empty() {
         reporter.say(&format!("went past undefined behaviour at {}", count(run.passed_over.len(), "site")));
     }
+    if !run.suppressed.is_empty() {
+        tell_of_suppressed(&run.suppressed, reporter);
+    }
     reporter.set("steps", run.steps);
+}
+
+fn tell_of_suppressed(suppressed: &[Suppressed], reporter: &Reporter) {
+    let total: u64 = suppressed.iter().map(|it| it.count).sum();
+    reporter.say(&format!("suppressed {}:", count(total, "fault")));
+    for Suppressed { file, line, text, count, .. } in suppressed {
+        reporter.say(&visible(&format!("  {count} by {file}:{line}: {text}")));
+    }
+    let entry = |it: &Suppressed| json!({ "file": it.file, "line": it.line, "text": it.text, "count": it.count });
+    reporter.set("suppressed", total);
+    reporter.set("suppressions", suppressed.iter().map(entry).collect::<Value>());
 }

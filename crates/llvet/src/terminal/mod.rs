@@ -3,6 +3,7 @@
 pub mod console;
 mod ending;
 pub mod interrupt;
+pub mod logs;
 pub mod output;
 pub mod progress;
 pub mod refusal;

@@ -1,6 +1,6 @@
 //! The JSON object of `--report`.
 
-use llvet::{Diagnostic, Severity};
+use llvet::{Coverage, Diagnostic, Severity};
 use serde_json::{Map, Value, json};
 
 use super::Ending;
@@ -14,8 +14,9 @@ const MAX_LISTED: usize = 10_000;
 #[derive(Default)]
 pub struct Report {
     fields: Map<String, Value>,
-    /// The JSON of each.
-    diagnostics: Vec<String>,
+    diagnostics: Vec<Diagnostic>,
+    /// For `--lcov`; no part of the JSON.
+    pub coverage: Coverage,
     has_error: bool,
 }
 
@@ -36,8 +37,13 @@ impl Report {
             self.fields.extend(object(&diagnostic.json()).into_iter().filter(|(name, _)| name != "severity"));
         }
         if self.diagnostics.len() < MAX_LISTED {
-            self.diagnostics.push(diagnostic.json());
+            self.diagnostics.push(diagnostic.clone());
         }
+    }
+
+    /// Those that are listed.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        &self.diagnostics
     }
 
     /// The whole report of a command that ended so.
@@ -47,7 +53,7 @@ impl Report {
             report[name] = value.clone();
         }
         if !self.diagnostics.is_empty() {
-            report["diagnostics"] = self.diagnostics.iter().map(|json| object(json)).collect();
+            report["diagnostics"] = self.diagnostics.iter().map(|it| object(&it.json())).collect();
         }
         report
     }

@@ -120,7 +120,9 @@ impl<E: Engine> Machine<'_, E> {
         // Nobody knows what the rest of the read would have given, so nothing that comes of it is a fault of its own.
         if patch.is_none() && access.mode == Mode::Read && self.checked_rule(breach).is_some() {
             let offsets = inside.map_or(0, |(_, length)| length)..access.length;
-            patch = Some(Patch { offsets, byte: Byte::poison(self.origins.reported(self.point())) });
+            // Poison would spread to the bytes that were there to read.
+            let note = Note::Origin(self.origins.reported(self.point()));
+            patch = Some(Patch { offsets, byte: Byte { note, ..Byte::UNWRITTEN } });
         }
         Ok(Permit { location: None, patches: Vec::from_iter(patch), inside })
     }
@@ -147,6 +149,9 @@ impl<E: Engine> Machine<'_, E> {
             return Err(self.end(Outcome::Unsupported(self.breach_finding(breach))));
         }
         let Some(rule) = self.checked_rule(breach) else { return Ok(None) };
+        if self.suppresses_breach(rule, breach) {
+            return Ok(None);
+        }
         let is_lenient = self.program.is_lenient_at(self.point());
         let is_source = self.program.language_at(self.point()).is_some();
         let read = access.filter(|access| access.mode == Mode::Read);

@@ -6,6 +6,7 @@ mod monitor;
 mod options;
 mod processes;
 mod sanitizer;
+mod suppressor;
 
 pub use choices::{Choices, Seeded};
 pub use host::{
@@ -16,3 +17,4 @@ pub use monitor::{Inspector, Monitor};
 pub use options::{EngineKind, Options};
 pub use processes::{Kernel, NextProgram, ProcessEnd, ProcessId};
 pub use sanitizer::SanitizerCheck;
+pub use suppressor::{Match, Suppressor};

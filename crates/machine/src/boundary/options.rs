@@ -1,7 +1,11 @@
 //! What the caller decides about a run.
 
+use std::sync::Arc;
+
 use llvet_memory::Checks;
 use llvet_semantics::Value;
+
+use super::Suppressor;
 
 /// Which engine runs the program. They agree on the outcome, the output, the steps and the choices.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,6 +36,10 @@ pub struct Options {
     pub deny_warnings: bool,
     /// Goes on past UB where there is a natural way to.
     pub keep_going: bool,
+    /// Tells the faults that are only counted, where there is a natural way to go on.
+    pub suppressor: Option<Arc<dyn Suppressor>>,
+    /// Counts how often each instruction runs.
+    pub counts_instructions: bool,
     /// Offers the choice that an allocation fails.
     pub allocation_may_fail: bool,
     /// Has the run really wait while every thread sleeps, for a program that others watch or work for.
@@ -52,6 +60,11 @@ pub struct Options {
 impl Options {
     /// See [`Self::watches_library`].
     pub const LIBRARY_READS_ADDRESS: &'static str = "the library reads the bytes of an address";
+
+    /// Whether the run may go on after UB, so that nothing may rely on UB ending it.
+    pub fn may_pass_over(&self) -> bool {
+        self.keep_going || self.suppressor.is_some()
+    }
 }
 
 impl Default for Options {
@@ -65,6 +78,8 @@ impl Default for Options {
             ignores_source_marks: false,
             deny_warnings: false,
             keep_going: false,
+            suppressor: None,
+            counts_instructions: false,
             allocation_may_fail: false,
             sleep_takes_time: false,
             max_steps: None,

@@ -7,7 +7,7 @@ mod reference;
 
 use llvet_ir::Module;
 use llvet_memory::{LeakGroup, Pointer};
-use llvet_report::{Bytes, Fault, Finding, Limit, Outcome, Run};
+use llvet_report::{Bytes, Fault, Finding, Limit, Outcome, Run, Suppressible};
 use llvet_semantics::{Rule, Stop};
 
 use self::processes::Processes;
@@ -129,7 +129,7 @@ impl<E: Engine> Driver<'_, E> {
             Status::Waking { timed_out } => {
                 self.continue_host(if timed_out { Wakeup::TimedOut } else { Wakeup::Woken })
             }
-            _ => E::run(machine).map(Next::Event),
+            _ => E::run(machine).map(Next::Event).inspect_err(|_| machine.cut_stretch_short()),
         }
     }
 
@@ -234,7 +234,9 @@ impl<E: Engine> Driver<'_, E> {
             // A child inherits what its parent had lost already.
             let known: Vec<_> = self.leaks.iter().map(|leak| leak.stack.clone()).collect();
             let found = machine.leaks(&self.host.roots());
-            self.leaks.extend(found.into_iter().filter(|leak| !known.contains(&leak.stack)));
+            self.leaks.extend(
+                found.into_iter().filter(|leak| !known.contains(&leak.stack) && !machine.suppresses_leak(leak)),
+            );
         }
         machine.findings.outcome.get_or_insert(exit);
     }
@@ -248,6 +250,8 @@ impl<E: Engine> Driver<'_, E> {
             passed_over: findings.passed_over,
             warnings: findings.warnings,
             leaks,
+            suppressed: findings.suppressed.counts(),
+            executed: machine.instruction_counts(),
             incomplete_choices: findings.incomplete_choices,
             ..Run::new(outcome, machine.step_count())
         }
@@ -271,6 +275,7 @@ impl<E: Engine> Machine<'_, E> {
         }
         let describe = |group: LeakGroup| Finding {
             stack: self.trace_sites(group.made),
+            suppressible: Suppressible::Yes,
             ..Finding::without_place(Fault::Leak { size: Bytes(group.size), blocks: group.blocks })
         };
         self.memory.leaks(roots).into_iter().map(describe).collect()

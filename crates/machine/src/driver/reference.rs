@@ -49,6 +49,7 @@ impl Machine<'_, Reference> {
         };
         let top = self.thread.top_mut();
         (top.position, top.pc) = (position, next);
+        self.count_instruction();
         if self.is_followed(Some(inst)) {
             let site = Site { global: frame.routine.global(), inst: Some(inst) };
             if self.notify(|monitor, state| monitor.before(site, state)).is_some_and(|flow| flow.is_break()) {

@@ -13,7 +13,7 @@ use super::{Engine, Machine};
 impl<E: Engine> Context for Machine<'_, E> {
     fn poison(&mut self, rule: Rule, why: fmt::Arguments<'_>) -> Option<Origin> {
         let point = self.point();
-        self.options.checks.has(rule).then(|| self.origins.poison(point, rule, why))
+        (self.options.checks.has(rule) && !self.suppresses_poison(rule)).then(|| self.origins.poison(point, rule, why))
     }
 
     fn undefined(&mut self, rule: Rule, why: fmt::Arguments<'_>) -> Result<(), Stop> {
@@ -29,7 +29,7 @@ impl<E: Engine> Context for Machine<'_, E> {
     }
 
     fn warn(&mut self, rule: Rule, why: fmt::Arguments<'_>, culprit: Option<Origin>) -> Result<(), Stop> {
-        if !self.would_warn(rule) {
+        if culprit.is_some_and(|origin| self.origins.is_reported(origin)) || !self.would_warn(rule) {
             return Ok(());
         }
         let history = culprit.map(|origin| self.history(origin)).unwrap_or_default();

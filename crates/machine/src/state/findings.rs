@@ -5,11 +5,12 @@
 use std::fmt;
 
 use llvet_memory::{Breach, Key, Point, Pointer, Promise, Routine};
-use llvet_report::{Fault, Finding, Limit, Note, Outcome, Remark, Role, Site, Taint};
+use llvet_report::{Fault, Finding, Limit, Note, Outcome, Remark, Role, Site, Suppressible, Taint};
 use llvet_semantics::{Origin, Rule, Scalar, Stop, Value};
 use rustc_hash::FxHashSet;
 
 use super::origins::{DeferredLoad, Node};
+use super::suppression::Suppressed;
 use super::{Engine, Machine};
 
 /// The most calls that a finding lists.
@@ -40,6 +41,7 @@ pub(crate) struct Findings {
     pub warnings: Vec<Finding>,
     pub hints: FxHashSet<String>,
     pub incomplete_choices: Vec<&'static str>,
+    pub suppressed: Suppressed,
     told: FxHashSet<Told>,
 }
 
@@ -51,10 +53,15 @@ impl<E: Engine> Machine<'_, E> {
         let mut stack = self.sites(frames, FRAMES_SHOWN);
         stack.splice(..0, self.evaluating_for.and_then(|point| self.program.site(point)));
         let omitted_frames = if stack.len() < FRAMES_SHOWN { 0 } else { frames.len().saturating_sub(FRAMES_SHOWN + 1) };
-        Finding { fault, stack, omitted_frames, remarks }
+        Finding { stack, omitted_frames, remarks, ..Finding::without_place(fault) }
     }
 
-    pub(crate) fn end(&mut self, outcome: Outcome) -> Stop {
+    pub(crate) fn end(&mut self, mut outcome: Outcome) -> Stop {
+        if let Outcome::Undefined(finding) = &mut outcome
+            && self.suppression_of(finding).is_some()
+        {
+            finding.suppressible = Suppressible::NoThoughMatched;
+        }
         self.findings.outcome.get_or_insert(outcome);
         Stop
     }
@@ -83,16 +90,20 @@ impl<E: Engine> Machine<'_, E> {
         self.end_at_ub(Fault::Stated(Some(rule), why.to_string()), Vec::new())
     }
 
-    /// Reports UB. `Ok` means that its rule is off, or that the run keeps going.
+    /// Reports UB. `Ok` means that its rule is off, that it is suppressed, or that the run keeps going.
     #[cold]
     pub(crate) fn breach(&mut self, fault: Fault, remarks: Vec<Remark>) -> Result<(), Stop> {
         match fault.rule() {
-            Some(rule) if !self.options.checks.has(rule) => Ok(()),
+            Some(rule) if !self.options.checks.has(rule) || self.suppresses(rule) => Ok(()),
             _ => self.report_ub(self.finding(fault, remarks)),
         }
     }
 
-    pub(crate) fn report_ub(&mut self, finding: Finding) -> Result<(), Stop> {
+    pub(crate) fn report_ub(&mut self, mut finding: Finding) -> Result<(), Stop> {
+        if self.suppresses_finding(&finding) {
+            return Ok(());
+        }
+        finding.suppressible = Suppressible::Yes;
         if !self.options.keep_going {
             return Err(self.end(Outcome::Undefined(finding)));
         }
@@ -106,6 +117,9 @@ impl<E: Engine> Machine<'_, E> {
     /// Whether a breach of `rule` by the running access has a cause that has not been reported. It counts as reported
     /// from here on.
     pub(crate) fn has_new_cause(&mut self, rule: Rule, promise: Option<Promise>) -> bool {
+        if self.suppresses(rule) {
+            return false;
+        }
         let point = self.point();
         let told = &self.findings.told;
         !told.contains(&Told::Undefined(Some(rule), self.program.site(point)))
@@ -116,6 +130,9 @@ impl<E: Engine> Machine<'_, E> {
     /// Whether an access is not the second to run off the end of one object, as `strlen` does after a short `strcpy`.
     pub(crate) fn is_new_overrun(&mut self, breach: &Breach) -> bool {
         let Some(slot) = breach.object.filter(|_| self.options.keep_going) else { return true };
+        if self.options.checks.has(Rule::OutOfBounds) && self.suppresses_breach(Rule::OutOfBounds, breach) {
+            return false;
+        }
         let object = &self.memory.objects()[slot];
         if !object.holds(breach.address, 0) {
             return true;
@@ -135,15 +152,17 @@ impl<E: Engine> Machine<'_, E> {
     }
 
     /// Whether a warning here would say anything new. Making one is slow, and a loop may earn it every time round.
-    pub(crate) fn would_warn(&self, rule: Rule) -> bool {
+    pub(crate) fn would_warn(&mut self, rule: Rule) -> bool {
         let warning = Told::Warning(Some(rule), self.program.site(self.point()));
-        self.options.checks.has(rule) && !self.findings.told.contains(&warning)
+        self.options.checks.has(rule) && !self.suppresses(rule) && !self.findings.told.contains(&warning)
     }
 
-    pub(crate) fn report_warning(&mut self, finding: Finding) -> Result<(), Stop> {
-        if !self.findings.told.insert(Told::Warning(finding.rule(), finding.site())) {
+    pub(crate) fn report_warning(&mut self, mut finding: Finding) -> Result<(), Stop> {
+        let warning = Told::Warning(finding.rule(), finding.site());
+        if self.suppresses_finding(&finding) || !self.findings.told.insert(warning) {
             return Ok(());
         }
+        finding.suppressible = Suppressible::Yes;
         if self.options.deny_warnings {
             return self.report_ub(finding);
         }
@@ -170,7 +189,9 @@ impl<E: Engine> Machine<'_, E> {
         mut remarks: Vec<Remark>,
     ) -> Result<(), Stop> {
         let (Some(origin), Some(taint)) = (value.origin(), Taint::of(value)) else { return Ok(()) };
-        if self.options.checks.has(rule) && !self.report_deferred(origin, &role)? {
+        let is_checked = self.options.checks.has(rule);
+        let is_excused = is_checked && (self.origins.is_reported(origin) || self.suppresses_use(rule, origin));
+        if is_checked && !is_excused && !self.report_deferred(origin, &role)? {
             let is_doubtful = taint == Taint::PerhapsUndef;
             if if is_doubtful { self.would_warn(rule) } else { self.is_new_source(origin) } {
                 remarks.extend(self.history(origin));
@@ -182,6 +203,11 @@ impl<E: Engine> Machine<'_, E> {
             }
         }
         if matches!(rule, Rule::UndefinedAddress | Rule::LibraryInput) && value.width() == self.pointer_width() {
+            if is_excused {
+                self.findings.suppressed.derailed_step = Some(self.step_count());
+            } else if self.options.keep_going {
+                self.findings.told.insert(Told::Derailed(self.point()));
+            }
             self.go_on_with_address(Pointer::of(value));
         }
         Ok(())
@@ -192,7 +218,6 @@ impl<E: Engine> Machine<'_, E> {
         let path: Vec<_> = self.origins.path(origin).collect();
         let (made_at, source) = self.origins.node(path[path.len() - 1]);
         let first_hop = match source {
-            Node::Reported => return false,
             // One object may have several fields that were never written.
             Node::Unwritten => Some(path.iter().nth_back(1).map_or(self.point(), |&hop| self.origins.node(hop).0)),
             Node::Literal if made_at == Point::NONE => Some(self.point()),
@@ -204,9 +229,6 @@ impl<E: Engine> Machine<'_, E> {
     /// Poison and undef have no provenance. So that the run can go on as hardware would, the address reaches whatever
     /// object lies there.
     fn go_on_with_address(&mut self, pointer: Pointer) {
-        if self.options.keep_going {
-            self.findings.told.insert(Told::Derailed(self.point()));
-        }
         if self.memory.object_of(pointer).is_none()
             && let Some(slot) = self.memory.objects().any_at(pointer.address)
         {

@@ -3,6 +3,7 @@
 mod actor;
 mod callers;
 mod context;
+mod coverage;
 mod describe;
 mod engine;
 mod findings;
@@ -12,6 +13,7 @@ mod library_call;
 mod origins;
 mod process;
 mod scheduler;
+mod suppression;
 mod thread;
 
 use std::collections::BTreeMap;
@@ -37,6 +39,7 @@ pub(crate) use thread::{
 pub use thread::{Cleanup, Frame, Thread, Window};
 
 use self::callers::CallerTable;
+use self::coverage::Counters;
 use self::findings::Findings;
 use self::library_call::LibraryCall;
 use crate::boundary::{Choices, Inspector, Monitor, Options};
@@ -67,6 +70,7 @@ pub struct Machine<'m, E: Engine> {
 
     pub(crate) scheduler: Scheduler<E::Registers>,
     pub(crate) findings: Findings,
+    counters: Counters,
     pub(crate) choices: &'m mut dyn Choices,
     /// Whose approximations the run gets, once it has asked for one.
     chosen_processor: Option<u64>,
@@ -119,6 +123,7 @@ impl<'m, E: Engine> Machine<'m, E> {
             scheduler: Scheduler::default(),
             library_call: LibraryCall::default(),
             findings: Findings::default(),
+            counters: Counters::default(),
             chosen_processor: None,
             choices,
             monitor: Some(monitor),

@@ -31,7 +31,7 @@ pub(crate) enum Node {
     Literal,
     /// Bytes of the object that was made at the node's point.
     Unwritten,
-    /// A read that has been reported, and that the run went on from. What it gave causes no further report.
+    /// A read that has been reported or suppressed, and that the run went on from. What it gave causes no further report.
     Reported,
     /// A load that was UB unless it was speculated.
     Deferred {

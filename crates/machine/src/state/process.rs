@@ -97,6 +97,7 @@ impl<'m, E: Engine> Machine<'m, E> {
             library_call: _,
             findings: _,
             fuzz_input: _,
+            counters: _,
             chosen_processor: _,
             choices: _,
             monitor: _,

@@ -157,6 +157,9 @@ impl<'m, E: Engine> Machine<'m, E> {
         if scalar.origin().is_some() {
             // An undef value might keep the contract or not. Leaving it undef claims less than poison would.
             let Some(&Stated { header, .. }) = must_be_defined else { return Ok(()) };
+            if self.excuses_undefined(scalar) {
+                return Ok(());
+            }
             let remarks = self.stated_remark(header, Note::DefinedPromised);
             return self.undefined_use(Rule::NoUndef, self.role_of(subject), scalar, remarks);
         }
@@ -164,7 +167,8 @@ impl<'m, E: Engine> Machine<'m, E> {
             match first_broken(self.module, contract, ty, &scalar.bits) {
                 Some(broken) if must_be_defined.is_some() => {
                     let remarks = self.stated_remark(header, Note::Promised(broken.rule().name()));
-                    return self.breach(Fault::Value(self.role_of(subject), broken), remarks);
+                    let fault = Fault::Value(self.role_of(subject), broken);
+                    return self.breach_by_value(scalar, contract.dereferenceable, fault, remarks);
                 }
                 Some(broken) => {
                     self.make_poison(scalar, subject, &broken, header);
@@ -179,7 +183,8 @@ impl<'m, E: Engine> Machine<'m, E> {
             if let Some((why, object_remarks)) = self.not_dereferenceable(pointer, length, mode)? {
                 let fault = Fault::NotDereferenceable(self.role_of(subject), Bytes(length), why);
                 let promised = Note::Promised(fault.rule().map_or("dereferenceable", Rule::name));
-                return self.breach(fault, [self.stated_remark(header, promised), object_remarks].concat());
+                let remarks = [self.stated_remark(header, promised), object_remarks].concat();
+                return self.breach_by_value(scalar, length, fault, remarks);
             }
         }
         Ok(())

@@ -89,7 +89,7 @@ impl<E: Engine> Machine<'_, E> {
         }
         self.memory.renew_roots(kept);
         // A run that goes past stale pointers may still reach any object.
-        if collects && self.memory.is_sweep_due() && !self.options.keep_going {
+        if collects && self.memory.is_sweep_due() && !self.options.may_pass_over() {
             let at = self.trace();
             self.memory.sweep(kept.iter().chain(&self.thread.statepoints.live), at);
         }

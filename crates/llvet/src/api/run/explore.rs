@@ -229,7 +229,7 @@ impl Presenter<'_> {
     fn new_faults(&mut self, behaviour: &llvet_explore::Behaviour) -> Vec<Diagnostic> {
         let run = &behaviour.run;
         let severity = if behaviour.is_ub() { Severity::Error } else { Severity::Warning };
-        let last = run.outcome.finding().map(|finding| (severity, ending::of(&run.outcome).name, finding));
+        let last = run.outcome.finding().map(|finding| (severity, ending::name(&run.outcome), finding));
         let warnings = run.warnings.iter().chain(&run.leaks).map(|finding| (Severity::Warning, "warning", finding));
         let all = last.into_iter().chain(warnings);
         let new = all.filter(|(_, kind, finding)| self.told.insert((kind, finding.rule(), finding.site())));
@@ -239,8 +239,8 @@ impl Presenter<'_> {
     /// A behaviour as one line, and as an entry of the report.
     fn summarise(&mut self, behaviour: &llvet_explore::Behaviour) -> (String, String) {
         let llvet_explore::Behaviour { run, stdout, stderr, runs, .. } = behaviour;
-        let outcome = ending::of(&run.outcome);
-        let mut entry = json!({ "outcome": outcome.name, "status": outcome.status, "steps": run.steps, "runs": runs });
+        let (outcome, status) = (ending::name(&run.outcome), ending::status(&run.outcome));
+        let mut entry = json!({ "outcome": outcome, "status": status, "steps": run.steps, "runs": runs });
         let mut parts = vec![ending::summary(&run.outcome)];
         if let Some(finding) = run.outcome.finding() {
             entry["message"] = finding.message().as_str().into();

@@ -3,6 +3,8 @@
 use llvet_builder::internal::Account;
 use llvet_diagnostic::{Narrator, Place, Severity};
 use llvet_machine::{Finding, Site};
+use llvet_report::Suppressible;
+use llvet_run::suppressions::line_for;
 
 use crate::Diagnostic;
 
@@ -13,6 +15,34 @@ pub(crate) fn describe(
     kind: &'static str,
     finding: &Finding,
 ) -> Diagnostic {
+    let full = narrator.diagnostic(severity, kind, finding);
+    publish(narrator, full, finding)
+}
+
+/// The same, with what a suppression could do about it.
+pub(super) fn describe_with_advice(
+    narrator: &mut Narrator<'_>,
+    severity: Severity,
+    kind: &'static str,
+    finding: &Finding,
+) -> Diagnostic {
+    let mut full = narrator.diagnostic(severity, kind, finding);
+    match finding.suppressible {
+        Suppressible::Yes => {
+            if let Some(line) = line_for(narrator.module, &narrator.reporter.sources, finding) {
+                full = full.help(format!("to pass over it, add this line to a file for --suppress:\n  {line}"));
+                full.fields.insert("suppression".to_owned(), line.into());
+            }
+        }
+        Suppressible::NoThoughMatched => {
+            full = full.note("a suppression matches, but llvet cannot go on past this fault");
+        }
+        Suppressible::No => {}
+    }
+    publish(narrator, full, finding)
+}
+
+fn publish(narrator: &mut Narrator<'_>, mut full: llvet_diagnostic::Diagnostic, finding: &Finding) -> Diagnostic {
     let mut related = Vec::new();
     for remark in &finding.remarks {
         related.push(note(narrator, "note", remark.message(), &remark.stack, remark.site()));
@@ -20,7 +50,6 @@ pub(crate) fn describe(
     for &site in finding.stack.iter().filter(|site| site.inst.is_some()).skip(1) {
         related.push(note(narrator, "caller", "called from here".to_owned(), &[site], Some(site)));
     }
-    let mut full = narrator.diagnostic(severity, kind, finding);
     let position = source_position(narrator, &finding.stack);
     // A module that was built may have debug info, and no other places.
     full.place = full.place.or(position.clone());

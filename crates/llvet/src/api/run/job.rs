@@ -97,7 +97,7 @@ impl Job<'_> {
         [stdout, stderr]: [Box<dyn Write>; 2],
         monitor: &mut dyn Monitor,
     ) -> llvet_machine::Run {
-        let Self { runner, program: Program { loaded, options, id }, .. } = self;
+        let Self { runner, program: Program { loaded, options, id, .. }, .. } = self;
         let (grants, stdout_is_terminal) = (runner.grants.clone(), runner.stdout_is_terminal);
         let stdin_file = runner.stdin_file.clone();
         let host_programs = Some(llvet_run::host_programs::allow(runner.allowed_programs.clone(), runner.shares_stdin));

@@ -68,7 +68,7 @@ impl Runner {
             Ok(llvet_run::missing_imports(ir(module)).map_err(|outcome| {
                 let finding = outcome.finding().expect("loading does not exit");
                 let mut narrator = Narrator { reporter, module: ir(module) };
-                describe(&mut narrator, Severity::Error, llvet_run::ending::of(&outcome).name, finding)
+                describe(&mut narrator, Severity::Error, llvet_run::ending::name(&outcome), finding)
             }))
         })?;
         let globals = globals.inspect_err(|error| self.watcher.tell(Event::Diagnostic(error)))?;

@@ -8,7 +8,7 @@ use llvet_diagnostic::{Diagnostic, Narrator, Severity};
 use llvet_machine::{Finding, Inspector, Monitor, Site};
 use llvet_semantics::Value;
 
-use super::fault::describe;
+use super::fault::describe_with_advice;
 use crate::api::watcher::Watcher;
 use crate::{Event, Progress};
 
@@ -29,7 +29,7 @@ impl Relay<'_> {
 
     fn tell(&mut self, severity: Severity, kind: &'static str, finding: &Finding) {
         self.flush();
-        self.watcher.tell(Event::Diagnostic(&describe(&mut self.narrator, severity, kind, finding)));
+        self.watcher.tell(Event::Diagnostic(&describe_with_advice(&mut self.narrator, severity, kind, finding)));
     }
 }
 

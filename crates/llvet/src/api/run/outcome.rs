@@ -1,13 +1,15 @@
 //! What a run came to.
 
-use llvet_diagnostic::{Ending, Narrator, Severity};
+use llvet_diagnostic::{Narrator, Severity};
+use llvet_run::coverage::count_lines;
 use llvet_run::ending;
 use llvet_semantics::Value;
 
+use super::coverage::Coverage;
 use super::datum::kind_of;
-use super::fault::describe;
+use super::fault::describe_with_advice;
 use super::program::Program;
-use crate::{Data, Datum, Diagnostic};
+use crate::{Data, Datum, Diagnostic, Suppressed};
 
 /// Why a run ended.
 ///
@@ -60,7 +62,12 @@ pub struct Run {
     pub leaks: Vec<Diagnostic>,
     /// A warning, if the run did not offer the choices of its [`Replay`](crate::Replay).
     pub strayed: Option<Diagnostic>,
-    ending: Ending,
+    /// The [suppressions](crate::Runner::suppress) that covered any fault.
+    pub suppressed: Vec<Suppressed>,
+    /// How often each line ran, if that was [asked for](crate::Runner::coverage).
+    pub coverage: Option<Coverage>,
+    verdict: &'static str,
+    status: u8,
 }
 
 impl Outcome {
@@ -80,7 +87,7 @@ impl Outcome {
 
     fn of(narrator: &mut Narrator<'_>, outcome: &llvet_machine::Outcome) -> Self {
         use llvet_machine::Outcome as End;
-        let mut fault = |severity, finding| describe(narrator, severity, ending::of(outcome).name, finding);
+        let mut fault = |severity, finding| describe_with_advice(narrator, severity, ending::name(outcome), finding);
         match outcome {
             End::Exit(status) => Self::Exit(*status),
             End::Indeterminate(finding) => Self::Indeterminate(fault(Severity::Error, finding)),
@@ -97,12 +104,12 @@ impl Outcome {
 impl Run {
     /// The `outcome` in the command's report, such as `exit` or `ub`. It is `ub` if the run went past any.
     pub fn verdict(&self) -> &'static str {
-        self.ending.name
+        self.verdict
     }
 
     /// The status that `llvet run` exits with.
     pub fn status(&self) -> u8 {
-        self.ending.status
+        self.status
     }
 
     pub(super) fn of(
@@ -111,8 +118,14 @@ impl Run {
         run: &llvet_machine::Run,
         [stdout, stderr]: [Vec<u8>; 2],
     ) -> Self {
+        let first_ub = run.passed_over.first().cloned().map(llvet_machine::Outcome::Undefined);
+        let decisive = first_ub.as_ref().unwrap_or(&run.outcome);
+        let lines = || Coverage(count_lines(narrator.module, &narrator.reporter.sources, &run.executed));
+        let coverage = program.options.counts_instructions.then(lines);
+        let suppressed =
+            run.suppressed.iter().map(|(&index, &count)| Suppressed::new(&program.suppressions[index], count));
         let mut all = |severity, kind, findings: &[_]| {
-            findings.iter().map(|finding| describe(narrator, severity, kind, finding)).collect()
+            findings.iter().map(|finding| describe_with_advice(narrator, severity, kind, finding)).collect()
         };
         let ty = program.loaded.result_type();
         let datum = |value: &Value| match value {
@@ -135,7 +148,10 @@ impl Run {
             leaks: all(Severity::Warning, "leak", &run.leaks),
             outcome: Outcome::of(narrator, &run.outcome),
             strayed: None,
-            ending: if run.passed_over.is_empty() { ending::of(&run.outcome) } else { ending::UB },
+            suppressed: suppressed.collect(),
+            coverage,
+            verdict: ending::name(decisive),
+            status: ending::status(decisive),
         }
     }
 }

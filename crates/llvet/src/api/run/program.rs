@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 use std::path::Path;
+use std::sync::Arc;
 
 use llvet_diagnostic::{Diagnostic, Failure, Reporter};
 use llvet_ir::Module;
 use llvet_machine::{Options, least_vscale};
+use llvet_run::suppressions::{Matcher, Suppression};
 use llvet_run::{LoadedProgram, call};
 use llvet_semantics::Value;
 
@@ -29,6 +31,7 @@ pub(super) enum Argument {
 pub(super) struct Program<'m> {
     pub loaded: LoadedProgram<'m>,
     pub options: Options,
+    pub suppressions: Vec<Suppression>,
     pub id: RunId,
 }
 
@@ -60,7 +63,13 @@ impl<'m> Program<'m> {
         options.entry.clone_from(&loaded.entry.name);
         options.engine = runner.settings.engine_kind();
         options.keep_going = runner.keep_going;
-        Ok(Self { loaded, options, id })
+        options.counts_instructions = runner.has_coverage;
+        let suppressions = runner.suppressions.0.clone();
+        if !suppressions.is_empty() {
+            let matcher = Matcher { suppressions: suppressions.clone(), sources: reporter.sources.clone() };
+            options.suppressor = Some(Arc::new(matcher));
+        }
+        Ok(Self { loaded, options, suppressions, id })
     }
 
     pub fn converter(&self) -> Converter<'_> {

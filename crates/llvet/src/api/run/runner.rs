@@ -18,7 +18,9 @@ use super::job;
 use super::program::{Argument, Entry};
 use super::stream::Stream;
 use crate::api::watcher::{Watcher, error_of, usage};
-use crate::{Console, Data, Datum, Diagnostic, Event, Halt, HostCall, Module, Outcome, Replay, Run, Settings};
+use crate::{
+    Console, Data, Datum, Diagnostic, Event, Halt, HostCall, Module, Outcome, Replay, Run, Settings, Suppressions,
+};
 
 /// Runs a module as `llvet run` does, in this thread.
 ///
@@ -60,6 +62,8 @@ pub struct Runner {
     pub(super) seed: u64,
     pub(super) settings: Settings,
     pub(super) keep_going: bool,
+    pub(super) suppressions: Suppressions,
+    pub(super) has_coverage: bool,
     pub(super) timeout: Option<Duration>,
     pub(super) replay: Option<Replay>,
     pub(super) trace: Option<Box<dyn Write>>,
@@ -221,6 +225,18 @@ impl Runner {
     /// Goes on past undefined behaviour where it can, and lists each site once in [`Run::passed_over`].
     pub fn keep_going(mut self, is_on: bool) -> Self {
         self.keep_going = is_on;
+        self
+    }
+
+    /// Adds known faults, which the run passes over and counts in [`Run::suppressed`].
+    pub fn suppress(mut self, suppressions: &Suppressions) -> Self {
+        self.suppressions.0.extend_from_slice(&suppressions.0);
+        self
+    }
+
+    /// Counts how often each line runs, for [`Run::coverage`].
+    pub fn coverage(mut self, is_on: bool) -> Self {
+        self.has_coverage = is_on;
         self
     }
 

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufReader, Read, Seek};
 use std::path::Path;
 
-use llvet::{Input, Replay};
+use llvet::{Coverage, Input, Replay, Sarif};
 use serde_json::Value;
 
 use super::own_ir;
@@ -26,6 +26,8 @@ pub enum Kind {
     Statistics,
     Report,
     Replay,
+    Sarif,
+    Coverage,
 }
 
 impl Kind {
@@ -40,6 +42,8 @@ impl Kind {
             Self::Statistics => "a table of statistics",
             Self::Report => "a report that llvet wrote",
             Self::Replay => "a replay file",
+            Self::Sarif => "a SARIF log that llvet wrote",
+            Self::Coverage => "coverage that llvet wrote",
         }
     }
 
@@ -62,6 +66,8 @@ impl Kind {
             Self::Statistics => first_line.is_some_and(|line| line.contains(": ") && line.ends_with(" used")),
             Self::Report => json(file).is_some_and(|it| it["format"].is_u64() && it["outcome"].is_string()),
             Self::Replay => json(file).is_some_and(|it| Replay::parse(it.to_string().as_bytes()).is_ok()),
+            Self::Sarif => json(file).is_some_and(|it| Sarif::parse(&it.to_string()).is_ok()),
+            Self::Coverage => first_line.is_some_and(|line| Coverage::parse(line).is_ok()),
         };
         Ok(is_same_kind || (text.trim().is_empty() && (head.len() as u64) < HEAD_BYTES))
     }

@@ -149,6 +149,29 @@ impl Output {
         file::replace(target, fill).map_err(cannot_write)
     }
 
+    /// The folder of its file, unless it is a stream.
+    pub fn folder(&self) -> Option<&Path> {
+        if let Destination::File { target, .. } = &self.destination { target.parent() } else { None }
+    }
+
+    /// Waits until no other process is updating the file, and gives a lock that keeps them out, with the file's text.
+    /// The lock is on the folder, since writing puts another file in this one's place. A stream gives nothing.
+    pub fn lock_and_read(&self) -> Result<Option<(File, String)>, Failure> {
+        let Destination::File { target, .. } = &self.destination else { return Ok(None) };
+        let read = || {
+            let folder = File::open(file::folder_of(target))?;
+            folder.lock()?;
+            let text = if target.exists() { fs::read_to_string(target)? } else { String::new() };
+            Ok(Some((folder, text)))
+        };
+        read().map_err(Failure::cannot("add to", &self.path))
+    }
+
+    /// The failure for a file whose contents cannot be kept.
+    pub fn cannot_add_to(&self, why: &str) -> Failure {
+        Failure::cannot("add to", &self.path)(io::Error::other(why))
+    }
+
     /// `produce`, and then the stamp for `file` if this output gets one. A stream may lead to a file that a later `-o` names.
     fn stamping(
         &self,

@@ -1,28 +1,9 @@
-//! How a tool ends: with a verdict of its own, or with a failure that kept it from reaching one.
+//! What can keep a tool from reaching a verdict.
 
 use std::path::Path;
 use std::{fmt, io};
 
 use crate::Diagnostic;
-
-/// How a run ended, as the command tells it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Ending {
-    /// The report's `outcome`.
-    pub name: &'static str,
-    /// The exit status.
-    pub status: u8,
-}
-
-impl Ending {
-    /// Ctrl-C, with the status that a shell gives a process that SIGINT ended.
-    pub const INTERRUPTED: Self = Self::new("interrupted", 130);
-
-    /// The ending called `name`.
-    pub const fn new(name: &'static str, status: u8) -> Self {
-        Self { name, status }
-    }
-}
 
 /// Why a tool stopped before it had a verdict.
 #[derive(Debug)]
