@@ -6,7 +6,10 @@ use std::ops::Range;
 const USUAL_ARGUMENTS: [&str; 6] =
     ["std::allocator", "std::char_traits", "std::less", "std::hash", "std::equal_to", "std::default_delete"];
 /// What the library's names are in a source, once the usual arguments are gone.
-const SPELLINGS: [(&str, &str); 8] = [
+const SPELLINGS: [(&str, &str); 10] = [
+    // An empty pack of arguments, and clang's name for the type of a lambda.
+    (",>", ">"),
+    ("::$_", "::lambda_"),
     ("std::__cxx11::", "std::"),
     ("std::__1::", "std::"),
     ("[abi:cxx11]", ""),
@@ -26,6 +29,9 @@ pub fn as_in_source(name: &str) -> String {
     let mut name = elided(name, DEEPEST);
     while let Some(usual) = usual_argument(&name) {
         name.replace_range(usual, "");
+    }
+    while let Some((whole, container)) = iterator(&name) {
+        name.replace_range(whole, &format!("{container}::iterator"));
     }
     // The demangler parts closing brackets with a space, as C++98 had to.
     let name = name.replace(" >", ">");
@@ -70,6 +76,19 @@ fn usual_argument(name: &str) -> Option<Range<usize>> {
         let (before, template) = name[..brackets.start].rsplit_once(", ")?;
         let is_last = name[brackets.end..].trim_start().starts_with('>');
         (is_last && USUAL_ARGUMENTS.contains(&template)).then_some(before.len()..brackets.end)
+    })
+}
+
+/// Where the library's name for the iterator of a vector or a string is, with the container's name.
+fn iterator(name: &str) -> Option<(Range<usize>, String)> {
+    argument_lists(name).into_iter().find_map(|ArgumentList { brackets, .. }| {
+        let start = name[..brackets.start].strip_suffix("__gnu_cxx::__normal_iterator")?.len();
+        // The first argument is a pointer, which has no comma outside its own arguments.
+        let arguments = &name[brackets.start + 1..brackets.end - 1];
+        let nested = argument_lists(arguments);
+        let is_outermost = |&at: &usize| !nested.iter().any(|list| list.brackets.contains(&at));
+        let comma = arguments.match_indices(',').map(|(at, _)| at).find(is_outermost)?;
+        Some((start..brackets.end, arguments[comma + 1..].trim().to_owned()))
     })
 }
 
@@ -122,6 +141,8 @@ mod tests {
         let pair = format!("std::pair<{STRING} const, int>");
         let name = format!("std::map<{STRING}, int, std::less<{STRING} >, std::allocator<{pair} > >::at");
         assert_eq!(as_in_source(&name), "std::map<std::string, int>::at");
+        let iterator = "__gnu_cxx::__normal_iterator<P<A, B>*, std::vector<P<A, B>, std::allocator<P<A, B> > > >";
+        assert_eq!(as_in_source(iterator), "std::vector<P<A, B>>::iterator");
         assert_eq!(as_in_source("f(int, std::allocator<int> const&)"), "f(int, std::allocator<int> const&)");
     }
 

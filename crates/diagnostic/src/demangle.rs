@@ -16,7 +16,10 @@ pub fn demangle(symbol: &str) -> String {
 
 /// The same without its parameters, and as a source spells it: `std::vector<int>::at`.
 pub fn qualified_name(symbol: &str) -> String {
-    abridge::as_in_source(&demangle_as(symbol, DemangleOptions::new().no_return_type().no_params()))
+    let name = demangle_as(symbol, DemangleOptions::new().no_return_type().no_params());
+    // A method's qualifiers outlast its parameters.
+    let qualifiers = [" &&", " &", " volatile", " const"];
+    abridge::as_in_source(qualifiers.iter().fold(&name[..], |name, it| name.strip_suffix(it).unwrap_or(name)))
 }
 
 /// The same without template arguments: `std::vector::at`.

@@ -2,15 +2,19 @@
 
 use llvet_ir::Module;
 use llvet_report::{
-    Action, BrokenValue, DescribedObject, Fault, Finding, MemoryFault, Mode, NotDereferenceable, Note, ObjectName,
-    Place, Problem, Role,
+    Action, BrokenValue, Fault, Finding, MemoryFault, Mode, NotDereferenceable, Note, ObjectName, Place, Problem, Role,
 };
 use llvet_semantics::Rule;
 
+use crate::Frame;
 use crate::demangle::demangle_within;
 
-/// The finding's message, led by its cause.
-pub fn headline(module: &Module, finding: &Finding) -> String {
+/// The finding's message, led by its cause. `frames` is its stack.
+pub fn headline(module: &Module, finding: &Finding, frames: &[Frame]) -> String {
+    // Which of its helpers a library handed the value to means nothing to its user.
+    let innermost = frames.iter().find(|frame| !frame.is_external);
+    let entry = frames.iter().take_while(|frame| frame.is_in_library()).last();
+    let entry = entry.filter(|_| innermost.is_some_and(Frame::is_in_library)).map(|frame| &frame.symbol);
     let text = match &finding.fault {
         Fault::NotDereferenceable(role, length, why) => handover(module, role).and_then(|subject| {
             Some(match why {
@@ -26,15 +30,17 @@ pub fn headline(module: &Module, finding: &Finding) -> String {
             })
         }),
         Fault::Value(role, BrokenValue::Null) => handover(module, role).map(|subject| subject + " a null pointer"),
-        Fault::UndefinedUse(..) => cause(finding).map(|cause| format!("{cause}: {}", finding.fault)),
+        Fault::UndefinedUse(..) => cause(finding).map(|cause| match entry {
+            Some(entry) => format!("{cause}, inside @\"{entry}\""),
+            None => format!("{cause}: {}", finding.fault),
+        }),
         Fault::Memory(MemoryFault {
             action: Action::Access(mode, _),
-            place: Place::In(DescribedObject { name, size }, _),
+            place: Place::In(object, _),
             problem: Problem::Race { thread, earlier },
             ..
         }) => {
             let verb = if *mode == Mode::Write { "writes" } else { "reads" };
-            let object = DescribedObject { name: name.clone(), size: *size };
             Some(format!("data race: thread {thread} {verb} {object}, unordered with a {earlier}"))
         }
         _ => None,
@@ -84,9 +90,11 @@ fn cause(finding: &Finding) -> Option<&'static str> {
         Note::Unwritten { .. } => Some("use of uninitialised memory"),
         Note::PoisonMade { rule: Rule::Nsw, .. } => Some("signed overflow"),
         Note::PoisonMade { rule: Rule::Nuw, .. } => Some("unsigned overflow"),
-        Note::PoisonMade { rule: Rule::Inbounds | Rule::GepWrap, .. } => Some("a pointer has left its object"),
-        Note::PoisonMade { rule: Rule::ShiftAmount, .. } => Some("a shift goes too far"),
-        Note::PoisonMade { rule: Rule::FloatToInt, .. } => Some("a float does not fit its integer type"),
+        Note::PoisonMade { rule: Rule::Inbounds | Rule::GepWrap, .. } => {
+            Some("use of a pointer that is null or out of bounds")
+        }
+        Note::PoisonMade { rule: Rule::ShiftAmount, .. } => Some("shift by too many bits"),
+        Note::PoisonMade { rule: Rule::FloatToInt, .. } => Some("conversion of a float that is out of range"),
         Note::PoisonMade { rule: Rule::Lifetime, .. } => Some("use of a variable after its scope"),
         _ => None,
     })

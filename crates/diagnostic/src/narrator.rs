@@ -44,7 +44,7 @@ impl Narrator<'_> {
         // Someone who gave IR knows its symbols. Someone who gave source knows only the names there.
         let is_generated = frames.iter().any(|frame| frame.is_generated);
         let readable = |text: String| if is_generated { in_source_terms(&text) } else { text };
-        let message = if is_generated { headline(self.module, finding) } else { finding.message() };
+        let message = if is_generated { headline(self.module, finding, &frames) } else { finding.message() };
         let mut diagnostic = Diagnostic::new(severity, finding.rule().map_or(kind, Rule::name), message);
         if let Some((place, beneath)) = self.quotation(&frames) {
             diagnostic.place = Some(place);
@@ -100,13 +100,12 @@ impl Narrator<'_> {
 
     fn add_remark(&mut self, diagnostic: &mut Diagnostic, remark: &Remark, message: String) {
         let frames = self.frames(&remark.stack);
-        if is_unseen(&frames) {
-            // What a library promises is no news to its user.
-            if !matches!(remark.note, Note::Promised(_) | Note::DefinedPromised | Note::CalleeDefined) {
-                let name = abridged_name(&frames[frames.len() - 1].symbol, NAME_ROOM);
-                diagnostic.details.push(Detail::Note(message.replacen("here", &format!("in `{name}`"), 1)));
-            }
+        if frames.first().is_some_and(|frame| frame.is_generated && is_implicit(&remark.note, frame)) {
             return;
+        }
+        if is_unseen(&frames) {
+            let name = abridged_name(&frames[frames.len() - 1].symbol, NAME_ROOM);
+            return diagnostic.details.push(Detail::Note(message.replacen("here", &format!("in `{name}`"), 1)));
         }
         let Some((place, beneath)) = self.quotation(&frames) else {
             return diagnostic.details.push(Detail::Note(message));
@@ -179,6 +178,17 @@ impl Narrator<'_> {
             }
             None => line.to_owned(),
         }
+    }
+}
+
+/// Whether a note is of a promise that the user did not write: a library's, or one that every reference and every
+/// argument makes. Only C must ask for `nonnull`.
+fn is_implicit(note: &Note, frame: &Frame) -> bool {
+    match note {
+        Note::DefinedPromised | Note::Promised("dereferenceable") => true,
+        Note::Promised("nonnull" | "align") if frame.symbol != frame.function => true,
+        Note::Promised(_) | Note::CalleeDefined => frame.is_in_library(),
+        _ => false,
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{Place, Sources};
 /// Tells the parts of Rust's library that have no debug info.
 const RUST_LIBRARY: [&str; 4] = ["core::", "alloc::", "std::", "__rustc::"];
 /// The bytes that a summary gives to a call's name and place together, and the least of them that the name gets.
-const LINE_ROOM: usize = 98;
+const LINE_ROOM: usize = 94;
 const LEAST_NAME_ROOM: usize = 40;
 
 /// One call in a stack, which may have been inlined.
@@ -153,9 +153,9 @@ pub fn summary(frames: &[Frame], most: usize, omitted: usize) -> String {
 /// called, and the user's own callers.
 pub fn outline(frames: &[Frame], most: usize) -> Option<String> {
     let first_own = frames.iter().position(|frame| !frame.is_in_library())?;
-    let entry = frames[..first_own].last().map(|frame| format!("through {}", frame.short_text()));
+    let entry = frames[..first_own].last().map(|frame| format!("inside {}", frame.short_text()));
     let callers = frames[first_own + 1..].iter().filter(|frame| frame.is_written_by_user());
-    let callers = callers.map(|frame| format!("from {}", frame.short_text()));
+    let callers = callers.map(|frame| format!("called from {}", frame.short_text()));
     let lines: Vec<_> = entry.into_iter().chain(callers).take(most).collect();
     (!lines.is_empty()).then(|| lines.join("\n"))
 }

@@ -26,8 +26,8 @@ mod step;
 
 pub use boundary::{
     ALLOCATION_FUNCTIONS, Choices, Continuation, EngineKind, FUZZ_INITIALIZER, FUZZ_TARGET, Guest, Host, HostCall,
-    HostFunction, Inspector, Kernel, Kind, Match, Monitor, NextProgram, Options, PROGRAM_START, ProcessEnd, ProcessId, Reply,
-    SYSTEM_CALL, SanitizerCheck, Seeded, Suppressor, Wakeup,
+    HostFunction, Inspector, Kernel, Kind, Match, Monitor, NextProgram, Options, PROGRAM_START, ProcessEnd, ProcessId,
+    Reply, SYSTEM_CALL, SanitizerCheck, Seeded, Suppressor, Wakeup,
 };
 pub use driver::imports::{Supplier, imports};
 pub use driver::run;

@@ -15,8 +15,9 @@ use wildmatch::WildMatch;
 
 use crate::settings::{rule_or_group_name, rules_named};
 
-/// Leaving an object is one fault, which shows at the step, at the reference or at the access, whichever comes first.
-const LEAVING_AN_OBJECT: [Rule; 4] = [Rule::Inbounds, Rule::GepWrap, Rule::Dereferenceable, Rule::OutOfBounds];
+/// Leaving an object is one fault, which shows at the subscript, the step, the reference or the access, whichever comes first.
+const LEAVING_AN_OBJECT: [Rule; 6] =
+    [Rule::ArrayIndex, Rule::PointerOverflow, Rule::Inbounds, Rule::GepWrap, Rule::Dereferenceable, Rule::OutOfBounds];
 /// The most bytes of a name that a suggested line spells out.
 const LONGEST_NAME: usize = 64;
 
@@ -155,6 +156,10 @@ pub fn line_for(module: &Module, sources: &Sources, finding: &Finding) -> Option
 /// A glob of readable length that matches `name`, and survives being shown and pasted.
 fn glob_for(name: &str) -> String {
     let start = &name[..name.floor_char_boundary(LONGEST_NAME)];
-    let glob = start.replace(|it: char| it == '#' || !(it.is_ascii_graphic() || it.is_alphanumeric()), "?");
+    let is_plain = |it: char| it == ' ' || it.is_ascii_graphic() || it.is_alphanumeric();
+    let mut glob = start.replace(|it| !is_plain(it), "?").replace(" #", " ?");
+    if glob.trim() != glob {
+        glob = glob.replace(' ', "?");
+    }
     if start == name { glob } else { glob + "*" }
 }
