@@ -1,0 +1,30 @@
+# NEEDS: clang++
+# WHY: A report on C++ leads with the user's own line, names things as the source does, and fits a screen.
+set -eu
+"$LLVET" run mistakes.cpp --save-ir mistakes.ll -- overrun 2> first || true
+clang++-22 -c -emit-llvm -Xclang -disable-llvm-passes mistakes.ll -o mistakes.bc
+mkdir elsewhere && cd elsewhere
+
+check() {
+  mistake=$1; shift
+  "$LLVET" run ../mistakes.bc -- "$mistake" 2> report && exit 1
+  cat report
+  [ "$(wc -l < report)" -le 40 ]
+  # The scratch folder's name has any length.
+  [ "$(sed 's|/[^ ]*/mistakes|mistakes|' report | wc -L)" -le 120 ]
+  if grep -E '_Z|__cxx11|allocator<|char_traits|/usr/' report; then exit 1; fi
+  for text; do grep -qF -- "$text" report; done
+}
+check overrun 'out of bounds: `std::vector<int>::operator[]`' 'return values[3];' 'values{1, 2, 3};'
+check far_overrun 'out of bounds' 'return values[30];'
+check invalidated 'which was freed' 'first->size()' 'inside std::vector<std::string>::push_back'
+check dangling_view 'which was freed' 'view.compare("y")' 'std::string text(40'
+check moved '`Account::deposit(int)` is called on a null pointer' 'account->deposit(5);'
+check captured 'variable `count`' 'counter()::lambda_0::operator()' 'calls in libraries'
+check erased 'which was freed' '++first' 'inside std::map<std::string, std::vector<int>>::erase'
+
+# The line that each report shows is all that it takes to get past it.
+for mistake in overrun far_overrun invalidated dangling_view captured; do
+  "$LLVET" run ../mistakes.bc -- $mistake 2>&1 | grep ' fun:' > known.supp
+  "$LLVET" run ../mistakes.bc --suppress known.supp -- $mistake
+done
