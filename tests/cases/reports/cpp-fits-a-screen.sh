@@ -1,18 +1,18 @@
 # NEEDS: clang++
 # WHY: A report on C++ leads with the user's own line, names things as the source does, and fits a screen.
 set -eu
-"$LLVET" run mistakes.cpp --save-ir mistakes.ll -- overrun 2> first || true
-clang++-22 -c -emit-llvm -Xclang -disable-llvm-passes mistakes.ll -o mistakes.bc
-mkdir elsewhere && cd elsewhere
+mkdir build elsewhere
+(cd build && "$LLVET" c++ -O2 ../mistakes.cpp -o mistakes)
+cd elsewhere
 
 check() {
   mistake=$1; shift
-  "$LLVET" run ../mistakes.bc -- "$mistake" 2> report && exit 1
+  ../build/mistakes "$mistake" 2> report && exit 1
   cat report
   [ "$(wc -l < report)" -le 40 ]
   # The scratch folder's name has any length.
   [ "$(sed 's|/[^ ]*/mistakes|mistakes|' report | wc -L)" -le 120 ]
-  if grep -E '_Z|__cxx11|allocator<|char_traits|/usr/' report; then exit 1; fi
+  if grep -E '_Z|__cxx11|allocator<|char_traits|/usr/|\.\./' report; then exit 1; fi
   for text; do grep -qF -- "$text" report; done
 }
 check overrun 'out of bounds: `std::vector<int>::operator[]`' 'return values[3];' 'values{1, 2, 3};'
@@ -25,6 +25,6 @@ check erased 'which was freed' '++first' 'inside std::map<std::string, std::vect
 
 # The line that each report shows is all that it takes to get past it.
 for mistake in overrun far_overrun invalidated dangling_view captured; do
-  "$LLVET" run ../mistakes.bc -- $mistake 2>&1 | grep ' fun:' > known.supp
-  "$LLVET" run ../mistakes.bc --suppress known.supp -- $mistake
+  ../build/mistakes $mistake 2>&1 | grep ' fun:' > known.supp
+  LLVET_FLAGS='--suppress known.supp' ../build/mistakes $mistake
 done

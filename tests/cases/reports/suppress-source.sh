@@ -47,9 +47,8 @@ int main(void) {
 }
 C
 printf 'data-race fun:work\nsigned-overflow fun:hash\nleak fun:lose\n' > b.supp
-clang-22 -fwrapv b.c -o native
 for seed in 0 1 2; do
   "$LLVET" run b.c --seed $seed --check leaks --deny warnings --suppress b.supp > out 2> err
-  ./native | cmp - out
+  [ "$(cat out)" = "914711941 1" ]
   [ "$(grep -c ' by b.supp:' err)" = 3 ]
 done

@@ -63,7 +63,8 @@ pub struct Args {
     pub(super) reports: ReportFlags,
 }
 
-pub fn run(args: Args, outputs: &mut Outputs, reporter: &Reporter) -> Result<Ending, Failure> {
+pub fn run(mut args: Args, outputs: &mut Outputs, reporter: &Reporter) -> Result<Ending, Failure> {
+    args.program.keeps_unused = args.reports.has_coverage();
     match load_and_run(&args, outputs, reporter) {
         Err(Failure::Invalid) => Ok(INVALID),
         result => result,
@@ -71,7 +72,7 @@ pub fn run(args: Args, outputs: &mut Outputs, reporter: &Reporter) -> Result<End
 }
 
 fn load_and_run(args: &Args, outputs: &mut Outputs, reporter: &Reporter) -> Result<Ending, Failure> {
-    args.reports.claim(outputs, Writers::One)?;
+    args.reports.claim(outputs, if args.program.launch.is_some() { Writers::Many } else { Writers::One })?;
     let mut runner = args.program.runner(&args.settings)?.seed(args.seed).keep_going(args.keep_going);
     runner = args.reports.apply(runner)?;
     runner = args.dir.iter().try_fold(runner, Runner::dir)?;

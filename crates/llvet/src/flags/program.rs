@@ -47,6 +47,9 @@ pub struct ProgramFlags {
     /// The executable that has been started, if this is its run. It is the first of the files.
     #[arg(skip)]
     pub launch: Option<Launch>,
+    /// Whether that is to be loaded with the functions that nothing calls.
+    #[arg(skip)]
+    pub keeps_unused: bool,
 }
 
 /// How source files become IR.
@@ -90,7 +93,8 @@ impl ProgramFlags {
         let saved_ir = self.save_ir.as_deref().map(|path| outputs.claim(path, Kind::Ir)).transpose()?;
         let loader = replay.into_iter().fold(self.compilation.loader(reporter)?, Loader::for_replay);
         if let Some(Launch { executable, libraries, .. }) = self.launch.as_ref().filter(|_| self.files.len() == 1) {
-            let load = if self.entry.is_some() { Loader::whole_executable } else { Loader::executable };
+            let is_whole = self.keeps_unused || self.entry.is_some();
+            let load = if is_whole { Loader::whole_executable } else { Loader::executable };
             return Ok(load(&loader, executable, libraries)?);
         }
         let mut inputs = Vec::new();

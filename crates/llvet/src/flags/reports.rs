@@ -35,6 +35,10 @@ impl ReportFlags {
         for path in &self.suppress {
             runner = runner.suppress(&Suppressions::read(path)?);
         }
-        Ok(runner.coverage(self.lcov.is_some()))
+        Ok(runner.coverage(self.has_coverage()))
+    }
+
+    pub fn has_coverage(&self) -> bool {
+        self.lcov.is_some()
     }
 }
