@@ -4,8 +4,9 @@ use cpp_demangle::{DemangleOptions, Symbol};
 
 use crate::abridge;
 
-/// The bytes that a name may take in a sentence.
-const ROOM_IN_TEXT: usize = 44;
+/// The bytes that a name may take in a sentence: with its parameters, and without.
+const SIGNATURE_ROOM: usize = 32;
+const NAME_ROOM: usize = 48;
 /// How much of a symbol is searched for a start that can be read. The search takes quadratic time.
 const LONGEST_START: usize = 2048;
 
@@ -29,11 +30,15 @@ pub fn bare_name(symbol: &str) -> String {
 
 /// The name in at most `room` bytes, with its parameters if they fit.
 pub(crate) fn abridged(symbol: &str, room: usize) -> String {
-    let signature = abridge::as_in_source(&demangle_as(symbol, DemangleOptions::new().no_return_type()));
-    if signature.len() <= room { signature } else { abridged_name(symbol, room) }
+    signature_within(symbol, room).unwrap_or_else(|| abridged_name(symbol, room))
 }
 
-/// The same, without its parameters in any case.
+fn signature_within(symbol: &str, room: usize) -> Option<String> {
+    let signature = abridge::as_in_source(&demangle_as(symbol, DemangleOptions::new().no_return_type()));
+    (signature.len() <= room).then_some(signature)
+}
+
+/// The name in at most `room` bytes, without its parameters.
 pub(crate) fn abridged_name(symbol: &str, room: usize) -> String {
     abridge::within(&qualified_name(symbol), room)
 }
@@ -56,10 +61,8 @@ pub fn demangle_within(text: &str) -> String {
         let end = piece.find(|c: char| !c.is_ascii_alphanumeric() && !"_$.".contains(c)).unwrap_or(piece.len());
         let quoted = piece.strip_prefix('"').and_then(|quoted| quoted.split_once('"'));
         let (symbol, rest) = quoted.unwrap_or(piece.split_at(end));
-        done += &match demangle(symbol) == symbol {
-            true => format!("@{piece}"),
-            false => format!("`{}`{rest}", abridged(symbol, ROOM_IN_TEXT)),
-        };
+        let name = || signature_within(symbol, SIGNATURE_ROOM).unwrap_or_else(|| abridged_name(symbol, NAME_ROOM));
+        done += &if demangle(symbol) == symbol { format!("@{piece}") } else { format!("`{}`{rest}", name()) };
     }
     done
 }

@@ -25,6 +25,9 @@ pub fn headline(module: &Module, finding: &Finding, frames: &[Frame]) -> String 
                 NotDereferenceable::Released(Place::In(object, _)) => {
                     format!("{subject} a pointer to {object}, whose lifetime has ended")
                 }
+                NotDereferenceable::TooShort(place @ Place::In(object, offset)) if *offset as u64 >= object.size => {
+                    format!("out of bounds: {subject} {place}")
+                }
                 NotDereferenceable::TooShort(place) => format!("out of bounds: {subject} {length} at {place}"),
                 _ => return None,
             })
