@@ -47,6 +47,8 @@ struct Shape {
     rust: String,
     /// The way to each scalar that gets a value, such as `.m0[1]`, with its type in C.
     scalars: Vec<(String, &'static str)>,
+    /// Clang's `va_arg` of such a type claims an alignment that a saved register lacks, which is UB of its own.
+    is_over_aligned: bool,
 }
 
 pub struct Sources {
@@ -72,7 +74,7 @@ pub fn generate(seed: u64) -> Sources {
 
 fn scalar(index: usize) -> Shape {
     let (c, rust) = SCALARS[index];
-    Shape { c: c.to_owned(), rust: rust.to_owned(), scalars: vec![(String::new(), c)] }
+    Shape { c: c.to_owned(), rust: rust.to_owned(), scalars: vec![(String::new(), c)], is_over_aligned: false }
 }
 
 fn list(items: impl IntoIterator<Item = String>) -> String {
@@ -118,11 +120,14 @@ impl Generator {
             2 => ("__attribute__((aligned(16)))", ", align(16)"),
             _ => ("", ""),
         };
+        let mut is_over_aligned = rust_layout == ", align(16)";
         let count = 1 + self.below(3);
         let active = self.below(count);
         let (mut c_members, mut rust_members, mut scalars) = (String::new(), String::new(), Vec::new());
         for index in 0..count {
-            let Shape { c, rust, scalars: inner } = self.member(rust_layout == ", packed");
+            let member = self.member(rust_layout == ", packed");
+            is_over_aligned |= member.is_over_aligned;
+            let Shape { c, rust, scalars: inner, .. } = member;
             let length = self.one_in(5).then(|| 1 + self.below(3));
             let elements = length.map_or(vec![String::new()], |it| (0..it).map(|at| format!("[{at}]")).collect());
             c_members += &length.map_or(format!("{c} m{index}; "), |length| format!("{c} m{index}[{length}]; "));
@@ -134,7 +139,7 @@ impl Generator {
         let keyword = if is_union { "union" } else { "struct" };
         self.sources.c += &format!("typedef {keyword} {c_layout} {{ {c_members}}} {name};\n");
         self.sources.rust += &format!("#[repr(C{rust_layout})] {keyword} {name} {{ {rust_members}}} copy!({name});\n");
-        self.shapes.push(Shape { c: name.clone(), rust: name, scalars });
+        self.shapes.push(Shape { c: name.clone(), rust: name, scalars, is_over_aligned });
     }
 
     /// Statements that declare the variable `name`, and give it a value.
@@ -158,9 +163,11 @@ impl Generator {
     fn add_call(&mut self, number: usize) {
         let (count, is_variadic, is_indirect) = (1 + self.below(10), self.one_in(4), self.one_in(3));
         let first_scalar = if is_variadic { FIRST_PROMOTED } else { 0 };
-        let mut pick = || match self.one_in(3) {
-            true => scalar(first_scalar + self.below(SCALARS.len() - first_scalar)),
-            false => self.any_shape(),
+        let mut pick = || match self.any_shape() {
+            shape if self.one_in(3) || (is_variadic && shape.is_over_aligned) => {
+                scalar(first_scalar + self.below(SCALARS.len() - first_scalar))
+            }
+            shape => shape,
         };
         let (args, result): (Vec<_>, _) = ((0..count).map(|index| (format!("a{index}"), pick())).collect(), pick());
         let mut reordered = args.clone();

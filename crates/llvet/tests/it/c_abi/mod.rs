@@ -1,5 +1,6 @@
 //! Calls between Rust and C with random types, against native runs. `C_ABI_SEED` picks other programs.
 
+mod front_ends;
 mod generator;
 
 use std::process::Command;
@@ -28,7 +29,8 @@ fn compare_with_native_run(processor: &str, launcher: &str) {
     output_of(&scratch, &format!("{clang} r.o -static -o native"));
     let native = output_of(&scratch, &format!("{launcher} ./native"));
 
-    assert_eq!(scratch.run(&["link", "r-optimised.bc", "c-optimised.bc", "-o", "linked.ll"]).status, 0);
+    let optimised = llvet::Loader::new().load(["r-optimised.bc", "c-optimised.bc"].map(|name| scratch.path(name)));
+    std::fs::write(scratch.path("linked.ll"), optimised.unwrap().to_string()).unwrap();
     for inputs in [&["c-source.bc", "r-source.bc"][..], &["linked.ll"], &["linked.ll", "--engine", "reference"]] {
         let run = scratch.run(&[&["run"], inputs].concat());
         assert_eq!((run.ending(), run.stderr.as_str()), ((0, "exit"), ""), "{inputs:?}");
