@@ -4,6 +4,7 @@ mod chart;
 mod imports;
 mod measure;
 mod shapes;
+mod start;
 mod workloads;
 
 use std::path::PathBuf;
@@ -39,6 +40,8 @@ enum Table {
     Shapes,
     /// Reading and verifying the programs, as text and as bitcode, beside `opt -passes=verify`
     Reading,
+    /// The start of a Rust file beside rustc, and of a C test beside its native build; it fails if one is over its limit
+    Start,
     /// The share of the programs in a folder that import nothing from libc, libm or libstdc++ that llvet lacks
     Imports,
 }
@@ -219,6 +222,7 @@ fn main() -> Result<()> {
         Table::Checks => bench.checks(),
         Table::Scaling => bench.scaling(),
         Table::Reading => bench.reading(),
+        Table::Start => start::print(&bench.timer),
         Table::Imports => imports::print(&bench.timer.llvet, &folder),
         Table::Shapes => bench.shapes(&only),
     })

@@ -1,15 +1,15 @@
 //! Source files as inputs: C and C++ through clang, Rust through rustc.
 
 use std::ffi::OsStr;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use llvet_diagnostic::{Diagnostic, Failure, Place, Reporter};
-use llvet_process::{Process, Scratch, tool};
+use llvet_process::{Process, tool};
 
 use crate::clang::{clang_driver, compile_source};
 use crate::langf::compile_langf;
-use crate::{Content, Input, read, read_bytes};
+use crate::rust::compile_rust;
+use crate::{Input, read, read_bytes};
 
 /// How source files become IR.
 #[derive(Clone, Debug, Default)]
@@ -27,12 +27,9 @@ pub struct Compilation {
 }
 
 impl Compilation {
-    pub(crate) fn level(&self) -> &str {
+    /// The level, as it follows `-O`.
+    pub fn level(&self) -> &str {
         self.level.as_deref().unwrap_or("0")
-    }
-
-    pub(crate) fn rust_debug_info(&self) -> &'static str {
-        if self.full_debug_info { "full" } else { "line-tables-only" }
     }
 }
 
@@ -46,26 +43,6 @@ pub fn read_or_compile(path: &Path, how: &Compilation, reporter: &mut Reporter) 
         Some("cfg") => compile_langf(path, reporter),
         _ => read(path, reporter),
     }
-}
-
-/// Fat LTO brings the standard library into the module, but rustc does it only if it also links.
-fn compile_rust(path: &Path, how: &Compilation, reporter: &mut Reporter) -> Result<Input, Failure> {
-    let mut rustc = compiler_for(path, "rustc", reporter)?;
-    for (flag, value) in [("--edition", "2021"), ("--crate-name", "main")] {
-        if !how.rust_flags.iter().any(|given| given.starts_with(flag)) {
-            rustc = rustc.args([flag, value]);
-        }
-    }
-    let scratch = Scratch::new()?;
-    let rustc = rustc
-        .args(["-Clto=fat", "-Ccodegen-units=1", "--emit=llvm-ir,link", "--out-dir"])
-        .arg(scratch.folder())
-        .args([format!("-Copt-level={}", how.level()), format!("-Cdebuginfo={}", how.rust_debug_info())])
-        .args(&how.rust_flags);
-    run_compiler(rustc, path, reporter)?;
-    let ir = ir_files_in(scratch.folder()).next().unwrap_or_default();
-    let bytes = fs::read(ir).map_err(|error| Failure::system("cannot read the IR that rustc wrote", &error))?;
-    Ok(Input::generated(path, Content::Bytes(bytes)))
 }
 
 /// The newest compiler called `name`. An unreadable `source` is reported first, as any other input would be.
@@ -89,12 +66,6 @@ pub(crate) fn run_compiler(compiler: Process<'_>, source: &Path, reporter: &mut 
 
 pub(crate) fn refuse_source(source: &Path, message: String, reporter: &mut Reporter) -> Failure {
     reporter.refuse(&Diagnostic::error("compile", message).at(Place::whole_file(source.display())))
-}
-
-/// The `.ll` files in `folder`.
-pub(crate) fn ir_files_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    paths.filter(|path| path.extension().is_some_and(|extension| extension == "ll"))
 }
 
 /// Keeps a file's name from being read as a flag or a response file.

@@ -110,7 +110,7 @@ impl Finished {
 pub struct Process<'a> {
     program: PathBuf,
     arguments: Vec<OsString>,
-    variables: Vec<(&'a str, &'a str)>,
+    variables: Vec<(&'a str, &'a OsStr)>,
     folder: Option<&'a Path>,
     input: Option<&'a [u8]>,
     limits: Option<ResourceLimits>,
@@ -149,8 +149,8 @@ impl<'a> Process<'a> {
     }
 
     /// Adds a variable to the environment, which is otherwise llvet's.
-    pub fn env(mut self, name: &'a str, value: &'a str) -> Self {
-        self.variables.push((name, value));
+    pub fn env(mut self, name: &'a str, value: &'a (impl AsRef<OsStr> + ?Sized)) -> Self {
+        self.variables.push((name, value.as_ref()));
         self
     }
 

@@ -1,6 +1,5 @@
 //! `llvet cc` and `llvet c++`
 
-use std::env;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -18,8 +17,7 @@ pub struct Args {
 
 /// `compiler` is [`Compiler::c`] or [`Compiler::cpp`].
 pub fn run(args: Args, compiler: fn(PathBuf) -> Compiler, reporter: &Reporter) -> Result<Ending, Failure> {
-    let llvet = env::current_exe().map_err(|error| Failure::system("cannot find llvet's own file", &error))?;
-    Ok(match compiler(llvet).watch(reporter.watcher()).run(args.arguments)? {
+    Ok(match compiler(super::own_path()?).watch(reporter.watcher()).run(args.arguments)? {
         0 => Ending::OK,
         status => Ending { status, ..Ending::INVALID },
     })

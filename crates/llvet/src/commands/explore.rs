@@ -67,13 +67,14 @@ impl Args {
 pub fn run(args: Args, outputs: &mut Outputs, reporter: &Reporter) -> Result<Ending, Failure> {
     let module = args.program.load(None, outputs, reporter)?;
     let (mut progress, mut show) = (Progress::start(), reporter.watcher());
-    let runner = args.program.runner(&args.settings)?.seed(args.seed).watch(move |event| match event {
-        Event::Progress(llvet::Progress::Explored { runs, behaviours, .. }) => {
-            progress.update(|| format!("{}, {}", count(runs, "run"), count(behaviours, "behaviour")));
-            interrupt::poll()
-        }
-        _ => show(event),
-    });
+    let runner =
+        args.program.runner(&args.settings, &args.program.arguments)?.seed(args.seed).watch(move |event| match event {
+            Event::Progress(llvet::Progress::Explored { runs, behaviours, .. }) => {
+                progress.update(|| format!("{}, {}", count(runs, "run"), count(behaviours, "behaviour")));
+                interrupt::poll()
+            }
+            _ => show(event),
+        });
     let runner = match args.program.stdin()? {
         Some(file) => runner.stdin_file(file),
         None => runner.stdin_from(Keyboard),

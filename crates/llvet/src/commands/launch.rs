@@ -1,6 +1,6 @@
 //! `llvet launch EXECUTABLE LIBRARY... -- ARGV0 ARG...`, which an executable that llvet linked replaces itself with.
 //!
-//! It is `llvet run` with the flags in `LLVET_FLAGS`, on the real system.
+//! It is `llvet run` with the flags in `LLVET_FLAGS`, on the real system. `launch-tests` is the same for Rust's tests.
 
 use std::ffi::OsString;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
@@ -20,6 +20,8 @@ pub struct Launch {
     /// Its `argv[0]`.
     pub name: OsString,
     pub arguments: Vec<OsString>,
+    /// Whether each of its Rust tests is to be a run of its own.
+    pub is_test_suite: bool,
 }
 
 impl Launch {
@@ -27,7 +29,9 @@ impl Launch {
     pub fn parse(words: &[OsString]) -> Option<Self> {
         let (ours, theirs) = words.split_at(words.iter().position(|word| word == "--")?);
         let [command, executable, libraries @ ..] = ours else { return None };
-        (command == "launch").then(|| Self {
+        let is_test_suite = command == "launch-tests";
+        (command == "launch" || is_test_suite).then(|| Self {
+            is_test_suite,
             executable: executable.into(),
             libraries: libraries.iter().map(PathBuf::from).collect(),
             name: theirs.get(1).cloned().unwrap_or_default(),

@@ -2,6 +2,7 @@
 //!
 //! One that writes a file claims it from [`Outputs`] before it starts its work.
 
+mod cargo;
 mod cc;
 mod completions;
 mod diff;
@@ -54,6 +55,10 @@ pub enum Command {
     Completions(completions::Args),
     Gen(generate::Args),
     Langf(langf::Args),
+    #[command(hide = true)]
+    Cargo(cargo::Args),
+    #[command(hide = true)]
+    CargoLinker(cargo::LinkerArgs),
 }
 
 impl Command {
@@ -78,7 +83,7 @@ impl Command {
             Self::Reduce(args) => vec![&args.subject.file],
             Self::Opt(args) => vec![&args.file],
             Self::Langf(args) => vec![&args.file],
-            Self::Cc(_) | Self::Cxx(_) => Vec::new(),
+            Self::Cc(_) | Self::Cxx(_) | Self::Cargo(_) | Self::CargoLinker(_) => Vec::new(),
             Self::Fuzz(_) | Self::Explain(_) | Self::Doctor(_) | Self::Completions(_) | Self::Gen(_) => Vec::new(),
         }
     }
@@ -105,6 +110,8 @@ impl Command {
             Self::Run(args) => run::run(args, outputs, reporter),
             Self::Cc(args) => cc::run(args, Compiler::c, reporter),
             Self::Cxx(args) => cc::run(args, Compiler::cpp, reporter),
+            Self::Cargo(args) => cargo::run(args, reporter),
+            Self::CargoLinker(args) => cargo::link(args, reporter),
             Self::Test(args) => test::run(args, reporter),
             Self::Explore(args) => explore::run(args, outputs, reporter),
             Self::Refine(args) => refine::run(args, outputs, reporter),
@@ -122,6 +129,11 @@ impl Command {
             Self::Langf(args) => langf::run(args, outputs, reporter),
         }
     }
+}
+
+/// The path of this command, for the programs that are to start it again.
+pub fn own_path() -> Result<PathBuf, Failure> {
+    std::env::current_exe().map_err(|error| Failure::system("cannot find llvet's own file", &error))
 }
 
 /// Reads and verifies one file of IR.

@@ -1,6 +1,7 @@
 //! `llvet run`
 
 use std::cell::Cell;
+use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
@@ -11,6 +12,7 @@ use llvet::text::{count, visible};
 use llvet::{Event, Outcome, Replay, Run, Runner, Suppressed};
 use serde_json::{Value, json};
 
+use super::cargo::suite;
 use crate::flags::{ProgramFlags, ReportFlags, SettingFlags, parse_seconds};
 use crate::terminal::console::{Keyboard, Shared};
 use crate::terminal::interrupt::{self, Patience};
@@ -73,7 +75,31 @@ pub fn run(mut args: Args, outputs: &mut Outputs, reporter: &Reporter) -> Result
 
 fn load_and_run(args: &Args, outputs: &mut Outputs, reporter: &Reporter) -> Result<Ending, Failure> {
     args.reports.claim(outputs, if args.program.launch.is_some() { Writers::Many } else { Writers::One })?;
-    let mut runner = args.program.runner(&args.settings)?.seed(args.seed).keep_going(args.keep_going);
+    let mut runner = runner(args, &args.program.arguments)?;
+    let replay = args.replay.as_ref().map(Replay::read).transpose().map_err(|error| reporter.refuse(error))?;
+    runner = replay.iter().fold(runner, Runner::replay);
+    // Freeing a large module piece by piece takes time, and the process is about to end.
+    let module = std::mem::ManuallyDrop::new(args.program.load(replay.as_ref(), outputs, reporter)?);
+    let needs_one_run = args.debug || args.trace || replay.is_some();
+    if let Some(launch) = args.program.launch.as_ref().filter(|it| it.is_test_suite && !needs_one_run)
+        && let Some(ending) = suite::run(args, launch, &module, reporter)?
+    {
+        return Ok(ending);
+    }
+
+    let is_closed = Rc::default();
+    runner = connect(runner, args, &is_closed)?;
+    interrupt::catch(Patience::Brief);
+    runner = limit_time(runner, args);
+    // The debugger goes on without a reader of the program's output.
+    let is_closed = if args.debug { Rc::default() } else { is_closed };
+    let run = runner.watch(watcher(reporter.clone(), is_closed.clone())).run(&module)?;
+    if is_cut_short(&run, &is_closed) { Err(Failure::ClosedPipe) } else { Ok(Ending::new(run.verdict(), run.status())) }
+}
+
+/// All that the flags say, but for the streams, the time and a replay. The program gets `arguments`.
+pub(super) fn runner(args: &Args, arguments: &[OsString]) -> Result<Runner, Failure> {
+    let mut runner = args.program.runner(&args.settings, arguments)?.seed(args.seed).keep_going(args.keep_going);
     runner = args.reports.apply(runner)?;
     runner = args.dir.iter().try_fold(runner, Runner::dir)?;
     runner = args.read_dir.iter().try_fold(runner, Runner::read_dir)?;
@@ -81,22 +107,14 @@ fn load_and_run(args: &Args, outputs: &mut Outputs, reporter: &Reporter) -> Resu
     if args.debug && args.program.files.iter().any(|path| path.as_os_str() == "-") {
         return Err(Failure::usage("--debug reads its commands from standard input, so the IR must be in a file"));
     }
-    let replay = args.replay.as_ref().map(Replay::read).transpose().map_err(|error| reporter.refuse(error))?;
-    runner = replay.iter().fold(runner, Runner::replay);
-    // Freeing a large module piece by piece takes time, and the process is about to end.
-    let module = std::mem::ManuallyDrop::new(args.program.load(replay.as_ref(), outputs, reporter)?);
+    Ok(runner)
+}
 
-    let is_closed = Rc::default();
-    runner = connect(runner, args, &is_closed)?;
-    interrupt::catch(Patience::Brief);
-    if let Some(timeout) = args.timeout {
-        runner = runner.timeout(timeout);
-        interrupt::start_timer(timeout);
-    }
-    // The debugger goes on without a reader of the program's output.
-    let is_closed = if args.debug { Rc::default() } else { is_closed };
-    let run = runner.watch(watcher(reporter.clone(), is_closed.clone())).run(&module)?;
-    if is_cut_short(&run, &is_closed) { Err(Failure::ClosedPipe) } else { Ok(Ending::new(run.verdict(), run.status())) }
+/// Starts the clock of `--timeout`, for a run that is about to begin.
+pub(super) fn limit_time(runner: Runner, args: &Args) -> Runner {
+    let Some(timeout) = args.timeout else { return runner };
+    interrupt::start_timer(timeout);
+    runner.timeout(timeout)
 }
 
 /// Joins the program, the trace and the debugger to llvet's own streams. `is_closed` is set once a reader has gone.
@@ -142,7 +160,7 @@ fn is_cut_short(run: &Run, is_closed: &Cell<bool>) -> bool {
 }
 
 /// Tells how the run ended.
-fn conclude(run: &Run, reporter: &Reporter) {
+pub(super) fn conclude(run: &Run, reporter: &Reporter) {
     run.outcome.fault().into_iter().chain(&run.leaks).chain(&run.strayed).for_each(|fault| reporter.emit(fault));
     if let Some(result) = &run.value_text {
         reporter.say(&format!("returned {result}"));

@@ -9,6 +9,7 @@ use llvet::{Diagnostic, Input, Loader, Module, Replay, Runner};
 
 use super::{Engine, SettingFlags};
 use crate::commands::launch::Launch;
+use crate::commands::own_path;
 use crate::terminal::output::{Kind, Output, Outputs, SAVED};
 use crate::terminal::{Failure, Reporter};
 
@@ -20,7 +21,7 @@ pub struct ProgramFlags {
     pub files: Vec<PathBuf>,
     /// The program's arguments
     #[arg(last = true, value_name = "ARG")]
-    arguments: Vec<OsString>,
+    pub arguments: Vec<OsString>,
     /// Build and run the binary of the Cargo package at PATH
     #[arg(long, value_name = "PATH")]
     cargo: Option<PathBuf>,
@@ -99,7 +100,7 @@ impl ProgramFlags {
         }
         let mut inputs = Vec::new();
         if let Some(package) = &self.cargo {
-            inputs.push(loader.package(package, self.bin.as_deref())?);
+            inputs.push(loader.clone().command(own_path()?).package(package, self.bin.as_deref())?);
         }
         for path in &self.files {
             inputs.push(loader.read_or_compile(path)?);
@@ -116,8 +117,8 @@ impl ProgramFlags {
         callee.rsplit('@').next().unwrap_or_default().trim().trim_matches('"')
     }
 
-    /// A runner with all that these flags and `settings` say, but for the standard input.
-    pub fn runner(&self, settings: &SettingFlags) -> Result<Runner, Failure> {
+    /// A runner with all that these flags and `settings` say, but for the standard input. It passes `arguments`.
+    pub fn runner(&self, settings: &SettingFlags, arguments: &[OsString]) -> Result<Runner, Failure> {
         let mut runner = Runner::new().name(self.name()).settings(&settings.settings()?.engine(self.engine.into()));
         if let Some(launch) = &self.launch {
             runner = runner.name(&launch.name).real_system(&launch.executable)?;
@@ -125,7 +126,7 @@ impl ProgramFlags {
         if let Some(entry) = &self.entry {
             runner = runner.entry_text(entry);
         }
-        runner = self.arguments.iter().fold(runner, |runner, argument| runner.arg(argument.as_encoded_bytes()));
+        runner = arguments.iter().fold(runner, |runner, argument| runner.arg(argument.as_encoded_bytes()));
         Ok(self.env.iter().filter_map(variable).fold(runner, |runner, (name, value)| runner.env(name, value)))
     }
 

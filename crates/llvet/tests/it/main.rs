@@ -3,6 +3,7 @@
 mod bitcode;
 mod boundary;
 mod c_abi;
+mod cargo;
 mod checking;
 mod command;
 mod debugging;

@@ -43,7 +43,7 @@ fn unoptimised_cpp_keeps_its_scopes_and_the_saved_ir_has_the_same_fault() {
 }
 
 #[test]
-#[ignore = "needs rustc, and some seconds for LTO"]
+#[ignore = "needs rustc"]
 fn a_rust_fault_in_the_library_is_blamed_on_the_user_s_line() {
     let text = "fn main() {
     let raw = Box::into_raw(Box::new(1u32));
@@ -57,7 +57,7 @@ fn a_rust_fault_in_the_library_is_blamed_on_the_user_s_line() {
 }
 
 #[test]
-#[ignore = "needs cargo, and some seconds for LTO"]
+#[ignore = "needs cargo"]
 fn a_cargo_binary_runs_with_its_library() {
     let scratch =
         Scratch::with(&[("Cargo.toml", "[package]\nname = \"two-words\"\nedition = \"2021\"\n[workspace]\n")]);

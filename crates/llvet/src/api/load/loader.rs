@@ -1,7 +1,7 @@
 //! Reading, compiling, parsing and linking files, as the command does.
 
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use llvet_builder::internal::{Validity, from_ir};
 use llvet_diagnostic::{Failure, Reporter, Sources};
@@ -32,6 +32,7 @@ use crate::{Diagnostic, Event, Input, Module};
 pub struct Loader {
     pub(crate) compilation: Compilation,
     pub(crate) watcher: Watcher,
+    pub(super) command: Option<PathBuf>,
     entry: Option<String>,
 }
 
@@ -112,13 +113,6 @@ impl Loader {
         self.input(|reporter| llvet_input::read_or_compile(path.as_ref(), &self.compilation, reporter))
     }
 
-    /// Builds a binary of the Cargo package at `path`, with all its dependencies. `binary` is needed if it has several.
-    ///
-    /// Cargo runs the package's build scripts, and writes its messages to this process's standard error.
-    pub fn package(&self, path: impl AsRef<Path>, binary: Option<&str>) -> Result<Input, Diagnostic> {
-        self.input(|reporter| llvet_input::build_package(path.as_ref(), binary, &self.compilation, reporter))
-    }
-
     /// Parses an input, and does not verify it.
     pub fn parse(&self, input: Input) -> Result<Module, Diagnostic> {
         self.watcher.work(input.sources, |reporter| {
@@ -143,7 +137,7 @@ impl Loader {
         })
     }
 
-    fn input(
+    pub(super) fn input(
         &self,
         read: impl FnOnce(&mut Reporter) -> Result<llvet_input::Input, Failure>,
     ) -> Result<Input, Diagnostic> {

@@ -1,5 +1,6 @@
 //! The feature `load`: from files to modules, and the tools that only read a module.
 
+mod cargo;
 mod executable;
 mod graph;
 mod input;

@@ -1,5 +1,6 @@
 //! The feature `tools`: proving, optimising, generating, and testing programs and compilers.
 
+mod cargo;
 pub mod difftest;
 pub mod generate;
 pub mod opt;

@@ -1,4 +1,4 @@
-//! The compilers that a project's own build runs, as `llvet cc` and `llvet c++` do.
+//! The compilers that a project's own build runs, as `llvet cc`, `llvet c++` and `cargo llvet` do.
 //!
 //! ```no_run
 //! use llvet::project::Compiler;
@@ -15,6 +15,7 @@ use std::path::{self, PathBuf};
 use llvet_diagnostic::{Failure, Sources};
 use llvet_input::Language;
 
+pub use super::cargo::Cargo;
 use crate::api::watcher::Watcher;
 use crate::{Diagnostic, Event};
 
