@@ -27,7 +27,7 @@ define i32 @main() personality ptr null {
   %seven = call i32 @at({ i64, i64 } %span)
   call void @expect(i32 %seven, i32 7)
   ; The padding after the index is undef.
-  %one = call i32 @checked({ i64, i64 } %span)
+  %one = call x86_64_sysvcc i32 @checked({ i64, i64 } %span)
   call void @expect(i32 %one, i32 1)
 
   %lanes = call double @one_lane()

@@ -4,7 +4,7 @@
 //! of their own, and each has exactly the alignment that it asks for.
 
 use llvet_machine::{Family, Pointer};
-use llvet_semantics::Stop;
+use llvet_semantics::{Rule, Stop};
 
 use crate::call::{Call, LibraryResult, Table, portable, sig};
 
@@ -44,13 +44,12 @@ fn realloc(c: &mut Call<'_>) -> LibraryResult {
 }
 
 fn allocate(c: &mut Call<'_>, size: u64, align: u64, is_zeroed: bool) -> Result<Option<Pointer>, Stop> {
-    use llvet_semantics::Rule::LibraryContract;
     if size == 0 {
-        c.guest.undefined(LibraryContract, format_args!("Rust's allocator is asked for a block of 0 bytes"))?;
+        c.guest.undefined(Rule::LibraryContract, format_args!("Rust's allocator is asked for a block of 0 bytes"))?;
     }
     if !align.is_power_of_two() {
         let why = format_args!("Rust's allocator is asked for the alignment {align}, which is no power of two");
-        c.guest.undefined(LibraryContract, why)?;
+        c.guest.undefined(Rule::LibraryContract, why)?;
     }
     c.guest.allocate(Family::Rust, size, align, is_zeroed)
 }

@@ -84,6 +84,7 @@ impl<'m> Program<'m> {
         if site.call.convention != callee.convention
             && checks.has(Rule::CallingConvention)
             && !self.resumes_nothing(site, callee)
+            && !self.both_use_c_abi(site, callee)
         {
             let [call, callee] = [site.call.convention, callee.convention]
                 .map(|convention| convention.keyword().map_or(format!("cc {}", convention.0), str::to_owned));

@@ -52,10 +52,19 @@ impl<'m> Program<'m> {
                 || has_byval(self, &callee.attributes))
     }
 
+    /// Whether a call and another front end's function both have the C convention, under either of its names.
+    pub(super) fn both_use_c_abi(&self, site: CallSite<'m>, callee: &Function) -> bool {
+        let is_system_v = CAbi::of(self.module, self.triple) == Some(CAbi::SystemV);
+        let is_c = |convention| convention == Convention::C || (is_system_v && convention == Convention::SYSTEM_V);
+        is_c(site.call.convention)
+            && is_c(callee.convention)
+            && self.front_ends.differ(self.module, site.function, callee)
+    }
+
     /// Compares a call that [may cross](Self::may_cross) with its callee.
     pub(crate) fn crossing(&self, site: CallSite<'m>, callee: &Function) -> Crossing {
         let module = self.module;
-        if [site.call.convention, callee.convention] != [Convention::C; 2] {
+        if !self.both_use_c_abi(site, callee) {
             return Crossing::NotByCAbi;
         }
         let arguments: Values = (0..site.call.args.len())
