@@ -48,6 +48,8 @@ for input in one 'the corpus' absent; do
   [ "$(status -- "$input")" = 123 ]
   grep -q -e '--read-dir' err
 done
+[ "$(status --read-dir 'the corpus' -- 'the corpus/z')" = 0 ]
+[ "$(status --read-dir 'the corpus' -- 'the corpus/z' .)" = 123 ]
 [ "$(status --read-dir . -- none)" = 123 ]
 [ "$(status)" = 123 ]
 [ "$(status --read-dir . -- -merge=1 one)" = 123 ]

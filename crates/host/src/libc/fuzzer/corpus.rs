@@ -12,9 +12,10 @@ use crate::linux::fs::descriptor::{Descriptors, OpenFlags};
 use crate::linux::fs::io::close_descriptor;
 use crate::linux::fs::listing::entries_at;
 use crate::linux::fs::opening::open_path;
-use crate::linux::fs::paths::Name;
+use crate::linux::fs::paths::{Name, is_granted};
 use crate::linux::fs::status::path_metadata;
 use crate::linux::fs::{FileType, LastLink};
+use crate::linux::reality::is_real;
 
 /// An input that is longer, such as an endless device, is refused.
 const LONGEST_INPUT: u64 = 1 << 28;
@@ -32,6 +33,9 @@ pub(super) fn list(c: &mut Call<'_>, paths: &[Vec<u8>]) -> Result<Vec<Input>, Fa
         let metadata = path_metadata(c, &name, LastLink::Follow).map_err(|failure| input.refuse(c, failure))?;
         if metadata.file_type != FileType::Directory {
             inputs.push(input);
+        } else if !is_granted(c, &name)? {
+            // A folder above a granted one exists in memory, but without the host's files.
+            return Err(input.refuse(c, Errno::NOENT.into()));
         } else if seen_folders.insert(metadata.identity()) {
             let entries = entries_at(c, &name).map_err(|failure| input.refuse(c, failure))?;
             let mut names: Vec<_> =
@@ -43,7 +47,7 @@ pub(super) fn list(c: &mut Call<'_>, paths: &[Vec<u8>]) -> Result<Vec<Input>, Fa
     }
     if inputs.is_empty() {
         let folder = Input(paths[0].clone()).name();
-        let why = format_args!("`{folder}` has no input that the harness can see; `--read-dir` shows it a host folder");
+        let why = format_args!("the folder `{folder}` has no input to run the harness on");
         return Err(c.guest.refuse(why).into());
     }
     Ok(inputs)
@@ -79,7 +83,8 @@ impl Input {
 
     fn refuse(&self, c: &mut Call<'_>, failure: Failure) -> Failure {
         let Failure::Errno(errno) = failure else { return failure };
-        let advice = if errno == Errno::NOENT { "; one on the host needs `--read-dir FOLDER`" } else { "" };
+        let may_be_hidden = errno == Errno::NOENT && !is_real(c);
+        let advice = if may_be_hidden { "; one on the host needs `--read-dir FOLDER`" } else { "" };
         let Stop = c.guest.refuse(format_args!("cannot read the input `{}`: {}{advice}", self.name(), message(errno)));
         Failure::Stop
     }

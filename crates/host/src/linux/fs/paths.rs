@@ -204,6 +204,12 @@ pub(super) fn resolve_path(c: &mut Call<'_>, name: &Name, last_link: LastLink) -
     look_up(c, name, last_link, |_, _| Ok(()))
 }
 
+/// Whether a path that must exist is in a folder of the host that the program may use.
+pub(crate) fn is_granted(c: &mut Call<'_>, name: &Name) -> Result<bool, Failure> {
+    let path = find_path(c, name, LastLink::Follow)?;
+    Ok(c.state.get::<FileSystem>().on_host(&path.0).is_some())
+}
+
 /// Resolves a path that must exist.
 pub(super) fn find_path(c: &mut Call<'_>, name: &Name, last_link: LastLink) -> Result<Resolved, Failure> {
     look_up(c, name, last_link, |files, path| files.metadata(path).map(drop))
