@@ -40,10 +40,12 @@ pub fn as_in_source(name: &str) -> String {
 
 /// `name` in at most `room` bytes. Its innermost template arguments go first, and its start last.
 pub fn within(name: &str, room: usize) -> String {
+    let name = &without_rust_modules(name);
     let mut forms = [name.to_owned()].into_iter().chain((0..DEEPEST).rev().map(|depth| elided(name, depth)));
     forms.find(|form| form.len() <= room).unwrap_or_else(|| {
         let shortest = elided(name, 0);
-        format!("...{}", &shortest[shortest.ceil_char_boundary(shortest.len() + 3 - room)..])
+        let end = &shortest[shortest.ceil_char_boundary(shortest.len() + 3 - room)..];
+        format!("...{}", end.find("::").map_or(end, |separator| &end[separator..]))
     })
 }
 
@@ -56,6 +58,17 @@ pub fn without_arguments(name: &str) -> String {
         name.replace_range(start..list.brackets.end, "");
     }
     name
+}
+
+/// `Vec<T>::push` for `alloc::vec::Vec<T>::push`: the types of Rust's library are known by their own names.
+fn without_rust_modules(name: &str) -> String {
+    let is_in_path = |it: char| it.is_alphanumeric() || it == '_' || it == ':';
+    let type_start = |path: &str| {
+        let is_rust = ["core::", "alloc::", "std::"].iter().any(|root| path.starts_with(root));
+        let mut starts = path.match_indices("::").map(|(separator, _)| separator + 2);
+        starts.find(|&start| is_rust && path[start..].starts_with(char::is_uppercase)).unwrap_or(0)
+    };
+    name.split_inclusive(|it| !is_in_path(it)).map(|path| &path[type_start(path)..]).collect()
 }
 
 /// `name` with `<...>` for each list of arguments that lies in `depth` others.
@@ -152,6 +165,8 @@ mod tests {
         let forms = [60, 48, 40, 16].map(|room| within(name, room));
         let shorter = ["shop::Cart<std::pair<...>>::operator<< <int>", "shop::Cart<...>::operator<< <int>"];
         assert_eq!(forms, [name, shorter[0], shorter[1], "...rator<< <int>"]);
+        let rust = "<alloc::vec::Vec<my::Item> as core::ops::drop::Drop>::drop";
+        assert_eq!(within(rust, 80), "<Vec<my::Item> as Drop>::drop");
     }
 
     #[test]

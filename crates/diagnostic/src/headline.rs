@@ -15,8 +15,13 @@ pub fn headline(module: &Module, finding: &Finding, frames: &[Frame]) -> String 
     let innermost = frames.iter().find(|frame| !frame.is_external);
     let entry = frames.iter().take_while(|frame| frame.is_in_library()).last();
     let entry = entry.filter(|_| innermost.is_some_and(Frame::is_in_library)).map(|frame| &frame.symbol);
+    let subject = |role: &Role| match (entry, role) {
+        (Some(entry), Role::Result(callee)) if callee.strip_prefix('@') == Some(entry) => handover(module, role),
+        (Some(entry), _) => Some(format!("@\"{entry}\" uses")),
+        (None, _) => handover(module, role),
+    };
     let text = match &finding.fault {
-        Fault::NotDereferenceable(role, length, why) => handover(module, role).and_then(|subject| {
+        Fault::NotDereferenceable(role, length, why) => subject(role).and_then(|subject| {
             Some(match why {
                 NotDereferenceable::Null => format!("{subject} a null pointer"),
                 NotDereferenceable::Released(Place::In(object, _)) if object.name == ObjectName::Heap => {
@@ -32,7 +37,7 @@ pub fn headline(module: &Module, finding: &Finding, frames: &[Frame]) -> String 
                 _ => return None,
             })
         }),
-        Fault::Value(role, BrokenValue::Null) => handover(module, role).map(|subject| subject + " a null pointer"),
+        Fault::Value(role, BrokenValue::Null) => subject(role).map(|subject| subject + " a null pointer"),
         Fault::UndefinedUse(..) => cause(finding).map(|cause| match entry {
             Some(entry) => format!("{cause}, inside @\"{entry}\""),
             None => format!("{cause}: {}", finding.fault),
@@ -93,9 +98,7 @@ fn cause(finding: &Finding) -> Option<&'static str> {
         Note::Unwritten { .. } => Some("use of uninitialised memory"),
         Note::PoisonMade { rule: Rule::Nsw, .. } => Some("signed overflow"),
         Note::PoisonMade { rule: Rule::Nuw, .. } => Some("unsigned overflow"),
-        Note::PoisonMade { rule: Rule::Inbounds | Rule::GepWrap, .. } => {
-            Some("use of a pointer that is null or out of bounds")
-        }
+        Note::PoisonMade { rule: Rule::Inbounds | Rule::GepWrap, .. } => Some("use of a null or out-of-bounds pointer"),
         Note::PoisonMade { rule: Rule::ShiftAmount, .. } => Some("shift by too many bits"),
         Note::PoisonMade { rule: Rule::FloatToInt, .. } => Some("conversion of a float that is out of range"),
         Note::PoisonMade { rule: Rule::Lifetime, .. } => Some("use of a variable after its scope"),

@@ -104,12 +104,20 @@ impl Narrator<'_> {
             return;
         }
         if is_unseen(&frames) {
-            let name = abridged_name(&frames[frames.len() - 1].symbol, NAME_ROOM);
-            return diagnostic.details.push(Detail::Note(message.replacen("here", &format!("in `{name}`"), 1)));
+            let place = match remark.note {
+                // These go on to say how, which leaves no room for a name.
+                Note::PoisonMade { .. } | Note::UndefMade(_) | Note::FaultyLoad(_) => "in a library".to_owned(),
+                _ => format!("in `{}`", abridged_name(&frames[frames.len() - 1].symbol, NAME_ROOM)),
+            };
+            return diagnostic.details.push(Detail::Note(message.replacen("here", &place, 1)));
         }
         let Some((place, beneath)) = self.quotation(&frames) else {
             return diagnostic.details.push(Detail::Note(message));
         };
+        let is_just_quoted = diagnostic.place.as_ref() == Some(&place) && frames.iter().any(|it| it.is_generated);
+        if is_just_quoted && matches!(remark.note, Note::PoisonMade { .. } | Note::UndefMade(_)) {
+            return diagnostic.details.push(Detail::Note(message));
+        }
         diagnostic.details.push(Detail::Related(place, message));
         diagnostic.details.extend(beneath);
         if frames.iter().any(|frame| frame.is_generated) {
@@ -154,8 +162,9 @@ impl Narrator<'_> {
         let frame = frames.iter().find(|frame| frame.ir.is_some())?;
         let has_line = frame.source.as_ref().is_some_and(|source| source.line != 0);
         let ir = frame.ir.as_ref().filter(|_| frame.is_generated && has_line && !frame.is_in_library())?;
-        let code = cut_to(&demangle_within(&self.whole_code(ir)), CODE_ROOM);
-        Some(Detail::Note(format!("IR line {}: {code}", ir.line)))
+        // A sanitizer's check is no translation of the line.
+        let code = Some(self.whole_code(ir)).filter(|code| !code.contains("!nosanitize"))?;
+        Some(Detail::Note(format!("IR line {}: {}", ir.line, cut_to(&demangle_within(&code), CODE_ROOM))))
     }
 
     /// The innermost source position of a stack that is outside a library, or else the innermost of all.
@@ -181,11 +190,12 @@ impl Narrator<'_> {
     }
 }
 
-/// Whether a note is of a promise that the user did not write: a library's, or one that every reference and every
-/// argument makes. Only C must ask for `nonnull`.
+/// Whether a note points at nothing that the user wrote: at a global that only the IR has, at a library's promise, or at
+/// one that every reference and every argument makes. Only C must ask for `nonnull`.
 fn is_implicit(note: &Note, frame: &Frame) -> bool {
     match note {
         Note::DefinedPromised | Note::Promised("dereferenceable") => true,
+        Note::GlobalDefined => frame.source.is_none(),
         Note::Promised("nonnull" | "align") if frame.symbol != frame.function => true,
         Note::Promised(_) | Note::CalleeDefined => frame.is_in_library(),
         _ => false,

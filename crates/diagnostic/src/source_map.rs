@@ -1,23 +1,16 @@
 //! From a place in the module to the source that it was compiled from: debug locations and demangled names.
 
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, PathBuf};
 
-use llvet_ir::{DebugOperand, Global, Module, Node, Value};
-use llvet_report::Site;
+use llvet_ir::{DebugOperand, Global, Inst, InstKind, Module, Node, Value};
+use llvet_report::{Site, is_library_file, source_path};
 use sha1::Sha1;
 use sha2::{Digest, Sha256};
 
 use crate::demangle::demangle;
 use crate::{Place, Sources};
 
-const LIBRARY_ROOTS: [&str; 8] =
-    ["/usr/include", "/usr/lib", "/usr/bin", "/usr/local/include", "/lib", "/bin", "/rustc", "/rust/deps"];
-/// The folders of libraries that may lie anywhere.
-const LIBRARY_FOLDERS: [&str; 5] = ["/include/c++/", "/lib/clang/", "/rustlib/", "/.cargo/", "/src/catch2/"];
-/// Test frameworks are mostly built with the project, so they go by these starts of their files' names.
-const TEST_FRAMEWORKS: [&str; 7] =
-    ["gtest-", "gtest.", "gmock-", "gmock.", "catch.hpp", "catch_amalgamated.", "doctest.h"];
 const SOURCE_EXTENSIONS: &str =
     "c h i cc cpp cxx c++ hh hpp hxx inc inl ipp tcc m mm cu cl rs zig swift d go jl f90 cfg";
 const LARGEST_SOURCE: u64 = 64 << 20;
@@ -40,12 +33,9 @@ pub struct SourcePosition {
 }
 
 impl SourcePosition {
-    /// Whether it is in a system header, Rust's standard library, a downloaded crate or a test framework.
+    /// Whether it is not in the user's own code.
     pub fn is_in_library(&self) -> bool {
-        let (path, name) = (self.path.to_string_lossy(), self.path.file_name().unwrap_or_default().to_string_lossy());
-        LIBRARY_ROOTS.iter().any(|root| self.path.starts_with(root))
-            || LIBRARY_FOLDERS.iter().any(|folder| path.contains(folder))
-            || TEST_FRAMEWORKS.iter().any(|start| name.starts_with(start))
+        is_library_file(&self.path)
     }
 
     /// The file's path without detours. Compilers name a file by way of the build's folder, or of their own:
@@ -115,7 +105,15 @@ pub fn positions(module: &Module, site: Site) -> Vec<SourcePosition> {
         let mut records = function.layout.insts().flat_map(|inst| &function[inst].debug_records);
         let home = Some(DebugOperand::Value(Value::Inst(inst)));
         let record = records.find(|record| record.operand == home);
-        return record.and_then(|record| declaration(module.node(record.variable))).into_iter().collect();
+        if let Some(record) = record {
+            return Vec::from_iter(declaration(module.node(record.variable)));
+        }
+        // Line tables name no variables, and a temporary is none. The first use then shows which it is.
+        let is_alloca = matches!(function[inst].kind, InstKind::Alloca { .. });
+        let uses = |user: &Inst| is_alloca && function[*user].kind.operands().contains(&Value::Inst(inst));
+        let is_placed = |user: &Inst| module.attachment(&function[*user].attachments, "dbg").is_some();
+        let user = function.layout.insts().filter(uses).find(is_placed);
+        return user.map(|user| positions(module, Site { inst: Some(user), ..site })).unwrap_or_default();
     };
     inlining_chain(first).map_while(|node| position_of(node, node.child("scope")?)).collect()
 }
@@ -131,8 +129,7 @@ fn declaration(node: Node<'_>) -> Option<SourcePosition> {
 
 /// The position of a location or a declaration in `scope`, which names the file.
 pub fn position_of(node: Node<'_>, scope: Node<'_>) -> Option<SourcePosition> {
-    let file = scope.child("file")?;
-    let path = Path::new(&*file.text("directory").unwrap_or_default()).join(&*file.text("filename")?);
+    let (file, path) = (scope.child("file")?, source_path(scope)?);
     let symbol = |subprogram: Node<'_>| subprogram.text("linkageName").or(subprogram.text("name")).map(String::from);
     let number = |field| node.number(field).and_then(|number| number.try_into().ok()).unwrap_or(0);
     Some(SourcePosition {

@@ -133,6 +133,11 @@ pub fn whole(frames: &[Frame], omitted: usize) -> String {
 pub fn summary(frames: &[Frame], most: usize, omitted: usize) -> String {
     let outermost = frames.iter().rposition(Frame::is_written_by_user);
     let end = outermost.or(frames.iter().rposition(|it| !it.is_in_library())).map_or(frames.len(), |own| own + 1);
+    if let [only] = &frames[..end]
+        && only.is_generated
+    {
+        return format!("in {}", abridged(&only.symbol, LINE_ROOM));
+    }
     let fold = |alike: &[Frame]| match alike {
         [innermost, .., entry] if entry.is_in_library() && alike.len() > 2 => {
             // A function of the C library says what was being done: `memcpy`, `free`.

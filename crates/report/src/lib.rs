@@ -5,6 +5,7 @@
 
 mod fault;
 mod finding;
+mod library;
 mod memory;
 mod note;
 mod outcome;
@@ -12,6 +13,7 @@ mod subject;
 
 pub use fault::{BrokenValue, CallProblem, Fault, Limit, NotDereferenceable, Taint};
 pub use finding::{Finding, Remark, Site, Suppressible};
+pub use library::{is_library_file, source_path};
 pub use memory::{EarlierAccess, MemoryFault, Problem};
 pub use note::{Hop, Note};
 pub use outcome::{Outcome, Run};

@@ -16,12 +16,13 @@ check() {
   for text; do grep -qF -- "$text" report; done
 }
 check overrun 'out of bounds: `std::vector<int>::operator[]`' 'return values[3];' 'values{1, 2, 3};'
-check far_overrun 'out of bounds' 'return values[30];'
+check far_overrun 'out-of-bounds' 'return values[30];'
 check invalidated 'which was freed' 'first->size()' 'inside std::vector<std::string>::push_back'
 check dangling_view 'which was freed' 'view.compare("y")' 'std::string text(40'
 check moved '`Account::deposit(int)` is called on a null pointer' 'account->deposit(5);'
 check captured 'variable `count`' 'counter()::lambda_0::operator()' 'calls in libraries'
 check erased 'which was freed' '++first' 'inside std::map<std::string, std::vector<int>>::erase'
+check cleared 'which was freed' 'deep.clear();'
 
 # The line that each report shows is all that it takes to get past it.
 for mistake in overrun far_overrun invalidated dangling_view captured; do

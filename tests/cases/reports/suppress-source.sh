@@ -28,6 +28,11 @@ for line in 'out-of-bounds fun:add_up' 'out-of-bounds src:third_party/*'; do
   done
 done
 
+# The check of a subscript and the access that follows it are one fault.
+printf 'int table[2];\nint main(int count, char **words) { return table[count + 8] & 0; }\n' > c.c
+echo 'out-of-bounds src:c.c' > c.supp
+"$LLVET" run c.c --suppress c.supp 2>&1 | grep -x 'suppressed 1 fault:'
+
 cat > b.c <<'C'
 #include <pthread.h>
 #include <stdio.h>

@@ -47,7 +47,7 @@ impl Actor for RunningThread<'_, '_> {
     }
 
     fn trace(&mut self) -> Trace {
-        self.callers.trace(self.frames).unwrap_or_else(|| Trace::at(self.point()))
+        self.callers.trace(self.program.module, self.frames).unwrap_or_else(|| Trace::at(self.point()))
     }
 
     fn depth(&self) -> u32 {

@@ -20,8 +20,8 @@ use crate::boundary::Match;
 pub(crate) struct Suppressed {
     counts: BTreeMap<usize, u64>,
     matches: FxHashMap<(Rule, Site), Match>,
-    /// The suppression that was counted last, and at which step. A library call that errs on each byte counts once.
-    latest: Option<(usize, u64)>,
+    /// The fault that was counted last.
+    latest: Option<Occurrence>,
     /// The step that goes on with a poison or undef address, so that whatever it meets follows from that.
     pub derailed_step: Option<u64>,
     broken_pointer: Option<BrokenPointer>,
@@ -31,6 +31,23 @@ impl Suppressed {
     /// How many faults each suppression that was used has covered.
     pub fn counts(&self) -> BTreeMap<usize, u64> {
         self.counts.iter().map(|(&suppression, &count)| (suppression, count.max(1))).collect()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Occurrence {
+    suppression: usize,
+    step: u64,
+    /// Whether a sanitizer's check found it, ahead of the operation.
+    is_check: bool,
+}
+
+impl Occurrence {
+    /// Whether it is the same fault: on another byte of one library call, or in the operation that a check was about.
+    fn repeats(self, earlier: Self) -> bool {
+        const STEPS_AFTER_CHECK: u64 = 6;
+        let reach = if earlier.is_check && !self.is_check { STEPS_AFTER_CHECK } else { 0 };
+        self.suppression == earlier.suppression && self.step.abs_diff(earlier.step) <= reach
     }
 }
 
@@ -171,9 +188,14 @@ impl<E: Engine> Machine<'_, E> {
     /// Says whether there is a suppression to count.
     fn count(&mut self, suppression: Option<usize>) -> bool {
         let Some(suppression) = suppression else { return false };
-        let now = Some((suppression, self.step_count()));
+        let now = Occurrence {
+            suppression,
+            step: self.step_count(),
+            is_check: self.program.is_sanitizer_handler(self.thread.top().routine),
+        };
         let suppressed = &mut self.findings.suppressed;
-        if std::mem::replace(&mut suppressed.latest, now) != now {
+        if !suppressed.latest.is_some_and(|latest| now.repeats(latest)) {
+            suppressed.latest = Some(now);
             *suppressed.counts.entry(suppression).or_default() += 1;
         }
         true

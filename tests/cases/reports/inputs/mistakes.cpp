@@ -58,10 +58,19 @@ int erased() {
   return ++first == scores.end();
 }
 
+int cleared() {
+  using Lists = std::map<int, std::vector<std::vector<std::string>>>;
+  std::map<int, Lists> deep;
+  deep[0][0].push_back({std::string(40, 'x')});
+  const char *text = deep[0][0][0][0].data();
+  deep.clear();
+  return *text;
+}
+
 int main(int, char **words) {
   std::map<std::string_view, int (*)()> mistakes{
       {"overrun", overrun}, {"far_overrun", far_overrun}, {"invalidated", invalidated}, {"dangling_view", dangling_view},
-      {"moved", moved},     {"captured", captured},       {"erased", erased}};
+      {"moved", moved},     {"captured", captured},       {"erased", erased},           {"cleared", cleared}};
   volatile int result = mistakes.at(words[1])();
   return 0;
 }
