@@ -6,7 +6,7 @@ use std::ops::Range;
 const USUAL_ARGUMENTS: [&str; 6] =
     ["std::allocator", "std::char_traits", "std::less", "std::hash", "std::equal_to", "std::default_delete"];
 /// What the library's names are in a source, once the usual arguments are gone.
-const SPELLINGS: [(&str, &str); 10] = [
+const SPELLINGS: [(&str, &str); 11] = [
     // An empty pack of arguments, and clang's name for the type of a lambda.
     (",>", ">"),
     ("::$_", "::lambda_"),
@@ -14,6 +14,7 @@ const SPELLINGS: [(&str, &str); 10] = [
     ("std::__1::", "std::"),
     ("[abi:cxx11]", ""),
     ("(anonymous namespace)::", ""),
+    ("::basic_string<std::allocator<char>>", "::basic_string"),
     ("std::basic_string<char>", "std::string"),
     ("std::basic_string_view<char>", "std::string_view"),
     ("std::basic_ostream<char>", "std::ostream"),

@@ -9,8 +9,17 @@ const ROOTS: [&str; 8] =
 /// The folders of libraries that may lie anywhere.
 const FOLDERS: [&str; 5] = ["/include/c++/", "/lib/clang/", "/rustlib/", "/.cargo/", "/src/catch2/"];
 /// Test frameworks are mostly built with the project, so they go by these starts of their files' names.
-const TEST_FRAMEWORKS: [&str; 7] =
-    ["gtest-", "gtest.", "gmock-", "gmock.", "catch.hpp", "catch_amalgamated.", "doctest.h"];
+const TEST_FRAMEWORKS: [&str; 9] = [
+    "gtest-",
+    "gtest.",
+    "gtest_main.",
+    "gmock-",
+    "gmock.",
+    "gmock_main.",
+    "catch.hpp",
+    "catch_amalgamated.",
+    "doctest.h",
+];
 
 /// Where the file of a scope in the debug info was when it was compiled.
 pub fn source_path(scope: Node<'_>) -> Option<PathBuf> {

@@ -113,7 +113,7 @@ fn a_report_leads_with_the_source_line_and_prints_the_instruction() {
     let text = run_alone(&scratch, &["fmt", "sample.bc"]).stdout;
     let run = run_alone(&scratch, &["run", "main.ll", "sample.bc"]);
     let line = run.report["stack"][0]["line"].as_u64().unwrap() as usize;
-    let instruction = text.lines().nth(line - 1).unwrap().trim().split(", !dbg").next().unwrap();
+    let instruction = text.lines().nth(line - 1).unwrap().trim().split("(ptr").next().unwrap();
     run.says(&["--> sample.cpp:23:", "asm(\"incl", &format!("IR line {line}: {instruction}")]);
 }
 
