@@ -3,7 +3,7 @@
 //! Each image is first linked alone. A name that a library does not export then becomes internal. Of several images that
 //! export a name, the first in the loader's order has it, and the others yield.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use llvet_diagnostic::{Failure, Reporter};
 use llvet_ir::{Candidate, Global, GlobalData, GlobalKind, Linkage, Module, Name, Type, Variable, Visibility};
@@ -83,6 +83,7 @@ fn link_image(
         let parsed = binary::read_bitcode(&image.path.display().to_string(), bitcode, reporter)?;
         all.extend(parsed.into_iter().map(|it| Candidate { module: it.module, is_member: false }));
     }
+    let_first_definitions_win(&mut all);
     for input in others {
         all.extend(candidates(input, reporter)?);
     }
@@ -96,6 +97,18 @@ fn link_image(
         yield_to_native_code(&mut linked, &image.strong_definitions());
     }
     Ok(linked)
+}
+
+/// The linker has accepted these objects, so if two define a name, it was told to take the first (`-z muldefs`).
+fn let_first_definitions_win(objects: &mut [Candidate]) {
+    let mut defined = BTreeSet::new();
+    for object in objects {
+        edit_globals(&mut object.module, |name, data| {
+            if data.linkage == Linkage::External && !data.is_declaration() && !defined.insert(name.to_vec()) {
+                data.linkage = Linkage::Weak;
+            }
+        });
+    }
 }
 
 /// An object without IR may have met a weak reference, or overridden a weak definition. A use must then be unsupported.

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use llvet_input::Language;
 
 use super::flags::{Flag, takes_a_value};
+use super::response_file;
 
 /// What a command makes.
 #[derive(Clone, Copy, PartialEq)]
@@ -129,7 +130,10 @@ impl CommandLine {
     }
 
     pub fn linker_words(&self) -> Vec<String> {
-        self.flags().flat_map(Flag::linker_words).collect()
+        let words = self.flags().flat_map(Flag::linker_words).map(OsString::from).collect();
+        // The linker says what is wrong with a response file of its own.
+        let expanded = response_file::expand(words).unwrap_or_default();
+        expanded.iter().map(|word| word.to_string_lossy().into_owned()).collect()
     }
 
     /// The source that the output is, if it is one.

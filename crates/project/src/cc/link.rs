@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use llvet_diagnostic::{Diagnostic, Failure, Place, Reporter};
 use llvet_input::image::{self, WRAP_SECTION};
+use llvet_ir::Module;
 use llvet_process::Termination;
 
 use super::command_line::{Argument, CommandLine, Kind, Product};
@@ -30,9 +31,8 @@ pub(super) fn run(
 ) -> Result<Termination, Failure> {
     let output = line.output.as_deref().unwrap_or(Path::new("a.out"));
     if let Some(option) = UNSUPPORTED_OPTIONS.iter().find(|option| !linker_values(line, option).is_empty()) {
-        let error = Diagnostic::error("unsupported", format!("llvet does not follow the linker's option -{option}"));
         let help = "give the function the attribute `constructor` or `destructor`";
-        return Err(reporter.refuse(&error.at(Place::whole_file(output.display())).help(help)));
+        return Err(refuse_option(&format!("-{option}"), help, output, reporter));
     }
     // Of the entries in `.preinit_array`, the first object's runs first.
     let mut words = own_words(driver, line, product, reporter)?;
@@ -65,6 +65,7 @@ pub(super) fn run(
     if finished.succeeded() && output.is_file() {
         let completed = if product == Product::Executable {
             store_program(driver, words, output, trace, reporter)
+                .and_then(|program| refuse_replacements(&program, line, output, reporter))
         } else {
             native_parts::name_for_library(&trace, reporter);
             Ok(())
@@ -72,6 +73,27 @@ pub(super) fn run(
         completed.and_then(|()| mend_dependency_file(driver, line)).inspect_err(|_| _ = fs::remove_file(output))?;
     }
     Ok(finished.end)
+}
+
+fn refuse_option(option: &str, help: &str, output: &Path, reporter: &mut Reporter) -> Failure {
+    let error = Diagnostic::error("unsupported", format!("llvet does not follow the linker's option {option}"));
+    reporter.refuse(&error.at(Place::whole_file(output.display())).help(help))
+}
+
+/// A use of a name that only `--defsym` defines is unsupported. One that it replaces would run the wrong definition.
+fn refuse_replacements(
+    program: &Module,
+    line: &CommandLine,
+    output: &Path,
+    reporter: &mut Reporter,
+) -> Result<(), Failure> {
+    let is_defined = |name: &str| program.find_global(name).is_some_and(|global| !program[global].is_declaration());
+    let replaces =
+        |value: &String| value.split_once('=').is_some_and(|(name, to)| name != to && is_defined(name.trim()));
+    match linker_values(line, "defsym").into_iter().find(replaces) {
+        Some(value) => Err(refuse_option(&format!("--defsym={value}"), "replace it with --wrap", output, reporter)),
+        None => Ok(()),
+    }
 }
 
 /// The object that starts llvet and lists the wrapped names, if the product needs one, and the flags for it.
@@ -114,14 +136,14 @@ fn linker_values(line: &CommandLine, option: &str) -> Vec<String> {
     values
 }
 
-/// Completes the executable that the `words` of a link have made, and names what it has no IR for.
+/// Completes the executable that the `words` of a link have made, names what it has no IR for, and gives its program.
 fn store_program(
     driver: &Driver,
     mut words: Vec<OsString>,
     output: &Path,
     mut trace: Trace,
     reporter: &mut Reporter,
-) -> Result<(), Failure> {
+) -> Result<Module, Failure> {
     let mut links_left = MOST_LINKS;
     loop {
         let executable = image::open(output, reporter)?;
@@ -135,7 +157,7 @@ fn store_program(
         links_left -= 1;
         if more.is_empty() || links_left == 0 || words.ends_with(&more) {
             native_parts::name_for_program(&program, &trace, &libraries, reporter);
-            return Ok(());
+            return Ok(program);
         }
         let mut finished = driver.clang("link", [&words[..], &more].concat())?.run()?;
         if finished.succeeded() {
