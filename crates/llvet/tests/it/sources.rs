@@ -53,7 +53,7 @@ fn a_rust_fault_in_the_library_is_blamed_on_the_user_s_line() {
     let run = Scratch::with(&[("my.prog.rs", text)]).run(&["run", "my.prog.rs"]);
     let report = &run.report;
     assert_eq!(json!([report["rule"], report["file"], report["line"]]), json!(["use-after-free", "my.prog.rs", 4]));
-    run.says(&["main::main at my.prog.rs:4", "allocated here", "calls in libraries", "freed here"]);
+    run.says(&["main::main at my.prog.rs:4", "allocated here", "Box<u32>>::new", "freed here"]);
 }
 
 #[test]

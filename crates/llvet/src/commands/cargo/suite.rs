@@ -62,6 +62,9 @@ impl Suite<'_> {
     fn list(&self, arguments: &[OsString]) -> Result<Option<Vec<String>>, Failure> {
         let arguments = [&["--list".into()], arguments].concat();
         let Attempt { run, .. } = self.attempt(&arguments, None)?;
+        if interrupt::poll().is_break() {
+            return Err(Failure::Interrupted);
+        }
         let tests = listed_tests(&String::from_utf8_lossy(&run.stdout)).into_iter().map(String::from).collect();
         Ok((run.outcome == Outcome::Exit(0)).then_some(tests))
     }
@@ -86,6 +89,11 @@ impl Suite<'_> {
         let is_captured = self.options.captures_output();
         let capture = if is_captured { Capture::default() } else { Capture::echoing(name) };
         let Attempt { run, diagnostics } = self.attempt(&self.options.for_one_test(name), Some(&capture))?;
+        if matches!(run.outcome, Outcome::Interrupted(_)) {
+            self.reporter.say("");
+            run::conclude(&run, self.reporter);
+            return Ok(Ending::INTERRUPTED);
+        }
         let Transcript { mut output, verdict, note } = capture.transcript(name);
         if !is_captured {
             io::stdout().write_all(&std::mem::take(&mut output)).map_err(cannot_print)?;

@@ -19,19 +19,26 @@ use crate::terminal::{Ending, Failure, Reporter};
 /// The outcomes in which llvet stops a program that would have gone on natively, the gravest first.
 const STOPS: [&str; 4] = ["ub", "indeterminate", "unsupported", "limit"];
 
+/// The runner of tests passes this on as `LLVET_REPORTS`. What a build script starts, such as a probe, is no test.
+const TEST_REPORTS: &str = "LLVET_TEST_REPORTS";
+
+/// How long the test that was running has to tell where it was, once Cargo has been interrupted.
+const LAST_WORDS: Duration = Duration::from_millis(500);
+
 const TICK: Duration = Duration::from_millis(20);
 
 pub(super) fn run_tests(mut cargo: Command, reporter: &Reporter) -> Result<Ending, Failure> {
     let folder = tempfile::Builder::new().prefix("llvet-").tempdir();
     let folder = folder.map_err(Failure::cannot("make a folder in", &env::temp_dir()))?;
     interrupt::catch(Patience::Unlimited);
-    let status = cargo.env("LLVET_REPORTS", folder.path()).spawn().and_then(wait);
+    let status = cargo.env(TEST_REPORTS, folder.path()).spawn().and_then(wait);
     let status = status.map_err(|error| Failure::system("cannot run cargo", &error))?;
 
-    let reports = collect(folder.path())?;
     if interrupt::signal().is_some() {
-        return Err(Failure::Interrupted);
+        thread::sleep(LAST_WORDS);
+        return collect(folder.path()).and(Err(Failure::Interrupted));
     }
+    let reports = collect(folder.path())?;
     let ended_so = |outcome: &'static str| reports.iter().filter(move |report| report["outcome"] == outcome);
     let stopped: Vec<_> =
         STOPS.into_iter().flat_map(|outcome| ended_so(outcome).map(move |it| (outcome, it))).collect();

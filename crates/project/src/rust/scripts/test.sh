@@ -1,5 +1,8 @@
 # Cargo's runner of tests, and rustdoc's.
 
+if [ -n "${LLVET_TEST_REPORTS-}" ]; then
+    export LLVET_REPORTS="$LLVET_TEST_REPORTS"
+fi
 case $1 in
     "$program_folder"/*) exec "$llvet" launch-tests "$1" -- "$@" ;;
     "${program_folder%/*}"/*)
