@@ -46,7 +46,7 @@ pub(crate) fn compile_rust(path: &Path, how: &Compilation, reporter: &mut Report
         rustc = RUSTC_VARIABLES.into_iter().fold(rustc, |rustc, (name, value)| rustc.env(name, value));
     }
     let rustc = rustc.args(flags.words()).args(RustFlags::WITHOUT_LINKER).arg(print_link_command);
-    run_compiler(rustc.arg("--out-dir").arg(scratch.folder()), path, reporter)?;
+    run_compiler(rustc.args(["--emit=link", "--out-dir"]).arg(scratch.folder()), path, reporter)?;
 
     // A library is not linked, so its objects are all that there is.
     let arguments =

@@ -112,7 +112,8 @@ fn main() {
 fn workspace() -> Scratch {
     let application = "default-run = \"app\"\n[features]\nextra = []\n\
         [dependencies]\nnative = { path = \"../native\" }\nmacros = { path = \"../macros\" }\n";
-    let seven = "#[proc_macro] pub fn seven(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let seven = "/// ```\n/// assert_eq!(macros::seven!(), 7);\n/// ```
+        #[proc_macro] pub fn seven(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
         native::pick_from_c(2).to_string().parse().unwrap() }";
     let config = "[build]\nbuild-dir = \"between\"\nrustflags = [\"--cfg\", \"from_config\"]\n\
         [target.'cfg(all())']\nrunner = \"false\"\n";
@@ -150,6 +151,10 @@ fn a_workspace_builds_as_it_is_and_its_c_is_checked_with_the_rust() {
     assert_prints(&fault, 120, &[]);
     fault.says(&["pick.c:3", "pick_from_c"]);
 
+    let of_macro = run(&scratch, "test --package macros");
+    assert_prints(&of_macro, 0, &["0 passed", "1 passed"]);
+    of_macro.says(&["the tests of a procedural macro run natively", "the doctests of a procedural macro run natively"]);
+
     let as_input =
         scratch.finish(scratch.command(&["run", "--cargo", FOLDER, "--", "3"]).env_remove("CARGO_TARGET_DIR"));
     assert_eq!((as_input.ending(), &as_input.report["line"]), ((120, "ub"), &3.into()), "{}", as_input.stderr);
@@ -175,7 +180,8 @@ const STARTS_BINARY: &str = r#"
 fn every_kind_of_target_is_checked() {
     let rest = "[workspace]\n[dependencies]\nshared.path = \"shared\"\n[[test]]\nname = \"plain\"\nharness = false\n";
     let scratch = package(&[
-        ("Cargo.toml", &manifest("targets", rest)),
+        // From this edition on, rustdoc merges the doctests into one executable.
+        ("Cargo.toml", &manifest("targets", rest).replace("2021", "2024")),
         ("shared/Cargo.toml", &manifest("shared", "[lib]\ncrate-type = [\"dylib\"]")),
         ("shared/src/lib.rs", "pub fn four() -> u8 { 4 }"),
         ("src/lib.rs", DOCUMENTED),

@@ -11,6 +11,9 @@ use std::path::Path;
 use llvet_diagnostic::Failure;
 use llvet_input::{RUSTC_VARIABLES, RustFlags};
 
+/// Sends the reports of tests to the folder in which `cargo llvet test` looks for faults.
+const REPORTS: &[u8] = b"export LLVET_REPORTS=\"${LLVET_TEST_REPORTS-${LLVET_REPORTS-}}\"\n";
+
 /// What the scripts depend on.
 pub(super) struct Tools<'a> {
     /// The `llvet` command, if there is one. Without it only Rust is built, and nothing is linked.
@@ -40,12 +43,13 @@ impl Tools<'_> {
         let compiler = |settings: &[u8]| script(&[&program_folder, settings, include_bytes!("scripts/cc.sh")]);
         let sources: &[u8] = if self.flags.is_before_passes() { br#"--sources "$program_folder""# } else { b"" };
         scripts.extend([
-            ("rustdoc", script(&[&self.compile_doctests(), include_bytes!("scripts/rustdoc.sh")])),
+            ("rustdoc", script(&[REPORTS, &self.compile_doctests(), include_bytes!("scripts/rustdoc.sh")])),
+            ("doctest", script(&[include_bytes!("scripts/doctest.sh")])),
             ("cc", compiler(b"driver=cc native=${LLVET_NATIVE_CC:-cc}\n")),
             ("c++", compiler(b"driver=c++ native=${LLVET_NATIVE_CXX:-c++}\n")),
             ("linker", script(&[&program_folder, br#"exec "$llvet" cargo-linker "#, sources, b" -- \"$@\"\n"])),
             ("run", script(&[b"exec \"$llvet\" launch \"$1\" -- \"$@\"\n"])),
-            ("test", script(&[&program_folder, include_bytes!("scripts/test.sh")])),
+            ("test", script(&[REPORTS, &program_folder, include_bytes!("scripts/test.sh")])),
         ]);
         scripts
     }
