@@ -16,14 +16,13 @@ fn c_files_are_compiled_linked_and_blamed_by_their_own_lines() {
 
     let overflow = run(&["--cflags", "-DSTART=2147483647"]);
     let report = &overflow.report;
+    assert_eq!(json!([report["rule"], report["file"], report["line"]]), json!(["signed-overflow", "add.c", 1]));
+    overflow.says(&["2147483647 + 1 does not fit in 'int'", "return a + b", "IR line", "main at -main.c:3"]);
+
+    let optimised = run(&["-O1", "--cflags", "-DSTART=2147483647"]);
+    let report = &optimised.report;
     assert_eq!(json!([report["cause"], report["file"], report["line"]]), json!(["nsw", "-main.c", 3]));
-    overflow.says(&[
-        "if (add(START, 1) > 0)",
-        "IR line",
-        "2147483647 + 1 overflows i32",
-        "return a + b",
-        "returned at add.c:1",
-    ]);
+    optimised.says(&["if (add(START, 1) > 0)", "2147483647 + 1 overflows i32", "returned at add.c:1"]);
 
     let refused = run(&[]);
     assert_eq!((refused.ending(), &refused.report["rule"]), ((123, "invalid"), &json!("compile")));
