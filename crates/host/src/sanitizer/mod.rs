@@ -45,12 +45,12 @@ macro_rules! handlers {
             $crate::call::portable(
                 concat!("__ubsan_handle_", $name),
                 $crate::call::sig!(fn(Ptr $(, $parameter)*)),
-                |c| super::handle(c, $judge, super::Afterwards::Return),
+                |c| $crate::sanitizer::handle(c, $judge, $crate::sanitizer::Afterwards::Return),
             ),
             $crate::call::portable(
                 concat!("__ubsan_handle_", $name, "_abort"),
                 $crate::call::sig!(fn(Ptr $(, $parameter)*)),
-                |c| super::handle(c, $judge, super::Afterwards::Abort),
+                |c| $crate::sanitizer::handle(c, $judge, $crate::sanitizer::Afterwards::Abort),
             ),
         )*]
     };
