@@ -62,13 +62,14 @@ pub fn in_source_terms(text: &str) -> String {
     let Some((before, rest)) = text.split_once("stack object %") else { return text };
     let end = rest.find(|it: char| !it.is_alphanumeric() && !"_.$".contains(it)).unwrap_or(rest.len());
     let (name, after) = rest.split_at(end);
-    // Clang calls a parameter's home `x.addr`, and a temporary `ref.tmp`. Rustc calls one `_7`.
-    let is_numbered = name.trim_start_matches('_').bytes().all(|byte| byte.is_ascii_digit());
-    match name.split('.').next() {
-        Some(variable) if !is_numbered && !name.contains(".tmp") && !variable.is_empty() => {
-            format!("{before}variable `{variable}`{after}")
-        }
-        _ => format!("{before}temporary{after}"),
+    // Clang calls a parameter's home `x.addr`, and a temporary `ref.tmp`. Rustc numbers much, as `_7` or `12`.
+    let variable = name.split('.').next().unwrap_or_default();
+    if name.contains(".tmp") {
+        format!("{before}temporary{after}")
+    } else if variable.trim_start_matches('_').bytes().all(|byte| byte.is_ascii_digit()) {
+        format!("{before}stack object{after}")
+    } else {
+        format!("{before}variable `{variable}`{after}")
     }
 }
 

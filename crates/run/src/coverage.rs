@@ -83,7 +83,8 @@ impl Tally<'_> {
         if let Some((file, line)) = self.own_line(subprogram, subprogram) {
             let calls = self.count(global, function.layout.insts().next());
             // The header's line runs once for each call, though no instruction need name it.
-            copies.entry((file, line, None)).or_insert(calls);
+            let header = copies.entry((file, line, None)).or_default();
+            *header = calls.max(*header);
             let symbol = self.module.global_name(global);
             self.files.entry(self.paths[file].clone()).or_default().add_function(&symbol, line, calls);
         }
@@ -129,5 +130,6 @@ impl Tally<'_> {
 fn is_code(module: &Module, kind: &InstKind) -> bool {
     let callee = kind.as_call().and_then(|call| module.direct_callee(call));
     let is_marker = callee.is_some_and(|callee| module.global_name(callee).starts_with("llvm.lifetime."));
-    !is_marker && !matches!(kind, InstKind::Phi { .. } | InstKind::Unreachable | InstKind::LandingPad { .. })
+    let is_unwinding = matches!(kind, InstKind::LandingPad { .. } | InstKind::Resume { .. });
+    !is_marker && !is_unwinding && !matches!(kind, InstKind::Phi { .. } | InstKind::Unreachable)
 }
