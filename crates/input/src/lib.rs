@@ -25,4 +25,4 @@ pub use langf::translate_langf;
 pub use llvet_semantics::decoded::Language;
 pub use load::{candidates, link_candidates, load_inputs, load_program, parse, parse_each};
 pub use mark::mark_as_source;
-pub use rust::{RUSTC_VARIABLES, RustFlags, RustParts, read_link_command, rust_input};
+pub use rust::{RUSTC_VARIABLES, RustFlags, RustParts, build_as_first_release, read_link_command, rust_input};

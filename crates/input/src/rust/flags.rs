@@ -51,10 +51,13 @@ impl<'a> RustFlags<'a> {
         self.how.rust_flags.iter().any(|flag| flag.starts_with(start))
     }
 
+    pub(super) fn debug_info(&self) -> &'static str {
+        if self.how.full_debug_info { "full" } else { "line-tables-only" }
+    }
+
     /// The debug info, the level, and the user's own flags.
     pub(super) fn as_asked(&self) -> Vec<String> {
-        let debug_info = if self.how.full_debug_info { "full" } else { "line-tables-only" };
-        let ours = [format!("-Cdebuginfo={debug_info}"), format!("-Copt-level={}", self.how.level())];
+        let ours = [format!("-Cdebuginfo={}", self.debug_info()), format!("-Copt-level={}", self.how.level())];
         [&ours[..], &self.how.rust_flags].concat()
     }
 

@@ -16,6 +16,7 @@ use std::path::Path;
 use llvet_diagnostic::{Failure, Reporter};
 use llvet_process::Scratch;
 
+pub use self::first_release::build_as_first_release;
 pub use self::flags::{RUSTC_VARIABLES, RustFlags};
 pub use self::link::{RustParts, rust_input};
 pub use self::link_command::read_link_command;
@@ -49,8 +50,11 @@ pub(crate) fn compile_rust(path: &Path, how: &Compilation, reporter: &mut Report
     run_compiler(rustc.args(["--emit=link", "--out-dir"]).arg(scratch.folder()), path, reporter)?;
 
     // A library is not linked, so its objects are all that there is.
-    let arguments =
-        if link_command.exists() { read_link_command(&link_command)? } else { files_in(&scratch, link::OBJECT_ENDING) };
+    let arguments = if link_command.exists() {
+        read_link_command(&link_command)?
+    } else {
+        files_in(scratch.folder(), link::OBJECT_ENDING)
+    };
     if arguments.is_empty() {
         return Err(refuse_source(path, "rustc wrote no code with these flags".to_owned(), reporter));
     }
@@ -68,9 +72,9 @@ fn needs_crate_name(path: &Path, reporter: &mut Reporter) -> Result<bool, Failur
     Ok(!text.contains("#![crate_name="))
 }
 
-/// What rustc wrote to `scratch` under a name that ends so.
-fn files_in(scratch: &Scratch, ending: &str) -> Vec<OsString> {
-    let paths = scratch.folder().read_dir().into_iter().flatten().flatten().map(|entry| entry.path().into_os_string());
+/// What rustc wrote to `folder` under a name that ends so.
+fn files_in(folder: &Path, ending: &str) -> Vec<OsString> {
+    let paths = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path().into_os_string());
     let mut files: Vec<_> = paths.filter(|path| path.as_encoded_bytes().ends_with(ending.as_bytes())).collect();
     files.sort();
     files

@@ -23,6 +23,9 @@ pub fn build_package(
     read_bytes(&manifest, reporter)?;
     let mut folder = path::absolute(&manifest).map_err(Failure::cannot("find", &manifest))?;
     folder.pop();
+    if how.as_in_first_release {
+        return llvet_input::build_as_first_release(path, &folder, binary, how, reporter);
+    }
 
     let is_before_passes = RustFlags::new(how).is_before_passes();
     let mut words: Vec<OsString> = binary.iter().map(|name| format!("--bin={name}").into()).collect();
