@@ -5,13 +5,13 @@ use fastrand::Rng;
 use llvet_ir::{Module, print};
 use llvet_machine::EngineKind;
 use llvet_opt::Pass;
+use llvet_semantics::Rule;
 
 use crate::observe::{Ending, Observation, Settings, Strictness};
 use crate::shape::{self, LLVM_PASSES, Shape};
 use crate::summary::{Difference, Summary};
-use crate::{mutate, pointers, text};
+use crate::{mutate, operations, pointers, text};
 
-/// With its two programs, a seed makes ten modules.
 const MUTANTS_OF_GENERATED: usize = 2;
 const MUTANTS_OF_POINTERS: usize = 6;
 
@@ -45,7 +45,7 @@ impl Checker {
         Self { llvm_opt: None, summary: Summary::default(), rng: Rng::with_seed(seed) }
     }
 
-    /// Checks one program from each generator, and mutants of both. They depend on nothing but `seed`.
+    /// Checks one program from each generator, and mutants of the defined ones. They depend on nothing but `seed`.
     pub fn check_seed(&mut self, seed: u64) -> Result<()> {
         self.rng = Rng::with_seed(seed);
         let generated = llvet_generate::generate(seed, &llvet_generate::Config::default()).module;
@@ -62,6 +62,22 @@ impl Checker {
                 self.check_mutant(Specimen { name: &format!("{name}-mutant-{number}"), module, settings: &settings });
             }
         }
+        self.check_operations(seed)
+    }
+
+    /// Checks one program of rare operations, past all its faults and up to some step. The run seed 0 is always among
+    /// those tried, since it settles choices that the fast engine otherwise leaves to the general path.
+    pub fn check_operations(&mut self, seed: u64) -> Result<()> {
+        self.rng = Rng::with_seed(seed);
+        let program = operations::program(&mut self.rng);
+        let module = &text::read(&program).with_context(|| format!("this generated program is invalid:\n{program}"))?;
+        let (name, usual) = (&format!("operations-{seed}"), Settings { keep_going: true, ..Settings::default() });
+        self.summary.mutants += 1;
+        let steps = self.compare_runs(Specimen { name, module, settings: &usual }).steps;
+        let mut unusual = Settings { max_steps: Some(self.rng.u64(..=2 * steps)), ..usual };
+        unusual.skipped.extend((self.rng.u8(..4) == 0).then_some(Rule::Lifetime));
+        let strictness = [Strictness::Default, Strictness::Strict, Strictness::Everything][self.rng.usize(..3)];
+        self.compare_engines(Specimen { name, module, settings: &unusual }, strictness);
         Ok(())
     }
 
@@ -138,10 +154,15 @@ impl Checker {
 
     /// Runs both engines with a new run seed. Gives the settings, and what the fast engine did.
     fn compare_engines(&mut self, subject: Specimen<'_>, strictness: Strictness) -> (Settings, Observation) {
-        let Specimen { name, module, .. } = subject;
         let settings = Settings { strictness, seed: self.rng.u64(..1000), ..subject.settings.clone() };
-        let fast = Observation::of(module, EngineKind::Fast, &settings);
-        let reference = Observation::of(module, EngineKind::Reference, &settings);
+        let fast = self.compare_runs(Specimen { settings: &settings, ..subject });
+        (settings, fast)
+    }
+
+    /// Runs both engines, and gives what the fast one did.
+    fn compare_runs(&mut self, Specimen { name, module, settings }: Specimen<'_>) -> Observation {
+        let fast = Observation::of(module, EngineKind::Fast, settings);
+        let reference = Observation::of(module, EngineKind::Reference, settings);
         if fast != reference || fast.ending == Ending::Panic {
             let mut account = format!(
                 "the engines differ{} under {settings}\nfast: {}\nreference: {}",
@@ -152,10 +173,10 @@ impl Checker {
             if let Some([ours, theirs]) = fast.first_other_finding(&reference) {
                 account += &format!("\nfast reports {ours:?}\nreference reports {theirs:?}");
             }
-            let name = format!("{name}-{strictness:?}").to_lowercase();
+            let name = format!("{name}-{:?}", settings.strictness).to_lowercase();
             self.summary.disagreements.push(Difference { name, account, module: print(module), original: None });
         }
-        (settings, fast)
+        fast
     }
 
     /// Applies `shapes` in turn, and compares a run of the outcome on the fast engine with `original`.

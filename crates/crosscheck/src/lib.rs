@@ -9,6 +9,7 @@ pub mod csmith;
 pub mod library;
 mod mutate;
 mod observe;
+mod operations;
 pub mod pointers;
 mod shape;
 mod summary;

@@ -19,9 +19,12 @@ struct Arguments {
     /// Modules to check, as IR text; each must exit when it is run
     #[arg(required_unless_present = "seeds", conflicts_with = "seeds")]
     files: Vec<PathBuf>,
-    /// Check generated programs, from A up to but without B; a seed makes two programs and eight mutants
+    /// Check generated programs, from A up to but without B; a seed makes three programs and eight mutants
     #[arg(long, value_name = "A..B", value_parser = seed_range)]
     seeds: Option<Range<u64>>,
+    /// Make only each seed's program of rare operations
+    #[arg(long, requires = "seeds", conflicts_with_all = ["library", "opt"])]
+    operations: bool,
     /// Compare the library with glibc on these subjects, or on all; each seed is one case
     #[arg(long, value_name = "SUBJECT", num_args = 0.., requires = "seeds", conflicts_with_all = ["jobs", "opt", "out"])]
     library: Option<Vec<String>>,
@@ -152,7 +155,8 @@ fn check(arguments: &Arguments) -> Result<ExitCode> {
 /// A task is a seed, or the index of a file.
 fn check_one(checker: &mut Checker, arguments: &Arguments, task: u64) -> Result<()> {
     if arguments.seeds.is_some() {
-        return checker.check_seed(task).with_context(|| format!("seed {task}"));
+        let check = if arguments.operations { Checker::check_operations } else { Checker::check_seed };
+        return check(checker, task).with_context(|| format!("seed {task}"));
     }
     let path = &arguments.files[task as usize];
     let read = || llvet_crosscheck::read(&fs::read_to_string(path)?);

@@ -84,6 +84,13 @@ fn engines_and_shapes_agree_on_random_programs_and_their_mutants() {
 }
 
 #[test]
+fn engines_agree_on_rare_operations() {
+    let mut checker = Checker::new(0);
+    (100..700).for_each(|seed| checker.check_operations(seed).unwrap());
+    assert_agreement(&checker.summary);
+}
+
+#[test]
 fn engines_agree_on_a_function_s_promises_wherever_its_pointer_comes_from() {
     let mut sweep = Sweep::new();
     for &origin in Origin::ALL {

@@ -10,6 +10,7 @@
 //! | `backend` | flat storage, capabilities and admission: the short checks of an access |
 //! | `proofs` | the promises that a function's text bears out, which need no tracking |
 //! | `bytecode` | the operations, their registers and their tables |
+//! | `kernels` | arithmetic on vectors, floats and values of two registers |
 //! | `placement` | which register each value lives in |
 //! | `translate` | from instructions to operations |
 //! | `dispatch` | the loop that runs operations |
@@ -19,6 +20,7 @@ mod backend;
 mod bytecode;
 mod dispatch;
 mod engine;
+mod kernels;
 mod placement;
 mod proofs;
 mod translate;

@@ -46,4 +46,5 @@ pub mod engine {
         ScopeSurvey, ScopedSite, kind_of,
     };
     pub use crate::state::{Cleanup, Engine, Event, Flow, Frame, Machine, Origins, Thread, Window};
+    pub use crate::step::{VariadicPlace, VariadicPlan};
 }

@@ -7,7 +7,8 @@
 use std::ops::Range;
 
 use llvet_memory::{
-    Key, Life, Mode, ObjectKind, Observer, Route, Slot, Style, ThreadId, Touch, Watch, single_word, words,
+    Key, Life, Mode, ObjectKind, Observer, Route, Scope, Slot, Style, ThreadId, Touch, Tracking, Watch, single_word,
+    words,
 };
 
 use super::ObjectTable;
@@ -132,43 +133,97 @@ fn admit_by_object(objects: &mut ObjectTable, caller: Caller, request: &Request,
 /// Records an access in the scopes on its object, and says whether all that is promised of the object allows it.
 #[inline(always)]
 fn keeps_promises(objects: &mut ObjectTable, caller: Caller, slot: Slot, request: &Request, mode: Mode) -> bool {
-    let (key, addresses) = (request.key, request.addresses());
-    let is_global = objects[slot].kind == ObjectKind::Global;
-    let may_skip_repeats = !is_global && !objects.observer.has_objected && objects.observer.watch == Watch::Nothing;
+    let (key, is_global) = (request.key, objects[slot].kind == ObjectKind::Global);
+    let may_skip_repeats =
+        !is_global && !objects.observer.has_objected && matches!(objects.observer.watch, Watch::Nothing);
     let Some(tracking) = objects.tracking_mut(slot) else { return key.0 == 0 || key.permission().allows(mode) };
-    if mode == Mode::Write && (tracking.has_invariants() || tracking.results_cover(&addresses)) {
-        return false;
-    }
-    // A pointer without provenance is based on nothing, so it breaks no promise about pointers. It may keep one.
-    if key.0 == 0 {
-        return mode == Mode::Read || !tracking.awaits_writes();
-    }
-
-    let lineage = tracking.lineage(key);
-    let is_in_range = |window: &Range<u64>| window.start <= addresses.start && addresses.end <= window.end;
-    if !lineage.permission.allows(mode)
-        || !tracking.window(lineage).is_none_or(is_in_range)
-        || tracking.has_results_for(caller.thread, caller.depth)
-    {
-        return false;
-    }
-    if tracking.journal_start().is_some_and(|(_, thread)| is_global || thread != caller.thread) {
-        return false;
-    }
-    let (mut is_kept, touch) = (true, Touch { key, addresses: addresses.clone(), mode, style: Style::Plain });
-    for (scope, route) in tracking.scopes_for(lineage, &touch, true) {
-        // Only the full check knows when a global's address stands for an argument, and what other threads may do.
-        is_kept = !(route == Route::Foreign && scope.is_noalias() && (is_global || scope.thread() != caller.thread));
-        let is_repeat = is_kept && scope.record(route, addresses.clone(), mode, Style::Plain, |_, _| is_kept = false);
-        // The outer scopes saw the first such access, by the same routes. Any of them would have objected to whatever
-        // clashes with it, before or since.
-        if !is_kept || (is_repeat && route == Route::Based && may_skip_repeats) {
-            break;
+    let (lineage, recorder) = (tracking.lineage(key), Recorder { request, mode, caller, is_global, may_skip_repeats });
+    let is_kept = match tracking.only_scopes() {
+        Some(scopes) if key.0 != 0 && lineage.permission.allows(mode) => {
+            let mut owner = lineage.owner;
+            recorder.record(scopes.iter_mut().rev().map(
+                #[inline(always)]
+                |scope| {
+                    let route = scope.route(&mut owner);
+                    (scope, route)
+                },
+            ))
         }
-    }
+        _ => match recorder.record_among_others(tracking) {
+            Some(is_kept) => is_kept,
+            None => return false,
+        },
+    };
     // The inner scopes have now seen an access that the outer ones have not, so it must not pass for a repeat.
     if !is_kept && !is_global {
         objects.observer.objected();
     }
     is_kept
+}
+
+/// An access that is on its way through the promises on its object.
+#[derive(Clone, Copy)]
+struct Recorder<'a> {
+    request: &'a Request,
+    mode: Mode,
+    caller: Caller,
+    is_global: bool,
+    may_skip_repeats: bool,
+}
+
+impl Recorder<'_> {
+    /// Says whether the scopes, which come innermost first, allow it.
+    #[inline(always)]
+    fn record<'s>(self, scopes: impl Iterator<Item = (&'s mut Scope, Route)>) -> bool {
+        let Self { request, mode, caller, is_global, may_skip_repeats } = self;
+        for (scope, route) in scopes {
+            // Only the full check knows when a global's address stands for an argument, and what other threads may do.
+            if route == Route::Foreign && scope.is_noalias() && (is_global || scope.thread() != caller.thread) {
+                return false;
+            }
+            let is_repeat = match scope.record_usual(route, request.address, request.length, mode) {
+                Some(is_repeat) => is_repeat,
+                None if let Some(is_repeat) = record_unusual(scope, route, request, mode) => is_repeat,
+                None => return false,
+            };
+            // The outer scopes saw the first such access, by the same routes. Any of them would have objected to whatever
+            // clashes with it, before or since.
+            if is_repeat && route == Route::Based && may_skip_repeats {
+                break;
+            }
+        }
+        true
+    }
+
+    /// The same where more is promised than scopes do. `None` if it is refused before any scope has seen it.
+    #[inline(never)]
+    fn record_among_others(self, tracking: &mut Tracking) -> Option<bool> {
+        let Self { request, mode, caller, is_global, .. } = self;
+        let (key, addresses) = (request.key, request.addresses());
+        if mode == Mode::Write && (tracking.has_invariants() || tracking.results_cover(&addresses)) {
+            return None;
+        }
+        // A pointer without provenance is based on nothing, so it breaks no promise about pointers. It may keep one.
+        if key.0 == 0 {
+            return (mode == Mode::Read || !tracking.awaits_writes()).then_some(true);
+        }
+        let lineage = tracking.lineage(key);
+        let is_in_range = |window: &Range<u64>| window.start <= addresses.start && addresses.end <= window.end;
+        if !lineage.permission.allows(mode)
+            || !tracking.window(lineage).is_none_or(is_in_range)
+            || tracking.has_results_for(caller.thread, caller.depth)
+            || tracking.journal_start().is_some_and(|(_, thread)| is_global || thread != caller.thread)
+        {
+            return None;
+        }
+        Some(self.record(tracking.scopes_for(lineage, &Touch { key, addresses, mode, style: Style::Plain }, true)))
+    }
+}
+
+/// Says whether an access is a repeat, unless the scope objects to it.
+#[inline(never)]
+fn record_unusual(scope: &mut Scope, route: Route, request: &Request, mode: Mode) -> Option<bool> {
+    let mut is_kept = true;
+    let is_repeat = scope.record(route, request.addresses(), mode, Style::Plain, |_, _| is_kept = false);
+    is_kept.then_some(is_repeat)
 }

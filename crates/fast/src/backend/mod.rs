@@ -7,13 +7,15 @@
 mod admission;
 mod alias_log;
 mod capabilities;
+mod planes;
 mod recent;
 mod storage;
 
 pub(crate) use admission::{Caller, Request, admit, birth_if_allowed, is_dereferenceable, resolve};
 pub(crate) use alias_log::WordLog;
 pub(crate) use capabilities::Capabilities;
-pub(crate) use storage::{FlatStorage, Planes};
+pub(crate) use planes::Planes;
+pub(crate) use storage::FlatStorage;
 
 /// Flat storage, capabilities, and alias logs by the word.
 #[derive(Clone, Debug)]

@@ -11,14 +11,7 @@ use llvet_semantics::{Byte, Note, Origin, Scalar};
 use memmap2::{MmapMut, MmapOptions};
 use rustc_hash::FxHashMap;
 
-const DATA: u8 = 0;
-/// Undef with no origin. Its witness is zero, whatever the data plane holds.
-const UNWRITTEN: u8 = 1;
-/// The byte at this position of the pointer whose key is the word's tag.
-const POINTER: u8 = 2;
-const UNDEF: u8 = 4;
-const POISON: u8 = 6;
-const IN_MAP: u8 = 8;
+use super::planes::{BIT, DATA, IN_MAP, POINTER, POISON, Planes, STORED_FALSE, UNDEF, UNWRITTEN, get, put, uses_tag};
 
 const PAGE: usize = 4096;
 /// An odd offset between the planes, which keeps one address of the three out of one cache set.
@@ -31,135 +24,11 @@ fn is_blank(bytes: &[u8]) -> bool {
     bytes == &[0; PAGE][..bytes.len()]
 }
 
-#[inline(always)]
-const fn in_each_byte(state: u8) -> u64 {
-    u64::from_ne_bytes([state; 8])
-}
-
-fn uses_tag(state: u8) -> bool {
-    matches!(state, POINTER | UNDEF | POISON)
-}
-
 /// The bytes of all objects, by address.
 pub struct FlatStorage {
     mapping: MmapMut,
     length: usize,
     irregular: FxHashMap<u64, Byte>,
-}
-
-/// The planes, for accesses that have been checked. Each gives up where the bytes are not of the common kinds.
-pub(crate) struct Planes<'a> {
-    data: &'a mut [u8],
-    states: &'a mut [u8],
-    tags: &'a mut [u8],
-}
-
-#[inline(always)]
-fn get<const N: usize>(plane: &[u8], address: u64) -> Option<u64> {
-    let mut word = [0; 8];
-    *word.first_chunk_mut::<N>()? = *plane.get(address as usize..(address as usize).wrapping_add(N))?.first_chunk()?;
-    Some(u64::from_le_bytes(word))
-}
-
-#[inline(always)]
-fn put<const N: usize>(plane: &mut [u8], address: u64, value: u64) -> Option<()> {
-    let bytes = plane.get_mut(address as usize..(address as usize).wrapping_add(N))?;
-    *bytes.first_chunk_mut::<N>()? = *value.to_le_bytes().first_chunk()?;
-    Some(())
-}
-
-impl Planes<'_> {
-    /// Loads `N` little-endian bytes of plain data, or a whole pointer, as its bits and its key.
-    #[inline(always)]
-    pub fn load<const N: usize>(&self, address: u64) -> Option<(u64, Key)> {
-        let (bits, states) = (get::<N>(self.data, address)?, get::<N>(self.states, address)?);
-        if states == 0 {
-            Some((bits, Key(0)))
-        } else if N == 8 && states == in_each_byte(POINTER) && address.is_multiple_of(8) {
-            Some((bits, Key(get::<8>(self.tags, address)?)))
-        } else {
-            None
-        }
-    }
-
-    /// Stores `N` little-endian bytes of plain data, or an aligned pointer. `key` may be any register tag.
-    #[inline(always)]
-    pub fn store<const N: usize>(&mut self, address: u64, bits: u64, key: Key) -> Option<()> {
-        if key.0 == 0 {
-            put::<N>(self.states, address, 0)?;
-        } else if N == 8 && key.0 as i64 > 0 && address.is_multiple_of(8) {
-            put::<8>(self.states, address, in_each_byte(POINTER))?;
-            put::<8>(self.tags, address, key.0)?;
-        } else {
-            return None;
-        }
-        put::<N>(self.data, address, bits)
-    }
-
-    #[inline(always)]
-    pub fn load_sized(&self, address: u64, size: u8) -> Option<(u64, Key)> {
-        match size {
-            1 => self.load::<1>(address),
-            2 => self.load::<2>(address),
-            4 => self.load::<4>(address),
-            _ => self.load::<8>(address),
-        }
-    }
-
-    #[inline(always)]
-    pub fn store_sized(&mut self, address: u64, size: u8, bits: u64, key: Key) -> Option<()> {
-        match size {
-            1 => self.store::<1>(address, bits, key),
-            2 => self.store::<2>(address, bits, key),
-            4 => self.store::<4>(address, bits, key),
-            _ => self.store::<8>(address, bits, key),
-        }
-    }
-
-    /// Makes bytes unwritten.
-    #[inline]
-    pub fn forget(&mut self, address: u64, length: u64) {
-        let states = &mut self.states[address as usize..(address + length) as usize];
-        // Most stack objects are too small to be worth a call to `memset`.
-        match states.len() {
-            4..8 => {
-                *states.first_chunk_mut().expect("long enough") = [UNWRITTEN; 4];
-                *states.last_chunk_mut().expect("long enough") = [UNWRITTEN; 4];
-            }
-            8..=16 => {
-                *states.first_chunk_mut().expect("long enough") = [UNWRITTEN; 8];
-                *states.last_chunk_mut().expect("long enough") = [UNWRITTEN; 8];
-            }
-            _ => states.fill(UNWRITTEN),
-        }
-    }
-
-    pub fn fill(&mut self, address: u64, length: u64, bits: u8) {
-        let range = address as usize..(address + length) as usize;
-        self.data[range.clone()].fill(bits);
-        self.states[range].fill(DATA);
-    }
-
-    /// Copies a range that may overlap its destination, or changes nothing.
-    pub fn copy(&mut self, to: u64, from: u64, length: u64) -> Option<()> {
-        let (to, from, length) = (to as usize, from as usize, length as usize);
-        let states = self.states[from..from + length].iter().fold(0, |all, state| all | state);
-        if states > UNWRITTEN {
-            if states & IN_MAP != 0 || to % 8 != from % 8 {
-                return None;
-            }
-            // A word that is copied in part cannot bring its tag along.
-            let (first, last) = (from.next_multiple_of(8).min(from + length), (from + length) / 8 * 8);
-            let edges = self.states[from..first].iter().chain(&self.states[last.max(first)..from + length]);
-            if edges.copied().any(uses_tag) {
-                return None;
-            }
-            self.tags.copy_within(first..last, to + (first - from));
-        }
-        self.states.copy_within(from..from + length, to);
-        self.data.copy_within(from..from + length, to);
-        Some(())
-    }
 }
 
 impl FlatStorage {
@@ -184,6 +53,7 @@ impl FlatStorage {
         match state {
             DATA => plain,
             UNWRITTEN => Byte::UNWRITTEN,
+            BIT => Byte { bits, ..STORED_FALSE },
             POINTER => {
                 let provenance = Key(tag()).provenance().expect("a pointer's tag is its key");
                 Byte { note: Note::Pointer { provenance, index: address as u8 & 7 }, ..plain }
@@ -199,6 +69,7 @@ impl FlatStorage {
         let (state, tag) = match byte.note {
             Note::None => (DATA, 0),
             _ if byte == Byte::UNWRITTEN => (UNWRITTEN, 0),
+            _ if Byte { bits: byte.bits & !1, ..byte } == STORED_FALSE => (BIT, 0),
             Note::Pointer { provenance, index } if u64::from(index) == address % 8 => (POINTER, provenance.0.get()),
             Note::Origin(origin) if byte.undef == 0xff && !byte.inexact => (UNDEF, origin.0.into()),
             Note::Origin(origin) if byte.poison == 0xff => (POISON, origin.0.into()),
@@ -216,6 +87,21 @@ impl FlatStorage {
         (planes.data[address as usize], planes.states[address as usize]) = (byte.bits, state);
         if state == IN_MAP {
             self.irregular.insert(address, byte);
+        }
+    }
+
+    /// Gives an origin to the bytes that were never written, as a read of them does.
+    pub(crate) fn name_unwritten(&mut self, start: u64, length: u64, mut origin: impl FnMut() -> Origin) {
+        let (states, mut known) = (&self.mapping[self.length + start as usize..][..length as usize], None);
+        if states.iter().all(|&state| state == DATA || state == POINTER) {
+            return;
+        }
+        for address in start..start + length {
+            let byte = self.get(address);
+            if byte.note == Note::Origin(Origin::UNWRITTEN) {
+                self.planes().states[address as usize] = DATA;
+                self.set(address, Byte { note: Note::Origin(*known.get_or_insert_with(&mut origin)), ..byte });
+            }
         }
     }
 
@@ -311,9 +197,13 @@ impl Storage for FlatStorage {
 
     #[inline]
     fn write_scalar(&mut self, at: Location, scalar: &Scalar, big_endian: bool) {
-        let is_word = !big_endian && matches!(scalar.width(), 8 | 16 | 32 | 64) && scalar.origin().is_none();
-        let (size, key) = ((scalar.width() / 8) as u8, Key::from(scalar.provenance()));
-        if !is_word || self.planes().store_sized(at.address, size, scalar.bits.low_u64(), key).is_none() {
+        let (size, key, mut planes) = ((scalar.width() / 8) as u8, Key::from(scalar.provenance()), self.planes());
+        let stored = match scalar.origin() {
+            _ if big_endian || !matches!(scalar.width(), 8 | 16 | 32 | 64) => None,
+            None => planes.store_sized(at.address, size, scalar.bits.low_u64(), key),
+            Some(_) => planes.store_tainted(at.address, scalar),
+        };
+        if stored.is_none() {
             self.write_encoded(at, scalar, big_endian);
         }
     }
@@ -341,7 +231,8 @@ mod tests {
     fn random_bytes(below: &mut impl FnMut(u64) -> u64) -> Vec<Byte> {
         let (bits, origin) = (below(256) as u8, Note::Origin(Origin(1 + below(3) as u32)));
         let provenance = Key(2 + below(3)).provenance().unwrap();
-        let byte = match below(8) {
+        let byte = match below(9) {
+            5 => Byte { bits: bits & 3, ..super::STORED_FALSE },
             0 => Byte::UNWRITTEN,
             1 => Byte { undef: 0xff, note: origin, ..Byte::defined(bits) },
             2 => Byte { poison: 0xff, note: origin, ..Byte::defined(bits) },

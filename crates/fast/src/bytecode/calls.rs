@@ -27,6 +27,19 @@ pub(crate) struct Link {
     pub leaves_slowly: bool,
     /// The engine's number for what the call must track.
     pub promises: Option<u32>,
+    /// Its one `byval` argument, if there is no more to do than copy that.
+    pub only_copy: Option<ByValue>,
+    /// Whether it has no promises or alias scopes, and need not be inactive.
+    pub is_simple: bool,
+}
+
+/// A `byval` argument. An operation before the call has been allowed to read its bytes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ByValue {
+    /// Its place in the callee's frame.
+    pub register: Reg,
+    pub size: u32,
+    pub align: u32,
 }
 
 impl Link {
@@ -43,6 +56,8 @@ impl Link {
         must_be_inactive: false,
         leaves_slowly: false,
         promises: None,
+        only_copy: None,
+        is_simple: false,
     };
 }
 
@@ -81,6 +96,19 @@ pub(crate) struct HostSite {
     pub scoped: Option<u32>,
     /// Whether only the general path can end it.
     pub leaves_slowly: bool,
+    /// What the function does, if the dispatch loop can do it too.
+    pub scan: Option<Scan>,
+}
+
+/// A function of the C library that only reads bytes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Scan {
+    /// `strlen`
+    Length,
+    /// `strcmp`
+    CompareStrings,
+    /// `memcmp` and `bcmp`
+    CompareBytes,
 }
 
 /// The alias scopes of a call.

@@ -3,6 +3,7 @@
 use llvet_ir::{Module, Type};
 use llvet_memory::{Key, Mode};
 use llvet_semantics::decoded::ValueContract;
+use llvet_semantics::float::Format;
 
 use super::{Op, Reg, width_of};
 use crate::backend::{ObjectTable, is_dereferenceable};
@@ -15,6 +16,7 @@ pub(crate) struct Check {
     /// What the dereferenceable bytes must allow.
     mode: Mode,
     or_null: bool,
+    is_float: bool,
     /// It passes if `(bits - lowest) & mask <= span`.
     lowest: u64,
     span: u64,
@@ -26,9 +28,14 @@ pub(crate) struct Check {
 impl Check {
     /// `None` if the contract takes more than one such test.
     pub fn new(module: &Module, ty: Type, contract: &ValueContract) -> Option<Self> {
-        let width = width_of(module, ty).filter(|&width| width <= 64 && contract.nofpclass == 0)?;
-        let mask = u64::MAX >> (64 - width);
+        const NOT_FINITE: u32 = 0x207;
+        let width = width_of(module, ty).filter(|&width| width <= 64)?;
+        // A float is tested without its sign.
+        let is_float = contract.nofpclass != 0;
+        let mask = u64::MAX >> (64 - width) >> u8::from(is_float);
         let (lowest, span) = match &contract.ranges[..] {
+            _ if u32::from(contract.nofpclass) & !NOT_FINITE != 0 => return None,
+            _ if is_float => (0, module.types.float_kind(ty).and_then(Format::of)?.infinity() as u64 - 1),
             [] if contract.nonnull => (1, mask - 1),
             [] => (0, mask),
             // A value in the first of several ranges is allowed.
@@ -41,6 +48,7 @@ impl Check {
         Some(Self {
             register: 0,
             mode: if contract.writable { Mode::Write } else { Mode::Read },
+            is_float,
             or_null: contract.dereferenceable == 0,
             lowest,
             span,
@@ -54,6 +62,7 @@ impl Check {
     pub fn as_op(self, value: Reg) -> Option<Op> {
         let Self { lowest, span, mask, misalignment, .. } = self;
         match (self.dereferenceable, misalignment, lowest) {
+            _ if self.is_float => None,
             (0, 0, 1) if span == mask - 1 => Some(Op::NonZero { value }),
             (0, 0, _) if span <= mask - lowest => Some(Op::InRange { value, lowest: lowest.try_into().ok()?, span }),
             (0, _, 0 | 1) if span == mask - lowest => {
@@ -63,6 +72,11 @@ impl Check {
         }
     }
 
+    /// Whether a value that has passed could fail later.
+    pub fn depends_on_memory(self) -> bool {
+        self.dereferenceable != 0
+    }
+
     pub fn of_register(self, register: Reg) -> Self {
         Self { register, ..self }
     }
@@ -70,13 +84,25 @@ impl Check {
     /// The register is neither poison nor undef.
     #[inline(always)]
     pub fn passes(&self, objects: &mut ObjectTable, bits: u64, key: Key) -> bool {
-        let mut has_bytes = || {
-            objects.observer.allow(key, bits, self.dereferenceable, self.mode)
+        self.has_bits(bits)
+            && (self.has_bytes_by_capability(objects, bits, key)
                 || (self.or_null && bits == 0)
-                || is_dereferenceable(objects, key, bits, self.dereferenceable, self.mode)
-        };
-        bits.wrapping_sub(self.lowest) & self.mask <= self.span
-            && bits & self.misalignment == 0
-            && (self.dereferenceable == 0 || has_bytes())
+                || is_dereferenceable(objects, key, bits, self.dereferenceable, self.mode))
+    }
+
+    /// The same, but it fails wherever that would take a call.
+    #[inline(always)]
+    pub fn passes_at_once(&self, objects: &ObjectTable, bits: u64, key: Key) -> bool {
+        self.has_bits(bits) && self.has_bytes_by_capability(objects, bits, key)
+    }
+
+    #[inline(always)]
+    fn has_bits(&self, bits: u64) -> bool {
+        bits.wrapping_sub(self.lowest) & self.mask <= self.span && bits & self.misalignment == 0
+    }
+
+    #[inline(always)]
+    fn has_bytes_by_capability(&self, objects: &ObjectTable, bits: u64, key: Key) -> bool {
+        self.dereferenceable == 0 || objects.observer.allow(key, bits, self.dereferenceable, self.mode)
     }
 }

@@ -3,10 +3,11 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use llvet_memory::AliasClass;
+use llvet_ir::Constant;
+use llvet_memory::{AliasClass, ThreadId};
 use rustc_hash::FxHashMap;
 
-use super::{Bulk, Check, HostSite, Lanes, Link, LinkedSite, Op, Reg, ScopedSite, Speculated};
+use super::{Bulk, Check, HostSite, Kernel, Lanes, Link, LinkedSite, Op, Reg, ScopedSite, Shape, Speculated};
 
 /// What the general path does for an operation that gives up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,6 +45,16 @@ pub(crate) struct LoggedBulk {
     pub position: u32,
 }
 
+/// One use of a thread-local variable's address.
+#[derive(Clone, Debug)]
+pub(crate) struct ThreadLocal {
+    pub variable: Constant,
+    /// What the address must pass.
+    pub checks: Vec<Check>,
+    /// The last thread to use it, and the bits and the tag of its address.
+    pub known: Option<(ThreadId, (u64, u64))>,
+}
+
 /// An operand in a list: a register, or a constant of the pool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Listed(u32);
@@ -76,17 +87,23 @@ pub(crate) struct Code {
     /// The arguments of calls, and the lanes of shuffles.
     pub operands: Vec<Listed>,
     pub edges: Vec<Edge>,
-    pub lanes: Vec<Lanes>,
+    pub lanes: Vec<(Kernel, Lanes)>,
+    pub shapes: Vec<Shape>,
+    pub thread_locals: Vec<ThreadLocal>,
     pub checks: Vec<Check>,
     pub sites: Vec<LinkedSite>,
     /// How each site calls each address; `None` if by the general path.
     pub links: FxHashMap<(u32, u64), Option<Link>>,
+    /// What each [`Op::CodeWord`] has given, by its `pc` and the bits and the tag of its base.
+    pub code_words: FxHashMap<(u32, (u64, u64)), u64>,
     pub host_sites: Vec<HostSite>,
     pub scoped_sites: Vec<ScopedSite>,
     pub logged_bulks: Vec<LoggedBulk>,
     pub speculated: Vec<Speculated>,
     /// How often each stretch of instructions has begun, if the run counts that.
     pub counters: Vec<Rc<Cell<u64>>>,
+    /// As in [`FloatTask`](super::FloatTask).
+    pub allows_nan: bool,
 }
 
 impl Code {

@@ -3,17 +3,20 @@
 mod calls;
 mod check;
 mod code;
+mod lanes;
 mod op;
 mod packer;
 pub(crate) mod registers;
+mod shapes;
 mod speculated;
 
-pub(crate) use calls::{HostSite, Link, LinkedSite, ScopedSite};
+pub(crate) use calls::{ByValue, HostSite, Link, LinkedSite, Scan, ScopedSite};
 pub(crate) use check::Check;
-pub(crate) use code::{Code, Edge, Fallback, Listed, LoggedBulk, OpSource};
+pub(crate) use code::{Code, Edge, Fallback, Listed, LoggedBulk, OpSource, ThreadLocal};
+pub(crate) use lanes::{FloatOp, FloatTask, Fusion, Kernel, LaneOp, LaneRegisters, Lanes};
 pub(crate) use op::{
-    Alloca, Binary, Branch, Bulk, FloatOp, Indexed, LaneOp, Lanes, LogAccess, Near, Op, PointerStep, Reg, Requirement,
-    commutes,
+    Alloca, Binary, Branch, Bulk, Exchange, Indexed, LogAccess, Near, Op, PointerStep, Reg, Requirement, commutes,
 };
 pub(crate) use packer::{Packer, width_of};
+pub(crate) use shapes::{Part, PartKind, Shape};
 pub(crate) use speculated::Speculated;

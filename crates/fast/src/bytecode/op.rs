@@ -3,9 +3,11 @@
 //! An operation does only the case where nothing is wrong. Otherwise it changes nothing that matters, and its IR
 //! instruction is run by the general path.
 
-use llvet_ir::{BinaryOp, CastOp, Flags, IntPredicate};
+use llvet_ir::{BinaryOp, Flags, RmwOp};
 use llvet_memory::AliasClass;
 use llvet_semantics::int::{IntOp, OverflowOp};
+
+use super::FloatTask;
 
 /// The index of a register's first word in its frame. The tag is the next word.
 pub(crate) type Reg = u16;
@@ -100,6 +102,16 @@ pub(crate) struct Alloca {
     pub position: u32,
 }
 
+/// `cmpxchg`. Its result is two registers.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, packed)]
+pub(crate) struct Exchange {
+    pub near: Near,
+    pub expected: Reg,
+    pub replacement: Reg,
+    pub size: u8,
+}
+
 /// Enters the access that follows in the frame's log of alias scopes. If that is of a scalar, it makes it too.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, packed)]
@@ -115,7 +127,7 @@ pub(crate) struct LogAccess {
 pub(crate) enum Requirement {
     /// It points into a constant, so `!invariant.load` has nothing to promise.
     Constant,
-    /// No promise is in force on its object, so a volatile write is no different from another.
+    /// No promise is in force on its object, so a volatile or atomic write is no different from another.
     NoPromise,
     /// It points to no stack object of this frame, so `tail` is kept.
     OutsideFrame,
@@ -128,49 +140,6 @@ pub(crate) enum Requirement {
 /// Whether an integer operation may take its operands in either order.
 pub(crate) fn commutes(op: BinaryOp) -> bool {
     matches!(op, BinaryOp::Add | BinaryOp::Mul | BinaryOp::And | BinaryOp::Or | BinaryOp::Xor)
-}
-
-/// What [`Op::Lanes`] does to each lane.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum LaneOp {
-    Binary(BinaryOp),
-    Compare(IntPredicate),
-    /// With the width of the result.
-    Cast(CastOp, u8),
-    Intrinsic(IntOp),
-    Select,
-    Float(BinaryOp),
-}
-
-/// An operation on every lane. The result's registers are none of the operands'.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Lanes {
-    pub op: LaneOp,
-    pub width: u8,
-    pub count: u8,
-    pub flags: Flags,
-    pub to: Reg,
-    pub operands: [Reg; 3],
-    /// For each operand, 2 if it is a vector and 0 if it stands for every lane.
-    pub strides: [u8; 3],
-}
-
-/// What [`Op::Float`] does.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum FloatOp {
-    /// With `nnan` or `ninf`, so only finite values are handled.
-    Finite(BinaryOp),
-    /// The predicate's truth table: equal, greater, less, unordered.
-    Compare(u8),
-    Sqrt,
-    /// To the other of `float` and `double`.
-    Resize,
-    /// From an integer of this width, which may be negative or not.
-    FromSigned(u8),
-    FromUnsigned,
-    /// To an integer of this width.
-    ToSigned(u8),
-    ToUnsigned(u8),
 }
 
 /// Indices of type `u32` are into the tables of [`Code`](super::Code). A name without a width takes any, and flags.
@@ -191,6 +160,10 @@ pub(crate) enum Op {
     MoveTwo {
         to: [Reg; 2],
         from: [Reg; 2],
+    },
+    MoveFour {
+        to: Reg,
+        from: Reg,
     },
     MoveMany {
         to: Reg,
@@ -335,16 +308,10 @@ pub(crate) enum Op {
     FMul32(Binary),
     FDiv32(Binary),
     Float {
-        op: FloatOp,
-        width: u8,
+        task: FloatTask,
         to: Reg,
         a: Reg,
         b: Reg,
-    },
-    Fma {
-        width: u8,
-        to: Reg,
-        operands: [Reg; 3],
     },
 
     Lanes {
@@ -355,6 +322,13 @@ pub(crate) enum Op {
         to: Reg,
         count: u16,
         first: u32,
+    },
+    /// Moves the lane that a register numbers, if it is one of `count`.
+    Pick {
+        to: Reg,
+        vector: Reg,
+        lane: Reg,
+        count: u16,
     },
     /// A `bitcast` between lanes whose widths divide 64.
     Repack {
@@ -371,6 +345,8 @@ pub(crate) enum Op {
     Load32(Near),
     Load64(Near),
     LoadPointer(Near),
+    /// A load of what a sanitizer reads beside a function's code, which `Code::code_words` has if it has been seen before.
+    CodeWord(Near),
     Load8At(Indexed),
     Load16At(Indexed),
     Load32At(Indexed),
@@ -407,6 +383,42 @@ pub(crate) enum Op {
         near: Near,
         size: u8,
         count: u8,
+    },
+    LoadParts {
+        near: Near,
+        shape: u32,
+    },
+    StoreParts {
+        near: Near,
+        shape: u32,
+    },
+    /// Goes on if the thread runs alone, which makes an atomic access like any other and a fence nothing.
+    Alone,
+    /// `atomicrmw`. Unless it is of a pointer, it exposes one that it loads.
+    Update {
+        near: Near,
+        op: RmwOp,
+        size: u8,
+        operand: Reg,
+        exposes: bool,
+    },
+    Exchange(Exchange),
+    ExchangePointer(Exchange),
+    ThreadLocal {
+        to: Reg,
+        index: u32,
+    },
+    /// Goes on if the next call may read the bytes of a `byval` argument, which count as read.
+    Readable {
+        pointer: Reg,
+        length: u32,
+    },
+    /// `llvm.va_start`, which the engine does outside the loop.
+    StartList {
+        list: Reg,
+    },
+    EndList {
+        list: Reg,
     },
     Alloca(Alloca),
     Lifetime {
@@ -501,6 +513,11 @@ pub(crate) enum Op {
         callee: Reg,
         site: u32,
     },
+    /// A guaranteed tail call, from a frame that one has made.
+    TailCall {
+        callee: Reg,
+        site: u32,
+    },
     Return {
         from: Reg,
         count: u16,
@@ -519,6 +536,7 @@ impl Op {
         };
         match self {
             Load8(near) | Load16(near) | Load32(near) | Load64(near) | LoadPointer(near) => Some((near, None)),
+            Self::CodeWord(near) => Some((near, None)),
             Store8(near) | Store16(near) | Store32(near) | Store64(near) => Some((near, None)),
             Load8At(at) | Load16At(at) | Load32At(at) | Load64At(at) | LoadPointerAt(at) => Some((at.near, Some(at))),
             Store8At(at) | Store16At(at) | Store32At(at) | Store64At(at) => Some((at.near, Some(at))),

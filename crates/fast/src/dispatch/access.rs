@@ -6,7 +6,7 @@
 use llvet_memory::{Key, Mode, Pointer, Slot};
 use llvet_semantics::int::Word;
 
-use super::{Core, lanes};
+use super::Core;
 use crate::backend::{Request, admit, is_dereferenceable, resolve};
 use crate::bytecode::registers::{Registers, get, plain, put};
 use crate::bytecode::{Indexed, Near, PointerStep, Reg, Requirement};
@@ -75,27 +75,6 @@ impl Core<'_> {
     #[inline(never)]
     fn admitted_object(&mut self, request: Request, mode: Mode) -> Option<Slot> {
         admit(self.objects, self.caller(), request, mode)
-    }
-
-    #[inline(never)]
-    pub(super) fn load_lanes(
-        &mut self,
-        frame: &mut Registers,
-        near: &Near,
-        [size, count]: [u8; 2],
-        whole: bool,
-    ) -> Option<()> {
-        let request = near.request(frame, u64::from(size) * u64::from(count))?;
-        self.open_object(request, Mode::Read)?;
-        let registers = &mut frame[near.value.into()..][..2 * usize::from(count)];
-        lanes::load(registers, &self.planes, self.objects, request.address, size, whole)
-    }
-
-    #[inline(never)]
-    pub(super) fn store_lanes(&mut self, frame: &Registers, near: &Near, [size, count]: [u8; 2]) -> Option<()> {
-        let request = near.request(frame, u64::from(size) * u64::from(count))?;
-        self.open_object(request, Mode::Write)?;
-        lanes::store(&frame[near.value.into()..][..2 * usize::from(count)], &mut self.planes, request.address, size)
     }
 
     /// Loads `N` bytes. Unless they are loaded as a pointer, they expose the one that they hold.
@@ -223,9 +202,7 @@ impl Core<'_> {
             }
             (Requirement::Constant, Some(slot)) => !self.objects[slot].writable,
             (Requirement::NoPromise, Some(slot)) => self.objects[slot].tracking.is_none(),
-            (Requirement::OutsideFrame, Some(slot)) => {
-                !self.objects[slot].kind.is_local() || self.stack.locals_at(depth).all(|local| local.slot != slot)
-            }
+            (Requirement::OutsideFrame, Some(slot)) => !self.objects[slot].kind.is_local() || !self.owns(slot),
         };
         is_met.then_some(())
     }

@@ -82,6 +82,17 @@ impl Core<'_> {
     }
 
     #[inline(never)]
+    pub(super) fn read_for_call(&mut self, (address, tag): (u64, u64), length: u32) -> Option<()> {
+        self.open_object(Request::new(Key(tag), address, length.into()), Mode::Read).map(drop)
+    }
+
+    /// `llvm.va_end` undefines the first word of its list.
+    #[inline(never)]
+    pub(super) fn end_list(&mut self, (address, tag): (u64, u64)) -> Option<()> {
+        self.open_object(Request::new(Key(tag), address, 8), Mode::Write).map(|_| self.planes.forget(address, 8))
+    }
+
+    #[inline(never)]
     pub(super) fn logged_bulk(&mut self, frame: &Registers, logged: &LoggedBulk) -> Option<()> {
         let LoggedBulk { bulk, is_copy, class, position } = *logged;
         let log = |core: &mut Self, Allowed { request, object }, mode| match object {

@@ -1,7 +1,7 @@
 //! All that the dispatch loop works on, but for the registers.
 
 use llvet_machine::engine::{Frame, Origins, Program};
-use llvet_memory::{AliasLogs, Routine, Stack, ThreadId};
+use llvet_memory::{AliasLogs, Routine, Slot, Stack, ThreadId};
 use rustc_hash::FxHashMap;
 
 use crate::backend::{Caller, ObjectTable, Planes, WordLog};
@@ -25,6 +25,9 @@ pub(crate) struct Core<'a> {
     pub origins: &'a mut Origins,
     pub program: &'a Program<'a>,
     pub max_frames: usize,
+    /// What the machine's methods of these names say. No operation changes either.
+    pub runs_alone: bool,
+    pub resumes_at_once: bool,
     /// The last word at which a callee's frame may end.
     pub room: usize,
     /// The function that returned last.
@@ -36,6 +39,12 @@ impl Core<'_> {
     #[inline(always)]
     pub(super) fn depth(&self) -> u32 {
         self.frames.len() as u32 - 1
+    }
+
+    /// Whether a stack object is the newest frame's.
+    #[inline(always)]
+    pub(super) fn owns(&self, slot: Slot) -> bool {
+        self.stack.locals_at(self.depth()).any(|local| local.slot == slot)
     }
 
     #[inline(always)]

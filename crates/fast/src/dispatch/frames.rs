@@ -8,7 +8,7 @@ use llvet_semantics::Origin;
 
 use super::Core;
 use crate::bytecode::registers::{Registers, get, is_tainted, map_origin, plain, put, shift};
-use crate::bytecode::{Alloca, Code, Link, LinkedSite, Listed, Reg};
+use crate::bytecode::{Alloca, ByValue, Code, Link, LinkedSite, Listed, Reg};
 
 /// Where a call or a return goes on.
 #[derive(Clone, Copy)]
@@ -52,26 +52,18 @@ pub(crate) fn pass_tainted(words: &mut [u64], defined: u16, mut step: impl FnMut
     Some(())
 }
 
+/// Stands for the register of the result in a frame whose caller has given way to it. No register is odd.
+pub(crate) const MADE_BY_TAIL_CALL: Reg = Reg::MAX;
+
 impl Core<'_> {
-    /// Enters the callee, to come back to `next`. Says whether the loop may go on in it.
-    #[inline(never)]
-    pub(super) fn call(
-        &mut self,
-        frame: &mut Registers,
-        site: &LinkedSite,
-        link: &Link,
-        next: u32,
-    ) -> Option<(Arrival, bool)> {
-        let (depth, code) = (self.frames.len(), self.code);
-        let caller = self.frames.last_mut()?;
-        let (start, first) = (caller.window.end, site.caller_size as Reg);
-        if depth > self.max_frames || start as usize + link.size as usize > self.room {
-            return None;
-        }
+    /// Puts a call's arguments above its frame, if they keep their attributes.
+    #[inline(always)]
+    fn pass_arguments(&mut self, frame: &mut Registers, site: &LinkedSite, link: &Link) -> Option<()> {
+        let (code, first) = (self.code, site.caller_size as Reg);
         if is_tainted(gather(frame, code, first, site.first_arg, site.arg_count)) {
             std::hint::cold_path();
             let args = &mut frame[first.into()..][..2 * usize::from(site.arg_count)];
-            let point = Point { routine: caller.routine, position: site.position };
+            let point = Point { routine: self.frames.last()?.routine, position: site.position };
             pass_tainted(args, link.defined, |origin| self.origins.after(origin, point, Hop::Passed))?;
         }
         if link.check_count != 0 {
@@ -80,16 +72,127 @@ impl Core<'_> {
                 check.passes(self.objects, bits, Key(tag)).then_some(())?;
             }
         }
-        (caller.position, caller.pc) = (site.position, next);
-        let has_promises =
-            link.promises.is_some() || site.scoped.is_some() || (link.is_tail && caller.cleanup != Cleanup::Nothing);
+        Some(())
+    }
+
+    /// Replaces the newest frame with the callee's, unless it is the first of its chain. Says whether the loop may go on.
+    #[inline(never)]
+    pub(super) fn tail_call(&mut self, frame: &mut Registers, site: &LinkedSite, link: &Link) -> Option<bool> {
+        let &Frame { routine, window: Window { start, .. }, result, cleanup, .. } = self.frames.last()?;
+        if result != MADE_BY_TAIL_CALL
+            || cleanup == Cleanup::Everything
+            || start as usize + link.size as usize > self.room
+        {
+            return None;
+        }
+        self.pass_arguments(frame, site, link)?;
+        if cleanup == Cleanup::Locals {
+            self.release_locals(Point { routine, position: site.position }, self.frames.len() - 1);
+        }
+        (0..site.arg_count).for_each(|index| shift(frame, 2 * index, site.caller_size as Reg + 2 * index));
+        let callee = Frame::new(link.routine, 0, link.entry, Window { start, end: start + link.size });
+        *self.frames.last_mut()? = Frame { result, ..callee };
+        self.fuel -= i64::from(site.position) + 1;
+        Some(self.fuel > 0)
+    }
+
+    /// Enters the callee, to come back to `next`. Gives the first word of its frame, and whether the loop may go on in it.
+    ///
+    /// It does only what takes no call, so that it has few of the processor's registers to save.
+    #[inline(never)]
+    pub(super) fn call(
+        &mut self,
+        frame: &mut Registers,
+        site: &LinkedSite,
+        link: &Link,
+        next: u32,
+    ) -> Option<(u32, bool)> {
+        let (code, first) = (self.code, site.caller_size as Reg);
+        'simple: {
+            if !link.is_simple || is_tainted(gather(frame, code, first, site.first_arg, site.arg_count)) {
+                break 'simple;
+            }
+            for check in code.checks.get(link.first_check as usize..)?.get(..link.check_count.into())? {
+                let (bits, tag) = get(frame, first.wrapping_add(check.register));
+                if !check.passes_at_once(self.objects, bits, Key(tag)) {
+                    break 'simple;
+                }
+            }
+            let has_caller_locals = self.frames.last()?.cleanup != Cleanup::Nothing;
+            if (link.is_tail && has_caller_locals)
+                || self.frames.len() == self.frames.capacity()
+                || !self.has_room(link)
+            {
+                break 'simple;
+            }
+            return Some((self.push_frame(site, link, next)?, self.fuel > 0));
+        }
+        self.call_with_promises(frame, site, link, next)
+    }
+
+    #[inline(never)]
+    fn call_with_promises(
+        &mut self,
+        frame: &mut Registers,
+        site: &LinkedSite,
+        link: &Link,
+        next: u32,
+    ) -> Option<(u32, bool)> {
+        self.has_room(link).then_some(())?;
+        self.pass_arguments(frame, site, link)?;
         if link.must_be_inactive {
             self.enter_once(link.routine)?;
         }
+        let &Frame { routine, cleanup, .. } = self.frames.last()?;
+        let (start, call) = (self.push_frame(site, link, next)?, Point { routine, position: site.position });
+        // Only the machine knows which objects `tail` spares, and a frame that has any has more to clean up than its locals.
+        let hides = link.is_tail && cleanup != Cleanup::Nothing;
+        let goes_on = self.fuel > 0
+            && site.scoped.is_none()
+            && !(hides && cleanup == Cleanup::Everything)
+            && (link.promises.is_none()
+                || link
+                    .only_copy
+                    .and_then(|copy| self.copy_argument(frame, site.caller_size as Reg, copy, call))
+                    .is_some());
+        if goes_on && hides && self.stack.begin_tail_call(self.objects, self.depth(), None) {
+            self.frames.last_mut()?.needs(Cleanup::Locals);
+        }
+        Some((start, goes_on))
+    }
+
+    #[inline(always)]
+    fn has_room(&self, link: &Link) -> bool {
+        let Some(caller) = self.frames.last() else { return false };
+        self.frames.len() <= self.max_frames && caller.window.end as usize + link.size as usize <= self.room
+    }
+
+    /// Gives the first word of the new frame.
+    #[inline(always)]
+    fn push_frame(&mut self, site: &LinkedSite, link: &Link, next: u32) -> Option<u32> {
+        let frames = &mut *self.frames;
+        let caller = frames.last_mut()?;
+        (caller.position, caller.pc) = (site.position, next);
+        let start = caller.window.end;
         let callee = Frame::new(link.routine, 0, link.entry, Window { start, end: start + link.size });
-        self.frames.push(Frame { result: site.result, leaves_slowly: link.leaves_slowly, ..callee });
+        frames.push(Frame { result: site.result, leaves_slowly: link.leaves_slowly, ..callee });
         self.fuel -= i64::from(site.position) + 1;
-        Some((Arrival { pc: link.entry, start }, !has_promises && self.fuel > 0))
+        Some(start)
+    }
+
+    /// Points an argument of the newest frame, whose registers start at `first`, at a copy of its own. It changes nothing
+    /// unless the bytes are all written, and the stack has room.
+    #[inline(never)]
+    fn copy_argument(&mut self, frame: &mut Registers, first: Reg, copy: ByValue, call: Point) -> Option<()> {
+        let (register, size, align) = (first.wrapping_add(copy.register), copy.size.into(), copy.align.into());
+        let (source, _) = get(frame, register);
+        (align >= 8 && self.planes.are_written(source, size)).then_some(())?;
+        let (depth, made) = (self.depth(), Trace::at(call));
+        let request = StackRequest { kind: ObjectKind::ByValue, life: Life::Live, size, align, depth, made };
+        let pointer = self.stack.push(self.objects, request)?;
+        self.planes.copy(pointer.address, source, size).expect("aligned words of data and pointers are copied");
+        put(frame, register, (pointer.address, pointer.key().0));
+        self.frames.last_mut().map(|top| top.needs(Cleanup::Locals))
     }
 
     /// Notes that a `norecurse` function is about to get a frame, unless it has one.
@@ -132,13 +235,13 @@ impl Core<'_> {
         if callee.cleanup == Cleanup::Locals {
             self.release_locals(Point { routine: callee.routine, position }, depth);
         }
-        self.frames.truncate(depth);
+        self.frames.pop();
         Some(arrival)
     }
 
     #[inline(never)]
     fn release_locals(&mut self, at: Point, depth: usize) {
-        self.stack.release_from_depth(self.objects, depth as u32, Trace::at(at));
+        self.stack.end_call(self.objects, depth as u32, Trace::at(at));
     }
 
     #[inline(never)]

@@ -1,14 +1,16 @@
 //! Runs operations for as long as nothing is unusual. Nothing here reports: an operation does its work or gives up.
 
 mod access;
+mod aggregates;
 mod alias_scopes;
+mod atomics;
 mod bulk;
 mod core;
 mod frames;
-mod lanes;
 mod run;
+mod scans;
 
-pub(crate) use frames::{Arrival, pass_tainted};
+pub(crate) use frames::{Arrival, MADE_BY_TAIL_CALL, pass_tainted};
 pub(crate) use run::{Exit, run};
 
 pub(crate) use self::core::Core;

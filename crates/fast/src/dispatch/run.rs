@@ -2,13 +2,14 @@
 
 use llvet_ir::{BinaryOp, CastOp, Flags, IntPredicate};
 use llvet_memory::Key;
+use llvet_semantics::float::Format;
 use llvet_semantics::int::{self, IntOp, Word};
 
 use super::Core;
 use super::frames::{Arrival, gather};
-use super::lanes::{self, arithmetic, defined};
 use crate::bytecode::registers::{Registers, get, plain, plain_pair, put, shift, window};
-use crate::bytecode::{Code, Link, Op, Reg};
+use crate::bytecode::{Code, FloatOp, FloatTask, Link, Op, Reg};
+use crate::kernels::{self, defined, float};
 
 /// Why the loop stopped. The newest frame's `pc` says where.
 #[derive(Clone, Copy, Debug)]
@@ -29,9 +30,34 @@ fn fill_from_pool(frame: &mut Registers, code: &Code, to: Reg, first: u32, count
     frame[to.into()..][..words.len()].copy_from_slice(words);
 }
 
+/// How an indirect call reaches an address.
+#[inline(always)]
+fn link_to(code: &Code, site: u32, address: u64) -> Option<&Link> {
+    let latest = &code.sites[site as usize].link;
+    if latest.address == address { Some(latest) } else { other_link(code, site, address) }
+}
+
 #[inline(never)]
 fn other_link(code: &Code, site: u32, address: u64) -> Option<&Link> {
     code.links.get(&(site, address))?.as_ref()
+}
+
+#[inline(never)]
+fn code_word(code: &Code, pc: u32, base: (u64, u64)) -> Option<u64> {
+    code.code_words.get(&(pc, base)).copied()
+}
+
+#[inline(never)]
+fn float_operation(task: &FloatTask, a: u64, b: u64) -> Option<u64> {
+    float::on_words(task, [a, b, 0])
+}
+
+/// Arithmetic that makes a NaN.
+#[cold]
+#[inline(never)]
+fn nan(core: &Core<'_>, op: BinaryOp, format: Format, a: u64, b: u64) -> Option<u64> {
+    let task = FloatTask { op: FloatOp::Binary(op), format, only_finite: false, allows_nan: core.code.allows_nan };
+    float::words_by_definition(&task, a, b, 0)
 }
 
 #[inline(never)]
@@ -118,8 +144,9 @@ pub(crate) fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) ->
             };
         }
         macro_rules! float {
-            ($it:ident, $op:ident, $width:literal) => {
-                compute!(registers $it, |a, b| arithmetic(BinaryOp::$op, $width, a, b))
+            ($it:ident, $op:ident, $format:ident) => {
+                compute!(registers $it, |a, b| float::on_host(FloatOp::Binary(BinaryOp::$op), Format::$format, [a, b, 0])
+                    .or_else(|| nan(core, BinaryOp::$op, Format::$format, a, b)))
             };
         }
         macro_rules! load {
@@ -160,12 +187,13 @@ pub(crate) fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) ->
         }
         macro_rules! call {
             ($index:expr, $site:expr, $link:expr) => {{
-                let (arrival, goes_on) = or_give_up!(core.call(frame, $site, $link, pc!() + 1));
+                let link = $link;
+                let (start, goes_on) = or_give_up!(core.call(frame, $site, link, pc!() + 1));
                 if !goes_on {
-                    return (Exit::Entered { site: $index }, arrival.pc);
+                    return (Exit::Entered { site: $index }, link.entry);
                 }
-                go!(arrival.pc);
-                frame = window(registers, arrival.start);
+                go!(link.entry);
+                frame = window(registers, start);
             }};
         }
         const BOTH: Flags = Flags::NSW.union(Flags::NUW);
@@ -174,13 +202,23 @@ pub(crate) fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) ->
         let op = &ops[next.min(last)];
         next += 1;
         match *op {
-            Op::General | Op::Edge { .. } | Op::Unlinked { .. } => break,
-            Op::CallHost { site } => return (Exit::HostCall { site }, pc!()),
+            Op::General | Op::Edge { .. } | Op::Unlinked { .. } | Op::StartList { .. } => break,
+            Op::CallHost { site } => {
+                let host_site = &core.code.host_sites[site as usize];
+                if host_site.scan.and_then(|scan| core.scan(frame, host_site, scan)).is_none() {
+                    return (Exit::HostCall { site }, pc!());
+                }
+            }
 
             Op::Move { to, from } => shift(frame, to, from),
             Op::MoveTwo { to, from } => {
                 shift(frame, to[0], from[0]);
                 shift(frame, to[1], from[1]);
+            }
+            Op::MoveFour { to, from } => {
+                for offset in [0, 2, 4, 6] {
+                    shift(frame, to.wrapping_add(offset), from.wrapping_add(offset));
+                }
             }
             Op::MoveMany { to, from, count } => {
                 frame.copy_within(usize::from(from)..usize::from(from + 2 * count), to.into())
@@ -298,23 +336,29 @@ pub(crate) fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) ->
                 put(frame, to.wrapping_add(2), (overflowed.into(), 0));
             }
 
-            Op::FAdd64(ref it) => float!(it, FAdd, 64),
-            Op::FSub64(ref it) => float!(it, FSub, 64),
-            Op::FMul64(ref it) => float!(it, FMul, 64),
-            Op::FDiv64(ref it) => float!(it, FDiv, 64),
-            Op::FAdd32(ref it) => float!(it, FAdd, 32),
-            Op::FSub32(ref it) => float!(it, FSub, 32),
-            Op::FMul32(ref it) => float!(it, FMul, 32),
-            Op::FDiv32(ref it) => float!(it, FDiv, 32),
-            Op::Float { op, width, to, a, b } => {
+            Op::FAdd64(ref it) => float!(it, FAdd, Double),
+            Op::FSub64(ref it) => float!(it, FSub, Double),
+            Op::FMul64(ref it) => float!(it, FMul, Double),
+            Op::FDiv64(ref it) => float!(it, FDiv, Double),
+            Op::FAdd32(ref it) => float!(it, FAdd, Single),
+            Op::FSub32(ref it) => float!(it, FSub, Single),
+            Op::FMul32(ref it) => float!(it, FMul, Single),
+            Op::FDiv32(ref it) => float!(it, FDiv, Single),
+            Op::Float { ref task, to, a, b } => {
                 let (a, b) = or_give_up!(plain_pair(frame, a, b));
-                put(frame, to, (or_give_up!(lanes::float(op, width, a, b)), 0));
+                put(frame, to, (or_give_up!(float_operation(task, a, b)), 0));
             }
-            Op::Fma { width, to, operands } => or_give_up!(lanes::fused(frame, width, to, operands)),
 
-            Op::Lanes { index } => or_give_up!(lanes::lanewise(frame, &core.code.lanes[index as usize])),
+            Op::Lanes { index } => {
+                let (kernel, lanes) = &core.code.lanes[index as usize];
+                or_give_up!(kernel(frame, lanes))
+            }
+            Op::Pick { to, vector, lane, count } => {
+                let lane = or_give_up!(plain(frame, lane).filter(|&lane| lane < count.into()));
+                shift(frame, to, vector + 2 * lane as Reg);
+            }
             Op::Gather { to, count, first } => _ = gather(frame, core.code, to, first, count),
-            Op::Repack { widths, to, from, count } => or_give_up!(lanes::repack(frame, widths, to, from, count)),
+            Op::Repack { widths, to, from, count } => or_give_up!(kernels::repack(frame, widths, to, from, count)),
 
             Op::Offset(ref it) => or_give_up!(core.step(frame, it, it.stride.into())),
             Op::Index(ref it) => or_give_up!(core.index(frame, it)),
@@ -323,6 +367,9 @@ pub(crate) fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) ->
             Op::Load32(ref it) => load!(it, 4, exposing false),
             Op::Load64(ref it) => load!(it, 8, exposing true),
             Op::LoadPointer(ref it) => load!(it, 8, exposing false),
+            Op::CodeWord(ref it) => {
+                put(frame, it.value, (or_give_up!(code_word(core.code, pc!(), get(frame, it.base))), 0))
+            }
             Op::Load8At(ref it) => load!(it, 1, exposing false),
             Op::Load16At(ref it) => load!(it, 2, exposing false),
             Op::Load32At(ref it) => load!(it, 4, exposing false),
@@ -340,6 +387,24 @@ pub(crate) fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) ->
                 or_give_up!(core.load_lanes(frame, near, [size, count], whole))
             }
             Op::StoreLanes { ref near, size, count } => or_give_up!(core.store_lanes(frame, near, [size, count])),
+            Op::LoadParts { ref near, shape } => {
+                or_give_up!(core.load_parts(frame, near, &core.code.shapes[shape as usize]))
+            }
+            Op::StoreParts { ref near, shape } => {
+                or_give_up!(core.store_parts(frame, near, &core.code.shapes[shape as usize]))
+            }
+            Op::Alone => or_give_up!(core.runs_alone.then_some(())),
+            Op::Update { near, op, operand, size, exposes } => {
+                or_give_up!(core.update(frame, near, op, operand, size, exposes))
+            }
+            Op::Exchange(ref it) => or_give_up!(core.exchange(frame, it, true)),
+            Op::ExchangePointer(ref it) => or_give_up!(core.exchange(frame, it, false)),
+            Op::ThreadLocal { to, index } => {
+                let known = core.code.thread_locals[index as usize].known;
+                put(frame, to, or_give_up!(known.filter(|&(thread, _)| thread == core.thread)).1);
+            }
+            Op::Readable { pointer, length } => or_give_up!(core.read_for_call(get(frame, pointer), length)),
+            Op::EndList { list } => or_give_up!(core.end_list(get(frame, list))),
             Op::LogAccess(ref it) => next += usize::from(or_give_up!(core.log_access(frame, it, &ops[next.min(last)]))),
             Op::DeclareScope { scope } => core.declare_scope(scope),
             Op::Count { index } => core.code.counters[index as usize].update(|count| count + 1),
@@ -408,13 +473,15 @@ pub(crate) fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) ->
                 call!(index, site, &site.link)
             }
             Op::CallIndirect { callee, site: index } => {
-                let (site, address) = (&core.code.sites[index as usize], or_give_up!(plain(frame, callee)));
-                let link = if address == site.link.address {
-                    &site.link
-                } else {
-                    or_give_up!(other_link(core.code, index, address))
-                };
-                call!(index, site, link)
+                let link = or_give_up!(link_to(core.code, index, or_give_up!(plain(frame, callee))));
+                call!(index, &core.code.sites[index as usize], link)
+            }
+            Op::TailCall { callee, site } => {
+                let link = or_give_up!(link_to(core.code, site, or_give_up!(plain(frame, callee))));
+                if !or_give_up!(core.tail_call(frame, &core.code.sites[site as usize], link)) {
+                    return (Exit::Entered { site }, link.entry);
+                }
+                go!(link.entry);
             }
             Op::Return { from, count, position } => {
                 let arrival = or_give_up!(core.leave(registers, from, count, position));

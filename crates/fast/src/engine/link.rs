@@ -9,7 +9,7 @@ use llvet_semantics::Rule;
 
 use super::promises::LinkedPromises;
 use super::{FastMachine, running, translation};
-use crate::bytecode::{Check, Link, LinkedSite, Reg};
+use crate::bytecode::{ByValue, Check, Link, LinkedSite, Reg};
 use crate::translate::Translation;
 
 /// Links a site of the newest frame to the function at `address`, and says whether a plain call can reach that.
@@ -23,8 +23,7 @@ pub(super) fn link(machine: &mut FastMachine<'_>, index: u32, address: u64) -> b
 fn is_plain<'m>(machine: &FastMachine<'m>, site: CallSite<'m>, routine: Routine) -> bool {
     let (program, callee) = (&machine.program, machine.program.function(routine));
     site.call.ty == callee.ty
-        && !callee.variadic
-        && !site.replaces_caller()
+        && !program.may_cross(site, callee)
         && !program.passes_argument_memory(site, routine)
         && !program.function_contract(site.call.attributes.function).noreturn
         && !site.function[site.inst].flags.intersects(Flags::NNAN | Flags::NINF | Flags::NSZ)
@@ -41,19 +40,34 @@ fn new_link(machine: &mut FastMachine<'_>, index: u32, address: u64) -> Option<L
     let promises = Some(machine.call_promises(Some(site), routine)).filter(|promises| promises.returned.is_none())?;
     let translation = translation(machine, routine);
     // The caller writes the arguments, so it must be able to name them.
-    let LinkedSite { caller_size, arg_count, .. } = machine.engine.code.sites[index as usize];
+    let LinkedSite { caller_size, arg_count, scoped, .. } = machine.engine.code.sites[index as usize];
     Reg::try_from(caller_size + 2 * u32::from(arg_count)).ok().and(Reg::try_from(translation.size).ok())?;
 
-    let ArgumentChecks { checks, defined } = argument_checks(machine, site, routine, &translation)?;
+    let registers = argument_registers(machine, site);
+    let ArgumentChecks { checks, defined } = argument_checks(machine, site, routine, &translation, &registers)?;
+    let copies = copies(machine, site, routine, &registers)?;
+    let callee = machine.program.function(routine);
+    let variadic = if callee.variadic {
+        Some((machine.plan_variadic(site, routine)?, registers[callee.params.len()]))
+    } else {
+        None
+    };
     let (first_check, check_count) = (machine.engine.code.checks.len() as u32, checks.len().try_into().ok()?);
     machine.engine.code.checks.extend(checks);
     // A result gets a key of its own if `captures` treats it apart.
     let leaves_slowly = promises.arguments.iter().any(|(_, promises)| promises.returned != promises.kept);
-    let promises = LinkedPromises::new(promises, &translation).map(|promises| {
+    let promises = LinkedPromises::new(promises, &registers, copies, variadic);
+    let is_norecurse = machine.program.header_contract(routine).norecurse;
+    let must_be_inactive = is_norecurse && !machine.engine.proofs.is_leaf(&machine.program, routine);
+    // Promises are opened in the name of the frame below, and a guaranteed tail call has none.
+    if site.replaces_caller() && (promises.is_some() || scoped.is_some() || must_be_inactive) {
+        return None;
+    }
+    let only_copy = promises.as_ref().and_then(LinkedPromises::only_copy);
+    let promises = promises.map(|promises| {
         machine.engine.promises.push(Rc::new(promises));
         machine.engine.promises.len() as u32 - 1
     });
-    let is_norecurse = machine.program.header_contract(routine).norecurse;
     Some(Link {
         address,
         routine,
@@ -62,11 +76,42 @@ fn new_link(machine: &mut FastMachine<'_>, index: u32, address: u64) -> Option<L
         first_check,
         check_count,
         defined,
-        is_tail: site.is_tail() && machine.options.checks.has(Rule::TailCall),
-        must_be_inactive: is_norecurse && !machine.engine.proofs.is_leaf(&machine.program, routine),
+        is_tail: site.is_tail() && !site.replaces_caller() && machine.options.checks.has(Rule::TailCall),
+        must_be_inactive,
         leaves_slowly,
         promises,
+        only_copy,
+        is_simple: promises.is_none() && scoped.is_none() && !must_be_inactive,
     })
+}
+
+/// The first register of each argument in the callee's frame, and then the one that follows them.
+fn argument_registers<'m>(machine: &mut FastMachine<'m>, site: CallSite<'m>) -> Vec<Reg> {
+    let (module, mut registers) = (machine.module, vec![0]);
+    for index in 0..site.call.args.len() {
+        let count = machine.engine.packer.count(module, site.arg_type(module, index), machine.options.vscale);
+        registers.push(registers[index] + 2 * count as Reg);
+    }
+    registers
+}
+
+/// The `byval` arguments. `None` if the call does not say of one that it is.
+fn copies<'m>(
+    machine: &FastMachine<'m>,
+    site: CallSite<'m>,
+    routine: Routine,
+    registers: &[Reg],
+) -> Option<Vec<ByValue>> {
+    let (lists, mut copies) = (machine.program.attribute_lists(Some(site), routine), Vec::new());
+    for (index, &register) in registers[..site.call.args.len()].iter().enumerate() {
+        let contracts = lists.map(|list| machine.program.param_contract(list.param(index)));
+        if contracts.iter().any(|contract| contract.byval.is_some()) {
+            let byval = contracts[0].byval?;
+            let align = contracts.iter().filter_map(|contract| contract.value.align).max().unwrap_or(byval.type_align);
+            copies.push(ByValue { register, size: byval.size as u32, align: align.bytes().try_into().ok()? });
+        }
+    }
+    Some(copies)
 }
 
 struct ArgumentChecks {
@@ -77,34 +122,33 @@ struct ArgumentChecks {
 
 /// `None` if an argument needs more than a [`Check`].
 fn argument_checks<'m>(
-    machine: &mut FastMachine<'m>,
+    machine: &FastMachine<'m>,
     site: CallSite<'m>,
     routine: Routine,
     callee: &Translation,
+    registers: &[Reg],
 ) -> Option<ArgumentChecks> {
     let (module, program) = (machine.module, &machine.program);
     let lists = program.attribute_lists(Some(site), routine);
     // The machine must note a poison or undef argument that excuses the callee from `nocreateundeforpoison`.
     let defined = if program.call_has(Some(site), routine, |it| it.nocreateundeforpoison) { u16::MAX } else { 0 };
-    let (mut all, mut first) = (ArgumentChecks { checks: Vec::new(), defined }, 0);
-    for (index, param) in program.function(routine).params.iter().enumerate() {
-        let registers = first..first + machine.engine.packer.count(module, param.ty, machine.options.vscale);
-        let hides_a_hop = running(machine).homes.hides_a_hop(site.call.args[index])
+    let (mut all, named) = (ArgumentChecks { checks: Vec::new(), defined }, program.function(routine).params.len());
+    for (index, &arg) in site.call.args.iter().enumerate() {
+        // A variadic argument has the hop of a store too.
+        let hides_a_hop = index >= named
+            || running(machine).homes.hides_a_hop(arg)
             || callee.homes.hides_a_hop(Operand::Param(index as u32));
-        for contract in lists.map(|list| program.param_contract(list.param(index))) {
-            if contract.byval.is_some() {
-                return None;
-            }
-            let needs_check = !contract.value.allows_any_defined_value();
-            if needs_check || hides_a_hop || contract.value.requires_defined() {
-                registers.clone().take_while(|&register| register < u16::BITS).for_each(|it| all.defined |= 1 << it);
+        for contract in lists.map(|list| &program.param_contract(list.param(index)).value) {
+            let needs_check = !contract.allows_any_defined_value();
+            if needs_check || hides_a_hop || contract.requires_defined() {
+                let own = registers[index] / 2..registers[index + 1] / 2;
+                own.take_while(|&it| u32::from(it) < u16::BITS).for_each(|it| all.defined |= 1 << it);
             }
             if needs_check {
-                let check = Check::new(module, param.ty, &contract.value)?.of_register(2 * first as Reg);
+                let check = Check::new(module, site.arg_type(module, index), contract)?.of_register(registers[index]);
                 all.checks.extend((!all.checks.contains(&check)).then_some(check));
             }
         }
-        first = registers.end;
     }
     Some(all)
 }

@@ -1,5 +1,6 @@
 //! Ties the dispatch loop to the machine.
 
+mod arguments;
 #[cfg(feature = "census")]
 mod census;
 mod host;
@@ -7,6 +8,7 @@ mod link;
 mod promises;
 mod register_file;
 mod slow;
+mod undefined;
 mod values;
 
 use std::rc::Rc;
@@ -77,6 +79,7 @@ fn running<'a>(machine: &'a FastMachine<'_>) -> &'a Translation {
 fn run_operations(machine: &mut FastMachine<'_>) -> Exit {
     let top = machine.thread.top();
     let first = Arrival { pc: top.pc, start: top.window.start };
+    let (runs_alone, resumes_at_once) = (machine.runs_alone(), machine.resumes_at_once());
     let Thread { frames, registers, last_entered, .. } = &mut machine.thread;
     let Parts { objects, storage, thread, stack, alias_logs } = machine.memory.parts();
     let mut core = Core {
@@ -92,6 +95,8 @@ fn run_operations(machine: &mut FastMachine<'_>) -> Exit {
         origins: &mut machine.origins,
         program: &machine.program,
         max_frames: machine.options.max_frames,
+        runs_alone,
+        resumes_at_once,
         room: registers.len() - WINDOW,
         returned_from: machine.engine.returned_from.unwrap_or(Routine::RUNTIME),
     };

@@ -2,43 +2,54 @@
 
 use std::rc::Rc;
 
-use llvet_machine::engine::{CallPromises, Operand};
+use llvet_machine::engine::{CallPromises, VariadicPlan};
 use llvet_memory::{Effects, Key, Pointer, Promise, ScopedAccess, Watched, WatchedBytes};
 use llvet_semantics::{Extent, Stop};
 use smallvec::SmallVec;
 
 use super::FastMachine;
+use super::arguments;
 use crate::backend::ObjectTable;
-use crate::bytecode::LinkedSite;
 use crate::bytecode::registers::is_tainted;
-use crate::placement::Home;
+use crate::bytecode::{ByValue, LinkedSite, Reg};
 use crate::proofs::{BarePointer, Watchlist};
-use crate::translate::Translation;
 
 /// No object lies below this, and an `inbounds` step from there reaches none.
 const NULL_PAGE: u64 = 4096;
 
-/// What a linked call must track.
+/// What a linked call must track, and what it passes in memory.
 #[derive(Debug)]
 pub(super) struct LinkedPromises {
     promises: Rc<CallPromises>,
     /// The index and the register of each argument that gets a new key, in order.
-    arguments: Vec<(u32, u32)>,
+    arguments: Vec<(u32, Reg)>,
+    copies: Vec<ByValue>,
+    /// With the register of the first variadic argument.
+    variadic: Option<(VariadicPlan, Reg)>,
 }
 
 impl LinkedPromises {
-    /// `None` if there is nothing to track.
-    pub fn new(promises: Rc<CallPromises>, callee: &Translation) -> Option<Self> {
+    /// `None` if there is nothing to do. `registers` has the first of each argument.
+    pub fn new(
+        promises: Rc<CallPromises>,
+        registers: &[Reg],
+        copies: Vec<ByValue>,
+        variadic: Option<(VariadicPlan, Reg)>,
+    ) -> Option<Self> {
         let mut indices: Vec<_> = promises.arguments.iter().map(|&(index, _)| index).collect();
         indices.extend(&promises.unrestricted);
         indices.sort_unstable();
         indices.dedup();
-        let with_register = |index| match callee.homes.of(Operand::Param(index)) {
-            Home::Register(register) => (index, register),
-            home => unreachable!("a parameter is {home:?}"),
-        };
-        let arguments: Vec<_> = indices.into_iter().map(with_register).collect();
-        (!arguments.is_empty() || promises.effects != Effects::ANY).then_some(Self { promises, arguments })
+        let arguments: Vec<_> = indices.into_iter().map(|index| (index, registers[index as usize])).collect();
+        let is_idle =
+            arguments.is_empty() && promises.effects == Effects::ANY && copies.is_empty() && variadic.is_none();
+        (!is_idle).then_some(Self { promises, arguments, copies, variadic })
+    }
+
+    /// As in [`Link::only_copy`](crate::bytecode::Link::only_copy).
+    pub fn only_copy(&self) -> Option<ByValue> {
+        let has_no_more = self.arguments.is_empty() && self.promises.effects == Effects::ANY && self.variadic.is_none();
+        self.copies.first().copied().filter(|_| has_no_more && self.copies.len() == 1)
     }
 }
 
@@ -49,27 +60,29 @@ pub(super) fn open(machine: &mut FastMachine<'_>, index: u32) -> Result<(), Stop
     let other = || code.links[&(index, machine.image.routine_pointer(callee).address)].as_ref();
     let link = if latest.routine == callee { latest } else { other().expect("the call was made by a link") };
     let (is_tail, scoped, promises) = (link.is_tail, *scoped, link.promises);
+    let linked = promises.map(|index| machine.engine.promises[index as usize].clone());
+    let call = machine.thread.frames[machine.thread.depth() as usize - 1].point();
+    for &argument in linked.as_ref().map_or(&[][..], |linked| &linked.copies) {
+        arguments::copy(machine, argument, call)?;
+    }
     if is_tail {
         machine.begin_tail_call();
     }
     if let Some(scoped) = scoped {
         open_alias_scopes(machine, scoped);
     }
-    let Some(linked) = promises.map(|index| machine.engine.promises[index as usize].clone()) else {
-        return Ok(());
-    };
-    let call = machine.thread.frames[machine.thread.depth() as usize - 1].point();
+    let Some(linked) = linked else { return Ok(()) };
     let promise = Promise { call, callee, argument: None };
     machine.open_region(&linked.promises, promise);
     for &(index, register) in &linked.arguments {
-        let at = (machine.thread.top().window.start + register) as usize;
+        let at = machine.thread.top().window.start as usize + usize::from(register);
         let (address, tag) = (machine.thread.registers[at], machine.thread.registers[at + 1]);
         if tag != 0 && !is_tainted(tag) {
             let argument = Pointer { address, provenance: Key(tag).provenance() };
             machine.thread.registers[at + 1] = machine.open_argument(&linked.promises, promise, index, argument)?.0;
         }
     }
-    Ok(())
+    linked.variadic.as_ref().map_or(Ok(()), |(plan, first)| arguments::lay_out(machine, plan, *first, call))
 }
 
 /// Puts the newest frame under the alias scopes of its call, which has this entry of `Code::scoped_sites`.

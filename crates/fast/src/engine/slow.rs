@@ -4,17 +4,17 @@
 
 use llvet_ir::{AttributeSet, Block, EntityRef, Function, Inst, InstKind};
 use llvet_machine::engine::{Flow, TypedAccess};
-use llvet_memory::{Departure, Key, Pointer, Routine, Style};
+use llvet_memory::{Departure, Key, ObjectKind, Parts, Pointer, Routine, Style};
 use llvet_report::Hop;
 use llvet_semantics::decoded::MemoryOperation;
 use llvet_semantics::int::Word;
 use llvet_semantics::{Rule, Stop};
 
 use super::link::link;
-use super::{FastMachine, running, translated, values};
+use super::{FastMachine, arguments, running, translated, undefined, values};
 use crate::bytecode::registers::{is_tainted, poison_origin};
 use crate::bytecode::{Fallback, Indexed, Near, Op, OpSource, Reg, Speculated, commutes, width_of};
-use crate::dispatch::pass_tainted;
+use crate::dispatch::{MADE_BY_TAIL_CALL, pass_tainted};
 
 /// Deals with an operation that gave up.
 #[inline(never)]
@@ -41,11 +41,25 @@ pub(super) fn take_over(machine: &mut FastMachine<'_>) -> Result<Flow, Stop> {
             true
         }
         Op::CallIndirect { callee, site } => link_indirect_call(machine, callee, site, pc),
+        Op::TailCall { callee, site } => link_indirect_call(machine, callee, site, pc) || note_tail_call(machine, pc),
+        Op::ThreadLocal { index, .. } => find_thread_local(machine, index, pc)?,
+        Op::StartList { list } => arguments::start_list(machine, list).is_some(),
         _ => {
             let access = if let Op::LogAccess(_) = op { machine.engine.code.ops[pc as usize + 1] } else { op };
             match access.scalar_access().and_then(|(near, indexed)| pointer_of(machine, near, indexed)) {
-                Some(pointer) => access_scalar(machine, function, inst, pointer)?,
-                None => false,
+                Some(pointer) => {
+                    let base = access.scalar_access().map(|(near, _)| values::words(machine, near.base));
+                    let is_done = access_scalar(machine, function, inst, pointer)?;
+                    if let (Op::Load32(near) | Op::CodeWord(near), Some(base), true) =
+                        (op, base, is_done && pc + 1 == next)
+                    {
+                        consider_code_word(machine, near, base, pc);
+                    }
+                    is_done
+                }
+                None => undefined::compute(machine, function, inst)
+                    .map(|it| values::set(machine, inst.into(), it.into()))
+                    .is_some(),
             }
         }
     };
@@ -76,6 +90,30 @@ fn link_indirect_call(machine: &mut FastMachine<'_>, callee: Reg, site: u32, pc:
         machine.thread.top_mut().pc = pc;
     }
     is_linked
+}
+
+/// Says whether the newest frame turns out to have been made by a guaranteed tail call, so that its own is tried again.
+fn note_tail_call(machine: &mut FastMachine<'_>, pc: u32) -> bool {
+    let is_news = machine.thread.top().result != MADE_BY_TAIL_CALL && machine.has_given_way(machine.thread.depth() - 1);
+    if is_news {
+        let top = machine.thread.top_mut();
+        (top.result, top.pc) = (MADE_BY_TAIL_CALL, pc);
+    }
+    is_news
+}
+
+/// Says whether the running thread's variable has an address that passes its checks, and so is to be tried again.
+fn find_thread_local(machine: &mut FastMachine<'_>, index: u32, pc: u32) -> Result<bool, Stop> {
+    let value = machine.constant(machine.engine.code.thread_locals[index as usize].variable)?;
+    let (pointer, Parts { objects, thread, .. }) = (Pointer::of(value.scalar()), machine.memory.parts());
+    let site = &mut machine.engine.code.thread_locals[index as usize];
+    let passes = value.scalar().origin().is_none()
+        && site.checks.iter().all(|it| it.passes(objects, pointer.address, pointer.key()));
+    if passes {
+        site.known = Some((thread, (pointer.address, pointer.key().0)));
+        machine.thread.top_mut().pc = pc;
+    }
+    Ok(passes)
 }
 
 /// A load or a call has its result, which an operation could not show to keep what is promised of it.
@@ -161,7 +199,8 @@ fn access_scalar<'m>(
     pointer: Pointer,
 ) -> Result<bool, Stop> {
     let module = machine.module;
-    let operation = MemoryOperation::of(module, function, inst).filter(|it| width_of(module, it.ty).is_some());
+    let operation = MemoryOperation::of(module, function, inst)
+        .filter(|it| width_of(module, it.ty).is_some() && it.atomic.is_none());
     let Some(MemoryOperation { ty, align, volatile, .. }) = operation else { return Ok(false) };
     let style = if volatile { Style::Volatile } else { Style::Plain };
     let access = TypedAccess { pointer, ty, align: align.bytes(), style };
@@ -169,11 +208,25 @@ fn access_scalar<'m>(
         let value = machine.operand(value)?;
         machine.store(access, value)?;
     } else {
-        let mut value = machine.load(access)?;
+        let mut value = match undefined::load(machine, access) {
+            Some(scalar) => scalar.into(),
+            None => machine.load(access)?,
+        };
         machine.hold_to_metadata(inst, ty, &mut value)?;
         values::set(machine, inst.into(), value);
     }
     Ok(true)
+}
+
+/// Remembers what the load at `pc` has just given, if that was from code. Only a sanitizer's may be, and code never changes.
+fn consider_code_word(machine: &mut FastMachine<'_>, near: Near, base: (u64, u64), pc: u32) {
+    let objects = machine.memory.objects();
+    if objects.slot_of(Key(base.1)).is_some_and(|slot| objects[slot].kind == ObjectKind::Code)
+        && let (word, 0) = values::words(machine, near.value)
+    {
+        machine.engine.code.ops[pc as usize] = Op::CodeWord(near);
+        machine.engine.code.code_words.insert((pc, base), word);
+    }
 }
 
 /// Replaces the operation at `pc`, whose instruction the general path has just run, if it keeps making poison.

@@ -4,7 +4,8 @@ use llvet_ir::{Function, Inst, InstKind, Type};
 use llvet_machine::engine::{Flow, Operand};
 use llvet_memory::Point;
 use llvet_report::Hop;
-use llvet_semantics::{Stop, Value};
+use llvet_semantics::decoded::Effect;
+use llvet_semantics::{Rule, Scalar, State, Stop, Value};
 
 use super::{FastMachine, running};
 use crate::bytecode::Reg;
@@ -19,6 +20,12 @@ pub(super) fn words(machine: &FastMachine<'_>, register: Reg) -> (u64, u64) {
 }
 
 #[inline]
+pub(super) fn put(machine: &mut FastMachine<'_>, register: Reg, words: (u64, u64)) {
+    let at = machine.thread.top().window.start as usize + usize::from(register);
+    (machine.thread.registers[at], machine.thread.registers[at + 1]) = words;
+}
+
+#[inline]
 fn read(machine: &FastMachine<'_>, register: u32, ty: Type) -> Value {
     let mut words = &machine.thread.registers[(machine.thread.top().window.start + register) as usize..];
     machine.engine.packer.unpack(machine.module, ty, machine.options.vscale, &mut words)
@@ -30,7 +37,7 @@ fn write(machine: &mut FastMachine<'_>, register: u32, value: &Value) {
     machine.engine.packer.pack(value, &mut machine.thread.registers[start..]);
 }
 
-/// The first register of a value that is not folded. For an unaddressed alloca, that of its contents.
+/// The first register of a value that is not folded. For a pointer to a variable, that of the variable.
 #[inline]
 fn register_of(machine: &FastMachine<'_>, operand: Operand) -> u32 {
     match running(machine).homes.of(operand) {
@@ -50,12 +57,12 @@ pub(super) fn get(machine: &mut FastMachine<'_>, operand: Operand) -> Result<Val
 
 #[inline]
 pub(super) fn set(machine: &mut FastMachine<'_>, operand: Operand, mut value: Value) {
-    // A value that is made in an unaddressed alloca has been stored by now, as far as the path of its poison goes.
+    // A value that is made in a variable has been stored by now, as far as the path of its poison goes.
     if matches!(&value, Value::Scalar(scalar) if scalar.origin().is_some())
         && let Some(&position) = running(machine).homes.stored_at.get(&operand)
     {
         let routine = machine.thread.top().routine;
-        machine.origins.follow(&mut value, Point { routine, position }, Hop::Stored);
+        as_stored(machine, &mut value, Point { routine, position });
     }
     write(machine, register_of(machine, operand), &value);
 }
@@ -65,35 +72,55 @@ fn evaluate_folded(machine: &mut FastMachine<'_>, inst: Inst) -> Result<Value, S
     let function = machine.program.function(routine);
     let point = Point { routine, position: machine.running_outline().position[inst] };
     machine.on_behalf_of(point, |machine| match function[inst].kind {
-        InstKind::Load { pointer, .. } => Ok(load_unaddressed(machine, pointer, function[inst].ty)),
+        InstKind::Load { pointer, .. } => Ok(load_variable(machine, pointer, function[inst].ty)),
         _ => machine.compute(function, inst),
     })
 }
 
-fn load_unaddressed(machine: &mut FastMachine<'_>, alloca: Operand, ty: Type) -> Value {
-    let mut value = read(machine, register_of(machine, alloca), ty);
+fn load_variable(machine: &mut FastMachine<'_>, pointer: Operand, ty: Type) -> Value {
+    let mut value = read(machine, register_of(machine, pointer), ty);
     machine.follow(&mut value, Hop::Loaded);
     value
 }
 
+/// Makes a value what the store at `point` leaves in memory, whose bytes do not say which undef bits are tied together.
+fn as_stored(machine: &mut FastMachine<'_>, value: &mut Value, point: Point) {
+    machine.origins.follow(value, point, Hop::Stored);
+    if let Value::Scalar(Scalar { state: State::Undef(undef), .. }) = value {
+        undef.tied = 0;
+    }
+}
+
+/// Makes the variables of an unaddressed alloca unwritten.
+fn reset(machine: &mut FastMachine<'_>, alloca: Inst) {
+    let (outline, frame) = (machine.running_outline().clone(), *machine.thread.top());
+    let tag =
+        undef_tag(machine.origins.unwritten(Point { routine: frame.routine, position: outline.position[alloca] }));
+    for &variable in outline.variables.of(alloca) {
+        let at = (frame.window.start + register_of(machine, variable.into())) as usize;
+        machine.thread.registers[at..at + 2].copy_from_slice(&[0, tag]);
+    }
+}
+
 /// The general path, but for the unaddressed allocas, which have no memory here.
 pub(super) fn execute<'m>(machine: &mut FastMachine<'m>, function: &'m Function, inst: Inst) -> Result<Flow, Stop> {
-    let outline = machine.running_outline();
-    let is_unaddressed =
-        |pointer: Operand| pointer.as_inst().is_some_and(|alloca| outline.unaddressed.contains(alloca));
-    match function[inst].kind {
-        InstKind::Alloca { .. } if is_unaddressed(inst.into()) => {
-            let at = (machine.thread.top().window.start + register_of(machine, inst.into())) as usize;
-            let tag = undef_tag(machine.origins.unwritten(machine.point()));
-            machine.thread.registers[at..at + 2].copy_from_slice(&[0, tag]);
+    let (variables, data) = (&machine.running_outline().variables, &function[inst]);
+    match data.kind {
+        InstKind::Alloca { .. } if variables.at(inst.into()).is_some() => reset(machine, inst),
+        InstKind::Call { .. } if let Some(alloca) = variables.marked_by(&data.kind) => {
+            let starts = machine.program.effect_of(&data.kind) == Some(Effect::LifetimeStart);
+            if starts && machine.options.checks.has(Rule::Lifetime) {
+                reset(machine, alloca);
+            }
         }
-        InstKind::Load { pointer, .. } if is_unaddressed(pointer) => {
-            let value = load_unaddressed(machine, pointer, function[inst].ty);
+        InstKind::Load { pointer, .. } if variables.at(pointer).is_some() => {
+            let mut value = load_variable(machine, pointer, data.ty);
+            machine.hold_to_metadata(inst, data.ty, &mut value)?;
             set(machine, inst.into(), value);
         }
-        InstKind::Store { value, pointer, .. } if is_unaddressed(pointer) => {
+        InstKind::Store { value, pointer, .. } if variables.at(pointer).is_some() => {
             let mut value = machine.operand(value)?;
-            machine.follow(&mut value, Hop::Stored);
+            as_stored(machine, &mut value, machine.point());
             write(machine, register_of(machine, pointer), &value);
         }
         _ => return machine.execute(function, inst),

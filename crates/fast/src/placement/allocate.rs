@@ -17,7 +17,7 @@ pub(crate) const MOST_LANES: u32 = 64;
 pub(crate) enum Home {
     #[default]
     Nowhere,
-    /// The index of its first word. For an unaddressed alloca, that of its contents.
+    /// The index of its first word. For a pointer to a variable, that of the variable.
     Register(u32),
     Folded,
 }
@@ -109,7 +109,7 @@ impl Homes {
         let parts: FxHashMap<_, _> = outline.order.iter().filter_map(|&inst| part_of(inst)).collect();
         let may_share = |value: Operand| {
             let is_special =
-                |inst| plan.folded.contains(inst) || parts.contains_key(&inst) || outline.unaddressed.contains(inst);
+                |inst| plan.folded.contains(inst) || parts.contains_key(&inst) || outline.variables.at(value).is_some();
             plan.number(value).is_some()
                 && is_word(module, module.type_of(function, value))
                 && !value.as_inst().is_some_and(is_special)
@@ -163,24 +163,33 @@ impl Homes {
         homes
     }
 
-    /// Places the unaddressed allocas, those that start undef together, and the values that are made in them.
+    /// Places the variables, those that start undef together, and the values that are made in them.
     fn place_variables(&mut self, function: &Function, outline: &Outline, plan: &Plan) {
-        let alloca_of = |store: Inst| match function[store].kind {
-            InstKind::Store { pointer: Operand::Inst(alloca), .. } => alloca,
-            _ => unreachable!("only stores to unaddressed allocas are forwarded"),
+        let variables = &outline.variables;
+        let target_of = |store: Inst| match function[store].kind {
+            InstKind::Store { pointer, .. } if let Some(variable) = variables.at(pointer) => variable,
+            _ => unreachable!("only stores to variables are forwarded"),
         };
         for (&value, &store) in plan.forwarded.iter().filter(|(value, _)| matches!(value, Operand::Param(_))) {
-            self.insts[alloca_of(store)] = self.of(value);
+            self.insts[target_of(store)] = self.of(value);
         }
-        for alloca in plan.uninitialized.iter().copied().chain(outline.unaddressed.iter()) {
-            if self.insts[alloca] == Home::Nowhere {
-                self.insts[alloca] = Home::Register(self.take(1));
+        for &variable in plan.uninitialized.iter().chain(variables.allocas().iter().flat_map(|&it| variables.of(it))) {
+            if self.insts[variable] == Home::Nowhere {
+                self.insts[variable] = Home::Register(self.take(1));
             }
+        }
+        for &pointer in &outline.order {
+            // Nothing reads the register of an address that is never accessed.
+            self.insts[pointer] = match variables.at(pointer.into()).map(|variable| self.insts[variable]) {
+                Some(Home::Nowhere) => Home::Register(0),
+                Some(home) => home,
+                None => continue,
+            };
         }
         for (&value, &store) in &plan.forwarded {
             self.stored_at.insert(value, outline.position[store]);
             if let Operand::Inst(inst) = value {
-                self.insts[inst] = self.insts[alloca_of(store)];
+                self.insts[inst] = self.insts[target_of(store)];
             }
         }
     }

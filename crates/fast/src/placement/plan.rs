@@ -1,14 +1,15 @@
 //! Decides which instructions need no operation of their own.
 //!
 //! A *folded* instruction is worked into each of its users: an address into an access, a comparison into a branch, an
-//! extension into whatever reads it, a load of an unaddressed alloca into plain use of its register. It is pure, so the
+//! extension into whatever reads it, a load of a variable into plain use of its register. It is pure, so the
 //! general path can evaluate it on demand, provided that its own operands are kept until then.
 
 use llvet_ir::{
     CastOp, EntityRef, EntitySet, Flags, Function, Inst, InstKind, IntPredicate, Module, SecondaryMap, Type,
 };
 use llvet_machine::engine::{CallSite, Operand, Outline, Program};
-use llvet_semantics::decoded::{GepOffset, gep_offsets};
+use llvet_semantics::Rule;
+use llvet_semantics::decoded::{Effect, GepOffset, gep_offsets};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -35,10 +36,12 @@ pub(crate) struct Plan {
     /// For each parameter, then each instruction: where its register is read, once folded users are accounted for.
     uses: Vec<SmallVec<[Use; 2]>>,
     params: usize,
-    /// Values that are made in the register of the unaddressed alloca that they are stored to, with that store.
+    /// Values that are made in the register of the variable that they are stored to, with that store.
     pub forwarded: FxHashMap<Operand, Inst>,
-    /// Unaddressed allocas that may be read before they are written.
+    /// The variables that must be undef on entry, in order.
     pub uninitialized: Vec<Inst>,
+    /// Those that each `llvm.lifetime.start` must make undef, since they may be read before they are written.
+    pub resets: FxHashMap<Inst, SmallVec<[Inst; 2]>>,
 }
 
 /// Whether a value is one integer, float or pointer that fits a register.
@@ -49,7 +52,7 @@ pub(crate) fn is_word(module: &Module, ty: Type) -> bool {
 pub(crate) fn address_of(module: &Module, function: &Function, gep: Inst) -> Option<Address> {
     let InstKind::Gep { source, base, indices } = &function[gep].kind else { return None };
     let mut address = Address { base: *base, offset: 0, index: None };
-    for step in gep_offsets(module, *source, indices.iter().copied()).filter(|_| function[gep].ty == Type::PTR)? {
+    for step in gep_offsets(module, *source, indices.iter().copied()).filter(|_| is_word(module, function[gep].ty))? {
         match step {
             GepOffset::Fixed(offset) => address.offset = address.offset.checked_add(offset.try_into().ok()?)?,
             GepOffset::Scaled { index, stride }
@@ -91,6 +94,7 @@ impl Plan {
             params,
             forwarded: FxHashMap::default(),
             uninitialized: Vec::new(),
+            resets: FxHashMap::default(),
         };
         for (position, &inst) in (0..).zip(&outline.order) {
             let mut add =
@@ -114,7 +118,8 @@ impl Plan {
             plan.fold(program.module, function, outline);
             plan.see_through_earlier_users(outline);
         }
-        plan.forward_stores(function, outline);
+        plan.forward_stores(program, function, outline);
+        plan.find_resets(program, function, outline);
         plan
     }
 
@@ -138,8 +143,15 @@ impl Plan {
     fn fold(&mut self, module: &Module, function: &Function, outline: &Outline) {
         let mut next_store = SecondaryMap::<Inst, u32>::with_default(u32::MAX);
         for (position, &inst) in (0..outline.order.len() as u32).zip(&outline.order).rev() {
-            if let InstKind::Store { pointer: Operand::Inst(alloca), .. } = function[inst].kind {
-                next_store[alloca] = position;
+            let variables = &outline.variables;
+            match &function[inst].kind {
+                &InstKind::Store { pointer, .. } => {
+                    variables.at(pointer).into_iter().for_each(|it| next_store[it] = position)
+                }
+                kind => {
+                    let marked = variables.marked_by(kind).map_or(&[][..], |alloca| variables.of(alloca));
+                    marked.iter().for_each(|&variable| next_store[variable] = position);
+                }
             }
             let number = self.params + inst.index();
             let direct = std::mem::take(&mut self.uses[number]);
@@ -160,21 +172,22 @@ impl Plan {
         }
     }
 
-    fn forward_stores(&mut self, function: &Function, outline: &Outline) {
-        let (mut written, mut touched) = (EntitySet::new(), EntitySet::new());
+    fn forward_stores(&mut self, program: &Program<'_>, function: &Function, outline: &Outline) {
+        let (mut written, mut touched, variables) = (EntitySet::new(), EntitySet::new(), &outline.variables);
         for (position, &inst) in (0..).zip(&outline.order) {
             let in_entry = outline.block_of[position as usize] == outline.block_of[0];
             match function[inst].kind {
-                InstKind::Load { pointer: Operand::Inst(alloca), .. } if in_entry => _ = touched.insert(alloca),
-                InstKind::Store { pointer: Operand::Inst(alloca), value, .. }
-                    if outline.unaddressed.contains(alloca) =>
-                {
-                    let is_first = in_entry && touched.insert(alloca);
+                InstKind::Load { pointer, .. } if in_entry => touched.extend(variables.at(pointer)),
+                InstKind::Store { pointer, value, .. } if let Some(variable) = variables.at(pointer) => {
+                    let is_first = in_entry && touched.insert(variable);
                     if is_first {
-                        written.insert(alloca);
+                        written.insert(variable);
                     }
                     let can_forward = match value {
-                        Operand::Param(_) => is_first,
+                        // The general path resets whole allocas, which must not lose an argument.
+                        Operand::Param(_) => {
+                            is_first && variables.of(variable) == [variable] && !outline.dormant.contains(variable)
+                        }
                         Operand::Inst(source) => {
                             let kind = &function[source].kind;
                             outline.position[source] + 1 == position
@@ -191,7 +204,37 @@ impl Plan {
                 _ => {}
             }
         }
-        self.uninitialized = outline.unaddressed.iter().filter(|&alloca| !written.contains(alloca)).collect();
+        let starts_live =
+            |&&alloca: &&Inst| !outline.dormant.contains(alloca) || !program.options.checks.has(Rule::Lifetime);
+        let live = variables.allocas().iter().filter(starts_live).flat_map(|&alloca| variables.of(alloca));
+        self.uninitialized = live.copied().filter(|&variable| !written.contains(variable)).collect();
+        self.uninitialized.sort_unstable();
+    }
+
+    fn find_resets(&mut self, program: &Program<'_>, function: &Function, outline: &Outline) {
+        let variables = &outline.variables;
+        if variables.allocas().is_empty() || !program.options.checks.has(Rule::Lifetime) {
+            return;
+        }
+        // For each variable whose next access is a store, the block of that.
+        let mut stored_in = SecondaryMap::new();
+        for (&inst, &block) in outline.order.iter().zip(&outline.block_of).rev() {
+            match &function[inst].kind {
+                &InstKind::Load { pointer, .. } if let Some(variable) = variables.at(pointer) => {
+                    stored_in[variable] = None
+                }
+                &InstKind::Store { pointer, .. } if let Some(variable) = variables.at(pointer) => {
+                    stored_in[variable] = Some(block)
+                }
+                kind if let Some(alloca) = variables.marked_by(kind)
+                    && program.effect_of(kind) == Some(Effect::LifetimeStart) =>
+                {
+                    let members = variables.of(alloca).iter().copied();
+                    self.resets.insert(inst, members.filter(|&variable| stored_in[variable] != Some(block)).collect());
+                }
+                _ => {}
+            }
+        }
     }
 }
 
@@ -218,17 +261,19 @@ impl Candidate<'_> {
         self.uses.iter().all(|site| block_of(site.position) == block_of(self.outline.position[self.inst]))
     }
 
-    /// `next_store` has the position of the next store to each alloca.
+    /// `next_store` has the position of the next store to each variable.
     fn is_foldable(&self, next_store: &SecondaryMap<Inst, u32>) -> bool {
         use InstKind::{Binary, Cast, CondBr, Gep, ICmp, Load, Store, Switch};
         let Self { module, function, inst, .. } = *self;
         let data = &function[inst];
         let is_word = |operand| is_word(module, module.type_of(function, operand));
         match data.kind {
-            Load { pointer: Operand::Inst(alloca), .. } if self.outline.unaddressed.contains(alloca) => {
-                self.users_are(|kind| !passes_taint_unseen(kind))
+            _ if self.outline.variables.at(inst.into()).is_some() => false,
+            Load { pointer, .. } if let Some(variable) = self.outline.variables.at(pointer) => {
+                self.outline.annotations.result(inst).is_none()
+                    && self.users_are(|kind| !passes_taint_unseen(kind))
                     && self.stays_in_block()
-                    && self.uses.iter().all(|site| site.position <= next_store[alloca])
+                    && self.uses.iter().all(|site| site.position <= next_store[variable])
             }
             Gep { .. } => {
                 let takes_as_address = |kind: &InstKind| match *kind {

@@ -58,6 +58,15 @@ pub(super) struct Trampoline {
     pc: u32,
 }
 
+/// One operation for four moves between consecutive registers.
+fn as_move_of_four(moves: &[(Reg, Input); 4]) -> Option<Op> {
+    let (to, Input::Register(from)) = moves[0] else { return None };
+    let follows = |(&(its_to, input), offset): (&(Reg, Input), Reg)| {
+        its_to == to.wrapping_add(offset) && matches!(input, Input::Register(it) if it == from.wrapping_add(offset))
+    };
+    moves.iter().zip([0, 2, 4, 6]).all(follows).then_some(Op::MoveFour { to, from })
+}
+
 fn inverse(predicate: IntPredicate) -> IntPredicate {
     use IntPredicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
     match predicate {
@@ -230,10 +239,12 @@ impl<E: Engine> Translator<'_, '_, E> {
             return;
         };
         let jumps = !(may_fall_through && passage.steps == 0);
-        let last = moves.pop_if(|(_, input)| jumps && matches!(input, Input::Register(_)));
+        let ends_in_four = moves.last_chunk().is_some_and(|four| as_move_of_four(four).is_some());
+        let last = moves.pop_if(|(_, input)| jumps && !ends_in_four && matches!(input, Input::Register(_)));
         let mut rest = &moves[..];
         while let Some((op, used)) = match *rest {
             [] => None,
+            _ if let Some(op) = rest.first_chunk().and_then(as_move_of_four) => Some((op, 4)),
             [(a, Input::Register(from_a)), (b, Input::Register(from_b)), ..] => {
                 Some((Op::MoveTwo { to: [a, b], from: [from_a, from_b] }, 2))
             }
@@ -298,6 +309,10 @@ impl<E: Engine> Translator<'_, '_, E> {
     }
 
     pub(super) fn lower_branch(&mut self, condition: Operand, if_true: Block, if_false: Block) -> Option<()> {
+        if let Some(known) = self.immediate(condition) {
+            self.go_to(if known != 0 { if_true } else { if_false });
+            return Some(());
+        }
         let compared =
             condition.as_inst().filter(|_| self.homes.of(condition) == Home::Folded).map(|inst| &self.function[inst]);
         let (mut predicate, same_sign, lhs, rhs) = match compared.map(|data| (&data.kind, data.flags)) {

@@ -1,7 +1,7 @@
 //! Lowers calls and returns.
 
 use llvet_ir::{Call, Inst, Type};
-use llvet_machine::engine::{CallSite, Callee, Engine, Operand};
+use llvet_machine::engine::{CallSite, Callee, Engine, LONG_OPERATION, Operand};
 use llvet_memory::Routine;
 use llvet_semantics::decoded::ValueContract;
 use smallvec::SmallVec;
@@ -56,8 +56,8 @@ impl<'m, E: Engine> Translator<'_, 'm, E> {
             Some(Callee::Effect(effect)) => return self.lower_effect(site, effect),
             Some(Callee::Host(function)) => self.emit_host_call(site, function)?,
             Some(Callee::Hook(_)) => return None,
-            Some(Callee::Defined) => self.emit_call(site, None)?,
-            Some(Callee::Unknown) | None => {
+            Some(Callee::Defined) if !site.replaces_caller() => self.emit_call(site, None)?,
+            Some(Callee::Defined | Callee::Unknown) | None => {
                 let address = self.read(call.callee)?;
                 self.emit_call(site, Some(address))?;
             }
@@ -124,6 +124,7 @@ impl<'m, E: Engine> Translator<'_, 'm, E> {
     /// `callee` holds the address of an indirect call.
     fn emit_call(&mut self, site: CallSite<'m>, callee: Option<Reg>) -> Option<()> {
         let ((result, args), scoped) = (self.call_operands(site)?, self.scoped_site()?);
+        self.emit_reads_of_copies(site)?;
         let (first_arg, arg_count) = (self.code.operands.len() as u32, args.len().try_into().ok()?);
         self.code.operands.extend(args);
         let position = self.position;
@@ -136,7 +137,24 @@ impl<'m, E: Engine> Translator<'_, 'm, E> {
             scoped,
             link: Link::NONE,
         });
-        let site = self.code.sites.len() as u32 - 1;
-        self.emit(callee.map_or(Op::Unlinked { site }, |callee| Op::CallIndirect { callee, site }))
+        let (replaces_caller, site) = (site.replaces_caller(), self.code.sites.len() as u32 - 1);
+        self.emit(match callee {
+            None => Op::Unlinked { site },
+            Some(callee) if replaces_caller => Op::TailCall { callee, site },
+            Some(callee) => Op::CallIndirect { callee, site },
+        })
+    }
+
+    /// A `byval` argument is read before the callee has a frame.
+    fn emit_reads_of_copies(&mut self, site: CallSite<'m>) -> Option<()> {
+        for (index, &arg) in site.call.args.iter().enumerate() {
+            if let Some(byval) = self.machine.program.param_contract(site.call.attributes.param(index)).byval {
+                self.is_flat_pointer(arg).filter(|()| (1..LONG_OPERATION).contains(&byval.size))?;
+                self.emit_argument_checks(site, index)?;
+                let pointer = self.read(arg)?;
+                self.emit(Op::Readable { pointer, length: byval.size as u32 });
+            }
+        }
+        Some(())
     }
 }

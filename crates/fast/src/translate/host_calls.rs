@@ -3,16 +3,38 @@
 use llvet_ir::Type;
 use llvet_machine::engine::{CallSite, Engine, kind_of};
 use llvet_machine::{HostFunction, Kind};
+use llvet_memory::Mode;
 
 use super::Translator;
 use super::values::CHANGING_FLAGS;
-use crate::bytecode::{Check, HostSite, Op};
+use crate::bytecode::{Check, HostSite, Op, Scan};
 
 impl<'m, E: Engine> Translator<'_, 'm, E> {
     /// The width of a type that the host sees as one word.
     fn host_word_width(&self, ty: Type) -> Option<u32> {
         let is_known = kind_of(self.module, ty) != Kind::Other && self.module.types.address_space(ty).unwrap_or(0) == 0;
         self.word_width(ty).filter(|_| is_known).map(u32::from)
+    }
+
+    /// What a call does, if it is of a function that only reads through its pointers, and may.
+    fn scan_of(&self, site: CallSite<'m>, kinds: &[Kind]) -> Option<Scan> {
+        use Kind::{Int, Pointer};
+        let (program, callee) = (&self.machine.program, self.named_callee(site));
+        let scan = match (&*self.module.global_name(callee.global()), kinds, kind_of(self.module, site.result())) {
+            ("strlen", [Pointer], Int(64)) => Scan::Length,
+            ("strcmp", [Pointer, Pointer], Int(32)) => Scan::CompareStrings,
+            ("memcmp" | "bcmp", [Pointer, Pointer, Int(64)], Int(32)) => Scan::CompareBytes,
+            _ => return None,
+        };
+        let may_be_read = |index| {
+            let pointer = program.argument_contract(Some(site), callee, index).pointer;
+            !pointer.readnone && !pointer.writeonly
+        };
+        let is_allowed = self.machine.image.standard_functions.contains(callee.global())
+            && !self.machine.options.watches_library
+            && program.effects(Some(site), callee).allows(Mode::Read, Some(true))
+            && (0..kinds.len()).all(may_be_read);
+        self.is_flat_pointer(site.call.args[0]).and(is_allowed.then_some(scan))
     }
 
     pub(super) fn emit_host_call(&mut self, site: CallSite<'m>, function: HostFunction) -> Option<()> {
@@ -37,7 +59,9 @@ impl<'m, E: Engine> Translator<'_, 'm, E> {
         let lists = program.attribute_lists(Some(site), routine);
         let leaves_slowly = lists.iter().any(|list| program.function_contract(list.function).noreturn)
             || self.function[site.inst].flags.intersects(CHANGING_FLAGS);
+        let scan = self.scan_of(site, &kinds).filter(|_| scoped.is_none() && !leaves_slowly);
         let host_site = HostSite {
+            scan,
             routine,
             function,
             position: self.position,

@@ -2,19 +2,19 @@
 
 use std::num::NonZeroU16;
 
-use llvet_ir::{BinaryOp, Flags, InstKind, IntPredicate};
+use llvet_ir::{Flags, InstKind, IntPredicate};
 use llvet_machine::engine::{CallSite, Engine};
 use llvet_semantics::decoded::{Assumption, BulkForm, Effect, ValueContract};
 use llvet_semantics::int::IntOp;
-use llvet_semantics::{Arithmetic, Choice, Context, Hint, Maths, Pure, Rule};
+use llvet_semantics::{Arithmetic, Hint, Pure, Rule, VectorOp};
 
 use super::Translator;
 use super::values::CHANGING_FLAGS;
-use crate::bytecode::{Binary, Bulk, FloatOp, LaneOp, LoggedBulk, Op, Reg, Requirement};
+use crate::bytecode::{Binary, Bulk, LaneOp, LoggedBulk, Op, Reg, Requirement};
 
 impl<'m, E: Engine> Translator<'_, 'm, E> {
     /// Goes on only if an argument, which must be defined, keeps its attributes.
-    fn emit_argument_checks(&mut self, site: CallSite<'m>, index: usize) -> Option<()> {
+    pub(super) fn emit_argument_checks(&mut self, site: CallSite<'m>, index: usize) -> Option<()> {
         let arg = site.call.args[index];
         for contract in self.argument_contracts(site, index) {
             if !contract.allows_any_defined_value() {
@@ -27,11 +27,19 @@ impl<'m, E: Engine> Translator<'_, 'm, E> {
 
     pub(super) fn lower_pure(&mut self, site: CallSite<'m>, pure: Pure) -> Option<()> {
         let (args, ty, flags) = (&site.call.args[..], site.result(), self.function[site.inst].flags);
-        let (to, is_vector) = (self.result(site.inst)?, self.module.types.lanes(ty).is_some());
+        let (to, is_on_words) = (self.result(site.inst)?, self.word_width(self.type_of(*args.first()?)).is_some());
         (0..args.len()).try_for_each(|index| self.emit_argument_checks(site, index))?;
+        if let Some(op) = self.float_intrinsic(pure, ty) {
+            return self.lower_float(op, site.inst, to, args);
+        }
+        let is_on_scalars = self.module.types.lanes(self.type_of(args[0])).is_none();
         let mut binary = |make: fn(Binary) -> Op| self.emit_binary((make, None, false), flags, to, [args[0], args[1]]);
         match pure {
-            Pure::Int(op) if is_vector => self.emit_lanes(LaneOp::Intrinsic(op), site.inst, args),
+            Pure::Int(op) if !is_on_words => self.emit_lanes(LaneOp::Intrinsic(op), site.inst, to, args),
+            Pure::WithOverflow(op) if !is_on_words && is_on_scalars => {
+                self.emit_lanes(LaneOp::WithOverflow(op), site.inst, to, args)
+            }
+            Pure::Vector(VectorOp::Reduce(&combine)) => self.lower_reduction(combine, site.inst, to, args),
             Pure::Int(IntOp::UMin) => binary(Op::UMin),
             Pure::Int(IntOp::UMax) => binary(Op::UMax),
             Pure::Int(IntOp::SMin) => binary(Op::SMin),
@@ -54,24 +62,6 @@ impl<'m, E: Engine> Translator<'_, 'm, E> {
                 self.emit_binary((make, None, false), Flags::NONE, below, [args[0], args[1]])?;
                 self.emit(Op::Sub(Binary { width, flags: Flags::NONE, to, a: above, b: below.into() }))
             }
-            Pure::Fabs => self.emit_sign_change(false, site.inst, to, args[0]),
-            Pure::Sqrt if !flags.contains(Flags::NINF) => {
-                let (width, a) = (self.float_width(ty, flags)?, self.read(args[0])?);
-                self.emit(Op::Float { op: FloatOp::Sqrt, width, to, a, b: a })
-            }
-            Pure::FmulAdd | Pure::Maths(Maths::Fma) if pure != Pure::FmulAdd || self.machine.fuses_multiply_add() => {
-                if flags.contains(Flags::NINF) || pure == Pure::FmulAdd && !self.machine.is_settled(Choice::Float) {
-                    return None;
-                }
-                let operands = [self.read(args[0])?, self.read(args[1])?, self.read(args[2])?];
-                self.emit(Op::Fma { width: self.float_width(ty, flags)?, to, operands })
-            }
-            Pure::FmulAdd if self.machine.is_settled(Choice::Float) => {
-                let (width, product) = (self.float_width(ty, flags)?, self.take_scratch(1)?);
-                let (a, b, c) = (self.read(args[0])?, self.read(args[1])?, self.read(args[2])?);
-                self.emit(Self::float_op(BinaryOp::FMul, width, flags, product, a, b)?);
-                self.emit(Self::float_op(BinaryOp::FAdd, width, flags, to, product, c)?)
-            }
             Pure::Hint(Hint::Identity) if !flags.intersects(CHANGING_FLAGS) => {
                 // The other arguments must be defined only where their attributes say so, and literals are.
                 args[1..].iter().try_for_each(|&arg| self.immediate(arg).map(drop))?;
@@ -89,6 +79,14 @@ impl<'m, E: Engine> Translator<'_, 'm, E> {
                 scope.map_or(Some(()), |scope| self.emit(Op::DeclareScope { scope }))
             }
             Effect::LifetimeStart | Effect::LifetimeEnd => self.lower_lifetime(site, effect == Effect::LifetimeStart),
+            Effect::ThreadLocalAddress => self.lower_thread_local(site),
+            Effect::VaStart | Effect::VaEnd if self.machine.has_system_v_lists(self.routine) => {
+                self.is_flat_pointer(site.call.args[0])
+                    .filter(|()| self.outline.annotations.at(self.position).is_none())?;
+                self.emit_argument_checks(site, 0)?;
+                let list = self.read(site.call.args[0])?;
+                self.emit(if effect == Effect::VaStart { Op::StartList { list } } else { Op::EndList { list } })
+            }
             Effect::Assume => self.lower_assume(site),
             Effect::MemCopy(form) | Effect::MemMove(form) | Effect::MemSet(form) => self.lower_bulk(site, effect, form),
             _ => None,
@@ -97,6 +95,14 @@ impl<'m, E: Engine> Translator<'_, 'm, E> {
 
     fn lower_lifetime(&mut self, site: CallSite<'m>, starts: bool) -> Option<()> {
         let (index, &object) = site.call.args.iter().enumerate().next_back()?;
+        if let Some(alloca) = self.outline.variables.at(object) {
+            let (variables, unwritten) =
+                (self.plan.resets.remove(&site.inst).unwrap_or_default(), self.unwritten(alloca));
+            return variables.into_iter().try_for_each(|variable| {
+                let op = self.home(variable.into()).map(|to| self.fill_op(to, &[unwritten]))?;
+                self.emit(op)
+            });
+        }
         let is_alloca =
             object.as_inst().is_some_and(|inst| matches!(self.function[inst].kind, InstKind::Alloca { .. }));
         let asks_nothing = |contract: &&ValueContract| {

@@ -1,13 +1,13 @@
 //! Lowers allocas, addresses, loads and stores. Memory has operations only for little-endian, 64-bit pointers.
 
 use llvet_ir::{CastOp, Flags, Inst, InstKind, Type};
-use llvet_machine::engine::{Engine, Operand};
+use llvet_machine::engine::{Engine, LONG_OPERATION, Operand};
 use llvet_semantics::Rule;
 use llvet_semantics::decoded::{GepOffset, MemoryOperation, alloca_align, gep_offsets};
 
 use super::Translator;
 use crate::bytecode::{
-    Alloca, Binary, Fallback, Indexed, LogAccess, Near, Op, PointerStep, Reg, Requirement, width_of,
+    Alloca, Binary, Fallback, Indexed, LogAccess, Near, Op, PointerStep, Reg, Requirement, Shape, width_of,
 };
 use crate::placement::{Home, address_of};
 
@@ -28,21 +28,30 @@ type Makers = (fn(Near) -> Op, fn(Indexed) -> Op);
 
 impl<E: Engine> Translator<'_, '_, E> {
     pub(super) fn is_flat_pointer(&self, operand: Operand) -> Option<()> {
-        let layout = self.module.data_layout();
-        (self.type_of(operand) == Type::PTR
-            && !layout.big_endian
-            && (layout.pointer(0).bits, layout.pointer(0).index_bits) == (64, 64))
-            .then_some(())
+        let (layout, ty) = (self.module.data_layout(), self.type_of(operand));
+        let is_flat = |space| (layout.pointer(space).bits, layout.pointer(space).index_bits) == (64, 64);
+        let space = self.word_width(ty).and(self.module.types.address_space(ty))?;
+        (!layout.big_endian && is_flat(0) && is_flat(space)).then_some(())
     }
 
     fn is_unaddressed(&self, pointer: Operand) -> bool {
-        pointer.as_inst().is_some_and(|alloca| self.outline.unaddressed.contains(alloca))
+        self.outline.variables.at(pointer).is_some()
+    }
+
+    fn start_variables(&mut self, alloca: Inst) -> Option<()> {
+        for &variable in self.outline.clone().variables.of(alloca) {
+            if self.plan.uninitialized.binary_search(&variable).is_ok() {
+                let start = (self.home(variable.into())?, self.unwritten(alloca));
+                self.prologue.push(start);
+            }
+        }
+        Some(())
     }
 
     pub(super) fn lower_alloca(&mut self, inst: Inst) -> Option<()> {
         let InstKind::Alloca { allocated, count, align, .. } = self.function[inst].kind else { return None };
-        if self.outline.unaddressed.contains(inst) {
-            return self.start_undef(inst);
+        if self.is_unaddressed(inst.into()) {
+            return self.start_variables(inst);
         }
         self.is_flat_pointer(inst.into())?;
         let layout = self.module.layout_of(allocated).filter(|layout| !layout.scalable)?;
@@ -129,22 +138,29 @@ impl<E: Engine> Translator<'_, '_, E> {
         Some(Place::Indexed(Indexed { near, index, stride, index_width, may_step_back }))
     }
 
-    /// The bytes of each register's part of a value, if they are whole and it has no padding.
+    /// The same, with no index.
+    pub(super) fn near(&mut self, value: Reg, operation: MemoryOperation) -> Option<Near> {
+        self.place(value, operation, false)?.without_index()
+    }
+
+    /// The bytes of each register's part of a scalar or a vector, if they are all alike and it has no padding.
     fn lane_size(&self, ty: Type) -> Option<u8> {
-        let width = width_of(self.module, self.module.types.scalar(ty))?;
-        let is_other_pointer =
-            self.module.types.address_space(self.module.types.scalar(ty)).is_some_and(|space| space != 0);
-        match width {
-            _ if is_other_pointer => None,
-            8 | 16 | 32 | 64 => Some(width as u8 / 8),
-            _ => (width % 64 == 0).then_some(8),
+        let scalar = self.module.types.scalar(ty);
+        match width_of(self.module, scalar)? {
+            64 => Some(8),
+            _ if self.module.types.address_space(scalar).is_some() => None,
+            width @ (8 | 16 | 32) => Some(width as u8 / 8),
+            width => (width % 64 == 0).then_some(8),
         }
     }
 
     /// Emits what its metadata needs before an access.
     fn prepare_access(&mut self, operation: MemoryOperation, place: Place) -> Option<()> {
         let (Place::Near(near) | Place::Indexed(Indexed { near, .. })) = place;
-        if operation.volatile && operation.access.writes() {
+        if let Some(atomic) = operation.atomic {
+            (!atomic.elementwise).then(|| self.emit(Op::Alone))?;
+        }
+        if (operation.volatile || operation.atomic.is_some()) && operation.access.writes() {
             self.emit(Op::Require { pointer: near.base, what: Requirement::NoPromise });
         }
         let Some(annotation) = self.outline.annotations.at(self.position) else { return Some(()) };
@@ -158,7 +174,8 @@ impl<E: Engine> Translator<'_, '_, E> {
 
     fn emit_access(&mut self, operation: MemoryOperation, value: Reg) -> Option<()> {
         let (ty, loads) = (operation.ty, operation.access.reads());
-        let (size, count) = (self.lane_size(ty)?, self.count(ty) as u8);
+        let Some(size) = self.lane_size(ty) else { return self.emit_parts(operation, value) };
+        let count = self.count(ty) as u8;
         let is_scalar = self.word_width(ty).is_some();
         let place = self.place(value, operation, is_scalar && self.outline.annotations.at(self.position).is_none())?;
         self.prepare_access(operation, place)?;
@@ -171,7 +188,7 @@ impl<E: Engine> Translator<'_, '_, E> {
             (true, 1) => (Op::Load8, Op::Load8At),
             (true, 2) => (Op::Load16, Op::Load16At),
             (true, 4) => (Op::Load32, Op::Load32At),
-            (true, _) if ty == Type::PTR => (Op::LoadPointer, Op::LoadPointerAt),
+            (true, _) if self.module.types.address_space(ty).is_some() => (Op::LoadPointer, Op::LoadPointerAt),
             (true, _) => (Op::Load64, Op::Load64At),
             (false, 1) => (Op::Store8, Op::Store8At),
             (false, 2) => (Op::Store16, Op::Store16At),
@@ -182,6 +199,19 @@ impl<E: Engine> Translator<'_, '_, E> {
             Place::Near(place) => near(place),
             Place::Indexed(place) => indexed(place),
         })
+    }
+
+    fn emit_parts(&mut self, operation: MemoryOperation, value: Reg) -> Option<()> {
+        let (count, annotation) = (self.count(operation.ty), self.outline.annotations.at(self.position));
+        if count == 0 || annotation.is_some_and(|annotation| annotation.class.is_some()) {
+            return None;
+        }
+        let shape = Shape::of(self.module, operation.ty).filter(|shape| shape.length < LONG_OPERATION / 8)?;
+        let near = self.near(value, operation)?;
+        self.prepare_access(operation, Place::Near(near))?;
+        self.code.shapes.push(shape);
+        let shape = self.code.shapes.len() as u32 - 1;
+        self.emit(if operation.access.reads() { Op::LoadParts { near, shape } } else { Op::StoreParts { near, shape } })
     }
 
     /// Unlike other vectors, one of pointers exposes nothing.
@@ -195,14 +225,18 @@ impl<E: Engine> Translator<'_, '_, E> {
         })
     }
 
+    fn is_vector_of_pointers(&self, ty: Type) -> bool {
+        let types = &self.module.types;
+        types.lanes(ty).is_some() && types.address_space(types.scalar(ty)).is_some()
+    }
+
     pub(super) fn lower_load(&mut self, inst: Inst) -> Option<()> {
         let operation = MemoryOperation::of(self.module, self.function, inst)?;
         let (to, ty) = (self.result(inst)?, operation.ty);
         if self.is_unaddressed(operation.pointer) {
             let from = self.home(operation.pointer)?;
-            return self.emit(Op::MoveDefined { to, from });
-        }
-        if ty != Type::PTR && self.module.types.scalar(ty) == Type::PTR {
+            self.emit(Op::MoveDefined { to, from });
+        } else if self.is_vector_of_pointers(ty) && self.lane_size(ty).is_some() {
             self.emit_pointer_lanes(operation, to)?;
         } else {
             self.emit_access(operation, to)?;

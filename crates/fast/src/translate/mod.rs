@@ -3,8 +3,10 @@
 //! Each `lower_*` method gives `None` for whatever it has no operation for, and that instruction then always takes the
 //! general path. An instruction's last operation is the first to write its result, which may share an operand's register.
 
+mod atomics;
 mod branches;
 mod calls;
+mod floats;
 mod host_calls;
 mod intrinsics;
 mod memory;
@@ -17,6 +19,7 @@ use std::rc::Rc;
 use llvet_ir::{Block, CastOp, Constant, Function, Inst, InstKind, Module, SecondaryMap, Type, TypeData};
 use llvet_machine::engine::{Engine, Machine, Operand, Outline};
 use llvet_memory::{BLOCK_SCOPE, Point, Routine};
+use llvet_semantics::Choice;
 use rustc_hash::FxHashMap;
 
 use self::branches::{Fixup, Trampoline};
@@ -83,6 +86,7 @@ pub(crate) fn translate<E: Engine>(
     let (function, outline) = (machine.program.function(routine), machine.program.outline(routine).clone());
     let watched_at = |position| proofs.watchlist(Point { routine, position }).map_or(&[][..], |list| &list.pointers);
     let plan = Plan::new(&machine.program, function, &outline, watched_at);
+    code.allows_nan = machine.is_settled(Choice::Nan) && machine.is_settled(Choice::Float);
     let depths = loop_depths(function, &outline);
     let homes = Homes::new(module, function, &outline, &plan, &depths, &mut |ty| packer.count(module, ty, vscale));
     let mut translator = Translator {
@@ -196,8 +200,11 @@ impl<E: Engine> Translator<'_, '_, E> {
             InstKind::IndirectBr { address, targets } => self.lower_indirect_branch(*address, targets),
             InstKind::Call { call } | InstKind::Invoke { call, .. } => self.lower_call(inst, call),
             InstKind::Alloca { .. } => self.lower_alloca(inst),
-            InstKind::Load { atomic: None, .. } => self.lower_load(inst),
-            &InstKind::Store { value, atomic: None, .. } => self.lower_store(inst, value),
+            InstKind::Load { .. } => self.lower_load(inst),
+            &InstKind::Store { value, .. } => self.lower_store(inst, value),
+            InstKind::AtomicRmw { .. } | InstKind::CmpXchg { .. } => self.lower_update(inst),
+            InstKind::Fence { .. } => self.emit(Op::Alone),
+            InstKind::Gep { .. } if self.outline.variables.at(inst.into()).is_some() => Some(()),
             // A value that is poison in part becomes poison altogether, which a plain copy would miss.
             &InstKind::Cast { op: CastOp::BitCast, value } if self.is_bytes(self.type_of(value)) => None,
             InstKind::Gep { .. } => self.result(inst).and_then(|to| self.lower_gep(inst, to)),
@@ -207,12 +214,15 @@ impl<E: Engine> Translator<'_, '_, E> {
             | InstKind::InsertElement { .. }
             | InstKind::ShuffleVector { .. } => self.lower_members(inst),
             kind => {
-                let operand_is_vector =
-                    kind.operands().iter().any(|&operand| self.module.types.lanes(self.type_of(operand)).is_some());
-                if operand_is_vector || self.module.types.lanes(data.ty).is_some() {
-                    self.lower_vector(inst)
-                } else {
-                    self.result(inst).and_then(|to| self.lower_scalar(inst, to))
+                let (to, inputs) = (self.result(inst)?, kind.operands());
+                let mut types = inputs.iter().map(|&input| self.type_of(input)).chain([data.ty]);
+                let is_copy = matches!(kind, InstKind::Select { .. } | InstKind::Freeze { .. });
+                let needs_kernel = types
+                    .any(|ty| self.module.types.lanes(ty).is_some() || (!is_copy && self.word_width(ty).is_none()));
+                match self.float_instruction(inst) {
+                    Some(op) => self.lower_float(op, inst, to, &inputs),
+                    None if needs_kernel => self.lower_vector(inst, to),
+                    None => self.lower_scalar(inst, to),
                 }
             }
         }
@@ -235,13 +245,15 @@ impl<E: Engine> Translator<'_, '_, E> {
         width_of(self.module, ty).filter(|&width| width <= 64).map(|width| width as u8)
     }
 
-    fn start_undef(&mut self, alloca: Inst) -> Option<()> {
-        if self.plan.uninitialized.binary_search(&alloca).is_ok() {
-            let origin = self.machine.origins.unwritten(self.point());
-            let register = self.home(alloca.into())?;
-            self.prologue.push((register, [0, undef_tag(origin)]));
-        }
-        Some(())
+    /// The width of a scalar type or of a vector's lanes, if that fits two registers.
+    fn lane_width(&self, ty: Type) -> Option<u8> {
+        width_of(self.module, self.module.types.scalar(ty)).filter(|&width| width <= 128).map(|width| width as u8)
+    }
+
+    /// What the variables of an unaddressed alloca hold before they are written.
+    fn unwritten(&mut self, alloca: Inst) -> [u64; 2] {
+        let made = Point { routine: self.routine, position: self.outline.position[alloca] };
+        [0, undef_tag(self.machine.origins.unwritten(made))]
     }
 
     /// Appends the function to the engine's code, after the operations that fill its registers on entry.

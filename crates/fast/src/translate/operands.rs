@@ -41,7 +41,7 @@ impl<E: Engine> Translator<'_, '_, E> {
         (count <= MOST_LANES && first.saturating_add(2 * count) < Reg::MAX.into()).then_some(first as Reg)
     }
 
-    /// The registers that a value, or the contents of an unaddressed alloca, has to itself.
+    /// The registers that a value, or the variable that it points to, has to itself.
     pub(super) fn home(&mut self, operand: Operand) -> Option<Reg> {
         let Home::Register(first) = self.homes.of(operand) else { return None };
         Self::nameable(first, self.count(self.type_of(operand)))

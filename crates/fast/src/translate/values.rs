@@ -1,11 +1,10 @@
-//! Lowers arithmetic, comparisons and casts of scalars.
+//! Lowers arithmetic, comparisons and casts of integers and pointers that fit a register.
 
-use llvet_ir::{BinaryOp, CastOp, Flags, FloatKind, Inst, InstKind, IntPredicate, Type};
+use llvet_ir::{BinaryOp, CastOp, Flags, Inst, InstKind, IntPredicate};
 use llvet_machine::engine::{Engine, Operand};
-use llvet_semantics::{Choice, Denormals};
 
 use super::Translator;
-use crate::bytecode::{Binary, FloatOp, Op, Reg, commutes};
+use crate::bytecode::{Binary, Op, Reg, commutes};
 
 type Make = fn(Binary) -> Op;
 
@@ -76,17 +75,6 @@ fn comparison_ops(predicate: IntPredicate) -> (Make, Option<Make>, bool) {
 pub(super) const CHANGING_FLAGS: Flags = Flags::NNAN.union(Flags::NINF).union(Flags::NSZ);
 
 impl<E: Engine> Translator<'_, '_, E> {
-    /// The width of `float` or `double`, if an operation on it does what the processor's does, with no choice to offer.
-    pub(super) fn float_width(&self, ty: Type, flags: Flags) -> Option<u8> {
-        let program = &self.machine.program;
-        if program.has_float_environment || program.header_contract(self.routine).denormals != Denormals::IEEE {
-            return None;
-        }
-        let kind =
-            self.module.types.float_kind(ty).filter(|kind| matches!(kind, FloatKind::Float | FloatKind::Double))?;
-        (!flags.intersects(Flags::FAST) || self.machine.is_settled(Choice::Float)).then_some(kind.bits() as u8)
-    }
-
     pub(super) fn emit_binary(
         &mut self,
         (make, with_constant, swaps): (Make, Option<Make>, bool),
@@ -103,48 +91,9 @@ impl<E: Engine> Translator<'_, '_, E> {
         self.emit(make(Binary { width, flags, to, a, b: b.into() }))
     }
 
-    pub(super) fn float_op(op: BinaryOp, width: u8, flags: Flags, to: Reg, a: Reg, b: Reg) -> Option<Op> {
-        let make: Make = match (op, width) {
-            (BinaryOp::FRem, _) => return None,
-            _ if flags.intersects(Flags::NNAN | Flags::NINF) => {
-                return Some(Op::Float { op: FloatOp::Finite(op), width, to, a, b });
-            }
-            (BinaryOp::FAdd, 64) => Op::FAdd64,
-            (BinaryOp::FSub, 64) => Op::FSub64,
-            (BinaryOp::FMul, 64) => Op::FMul64,
-            (_, 64) => Op::FDiv64,
-            (BinaryOp::FAdd, _) => Op::FAdd32,
-            (BinaryOp::FSub, _) => Op::FSub32,
-            (BinaryOp::FMul, _) => Op::FMul32,
-            _ => Op::FDiv32,
-        };
-        Some(make(Binary { width, flags, to, a, b: b.into() }))
-    }
-
-    /// `fneg` and `llvm.fabs`, which only change the sign bit.
-    pub(super) fn emit_sign_change(&mut self, negates: bool, inst: Inst, to: Reg, value: Operand) -> Option<()> {
-        let data = &self.function[inst];
-        let (width, a) = (self.float_width(data.ty, data.flags)?, self.read(value)?);
-        if data.flags.intersects(Flags::NNAN | Flags::NINF) {
-            let spare = self.take_scratch(1)?;
-            self.emit(Op::Float { op: FloatOp::Finite(BinaryOp::FSub), width, to: spare, a, b: a });
-        }
-        let (sign, flags) = (1u64 << (width - 1), Flags::NONE);
-        self.emit(if negates {
-            Op::XorImm(Binary { width, flags, to, a, b: sign })
-        } else {
-            Op::AndImm(Binary { width, flags, to, a, b: !sign })
-        })
-    }
-
     pub(super) fn lower_scalar(&mut self, inst: Inst, to: Reg) -> Option<()> {
         let (data, flags) = (&self.function[inst], self.function[inst].flags);
         match data.kind {
-            InstKind::Binary { op, lhs, rhs } if op.is_float() => {
-                let op =
-                    Self::float_op(op, self.float_width(data.ty, flags)?, flags, to, self.read(lhs)?, self.read(rhs)?)?;
-                self.emit(op)
-            }
             InstKind::Binary { op, lhs, rhs } => {
                 let (make, with_constant) = integer_ops(op, self.word_width(data.ty)?, flags)?;
                 let operands = if commutes(op) && lhs.as_constant().is_some() { [rhs, lhs] } else { [lhs, rhs] };
@@ -156,16 +105,6 @@ impl<E: Engine> Translator<'_, '_, E> {
                 }
                 self.emit_binary(comparison_ops(predicate), flags, to, [lhs, rhs])
             }
-            InstKind::FCmp { predicate, lhs, rhs } => {
-                let (width, a, b) = (self.float_width(self.type_of(lhs), flags)?, self.read(lhs)?, self.read(rhs)?);
-                if flags.intersects(Flags::NNAN | Flags::NINF) {
-                    let spare = self.take_scratch(1)?;
-                    self.emit(Op::Float { op: FloatOp::Finite(BinaryOp::FSub), width, to: spare, a, b });
-                }
-                // The predicates are numbered by their truth tables.
-                self.emit(Op::Float { op: FloatOp::Compare(predicate as u8), width, to, a, b })
-            }
-            InstKind::FNeg { value } => self.emit_sign_change(true, inst, to, value),
             InstKind::Select { condition, if_true, if_false } if !flags.intersects(CHANGING_FLAGS) => {
                 let (condition, if_true, if_false) = (self.read(condition)?, self.read(if_true)?, self.read(if_false)?);
                 (0..self.count(data.ty) as Reg).try_for_each(|index| {
@@ -198,32 +137,17 @@ impl<E: Engine> Translator<'_, '_, E> {
         }
         let a = self.read(value)?;
         let cast = Binary { width: from_width, flags, to, a, b: to_width.into() };
-        let is_plain = !flags.intersects(CHANGING_FLAGS);
-        let (op, width) = match op {
-            CastOp::Trunc if flags.is_empty() => {
-                return self.emit(Op::AndImm(Binary { b: u64::MAX >> (64 - to_width), ..cast }));
-            }
-            CastOp::Trunc => return self.emit(Op::Trunc(cast)),
-            CastOp::ZExt if flags.is_empty() => return self.emit(Op::AndImm(Binary { b: u64::MAX, ..cast })),
-            CastOp::ZExt => return self.emit(Op::ZExt(cast)),
-            CastOp::SExt if (from_width, to_width) == (32, 64) => return self.emit(Op::SExt32To64(cast)),
-            CastOp::SExt => return self.emit(Op::SExt(cast)),
-            CastOp::PtrToInt if from_width == to_width => return self.emit(Op::PtrToInt { to, from: a }),
-            CastOp::FpExt | CastOp::FpTrunc if is_plain => {
-                (FloatOp::Resize, self.float_width(target, flags).and(self.float_width(source, flags))?)
-            }
-            CastOp::SiToFp if is_plain => (FloatOp::FromSigned(from_width), self.float_width(target, flags)?),
-            CastOp::UiToFp if is_plain => {
-                if flags.contains(Flags::NNEG) {
-                    let spare = self.take_scratch(1)?;
-                    self.emit(Op::ZExt(Binary { to: spare, b: 64, flags: Flags::NNEG, ..cast }));
-                }
-                (FloatOp::FromUnsigned, self.float_width(target, flags)?)
-            }
-            CastOp::FpToSi => (FloatOp::ToSigned(to_width), self.float_width(source, flags)?),
-            CastOp::FpToUi => (FloatOp::ToUnsigned(to_width), self.float_width(source, flags)?),
+        self.emit(match op {
+            CastOp::Trunc if flags.is_empty() => Op::AndImm(Binary { b: u64::MAX >> (64 - to_width), ..cast }),
+            CastOp::Trunc => Op::Trunc(cast),
+            CastOp::ZExt if flags.is_empty() => Op::AndImm(Binary { b: u64::MAX, ..cast }),
+            CastOp::ZExt => Op::ZExt(cast),
+            CastOp::SExt if (from_width, to_width) == (32, 64) => Op::SExt32To64(cast),
+            CastOp::SExt => Op::SExt(cast),
+            CastOp::PtrToInt if from_width == to_width => Op::PtrToInt { to, from: a },
+            CastOp::PtrToAddr | CastOp::IntToPtr => Op::AndImm(Binary { b: u64::MAX >> (64 - to_width), ..cast }),
+            CastOp::AddrSpaceCast if from_width == to_width && flags.is_empty() => Op::MoveDefined { to, from: a },
             _ => return None,
-        };
-        self.emit(Op::Float { op, width, to, a, b: a })
+        })
     }
 }

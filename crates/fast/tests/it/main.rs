@@ -7,3 +7,4 @@ mod deep_promises;
 mod harness;
 mod promises;
 mod target;
+mod variables;

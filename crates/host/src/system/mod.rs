@@ -236,6 +236,10 @@ impl Host for System {
         }
     }
 
+    fn is_standard(&self, function: HostFunction) -> bool {
+        function.0 < cxx::FIRST
+    }
+
     fn variable(&mut self, guest: &mut dyn Guest, name: &str) -> Result<Option<Pointer>, Stop> {
         let mut call = self.start_up(guest);
         match find_variable(name) {

@@ -164,6 +164,11 @@ pub trait Host: Any + Kernel {
     /// Whether a call of this function can answer [`Reply::Call`] or [`Reply::Try`], at once or in a continuation.
     fn may_call_back(&self, function: HostFunction) -> bool;
 
+    /// Whether a function does just what the C standard says of its name, so that an engine may do that itself.
+    fn is_standard(&self, _function: HostFunction) -> bool {
+        false
+    }
+
     /// Makes or finds the external variable of this name. Accessing any other is `unsupported`, and a weak one is
     /// null. It is asked while the module is loaded, so the module's own variables have addresses but no contents.
     fn variable(&mut self, guest: &mut dyn Guest, name: &str) -> Result<Option<Pointer>, Stop>;

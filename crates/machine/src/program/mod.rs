@@ -16,6 +16,7 @@ mod sanitizer;
 mod signature;
 mod source;
 mod statepoints;
+mod variables;
 
 use std::cell::OnceCell;
 use std::rc::Rc;

@@ -1,9 +1,10 @@
 //! A function's instructions in order, and what its text says of its stack objects.
 
 use llvet_ir::{Block, EntitySet, Function, Global, Inst, InstKind, IntPredicate, Module, SecondaryMap};
-use llvet_semantics::decoded::{Effect, MemoryOperation, alloca_align, underlying_global, underlying_object};
+use llvet_semantics::decoded::{Effect, underlying_global, underlying_object};
 
 use super::annotations::Annotations;
+use super::variables::Variables;
 use super::{CallSite, Operand, Program, ScopeSurvey};
 
 /// An access or a value of this many bytes may take much time and memory, so the monitor gets its turn first.
@@ -21,8 +22,8 @@ pub struct Outline {
     pub block_of: Vec<Block>,
     /// The position at which each block starts.
     pub block_start: SecondaryMap<Block, u32>,
-    /// The allocas of one scalar that is only loaded and stored whole. Nothing can see their addresses, so they take none.
-    pub unaddressed: EntitySet<Inst>,
+    /// The unaddressed allocas.
+    pub variables: Variables,
     /// The allocas that have a `llvm.lifetime.start`, and so are dead until it runs.
     pub dormant: EntitySet<Inst>,
     /// The globals whose address is compared for equality.
@@ -51,8 +52,8 @@ impl Outline {
             }
         }
         let (annotations, survey) = Annotations::new(program, function, &order);
-        let outline = Self {
-            unaddressed: unaddressed_allocas(program.module, function, &order),
+        let mut outline = Self {
+            variables: Variables::default(),
             dormant: dormant_allocas(program, function, &order),
             compared_globals: compared_globals(program.module, function, &order),
             may_be_reentered: order.iter().any(|&inst| returns_twice(program, &function[inst].kind)),
@@ -66,6 +67,7 @@ impl Outline {
             block_start,
             annotations,
         };
+        outline.variables = Variables::new(program, function, &outline);
         (outline, survey)
     }
 }
@@ -112,53 +114,4 @@ fn compared_globals(module: &Module, function: &Function, order: &[Inst]) -> Vec
         _ => None,
     });
     compared.flatten().filter_map(|operand| underlying_global(module, operand.as_constant()?)).collect()
-}
-
-fn unaddressed_allocas(module: &Module, function: &Function, order: &[Inst]) -> EntitySet<Inst> {
-    let mut unaddressed = EntitySet::new();
-    // An alloca after a call might be released by `llvm.stackrestore`, and one after a branch might run again.
-    // One after an `alloca inalloca` lies on top of that.
-    let is_in_prologue = |&&inst: &&Inst| {
-        let kind = &function[inst].kind;
-        kind.as_call().is_none() && !kind.is_terminator() && !matches!(kind, InstKind::Alloca { inalloca: true, .. })
-    };
-    for &inst in order.iter().take_while(is_in_prologue) {
-        if let InstKind::Alloca { allocated, count: None, .. } = function[inst].kind
-            && module.types.scalar(allocated) == allocated
-            && !module.types.is_aggregate(allocated)
-            && module.layout_of(allocated).is_some_and(|layout| (1..=64).contains(&layout.bits))
-        {
-            unaddressed.insert(inst);
-        }
-    }
-    if unaddressed.is_empty() {
-        return unaddressed;
-    }
-
-    let harmless_metadata = ["dbg", "annotation"].map(|kind| module.symbols.find(kind));
-    for &inst in order {
-        let data = &function[inst];
-        let mut disqualify = |operand: Operand| {
-            operand.as_inst().map(|alloca| unaddressed.remove(alloca));
-        };
-        let is_harmless = accesses_whole_alloca(module, function, inst)
-            && data.attachments.iter().all(|(kind, _)| harmless_metadata.contains(&Some(kind)));
-        match data.kind {
-            InstKind::Load { .. } if is_harmless => {}
-            InstKind::Store { value, .. } if is_harmless => disqualify(value),
-            _ => data.kind.for_each_operand(disqualify),
-        }
-    }
-    unaddressed
-}
-
-/// Whether an instruction is an ordinary access of an alloca, at its own type and with no more than its alignment.
-fn accesses_whole_alloca(module: &Module, function: &Function, inst: Inst) -> bool {
-    let Some(access) = MemoryOperation::of(module, function, inst) else { return false };
-    let target = access.pointer.as_inst().map(|pointer| &function[pointer].kind);
-    let Some(&InstKind::Alloca { allocated, align, .. }) = target else { return false };
-    !access.volatile
-        && access.atomic.is_none()
-        && access.ty == allocated
-        && access.align <= alloca_align(module, allocated, align)
 }

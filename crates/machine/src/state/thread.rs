@@ -37,7 +37,7 @@ pub struct Frame {
 pub enum Cleanup {
     /// Nothing.
     Nothing,
-    /// Its stack objects are released.
+    /// Its stack objects are released, and its caller's come back in reach.
     Locals,
     /// Its promises end, and what few frames need is dropped.
     Everything,
@@ -141,8 +141,6 @@ pub(crate) struct Extra {
     pub variadic: Option<VariadicArguments>,
     /// The `returned` argument, with its index.
     pub must_return: Option<(usize, Value)>,
-    /// Whether the caller's stack objects are out of its reach.
-    pub is_tail_call: bool,
     pub jump_targets: Vec<JumpTarget>,
     pub continuation: Option<Continuation>,
     /// Whether the continuation takes any exception that reaches the frame.

@@ -2,8 +2,8 @@
 
 use llvet_ir::Function;
 use llvet_memory::{
-    Content, Departure, Effects, Key, Leftover, LeftoverCause, Life, Location, ObjectKind, Pointer, Promise, Routine,
-    ScopedAccess, StackRequest, Trace, Watched,
+    Content, Departure, Effects, Key, Leftover, LeftoverCause, Life, Location, ObjectKind, Point, Pointer, Promise,
+    Routine, ScopedAccess, StackRequest, Trace, Watched,
 };
 use llvet_report::{CallProblem, Fault, Limit, Note};
 use llvet_semantics::{Byte, Context, Rule, State, Stop, Value};
@@ -107,7 +107,7 @@ impl<'m, E: Engine> Machine<'m, E> {
     }
 
     /// Whether the frame at `depth`, which is not the newest, is only there for its promises.
-    pub(super) fn has_given_way(&self, depth: u32) -> bool {
+    pub fn has_given_way(&self, depth: u32) -> bool {
         let is_in_library = self.thread.frames[depth as usize + 1].is_host();
         !is_in_library && self.call_site_at(depth).is_some_and(|site| site.replaces_caller())
     }
@@ -141,12 +141,19 @@ impl<'m, E: Engine> Machine<'m, E> {
         align: u64,
         promise: Promise,
     ) -> Result<Pointer, Stop> {
-        let (size, depth, made) = (bytes.len() as u64, self.thread.depth(), Trace::at(promise.call));
+        let pointer = self.reserve_arguments(kind, bytes.len() as u64, align, promise.call)?;
+        let start = Location { slot: pointer.key().slot(), offset: 0, address: pointer.address };
+        self.memory.overwrite(start, bytes.len() as u64, Content::Bytes(bytes));
+        Ok(pointer)
+    }
+
+    /// The same with unwritten bytes, for the call at `call`.
+    #[inline]
+    pub fn reserve_arguments(&mut self, kind: ObjectKind, size: u64, align: u64, call: Point) -> Result<Pointer, Stop> {
+        let (depth, made) = (self.thread.depth(), Trace::at(call));
         let pointer = self.memory.allocate_local(StackRequest { kind, life: Life::Live, size, align, depth, made });
         let pointer = pointer.map_err(|limit| self.end_at_limit(limit))?;
         self.thread.top_mut().needs(Cleanup::Locals);
-        let start = Location { slot: pointer.key().slot(), offset: 0, address: pointer.address };
-        self.memory.overwrite(start, size, Content::Bytes(bytes));
         Ok(pointer)
     }
 
@@ -202,18 +209,23 @@ impl<'m, E: Engine> Machine<'m, E> {
     }
 
     /// Keeps the newest frame off its caller's stack objects, as `tail` promises.
+    #[inline]
     pub fn begin_tail_call(&mut self) {
-        if self.hide_locals(self.thread.depth() - 1) {
-            self.thread.extra().is_tail_call = true;
+        let depth = self.thread.depth();
+        if self.options.checks.has(Rule::TailCall) && self.memory.begin_tail_call(depth, self.spared_by_tail(depth - 1))
+        {
+            self.thread.top_mut().needs(Cleanup::Locals);
         }
     }
 
     /// Puts the stack objects of the frame at `depth` out of reach, and says whether it has any.
     pub(super) fn hide_locals(&mut self, depth: u32) -> bool {
-        // LLVM marks a call `tail` although it reads a `va_list` that lives elsewhere, and so the caller's arguments.
-        let spared =
-            self.program.is_lenient_at(self.thread.frames[depth as usize].point()).then_some(ObjectKind::Variadic);
-        self.options.checks.has(Rule::TailCall) && self.memory.begin_tail_call(depth, spared)
+        self.options.checks.has(Rule::TailCall) && self.memory.hide_locals(depth, self.spared_by_tail(depth))
+    }
+
+    /// LLVM marks a call `tail` although it reads a `va_list` that lives elsewhere, and so the caller's arguments.
+    fn spared_by_tail(&self, depth: u32) -> Option<ObjectKind> {
+        self.program.is_lenient_at(self.thread.frames[depth as usize].point()).then_some(ObjectKind::Variadic)
     }
 
     /// The registers for a new frame that has `count` of them, each of `bytes_each`.
@@ -251,8 +263,8 @@ impl<'m, E: Engine> Machine<'m, E> {
         for leftover in self.memory.end_call(depth, departure, self.point()) {
             self.leave_behind(leftover);
         }
-        if self.thread.extras.pop_if(|extra| extra.depth == depth).is_some_and(|extra| extra.is_tail_call) {
-            self.memory.end_tail_call(depth - 1);
+        if self.thread.extras.last().is_some_and(|extra| extra.depth == depth) {
+            self.thread.extras.truncate(self.thread.extras.len() - 1);
         }
     }
 

@@ -26,7 +26,7 @@ impl<'m, E: Engine> Machine<'m, E> {
         let outline = self.running_outline();
         let is_dormant = outline.dormant.contains(inst) && self.options.checks.has(Rule::Lifetime);
         let request = StackRequest {
-            kind: if outline.unaddressed.contains(inst) { ObjectKind::Unaddressed } else { ObjectKind::Stack },
+            kind: if outline.variables.at(inst.into()).is_some() { ObjectKind::Unaddressed } else { ObjectKind::Stack },
             life: if is_dormant { Life::Dormant } else { Life::Live },
             size,
             align: alloca_align(self.module, allocated, align).bytes(),

@@ -29,6 +29,7 @@ mod variadic;
 mod vector_access;
 
 pub use threads::LONGEST_QUANTUM;
+pub use variadic::{VariadicPlace, VariadicPlan};
 
 use llvet_ir::{CastOp, Function, Inst, InstKind, Type};
 use llvet_memory::Pointer;

@@ -36,6 +36,18 @@ impl<E: Engine> Machine<'_, E> {
         Ok(id)
     }
 
+    /// Whether an atomic operation is no more than its accesses, since there is no thread to order them with or give way to.
+    #[inline]
+    pub fn runs_alone(&self) -> bool {
+        !self.scheduler.has_others() && !self.memory.orders_accesses()
+    }
+
+    /// Whether nothing follows a call of the host, for as long as the deadline is not reached.
+    #[inline]
+    pub fn resumes_at_once(&self) -> bool {
+        !self.scheduler.has_other_processes && !self.scheduler.switch_offered && !self.thread.is_interrupted
+    }
+
     fn start_quantum(&mut self) {
         self.scheduler.quantum_end = match self.scheduler.has_others() {
             true => self.steps.base + (LONGEST_QUANTUM >> self.choose(Choice::Quantum, QUANTA)),

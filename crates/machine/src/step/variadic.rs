@@ -3,14 +3,14 @@
 //! What was not passed stays unwritten, which is how `va_arg` notices that no argument is left.
 
 use llvet_ir::{Convention, FloatKind, Type, TypeData};
-use llvet_memory::{Life, ObjectKind, Pointer, Promise, Routine, Style};
+use llvet_memory::{Life, ObjectKind, Point, Pointer, Promise, Routine, Style};
 use llvet_report::{Fault, Hop, Note};
 use llvet_semantics::decoded::{Platform, Processor, Triple};
 use llvet_semantics::{Byte, Context, Rule, Scalar, Stop, Value, encode};
 
 use crate::access::{Sizes, TypedAccess};
 use crate::boundary::Kind;
-use crate::program::{CallSite, Operand};
+use crate::program::{CallSite, Operand, kind_of};
 use crate::state::{Engine, Machine, VariadicArguments, VariadicCursor};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,7 +101,40 @@ enum Area {
     Overflow(u64),
 }
 
+/// Where the variadic arguments of one call go.
+#[derive(Clone, Debug)]
+pub struct VariadicPlan {
+    /// One for each.
+    pub places: Vec<VariadicPlace>,
+    first: VariadicCursor,
+    overflow_size: u64,
+}
+
+/// Where one of them goes.
+#[derive(Clone, Copy, Debug)]
+pub struct VariadicPlace {
+    /// Zero for the register area, and one for the overflow area.
+    pub area: usize,
+    /// Its offset in that.
+    pub offset: u64,
+    /// Its bytes.
+    pub size: u8,
+}
+
 impl VariadicCursor {
+    /// The named arguments use up registers, but the overflow area starts after them.
+    fn after_named(abi: Abi, named: impl Iterator<Item = Class>) -> Self {
+        let mut cursor = Self { general: 0, vector: abi.register_ends().0, overflow: 0 };
+        named.for_each(|class| _ = cursor.take(abi, class));
+        Self { overflow: 0, ..cursor }
+    }
+
+    /// The word of a list that holds both offsets.
+    fn offsets(self, abi: Abi) -> u64 {
+        let (general_origin, vector_origin) = if abi == Abi::Aapcs { abi.register_ends() } else { (0, 0) };
+        self.vector.wrapping_sub(vector_origin) << 32 | self.general.wrapping_sub(general_origin) & 0xffff_ffff
+    }
+
     /// Steps over an argument, and gives its place.
     fn take(&mut self, abi: Abi, class: Class) -> Area {
         if let Some(offset) = self.take_registers(abi, class) {
@@ -249,17 +282,13 @@ impl<'m, E: Engine> Machine<'m, E> {
                 named = pieces.len();
             }
         }
-        // The named arguments use up registers, but the overflow area starts after them.
-        let (general_end, vector_end) = abi.register_ends();
-        let mut first = VariadicCursor { general: 0, vector: general_end, overflow: 0 };
-        pieces.drain(..named).for_each(|(class, _)| _ = first.take(abi, class));
-        first.overflow = 0;
+        let first = VariadicCursor::after_named(abi, pieces.drain(..named).map(|(class, _)| class));
         for piece in pieces.iter_mut().filter(|(class, _)| abi.passes_reference_to(*class)) {
             let copy = self.allocate_arguments(ObjectKind::Variadic, &piece.1, piece.0.align, promise)?;
             *piece = self.reference_to(copy);
         }
 
-        let mut registers = vec![Byte::UNWRITTEN; vector_end as usize];
+        let mut registers = vec![Byte::UNWRITTEN; abi.register_ends().1 as usize];
         let (mut overflow, mut cursor) = (Vec::new(), first);
         for (class, bytes) in &pieces {
             let area = cursor.take(abi, *class);
@@ -280,6 +309,48 @@ impl<'m, E: Engine> Machine<'m, E> {
         Ok(Some(VariadicArguments { first, registers, overflow }))
     }
 
+    /// Where a call's variadic arguments go, if every argument is one scalar of a word and the lists are System V's.
+    pub fn plan_variadic(&mut self, site: CallSite<'m>, callee: Routine) -> Option<VariadicPlan> {
+        let abi = self.abi(callee).filter(|&abi| abi == Abi::SystemV)?;
+        let (module, named) = (self.module, self.program.function(callee).params.len());
+        let mut classes = Vec::new();
+        for index in 0..site.call.args.len() {
+            let ty = site.arg_type(module, index);
+            let is_word =
+                matches!(kind_of(module, ty), Kind::Int(8 | 16 | 32 | 64) | Kind::Float(32 | 64)) || ty == Type::PTR;
+            let is_by_value = self.program.param_contract(site.call.attributes.param(index)).byval_align().is_some();
+            classes.push((is_word && !is_by_value).then(|| self.class_of(ty).ok())?.filter(|it| it.align <= 16)?);
+        }
+        let first = VariadicCursor::after_named(abi, classes.drain(..named));
+        let mut cursor = first;
+        let places = classes.into_iter().map(|class| match cursor.take(abi, class) {
+            Area::Registers(offset) => VariadicPlace { area: 0, offset, size: class.size as u8 },
+            Area::Overflow(offset) => VariadicPlace { area: 1, offset, size: class.size as u8 },
+        });
+        Some(VariadicPlan { places: places.collect(), first, overflow_size: cursor.overflow })
+    }
+
+    /// Makes the newest frame's two areas of arguments, which are left for the engine to fill.
+    #[inline]
+    pub fn open_variadic(&mut self, plan: &VariadicPlan, call: Point) -> Result<[Pointer; 2], Stop> {
+        let registers = self.reserve_arguments(ObjectKind::Variadic, Abi::SystemV.register_ends().1, 16, call)?;
+        let overflow = self.reserve_arguments(ObjectKind::Variadic, plan.overflow_size, 16, call)?;
+        self.thread.extra().variadic = Some(VariadicArguments { first: plan.first, registers, overflow });
+        Ok([registers, overflow])
+    }
+
+    /// Whether a function's lists are System V's: three words, of which `llvm.va_end` undefines the first.
+    pub fn has_system_v_lists(&self, routine: Routine) -> bool {
+        self.abi(routine) == Some(Abi::SystemV)
+    }
+
+    /// The words that `llvm.va_start` puts in such a list, if the newest frame has variadic arguments.
+    #[inline]
+    pub fn started_list(&mut self) -> Option<[Pointer; 3]> {
+        let VariadicArguments { first, registers, overflow } = self.thread.existing_extra()?.variadic?;
+        Some([Pointer::from_address(first.offsets(Abi::SystemV)), overflow, registers])
+    }
+
     fn list_size(&mut self) -> Result<u64, Stop> {
         Ok(match self.known_abi()? {
             Abi::SystemV => 24,
@@ -294,9 +365,7 @@ impl<'m, E: Engine> Machine<'m, E> {
 
     fn store_cursor(&mut self, list: Pointer, cursor: VariadicCursor, overflow: Pointer) -> Result<(), Stop> {
         let abi = self.known_abi()?;
-        let (general_origin, vector_origin) = if abi == Abi::Aapcs { abi.register_ends() } else { (0, 0) };
-        let general = cursor.general.wrapping_sub(general_origin) & 0xffff_ffff;
-        let offsets = Scalar::int(64, cursor.vector.wrapping_sub(vector_origin) << 32 | general);
+        let offsets = Scalar::int(64, cursor.offsets(abi));
         match abi {
             Abi::SystemV => {
                 self.store_scalar(list, &offsets, Style::Bulk)?;

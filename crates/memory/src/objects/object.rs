@@ -149,6 +149,12 @@ impl Object {
         }
     }
 
+    /// Whatever was promised of its contents ends with them.
+    #[inline(never)]
+    pub(super) fn forget_contents(&mut self) {
+        self.tracking.take_if(|tracking| tracking.forget_contents());
+    }
+
     /// Whether `length` bytes at `address` lie inside it.
     #[inline(always)]
     pub fn holds(&self, address: u64, length: u64) -> bool {

@@ -37,6 +37,8 @@ pub struct StackRequest {
 #[derive(Clone, Debug, Default)]
 pub struct Stack {
     locals: Vec<Local>,
+    /// The depths of the active `tail` calls that have their callers' objects out of reach.
+    tail_calls: Vec<u32>,
     chunks: Vec<Span>,
     /// The addresses that it has been given for its chunks, if any. It takes them from the top down.
     pub(crate) home: Option<Span>,
@@ -56,16 +58,25 @@ impl Stack {
     }
 
     /// The objects of the call at `depth`, newest first.
-    #[inline]
+    #[inline(always)]
     pub fn locals_at(&self, depth: u32) -> impl Iterator<Item = &Local> {
-        let deep_enough = self.locals.iter().rev().take_while(move |local| local.depth >= depth);
-        deep_enough.filter(move |local| local.depth == depth)
+        let mut rest = &self.locals[..];
+        while let [older @ .., newest] = rest
+            && newest.depth > depth
+        {
+            rest = older;
+        }
+        std::iter::from_fn(
+            #[inline(always)]
+            move || rest.split_off_last().filter(|local| local.depth == depth),
+        )
     }
 
-    /// Makes an object if the current chunk has room. Its contents are the caller's to set.
+    /// Makes an object if the current chunk has room, or else a spare one that follows it. Its contents are the caller's
+    /// to set.
     #[inline(always)]
     pub fn push<O: Observer>(&mut self, objects: &mut Objects<O>, request: StackRequest) -> Option<Pointer> {
-        self.push_above(self.top, objects, request)
+        self.push_above(self.top, objects, request).or_else(|| self.push_in_spare_chunk(objects, request))
     }
 
     #[inline(always)]
@@ -85,23 +96,67 @@ impl Stack {
         Some(Pointer { address: base, provenance: key.provenance() })
     }
 
-    /// Makes an object at the start of the next chunk, which must have room for it.
-    pub(crate) fn push_in_next_chunk<O: Observer>(
-        &mut self,
-        objects: &mut Objects<O>,
-        request: StackRequest,
-    ) -> Pointer {
+    #[inline(never)]
+    fn push_in_spare_chunk<O: Observer>(&mut self, objects: &mut Objects<O>, request: StackRequest) -> Option<Pointer> {
+        if self.chunks.get(self.used)?.length < Span::length_for(request.size, request.align)? {
+            return None;
+        }
         let below = self.top;
         self.use_chunks(self.used + 1);
         self.top = self.start;
-        self.push_above(below, objects, request).expect("the chunk has room")
+        self.push_above(below, objects, request)
     }
 
     /// Releases the objects of the calls from `depth` on.
     #[inline(always)]
-    pub fn release_from_depth<O: Observer>(&mut self, objects: &mut Objects<O>, depth: u32, ended: Trace) {
+    pub(crate) fn release_from_depth<O: Observer>(&mut self, objects: &mut Objects<O>, depth: u32, ended: Trace) {
         while self.locals.last().is_some_and(|local| local.depth >= depth) {
             self.pop(objects, ended);
+        }
+    }
+
+    /// Releases the objects of the newest call, which is at `depth`, and puts its caller's back in reach.
+    #[inline(always)]
+    pub fn end_call<O: Observer>(&mut self, objects: &mut Objects<O>, depth: u32, ended: Trace) {
+        self.release_from_depth(objects, depth, ended);
+        if self.tail_calls.last() == Some(&depth) {
+            self.tail_calls.pop();
+            self.reveal(objects, depth - 1);
+        }
+    }
+
+    /// Keeps the newest call, which is at `depth`, off its caller's objects until it ends. Says whether there are any.
+    #[inline]
+    pub fn begin_tail_call<O: Observer>(
+        &mut self,
+        objects: &mut Objects<O>,
+        depth: u32,
+        spared: Option<ObjectKind>,
+    ) -> bool {
+        let any = self.hide(objects, depth - 1, spared);
+        if any {
+            self.tail_calls.push(depth);
+        }
+        any
+    }
+
+    /// Puts the live objects of the call at `depth` out of reach, but for those of kind `spared`. Says whether there are any.
+    #[inline]
+    pub(crate) fn hide<O: Observer>(&self, objects: &mut Objects<O>, depth: u32, spared: Option<ObjectKind>) -> bool {
+        let mut any = false;
+        for local in self.locals_at(depth) {
+            if objects[local.slot].life == Life::Live && Some(objects[local.slot].kind) != spared {
+                objects.change(local.slot, |object| object.is_behind_tail_call = true);
+                any = true;
+            }
+        }
+        any
+    }
+
+    #[inline(never)]
+    pub(crate) fn reveal<O: Observer>(&self, objects: &mut Objects<O>, depth: u32) {
+        for local in self.locals_at(depth) {
+            objects.change(local.slot, |object| object.is_behind_tail_call = false);
         }
     }
 
@@ -129,11 +184,6 @@ impl Stack {
 
     pub(crate) fn chunks_in_use(&self) -> usize {
         self.used
-    }
-
-    /// The length of the chunk that would be used next, if one has been taken.
-    pub(crate) fn spare_length(&self) -> Option<u64> {
-        self.chunks.get(self.used).map(|chunk| chunk.length)
     }
 
     pub(crate) fn take_spare_chunks(&mut self) -> impl Iterator<Item = Span> {

@@ -166,17 +166,19 @@ impl<O: Observer> Objects<O> {
     pub fn set_lifetime(&mut self, pointer: Pointer, life: Life, at: Trace) -> Option<(Slot, Extent)> {
         let slot = self.slot_of(pointer.key())?;
         let Object { kind, life: before, extent, .. } = self[slot];
-        if kind != ObjectKind::Stack || before == Life::Released || extent.base != pointer.address {
+        let is_alloca = matches!(kind, ObjectKind::Stack | ObjectKind::Unaddressed);
+        if !is_alloca || before == Life::Released || extent.base != pointer.address {
             return None;
         }
-        self.change(slot, |object| {
-            if before == Life::Live {
-                object.ended = at;
-            }
-            object.life = life;
-            // Whatever was promised of the old contents ends with them.
-            object.tracking.take_if(|tracking| tracking.forget_contents());
-        });
+        let object = &mut self.objects[slot.index()];
+        if before == Life::Live {
+            object.ended = at;
+        }
+        object.life = life;
+        if object.tracking.is_some() {
+            object.forget_contents();
+        }
+        self.observer.changed(slot, object);
         Some((slot, extent))
     }
 

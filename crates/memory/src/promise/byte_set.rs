@@ -62,13 +62,14 @@ const NEAR: usize = 2;
 /// `N` sets at once. Chunks count from an anchor, and the first few past it need no lookup.
 #[derive(Clone, Debug)]
 pub(crate) struct ByteSets<const N: usize> {
-    anchor: u64,
+    /// It may change only while the sets are empty.
+    pub anchor: u64,
     near: [[u64; N]; NEAR],
     far: ChunkMap<[u64; N]>,
 }
 
 impl<const N: usize> ByteSets<N> {
-    #[inline]
+    #[inline(always)]
     pub fn new(anchor: u64) -> Self {
         Self { anchor, near: [[0; N]; NEAR], far: ChunkMap::default() }
     }
@@ -83,6 +84,15 @@ impl<const N: usize> ByteSets<N> {
             };
             visit(self.anchor.wrapping_add(index * CHUNK), mask, sets);
         }
+    }
+
+    /// The mask of some bytes and the masks of their chunk, if they lie in one that needs no lookup.
+    #[inline(always)]
+    pub fn near_chunk(&mut self, address: u64, length: u64) -> Option<(u64, &mut [u64; N])> {
+        let offset = address.wrapping_sub(self.anchor);
+        let sets =
+            self.near.get_mut((offset / CHUNK) as usize).filter(|_| length.wrapping_sub(1) < CHUNK - offset % CHUNK)?;
+        Some((u64::MAX >> (CHUNK - length) << (offset % CHUNK), sets))
     }
 
     /// The runs of addresses in one of the sets.

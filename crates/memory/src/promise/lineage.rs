@@ -111,7 +111,10 @@ impl Runs {
     #[inline(always)]
     fn rewrite_list(&mut self, generation: u32, change: impl Fn(Lineage) -> Lineage) -> usize {
         let runs = &mut self.list;
-        let first = runs.partition_point(|run| run.first < generation);
+        let mut first = runs.len();
+        while first > 0 && runs[first - 1].first >= generation {
+            first -= 1;
+        }
         let mut length = first;
         for index in first..runs.len() {
             let run = Run { lineage: change(runs[index].lineage), ..runs[index] };

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 
 use super::byte_set::{ByteSets, runs};
 use super::journal::hull;
-use crate::model::{Consequence, Permission, Pointer, Promise, Style, ThreadId};
+use crate::model::{Consequence, Permission, Point, Pointer, Promise, Routine, Style, ThreadId};
 
 /// Promises about what a call does through a pointer argument.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -127,35 +127,57 @@ pub struct Scope {
 }
 
 impl Scope {
-    /// A scope whose generations [`Tracking::open`](super::Tracking::open) has yet to set.
+    /// A scope that has yet to be [started](Self::start). It is large, so it is filled in where it is to lie.
     #[inline(always)]
-    pub(crate) fn new(
-        argument: Pointer,
-        promises: ArgumentPromises,
-        promise: Promise,
-        thread: ThreadId,
-        depth: u32,
-    ) -> Self {
-        let (needs_writes, accessed) = (promises.needs_writes(), ByteSets::new(argument.address));
+    pub(super) fn vacant() -> Self {
         Self {
             generation: 0,
             parent: 0,
             outer_ceiling: Permission::Full,
-            argument,
-            promises,
-            promise,
-            depth,
-            thread,
-            needs_writes,
+            argument: Pointer::NULL,
+            promises: ArgumentPromises::default(),
+            promise: Promise { call: Point::NONE, callee: Routine::RUNTIME, argument: None },
+            depth: 0,
+            thread: ThreadId(0),
+            needs_writes: false,
             is_void: false,
-            accessed,
+            accessed: ByteSets::new(0),
         }
+    }
+
+    /// Sets all but the generations of a vacant scope. `noalias` stands in for that of `promises`.
+    #[inline(always)]
+    pub(crate) fn start(
+        &mut self,
+        argument: Pointer,
+        (promises, noalias): (&ArgumentPromises, bool),
+        promise: Promise,
+        (thread, depth): (ThreadId, u32),
+    ) {
+        (self.argument, self.promise, self.thread, self.depth) = (argument, promise, thread, depth);
+        self.promises = ArgumentPromises { noalias, initializes: SmallVec::new(), ..*promises };
+        if !promises.initializes.is_empty() {
+            self.promises.initializes.extend_from_slice(&promises.initializes);
+        }
+        self.needs_writes = promises.needs_writes();
+        self.accessed.anchor = argument.address;
     }
 
     /// Whether it promises `noalias`.
     #[inline(always)]
     pub fn is_noalias(&self) -> bool {
         self.promises.noalias
+    }
+
+    /// How an access stands to it, if `owner` is the innermost scope yet to be asked that the access is based on. That
+    /// becomes the next such scope.
+    #[inline(always)]
+    pub fn route(&self, owner: &mut u32) -> Route {
+        if self.generation != *owner {
+            return Route::Foreign;
+        }
+        *owner = self.parent;
+        Route::Based
     }
 
     /// The thread of its call.
@@ -224,6 +246,31 @@ impl Scope {
             (Some(earlier), Route::Foreign) => object(Problem::BypassesNoAlias(earlier), Consequence::MayBeSpeculated),
         }
         is_repeat
+    }
+
+    /// Does what [`record`](Self::record) does for an ordinary access, if that is near the argument and nothing is wrong
+    /// with it. Otherwise it changes nothing.
+    #[inline(always)]
+    pub fn record_usual(&mut self, route: Route, address: u64, length: u64, mode: Mode) -> Option<bool> {
+        let (promises, is_based, writes) = (&self.promises, route == Route::Based, mode == Mode::Write);
+        if is_based && (promises.readnone || (writes && promises.readonly)) {
+            return None;
+        }
+        if !(promises.noalias || (is_based && self.needs_writes)) {
+            return Some(false);
+        }
+        let must_follow_a_write = is_based && !writes && self.needs_writes && self.awaits_writes();
+        let (mask, sets) = self.accessed.near_chunk(address, length)?;
+        let other_route = if is_based { Route::Foreign } else { Route::Based };
+        let clashing =
+            sets[set_of(other_route, Mode::Write)] | if writes { sets[set_of(other_route, Mode::Read)] } else { 0 };
+        let written = sets[set_of(route, Mode::Write)];
+        if mask & clashing != 0 || (must_follow_a_write && mask & !written != 0) {
+            return None;
+        }
+        let is_repeat = mask & !(sets[set_of(route, mode)] | written) == 0;
+        sets[set_of(route, mode)] |= mask;
+        Some(is_repeat)
     }
 
     /// Records an access that is known to break nothing.

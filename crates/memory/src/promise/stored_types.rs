@@ -8,7 +8,7 @@ use std::ops::Range;
 use llvet_ir::Metadata;
 use rustc_hash::FxHashMap;
 
-use crate::model::{Actor, Point};
+use crate::model::{Actor, Point, words};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TaggedStore {
@@ -24,15 +24,18 @@ pub(crate) struct StoredTypes {
     may_alias: FxHashMap<(Metadata, Metadata), bool>,
 }
 
+fn bytes_in(mask: u8) -> impl Iterator<Item = usize> {
+    (0..8).filter(move |byte| mask >> byte & 1 != 0)
+}
+
 impl StoredTypes {
     pub fn store(&mut self, object: u64, addresses: Range<u64>, tag: Option<Metadata>, point: Point) {
         let store = tag.map(|tag| TaggedStore { tag, point, object });
-        for address in addresses {
-            let (word, byte) = (address / 8, address as usize % 8);
-            if store.is_some() {
-                self.by_word.entry(word).or_default()[byte] = store;
-            } else if let Some(stores) = self.by_word.get_mut(&word) {
-                stores[byte] = None;
+        for (word, mask) in words(addresses) {
+            let stores =
+                if store.is_some() { Some(self.by_word.entry(word).or_default()) } else { self.by_word.get_mut(&word) };
+            if let Some(stores) = stores {
+                bytes_in(mask).for_each(|byte| stores[byte] = store);
             }
         }
     }
@@ -45,9 +48,17 @@ impl StoredTypes {
         tag: Metadata,
         actor: &dyn Actor,
     ) -> Option<TaggedStore> {
-        let seen = addresses.filter_map(|address| self.by_word.get(&(address / 8))?[address as usize % 8]);
-        seen.filter(|store| store.object == object).find(|store| {
-            !*self.may_alias.entry((tag, store.tag)).or_insert_with(|| actor.tags_may_alias(tag, store.tag))
-        })
+        let mut allowed = tag;
+        for (word, mask) in words(addresses) {
+            let Some(stores) = self.by_word.get(&word) else { continue };
+            for store in bytes_in(mask).filter_map(|byte| stores[byte]).filter(|store| store.object == object) {
+                let ask = || actor.tags_may_alias(tag, store.tag);
+                if store.tag != allowed && !*self.may_alias.entry((tag, store.tag)).or_insert_with(ask) {
+                    return Some(store);
+                }
+                allowed = store.tag;
+            }
+        }
+        None
     }
 }

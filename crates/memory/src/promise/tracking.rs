@@ -103,12 +103,16 @@ impl Tracking {
             Some(_) => self.offer_to_journal(lineage, touch, concerns_all),
         };
         self.scopes[..count].iter_mut().rev().map(move |scope| {
-            if scope.generation != owner {
-                return (scope, Route::Foreign);
-            }
-            owner = scope.parent;
-            (scope, Route::Based)
+            let route = scope.route(&mut owner);
+            (scope, route)
         })
+    }
+
+    /// All the active scopes, oldest first, if nothing else is promised of the object and no journal stands in for any.
+    #[inline(always)]
+    pub fn only_scopes(&mut self) -> Option<&mut [Scope]> {
+        (self.journal.is_none() && self.results.is_empty() && self.windows.is_empty() && self.invariants.is_empty())
+            .then_some(&mut self.scopes)
     }
 
     /// Gives how many scopes are left to ask, and the innermost of those that the access is based on.
@@ -215,21 +219,27 @@ impl Tracking {
     /// Starts a scope on an argument of lineage `parent`. The callee's key is of `generation`, the object's newest. A
     /// journal stands in for it if there are `most_asked` already.
     #[inline(always)]
-    pub(crate) fn open(&mut self, scope: impl FnOnce() -> Scope, generation: u32, parent: Lineage, most_asked: usize) {
-        // A scope is large. This makes it where it is to lie.
-        self.scopes.extend(std::iter::once_with(|| Scope {
-            generation,
-            parent: parent.owner,
-            outer_ceiling: parent.ceiling,
-            ..scope()
-        }));
-        let newest = self.scopes.last().expect("it was just added");
+    pub(crate) fn open(&mut self, start: impl FnOnce(&mut Scope), generation: u32, parent: Lineage, most_asked: usize) {
+        // With room to spare, the scope is made in place.
+        if self.scopes.len() < self.scopes.capacity() {
+            self.scopes.push(Scope::vacant());
+        } else {
+            self.add_vacant_scope();
+        }
+        let newest = self.scopes.last_mut().expect("it was just added");
+        (newest.generation, newest.parent, newest.outer_ceiling) = (generation, parent.owner, parent.ceiling);
+        start(newest);
         let ceiling = newest.promises.kept.min(parent.ceiling);
         self.awaiting += usize::from(newest.awaits_writes());
         self.runs.add(generation, Lineage { owner: generation, ceiling, ..parent });
         if self.scopes.len() > most_asked {
             self.add_to_journal();
         }
+    }
+
+    #[cold]
+    fn add_vacant_scope(&mut self) {
+        self.scopes.push(Scope::vacant());
     }
 
     #[inline(never)]

@@ -84,7 +84,7 @@ impl<B: Backend> Memory<B> {
             Some(pointer) => pointer,
             None => {
                 self.prepare_stack_chunk(Span::length_for(request.size, request.align))?;
-                self.running.stack.push_in_next_chunk(&mut self.objects, request)
+                self.running.stack.push(&mut self.objects, request).expect("the new chunk has room")
             }
         };
         let start = Location { slot: pointer.key().slot(), offset: 0, address: pointer.address };
@@ -92,12 +92,9 @@ impl<B: Backend> Memory<B> {
         Ok(pointer)
     }
 
-    /// Sees to it that the stack's next chunk has `needed` bytes.
+    /// Gives the stack a next chunk that has `needed` bytes.
     fn prepare_stack_chunk(&mut self, needed: Option<u64>) -> Result<(), Limit> {
         let stack = &mut self.running.stack;
-        if stack.spare_length().zip(needed).is_some_and(|(spare, needed)| spare >= needed) {
-            return Ok(());
-        }
         Vec::from_iter(stack.take_spare_chunks()).into_iter().for_each(|chunk| self.give_back_chunk(chunk));
         let stack = &self.running.stack;
         // A call that crosses into another chunk is slow, so there should be few of them.

@@ -7,7 +7,7 @@ use llvet_report::Limit;
 
 use super::promises::is_based_on_call;
 use super::{Backend, Memory};
-use crate::model::{AliasLogId, Key, Permission, Point, Pointer, Promise, Slot};
+use crate::model::{AliasLogId, Key, Permission, Point, Pointer, Promise, Slot, Trace};
 use crate::objects::{Life, ObjectKind};
 use crate::promise::{AliasClasses, AliasLog, ArgumentPromises, Departure, Effects, Scope};
 use crate::storage::Location;
@@ -95,9 +95,8 @@ impl<B: Backend> Memory<B> {
         let (thread, mut left) = (self.running.id, Permission::Full);
         let generation = self.derive(key, |tracking, generation, parent| {
             left = parent.permission;
-            let promises = ArgumentPromises { noalias, ..promises.clone() };
-            let scope = || Scope::new(argument, promises, promise, thread, depth);
-            tracking.open(scope, generation, parent, B::MOST_SCOPES_ASKED);
+            let start = |scope: &mut Scope| scope.start(argument, (promises, noalias), promise, (thread, depth));
+            tracking.open(start, generation, parent, B::MOST_SCOPES_ASKED);
         })?;
         let derived = Key::new(slot, generation, key.permission().min(promises.kept));
         if derived.permission() != Permission::Full {
@@ -152,31 +151,27 @@ impl<B: Backend> Memory<B> {
         }
     }
 
-    /// Puts the live stack objects of the call at `depth` out of its callee's reach, as `tail` promises. Those of kind
-    /// `spared` stay in reach. Says whether there were any others.
+    /// Keeps the newest call, which is at `depth`, off its caller's live stack objects, as `tail` promises. Those of kind
+    /// `spared` stay in reach. Says whether there are any others.
+    #[inline]
     pub fn begin_tail_call(&mut self, depth: u32, spared: Option<ObjectKind>) -> bool {
-        let mut any = false;
-        for local in self.running.stack.locals_at(depth) {
-            let object = &self.objects[local.slot];
-            if object.life == Life::Live && Some(object.kind) != spared {
-                self.objects.change(local.slot, |object| object.is_behind_tail_call = true);
-                any = true;
-            }
-        }
-        any
+        self.running.stack.begin_tail_call(&mut self.objects, depth, spared)
     }
 
-    /// Undoes [`begin_tail_call`](Self::begin_tail_call).
+    /// The same for an intrinsic, which has no frame: the objects are those of the call at `depth` itself.
+    pub fn hide_locals(&mut self, depth: u32, spared: Option<ObjectKind>) -> bool {
+        self.running.stack.hide(&mut self.objects, depth, spared)
+    }
+
+    /// Undoes [`hide_locals`](Self::hide_locals).
     pub fn end_tail_call(&mut self, depth: u32) {
-        for local in self.running.stack.locals_at(depth) {
-            self.objects.change(local.slot, |object| object.is_behind_tail_call = false);
-        }
+        self.running.stack.reveal(&mut self.objects, depth);
     }
 
     /// Ends the promises of the newest call, which is at `depth`, and releases its stack objects.
     #[inline]
     pub fn end_call(&mut self, depth: u32, departure: Departure, at: Point) -> Vec<Leftover> {
-        self.release_locals_from(depth, at);
+        self.running.stack.end_call(&mut self.objects, depth, Trace::at(at));
         let mut leftovers = Vec::new();
         while let Some(scope) = self.running.scopes.pop_if(|scope| scope.depth == depth) {
             self.close_scope(scope.key, departure, &mut leftovers);

@@ -81,6 +81,12 @@ impl<B: Backend> Memory<B> {
         self.races.clock(self.running.id)
     }
 
+    /// Whether an atomic operation or a fence has anything to order.
+    #[inline]
+    pub fn orders_accesses(&self) -> bool {
+        self.races.is_watching()
+    }
+
     /// Records an access, and gives a breach for each run of its bytes that races.
     pub(super) fn check_race(&mut self, actor: &mut dyn Actor, access: &Access, slot: Slot) -> Vec<Breach> {
         if let Style::Atomic(atomic) = access.style {

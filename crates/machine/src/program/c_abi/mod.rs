@@ -42,9 +42,9 @@ impl<'m> Program<'m> {
         callee.is_some_and(|callee| self.may_cross(site, callee))
     }
 
-    /// Whether a call needs a [`Crossing`].
+    /// Whether a call needs a `Crossing`.
     #[inline]
-    pub(crate) fn may_cross(&self, site: CallSite<'m>, callee: &Function) -> bool {
+    pub fn may_cross(&self, site: CallSite<'m>, callee: &Function) -> bool {
         !callee.is_declaration()
             && self.front_ends.differ(self.module, site.function, callee)
             && (site.call.ty != callee.ty

@@ -1,0 +1,79 @@
+//! The library's functions that only look through bytes, done with no frame. Each gives `None` where the host must be called.
+
+use llvet_memory::{Key, Mode};
+
+use super::Core;
+use crate::backend::Request;
+use crate::bytecode::registers::{Registers, is_tainted, put};
+use crate::bytecode::{HostSite, Scan};
+
+/// Beyond this many bytes the call itself costs little.
+const LONGEST_SCAN: u64 = 1024;
+
+impl Core<'_> {
+    #[inline(never)]
+    pub(super) fn scan(&mut self, frame: &mut Registers, site: &HostSite, scan: Scan) -> Option<()> {
+        // After a call of the host the run may end, or another thread take over.
+        if !self.resumes_at_once || self.fuel <= i64::from(site.position) + 1 || self.frames.len() > self.max_frames {
+            return None;
+        }
+        let mut args = [(0, 0); 3];
+        for (arg, &(listed, _)) in args.iter_mut().zip(&site.args) {
+            *arg = Some(self.code.read(frame, listed)).filter(|&(_, tag)| !is_tainted(tag))?;
+        }
+        for check in &site.checks {
+            let (bits, tag) = args[usize::from(check.register)];
+            check.passes(self.objects, bits, Key(tag)).then_some(())?;
+        }
+        let [first, second, (limit, _)] = args;
+        let result = match scan {
+            Scan::Length => {
+                let length = self.bytes_at(first, site)?.iter().position(|&byte| byte == 0)? as u64;
+                self.inspect(first, length + 1)?;
+                length
+            }
+            Scan::CompareStrings => self.compare(site, [first, second], u64::MAX, |x, y| x != y || x == 0)?,
+            Scan::CompareBytes => self.compare(site, [first, second], limit, |x, y| x != y)?,
+        };
+        put(frame, site.result, (result, 0));
+        Some(())
+    }
+
+    /// The difference, as an `int`, of the first pair of bytes that `ends` among `limit`.
+    #[inline(always)]
+    fn compare(
+        &mut self,
+        site: &HostSite,
+        [a, b]: [(u64, u64); 2],
+        limit: u64,
+        ends: impl Fn(u8, u8) -> bool,
+    ) -> Option<u64> {
+        let (xs, ys) = (self.bytes_at(a, site)?, self.bytes_at(b, site)?);
+        let reach = limit.min(xs.len().min(ys.len()) as u64);
+        let (length, difference) = match xs[..reach as usize].iter().zip(ys).position(|(&x, &y)| ends(x, y)) {
+            Some(index) => (index as u64 + 1, i32::from(xs[index]) - i32::from(ys[index])),
+            None => ((reach == limit).then_some(limit)?, 0),
+        };
+        if length > 0 {
+            self.inspect(a, length)?;
+            self.inspect(b, length)?;
+        }
+        Some((difference as u32).into())
+    }
+
+    /// What the data plane holds from a pointer on, within its object. That may be anything until it has been inspected.
+    #[inline(always)]
+    fn bytes_at(&self, (address, tag): (u64, u64), site: &HostSite) -> Option<&[u8]> {
+        let object = &self.objects[self.objects.slot_of(Key(tag))?];
+        let may_be_hidden = site.is_tail && object.kind.is_local() && self.owns(Key(tag).slot());
+        let room =
+            object.extent.size.checked_sub(address.wrapping_sub(object.extent.base)).filter(|_| !may_be_hidden)?;
+        self.planes.unchecked_data(address, room.min(LONGEST_SCAN))
+    }
+
+    #[inline(always)]
+    fn inspect(&mut self, (address, tag): (u64, u64), length: u64) -> Option<()> {
+        self.planes.is_data(address, length).then_some(())?;
+        self.open_object(Request::new(Key(tag), address, length), Mode::Read).map(drop)
+    }
+}
