@@ -31,5 +31,5 @@ mod unwind;
 pub use availability::runs_on;
 pub use libc::dynamic::LinkedInput;
 pub use linux::fs::grant::{Grant, Right};
-pub use linux::lifecycle::{HostChild, HostPrograms};
+pub use linux::lifecycle::{HostChild, HostPrograms, Inheritance};
 pub use system::{Config, OwnFunction, RealSystem, System, has_function, may_look_up};

@@ -5,6 +5,7 @@
 //! No command's words are ever interpreted by a shell.
 
 mod background;
+mod bequest;
 pub mod cancel;
 mod child;
 #[cfg_attr(not(target_os = "linux"), path = "no_confinement.rs")]
@@ -15,6 +16,7 @@ mod scratch;
 pub mod tool;
 
 pub use background::Background;
+pub use bequest::Bequest;
 pub use child::{Finished, MOST_OUTPUT, Process, ResourceLimits, Termination};
 pub use confine::Confinement;
 pub use inherited::inherited_descriptors;

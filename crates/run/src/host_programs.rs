@@ -1,10 +1,11 @@
 //! The host's programs that a program under test may start.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-use llvet_host::{HostChild, HostPrograms};
+use llvet_host::{HostChild, HostPrograms, Inheritance};
 use llvet_machine::ProcessEnd;
-use llvet_process::{Background, Termination, tool};
+use llvet_process::{Background, Bequest, Termination, tool};
 
 /// The canonical path of the program that a user means by a path, or by a name in `PATH`.
 pub fn find(name: &Path) -> Option<PathBuf> {
@@ -13,7 +14,14 @@ pub fn find(name: &Path) -> Option<PathBuf> {
 
 /// Allows these programs, which [`find`] gave. `shares_stdin` says that the run's standard input is llvet's own.
 pub fn allow(allowed: Vec<PathBuf>, shares_stdin: bool) -> HostPrograms {
-    HostPrograms { allowed, shares_stdin, start: |command| Ok(Box::new(Child(Background::start(command)?))) }
+    HostPrograms { allowed, shares_stdin, start }
+}
+
+fn start(mut command: Command, inheritance: Option<Inheritance>) -> std::io::Result<Box<dyn HostChild>> {
+    if let Some(Inheritance { umask, ignored, blocked, descriptors }) = inheritance {
+        Bequest { umask, ignored, blocked, descriptors }.leave_to(&mut command)?;
+    }
+    Ok(Box::new(Child(Background::start(command)?)))
 }
 
 struct Child(Background);

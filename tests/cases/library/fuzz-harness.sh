@@ -6,18 +6,23 @@ cat > harness.ll <<'IR'
 @start = constant [6 x i8] c"start\00"
 declare i32 @printf(ptr, ...)
 declare i32 @puts(ptr)
+declare void @exit(i32)
 
 define i32 @LLVMFuzzerInitialize(ptr %argc, ptr %argv) {
   call i32 @puts(ptr @start)
   ret i32 0
 }
 
-; An input of 3 bytes is overrun, and one of 4 is overwritten.
+; An input of 3 bytes is overrun, one of 4 is overwritten, and one of 5 ends the program.
 define i32 @LLVMFuzzerTestOneInput(ptr %data, i64 %size) {
   %length = trunc i64 %size to i32
   call i32 (ptr, ...) @printf(ptr @format, i32 %length, ptr %data)
   switch i64 %size, label %done [i64 3, label %overrun
-                                 i64 4, label %overwrite]
+                                 i64 4, label %overwrite
+                                 i64 5, label %leave]
+leave:
+  call void @exit(i32 0)
+  unreachable
 overrun:
   %end = getelementptr i8, ptr %data, i64 %size
   %byte = load i8, ptr %end
@@ -32,7 +37,7 @@ IR
 mkdir -p 'the corpus/m' none
 printf z > 'the corpus/z'; printf a > 'the corpus/a'; printf mm > 'the corpus/m/1'; : > 'the corpus/empty'
 ln -s .. 'the corpus/m/loop'
-printf abc > three; printf abcd > four; printf x > one
+printf abc > three; printf abcd > four; printf abcde > five; printf x > one
 
 [ "$(status --read-dir . -- -runs=0 -timeout=5 one 'the corpus' --own-flag)" = 0 ]
 [ "$(cat out)" = "$(printf 'start\nx,a,,mm,z,')" ]
@@ -42,6 +47,8 @@ grep -q 'out-of-bounds' err
 grep -q 'input is `three`' err
 grep -q 'input is `three`' report.json
 [ "$(status --read-dir . -- four)" = 134 ]
+[ "$(status --read-dir . -- five three)" = 134 ]
+grep -q 'has exited' err
 [ "$(status --read-dir . -- -max_len=2 three four)" = 0 ]
 
 for input in one 'the corpus' absent; do

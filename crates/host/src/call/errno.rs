@@ -18,6 +18,7 @@ impl Errno {
     pub(crate) const IO: Self = Self(5);
     pub(crate) const NXIO: Self = Self(6);
     pub(crate) const TOOBIG: Self = Self(7);
+    pub(crate) const NOEXEC: Self = Self(8);
     pub(crate) const BADF: Self = Self(9);
     pub(crate) const CHILD: Self = Self(10);
     pub(crate) const AGAIN: Self = Self(11);

@@ -185,6 +185,7 @@ fn construct(c: &mut Call<'_>, mut constructors: std::vec::IntoIter<Pointer>, ar
 
 /// Does what `exit` does.
 pub(crate) fn exit(c: &mut Call<'_>, status: i32) -> LibraryResult {
+    super::fuzzer::forbid_exit(c)?;
     c.guest.end_promises();
     destroy_thread_objects(c, move |c| run_exit_handlers(c, status))
 }

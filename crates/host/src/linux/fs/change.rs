@@ -7,14 +7,11 @@ use std::os::unix::fs::PermissionsExt;
 use rustix::fs::{Timespec, Timestamps, UTIME_OMIT, futimens};
 
 use super::descriptor::Descriptors;
-use super::grant::Right;
+use super::grant::{Grant, Right};
 use super::tree::Node;
 use super::{FileSystem, Resolved};
 use crate::call::{Call, Errno, LibraryResult};
 use crate::linux::clock::{SECOND, real_time};
-
-/// The bits of a mode that the program may set on the host.
-pub(super) const HOST_PERMISSIONS: u32 = 0o777;
 
 #[derive(Clone, Copy)]
 pub(super) enum Change {
@@ -38,11 +35,11 @@ impl Change {
         }
     }
 
-    pub(super) fn apply_on_host(self, file: &File, right: Right) -> Result<(), Errno> {
+    pub(super) fn apply_on_host(self, files: &FileSystem, file: &File, right: Right) -> Result<(), Errno> {
         right.require_writing()?;
         match self {
             Self::Permissions(permissions) => {
-                file.set_permissions(Permissions::from_mode(permissions & HOST_PERMISSIONS))?
+                file.set_permissions(Permissions::from_mode(permissions & files.settable_modes()))?
             }
             Self::Times { accessed, modified } => {
                 futimens(file, &timestamps(accessed, modified)).map_err(io::Error::from)?
@@ -61,10 +58,15 @@ fn timestamps(accessed: Option<u64>, modified: Option<u64>) -> Timestamps {
 }
 
 impl FileSystem {
+    /// The bits of a mode that the program may set on an open file of the host.
+    fn settable_modes(&self) -> u32 {
+        self.grants.iter().map(Grant::settable_modes).min().unwrap_or(0)
+    }
+
     /// A symbolic link on the host may only have its times changed.
     pub(super) fn change(&self, Resolved(path): &Resolved, change: Change, now: u64) -> Result<(), Errno> {
         match (self.on_host(path), change) {
-            (Some(name), Change::Permissions(permissions)) => name.set_permissions(permissions & HOST_PERMISSIONS),
+            (Some(name), Change::Permissions(permissions)) => name.set_permissions(permissions),
             (Some(name), Change::Times { accessed, modified }) => name.set_times(&timestamps(accessed, modified)),
             (None, _) => self.tree.get(path).map(|node| change.apply(&mut node.borrow_mut(), now)),
         }

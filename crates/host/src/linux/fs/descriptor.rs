@@ -158,6 +158,14 @@ impl OpenFile {
         }
     }
 
+    /// Tells the host whether its file appends, for the other programs that have it.
+    pub(super) fn share_appending(&self) -> io::Result<()> {
+        let Resource::Host(file, _) = &self.object else { return Ok(()) };
+        let mut flags = fcntl_getfl(file)?;
+        flags.set(OFlags::APPEND, self.flags.has(OpenFlags::APPEND));
+        Ok(fcntl_setfl(file, flags)?)
+    }
+
     /// What `F_GETFL` says.
     pub(super) fn status_flags(&self, target: &Target) -> i32 {
         const SYNCHRONOUS: i32 = 0o4010000;
@@ -192,7 +200,7 @@ impl OpenFile {
     pub(super) fn change(&self, files: &FileSystem, change: Change, now: u64) -> Result<bool, Errno> {
         self.require_contents()?;
         match &self.object {
-            Resource::Host(file, right) => change.apply_on_host(file, *right)?,
+            Resource::Host(file, right) => change.apply_on_host(files, file, *right)?,
             Resource::Memory(node) => change.apply(&mut node.borrow_mut(), now),
             Resource::Channel(channel) => change.apply(&mut channel.anchor().node.borrow_mut(), now),
             Resource::Directory(opened) => files.change(&opened.path()?, change, now)?,
@@ -250,8 +258,9 @@ impl Descriptors {
     pub(crate) fn inherit(&mut self, number: i32, file: Rc<File>) -> Result<(), Errno> {
         let modes = fcntl_getfl(&file).map_err(io::Error::from)?;
         let access = [OFlags::RDONLY, OFlags::WRONLY, OFlags::RDWR].iter().position(|&it| modes & OFlags::RWMODE == it);
-        let appends = if modes.contains(OFlags::APPEND) { OpenFlags::APPEND } else { 0 };
-        let flags = OpenFlags(access.ok_or(Errno::BADF)? as i32 | appends);
+        let kept = [(OFlags::APPEND, OpenFlags::APPEND), (OFlags::NONBLOCK, OpenFlags::NON_BLOCKING)];
+        let status: i32 = kept.into_iter().filter(|&(mode, _)| modes.contains(mode)).map(|(_, flag)| flag).sum();
+        let flags = OpenFlags(access.ok_or(Errno::BADF)? as i32 | status);
         let opened = self.open(Resource::Host(file, Right::ReadAndWrite), flags)?;
         if opened == number { Ok(()) } else { self.duplicate(opened, number).and(self.close(opened)) }
     }
@@ -330,7 +339,9 @@ impl OpenFile {
             // A short portion is all that a pipe or a terminal has for now.
             Resource::Host(host, _) => loop {
                 let wanted = (limit.min(i32::MAX as u64) - bytes.len() as u64).min(PORTION) as usize;
-                let count = read_portion(&mut host.as_ref(), wanted, &mut bytes)?;
+                let mut read = |mut host: &File| read_portion(&mut host, wanted, &mut bytes);
+                let never_waits = self.flags.has(OpenFlags::NON_BLOCKING);
+                let count = if never_waits { with_flag(host, OFlags::NONBLOCK, true, read) } else { read(host) }?;
                 if count < PORTION as usize {
                     break;
                 }
@@ -365,7 +376,10 @@ impl OpenFile {
                 Err(error) if error.kind() == io::ErrorKind::BrokenPipe => return Err(Failure::ClosedPipe),
                 result => result.map_err(Errno::from)?,
             },
-            Resource::Host(host, _) if self.flags.has(OpenFlags::APPEND) => append(host, bytes).map_err(Errno::from)?,
+            // Other programs may just have moved the end.
+            Resource::Host(host, _) if self.flags.has(OpenFlags::APPEND) => {
+                with_flag(host, OFlags::APPEND, true, |mut host| host.write_all(bytes)).map_err(Errno::from)?
+            }
             Resource::Host(host, _) => host.as_ref().write_all(bytes).map_err(Errno::from)?,
             Resource::Memory(node) => {
                 let mut node = node.borrow_mut();
@@ -399,13 +413,18 @@ fn read_portion(source: &mut dyn Read, limit: usize, bytes: &mut Vec<u8>) -> io:
     Ok(count)
 }
 
-/// Writes at the end, wherever other programs have just moved that.
-fn append(mut file: &File, bytes: &[u8]) -> io::Result<()> {
+/// Sets or clears a flag of a host file for one transfer.
+pub(super) fn with_flag<T>(
+    file: &File,
+    flag: OFlags,
+    is_set: bool,
+    transfer: impl FnOnce(&File) -> io::Result<T>,
+) -> io::Result<T> {
     let flags = fcntl_getfl(file)?;
-    fcntl_setfl(file, flags | OFlags::APPEND)?;
-    let written = file.write_all(bytes);
+    fcntl_setfl(file, if is_set { flags | flag } else { flags - flag })?;
+    let outcome = transfer(file);
     fcntl_setfl(file, flags)?;
-    written
+    outcome
 }
 
 pub(crate) fn descriptor_metadata(c: &Call<'_>, number: i32) -> Result<Metadata, Errno> {

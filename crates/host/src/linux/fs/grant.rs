@@ -13,7 +13,6 @@ use cap_std::ambient_authority;
 use cap_std::fs::{Dir, DirBuilder, DirBuilderExt, OpenOptions, OpenOptionsExt, Permissions, PermissionsExt};
 use rustix::fs::{Access, AtFlags, Mode, Timestamps, accessat, mknodat, utimensat};
 
-use super::change::HOST_PERMISSIONS;
 use super::descriptor::OpenFlags;
 use super::{FileType, Metadata};
 use crate::call::Errno;
@@ -50,6 +49,11 @@ impl Grant {
     /// Opens the host's root, for a program that has all the user's rights.
     pub(crate) fn everything() -> io::Result<Self> {
         Ok(Self { has_own_modes: true, ..Self::open("/".as_ref(), Right::ReadAndWrite)? })
+    }
+
+    /// The bits of a mode that the program may set. A confined one must not leave a set-user-ID program behind.
+    pub(super) fn settable_modes(&self) -> u32 {
+        if self.has_own_modes { 0o7777 } else { 0o777 }
     }
 
     /// The name that an absolute, resolved path has in this folder, if it lies there.
@@ -97,7 +101,7 @@ impl HostName<'_> {
         let mut options = OpenOptions::new();
         options.read(flags.can_read()).write(writes).truncate(flags.truncates());
         if let Some(permissions) = new_permissions {
-            options.create_new(true).mode(permissions & HOST_PERMISSIONS);
+            options.create_new(true).mode(permissions & self.grant.settable_modes());
         }
         let file = match (folder.open_with(self.path, &options), new_permissions) {
             // Another program has made it meanwhile.
@@ -116,11 +120,7 @@ impl HostName<'_> {
             return Ok(());
         }
         let given = self.metadata()?.permissions;
-        if permissions & HOST_PERMISSIONS & !given == 0 {
-            Ok(())
-        } else {
-            self.set_permissions(permissions & HOST_PERMISSIONS)
-        }
+        if permissions & !given == 0 { Ok(()) } else { self.set_permissions(permissions | given) }
     }
 
     /// Whether the host lets the user read, write or execute it. `wanted` is as `access` takes it.
@@ -144,7 +144,8 @@ impl HostName<'_> {
     }
 
     pub fn make_directory(self, permissions: u32) -> Result<(), Errno> {
-        self.changeable_folder()?.create_dir_with(self.path, DirBuilder::new().mode(permissions & HOST_PERMISSIONS))?;
+        let permissions = permissions & self.grant.settable_modes();
+        self.changeable_folder()?.create_dir_with(self.path, DirBuilder::new().mode(permissions))?;
         self.restore_mode(permissions)
     }
 
@@ -168,6 +169,8 @@ impl HostName<'_> {
     }
 
     pub fn set_permissions(self, permissions: u32) -> Result<(), Errno> {
-        Ok(self.changeable_folder()?.set_permissions(self.path, Permissions::from_mode(permissions))?)
+        Ok(self
+            .changeable_folder()?
+            .set_permissions(self.path, Permissions::from_mode(permissions & self.grant.settable_modes()))?)
     }
 }

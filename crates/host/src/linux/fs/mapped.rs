@@ -15,9 +15,10 @@ use std::rc::Rc;
 use llvet_machine::{Mirror, Protection, intersection};
 use llvet_semantics::Stop;
 use rangemap::RangeMap;
+use rustix::fs::OFlags;
 
 use super::Identity;
-use super::descriptor::{Descriptors, Resource, descriptor_metadata};
+use super::descriptor::{Descriptors, Resource, descriptor_metadata, with_flag};
 use super::tree::{Device, SharedNode};
 use crate::call::{Call, Errno, Failure, Part};
 use crate::linux::clock::real_time;
@@ -159,7 +160,7 @@ impl Backing {
                 node.write_at(offset, bytes)?;
                 node.times.touch(now);
             }
-            Store::Host(file) => file.write_all_at(bytes, offset)?,
+            Store::Host(file) => with_flag(file, OFlags::APPEND, false, |file| file.write_all_at(bytes, offset))?,
         }
         Ok(())
     }

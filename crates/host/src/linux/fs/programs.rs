@@ -1,6 +1,8 @@
 //! What starting a program needs of files and descriptors.
 
 use std::ffi::OsStr;
+use std::io;
+use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -73,6 +75,25 @@ pub(crate) fn inherited(c: &Call<'_>, number: i32) -> Inherited {
         Ok(_) => Inherited::Open,
         Err(_) => Inherited::Closed,
     }
+}
+
+pub(crate) fn open_numbers(c: &Call<'_>) -> impl Iterator<Item = i32> {
+    c.state.get::<Descriptors>().numbers().into_iter().map(|(number, _)| number)
+}
+
+/// The host's file behind a descriptor, for another program to have.
+pub(crate) fn host_file(c: &Call<'_>, number: i32) -> Option<io::Result<OwnedFd>> {
+    let opened = c.state.get::<Descriptors>().get(number).ok()?;
+    let Resource::Host(file, _) = &opened.object else { return None };
+    Some(opened.share_appending().and_then(|()| file.try_clone()).map(Into::into))
+}
+
+pub(crate) fn only_writes(c: &Call<'_>, number: i32) -> bool {
+    c.state.get::<Descriptors>().get(number).is_ok_and(|opened| !opened.flags.can_read())
+}
+
+pub(crate) fn own_umask(c: &Call<'_>) -> u32 {
+    c.state.get::<FileSystem>().umask
 }
 
 pub(crate) fn keep_on_exec(c: &mut Call<'_>, number: i32) -> Result<(), Errno> {

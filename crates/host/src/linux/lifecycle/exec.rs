@@ -12,7 +12,7 @@ use super::host_program::{self, HostPrograms};
 use crate::call::{Call, Errno, Failure, LibraryResult, Part, State, Table, on_linux64, sig};
 use crate::linux::fs::descriptor::Descriptors;
 use crate::linux::fs::io::close_where;
-use crate::linux::fs::programs::{Candidate, candidate_at};
+use crate::linux::fs::programs::{Candidate, candidate_at, host_working_directory};
 use crate::linux::limits::Limits;
 use crate::linux::mapping;
 use crate::linux::process::Controls;
@@ -99,12 +99,19 @@ pub(crate) fn find_program(c: &mut Call<'_>, path: &[u8]) -> Result<Program, Fai
     let Some(canonical) = canonical else { return Err(Errno::NOENT.into()) };
     let is_allowed = |programs: &HostPrograms| is_real(c) || programs.allowed.contains(&canonical);
     if c.state.get::<Executables>().on_host.as_ref().is_some_and(is_allowed) {
-        return Ok(Program::Host(on_host));
+        return Ok(Program::Host(as_spelled(c, path).unwrap_or(on_host)));
     }
     let path = Path::new(OsStr::from_bytes(path)).display();
     let why =
         format_args!("would start `{path}` on the host, unchecked; `--allow-exec {}` allows that", on_host.display());
     Err(c.unsupported(why).into())
+}
+
+/// On the real system a path means the same to the host, and a script sees it as its `$0`.
+fn as_spelled(c: &Call<'_>, path: &[u8]) -> Option<PathBuf> {
+    // A command would look for a bare name in `PATH`.
+    let folder = if path.contains(&b'/') { "" } else { "." };
+    (is_real(c) && host_working_directory(c).is_some()).then(|| Path::new(folder).join(OsStr::from_bytes(path)))
 }
 
 /// Does what `execve` does, once it has found the program.

@@ -1,5 +1,5 @@
-//! A process that runs a program of the host. It stands in for that program among llvet's processes: it relays the three
-//! standard descriptors and signals, and ends as the program does.
+//! A process that runs a program of the host. It stands in for that program among llvet's processes: it relays
+//! descriptors and signals, and ends as the program does.
 
 use std::cell::RefCell;
 use std::ffi::OsStr;
@@ -16,12 +16,15 @@ use llvet_machine::{Continuation, ProcessEnd, Reply};
 use rustix::io::{ioctl_fionbio, ioctl_fionread};
 
 use super::exec::{Executables, Invocation};
+use super::inheritance::{Inheritance, refuse_bare_script};
 use crate::call::{Call, Errno, Failure, LibraryResult};
 use crate::linux::fs::descriptor::Descriptors;
 use crate::linux::fs::io::read_descriptor;
 use crate::linux::fs::programs::{
-    Inherited, are_duplicates, first_file_in_memory, host_working_directory, inherited, is_shared, write_now,
+    Inherited, are_duplicates, first_file_in_memory, host_file, host_working_directory, inherited, is_shared,
+    only_writes, open_numbers, write_now,
 };
+use crate::linux::reality::is_real;
 use crate::linux::signal::{self, Signals, description};
 use crate::linux::wait::{DESCRIPTORS, wait_on};
 
@@ -37,8 +40,10 @@ pub struct HostPrograms {
     /// Whether the run's standard input is llvet's own, which such a program can then read directly.
     pub shares_stdin: bool,
     /// Starts one.
-    pub start: fn(Command) -> io::Result<Box<dyn HostChild>>,
+    pub start: Start,
 }
+
+type Start = fn(Command, Option<Inheritance>) -> io::Result<Box<dyn HostChild>>;
 
 /// A running program of the host. Dropping it ends it.
 pub trait HostChild {
@@ -53,8 +58,8 @@ struct Relay {
     program: Box<dyn HostChild>,
     input: Option<Feed>,
     outputs: Vec<Drain>,
-    /// The signals that the process blocked when it started the program.
-    blocked: u64,
+    /// The signals that the process ignored or blocked when it started the program, unless that has inherited them.
+    not_inherited: u64,
 }
 
 /// Carries descriptor 0 to the program.
@@ -89,9 +94,15 @@ pub(super) fn start(c: &mut Call<'_>, path: &Path, invocation: &Invocation) -> R
         command.current_dir(folder);
     }
     let programs = c.state.get::<Executables>().on_host.as_ref().expect("the program has been allowed");
-    let (input, outputs) = connect(c, &mut command, programs.shares_stdin).map_err(Errno::from)?;
-    let program = (programs.start)(command).map_err(Errno::from)?;
-    let relay = Rc::new(RefCell::new(Relay { program, input, outputs, blocked: signal::mask(c) }));
+    let (input, mut outputs) = connect(c, &mut command, programs.shares_stdin).map_err(Errno::from)?;
+    let (inheritance, not_inherited) = if is_real(c) {
+        refuse_bare_script(&command.get_current_dir().unwrap_or(".".as_ref()).join(path))?;
+        (Some(Inheritance::of_process(c, connect_others(c, &mut outputs).map_err(Errno::from)?)), 0)
+    } else {
+        (None, signal::mask(c) | c.state.get::<Signals>().set_to_ignore())
+    };
+    let program = (programs.start)(command, inheritance).map_err(Errno::from)?;
+    let relay = Rc::new(RefCell::new(Relay { program, input, outputs, not_inherited }));
     Ok(c.then(|c, _| {
         signal::set_mask(c, u64::MAX);
         signal::restart_timers(c)?;
@@ -101,11 +112,12 @@ pub(super) fn start(c: &mut Call<'_>, path: &Path, invocation: &Invocation) -> R
 
 fn connect(c: &Call<'_>, command: &mut Command, shares_stdin: bool) -> io::Result<(Option<Feed>, Vec<Drain>)> {
     let mut input = None;
-    command.stdin(match inherited(c, 0) {
+    command.stdin(match (inherited(c, 0), direct(c, 0)) {
         // The wrong end of a pipe gives `EBADF`, as a closed descriptor does.
-        Inherited::Closed => io::pipe()?.1.into(),
-        Inherited::FirstInput if shares_stdin => Stdio::inherit(),
-        Inherited::FirstInput | Inherited::Open => {
+        (Inherited::Closed, _) => io::pipe()?.1.into(),
+        (_, Some(file)) => file?.into(),
+        (Inherited::FirstInput, None) if shares_stdin => Stdio::inherit(),
+        (Inherited::FirstInput | Inherited::Open, None) => {
             let (far_end, pipe) = io::pipe()?;
             ioctl_fionbio(&pipe, true)?;
             input = Some(Feed { pipe: Some(pipe), far_end: far_end.try_clone()?, held: Vec::new() });
@@ -113,26 +125,44 @@ fn connect(c: &Call<'_>, command: &mut Command, shares_stdin: bool) -> io::Resul
         }
     });
     let mut outputs = Vec::new();
-    let mut drain = |number| -> io::Result<OwnedFd> {
-        let (pipe, far_end) = io::pipe()?;
-        if inherited(c, number) == Inherited::Closed {
-            return Ok(pipe.into());
-        }
-        ioctl_fionbio(&pipe, true)?;
-        outputs.push(Drain { pipe, number, held: Vec::new() });
-        Ok(far_end.into())
-    };
     // One pipe for both keeps the order of what goes to one file.
-    let stdout = drain(1)?;
+    let stdout = output(c, 1, &mut outputs)?;
     let is_joined = are_duplicates(c, [1, 2]);
-    command.stderr(if is_joined { stdout.try_clone()? } else { drain(2)? }).stdout(stdout);
+    command.stderr(if is_joined { stdout.try_clone()? } else { output(c, 2, &mut outputs)? }).stdout(stdout);
     Ok((input, outputs))
+}
+
+/// The descriptors above 2. Of those that exist only in llvet, it gets the ones for writing: to feed it the others would
+/// take data from their other readers.
+fn connect_others(c: &Call<'_>, outputs: &mut Vec<Drain>) -> io::Result<Vec<(i32, OwnedFd)>> {
+    let is_passed = |&number: &i32| {
+        number > 2 && inherited(c, number) == Inherited::Open && (only_writes(c, number) || direct(c, number).is_some())
+    };
+    open_numbers(c).filter(is_passed).map(|number| Ok((number, output(c, number, outputs)?))).collect()
+}
+
+/// On the real system, a file of the host needs no relay.
+fn direct(c: &Call<'_>, number: i32) -> Option<io::Result<OwnedFd>> {
+    is_real(c).then(|| host_file(c, number)).flatten()
+}
+
+/// What the program gets for a descriptor that it may write to.
+fn output(c: &Call<'_>, number: i32, outputs: &mut Vec<Drain>) -> io::Result<OwnedFd> {
+    if inherited(c, number) == Inherited::Closed {
+        return Ok(io::pipe()?.0.into());
+    } else if let Some(file) = direct(c, number) {
+        return file;
+    }
+    let (pipe, far_end) = io::pipe()?;
+    ioctl_fionbio(&pipe, true)?;
+    outputs.push(Drain { pipe, number, held: Vec::new() });
+    Ok(far_end.into())
 }
 
 fn go_on(c: &mut Call<'_>, shared: Rc<RefCell<Relay>>) -> LibraryResult {
     let mut relay = shared.borrow_mut();
     while let Some(sent) = c.state.get_mut::<Signals>().take(c.guest.thread(), u64::MAX) {
-        if relay.blocked & sent.bit() != 0 || c.state.get::<Signals>().action(sent.signal).is_ignore() {
+        if relay.not_inherited & sent.bit() != 0 {
             let what = format!("signal {} ({})", sent.signal, description(sent.signal));
             let why = format_args!(
                 "of a host program that gets {what}, which it should have inherited as ignored or blocked"

@@ -3,10 +3,12 @@
 mod children;
 pub(crate) mod exec;
 mod host_program;
+mod inheritance;
 pub(crate) mod turns;
 
 pub(crate) use self::children::await_child;
 pub use self::host_program::{HostChild, HostPrograms};
+pub use self::inheritance::Inheritance;
 pub(crate) use self::turns::{await_start, fork};
 use crate::call::Table;
 

@@ -7,12 +7,17 @@ use super::mail::bit;
 use super::own_numbers;
 use super::table::{Processes, Selection, Start};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, on_posix, on_unix, sig};
+use crate::linux::reality::is_real;
 
 const NICENESS: std::ops::RangeInclusive<i32> = -20..=19;
 
 pub(super) const FUNCTIONS: Table = &[
     on_posix("getpid", sig!(fn() -> Int), |c| c.give(process_id(c))),
-    on_unix("getppid", sig!(fn() -> Int), |c| c.give(c.state.get::<Processes>().own().parent)),
+    on_unix("getppid", sig!(fn() -> Int), |c| {
+        let processes = c.state.get::<Processes>();
+        let is_started_by_host = is_real(c) && processes.running == processes.first;
+        c.give(if is_started_by_host { std::os::unix::process::parent_id() as i32 } else { processes.own().parent })
+    }),
     on_linux64("gettid", sig!(fn() -> Int), |c| {
         let id = thread_id(c);
         c.give(id)

@@ -122,6 +122,11 @@ impl Processes {
         self.next_number != self.first + FIRST_THREADS
     }
 
+    /// Whether a number is or was that of one of the run's processes or threads.
+    pub(crate) fn has_given(&self, number: i32) -> bool {
+        number == self.first || (self.first + FIRST_THREADS..self.next_number).contains(&number)
+    }
+
     /// A number for a process or a thread.
     pub(crate) fn take_number(&mut self) -> i32 {
         self.next_number += 1;

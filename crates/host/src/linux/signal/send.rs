@@ -10,6 +10,7 @@ use crate::call::{Call, Errno, LibraryResult, Table, on_linux64, sig};
 use crate::linux::process::mail::{Cause, Sent};
 use crate::linux::process::table::{Processes, Selection};
 use crate::linux::process::{note_received, process_id, thread_of};
+use crate::linux::reality::is_real;
 use crate::linux::wait::wake_waiters;
 
 /// The most signals that wait in one process.
@@ -51,6 +52,13 @@ pub(super) const FUNCTIONS: Table = &[
     .calling_back(),
 ];
 
+/// On the real system a number may be that of a process of the host, which no signal of the program reaches.
+fn kill_outsider(c: &mut Call<'_>, receiver: i32, signal: i32) -> LibraryResult {
+    let receiver = rustix::process::Pid::from_raw(receiver).ok_or(Errno::SRCH)?;
+    rustix::process::test_kill_process(receiver).map_err(|error| Errno(error.raw_os_error()))?;
+    if signal == 0 { c.give(0) } else { Err(c.unsupported(format_args!("of a process outside the run")).into()) }
+}
+
 /// `receivers` means what it does to `kill`.
 fn kill(c: &mut Call<'_>, receivers: i32, signal: i32, cause: Cause) -> LibraryResult {
     c.guest.outside_effect()?;
@@ -60,7 +68,9 @@ fn kill(c: &mut Call<'_>, receivers: i32, signal: i32, cause: Cause) -> LibraryR
     if selection == Selection::All {
         ids.retain(|&id| id != own);
     }
-    if ids.is_empty() {
+    if receivers > 0 && !processes.has_given(receivers) && is_real(c) {
+        return kill_outsider(c, receivers, signal);
+    } else if ids.is_empty() {
         // The first process belongs to another user.
         return Err(if receivers == 1 { Errno::PERM } else { Errno::SRCH }.into());
     } else if signal == 0 {

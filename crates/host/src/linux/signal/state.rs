@@ -72,6 +72,12 @@ impl Signals {
         action.is_ignore() || !action.has_handler() && IGNORED_BY_DEFAULT.contains(&signal)
     }
 
+    /// The signals whose action is `SIG_IGN`, as a mask.
+    pub(crate) fn set_to_ignore(&self) -> u64 {
+        let ignored = self.actions.iter().filter(|(_, action)| action.is_ignore());
+        ignored.fold(0, |all, (signal, _)| all | 1 << (signal - 1))
+    }
+
     /// Whether a child that ends is forgotten without being waited for.
     pub(crate) fn wants_no_zombies(&self) -> bool {
         self.action(CHILD).is_ignore() || self.action(CHILD).flags & Action::NO_ZOMBIES != 0
