@@ -28,3 +28,4 @@ echo 'int LLVMFuzzerTestOneInput(const char *data, unsigned long size) { return 
 cc -fsanitize=fuzzer,address harness.c -o harness; ends 120 ./harness harness.c; says out-of-bounds
 echo 'int zero; void _start(void) { zero = 1 / zero; }' > bare.c
 cc -nostdlib -static bare.c -o bare; ends 120 ./bare
+ends 1 cc -nostdlib -static -D_start=other bare.c -e other -o entered; says 'option -e'

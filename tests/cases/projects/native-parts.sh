@@ -15,10 +15,19 @@ ends 0 library mixed 'int other;' native.S; says 'native.S has no IR'
 
 program overridden '__attribute__((weak)) int native(void) { return 2; } int main(void) { return native(); }' native.o 2> err
 ends 121 ./overridden
+strip overridden; ends 121 ./overridden
+cc -c overridden.c; ld -r overridden.o native.o -o mixed.o
+ends 0 cc -s mixed.o -o mixed; says 'mixed.o has no IR for `native`'; ends 121 ./mixed
+echo 'int number = 5; __attribute__((section("table"))) int row;' | gcc -xc -c - -o data.o
+ends 0 program common 'int number; int main(void) { return number; }' -fcommon data.o; says '`number`'; ends 121 ./common
+program walk '__attribute__((section("table"))) int own; extern int __start_table[], __stop_table[];
+int main(void) { return __stop_table - __start_table; }' data.o
+ends 121 ./walk
 program optional '__attribute__((weak)) int native(void); int main(void) { return native ? native() : 2; }' -lnative 2> err
 ends 121 ./optional
 
 echo '__attribute__((constructor)) static void start(void) {}' | gcc -xc -c - -o start.o
 ends 0 program started 'int main(void) {}' start.o; says 'its constructors'
+gcc -shared start.o -o libstart.so; ends 0 program loaded 'int main(void) {}' -lstart; says 'its constructors'
 echo 'int main(void) {}' | gcc -xc -c - -o main.o
 ends 0 cc main.o -o foreign; says 'main.o has no IR for `main`'; ends 123 ./foreign

@@ -11,7 +11,7 @@ use llvet_ir::{Candidate, Global, GlobalData, GlobalKind, Linkage, Module, Name,
 use super::elf::Names;
 use super::exports::{self, Exports};
 use super::search::start_order;
-use super::{Image, refuse, startup, wrap};
+use super::{Image, WRAP_SECTION, native, refuse, start_files, startup, wrap};
 use crate::load::require_valid;
 use crate::{Input, binary, candidates};
 
@@ -44,10 +44,11 @@ pub(super) fn link(
     for &index in &order {
         modules[index] = link_image(Some(&libraries[index]), Vec::new(), None, reporter)?;
     }
+    let loader = libraries.iter().any(Image::has_ir).then(|| start_files::of_loader(reporter)).transpose()?;
     let exported_by_main = executable.filter(|_| others.is_empty()).map(Image::exports);
     let mut main = link_image(executable, others, entry, reporter)?;
 
-    let mut owners = claim_for_main(&mut main, exported_by_main.as_ref(), &modules);
+    let mut owners = claim_for_main(&mut main, exported_by_main.as_ref(), libraries, &modules);
     let of_main = owners.keys().cloned().collect();
     let mut of_libraries = Vec::new();
     for (library, module) in libraries.iter().zip(&mut modules) {
@@ -56,6 +57,7 @@ pub(super) fn link(
 
     let mut started: Vec<_> = order.iter().map(|&index| std::mem::take(&mut modules[index])).collect();
     startup::keep_apart(&mut started);
+    started.extend(loader);
     started.push(main);
     if !libraries.is_empty() {
         // Each image has settled its own comdats, and the loader knows of none.
@@ -80,6 +82,9 @@ fn link_image(
 ) -> Result<Module, Failure> {
     let mut all = Vec::new();
     if let Some((image, bitcode)) = image.and_then(|image| Some((image, image.ir()?))) {
+        if !image.is_executable() {
+            all.push(Candidate { module: start_files::of_library(reporter)?, is_member: false });
+        }
         let parsed = binary::read_bitcode(&image.path.display().to_string(), bitcode, reporter)?;
         all.extend(parsed.into_iter().map(|it| Candidate { module: it.module, is_member: false }));
     }
@@ -90,11 +95,11 @@ fn link_image(
     let mut modules = llvet_ir::needed_modules(all, entry);
     for module in &mut modules {
         require_valid(module, reporter)?;
-        image.into_iter().flat_map(Image::wrapped_names).for_each(|name| wrap::apply(module, name));
+        image.into_iter().flat_map(|it| it.names_in(WRAP_SECTION)).for_each(|name| wrap::apply(module, name));
     }
     let mut linked = llvet_ir::link(modules).map_err(|error| reporter.refuse_ir(error))?;
     if let Some(image) = image {
-        yield_to_native_code(&mut linked, &image.strong_definitions());
+        native::yield_to_native_code(&mut linked, image);
     }
     Ok(linked)
 }
@@ -111,30 +116,24 @@ fn let_first_definitions_win(objects: &mut [Candidate]) {
     }
 }
 
-/// An object without IR may have met a weak reference, or overridden a weak definition. A use must then be unsupported.
-fn yield_to_native_code(module: &mut Module, strong: &Names<'_>) {
-    edit_globals(module, |name, data| {
-        if matches!(data.linkage, Linkage::ExternWeak | Linkage::Weak) && strong.contains(name) {
-            make_declaration(data);
-        }
-    });
-}
-
 /// Without a table of `exports`, the main image exports all that is not hidden.
-fn claim_for_main(main: &mut Module, exports: Option<&Names<'_>>, libraries: &[Module]) -> Owners {
+fn claim_for_main(main: &mut Module, exports: Option<&Names<'_>>, libraries: &[Image], modules: &[Module]) -> Owners {
+    let looked_up: Names<'_> = libraries.iter().flat_map(Image::relocated_names).collect();
     let mut owners = Owners::new();
     edit_globals(main, |name, data| {
         if !is_shared_definition(data) {
             return;
         }
         let is_hidden = data.visibility == Visibility::Hidden;
+        // A use that only a library's IR has gave the linker no reason to export the name.
+        let is_withheld = is_hidden || looked_up.contains(name);
         let binds_otherwise = |library: &Module| {
-            find(library, name).is_some_and(|global| is_hidden || is_shared_definition(&library[global]))
+            find(library, name).is_some_and(|global| is_withheld || is_shared_definition(&library[global]))
         };
         if name == b"main" || exports.map_or(!is_hidden, |exports| exports.contains(name)) {
             owners.insert(name.to_vec(), Owner::Executable);
             make_prevail(data);
-        } else if libraries.iter().any(binds_otherwise) {
+        } else if modules.iter().any(binds_otherwise) {
             make_internal(data);
         }
     });
@@ -148,7 +147,7 @@ fn claim_for_library(
     reporter: &mut Reporter,
 ) -> Result<Exports, Failure> {
     let (exported, relocated) = (library.exports(), library.relocated_names());
-    let has_versions = library.has_section(".gnu.version_d");
+    let (has_versions, is_symbolic) = (library.has_section(".gnu.version_d"), library.is_symbolic());
     let this = Owner::Library { has_versions, is_plugin: library.is_plugin };
     let (mut exports, mut contested) = (Exports::default(), None);
     edit_globals(module, |name, data| {
@@ -174,10 +173,13 @@ fn claim_for_library(
         if is_contested && !is_equivalent {
             contested = Some(String::from_utf8_lossy(name).into_owned());
         }
+        // `-Bsymbolic-functions` leaves no relocation, so the library keeps using its own. Nor does inlining, but then one
+        // copy of an inline function or of a constant serves as well as another.
+        let is_mutable = data.as_variable().is_some_and(|variable| !variable.constant);
+        let is_bound_early = (!is_equivalent || is_mutable) && !relocated.contains(name);
         match owner {
-            Owner::NativeCode if is_equivalent => {}
-            // Protected visibility and `-Bsymbolic` leave no relocation, so the library keeps using its own.
-            _ if !is_equivalent && !relocated.contains(name) => make_internal(data),
+            _ if is_bound_early || is_symbolic || data.visibility == Visibility::Protected => make_internal(data),
+            Owner::NativeCode if is_equivalent && !is_mutable => {}
             Owner::NativeCode => make_declaration(data),
             _ => data.linkage = Linkage::LinkOnce,
         }
@@ -229,7 +231,7 @@ pub(super) fn make_internal(data: &mut GlobalData) {
     (data.linkage, data.visibility, data.dso_local) = (Linkage::Internal, Visibility::Default, true);
 }
 
-fn make_declaration(data: &mut GlobalData) {
+pub(super) fn make_declaration(data: &mut GlobalData) {
     (data.linkage, data.comdat, data.section, data.attachments) = (Linkage::External, None, None, Default::default());
     match &mut data.kind {
         GlobalKind::Variable(variable) => variable.initializer = None,

@@ -5,7 +5,7 @@ use std::fs;
 use std::hash::Hasher;
 use std::path::{Path, PathBuf};
 
-use object::elf::{DT_NEEDED, DT_RPATH, DT_RUNPATH, DT_SONAME, DynamicTag};
+use object::elf::{DF_SYMBOLIC, DT_FLAGS, DT_NEEDED, DT_RPATH, DT_RUNPATH, DT_SONAME, DT_SYMBOLIC, DynamicTag};
 use object::read::elf::ElfFile64;
 use object::{Endianness, Object, ObjectKind, ObjectSection, ObjectSymbol, ObjectSymbolTable, RelocationTarget};
 use twox_hash::XxHash3_64;
@@ -16,6 +16,8 @@ pub const IR_SECTION: &str = ".llvet.ir";
 pub const START_SECTION: &str = ".llvet.start";
 /// The section that lists the names which were given to the linker's `--wrap`, each with a NUL after it.
 pub const WRAP_SECTION: &str = ".llvet.wrap";
+/// The section that lists, in the same way, the names whose meaning depends on objects without IR.
+pub const NATIVE_SECTION: &str = ".llvet.native";
 
 /// The files of glibc, libstdc++ and the compilers, by their names up to the first dot.
 const RUNTIME: &str = "ld-linux-x86-64 linux-vdso libc libc_nonshared libm libm-2 libmvec libpthread libdl librt libutil \
@@ -97,8 +99,21 @@ impl Image {
         self.section(name).is_some()
     }
 
-    pub(super) fn wrapped_names(&self) -> impl Iterator<Item = &[u8]> {
-        self.section(WRAP_SECTION).unwrap_or_default().split(|&byte| byte == 0).filter(|name| !name.is_empty())
+    pub(super) fn names_in(&self, section: &str) -> impl Iterator<Item = &[u8]> {
+        self.section(section).unwrap_or_default().split(|&byte| byte == 0).filter(|name| !name.is_empty())
+    }
+
+    /// Whether it has constructors or destructors, besides the one of each that the compiler's start files bring.
+    pub fn has_constructors(&self) -> bool {
+        [".init_array", ".fini_array"]
+            .iter()
+            .any(|name| self.section(name).is_some_and(|it| it.len() > size_of::<u64>()))
+    }
+
+    /// Whether it was linked with `-Bsymbolic`.
+    pub(super) fn is_symbolic(&self) -> bool {
+        let Ok(table) = self.elf().elf_dynamic_table() else { return false };
+        table.iter().any(|entry| entry.tag == DT_SYMBOLIC || entry.tag == DT_FLAGS && entry.val & DF_SYMBOLIC.0 != 0)
     }
 
     fn dynamic_strings(&self, tag: DynamicTag) -> Vec<String> {
@@ -110,6 +125,11 @@ impl Image {
     /// The libraries that it asks the loader for.
     pub(super) fn needed(&self) -> Vec<String> {
         self.dynamic_strings(DT_NEEDED)
+    }
+
+    /// Whether it asks the loader for `library`.
+    pub fn needs(&self, library: &Image) -> bool {
+        self.needed().iter().any(|name| library.answers_to(name))
     }
 
     /// Whether it is the library that an entry of [`needed`](Self::needed) means.
@@ -164,7 +184,7 @@ impl Image {
         let mut hasher = XxHash3_64::new();
         let needed = self.needed();
         let names = [self.exports(), self.relocated_names(), needed.iter().map(String::as_bytes).collect()];
-        let sections = [IR_SECTION, WRAP_SECTION].map(|name| self.section(name).unwrap_or_default());
+        let sections = [IR_SECTION, WRAP_SECTION, NATIVE_SECTION].map(|name| self.section(name).unwrap_or_default());
         for list in names.map(Vec::from_iter).into_iter().chain([sections.to_vec()]) {
             hasher.write_usize(list.len());
             for part in list {

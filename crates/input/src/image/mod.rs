@@ -10,7 +10,9 @@
 mod bind;
 mod elf;
 mod exports;
+mod native;
 mod search;
+mod start_files;
 mod startup;
 mod stored;
 mod wrap;
@@ -21,8 +23,9 @@ use llvet_diagnostic::{Diagnostic, Failure, Place, Reporter};
 use llvet_ir::Module;
 use llvet_ir::findings::Rule;
 
-pub use self::elf::{IR_SECTION, Image, START_SECTION, WRAP_SECTION, is_runtime};
+pub use self::elf::{IR_SECTION, Image, NATIVE_SECTION, START_SECTION, WRAP_SECTION, is_runtime};
 pub use self::search::libraries_of;
+pub use self::startup::section_bounds;
 use self::stored::Stored;
 pub use self::stored::store_program;
 use crate::load::require_valid;

@@ -8,7 +8,8 @@ use llvet_ir::{Constant, Global, GlobalKind, Module, Type};
 use super::bind::find;
 
 const LISTS: [&str; 2] = ["llvm.global_ctors", "llvm.global_dtors"];
-const ARRAYS: [&str; 2] = [".init_array", ".fini_array"];
+pub(super) const BOUNDS: [&str; 2] = ["__start_", "__stop_"];
+const ARRAYS: [&str; 4] = [".init_array", ".fini_array", ".ctors", ".dtors"];
 /// The priorities up to this are kept for the implementation, so the executable's come later.
 const LAST_RESERVED_PRIORITY: u64 = 100;
 const DEFAULT_PRIORITY: u64 = 65535;
@@ -50,8 +51,11 @@ fn map_priorities(module: &mut Module, mut map: impl FnMut(u64) -> u64) {
         let Some((array, suffix)) = ARRAYS.iter().find_map(|it| Some((it, section.strip_prefix(it)?))) else {
             continue;
         };
-        let priority = map(suffix.trim_start_matches('.').parse().unwrap_or(DEFAULT_PRIORITY));
-        module[global].section = Some(module.symbols.intern(format!("{array}.{priority:05}")));
+        // The numbers of the older two count down.
+        let turn =
+            |number: u64| if array.ends_with("_array") { number } else { DEFAULT_PRIORITY.saturating_sub(number) };
+        let number = turn(map(suffix.trim_start_matches('.').parse().map_or(DEFAULT_PRIORITY, turn)));
+        module[global].section = Some(module.symbols.intern(format!("{array}.{number:05}")));
     }
 }
 
@@ -64,17 +68,21 @@ fn sections(module: &Module) -> Vec<(Global, String)> {
     named.map(|(global, section)| (global, module.symbols.text(section).into_owned())).collect()
 }
 
+/// The names that the linker gives to the ends of a section, if it gives any.
+pub fn section_bounds(section: &str) -> Option<[String; 2]> {
+    let is_identifier = !section.is_empty() && section.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    is_identifier.then(|| BOUNDS.map(|bound| format!("{bound}{section}")))
+}
+
 /// A library's `__start_NAME` and `__stop_NAME` bound only its own part of the section.
 fn rename_sections(module: &mut Module, number: usize) {
     for (global, section) in sections(module) {
-        if !section.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
-            continue;
-        }
+        let Some(bounds) = section_bounds(&section) else { continue };
         let own = format!("{section}_of_library_{number}");
         module[global].section = Some(module.symbols.intern(&own));
-        for bound in ["__start_", "__stop_"] {
-            if let Some(symbol) = find(module, format!("{bound}{section}").as_bytes()) {
-                let name = module.name(&format!("{bound}{own}"));
+        for (bound, own) in bounds.into_iter().zip(section_bounds(&own).into_iter().flatten()) {
+            if let Some(symbol) = find(module, bound.as_bytes()) {
+                let name = module.name(&own);
                 module.globals.rename(symbol, name);
             }
         }

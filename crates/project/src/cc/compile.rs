@@ -13,7 +13,8 @@ use llvet_process::{Finished, Process, Termination};
 
 use super::command_line::{CommandLine, Kind, Operand};
 use super::flags::Flag;
-use super::{Driver, SUCCESS, joined, section};
+use super::section::{self, Keep};
+use super::{Driver, SUCCESS, joined, symbols};
 
 /// The native compilation has given the warnings. DWARF 5 has the checksums by which a report may quote a source.
 const IR_FLAGS: [&str; 3] = ["-w", "-Qunused-arguments", "-gdwarf-5"];
@@ -163,5 +164,6 @@ fn attach(
         return Ok(());
     }
     let bitcode = split_coroutines(&driver.clang, &source.path, ir.stdout, reporter)?;
-    section::add(object, IR_SECTION, &bitcode, reporter)
+    symbols::record(object, reporter)?;
+    section::add(object, IR_SECTION, &bitcode, Keep::Always, reporter)
 }

@@ -7,14 +7,15 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use llvet_diagnostic::{Diagnostic, Failure, Place, Reporter};
-use llvet_input::image::{self, WRAP_SECTION};
+use llvet_input::image::{self, NATIVE_SECTION, WRAP_SECTION};
 use llvet_ir::Module;
 use llvet_process::Termination;
 
 use super::command_line::{Argument, CommandLine, Kind, Product};
 use super::flags::Flag;
+use super::section::{self, Keep};
 use super::trace::{TRACE_FLAG, Trace};
-use super::{Driver, SUCCESS, compile, lost_imports, native_parts, section};
+use super::{Driver, SUCCESS, compile, lost_imports, native_parts, symbols};
 use crate::executable::{ENTRY_FLAG, compile_start};
 
 /// Each member that is regained may lack more, but chains are short.
@@ -22,6 +23,7 @@ const MOST_LINKS: usize = 8;
 
 /// The linker's options that change what a program does, and that llvet does not follow.
 const UNSUPPORTED_OPTIONS: [&str; 2] = ["init", "fini"];
+const USE_ATTRIBUTES: &str = "give the function the attribute `constructor` or `destructor`";
 
 pub(super) fn run(
     driver: &Driver,
@@ -31,8 +33,10 @@ pub(super) fn run(
 ) -> Result<Termination, Failure> {
     let output = line.output.as_deref().unwrap_or(Path::new("a.out"));
     if let Some(option) = UNSUPPORTED_OPTIONS.iter().find(|option| !linker_values(line, option).is_empty()) {
-        let help = "give the function the attribute `constructor` or `destructor`";
-        return Err(refuse_option(&format!("-{option}"), help, output, reporter));
+        return Err(refuse_option(&format!("-{option}"), USE_ATTRIBUTES, output, reporter));
+    }
+    if product == Product::Executable && entry_point(line).is_some_and(|name| name != "_start") {
+        return Err(refuse_option("-e", "start the program at `main` or `_start`", output, reporter));
     }
     // Of the entries in `.preinit_array`, the first object's runs first.
     let mut words = own_words(driver, line, product, reporter)?;
@@ -58,21 +62,43 @@ pub(super) fn run(
         return Ok(end);
     }
     words.extend(compiles.then(|| "-Qunused-arguments".into()));
+    // It comes last, so that no other entry point lets native code run.
+    words.extend((product == Product::Executable && line.has("-nostdlib -nostartfiles")).then(|| ENTRY_FLAG.into()));
     words.extend([TRACE_FLAG.into(), "-o".into(), output.into()]);
     let finished = driver.clang("link", words.clone())?.sharing_stderr().run()?;
     let said = trace.read(&finished.stdout);
     io::stdout().write_all(&said).map_err(|error| Failure::system("cannot write the linker's output", &error))?;
     if finished.succeeded() && output.is_file() {
-        let completed = if product == Product::Executable {
-            store_program(driver, words, output, trace, reporter)
-                .and_then(|program| refuse_replacements(&program, line, output, reporter))
-        } else {
-            native_parts::name_for_library(&trace, reporter);
-            Ok(())
+        let complete = || {
+            symbols::refuse_changes(&trace, reporter)?;
+            if product == Product::SharedLibrary && symbols::defines_init(&trace) {
+                return Err(refuse_option(
+                    "-init or -fini, which `_init` and `_fini` imply",
+                    USE_ATTRIBUTES,
+                    output,
+                    reporter,
+                ));
+            }
+            if product != Product::Object {
+                record_native_names(driver, line, &mut words, &trace, reporter)?;
+            }
+            if product == Product::Executable {
+                let program = store_program(driver, words, output, trace, reporter)?;
+                refuse_replacements(&program, line, output, reporter)?;
+            } else {
+                native_parts::name_for_library(&trace, reporter);
+            }
+            mend_dependency_file(driver, line)
         };
-        completed.and_then(|()| mend_dependency_file(driver, line)).inspect_err(|_| _ = fs::remove_file(output))?;
+        complete().inspect_err(|_| _ = fs::remove_file(output))?;
     }
     Ok(finished.end)
+}
+
+fn entry_point(line: &CommandLine) -> Option<String> {
+    let of_clang = line.flags().filter(|flag| flag.is("-e")).filter_map(|flag| flag.value.as_ref());
+    let of_clang = of_clang.map(|name| name.to_string_lossy().into_owned());
+    of_clang.chain(linker_values(line, "e")).chain(linker_values(line, "entry")).last()
 }
 
 fn refuse_option(option: &str, help: &str, output: &Path, reporter: &mut Reporter) -> Failure {
@@ -96,31 +122,69 @@ fn refuse_replacements(
     }
 }
 
-/// The object that starts llvet and lists the wrapped names, if the product needs one, and the flags for it.
+/// The objects that start llvet and that list the wrapped names, if the product needs them.
 fn own_words(
     driver: &Driver,
     line: &CommandLine,
     product: Product,
     reporter: &mut Reporter,
 ) -> Result<Vec<OsString>, Failure> {
-    let object = driver.scratch.path("llvet.o");
-    let wrapped: String = linker_values(line, "wrap").iter().map(|name| format!("{name}\0")).collect();
-    let mut words = vec![object.clone().into()];
+    let mut words = Vec::new();
     if product == Product::Executable {
+        let object = driver.scratch.path("llvet.o");
         let is_fuzzer = line.flags().flat_map(Flag::sanitizers).any(|name| name == "fuzzer");
         let flags = if is_fuzzer { &["-c", "-DLLVET_FUZZER"][..] } else { &["-c"] };
         compile_start(&driver.clang, flags, &object, driver.llvet, reporter)?;
-        words.extend(line.has("-nostdlib -nostartfiles").then(|| ENTRY_FLAG.into()));
-    } else if wrapped.is_empty() {
-        return Ok(Vec::new());
-    } else {
-        let empty = ["-c", "-x", "c", "/dev/null", "-o"].map(OsString::from);
-        driver.clang("empty", [&empty, &words[..]].concat())?.sharing_stderr().run()?;
+        words.push(object.into());
     }
-    if !wrapped.is_empty() {
-        section::add(&object, WRAP_SECTION, wrapped.as_bytes(), reporter)?;
-    }
+    let wrapped = linker_values(line, "wrap").into_iter().map(String::into_bytes);
+    words.extend(object_listing(driver, WRAP_SECTION, wrapped, reporter)?);
     Ok(words)
+}
+
+/// Links again with a list of what has no IR, if anything does. The symbol table does not say, and may be stripped.
+fn record_native_names(
+    driver: &Driver,
+    line: &CommandLine,
+    words: &mut Vec<OsString>,
+    trace: &Trace,
+    reporter: &mut Reporter,
+) -> Result<(), Failure> {
+    let assigned = linker_values(line, "defsym");
+    let assigned = assigned.iter().filter_map(|value| value.split_once('=')).filter(|(name, to)| name != to);
+    let names = native_parts::names(trace).into_iter().chain(assigned.map(|(name, _)| name.trim().into()));
+    let Some(object) = object_listing(driver, NATIVE_SECTION, names, reporter)? else { return Ok(()) };
+    words.push(object);
+    run_step(driver, "link", words.clone(), reporter)
+}
+
+/// A new object with `names` in a section, unless there are none.
+fn object_listing(
+    driver: &Driver,
+    section: &str,
+    names: impl Iterator<Item = Vec<u8>>,
+    reporter: &mut Reporter,
+) -> Result<Option<OsString>, Failure> {
+    let list: Vec<_> = names.flat_map(|name| name.into_iter().chain([0])).collect();
+    if list.is_empty() {
+        return Ok(None);
+    }
+    let object = driver.scratch.path(&format!("list{section}.o"));
+    let words = ["-c", "-x", "c", "/dev/null", "-o"].map(OsString::from).into_iter().chain([object.clone().into()]);
+    run_step(driver, "empty", words.collect(), reporter)?;
+    section::add(&object, section, &list, Keep::Always, reporter)?;
+    Ok(Some(object.into()))
+}
+
+/// A run of clang that is llvet's own, so the build hears of it only if it fails.
+fn run_step(driver: &Driver, step: &str, words: Vec<OsString>, reporter: &mut Reporter) -> Result<(), Failure> {
+    let finished = driver.clang(step, words)?.run()?;
+    if finished.succeeded() {
+        return Ok(());
+    }
+    reporter.quote(&String::from_utf8_lossy(&finished.stderr));
+    let message = format!("{} cannot complete the link: it {}", driver.clang.display(), finished.end);
+    Err(reporter.refuse(&Diagnostic::error("compile", message)))
 }
 
 /// The values of an option of the linker's, which has one dash or two, and its value after `=` or in the next word.
@@ -156,7 +220,7 @@ fn store_program(
         let more = lost_imports::words_to_regain(&program, &executable, &libraries, &trace);
         links_left -= 1;
         if more.is_empty() || links_left == 0 || words.ends_with(&more) {
-            native_parts::name_for_program(&program, &trace, &libraries, reporter);
+            native_parts::name_for_program(&program, &trace, &executable, &libraries, reporter);
             return Ok(program);
         }
         let mut finished = driver.clang("link", [&words[..], &more].concat())?.run()?;

@@ -12,6 +12,7 @@ mod lost_imports;
 mod native_parts;
 mod response_file;
 mod section;
+mod symbols;
 mod trace;
 
 use std::ffi::{OsStr, OsString};

@@ -1,17 +1,16 @@
 //! Names the objects and libraries of a link that have no IR, since a run ends where it reaches one.
 
 use std::collections::BTreeSet;
-use std::fs;
 use std::path::Path;
 
 use llvet_diagnostic::demangle::demangle;
 use llvet_diagnostic::{Diagnostic, Place, Reporter, Severity};
-use llvet_input::image::{IR_SECTION, Image, START_SECTION};
+use llvet_input::image::{IR_SECTION, Image, START_SECTION, section_bounds};
 use llvet_ir::Module;
 use llvet_ir::findings::Rule;
-use object::read::archive::ArchiveFile;
-use object::{Object, ObjectKind, ObjectSection, ObjectSymbol};
+use object::{Object, ObjectSection};
 
+use super::symbols::Symbols;
 use super::trace::Trace;
 
 const MOST_NAMES_LISTED: usize = 3;
@@ -19,40 +18,46 @@ const STARTUP_SECTIONS: [&str; 5] = [".preinit_array", ".init_array", ".fini_arr
 const HOW_TO_BUILD: &str =
     "build it from C or C++ with CC=\"llvet cc\" CXX=\"llvet c++\", or configure the project without it";
 
-/// The objects of one file that have no IR.
+/// What the objects of one file have no IR for.
 #[derive(Default)]
 struct NativePart {
     definitions: BTreeSet<Vec<u8>>,
+    /// The linker's names for the ends of the sections that they add to.
+    bounds: BTreeSet<Vec<u8>>,
     has_constructors: bool,
 }
 
 fn native_parts(trace: &Trace) -> impl Iterator<Item = (&Path, NativePart)> {
-    trace.files().map(|(path, members)| {
-        let (bytes, mut part) = (fs::read(path).unwrap_or_default(), NativePart::default());
-        match ArchiveFile::parse(&*bytes) {
-            Ok(archive) => {
-                let taken = archive.members().flatten().filter(|member| members.contains(member.name()));
-                taken.filter_map(|member| member.data(&*bytes).ok()).for_each(|object| part.add(object));
-            }
-            Err(_) => part.add(&bytes),
-        }
-        (trace.name_of(path), part)
+    trace.objects().map(|(path, objects)| {
+        let mut part = NativePart::default();
+        objects.iter().filter_map(|bytes| object::File::parse(&**bytes).ok()).for_each(|object| part.add(&object));
+        (path, part)
     })
 }
 
 impl NativePart {
-    fn add(&mut self, object: &[u8]) {
-        let Some(object) = object::File::parse(object).ok().filter(|it| it.kind() == ObjectKind::Relocatable) else {
-            return;
-        };
-        if [IR_SECTION, START_SECTION].iter().any(|name| object.section_by_name(name).is_some()) {
+    fn add(&mut self, object: &object::File<'_>) {
+        let recorded = Symbols::recorded(object);
+        let is_llvet_s = [IR_SECTION, START_SECTION].iter().any(|name| object.section_by_name(name).is_some());
+        if is_llvet_s && recorded.is_none() {
             return;
         }
-        let definitions = object.symbols().filter(|symbol| symbol.is_global() && !symbol.is_undefined());
-        self.definitions.extend(definitions.filter_map(|symbol| symbol.name_bytes().ok()).map(Vec::from));
-        let is_run = |name: &str| STARTUP_SECTIONS.iter().any(|section| name.starts_with(section));
-        self.has_constructors |= object.sections().any(|section| section.name().is_ok_and(is_run));
+        let recorded = recorded.unwrap_or_default();
+        self.definitions.extend(Symbols::present(object).definitions_beyond(&recorded).map(Vec::from));
+        if is_llvet_s {
+            return;
+        }
+        for section in object.sections() {
+            let name = section.name().unwrap_or_default();
+            self.has_constructors |= STARTUP_SECTIONS.iter().any(|section| name.starts_with(section));
+            self.bounds.extend(section_bounds(name).into_iter().flatten().map(String::into_bytes));
+        }
     }
+}
+
+/// The names whose meaning depends on objects without IR.
+pub(super) fn names(trace: &Trace) -> BTreeSet<Vec<u8>> {
+    native_parts(trace).flat_map(|(_, part)| part.definitions.into_iter().chain(part.bounds)).collect()
 }
 
 /// A library may be asked for anything that it defines.
@@ -63,7 +68,13 @@ pub(super) fn name_for_library(trace: &Trace, reporter: &mut Reporter) {
 }
 
 /// Names only what the pruned `program` imports from.
-pub(super) fn name_for_program(program: &Module, trace: &Trace, libraries: &[Image], reporter: &mut Reporter) {
+pub(super) fn name_for_program(
+    program: &Module,
+    trace: &Trace,
+    executable: &Image,
+    libraries: &[Image],
+    reporter: &mut Reporter,
+) {
     let is_imported = |name: &&[u8]| {
         let global = program.symbols.find(name).and_then(|name| program.globals.find(name));
         // The linker defines the bounds of a section, and so does llvet.
@@ -74,8 +85,12 @@ pub(super) fn name_for_program(program: &Module, trace: &Trace, libraries: &[Ima
         let imports = part.definitions.iter().map(Vec::as_slice).filter(is_imported);
         warn(path, imports.collect(), part.has_constructors, reporter);
     }
+    let with_ir: Vec<_> = libraries.iter().filter(|library| library.has_ir()).chain([executable]).collect();
     for library in libraries {
-        warn(&library.path, library.exports().into_iter().filter(is_imported).collect(), false, reporter);
+        // One of the system's libraries may need dozens more, which the user never asked for.
+        let is_asked_for = with_ir.iter().any(|image| image.needs(library));
+        let has_constructors = is_asked_for && !library.has_ir() && library.has_constructors();
+        warn(&library.path, library.exports().into_iter().filter(is_imported).collect(), has_constructors, reporter);
     }
 }
 

@@ -1,6 +1,4 @@
 //! Adds a section to an ELF object.
-//!
-//! The section is loaded and retained, so neither `strip` nor the linker's `--gc-sections` drops it.
 
 use std::fs;
 use std::path::Path;
@@ -13,14 +11,29 @@ use object::{LittleEndian as LE, Object, U32, U64, pod};
 /// Bitcode is made of words of this size. The linker pads with zeros, which a reader of bitcode passes over.
 const ALIGNMENT: usize = 4;
 
+/// How long a section lasts.
+#[derive(Clone, Copy)]
+pub(super) enum Keep {
+    /// It is loaded and retained, so neither `strip` nor the linker's `--gc-sections` drops it.
+    Always,
+    /// Only `ld -r` passes it on.
+    UntilLinked,
+}
+
 pub(super) fn is_in(object: &Path, name: &str) -> bool {
     let bytes = fs::read(object).unwrap_or_default();
     object::File::parse(&*bytes).is_ok_and(|file| file.section_by_name(name).is_some())
 }
 
-pub(super) fn add(object: &Path, name: &str, contents: &[u8], reporter: &mut Reporter) -> Result<(), Failure> {
+pub(super) fn add(
+    object: &Path,
+    name: &str,
+    contents: &[u8],
+    keep: Keep,
+    reporter: &mut Reporter,
+) -> Result<(), Failure> {
     let old = fs::read(object).map_err(Failure::cannot("read", object))?;
-    let Some(new) = with_section(&old, name, contents) else {
+    let Some(new) = with_section(&old, name, contents, keep) else {
         let error = Diagnostic::error(
             "compile",
             "`llvet cc` builds only for x86-64 Linux, and this object is for another target",
@@ -31,7 +44,7 @@ pub(super) fn add(object: &Path, name: &str, contents: &[u8], reporter: &mut Rep
 }
 
 /// Nothing in the object moves. The contents, a longer table of names and a longer table of sections go after it.
-fn with_section(object: &[u8], name: &str, contents: &[u8]) -> Option<Vec<u8>> {
+fn with_section(object: &[u8], name: &str, contents: &[u8], keep: Keep) -> Option<Vec<u8>> {
     let mut header = *FileHeader64::<LE>::parse(object).ok().filter(|it| it.e_machine(LE) == elf::EM_X86_64)?;
     let mut sections = header.section_headers(LE, object).ok()?.to_vec();
     let names = sections.get_mut(header.shstrndx(LE, object).ok()? as usize)?;
@@ -46,10 +59,14 @@ fn with_section(object: &[u8], name: &str, contents: &[u8]) -> Option<Vec<u8>> {
     };
     (names.sh_offset, names.sh_size) = append(&[old_names, name.as_bytes(), &[0]].concat());
     let (sh_offset, sh_size) = append(contents);
+    let flags = match keep {
+        Keep::Always => elf::SHF_ALLOC | elf::SHF_GNU_RETAIN,
+        Keep::UntilLinked => elf::SHF_EXCLUDE,
+    };
     sections.push(SectionHeader64 {
         sh_name: U32::new(LE, old_names.len().try_into().ok()?),
         sh_type: U32::new(LE, elf::SHT_PROGBITS),
-        sh_flags: U64::new(LE, elf::SHF_ALLOC | elf::SHF_GNU_RETAIN),
+        sh_flags: U64::new(LE, flags),
         sh_addr: U64::new(LE, 0),
         sh_offset,
         sh_size,

@@ -2,10 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
+use std::fs;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use llvet_input::image::is_runtime;
+use object::read::archive::ArchiveFile;
+use object::{Object, ObjectKind};
 
 /// Makes the linker list its inputs. GNU ld lists the members of archives only if it is asked twice.
 pub(super) const TRACE_FLAG: &str = "-Wl,--trace,--trace";
@@ -46,10 +49,26 @@ impl Trace {
         self.files.iter().filter(|(path, _)| !is_runtime(path)).map(|(path, members)| (path.as_path(), members))
     }
 
-    /// What the user calls a file.
-    pub fn name_of<'a>(&'a self, path: &'a Path) -> &'a Path {
-        self.sources.get(path).map_or(path, PathBuf::as_path)
+    /// What the user calls each of those files, and the objects that it gave.
+    pub fn objects(&self) -> impl Iterator<Item = (&Path, Vec<Vec<u8>>)> {
+        self.files().map(|(path, members)| {
+            let mut objects = taken_from(path, members);
+            objects.retain(|bytes| object::File::parse(&**bytes).is_ok_and(|it| it.kind() == ObjectKind::Relocatable));
+            (self.sources.get(path).map_or(path, PathBuf::as_path), objects)
+        })
     }
+}
+
+/// The contents of these `members` of an archive, or of any other file itself.
+fn taken_from(path: &Path, members: &BTreeSet<Vec<u8>>) -> Vec<Vec<u8>> {
+    let bytes = fs::read(path).unwrap_or_default();
+    let Ok(archive) = ArchiveFile::parse(&*bytes) else { return vec![bytes] };
+    let taken = archive.members().flatten().filter(|member| members.contains(member.name()));
+    let contents = taken.filter_map(|member| match member.is_thin() {
+        true => fs::read(path.with_file_name("").join(OsStr::from_bytes(member.name()))).ok(),
+        false => member.data(&*bytes).ok().map(Vec::from),
+    });
+    contents.collect()
 }
 
 /// GNU ld writes a member as `(ARCHIVE)MEMBER`, and the others as `ARCHIVE(MEMBER)`.

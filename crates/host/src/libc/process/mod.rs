@@ -40,6 +40,14 @@ struct Handler {
     argument: Pointer,
     /// `on_exit` handlers get the exit status before their argument.
     takes_status: bool,
+    /// The `__dso_handle` of the image that registered it, or null.
+    image: Pointer,
+}
+
+impl Handler {
+    fn new(function: Pointer, argument: Pointer) -> Self {
+        Self { function, argument, takes_status: false, image: Pointer::NULL }
+    }
 }
 
 impl Process {
@@ -59,7 +67,7 @@ impl Process {
 
     /// Has `exit` call `function(argument)`.
     pub(crate) fn at_exit(&mut self, function: Pointer, argument: Pointer) {
-        self.at_exit.push(Handler { function, argument, takes_status: false });
+        self.at_exit.push(Handler::new(function, argument));
     }
 
     pub(crate) fn roots(&self) -> impl Iterator<Item = Pointer> {
@@ -74,12 +82,19 @@ pub(crate) const FUNCTIONS: Table = &[
         c.give(0)
     }),
     portable("__cxa_atexit", sig!(fn(Ptr, Ptr, Ptr) -> Int), |c| {
-        let (function, argument) = (c.pointer(0)?, c.pointer(1)?);
-        c.state.get_mut::<Process>().at_exit(function, argument);
+        let handler = Handler { image: c.pointer(2)?, ..Handler::new(c.pointer(0)?, c.pointer(1)?) };
+        c.state.get_mut::<Process>().at_exit.push(handler);
         c.give(0)
     }),
+    on_linux("__cxa_finalize", sig!(fn(Ptr)), |c| {
+        let image = c.pointer(0)?;
+        finalize(c, image)
+    })
+    .calling_back(),
+    // The loader's exit handler, which a program with shared libraries registers once those have started.
+    on_linux("_dl_fini", sig!(fn(Ptr)), |c| run_destructors(c, |c| c.give(()))).calling_back(),
     on_linux("on_exit", sig!(fn(Ptr, Ptr) -> Int), |c| {
-        let handler = Handler { function: c.pointer(0)?, argument: c.pointer(1)?, takes_status: true };
+        let handler = Handler { takes_status: true, ..Handler::new(c.pointer(0)?, c.pointer(1)?) };
         c.state.get_mut::<Process>().at_exit.push(handler);
         c.give(0)
     }),
@@ -97,14 +112,14 @@ pub(crate) const FUNCTIONS: Table = &[
     })
     .calling_back(),
     portable("__cxa_thread_atexit __cxa_thread_atexit_impl", sig!(fn(Ptr, Ptr, Ptr) -> Int), |c| {
-        let handler = Handler { function: c.pointer(0)?, argument: c.pointer(1)?, takes_status: false };
+        let handler = Handler::new(c.pointer(0)?, c.pointer(1)?);
         c.state.get_mut::<Process>().at_thread_exit.entry(c.guest.thread()).or_default().push(handler);
         c.give(0)
     }),
 ];
 
 fn at_quick_exit(c: &mut Call<'_>) -> LibraryResult {
-    let handler = Handler { function: c.pointer(0)?, argument: Pointer::NULL, takes_status: false };
+    let handler = Handler::new(c.pointer(0)?, Pointer::NULL);
     c.state.get_mut::<Process>().at_quick_exit.push(handler);
     c.give(0)
 }
@@ -206,9 +221,8 @@ pub(crate) fn destroy_thread_objects(
 /// Handlers may register others, or call `exit` again, so each leaves the list before it runs.
 fn run_exit_handlers(c: &mut Call<'_>, status: i32) -> LibraryResult {
     let Some(handler) = c.state.get_mut::<Process>().at_exit.pop() else {
-        if !std::mem::replace(&mut c.state.get_mut::<Process>().has_run_destructors, true) {
-            let destructors = c.guest.destructors();
-            return destruct(c, destructors.into_iter(), status);
+        if !c.state.get::<Process>().has_run_destructors {
+            return run_destructors(c, move |c| run_exit_handlers(c, status));
         }
         return flush_at_exit(c, move |_| Ok(Reply::Exit(status)));
     };
@@ -217,11 +231,33 @@ fn run_exit_handlers(c: &mut Call<'_>, status: i32) -> LibraryResult {
     c.call_back(handler.function, args, move |c, _| run_exit_handlers(c, status))
 }
 
+/// Runs the handlers of one image, or of all for null.
+fn finalize(c: &mut Call<'_>, image: Pointer) -> LibraryResult {
+    let handlers = &mut c.state.get_mut::<Process>().at_exit;
+    let is_due = |handler: &Handler| !handler.takes_status && (image.is_null() || handler.image == image);
+    let Some(index) = handlers.iter().rposition(is_due) else { return c.give(()) };
+    let Handler { function, argument, .. } = handlers.remove(index);
+    c.call_back(function, vec![c.pointer_value(argument)], move |c, _| finalize(c, image))
+}
+
 /// glibc runs all the destructors as one handler. So the handlers that they register run after the last of them, and one
 /// that calls `exit` is the last.
-fn destruct(c: &mut Call<'_>, mut destructors: std::vec::IntoIter<Pointer>, status: i32) -> LibraryResult {
-    let Some(destructor) = destructors.next() else { return run_exit_handlers(c, status) };
-    c.call_back(destructor, vec![c.pointer_value(Pointer::NULL)], move |c, _| destruct(c, destructors, status))
+fn run_destructors(
+    c: &mut Call<'_>,
+    rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + Clone + 'static,
+) -> LibraryResult {
+    c.state.get_mut::<Process>().has_run_destructors = true;
+    let destructors = c.guest.destructors();
+    destruct(c, destructors.into_iter(), rest)
+}
+
+fn destruct(
+    c: &mut Call<'_>,
+    mut destructors: std::vec::IntoIter<Pointer>,
+    rest: impl FnOnce(&mut Call<'_>) -> LibraryResult + Clone + 'static,
+) -> LibraryResult {
+    let Some(destructor) = destructors.next() else { return rest(c) };
+    c.call_back(destructor, vec![c.pointer_value(Pointer::NULL)], move |c, _| destruct(c, destructors, rest))
 }
 
 fn quick_exit(c: &mut Call<'_>, status: i32) -> LibraryResult {
