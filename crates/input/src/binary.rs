@@ -16,6 +16,8 @@ use crate::{read_bytes, repair};
 
 /// Where `llvet cc`, `-fembed-bitcode` and rustc, `-ffat-lto-objects`, and Apple's compilers put bitcode.
 const BITCODE_SECTIONS: [&str; 4] = [IR_SECTION, ".llvmbc", ".llvm.lto", "__bitcode"];
+/// How the names end of the members of an `.rlib` that hold no code.
+const RUST_METADATA: [&str; 2] = [".rmeta", ".rmeta-link"];
 const MOST_NAMES_LISTED: usize = 5;
 
 pub(crate) fn is_archive(bytes: &[u8]) -> bool {
@@ -105,7 +107,7 @@ pub(crate) fn read_archive(
             modules.extend(read_bitcode(&full_name, bitcode, reporter)?);
         } else if member_name.ends_with(".ll") || repair::starts_as_ir(&contents[..contents.len().min(4096)]) {
             modules.push(parse_text(full_name, Author::User, contents.to_vec(), reporter)?);
-        } else if !member_name.ends_with(".rmeta") {
+        } else if !RUST_METADATA.iter().any(|ending| member_name.ends_with(ending)) {
             left_out.push(member_name);
         }
     }

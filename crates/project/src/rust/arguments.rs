@@ -32,6 +32,9 @@ const OPTIONS_WITH_VALUE: [&str; 18] = [
     "-p",
 ];
 
+/// Those of its short options that take no value.
+const SHORT_FLAGS: [char; 3] = ['q', 'r', 'v'];
+
 impl CargoArguments {
     /// For `cargo test`, whose own arguments end at `--`.
     pub fn of_test(words: &[OsString]) -> Self {
@@ -40,7 +43,7 @@ impl CargoArguments {
 
     /// For `cargo run`, whose own arguments also end at the first word that is no option.
     pub fn of_run(words: &[OsString]) -> Self {
-        let is_value = |index: usize| index > 0 && OPTIONS_WITH_VALUE.iter().any(|option| words[index - 1] == *option);
+        let is_value = |index: usize| index > 0 && awaits_value(&words[index - 1].to_string_lossy());
         let is_operand = |index: usize| !words[index].as_encoded_bytes().starts_with(b"-") && !is_value(index);
         Self::split(words, (0..words.len()).find(|&index| words[index] == "--" || is_operand(index)))
     }
@@ -66,6 +69,13 @@ impl CargoArguments {
         self.own = others;
         values.pop()
     }
+}
+
+/// Whether the next word is the value of this one. A short option may follow short flags, as in `-qp`.
+fn awaits_value(word: &str) -> bool {
+    let Some(letters) = word.strip_prefix('-') else { return false };
+    let option = letters.trim_start_matches(SHORT_FLAGS);
+    OPTIONS_WITH_VALUE.iter().any(|known| known[1..] == *option)
 }
 
 /// The values of `option`, and the other words.
@@ -96,6 +106,9 @@ mod tests {
         assert_eq!(run.values("--target"), ["a"]);
         assert_eq!(run.take("--target-dir").unwrap(), "out");
         assert_eq!((run.own, run.rest), (words("-p tool --target a"), words("input --target b")));
+
+        let clustered = CargoArguments::of_run(&words("-qrp tool -vF extra -Fp input"));
+        assert_eq!(clustered.rest, words("input"));
 
         let mut test = CargoArguments::of_test(&words("filter --config a --config=b --target-dir -- --config c"));
         assert_eq!(test.values("--config"), ["a", "b"]);

@@ -57,6 +57,9 @@ impl CargoBuild<'_> {
         let cargo = tool::find("cargo", "to build a Cargo package")?;
         let is_test = task == CargoTask::Test;
         let mut given = if is_test { CargoArguments::of_test(words) } else { CargoArguments::of_run(words) };
+        if given.values("--target").len() > 1 {
+            return Err(Failure::usage("`cargo llvet` takes one --target at a time"));
+        }
         // With a target, Cargo builds what runs natively apart from the program.
         let target = match given.take("--target").filter(|target| target != "host-tuple") {
             Some(target) => target.to_string_lossy().into_owned(),
