@@ -91,6 +91,34 @@ fn each_test_gets_its_own_verdict() {
     assert!(!scratch.path(FOLDER).join("target/debug").exists());
 }
 
+const UNJUDGED: &str = r#"
+/// ```should_panic
+/// let lock = std::sync::Mutex::new(());
+/// let _guards = [lock.lock(), lock.lock()];
+/// ```
+pub fn documented() {}
+extern "C" fn greet() { print!("no newline") }
+#[used] #[link_section = ".init_array"] static GREETING: extern "C" fn() = greet;
+#[test] fn exits() { std::process::exit(0) }
+#[test] #[should_panic] fn exits_in_place_of_a_panic() { std::process::exit(0) }
+"#;
+
+#[test]
+#[ignore = "needs cargo"]
+fn neither_an_exit_nor_a_deadlock_is_taken_for_a_panic() {
+    let scratch = package(&[("Cargo.toml", &manifest("unjudged", "[workspace]")), ("src/lib.rs", UNJUDGED)]);
+    let exits = run(&scratch, "test --lib");
+    assert_prints(&exits, 101, &["test exits ... ok\ntest exits_in_place_of_a_panic ... FAILED", "with status 0"]);
+    exits.says(&["the test `exits` exited with status 0 before the harness had judged it"]);
+
+    let deadlock = run(&scratch, "test --doc");
+    assert_prints(&deadlock, 134, &["1 passed"]);
+    deadlock.says(&["llvet reported 1 fault", "deadlock"]);
+    let unstarted = scratch.finish(cargo_llvet(&scratch, "test --doc").env("LLVET_FLAGS", "--suppress missing.supp"));
+    assert_ne!(unstarted.status, 0);
+    unstarted.says(&["missing.supp"]);
+}
+
 const BUILD_SCRIPT: &str = r#"
 use std::{env, process::Command};
 fn main() {
@@ -225,6 +253,7 @@ fn a_mistake_in_the_command_is_named() {
     let unknown = run(&scratch, "bench");
     assert_prints(&unknown, 2, &[]);
     unknown.says(&["has `run` and `test`, and no `bench`"]);
+    run(&scratch, "test --target a --target b").says(&["one --target at a time"]);
     let unreadable = run(&scratch, "test");
     assert_prints(&unreadable, 1, &[]);
     unreadable.says(&["Cargo.toml", "cargo cannot read this package"]);

@@ -68,6 +68,14 @@ impl Options {
     }
 }
 
+/// With `--list`, this selects no test, since every name contains the empty text.
+pub const SKIP_ALL: [&str; 2] = ["--skip", ""];
+
+/// What constructors wrote before a list of no tests. It may run into the first name of another list.
+pub fn preamble(empty_list: &str) -> &str {
+    empty_list.rsplit_once("0 tests, 0 benchmarks").unwrap_or_default().0
+}
+
 /// The tests in what `--list` printed.
 pub fn listed_tests(list: &str) -> Vec<&str> {
     list.lines().filter_map(|line| line.strip_suffix(": test").or(line.strip_suffix(": benchmark"))).collect()
@@ -91,12 +99,14 @@ pub struct Transcript {
     pub verdict: Option<Verdict>,
     /// The harness's reason for a failure that is no panic.
     pub note: Vec<u8>,
+    /// Whether the test started and need not panic, so that it may end the process with status 0.
+    pub may_exit: bool,
 }
 
 impl Transcript {
     pub fn parse(name: &str, bytes: &[u8]) -> Self {
-        let Some(Opening { before, after }) = Opening::find(name, bytes) else {
-            return Self { output: bytes.to_vec(), verdict: None, note: Vec::new() };
+        let Some(Opening { before, should_panic, after }) = Opening::find(name, bytes) else {
+            return Self { output: bytes.to_vec(), verdict: None, note: Vec::new(), may_exit: false };
         };
         let (judged, summary) = split_at_last(after, b"\n\ntest result: ").unwrap_or((after, b""));
         let (output, verdict, note) = if summary.starts_with(b"ok. 1 passed") {
@@ -112,22 +122,22 @@ impl Transcript {
         };
         // Handlers that run at exit may write after the summary.
         let late = split_at_first(summary, b"\n\n").filter(|_| verdict.is_some()).unwrap_or_default().1;
-        Self { output: [before, output, late].concat(), verdict, note: note.to_vec() }
+        Self { output: [before, output, late].concat(), verdict, note: note.to_vec(), may_exit: !should_panic }
     }
 }
 
 /// The place where the harness announces the one test.
 pub struct Opening<'a> {
     pub before: &'a [u8],
+    should_panic: bool,
     pub after: &'a [u8],
 }
 
 impl<'a> Opening<'a> {
     pub fn find(name: &str, bytes: &'a [u8]) -> Option<Self> {
         let (before, rest) = split_at_first(bytes, format!("\nrunning 1 test\ntest {name}").as_bytes())?;
-        // A test that should panic is said to, before the dots.
-        let (_, after) = split_at_first(rest, b" ... ")?;
-        Some(Self { before, after })
+        let (mode, after) = split_at_first(rest, b" ... ")?;
+        Some(Self { before, should_panic: mode == b" - should panic", after })
     }
 }
 
@@ -163,8 +173,12 @@ mod tests {
         let failure =
             "FAILED\n\nfailures:\n\n---- t stdout ----\nnote: no panic\nfailures:\n    t\n\ntest result: FAILED.\n\n";
         let whole = format!("\nrunning 1 test\ntest t - should panic ... {forged}{failure}");
-        let expected =
-            Transcript { output: forged.into(), verdict: Some(Verdict::Failed), note: "note: no panic".into() };
+        let expected = Transcript {
+            output: forged.into(),
+            verdict: Some(Verdict::Failed),
+            note: "note: no panic".into(),
+            may_exit: false,
+        };
         assert_eq!(Transcript::parse("t", whole.as_bytes()), expected);
     }
 }

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use llvet::{Diagnostic, Event, Module, Outcome, Run};
 
-use super::libtest::{Options, Transcript, Verdict, listed_tests};
+use super::libtest::{Options, SKIP_ALL, Transcript, Verdict, listed_tests, preamble};
 use super::output::Capture;
 use super::results::Results;
 use crate::commands::launch::Launch;
@@ -27,6 +27,8 @@ struct Suite<'a> {
     module: &'a Module,
     options: Options,
     reporter: &'a Reporter,
+    /// What the executable prints before `main`.
+    preamble: String,
     steps: u64,
 }
 
@@ -38,15 +40,23 @@ struct Attempt {
 
 /// Runs the tests that the arguments of `launch` select. `None` if the executable is rather to run once, as it is.
 pub fn run(args: &Args, launch: &Launch, module: &Module, reporter: &Reporter) -> Result<Option<Ending>, Failure> {
+    end_with_cargo();
     let options = Options::parse(&launch.arguments);
     if !has_harness(module) || options.need_the_whole_harness() {
         return Ok(None);
     }
     interrupt::catch(Patience::Brief);
-    let mut suite = Suite { args, module, options, reporter, steps: 0 };
+    let mut suite = Suite { args, module, options, reporter, preamble: String::new(), steps: 0 };
+    suite.preamble = preamble(&suite.print_list(&SKIP_ALL.map(Into::into))?.unwrap_or_default()).to_owned();
     // Where the harness refuses its arguments, or something goes wrong before it starts, a plain run says so.
     let Some(selected) = suite.list(&launch.arguments)?.filter(|tests| !tests.is_empty()) else { return Ok(None) };
     suite.run_each(&selected).map(Some)
+}
+
+/// Cargo passes no SIGTERM on, and would leave the tests running with nobody to read their verdicts.
+fn end_with_cargo() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::TERM));
 }
 
 fn has_harness(module: &Module) -> bool {
@@ -60,13 +70,19 @@ fn cannot_print(error: io::Error) -> Failure {
 
 impl Suite<'_> {
     fn list(&self, arguments: &[OsString]) -> Result<Option<Vec<String>>, Failure> {
+        let Some(text) = self.print_list(arguments)? else { return Ok(None) };
+        let tests = listed_tests(text.strip_prefix(&self.preamble).unwrap_or(&text));
+        Ok(Some(tests.into_iter().map(String::from).collect()))
+    }
+
+    /// `None` if that fails.
+    fn print_list(&self, arguments: &[OsString]) -> Result<Option<String>, Failure> {
         let arguments = [&["--list".into()], arguments].concat();
         let Attempt { run, .. } = self.attempt(&arguments, None)?;
         if interrupt::poll().is_break() {
             return Err(Failure::Interrupted);
         }
-        let tests = listed_tests(&String::from_utf8_lossy(&run.stdout)).into_iter().map(String::from).collect();
-        Ok((run.outcome == Outcome::Exit(0)).then_some(tests))
+        Ok((run.outcome == Outcome::Exit(0)).then(|| String::from_utf8_lossy(&run.stdout).into_owned()))
     }
 
     fn run_each(&mut self, tests: &[String]) -> Result<Ending, Failure> {
@@ -94,14 +110,15 @@ impl Suite<'_> {
             run::conclude(&run, self.reporter);
             return Ok(Ending::INTERRUPTED);
         }
-        let Transcript { mut output, verdict, note } = capture.transcript(name);
+        let Transcript { mut output, verdict, note, may_exit } = capture.transcript(name);
         if !is_captured {
             io::stdout().write_all(&std::mem::take(&mut output)).map_err(cannot_print)?;
         }
         output.extend(note);
 
         let mut ending = Ending::new(run.verdict(), run.status());
-        if verdict.is_none() && ending.name == FAILED.name && ending != PASSED {
+        let has_left_early = verdict.is_none() && ending.name == FAILED.name;
+        if has_left_early && (ending != PASSED || !may_exit) {
             output.extend(format!("note: the test exited with status {}\n", ending.status).bytes());
             ending = FAILED;
         }
@@ -111,6 +128,11 @@ impl Suite<'_> {
         // A fault may come after the harness has passed the test, as when a destructor runs at exit.
         let verdict = if ending == PASSED { verdict.unwrap_or(Verdict::Passed) } else { Verdict::Failed };
         results.add(name, verdict, output).map_err(cannot_print)?;
+        if has_left_early && ending == PASSED {
+            // Natively this is a success too, though one that skips the other tests.
+            self.reporter
+                .say(&format!("warning: the test `{name}` exited with status 0 before the harness had judged it"));
+        }
 
         diagnostics.iter().for_each(|diagnostic| self.reporter.emit(diagnostic));
         run::conclude(&run, self.reporter);

@@ -16,8 +16,8 @@ use serde_json::Value;
 use crate::terminal::interrupt::{self, Patience};
 use crate::terminal::{Ending, Failure, Reporter};
 
-/// The outcomes in which llvet stops a program that would have gone on natively, the gravest first.
-const STOPS: [&str; 4] = ["ub", "indeterminate", "unsupported", "limit"];
+/// The outcomes in which llvet may stop a program that would have gone on natively, the gravest first.
+const STOPS: [&str; 8] = ["ub", "indeterminate", "unsupported", "limit", "abort", "invalid", "usage", "error"];
 
 /// The runner of tests passes this on as `LLVET_REPORTS`. What a build script starts, such as a probe, is no test.
 const TEST_REPORTS: &str = "LLVET_TEST_REPORTS";
@@ -38,7 +38,9 @@ pub(super) fn run_tests(mut cargo: Command, reporter: &Reporter) -> Result<Endin
         thread::sleep(LAST_WORDS);
         return collect(folder.path()).and(Err(Failure::Interrupted));
     }
-    let reports = collect(folder.path())?;
+    let mut reports = collect(folder.path())?;
+    // Of the aborts, only a deadlock is none natively.
+    reports.retain(|report| report["outcome"] != "abort" || errors(report).any(is_deadlock));
     let ended_so = |outcome: &'static str| reports.iter().filter(move |report| report["outcome"] == outcome);
     let stopped: Vec<_> =
         STOPS.into_iter().flat_map(|outcome| ended_so(outcome).map(move |it| (outcome, it))).collect();
@@ -46,7 +48,7 @@ pub(super) fn run_tests(mut cargo: Command, reporter: &Reporter) -> Result<Endin
         let status = status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1);
         return Ok(Ending::new("exit", status as u8));
     };
-    let faults: Vec<_> = stopped.iter().flat_map(|(_, report)| errors(report)).collect();
+    let faults: Vec<_> = stopped.iter().flat_map(|(_, report)| errors(report)).map(describe).collect();
     reporter.say(&format!("\nllvet reported {}:", count(faults.len(), "fault")));
     faults.iter().for_each(|fault| reporter.say(&visible(fault)));
     Ok(Ending::new(gravest, report["status"].as_u64().unwrap_or(1) as u8))
@@ -79,12 +81,16 @@ fn collect(folder: &Path) -> Result<Vec<Value>, Failure> {
     Ok(paths.iter().filter_map(|path| serde_json::from_slice(&fs::read(path).ok()?).ok()).collect())
 }
 
-/// A line for each error in a report.
-fn errors(report: &Value) -> impl Iterator<Item = String> {
-    let diagnostics = report["diagnostics"].as_array().into_iter().flatten();
-    diagnostics.filter(|it| it["severity"] == "error").map(|error| {
-        let text = |field: &str| error[field].as_str().unwrap_or_default();
-        let place = error["line"].as_u64().map(|line| format!("{}:{line}: ", text("file")));
-        format!("    {}{}: {}", place.unwrap_or_default(), text("rule"), text("message"))
-    })
+fn errors(report: &Value) -> impl Iterator<Item = &Value> {
+    report["diagnostics"].as_array().into_iter().flatten().filter(|it| it["severity"] == "error")
+}
+
+fn is_deadlock(error: &Value) -> bool {
+    error["message"].as_str().is_some_and(|message| message.starts_with("deadlock"))
+}
+
+fn describe(error: &Value) -> String {
+    let text = |field: &str| error[field].as_str().unwrap_or_default();
+    let place = error["line"].as_u64().map(|line| format!("{}:{line}: ", text("file")));
+    format!("    {}{}: {}", place.unwrap_or_default(), text("rule"), text("message"))
 }
