@@ -87,6 +87,13 @@ fn null_argument(c: &mut Call<'_>, record: &mut Record) -> Result<Verdict, Stop>
 
 fn function_type(c: &mut Call<'_>, record: &mut Record) -> Result<Verdict, Stop> {
     let (ty, address) = (record.source_type(c)?, c.size(1)?);
+    // Clang compares hashes of the types, and `int f() {...}` has another than `int (void)`, although they are compatible.
+    if let Some((result, parameters)) = ty.to_string().split_once("(*)")
+        && parameters.starts_with("(void)")
+        && c.guest.unprototyped_has_result(address) == Some(result != "'void ")
+    {
+        return Ok(Verdict::Passed);
+    }
     let callee = c.guest.function_name(address).unwrap_or_else(|| "a function".to_owned());
     undefined(Rule::FunctionType, format!("{callee} is called through a pointer of type {ty}, which is not its type"))
 }

@@ -219,6 +219,9 @@ pub trait Guest: Context {
     /// "@f", for the function at an address.
     fn function_name(&self, address: u64) -> Option<String>;
 
+    /// If the function at an address is defined in C as `f()`, with no prototype and no parameters: whether it has a result.
+    fn unprototyped_has_result(&self, address: u64) -> Option<bool>;
+
     /// Whether no optimiser has touched the function that made the running call.
     fn is_called_by_unoptimised_code(&self) -> bool;
 

@@ -79,6 +79,16 @@ impl<E: Engine> Guest for Machine<'_, E> {
         Some(self.program.name_of(routine))
     }
 
+    fn unprototyped_has_result(&self, address: u64) -> Option<bool> {
+        let routine = self.image.routine_at(address).filter(|&routine| self.program.declaration(routine).is_some())?;
+        let subprogram = self.module.attachment(&self.module[routine.global()].attachments, "dbg")?;
+        let is_prototyped = subprogram.text("flags").is_some_and(|flags| flags.contains("DIFlagPrototyped"));
+        match subprogram.child("type")?.child("types")?.operands {
+            [result] if !is_prototyped => Some(result.as_node().is_some()),
+            _ => None,
+        }
+    }
+
     fn is_called_by_unoptimised_code(&self) -> bool {
         self.program.header_contract(self.point().routine).is_unoptimised()
     }
