@@ -6,6 +6,7 @@ use std::rc::Rc;
 use llvet_ir::{Block, Constant, EntityRef, Global};
 use llvet_memory::{Breach, Consequence, Mode, Point, Pointer, Routine, Slot, Trace};
 use llvet_report::{Action, Problem};
+use llvet_semantics::decoded::Language;
 use llvet_semantics::{Provenance, Value};
 use rustc_hash::FxHashMap;
 
@@ -152,6 +153,12 @@ impl<E: Engine> Machine<'_, E> {
     /// limits on their pointers, and does not know where native frames would be.
     pub(crate) fn restate(&self, breach: &Breach) -> Option<Breach> {
         let Action::Access(mode, _) = breach.action else { return None };
+        // C and C++ make no exception for `volatile`.
+        if breach.problem == Problem::VolatileNull
+            && matches!(self.program.language_at(self.point()), Some(Language::C | Language::Cpp))
+        {
+            return Some(Breach { problem: Problem::Null, ..breach.clone() }.with(Consequence::Undefined));
+        }
         let Some(slot) = breach.object else {
             let frames = self.image.native_frames.as_ref().filter(|it| it.addresses.contains(&breach.address))?;
             let unmodelled = Breach { object: Some(frames.slot()), problem: Problem::NotProvided, ..breach.clone() };
