@@ -59,6 +59,7 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux64("recv", sig!(fn(Int, Ptr, Size, Int) -> Size), |c| recv(c, 3)).calling_back(),
     on_linux64("recvfrom", sig!(fn(Int, Ptr, Size, Int, Ptr, Ptr) -> Size), |c| recvfrom(c, 3)).calling_back(),
     on_linux64("recvmsg", sig!(fn(Int, Ptr, Int) -> Size), recvmsg).calling_back(),
+    on_linux64("__cmsg_nxthdr", sig!(fn(Ptr, Ptr) -> Ptr), next_control_entry),
 ];
 
 /// How a transfer with these flags waits. Refuses any flag that is not among `known`.
@@ -139,6 +140,15 @@ fn sendmsg(c: &mut Call<'_>) -> LibraryResult {
     let to = (size != 0).then(|| load_address(c, socket.family, address, size)).transpose()?;
     let files = load_files(c, &socket, header)?;
     send(c, socket, &buffers, flags, to, files)
+}
+
+/// `CMSG_NXTHDR`: the entry after this one, if the control data has room for its header.
+fn next_control_entry(c: &mut Call<'_>) -> LibraryResult {
+    let (header, entry) = (c.pointer(0)?, c.pointer(1)?);
+    let (start, size) = (c.load_pointer(header.offset(CONTROL))?, c.load_long(header.offset(CONTROL_SIZE))? as u64);
+    let (length, room) = (c.load_long(entry)? as u64, start.address.wrapping_add(size).wrapping_sub(entry.address));
+    let fits = |step: &u64| length >= CONTROL_HEADER && room.saturating_sub(*step) >= CONTROL_HEADER;
+    c.give(length.checked_next_multiple_of(8).filter(fits).map_or(Pointer::NULL, |step| entry.offset(step)))
 }
 
 /// The files in a message's control data.
