@@ -296,7 +296,7 @@ impl Display for MemoryFault {
             Problem::OtherAllocator(actual) => {
                 write!(out, "{action} of {object}, which came from {}", actual.names().0)
             }
-            Problem::OtherSize(claimed) => write!(out, "{action} of {claimed} bytes for {object}"),
+            Problem::OtherSize(claimed) => write!(out, "{action} of {} for {object}", Bytes(*claimed)),
 
             Problem::Forbidden(attribute) => {
                 write!(out, "{deed} goes through {promiser}, which is `{}`", attribute.keyword())

@@ -1,6 +1,6 @@
 //! Puts names and places to what memory and the table of origins know by number.
 
-use llvet_ir::{AttributeKind, InstKind, Name, TypeData};
+use llvet_ir::{AttributeKind, DebugOperand, DebugRecordKind, InstKind, Name, TypeData};
 use llvet_memory::{Breach, Life, ObjectKind, Point, Pointer, Promise, Routine, Slot, Trace};
 use llvet_report::{DescribedObject, Fault, Finding, MemoryFault, Note, ObjectName, Place, Problem, Promiser, Remark};
 use llvet_semantics::{Bits, Origin, Rule, explain_poison};
@@ -48,7 +48,15 @@ impl<E: Engine> Machine<'_, E> {
     fn alloca_name(&self, point: Point) -> Option<String> {
         let (function, inst) = self.program.instruction_at(point)?;
         let name = function[inst].name;
-        (name != Name::None).then(|| format!("%{}", self.module.name_text(name)))
+        let name = (name != Name::None).then(|| self.module.name_text(name).to_string())?;
+        // A front end numbers the second `i` of a function, as `i7`.
+        let home = Some(DebugOperand::Value(inst.into()));
+        let records = function.layout.insts().flat_map(|inst| &function[inst].debug_records);
+        let declared = records
+            .filter(|record| record.kind == DebugRecordKind::Declare && record.operand == home)
+            .filter_map(|record| self.module.node(record.variable).text("name"))
+            .find(|declared| name.starts_with(&**declared) && self.program.language_of(function).is_some());
+        Some(format!("%{}", declared.as_deref().unwrap_or(&name)))
     }
 
     pub(crate) fn describe_place(&self, object: Option<Slot>, address: u64) -> Place {
