@@ -42,7 +42,8 @@ enum Subject {
 /// Reads the file `name`, whose text then is in `sources`. The error is about the first bad line.
 pub fn parse(name: &str, bytes: &[u8], sources: &mut Sources) -> Result<Vec<Suppression>, Box<Diagnostic>> {
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    sources.add(name, text.to_string());
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    sources.add(name, text.clone());
     let lines = (1..).zip(text.lines()).map(|(number, line)| (number, without_comment(line)));
     lines.filter(|(_, line)| !line.is_empty()).map(|(number, line)| parse_line(name, number, line)).collect()
 }
@@ -75,12 +76,32 @@ fn parse_line(file: &str, number: u32, line: &str) -> Result<Suppression, Box<Di
     if glob.is_empty() {
         return Err(refuse(pattern, "expected a name after the colon; `*` stands for any".to_owned()));
     }
+    if let Some((at, why)) = stray_text(glob) {
+        return Err(refuse(&glob[at..], why.to_owned()));
+    }
+    let glob = match subject {
+        Subject::File if glob.ends_with('/') => WildMatch::new(&format!("{glob}*")),
+        _ => WildMatch::new(glob),
+    };
     let mut rules: Vec<_> = rules_named(rule).collect();
     if Rule::named(rule).is_some_and(|rule| LEAVING_AN_OBJECT.contains(&rule)) {
         rules.extend(LEAVING_AN_OBJECT);
     }
     let place = Place::new(file, number, 0);
-    Ok(Suppression { place, text: text.to_owned(), rules, subject, glob: WildMatch::new(glob) })
+    Ok(Suppression { place, text: text.to_owned(), rules, subject, glob })
+}
+
+/// Where a glob has what was not meant as a part of a name, so that it would match nothing, and what to do.
+fn stray_text(glob: &str) -> Option<(usize, &'static str)> {
+    let mut words = glob.match_indices(char::is_whitespace).map(|(at, space)| at + space.len());
+    match glob.starts_with(['"', '\'']) {
+        true => Some((0, "a name takes no quotes, even if it has spaces")),
+        false => words.find_map(|at| match glob[at..].split_once(':') {
+            _ if glob[at..].starts_with("//") => Some((at, "a comment starts with `#`")),
+            Some(("fun" | "src", rest)) if !rest.starts_with(':') => Some((at, "a line has only one `fun:` or `src:`")),
+            _ => None,
+        }),
+    }
 }
 
 /// "; did you mean `nsw fun:hash`?"

@@ -53,6 +53,17 @@ fn a_function_goes_by_its_symbol_and_by_each_of_its_names() {
 }
 
 #[test]
+fn a_folder_covers_its_files() {
+    let scratch = Scratch::with(&[("a.supp", "out-of-bounds src:vendor/")]);
+    for (folder, ending) in [("vendor", (7, "exit")), ("vendored", (120, "ub"))] {
+        let file = format!("{folder}/a.ll");
+        fs::create_dir(scratch.path(folder)).unwrap();
+        fs::write(scratch.path(&file), TWO_CALLERS).unwrap();
+        assert_eq!(scratch.run(&["run", &file, "--suppress", "a.supp"]).ending(), ending);
+    }
+}
+
+#[test]
 fn another_rule_function_or_file_suppresses_nothing() {
     for line in ["use-after-free fun:*", "out-of-bounds fun:known", "out-of-bounds fun:main", "out-of-bounds src:ll"] {
         assert_eq!(run(TWO_CALLERS, line, &[]).ending(), (120, "ub"), "{line}");
@@ -158,7 +169,7 @@ fn the_line_that_a_report_shows_gets_past_the_example_of_each_rule() {
 fn the_file_may_be_saved_in_any_usual_way() {
     let text = "\u{feff}# known\r\n\r\n\tout-of-bounds \t fun:lib::known  # see the tracker\r\nnsw fun:f::{closure#0}";
     let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [text.as_bytes(), &utf16] {
+    for bytes in [text.as_bytes(), &utf16, text.replace('\n', "").as_bytes()] {
         let scratch = Scratch::with(&[("a.ll", TWO_CALLERS)]);
         fs::write(scratch.path("a.supp"), bytes).unwrap();
         let run = scratch.run(&["run", "a.ll", "--suppress", "a.supp"]);
@@ -176,6 +187,9 @@ fn a_bad_line_is_shown_with_a_suggestion() {
         ("nsw", 4, "did you mean `nsw fun:*`"),
         (" fun:f", 2, "a rule must come before `fun:`"),
         ("nsw src:", 5, "expected a name"),
+        ("nsw fun:\"f\"", 9, "takes no quotes"),
+        ("nsw fun:f src:a.c", 11, "only one"),
+        ("nsw fun:f // wraps", 11, "a comment starts with `#`"),
     ] {
         let run = run(TWO_CALLERS, &format!("# known\n{line}\n"), &[]);
         assert_eq!(run.ending(), (2, "usage"), "{line}");
