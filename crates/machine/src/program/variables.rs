@@ -12,6 +12,9 @@ use super::{Operand, Outline, Program};
 /// The most bytes, and the most alignment. These keep the stand-in addresses below those of every other object.
 const LARGEST: u64 = 256;
 
+/// With fewer bits in an index, a step within an alloca might wrap.
+const NARROWEST_INDEX: u32 = 16;
+
 /// Metadata that says nothing of memory. `!tbaa` counts too, where it leaves no annotation.
 const HARMLESS_METADATA: [&str; 8] =
     ["dbg", "annotation", "DIAssignID", "tbaa", "noundef", "range", "nonnull", "align"];
@@ -129,21 +132,17 @@ impl<'a> Survey<'a> {
                 && !kind.is_terminator()
                 && !matches!(kind, InstKind::Alloca { inalloca: true, .. })
         };
-        let candidate = |&alloca: &Inst| {
-            let InstKind::Alloca { allocated, count: None, align, .. } = function[alloca].kind else { return None };
-            let size = module.layout_of(allocated).filter(|layout| !layout.scalable)?.size;
-            let align = alloca_align(module, allocated, align).bytes();
-            let (pointers, fields, events) = (vec![(alloca, 0)], Vec::new(), Vec::new());
-            ((1..=LARGEST).contains(&size) && align <= LARGEST).then_some(Candidate {
-                alloca,
-                size,
-                align,
-                pointers,
-                fields,
-                events,
-                is_seen: false,
-            })
-        };
+        let candidate =
+            |&alloca: &Inst| {
+                let InstKind::Alloca { allocated, count: None, align, .. } = function[alloca].kind else { return None };
+                let size = module.layout_of(allocated).filter(|layout| !layout.scalable)?.size;
+                let align = alloca_align(module, allocated, align).bytes();
+                let index_bits =
+                    module.data_layout().pointer(module.types.address_space(function[alloca].ty)?).index_bits;
+                let (pointers, fields, events) = (vec![(alloca, 0)], Vec::new(), Vec::new());
+                ((1..=LARGEST).contains(&size) && align <= LARGEST && index_bits >= NARROWEST_INDEX)
+                    .then_some(Candidate { alloca, size, align, pointers, fields, events, is_seen: false })
+            };
         let candidates: Vec<_> = outline.order.iter().take_while(is_in_prologue).filter_map(candidate).collect();
         let places = candidates.iter().enumerate().map(|(index, it)| (it.alloca, (index, 0))).collect();
         let harmless = HARMLESS_METADATA.map(|kind| module.symbols.find(kind));

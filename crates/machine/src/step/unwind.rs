@@ -181,7 +181,12 @@ impl<E: Engine> Machine<'_, E> {
             };
             return Err(self.end_at_stated_ub(Rule::LongJump, format_args!("`longjmp` to a buffer that {why}")));
         };
-        self.check_callback(self.thread.frames[depth as usize].routine)?;
+        let routine = self.thread.frames[depth as usize].routine;
+        self.check_callback(routine)?;
+        // What is worked out from a function's text assumes that only its own edges lead into it.
+        if !self.program.outline(routine).may_be_reentered {
+            return Err(self.unsupported(format_args!("`longjmp` to an indirect call that lacks `returns_twice`")));
+        }
         let at = self.point();
         while self.thread.depth() > depth {
             self.pop_frame(Departure::Abandon);
