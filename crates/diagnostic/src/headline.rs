@@ -94,14 +94,12 @@ fn handover(module: &Module, role: &Role) -> Option<String> {
 }
 
 /// The mistake that made the poison or undef which a finding is about.
+///
+/// Arithmetic is left to the notes: in source it makes poison only of an uninitialised operand, which is then the mistake.
 fn cause(finding: &Finding) -> Option<&'static str> {
     finding.remarks.iter().find_map(|remark| match remark.note {
         Note::Unwritten { .. } => Some("use of uninitialised memory"),
-        Note::PoisonMade { rule: Rule::Nsw, .. } => Some("signed overflow"),
-        Note::PoisonMade { rule: Rule::Nuw, .. } => Some("unsigned overflow"),
         Note::PoisonMade { rule: Rule::Inbounds | Rule::GepWrap, .. } => Some("use of a null or out-of-bounds pointer"),
-        Note::PoisonMade { rule: Rule::ShiftAmount, .. } => Some("shift by too many bits"),
-        Note::PoisonMade { rule: Rule::FloatToInt, .. } => Some("conversion of a float that is out of range"),
         Note::PoisonMade { rule: Rule::Lifetime, .. } => Some("use of a variable after its scope"),
         _ => None,
     })

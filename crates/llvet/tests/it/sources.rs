@@ -22,7 +22,7 @@ fn c_files_are_compiled_linked_and_blamed_by_their_own_lines() {
     let optimised = run(&["-O1", "--cflags", "-DSTART=2147483647"]);
     let report = &optimised.report;
     assert_eq!(json!([report["cause"], report["file"]]), json!(["nsw", "-main.c"]));
-    optimised.says(&["2147483647 + 1 overflows i32", "returned at add.c:1"]);
+    optimised.says(&["overflows i32 [nsw]", "returned at add.c:1"]);
 
     let refused = run(&[]);
     assert_eq!((refused.ending(), &refused.report["rule"]), ((123, "invalid"), &json!("compile")));
