@@ -33,7 +33,12 @@ impl Core<'_> {
                 length
             }
             Scan::CompareStrings => self.compare(site, [first, second], u64::MAX, |x, y| x != y || x == 0)?,
-            Scan::CompareBytes => self.compare(site, [first, second], limit, |x, y| x != y)?,
+            Scan::CompareBytes => {
+                // The host judges an operand that may be too short, even if the bytes differ before its end.
+                let shorter = self.bytes_at(first, site)?.len().min(self.bytes_at(second, site)?.len());
+                (limit <= shorter as u64).then_some(())?;
+                self.compare(site, [first, second], limit, |x, y| x != y)?
+            }
         };
         put(frame, site.result, (result, 0));
         Some(())

@@ -213,6 +213,9 @@ pub trait Guest: Context {
     /// [`inspect`](Self::inspect) on exactly those that the C function would have read.
     fn peek(&mut self, pointer: Pointer, limit: u64) -> &[u8];
 
+    /// How many bytes the live object at `pointer` has from there on.
+    fn room_at(&mut self, pointer: Pointer) -> Option<u64>;
+
     /// A defined scalar at `pointer`, without accessing it; `None` if there is none.
     fn peek_scalar(&mut self, pointer: Pointer, kind: Kind) -> Option<Scalar>;
 

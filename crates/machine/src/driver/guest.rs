@@ -89,6 +89,10 @@ impl<E: Engine> Guest for Machine<'_, E> {
         }
     }
 
+    fn room_at(&mut self, pointer: Pointer) -> Option<u64> {
+        self.memory.locate(pointer).map(|(_, room)| room)
+    }
+
     fn is_called_by_unoptimised_code(&self) -> bool {
         self.program.header_contract(self.point().routine).is_unoptimised()
     }

@@ -115,7 +115,7 @@ fn strings(c: &mut Call<'_>, limit: u64, fold: impl Fn(u8) -> u8) -> LibraryResu
 
 /// Optimisers turn `strcmp` and field comparisons into these calls, over bytes that may never have been written. So
 /// undefined bytes are not UB here: they make as much of the result undef as depends on them. A call that the
-/// programmer wrote must find defined bytes up to the first difference.
+/// programmer wrote must find defined bytes up to the first difference, and objects of the full length.
 #[inline]
 fn memory(c: &mut Call<'_>, question: Question) -> LibraryResult {
     let (operands, limit, mut done) = ([c.pointer(0)?, c.pointer(1)?], c.size(2)?, 0);
@@ -139,6 +139,13 @@ fn memory(c: &mut Call<'_>, question: Question) -> LibraryResult {
                 done += 1;
             }
             Progress::Passed(count) => done += count,
+        }
+    }
+    if difference != 0 && c.guest.is_called_by_unoptimised_code() {
+        for operand in operands {
+            if c.guest.room_at(operand).is_some_and(|room| room < limit) {
+                c.guest.read(operand, limit)?;
+            }
         }
     }
     let (Some(byte), Kind::Int(width)) = (doubt.filter(|_| difference == 0 || question == Question::Order), c.result)
