@@ -14,6 +14,7 @@
 //! | `placement` | which register each value lives in |
 //! | `translate` | from instructions to operations |
 //! | `dispatch` | the loop that runs operations |
+//! | `tier` | when to compile, and what a compiler is told |
 //! | `engine` | what happens when the loop stops |
 
 mod backend;
@@ -23,9 +24,11 @@ mod engine;
 mod kernels;
 mod placement;
 mod proofs;
+pub mod tier;
 mod translate;
 
 use llvet_ir::Module;
+use llvet_machine::engine::run_on;
 use llvet_machine::{Choices, Host, Monitor, Options, Run};
 
 /// Runs a module, which must have been verified. The run is the same as [`llvet_machine::run`]'s, but the monitor is not
@@ -37,5 +40,17 @@ pub fn run(
     choices: &mut dyn Choices,
     monitor: &mut dyn Monitor,
 ) -> Run {
-    llvet_machine::engine::run_on::<engine::Fast>(module, options, host, choices, monitor)
+    run_on(engine::Fast::default(), module, options, host, choices, monitor)
+}
+
+/// The same, with a compiler for the functions that `tier` picks.
+pub fn run_with(
+    tier: tier::Tier,
+    module: &Module,
+    options: &Options,
+    host: &mut dyn Host,
+    choices: &mut dyn Choices,
+    monitor: &mut dyn Monitor,
+) -> Run {
+    run_on(engine::Fast::with(tier), module, options, host, choices, monitor)
 }

@@ -87,7 +87,11 @@ impl<'a> Execution<'a> {
             system.define(name, function);
         }
         let engine = match self.options.engine {
-            EngineKind::Fast => llvet_fast::run,
+            #[cfg(feature = "compiler")]
+            EngineKind::Fast | EngineKind::Compiled => llvet_jit::run,
+            #[cfg(not(feature = "compiler"))]
+            EngineKind::Fast | EngineKind::Compiled => llvet_fast::run,
+            EngineKind::Interpreted => llvet_fast::run,
             EngineKind::Reference => llvet_machine::run,
         };
         let mut gauge = Gauge::new(monitor, self.baseline.unwrap_or_else(Resident::now), self.options.max_memory);

@@ -6,29 +6,34 @@
 
 use std::ops::Range;
 
-use llvet_memory::{Key, Life, Mode, Object, Observer, Protection, Slot, Watch};
+use llvet_memory::{Family, Key, Life, Mode, Object, ObjectKind, Observer, Protection, Slot, Watch};
 
 use super::alias_log::RecordGuesses;
 use super::recent::RecentAccesses;
 
+/// The first check of an access to one object.
 #[derive(Clone, Copy, Debug)]
-#[repr(align(32))]
-struct Capability {
-    read_floor: i64,
-    write_floor: i64,
-    base: u64,
-    size: u64,
+#[repr(C, align(32))]
+pub struct Capability {
+    /// The least key that may read, once it has been made [to ignore writes](Key::ignoring_writes).
+    pub read_floor: i64,
+    /// The least key that may write.
+    pub write_floor: i64,
+    /// The address of the first byte.
+    pub base: u64,
+    /// The address after the last.
+    pub end: u64,
 }
 
 /// A floor that no key reaches.
 const CLOSED: i64 = i64::MAX;
 
 impl Capability {
-    const VACANT: Self = Self { read_floor: CLOSED, write_floor: CLOSED, base: u64::MAX, size: 0 };
+    const VACANT: Self = Self { read_floor: CLOSED, write_floor: CLOSED, base: i64::MAX as u64, end: 0 };
 
     #[inline(always)]
     fn holds(&self, address: u64, length: u64) -> bool {
-        address.wrapping_sub(self.base).checked_add(length).is_some_and(|end| end <= self.size)
+        address >= self.base && address.checked_add(length).is_some_and(|end| end <= self.end)
     }
 
     /// A key as it compares for this mode, and the floor that it must reach.
@@ -57,10 +62,12 @@ fn guess_index(address: u64) -> usize {
 /// The capabilities of all objects, and the caches that admission uses.
 #[derive(Clone, Debug)]
 pub struct Capabilities {
-    /// By slot.
-    table: Vec<Capability>,
+    /// By slot. Its length is a power of two, so that compiled code can index it by a mask.
+    pub(crate) table: Vec<Capability>,
+    /// No capability has been open beyond this address.
+    pub(crate) highest_end: u64,
     /// All ones while nothing must see every access. Otherwise it is zero, which takes every key below its floor.
-    gate: i64,
+    pub(crate) gate: i64,
     pub(super) watch: Watch,
     pub(super) recent: RecentAccesses,
     pub(crate) record_guesses: RecordGuesses,
@@ -74,7 +81,8 @@ pub struct Capabilities {
 impl Default for Capabilities {
     fn default() -> Self {
         Self {
-            table: Vec::new(),
+            table: vec![Capability::VACANT],
+            highest_end: 0,
             gate: -1,
             watch: Watch::Nothing,
             recent: RecentAccesses::default(),
@@ -111,7 +119,7 @@ impl Capabilities {
 
     #[cold]
     fn grow_to(&mut self, slot: Slot) {
-        self.table.resize(slot.index() + 1, Capability::VACANT);
+        self.table.resize((slot.index() + 1).next_power_of_two(), Capability::VACANT);
     }
 }
 
@@ -121,10 +129,14 @@ impl Observer for Capabilities {
         if slot.index() >= self.table.len() {
             self.grow_to(slot);
         }
-        let floor = if is_ordinary(object) { object.birth_key(slot).0 as i64 } else { CLOSED };
-        let extent = object.extent;
-        self.table[slot.index()] =
-            Capability { read_floor: floor, write_floor: floor, base: extent.base, size: extent.size };
+        let (base, end) = (object.extent.base, object.extent.base.saturating_add(object.extent.size));
+        // A mapping starts with no pages.
+        let is_open = is_ordinary(object) && object.kind != ObjectKind::Heap(Family::Mapping);
+        let floor = if is_open { object.birth_key(slot).0 as i64 } else { CLOSED };
+        self.table[slot.index()] = Capability { read_floor: floor, write_floor: floor, base, end };
+        if is_open {
+            self.highest_end = self.highest_end.max(end);
+        }
     }
 
     #[inline(always)]
@@ -140,6 +152,9 @@ impl Observer for Capabilities {
             && object.tracking.is_none()
             && !object.watchers.hear(Mode::Write);
         capability.write_floor = if takes_writes { floor } else { CLOSED };
+        if capability.end > self.highest_end && floor != CLOSED && (takes_reads || takes_writes) {
+            self.highest_end = capability.end;
+        }
     }
 
     #[inline(always)]

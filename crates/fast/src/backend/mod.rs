@@ -14,6 +14,8 @@ mod storage;
 pub(crate) use admission::{Caller, Request, admit, birth_if_allowed, is_dereferenceable, resolve};
 pub(crate) use alias_log::WordLog;
 pub(crate) use capabilities::Capabilities;
+pub use capabilities::Capability;
+pub use planes::POINTER;
 pub(crate) use planes::Planes;
 pub(crate) use storage::FlatStorage;
 

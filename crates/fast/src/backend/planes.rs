@@ -6,8 +6,8 @@ use llvet_semantics::{Byte, Origin, Scalar, State, Undef};
 pub(super) const DATA: u8 = 0;
 /// Undef with no origin. Its witness is zero, whatever the data plane holds.
 pub(super) const UNWRITTEN: u8 = 1;
-/// The byte at this position of the pointer whose key is the word's tag.
-pub(super) const POINTER: u8 = 2;
+/// The state of the byte at this position of the pointer whose key is the word's tag.
+pub const POINTER: u8 = 2;
 /// What a store of `i1` leaves: one bit of data, under seven that are unwritten.
 pub(super) const BIT: u8 = 3;
 pub(super) const UNDEF: u8 = 4;
@@ -27,9 +27,9 @@ pub(super) fn uses_tag(state: u8) -> bool {
 
 /// The planes, for accesses that have been checked. Each gives up where the bytes are not of the common kinds.
 pub(crate) struct Planes<'a> {
-    pub(super) data: &'a mut [u8],
-    pub(super) states: &'a mut [u8],
-    pub(super) tags: &'a mut [u8],
+    pub data: &'a mut [u8],
+    pub states: &'a mut [u8],
+    pub tags: &'a mut [u8],
 }
 
 #[inline(always)]

@@ -10,24 +10,29 @@ use crate::backend::{ObjectTable, is_dereferenceable};
 
 /// A test that one register keeps its attributes. A value that fails may keep them all the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Check {
+pub struct Check {
     /// For an argument, its place in the callee's frame.
     pub register: Reg,
     /// What the dereferenceable bytes must allow.
-    mode: Mode,
-    or_null: bool,
+    pub mode: Mode,
+    /// Whether null needs no such bytes.
+    pub or_null: bool,
     is_float: bool,
     /// It passes if `(bits - lowest) & mask <= span`.
-    lowest: u64,
-    span: u64,
-    mask: u64,
-    misalignment: u64,
-    dereferenceable: u64,
+    pub lowest: u64,
+    /// See `lowest`.
+    pub span: u64,
+    /// See `lowest`.
+    pub mask: u64,
+    /// The bits that must be clear.
+    pub misalignment: u64,
+    /// How many bytes it must point to.
+    pub dereferenceable: u64,
 }
 
 impl Check {
     /// `None` if the contract takes more than one such test.
-    pub fn new(module: &Module, ty: Type, contract: &ValueContract) -> Option<Self> {
+    pub(crate) fn new(module: &Module, ty: Type, contract: &ValueContract) -> Option<Self> {
         const NOT_FINITE: u32 = 0x207;
         let width = width_of(module, ty).filter(|&width| width <= 64)?;
         // A float is tested without its sign.
@@ -59,7 +64,7 @@ impl Check {
     }
 
     /// The operation that does all of it with no table, if there is one.
-    pub fn as_op(self, value: Reg) -> Option<Op> {
+    pub(crate) fn as_op(self, value: Reg) -> Option<Op> {
         let Self { lowest, span, mask, misalignment, .. } = self;
         match (self.dereferenceable, misalignment, lowest) {
             _ if self.is_float => None,
@@ -72,18 +77,24 @@ impl Check {
         }
     }
 
+    /// A test of the bits alone.
+    pub(crate) fn of_bits(lowest: u64, span: u64, misalignment: u64) -> Self {
+        let (mode, mask) = (Mode::Read, u64::MAX);
+        Self { register: 0, mode, or_null: true, is_float: false, lowest, span, mask, misalignment, dereferenceable: 0 }
+    }
+
     /// Whether a value that has passed could fail later.
-    pub fn depends_on_memory(self) -> bool {
+    pub(crate) fn depends_on_memory(self) -> bool {
         self.dereferenceable != 0
     }
 
-    pub fn of_register(self, register: Reg) -> Self {
+    pub(crate) fn of_register(self, register: Reg) -> Self {
         Self { register, ..self }
     }
 
     /// The register is neither poison nor undef.
     #[inline(always)]
-    pub fn passes(&self, objects: &mut ObjectTable, bits: u64, key: Key) -> bool {
+    pub(crate) fn passes(&self, objects: &mut ObjectTable, bits: u64, key: Key) -> bool {
         self.has_bits(bits)
             && (self.has_bytes_by_capability(objects, bits, key)
                 || (self.or_null && bits == 0)
@@ -92,7 +103,7 @@ impl Check {
 
     /// The same, but it fails wherever that would take a call.
     #[inline(always)]
-    pub fn passes_at_once(&self, objects: &ObjectTable, bits: u64, key: Key) -> bool {
+    pub(crate) fn passes_at_once(&self, objects: &ObjectTable, bits: u64, key: Key) -> bool {
         self.has_bits(bits) && self.has_bytes_by_capability(objects, bits, key)
     }
 

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use llvet_ir::Constant;
 use llvet_memory::{AliasClass, ThreadId};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::{Bulk, Check, HostSite, Kernel, Lanes, Link, LinkedSite, Op, Reg, ScopedSite, Shape, Speculated};
 
@@ -94,6 +95,8 @@ pub(crate) struct Code {
     pub sites: Vec<LinkedSite>,
     /// How each site calls each address; `None` if by the general path.
     pub links: FxHashMap<(u32, u64), Option<Link>>,
+    /// The addresses that each site has links for.
+    pub linked_addresses: FxHashMap<u32, SmallVec<[u64; 2]>>,
     /// What each [`Op::CodeWord`] has given, by its `pc` and the bits and the tag of its base.
     pub code_words: FxHashMap<(u32, (u64, u64)), u64>,
     pub host_sites: Vec<HostSite>,
@@ -107,6 +110,24 @@ pub(crate) struct Code {
 }
 
 impl Code {
+    /// How an indirect call reaches an address.
+    #[inline(always)]
+    pub fn link_to(&self, site: u32, address: u64) -> Option<&Link> {
+        let latest = &self.sites[site as usize].link;
+        if latest.address == address { Some(latest) } else { self.other_link(site, address) }
+    }
+
+    #[inline(never)]
+    fn other_link(&self, site: u32, address: u64) -> Option<&Link> {
+        self.links.get(&(site, address))?.as_ref()
+    }
+
+    /// The ways in which a site has called, oldest first.
+    pub fn links_of(&self, site: u32) -> Vec<Link> {
+        let addresses = self.linked_addresses.get(&site).into_iter().flatten();
+        addresses.filter_map(|&address| self.links[&(site, address)]).collect()
+    }
+
     /// The bits and the tag of a listed operand, in the frame whose words start at `frame`.
     #[inline(always)]
     pub fn read(&self, frame: &[u64], operand: Listed) -> (u64, u64) {

@@ -13,7 +13,8 @@ pub(crate) type Kernel = fn(&mut Registers, &Lanes) -> Option<()>;
 
 /// What is done to each lane.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum LaneOp {
+#[allow(missing_docs, reason = "the variants are the instructions and intrinsics")]
+pub enum LaneOp {
     Binary(BinaryOp),
     Compare(IntPredicate),
     Cast(CastOp),
@@ -47,7 +48,8 @@ pub(crate) struct LaneRegisters {
 
 /// A float operation in the default environment, with no choice to offer.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct FloatTask {
+pub struct FloatTask {
+    /// What is done.
     pub op: FloatOp,
     /// That of the float operands, or if there are none, of the result.
     pub format: Format,
@@ -57,8 +59,10 @@ pub(crate) struct FloatTask {
     pub allows_nan: bool,
 }
 
+/// An instruction or an intrinsic on floats.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum FloatOp {
+#[allow(missing_docs, reason = "the variants are the instructions and intrinsics")]
+pub enum FloatOp {
     Binary(BinaryOp),
     /// The predicate's truth table: equal, greater, less, unordered.
     Compare(u8),
@@ -87,8 +91,10 @@ pub(crate) enum FloatOp {
 
 /// Whether `a * b + c` is rounded only once.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Fusion {
+pub enum Fusion {
+    /// It is.
     Fused,
+    /// The product is rounded too.
     Unfused,
     /// That is a choice, unless both give the same.
     Either,

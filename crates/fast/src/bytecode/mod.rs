@@ -11,11 +11,13 @@ mod shapes;
 mod speculated;
 
 pub(crate) use calls::{ByValue, HostSite, Link, LinkedSite, Scan, ScopedSite};
-pub(crate) use check::Check;
+pub use check::Check;
 pub(crate) use code::{Code, Edge, Fallback, Listed, LoggedBulk, OpSource, ThreadLocal};
-pub(crate) use lanes::{FloatOp, FloatTask, Fusion, Kernel, LaneOp, LaneRegisters, Lanes};
+pub use lanes::{FloatOp, FloatTask, Fusion, LaneOp};
+pub(crate) use lanes::{Kernel, LaneRegisters, Lanes};
+pub use op::Reg;
 pub(crate) use op::{
-    Alloca, Binary, Branch, Bulk, Exchange, Indexed, LogAccess, Near, Op, PointerStep, Reg, Requirement, commutes,
+    Alloca, Binary, Branch, Bulk, Exchange, Indexed, LogAccess, Near, Op, PointerStep, Requirement, commutes,
 };
 pub(crate) use packer::{Packer, width_of};
 pub(crate) use shapes::{Part, PartKind, Shape};

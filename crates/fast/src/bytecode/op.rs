@@ -10,7 +10,7 @@ use llvet_semantics::int::{IntOp, OverflowOp};
 use super::FloatTask;
 
 /// The index of a register's first word in its frame. The tag is the next word.
-pub(crate) type Reg = u16;
+pub type Reg = u16;
 
 /// `to = a op b`.
 #[derive(Clone, Copy, Debug)]

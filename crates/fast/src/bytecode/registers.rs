@@ -10,7 +10,7 @@ use super::Reg;
 /// The words that an operation can name, so that indexing a frame needs no bounds check.
 pub(crate) const WINDOW: usize = Reg::MAX as usize + 2;
 /// The registers of a frame, and whatever lies above them.
-pub(crate) type Registers = [u64; WINDOW];
+pub type Registers = [u64; WINDOW];
 
 const TAINTED: u64 = 1 << 63;
 const POISON: u64 = 1 << 62;

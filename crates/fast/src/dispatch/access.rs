@@ -73,7 +73,8 @@ impl Core<'_> {
     }
 
     #[inline(never)]
-    fn admitted_object(&mut self, request: Request, mode: Mode) -> Option<Slot> {
+    pub(crate) fn admitted_object(&mut self, request: Request, mode: Mode) -> Option<Slot> {
+        self.detours.second_try = true;
         admit(self.objects, self.caller(), request, mode)
     }
 
@@ -99,6 +100,7 @@ impl Core<'_> {
         place: &impl Addressing,
     ) -> Option<()> {
         let request = place.request(frame, N as u64)?;
+        self.detours.second_try = true;
         admit(self.objects, self.caller(), request, Mode::Read)?;
         self.finish_load::<N, EXPOSES>(frame, place.near(), request.address)
     }
@@ -113,6 +115,7 @@ impl Core<'_> {
         let (bits, key) = self.planes.load::<N>(at)?;
         put(frame, near.value, (bits, key.0));
         if EXPOSES && key.0 != 0 {
+            self.detours.exposure = true;
             self.objects.expose(key);
         }
         Some(())
@@ -131,6 +134,7 @@ impl Core<'_> {
     #[inline(never)]
     fn store_again<const N: usize>(&mut self, frame: &Registers, place: &impl Addressing) -> Option<()> {
         let request = place.request(frame, N as u64)?;
+        self.detours.second_try = true;
         admit(self.objects, self.caller(), request, Mode::Write)?;
         self.finish_store::<N>(frame, place.near(), request.address)
     }
@@ -169,6 +173,7 @@ impl Core<'_> {
     fn step_again(&mut self, frame: &mut Registers, step: &PointerStep, offset: i64) -> Option<()> {
         let (base, tag) = get(frame, step.base);
         let address = base.checked_add_signed(offset)?;
+        self.detours.second_try |= step.inbounds;
         if step.inbounds && offset != 0 {
             (tag == 0).then_some(())?;
             self.objects.exposed_at(base).filter(|&slot| self.objects[slot].holds(address, 0))?;

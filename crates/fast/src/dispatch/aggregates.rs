@@ -37,6 +37,7 @@ impl Core<'_> {
         for (index, register) in registers.iter_mut().enumerate() {
             let (bits, key) = self.planes.load::<8>(address + 8 * index as u64)?;
             if key.0 != 0 {
+                self.detours.exposure = true;
                 self.objects.expose(key);
             }
             *register = [bits, if whole { 0 } else { key.0 }];
@@ -76,6 +77,7 @@ impl Core<'_> {
                 PartKind::Bit => (self.planes.load_bit(address)?, Key(0)),
             };
             if kind == PartKind::Word && key.0 != 0 {
+                self.detours.exposure = true;
                 self.objects.expose(key);
             }
             put(frame, to, (bits, key.0));

@@ -32,6 +32,17 @@ pub(crate) struct Core<'a> {
     pub room: usize,
     /// The function that returned last.
     pub returned_from: Routine,
+    /// Those that operations have taken since a watcher last asked.
+    pub detours: Detours,
+}
+
+/// What an operation has needed beyond its shortest path.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Detours {
+    /// Its object's capability was not enough.
+    pub second_try: bool,
+    /// It loaded a pointer as an integer.
+    pub exposure: bool,
 }
 
 impl Core<'_> {

@@ -100,7 +100,7 @@ impl Core<'_> {
     ///
     /// It does only what takes no call, so that it has few of the processor's registers to save.
     #[inline(never)]
-    pub(super) fn call(
+    pub(crate) fn call(
         &mut self,
         frame: &mut Registers,
         site: &LinkedSite,
@@ -206,7 +206,7 @@ impl Core<'_> {
 
     /// Returns the `count` registers from `from` on, by the instruction at `position`.
     #[inline(never)]
-    pub(super) fn leave(&mut self, registers: &mut [u64], from: Reg, count: u16, position: u32) -> Option<Arrival> {
+    pub(crate) fn leave(&mut self, registers: &mut [u64], from: Reg, count: u16, position: u32) -> Option<Arrival> {
         let [.., caller, callee] = &self.frames[..] else { return None };
         if callee.leaves_slowly || callee.cleanup == Cleanup::Everything {
             return None;

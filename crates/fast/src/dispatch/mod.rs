@@ -7,10 +7,12 @@ mod atomics;
 mod bulk;
 mod core;
 mod frames;
+mod perform;
 mod run;
 mod scans;
 
 pub(crate) use frames::{Arrival, MADE_BY_TAIL_CALL, pass_tainted};
-pub(crate) use run::{Exit, run};
+pub(crate) use run::{Exit, Watcher, run};
 
 pub(crate) use self::core::Core;
+pub use self::core::Detours;

@@ -6,10 +6,10 @@ use llvet_semantics::float::Format;
 use llvet_semantics::int::{self, IntOp, Word};
 
 use super::Core;
-use super::frames::{Arrival, gather};
-use crate::bytecode::registers::{Registers, get, plain, plain_pair, put, shift, window};
-use crate::bytecode::{Code, FloatOp, FloatTask, Link, Op, Reg};
-use crate::kernels::{self, defined, float};
+use super::frames::Arrival;
+use crate::bytecode::registers::{get, plain, plain_pair, put, shift, window};
+use crate::bytecode::{FloatOp, FloatTask, Op, Reg};
+use crate::kernels::{defined, float};
 
 /// Why the loop stopped. The newest frame's `pc` says where.
 #[derive(Clone, Copy, Debug)]
@@ -22,34 +22,21 @@ pub(crate) enum Exit {
     Entered { site: u32 },
     /// The operation at `pc` calls the host from this site.
     HostCall { site: u32 },
+    /// The watcher has asked for it, before the operation at `pc`.
+    Watched,
 }
 
-#[inline(never)]
-fn fill_from_pool(frame: &mut Registers, code: &Code, to: Reg, first: u32, count: u16) {
-    let words = code.pool[first as usize..][..count.into()].as_flattened();
-    frame[to.into()..][..words.len()].copy_from_slice(words);
+/// Follows the loop from one operation to the next.
+pub(crate) trait Watcher {
+    /// Whether the loop stops before the operation at `next`, now that the one at `done` has happened.
+    fn stops(&mut self, core: &mut Core<'_>, done: usize, next: usize) -> bool;
 }
 
-/// How an indirect call reaches an address.
-#[inline(always)]
-fn link_to(code: &Code, site: u32, address: u64) -> Option<&Link> {
-    let latest = &code.sites[site as usize].link;
-    if latest.address == address { Some(latest) } else { other_link(code, site, address) }
-}
-
-#[inline(never)]
-fn other_link(code: &Code, site: u32, address: u64) -> Option<&Link> {
-    code.links.get(&(site, address))?.as_ref()
-}
-
-#[inline(never)]
-fn code_word(code: &Code, pc: u32, base: (u64, u64)) -> Option<u64> {
-    code.code_words.get(&(pc, base)).copied()
-}
-
-#[inline(never)]
-fn float_operation(task: &FloatTask, a: u64, b: u64) -> Option<u64> {
-    float::on_words(task, [a, b, 0])
+impl Watcher for () {
+    #[inline(always)]
+    fn stops(&mut self, _: &mut Core<'_>, _: usize, _: usize) -> bool {
+        false
+    }
 }
 
 /// Arithmetic that makes a NaN.
@@ -67,7 +54,12 @@ fn intrinsic(op: IntOp, width: u8, operands: [u64; 3]) -> Option<u64> {
 
 /// Gives why it stopped, and the `pc` to go on at.
 #[inline(never)]
-pub(crate) fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) -> (Exit, u32) {
+pub(crate) fn run(
+    core: &mut Core<'_>,
+    registers: &mut [u64],
+    first: Arrival,
+    watcher: &mut impl Watcher,
+) -> (Exit, u32) {
     let ops = &core.code.ops[..];
     let last = ops.len().checked_sub(1).expect("a function is running");
     let (mut next, mut frame) = (first.pc as usize, window(registers, first.start));
@@ -199,13 +191,12 @@ pub(crate) fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) ->
         const BOTH: Flags = Flags::NSW.union(Flags::NUW);
 
         // `next` is never past the end. Saying so by `min` leaves no branch between an operation and the dispatch.
-        let op = &ops[next.min(last)];
+        let (op, running) = (&ops[next.min(last)], next);
         next += 1;
         match *op {
             Op::General | Op::Edge { .. } | Op::Unlinked { .. } | Op::StartList { .. } => break,
             Op::CallHost { site } => {
-                let host_site = &core.code.host_sites[site as usize];
-                if host_site.scan.and_then(|scan| core.scan(frame, host_site, scan)).is_none() {
+                if core.perform(frame, op, pc!()).is_none() {
                     return (Exit::HostCall { site }, pc!());
                 }
             }
@@ -220,16 +211,12 @@ pub(crate) fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) ->
                     shift(frame, to.wrapping_add(offset), from.wrapping_add(offset));
                 }
             }
-            Op::MoveMany { to, from, count } => {
-                frame.copy_within(usize::from(from)..usize::from(from + 2 * count), to.into())
-            }
             Op::MoveDefined { to, from } => {
                 or_give_up!(plain(frame, from));
                 shift(frame, to, from);
             }
             Op::Constant { to, bits } => put(frame, to, (bits, 0)),
             Op::Pooled { to, index } => put(frame, to, core.code.pool[index as usize].into()),
-            Op::PooledMany { to, count, first } => fill_from_pool(frame, core.code, to, first, count),
             Op::Select { to, condition, if_true, if_false } => {
                 let from =
                     std::hint::select_unpredictable(or_give_up!(plain(frame, condition)) != 0, if_true, if_false);
@@ -293,7 +280,6 @@ pub(crate) fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) ->
             Op::SDiv(ref it) => binary!(registers it, SDiv),
             Op::URem(ref it) => binary!(registers it, URem),
             Op::SRem(ref it) => binary!(registers it, SRem),
-            Op::Speculated { index } => or_give_up!(core.code.speculated[index as usize].run(frame, core.origins)),
 
             Op::Eq(ref it) => compare!(registers it, Eq),
             Op::EqImm(ref it) => compare!(constant it, Eq),
@@ -344,21 +330,6 @@ pub(crate) fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) ->
             Op::FSub32(ref it) => float!(it, FSub, Single),
             Op::FMul32(ref it) => float!(it, FMul, Single),
             Op::FDiv32(ref it) => float!(it, FDiv, Single),
-            Op::Float { ref task, to, a, b } => {
-                let (a, b) = or_give_up!(plain_pair(frame, a, b));
-                put(frame, to, (or_give_up!(float_operation(task, a, b)), 0));
-            }
-
-            Op::Lanes { index } => {
-                let (kernel, lanes) = &core.code.lanes[index as usize];
-                or_give_up!(kernel(frame, lanes))
-            }
-            Op::Pick { to, vector, lane, count } => {
-                let lane = or_give_up!(plain(frame, lane).filter(|&lane| lane < count.into()));
-                shift(frame, to, vector + 2 * lane as Reg);
-            }
-            Op::Gather { to, count, first } => _ = gather(frame, core.code, to, first, count),
-            Op::Repack { widths, to, from, count } => or_give_up!(kernels::repack(frame, widths, to, from, count)),
 
             Op::Offset(ref it) => or_give_up!(core.step(frame, it, it.stride.into())),
             Op::Index(ref it) => or_give_up!(core.index(frame, it)),
@@ -367,9 +338,6 @@ pub(crate) fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) ->
             Op::Load32(ref it) => load!(it, 4, exposing false),
             Op::Load64(ref it) => load!(it, 8, exposing true),
             Op::LoadPointer(ref it) => load!(it, 8, exposing false),
-            Op::CodeWord(ref it) => {
-                put(frame, it.value, (or_give_up!(code_word(core.code, pc!(), get(frame, it.base))), 0))
-            }
             Op::Load8At(ref it) => load!(it, 1, exposing false),
             Op::Load16At(ref it) => load!(it, 2, exposing false),
             Op::Load32At(ref it) => load!(it, 4, exposing false),
@@ -383,40 +351,7 @@ pub(crate) fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) ->
             Op::Store16At(ref it) => store!(it, 2),
             Op::Store32At(ref it) => store!(it, 4),
             Op::Store64At(ref it) => store!(it, 8),
-            Op::LoadLanes { ref near, size, count, whole } => {
-                or_give_up!(core.load_lanes(frame, near, [size, count], whole))
-            }
-            Op::StoreLanes { ref near, size, count } => or_give_up!(core.store_lanes(frame, near, [size, count])),
-            Op::LoadParts { ref near, shape } => {
-                or_give_up!(core.load_parts(frame, near, &core.code.shapes[shape as usize]))
-            }
-            Op::StoreParts { ref near, shape } => {
-                or_give_up!(core.store_parts(frame, near, &core.code.shapes[shape as usize]))
-            }
-            Op::Alone => or_give_up!(core.runs_alone.then_some(())),
-            Op::Update { near, op, operand, size, exposes } => {
-                or_give_up!(core.update(frame, near, op, operand, size, exposes))
-            }
-            Op::Exchange(ref it) => or_give_up!(core.exchange(frame, it, true)),
-            Op::ExchangePointer(ref it) => or_give_up!(core.exchange(frame, it, false)),
-            Op::ThreadLocal { to, index } => {
-                let known = core.code.thread_locals[index as usize].known;
-                put(frame, to, or_give_up!(known.filter(|&(thread, _)| thread == core.thread)).1);
-            }
-            Op::Readable { pointer, length } => or_give_up!(core.read_for_call(get(frame, pointer), length)),
-            Op::EndList { list } => or_give_up!(core.end_list(get(frame, list))),
             Op::LogAccess(ref it) => next += usize::from(or_give_up!(core.log_access(frame, it, &ops[next.min(last)]))),
-            Op::DeclareScope { scope } => core.declare_scope(scope),
-            Op::Count { index } => core.code.counters[index as usize].update(|count| count + 1),
-            Op::Require { pointer, what } => or_give_up!(core.require(get(frame, pointer), what)),
-            Op::Allocated { pointer, size, count } => or_give_up!(core.is_allocated(frame, pointer, size, count)),
-            Op::Alloca(ref it) => or_give_up!(core.alloca(frame, it)),
-            Op::Lifetime { starts, object, position } => {
-                or_give_up!(core.set_lifetime(frame, object, starts, position))
-            }
-            Op::Copy(ref it) => or_give_up!(core.copy(frame, it)),
-            Op::Fill(ref it) => or_give_up!(core.fill(frame, it)),
-            Op::LoggedBulk { index } => or_give_up!(core.logged_bulk(frame, &core.code.logged_bulks[index as usize])),
 
             Op::NonZero { value } => _ = or_give_up!(plain(frame, value).filter(|&bits| bits != 0)),
             Op::InRange { value, lowest, span } => {
@@ -473,11 +408,11 @@ pub(crate) fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) ->
                 call!(index, site, &site.link)
             }
             Op::CallIndirect { callee, site: index } => {
-                let link = or_give_up!(link_to(core.code, index, or_give_up!(plain(frame, callee))));
+                let link = or_give_up!(core.code.link_to(index, or_give_up!(plain(frame, callee))));
                 call!(index, &core.code.sites[index as usize], link)
             }
             Op::TailCall { callee, site } => {
-                let link = or_give_up!(link_to(core.code, site, or_give_up!(plain(frame, callee))));
+                let link = or_give_up!(core.code.link_to(site, or_give_up!(plain(frame, callee))));
                 if !or_give_up!(core.tail_call(frame, &core.code.sites[site as usize], link)) {
                     return (Exit::Entered { site }, link.entry);
                 }
@@ -488,6 +423,10 @@ pub(crate) fn run(core: &mut Core<'_>, registers: &mut [u64], first: Arrival) ->
                 go!(arrival.pc);
                 frame = window(registers, arrival.start);
             }
+            _ => or_give_up!(core.perform(frame, op, pc!())),
+        }
+        if watcher.stops(core, running, next) {
+            return (Exit::Watched, next as u32);
         }
     }
     (Exit::GaveUp, next as u32 - 1)

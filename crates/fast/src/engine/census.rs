@@ -8,7 +8,7 @@ use crate::dispatch::Exit;
 
 const ROWS: usize = 400;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Census {
     /// By `pc` and whether the exit entered a callee: how often, and a description.
     exits: FxHashMap<(u32, bool), (u64, String)>,
@@ -21,7 +21,7 @@ pub(super) fn count(machine: &mut FastMachine<'_>, exit: Exit) {
     }
     let code = &machine.engine.code;
     let what = match exit {
-        Exit::Due { .. } => return,
+        Exit::Due { .. } | Exit::Watched => return,
         Exit::Entered { site } => {
             let promises = code.sites[site as usize].link.promises.map(|it| &machine.engine.promises[it as usize]);
             let scoped = code.sites[site as usize].scoped.map(|it| &code.scoped_sites[it as usize]);

@@ -16,6 +16,7 @@ use crate::translate::Translation;
 pub(super) fn link(machine: &mut FastMachine<'_>, index: u32, address: u64) -> bool {
     let link = new_link(machine, index, address);
     machine.engine.code.links.insert((index, address), link);
+    machine.engine.code.linked_addresses.entry(index).or_default().push(address);
     link.map(|link| machine.engine.code.sites[index as usize].link = link).is_some()
 }
 

@@ -26,8 +26,9 @@ use self::register_file::RegisterFile;
 use crate::backend::{Caller, Flat, Request, admit};
 use crate::bytecode::registers::WINDOW;
 use crate::bytecode::{Code, Packer};
-use crate::dispatch::{self, Arrival, Core, Exit};
+use crate::dispatch::{self, Arrival, Core, Detours, Exit};
 use crate::proofs::Proofs;
+use crate::tier::Tier;
 use crate::translate::{Translation, translate};
 
 /// The engine's own state.
@@ -42,8 +43,15 @@ pub(crate) struct Fast {
     promises: Vec<Rc<LinkedPromises>>,
     /// The function that returned last. A report on the result of an indirect call names it.
     returned_from: Option<Routine>,
+    tier: Option<Tier>,
     #[cfg(feature = "census")]
     census: census::Census,
+}
+
+impl Fast {
+    pub fn with(tier: Tier) -> Self {
+        Self { tier: Some(tier), ..Self::default() }
+    }
 }
 
 type FastMachine<'m> = Machine<'m, Fast>;
@@ -99,8 +107,12 @@ fn run_operations(machine: &mut FastMachine<'_>) -> Exit {
         resumes_at_once,
         room: registers.len() - WINDOW,
         returned_from: machine.engine.returned_from.unwrap_or(Routine::RUNTIME),
+        detours: Detours::default(),
     };
-    let (exit, pc) = dispatch::run(&mut core, registers, first);
+    let (exit, pc) = match &mut machine.engine.tier {
+        Some(tier) => tier.run(&mut core, registers, &machine.engine.translations, first.pc),
+        None => dispatch::run(&mut core, registers, first, &mut ()),
+    };
     let Core { fuel, returned_from, .. } = core;
     machine.steps.base = machine.steps.deadline - fuel;
     machine.engine.returned_from = Some(returned_from);
@@ -111,6 +123,10 @@ fn run_operations(machine: &mut FastMachine<'_>) -> Exit {
 impl Engine for Fast {
     type Backend = Flat;
     type Registers = RegisterFile;
+
+    fn for_next_program(&self) -> Self {
+        Self { tier: self.tier.as_ref().map(Tier::for_next_program), ..Self::default() }
+    }
 
     fn run(machine: &mut Machine<'_, Self>) -> Result<Event, Stop> {
         loop {
@@ -131,6 +147,7 @@ impl Engine for Fast {
                     None => slow::take_over(machine)?,
                 },
                 Exit::GaveUp => slow::take_over(machine)?,
+                Exit::Watched => Flow::Moved,
             };
             if let Flow::Event(event) = flow {
                 return Ok(event);

@@ -141,6 +141,13 @@ fn words_are_finite(task: FloatTask, operands: [u64; 3], result: u64) -> bool {
         && result_format.is_none_or(|format| is_finite(format, result))
 }
 
+impl FloatTask {
+    /// How many of its first operands are floats.
+    pub fn float_operands(self) -> usize {
+        floats_of(self).0
+    }
+}
+
 pub(super) fn operand_count(op: FloatOp) -> usize {
     let (floats, _) = floats_of(FloatTask { op, format: Format::Double, only_finite: false, allows_nan: false });
     floats.max(1) + usize::from(op == FloatOp::IsClass)

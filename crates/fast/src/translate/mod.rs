@@ -32,6 +32,10 @@ use crate::proofs::Proofs;
 #[derive(Debug)]
 pub(crate) struct Translation {
     pub entry: u32,
+    /// The `pc` after its last operation.
+    pub end: u32,
+    /// The registers that are filled on entry and never written again.
+    pub constants: FxHashMap<Reg, [u64; 2]>,
     /// The words of its frame.
     pub size: u32,
     pub homes: Homes,
@@ -64,6 +68,7 @@ struct Translator<'a, 'm, E: Engine> {
     /// What to put in registers on entry.
     prologue: Vec<(Reg, [u64; 2])>,
     hoisted: FxHashMap<Constant, Reg>,
+    constants: FxHashMap<Reg, [u64; 2]>,
     scratch: Vec<Scratch>,
 }
 
@@ -111,6 +116,7 @@ pub(crate) fn translate<E: Engine>(
         wide_phis: FxHashMap::default(),
         prologue: Vec::new(),
         hoisted: FxHashMap::default(),
+        constants: FxHashMap::default(),
         scratch: Vec::new(),
     };
     let first_site = translator.code.sites.len();
@@ -277,6 +283,7 @@ impl<E: Engine> Translator<'_, '_, E> {
         self.code.ops.append(&mut self.ops);
         self.code.sources.append(&mut self.sources);
         self.code.sites[first_site..].iter_mut().for_each(|site| site.caller_size = self.homes.size);
-        Translation { entry, size: self.homes.size, homes: self.homes, block_pcs: self.block_pcs }
+        let (end, constants) = (self.code.ops.len() as u32, self.constants);
+        Translation { entry, end, constants, size: self.homes.size, homes: self.homes, block_pcs: self.block_pcs }
     }
 }

@@ -140,6 +140,7 @@ impl<E: Engine> Translator<'_, '_, E> {
             // Poison and undef name the instruction that uses them.
             if !words.iter().any(|&[_, tag]| is_tainted(tag)) {
                 self.hoisted.insert(constant, first);
+                self.constants.extend((first..).step_by(2).zip(words.iter().copied()));
             }
             self.prologue.extend((first..).step_by(2).zip(words));
             return Some(first);

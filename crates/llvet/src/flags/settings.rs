@@ -69,8 +69,12 @@ pub enum Deny {
 /// The value of `--engine`.
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Engine {
-    /// Register bytecode over flat memory
+    /// Register bytecode, compiled to machine code where it is hot
     Fast,
+    /// The bytecode, never compiled
+    Interpreted,
+    /// The bytecode, with each function compiled at its first call
+    Compiled,
     /// One IR instruction at a time, over per-byte memory
     Reference,
 }
@@ -79,6 +83,8 @@ impl From<Engine> for llvet::Engine {
     fn from(engine: Engine) -> Self {
         match engine {
             Engine::Fast => Self::Fast,
+            Engine::Interpreted => Self::Interpreted,
+            Engine::Compiled => Self::Compiled,
             Engine::Reference => Self::Reference,
         }
     }

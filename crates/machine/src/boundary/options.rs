@@ -10,9 +10,13 @@ use super::Suppressor;
 /// Which engine runs the program. They agree on the outcome, the output, the steps and the choices.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum EngineKind {
-    /// Register bytecode over flat memory.
+    /// Register bytecode over flat memory, compiled where it is hot.
     #[default]
     Fast,
+    /// The same, but never compiled.
+    Interpreted,
+    /// The same, with each function compiled whole at its first call.
+    Compiled,
     /// One IR instruction at a time over per-byte memory.
     Reference,
 }

@@ -28,11 +28,12 @@ pub fn run(
     choices: &mut dyn Choices,
     monitor: &mut dyn Monitor,
 ) -> Run {
-    run_on::<Reference>(module, options, host, choices, monitor)
+    run_on(Reference::default(), module, options, host, choices, monitor)
 }
 
 /// The same, on any engine.
 pub fn run_on<E: Engine>(
+    engine: E,
     module: &Module,
     options: &Options,
     host: &mut dyn Host,
@@ -49,7 +50,8 @@ pub fn run_on<E: Engine>(
     let contracts = Contracts::new(module, options);
     let program = Program::new(module, options, &contracts, lowering.unwrap_or_default());
     let processes = Processes::new(host.first_process(), program.clone());
-    let machine = Machine::<E>::new(program, memory, choices, monitor);
+    let mut machine = Machine::new(program, memory, choices, monitor);
+    machine.engine = engine;
     let mut driver =
         Driver { machine, host, processes, leaks: Vec::new(), is_concluded: false, next_heartbeat: HEARTBEAT };
     let mut next = driver.load_and_start();

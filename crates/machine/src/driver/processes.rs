@@ -77,7 +77,8 @@ impl<E: Engine> Driver<'_, E> {
             return Err(machine.end_at_limit(Limit::HostAddressSpace));
         };
         let (program, birth) = (self.processes.unloaded.clone(), machine.birth.take());
-        machine.swap_process(&mut ParkedProcess::new(program, memory, birth, machine.own_step_count()));
+        let engine = machine.engine.for_next_program();
+        machine.swap_process(&mut ParkedProcess::new(engine, program, memory, birth, machine.own_step_count()));
         self.claim_waiting();
         self.machine.heartbeat()?;
         self.host.clear_process();

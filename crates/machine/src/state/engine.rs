@@ -39,6 +39,11 @@ pub trait Engine: Clone + Default + 'static {
     /// One thread's.
     type Registers: Default;
 
+    /// The engine for the program that a process starts with `exec`.
+    fn for_next_program(&self) -> Self {
+        Self::default()
+    }
+
     /// Runs the current thread, whose newest frame is not the host's, until it needs the driver.
     fn run(machine: &mut Machine<'_, Self>) -> Result<Event, Stop>;
 

@@ -34,14 +34,20 @@ pub(crate) struct ParkedProcess<'m, E: Engine> {
 
 impl<'m, E: Engine> ParkedProcess<'m, E> {
     /// A process in which nothing is loaded.
-    pub fn new(program: Program<'m>, memory: Memory<E::Backend>, birth: Option<Remark>, own_steps: u64) -> Self {
+    pub fn new(
+        engine: E,
+        program: Program<'m>,
+        memory: Memory<E::Backend>,
+        birth: Option<Remark>,
+        own_steps: u64,
+    ) -> Self {
         Self {
             program,
             image: Image::default(),
             memory,
             thread: Thread::new(ThreadId(0), Status::Running),
             origins: Origins::default(),
-            engine: E::default(),
+            engine,
             scheduler: Scheduler::default(),
             callers: CallerTable::default(),
             call_promises: FxHashMap::default(),

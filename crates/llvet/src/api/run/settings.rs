@@ -6,15 +6,19 @@ use llvet_run::settings::{opt_in_name, parse_vscale, rule_or_group_name};
 use crate::Diagnostic;
 use crate::api::watcher::usage;
 
-/// What executes the instructions. Both come to the same outcome, output, reports and steps.
+/// What executes the instructions. All come to the same outcome, output, reports and steps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Engine {
-    /// Register bytecode over flat memory.
+    /// Register bytecode over flat memory. With the feature `compiler`, hot functions are compiled to machine code.
     #[default]
     Fast,
     /// One IR instruction at a time, over per-byte memory.
     Reference,
+    /// The bytecode, never compiled.
+    Interpreted,
+    /// The bytecode, with each function compiled at its first call where llvet can compile.
+    Compiled,
 }
 
 /// What is checked, on which engine, and how far a run may go. Each method is the flag of that name.
@@ -109,6 +113,8 @@ impl Settings {
         match self.engine.unwrap_or_default() {
             Engine::Fast => EngineKind::Fast,
             Engine::Reference => EngineKind::Reference,
+            Engine::Interpreted => EngineKind::Interpreted,
+            Engine::Compiled => EngineKind::Compiled,
         }
     }
 }

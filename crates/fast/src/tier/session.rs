@@ -1,0 +1,174 @@
+//! The running thread, as compiled code reaches it.
+
+use llvet_machine::engine::Frame;
+use llvet_memory::{Key, Mode, Routine};
+
+use crate::backend::{Capability, Request};
+use crate::bytecode::Op;
+use crate::bytecode::registers::{Registers, plain};
+use crate::dispatch::{self, Arrival, Core, Exit, Watcher};
+
+/// Why the loop has stopped, and where. Only the engine can go on from there.
+#[derive(Clone, Copy, Debug)]
+pub struct Halt {
+    pub(super) exit: Exit,
+    pub(super) pc: u32,
+}
+
+/// Stops the loop after one operation.
+struct Once;
+
+impl Watcher for Once {
+    #[inline(always)]
+    fn stops(&mut self, _: &mut Core<'_>, _: usize, _: usize) -> bool {
+        true
+    }
+}
+
+/// All that the loop works on.
+pub struct Session<'s, 'm> {
+    pub(super) core: &'s mut Core<'m>,
+    pub(super) registers: &'s mut [u64],
+}
+
+impl Session<'_, '_> {
+    /// The thread's registers. Whatever a [`Reg`](super::Reg) can name in a frame lies in them.
+    #[inline(always)]
+    pub fn registers(&mut self) -> &mut [u64] {
+        self.registers
+    }
+
+    /// The last word at which a callee's frame may end.
+    #[inline(always)]
+    pub fn room(&self) -> usize {
+        self.core.room
+    }
+
+    /// The thread's frames.
+    #[inline(always)]
+    pub fn frames(&mut self) -> &mut Vec<Frame> {
+        self.core.frames
+    }
+
+    /// The greatest depth that a frame may have.
+    #[inline(always)]
+    pub fn max_depth(&self) -> usize {
+        self.core.max_frames
+    }
+
+    /// The steps left until the deadline.
+    #[inline(always)]
+    pub fn fuel(&mut self) -> &mut i64 {
+        &mut self.core.fuel
+    }
+
+    /// The function that returned last.
+    #[inline(always)]
+    pub fn returned_from(&mut self) -> &mut Routine {
+        &mut self.core.returned_from
+    }
+
+    /// The planes of data, of states and of tags.
+    #[inline(always)]
+    pub fn planes(&mut self) -> [&mut [u8]; 3] {
+        let planes = &mut self.core.planes;
+        [planes.data, planes.states, planes.tags]
+    }
+
+    /// The capabilities by slot, whose number is a power of two, and the mask that a key passes on its way to a floor.
+    ///
+    /// # Panics
+    /// If one that is open could reach past the planes.
+    #[inline(always)]
+    pub fn capabilities(&self) -> (&[Capability], i64) {
+        let capabilities = &self.core.objects.observer;
+        assert!(capabilities.highest_end <= self.core.planes.tags.len() as u64, "the planes reach past every object");
+        (&capabilities.table, capabilities.gate)
+    }
+
+    /// Has the loop do the operation at `pc`, in the newest frame. Gives the next.
+    #[inline]
+    pub fn step(&mut self, pc: u32) -> Result<u32, Halt> {
+        let first = self.arrival(pc);
+        match dispatch::run(self.core, self.registers, first, &mut Once) {
+            (Exit::Watched, next) => Ok(next),
+            (exit, pc) => Err(Halt { exit, pc }),
+        }
+    }
+
+    /// Does an operation that is [performed](super::Action::Perform). Says whether it did, and has not given up.
+    #[inline(always)]
+    pub fn perform(&mut self, frame: &mut Registers, pc: u32) -> bool {
+        self.core.perform(frame, &self.core.code.ops[pc as usize], pc).is_some()
+    }
+
+    /// Makes the call at `pc`. Gives the callee if the loop could go on in it, and `None` if it would give up.
+    #[inline(always)]
+    pub fn call(&mut self, frame: &mut Registers, pc: u32) -> Option<Result<Routine, Halt>> {
+        let code = self.core.code;
+        let (site, link) = match code.ops[pc as usize] {
+            Op::Call { site } => (site, &code.sites[site as usize].link),
+            Op::CallIndirect { callee, site } => (site, code.link_to(site, plain(frame, callee)?)?),
+            _ => return None,
+        };
+        let (_, goes_on) = self.core.call(frame, &code.sites[site as usize], link, pc + 1)?;
+        Some(if goes_on { Ok(link.routine) } else { Err(Halt { exit: Exit::Entered { site }, pc: link.entry }) })
+    }
+
+    /// Makes the return at `pc`. Says whether it did, and has not given up.
+    #[inline(always)]
+    pub fn leave(&mut self, pc: u32) -> bool {
+        let Op::Return { from, count, position } = self.core.code.ops[pc as usize] else { return false };
+        self.core.leave(self.registers, from, count, position).is_some()
+    }
+
+    /// How the loop stops when the operation at `pc` gives up.
+    #[inline(always)]
+    pub(super) fn give_up(&self, pc: u32) -> Halt {
+        let exit = if let Op::CallHost { site } = self.core.code.ops[pc as usize] {
+            Exit::HostCall { site }
+        } else {
+            Exit::GaveUp
+        };
+        Halt { exit, pc }
+    }
+
+    /// The second check of an access to `length` bytes that lie `offset` past `base`. If it passes, they lie in the planes.
+    /// It changes no capability.
+    #[inline]
+    pub fn admit(&mut self, _pc: u32, key: Key, base: u64, offset: u64, length: u64, mode: Mode) -> bool {
+        let request =
+            Request { reach: (base, offset + length), ..Request::new(key, base.wrapping_add(offset), length) };
+        self.core.admitted_object(request, mode).is_some()
+            && request.addresses().end <= self.core.planes.tags.len() as u64
+    }
+
+    /// Lets pointers without provenance reach the key's object, which changes no capability. Says whether doing so again
+    /// could ever matter.
+    #[inline]
+    pub fn expose(&mut self, key: Key) -> bool {
+        let objects = &mut *self.core.objects;
+        objects.expose(key);
+        objects.slot_of(key).is_some_and(|slot| objects[slot].kind.is_collected())
+    }
+
+    #[inline(always)]
+    fn top(&self) -> &Frame {
+        self.core.frames.last().expect("a function is running")
+    }
+
+    #[inline(always)]
+    pub(super) fn routine(&self) -> Routine {
+        self.top().routine
+    }
+
+    #[inline(always)]
+    pub(super) fn pc_after_call(&self) -> u32 {
+        self.top().pc
+    }
+
+    #[inline(always)]
+    pub(super) fn arrival(&self, pc: u32) -> Arrival {
+        Arrival { pc, start: self.top().window.start }
+    }
+}

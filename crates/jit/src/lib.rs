@@ -1,0 +1,42 @@
+//! The compiled tier (internal to llvet): Cranelift turns the fast engine's hot bytecode into machine code.
+//!
+//! Compiled code keeps every register in its frame, and does only the case where nothing is unusual. Wherever a guard
+//! fails it hands the operation back to the dispatch loop, so it words no report and makes no choice.
+//!
+//! Each module uses only those above it.
+//!
+//! | module | holds |
+//! |---|---|
+//! | `runtime` | what compiled code reads, and the functions that it calls |
+//! | `executable` | the memory that it lies in |
+//! | `plan` | where it can be entered, and what is known before each operation |
+//! | `emit` | from the meanings of operations to Cranelift's IR |
+//! | `compiler` | the tables of one process |
+
+mod compiler;
+mod emit;
+mod executable;
+#[cfg(feature = "perf-map")]
+mod perf_map;
+mod plan;
+mod runtime;
+
+use llvet_fast::tier::{Eagerness, Tier};
+use llvet_ir::Module;
+use llvet_machine::{Choices, EngineKind, Host, Monitor, Options, Run};
+
+/// Makes the run that [`llvet_fast::run`] would. On a processor that llvet does not compile for, it calls that.
+pub fn run(
+    module: &Module,
+    options: &Options,
+    host: &mut dyn Host,
+    choices: &mut dyn Choices,
+    monitor: &mut dyn Monitor,
+) -> Run {
+    if !cfg!(target_arch = "x86_64") {
+        return llvet_fast::run(module, options, host, choices, monitor);
+    }
+    let eagerness = if options.engine == EngineKind::Compiled { Eagerness::AtOnce } else { Eagerness::WhenHot };
+    let tier = Tier::new(Box::new(compiler::Cranelift::default()), eagerness);
+    llvet_fast::run_with(tier, module, options, host, choices, monitor)
+}

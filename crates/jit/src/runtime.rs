@@ -1,0 +1,329 @@
+//! What compiled code reads, and the functions that it calls.
+//!
+//! A function's code is a [`Unit`]. A call from one to another is a native call that also pushes the machine's frame. Any
+//! status but [`Status::RETURNED`] is passed on by every native caller, so the native stack holds nothing that a later entry
+//! needs: threads, unwinding and `longjmp` know nothing of it.
+
+#![allow(unsafe_code, reason = "compiled code is entered here, and calls back with raw pointers")]
+
+use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::ptr::{null, null_mut};
+
+use llvet_fast::tier::{Capability, Halt, Handover, Registers, Session};
+use llvet_machine::engine::Frame;
+use llvet_memory::{Key, Mode, Routine};
+
+/// The most native frames that are active at once.
+const MOST_NATIVE_FRAMES: usize = 128;
+/// The largest of them, in bytes.
+pub(crate) const LARGEST_NATIVE_FRAME: u32 = 2048;
+
+/// A function's code. It takes its frame's registers and the index of an entry, which is zero for a call.
+pub(crate) type Unit = unsafe extern "C" fn(*mut Context<'_, '_, '_>, *mut u64, u32) -> Status;
+
+/// A function that does the operation at a `pc`. It takes the frame's registers, and the debt.
+pub(crate) type Operation = unsafe extern "C" fn(&mut Context<'_, '_, '_>, *mut Registers, u64, i64) -> Status;
+
+/// Keys that need not be exposed again, each at the place that its low bits give. The first is always zero.
+#[derive(Clone)]
+pub(crate) struct RecentlyExposed([u64; Self::MASK as usize + 1]);
+
+impl RecentlyExposed {
+    pub const MASK: u64 = 0xff;
+}
+
+impl Default for RecentlyExposed {
+    fn default() -> Self {
+        Self([0; _])
+    }
+}
+
+/// Why a unit has ended. From the top: 30 bits of debt, two of kind, and a `pc`.
+///
+/// Code does not take each jump's steps from the fuel as it goes. Its *debt* is those that it has yet to take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub(crate) struct Status(pub u64);
+
+impl Status {
+    /// From a unit, its frame has ended. From an [`Operation`], that has happened.
+    pub const RETURNED: Self = Self(0);
+    /// The context says why.
+    const HALTED: Self = Self(1);
+    /// No debt is larger.
+    pub const MOST_DEBT: i64 = (1 << 29) - 1;
+
+    pub fn gave_up(pc: u32, debt: i64) -> Self {
+        Self((debt as u64) << 34 | 1 << 32 | u64::from(pc))
+    }
+
+    pub fn arrived(pc: u32, debt: i64) -> Self {
+        Self((debt as u64) << 34 | 2 << 32 | u64::from(pc))
+    }
+
+    pub fn handed_back(pc: u32, debt: i64) -> Self {
+        Self((debt as u64) << 34 | 3 << 32 | u64::from(pc))
+    }
+}
+
+/// The part of a [`Context`] that compiled code reads and writes.
+#[repr(C)]
+pub(crate) struct Shared {
+    pub fuel: i64,
+    /// The newest frame. The list of frames learns of it only when Rust takes over.
+    pub top: *mut Frame,
+    /// A frame below this may push another.
+    pub last_frame: *mut Frame,
+    /// No frame's registers may end beyond this.
+    pub room: *mut u64,
+    pub data: *mut u8,
+    pub states: *mut u8,
+    pub tags: *mut u8,
+    pub capabilities: *const Capability,
+    /// It keeps any multiple of a capability's size inside their table.
+    pub capability_mask: u64,
+    pub gate: i64,
+    /// By the index of the routine.
+    pub units: *const Unit,
+    pub exposed: *mut u64,
+    /// Takes what a store has no need to put in the plane of tags.
+    pub sink: u64,
+    pub returned_from: Routine,
+}
+
+/// What compiled code runs in.
+#[repr(C)]
+pub(crate) struct Context<'c, 's, 'm> {
+    shared: Shared,
+    session: &'c mut Session<'s, 'm>,
+    units: &'c [Unit],
+    exposed: &'c mut RecentlyExposed,
+    /// No frame from this depth on makes a native call.
+    deepest: usize,
+    halt: Option<Result<Halt, Box<dyn Any + Send>>>,
+}
+
+impl Context<'_, '_, '_> {
+    /// Tells the session of the frames that compiled code has pushed and popped.
+    #[inline(always)]
+    fn publish_frames(&mut self) {
+        let frames = self.session.frames();
+        let count = (self.shared.top.addr() - frames.as_ptr().addr()) / size_of::<Frame>() + 1;
+        // SAFETY: compiled code moves `top` up only from below `last_frame`, which is within the capacity, and fills each
+        // frame as it does. A frame needs no dropping.
+        unsafe { frames.set_len(count) };
+    }
+
+    /// Takes from the session where its frames are, and its fuel.
+    #[inline(always)]
+    fn refresh_frames(&mut self) {
+        let frames = self.session.frames();
+        let (first, last) = (frames.as_mut_ptr(), self.deepest.min(frames.capacity() - 1));
+        (self.shared.top, self.shared.last_frame) = (first.wrapping_add(frames.len() - 1), first.wrapping_add(last));
+        self.shared.fuel = *self.session.fuel();
+    }
+
+    #[inline(always)]
+    fn refresh_capabilities(&mut self) {
+        let (table, gate) = self.session.capabilities();
+        self.shared.capability_mask = (size_of_val(table) - size_of::<Capability>()) as u64;
+        (self.shared.capabilities, self.shared.gate) = (table.as_ptr(), gate);
+    }
+
+    /// The registers of the newest frame.
+    #[inline(always)]
+    fn window(&mut self) -> *mut u64 {
+        let start = self.session.frames().last().map_or(0, |frame| frame.window.start);
+        self.session.registers().as_mut_ptr().wrapping_add(start as usize)
+    }
+
+    /// Lets the session work, at this debt. A panic cannot cross compiled code, so it waits in the context.
+    #[inline(always)]
+    fn lend(&mut self, debt: i64, work: impl FnOnce(&mut Self) -> Status) -> Status {
+        self.publish_frames();
+        *self.session.fuel() = self.shared.fuel - debt;
+        let attempt = catch_unwind(AssertUnwindSafe(
+            #[inline(always)]
+            || {
+                let status = work(self);
+                self.refresh_capabilities();
+                status
+            },
+        ));
+        attempt.unwrap_or_else(|panic| self.halt(Err(panic)))
+    }
+
+    #[inline(never)]
+    fn halt(&mut self, why: Result<Halt, Box<dyn Any + Send>>) -> Status {
+        self.halt = Some(why);
+        Status::HALTED
+    }
+}
+
+/// Runs the newest frame from an entry of its unit, at which the code has this debt.
+///
+/// # Safety
+/// `units` are the code of the session's routines, `unit` is that of the newest frame, and the entry's assumptions hold.
+#[inline(always)]
+pub(crate) unsafe fn enter(
+    session: &mut Session<'_, '_>,
+    units: &[Unit],
+    exposed: &mut RecentlyExposed,
+    unit: Unit,
+    index: u32,
+    debt: i64,
+) -> Handover {
+    let [data, states, tags] = session.planes().map(|plane| plane.as_mut_ptr());
+    let room = session.registers().as_mut_ptr().wrapping_add(session.room());
+    let shared = Shared {
+        fuel: 0,
+        top: null_mut(),
+        last_frame: null_mut(),
+        room,
+        data,
+        states,
+        tags,
+        capabilities: null(),
+        capability_mask: 0,
+        gate: 0,
+        units: units.as_ptr(),
+        exposed: exposed.0.as_mut_ptr(),
+        sink: 0,
+        returned_from: *session.returned_from(),
+    };
+    let deepest = session.max_depth().min(session.frames().len() + MOST_NATIVE_FRAMES);
+    let mut context = Context { shared, session, units, exposed, deepest, halt: None };
+    context.refresh_frames();
+    context.refresh_capabilities();
+    context.shared.fuel += debt;
+    let window = context.window();
+    // SAFETY: the code reaches only what `shared` points to. A register lies in the window that follows every frame, a
+    // capability's index is masked, and an access is within an open capability or has been admitted: so it is in the planes.
+    let status = unsafe { unit(&raw mut context, window, index) };
+    *context.session.returned_from() = context.shared.returned_from;
+    if let Some(halt) = context.halt.take() {
+        return Handover::Halted(halt.unwrap_or_else(|panic| resume_unwind(panic)));
+    }
+    context.publish_frames();
+    *context.session.fuel() = context.shared.fuel - (status.0 as i64 >> 34);
+    match status.0 >> 32 & 3 {
+        1 => Handover::GaveUp(status.0 as u32),
+        2 => Handover::Arrived(status.0 as u32),
+        3 => Handover::HandedBack(status.0 as u32),
+        _ => Handover::Returned,
+    }
+}
+
+/// The unit of a function that has not been compiled.
+pub(crate) unsafe extern "C" fn not_compiled(context: *mut Context<'_, '_, '_>, _: *mut u64, _: u32) -> Status {
+    // SAFETY: a unit is given the context of `enter`, whose `top` is the newest frame.
+    Status::arrived(unsafe { (*(*context).shared.top).pc }, 0)
+}
+
+/// Has the loop do an operation that does not jump.
+pub(crate) unsafe extern "C" fn step(
+    context: &mut Context<'_, '_, '_>,
+    _: *mut Registers,
+    pc: u64,
+    debt: i64,
+) -> Status {
+    context.lend(debt, |context| match context.session.step(pc as u32) {
+        Ok(_) => Status::RETURNED,
+        Err(halt) => context.halt(Ok(halt)),
+    })
+}
+
+/// Does an operation that has no code of its own.
+pub(crate) unsafe extern "C" fn perform(
+    context: &mut Context<'_, '_, '_>,
+    frame: *mut Registers,
+    pc: u64,
+    debt: i64,
+) -> Status {
+    // SAFETY: these are the newest frame's, and `perform` reaches them in no other way.
+    let frame = unsafe { &mut *frame };
+    context.lend(
+        debt,
+        #[inline(always)]
+        |context| {
+            if context.session.perform(frame, pc as u32) { Status::RETURNED } else { Status::gave_up(pc as u32, debt) }
+        },
+    )
+}
+
+/// Makes a call as the loop does, and runs the callee.
+pub(crate) unsafe extern "C" fn call(
+    context: &mut Context<'_, '_, '_>,
+    frame: *mut Registers,
+    pc: u64,
+    debt: i64,
+) -> Status {
+    // SAFETY: as in `perform`.
+    let (frame, mut unit): (_, Unit) = (unsafe { &mut *frame }, not_compiled);
+    let status = context.lend(
+        debt,
+        #[inline(always)]
+        |context| match context.session.call(frame, pc as u32) {
+            Some(Ok(callee)) => {
+                context.refresh_frames();
+                if context.session.frames().len() <= context.deepest {
+                    unit = context.units[callee.index()];
+                }
+                Status::RETURNED
+            }
+            Some(Err(halt)) => context.halt(Ok(halt)),
+            None => Status::gave_up(pc as u32, debt),
+        },
+    );
+    if status != Status::RETURNED {
+        return status;
+    }
+    let window = context.window();
+    // SAFETY: as in `enter`. The entry of a call assumes nothing.
+    unsafe { unit(context, window, 0) }
+}
+
+/// Returns as the loop does.
+pub(crate) unsafe extern "C" fn leave(
+    context: &mut Context<'_, '_, '_>,
+    _: *mut Registers,
+    pc: u64,
+    debt: i64,
+) -> Status {
+    context.lend(
+        debt,
+        #[inline(always)]
+        |context| {
+            if !context.session.leave(pc as u32) {
+                return Status::gave_up(pc as u32, debt);
+            }
+            context.shared.returned_from = *context.session.returned_from();
+            context.refresh_frames();
+            Status::RETURNED
+        },
+    )
+}
+
+/// The second check of the access at `pc`. Gives one if it passes.
+pub(crate) extern "C" fn admit<const WRITES: bool>(
+    context: &mut Context<'_, '_, '_>,
+    pc: u64,
+    key: u64,
+    base: u64,
+    offset: u64,
+    length: u64,
+) -> u64 {
+    context.publish_frames();
+    let mode = if WRITES { Mode::Write } else { Mode::Read };
+    context.session.admit(pc as u32, Key(key), base, offset, length, mode).into()
+}
+
+/// Exposes the key's object.
+pub(crate) extern "C" fn expose(context: &mut Context<'_, '_, '_>, key: u64) -> u64 {
+    let place = (key & RecentlyExposed::MASK) as usize;
+    if !context.session.expose(Key(key)) && place != 0 {
+        context.exposed.0[place] = key;
+    }
+    0
+}
