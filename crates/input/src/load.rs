@@ -5,7 +5,7 @@ use llvet_ir::findings::Finding;
 use llvet_ir::{Candidate, Module, Parsed, verify};
 
 use crate::binary::{self, Role};
-use crate::{Content, Input, image, repair};
+use crate::{Content, Input, clang, image, repair};
 
 /// How many warnings about an input are shown by a tool whose job is something else.
 const WARNINGS_IN_PASSING: usize = 3;
@@ -48,7 +48,9 @@ fn candidates_in_role(input: Input, role: Role, reporter: &mut Reporter) -> Resu
 
 /// Verifies and links the modules that a program needs if it starts at `entry`.
 pub fn link_candidates(all: Vec<Candidate>, entry: Option<&str>, reporter: &mut Reporter) -> Result<Module, Failure> {
-    link(llvet_ir::needed_modules(all, entry), reporter)
+    let mut program = link(llvet_ir::needed_modules(all, entry), reporter)?;
+    clang::finish_functions(&mut program);
+    Ok(program)
 }
 
 fn link(modules: Vec<Module>, reporter: &mut Reporter) -> Result<Module, Failure> {

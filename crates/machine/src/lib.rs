@@ -25,9 +25,9 @@ mod state;
 mod step;
 
 pub use boundary::{
-    ALLOCATION_FUNCTIONS, Choices, Continuation, EngineKind, FUZZ_INITIALIZER, FUZZ_TARGET, Guest, Host, HostCall,
-    HostFunction, Inspector, Kernel, Kind, Match, Monitor, NextProgram, Options, PROGRAM_START, ProcessEnd, ProcessId,
-    Reply, SYSTEM_CALL, SanitizerCheck, Seeded, Suppressor, Wakeup,
+    ALLOCATION_FUNCTIONS, Choices, Compatibility, Continuation, EngineKind, FUZZ_INITIALIZER, FUZZ_TARGET, Guest, Host,
+    HostCall, HostFunction, Inspector, Kernel, Kind, Match, Monitor, NextProgram, Options, PROGRAM_START, ProcessEnd,
+    ProcessId, Reply, SYSTEM_CALL, SanitizerCheck, Seeded, Suppressor, Wakeup,
 };
 pub use driver::imports::{Supplier, imports};
 pub use driver::run;

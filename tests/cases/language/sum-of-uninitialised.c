@@ -1,9 +1,9 @@
 // RUN: run %s
 // NEEDS: clang
 // EXPECT: ub
-// STDERR: undef bits
-// NOT-STDERR: signed overflow:
-// WHY: The mistake is the missing value, so the headline must not blame an overflow.
+// STDERR: uninitialised bytes
+// NOT-STDERR: overflow
+// WHY: The mistake is the missing value, so the report must not blame an overflow.
 int main(void) {
   int parts[2], total = 1;
   parts[0] = 1;

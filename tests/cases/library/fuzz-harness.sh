@@ -7,19 +7,34 @@ cat > harness.ll <<'IR'
 declare i32 @printf(ptr, ...)
 declare i32 @puts(ptr)
 declare void @exit(i32)
+declare void @_exit(i32)
+declare void @quick_exit(i32)
+declare i64 @syscall(i64, ...)
 
 define i32 @LLVMFuzzerInitialize(ptr %argc, ptr %argv) {
   call i32 @puts(ptr @start)
   ret i32 0
 }
 
-; An input of 3 bytes is overrun, one of 4 is overwritten, and one of 5 ends the program.
+; An input of 3 bytes is overrun, one of 4 is overwritten, and one of 5 to 8 ends the program.
 define i32 @LLVMFuzzerTestOneInput(ptr %data, i64 %size) {
   %length = trunc i64 %size to i32
   call i32 (ptr, ...) @printf(ptr @format, i32 %length, ptr %data)
   switch i64 %size, label %done [i64 3, label %overrun
                                  i64 4, label %overwrite
-                                 i64 5, label %leave]
+                                 i64 5, label %leave
+                                 i64 6, label %leave_at_once
+                                 i64 7, label %leave_quickly
+                                 i64 8, label %leave_by_system_call]
+leave_at_once:
+  call void @_exit(i32 0)
+  unreachable
+leave_quickly:
+  call void @quick_exit(i32 0)
+  unreachable
+leave_by_system_call:
+  call i64 (i64, ...) @syscall(i64 231, i64 0)
+  unreachable
 leave:
   call void @exit(i32 0)
   unreachable
@@ -37,7 +52,7 @@ IR
 mkdir -p 'the corpus/m' none
 printf z > 'the corpus/z'; printf a > 'the corpus/a'; printf mm > 'the corpus/m/1'; : > 'the corpus/empty'
 ln -s .. 'the corpus/m/loop'
-printf abc > three; printf abcd > four; printf abcde > five; printf x > one
+printf abc > three; printf abcd > four; printf x > one
 
 [ "$(status --read-dir . -- -runs=0 -timeout=5 one 'the corpus' --own-flag)" = 0 ]
 [ "$(cat out)" = "$(printf 'start\nx,a,,mm,z,')" ]
@@ -47,8 +62,11 @@ grep -q 'out-of-bounds' err
 grep -q 'input is `three`' err
 grep -q 'input is `three`' report.json
 [ "$(status --read-dir . -- four)" = 134 ]
-[ "$(status --read-dir . -- five three)" = 134 ]
-grep -q 'has exited' err
+for text in 12345 123456 1234567 12345678; do
+  printf $text > leaves
+  [ "$(status --read-dir . -- leaves three)" = 134 ]
+  grep -q 'has exited' err
+done
 [ "$(status --read-dir . -- -max_len=2 three four)" = 0 ]
 
 for input in one 'the corpus' absent; do

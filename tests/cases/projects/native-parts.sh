@@ -29,5 +29,14 @@ ends 121 ./optional
 echo '__attribute__((constructor)) static void start(void) {}' | gcc -xc -c - -o start.o
 ends 0 program started 'int main(void) {}' start.o; says 'its constructors'
 gcc -shared start.o -o libstart.so; ends 0 program loaded 'int main(void) {}' -lstart; says 'its constructors'
+ends 0 ./started; ends 0 ./loaded
+# Skipping a constructor that can reach the program would skip the test that it registers.
+echo 'void enlist(void); __attribute__((constructor)) static void start(void) { enlist(); }' | gcc -fPIC -xc -c - -o enlists.o
+gcc -shared enlists.o -o libenlists.so
+registry='int tests; void enlist(void) { tests++; } int main(void) { return tests; }'
+program by_object "$registry" enlists.o 2> err; ends 121 ./by_object; says 'constructors of enlists.o'; says '`enlist`'
+program by_library "$registry" -lenlists 2> err; ends 121 ./by_library; says 'constructors of libenlists.so'
+library partly 'int other;' enlists.o 2> err
+program by_part "$registry" -lpartly 2> err; ends 121 ./by_part; says 'constructors of enlists.o'
 echo 'int main(void) {}' | gcc -xc -c - -o main.o
 ends 0 cc main.o -o foreign; says 'main.o has no IR for `main`'; ends 123 ./foreign

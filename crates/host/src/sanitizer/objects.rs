@@ -1,9 +1,9 @@
 //! The handlers for checks of pointers, objects and calls.
 
-use llvet_machine::Pointer;
+use llvet_machine::{Compatibility, Pointer};
 use llvet_semantics::{Rule, Stop};
 
-use super::record::Record;
+use super::record::{Record, SourceType};
 use super::{Verdict, handlers};
 use crate::call::{Call, Table};
 use crate::cxx::{other_class_at, same_type};
@@ -87,21 +87,31 @@ fn null_argument(c: &mut Call<'_>, record: &mut Record) -> Result<Verdict, Stop>
 
 fn function_type(c: &mut Call<'_>, record: &mut Record) -> Result<Verdict, Stop> {
     let (ty, address) = (record.source_type(c)?, c.size(1)?);
-    // Clang compares hashes of the types, and `int f() {...}` has another than `int (void)`, although they are compatible.
-    if let Some((result, parameters)) = ty.to_string().split_once("(*)")
-        && parameters.starts_with("(void)")
-        && c.guest.unprototyped_has_result(address) == Some(result != "'void ")
-    {
-        return Ok(Verdict::Passed);
+    match c.guest.compare_function_type(&ty.to_string(), address) {
+        Compatibility::Compatible => Ok(Verdict::Passed),
+        Compatibility::Incompatible => undefined(Rule::FunctionType, describe_call(c, &ty, address)),
+        // The call itself is still held to the function's signature in IR.
+        Compatibility::Unknown => {
+            let call = describe_call(c, &ty, address);
+            c.guest.hint(format!("{call}; the debug info does not tell whether the two are compatible"));
+            Ok(Verdict::Passed)
+        }
     }
+}
+
+fn describe_call(c: &Call<'_>, ty: &SourceType, address: u64) -> String {
     let callee = c.guest.function_name(address).unwrap_or_else(|| "a function".to_owned());
-    undefined(Rule::FunctionType, format!("{callee} is called through a pointer of type {ty}, which is not its type"))
+    format!("{callee} is called through a pointer of type {ty}, which is not its type")
 }
 
 /// Before release 17, clang compares the addresses of two `type_info`s, and leaves their names to the handler.
 fn function_type_by_name(c: &mut Call<'_>, record: &mut Record) -> Result<Verdict, Stop> {
     let types = [c.size(2)?, c.size(3)?].map(Pointer::from_address);
-    if same_type(c, types)? { Ok(Verdict::Passed) } else { function_type(c, record) }
+    if same_type(c, types)? {
+        return Ok(Verdict::Passed);
+    }
+    let (ty, address) = (record.source_type(c)?, c.size(1)?);
+    undefined(Rule::FunctionType, describe_call(c, &ty, address))
 }
 
 fn dynamic_type(c: &mut Call<'_>, record: &mut Record) -> Result<Verdict, Stop> {

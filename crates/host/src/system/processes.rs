@@ -10,6 +10,7 @@ use crate::libc::stdio::flush_streams;
 use crate::libc::threads::Threads;
 use crate::linux::lifecycle::{exec, turns};
 use crate::linux::process::SuddenEnd;
+use crate::linux::reality::Reality;
 use crate::linux::signal;
 
 static KERNEL: LibraryFunction = LibraryFunction::internal("the kernel");
@@ -65,6 +66,10 @@ impl Kernel for System {
 
     fn has_news_for(&self, process: ProcessId) -> bool {
         turns::has_news(&self.state, &self.parked[&process], process)
+    }
+
+    fn sleep_takes_time(&self) -> bool {
+        self.state.get::<Reality>().0
     }
 
     fn has_tidied_up(&self) -> bool {

@@ -11,9 +11,9 @@ use llvet_ir::{Candidate, Global, GlobalData, GlobalKind, Linkage, Module, Name,
 use super::elf::Names;
 use super::exports::{self, Exports};
 use super::search::start_order;
-use super::{Image, WRAP_SECTION, native, refuse, start_files, startup, wrap};
+use super::{Image, WRAP_SECTION, constructors, native, refuse, start_files, startup, wrap};
 use crate::load::require_valid;
-use crate::{Input, binary, candidates};
+use crate::{Input, binary, candidates, clang};
 
 /// Who has a name.
 #[derive(Clone, Copy, PartialEq)]
@@ -48,6 +48,12 @@ pub(super) fn link(
     let exported_by_main = executable.filter(|_| others.is_empty()).map(Image::exports);
     let mut main = link_image(executable, others, entry, reporter)?;
 
+    let missing_constructors = {
+        let defines = |module: &Module, name: &[u8]| find(module, name).is_some_and(|it| !module[it].is_declaration());
+        let has_ir = |name: &[u8]| modules.iter().chain([&main]).any(|module| defines(module, name));
+        libraries.iter().chain(executable).find_map(|image| constructors::reaching(image, has_ir))
+    };
+
     let mut owners = claim_for_main(&mut main, exported_by_main.as_ref(), libraries, &modules);
     let of_main = owners.keys().cloned().collect();
     let mut of_libraries = Vec::new();
@@ -58,6 +64,7 @@ pub(super) fn link(
     let mut started: Vec<_> = order.iter().map(|&index| std::mem::take(&mut modules[index])).collect();
     startup::keep_apart(&mut started);
     started.extend(loader);
+    started.extend(missing_constructors.map(|it| constructors::stand_in(&it, reporter)).transpose()?);
     started.push(main);
     if !libraries.is_empty() {
         // Each image has settled its own comdats, and the loader knows of none.
@@ -69,6 +76,7 @@ pub(super) fn link(
             data.linkage = Linkage::External;
         }
     });
+    clang::finish_functions(&mut program);
     exports::record(&mut program, of_main, libraries, &of_libraries);
     Ok(program)
 }

@@ -19,6 +19,10 @@ pub const WRAP_SECTION: &str = ".llvet.wrap";
 /// The section that lists, in the same way, the names whose meaning depends on objects without IR.
 pub const NATIVE_SECTION: &str = ".llvet.native";
 
+/// The section that lists, in the same way, what the files import that have constructors but no IR. Each entry is a name,
+/// a space and the file's name.
+pub const CONSTRUCTOR_SECTION: &str = ".llvet.constructors";
+
 /// The files of glibc, libstdc++ and the compilers, by their names up to the first dot.
 const RUNTIME: &str = "ld-linux-x86-64 linux-vdso libc libc_nonshared libm libm-2 libmvec libpthread libdl librt libutil \
     libstdc++ libstdc++fs libsupc++ libgcc libgcc_s libgcc_eh libatomic libclang_rt \
@@ -185,7 +189,8 @@ impl Image {
         let needed = self.needed();
         let names = [self.exports(), self.relocated_names(), needed.iter().map(String::as_bytes).collect()];
         let sections = [IR_SECTION, WRAP_SECTION, NATIVE_SECTION].map(|name| self.section(name).unwrap_or_default());
-        for list in names.map(Vec::from_iter).into_iter().chain([sections.to_vec()]) {
+        let sections = sections.into_iter().chain(self.section(CONSTRUCTOR_SECTION)).collect();
+        for list in names.map(Vec::from_iter).into_iter().chain([sections]) {
             hasher.write_usize(list.len());
             for part in list {
                 hasher.write_usize(part.len());

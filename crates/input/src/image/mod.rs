@@ -8,6 +8,7 @@
 //! libraries stay the same.
 
 mod bind;
+mod constructors;
 mod elf;
 mod exports;
 mod native;
@@ -23,7 +24,7 @@ use llvet_diagnostic::{Diagnostic, Failure, Place, Reporter};
 use llvet_ir::Module;
 use llvet_ir::findings::Rule;
 
-pub use self::elf::{IR_SECTION, Image, NATIVE_SECTION, START_SECTION, WRAP_SECTION, is_runtime};
+pub use self::elf::{CONSTRUCTOR_SECTION, IR_SECTION, Image, NATIVE_SECTION, START_SECTION, WRAP_SECTION, is_runtime};
 pub use self::search::libraries_of;
 pub use self::startup::section_bounds;
 use self::stored::Stored;

@@ -40,6 +40,22 @@ declare i32 @__cxa_atexit(ptr, ptr, ptr)
 declare void @_dl_fini(ptr)
 "#;
 
+const OF_MISSING_CONSTRUCTORS: &str = r#"
+@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 0, ptr @start, ptr null }]
+
+define internal void @start() {
+  call void @missing()
+  ret void
+}
+
+declare void @missing()
+"#;
+
+/// It calls `@missing` before any other constructor runs.
+pub(super) fn of_missing_constructors(reporter: &mut Reporter) -> Result<Module, Failure> {
+    read(OF_MISSING_CONSTRUCTORS, reporter)
+}
+
 /// To be read before the objects of a library.
 pub(super) fn of_library(reporter: &mut Reporter) -> Result<Module, Failure> {
     read(OF_LIBRARY, reporter)

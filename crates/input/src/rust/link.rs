@@ -14,6 +14,9 @@ use crate::{Content, Input, Language, link_candidates, mark_as_source, parse_eac
 /// How rustc ends the name of a code-generation unit's object.
 pub(super) const OBJECT_ENDING: &str = ".rcgu.o";
 
+/// How the name starts of the library into which rustdoc merges doctests. It lies in a temporary folder.
+const DOCTESTS: &[u8] = b"libdoctest_bundle_";
+
 /// The lists by which a crate asks to be linked although nothing names it.
 const KEPT_LISTS: [&str; 2] = ["llvm.used", "llvm.compiler.used"];
 
@@ -42,7 +45,9 @@ impl RustParts {
                 toolchain_libraries.push(path);
             } else if is_library || argument.as_encoded_bytes().ends_with(OBJECT_ENDING.as_bytes()) {
                 let is_under = |folder: &_| fs::canonicalize(path).is_ok_and(|path| path.starts_with(folder));
-                let is_source = source_folder.as_ref().is_some_and(|folder| !is_library || is_under(folder));
+                let is_own =
+                    !is_library || path.file_name().is_some_and(|it| it.as_encoded_bytes().starts_with(DOCTESTS));
+                let is_source = source_folder.as_ref().is_some_and(|folder| is_own || is_under(folder));
                 for parsed in parse_each(read(path, reporter)?, reporter)? {
                     let mut module = parsed.module;
                     // A library also holds the C that its build script compiled.

@@ -75,18 +75,21 @@ pub fn run(mut args: Args, outputs: &mut Outputs, reporter: &Reporter) -> Result
 
 fn load_and_run(args: &Args, outputs: &mut Outputs, reporter: &Reporter) -> Result<Ending, Failure> {
     args.reports.claim(outputs, if args.program.launch.is_some() { Writers::Many } else { Writers::One })?;
-    let mut runner = runner(args, &args.program.arguments)?;
+    // A mistake in the flags is told before a long compilation. A suite, which makes a runner for each test, needs none.
+    let needs_one_run = args.debug || args.trace || args.replay.is_some();
+    let suite = args.program.launch.as_ref().filter(|it| it.is_test_suite && !needs_one_run);
+    let early_runner = suite.is_none().then(|| runner(args, &args.program.arguments)).transpose()?;
     let replay = args.replay.as_ref().map(Replay::read).transpose().map_err(|error| reporter.refuse(error))?;
-    runner = replay.iter().fold(runner, Runner::replay);
     // Freeing a large module piece by piece takes time, and the process is about to end.
     let module = std::mem::ManuallyDrop::new(args.program.load(replay.as_ref(), outputs, reporter)?);
-    let needs_one_run = args.debug || args.trace || replay.is_some();
-    if let Some(launch) = args.program.launch.as_ref().filter(|it| it.is_test_suite && !needs_one_run)
+    if let Some(launch) = suite
         && let Some(ending) = suite::run(args, launch, &module, reporter)?
     {
         return Ok(ending);
     }
 
+    let mut runner = early_runner.map_or_else(|| runner(args, &args.program.arguments), Ok)?;
+    runner = replay.iter().fold(runner, Runner::replay);
     let is_closed = Rc::default();
     runner = connect(runner, args, &is_closed)?;
     interrupt::catch(Patience::Brief);

@@ -196,11 +196,25 @@ const DOCUMENTED: &str = "
 /// let dangling = vec![1].as_ptr();
 /// targets::read(dangling);
 /// ```
+/// ```should_panic
+/// let dead = { let byte = 1u8; &raw const byte };
+/// unsafe { *dead };
+/// ```
 pub fn read(pointer: *const u8) -> u8 { unsafe { *pointer } }";
 
 const STARTS_BINARY: &str = r#"
 #[test] fn starts_the_binary() {
     assert_eq!(std::process::Command::new(env!("CARGO_BIN_EXE_targets")).output().unwrap().stdout, b"4\n");
+}
+#[test] fn has_no_environment() {
+    let output = std::process::Command::new(env!("CARGO_BIN_EXE_targets")).arg("faulty").env_clear().output().unwrap();
+    assert_eq!(output.stdout, b"0 variables\n");
+}"#;
+
+const BINARY: &str = r#"fn main() {
+    if std::env::args().len() == 1 { return println!("{}", targets::read(&shared::four())) }
+    println!("{} variables", std::env::vars_os().count());
+    targets::read(Box::into_raw(Box::new(0u8)).wrapping_add(1));
 }"#;
 
 #[test]
@@ -213,17 +227,37 @@ fn every_kind_of_target_is_checked() {
         ("shared/Cargo.toml", &manifest("shared", "[lib]\ncrate-type = [\"dylib\"]")),
         ("shared/src/lib.rs", "pub fn four() -> u8 { 4 }"),
         ("src/lib.rs", DOCUMENTED),
-        ("src/main.rs", "fn main() { println!(\"{}\", targets::read(&shared::four())) }"),
+        ("src/main.rs", BINARY),
         ("tests/binary.rs", STARTS_BINARY),
         ("tests/plain.rs", "fn main() { println!(\"plain got {:?}\", std::env::args().nth(1)) }"),
     ]);
     let tests = run(&scratch, "test --test binary --test plain starts");
     assert_prints(&tests, 0, &["test starts_the_binary ... ok", "plain got Some(\"starts\")"]);
 
-    // rustdoc takes the end of the second for the panic that it expects.
+    let cleared = run(&scratch, "test --test binary environment");
+    assert_prints(&cleared, 120, &["test has_no_environment ... ok"]);
+    cleared.says(&["llvet reported 1 fault", "out-of-bounds"]);
+
+    // rustdoc takes the ends of the second and the third for the panics that it expects. The passes on MIR would drop
+    // the read in the third.
     let doctests = run(&scratch, "test --doc");
-    assert_prints(&doctests, 120, &["2 passed"]);
-    doctests.says(&["llvet reported 1 fault", "src/lib.rs:9: use-after-free"]);
+    assert_prints(&doctests, 120, &["3 passed"]);
+    doctests.says(&["llvet reported 2 faults", "src/lib.rs:13: use-after-free", ": lifetime: "]);
+}
+
+#[test]
+#[ignore = "needs cargo"]
+fn the_target_may_come_from_cargos_settings() {
+    let scratch = package(&[
+        ("Cargo.toml", &manifest("aimed", "[workspace]")),
+        (".cargo/config.toml", "build.target = \"no-such-target\""),
+        ("src/main.rs", "fn main() {}"),
+    ]);
+    let configured = run(&scratch, "run");
+    assert_ne!(configured.status, 0);
+    configured.says(&["no-such-target"]);
+    run(&scratch, "run --config build.target=\"another-target\"").says(&["another-target"]);
+    run(&scratch, "run --target given-target").says(&["given-target"]);
 }
 
 #[test]

@@ -112,6 +112,9 @@ impl<E: Engine> Machine<'_, E> {
             return Err(self.end(Outcome::Undefined(self.breach_finding(breach))));
         }
         let is_overrun = breach.problem == Problem::OutOfBounds;
+        if is_overrun && self.is_endless_overrun(breach) {
+            return Err(self.end(Outcome::Undefined(self.breach_finding(breach))));
+        }
         let is_news = !is_overrun || self.is_new_overrun(breach);
         let mut patch = if is_news { self.settle(breach, Some(access))? } else { None };
 

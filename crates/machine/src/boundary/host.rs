@@ -222,8 +222,8 @@ pub trait Guest: Context {
     /// "@f", for the function at an address.
     fn function_name(&self, address: u64) -> Option<String>;
 
-    /// If the function at an address is defined in C as `f()`, with no prototype and no parameters: whether it has a result.
-    fn unprototyped_has_result(&self, address: u64) -> Option<bool>;
+    /// How the function at an address suits a call through a `pointer`, whose type is as a sanitizer's record spells it.
+    fn compare_function_type(&mut self, pointer: &str, address: u64) -> super::Compatibility;
 
     /// Whether no optimiser has touched the function that made the running call.
     fn is_called_by_unoptimised_code(&self) -> bool;

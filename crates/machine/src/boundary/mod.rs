@@ -16,5 +16,5 @@ pub use host::{
 pub use monitor::{Inspector, Monitor};
 pub use options::{EngineKind, Options};
 pub use processes::{Kernel, NextProgram, ProcessEnd, ProcessId};
-pub use sanitizer::SanitizerCheck;
+pub use sanitizer::{Compatibility, SanitizerCheck};
 pub use suppressor::{Match, Suppressor};

@@ -46,8 +46,6 @@ pub struct Options {
     pub counts_instructions: bool,
     /// Offers the choice that an allocation fails.
     pub allocation_may_fail: bool,
-    /// Has the run really wait while every thread sleeps, for a program that others watch or work for.
-    pub sleep_takes_time: bool,
     /// The most IR instructions to execute. It is noticed at the next loop back edge, call or exit.
     pub max_steps: Option<u64>,
     /// The most bytes of heap and stack, and the most of one thread's frames.
@@ -85,7 +83,6 @@ impl Default for Options {
             suppressor: None,
             counts_instructions: false,
             allocation_may_fail: false,
-            sleep_takes_time: false,
             max_steps: None,
             max_memory: 2 << 30,
             max_frames: 2_000_000,

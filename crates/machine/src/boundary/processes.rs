@@ -66,6 +66,11 @@ pub trait Kernel {
         false
     }
 
+    /// Whether the run must really wait while every thread sleeps, since others watch the program or work for it.
+    fn sleep_takes_time(&self) -> bool {
+        false
+    }
+
     /// Whether the running process, which has exited, had the chance to free its memory.
     fn has_tidied_up(&self) -> bool {
         true

@@ -45,3 +45,14 @@ impl SanitizerCheck {
         ALL.get(usize::try_from(number).ok()?).copied()
     }
 }
+
+/// How two types of C relate. The greatest among the answers for their parts is that for the whole.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Compatibility {
+    /// One may be used for the other.
+    Compatible,
+    /// The module does not say enough of them.
+    Unknown,
+    /// Using one for the other is UB.
+    Incompatible,
+}

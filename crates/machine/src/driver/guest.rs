@@ -12,7 +12,7 @@ use llvet_report::{Fault, Note, Outcome, Remark, Role, Taint};
 use llvet_semantics::decoded::Triple;
 use llvet_semantics::{Byte, Context, Origin, Rule, Scalar, State, Stop, Undef, Value};
 
-use crate::boundary::{Continuation, Guest, HostFunction, Kind, Options};
+use crate::boundary::{Compatibility, Continuation, Guest, HostFunction, Kind, Options};
 use crate::state::{Engine, Machine, Status, Thread};
 
 impl<E: Engine> Machine<'_, E> {
@@ -79,14 +79,9 @@ impl<E: Engine> Guest for Machine<'_, E> {
         Some(self.program.name_of(routine))
     }
 
-    fn unprototyped_has_result(&self, address: u64) -> Option<bool> {
-        let routine = self.image.routine_at(address).filter(|&routine| self.program.declaration(routine).is_some())?;
-        let subprogram = self.module.attachment(&self.module[routine.global()].attachments, "dbg")?;
-        let is_prototyped = subprogram.text("flags").is_some_and(|flags| flags.contains("DIFlagPrototyped"));
-        match subprogram.child("type")?.child("types")?.operands {
-            [result] if !is_prototyped => Some(result.as_node().is_some()),
-            _ => None,
-        }
+    fn compare_function_type(&mut self, pointer: &str, address: u64) -> Compatibility {
+        let Some(callee) = self.image.routine_at(address) else { return Compatibility::Unknown };
+        self.program.compare_function_type(self.point().routine, pointer, callee)
     }
 
     fn room_at(&mut self, pointer: Pointer) -> Option<u64> {

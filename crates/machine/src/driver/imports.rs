@@ -2,13 +2,13 @@
 
 use llvet_ir::{Constant, ConstantKind, EntityRef, EntitySet, Global, GlobalKind, Module};
 use llvet_memory::ObjectKind;
-use llvet_report::{Fault, Finding, Limit, Outcome};
+use llvet_report::Outcome;
 use llvet_semantics::decoded::Effect;
 
 use super::reference::Reference;
+use super::setup::Setup;
 use crate::boundary::{Host, Options, Seeded};
-use crate::loader::{least_vscale, reserve_memory};
-use crate::program::{Callee, Contracts, Lowering, Program};
+use crate::program::Callee;
 use crate::state::{Binding, Machine};
 
 /// Who supplies a declaration.
@@ -24,20 +24,13 @@ pub enum Supplier {
 
 /// The declarations that a verified module refers to, or why it cannot be loaded.
 pub fn imports(original: &Module, host: &mut dyn Host) -> Result<Vec<(Global, Supplier)>, Box<Outcome>> {
-    let options = &Options { vscale: least_vscale(original), ..Options::default() };
-    let (lowered, lowering) = Lowering::of(original).unzip();
-    let module = lowered.as_ref().unwrap_or(original);
+    let setup = Setup::new(original, &Options::default());
     let (mut choices, mut monitor) = (Seeded::new(0), ());
-    let Some(memory) = reserve_memory(module, options, &mut choices) else {
-        return Err(Box::new(Outcome::Limit(Finding::without_place(Fault::Limit(Limit::HostAddressSpace)))));
-    };
-    let contracts = Contracts::new(module, options);
-    let program = Program::new(module, options, &contracts, lowering.unwrap_or_default());
-    let mut machine = Machine::<Reference>::new(program, memory, &mut choices, &mut monitor);
+    let mut machine = setup.machine::<Reference>(host, &mut choices, &mut monitor)?;
     if machine.load_module(host).is_err() {
         return Err(Box::new(machine.findings.outcome.take().expect("whatever stops a run says why")));
     }
-    let used = used_globals(module);
+    let used = used_globals(machine.program.module);
     let imported = original.globals.iter().filter(|(global, data)| data.is_declaration() && used.contains(*global));
     Ok(imported.map(|(global, _)| (global, supplier(&mut machine, global))).collect())
 }

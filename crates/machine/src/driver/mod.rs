@@ -4,6 +4,7 @@ mod guest;
 pub(crate) mod imports;
 mod processes;
 mod reference;
+mod setup;
 
 use llvet_ir::Module;
 use llvet_memory::{LeakGroup, Pointer};
@@ -12,9 +13,8 @@ use llvet_semantics::{Rule, Stop};
 
 use self::processes::Processes;
 use self::reference::Reference;
+use self::setup::Setup;
 use crate::boundary::{Choices, Host, HostCall, Monitor, Options, Reply, Wakeup};
-use crate::loader::{least_vscale, reserve_memory};
-use crate::program::{Contracts, Lowering, Program};
 use crate::state::{Engine, Event, Flow, Machine, Status};
 
 /// The steps between calls of [`Monitor::progress`].
@@ -40,18 +40,13 @@ pub fn run_on<E: Engine>(
     choices: &mut dyn Choices,
     monitor: &mut dyn Monitor,
 ) -> Run {
-    let vscale = if options.vscale == 1 { least_vscale(module) } else { options.vscale };
-    let options = &Options { vscale, ..options.clone() };
-    let (lowered, lowering) = Lowering::of(module).unzip();
-    let module = lowered.as_ref().unwrap_or(module);
-    let Some(memory) = reserve_memory(module, options, choices) else {
-        return Run::new(Outcome::Limit(Finding::without_place(Fault::Limit(Limit::HostAddressSpace))), 0);
+    let setup = Setup::new(module, options);
+    let mut machine = match setup.machine(host, choices, monitor) {
+        Ok(machine) => machine,
+        Err(outcome) => return Run::new(*outcome, 0),
     };
-    let contracts = Contracts::new(module, options);
-    let program = Program::new(module, options, &contracts, lowering.unwrap_or_default());
-    let processes = Processes::new(host.first_process(), program.clone());
-    let mut machine = Machine::new(program, memory, choices, monitor);
     machine.engine = engine;
+    let processes = Processes::new(host.first_process(), machine.program.clone());
     let mut driver =
         Driver { machine, host, processes, leaks: Vec::new(), is_concluded: false, next_heartbeat: HEARTBEAT };
     let mut next = driver.load_and_start();

@@ -5,6 +5,7 @@
 mod alias_scopes;
 mod annotations;
 mod c_abi;
+mod c_types;
 mod call_site;
 mod callee;
 mod contracts;
@@ -38,10 +39,11 @@ use llvet_semantics::decoded::{Effect, FunctionContract, ParamContract, Triple, 
 pub use outline::{LONG_OPERATION, Outline};
 pub use promises::{CallPromises, LibraryContract};
 pub(crate) use rare_metadata::RareClaims;
+use rustc_hash::FxHashMap;
 pub(crate) use signature::same_representation;
 pub(crate) use statepoints::{FRESH, Hook, Lowering, SHARED_PAD};
 
-use crate::boundary::{HostFunction, Options};
+use crate::boundary::{Compatibility, HostFunction, Options};
 
 /// A module as it is being run.
 #[derive(Clone)]
@@ -54,6 +56,8 @@ pub struct Program<'m> {
     front_ends: FrontEnds,
     /// Whether float operations must follow their thread's environment, and set its flags.
     pub has_float_environment: bool,
+    /// Whether the run really waits while every thread sleeps.
+    pub(crate) sleep_takes_time: bool,
     contracts: &'m Contracts,
     pub(crate) lowering: Lowering,
     /// By the index of the routine.
@@ -70,6 +74,8 @@ pub struct Program<'m> {
     /// The kinds of metadata that sanitizers use, if the module has them.
     pub(crate) nosanitize: Option<Symbol>,
     pub(crate) func_sanitize: Option<Symbol>,
+    /// By the caller, the type of its pointer and the callee.
+    compared_function_types: FxHashMap<(Routine, String, Routine), Compatibility>,
     /// The globals whose address any compares for equality.
     pub(crate) compared_globals: EntitySet<Global>,
     /// Of the routines that follow the module's.
@@ -87,6 +93,7 @@ impl<'m> Program<'m> {
             triple: Triple::of(module),
             front_ends: FrontEnds::of(module),
             has_float_environment: observes_float_environment(module),
+            sleep_takes_time: false,
             contracts,
             lowering,
             callees: vec![Callee::Unknown; module.globals.id_count()],
@@ -97,6 +104,7 @@ impl<'m> Program<'m> {
             has_lenient_function: OnceCell::new(),
             nosanitize: module.symbols.find("nosanitize"),
             func_sanitize: module.symbols.find("func_sanitize"),
+            compared_function_types: FxHashMap::default(),
             compared_globals: EntitySet::new(),
             host_function_names: Vec::new(),
             assembly_functions: Vec::new(),

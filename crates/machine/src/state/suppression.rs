@@ -3,10 +3,11 @@
 //! A suppressed fault must hide no other. So it is weeded out before [`findings`](super::findings) notes its place or
 //! its cause as reported, and each occurrence is judged anew by its own stack. That is cheap, since nothing is worded.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use llvet_memory::{Breach, Pointer};
+use llvet_memory::{Breach, Point, Pointer, Slot};
 use llvet_report::{Fault, Finding, Note, Remark, Site};
 use llvet_semantics::{Origin, Rule, Scalar, State, Stop, Undef};
 use rustc_hash::FxHashMap;
@@ -25,6 +26,17 @@ pub(crate) struct Suppressed {
     /// The step that goes on with a poison or undef address, so that whatever it meets follows from that.
     pub derailed_step: Option<u64>,
     broken_pointer: Option<BrokenPointer>,
+    /// The latest overrun of each instruction.
+    scans: FxHashMap<Point, Scan>,
+}
+
+/// Overruns of one object by one instruction, each of which went on in the same direction.
+#[derive(Debug, Default)]
+struct Scan {
+    object: Option<Slot>,
+    address: u64,
+    direction: Option<Ordering>,
+    length: u32,
 }
 
 impl Suppressed {
@@ -151,6 +163,19 @@ impl<E: Engine> Machine<'_, E> {
             }
         }
         self.breach(fault, remarks)
+    }
+
+    /// Notes an overrun that the run is about to go on from. Tells whether it belongs to a loop that seeks something
+    /// outside its object. That finds nothing, since such bytes are not kept.
+    pub(crate) fn is_endless_overrun(&mut self, breach: &Breach) -> bool {
+        const LONGEST_SCAN: u32 = 1 << 16;
+        let point = self.point();
+        let scan = self.findings.suppressed.scans.entry(point).or_default();
+        let direction = Some(breach.address.cmp(&scan.address)).filter(|order| order.is_ne());
+        let goes_on = scan.object == breach.object && direction.is_some() && direction == scan.direction;
+        let length = if goes_on { scan.length + 1 } else { 0 };
+        *scan = Scan { object: breach.object, address: breach.address, direction, length };
+        length > LONGEST_SCAN
     }
 
     fn follows_broken_pointer(&mut self, address: u64) -> bool {

@@ -45,6 +45,12 @@ impl<'m, E: Engine> Machine<'m, E> {
         let is_defined = |operand: &Value| matches!(operand, Value::Scalar(scalar) if scalar.origin().is_none());
         let Node::Poison { rule, why, .. } = self.origins.node(origin).1 else { return Ok(()) };
         if !operands.iter().all(is_defined) {
+            // Some choice of an uninitialised operand overflows. The mistake is the missing value, so its history is told.
+            let has_poison = operands.iter().any(|it| matches!(it, Value::Scalar(it) if it.poison_origin().is_some()));
+            let undef = operands.iter().find_map(|it| if let Value::Scalar(it) = it { it.origin() } else { None });
+            if let Some(origin) = undef.filter(|_| *rule == Rule::Nsw && !has_poison) {
+                result.state = State::Poison(origin);
+            }
             return Ok(());
         }
         let operation = Operation { function, inst, operands, result, rule: *rule, why };
@@ -92,6 +98,10 @@ impl<'m, E: Engine> Machine<'m, E> {
                 let [a, b] = [0, 1].map(|index| operand(index).decimal(true));
                 match op {
                     BinaryOp::Add => overflow(format!("{a} + {b}")),
+                    // That is how clang writes `abs` if it was asked to check for overflow.
+                    BinaryOp::Sub if operand(0).is_zero() && operation.is_selected() => {
+                        overflow(format!("the absolute value of {b}"))
+                    }
                     BinaryOp::Sub if operand(0).is_zero() => overflow(format!("-({b})")),
                     BinaryOp::Sub => overflow(format!("{a} - {b}")),
                     BinaryOp::Mul => overflow(format!("{a} * {b}")),
@@ -139,8 +149,11 @@ impl Operation<'_> {
             _ => false,
         };
         // Rustc works out both arms of a `select` of its own before it chooses.
-        let may_be_unchosen = || self.users().any(|kind| matches!(kind, InstKind::Select { .. }));
-        (is_unchecked && !may_be_unchosen()).then(|| (self.rule, self.why.to_owned()))
+        (is_unchecked && !self.is_selected()).then(|| (self.rule, self.why.to_owned()))
+    }
+
+    fn is_selected(&self) -> bool {
+        self.users().any(|kind| matches!(kind, InstKind::Select { .. }))
     }
 
     fn users(&self) -> impl Iterator<Item = &InstKind> {

@@ -75,7 +75,10 @@ impl<'m, E: Engine> Machine<'m, E> {
             C::FloatCastOverflow => {
                 Undefined(Rule::FloatToInt, "a float that does not fit the type it is converted to")
             }
-            C::FunctionTypeMismatch => Undefined(Rule::FunctionType, "a call through a pointer of another type"),
+            C::FunctionTypeMismatch if program.is_cxx(self.point().routine) == Some(true) => {
+                Undefined(Rule::FunctionType, "a call through a pointer of another type")
+            }
+            C::FunctionTypeMismatch => Unknown("a call through a pointer of another type, which C may allow"),
             C::ImplicitConversion => Defined("an implicit conversion that changes a value"),
             C::InvalidBuiltin => Undefined(Rule::IntrinsicOperand, "an argument that a builtin does not take"),
             C::InvalidObjcCast => Unknown("an invalid cast of Objective-C"),

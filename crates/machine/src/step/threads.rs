@@ -101,7 +101,7 @@ impl<E: Engine> Machine<'_, E> {
         const NAP: u64 = 50_000_000;
         let mut left = deadline - self.clock();
         self.scheduler.skipped += left;
-        while self.options.sleep_takes_time && left > 0 {
+        while self.program.sleep_takes_time && left > 0 {
             std::thread::sleep(Duration::from_nanos(left.min(NAP)));
             left = left.saturating_sub(NAP);
             self.heartbeat()?;

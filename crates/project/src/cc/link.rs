@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use llvet_diagnostic::{Diagnostic, Failure, Place, Reporter};
-use llvet_input::image::{self, NATIVE_SECTION, WRAP_SECTION};
+use llvet_input::image::{self, CONSTRUCTOR_SECTION, NATIVE_SECTION, WRAP_SECTION};
 use llvet_ir::Module;
 use llvet_process::Termination;
 
@@ -153,9 +153,11 @@ fn record_native_names(
     let assigned = linker_values(line, "defsym");
     let assigned = assigned.iter().filter_map(|value| value.split_once('=')).filter(|(name, to)| name != to);
     let names = native_parts::names(trace).into_iter().chain(assigned.map(|(name, _)| name.trim().into()));
-    let Some(object) = object_listing(driver, NATIVE_SECTION, names, reporter)? else { return Ok(()) };
-    words.push(object);
-    run_step(driver, "link", words.clone(), reporter)
+    let entries = native_parts::constructor_entries(trace).into_iter();
+    let before = words.len();
+    words.extend(object_listing(driver, NATIVE_SECTION, names, reporter)?);
+    words.extend(object_listing(driver, CONSTRUCTOR_SECTION, entries, reporter)?);
+    if words.len() == before { Ok(()) } else { run_step(driver, "link", words.clone(), reporter) }
 }
 
 /// A new object with `names` in a section, unless there are none.

@@ -24,6 +24,7 @@ struct NativePart {
     definitions: BTreeSet<Vec<u8>>,
     /// The linker's names for the ends of the sections that they add to.
     bounds: BTreeSet<Vec<u8>>,
+    imports: BTreeSet<Vec<u8>>,
     has_constructors: bool,
 }
 
@@ -47,6 +48,7 @@ impl NativePart {
         if is_llvet_s {
             return;
         }
+        self.imports.extend(Symbols::present(object).imports().map(Vec::from));
         for section in object.sections() {
             let name = section.name().unwrap_or_default();
             self.has_constructors |= STARTUP_SECTIONS.iter().any(|section| name.starts_with(section));
@@ -58,6 +60,16 @@ impl NativePart {
 /// The names whose meaning depends on objects without IR.
 pub(super) fn names(trace: &Trace) -> BTreeSet<Vec<u8>> {
     native_parts(trace).flat_map(|(_, part)| part.definitions.into_iter().chain(part.bounds)).collect()
+}
+
+/// The entries of the [section](llvet_input::image::CONSTRUCTOR_SECTION) that tells what constructors without IR may use.
+pub(super) fn constructor_entries(trace: &Trace) -> Vec<Vec<u8>> {
+    let mut entries = Vec::new();
+    for (path, part) in native_parts(trace).filter(|(_, part)| part.has_constructors) {
+        let file = path.file_name().unwrap_or_default().as_encoded_bytes();
+        entries.extend(part.imports.difference(&part.definitions).map(|name| [name, &b" "[..], file].concat()));
+    }
+    entries
 }
 
 /// A library may be asked for anything that it defines.
@@ -108,6 +120,9 @@ fn warn(path: &Path, names: Vec<&[u8]>, has_constructors: bool, reporter: &mut R
         Diagnostic::new(Severity::Warning, Rule::NotIr.name(), message).at(Place::whole_file(path.display()));
     if !names.is_empty() {
         warning = warning.note("a run ends as `unsupported` where it needs one of these, unless llvet has its own");
+    }
+    if has_constructors {
+        warning = warning.note("if that file uses a name that has IR, a run is `unsupported` from its start");
     }
     reporter.emit(&warning.help(HOW_TO_BUILD));
 }

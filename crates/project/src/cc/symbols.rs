@@ -64,6 +64,10 @@ impl<'a> Symbols<'a> {
         strong.chain(self.names(Role::Weak).filter(|name| !recorded.defines(name)))
     }
 
+    pub fn imports(&self) -> impl Iterator<Item = &'a [u8]> {
+        self.names(Role::Undefined)
+    }
+
     fn mentions(&self, name: &[u8]) -> bool {
         ROLES.into_iter().any(|role| self.has(role, name))
     }

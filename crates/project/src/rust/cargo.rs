@@ -57,14 +57,8 @@ impl CargoBuild<'_> {
         let cargo = tool::find("cargo", "to build a Cargo package")?;
         let is_test = task == CargoTask::Test;
         let mut given = if is_test { CargoArguments::of_test(words) } else { CargoArguments::of_run(words) };
-        if given.values("--target").len() > 1 {
-            return Err(Failure::usage("`cargo llvet` takes one --target at a time"));
-        }
         // With a target, Cargo builds what runs natively apart from the program.
-        let target = match given.take("--target").filter(|target| target != "host-tuple") {
-            Some(target) => target.to_string_lossy().into_owned(),
-            None => self.host(&cargo, reporter)?,
-        };
+        let target = self.target(&cargo, &mut given, reporter)?;
         let [target_folder, build_folder] = self.folders(&cargo, &mut given, reporter)?;
         let (tools, program_folder) = (target_folder.join("tools"), build_folder.join(&target));
         self.tools(&tools, &program_folder).install()?;
@@ -91,6 +85,30 @@ impl CargoBuild<'_> {
 
     fn tools<'a>(&'a self, folder: &'a Path, program_folder: &'a Path) -> Tools<'a> {
         Tools { llvet: self.llvet, flags: RustFlags::new(self.how), folder, program_folder }
+    }
+
+    /// Takes `--target` out of the arguments. Without one, the target is that of Cargo's settings, or else the host.
+    fn target(&self, cargo: &Path, given: &mut CargoArguments, reporter: &mut Reporter) -> Result<String, Failure> {
+        let mut targets: Vec<_> = given.values("--target").iter().map(|it| it.to_string_lossy().into_owned()).collect();
+        if given.take("--target").is_none() {
+            targets = self.configured_targets(cargo, given)?;
+        }
+        match &targets[..] {
+            [target] if target != "host-tuple" => Ok(target.clone()),
+            [] | [_] => self.host(cargo, reporter),
+            _ => Err(Failure::usage("`cargo llvet` takes one --target at a time, here or in `build.target`")),
+        }
+    }
+
+    /// The value of `build.target`. Only an unstable command tells it, and that fails if it is not set.
+    fn configured_targets(&self, cargo: &Path, given: &CargoArguments) -> Result<Vec<String>, Failure> {
+        let query = Process::new(cargo).args(["-Zunstable-options", "config", "get", "build.target"]);
+        let query = given.values("--config").iter().fold(query, |query, value| query.arg("--config").arg(value));
+        let finished = query.arg("--format=json-value").env("RUSTC_BOOTSTRAP", "1").inside(self.folder).run()?;
+        Ok(match serde_json::from_slice(&finished.stdout).unwrap_or_default() {
+            Value::String(target) => vec![target],
+            list => serde_json::from_value(list).unwrap_or_default(),
+        })
     }
 
     fn host(&self, cargo: &Path, reporter: &mut Reporter) -> Result<String, Failure> {

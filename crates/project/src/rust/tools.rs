@@ -43,7 +43,7 @@ impl Tools<'_> {
         let compiler = |settings: &[u8]| script(&[&program_folder, settings, include_bytes!("scripts/cc.sh")]);
         let sources: &[u8] = if self.flags.is_before_passes() { br#"--sources "$program_folder""# } else { b"" };
         scripts.extend([
-            ("rustdoc", script(&[REPORTS, &self.compile_doctests(), include_bytes!("scripts/rustdoc.sh")])),
+            ("rustdoc", script(&[REPORTS, &self.compile(), include_bytes!("scripts/rustdoc.sh")])),
             ("doctest", script(&[include_bytes!("scripts/doctest.sh")])),
             ("cc", compiler(b"driver=cc native=${LLVET_NATIVE_CC:-cc}\n")),
             ("c++", compiler(b"driver=c++ native=${LLVET_NATIVE_CXX:-c++}\n")),
@@ -54,23 +54,16 @@ impl Tools<'_> {
         scripts
     }
 
-    /// The shell function that starts rustc.
+    /// The shell function `compile`, which replaces the script by its arguments and then llvet's flags.
     fn compile(&self) -> Vec<u8> {
         let mut words = self.flags.words();
         if self.llvet.is_none() {
             words.extend(RustFlags::WITHOUT_LINKER.map(String::from));
         }
+        let words: Vec<_> = words.iter().map(quote).collect();
         let variables = RUSTC_VARIABLES.iter().filter(|_| self.flags.is_before_passes());
         let exports: String = variables.map(|(name, value)| format!("export {name}={value}; ")).collect();
-        function("compile", &exports, &words)
-    }
-
-    /// The one that starts rustdoc. That takes no unstable flag, since allowing those changes how it judges doctests.
-    fn compile_doctests(&self) -> Vec<u8> {
-        let mut words = self.flags.words();
-        words.retain(|word| !word.starts_with("-Z"));
-        words.push("-Cdebug-assertions=yes".to_owned());
-        function("compile_doctests", "", &words)
+        [format!("compile() {{ {exports}exec \"$@\" ").as_bytes(), &words.join(&b' '), b"; }\n"].concat()
     }
 
     /// Writes the scripts that are missing or differ. Another build may be running them, so each appears whole.
@@ -93,12 +86,6 @@ impl Tools<'_> {
         draft.write_all(text)?;
         Ok(draft.into_temp_path().persist(path)?)
     }
-}
-
-/// A shell function that replaces the script by its arguments and then `words`, after the commands in `first`.
-fn function(name: &str, first: &str, words: &[String]) -> Vec<u8> {
-    let words: Vec<_> = words.iter().map(quote).collect();
-    [format!("{name}() {{ {first}exec \"$@\" ").as_bytes(), &words.join(&b' '), b"; }\n"].concat()
 }
 
 fn quote(word: impl AsRef<OsStr>) -> Vec<u8> {

@@ -12,7 +12,7 @@ use self::corpus::Input;
 use self::flags::Request;
 use super::heap::ALIGNMENT;
 use crate::call::{Call, LibraryResult, Targets};
-use crate::linux::process::process_id;
+use crate::linux::process::{FuzzingProcess, process_id};
 
 /// What follows the last input.
 pub(super) type Ending = fn(&mut Call<'_>, i32) -> LibraryResult;
@@ -24,18 +24,6 @@ struct Replay {
     inputs: std::vec::IntoIter<Input>,
     longest: u64,
     ending: Ending,
-}
-
-/// The process in which the harness is at work on an input.
-#[derive(Clone, Default)]
-struct AtWork(Option<i32>);
-
-/// libFuzzer takes an `exit` during an input for a failure. It would also leave the later inputs untried.
-pub(super) fn forbid_exit(c: &mut Call<'_>) -> Result<(), Stop> {
-    if c.state.get::<AtWork>().0 == Some(process_id(c)) {
-        return Err(c.guest.abort(format_args!("the fuzz target has exited instead of returning")));
-    }
-    Ok(())
 }
 
 /// Runs the function `target`. `args` are those of `main`, which the initialiser may change.
@@ -87,9 +75,9 @@ impl Replay {
         };
         c.write_bytes(block, &bytes)?;
         let args = vec![c.pointer_value(block), Scalar::int(64, size).into()];
-        c.state.set(AtWork(Some(process_id(c))));
+        c.state.set(FuzzingProcess(Some(process_id(c))));
         c.call_back(self.target, args, move |c, _| {
-            c.state.set(AtWork(None));
+            c.state.set(FuzzingProcess(None));
             // libFuzzer too compares the input afterwards, and ends the run.
             if size > 0 && !c.guest.read(block, size)?.into_iter().eq(bytes.into_iter().map(Byte::defined)) {
                 return Err(c.guest.abort(format_args!("the fuzz target has overwritten its `const` input")).into());

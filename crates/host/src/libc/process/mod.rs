@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 use super::environment::{define_strings, environ};
 use super::stdio::flush_at_exit;
 use crate::call::{Call, LibraryResult, Table, Variables, on_linux, portable, sig};
-use crate::linux::process::exit_now;
+use crate::linux::process::{exit_now, forbid_leaving_harness};
 
 pub(crate) const TABLES: &[Table] = &[
     // One line a module.
@@ -200,7 +200,7 @@ fn construct(c: &mut Call<'_>, mut constructors: std::vec::IntoIter<Pointer>, ar
 
 /// Does what `exit` does.
 pub(crate) fn exit(c: &mut Call<'_>, status: i32) -> LibraryResult {
-    super::fuzzer::forbid_exit(c)?;
+    forbid_leaving_harness(c, "exited")?;
     c.guest.end_promises();
     destroy_thread_objects(c, move |c| run_exit_handlers(c, status))
 }

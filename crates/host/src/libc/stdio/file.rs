@@ -36,7 +36,8 @@ pub(super) const FUNCTIONS: Table = &[
         if access.can_read() && !flags.can_read() || access.can_write() && !flags.can_write() {
             return Err(Errno::INVAL.into());
         } else if access.has(OpenFlags::APPEND) && !flags.has(OpenFlags::APPEND) {
-            c.state.get::<Descriptors>().get(number)?.flags.0 |= OpenFlags::APPEND;
+            let appending = OpenFlags(flags.0 | OpenFlags::APPEND);
+            c.state.get::<Descriptors>().get(number)?.set_flags(appending).map_err(Errno::from)?;
             go_to_start(c, number, access);
         }
         give_descriptor_stream(c, number, access)

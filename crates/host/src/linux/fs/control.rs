@@ -57,9 +57,8 @@ fn fcntl(c: &mut Call<'_>) -> LibraryResult {
             if wanted & SIGNAL_DRIVEN != 0 || wanted & direct != 0 && file.borrow().channel().is_some() {
                 return Err(c.unsupported(format_args!("that sets `O_ASYNC` or `O_DIRECT`")).into());
             }
-            let mut file = file.borrow_mut();
-            file.flags.0 = file.flags.0 & !CHANGEABLE | wanted & CHANGEABLE;
-            file.share_appending().map_err(Errno::from)?;
+            let flags = OpenFlags(file.borrow().flags.0 & !CHANGEABLE | wanted & CHANGEABLE);
+            file.borrow_mut().set_flags(flags).map_err(Errno::from)?;
             c.give(0)
         }
         GET_LOCK..8 => control_lock(c, number, Style::RangeOfProcess, REQUESTS[(command - GET_LOCK) as usize]),

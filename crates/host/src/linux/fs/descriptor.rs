@@ -17,7 +17,7 @@ use super::lock::Holder;
 use super::open_directory::OpenDirectory;
 use super::times::Times;
 use super::tree::{Device, SharedNode};
-use super::{FileSystem, FileType, Metadata};
+use super::{FileSystem, FileType, Metadata, host_stream};
 use crate::call::{Call, Errno, Failure, Target};
 use crate::linux::clock::START;
 use crate::linux::entropy::Entropy;
@@ -100,6 +100,8 @@ pub(crate) struct OpenFile {
     pub(super) holder: Holder,
     /// The descriptor that it was opened as, which tells the standard streams apart.
     first_number: i32,
+    /// Whether it is a pipe, a socket or a device of the host.
+    pub(super) is_host_stream: bool,
 }
 
 impl OpenFile {
@@ -148,22 +150,29 @@ impl OpenFile {
         (self.channel()? as Rc<dyn Any>).downcast().ok()
     }
 
-    /// What `poll` sees. The standard streams count as always ready.
+    /// What `poll` sees. Streams that are lent by whoever started the run count as always ready.
     pub(super) fn events(&self) -> u32 {
         match &self.object {
             Resource::Channel(channel) => channel.events(),
+            Resource::Host(file, _) if self.is_host_stream => host_stream::events(file),
             Resource::Input(_) => event::READABLE,
             Resource::Output { .. } => event::WRITABLE,
             _ => event::READABLE | event::WRITABLE,
         }
     }
 
-    /// Tells the host whether its file appends, for the other programs that have it.
-    pub(super) fn share_appending(&self) -> io::Result<()> {
-        let Resource::Host(file, _) = &self.object else { return Ok(()) };
-        let mut flags = fcntl_getfl(file)?;
-        flags.set(OFlags::APPEND, self.flags.has(OpenFlags::APPEND));
-        Ok(fcntl_setfl(file, flags)?)
+    /// Changes the flags. The host does the appending to its own files, since other programs may move their end.
+    pub(crate) fn set_flags(&mut self, flags: OpenFlags) -> io::Result<()> {
+        let appends = flags.has(OpenFlags::APPEND);
+        if let Resource::Host(file, _) = &self.object
+            && appends != self.flags.has(OpenFlags::APPEND)
+        {
+            let mut of_host = fcntl_getfl(file)?;
+            of_host.set(OFlags::APPEND, appends);
+            fcntl_setfl(file, of_host)?;
+        }
+        self.flags = flags;
+        Ok(())
     }
 
     /// What `F_GETFL` says.
@@ -290,8 +299,11 @@ impl Descriptors {
     pub(crate) fn open(&mut self, object: Resource, flags: OpenFlags) -> Result<i32, Errno> {
         let (position, listing, holder) = Default::default();
         let first_number = self.first_free(0)?;
-        let file = Rc::new(RefCell::new(OpenFile { object, flags, position, listing, holder, first_number }));
-        self.adopt(file, flags.has(OpenFlags::CLOSE_ON_EXEC))
+        let is_host_stream = matches!(&object, Resource::Host(file, _) if host_stream::is_stream(file));
+        let mut file =
+            OpenFile { object, flags: OpenFlags(0), position, listing, holder, first_number, is_host_stream };
+        file.set_flags(flags)?;
+        self.adopt(Rc::new(RefCell::new(file)), flags.has(OpenFlags::CLOSE_ON_EXEC))
     }
 
     /// Opens both, or neither.
@@ -335,11 +347,11 @@ impl OpenFile {
         }
         let (mut bytes, portion) = (Vec::new(), limit.min(PORTION) as usize);
         match &mut self.object {
-            Resource::Input(source) => drop(read_portion(source, portion, &mut bytes)?),
+            Resource::Input(source) => bytes = read_portion(source, portion)?,
             // A short portion is all that a pipe or a terminal has for now.
             Resource::Host(host, _) => loop {
                 let wanted = (limit.min(i32::MAX as u64) - bytes.len() as u64).min(PORTION) as usize;
-                let mut read = |mut host: &File| read_portion(&mut host, wanted, &mut bytes);
+                let mut read = |host: &File| host_stream::read(host, wanted, &mut bytes);
                 let never_waits = self.flags.has(OpenFlags::NON_BLOCKING);
                 let count = if never_waits { with_flag(host, OFlags::NONBLOCK, true, read) } else { read(host) }?;
                 if count < PORTION as usize {
@@ -367,22 +379,18 @@ impl OpenFile {
             return Err(Errno::BADF.into());
         } else if bytes.is_empty() {
             return Ok(0);
-        } else if self.flags.has(OpenFlags::APPEND) {
-            // Only a file that cannot seek refuses, and it appends anyway.
-            let _ = self.seek(SeekFrom::End(0));
         }
         match &mut self.object {
             Resource::Output { sink, .. } => match sink.write_all(bytes).and_then(|()| sink.flush()) {
                 Err(error) if error.kind() == io::ErrorKind::BrokenPipe => return Err(Failure::ClosedPipe),
                 result => result.map_err(Errno::from)?,
             },
-            // Other programs may just have moved the end.
-            Resource::Host(host, _) if self.flags.has(OpenFlags::APPEND) => {
-                with_flag(host, OFlags::APPEND, true, |mut host| host.write_all(bytes)).map_err(Errno::from)?
-            }
             Resource::Host(host, _) => host.as_ref().write_all(bytes).map_err(Errno::from)?,
             Resource::Memory(node) => {
                 let mut node = node.borrow_mut();
+                if self.flags.has(OpenFlags::APPEND) {
+                    self.position = node.bytes().len() as u64;
+                }
                 node.write_at(self.position, bytes)?;
                 node.times.touch(now);
                 self.position += bytes.len() as u64;
@@ -399,18 +407,17 @@ impl OpenFile {
     }
 }
 
-/// Adds to `bytes` what one read of at most `limit` gives, and gives the count.
-fn read_portion(source: &mut dyn Read, limit: usize, bytes: &mut Vec<u8>) -> io::Result<usize> {
-    let start = bytes.len();
-    bytes.resize(start + limit, 0);
+/// What one read of at most `limit` bytes gives.
+fn read_portion(source: &mut dyn Read, limit: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = vec![0; limit];
     let count = loop {
-        match source.read(&mut bytes[start..]) {
+        match source.read(&mut bytes) {
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             result => break result?,
         }
     };
-    bytes.truncate(start + count);
-    Ok(count)
+    bytes.truncate(count);
+    Ok(bytes)
 }
 
 /// Sets or clears a flag of a host file for one transfer.

@@ -14,6 +14,7 @@ use llvet_semantics::{Byte, Note, Stop};
 use super::FileType;
 use super::channel::{Anchor, Channel, channel_argument, event, open_channel};
 use super::descriptor::{Descriptors, OpenFile, OpenFlags, Resource};
+use super::host_stream;
 use super::poll::{after_milliseconds, wait_for_events};
 use super::timer::Timers;
 use super::waiting::announce;
@@ -88,6 +89,16 @@ struct Poller {
 }
 
 impl Poller {
+    /// Queues the host's streams that are ready, since nothing else does. Unread data counts as an edge each time.
+    fn look_at_host(&self, c: &mut Call<'_>) {
+        let is_of_host = |it: &&Rc<Interest>| it.file.upgrade().is_some_and(|file| file.borrow().is_host_stream);
+        for interest in self.interests.borrow().iter().filter(is_of_host) {
+            let is_edge_triggered = interest.wanted.get() & EDGE_TRIGGERED != 0;
+            interest.notify(interest.events() & if is_edge_triggered { !event::WRITABLE } else { event::ANY });
+            host_stream::await_change(c);
+        }
+    }
+
     /// Takes at most `limit` files that are ready, with their events.
     fn harvest(&self, limit: usize) -> Vec<(Rc<Interest>, u32)> {
         let (mut ready, mut queue) = (Vec::new(), self.queue.borrow_mut());
@@ -178,7 +189,8 @@ fn control(c: &mut Call<'_>) -> LibraryResult {
     let (operation, descriptor, record) = (c.int(1)?, c.int(2)?, c.pointer(3)?);
     let file = c.state.get::<Descriptors>().share(descriptor)?;
     let poller = channel_argument::<Poller>(c, 0, Errno::INVAL)?;
-    if !matches!(file.borrow().object, Resource::Channel(_) | Resource::Input(_) | Resource::Output { .. }) {
+    let is_stream = matches!(file.borrow().object, Resource::Channel(_) | Resource::Input(_) | Resource::Output { .. });
+    if !is_stream && !file.borrow().is_host_stream {
         return Err(Errno::PERM.into());
     }
     check_watchable(c, &poller, &file.borrow())?;
@@ -227,6 +239,7 @@ fn wait(c: &mut Call<'_>, deadline: Option<u64>, signals: Pointer) -> LibraryRes
     let limit = usize::try_from(c.int(2)?).ok().filter(|&limit| limit > 0).ok_or(Errno::INVAL)?;
     let poller = channel_argument::<Poller>(c, 0, Errno::INVAL)?;
     wait_for_events(c, deadline, signals, move |c, _| {
+        poller.look_at_host(c);
         let ready = poller.harvest(limit);
         for (index, (interest, events)) in (0..).zip(&ready) {
             // The data was written by whoever added the file.

@@ -12,6 +12,7 @@ pub(crate) mod descriptor;
 mod epoll;
 mod extended;
 pub(crate) mod grant;
+mod host_stream;
 pub(crate) mod io;
 pub(crate) mod listing;
 mod lock;
@@ -436,9 +437,13 @@ impl FileSystem {
 
 /// Whether a name is the model's even in a granted folder. On the host it would stand for llvet, or for llvet's streams.
 fn is_always_modelled(path: &Path) -> bool {
-    ["/proc/self", "/proc/thread-self", "/dev/fd"].iter().any(|folder| path.starts_with(folder))
-        || path.strip_prefix("/proc").is_ok_and(|inner| inner.starts_with(std::process::id().to_string()))
-        || Device::ALL.iter().any(|device| device.path() == path)
+    let mut names = path.iter().skip(1).map(OsStr::as_bytes);
+    match (names.next(), names.next()) {
+        (Some(b"proc"), Some(b"self" | b"thread-self")) | (Some(b"dev"), Some(b"fd")) => true,
+        (Some(b"proc"), Some(number)) => number == std::process::id().to_string().as_bytes(),
+        (Some(b"dev"), Some(_)) => Device::ALL.iter().any(|device| device.path() == path),
+        _ => false,
+    }
 }
 
 fn names_backwards(path: &Path) -> Vec<OsString> {

@@ -5,6 +5,7 @@ use llvet_semantics::Stop;
 
 use super::channel::event;
 use super::descriptor::Descriptors;
+use super::host_stream;
 use super::waiting::{Turn, Wait, retry};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, sig};
 use crate::linux::clock::{SECOND, deadline_after, store_time};
@@ -105,6 +106,9 @@ pub(super) fn wait_for_events(
 
 /// Those of `wanted` that hold for a descriptor. Whoever brought them about is ordered before the running thread.
 fn events(c: &mut Call<'_>, number: i32, wanted: u32) -> Result<u32, Errno> {
+    if c.state.get::<Descriptors>().get(number)?.is_host_stream {
+        host_stream::await_change(c);
+    }
     let file = c.state.get::<Descriptors>().get(number)?;
     let events = file.events() & wanted;
     if let Some(channel) = file.channel().filter(|_| events & !(event::WRITABLE | event::BAND_WRITABLE) != 0) {

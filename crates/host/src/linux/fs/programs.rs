@@ -85,7 +85,7 @@ pub(crate) fn open_numbers(c: &Call<'_>) -> impl Iterator<Item = i32> {
 pub(crate) fn host_file(c: &Call<'_>, number: i32) -> Option<io::Result<OwnedFd>> {
     let opened = c.state.get::<Descriptors>().get(number).ok()?;
     let Resource::Host(file, _) = &opened.object else { return None };
-    Some(opened.share_appending().and_then(|()| file.try_clone()).map(Into::into))
+    Some(file.try_clone().map(Into::into))
 }
 
 pub(crate) fn only_writes(c: &Call<'_>, number: i32) -> bool {

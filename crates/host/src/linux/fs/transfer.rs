@@ -6,11 +6,11 @@ use std::rc::Rc;
 use llvet_machine::Pointer;
 use llvet_semantics::Stop;
 
-use super::FileType;
 use super::channel::{Channel, Direction, Filling, event};
 use super::descriptor::{Descriptors, Resource, descriptor_metadata, seek_from};
 use super::io::{descriptor_argument, read_channel, read_descriptor, write_once};
 use super::waiting::{Turn, Wait, announce, retry};
+use super::{FileType, host_stream};
 use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux64, portable, sig};
 use crate::linux::signal::{Handlers, break_pipe};
 
@@ -111,7 +111,19 @@ fn read(c: &mut Call<'_>, number: i32, buffers: Buffers) -> LibraryResult {
 
 pub(super) fn read_then(c: &mut Call<'_>, number: i32, buffers: Buffers, ending: Ending) -> LibraryResult {
     let (file, limit) = (c.state.get::<Descriptors>().share(number)?, total_size(&buffers));
-    if file.borrow().channel().is_none() {
+    if file.borrow().is_host_stream && file.borrow().flags.can_read() && limit > 0 {
+        // Other threads, timers and signals go on while it waits.
+        let wait = Wait::for_transfer(c, number, &file.borrow(), Direction::In);
+        return retry(c, wait, move |c, _| {
+            if file.borrow().events() & (event::IN | event::HUNG_UP | event::ERROR) == 0 {
+                host_stream::await_change(c);
+                return Err(Errno::AGAIN.into());
+            }
+            let bytes = read_descriptor(c, number, limit)?;
+            scatter(c, &buffers, 0, &bytes)?;
+            ending(c, bytes.len())
+        });
+    } else if file.borrow().channel().is_none() {
         // A device fills the buffers a portion at a time, so one that is too small is found before the rest is made.
         let (is_device, mut done) = (matches!(file.borrow().object, Resource::Device(_)), 0);
         loop {

@@ -5,6 +5,7 @@
 
 use super::channel::{Channel, Direction};
 use super::descriptor::{OpenFile, OpenFlags};
+use super::host_stream;
 use super::timer::Timers;
 use crate::call::{Call, Errno, Failure, LibraryResult};
 use crate::linux::cancellation::wait_interruptibly;
@@ -84,6 +85,7 @@ fn retry_after(
         Err(Failure::Errno(Errno::AGAIN)) if turn != Turn::Late => None,
         outcome => Some(outcome),
     };
+    let awaits_host = host_stream::take_awaited(c);
     if let Some(outcome) = ending {
         wait.mask_after.inspect(|&mask| set_mask(c, mask));
         return outcome;
@@ -92,8 +94,9 @@ fn retry_after(
         Some(number) => format!("{} descriptor {number}", wait.what),
         None => format!("{} in `{}`", wait.what, c.name()),
     };
-    // Nobody wakes a waiter when a timer expires.
-    let alarm = wait.deadline.into_iter().chain(c.state.get::<Timers>().next_expiry()).min();
+    // Nobody wakes a waiter when a timer expires, or when a stream of the host changes.
+    let next_look = awaits_host.then(|| host_stream::rest(c));
+    let alarm = wait.deadline.into_iter().chain(c.state.get::<Timers>().next_expiry()).chain(next_look).min();
     wait_interruptibly(c, DESCRIPTORS, reason, alarm, move |c, interruption| {
         retry_after(c, wait, interruption, attempt)
     })

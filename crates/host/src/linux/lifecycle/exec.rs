@@ -16,6 +16,7 @@ use crate::linux::fs::programs::{Candidate, candidate_at, host_working_directory
 use crate::linux::limits::Limits;
 use crate::linux::mapping;
 use crate::linux::process::Controls;
+use crate::linux::process::forbid_leaving_harness;
 use crate::linux::process::table::{Processes, Start};
 use crate::linux::reality::is_real;
 use crate::linux::signal::Signals;
@@ -123,6 +124,7 @@ pub(crate) fn execute(c: &mut Call<'_>, program: Program, mut invocation: Invoca
     } else if invocation.args.is_empty() {
         invocation.args.push(Vec::new());
     }
+    forbid_leaving_harness(c, "started another program in its place")?;
     mapping::before_switch(c)?;
     let next = match program {
         Program::Own => NextProgram::Module,

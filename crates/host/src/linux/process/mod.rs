@@ -55,8 +55,21 @@ pub(crate) fn note_received(c: &mut Call<'_>, bytes: &[u8]) {
     }
 }
 
+/// The process in which a fuzz harness is at work on an input.
+#[derive(Clone, Default)]
+pub(crate) struct FuzzingProcess(pub(crate) Option<i32>);
+
+/// Ends the run if a fuzz harness leaves its program during an input, since the later inputs would pass untried.
+pub(crate) fn forbid_leaving_harness(c: &mut Call<'_>, deed: &str) -> Result<(), Stop> {
+    if c.state.get::<FuzzingProcess>().0 == Some(process_id(c)) {
+        return Err(c.guest.abort(format_args!("the fuzz target has {deed} instead of returning")));
+    }
+    Ok(())
+}
+
 /// Does what `_exit` does.
 pub(crate) fn exit_now(c: &mut Call<'_>, status: i32) -> LibraryResult {
+    forbid_leaving_harness(c, "exited")?;
     c.state.set(SuddenEnd(true));
     Ok(Reply::Exit(status))
 }

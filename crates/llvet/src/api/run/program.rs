@@ -56,7 +56,6 @@ impl<'m> Program<'m> {
             let inherited =
                 std::env::vars_os().map(|(name, value)| (name.into_encoded_bytes(), value.into_encoded_bytes()));
             loaded.env.extend(inherited.filter(|(name, _)| runner.env.iter().all(|(given, _)| given != name)));
-            options.sleep_takes_time = true;
         }
         loaded.env.extend_from_slice(&runner.env);
         loaded.inputs = llvet_run::linked_inputs(module, &reporter.sources);

@@ -12,7 +12,7 @@ for argument do
 done
 
 if [ -n "$is_target" ]; then
-    compile_doctests "${LLVET_NATIVE_RUSTDOC:-rustdoc}" "$@" "-Clinker=$tools/linker" -Clinker-flavor=gcc
+    compile "${LLVET_NATIVE_RUSTDOC:-rustdoc}" "$@" -Cdebug-assertions=yes "-Clinker=$tools/linker" -Clinker-flavor=gcc
 fi
 echo "warning: the doctests of a procedural macro run natively, and llvet does not check them" >&2
 exec "${LLVET_NATIVE_RUSTDOC:-rustdoc}" "$@"

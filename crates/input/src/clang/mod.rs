@@ -1,12 +1,18 @@
 //! C and C++ as inputs: the flags that make clang give its front end's IR, and running it (docs/sources.md).
 
+mod blocks;
+mod borrowed;
+mod unevaluated;
+
 use std::ffi::OsStr;
 use std::path::Path;
 
 use llvet_diagnostic::{Failure, Reporter};
+use llvet_ir::{EntitySet, FileId, Module};
 use llvet_process::Process;
 use llvet_semantics::decoded::Language;
 
+use self::borrowed::Group;
 use crate::compile::{compiler_for, refuse_source, run_compiler};
 use crate::{Compilation, Content, Input};
 
@@ -14,7 +20,7 @@ use crate::{Compilation, Content, Input};
 const FOR_REPORTS: [&str; 2] = ["-g", "-fno-discard-value-names"];
 
 /// The checks of UBSan for facts that the IR does not state, each with the smaller groups that it is in. A run makes the
-/// others on the IR itself, which costs nothing. These go to the front end alone, so the driver links no runtime.
+/// others on the IR itself, with the help of a few that are [`borrowed`]. These go to the front end alone, so the driver links no runtime.
 const CHECKS: [(&str, &[&str]); 12] = [
     ("array-bounds", &["bounds"]),
     ("bool", &[]),
@@ -51,22 +57,57 @@ pub fn source_flags(language: Language, user_flags: &[impl AsRef<OsStr>]) -> Vec
     }
     let mark = format!("{}={}", Language::MARK, language.name());
     let mut for_front_end = vec!["-disable-llvm-passes".to_owned(), "-default-function-attr".to_owned(), mark];
-    for (check, groups) in CHECKS {
-        if !is_turned_off(user_flags, &[&[check, "undefined", "all"], groups].concat()) {
-            for_front_end.push(format!("-fsanitize={check}"));
-            for_front_end.extend((check != "return").then(|| format!("-fsanitize-recover={check}")));
-        }
+    let is_on = |(check, groups): &(&str, &[&str])| {
+        last_setting(user_flags, &[&[*check], *groups].concat()) != Some("-fno-sanitize")
+    };
+    let mut checks: Vec<_> = CHECKS.into_iter().filter(is_on).map(|(check, _)| check).collect();
+    let groups: Vec<_> = borrowed::GROUPS.iter().filter(|group| can_borrow(group, user_flags)).collect();
+    if !groups.is_empty() {
+        let names: Vec<_> = groups.iter().map(|group| group.name).collect();
+        for_front_end.extend(["-default-function-attr".to_owned(), format!("{}={}", borrowed::MARK, names.join(","))]);
+        checks.extend(groups.iter().flat_map(|group| group.checks));
+    }
+    for check in checks {
+        for_front_end.push(format!("-fsanitize={check}"));
+        for_front_end.extend((check != "return").then(|| format!("-fsanitize-recover={check}")));
     }
     flags.extend(for_front_end.into_iter().flat_map(|flag| ["-Xclang".to_owned(), flag]));
     flags
 }
 
-/// Whether the last of `flags` that lists one of these `names` of a check is `-fno-sanitize`.
-fn is_turned_off(flags: &[impl AsRef<OsStr>], names: &[&str]) -> bool {
+/// Which of `-fsanitize` and `-fno-sanitize` is the last of `flags` to list one of these `names`, or a group of all checks.
+fn last_setting<'a>(flags: &'a [impl AsRef<OsStr>], names: &[&str]) -> Option<&'a str> {
     let settings = flags.iter().filter_map(|flag| flag.as_ref().to_str()?.split_once('='));
     let mut settings = settings.filter(|(flag, _)| matches!(*flag, "-fsanitize" | "-fno-sanitize"));
-    let last = settings.rfind(|(_, list)| list.split(',').any(|name| names.contains(&name)));
-    last.is_some_and(|(flag, _)| flag == "-fno-sanitize")
+    let is_meant = |name: &str| names.contains(&name) || ["undefined", "undefined-trap", "all"].contains(&name);
+    settings.rfind(|(_, list)| list.split(',').any(is_meant)).map(|(flag, _)| flag)
+}
+
+fn can_borrow(group: &Group, flags: &[impl AsRef<OsStr>]) -> bool {
+    // The minimal runtime has other handlers, and a file of flags may hold anything.
+    let excluding = [group.excluding_flags, &["-fsanitize-minimal-runtime", "--config", "@"]].concat();
+    let excludes = |flag: &OsStr| excluding.iter().any(|start| flag.as_encoded_bytes().starts_with(start.as_bytes()));
+    last_setting(flags, &[&group.checks, group.related].concat()).is_none()
+        && !flags.iter().any(|flag| excludes(flag.as_ref()))
+}
+
+/// Makes the functions that clang compiled with [`source_flags`] ready to run. Doing so again changes nothing.
+pub(crate) fn finish_functions(module: &mut Module) {
+    let is_from_clang = |attributes| {
+        let mark = module.string_attribute(attributes, Language::MARK);
+        mark.is_some_and(|mark| [Language::C, Language::Cpp].iter().any(|it| it.name().as_bytes() == &module[mark]))
+    };
+    let functions = module.functions().filter(|(_, it)| !it.is_declaration() && is_from_clang(it.attributes.function));
+    let mut unused_records = EntitySet::new();
+    for global in functions.map(|(global, _)| global).collect::<Vec<_>>() {
+        module.edit_function(global, |module, function| {
+            borrowed::take_out(module, function, &mut unused_records);
+            unevaluated::drop_operands(module, function);
+        });
+    }
+    if !unused_records.is_empty() {
+        borrowed::remove_records(module, unused_records);
+    }
 }
 
 /// Whether the last `-O` among `flags` is above 0.
@@ -115,7 +156,16 @@ pub(crate) fn compile_source(
     let clang = compiler_for(path, driver, reporter)?.args(&asked).args(source_flags(language, &asked));
     let program = clang.program().to_owned();
     let ir = run_compiler(clang.args(AS_TEXT), path, reporter)?;
-    Ok(Input::generated(path, Content::Bytes(split_coroutines(&program, path, ir, reporter)?)))
+    let ir = split_coroutines(&program, path, ir, reporter)?;
+    Ok(Input::generated(path, Content::Bytes(finish_text(ir))))
+}
+
+/// The text that runs, which is what reports quote and `--save-ir` keeps. One with errors is left for loading to refuse.
+fn finish_text(ir: Vec<u8>) -> Vec<u8> {
+    let parsed = str::from_utf8(&ir).ok().and_then(|text| llvet_ir::parse(text, FileId::default()).ok());
+    let Some(mut module) = parsed else { return ir };
+    finish_functions(&mut module);
+    llvet_ir::print(&module).into_bytes()
 }
 
 const AS_TEXT: [&str; 4] = ["-S", "-emit-llvm", "-o", "-"];
