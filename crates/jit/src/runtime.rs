@@ -10,9 +10,11 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::{null, null_mut};
 
-use llvet_fast::tier::{Capability, Halt, Handover, Registers, Session};
+use llvet_fast::tier::{Capability, Halt, Handover, Registers, Session, Site};
 use llvet_machine::engine::Frame;
 use llvet_memory::{Key, Mode, Routine};
+
+use crate::plan::Assumption;
 
 /// The most native frames that are active at once.
 const MOST_NATIVE_FRAMES: usize = 128;
@@ -24,6 +26,25 @@ pub(crate) type Unit = unsafe extern "C" fn(*mut Context<'_, '_, '_>, *mut u64, 
 
 /// A function that does the operation at a `pc`. It takes the frame's registers, and the debt.
 pub(crate) type Operation = unsafe extern "C" fn(&mut Context<'_, '_, '_>, *mut Registers, u64, i64) -> Status;
+
+/// One place at which a unit can be entered.
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub unit: Unit,
+    pub index: u32,
+    pub debt: i64,
+    pub assumptions: Box<[Assumption]>,
+}
+
+/// The code of one process.
+#[derive(Clone, Default)]
+pub(crate) struct Tables {
+    /// By the index of the routine.
+    pub units: Vec<Unit>,
+    /// Entry number `n` is at index `n - 1`.
+    pub entries: Vec<Entry>,
+    exposed: RecentlyExposed,
+}
 
 /// Keys that need not be exposed again, each at the place that its low bits give. The first is always zero.
 #[derive(Clone)]
@@ -81,9 +102,9 @@ pub(crate) struct Shared {
     pub states: *mut u8,
     pub tags: *mut u8,
     pub capabilities: *const Capability,
-    /// It keeps any multiple of a capability's size inside their table.
-    pub capability_mask: u64,
-    pub gate: i64,
+    /// The bits that are set in a key on its way to a floor. The sign closes every capability.
+    pub read_mask: u64,
+    pub write_mask: u64,
     /// By the index of the routine.
     pub units: *const Unit,
     pub exposed: *mut u64,
@@ -127,8 +148,9 @@ impl Context<'_, '_, '_> {
     #[inline(always)]
     fn refresh_capabilities(&mut self) {
         let (table, gate) = self.session.capabilities();
-        self.shared.capability_mask = (size_of_val(table) - size_of::<Capability>()) as u64;
-        (self.shared.capabilities, self.shared.gate) = (table.as_ptr(), gate);
+        let mask = Key(!gate as u64 & 1 << 63);
+        self.shared.capabilities = table.as_ptr();
+        (self.shared.read_mask, self.shared.write_mask) = (mask.ignoring_writes().0, mask.0);
     }
 
     /// The registers of the newest frame.
@@ -161,21 +183,21 @@ impl Context<'_, '_, '_> {
     }
 }
 
-/// Runs the newest frame from an entry of its unit, at which the code has this debt.
+/// Runs the newest frame from `pc` on, and its callers too for as long as they have code.
 ///
 /// # Safety
-/// `units` are the code of the session's routines, `unit` is that of the newest frame, and the entry's assumptions hold.
+/// The tables hold the code of the session's routines, and `sites` say which entry each `pc` has.
 #[inline(always)]
 pub(crate) unsafe fn enter(
     session: &mut Session<'_, '_>,
-    units: &[Unit],
-    exposed: &mut RecentlyExposed,
-    unit: Unit,
-    index: u32,
-    debt: i64,
+    tables: &mut Tables,
+    sites: &[Site],
+    mut pc: u32,
 ) -> Handover {
+    let Tables { units, entries, exposed } = tables;
+    let registers = session.registers().as_mut_ptr();
     let [data, states, tags] = session.planes().map(|plane| plane.as_mut_ptr());
-    let room = session.registers().as_mut_ptr().wrapping_add(session.room());
+    let room = registers.wrapping_add(session.room());
     let shared = Shared {
         fuel: 0,
         top: null_mut(),
@@ -185,8 +207,8 @@ pub(crate) unsafe fn enter(
         states,
         tags,
         capabilities: null(),
-        capability_mask: 0,
-        gate: 0,
+        read_mask: 0,
+        write_mask: 0,
         units: units.as_ptr(),
         exposed: exposed.0.as_mut_ptr(),
         sink: 0,
@@ -196,23 +218,38 @@ pub(crate) unsafe fn enter(
     let mut context = Context { shared, session, units, exposed, deepest, halt: None };
     context.refresh_frames();
     context.refresh_capabilities();
-    context.shared.fuel += debt;
-    let window = context.window();
-    // SAFETY: the code reaches only what `shared` points to. A register lies in the window that follows every frame, a
-    // capability's index is masked, and an access is within an open capability or has been admitted: so it is in the planes.
-    let status = unsafe { unit(&raw mut context, window, index) };
-    *context.session.returned_from() = context.shared.returned_from;
-    if let Some(halt) = context.halt.take() {
-        return Handover::Halted(halt.unwrap_or_else(|panic| resume_unwind(panic)));
-    }
+    let handover = loop {
+        let Some(entry) = entries.get((sites[pc as usize].entry as usize).wrapping_sub(1)) else {
+            break Handover::Arrived(pc);
+        };
+        // SAFETY: `top` is the newest frame.
+        let start = unsafe { (*context.shared.top).window.start } as usize;
+        if !entry.assumptions.iter().all(|it| it.holds(&context.session.registers()[start..])) {
+            break Handover::Refused(pc);
+        }
+        context.shared.fuel += entry.debt;
+        // SAFETY: the code reaches only what `shared` points to. A register lies in the window that follows every frame, the
+        // table has the slot of every key, and an access is within an open capability or has been admitted.
+        let status = unsafe { (entry.unit)(&raw mut context, registers.wrapping_add(start), entry.index) };
+        if status == Status::RETURNED {
+            // SAFETY: as above. Only a frame whose caller has operations ends in compiled code.
+            pc = unsafe { (*context.shared.top).pc };
+            continue;
+        }
+        if let Some(halt) = context.halt.take() {
+            *context.session.returned_from() = context.shared.returned_from;
+            return Handover::Halted(halt.unwrap_or_else(|panic| resume_unwind(panic)));
+        }
+        (pc, context.shared.fuel) = (status.0 as u32, context.shared.fuel - (status.0 as i64 >> 34));
+        break match status.0 >> 32 & 3 {
+            1 => Handover::GaveUp(pc),
+            2 => Handover::Arrived(pc),
+            _ => Handover::HandedBack(pc),
+        };
+    };
     context.publish_frames();
-    *context.session.fuel() = context.shared.fuel - (status.0 as i64 >> 34);
-    match status.0 >> 32 & 3 {
-        1 => Handover::GaveUp(status.0 as u32),
-        2 => Handover::Arrived(status.0 as u32),
-        3 => Handover::HandedBack(status.0 as u32),
-        _ => Handover::Returned,
-    }
+    (*context.session.fuel(), *context.session.returned_from()) = (context.shared.fuel, context.shared.returned_from);
+    handover
 }
 
 /// The unit of a function that has not been compiled.

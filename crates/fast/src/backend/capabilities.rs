@@ -27,6 +27,8 @@ pub struct Capability {
 
 /// A floor that no key reaches.
 const CLOSED: i64 = i64::MAX;
+/// Those of no provenance, and of provenance that reaches nothing.
+const RESERVED_SLOTS: usize = 2;
 
 impl Capability {
     const VACANT: Self = Self { read_floor: CLOSED, write_floor: CLOSED, base: i64::MAX as u64, end: 0 };
@@ -62,7 +64,7 @@ fn guess_index(address: u64) -> usize {
 /// The capabilities of all objects, and the caches that admission uses.
 #[derive(Clone, Debug)]
 pub struct Capabilities {
-    /// By slot. Its length is a power of two, so that compiled code can index it by a mask.
+    /// By slot. It has every slot that a key has ever had.
     pub(crate) table: Vec<Capability>,
     /// No capability has been open beyond this address.
     pub(crate) highest_end: u64,
@@ -81,7 +83,7 @@ pub struct Capabilities {
 impl Default for Capabilities {
     fn default() -> Self {
         Self {
-            table: vec![Capability::VACANT],
+            table: vec![Capability::VACANT; RESERVED_SLOTS],
             highest_end: 0,
             gate: -1,
             watch: Watch::Nothing,
@@ -119,7 +121,7 @@ impl Capabilities {
 
     #[cold]
     fn grow_to(&mut self, slot: Slot) {
-        self.table.resize((slot.index() + 1).next_power_of_two(), Capability::VACANT);
+        self.table.resize(slot.index() + 1, Capability::VACANT);
     }
 }
 

@@ -14,10 +14,9 @@ const ROWS: usize = 400;
 pub(super) struct Census(FxHashMap<(Discriminant<Handover>, u32), (u64, String)>);
 
 impl Census {
-    pub fn count(&mut self, session: &Session<'_, '_>, handover: Handover, entered: u32) {
+    pub fn count(&mut self, session: &Session<'_, '_>, handover: Handover) {
         let pc = match handover {
-            Handover::Refused | Handover::Returned => entered,
-            Handover::Arrived(pc) | Handover::HandedBack(pc) | Handover::GaveUp(pc) => pc,
+            Handover::Refused(pc) | Handover::Arrived(pc) | Handover::HandedBack(pc) | Handover::GaveUp(pc) => pc,
             Handover::Halted(halt) => halt.pc,
         };
         let describe = || {

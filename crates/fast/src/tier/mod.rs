@@ -42,8 +42,8 @@ pub trait Compiler: DynClone + Debug {
     /// number for that, which is not zero. `None` if it will compile nothing more.
     fn compile(&mut self, function: &Function) -> Option<Vec<(u32, u32)>>;
 
-    /// Runs the newest frame from one of those entries on.
-    fn enter(&mut self, entry: u32, session: &mut Session<'_, '_>) -> Handover;
+    /// Runs the newest frame from `pc` on, where it has an entry. `sites` are by `pc`.
+    fn enter(&mut self, pc: u32, sites: &[Site], session: &mut Session<'_, '_>) -> Handover;
 
     /// One like it that has compiled nothing.
     fn for_next_program(&self) -> Box<dyn Compiler>;
@@ -71,10 +71,8 @@ pub struct Function {
 /// Why compiled code gives up control.
 #[derive(Clone, Copy, Debug)]
 pub enum Handover {
-    /// It has not begun, since the registers are not as it assumes.
-    Refused,
-    /// The function that it was entered in has returned.
-    Returned,
+    /// At the entry at this `pc`, the registers are not as it assumes.
+    Refused(u32),
     /// It has no code for the operation at this `pc`.
     Arrived(u32),
     /// The operation at this `pc` did not happen.
@@ -148,17 +146,16 @@ impl Tier {
         let handover = match self.profile[pc].entry {
             0 if self.eagerness == Eagerness::AtOnce && self.is_cold(session.routine()) => return (Ok(pc), 1),
             0 => return self.profile.interpret(session, pc),
-            entry => self.compiler.enter(entry, session),
+            _ => self.compiler.enter(pc, self.profile.sites(), session),
         };
         #[cfg(feature = "census")]
-        self.census.count(session, handover, pc);
+        self.census.count(session, handover);
         match handover {
-            Handover::Refused => {
+            Handover::Refused(pc) => {
                 self.profile[pc].note_refusal();
                 self.profile.interpret(session, pc)
             }
-            Handover::Returned => (Ok(session.pc_after_call()), 0),
-            Handover::Arrived(next) => (Ok(next), if self.profile[next].entry == 0 { CROSSING } else { 0 }),
+            Handover::Arrived(next) => (Ok(next), CROSSING),
             Handover::HandedBack(pc) => {
                 let next = self.profile.redo(session, pc);
                 (next, if next.is_ok() { CROSSING } else { 0 })
@@ -187,7 +184,10 @@ impl Tier {
         }
         let translation = translations[routine.index()].as_ref().expect("a running function is translated");
         let (pcs, code) = (translation.entry..translation.end, session.core.code);
-        let (sites, ops) = (self.profile.of(&pcs), &code.ops[pcs.start as usize..pcs.end as usize]);
+        let (sites, ops) = (
+            &self.profile.sites()[pcs.start as usize..pcs.end as usize],
+            &code.ops[pcs.start as usize..pcs.end as usize],
+        );
         if !self.heat[routine.index()].review(self.eagerness, sites, ops) || self.is_full {
             return;
         }

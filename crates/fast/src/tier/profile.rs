@@ -15,7 +15,7 @@ pub struct Site {
     /// How often the loop has done it.
     pub runs: u32,
     /// The compiler's number for entering here, or zero.
-    pub(super) entry: u32,
+    pub entry: u32,
     /// Those that it has ever taken.
     pub detours: Detours,
     refusals: u8,
@@ -108,8 +108,9 @@ impl Profile {
         }
     }
 
-    pub fn of(&self, pcs: &Range<u32>) -> &[Site] {
-        &self.sites[pcs.start as usize..pcs.end as usize]
+    #[inline(always)]
+    pub fn sites(&self) -> &[Site] {
+        &self.sites
     }
 
     pub fn set_entries(&mut self, pcs: Range<u32>, entries: Vec<(u32, u32)>) {

@@ -75,7 +75,7 @@ impl Session<'_, '_> {
         [planes.data, planes.states, planes.tags]
     }
 
-    /// The capabilities by slot, whose number is a power of two, and the mask that a key passes on its way to a floor.
+    /// The capabilities, one for the slot of every key, and a mask that is zero while none of them counts.
     ///
     /// # Panics
     /// If one that is open could reach past the planes.
@@ -160,11 +160,6 @@ impl Session<'_, '_> {
     #[inline(always)]
     pub(super) fn routine(&self) -> Routine {
         self.top().routine
-    }
-
-    #[inline(always)]
-    pub(super) fn pc_after_call(&self) -> u32 {
-        self.top().pc
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::types::{I8, I16, I32, I64};
 use cranelift_codegen::ir::{
     AbiParam, Block, BlockArg, Function, InstBuilder, InstructionData, JumpTableData, MemFlagsData, Opcode, Signature,
-    Type, Value, ValueDef,
+    StackSlot, StackSlotData, StackSlotKind, Type, Value, ValueDef,
 };
 use cranelift_codegen::isa::CallConv;
 
@@ -100,6 +100,20 @@ impl<'f> Builder<'f> {
             let table = at.func.create_jump_table(table);
             at.ins().br_table(index, table)
         });
+    }
+
+    /// The address of the frame's registers.
+    pub fn frame(&self) -> Int {
+        Int::Computed(self.emit(|at| at.ins().get_pinned_reg(I64)))
+    }
+
+    /// A word of the native stack.
+    pub fn stack_slot(&self) -> StackSlot {
+        self.function.borrow_mut().create_sized_stack_slot(StackSlotData::new(StackSlotKind::ExplicitSlot, 8, 3))
+    }
+
+    pub fn address_of(&self, slot: StackSlot) -> Int {
+        Int::Computed(self.emit(|at| at.ins().stack_addr(I64, slot, 0)))
     }
 
     /// Calls a native function that gives a word.

@@ -3,9 +3,11 @@
 use std::mem::offset_of;
 use std::ops::Range;
 
+use cranelift_codegen::ir::Opcode;
 use cranelift_codegen::ir::condcodes::IntCC::{SignedGreaterThanOrEqual, UnsignedLessThan, UnsignedLessThanOrEqual};
+use cranelift_codegen::ir::types::I32;
 use llvet_fast::tier::{Access, Capability, Check, Index, Input, PointerMove};
-use llvet_memory::{Key, Mode};
+use llvet_memory::{Key, Mode, Slot};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Emitter;
@@ -31,18 +33,18 @@ pub(super) struct Checked {
 }
 
 impl Emitter<'_, '_> {
+    /// The tag is zero or a key, so the table has its slot.
     fn capability_field(&mut self, tag: Int, offset: usize) -> Int {
         let capability = match self.known.checked.capabilities.get(&tag) {
             Some(&capability) => capability,
             None => {
-                // The key of a constant is of an object that exists, and the table never shrinks.
+                let size = size_of::<Capability>() as u64;
                 let place = match tag {
-                    Int::Known(tag) if tag as i64 >= 0 => {
-                        Int::Known((Key(tag).slot().index() * size_of::<Capability>()) as u64)
-                    }
+                    Int::Known(tag) => Int::Known(Key(tag).slot().index() as u64 * size),
                     _ => {
-                        let mask = self.out.load(8, self.context, offset_of!(Shared, capability_mask) as i32);
-                        self.out.and(self.out.mul(tag, Int::Known(size_of::<Capability>() as u64)), mask)
+                        let spare = u32::BITS - Slot::COUNT.ilog2();
+                        let raised = self.out.binary_in(I32, Opcode::Ishl, tag, Int::Known(spare.into()));
+                        self.out.mul(raised, Int::Known(size >> spare))
                     }
                 };
                 let table = self.out.load(8, self.context, offset_of!(Shared, capabilities) as i32);
@@ -56,16 +58,13 @@ impl Emitter<'_, '_> {
         if !self.known.checked.open.insert((tag, mode == Mode::Write)) {
             return;
         }
-        let (rank, floor) = match mode {
-            Mode::Read => {
-                (self.out.or(tag, Int::Known(Key(0).ignoring_writes().0)), offset_of!(Capability, read_floor))
-            }
-            Mode::Write => (tag, offset_of!(Capability, write_floor)),
+        let (mask, floor) = match mode {
+            Mode::Read => (offset_of!(Shared, read_mask), offset_of!(Capability, read_floor)),
+            Mode::Write => (offset_of!(Shared, write_mask), offset_of!(Capability, write_floor)),
         };
-        let rank = self.out.and(rank, self.out.load(8, self.context, offset_of!(Shared, gate) as i32));
+        let rank = self.out.or(tag, self.out.load(8, self.context, mask as i32));
         let floor = self.capability_field(tag, floor);
         self.guard(&Condition::compare(SignedGreaterThanOrEqual, rank, floor));
-        self.note_defined(tag);
     }
 
     /// Goes on if an address is not below its capability's base, and so far from wrapping.
@@ -167,7 +166,8 @@ impl Emitter<'_, '_> {
 
     /// Goes on if an access is allowed. Gives its address, but for its fixed offset.
     pub(super) fn allow(&mut self, access: &Access, mode: Mode) -> Int {
-        let pointer @ (base, tag) = (self.bits(access.base), self.tag(access.base));
+        let ([base], tag) = (self.defined([access.base]), self.tag(access.base));
+        let pointer = (base, tag);
         let distance = access.index.map_or(ZERO, |index| self.distance(index, false));
         let (start, offset, misalignment) =
             (self.out.add(base, distance), access.offset.into(), access.misalignment.into());

@@ -41,8 +41,6 @@ struct Emitter<'a, 'f> {
     out: &'a Builder<'f>,
     plan: &'a Plan<'a>,
     context: Int,
-    /// The address of the frame's registers.
-    frame: Int,
     /// Returns the status that it is given.
     exit: Block,
     heads: FxHashMap<u32, Head>,
@@ -68,8 +66,14 @@ pub(crate) fn can_compute(features: Features, computation: &Computation) -> bool
 pub(crate) fn unit(function: &mut ir::Function, convention: CallConv, plan: &Plan<'_>) -> Option<Vec<i64>> {
     let (out, [context, frame, entry]) = Builder::new(function, convention, [I64, I64, I32]);
     let (blocks, exit): (Vec<_>, _) = (plan.heads.iter().map(|_| out.new_block()).collect(), out.cold_block());
+    // Left to itself, Cranelift spills the address of the frame before anything else, since it lives longest.
+    let pinned_before = out.stack_slot();
+    out.store(8, out.address_of(pinned_before), 0, out.frame());
+    out.emit(|at| at.ins().set_pinned_reg(frame));
     out.within(exit, || {
         let status = out.value(out.parameter(exit));
+        let before = out.value(out.load(8, out.address_of(pinned_before), 0));
+        out.emit(|at| at.ins().set_pinned_reg(before));
         out.emit(|at| at.ins().return_(&[status]));
     });
     out.require(&Condition::is_zero(out.widen(entry)), || {
@@ -84,7 +88,6 @@ pub(crate) fn unit(function: &mut ir::Function, convention: CallConv, plan: &Pla
         out: &out,
         plan,
         context: Int::Computed(context),
-        frame: Int::Computed(frame),
         exit,
         heads: plan.heads.iter().zip(&blocks).map(head).collect(),
         paths: Vec::new(),
@@ -193,7 +196,10 @@ impl Emitter<'_, '_> {
     /// Calls a function that does the operation, and may change any register or capability. Gives its status.
     fn call_for_operation(&mut self, function: runtime::Operation) -> Int {
         self.known = Known::default();
-        self.call_runtime(function as usize, &[self.frame, Int::Known(self.pc.into()), Int::Known(self.debt as u64)])
+        self.call_runtime(
+            function as usize,
+            &[self.out.frame(), Int::Known(self.pc.into()), Int::Known(self.debt as u64)],
+        )
     }
 
     /// Calls a function that takes the context and these words.

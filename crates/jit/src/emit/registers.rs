@@ -43,7 +43,7 @@ impl Emitter<'_, '_> {
     }
 
     fn word(&mut self, index: u32) -> Int {
-        *self.known.words.entry(index).or_insert_with(|| self.out.load(8, self.frame, 8 * index as i32))
+        *self.known.words.entry(index).or_insert_with(|| self.out.load(8, self.out.frame(), 8 * index as i32))
     }
 
     fn unstored(&self, register: Reg) -> Option<Tagged> {
@@ -116,7 +116,7 @@ impl Emitter<'_, '_> {
             }
             for (word, value) in [(first, bits), (first + 1, tag)] {
                 if self.known.words.insert(word, value) != Some(value) {
-                    self.out.store(8, self.frame, 8 * word as i32, value);
+                    self.out.store(8, self.out.frame(), 8 * word as i32, value);
                 }
             }
         }
