@@ -27,7 +27,7 @@ mod step;
 pub use boundary::{
     ALLOCATION_FUNCTIONS, Choices, Compatibility, Continuation, EngineKind, FUZZ_INITIALIZER, FUZZ_TARGET, Guest, Host,
     HostCall, HostFunction, Inspector, Kernel, Kind, Match, Monitor, NextProgram, Options, PROGRAM_START, ProcessEnd,
-    ProcessId, Reply, SYSTEM_CALL, SanitizerCheck, Seeded, Suppressor, Wakeup,
+    ProcessId, Reply, SYSTEM_CALL, SanitizerCheck, Seeded, Shortcut, Suppressor, Wakeup,
 };
 pub use driver::imports::{Supplier, imports};
 pub use driver::run;
@@ -45,6 +45,6 @@ pub mod engine {
         Annotation, CallPromises, CallSite, Callee, LONG_OPERATION, LibraryContract, Operand, Outline, Program,
         ScopeSurvey, ScopedSite, kind_of,
     };
-    pub use crate::state::{Cleanup, Engine, Event, Flow, Frame, Machine, Origins, Thread, Window};
+    pub use crate::state::{CallerTable, Cleanup, Engine, Event, Flow, Frame, Machine, Origins, Thread, Window};
     pub use crate::step::{VariadicPlace, VariadicPlan};
 }

@@ -33,7 +33,7 @@ pub use promise::{
 };
 pub use races::{Clock, Epoch};
 pub use state::{
-    Backend, Content, FreeGrant, Grant, Layout, LeakGroup, Leftover, LeftoverCause, Memory, Paging, Parts, Patch,
-    Plain, Watched, WatchedBytes,
+    Backend, BlockRequest, Content, FreeGrant, Grant, Heap, Layout, LeakGroup, Leftover, LeftoverCause, Memory, Paging,
+    Parts, Patch, Plain, Watched, WatchedBytes,
 };
 pub use storage::{Contents, Location, PlainStorage, Storage};

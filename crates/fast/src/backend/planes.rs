@@ -1,5 +1,7 @@
 //! Moves the common kinds of bytes in and out of the planes of [`FlatStorage`](super::FlatStorage).
 
+use std::ops::Range;
+
 use llvet_memory::{Key, single_word};
 use llvet_semantics::{Byte, Origin, Scalar, State, Undef};
 
@@ -252,21 +254,32 @@ impl Planes<'_> {
         Some(())
     }
 
+    /// Whether a range can be [copied](Self::copy) to any place that lies as far into its word.
+    pub fn can_copy_alike(&self, from: u64, length: u64) -> bool {
+        self.words_with_tags(from as usize, length as usize).is_some()
+    }
+
+    /// The whole words of a range that a copy must bring the tags of. `None` if it would need more than those.
+    #[inline(always)]
+    fn words_with_tags(&self, from: usize, length: usize) -> Option<Range<usize>> {
+        let states = self.states[from..from + length].iter().fold(0, |all, state| all | state);
+        if states <= UNWRITTEN {
+            return Some(from..from);
+        }
+        // A word that is copied in part cannot bring its tag along.
+        let first = from.next_multiple_of(8).min(from + length);
+        let last = ((from + length) / 8 * 8).max(first);
+        let mut edges = self.states[from..first].iter().chain(&self.states[last..from + length]);
+        (states & IN_MAP == 0 && !edges.any(|&state| uses_tag(state))).then_some(first..last)
+    }
+
     #[inline(never)]
     fn copy_any(&mut self, to: u64, from: u64, length: u64) -> Option<()> {
         let (to, from, length) = (to as usize, from as usize, length as usize);
-        let states = self.states[from..from + length].iter().fold(0, |all, state| all | state);
-        if states > UNWRITTEN {
-            if states & IN_MAP != 0 || to % 8 != from % 8 {
-                return None;
-            }
-            // A word that is copied in part cannot bring its tag along.
-            let (first, last) = (from.next_multiple_of(8).min(from + length), (from + length) / 8 * 8);
-            let edges = self.states[from..first].iter().chain(&self.states[last.max(first)..from + length]);
-            if edges.copied().any(uses_tag) {
-                return None;
-            }
-            self.tags.copy_within(first..last, to + (first - from));
+        let words = self.words_with_tags(from, length)?;
+        if !words.is_empty() {
+            (to % 8 == from % 8).then_some(())?;
+            self.tags.copy_within(words.clone(), to + (words.start - from));
         }
         self.states.copy_within(from..from + length, to);
         self.data.copy_within(from..from + length, to);

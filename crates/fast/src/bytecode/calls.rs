@@ -1,8 +1,8 @@
 //! What is worked out once for each call, so that making it is quick.
 
 use llvet_machine::engine::LibraryContract;
-use llvet_machine::{HostFunction, Kind};
-use llvet_memory::{AliasClass, Routine};
+use llvet_machine::{HostFunction, Kind, Shortcut};
+use llvet_memory::{AliasClass, Routine, ThreadId};
 use smallvec::SmallVec;
 
 use super::{Check, Listed, Reg};
@@ -96,19 +96,10 @@ pub(crate) struct HostSite {
     pub scoped: Option<u32>,
     /// Whether only the general path can end it.
     pub leaves_slowly: bool,
-    /// What the function does, if the dispatch loop can do it too.
-    pub scan: Option<Scan>,
-}
-
-/// A function of the C library that only reads bytes.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Scan {
-    /// `strlen`
-    Length,
-    /// `strcmp`
-    CompareStrings,
-    /// `memcmp` and `bcmp`
-    CompareBytes,
+    /// What the function usually does, if the dispatch loop may do that for this call.
+    pub shortcut: Option<Shortcut>,
+    /// For [`Shortcut::SamePointer`]: the last thread to call, and the bits and the tag that it got.
+    pub known: Option<(ThreadId, (u64, u64))>,
 }
 
 /// The alias scopes of a call.

@@ -1,7 +1,7 @@
 //! All that the dispatch loop works on, but for the registers.
 
-use llvet_machine::engine::{Frame, Origins, Program};
-use llvet_memory::{AliasLogs, Routine, Slot, Stack, ThreadId};
+use llvet_machine::engine::{CallerTable, Frame, Origins, Program};
+use llvet_memory::{AliasLogs, Heap, Routine, Slot, Stack, ThreadId};
 use rustc_hash::FxHashMap;
 
 use crate::backend::{Caller, ObjectTable, Planes, WordLog};
@@ -19,6 +19,9 @@ pub(crate) struct Core<'a> {
     pub fuel: i64,
     pub frames: &'a mut Vec<Frame>,
     pub thread: ThreadId,
+    pub heap: Heap<'a>,
+    pub has_regions: bool,
+    pub callers: &'a mut CallerTable,
     pub stack: &'a mut Stack,
     pub alias_logs: &'a mut AliasLogs<WordLog>,
     pub last_entered: &'a mut FxHashMap<Routine, u32>,

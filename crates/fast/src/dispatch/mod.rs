@@ -7,6 +7,7 @@ mod atomics;
 mod bulk;
 mod core;
 mod frames;
+mod library;
 mod perform;
 mod run;
 mod scans;

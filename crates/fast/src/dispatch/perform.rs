@@ -74,10 +74,7 @@ impl Core<'_> {
             Op::Copy(ref it) => self.copy(frame, it)?,
             Op::Fill(ref it) => self.fill(frame, it)?,
             Op::LoggedBulk { index } => self.logged_bulk(frame, &code.logged_bulks[index as usize])?,
-            Op::CallHost { site } => {
-                let site = &code.host_sites[site as usize];
-                self.scan(frame, site, site.scan?)?
-            }
+            Op::CallHost { site } => self.call_library(frame, &code.host_sites[site as usize])?,
             _ => return None,
         }
         Some(())

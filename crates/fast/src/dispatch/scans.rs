@@ -4,44 +4,33 @@ use llvet_memory::{Key, Mode};
 
 use super::Core;
 use crate::backend::Request;
-use crate::bytecode::registers::{Registers, is_tainted, put};
-use crate::bytecode::{HostSite, Scan};
+use crate::bytecode::HostSite;
 
 /// Beyond this many bytes the call itself costs little.
 const LONGEST_SCAN: u64 = 1024;
 
 impl Core<'_> {
+    /// `strlen`
     #[inline(never)]
-    pub(super) fn scan(&mut self, frame: &mut Registers, site: &HostSite, scan: Scan) -> Option<()> {
-        // After a call of the host the run may end, or another thread take over.
-        if !self.resumes_at_once || self.fuel <= i64::from(site.position) + 1 || self.frames.len() > self.max_frames {
-            return None;
-        }
-        let mut args = [(0, 0); 3];
-        for (arg, &(listed, _)) in args.iter_mut().zip(&site.args) {
-            *arg = Some(self.code.read(frame, listed)).filter(|&(_, tag)| !is_tainted(tag))?;
-        }
-        for check in &site.checks {
-            let (bits, tag) = args[usize::from(check.register)];
-            check.passes(self.objects, bits, Key(tag)).then_some(())?;
-        }
-        let [first, second, (limit, _)] = args;
-        let result = match scan {
-            Scan::Length => {
-                let length = self.bytes_at(first, site)?.iter().position(|&byte| byte == 0)? as u64;
-                self.inspect(first, length + 1)?;
-                length
-            }
-            Scan::CompareStrings => self.compare(site, [first, second], u64::MAX, |x, y| x != y || x == 0)?,
-            Scan::CompareBytes => {
-                // The host judges an operand that may be too short, even if the bytes differ before its end.
-                let shorter = self.bytes_at(first, site)?.len().min(self.bytes_at(second, site)?.len());
-                (limit <= shorter as u64).then_some(())?;
-                self.compare(site, [first, second], limit, |x, y| x != y)?
-            }
-        };
-        put(frame, site.result, (result, 0));
-        Some(())
+    pub(super) fn length_of(&mut self, site: &HostSite, string: (u64, u64)) -> Option<u64> {
+        let length = self.bytes_at(string, site)?.iter().position(|&byte| byte == 0)? as u64;
+        self.inspect(string, length + 1)?;
+        Some(length)
+    }
+
+    /// `strcmp`
+    #[inline(never)]
+    pub(super) fn compare_strings(&mut self, site: &HostSite, strings: [(u64, u64); 2]) -> Option<u64> {
+        self.compare(site, strings, u64::MAX, |x, y| x != y || x == 0)
+    }
+
+    /// `memcmp`
+    #[inline(never)]
+    pub(super) fn compare_bytes(&mut self, site: &HostSite, [a, b]: [(u64, u64); 2], limit: u64) -> Option<u64> {
+        // The host judges an operand that may be too short, even if the bytes differ before its end.
+        let shorter = self.bytes_at(a, site)?.len().min(self.bytes_at(b, site)?.len());
+        (limit <= shorter as u64).then_some(())?;
+        self.compare(site, [a, b], limit, |x, y| x != y)
     }
 
     /// The difference, as an `int`, of the first pair of bytes that `ends` among `limit`.

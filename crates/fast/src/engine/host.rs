@@ -1,6 +1,6 @@
 //! Calls the host with arguments that are all plain words, and takes its result.
 
-use llvet_machine::{HostFunction, Kind};
+use llvet_machine::{HostFunction, Kind, Shortcut};
 use llvet_memory::{Key, Pointer};
 use llvet_semantics::{Scalar, State, Stop, Value};
 
@@ -45,7 +45,7 @@ pub(super) fn call(machine: &mut FastMachine<'_>, index: u32) -> Result<Option<H
 #[inline]
 pub(super) fn take_result(machine: &mut FastMachine<'_>, value: &Value) -> bool {
     let [.., caller, callee] = &machine.thread.frames[..] else { return false };
-    let site = &machine.engine.code.host_sites[callee.pc as usize];
+    let site = &mut machine.engine.code.host_sites[callee.pc as usize];
     let (bits, tag) = match (site.result_kind, value) {
         (Kind::Void, _) => return true,
         (_, Value::Scalar(Scalar { bits, state: State::Defined })) => (bits, 0),
@@ -56,6 +56,9 @@ pub(super) fn take_result(machine: &mut FastMachine<'_>, value: &Value) -> bool 
     if fits {
         let at = caller.window.start as usize + usize::from(site.result);
         (machine.thread.registers[at], machine.thread.registers[at + 1]) = (bits.low_u64(), tag);
+        if site.shortcut == Some(Shortcut::SamePointer) {
+            site.known = Some((machine.memory.parts().thread, (bits.low_u64(), tag)));
+        }
     }
     fits
 }

@@ -387,7 +387,7 @@ impl Decoder<'_> {
             Op::Return { from, count, position } if count <= MOST_REGISTERS => {
                 Flow::Return { results: run(from, count).map(|it| self.input(it)).collect(), position }
             }
-            Op::CallHost { site } if self.code.host_sites[site as usize].scan.is_some() => return None,
+            Op::CallHost { site } if self.code.host_sites[site as usize].shortcut.is_some() => return None,
             Op::Return { .. } | Op::TailCall { .. } | Op::Unlinked { .. } => Flow::HandBack,
             Op::General | Op::CallHost { .. } | Op::Edge { .. } | Op::StartList { .. } => Flow::GiveUp,
             _ => return None,

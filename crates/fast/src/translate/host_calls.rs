@@ -2,12 +2,13 @@
 
 use llvet_ir::Type;
 use llvet_machine::engine::{CallSite, Engine, kind_of};
-use llvet_machine::{HostFunction, Kind};
-use llvet_memory::Mode;
+use llvet_machine::{HostFunction, Kind, Shortcut};
+use llvet_memory::{Family, Mode};
+use llvet_report::Action;
 
 use super::Translator;
 use super::values::CHANGING_FLAGS;
-use crate::bytecode::{Check, HostSite, Op, Scan};
+use crate::bytecode::{Check, HostSite, Op};
 
 impl<'m, E: Engine> Translator<'_, 'm, E> {
     /// The width of a type that the host sees as one word.
@@ -16,25 +17,37 @@ impl<'m, E: Engine> Translator<'_, 'm, E> {
         self.word_width(ty).filter(|_| is_known).map(u32::from)
     }
 
-    /// What a call does, if it is of a function that only reads through its pointers, and may.
-    fn scan_of(&self, site: CallSite<'m>, kinds: &[Kind]) -> Option<Scan> {
-        use Kind::{Int, Pointer};
-        let (program, callee) = (&self.machine.program, self.named_callee(site));
-        let scan = match (&*self.module.global_name(callee.global()), kinds, kind_of(self.module, site.result())) {
-            ("strlen", [Pointer], Int(64)) => Scan::Length,
-            ("strcmp", [Pointer, Pointer], Int(32)) => Scan::CompareStrings,
-            ("memcmp" | "bcmp", [Pointer, Pointer, Int(64)], Int(32)) => Scan::CompareBytes,
-            _ => return None,
+    /// The function's shortcut, if the call has the right types and promises nothing that the shortcut could break.
+    fn shortcut_of(&self, site: &HostSite, result: Type) -> Option<Shortcut> {
+        use Kind::{Int, Pointer, Void};
+        let (shortcut, options) = (*self.machine.image.shortcuts.get(&site.function)?, self.machine.options);
+        let may_read = |index| site.scoped.is_none() && site.contract.allows(Action::Access(Mode::Read, 1), index);
+        let may_free = |family: Family| site.contract.allows(Action::Free(family.allocator()), 0);
+        let may_allocate = !options.allocation_may_fail;
+        let is_allowed = match (shortcut, &site.kinds[..], kind_of(self.module, result)) {
+            (Shortcut::Length, [Pointer], Int(64)) => may_read(0),
+            (Shortcut::CompareStrings, [Pointer, Pointer], Int(32))
+            | (Shortcut::CompareBytes, [Pointer, Pointer, Int(64)], Int(32)) => may_read(0) && may_read(1),
+            (Shortcut::SamePointer, [], Pointer) => true,
+            (Shortcut::Allocate(_), [Int(64)], Pointer) | (Shortcut::RustAllocate, [Int(64), Int(64)], Pointer) => {
+                may_allocate
+            }
+            (Shortcut::Free(family), [Pointer], Void) | (Shortcut::FreeSized(family), [Pointer, Int(64)], Void) => {
+                may_free(family)
+            }
+            (Shortcut::RustFree, [Pointer, Int(64), Int(64)], Void) => may_free(Family::Rust),
+            (Shortcut::Reallocate, [Pointer, Int(64)], Pointer) => {
+                may_allocate && may_read(0) && may_free(Family::Malloc)
+            }
+            (Shortcut::RustReallocate, [Pointer, Int(64), Int(64), Int(64)], Pointer) => {
+                may_allocate && may_read(0) && may_free(Family::Rust)
+            }
+            _ => false,
         };
-        let may_be_read = |index| {
-            let pointer = program.argument_contract(Some(site), callee, index).pointer;
-            !pointer.readnone && !pointer.writeonly
-        };
-        let is_allowed = self.machine.image.standard_functions.contains(callee.global())
-            && !self.machine.options.watches_library
-            && program.effects(Some(site), callee).allows(Mode::Read, Some(true))
-            && (0..kinds.len()).all(may_be_read);
-        self.is_flat_pointer(site.call.args[0]).and(is_allowed.then_some(scan))
+        let layout = self.machine.memory.layout();
+        let is_flat = layout.pointer_width == 64 && !layout.big_endian;
+        (is_allowed && is_flat && !options.watches_library && !site.leaves_slowly && !site.contract.has_byval)
+            .then_some(shortcut)
     }
 
     pub(super) fn emit_host_call(&mut self, site: CallSite<'m>, function: HostFunction) -> Option<()> {
@@ -59,9 +72,9 @@ impl<'m, E: Engine> Translator<'_, 'm, E> {
         let lists = program.attribute_lists(Some(site), routine);
         let leaves_slowly = lists.iter().any(|list| program.function_contract(list.function).noreturn)
             || self.function[site.inst].flags.intersects(CHANGING_FLAGS);
-        let scan = self.scan_of(site, &kinds).filter(|_| scoped.is_none() && !leaves_slowly);
-        let host_site = HostSite {
-            scan,
+        let mut host_site = HostSite {
+            shortcut: None,
+            known: None,
             routine,
             function,
             position: self.position,
@@ -76,6 +89,7 @@ impl<'m, E: Engine> Translator<'_, 'm, E> {
             scoped,
             leaves_slowly,
         };
+        host_site.shortcut = self.shortcut_of(&host_site, site.result());
         self.code.host_sites.push(host_site);
         self.emit(Op::CallHost { site: self.code.host_sites.len() as u32 - 1 })
     }

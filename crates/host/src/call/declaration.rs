@@ -11,6 +11,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use llvet_machine::Shortcut;
 use llvet_machine::{HostFunction, Pointer};
 use llvet_semantics::Stop;
 use rustc_hash::FxHashMap;
@@ -31,6 +32,7 @@ pub(crate) struct Declaration {
     pub(crate) targets: Targets,
     /// Whether its body can call the program: a callback, a handler, or the destructors of a cancelled thread.
     pub(crate) may_call_back: bool,
+    pub(crate) shortcut: Option<Shortcut>,
     pub(super) body: Implementation,
     /// The body that [`wrapped`](Self::wrapped) replaced, or else `body`.
     pub(super) inner: Implementation,
@@ -71,7 +73,7 @@ pub(crate) const fn on_x86_64(names: &'static str, signature: Signature, body: I
 
 impl Declaration {
     const fn new(names: &'static str, signature: Signature, targets: Targets, body: Implementation) -> Self {
-        Self { names, signature, targets, may_call_back: false, body, inner: body }
+        Self { names, signature, targets, may_call_back: false, shortcut: None, body, inner: body }
     }
 
     /// The same, for a body that can call the program.
@@ -79,9 +81,14 @@ impl Declaration {
         Self { may_call_back: true, ..self }
     }
 
+    /// The same, for a body whose usual case an engine may do itself.
+    pub(crate) const fn usually(self, shortcut: Shortcut) -> Self {
+        Self { shortcut: Some(shortcut), ..self }
+    }
+
     /// The same, with a body that goes on to this one by [`Call::run_wrapped`].
     pub(crate) const fn wrapped(self, body: Implementation) -> Self {
-        Self { body, ..self }
+        Self { body, shortcut: None, ..self }
     }
 
     pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> + use<> {

@@ -2,7 +2,7 @@
 //!
 //! A program may replace any of the operators. Each of the others then ends in its replacement, as the standard says.
 
-use llvet_machine::{Family, Pointer, Reply};
+use llvet_machine::{Family, Pointer, Reply, Shortcut};
 use llvet_semantics::{Rule, Scalar, Stop, Value};
 use rustc_hash::FxHashMap;
 
@@ -26,27 +26,30 @@ pub(super) struct Allocator {
 }
 
 pub(crate) const FUNCTIONS: Table = &[
-    portable("_Znwm _Znwj", sig!(fn(Size) -> Ptr), |c| new(c, Form::OBJECT)),
+    portable("_Znwm _Znwj", sig!(fn(Size) -> Ptr), |c| new(c, Form::OBJECT)).usually(Shortcut::Allocate(Family::New)),
     portable("_ZnwmRKSt9nothrow_t _ZnwjRKSt9nothrow_t", sig!(fn(Size, Ptr) -> Ptr), |c| new(c, Form::OBJECT.nothrow())),
     portable("_ZnwmSt11align_val_t", sig!(fn(Size, Size) -> Ptr), |c| new(c, Form::OBJECT.aligned())),
     portable("_ZnwmSt11align_val_tRKSt9nothrow_t", sig!(fn(Size, Size, Ptr) -> Ptr), |c| {
         new(c, Form::OBJECT.aligned().nothrow())
     }),
-    portable("_ZdlPv", sig!(fn(Ptr)), |c| delete(c, Form::OBJECT)),
+    portable("_ZdlPv", sig!(fn(Ptr)), |c| delete(c, Form::OBJECT)).usually(Shortcut::Free(Family::New)),
     portable("_ZdlPvRKSt9nothrow_t", sig!(fn(Ptr, Ptr)), |c| delete(c, Form::OBJECT)),
-    portable("_ZdlPvm _ZdlPvj", sig!(fn(Ptr, Size)), |c| delete(c, Form::OBJECT.sized())),
+    portable("_ZdlPvm _ZdlPvj", sig!(fn(Ptr, Size)), |c| delete(c, Form::OBJECT.sized()))
+        .usually(Shortcut::FreeSized(Family::New)),
     portable("_ZdlPvSt11align_val_t", sig!(fn(Ptr, Size)), |c| delete(c, Form::OBJECT.aligned())),
     portable("_ZdlPvSt11align_val_tRKSt9nothrow_t", sig!(fn(Ptr, Size, Ptr)), |c| delete(c, Form::OBJECT.aligned())),
     portable("_ZdlPvmSt11align_val_t", sig!(fn(Ptr, Size, Size)), |c| delete(c, Form::OBJECT.sized().aligned())),
-    portable("_Znam _Znaj", sig!(fn(Size) -> Ptr), |c| new(c, Form::ARRAY)),
+    portable("_Znam _Znaj", sig!(fn(Size) -> Ptr), |c| new(c, Form::ARRAY))
+        .usually(Shortcut::Allocate(Family::NewArray)),
     portable("_ZnamRKSt9nothrow_t _ZnajRKSt9nothrow_t", sig!(fn(Size, Ptr) -> Ptr), |c| new(c, Form::ARRAY.nothrow())),
     portable("_ZnamSt11align_val_t", sig!(fn(Size, Size) -> Ptr), |c| new(c, Form::ARRAY.aligned())),
     portable("_ZnamSt11align_val_tRKSt9nothrow_t", sig!(fn(Size, Size, Ptr) -> Ptr), |c| {
         new(c, Form::ARRAY.aligned().nothrow())
     }),
-    portable("_ZdaPv", sig!(fn(Ptr)), |c| delete(c, Form::ARRAY)),
+    portable("_ZdaPv", sig!(fn(Ptr)), |c| delete(c, Form::ARRAY)).usually(Shortcut::Free(Family::NewArray)),
     portable("_ZdaPvRKSt9nothrow_t", sig!(fn(Ptr, Ptr)), |c| delete(c, Form::ARRAY)),
-    portable("_ZdaPvm _ZdaPvj", sig!(fn(Ptr, Size)), |c| delete(c, Form::ARRAY.sized())),
+    portable("_ZdaPvm _ZdaPvj", sig!(fn(Ptr, Size)), |c| delete(c, Form::ARRAY.sized()))
+        .usually(Shortcut::FreeSized(Family::NewArray)),
     portable("_ZdaPvSt11align_val_t", sig!(fn(Ptr, Size)), |c| delete(c, Form::ARRAY.aligned())),
     portable("_ZdaPvSt11align_val_tRKSt9nothrow_t", sig!(fn(Ptr, Size, Ptr)), |c| delete(c, Form::ARRAY.aligned())),
     portable("_ZdaPvmSt11align_val_t", sig!(fn(Ptr, Size, Size)), |c| delete(c, Form::ARRAY.sized().aligned())),
@@ -96,7 +99,7 @@ const NEW: Replaceable = Replaceable { for_array: &["_Znam", "_Znaj"], for_objec
 const DELETE: Replaceable = Replaceable { for_array: &["_ZdaPv"], for_object: &["_ZdlPv"] };
 
 #[inline]
-fn has_replacements(c: &mut Call<'_>) -> bool {
+pub(crate) fn has_replacements(c: &mut Call<'_>) -> bool {
     let mut operators = FUNCTIONS.iter().flat_map(Declaration::names);
     if let Some(known) = c.state.get::<Allocator>().has_replacements {
         return known;
@@ -140,7 +143,10 @@ fn allocate(c: &mut Call<'_>, form: Form, size: u64, alignment: Option<u64>) -> 
     if uses_own_allocator(c) {
         return allocate_by_program(c, form, size, alignment);
     } else if let Some(block) = c.guest.allocate(form.family, size, alignment.unwrap_or(1).max(ALIGNMENT), false)? {
-        c.state.get_mut::<Allocator>().alignments.extend(alignment.map(|alignment| (block.address, alignment)));
+        if let Some(alignment) = alignment {
+            c.state.get_mut::<Allocator>().alignments.insert(block.address, alignment);
+            c.guest.watch_block(block);
+        }
         return c.give(block);
     }
     handle_failure(c, form, size, alignment)

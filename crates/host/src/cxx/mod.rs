@@ -39,7 +39,7 @@ use crate::call::{Call, Declaration, Library, LibraryFunction, Targets};
 
 pub(crate) use self::abi::Symbols;
 pub(crate) use self::exception::catches;
-pub(crate) use self::heap::enter;
+pub(crate) use self::heap::{enter, has_replacements};
 pub(crate) use self::rtti::{other_class_at, same_type};
 
 /// The modules that never call the program.

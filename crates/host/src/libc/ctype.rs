@@ -1,6 +1,6 @@
 //! `<ctype.h>`, with the tables that glibc's macros index from -128 to 255.
 
-use llvet_machine::Pointer;
+use llvet_machine::{Pointer, Shortcut};
 use llvet_semantics::{Scalar, Stop};
 
 use crate::call::{Call, LibraryResult, Table, on_linux, portable, sig};
@@ -105,9 +105,9 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux("tolower_l", sig!(fn(Int, Ptr) -> Int), to_lower),
     portable("toupper _toupper", sig!(fn(Int) -> Int), to_upper),
     on_linux("toupper_l", sig!(fn(Int, Ptr) -> Int), to_upper),
-    on_linux("__ctype_b_loc", sig!(fn() -> Ptr), |c| give_table(c, 0)),
-    on_linux("__ctype_tolower_loc", sig!(fn() -> Ptr), |c| give_table(c, 1)),
-    on_linux("__ctype_toupper_loc", sig!(fn() -> Ptr), |c| give_table(c, 2)),
+    on_linux("__ctype_b_loc", sig!(fn() -> Ptr), |c| give_table(c, 0)).usually(Shortcut::SamePointer),
+    on_linux("__ctype_tolower_loc", sig!(fn() -> Ptr), |c| give_table(c, 1)).usually(Shortcut::SamePointer),
+    on_linux("__ctype_toupper_loc", sig!(fn() -> Ptr), |c| give_table(c, 2)).usually(Shortcut::SamePointer),
 ];
 
 fn to_lower(c: &mut Call<'_>) -> LibraryResult {

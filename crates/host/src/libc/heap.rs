@@ -1,6 +1,6 @@
 //! `malloc` and its kin.
 
-use llvet_machine::{Family, Pointer, Reply};
+use llvet_machine::{Family, Pointer, Reply, Shortcut};
 use llvet_semantics::{Scalar, Stop};
 use rustc_hash::FxHashSet;
 
@@ -8,13 +8,14 @@ use crate::call::{Call, Errno, Failure, LibraryResult, Table, on_linux, on_linux
 use crate::linux::process::PAGE_SIZE;
 
 /// The alignment of every block from `malloc`.
-pub(crate) const ALIGNMENT: u64 = 16;
+pub(crate) const ALIGNMENT: u64 = Shortcut::ALIGNMENT;
 
 pub(crate) const FUNCTIONS: Table = &[
     portable("malloc __libc_malloc", sig!(fn(Size) -> Ptr), |c| {
         let size = c.size(0)?;
         give_block(c, size, ALIGNMENT)
-    }),
+    })
+    .usually(Shortcut::Allocate(Family::Malloc)),
     portable("calloc __libc_calloc", sig!(fn(Size, Size) -> Ptr), |c| {
         let size = c.size(0)?.checked_mul(c.size(1)?).ok_or(Errno::NOMEM)?;
         let block = c.guest.allocate(Family::Malloc, size, ALIGNMENT, true)?.ok_or(Errno::NOMEM)?;
@@ -24,7 +25,8 @@ pub(crate) const FUNCTIONS: Table = &[
         let (block, size) = (c.pointer(0)?, c.size(1)?);
         let block = reallocate(c, block, size)?;
         c.give(block)
-    }),
+    })
+    .usually(Shortcut::Reallocate),
     on_linux("reallocarray", sig!(fn(Ptr, Size, Size) -> Ptr), |c| {
         let (block, size) = (c.pointer(0)?, c.size(1)?.checked_mul(c.size(2)?).ok_or(Errno::NOMEM)?);
         if let Some(own) = c.guest.symbol("realloc") {
@@ -38,7 +40,8 @@ pub(crate) const FUNCTIONS: Table = &[
         let block = c.pointer(0)?;
         free(c, block)?;
         c.give(())
-    }),
+    })
+    .usually(Shortcut::Free(Family::Malloc)),
     portable("aligned_alloc", sig!(fn(Size, Size) -> Ptr), aligned_alloc),
     on_linux("memalign __libc_memalign", sig!(fn(Size, Size) -> Ptr), aligned_alloc),
     on_unix("valloc", sig!(fn(Size) -> Ptr), |c| {

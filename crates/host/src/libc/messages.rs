@@ -1,6 +1,6 @@
 //! `errno`, `strerror`, and the functions that print an error or a failed assertion.
 
-use llvet_machine::{Kind, Pointer};
+use llvet_machine::{Kind, Pointer, Shortcut};
 use llvet_semantics::Stop;
 
 use super::error_text::{error_name, known_message, message};
@@ -25,7 +25,8 @@ pub(crate) const FUNCTIONS: Table = &[
     on_linux("__errno_location", sig!(fn() -> Ptr), |c| {
         let location = c.errno_location()?;
         c.give(location)
-    }),
+    })
+    .usually(Shortcut::SamePointer),
     on_linux("strerror", sig!(fn(Int) -> Ptr), strerror),
     on_linux("strerror_l", sig!(fn(Int, Ptr) -> Ptr), strerror),
     on_linux("strerror_r", sig!(fn(Int, Ptr, Size) -> Ptr), strerror_r),

@@ -3,21 +3,22 @@
 //! The default allocator passes its blocks to `malloc` and `free`, which cannot tell a wrong layout. Here they are a family
 //! of their own, and each has exactly the alignment that it asks for.
 
-use llvet_machine::{Family, Pointer};
+use llvet_machine::{Family, Pointer, Shortcut};
 use llvet_semantics::{Rule, Stop};
 
 use crate::call::{Call, LibraryResult, Table, portable, sig};
 
 pub(crate) const FUNCTIONS: Table = &[
-    portable("rust.alloc", sig!(fn(Size, Size) -> Ptr), |c| give_block(c, false)),
+    portable("rust.alloc", sig!(fn(Size, Size) -> Ptr), |c| give_block(c, false)).usually(Shortcut::RustAllocate),
     portable("rust.alloc_zeroed", sig!(fn(Size, Size) -> Ptr), |c| give_block(c, true)),
     portable("rust.dealloc", sig!(fn(Ptr, Size, Size)), |c| {
         let (block, size, align) = (c.pointer(0)?, c.size(1)?, c.size(2)?);
         c.guest.check_layout("dealloc", block, size, align)?;
         c.guest.free(Family::Rust, block, None)?;
         c.give(())
-    }),
-    portable("rust.realloc", sig!(fn(Ptr, Size, Size, Size) -> Ptr), realloc),
+    })
+    .usually(Shortcut::RustFree),
+    portable("rust.realloc", sig!(fn(Ptr, Size, Size, Size) -> Ptr), realloc).usually(Shortcut::RustReallocate),
     // Setting up the handler of stack overflows takes a lock as each thread starts and ends. That would order threads
     // which the program does not order, and hide their races. No stack overflows here, so a thread gets no handler, which
     // null says.

@@ -10,6 +10,7 @@ use std::io::{self, Read, Seek, Write};
 use std::rc::Rc;
 use std::sync::LazyLock;
 
+use llvet_machine::Shortcut;
 use llvet_machine::{FUZZ_INITIALIZER, FUZZ_TARGET, Guest, Host, HostCall, HostFunction, Pointer, ProcessId, Reply};
 use llvet_semantics::Stop;
 
@@ -236,8 +237,15 @@ impl Host for System {
         }
     }
 
-    fn is_standard(&self, function: HostFunction) -> bool {
-        function.0 < cxx::FIRST
+    fn shortcut(&mut self, guest: &mut dyn Guest, function: HostFunction) -> Option<Shortcut> {
+        match function.0 {
+            ..cxx::FIRST => PLAIN_FUNCTIONS.get(function).declaration.shortcut,
+            cxx::FIRST..FIRST_OWN => cxx::function(function)
+                .declaration
+                .shortcut
+                .filter(|_| !cxx::has_replacements(&mut self.start_up(guest))),
+            _ => None,
+        }
     }
 
     fn variable(&mut self, guest: &mut dyn Guest, name: &str) -> Result<Option<Pointer>, Stop> {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use llvet_memory::{Breach, Contents, Family, FreeGrant, Pointer, Slot};
+use llvet_memory::{BlockRequest, Breach, Contents, Family, FreeGrant, Pointer, Slot};
 use llvet_report::{Action, Fault};
 use llvet_semantics::{Choice, Context, Rule, Stop};
 
@@ -21,7 +21,10 @@ impl<E: Engine> Machine<'_, E> {
             return Ok(None);
         }
         let (made, depth) = (self.trace(), self.thread.depth());
-        let block = self.memory.allocate_block(family, size, align.max(1).next_power_of_two(), contents, made, depth);
+        let block = self.memory.allocate_block(
+            BlockRequest { family, size, align: align.max(1).next_power_of_two(), made, depth },
+            contents,
+        );
         block.map(Some).map_err(|limit| self.end_at_limit(limit))
     }
 

@@ -115,6 +115,13 @@ impl<E: Engine> Machine<'_, E> {
     }
 }
 
+impl LibraryContract {
+    /// Whether it has nothing against an action through the argument at `index`, even if no other points into that object.
+    pub fn allows(&self, action: Action, index: usize) -> bool {
+        objection(self, action, Some(1 << index), || 1 << index).is_none()
+    }
+}
+
 /// What a contract has against an action, and the argument that it blames. `through` has the bits of the arguments that
 /// point into the action's object, and is `None` for a pointer without provenance. `starting_at` gives those of them
 /// that have its address.

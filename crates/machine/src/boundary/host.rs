@@ -164,9 +164,9 @@ pub trait Host: Any + Kernel {
     /// Whether a call of this function can answer [`Reply::Call`] or [`Reply::Try`], at once or in a continuation.
     fn may_call_back(&self, function: HostFunction) -> bool;
 
-    /// Whether a function does just what the C standard says of its name, so that an engine may do that itself.
-    fn is_standard(&self, _function: HostFunction) -> bool {
-        false
+    /// What a function does in its usual case, if an engine may do that itself. It is asked once the module is loaded.
+    fn shortcut(&mut self, _guest: &mut dyn Guest, _function: HostFunction) -> Option<super::Shortcut> {
+        None
     }
 
     /// Makes or finds the external variable of this name. Accessing any other is `unsupported`, and a weak one is
@@ -261,6 +261,9 @@ pub trait Guest: Context {
 
     /// Reports `operation` if `pointer` is to a live block of Rust's allocator that was made with another layout.
     fn check_layout(&mut self, operation: &str, pointer: Pointer, size: u64, align: u64) -> Result<(), Stop>;
+
+    /// Has a block reach the host when it is freed, whatever [`Shortcut`](super::Shortcut) the function has.
+    fn watch_block(&mut self, block: Pointer);
 
     /// The total size of the live blocks from `malloc` and `new`.
     fn heap_in_use(&self) -> u64;

@@ -6,6 +6,7 @@ mod monitor;
 mod options;
 mod processes;
 mod sanitizer;
+mod shortcut;
 mod suppressor;
 
 pub use choices::{Choices, Seeded};
@@ -17,4 +18,5 @@ pub use monitor::{Inspector, Monitor};
 pub use options::{EngineKind, Options};
 pub use processes::{Kernel, NextProgram, ProcessEnd, ProcessId};
 pub use sanitizer::{Compatibility, SanitizerCheck};
+pub use shortcut::Shortcut;
 pub use suppressor::{Match, Suppressor};

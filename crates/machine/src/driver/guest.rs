@@ -153,6 +153,10 @@ impl<E: Engine> Guest for Machine<'_, E> {
         self.check_block_layout(operation, pointer, size, align)
     }
 
+    fn watch_block(&mut self, block: Pointer) {
+        self.memory.watch_block(block.key().slot());
+    }
+
     fn heap_in_use(&self) -> u64 {
         self.memory.heap_in_use()
     }

@@ -15,6 +15,7 @@ use self::processes::Processes;
 use self::reference::Reference;
 use self::setup::Setup;
 use crate::boundary::{Choices, Host, HostCall, Monitor, Options, Reply, Wakeup};
+use crate::program::Callee;
 use crate::state::{Engine, Event, Flow, Machine, Status};
 
 /// The steps between calls of [`Monitor::progress`].
@@ -91,6 +92,13 @@ impl<E: Engine> Driver<'_, E> {
         self.machine.entry_function()?;
         self.machine.check_vscale()?;
         self.machine.load_module(self.host)?;
+        for callee in self.machine.program.callees.clone() {
+            if let Callee::Host(function) = callee
+                && let Some(shortcut) = self.host.shortcut(&mut self.machine, function)
+            {
+                self.machine.image.shortcuts.insert(function, shortcut);
+            }
+        }
         self.host.start(&mut self.machine).map(Next::Reply)
     }
 

@@ -67,9 +67,6 @@ impl<E: Engine> Machine<'_, E> {
             if !has_own_allocator && matches!(callee, Callee::Host(function) if !host.may_call_back(function)) {
                 self.program.leaf_functions.insert(global);
             }
-            if matches!(callee, Callee::Host(function) if host.is_standard(function)) {
-                self.image.standard_functions.insert(global);
-            }
             let is_null = matches!(callee, Callee::Unknown) && module[global].linkage == Linkage::ExternWeak;
             let pointer = if is_null { Pointer::NULL } else { self.image.routine_pointer(global.into()) };
             (self.program.callees[global.index()], self.image.bindings[global.index()]) =

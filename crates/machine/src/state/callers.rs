@@ -13,7 +13,7 @@ const CALLERS_SEARCHED: usize = 128;
 
 /// Each distinct list of nearest callers, once.
 #[derive(Clone, Debug, Default)]
-pub(super) struct CallerTable {
+pub struct CallerTable {
     lists: Vec<[Point; CALLERS_KEPT]>,
     numbers: FxHashMap<[Point; CALLERS_KEPT], Callers>,
     /// Whether each routine is a library's, by its index, once that has been asked.

@@ -67,8 +67,8 @@ impl NativeFrames {
 pub struct Image {
     /// By the index of the global.
     pub(crate) bindings: Vec<Binding>,
-    /// The declarations of which [`Host::is_standard`](crate::Host::is_standard) holds.
-    pub standard_functions: llvet_ir::EntitySet<Global>,
+    /// Those of the host's functions that the module names.
+    pub shortcuts: FxHashMap<crate::boundary::HostFunction, crate::boundary::Shortcut>,
     /// Routine `n` is at `code + n * stride`, and blocks follow the routines.
     pub(crate) code: u64,
     pub(crate) stride: u64,

@@ -38,7 +38,7 @@ pub(crate) use thread::{
 };
 pub use thread::{Cleanup, Frame, Thread, Window};
 
-use self::callers::CallerTable;
+pub use self::callers::CallerTable;
 use self::coverage::Counters;
 use self::findings::Findings;
 use self::library_call::LibraryCall;
@@ -76,7 +76,8 @@ pub struct Machine<'m, E: Engine> {
     chosen_processor: Option<u64>,
     /// Absent while it is being called.
     monitor: Option<&'m mut dyn Monitor>,
-    callers: CallerTable,
+    /// The lists of callers that traces name.
+    pub callers: CallerTable,
     /// Stands in for the running instruction while something is evaluated on behalf of another.
     evaluating_for: Option<Point>,
     /// What each call tracks when it reaches each callee.

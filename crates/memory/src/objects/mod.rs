@@ -13,6 +13,6 @@ pub use observer::{Observer, Watch};
 pub(crate) use pages::Usage;
 pub use pages::{Mirror, PAGE_SIZE, Pages, Protection, intersection};
 pub use space::AddressSpace;
-pub(crate) use space::{Span, exactly_aligned};
+pub(crate) use space::{GRAIN, Span, exactly_aligned};
 pub use stack::{Local, Stack, StackRequest};
 pub use table::Objects;

@@ -11,7 +11,7 @@ pub(crate) fn exactly_aligned(from: u64, align: u64) -> u64 {
 }
 
 /// Runs of address space begin and end at multiples of this.
-const GRAIN: u64 = 32;
+pub(crate) const GRAIN: u64 = 32;
 /// Freed runs up to this length are kept by length; longer ones are merged with their neighbours.
 const SMALL: u64 = 4096;
 
@@ -38,6 +38,7 @@ pub(crate) struct Span {
 
 impl Span {
     /// The length of the run that holds a block, with room to align it and a gap.
+    #[inline]
     pub fn length_for(size: u64, align: u64) -> Option<u64> {
         size.checked_add(if align < GRAIN { align + 1 } else { 2 * align })?.checked_next_multiple_of(GRAIN)
     }
@@ -117,6 +118,7 @@ impl AddressSpace {
     }
 
     /// Takes a run whose length is a multiple of the grain, and says whether it was never used.
+    #[inline]
     pub(crate) fn take(&mut self, length: u64) -> Option<(Span, bool)> {
         let reused =
             if length <= SMALL { self.small[(length / GRAIN) as usize].pop() } else { self.take_large(length) };

@@ -3,13 +3,11 @@
 use llvet_report::{Action, Limit, Problem};
 use llvet_semantics::Extent;
 
-use super::{Backend, Memory};
+use super::heap::usual_span;
+use super::{Backend, BlockRequest, Heap, Memory, Parts};
 use crate::model::{Actor, Breach, Family, Point, Pointer, Slot, ThreadId, Trace};
-use crate::objects::{Life, ObjectKind, Protection, Span, StackRequest, exactly_aligned};
+use crate::objects::{Life, ObjectKind, Objects, Protection, Span, StackRequest, exactly_aligned};
 use crate::storage::{Contents, Location, Storage};
-
-/// The alignment of heap blocks whose span can be worked out from their extent.
-const USUAL_ALIGN: u64 = 16;
 
 /// A pointer is to the start of a live heap block.
 #[derive(Debug)]
@@ -68,14 +66,14 @@ impl<B: Backend> Memory<B> {
         }
     }
 
-    /// Takes address space for the heap or a stack, and says whether it is untouched. `None` is a length that overflowed.
+    fn heap(&mut self) -> (Heap<'_>, &mut Objects<B::Observer>) {
+        let Parts { heap, objects, .. } = self.parts();
+        (heap, objects)
+    }
+
     fn take_span(&mut self, length: Option<u64>) -> Result<(Span, bool), Limit> {
-        let fits = |&length: &u64| self.space.in_use().saturating_add(length) <= self.limit;
-        let length = length.filter(fits).ok_or(Limit::Memory(self.limit))?;
-        if self.objects.is_full() {
-            return Err(Limit::AddressSpace);
-        }
-        self.space.take(length).ok_or(Limit::AddressSpace)
+        let (mut heap, objects) = self.heap();
+        heap.take_span(objects, length)
     }
 
     /// Makes a stack object of unwritten bytes.
@@ -127,29 +125,21 @@ impl<B: Backend> Memory<B> {
         }
     }
 
-    /// Makes a heap block, which holds zeros or else unwritten bytes, for the allocator at `depth`. `align` is a power of two.
-    pub fn allocate_block(
-        &mut self,
-        family: Family,
-        size: u64,
-        align: u64,
-        contents: Contents,
-        made: Trace,
-        depth: u32,
-    ) -> Result<Pointer, Limit> {
-        let (span, is_untouched) = self.take_span(Span::length_for(size, align))?;
-        let extent = Extent { base: exactly_aligned(span.start, align), size };
-        let key = self.objects.create(ObjectKind::Heap(family), Life::Live, extent, made);
-        self.objects.set_newest_block_maker(depth, made.point);
-        if align != USUAL_ALIGN {
-            self.unusual_spans.insert(key.slot(), span);
-        }
+    /// Makes a heap block, which holds zeros or else unwritten bytes.
+    pub fn allocate_block(&mut self, request: BlockRequest, contents: Contents) -> Result<Pointer, Limit> {
+        let (mut heap, objects) = self.heap();
+        let (block, is_untouched) = heap.make_block(objects, request)?;
         let contents = if contents == Contents::Zero && is_untouched { Contents::Untouched } else { contents };
-        self.storage.create(Location::start(key.slot(), extent), size, contents);
-        if matches!(family, Family::Collected { .. }) {
-            self.manage(key, size);
+        self.storage.create(self.objects.location(block.key().slot(), block.address), request.size, contents);
+        if matches!(request.family, Family::Collected { .. }) {
+            self.manage(block.key(), request.size);
         }
-        Ok(Pointer { address: extent.base, provenance: key.provenance() })
+        Ok(block)
+    }
+
+    /// Makes a live block other than [usual](Heap::is_usual).
+    pub fn watch_block(&mut self, slot: Slot) {
+        self.unusual_spans.entry(slot).or_insert_with(|| usual_span(self.objects[slot].extent));
     }
 
     /// The live heap block that starts at `pointer`, which `family` should have made.
@@ -216,16 +206,11 @@ impl<B: Backend> Memory<B> {
 
     /// Releases a live heap block.
     pub fn release_block(&mut self, slot: Slot, ended: Trace) {
-        let extent = self.objects[slot].extent;
         if self.objects[slot].open_to != Protection::ReadWrite {
             self.forget_pages(slot);
         }
-        self.objects.release(slot, ended);
+        let (mut heap, objects) = self.heap();
+        heap.release_block(objects, slot, ended);
         self.storage.destroy(slot);
-        let unusual = if self.unusual_spans.is_empty() { None } else { self.unusual_spans.remove(&slot) };
-        self.space.give_back(unusual.unwrap_or_else(|| Span {
-            start: extent.base - USUAL_ALIGN,
-            length: Span::length_for(extent.size, USUAL_ALIGN).expect("it was allocated"),
-        }));
     }
 }

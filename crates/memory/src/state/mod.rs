@@ -7,6 +7,7 @@ mod allocation;
 mod calls;
 mod collected;
 mod derived;
+mod heap;
 mod leaks;
 mod mappings;
 mod paging;
@@ -19,6 +20,7 @@ mod transfer;
 pub use access::Grant;
 pub use allocation::FreeGrant;
 pub use calls::{Leftover, LeftoverCause};
+pub use heap::{BlockRequest, Heap};
 pub use leaks::LeakGroup;
 use llvet_semantics::Rule;
 pub use paging::Paging;
@@ -30,7 +32,7 @@ use self::calls::{ActiveScope, RecentCaptures};
 use self::collected::CollectedHeap;
 use self::mappings::Mappings;
 use self::scoped_calls::ScopedCalls;
-use crate::model::{Checks, Key, Point, Slot, ThreadId};
+use crate::model::{Checks, Key, Slot, ThreadId};
 use crate::objects::{AddressSpace, Objects, Observer, Span, Stack, Watch};
 use crate::promise::{AliasLog, AliasLogs, PlainLog, Regions, StoredTypes, Tracking};
 use crate::races::Races;
@@ -121,7 +123,7 @@ pub struct Memory<B: Backend> {
     /// The key that `inrange` gives each pointer, with the addresses that it allows.
     narrowed: FxHashMap<(Key, u64, u64), Key>,
     /// The serial of each heap block that is promised never to be freed, the instruction that said so, and what a free is.
-    never_freed: FxHashMap<Slot, (u64, Point, llvet_report::Problem)>,
+    never_freed: heap::NeverFreed,
     #[expect(clippy::vec_box, reason = "the boxes are what is recycled")]
     spare_trackings: Vec<Box<Tracking>>,
     collected: CollectedHeap,
@@ -133,6 +135,10 @@ pub struct Parts<'a, B: Backend> {
     pub objects: &'a mut Objects<B::Observer>,
     /// Their bytes.
     pub storage: &'a mut B::Storage,
+    /// Where its blocks lie.
+    pub heap: Heap<'a>,
+    /// Whether any call of the running thread has promised something of all that it does.
+    pub has_regions: bool,
     /// The running thread.
     pub thread: ThreadId,
     /// Its stack objects.
@@ -211,8 +217,19 @@ impl<B: Backend> Memory<B> {
     /// Gives unchecked access. The reference engine never asks for it.
     #[inline(always)]
     pub fn parts(&mut self) -> Parts<'_, B> {
+        let Self { space, unusual_spans, never_freed, limit, .. } = self;
+        let (heap, has_regions) =
+            (Heap { space, unusual_spans, never_freed, limit: *limit }, self.running.regions.innermost().is_some());
         let ThreadMemory { id, stack, alias_logs, .. } = &mut self.running;
-        Parts { objects: &mut self.objects, storage: &mut self.storage, thread: *id, stack, alias_logs }
+        Parts {
+            objects: &mut self.objects,
+            storage: &mut self.storage,
+            heap,
+            has_regions,
+            thread: *id,
+            stack,
+            alias_logs,
+        }
     }
 
     fn looks_for_races(&self) -> bool {

@@ -2,13 +2,14 @@
 
 use std::cmp::Ordering;
 
-use llvet_machine::{Kind, Pointer, Reply};
+use llvet_machine::{Kind, Pointer, Reply, Shortcut};
 use llvet_semantics::{Bits, Note, Scalar, State, Stop, Undef};
 
 use crate::call::{Call, FIRST_RUN, LibraryResult, Table, on_linux, portable, sig};
 
 pub(crate) const FUNCTIONS: Table = &[
-    portable("strcmp strcoll", sig!(fn(Ptr, Ptr) -> Int), |c| strings(c, u64::MAX, |byte| byte)),
+    portable("strcmp strcoll", sig!(fn(Ptr, Ptr) -> Int), |c| strings(c, u64::MAX, |byte| byte))
+        .usually(Shortcut::CompareStrings),
     on_linux("strcoll_l", sig!(fn(Ptr, Ptr, Ptr) -> Int), |c| strings(c, u64::MAX, |byte| byte)),
     portable("strncmp", sig!(fn(Ptr, Ptr, Size) -> Int), |c| {
         let limit = c.size(2)?;
@@ -24,8 +25,9 @@ pub(crate) const FUNCTIONS: Table = &[
         let order = compare_versions(&c.string(0)?, &c.string(1)?);
         c.give(order as i32)
     }),
-    portable("memcmp", sig!(fn(Ptr, Ptr, Size) -> Int), |c| memory(c, Question::Order)),
-    portable("bcmp __memcmpeq", sig!(fn(Ptr, Ptr, Size) -> Int), |c| memory(c, Question::Equality)),
+    portable("memcmp", sig!(fn(Ptr, Ptr, Size) -> Int), |c| memory(c, Question::Order)).usually(Shortcut::CompareBytes),
+    portable("bcmp __memcmpeq", sig!(fn(Ptr, Ptr, Size) -> Int), |c| memory(c, Question::Equality))
+        .usually(Shortcut::CompareBytes),
 ];
 
 fn strncasecmp(c: &mut Call<'_>) -> LibraryResult {

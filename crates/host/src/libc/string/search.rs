@@ -1,6 +1,6 @@
 //! Measuring, searching and splitting strings.
 
-use llvet_machine::Pointer;
+use llvet_machine::{Pointer, Shortcut};
 use llvet_semantics::Stop;
 
 use crate::call::{Call, FIRST_RUN, LibraryResult, Table, on_linux, portable, sig};
@@ -20,7 +20,8 @@ pub(crate) const FUNCTIONS: Table = &[
         let text = c.pointer(0)?;
         let length = c.text(text)?.len();
         c.give(length)
-    }),
+    })
+    .usually(Shortcut::Length),
     portable("strnlen", sig!(fn(Ptr, Size) -> Size), |c| {
         let (text, limit) = (c.pointer(0)?, c.size(1)?);
         let length = c.text_within(text, limit)?.len();
