@@ -17,3 +17,6 @@ echo 'struct s { int x; } one, *p = &one; int main(void) { int *x = &p->x; retur
 "$LLVET" run --save-ir member.ll member.c
 grep -q 'call.*type_mismatch' member.ll
 if grep -q ptrtoint member.ll; then exit 1; fi
+"$LLVET" explore member.c 2>&1 | grep -q '^exhaustive'
+echo 'int one; int main(void) { return ((unsigned long)&one & 4095) == 1; }' > looks.c
+"$LLVET" explore looks.c 2>&1 | grep -q '^sampled'

@@ -39,6 +39,7 @@ static int of_point(Point *point) { return 0; }
 static int of_callback(int (*callback)(int)) { return 0; }
 static int of_narrow_callback(int (*callback)(char)) { return 0; }
 static int of_many(enum colour it, Point *point, struct inner *inner, _Bool flag, char *const *volatile text, va_list list, ...) { return 0; }
+static int of_handler(enum colour it, void (*handler)(void)) { return 0; }
 static Getter *find() { return zero; }
 static int in_old_style(narrow, it) char narrow; enum colour it; { return 0; }
 
@@ -50,6 +51,7 @@ int main(int count, char **words) {
   sum += CALL(int, (int (*)[]), of_row, 0) + CALL(int, (const int (*)[]), of_fixed_rows, 0) + CALL(int, (int, int (*)[3]), of_any_row, 3, 0);
   sum += CALL(int, (int (*)()), of_callback, 0) + CALL(Getter *, (void), find)() + CALL(int, (int, unsigned), in_old_style, 0, 0);
   sum += CALL(int, (unsigned, Point *, struct inner *, _Bool, char *const *, va_list, ...), of_many, 0, 0, 0, 0, 0, 0);
+  sum += CALL(int, (unsigned, void (*)(void) __attribute__((noreturn))), of_handler, 0, 0);
   if (count > 1) {
     typedef long LongGetter(void);
     CALL(int, (int), of_enum, 0);

@@ -29,7 +29,7 @@ int main(int count, char **words) {
     known += KNOWN(*null) + KNOWN(*freed) + KNOWN(row[count + 4]) + KNOWN(row[5]) + KNOWN(strlen(freed));
     known += KNOWN(unset ? *null : row[most]) + KNOWN(count && *null) + KNOWN(KNOWN(*null) ? 1 : most * 2);
     known += KNOWN(({ int copy = most + count; copy; })) + KNOWN(sum((struct pair){most + count, most}));
-    known += __builtin_constant_p((most + count, zero));
+    known += __builtin_constant_p((most + count, zero)) + KNOWN((most + count, zero));
     known += __builtin_object_size(row + (most + count), 2) + __builtin_dynamic_object_size(*(char **)null, 2);
   }
   if (count > 1) {

@@ -38,5 +38,8 @@ program by_object "$registry" enlists.o 2> err; ends 121 ./by_object; says 'cons
 program by_library "$registry" -lenlists 2> err; ends 121 ./by_library; says 'constructors of libenlists.so'
 library partly 'int other;' enlists.o 2> err
 program by_part "$registry" -lpartly 2> err; ends 121 ./by_part; says 'constructors of enlists.o'
+echo 'extern "C" int twice(int); static int early = twice(0);' | gcc -fPIC -shared -xc++ - -o libinlined.so
+echo 'extern "C" inline int twice(int it) { return 2 * it; } int main(int count, char **) { return twice(count); }' > inline.cpp
+cxx inline.cpp -L. -linlined -Wl,-rpath,'$ORIGIN' -o inline 2> err; ends 2 ./inline
 echo 'int main(void) {}' | gcc -xc -c - -o main.o
 ends 0 cc main.o -o foreign; says 'main.o has no IR for `main`'; ends 123 ./foreign

@@ -45,6 +45,12 @@ impl AddressUse<'_, '_> {
             InstKind::Binary { op: op @ (BinaryOp::Add | BinaryOp::Sub), .. } => {
                 return self.add_or_subtract(op, &operands[0], &operands[1]);
             }
+            // A test of alignment, as clang's checks make it.
+            InstKind::Binary { op: BinaryOp::And, rhs, .. } => {
+                let mask = rhs.as_constant().and_then(|mask| self.module.as_u64(mask));
+                let align = mask.and_then(|mask| mask.checked_add(1)).filter(|align| align.is_power_of_two());
+                align.is_some_and(|align| operands[0].addresses().all(|address| address.is_aligned(align)))
+            }
             InstKind::Cast { op, value } => return self.convert(op, value, &operands[0]),
             InstKind::Gep { .. } if operands[0].is_derived && are_data(&operands[1..]) => {
                 return Some(Yield::Derived(operands[0].lanes.clone()));

@@ -162,7 +162,7 @@ impl<'a> Survey<'a> {
     }
 
     /// Whether the source has an instruction after the builtin's name. That finds code whose result is not used: the
-    /// left side of a comma, or a check of constants. Within a macro all has one place, and only a check counts.
+    /// left side of a comma, or a check of constants. Within a macro all has one place, and so counts as inside.
     fn is_written_inside(&self, position: usize, call: usize) -> bool {
         let data = |position: usize| &self.function[self.order[position]];
         let place = |position: usize| {
@@ -170,12 +170,7 @@ impl<'a> Survey<'a> {
             Some((location.number("line")?, location.number("column")))
         };
         let (Some(ours), Some(of_call)) = (place(position), place(call)) else { return false };
-        let is_in_one_block = !data(position).kind.is_terminator();
-        if is_instrumentation(self.module, data(position)) {
-            ours >= of_call
-        } else {
-            ours > of_call && is_in_one_block
-        }
+        ours >= of_call && (is_instrumentation(self.module, data(position)) || !data(position).kind.is_terminator())
     }
 
     /// Whether an instruction matters only to the code between it and the call.

@@ -48,11 +48,8 @@ pub(super) fn link(
     let exported_by_main = executable.filter(|_| others.is_empty()).map(Image::exports);
     let mut main = link_image(executable, others, entry, reporter)?;
 
-    let missing_constructors = {
-        let defines = |module: &Module, name: &[u8]| find(module, name).is_some_and(|it| !module[it].is_declaration());
-        let has_ir = |name: &[u8]| modules.iter().chain([&main]).any(|module| defines(module, name));
-        libraries.iter().chain(executable).find_map(|image| constructors::reaching(image, has_ir))
-    };
+    let has_ir = |name: &[u8]| modules.iter().chain([&main]).any(|module| has_own_definition(module, name));
+    let missing_constructors = libraries.iter().chain(executable).find_map(|it| constructors::reaching(it, has_ir));
 
     let mut owners = claim_for_main(&mut main, exported_by_main.as_ref(), libraries, &modules);
     let of_main = owners.keys().cloned().collect();
@@ -219,6 +216,13 @@ pub(super) fn edit_globals(module: &mut Module, mut edit: impl FnMut(&[u8], &mut
 /// The global that other modules know as `name`.
 pub(super) fn find(module: &Module, name: &[u8]) -> Option<Global> {
     module.globals.find(module.symbols.find(name)?).filter(|&global| !module[global].linkage.is_local())
+}
+
+/// Not a copy of an inline function, which stands for the same function of a library.
+fn has_own_definition(module: &Module, name: &[u8]) -> bool {
+    find(module, name).map(|global| &module[global]).is_some_and(|data| {
+        is_shared_definition(data) && !matches!(data.linkage, Linkage::LinkOnceOdr | Linkage::WeakOdr)
+    })
 }
 
 fn is_shared_definition(data: &GlobalData) -> bool {

@@ -29,7 +29,7 @@ pub fn run(
     choices: &mut dyn Choices,
     monitor: &mut dyn Monitor,
 ) -> Run {
-    run_on(Reference::default(), module, options, host, choices, monitor)
+    run_on(Reference, module, options, host, choices, monitor)
 }
 
 /// The same, on any engine.

@@ -10,6 +10,8 @@ const UNNAMED: &str = "(unnamed)";
 
 /// The type that a pointer to a function points to. Any spelling that is not understood is unknown.
 pub(super) fn function_type(pointer: &str, unit: &Unit<'_>) -> Shape {
+    // It is a promise, and no part of the type.
+    let pointer = pointer.replace(" __attribute__((noreturn))", "");
     let tokens = pointer.strip_prefix('\'').and_then(|text| tokenise(text.strip_suffix('\'')?)).unwrap_or_default();
     let mut parser = Parser { rest: &tokens, unit };
     let Some(Shape::Pointer(function)) = parser.type_name(0).filter(|_| parser.rest.is_empty()).map(|it| it.shape)
