@@ -10,7 +10,7 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::{null, null_mut};
 
-use llvet_fast::tier::{Capability, Halt, Handover, Registers, Session, Site};
+use llvet_fast::tier::{Capability, Halt, Handover, LogSite, Registers, Session, Site};
 use llvet_machine::engine::Frame;
 use llvet_memory::{Key, Mode, Routine};
 
@@ -354,6 +354,42 @@ pub(crate) extern "C" fn admit<const WRITES: bool>(
     context.publish_frames();
     let mode = if WRITES { Mode::Write } else { Mode::Read };
     context.session.admit(pc as u32, Key(key), base, offset, length, mode).into()
+}
+
+/// Both checks of an access that has alias scopes, and its entry in the log. Gives one if it passes.
+extern "C" fn admit_and_log<const LENGTH: u64, const WRITES: bool>(
+    context: &mut Context<'_, '_, '_>,
+    site: LogSite,
+    key: u64,
+    base: u64,
+    offset: u64,
+) -> u64 {
+    context.publish_frames();
+    context.session.admit_and_log::<LENGTH, WRITES>(site, Key(key), base, offset as u32).into()
+}
+
+type AdmitAndLog = extern "C" fn(&mut Context<'_, '_, '_>, LogSite, u64, u64, u64) -> u64;
+
+/// The one for a scalar of `length` bytes.
+pub(crate) fn admit_and_log_for(length: u64, mode: Mode) -> AdmitAndLog {
+    match (length, mode) {
+        (1, Mode::Read) => admit_and_log::<1, false>,
+        (2, Mode::Read) => admit_and_log::<2, false>,
+        (4, Mode::Read) => admit_and_log::<4, false>,
+        (8, Mode::Read) => admit_and_log::<8, false>,
+        (1, Mode::Write) => admit_and_log::<1, true>,
+        (2, Mode::Write) => admit_and_log::<2, true>,
+        (4, Mode::Write) => admit_and_log::<4, true>,
+        (8, Mode::Write) => admit_and_log::<8, true>,
+        _ => unreachable!("a scalar has no other length"),
+    }
+}
+
+/// Starts a run of an alias scope.
+pub(crate) extern "C" fn declare_scope(context: &mut Context<'_, '_, '_>, scope: u64) -> u64 {
+    context.publish_frames();
+    context.session.declare_scope(scope as u32);
+    0
 }
 
 /// Exposes the key's object.

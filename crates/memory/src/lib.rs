@@ -29,11 +29,12 @@ pub use objects::{
 };
 pub use promise::{
     AliasClasses, AliasLog, AliasLogs, ArgumentPromises, BLOCK_SCOPE, ClassScopes, Declarations, Departure, Dependence,
-    Effects, Footprints, IterationLog, Lineage, LoggedAccess, Overlap, Route, Scope, ScopedTouch, Touch, Tracking,
+    Effects, Footprints, IterationLog, Lineage, LoggedAccess, Overlap, RivalClass, Route, Scope, ScopedTouch,
+    Shortcuts, Touch, Tracking, runs,
 };
-pub use races::{Clock, Epoch};
+pub use races::{Clock, Epoch, Races};
 pub use state::{
-    Backend, BlockRequest, Content, FreeGrant, Grant, Heap, Layout, LeakGroup, Leftover, LeftoverCause, Memory, Paging,
-    Parts, Patch, Plain, Watched, WatchedBytes,
+    ActiveScopes, Backend, BlockRequest, Content, FreeGrant, Grant, Heap, Layout, LeakGroup, Leftover, LeftoverCause,
+    Memory, Paging, Parts, Patch, Plain, Watched, WatchedBytes,
 };
 pub use storage::{Contents, Location, PlainStorage, Storage};

@@ -1,5 +1,5 @@
 //! The second check of an access. It lets pass what needs only bookkeeping: a pointer without provenance, an object under
-//! a promise that the access keeps, a repeated access while threads run, an open page of a mapping that has others.
+//! a promise that the access keeps, an access that races with none, an open page of a mapping that has others.
 //!
 //! It may record an access in some scopes and still refuse it. That relies on two things: it asks them in the order that
 //! the full check does, and recording an ordinary access twice is the same as recording it once.
@@ -7,12 +7,12 @@
 use std::ops::Range;
 
 use llvet_memory::{
-    Key, Life, Mode, ObjectKind, Observer, Route, Scope, Slot, Style, ThreadId, Touch, Tracking, Watch, single_word,
-    words,
+    Key, Life, Mode, Object, ObjectKind, Observer, Races, Route, Scope, Slot, Style, ThreadId, Touch, Trace, Tracking,
+    Watch, single_word, words,
 };
 
 use super::ObjectTable;
-use super::capabilities::is_ordinary;
+use super::capabilities::{Capabilities, is_ordinary};
 
 /// Where an access that is neither volatile nor atomic goes.
 #[derive(Clone, Copy, Debug)]
@@ -72,62 +72,112 @@ pub(crate) fn is_dereferenceable(objects: &mut ObjectTable, key: Key, address: u
     })
 }
 
-/// The object of an access, if nothing is wrong with it but perhaps its alignment.
+/// The object of an access, if nothing is wrong with it but perhaps its alignment, and it needs no record for races.
 #[inline(always)]
 pub(crate) fn admit(objects: &mut ObjectTable, caller: Caller, request: Request, mode: Mode) -> Option<Slot> {
-    match admit_repeat(objects, request, mode) {
+    match admit_at_once(objects, request, mode) {
         Some(birth) => Some(birth.slot()),
         None => admit_by_object(objects, caller, &request, mode),
     }
 }
 
-/// The key that the object of an access was born with, if the first or the second check allows the access.
+/// The usual cases of the first check and of admission, which take no call. Gives the key that the object was born with.
 #[inline(always)]
-pub(crate) fn birth_if_allowed(objects: &mut ObjectTable, caller: Caller, request: Request, mode: Mode) -> Option<Key> {
-    let by_capability = match objects.observer.watch {
-        Watch::Nothing => objects.observer.unwatched_birth(request.key, request.reach.0, request.reach.1, mode),
-        _ => admit_repeat(objects, request, mode),
-    };
-    by_capability.or_else(|| admit_by_object(objects, caller, &request, mode).map(|slot| objects.birth_key(slot)))
-}
-
-/// The part of admission that needs only the capability: a repeated access to one word, while threads run.
-#[inline(always)]
-fn admit_repeat(objects: &ObjectTable, request: Request, mode: Mode) -> Option<Key> {
-    let capabilities = &objects.observer;
-    let Watch::Races(epoch) = capabilities.watch else { return None };
-    let Request { mut key, reach: (start, length), .. } = request;
+pub(crate) fn admit_at_once(objects: &mut ObjectTable, request: Request, mode: Mode) -> Option<Key> {
+    let (Request { key, reach: (start, length), .. }, capabilities) = (request, &objects.observer);
+    if let Some(birth) = capabilities.unwatched_birth(key, start, length, mode) {
+        return is_unwatched(capabilities, birth, request, mode).then_some(birth);
+    }
     if key.0 == 0 {
         let [guess, _] = capabilities.guess_exposed(start)?;
-        key = objects.is_exposed_at(guess, start).then(|| objects.birth_key(guess))?;
+        let birth = objects.is_exposed(guess).then(|| objects.birth_key(guess))?;
+        capabilities.unwatched_birth(birth, start, length, mode)?;
+        return is_unwatched(capabilities, birth, request, mode).then_some(birth);
     }
-    let birth = capabilities.unwatched_birth(key, start, length, mode)?;
-    let word = single_word(request.address, request.length)?;
-    capabilities.recent.repeats(birth, epoch, word, mode).then_some(birth)
-}
-
-#[inline(never)]
-fn admit_by_object(objects: &mut ObjectTable, caller: Caller, request: &Request, mode: Mode) -> Option<Slot> {
-    let Request { key, reach: (start, length), .. } = *request;
-    let slot = resolve(objects, key, start)?;
-    let object = &objects[slot];
-    if !is_ordinary(object)
-        || object.watchers.hear(mode)
-        || !object.holds(start, length)
-        || (mode == Mode::Write && !object.writable)
-        || !(object.open_to.allows(mode) || objects.pages.are_open(&request.addresses(), mode))
+    // A scope has the key only if that names this object.
+    let (slot, object) = (key.slot(), objects.get(key.slot())?);
+    let birth = object.birth_key(slot);
+    if !(takes(object, &request, mode)
+        && object.open_to.allows(mode)
+        && is_unwatched(capabilities, birth, request, mode))
     {
         return None;
     }
-    let needs_no_watching = match objects.observer.watch {
+    let scope = objects.tracking_mut(slot)?.sole_witness(key, mode)?;
+    scope.remember_near(request.address, request.length, mode).then_some(birth)
+}
+
+/// Whether nothing watches all of memory, or an access to one word only repeats one that the check of races has seen.
+#[inline(always)]
+fn is_unwatched(capabilities: &Capabilities, birth: Key, request: Request, mode: Mode) -> bool {
+    match (capabilities.watch, single_word(request.address, request.length)) {
+        (Watch::Nothing, _) => true,
+        (Watch::Races(epoch), Some(word)) => capabilities.recent.repeats(birth, epoch, word, mode),
+        _ => false,
+    }
+}
+
+/// Whether an object allows an access, if its pages and the promises on it do.
+#[inline(always)]
+fn takes(object: &Object, request: &Request, mode: Mode) -> bool {
+    is_ordinary(object)
+        && !object.watchers.hear(mode)
+        && object.holds(request.reach.0, request.reach.1)
+        && (mode == Mode::Read || object.writable)
+}
+
+/// The object of an access, if that allows it but for the promises on it.
+#[inline(always)]
+fn willing_object(objects: &mut ObjectTable, request: &Request, mode: Mode) -> Option<Slot> {
+    let slot = resolve(objects, request.key, request.reach.0)?;
+    let are_pages_open = || objects[slot].open_to.allows(mode) || objects.pages.are_open(&request.addresses(), mode);
+    (takes(&objects[slot], request, mode) && are_pages_open()).then_some(slot)
+}
+
+/// Whether an access needs nothing of what is watching all of memory.
+#[inline(always)]
+fn needs_no_watching(objects: &ObjectTable, slot: Slot, request: &Request, mode: Mode) -> bool {
+    match objects.observer.watch {
         Watch::Nothing => true,
         Watch::Races(epoch) => {
-            let repeats = |word| objects.observer.recent.repeats(object.birth_key(slot), epoch, word, mode);
-            !object.is_shared() || words(request.addresses()).all(repeats)
+            let repeats = |word| objects.observer.recent.repeats(objects.birth_key(slot), epoch, word, mode);
+            !objects[slot].is_shared() || words(request.addresses()).all(repeats)
         }
         Watch::Everything => false,
-    };
-    (needs_no_watching && keeps_promises(objects, caller, slot, request, mode)).then_some(slot)
+    }
+}
+
+/// All of [`admit`].
+#[inline(never)]
+pub(crate) fn admit_by_object(
+    objects: &mut ObjectTable,
+    caller: Caller,
+    request: &Request,
+    mode: Mode,
+) -> Option<Slot> {
+    let slot = willing_object(objects, request, mode)?;
+    (needs_no_watching(objects, slot, request, mode) && keeps_promises(objects, caller, slot, request, mode))
+        .then_some(slot)
+}
+
+/// The same while races are looked for, with the record that they need. `trace` gives the place of the access.
+#[inline(always)]
+pub(crate) fn admit_with_race_record(
+    objects: &mut ObjectTable,
+    races: &mut Races,
+    (caller, trace): (Caller, impl FnOnce() -> Option<Trace>),
+    request: &Request,
+    mode: Mode,
+) -> Option<Slot> {
+    let slot = willing_object(objects, request, mode)?;
+    if !objects[slot].is_shared() {
+        // Nothing can race with it, so the next such access may pass for a repeat.
+        let birth = objects.birth_key(slot);
+        objects.observer.recorded(Some(birth), request.addresses(), mode);
+    }
+    let is_free_of_races = needs_no_watching(objects, slot, request, mode)
+        || races.admit(objects, (caller.thread, trace()?), (slot, request.addresses()), mode);
+    (is_free_of_races && keeps_promises(objects, caller, slot, request, mode)).then_some(slot)
 }
 
 /// Records an access in the scopes on its object, and says whether all that is promised of the object allows it.
@@ -137,9 +187,13 @@ fn keeps_promises(objects: &mut ObjectTable, caller: Caller, slot: Slot, request
     let may_skip_repeats =
         !is_global && !objects.observer.has_objected && matches!(objects.observer.watch, Watch::Nothing);
     let Some(tracking) = objects.tracking_mut(slot) else { return key.0 == 0 || key.permission().allows(mode) };
+    if let Some(scope) = tracking.sole_witness(key, mode) {
+        scope.remember(Route::Based, request.addresses(), mode);
+        return true;
+    }
     let (lineage, recorder) = (tracking.lineage(key), Recorder { request, mode, caller, is_global, may_skip_repeats });
-    let is_kept = match tracking.only_scopes() {
-        Some(scopes) if key.0 != 0 && lineage.permission.allows(mode) => {
+    let is_kept = match (key.0 != 0 && lineage.permission.allows(mode)).then(|| tracking.only_scopes(lineage, mode)) {
+        Some(Some(scopes)) => {
             let mut owner = lineage.owner;
             recorder.record(scopes.iter_mut().rev().map(
                 #[inline(always)]
@@ -177,6 +231,10 @@ impl Recorder<'_> {
     fn record<'s>(self, scopes: impl Iterator<Item = (&'s mut Scope, Route)>) -> bool {
         let Self { request, mode, caller, is_global, may_skip_repeats } = self;
         for (scope, route) in scopes {
+            if scope.speaks_for_line(mode) {
+                scope.remember(route, request.addresses(), mode);
+                break;
+            }
             // Only the full check knows when a global's address stands for an argument, and what other threads may do.
             if route == Route::Foreign && scope.is_noalias() && (is_global || scope.thread() != caller.thread) {
                 return false;

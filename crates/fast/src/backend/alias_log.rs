@@ -1,331 +1,195 @@
-//! What a call's accesses under alias scopes have touched, kept by the aligned word.
+//! What a call's accesses under alias scopes have touched.
 //!
-//! It holds just what the reference log does: for each byte, class and mode, the last access. Short accesses go in a hash
-//! table, where one that is repeated changes only its record's time. Long ones go in ranges, as the reference keeps them.
-//! Nothing is erased when a scope ends: the records that no scope can reach any more go when the table is full.
+//! In a correct program, accesses that scopes set apart mostly keep to addresses far from each other. So each class and
+//! mode has a *zone*, and an access inside that is only appended to its [`Trail`]. That relies on this: no zone overlaps the
+//! zone of a *rival*, which is a trail whose accesses may conflict with its own, nor an entry of one that could still do so.
+//! An access outside its zone looks at each rival, and takes a new zone.
+//!
+//! If that meets an entry with the same bytes, or takes too long too often, the trails move into the [`WordLog`], which
+//! takes every access from then on. They move back once few of its records still matter.
 
 use std::rc::Rc;
 
-use llvet_memory::{
-    AliasClass, AliasClasses, AliasLog, Declarations, Footprints, Key, LoggedAccess, Mode, Overlap, ScopedTouch, words,
-};
+use llvet_memory::{AliasClass, AliasClasses, AliasLog, Mode, Overlap, RivalClass, ScopedTouch};
 
-/// A longer access is kept as a range.
-const LONGEST_BY_WORDS: u64 = 256;
-const FEWEST_BUCKETS: usize = 16;
-const GUESSES: usize = 4096;
-const END: u32 = u32::MAX;
+use super::trail::{Entry, EntryGuesses, Trail};
+use super::word_log::WordLog;
 
-/// What a record is of, packed so that it compares at once: its class, its mode, and the bytes of its word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Signature(u64);
+/// To find the rivals of all classes takes the square of their number.
+const MOST_CLASSES: usize = 2048;
+/// An access may look at this many rivals and entries on average, which takes about as long as the index does.
+const EFFORT_PER_ACCESS: u64 = 16;
+/// The effort that can be saved up.
+const MOST_EFFORT_SAVED: u64 = 4096;
+/// The index is used for at least this many accesses, and then until it has no more than so many records.
+const LEAST_INDEXED: u64 = 2048;
+const MOST_MOVED_BACK: usize = 128;
+/// A trail may have this many entries before it drops any, but only one for every so many ticks of the clock. That
+/// keeps the logs of a deep recursion small.
+const MOST_FREE_ROOM: u64 = 512;
+const TICKS_PER_ENTRY: u64 = 64;
+/// Entries of many lengths can overlap without being repeats, and the index keeps only the last for each byte.
+const MOST_ENTRIES: usize = 1 << 20;
 
-impl Signature {
-    const WRITES: u64 = 1 << 8;
-    /// Its bytes have had an access that scopes could set apart from it, so a repeat must be compared with that.
-    const CONTESTED: u64 = 1 << 9;
-
-    #[inline(always)]
-    fn new(class: AliasClass, mode: Mode, mask: u8) -> Self {
-        Self(u64::from(class.0) << 32 | if mode == Mode::Write { Self::WRITES } else { 0 } | u64::from(mask))
-    }
-
-    #[inline(always)]
-    fn class(self) -> AliasClass {
-        AliasClass((self.0 >> 32) as u32)
-    }
-
-    #[inline(always)]
-    fn mode(self) -> Mode {
-        if self.0 & Self::WRITES != 0 { Mode::Write } else { Mode::Read }
-    }
-
-    #[inline(always)]
-    fn mask(self) -> u8 {
-        self.0 as u8
-    }
-
-    #[inline(always)]
-    fn give_up_bytes(&mut self, mask: u8) {
-        self.0 &= !u64::from(mask);
-    }
-
-    #[inline(always)]
-    fn contest(&mut self) {
-        self.0 |= Self::CONTESTED;
-    }
-}
-
-/// The bytes of one word for which an access is the last of its class and mode.
-#[derive(Clone, Copy, Debug)]
-struct WordRecord {
-    word: u64,
-    /// The key that its object was born with.
-    object: Key,
-    signature: Signature,
-    time: u64,
-    position: u32,
-    /// The next record in its bucket.
-    next: u32,
-}
-
-impl WordRecord {
-    #[inline(always)]
-    fn access(&self) -> LoggedAccess {
-        let Self { position, time, signature, .. } = *self;
-        LoggedAccess { position, class: signature.class(), mode: signature.mode(), time }
-    }
-}
-
-/// The log of one call.
-#[derive(Clone, Debug, Default)]
-pub struct WordLog {
-    classes: Rc<AliasClasses>,
-    declarations: Declarations,
-    /// Their number is a power of two.
-    buckets: Vec<Bucket>,
-    records: Vec<WordRecord>,
-    long_accesses: Footprints,
-}
-
-/// A chain of records.
-#[derive(Clone, Copy, Debug)]
-struct Bucket {
-    first: u32,
-    /// A bit for the hash of each word that has been in it. A new word can mostly tell from this that it has no record,
-    /// which spares it the cache misses of a walk.
-    filter: u32,
-}
-
-impl Bucket {
-    const EMPTY: Self = Self { first: END, filter: 0 };
-
-    #[inline(always)]
-    fn bit_of(word: u64) -> u32 {
-        1 << (word.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 59)
-    }
-
-    /// The record at which to start looking for a word's.
-    #[inline(always)]
-    fn first_for(self, word: u64) -> u32 {
-        if self.filter & Self::bit_of(word) != 0 { self.first } else { END }
-    }
-
-    /// Puts a record of `word` first, and gives the one that is to follow it.
-    #[inline(always)]
-    fn push(&mut self, word: u64, index: u32) -> u32 {
-        self.filter |= Self::bit_of(word);
-        std::mem::replace(&mut self.first, index)
-    }
+#[inline(always)]
+fn trail_index(class: AliasClass, mode: Mode) -> usize {
+    2 * class.0 as usize + usize::from(mode == Mode::Write)
 }
 
 #[inline(always)]
-fn bucket_of(word: u64, buckets: &[Bucket]) -> usize {
-    // Neighbouring words stay neighbours, for the processor's cache.
-    (word + (word >> 9) * 9) as usize & buckets.len().wrapping_sub(1)
+fn entry_of(touch: &ScopedTouch, time: u64) -> Option<Entry> {
+    let (address, length) = (touch.addresses.start, (touch.addresses.end - touch.addresses.start).try_into().ok()?);
+    Some(Entry { address, length, object: touch.object, time, position: touch.position })
 }
 
-/// The record that each instruction last found for each word, in whichever log. A right guess spares a repeated access
-/// the walk through its bucket, and a wrong one is found out by the record itself.
-#[derive(Clone, Debug)]
-pub(crate) struct RecordGuesses(Box<[u32; GUESSES]>);
-
-impl Default for RecordGuesses {
-    fn default() -> Self {
-        Self(Box::new([END; GUESSES]))
-    }
+/// The log of one call. Each access has a time of its own.
+#[derive(Clone, Debug, Default)]
+pub struct TrailLog {
+    /// By [`trail_index`]. Those that are missing are empty.
+    trails: Vec<Trail>,
+    /// The indices of the trails that have had a zone or an entry.
+    used: Vec<u32>,
+    /// It has the classes and the clock even while it has no accesses.
+    index: WordLog,
+    /// While the index has the accesses, the time at which to try the trails again.
+    indexed_until: Option<u64>,
+    /// The effort so far, or what the time allows less what can be saved up, if that is more.
+    effort: u64,
 }
 
-impl RecordGuesses {
+impl TrailLog {
+    /// Records an access if that takes no look at any other, and says whether it did.
     #[inline(always)]
-    pub fn of(&mut self, position: u32, word: u64) -> &mut u32 {
-        &mut self.0[(word as usize).wrapping_add(position as usize * 613) % GUESSES]
-    }
-}
-
-/// A record in its bucket.
-#[derive(Clone, Copy)]
-struct Chained {
-    index: u32,
-    previous: u32,
-}
-
-/// What an access has met so far.
-#[derive(Default)]
-struct Meetings {
-    is_contested: bool,
-    worst: Option<Overlap>,
-}
-
-impl WordLog {
-    /// Records an access to the bytes `mask` of a word if the `guess`, or one of the newest records, is just like it and
-    /// uncontested, and says whether it did.
-    #[inline(always)]
-    pub(crate) fn repeat(
-        &mut self,
-        guess: &mut u32,
-        position: u32,
-        (class, mode): (AliasClass, Mode),
-        object: Key,
-        (word, mask): (u64, u8),
-    ) -> bool {
-        let (signature, now) = (Signature::new(class, mode, mask), self.declarations.now());
-        let renew = |record: &mut WordRecord| {
-            let is_alike = record.signature == signature && record.word == word && record.object == object;
-            if is_alike {
-                (record.time, record.position) = (now, position);
-            }
-            is_alike
-        };
-        if self.records.get_mut(*guess as usize).is_some_and(renew) {
-            return true;
-        }
-        let mut index = self.buckets.get(bucket_of(word, &self.buckets)).map_or(END, |bucket| bucket.first_for(word));
-        for _ in 0..4 {
-            let Some(record) = self.records.get_mut(index as usize) else { break };
-            if renew(record) {
-                *guess = index;
-                return true;
-            }
-            index = record.next;
-        }
-        false
+    pub(crate) fn add_at_once(&mut self, touch: &ScopedTouch, guesses: &mut EntryGuesses) -> bool {
+        let Some(trail) = self.trails.get_mut(trail_index(touch.class, touch.mode)) else { return false };
+        entry_of(touch, self.index.declarations.tick()).is_some_and(|entry| trail.add_at_once(entry, guesses))
     }
 
-    /// Records an access, and gives an earlier one that it may not overlap.
-    ///
-    /// If `STOPS`, it stops at the first such one. All that it has replaced by then was harmless, so recording the access
-    /// again finds what this would have.
+    /// Records an access, and gives an earlier one that it may not overlap. `STOPS` is as for [`WordLog::enter`].
     #[inline(always)]
     pub(crate) fn enter<const STOPS: bool>(&mut self, touch: &ScopedTouch) -> Option<Overlap> {
-        let later = touch.at(self.declarations.now());
-        let mut met = Meetings { is_contested: self.classes.may_conflict(later, later), worst: None };
-        let is_long = touch.addresses.end - touch.addresses.start > LONGEST_BY_WORDS;
-        if !self.long_accesses.is_empty() {
-            self.meet_long_accesses(touch, &mut met);
+        let now = self.index.declarations.tick();
+        if self.indexed_until.is_some_and(|until| until <= now) {
+            self.move_to_trails();
         }
-        for (word, mask) in words(touch.addresses.clone()) {
-            let spare = self.meet_word::<STOPS>(touch, word, mask, &mut met);
-            if STOPS && met.worst.is_some() {
-                return met.worst;
+        if self.indexed_until.is_none() {
+            if self.add_to_trail(touch, now).is_some() {
+                return None;
             }
-            if !is_long {
-                let mut signature = Signature::new(touch.class, touch.mode, mask);
-                if met.is_contested {
-                    signature.contest();
-                }
-                let LoggedAccess { time, position, .. } = later;
-                self.put_first(WordRecord { word, object: touch.object, signature, time, position, next: END }, spare);
-            }
+            self.move_to_index();
         }
-        if is_long {
-            self.long_accesses.insert(&self.classes, &self.declarations, touch);
-        } else if !self.long_accesses.is_empty() {
-            self.long_accesses.erase(touch);
-        }
-        met.worst
+        if self.index.repeat(touch) { None } else { self.index.enter::<STOPS>(touch, now) }
     }
 
-    #[inline(never)]
-    fn meet_long_accesses(&self, touch: &ScopedTouch, met: &mut Meetings) {
-        self.long_accesses.rivals(&self.classes, touch).for_each(|earlier| self.meet_rival(earlier, touch, met));
-    }
-
-    #[inline(never)]
-    fn meet_rival(&self, earlier: LoggedAccess, touch: &ScopedTouch, met: &mut Meetings) {
-        let overlap = self.classes.overlap(&self.declarations, earlier, touch.at(self.declarations.now()));
-        *met = Meetings { is_contested: true, worst: met.worst.into_iter().chain(overlap).min() };
-    }
-
-    /// Compares the bytes `mask` of an access with the records of their word, and takes them from those that it replaces.
-    /// Gives a record of the bucket that has no bytes left.
     #[inline(always)]
-    fn meet_word<const STOPS: bool>(
-        &mut self,
-        touch: &ScopedTouch,
-        word: u64,
-        mask: u8,
-        met: &mut Meetings,
-    ) -> Option<Chained> {
-        let mut at = Chained { index: self.buckets[bucket_of(word, &self.buckets)].first_for(word), previous: END };
-        let mut spare = None;
-        while let Some(&old) = self.records.get(at.index as usize) {
-            let mut signature = old.signature;
-            if old.word == word && signature.mask() & mask != 0 {
-                // Another object's record of the same bytes is of one that is gone.
-                let is_gone = old.object != touch.object;
-                if !is_gone && self.classes.may_conflict(old.access(), touch.at(0)) {
-                    signature.contest();
-                    self.meet_rival(old.access(), touch, met);
-                    if STOPS && met.worst.is_some() {
-                        return None;
+    fn add_to_trail(&mut self, touch: &ScopedTouch, now: u64) -> Option<()> {
+        let (own, entry) = (trail_index(touch.class, touch.mode), entry_of(touch, now)?);
+        if !self.trails.get(own).is_some_and(|trail| trail.has_in_zone(&entry)) {
+            self.take_zone(touch, &entry)?;
+        }
+        let (trail, WordLog { classes, declarations, .. }) = (&mut self.trails[own], &self.index);
+        if trail.is_full() {
+            let free_room = (now / TICKS_PER_ENTRY).min(MOST_FREE_ROOM) as usize;
+            trail.make_room(declarations.oldest_run(classes.declarers(touch.class)), free_room);
+        }
+        (trail.entries().len() < MOST_ENTRIES).then(|| trail.add(entry))
+    }
+
+    /// Gives an access's trail a zone around it, unless the access may conflict with another or that is too much effort.
+    #[inline(always)]
+    fn take_zone(&mut self, touch: &ScopedTouch, entry: &Entry) -> Option<()> {
+        let WordLog { classes, declarations, .. } = &self.index;
+        let rivals = (classes.count() <= MOST_CLASSES).then(|| classes.rivals(touch.class))?;
+        let (mut zone, mut effort) = (0..u64::MAX, rivals.len());
+        for &RivalClass { class, ref declarers } in rivals {
+            let [reads, writes] = [Mode::Read, Mode::Write].map(|mode| trail_index(class, mode));
+            let first = if touch.mode == Mode::Write { reads } else { writes };
+            // A trail that is its own rival can have no zone.
+            (class != touch.class || touch.mode == Mode::Read).then_some(())?;
+            for rival in self.trails.get_mut(first..writes + 1).unwrap_or_default() {
+                if !rival.entries().is_empty() {
+                    rival.share_zone(&touch.addresses, &mut zone);
+                    let seen = rival.keep_out(declarations.oldest_run(declarers.iter().copied()), entry, &mut zone)?;
+                    if seen as u64 > EFFORT_PER_ACCESS / 2 {
+                        rival.forget_before(declarations.oldest_run(classes.declarers(class)));
                     }
+                    effort += seen;
                 }
-                if is_gone || (signature.class(), signature.mode()) == (touch.class, touch.mode) {
-                    signature.give_up_bytes(mask);
-                }
-                self.records[at.index as usize].signature = signature;
             }
-            if signature.mask() == 0 {
-                spare = Some(at);
-            }
-            at = Chained { index: old.next, previous: at.index };
         }
-        spare
+        let allowed = entry.time * EFFORT_PER_ACCESS;
+        self.effort = self.effort.max(allowed) + effort as u64;
+        (self.effort <= allowed + MOST_EFFORT_SAVED).then(|| self.trail_for(touch).zone = zone)
     }
 
-    /// Puts a record first in its bucket, in the place of a spare one if there is one.
+    /// The trail of an access that is about to be added to it.
     #[inline(always)]
-    fn put_first(&mut self, new: WordRecord, spare: Option<Chained>) {
-        let bucket = bucket_of(new.word, &self.buckets);
-        let Some(Chained { index, previous }) = spare else {
-            let next = self.buckets[bucket].push(new.word, self.records.len() as u32);
-            self.records.push(WordRecord { next, ..new });
-            if self.records.len() > self.buckets.len() {
-                self.make_room();
-            }
-            return;
-        };
-        let after = self.records[index as usize].next;
-        match self.records.get_mut(previous as usize) {
-            Some(before) => before.next = after,
-            None => self.buckets[bucket].first = after,
+    fn trail_for(&mut self, touch: &ScopedTouch) -> &mut Trail {
+        let own = trail_index(touch.class, touch.mode);
+        if own >= self.trails.len() {
+            self.trails.resize_with(trail_index(touch.class, Mode::Write) + 1, Trail::default);
         }
-        let next = self.buckets[bucket].push(new.word, index);
-        self.records[index as usize] = WordRecord { next, ..new };
+        if self.trails[own].entries().is_empty() {
+            self.used.push(own as u32);
+        }
+        &mut self.trails[own]
     }
 
-    #[inline(never)]
-    fn make_room(&mut self) {
-        let (classes, declarations) = (&self.classes, &self.declarations);
-        self.records.retain(|it| {
-            it.signature.mask() != 0 && classes.still_matters(declarations, it.signature.class(), it.time)
-        });
-        let count = (2 * self.records.len()).next_power_of_two().max(self.buckets.len());
-        self.buckets.clear();
-        self.buckets.resize(count, Bucket::EMPTY);
-        for (index, record) in (0..).zip(&mut self.records) {
-            let bucket = bucket_of(record.word, &self.buckets);
-            record.next = self.buckets[bucket].push(record.word, index);
+    #[inline]
+    fn clear_trails(&mut self) {
+        self.used.drain(..).for_each(|index| self.trails[index as usize].clear());
+    }
+
+    #[cold]
+    fn move_to_index(&mut self) {
+        let mut accesses = Vec::new();
+        for &index in &self.used {
+            let (class, mode) = (AliasClass(index / 2), if index % 2 == 1 { Mode::Write } else { Mode::Read });
+            let since = self.index.declarations.oldest_run(self.index.classes.declarers(class));
+            let entries = self.trails[index as usize].entries().iter();
+            accesses.extend(entries.filter(|entry| entry.time >= since).map(|entry| (class, mode, entry)));
         }
+        accesses.sort_unstable_by_key(|(.., entry)| entry.time);
+        self.index.clear();
+        for (class, mode, entry @ &Entry { object, time, position, .. }) in accesses {
+            // None of these overlaps an earlier one that it may not.
+            self.index
+                .enter::<false>(&ScopedTouch { position, class, mode, object, addresses: entry.addresses() }, time);
+        }
+        self.clear_trails();
+        self.stay_indexed();
+    }
+
+    /// A look at the whole index is paid for by as many accesses.
+    fn stay_indexed(&mut self) {
+        self.indexed_until = Some(self.index.declarations.now() + LEAST_INDEXED + 16 * self.index.room() as u64);
+    }
+
+    #[cold]
+    fn move_to_trails(&mut self) {
+        let Some(accesses) = self.index.accesses_if_few(MOST_MOVED_BACK) else { return self.stay_indexed() };
+        for (touch, time) in accesses {
+            self.trail_for(&touch).add(entry_of(&touch, time).expect("it lies in one word"));
+        }
+        (self.indexed_until, self.effort) = (None, 0);
     }
 }
 
-impl AliasLog for WordLog {
+impl AliasLog for TrailLog {
+    #[inline]
     fn restart(&mut self, classes: &Rc<AliasClasses>) {
-        self.classes = classes.clone();
-        self.declarations.restart(classes);
-        self.records.clear();
-        self.buckets.clear();
-        self.buckets.resize(FEWEST_BUCKETS, Bucket::EMPTY);
-        if !self.long_accesses.is_empty() {
-            self.long_accesses = Footprints::default();
+        // Another call of the same function can keep the zones. The entries are too old to matter.
+        if !Rc::ptr_eq(classes, &self.index.classes) {
+            self.index.classes = classes.clone();
+            self.clear_trails();
         }
+        self.index.declarations.restart(classes);
+        (self.indexed_until, self.effort) = (None, 0);
     }
 
     #[inline(always)]
     fn declare(&mut self, scope: u32) {
-        self.declarations.declare(scope);
+        self.index.declarations.declare(scope);
     }
 
     fn record(&mut self, touch: &ScopedTouch) -> Option<Overlap> {
@@ -337,53 +201,67 @@ impl AliasLog for WordLog {
 mod tests {
     use std::rc::Rc;
 
-    use llvet_memory::{
-        AliasClass, AliasClasses, AliasLog, Backend, ClassScopes, Key, Mode, Plain, ScopedTouch, single_word,
-    };
+    use llvet_memory::{AliasClass, AliasClasses, AliasLog, Backend, ClassScopes, Key, Mode, Plain, ScopedTouch};
     use rand_xoshiro::Xoshiro256PlusPlus;
     use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 
-    use super::{RecordGuesses, WordLog};
+    use super::{EntryGuesses, TrailLog};
 
+    fn random_classes(below: &mut impl FnMut(u64) -> u64, may_exclude_itself: bool) -> Rc<AliasClasses> {
+        let class = |_| {
+            let [own, mut noalias] = [0; 2].map(|_| (1..=3).filter(|_| below(3) == 0).collect::<Vec<u32>>());
+            noalias.retain(|scope| may_exclude_itself || !own.contains(scope));
+            ClassScopes { own: own.chunk_by(|&first, _| first == 1).map(Into::into).collect(), noalias }
+        };
+        Rc::new(AliasClasses::new((0..4).map(class).collect(), 3, [1, 2]))
+    }
+
+    /// Each class mostly keeps to addresses of its own, and now and then strays to another's.
     #[test]
     fn it_finds_what_the_reference_log_does() {
-        let mut overlaps = 0;
-        for seed in 0..60 {
+        let (mut overlaps, mut moves_to_index, mut moves_back) = (0, 0, 0);
+        for seed in 0..120 {
             let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
             let mut below = |bound: u64| random.next_u64() % bound;
-            let mut some_scopes = || (1..=3).filter(|_| below(3) == 0).collect::<Vec<u32>>();
-            let mut class = || {
-                let own = Some(some_scopes()).filter(|own| !own.is_empty());
-                ClassScopes { own: own.into_iter().map(Into::into).collect(), noalias: some_scopes() }
-            };
-            let classes = Rc::new(AliasClasses::new(vec![class(), class(), class(), class()], 3, [1, 2]));
-            let (mut ours, mut theirs) = (WordLog::default(), <Plain as Backend>::AliasLog::default());
-            let mut guesses = RecordGuesses::default();
-            ours.restart(&classes);
-            theirs.restart(&classes);
+            let functions = [false, seed % 8 == 0].map(|it| random_classes(&mut below, it));
+            let (mut ours, mut theirs) = (TrailLog::default(), <Plain as Backend>::AliasLog::default());
+            let mut guesses = EntryGuesses::default();
+            let [stray_odds, declare_odds, call_odds] = [0; 3].map(|_| [3, 40, 400, 4000][below(4) as usize]);
+            let (is_interleaved, places, mut object) = (below(3) == 0, [2, 8, 200][below(3) as usize], 1);
+            let lengths: &[u64] = if below(2) == 0 { &[1, 4, 8, 8] } else { &[1, 4, 8, 8, 20, 300] };
 
-            for _ in 0..400 {
-                if below(8) == 0 {
-                    let scope = below(3) as u32;
+            for step in 0..5000 {
+                if step == 0 || below(8 * call_odds) == 0 {
+                    let classes = &functions[below(2) as usize];
+                    ours.restart(classes);
+                    theirs.restart(classes);
+                }
+                for scope in (0..3).filter(|_| below(if step < 3 { 2 } else { declare_odds }) == 0) {
                     ours.declare(scope);
                     theirs.declare(scope);
                 }
-                let (position, object) = (below(12) as u32, below(2));
-                let length = [1, 4, 8, 8, 20, 300][below(6) as usize];
-                let start = 4096 * object + 4 * below(if seed % 2 == 0 { 8 } else { 300 });
+                // The addresses go to a new object.
+                object += u64::from(below(2000) == 0);
+                let (position, length) = (below(12) as u32, lengths[below(lengths.len() as u64) as usize]);
                 let (class, mode) = (AliasClass(position % 4), if below(2) == 0 { Mode::Read } else { Mode::Write });
+                let home = if below(stray_odds) == 0 { below(4) } else { class.0.into() };
+                let start = match is_interleaved {
+                    true => 4096 + 2048 * below(places) + 512 * home,
+                    false => 4096 + 2048 * home + 4 * below(places),
+                };
                 let touch =
-                    ScopedTouch { position, class, mode, object: Key(1 + object), addresses: start..start + length };
+                    ScopedTouch { position, class, mode, object: Key(object), addresses: start..start + length };
 
                 // As the engine does it: each way is tried if the one before gave up.
-                let repeats = single_word(start, length).is_some_and(|word| {
-                    ours.repeat(guesses.of(position, word.0), position, (class, mode), touch.object, word)
-                });
-                let found = if repeats || ours.enter::<true>(&touch).is_none() { None } else { ours.record(&touch) };
-                assert_eq!(found, theirs.record(&touch), "seed {seed}, {touch:?}");
+                let was_indexed = ours.indexed_until.is_some();
+                let passes = ours.add_at_once(&touch, &mut guesses) || ours.enter::<true>(&touch).is_none();
+                let found = if passes { None } else { ours.record(&touch) };
+                assert_eq!(found, theirs.record(&touch), "seed {seed}, step {step}, {touch:?}");
                 overlaps += usize::from(found.is_some());
+                moves_to_index += usize::from(!was_indexed && ours.indexed_until.is_some());
+                moves_back += usize::from(was_indexed && ours.indexed_until.is_none());
             }
         }
-        assert!(overlaps > 1000, "{overlaps}");
+        assert!(overlaps > 1000 && moves_to_index > 200 && moves_back > 10, "{overlaps} {moves_to_index} {moves_back}");
     }
 }

@@ -8,8 +8,8 @@ use std::ops::Range;
 
 use llvet_memory::{Family, Key, Life, Mode, Object, ObjectKind, Observer, Protection, Slot, Watch};
 
-use super::alias_log::RecordGuesses;
 use super::recent::RecentAccesses;
+use super::trail::EntryGuesses;
 
 /// The first check of an access to one object.
 #[derive(Clone, Copy, Debug)]
@@ -70,9 +70,9 @@ pub struct Capabilities {
     pub(crate) highest_end: u64,
     /// All ones while nothing must see every access. Otherwise it is zero, which takes every key below its floor.
     pub(crate) gate: i64,
-    pub(super) watch: Watch,
+    pub(crate) watch: Watch,
     pub(super) recent: RecentAccesses,
-    pub(crate) record_guesses: RecordGuesses,
+    pub(crate) entry_guesses: Box<EntryGuesses>,
     /// Whether any scope has objected to an access.
     pub(super) has_objected: bool,
     /// The exposed object that was last found at each hash of an address, and the last of all.
@@ -88,7 +88,7 @@ impl Default for Capabilities {
             gate: -1,
             watch: Watch::Nothing,
             recent: RecentAccesses::default(),
-            record_guesses: RecordGuesses::default(),
+            entry_guesses: Box::default(),
             has_objected: false,
             exposed_near: Box::new([Slot(0); EXPOSURE_GUESSES]),
             last_exposed: Slot(0),

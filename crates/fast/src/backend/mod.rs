@@ -10,24 +10,28 @@ mod capabilities;
 mod planes;
 mod recent;
 mod storage;
+mod trail;
+mod word_log;
 
-pub(crate) use admission::{Caller, Request, admit, birth_if_allowed, is_dereferenceable, resolve};
-pub(crate) use alias_log::WordLog;
+pub(crate) use admission::{
+    Caller, Request, admit, admit_at_once, admit_by_object, admit_with_race_record, is_dereferenceable, resolve,
+};
+pub(crate) use alias_log::TrailLog;
 pub(crate) use capabilities::Capabilities;
 pub use capabilities::Capability;
 pub use planes::POINTER;
 pub(crate) use planes::Planes;
 pub(crate) use storage::FlatStorage;
 
-/// Flat storage, capabilities, and alias logs by the word.
+/// Flat storage, capabilities, and alias logs of trails.
 #[derive(Clone, Debug)]
 pub struct Flat;
 
 impl llvet_memory::Backend for Flat {
     type Storage = FlatStorage;
     type Observer = Capabilities;
-    type AliasLog = WordLog;
-    const MOST_SCOPES_ASKED: usize = 32;
+    type AliasLog = TrailLog;
+    const SHORTCUTS: llvet_memory::Shortcuts = llvet_memory::Shortcuts { most_asked: 32, has_lines: true };
 }
 
 /// The table of objects, with their capabilities.

@@ -2,7 +2,7 @@
 
 use llvet_machine::engine::LibraryContract;
 use llvet_machine::{HostFunction, Kind, Shortcut};
-use llvet_memory::{AliasClass, Routine, ThreadId};
+use llvet_memory::{AliasClass, ArgumentPromises, Promise, Routine, ThreadId};
 use smallvec::SmallVec;
 
 use super::{Check, Listed, Reg};
@@ -29,6 +29,8 @@ pub(crate) struct Link {
     pub promises: Option<u32>,
     /// Its one `byval` argument, if there is no more to do than copy that.
     pub only_copy: Option<ByValue>,
+    /// Its entry of `Code::promised_arguments`, if there is no more to do than open scopes for those.
+    pub only_scopes: Option<u32>,
     /// Whether it has no promises or alias scopes, and need not be inactive.
     pub is_simple: bool,
 }
@@ -40,6 +42,17 @@ pub(crate) struct ByValue {
     pub register: Reg,
     pub size: u32,
     pub align: u32,
+}
+
+/// An argument that has promises to track.
+#[derive(Clone, Debug)]
+pub(crate) struct PromisedArgument {
+    /// Its place in the callee's frame.
+    pub register: Reg,
+    pub promises: ArgumentPromises,
+    pub promise: Promise,
+    /// If it keeps them whenever some other arguments point into other objects, the places of those.
+    pub rivals: Option<SmallVec<[Reg; 4]>>,
 }
 
 impl Link {
@@ -57,6 +70,7 @@ impl Link {
         leaves_slowly: false,
         promises: None,
         only_copy: None,
+        only_scopes: None,
         is_simple: false,
     };
 }

@@ -8,7 +8,9 @@ use llvet_memory::{AliasClass, ThreadId};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::{Bulk, Check, HostSite, Kernel, Lanes, Link, LinkedSite, Op, Reg, ScopedSite, Shape, Speculated};
+use super::{
+    Bulk, Check, HostSite, Kernel, Lanes, Link, LinkedSite, Op, PromisedArgument, Reg, ScopedSite, Shape, Speculated,
+};
 
 /// What the general path does for an operation that gives up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,6 +103,7 @@ pub(crate) struct Code {
     pub code_words: FxHashMap<(u32, (u64, u64)), u64>,
     pub host_sites: Vec<HostSite>,
     pub scoped_sites: Vec<ScopedSite>,
+    pub promised_arguments: Vec<Box<[PromisedArgument]>>,
     pub logged_bulks: Vec<LoggedBulk>,
     pub speculated: Vec<Speculated>,
     /// How often each stretch of instructions has begun, if the run counts that.

@@ -6,8 +6,8 @@
 use llvet_memory::{Key, Mode, Pointer, Slot};
 use llvet_semantics::int::Word;
 
-use super::Core;
-use crate::backend::{Request, admit, is_dereferenceable, resolve};
+use super::{AccessSite, Core};
+use crate::backend::{Request, is_dereferenceable, resolve};
 use crate::bytecode::registers::{Registers, get, plain, put};
 use crate::bytecode::{Indexed, Near, PointerStep, Reg, Requirement};
 
@@ -64,18 +64,18 @@ impl Addressing for Indexed {
 impl Core<'_> {
     /// The object of an access that the first or the second check allows.
     #[inline(always)]
-    pub(super) fn open_object(&mut self, request: Request, mode: Mode) -> Option<Slot> {
+    pub(super) fn open_object(&mut self, site: AccessSite, request: Request, mode: Mode) -> Option<Slot> {
         if request.has_capability(self.objects, mode) {
             Some(request.key.slot())
         } else {
-            self.admitted_object(request, mode)
+            self.admitted_object(site, request, mode)
         }
     }
 
     #[inline(never)]
-    pub(crate) fn admitted_object(&mut self, request: Request, mode: Mode) -> Option<Slot> {
+    fn admitted_object(&mut self, site: AccessSite, request: Request, mode: Mode) -> Option<Slot> {
         self.detours.second_try = true;
-        admit(self.objects, self.caller(), request, mode)
+        self.admit(site, request, mode)
     }
 
     /// Loads `N` bytes. Unless they are loaded as a pointer, they expose the one that they hold.
@@ -101,7 +101,7 @@ impl Core<'_> {
     ) -> Option<()> {
         let request = place.request(frame, N as u64)?;
         self.detours.second_try = true;
-        admit(self.objects, self.caller(), request, Mode::Read)?;
+        self.admit(AccessSite::of(place), request, Mode::Read)?;
         self.finish_load::<N, EXPOSES>(frame, place.near(), request.address)
     }
 
@@ -135,7 +135,7 @@ impl Core<'_> {
     fn store_again<const N: usize>(&mut self, frame: &Registers, place: &impl Addressing) -> Option<()> {
         let request = place.request(frame, N as u64)?;
         self.detours.second_try = true;
-        admit(self.objects, self.caller(), request, Mode::Write)?;
+        self.admit(AccessSite::of(place), request, Mode::Write)?;
         self.finish_store::<N>(frame, place.near(), request.address)
     }
 

@@ -4,8 +4,8 @@
 
 use llvet_memory::{Key, Mode};
 
-use super::Core;
 use super::access::Addressing;
+use super::{AccessSite, Core};
 use crate::bytecode::registers::{Registers, get, put};
 use crate::bytecode::{Near, Part, PartKind, Reg, Shape};
 
@@ -19,7 +19,7 @@ impl Core<'_> {
         whole: bool,
     ) -> Option<()> {
         let request = near.request(frame, u64::from(size) * u64::from(count))?;
-        self.open_object(request, Mode::Read)?;
+        self.open_object(AccessSite::of(near), request, Mode::Read)?;
         let registers = frame[near.value.into()..][..2 * usize::from(count)].as_chunks_mut().0;
         // Vectorisers mostly make four lanes, and a known count unrolls the loop.
         match (size, count) {
@@ -48,7 +48,7 @@ impl Core<'_> {
     #[inline(never)]
     pub(super) fn store_lanes(&mut self, frame: &Registers, near: &Near, [size, count]: [u8; 2]) -> Option<()> {
         let request = near.request(frame, u64::from(size) * u64::from(count))?;
-        self.open_object(request, Mode::Write)?;
+        self.open_object(AccessSite::of(near), request, Mode::Write)?;
         let registers = frame[near.value.into()..][..2 * usize::from(count)].as_chunks().0;
         match (size, count) {
             (1, 4) => self.planes.store_data::<1>(request.address, &registers[..4]),
@@ -68,7 +68,7 @@ impl Core<'_> {
     #[inline(never)]
     pub(super) fn load_parts(&mut self, frame: &mut Registers, near: &Near, shape: &Shape) -> Option<()> {
         let request = near.request(frame, shape.length)?;
-        self.open_object(request, Mode::Read)?;
+        self.open_object(AccessSite::of(near), request, Mode::Read)?;
         for (index, &Part { offset, kind }) in shape.parts.iter().enumerate() {
             let (address, to) = (request.address + offset, near.value + 2 * index as Reg);
             let (bits, key) = match kind {
@@ -88,7 +88,7 @@ impl Core<'_> {
     #[inline(never)]
     pub(super) fn store_parts(&mut self, frame: &Registers, near: &Near, shape: &Shape) -> Option<()> {
         let request = near.request(frame, shape.length)?;
-        self.open_object(request, Mode::Write)?;
+        self.open_object(AccessSite::of(near), request, Mode::Write)?;
         for (index, &Part { offset, kind }) in shape.parts.iter().enumerate() {
             let (address, (bits, tag)) = (request.address + offset, get(frame, near.value + 2 * index as Reg));
             match kind {

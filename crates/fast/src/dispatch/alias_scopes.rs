@@ -1,29 +1,36 @@
 //! The operations that keep a frame's log of alias scopes.
 //!
 //! An access is logged only once nothing else is wrong with it, as in the full check. It may then still be handed to the
-//! general path, and logged again. That changes nothing, since no time passes between the two.
+//! general path, and logged again. That changes nothing, since no scope is declared between the two.
 
-use llvet_memory::{AliasLog, AliasLogId, Mode, ScopedTouch, single_word};
+use llvet_memory::{AliasLog, AliasLogId, Mode, ScopedTouch};
 
-use super::Core;
 use super::access::Addressing;
-use crate::backend::{Request, WordLog, birth_if_allowed};
+use super::{AccessSite, Core};
+use crate::backend::{Request, TrailLog, admit_at_once};
 use crate::bytecode::registers::Registers;
 use crate::bytecode::{LogAccess, Near, Op};
 
 impl Core<'_> {
     /// The newest frame's.
     #[inline(always)]
-    fn alias_log(&mut self) -> Option<&mut WordLog> {
-        let (depth, top) = (self.depth(), self.frames.last_mut()?);
-        if top.alias_log == AliasLogId::NONE {
+    fn alias_log(&mut self) -> Option<&mut TrailLog> {
+        if self.frames.last()?.alias_log == AliasLogId::NONE {
+            self.start_alias_log();
+        }
+        self.alias_logs.get(self.frames.last()?.alias_log)
+    }
+
+    #[inline(never)]
+    fn start_alias_log(&mut self) {
+        let depth = self.depth();
+        if let Some(top) = self.frames.last_mut() {
             top.alias_log = self.alias_logs.start(depth, &self.program.outline(top.routine).annotations.classes);
         }
-        self.alias_logs.get(top.alias_log)
     }
 
     #[inline(always)]
-    pub(super) fn declare_scope(&mut self, scope: u32) {
+    pub(crate) fn declare_scope(&mut self, scope: u32) {
         if let Some(log) = self.alias_log() {
             log.declare(scope);
         }
@@ -47,6 +54,7 @@ impl Core<'_> {
         }
     }
 
+    /// The usual case calls nothing, so that it has few of the processor's registers to save.
     #[inline(never)]
     fn logged_load<const N: usize, const EXPOSES: bool>(
         &mut self,
@@ -55,34 +63,58 @@ impl Core<'_> {
         near: &Near,
     ) -> Option<bool> {
         let request = near.request(frame, N as u64)?;
-        self.log_scalar(access, request, Mode::Read)?;
+        if self.admit_and_log_at_once(access, request, Mode::Read) {
+            return self.finish_load::<N, EXPOSES>(frame, *near, request.address).map(|()| true);
+        }
+        self.logged_load_slowly::<N, EXPOSES>(frame, access, near)
+    }
+
+    #[inline(never)]
+    fn logged_load_slowly<const N: usize, const EXPOSES: bool>(
+        &mut self,
+        frame: &mut Registers,
+        access: &LogAccess,
+        near: &Near,
+    ) -> Option<bool> {
+        let request = near.request(frame, N as u64)?;
+        self.admit_and_log(access, request, Mode::Read)?;
         self.finish_load::<N, EXPOSES>(frame, *near, request.address).map(|()| true)
     }
 
     #[inline(never)]
     fn logged_store<const N: usize>(&mut self, frame: &Registers, access: &LogAccess, near: &Near) -> Option<bool> {
         let request = near.request(frame, N as u64)?;
-        self.log_scalar(access, request, Mode::Write)?;
+        if self.admit_and_log_at_once(access, request, Mode::Write) {
+            return self.finish_store::<N>(frame, *near, request.address).map(|()| true);
+        }
+        self.logged_store_slowly::<N>(frame, access, near)
+    }
+
+    #[inline(never)]
+    fn logged_store_slowly<const N: usize>(
+        &mut self,
+        frame: &Registers,
+        access: &LogAccess,
+        near: &Near,
+    ) -> Option<bool> {
+        let request = near.request(frame, N as u64)?;
+        self.admit_and_log(access, request, Mode::Write)?;
         self.finish_store::<N>(frame, *near, request.address).map(|()| true)
     }
 
     #[inline(always)]
-    fn log_scalar(&mut self, access: &LogAccess, request: Request, mode: Mode) -> Option<()> {
+    pub(crate) fn admit_and_log_at_once(&mut self, access: &LogAccess, request: Request, mode: Mode) -> bool {
         let LogAccess { class, position, .. } = *access;
-        let object = birth_if_allowed(self.objects, self.caller(), request, mode)?;
-        if let Some(word) = single_word(request.address, request.length)
-            && let Some(log) = self.alias_logs.get(self.frames.last()?.alias_log)
-            && log.repeat(
-                self.objects.observer.record_guesses.of(position, word.0),
-                position,
-                (class, mode),
-                object,
-                word,
-            )
-        {
-            return Some(());
-        }
-        self.log_anew(&ScopedTouch { position, class, mode, object, addresses: request.addresses() })
+        let Some(object) = admit_at_once(self.objects, request, mode) else { return false };
+        self.log_at_once(&ScopedTouch { position, class, mode, object, addresses: request.addresses() })
+    }
+
+    #[inline(always)]
+    pub(crate) fn admit_and_log(&mut self, access: &LogAccess, request: Request, mode: Mode) -> Option<()> {
+        let LogAccess { class, position, .. } = *access;
+        let slot = self.open_object(AccessSite::Position(position), request, mode)?;
+        let object = self.objects.birth_key(slot);
+        self.log(&ScopedTouch { position, class, mode, object, addresses: request.addresses() })
     }
 
     #[inline(never)]
@@ -94,17 +126,20 @@ impl Core<'_> {
             Op::LoadPointer(near) => (near, 8 * u64::from(access.lanes), Mode::Read),
             _ => return None,
         };
-        let (LogAccess { class, position, .. }, request) = (*access, near.request(frame, size)?);
-        let object = birth_if_allowed(self.objects, self.caller(), request, mode)?;
-        self.log_anew(&ScopedTouch { position, class, mode, object, addresses: request.addresses() })
+        self.admit_and_log(access, near.request(frame, size)?, mode)
+    }
+
+    #[inline(always)]
+    fn log_at_once(&mut self, touch: &ScopedTouch) -> bool {
+        let log = self.frames.last().and_then(|top| self.alias_logs.get(top.alias_log));
+        log.is_some_and(|log| log.add_at_once(touch, &mut self.objects.observer.entry_guesses))
     }
 
     /// Logs an access that is otherwise allowed, unless it overlaps one that it may not.
+    ///
+    /// The full check leaves out the reads of a constant. To log them changes nothing, since no write can meet them.
     #[inline(never)]
-    pub(super) fn log_anew(&mut self, touch: &ScopedTouch) -> Option<()> {
-        if !self.objects[touch.object.slot()].writable {
-            return Some(());
-        }
-        self.alias_log()?.enter::<true>(touch).is_none().then_some(())
+    pub(super) fn log(&mut self, touch: &ScopedTouch) -> Option<()> {
+        (self.log_at_once(touch) || self.alias_log()?.enter::<true>(touch).is_none()).then_some(())
     }
 }

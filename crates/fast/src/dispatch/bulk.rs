@@ -3,7 +3,7 @@
 use llvet_machine::engine::LONG_OPERATION;
 use llvet_memory::{Key, Mode, ScopedTouch, Slot};
 
-use super::Core;
+use super::{AccessSite, Core};
 use crate::backend::Request;
 use crate::bytecode::registers::{Registers, get, is_tainted, plain};
 use crate::bytecode::{Bulk, LoggedBulk, Reg};
@@ -31,17 +31,17 @@ fn request_of(frame: &Registers, bulk: Bulk, pointer: Reg) -> Option<Request> {
 impl Core<'_> {
     /// A pointer to no bytes need only keep its attributes.
     #[inline(always)]
-    fn allow(&mut self, request: Request, misalignment: u8, mode: Mode) -> Option<Allowed> {
+    fn allow(&mut self, site: AccessSite, request: Request, misalignment: u8, mode: Mode) -> Option<Allowed> {
         match request.length {
             _ if request.address & u64::from(misalignment) != 0 => None,
             0 => (request.address != 0 && !is_tainted(request.key.0)).then_some(Allowed { request, object: None }),
-            _ => Some(Allowed { request, object: Some(self.open_object(request, mode)?) }),
+            _ => Some(Allowed { request, object: Some(self.open_object(site, request, mode)?) }),
         }
     }
 
     /// The write and the read of a copy.
     #[inline(always)]
-    fn allow_copy(&mut self, frame: &Registers, bulk: Bulk) -> Option<(Allowed, Allowed)> {
+    fn allow_copy(&mut self, site: AccessSite, frame: &Registers, bulk: Bulk) -> Option<(Allowed, Allowed)> {
         let to = request_of(frame, bulk, bulk.to)?;
         let (address, tag) = get(frame, bulk.from);
         let from = Request::new(Key(tag), address, to.length);
@@ -51,8 +51,8 @@ impl Core<'_> {
         if to.address.abs_diff(from.address) < to.length && !may_overlap() {
             return None;
         }
-        let from = self.allow(from, bulk.aligns[1], Mode::Read)?;
-        Some((self.allow(to, bulk.aligns[0], Mode::Write)?, from))
+        let from = self.allow(site, from, bulk.aligns[1], Mode::Read)?;
+        Some((self.allow(site, to, bulk.aligns[0], Mode::Write)?, from))
     }
 
     #[inline(always)]
@@ -69,27 +69,28 @@ impl Core<'_> {
 
     #[inline(never)]
     pub(super) fn copy(&mut self, frame: &Registers, bulk: &Bulk) -> Option<()> {
-        let (to, from) = self.allow_copy(frame, *bulk)?;
+        let (to, from) = self.allow_copy(AccessSite::of(bulk), frame, *bulk)?;
         self.finish_copy(to.request, from.request)
     }
 
     #[inline(never)]
     pub(super) fn fill(&mut self, frame: &Registers, bulk: &Bulk) -> Option<()> {
         let byte = plain(frame, bulk.from)?;
-        let to = self.allow(request_of(frame, *bulk, bulk.to)?, bulk.aligns[0], Mode::Write)?;
+        let to = self.allow(AccessSite::of(bulk), request_of(frame, *bulk, bulk.to)?, bulk.aligns[0], Mode::Write)?;
         self.finish_fill(to.request, byte);
         Some(())
     }
 
     #[inline(never)]
     pub(super) fn read_for_call(&mut self, (address, tag): (u64, u64), length: u32) -> Option<()> {
-        self.open_object(Request::new(Key(tag), address, length.into()), Mode::Read).map(drop)
+        self.open_object(AccessSite::Unknown, Request::new(Key(tag), address, length.into()), Mode::Read).map(drop)
     }
 
     /// `llvm.va_end` undefines the first word of its list.
     #[inline(never)]
     pub(super) fn end_list(&mut self, (address, tag): (u64, u64)) -> Option<()> {
-        self.open_object(Request::new(Key(tag), address, 8), Mode::Write).map(|_| self.planes.forget(address, 8))
+        self.open_object(AccessSite::Unknown, Request::new(Key(tag), address, 8), Mode::Write)
+            .map(|_| self.planes.forget(address, 8))
     }
 
     #[inline(never)]
@@ -98,18 +99,19 @@ impl Core<'_> {
         let log = |core: &mut Self, Allowed { request, object }, mode| match object {
             Some(slot) => {
                 let object = core.objects.birth_key(slot);
-                core.log_anew(&ScopedTouch { position, class, mode, object, addresses: request.addresses() })
+                core.log(&ScopedTouch { position, class, mode, object, addresses: request.addresses() })
             }
             None => Some(()),
         };
         if is_copy {
-            let (to, from) = self.allow_copy(frame, bulk)?;
+            let (to, from) = self.allow_copy(AccessSite::Position(position), frame, bulk)?;
             log(self, from, Mode::Read)?;
             log(self, to, Mode::Write)?;
             return self.finish_copy(to.request, from.request);
         }
         let byte = plain(frame, bulk.from)?;
-        let to = self.allow(request_of(frame, bulk, bulk.to)?, bulk.aligns[0], Mode::Write)?;
+        let to =
+            self.allow(AccessSite::Position(position), request_of(frame, bulk, bulk.to)?, bulk.aligns[0], Mode::Write)?;
         log(self, to, Mode::Write)?;
         self.finish_fill(to.request, byte);
         Some(())

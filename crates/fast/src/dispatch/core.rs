@@ -1,10 +1,10 @@
 //! All that the dispatch loop works on, but for the registers.
 
 use llvet_machine::engine::{CallerTable, Frame, Origins, Program};
-use llvet_memory::{AliasLogs, Heap, Routine, Slot, Stack, ThreadId};
+use llvet_memory::{ActiveScopes, AliasLogs, Heap, Races, Routine, Slot, Stack, ThreadId};
 use rustc_hash::FxHashMap;
 
-use crate::backend::{Caller, ObjectTable, Planes, WordLog};
+use crate::backend::{Caller, ObjectTable, Planes, TrailLog};
 use crate::bytecode::Code;
 
 /// The parts of the machine that operations need.
@@ -23,7 +23,9 @@ pub(crate) struct Core<'a> {
     pub has_regions: bool,
     pub callers: &'a mut CallerTable,
     pub stack: &'a mut Stack,
-    pub alias_logs: &'a mut AliasLogs<WordLog>,
+    pub scopes: &'a mut ActiveScopes,
+    pub races: &'a mut Races,
+    pub alias_logs: &'a mut AliasLogs<TrailLog>,
     pub last_entered: &'a mut FxHashMap<Routine, u32>,
     pub origins: &'a mut Origins,
     pub program: &'a Program<'a>,

@@ -79,10 +79,7 @@ impl Core<'_> {
     #[inline(never)]
     pub(super) fn tail_call(&mut self, frame: &mut Registers, site: &LinkedSite, link: &Link) -> Option<bool> {
         let &Frame { routine, window: Window { start, .. }, result, cleanup, .. } = self.frames.last()?;
-        if result != MADE_BY_TAIL_CALL
-            || cleanup == Cleanup::Everything
-            || start as usize + link.size as usize > self.room
-        {
+        if result != MADE_BY_TAIL_CALL || cleanup > Cleanup::Locals || start as usize + link.size as usize > self.room {
             return None;
         }
         self.pass_arguments(frame, site, link)?;
@@ -150,15 +147,20 @@ impl Core<'_> {
         let goes_on = self.fuel > 0
             && site.scoped.is_none()
             && !(hides && cleanup == Cleanup::Everything)
-            && (link.promises.is_none()
-                || link
-                    .only_copy
-                    .and_then(|copy| self.copy_argument(frame, site.caller_size as Reg, copy, call))
-                    .is_some());
+            && (link.promises.is_none() || self.keep_promises(frame, site.caller_size as Reg, link, call).is_some());
         if goes_on && hides && self.stack.begin_tail_call(self.objects, self.depth(), None) {
             self.frames.last_mut()?.needs(Cleanup::Locals);
         }
         Some((start, goes_on))
+    }
+
+    /// Does all that the newest frame's call must, if that is no more than one copy or some scopes.
+    #[inline(always)]
+    fn keep_promises(&mut self, frame: &mut Registers, first: Reg, link: &Link, call: Point) -> Option<()> {
+        match link.only_scopes {
+            Some(index) => self.open_scopes(frame, first, &self.code.promised_arguments[index as usize]),
+            None => self.copy_argument(frame, first, link.only_copy?, call),
+        }
     }
 
     #[inline(always)]
@@ -208,8 +210,11 @@ impl Core<'_> {
     #[inline(never)]
     pub(crate) fn leave(&mut self, registers: &mut [u64], from: Reg, count: u16, position: u32) -> Option<Arrival> {
         let [.., caller, callee] = &self.frames[..] else { return None };
-        if callee.leaves_slowly || callee.cleanup == Cleanup::Everything {
+        if callee.leaves_slowly {
             return None;
+        }
+        if callee.cleanup > Cleanup::Locals {
+            return self.leave_scopes(registers, from, count, position);
         }
         let from = callee.window.start as usize + usize::from(from);
         let (below, results) = registers.split_at_mut_checked(from)?;
@@ -237,6 +242,18 @@ impl Core<'_> {
         }
         self.frames.pop();
         Some(arrival)
+    }
+
+    /// The same from a frame that has more than locals to end.
+    #[inline(never)]
+    fn leave_scopes(&mut self, registers: &mut [u64], from: Reg, count: u16, position: u32) -> Option<Arrival> {
+        let callee = self.frames.last().filter(|callee| callee.cleanup == Cleanup::Scopes)?;
+        let results =
+            registers.get(callee.window.start as usize + usize::from(from)..)?.get(..2 * usize::from(count))?;
+        results.as_chunks().0.iter().all(|&[_, tag]| !is_tainted(tag)).then_some(())?;
+        self.close_scopes()?;
+        self.frames.last_mut()?.cleanup = Cleanup::Locals;
+        self.leave(registers, from, count, position)
     }
 
     #[inline(never)]

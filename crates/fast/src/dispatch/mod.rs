@@ -3,6 +3,7 @@
 mod access;
 mod aggregates;
 mod alias_scopes;
+mod arguments;
 mod atomics;
 mod bulk;
 mod core;
@@ -11,9 +12,11 @@ mod library;
 mod perform;
 mod run;
 mod scans;
+mod second_try;
 
 pub(crate) use frames::{Arrival, MADE_BY_TAIL_CALL, pass_tainted};
 pub(crate) use run::{Exit, Watcher, run};
+pub(crate) use second_try::AccessSite;
 
 pub(crate) use self::core::Core;
 pub use self::core::Detours;

@@ -2,7 +2,7 @@
 
 use llvet_memory::{Key, Mode};
 
-use super::Core;
+use super::{AccessSite, Core};
 use crate::backend::Request;
 use crate::bytecode::HostSite;
 
@@ -14,7 +14,7 @@ impl Core<'_> {
     #[inline(never)]
     pub(super) fn length_of(&mut self, site: &HostSite, string: (u64, u64)) -> Option<u64> {
         let length = self.bytes_at(string, site)?.iter().position(|&byte| byte == 0)? as u64;
-        self.inspect(string, length + 1)?;
+        self.inspect(site, string, length + 1)?;
         Some(length)
     }
 
@@ -49,8 +49,8 @@ impl Core<'_> {
             None => ((reach == limit).then_some(limit)?, 0),
         };
         if length > 0 {
-            self.inspect(a, length)?;
-            self.inspect(b, length)?;
+            self.inspect(site, a, length)?;
+            self.inspect(site, b, length)?;
         }
         Some((difference as u32).into())
     }
@@ -66,8 +66,9 @@ impl Core<'_> {
     }
 
     #[inline(always)]
-    fn inspect(&mut self, (address, tag): (u64, u64), length: u64) -> Option<()> {
+    fn inspect(&mut self, site: &HostSite, (address, tag): (u64, u64), length: u64) -> Option<()> {
         self.planes.is_data(address, length).then_some(())?;
-        self.open_object(Request::new(Key(tag), address, length), Mode::Read).map(drop)
+        self.open_object(AccessSite::Position(site.position), Request::new(Key(tag), address, length), Mode::Read)
+            .map(drop)
     }
 }

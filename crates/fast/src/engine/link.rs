@@ -65,6 +65,7 @@ fn new_link(machine: &mut FastMachine<'_>, index: u32, address: u64) -> Option<L
         return None;
     }
     let only_copy = promises.as_ref().and_then(LinkedPromises::only_copy);
+    let only_scopes = promises.as_ref().and_then(|promises| promises.list_scopes(machine, routine, &registers));
     let promises = promises.map(|promises| {
         machine.engine.promises.push(Rc::new(promises));
         machine.engine.promises.len() as u32 - 1
@@ -82,6 +83,7 @@ fn new_link(machine: &mut FastMachine<'_>, index: u32, address: u64) -> Option<L
         leaves_slowly,
         promises,
         only_copy,
+        only_scopes,
         is_simple: promises.is_none() && scoped.is_none() && !must_be_inactive,
     })
 }

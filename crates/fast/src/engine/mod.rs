@@ -89,7 +89,8 @@ fn run_operations(machine: &mut FastMachine<'_>) -> Exit {
     let first = Arrival { pc: top.pc, start: top.window.start };
     let (runs_alone, resumes_at_once) = (machine.runs_alone(), machine.resumes_at_once());
     let Thread { frames, registers, last_entered, .. } = &mut machine.thread;
-    let Parts { objects, storage, heap, has_regions, thread, stack, alias_logs } = machine.memory.parts();
+    let Parts { objects, storage, heap, has_regions, thread, stack, scopes, races, alias_logs } =
+        machine.memory.parts();
     let mut core = Core {
         objects,
         planes: storage.planes(),
@@ -101,6 +102,8 @@ fn run_operations(machine: &mut FastMachine<'_>) -> Exit {
         has_regions,
         callers: &mut machine.callers,
         stack,
+        scopes,
+        races,
         alias_logs,
         last_entered,
         origins: &mut machine.origins,

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use llvet_machine::engine::{CallPromises, VariadicPlan};
-use llvet_memory::{Effects, Key, Pointer, Promise, ScopedAccess, Watched, WatchedBytes};
+use llvet_memory::{Effects, Key, Pointer, Promise, Routine, ScopedAccess, Watched, WatchedBytes};
 use llvet_semantics::{Extent, Stop};
 use smallvec::SmallVec;
 
@@ -11,7 +11,7 @@ use super::FastMachine;
 use super::arguments;
 use crate::backend::ObjectTable;
 use crate::bytecode::registers::is_tainted;
-use crate::bytecode::{ByValue, LinkedSite, Reg};
+use crate::bytecode::{ByValue, LinkedSite, PromisedArgument, Reg};
 use crate::proofs::{BarePointer, Watchlist};
 
 /// No object lies below this, and an `inbounds` step from there reaches none.
@@ -50,6 +50,27 @@ impl LinkedPromises {
     pub fn only_copy(&self) -> Option<ByValue> {
         let has_no_more = self.arguments.is_empty() && self.promises.effects == Effects::ANY && self.variadic.is_none();
         self.copies.first().copied().filter(|_| has_no_more && self.copies.len() == 1)
+    }
+
+    /// Makes the entry for [`Link::only_scopes`](crate::bytecode::Link::only_scopes) of the running call.
+    pub fn list_scopes(&self, machine: &mut FastMachine<'_>, callee: Routine, registers: &[Reg]) -> Option<u32> {
+        let CallPromises { effects, arguments, unrestricted, .. } = &*self.promises;
+        if *effects != Effects::ANY || !unrestricted.is_empty() || !self.copies.is_empty() || self.variadic.is_some() {
+            return None;
+        }
+        let call = machine.point();
+        let list = arguments.iter().map(|&(index, ref promises)| {
+            let rivals = machine.engine.proofs.rival_arguments(&machine.program, callee, index, promises);
+            PromisedArgument {
+                register: registers[index as usize],
+                promises: promises.clone(),
+                promise: Promise { call, callee, argument: Some(index) },
+                rivals: rivals.map(|rivals| rivals.into_iter().map(|rival| registers[rival as usize]).collect()),
+            }
+        });
+        let (list, lists) = (list.collect(), &mut machine.engine.code.promised_arguments);
+        lists.push(list);
+        Some(lists.len() as u32 - 1)
     }
 }
 

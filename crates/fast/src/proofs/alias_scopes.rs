@@ -5,7 +5,7 @@
 
 use llvet_ir::Function;
 use llvet_machine::engine::{Outline, Program, ScopeSurvey, ScopedSite};
-use llvet_memory::ClassScopes;
+use llvet_memory::{AliasClass, ClassScopes};
 use smallvec::SmallVec;
 
 use super::calls::CallFacts;
@@ -62,7 +62,22 @@ pub(super) fn prune<'m>(
         class.own.retain(|domain| domain.iter().all(|&scope| is_needed[scope as usize]));
         class.noalias.retain(|&scope| is_needed[scope as usize]);
     }
-    watchlists(program, function, outline, survey, &contested)
+    let watchlists = watchlists(program, function, outline, survey, &contested);
+    drop_unused_classes(survey);
+    watchlists
+}
+
+/// Numbers the classes afresh, since a log has a place for each.
+fn drop_unused_classes(survey: &mut ScopeSurvey) {
+    let mut old = std::mem::take(&mut survey.classes);
+    let mut numbers = vec![None; old.len()];
+    for site in &mut survey.sites {
+        let index = site.class.0 as usize;
+        site.class = *numbers[index].get_or_insert_with(|| {
+            survey.classes.push(std::mem::take(&mut old[index]));
+            AliasClass(survey.classes.len() as u32 - 1)
+        });
+    }
 }
 
 fn contested_sites<'m>(

@@ -14,7 +14,7 @@ mod usage;
 mod watchlist;
 
 use llvet_machine::engine::{CallPromises, Outline, Program, ScopeSurvey};
-use llvet_memory::{Point, Routine};
+use llvet_memory::{ArgumentPromises, Point, Routine};
 use rustc_hash::FxHashMap;
 pub(crate) use watchlist::{BarePointer, Watchlist};
 
@@ -32,6 +32,17 @@ impl Proofs {
     /// Takes out of a call's promises those that the callee cannot break.
     pub fn excuse_promises(&mut self, program: &Program<'_>, callee: Routine, promises: &mut CallPromises) {
         promises::excuse(&mut self.usages, program, callee, promises);
+    }
+
+    /// Some other arguments, by index, such that the one at `index` keeps its promises if they all point into other objects.
+    pub fn rival_arguments(
+        &mut self,
+        program: &Program<'_>,
+        callee: Routine,
+        index: u32,
+        promises: &ArgumentPromises,
+    ) -> Option<Vec<u32>> {
+        promises::rival_arguments(&mut self.usages, program, callee, index, promises)
     }
 
     /// Takes out of a function's alias scopes the accesses that can overlap no other.

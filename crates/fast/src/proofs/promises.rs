@@ -1,5 +1,7 @@
 //! Which of a call's promises the callee's [`Usage`] bears out.
 
+use std::rc::Rc;
+
 use llvet_ir::MemoryEffects;
 use llvet_machine::engine::{CallPromises, Program};
 use llvet_memory::{ArgumentPromises, Effects, Mode, Permission, Routine};
@@ -40,6 +42,31 @@ pub(super) fn excuse(usages: &mut Usages, program: &Program<'_>, callee: Routine
     promises.returned.take_if(|index| usage.always_returns == Some(*index as u32));
 }
 
+/// If `noalias` is all that is left, and the callee touches memory only through its parameters, then only another of those
+/// can be the second route to the same bytes. Gives the ones that could clash with the parameter at `index`.
+pub(super) fn rival_arguments(
+    usages: &mut Usages,
+    program: &Program<'_>,
+    callee: Routine,
+    index: u32,
+    promises: &ArgumentPromises,
+) -> Option<Vec<u32>> {
+    let (usage, function) = (usages.of(program, callee), program.function(callee));
+    let bit_of = |index| param_bit(program.module, function, index);
+    let (own, touched) = (bit_of(index)?, usage.read | usage.written);
+    // A copy that was kept is loaded as an unknown pointer, so it counts here too.
+    if promises.has_more_than_noalias()
+        || touched & (GLOBAL | UNKNOWN) != 0
+        || usages.may_do(program, callee, Deed::Synchronising)
+    {
+        return None;
+    }
+    let rivals = !own & if usage.written & own != 0 { touched } else { usage.written };
+    Some(
+        (0..function.params.len() as u32).filter(|&other| bit_of(other).is_some_and(|bit| bit & rivals != 0)).collect(),
+    )
+}
+
 impl Prover<'_, '_> {
     fn excuse_argument(&mut self, index: u32, bit: Roots, promises: &mut ArgumentPromises) {
         let usage = self.usage;
@@ -63,7 +90,9 @@ impl Prover<'_, '_> {
         promises.dead_on_unwind &= leaves_bytes && may_unwind;
 
         let at_entry = usage.written_at_entry.get(&index).map_or(&[][..], Vec::as_slice);
-        promises.initializes.retain(|&mut (start, end)| !at_entry.iter().any(|it| it.start <= start && end <= it.end));
+        let is_open = |&(start, end): &(i64, i64)| !at_entry.iter().any(|it| it.start <= start && end <= it.end);
+        let open = promises.initializes.take().map(|ranges| ranges.iter().copied().filter(is_open).collect());
+        promises.initializes = open.filter(|open: &Rc<[_]>| !open.is_empty());
         self.excuse_captures(bit, promises);
     }
 

@@ -9,12 +9,13 @@ use llvet_semantics::int::{IntOp, Word};
 use smallvec::{SmallVec, smallvec};
 
 use super::meaning::{
-    Access, Action, Call, Callee, Computation, Edge, Flow, Index, Input, Meaning, Member, MemberKind, PointerMove,
+    Access, Action, Call, Callee, Computation, Edge, Flow, Index, Input, LogSite, Meaning, Member, MemberKind,
+    PointerMove,
 };
 use crate::backend::ObjectTable;
 use crate::bytecode::{
-    self, Binary, Branch, Check, Code, FloatOp, FloatTask, Indexed, LaneOp, Lanes, Link, Listed, Near, Op, PartKind,
-    PointerStep, Reg,
+    self, Binary, Branch, Check, Code, FloatOp, FloatTask, Indexed, LaneOp, Lanes, Link, Listed, LogAccess, Near, Op,
+    PartKind, PointerStep, Reg,
 };
 use crate::translate::Translation;
 
@@ -53,10 +54,21 @@ impl Decoder<'_> {
             let moved = if let Op::MoveAndJump(it) = op { Some(self.moved(it.a, it.b as Reg)) } else { None };
             return Meaning { actions: moved.into_iter().collect(), flow };
         }
-        let actions = self.actions(op).unwrap_or_else(|| smallvec![Action::Perform { writes: self.writes(op, pc) }]);
+        let actions = self
+            .logged_access(op, pc)
+            .or_else(|| self.actions(op))
+            .unwrap_or_else(|| smallvec![Action::Perform { writes: self.writes(op) }]);
         // The loop makes a scalar access together with its entry in the log.
         let length = if matches!(op, Op::LogAccess(it) if it.lanes == 0) { 2 } else { 1 };
         Meaning { actions, flow: Flow::Next(pc + length) }
+    }
+
+    fn logged_access(&self, op: Op, pc: u32) -> Option<Actions> {
+        let Op::LogAccess(LogAccess { lanes: 0, class, position }) = op else { return None };
+        let mut action = self.access(self.code.ops[pc as usize + 1])?;
+        let (Action::Load(access) | Action::Store(access)) = &mut action else { return None };
+        access.log = Some(LogSite(u64::from(class.0) << 32 | u64::from(position)));
+        Some(smallvec![action])
     }
 
     fn input(&self, register: Reg) -> Input {
@@ -83,7 +95,7 @@ impl Decoder<'_> {
     }
 
     /// The words that an operation without actions may write.
-    fn writes(&self, op: Op, pc: u32) -> Option<Range<u32>> {
+    fn writes(&self, op: Op) -> Option<Range<u32>> {
         match op {
             Op::Alloca(it) => words(it.to, 1),
             Op::ThreadLocal { to, .. } | Op::Pick { to, .. } => words(to, 1),
@@ -91,13 +103,12 @@ impl Decoder<'_> {
             Op::Exchange(it) | Op::ExchangePointer(it) => words(it.near.value, 2),
             Op::CallHost { site } => words(self.code.host_sites[site as usize].result, 1),
             Op::Speculated { index } => words(self.code.speculated[index as usize].operands.to, 1),
-            Op::LogAccess(it) if it.lanes == 0 => words(self.code.ops[pc as usize + 1].scalar_access()?.0.value, 1),
             Op::Lanes { index } => {
                 let Lanes { result, count, .. } = self.code.lanes[index as usize].1;
                 // A wide scalar has two registers, and a third for its overflow.
                 words(result.first, count.max(3).into())
             }
-            Op::LogAccess(_)
+            Op::LogAccess(LogAccess { lanes: 1.., .. })
             | Op::Lifetime { .. }
             | Op::Copy(_)
             | Op::Fill(_)
@@ -107,7 +118,6 @@ impl Decoder<'_> {
             | Op::Alone
             | Op::Readable { .. }
             | Op::EndList { .. }
-            | Op::DeclareScope { .. }
             | Op::Count { .. }
             | Op::StoreLanes { .. }
             | Op::StoreParts { .. } => Some(0..0),
@@ -118,6 +128,7 @@ impl Decoder<'_> {
     fn actions(&self, op: Op) -> Option<Actions> {
         let few = |count: u16| (count <= MOST_REGISTERS).then_some(count);
         Some(match op {
+            Op::DeclareScope { scope } => smallvec![Action::DeclareScope(scope)],
             Op::Move { to, from } => smallvec![self.moved(to, from)],
             Op::MoveTwo { to, from } => smallvec![self.moved(to[0], from[0]), self.moved(to[1], from[1])],
             Op::MoveFour { to, from } => run(to, 4).zip(run(from, 4)).map(|(a, b)| self.moved(a, b)).collect(),
@@ -329,7 +340,7 @@ impl Decoder<'_> {
         let count = u16::try_from(kinds.len()).ok().filter(|count| (1..=MOST_REGISTERS).contains(count))?;
         let member = |(it, kind)| Member { value: if is_load { Input::Register(it) } else { self.input(it) }, kind };
         let (base, members) = (self.input(base), run(value, count).zip(kinds).map(member).collect());
-        let access = Access { base, extent: self.extent(base), index, offset, misalignment: align, members };
+        let access = Access { base, extent: self.extent(base), index, offset, misalignment: align, members, log: None };
         Some(if is_load { Action::Load(access) } else { Action::Store(access) })
     }
 

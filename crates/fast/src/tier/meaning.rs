@@ -54,6 +54,8 @@ pub enum Action {
     Load(Access),
     /// Writes it.
     Store(Access),
+    /// [`Session::declare_scope`](super::Session::declare_scope).
+    DeclareScope(u32),
     /// [`Session::perform`](super::Session::perform) does the operation, which has no other action.
     Perform {
         /// The words that it may write; `None` for any.
@@ -121,6 +123,8 @@ pub struct Access {
     pub misalignment: u8,
     /// They lie end to end.
     pub members: SmallVec<[Member; 1]>,
+    /// If it has alias scopes, what [`Session::admit_and_log`](super::Session::admit_and_log) needs. It then has one member.
+    pub log: Option<LogSite>,
 }
 
 impl Access {
@@ -232,3 +236,8 @@ pub struct Callee {
     /// For its frame.
     pub leaves_slowly: bool,
 }
+
+/// The class of alias scopes and the position of an access, in one word.
+#[derive(Clone, Copy, Debug)]
+#[repr(transparent)]
+pub struct LogSite(pub u64);

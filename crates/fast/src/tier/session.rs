@@ -1,12 +1,13 @@
 //! The running thread, as compiled code reaches it.
 
 use llvet_machine::engine::Frame;
-use llvet_memory::{Key, Mode, Routine};
+use llvet_memory::{AliasClass, Key, Mode, Routine};
 
+use super::LogSite;
 use crate::backend::{Capability, Request};
-use crate::bytecode::Op;
 use crate::bytecode::registers::{Registers, plain};
-use crate::dispatch::{self, Arrival, Core, Exit, Watcher};
+use crate::bytecode::{LogAccess, Op};
+use crate::dispatch::{self, AccessSite, Arrival, Core, Exit, Watcher};
 
 /// Why the loop has stopped, and where. Only the engine can go on from there.
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +24,18 @@ impl Watcher for Once {
     fn stops(&mut self, _: &mut Core<'_>, _: usize, _: usize) -> bool {
         true
     }
+}
+
+#[inline(always)]
+fn logged_access<const LENGTH: u64, const WRITES: bool>(
+    LogSite(site): LogSite,
+    key: Key,
+    base: u64,
+    offset: u32,
+) -> (LogAccess, Request, Mode) {
+    let access = LogAccess { lanes: 0, class: AliasClass((site >> 32) as u32), position: site as u32 };
+    let (address, reach) = (base.wrapping_add(offset.into()), (base, u64::from(offset) + LENGTH));
+    (access, Request { reach, ..Request::new(key, address, LENGTH) }, if WRITES { Mode::Write } else { Mode::Read })
 }
 
 /// All that the loop works on.
@@ -135,12 +148,48 @@ impl Session<'_, '_> {
 
     /// The second check of an access to `length` bytes that lie `offset` past `base`. If it passes, they lie in the planes.
     /// It changes no capability.
-    #[inline]
-    pub fn admit(&mut self, _pc: u32, key: Key, base: u64, offset: u64, length: u64, mode: Mode) -> bool {
+    #[inline(always)]
+    pub fn admit(&mut self, pc: u32, key: Key, base: u64, offset: u64, length: u64, mode: Mode) -> bool {
         let request =
             Request { reach: (base, offset + length), ..Request::new(key, base.wrapping_add(offset), length) };
-        self.core.admitted_object(request, mode).is_some()
+        self.core.admit(AccessSite::Operation(pc), request, mode).is_some()
             && request.addresses().end <= self.core.planes.tags.len() as u64
+    }
+
+    /// Both checks of an access to `LENGTH` bytes that has alias scopes, and its entry in the log. The rest is as for
+    /// [`admit`](Self::admit).
+    #[inline(always)]
+    pub fn admit_and_log<const LENGTH: u64, const WRITES: bool>(
+        &mut self,
+        site: LogSite,
+        key: Key,
+        base: u64,
+        offset: u32,
+    ) -> bool {
+        let (access, request, mode) = logged_access::<LENGTH, WRITES>(site, key, base, offset);
+        if self.core.admit_and_log_at_once(&access, request, mode) {
+            return request.addresses().end <= self.core.planes.tags.len() as u64;
+        }
+        self.admit_and_log_slowly::<LENGTH, WRITES>(site, key, base, offset)
+    }
+
+    #[inline(never)]
+    fn admit_and_log_slowly<const LENGTH: u64, const WRITES: bool>(
+        &mut self,
+        site: LogSite,
+        key: Key,
+        base: u64,
+        offset: u32,
+    ) -> bool {
+        let (access, request, mode) = logged_access::<LENGTH, WRITES>(site, key, base, offset);
+        self.core.admit_and_log(&access, request, mode).is_some()
+            && request.addresses().end <= self.core.planes.tags.len() as u64
+    }
+
+    /// Starts a run of an alias scope in the newest frame. It changes no register or capability.
+    #[inline(always)]
+    pub fn declare_scope(&mut self, scope: u32) {
+        self.core.declare_scope(scope);
     }
 
     /// Lets pointers without provenance reach the key's object, which changes no capability. Says whether doing so again

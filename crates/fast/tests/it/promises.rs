@@ -101,3 +101,40 @@ fn a_pointer_from_an_integer_keeps_its_dereferenceable_metadata() {
     };
     assert_eq!([program(4), program(5)], [None, Some(4)]);
 }
+
+/// A callee that touches memory only through its arguments gets no scope while those point into different objects.
+#[test]
+fn noalias_is_broken_just_outside_the_proof_for_separate_arguments() {
+    let rule = |body: &str, arguments: &str| {
+        let text = format!(
+            "@cell = global ptr null
+            define void @poke(ptr %p) {{ %kept = load ptr, ptr @cell  store i32 2, ptr %kept  ret void }}
+            define void @f(ptr noalias %p, ptr %q, ptr %r, i64 %n) {{ {body} ret void }}
+            define i32 @main() {{
+              %x = alloca [4 x i32], align 8  %y = alloca ptr  %z = alloca i32  %next = getelementptr i32, ptr %x, i64 1
+              store ptr %x, ptr %y  store ptr %x, ptr @cell  %n = load i64, ptr %y  store i64 0, ptr %x  store i32 0, ptr %z
+              call void @f({arguments}, i64 %n)
+              ret i32 0
+            }}"
+        );
+        let ending = run(&text, &Options { strict: true, ..Options::default() });
+        (!ending.is_exit()).then(|| ending.finding().rule().expect("it is a rule that is broken").name())
+    };
+    let apart = "ptr %x, ptr %y, ptr %z";
+    for body in [
+        "store i32 1, ptr %p  load i32, ptr %r  store i32 1, ptr %q",
+        "load i32, ptr %p  load i32, ptr %q  store i32 1, ptr %r",
+        "store i32 1, ptr %p  %either = select i1 true, ptr %r, ptr %q  store i32 1, ptr %either",
+    ] {
+        assert_eq!(rule(body, apart), None, "{body}");
+        assert_eq!(rule(body, "ptr %x, ptr %y, ptr %next"), None, "{body}");
+        assert_eq!(rule(body, "ptr %x, ptr %y, ptr %x"), Some("noalias"), "{body}");
+    }
+    for second_route in [
+        "%loaded = load ptr, ptr %q  store i32 2, ptr %loaded",
+        "call void @poke(ptr %q)",
+        "%slot = alloca ptr  store i64 %n, ptr %slot  %cast = load ptr, ptr %slot  store i32 2, ptr %cast",
+    ] {
+        assert_eq!(rule(&format!("store i32 1, ptr %p  {second_route}"), apart), Some("noalias"), "{second_route}");
+    }
+}

@@ -6,7 +6,7 @@ use std::ops::Range;
 use cranelift_codegen::ir::Opcode;
 use cranelift_codegen::ir::condcodes::IntCC::{SignedGreaterThanOrEqual, UnsignedLessThan, UnsignedLessThanOrEqual};
 use cranelift_codegen::ir::types::I32;
-use llvet_fast::tier::{Access, Capability, Check, Index, Input, PointerMove};
+use llvet_fast::tier::{Access, Capability, Check, Index, Input, LogSite, PointerMove};
 use llvet_memory::{Key, Mode, Slot};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -177,6 +177,12 @@ impl Emitter<'_, '_> {
         }
         self.require_aligned(start, offset, misalignment);
         let length = u64::from(access.length());
+        if let Some(LogSite(site)) = access.log {
+            let admit = runtime::admit_and_log_for(length, mode);
+            let is_admitted = self.call_runtime(admit as usize, &[Int::Known(site), tag, base, Int::Known(offset)]);
+            self.guard(&Condition::is_zero(is_admitted).not());
+            return start;
+        }
         let first_check = |this: &mut Self| {
             this.require_open(tag, mode);
             this.require_reach(pointer, access.extent.as_ref(), start, offset + length);

@@ -164,6 +164,9 @@ impl Emitter<'_, '_> {
             Action::Step(step) => self.step(step),
             Action::Load(access) => self.load(access),
             Action::Store(access) => self.store(access),
+            &Action::DeclareScope(scope) => {
+                self.call_runtime(runtime::declare_scope as *const () as usize, &[Int::Known(scope.into())]);
+            }
             Action::Perform { .. } => self.perform(),
         }
     }

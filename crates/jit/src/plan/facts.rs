@@ -70,7 +70,7 @@ pub(super) fn written(action: &Action) -> SmallVec<[Reg; 2]> {
         Action::Compute(it) => it.to.into_iter().collect(),
         Action::Step(it) => smallvec![it.to],
         Action::Load(it) => it.members.iter().filter_map(|member| register_of(member.value)).collect(),
-        Action::Test(..) | Action::Store(_) | Action::Perform { .. } => smallvec![],
+        Action::Test(..) | Action::Store(_) | Action::DeclareScope(_) | Action::Perform { .. } => smallvec![],
     }
 }
 
@@ -78,7 +78,7 @@ pub(super) fn written(action: &Action) -> SmallVec<[Reg; 2]> {
 fn tested_by(action: &Action) -> SmallVec<[Input; 3]> {
     let address = |it: &Access| [it.base].into_iter().chain(it.index.map(|index| index.input));
     match action {
-        Action::Move(..) | Action::Perform { .. } => smallvec![],
+        Action::Move(..) | Action::DeclareScope(_) | Action::Perform { .. } => smallvec![],
         Action::Compute(Computation { op: LaneOp::Select, inputs, .. }) => smallvec![inputs[0]],
         Action::Compute(it) => it.inputs.into(),
         Action::Repack { lanes, .. } => lanes.iter().copied().collect(),

@@ -128,7 +128,8 @@ impl<'m> Program<'m> {
             dead_on_return: pointer.dead_on_return,
             dead_on_unwind: pointer.dead_on_unwind,
             implicitly_written: if value.writable { value.dereferenceable } else { 0 },
-            initializes: pointer.initializes.iter().map(|range| (range.start, range.end)).collect(),
+            initializes: (!pointer.initializes.is_empty())
+                .then(|| pointer.initializes.iter().map(|range| (range.start, range.end)).collect()),
             kept: permission(pointer.captures.other),
             returned: permission(pointer.captures.ret),
             marks_argument: false,

@@ -22,6 +22,7 @@ pub struct CallerTable {
 
 impl CallerTable {
     /// The running instruction with its callers; `None` if only the host is running.
+    #[inline]
     pub fn trace(&mut self, module: &Module, frames: &mut [Frame]) -> Option<Trace> {
         let depth = frames.iter().rposition(|frame| !frame.is_host())?;
         if frames[depth].callers == Callers::UNKNOWN {

@@ -39,7 +39,9 @@ pub enum Cleanup {
     Nothing,
     /// Its stack objects are released, and its caller's come back in reach.
     Locals,
-    /// Its promises end, and what few frames need is dropped.
+    /// The scopes on its arguments end.
+    Scopes,
+    /// Its other promises end, and what few frames need is dropped.
     Everything,
 }
 

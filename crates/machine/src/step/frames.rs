@@ -198,7 +198,7 @@ impl<'m, E: Engine> Machine<'m, E> {
         let Some((_, promises)) = promises.arguments.iter().find(|&&(its, _)| its == index) else {
             return Ok(argument.key());
         };
-        self.thread.top_mut().needs(Cleanup::Everything);
+        self.thread.top_mut().needs(Cleanup::Scopes);
         let key = self.memory.open_scope(
             self.thread.depth(),
             argument,

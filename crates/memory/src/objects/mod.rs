@@ -7,6 +7,7 @@ mod pages;
 mod space;
 mod stack;
 mod table;
+mod tracked;
 
 pub use object::{Life, Object, ObjectKind, Watchers};
 pub use observer::{Observer, Watch};

@@ -24,7 +24,7 @@ pub trait Observer: Default {
     /// A slot has a new object, which is writable and has no promise on it.
     fn created(&mut self, _slot: Slot, _object: &Object) {}
 
-    /// An object's life, its writability, what its pages allow or the promises on it have changed.
+    /// An object's life, its writability, what its pages allow or the kinds of promise on it have changed.
     fn changed(&mut self, _slot: Slot, _object: &Object) {}
 
     /// An object has been released.

@@ -10,9 +10,10 @@ use llvet_semantics::Extent;
 
 use super::exposure::ExposedIndex;
 use super::object::Exposure;
+use super::tracked::SpareTrackings;
 use super::{Life, Object, ObjectKind, Observer, Pages, Protection, Watchers};
 use crate::model::{Key, Point, Pointer, Slot, Trace};
-use crate::promise::Tracking;
+use crate::promise::{RecentCaptures, Tracking};
 use crate::storage::Location;
 
 /// Slot 0 stands for no provenance and slot 1 for `Provenance::NOTHING`.
@@ -39,6 +40,8 @@ pub struct Objects<O> {
     newest_block: Slot,
     /// The depth of the outermost call that has got the newest block as a new one, and where it did.
     newest_receiver: (u32, Point),
+    pub(super) spare_trackings: SpareTrackings,
+    pub(crate) recent_captures: RecentCaptures,
     /// The pages of mappings.
     pub pages: Pages,
     /// Told of every change.
@@ -54,6 +57,8 @@ impl<O: Observer> Default for Objects<O> {
             next_serial: 0,
             newest_block: Slot(0),
             newest_receiver: (0, Point::NONE),
+            spare_trackings: SpareTrackings::default(),
+            recent_captures: RecentCaptures::default(),
             pages: Pages::default(),
             observer: O::default(),
         };
@@ -182,10 +187,16 @@ impl<O: Observer> Objects<O> {
         Some((slot, extent))
     }
 
+    /// Whatever has a slot, if there is such a slot.
+    #[inline(always)]
+    pub fn get(&self, slot: Slot) -> Option<&Object> {
+        self.objects.get(slot.index())
+    }
+
     /// The key's object, live or not, unless its slot has been reused.
     #[inline(always)]
     pub fn slot_of(&self, key: Key) -> Option<Slot> {
-        self.objects.get(key.slot().index()).filter(|object| key.generation() >= object.birth).map(|_| key.slot())
+        (key.generation() >= self.get(key.slot())?.birth).then_some(key.slot())
     }
 
     /// The object that a pointer reaches, live or not. Without provenance that is the exposed one at its address.

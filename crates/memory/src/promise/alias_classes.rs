@@ -3,6 +3,8 @@
 //! A scope holds from one run of its `llvm.experimental.noalias.scope.decl` to the next, within one call. A scope that
 //! has no declaration holds within one run of one block. Two reads never conflict.
 
+use std::cell::OnceCell;
+
 use llvet_report::Mode;
 use smallvec::SmallVec;
 
@@ -32,6 +34,15 @@ fn summary<'a>(scopes: impl IntoIterator<Item = &'a u32>) -> u64 {
     scopes.into_iter().fold(0, |bits, scope| bits | 1 << (scope % 64))
 }
 
+/// A class whose accesses scopes can set apart from those of another.
+#[derive(Debug)]
+pub struct RivalClass {
+    /// Which it is.
+    pub class: AliasClass,
+    /// At least one of these declarations must have held since an access, for it to be set apart from a later one.
+    pub declarers: SmallVec<[u32; 2]>,
+}
+
 /// The classes of one function.
 #[derive(Debug, Default)]
 pub struct AliasClasses {
@@ -40,6 +51,8 @@ pub struct AliasClasses {
     summaries: Vec<[u64; 2]>,
     /// For each scope, itself if it has a declaration, or else [`BLOCK_SCOPE`].
     declarers: Vec<u32>,
+    /// Those of each class, once they have been asked for.
+    rivals: Vec<OnceCell<Box<[RivalClass]>>>,
 }
 
 impl AliasClasses {
@@ -48,7 +61,29 @@ impl AliasClasses {
         let summaries = classes.iter().map(|class| [summary(class.own.iter().flatten()), summary(&class.noalias)]);
         let mut declarers = vec![BLOCK_SCOPE; scope_count + 1];
         declared.into_iter().for_each(|scope| declarers[scope as usize] = scope);
-        Self { summaries: summaries.collect(), classes, declarers }
+        let rivals = classes.iter().map(|_| OnceCell::new()).collect();
+        Self { summaries: summaries.collect(), classes, declarers, rivals }
+    }
+
+    /// How many classes there are.
+    pub fn count(&self) -> usize {
+        self.classes.len()
+    }
+
+    /// The classes that scopes can set apart from one. The first call for a class looks at all the others.
+    #[inline]
+    pub fn rivals(&self, class: AliasClass) -> &[RivalClass] {
+        let as_rival = |other: AliasClass| {
+            let mut declarers = SmallVec::new();
+            for (own, foreign) in [(class, other), (other, class)] {
+                let is_excluded = |scope: &u32| self.scopes(foreign).noalias.binary_search(scope).is_ok();
+                let domains = self.scopes(own).own.iter().filter(|domain| domain.iter().all(is_excluded));
+                declarers.extend(domains.flatten().map(|&scope| self.declarers[scope as usize]));
+            }
+            (!declarers.is_empty()).then_some(RivalClass { class: other, declarers })
+        };
+        self.rivals[class.0 as usize]
+            .get_or_init(|| (0..self.count() as u32).map(AliasClass).filter_map(as_rival).collect())
     }
 
     /// The scopes that a class names.
@@ -151,11 +186,23 @@ impl Declarations {
         self.now
     }
 
+    /// Advances the clock, and gives the time.
+    #[inline(always)]
+    pub fn tick(&mut self) -> u64 {
+        self.now += 1;
+        self.now
+    }
+
+    /// The time at which the oldest of the current runs of some scopes began; `u64::MAX` if none has run in this call.
+    #[inline(always)]
+    pub fn oldest_run(&self, scopes: impl Iterator<Item = u32>) -> u64 {
+        scopes.map(|scope| self.times[scope as usize]).filter(|&time| time >= self.first).min().unwrap_or(u64::MAX)
+    }
+
     /// Starts a scope, and ends its previous run.
     #[inline(always)]
     pub fn declare(&mut self, scope: u32) {
-        self.now += 1;
-        self.times[scope as usize] = self.now;
+        self.times[scope as usize] = self.tick();
     }
 
     #[inline(always)]

@@ -40,7 +40,7 @@ impl AliasLog for PlainLog {
         let later = touch.at(self.declarations.now());
         let rivals = self.footprints.rivals(&self.classes, touch);
         let worst = rivals.filter_map(|earlier| self.classes.overlap(&self.declarations, earlier, later)).min();
-        self.footprints.insert(&self.classes, &self.declarations, touch);
+        self.footprints.insert(&self.classes, &self.declarations, touch, later.time);
         worst
     }
 }

@@ -22,7 +22,7 @@ pub(super) fn chunks(start: u64, length: u64) -> impl Iterator<Item = (u64, u64)
 }
 
 /// The runs of set bits in a mask, as addresses from `first`.
-pub(crate) fn runs(first: u64, mut mask: u64) -> impl Iterator<Item = Range<u64>> {
+pub fn runs(first: u64, mut mask: u64) -> impl Iterator<Item = Range<u64>> {
     std::iter::from_fn(move || {
         let start = mask.trailing_zeros();
         let length = mask.checked_shr(start)?.trailing_ones();
@@ -57,49 +57,103 @@ impl Hasher for ChunkHasher {
     }
 }
 
-const NEAR: usize = 2;
+const NEAR: usize = 3;
 
-/// `N` sets at once. Chunks count from an anchor, and the first few past it need no lookup.
+/// `N` sets at once. The first few chunks from an anchor on need no lookup.
 #[derive(Clone, Debug)]
 pub(crate) struct ByteSets<const N: usize> {
-    /// It may change only while the sets are empty.
-    pub anchor: u64,
+    /// The index of the first of `near`.
+    anchor: u64,
     near: [[u64; N]; NEAR],
-    far: ChunkMap<[u64; N]>,
+    far: Option<Box<ChunkMap<[u64; N]>>>,
 }
 
 impl<const N: usize> ByteSets<N> {
     #[inline(always)]
     pub fn new(anchor: u64) -> Self {
-        Self { anchor, near: [[0; N]; NEAR], far: ChunkMap::default() }
+        Self { anchor: anchor / CHUNK, near: [[0; N]; NEAR], far: None }
+    }
+
+    /// Empties sets that have no far chunks, and gives them a new anchor.
+    #[inline(always)]
+    pub fn restart(&mut self, anchor: u64) {
+        (self.anchor, self.near) = (anchor / CHUNK, [[0; N]; NEAR]);
+    }
+
+    /// Gives back the memory of the chunks that need a lookup.
+    #[inline(always)]
+    pub fn forget_far(&mut self) {
+        if self.far.is_some() {
+            self.far = None;
+        }
+    }
+
+    #[inline(always)]
+    fn chunk(&mut self, index: u64) -> &mut [u64; N] {
+        match self.near.get_mut(index.wrapping_sub(self.anchor) as usize) {
+            Some(sets) => sets,
+            None => far_chunk(&mut self.far, index),
+        }
     }
 
     /// Visits each chunk that `addresses` touch: its first address, their mask in it, and its masks in each set.
     #[inline(always)]
     pub fn visit(&mut self, addresses: Range<u64>, mut visit: impl FnMut(u64, u64, &mut [u64; N])) {
-        for (index, mask) in chunks(addresses.start.wrapping_sub(self.anchor), addresses.end - addresses.start) {
-            let sets = match self.near.get_mut(index as usize) {
-                Some(sets) => sets,
-                None => self.far.entry(index).or_insert([0; N]),
-            };
-            visit(self.anchor.wrapping_add(index * CHUNK), mask, sets);
+        for (index, mask) in chunks(addresses.start, addresses.end - addresses.start) {
+            visit(index * CHUNK, mask, self.chunk(index));
         }
     }
 
     /// The mask of some bytes and the masks of their chunk, if they lie in one that needs no lookup.
     #[inline(always)]
     pub fn near_chunk(&mut self, address: u64, length: u64) -> Option<(u64, &mut [u64; N])> {
-        let offset = address.wrapping_sub(self.anchor);
-        let sets =
-            self.near.get_mut((offset / CHUNK) as usize).filter(|_| length.wrapping_sub(1) < CHUNK - offset % CHUNK)?;
-        Some((u64::MAX >> (CHUNK - length) << (offset % CHUNK), sets))
+        let sets = self.near.get_mut((address / CHUNK).wrapping_sub(self.anchor) as usize)?;
+        let offset = address % CHUNK;
+        (length.wrapping_sub(1) < CHUNK - offset).then(|| (u64::MAX >> (CHUNK - length) << offset, sets))
     }
 
     /// The runs of addresses in one of the sets.
     pub fn members(&self, set: usize) -> impl Iterator<Item = Range<u64>> {
-        let chunks = (0..).zip(&self.near).chain(self.far.iter().map(|(&index, sets)| (index, sets)));
-        chunks.flat_map(move |(index, sets)| runs(self.anchor.wrapping_add(index * CHUNK), sets[set]))
+        let far = self.far.iter().flat_map(|far| far.iter()).map(|(&index, sets)| (index, sets));
+        let chunks = (self.anchor..).zip(&self.near).chain(far);
+        chunks.flat_map(move |(index, sets)| runs(index.wrapping_mul(CHUNK), sets[set]))
     }
+
+    #[inline(always)]
+    fn add_chunk(&mut self, index: u64, masks: &[u64; N]) {
+        self.chunk(index).iter_mut().zip(masks).for_each(|(ours, theirs)| *ours |= theirs);
+    }
+
+    /// Adds each set of `other` to its own, and leaves that with only some of its members.
+    #[inline(always)]
+    pub fn take_from(&mut self, other: &mut Self) {
+        for (index, masks) in (other.anchor..).zip(&other.near) {
+            if masks.iter().fold(0, |all, mask| all | mask) != 0 {
+                self.add_chunk(index, masks);
+            }
+        }
+        if let Some(far) = other.far.take() {
+            self.add_far(far);
+        }
+    }
+
+    /// The smaller map goes into the larger, so that a chunk that is passed down a recursion is seldom moved.
+    #[inline(never)]
+    fn add_far(&mut self, mut theirs: Box<ChunkMap<[u64; N]>>) {
+        if self.far.as_ref().is_none_or(|ours| ours.len() < theirs.len()) {
+            for index in self.anchor..self.anchor + NEAR as u64 {
+                theirs.remove(&index).inspect(|masks| self.add_chunk(index, masks));
+            }
+            let Some(ours) = self.far.replace(theirs) else { return };
+            theirs = ours;
+        }
+        theirs.iter().for_each(|(&index, masks)| self.add_chunk(index, masks));
+    }
+}
+
+#[inline(never)]
+fn far_chunk<const N: usize>(far: &mut Option<Box<ChunkMap<[u64; N]>>>, index: u64) -> &mut [u64; N] {
+    far.get_or_insert_default().entry(index).or_insert([0; N])
 }
 
 #[cfg(test)]
@@ -115,5 +169,21 @@ mod tests {
         let mut members: Vec<u64> = sets.members(0).flatten().collect();
         members.sort_unstable();
         assert_eq!(members, (990..1003).chain(1060..1300).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_set_takes_what_is_near_and_far_in_another() {
+        let (short, long) = ([1000..1010, 5000..5001], [990..1100, 3000..4000]);
+        for (our_ranges, their_ranges) in [(&short, &long), (&long, &short)] {
+            let [mut ours, mut theirs] = [(1000, our_ranges), (3000, their_ranges)].map(|(anchor, ranges)| {
+                let mut sets = ByteSets::<1>::new(anchor);
+                ranges.iter().for_each(|range| sets.visit(range.clone(), |_, mask, [set]| *set |= mask));
+                sets
+            });
+            ours.take_from(&mut theirs);
+            let mut members: Vec<u64> = ours.members(0).flatten().collect();
+            members.sort_unstable();
+            assert_eq!(members, (990..1100).chain(3000..4000).chain([5000]).collect::<Vec<_>>());
+        }
     }
 }

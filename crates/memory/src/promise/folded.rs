@@ -42,12 +42,12 @@ impl Folded {
     }
 
     #[cold]
-    pub fn lineage(&self, generation: u32) -> Option<Lineage> {
+    pub fn lineage(&self, generation: u32) -> Option<&Lineage> {
         let mut class = *self.runs.range(..=generation).next_back()?.1;
         while self.classes[class].leader != class {
             class = self.classes[class].leader;
         }
-        Some(self.classes[class].lineage)
+        Some(&self.classes[class].lineage)
     }
 
     /// Changes every lineage. Gives the one that is left, if all have become the same.

@@ -70,12 +70,12 @@ impl Footprints {
         })
     }
 
-    /// Adds an access that is happening now.
-    pub fn insert(&mut self, classes: &AliasClasses, declarations: &Declarations, touch: &ScopedTouch) {
+    /// Adds an access that happens at `time`, which is no earlier than any before it.
+    pub fn insert(&mut self, classes: &AliasClasses, declarations: &Declarations, touch: &ScopedTouch, time: u64) {
         if self.by_object.len() >= self.room {
             self.forget_outdated(classes, declarations);
         }
-        let latest = touch.at(declarations.now());
+        let latest = touch.at(time);
         let footprints = self.by_object.entry(touch.object).or_default();
         let index = footprints.iter().position(|footprint| footprint.is_for(touch)).unwrap_or_else(|| {
             footprints.push(Footprint { bytes: RangeMap::new(), latest });
@@ -94,7 +94,7 @@ impl Footprints {
     }
 
     /// Drops the footprints that no scope can reach any more, so that a long loop does not fill memory.
-    fn forget_outdated(&mut self, classes: &AliasClasses, declarations: &Declarations) {
+    pub fn forget_outdated(&mut self, classes: &AliasClasses, declarations: &Declarations) {
         self.by_object.retain(|_, footprints| {
             footprints.retain(|it| classes.still_matters(declarations, it.latest.class, it.latest.time));
             !footprints.is_empty()

@@ -27,16 +27,19 @@ pub struct Lineage {
 }
 
 impl Lineage {
+    /// Of the keys that are older than all runs.
+    const UNTRACKED: Self =
+        Self { owner: 0, permission: Permission::Full, ceiling: Permission::Full, result: 0, window: 0 };
     /// Of a run that stands for folded ones. No scope has this generation.
-    const FOLDED: Self =
-        Self { owner: u32::MAX, permission: Permission::Full, ceiling: Permission::Full, result: 0, window: 0 };
+    const FOLDED: Self = Self { owner: u32::MAX, ..Self::UNTRACKED };
 
     /// Of a key that is older than all that its object tracks.
     #[inline(always)]
     pub fn untracked(key: Key) -> Self {
-        Self { owner: 0, permission: key.permission(), ceiling: Permission::Full, result: 0, window: 0 }
+        Self { permission: key.permission(), ..Self::UNTRACKED }
     }
 
+    #[inline(always)]
     pub(crate) fn with_permission(self, permission: Permission) -> Self {
         Self { permission, ..self }
     }
@@ -63,19 +66,32 @@ pub(super) struct Runs {
 impl Runs {
     #[inline(always)]
     pub fn lineage(&self, key: Key) -> Lineage {
-        let (runs, generation) = (&self.list, key.generation());
-        let run = match runs.last() {
-            Some(newest) if newest.first <= generation => Some(newest),
-            _ => runs[..runs.partition_point(|run| run.first <= generation)].last(),
+        // It goes by reference until the end. A copy in between would be stored in pieces and loaded whole, which stalls.
+        let of_run = match self.list.last() {
+            None => &Lineage::UNTRACKED,
+            Some(newest) if newest.first <= key.generation() && self.folded.is_none() => &newest.lineage,
+            Some(_) => self.search(key.generation()),
         };
-        let lineage = match run.map(|run| run.lineage) {
-            Some(Lineage { owner: u32::MAX, .. }) => self.folded.as_ref().and_then(|it| it.lineage(generation)),
-            lineage => lineage,
-        };
-        match lineage {
-            Some(lineage) if key.permission() < lineage.ceiling => lineage.with_permission(key.permission()),
-            lineage => lineage.unwrap_or(Lineage::untracked(key)),
+        let permission = if key.permission() < of_run.ceiling { key.permission() } else { of_run.permission };
+        Lineage {
+            owner: of_run.owner,
+            permission,
+            ceiling: of_run.ceiling,
+            result: of_run.result,
+            window: of_run.window,
         }
+    }
+
+    #[inline(never)]
+    fn search(&self, generation: u32) -> &Lineage {
+        // Most keys that are not of the newest run are of one just before it.
+        let (older, recent) = self.list.split_at(self.list.len().saturating_sub(4));
+        let run = recent.iter().rfind(|run| run.first <= generation);
+        let lineage = match run.or_else(|| older[..older.partition_point(|run| run.first <= generation)].last()) {
+            Some(run) if run.lineage == Lineage::FOLDED => self.folded.as_ref().and_then(|it| it.lineage(generation)),
+            run => run.map(|run| &run.lineage),
+        };
+        lineage.unwrap_or(&Lineage::UNTRACKED)
     }
 
     #[inline(always)]
@@ -86,7 +102,15 @@ impl Runs {
     #[inline(always)]
     pub fn clear(&mut self) {
         self.list.clear();
-        self.folded = None;
+        if self.folded.is_some() {
+            self.folded = None;
+        }
+    }
+
+    /// Adds the run of a new scope, whose generation is the object's newest.
+    #[inline(always)]
+    pub fn add_scope(&mut self, generation: u32, ceiling: Permission, parent: Lineage) {
+        self.list.push(Run { first: generation, lineage: Lineage { owner: generation, ceiling, ..parent } });
     }
 
     /// Gives the keys from `generation` on a lineage. That generation must be the object's newest.
@@ -117,9 +141,9 @@ impl Runs {
         }
         let mut length = first;
         for index in first..runs.len() {
-            let run = Run { lineage: change(runs[index].lineage), ..runs[index] };
-            if length == 0 || runs[length - 1].lineage != run.lineage {
-                runs[length] = run;
+            let (first, lineage) = (runs[index].first, change(runs[index].lineage));
+            if length == 0 || runs[length - 1].lineage != lineage {
+                runs[length] = Run { first, lineage };
                 length += 1;
             }
         }

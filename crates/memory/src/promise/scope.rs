@@ -1,15 +1,15 @@
 //! What one active call promises of one pointer argument, and what it has done so far (LangRef, "Parameter Attributes").
 
 use std::ops::Range;
+use std::rc::Rc;
 
 use llvet_ir::AttributeKind;
 use llvet_report::{Mode, Problem};
 use llvet_semantics::decoded::DeadBytes;
-use smallvec::SmallVec;
 
 use super::byte_set::{ByteSets, runs};
 use super::journal::hull;
-use crate::model::{Consequence, Permission, Point, Pointer, Promise, Routine, Style, ThreadId};
+use crate::model::{Consequence, Key, Permission, Point, Pointer, Promise, Routine, Style, ThreadId};
 
 /// Promises about what a call does through a pointer argument.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -32,8 +32,8 @@ pub struct ArgumentPromises {
     pub dead_on_unwind: bool,
     /// The bytes that `writable` lets the callee store back on entry. They count as written when the memory dies.
     pub implicitly_written: u64,
-    /// The ranges of `initializes`, as offsets from the argument.
-    pub initializes: SmallVec<[(i64, i64); 1]>,
+    /// The ranges of `initializes`, as offsets from the argument. There is at least one.
+    pub initializes: Option<Rc<[(i64, i64)]>>,
     /// What `captures` lets a copy of the pointer do after the call.
     pub kept: Permission,
     /// The same for a copy that is returned.
@@ -51,7 +51,7 @@ impl ArgumentPromises {
 
     /// Whether there is something to track even of a constant, which nothing can alias.
     #[inline]
-    pub(crate) fn has_more_than_noalias(&self) -> bool {
+    pub fn has_more_than_noalias(&self) -> bool {
         self.marks_argument
             || self.readonly
             || self.readnone
@@ -64,7 +64,23 @@ impl ArgumentPromises {
     /// Whether they depend on which bytes the call has written through the argument.
     #[inline]
     fn needs_writes(&self) -> bool {
-        self.writeonly || self.dead_on_return.is_some() || self.dead_on_unwind || !self.initializes.is_empty()
+        self.writeonly || self.dead_on_return.is_some() || self.dead_on_unwind || self.initializes.is_some()
+    }
+
+    /// Whether the call may change memory as it returns.
+    #[inline]
+    pub(crate) fn may_leave_something_at_return(&self) -> bool {
+        self.dead_on_return.is_some() || self.initializes.is_some()
+    }
+
+    /// What they let the call do through the argument.
+    #[inline(always)]
+    pub(super) fn permission(&self) -> Permission {
+        match self {
+            Self { readnone: true, .. } => Permission::Nothing,
+            Self { readonly: true, .. } => Permission::Read,
+            _ => Permission::Full,
+        }
     }
 
     /// The attribute that forbids freeing the argument's block. `nofree` may have an excuse.
@@ -123,12 +139,15 @@ pub struct Scope {
     pub(super) needs_writes: bool,
     /// Whether its promises, and those of all that it is based on, have been voided.
     pub(super) is_void: bool,
+    /// The key that the callee got.
+    pub(super) key: Key,
+    /// What it may record for the whole of its object's [line](super::line), if it is in that.
+    pub(super) line_permission: Permission,
     pub(super) accessed: ByteSets<4>,
 }
 
 impl Scope {
-    /// A scope that has yet to be [started](Self::start). It is large, so it is filled in where it is to lie.
-    #[inline(always)]
+    /// A place for a scope. That is large, so it is [started](Self::start) where it is to lie.
     pub(super) fn vacant() -> Self {
         Self {
             generation: 0,
@@ -141,11 +160,13 @@ impl Scope {
             thread: ThreadId(0),
             needs_writes: false,
             is_void: false,
+            key: Key(0),
+            line_permission: Permission::Nothing,
             accessed: ByteSets::new(0),
         }
     }
 
-    /// Sets all but the generations of a vacant scope. `noalias` stands in for that of `promises`.
+    /// Sets all but what its keys decide. `noalias` stands in for that of `promises`.
     #[inline(always)]
     pub(crate) fn start(
         &mut self,
@@ -155,12 +176,9 @@ impl Scope {
         (thread, depth): (ThreadId, u32),
     ) {
         (self.argument, self.promise, self.thread, self.depth) = (argument, promise, thread, depth);
-        self.promises = ArgumentPromises { noalias, initializes: SmallVec::new(), ..*promises };
-        if !promises.initializes.is_empty() {
-            self.promises.initializes.extend_from_slice(&promises.initializes);
-        }
-        self.needs_writes = promises.needs_writes();
-        self.accessed.anchor = argument.address;
+        self.promises = ArgumentPromises { noalias, initializes: promises.initializes.clone(), ..*promises };
+        (self.needs_writes, self.is_void, self.line_permission) = (promises.needs_writes(), false, Permission::Nothing);
+        self.accessed.restart(argument.address);
     }
 
     /// Whether it promises `noalias`.
@@ -273,15 +291,30 @@ impl Scope {
         Some(is_repeat)
     }
 
+    /// Whether an ordinary access that is based on it keeps its promises and those of every scope around it, and needs
+    /// no record but its own.
+    #[inline(always)]
+    pub fn speaks_for_line(&self, mode: Mode) -> bool {
+        self.line_permission.allows(mode) && (mode == Mode::Write || !self.needs_writes || !self.awaits_writes())
+    }
+
+    /// Records such an access if it is near the argument, and says whether it was.
+    #[inline(always)]
+    pub fn remember_near(&mut self, address: u64, length: u64, mode: Mode) -> bool {
+        let chunk = self.accessed.near_chunk(address, length);
+        chunk.map(|(mask, sets)| sets[set_of(Route::Based, mode)] |= mask).is_some()
+    }
+
     /// Records an access that is known to break nothing.
-    pub(super) fn remember(&mut self, route: Route, addresses: Range<u64>, mode: Mode) {
+    #[inline]
+    pub fn remember(&mut self, route: Route, addresses: Range<u64>, mode: Mode) {
         self.accessed.visit(addresses, |_, mask, sets| sets[set_of(route, mode)] |= mask);
     }
 
     /// Whether the verdict on a read depends on which bytes the call has written.
     #[inline(always)]
     pub(super) fn awaits_writes(&self) -> bool {
-        self.promises.writeonly || !self.promises.initializes.is_empty()
+        self.promises.writeonly || self.promises.initializes.is_some()
     }
 
     /// A range that covers the bytes for which it does.
@@ -329,6 +362,11 @@ impl Scope {
         written.map(|run| intersection(run, bounds.clone())).filter(|run| !run.is_empty()).collect()
     }
 
+    /// Whether the call has written all of `bounds` that `initializes` names, and its return changes nothing else.
+    pub(crate) fn returns_without_trace(&mut self, bounds: Range<u64>) -> bool {
+        self.promises.dead_on_return.is_none() && self.uninitialised_addresses(bounds).is_empty()
+    }
+
     /// The addresses among `bounds` that `initializes` names, and that the call has not written.
     pub(crate) fn uninitialised_addresses(&mut self, bounds: Range<u64>) -> Vec<Range<u64>> {
         let mut unwritten = Vec::new();
@@ -371,6 +409,7 @@ fn to_initialize(promises: &ArgumentPromises, base: u64) -> impl Iterator<Item =
     promises
         .initializes
         .iter()
+        .flat_map(|ranges| ranges.iter())
         .map(move |&(low, high)| base.saturating_add_signed(low)..base.saturating_add_signed(high))
 }
 

@@ -2,21 +2,36 @@
 
 use std::ops::Range;
 
+use llvet_report::Mode;
+
 use super::invariants::Invariants;
 use super::journal::{Journal, Owners, Touch};
+use super::line::Line;
 use super::lineage::{Lineage, Runs};
+use super::scope_list::ScopeList;
 use super::{ArgumentPromises, Departure, ResultLog, Route, Scope};
-use crate::model::{Key, Permission, ThreadId};
+use crate::model::{Key, Permission, Style, ThreadId};
 
 fn owners_in(runs: &Runs) -> impl Owners {
     move |key| runs.lineage(key).owner
+}
+
+/// How an engine spares the scopes on one object from being asked about each access.
+#[derive(Clone, Copy, Debug)]
+pub struct Shortcuts {
+    /// A journal stands in for any more than these.
+    pub most_asked: usize,
+    /// Whether one scope may record an access for those around it.
+    pub has_lines: bool,
 }
 
 /// The promises that are in force on one object.
 #[derive(Clone, Debug, Default)]
 pub struct Tracking {
     /// By rising generation, and so for one thread by rising depth.
-    pub(crate) scopes: Vec<Scope>,
+    pub(crate) scopes: ScopeList,
+    /// The oldest of them, which share their records. It is empty unless they are all that is promised.
+    line: Line,
     /// Stands in for the newest of them, if they are very many.
     journal: Option<Box<Journal>>,
     /// How many of them await writes.
@@ -102,17 +117,39 @@ impl Tracking {
             None => (self.scopes.len(), lineage.owner),
             Some(_) => self.offer_to_journal(lineage, touch, concerns_all),
         };
+        self.line.prepare_for(&mut self.scopes[..count], owner, touch.mode, touch.style);
         self.scopes[..count].iter_mut().rev().map(move |scope| {
             let route = scope.route(&mut owner);
             (scope, route)
         })
     }
 
-    /// All the active scopes, oldest first, if nothing else is promised of the object and no journal stands in for any.
     #[inline(always)]
-    pub fn only_scopes(&mut self) -> Option<&mut [Scope]> {
-        (self.journal.is_none() && self.results.is_empty() && self.windows.is_empty() && self.invariants.is_empty())
-            .then_some(&mut self.scopes)
+    fn has_only_scopes(&self) -> bool {
+        self.journal.is_none() && self.results.is_empty() && self.windows.is_empty() && self.invariants.is_empty()
+    }
+
+    /// All the active scopes, oldest first, ready for an ordinary access under `lineage`. `None` if more is promised of the object,
+    /// or a journal stands in for any.
+    #[inline(always)]
+    pub fn only_scopes(&mut self, lineage: Lineage, mode: Mode) -> Option<&mut [Scope]> {
+        self.has_only_scopes().then(|| {
+            self.line.prepare_for(&mut self.scopes, lineage.owner, mode, Style::Plain);
+            &mut self.scopes[..]
+        })
+    }
+
+    /// The newest scope, if its callee got this key and it [speaks](Scope::speaks_for_line) for all that is promised.
+    #[inline(always)]
+    pub fn sole_witness(&mut self, key: Key, mode: Mode) -> Option<&mut Scope> {
+        let newest = self.scopes.last_mut()?;
+        if newest.key == key && newest.speaks_for_line(mode) { Some(newest) } else { None }
+    }
+
+    /// Gives every scope all of its record. This comes before any promise other than a scope is added.
+    #[inline]
+    pub(crate) fn end_line(&mut self) {
+        self.line.shorten_to(0, &mut self.scopes);
     }
 
     /// Gives how many scopes are left to ask, and the innermost of those that the access is based on.
@@ -129,6 +166,7 @@ impl Tracking {
 
     /// The scope at `index`, with all of its record that matters if its call ends in this way.
     pub(crate) fn ending_scope(&mut self, index: usize, departure: Departure) -> &mut Scope {
+        self.line.shorten_to(index + 1, &mut self.scopes);
         let scope = &mut self.scopes[index];
         if let Some(journal) = self.journal.as_ref().filter(|journal| journal.first <= index) {
             journal.catch_up(scope.examined_at_end(departure), scope, owners_in(&self.runs));
@@ -136,22 +174,28 @@ impl Tracking {
         scope
     }
 
-    /// Leaves everything to the scopes themselves.
+    /// Leaves everything to the scopes themselves. The journal stands in for those before the one at `end`.
     #[cold]
-    fn end_journal(&mut self) {
+    fn end_journal(&mut self, end: usize) {
         let Some(journal) = self.journal.take() else { return };
-        for scope in &mut self.scopes[journal.first..] {
+        for scope in &mut self.scopes[journal.first..end] {
             journal.catch_up(0..u64::MAX, scope, owners_in(&self.runs));
         }
     }
 
-    #[inline]
-    fn index_of(&self, generation: u32) -> Option<usize> {
+    /// The index of the active scope whose callee got a key of this generation.
+    #[inline(always)]
+    pub(crate) fn index_of(&self, generation: u32) -> Option<usize> {
         match self.scopes.last() {
             _ if generation == 0 => None,
             Some(newest) if newest.generation == generation => Some(self.scopes.len() - 1),
-            _ => self.scopes.binary_search_by_key(&generation, |scope| scope.generation).ok(),
+            _ => self.search_scope(generation),
         }
+    }
+
+    #[inline(never)]
+    fn search_scope(&self, generation: u32) -> Option<usize> {
+        self.scopes.binary_search_by_key(&generation, |scope| scope.generation).ok()
     }
 
     fn ancestry_from(&self, owner: u32) -> impl Iterator<Item = &Scope> {
@@ -216,67 +260,59 @@ impl Tracking {
         Lineage { window: self.windows.len() as u32, ..parent }
     }
 
-    /// Starts a scope on an argument of lineage `parent`. The callee's key is of `generation`, the object's newest. A
-    /// journal stands in for it if there are `most_asked` already.
+    /// Starts a scope on an argument of lineage `parent`. The callee gets `key`, which is of the object's newest generation.
     #[inline(always)]
-    pub(crate) fn open(&mut self, start: impl FnOnce(&mut Scope), generation: u32, parent: Lineage, most_asked: usize) {
-        // With room to spare, the scope is made in place.
-        if self.scopes.len() < self.scopes.capacity() {
-            self.scopes.push(Scope::vacant());
-        } else {
-            self.add_vacant_scope();
-        }
-        let newest = self.scopes.last_mut().expect("it was just added");
+    pub(crate) fn open(&mut self, start: impl FnOnce(&mut Scope), key: Key, parent: Lineage, shortcuts: Shortcuts) {
+        let generation = key.generation();
+        let newest = self.scopes.add();
         (newest.generation, newest.parent, newest.outer_ceiling) = (generation, parent.owner, parent.ceiling);
+        newest.key = key;
         start(newest);
         let ceiling = newest.promises.kept.min(parent.ceiling);
         self.awaiting += usize::from(newest.awaits_writes());
-        self.runs.add(generation, Lineage { owner: generation, ceiling, ..parent });
-        if self.scopes.len() > most_asked {
+        self.runs.add_scope(generation, ceiling, parent);
+        if self.scopes.len() > shortcuts.most_asked {
             self.add_to_journal();
+        } else if shortcuts.has_lines && self.has_only_scopes() {
+            let permission = if key.permission() < ceiling { key.permission() } else { parent.permission };
+            self.line.offer(&mut self.scopes, permission);
         }
-    }
-
-    #[cold]
-    fn add_vacant_scope(&mut self) {
-        self.scopes.push(Scope::vacant());
     }
 
     #[inline(never)]
     fn add_to_journal(&mut self) {
-        let scope = self.scopes.pop().expect("the newest scope is to be added");
-        if self.journal_start().is_some_and(|(_, thread)| thread != scope.thread) {
-            self.end_journal();
+        let newest = self.scopes.len() - 1;
+        if self.journal_start().is_some_and(|(_, thread)| thread != self.scopes[newest].thread) {
+            self.end_journal(newest);
         }
-        self.journal.get_or_insert_with(|| Box::new(Journal::new(self.scopes.len()))).open(&scope);
-        self.scopes.push(scope);
+        self.journal.get_or_insert_with(|| Box::new(Journal::new(newest))).open(&self.scopes[newest]);
     }
 
     #[inline(never)]
     fn remove_from_journal(&mut self, index: usize) {
         match &mut self.journal {
-            _ if index + 1 < self.scopes.len() => self.end_journal(),
+            _ if index + 1 < self.scopes.len() => self.end_journal(self.scopes.len()),
             Some(journal) if journal.first < index => journal.close(),
             _ => self.journal = None,
         }
     }
 
     /// Ends the scope at this index of `scopes`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn close(&mut self, index: usize) {
+        self.line.end_scope(index, &mut self.scopes);
         if self.journal.is_some() {
             self.remove_from_journal(index);
         }
         let Scope { generation, parent, outer_ceiling: ceiling, .. } = self.scopes[index];
         let kept = self.scopes[index].promises.kept;
         self.awaiting -= usize::from(self.scopes[index].awaits_writes());
-        if index + 1 == self.scopes.len() {
-            self.scopes.truncate(index);
-        } else {
-            // Scopes of other threads may outlive their parent.
-            self.scopes.remove(index);
-            let orphans = self.scopes[index..].iter_mut().filter(|scope| scope.parent == generation);
-            orphans.for_each(|scope| scope.parent = parent);
+        self.scopes.remove(index);
+        // Scopes of other threads may outlive their parent.
+        for orphan in &mut self.scopes[index..] {
+            if orphan.parent == generation {
+                orphan.parent = parent;
+            }
         }
         self.rewrite_runs(generation, |lineage| match lineage.permission.min(kept) {
             _ if lineage.owner != generation => lineage,

@@ -53,8 +53,9 @@ impl Threads {
     }
 }
 
+/// The clocks of all threads, and the accesses that a later one could race with.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Races {
+pub struct Races {
     /// Whether some access may be unordered with a later one.
     watching: bool,
     threads: Threads,
@@ -80,16 +81,16 @@ fn releases(ordering: AtomicOrdering) -> bool {
 
 impl Races {
     #[inline(always)]
-    pub fn is_watching(&self) -> bool {
+    pub(crate) fn is_watching(&self) -> bool {
         self.watching
     }
 
-    pub fn epoch(&self, thread: ThreadId) -> Epoch {
+    pub(crate) fn epoch(&self, thread: ThreadId) -> Epoch {
         let time = self.clock(thread).map_or(0, |clock| clock.of(thread));
         Epoch(u64::from(thread.0) << 32 | u64::from(time))
     }
 
-    pub fn clock(&self, thread: ThreadId) -> Option<&Clock> {
+    pub(crate) fn clock(&self, thread: ThreadId) -> Option<&Clock> {
         self.threads.find(thread).map(|clocks| &clocks.now)
     }
 
@@ -97,7 +98,7 @@ impl Races {
         self.threads.of_mut(running).now.tick(running);
     }
 
-    pub fn spawn(&mut self, parent: ThreadId, child: ThreadId) {
+    pub(crate) fn spawn(&mut self, parent: ThreadId, child: ThreadId) {
         if self.threads.0.is_empty() {
             self.threads.add(parent, Clock::default());
             self.live = 1;
@@ -108,7 +109,7 @@ impl Races {
         (self.live, self.watching) = (self.live + 1, true);
     }
 
-    pub fn end(&mut self, thread: ThreadId) {
+    pub(crate) fn end(&mut self, thread: ThreadId) {
         let mut last = self.threads.0[thread.0 as usize].take().expect("a thread ends once").now;
         // Its last tick came after the release that joining it acquires.
         last.set(thread, last.of(thread) - 1);
@@ -116,18 +117,18 @@ impl Races {
         self.live -= 1;
     }
 
-    pub fn forget_accesses(&mut self) {
+    pub(crate) fn forget_accesses(&mut self) {
         self.records = Records::default();
     }
 
-    pub fn release(&mut self, thread: ThreadId, lock: u64) {
+    pub(crate) fn release(&mut self, thread: ThreadId, lock: u64) {
         if self.watching {
             self.locks.entry(lock).or_default().join(&self.threads.of(thread).now, &mut self.joins);
             self.tick(thread);
         }
     }
 
-    pub fn acquire(&mut self, thread: ThreadId, lock: u64) {
+    pub(crate) fn acquire(&mut self, thread: ThreadId, lock: u64) {
         let Some(published) = self.locks.get(&lock).filter(|_| self.watching) else { return };
         let now = &mut self.threads.of_mut(thread).now;
         now.join(published, &mut self.joins);
@@ -140,12 +141,12 @@ impl Races {
     }
 
     /// Drops what was released on a lock that nothing will acquire again.
-    pub fn forget(&mut self, lock: u64) {
+    pub(crate) fn forget(&mut self, lock: u64) {
         self.locks.remove(&lock);
     }
 
     /// The half of an atomic operation that comes before its access is judged.
-    pub fn before_atomic(&mut self, thread: ThreadId, address: u64, Atomic { kind, ordering }: Atomic) {
+    pub(crate) fn before_atomic(&mut self, thread: ThreadId, address: u64, Atomic { kind, ordering }: Atomic) {
         if self.watching
             && kind != AtomicKind::Store
             && ordering != AtomicOrdering::Unordered
@@ -158,7 +159,7 @@ impl Races {
     }
 
     /// The half of an atomic operation that follows its write.
-    pub fn after_atomic(&mut self, thread: ThreadId, address: u64, Atomic { kind, ordering }: Atomic) {
+    pub(crate) fn after_atomic(&mut self, thread: ThreadId, address: u64, Atomic { kind, ordering }: Atomic) {
         if !self.watching || kind == AtomicKind::Load {
             return;
         }
@@ -173,7 +174,7 @@ impl Races {
         }
     }
 
-    pub fn fence(&mut self, thread: ThreadId, ordering: AtomicOrdering) {
+    pub(crate) fn fence(&mut self, thread: ThreadId, ordering: AtomicOrdering) {
         if !self.watching {
             return;
         }
@@ -192,7 +193,7 @@ impl Races {
     }
 
     /// Judges an access, and gives an earlier one that it races with.
-    pub fn access(&mut self, addresses: Range<u64>, new: Record, keep: Keep) -> Option<Race> {
+    pub(crate) fn access(&mut self, addresses: Range<u64>, new: Record, keep: Keep) -> Option<Race> {
         let now = &self.threads.of(ThreadId(new.thread)).now;
         let has_ended = |thread: u32| self.threads.0[thread as usize].is_none();
         self.records.access(addresses, Record { time: now.of(ThreadId(new.thread)), ..new }, now, keep, has_ended)

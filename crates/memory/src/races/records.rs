@@ -31,6 +31,20 @@ impl Record {
         (self.wrote || other.wrote) && !(self.atomic && other.atomic)
     }
 
+    /// Whether nothing is left of an old record once this one, which neither repeats it nor races with it, is added.
+    #[inline]
+    fn outdates_wholly(&self, old: &Self, now: &Clock) -> bool {
+        let is_other_epoch = (old.thread, old.time) != (self.thread, self.time);
+        old.mask & !self.mask == 0
+            && (old.object != self.object || (is_other_epoch && old.happens_before(now) && self.stands_for(old)))
+    }
+
+    /// Whether whatever would race with an old access, which happens before this one, races with this one too.
+    #[inline]
+    fn stands_for(&self, old: &Self) -> bool {
+        old.wrote <= self.wrote && old.atomic >= self.atomic
+    }
+
     #[inline]
     fn happens_before(&self, now: &Clock) -> bool {
         self.time <= now.of(ThreadId(self.thread))
@@ -133,6 +147,15 @@ impl Records {
             for word in words {
                 new.mask = (0xff << start.saturating_sub(word * 8)) & (0xff >> (word * 8 + 8).saturating_sub(end));
                 let records = &mut page[(word % WORDS_PER_PAGE) as usize];
+                // Mostly a thread writes over its own access, or reads what it has read, in a later epoch.
+                if let [old] = &mut records[..]
+                    && new.outdates_wholly(old, now)
+                    && keep == Keep::Record
+                    && self.set_aside.is_empty()
+                {
+                    *old = new;
+                    continue;
+                }
                 let fresh = new.mask & !repeated_bytes(records, &new);
                 let with_recent = compare(records, &new, fresh, now);
                 let with_set_aside = self.set_aside.get_mut(&word).and_then(|old| old.compare(&new, fresh, now));
@@ -181,8 +204,7 @@ fn compare(records: &mut WordRecords, new: &Record, fresh: u8, now: &Clock) -> O
         if old.mask & new.mask != 0 && old.conflicts_with(new) && !is_ordered {
             race.get_or_insert((*old, 0)).1 |= old.mask & new.mask;
         }
-        // Whatever would race with the old access then races with the new one too.
-        if is_ordered && old.wrote <= new.wrote && old.atomic >= new.atomic {
+        if is_ordered && new.stands_for(old) {
             old.mask &= !fresh;
         }
         old.mask != 0

@@ -5,41 +5,13 @@ use std::ops::Range;
 use llvet_ir::AttributeKind;
 use llvet_report::Limit;
 
+use super::active_scopes::find_scope;
 use super::promises::is_based_on_call;
 use super::{Backend, Memory};
-use crate::model::{AliasLogId, Key, Permission, Point, Pointer, Promise, Slot, Trace};
+use crate::model::{AliasLogId, Key, Point, Pointer, Promise, Slot, Trace};
 use crate::objects::{Life, ObjectKind};
-use crate::promise::{AliasClasses, AliasLog, ArgumentPromises, Departure, Effects, Scope};
+use crate::promise::{AliasClasses, AliasLog, ArgumentPromises, Departure, Effects};
 use crate::storage::Location;
-
-/// A scope, as its thread lists it.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct ActiveScope {
-    depth: u32,
-    key: Key,
-}
-
-/// The promises behind recent keys that `captures` restricts, by a hash of the key. Only reports read it.
-#[derive(Clone, Debug, Default)]
-pub(super) struct RecentCaptures(Vec<Option<(Key, Promise)>>);
-
-impl RecentCaptures {
-    const LENGTH: usize = 1024;
-
-    fn index(key: Key) -> usize {
-        (key.generation() as usize * 31 + key.slot().index()) % Self::LENGTH
-    }
-
-    pub fn get(&self, key: Key) -> Option<Promise> {
-        let (known, promise) = (*self.0.get(Self::index(key))?)?;
-        (known == key).then_some(promise)
-    }
-
-    pub fn insert(&mut self, key: Key, promise: Promise) {
-        self.0.resize(Self::LENGTH, None);
-        self.0[Self::index(key)] = Some((key, promise));
-    }
-}
 
 /// Why the end of a call changes memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,34 +51,13 @@ impl<B: Backend> Memory<B> {
         promises: &ArgumentPromises,
         promise: Promise,
     ) -> Result<Key, Limit> {
-        let key = argument.key();
-        let Some(slot) = self.objects.slot_of(key).filter(|&slot| self.objects[slot].life != Life::Released) else {
-            return Ok(key);
-        };
-        // Nothing writes a constant, so nothing can alias it. The library's own objects are under no promise.
-        let noalias = promises.noalias && self.objects[slot].is_shared();
-        if !noalias && !promises.has_more_than_noalias() {
-            return Ok(key);
-        }
-        if promises.marks_argument {
+        if promises.marks_argument
+            && let Some(slot) = self.objects.unreleased_slot(argument.key())
+        {
             self.check_inherited_argument(argument, slot);
         }
-
-        let (thread, mut left) = (self.running.id, Permission::Full);
-        let generation = self.derive(key, |tracking, generation, parent| {
-            left = parent.permission;
-            let start = |scope: &mut Scope| scope.start(argument, (promises, noalias), promise, (thread, depth));
-            tracking.open(start, generation, parent, B::MOST_SCOPES_ASKED);
-        })?;
-        let derived = Key::new(slot, generation, key.permission().min(promises.kept));
-        if derived.permission() != Permission::Full {
-            // An earlier call stays to blame if it takes more away, or has already taken as much.
-            let is_inherited = key.permission() < promises.kept || left <= promises.kept;
-            let inherited = self.recent_captures.get(key).filter(|_| is_inherited);
-            self.recent_captures.insert(derived, inherited.unwrap_or(promise));
-        }
-        self.running.scopes.push(ActiveScope { depth, key: derived });
-        Ok(derived)
+        let call = (self.running.id, depth);
+        self.running.scopes.open::<B>(&mut self.objects, call, argument, promises, promise).ok_or(Limit::Generations)
     }
 
     /// A region leaves out an equal outer one only while each of its arguments is one of that one's, or exempt from it.
@@ -173,8 +124,8 @@ impl<B: Backend> Memory<B> {
     pub fn end_call(&mut self, depth: u32, departure: Departure, at: Point) -> Vec<Leftover> {
         self.running.stack.end_call(&mut self.objects, depth, Trace::at(at));
         let mut leftovers = Vec::new();
-        while let Some(scope) = self.running.scopes.pop_if(|scope| scope.depth == depth) {
-            self.close_scope(scope.key, departure, &mut leftovers);
+        while let Some(key) = self.running.scopes.pop_at(depth) {
+            self.close_scope(key, departure, &mut leftovers);
         }
         while let Some((_, key)) = self.running.results.pop_if(|&mut (caller, _)| caller == depth) {
             self.close_results(depth, key);
@@ -188,16 +139,11 @@ impl<B: Backend> Memory<B> {
 
     #[inline]
     fn close_scope(&mut self, key: Key, departure: Departure, leftovers: &mut Vec<Leftover>) {
-        // If the object has been released, its scopes have gone with it.
-        let Some(slot) = self.objects.slot_of(key) else { return };
-        let Some(tracking) = self.objects.tracking_mut(slot) else { return };
-        let Some(index) = tracking.scopes.iter().rposition(|scope| scope.generation == key.generation()) else {
-            return;
-        };
+        let Some((tracking, index)) = find_scope(&mut self.objects, key) else { return };
         if tracking.scopes[index].may_leave_something() {
-            self.find_leftovers(slot, index, departure, leftovers);
+            self.find_leftovers(key.slot(), index, departure, leftovers);
         }
-        self.track(slot, |tracking| tracking.close(index));
+        self.objects.change_tracking(key.slot(), |tracking| tracking.close(index));
     }
 
     /// What `dead_on_return`, `dead_on_unwind` and `initializes` do to memory when the scope at `index` ends.
@@ -231,8 +177,8 @@ impl<B: Backend> Memory<B> {
 
     /// Voids every promise of the running thread's active calls. Their keys stay usable.
     pub fn void_promises(&mut self) {
-        for index in 0..self.running.scopes.len() {
-            self.void_scopes_of(self.running.scopes[index].key);
+        for key in self.running.scopes.keys() {
+            self.void_scopes_of(key);
         }
         while let Some(depth) = self.running.scoped_calls.innermost_depth() {
             self.close_scoped_call(depth);

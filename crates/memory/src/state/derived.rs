@@ -6,36 +6,30 @@ use llvet_report::Limit;
 
 use super::{Backend, Memory};
 use crate::model::{Key, Permission, Point, Pointer, Promise, Slot};
-use crate::objects::Life;
 use crate::promise::{Lineage, ResultLog, Tracking};
 
 impl<B: Backend> Memory<B> {
-    /// Changes the promises on an object. It keeps a [`Tracking`] for as long as there are any.
+    /// Changes the promises on an object, other than its scopes.
     #[inline(always)]
     pub(super) fn track<T>(&mut self, slot: Slot, change: impl FnOnce(&mut Tracking) -> T) -> T {
-        self.objects.change(slot, |object| {
-            let result = change(object.tracking.get_or_insert_with(|| self.spare_trackings.pop().unwrap_or_default()));
-            self.spare_trackings.extend(object.tracking.take_if(|tracking| tracking.is_idle()));
-            result
+        self.objects.change_tracking(slot, |tracking| {
+            tracking.end_line();
+            change(tracking)
         })
     }
 
     /// Gives the next generation of a live key's object, which `record` enters with the lineage of that key.
     #[inline(always)]
-    pub(super) fn derive(&mut self, key: Key, record: impl FnOnce(&mut Tracking, u32, Lineage)) -> Result<u32, Limit> {
+    fn derive(&mut self, key: Key, record: impl FnOnce(&mut Tracking, u32, Lineage)) -> Result<u32, Limit> {
         let slot = key.slot();
         let generation = self.objects.next_generation(slot).ok_or(Limit::Generations)?;
         self.track(slot, |tracking| record(tracking, generation, tracking.lineage(key)));
         Ok(generation)
     }
 
-    fn unreleased_slot(&self, key: Key) -> Option<Slot> {
-        self.objects.slot_of(key).filter(|&slot| self.objects[slot].life != Life::Released)
-    }
-
     /// The key for a pointer that may access only `addresses`, as `inrange` says.
     pub fn narrow(&mut self, key: Key, addresses: Range<u64>) -> Result<Key, Limit> {
-        let Some(slot) = self.unreleased_slot(key) else { return Ok(key) };
+        let Some(slot) = self.objects.unreleased_slot(key) else { return Ok(key) };
         let request = (key, addresses.start, addresses.end);
         if let Some(&known) = self.narrowed.get(&request) {
             return Ok(known);
@@ -49,7 +43,7 @@ impl<B: Backend> Memory<B> {
 
     /// The key for the copy of a pointer that the store at `point` makes, which `!captures` leaves at most `kept`.
     pub fn key_for_store(&mut self, key: Key, kept: Permission, point: Point) -> Result<Key, Limit> {
-        let Some(slot) = self.unreleased_slot(key) else { return Ok(key) };
+        let Some(slot) = self.objects.unreleased_slot(key) else { return Ok(key) };
         if self.objects[slot].tracking.as_ref().map_or(key.permission(), |it| it.lineage(key).permission) <= kept {
             return Ok(key);
         }
@@ -60,15 +54,16 @@ impl<B: Backend> Memory<B> {
             }
         })?;
         let stored = Key::new(slot, generation, key.permission().min(kept));
-        let inherited = self.recent_captures.get(key).filter(|_| key.permission() < kept);
-        self.recent_captures
+        let inherited = self.objects.recent_captures.get(key).filter(|_| key.permission() < kept);
+        self.objects
+            .recent_captures
             .insert(stored, inherited.unwrap_or(Promise { call: point, callee: point.routine, argument: None }));
         Ok(stored)
     }
 
     /// The key for a pointer that goes back to its allocator, free of all that was promised of it.
     pub fn unrestricted(&mut self, key: Key) -> Result<Key, Limit> {
-        let Some(slot) = self.unreleased_slot(key) else { return Ok(key) };
+        let Some(slot) = self.objects.unreleased_slot(key) else { return Ok(key) };
         if !self.objects[slot].tracking.as_ref().is_some_and(|tracking| tracking.tells_pointers_apart()) {
             return Ok(self.objects.birth_key(slot));
         }
@@ -87,7 +82,7 @@ impl<B: Backend> Memory<B> {
     /// The key for a `noalias` result that the call at `depth` has got.
     pub fn noalias_result(&mut self, depth: u32, result: Pointer, promise: Promise) -> Result<Key, Limit> {
         let key = result.key();
-        let Some(slot) = self.unreleased_slot(key).filter(|&slot| self.objects[slot].is_shared()) else {
+        let Some(slot) = self.objects.unreleased_slot(key).filter(|&slot| self.objects[slot].is_shared()) else {
             return Ok(key);
         };
         let thread = self.running.id;
@@ -113,7 +108,7 @@ impl<B: Backend> Memory<B> {
     fn forget_freed_results(&mut self) {
         let mut results = std::mem::take(&mut self.running.results);
         if results.len() == results.capacity() {
-            results.retain(|&(_, key)| self.unreleased_slot(key).is_some());
+            results.retain(|&(_, key)| self.objects.unreleased_slot(key).is_some());
             results.reserve(results.len());
         }
         self.running.results = results;
@@ -121,7 +116,7 @@ impl<B: Backend> Memory<B> {
 
     pub(super) fn close_results(&mut self, depth: u32, key: Key) {
         let caller = (self.running.id, depth);
-        let Some(slot) = self.unreleased_slot(key) else { return };
+        let Some(slot) = self.objects.unreleased_slot(key) else { return };
         self.track(slot, |tracking| {
             if let Some(index) = tracking.results.iter().rposition(|log| (log.thread, log.depth) == caller) {
                 tracking.close_results(index);

@@ -3,6 +3,7 @@
 //! `access` holds the full check. It asks `promises` and `threads` for their parts of it.
 
 mod access;
+mod active_scopes;
 mod allocation;
 mod calls;
 mod collected;
@@ -18,6 +19,7 @@ mod threads;
 mod transfer;
 
 pub use access::Grant;
+pub use active_scopes::ActiveScopes;
 pub use allocation::FreeGrant;
 pub use calls::{Leftover, LeftoverCause};
 pub use heap::{BlockRequest, Heap};
@@ -28,13 +30,12 @@ use rustc_hash::FxHashMap;
 pub use scoped_calls::{Watched, WatchedBytes};
 pub use transfer::{Content, Patch};
 
-use self::calls::{ActiveScope, RecentCaptures};
 use self::collected::CollectedHeap;
 use self::mappings::Mappings;
 use self::scoped_calls::ScopedCalls;
 use crate::model::{Checks, Key, Slot, ThreadId};
 use crate::objects::{AddressSpace, Objects, Observer, Span, Stack, Watch};
-use crate::promise::{AliasLog, AliasLogs, PlainLog, Regions, StoredTypes, Tracking};
+use crate::promise::{AliasLog, AliasLogs, PlainLog, Regions, Shortcuts, StoredTypes};
 use crate::races::Races;
 use crate::storage::{PlainStorage, Storage};
 
@@ -46,8 +47,8 @@ pub trait Backend: Clone + 'static {
     type Observer: Observer + Clone;
     /// Remembers a call's accesses under alias scopes.
     type AliasLog: AliasLog + Clone;
-    /// How many scopes on one object are asked about each access. A journal stands in for any more.
-    const MOST_SCOPES_ASKED: usize;
+    /// What spares the scopes on one object from being asked about each access.
+    const SHORTCUTS: Shortcuts;
 }
 
 /// The backend of the reference engine.
@@ -58,7 +59,7 @@ impl Backend for Plain {
     type Storage = PlainStorage;
     type Observer = ();
     type AliasLog = PlainLog;
-    const MOST_SCOPES_ASKED: usize = usize::MAX;
+    const SHORTCUTS: Shortcuts = Shortcuts { most_asked: usize::MAX, has_lines: false };
 }
 
 /// How the target lays out a pointer.
@@ -75,7 +76,7 @@ pub struct Layout {
 struct ThreadMemory<B: Backend> {
     id: ThreadId,
     stack: Stack,
-    scopes: Vec<ActiveScope>,
+    scopes: ActiveScopes,
     regions: Regions,
     scoped_calls: ScopedCalls,
     /// The depth of each call that has got a `noalias` result in an object, with a key of that.
@@ -90,7 +91,7 @@ impl<B: Backend> ThreadMemory<B> {
         Self {
             id,
             stack: Stack::default(),
-            scopes: Vec::new(),
+            scopes: ActiveScopes::default(),
             regions: Regions::default(),
             scoped_calls: ScopedCalls::default(),
             results: Vec::new(),
@@ -119,13 +120,10 @@ pub struct Memory<B: Backend> {
     races: Races,
 
     stored_types: StoredTypes,
-    recent_captures: RecentCaptures,
     /// The key that `inrange` gives each pointer, with the addresses that it allows.
     narrowed: FxHashMap<(Key, u64, u64), Key>,
     /// The serial of each heap block that is promised never to be freed, the instruction that said so, and what a free is.
     never_freed: heap::NeverFreed,
-    #[expect(clippy::vec_box, reason = "the boxes are what is recycled")]
-    spare_trackings: Vec<Box<Tracking>>,
     collected: CollectedHeap,
 }
 
@@ -143,6 +141,10 @@ pub struct Parts<'a, B: Backend> {
     pub thread: ThreadId,
     /// Its stack objects.
     pub stack: &'a mut Stack,
+    /// The scopes of its calls.
+    pub scopes: &'a mut ActiveScopes,
+    /// The clocks, and the accesses that a later one could race with.
+    pub races: &'a mut Races,
     /// Its logs of alias scopes.
     pub alias_logs: &'a mut AliasLogs<B::AliasLog>,
 }
@@ -163,11 +165,9 @@ impl<B: Backend> Memory<B> {
             parked: self.parked.clone(),
             races: self.races.clone(),
             stored_types: self.stored_types.clone(),
-            recent_captures: self.recent_captures.clone(),
             narrowed: self.narrowed.clone(),
             never_freed: self.never_freed.clone(),
             collected: self.collected.clone(),
-            spare_trackings: Vec::new(),
         })
     }
 
@@ -186,10 +186,8 @@ impl<B: Backend> Memory<B> {
             parked: FxHashMap::default(),
             races: Races::default(),
             stored_types: StoredTypes::default(),
-            recent_captures: RecentCaptures::default(),
             narrowed: FxHashMap::default(),
             never_freed: FxHashMap::default(),
-            spare_trackings: Vec::new(),
             collected: CollectedHeap::default(),
         };
         memory.update_watch();
@@ -220,7 +218,7 @@ impl<B: Backend> Memory<B> {
         let Self { space, unusual_spans, never_freed, limit, .. } = self;
         let (heap, has_regions) =
             (Heap { space, unusual_spans, never_freed, limit: *limit }, self.running.regions.innermost().is_some());
-        let ThreadMemory { id, stack, alias_logs, .. } = &mut self.running;
+        let ThreadMemory { id, stack, scopes, alias_logs, .. } = &mut self.running;
         Parts {
             objects: &mut self.objects,
             storage: &mut self.storage,
@@ -228,6 +226,8 @@ impl<B: Backend> Memory<B> {
             has_regions,
             thread: *id,
             stack,
+            scopes,
+            races: &mut self.races,
             alias_logs,
         }
     }

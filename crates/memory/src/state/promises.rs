@@ -81,7 +81,7 @@ impl<B: Backend> Memory<B> {
 
     fn capture_breach(&self, action: Action, pointer: Pointer, slot: Slot, left: Permission) -> Breach {
         let (promise, left) =
-            (self.recent_captures.get(pointer.key()), (left == Permission::Read).then_some(Mode::Read));
+            (self.objects.recent_captures.get(pointer.key()), (left == Permission::Read).then_some(Mode::Read));
         // The promise of a store's `!captures` is about no argument.
         match promise.filter(|promise| promise.argument.is_none()) {
             Some(store) => Breach::new(action, pointer, Some(slot), Problem::CapturedByStore(left))
@@ -148,6 +148,10 @@ impl<B: Backend> Memory<B> {
         let finds_races = self.checks.has(Rule::DataRace);
         let global = (object.kind == ObjectKind::Global).then_some(object.made.point);
         let Some(tracking) = self.objects.tracking_mut(slot) else { return false };
+        // The outer scopes are not to hear of this access, as they would from the inner ones.
+        if outermost > 0 {
+            tracking.end_line();
+        }
         let (mut is_decided, mut has_objected) = (false, false);
         // The loop passes over some scopes, and a journal cannot.
         let concerns_all = tracking.journal_start().is_none_or(|(depth, its_thread)| match its_thread == thread {

@@ -9,9 +9,34 @@ use llvet_ir::AtomicOrdering;
 use llvet_report::{Action, EarlierAccess, Mode, Problem};
 
 use super::{Backend, Memory, ThreadMemory};
-use crate::model::{Access, Actor, Breach, Consequence, Pointer, Slot, Style, SyncId, ThreadId};
-use crate::objects::Observer;
-use crate::races::{Clock, Keep, Race, Record};
+use crate::model::{Access, Actor, Breach, Consequence, Pointer, Slot, Style, SyncId, ThreadId, Trace};
+use crate::objects::{Object, Objects, Observer};
+use crate::races::{Clock, Keep, Race, Races, Record};
+
+impl Races {
+    /// Records an access that is not atomic, to an object that allows it and that threads can share. Says whether it is
+    /// free of races. If not, it is for the full check to record again, which changes nothing.
+    #[inline]
+    pub fn admit<O: Observer>(
+        &mut self,
+        objects: &mut Objects<O>,
+        (thread, trace): (ThreadId, Trace),
+        (slot, addresses): (Slot, Range<u64>),
+        mode: Mode,
+    ) -> bool {
+        let record = record_of(thread, trace, &objects[slot], mode, Style::Plain);
+        let is_free = self.access(addresses.clone(), record, Keep::Record).is_none();
+        let birth = is_free.then(|| objects.birth_key(slot));
+        objects.observer.recorded(birth, addresses, mode);
+        is_free
+    }
+}
+
+#[inline]
+fn record_of(thread: ThreadId, trace: Trace, object: &Object, mode: Mode, style: Style) -> Record {
+    let (wrote, atomic) = (mode == Mode::Write, matches!(style, Style::Atomic(_)));
+    Record { thread: thread.0, time: 0, object: object.serial as u32, trace, mask: 0, wrote, atomic }
+}
 
 impl<B: Backend> Memory<B> {
     /// Starts a thread, ordered after all that the running one has done.
@@ -134,15 +159,7 @@ impl<B: Backend> Memory<B> {
     }
 
     fn race_record(&self, actor: &mut dyn Actor, slot: Slot, mode: Mode, style: Style) -> Record {
-        Record {
-            thread: self.running.id.0,
-            time: 0,
-            object: self.objects[slot].serial as u32,
-            trace: actor.trace(),
-            mask: 0,
-            wrote: mode == Mode::Write,
-            atomic: matches!(style, Style::Atomic(_)),
-        }
+        record_of(self.running.id, actor.trace(), &self.objects[slot], mode, style)
     }
 
     #[cold]
