@@ -152,31 +152,32 @@ impl Checker {
         Ok(original.steps)
     }
 
-    /// Runs both engines with a new run seed. Gives the settings, and what the fast engine did.
+    /// Runs every engine with a new run seed. Gives the settings, and what the reference did.
     fn compare_engines(&mut self, subject: Specimen<'_>, strictness: Strictness) -> (Settings, Observation) {
         let settings = Settings { strictness, seed: self.rng.u64(..1000), ..subject.settings.clone() };
-        let fast = self.compare_runs(Specimen { settings: &settings, ..subject });
-        (settings, fast)
+        let observed = self.compare_runs(Specimen { settings: &settings, ..subject });
+        (settings, observed)
     }
 
-    /// Runs both engines, and gives what the fast one did.
+    /// Runs every engine, and gives what the reference did.
     fn compare_runs(&mut self, Specimen { name, module, settings }: Specimen<'_>) -> Observation {
-        let fast = Observation::of(module, EngineKind::Fast, settings);
         let reference = Observation::of(module, EngineKind::Reference, settings);
-        if fast != reference || fast.ending == Ending::Panic {
+        let engines = [EngineKind::Interpreted, EngineKind::Compiled, EngineKind::Hasty].into_iter();
+        let mut runs = engines.map(|engine| (engine, Observation::of(module, engine, settings)));
+        if let Some((engine, other)) = runs.find(|(_, run)| *run != reference || run.ending == Ending::Panic) {
             let mut account = format!(
-                "the engines differ{} under {settings}\nfast: {}\nreference: {}",
-                if fast.has_output_of(&reference) { "" } else { " in output" },
-                fast.describe(module),
+                "the engines differ{} under {settings}\n{engine:?}: {}\nreference: {}",
+                if other.has_output_of(&reference) { "" } else { " in output" },
+                other.describe(module),
                 reference.describe(module),
             );
-            if let Some([ours, theirs]) = fast.first_other_finding(&reference) {
-                account += &format!("\nfast reports {ours:?}\nreference reports {theirs:?}");
+            if let Some([ours, theirs]) = other.first_other_finding(&reference) {
+                account += &format!("\n{engine:?} reports {ours:?}\nreference reports {theirs:?}");
             }
             let name = format!("{name}-{:?}", settings.strictness).to_lowercase();
             self.summary.disagreements.push(Difference { name, account, module: print(module), original: None });
         }
-        fast
+        reference
     }
 
     /// Applies `shapes` in turn, and compares a run of the outcome on the fast engine with `original`.

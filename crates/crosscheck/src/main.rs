@@ -13,7 +13,7 @@ use llvet_crosscheck::library::{self, Subject};
 use llvet_crosscheck::{Checker, Difference, Settings, Specimen, Summary};
 use llvet_semantics::Rule;
 
-/// Compares llvet's two engines and several shapes of one program, or its library with glibc. Exits with 1 if they differ.
+/// Compares llvet's engines and several shapes of one program, or its library with glibc. Exits with 1 if they differ.
 #[derive(Parser)]
 struct Arguments {
     /// Modules to check, as IR text; each must exit when it is run

@@ -83,7 +83,7 @@ impl Compiler for Cranelift {
 
         let mut numbers = Vec::new();
         for ((index, &pc), debt) in (0..).zip(&plan.heads).zip(debts).filter(|&((_, &pc), _)| plan.has(pc)) {
-            self.tables.entries.push(Entry { unit, index, debt, assumptions: plan.assumptions(pc).collect() });
+            self.tables.entries.push(Entry { unit, index, debt, assumptions: plan.before(pc).all().collect() });
             numbers.push((pc, self.tables.entries.len() as u32));
         }
         Some(numbers)

@@ -36,7 +36,11 @@ pub fn run(
     if !cfg!(target_arch = "x86_64") {
         return llvet_fast::run(module, options, host, choices, monitor);
     }
-    let eagerness = if options.engine == EngineKind::Compiled { Eagerness::AtOnce } else { Eagerness::WhenHot };
+    let eagerness = match options.engine {
+        EngineKind::Compiled => Eagerness::AtOnce,
+        EngineKind::Hasty => Eagerness::WhenWarm,
+        _ => Eagerness::WhenHot,
+    };
     let tier = Tier::new(Box::new(compiler::Cranelift::default()), eagerness);
     llvet_fast::run_with(tier, module, options, host, choices, monitor)
 }

@@ -10,11 +10,11 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::{null, null_mut};
 
-use llvet_fast::tier::{Capability, Halt, Handover, LogSite, Registers, Session, Site};
-use llvet_machine::engine::Frame;
+use llvet_fast::tier::{Capability, Halt, Handover, LogSite, Reg, Registers, Session, Site};
+use llvet_machine::engine::{Frame, OperandNote};
 use llvet_memory::{Key, Mode, Routine};
 
-use crate::plan::Assumption;
+use crate::plan::Fact;
 
 /// The most native frames that are active at once.
 const MOST_NATIVE_FRAMES: usize = 128;
@@ -33,7 +33,7 @@ pub(crate) struct Entry {
     pub unit: Unit,
     pub index: u32,
     pub debt: i64,
-    pub assumptions: Box<[Assumption]>,
+    pub assumptions: Box<[(Reg, Fact)]>,
 }
 
 /// The code of one process.
@@ -108,8 +108,9 @@ pub(crate) struct Shared {
     /// By the index of the routine.
     pub units: *const Unit,
     pub exposed: *mut u64,
-    /// Takes what a store has no need to put in the plane of tags.
-    pub sink: u64,
+    pub notes: *mut OperandNote,
+    /// Takes a tag or a note that is not wanted, which saves a branch.
+    pub sink: OperandNote,
     pub returned_from: Routine,
 }
 
@@ -196,7 +197,8 @@ pub(crate) unsafe fn enter(
 ) -> Handover {
     let Tables { units, entries, exposed } = tables;
     let registers = session.registers().as_mut_ptr();
-    let [data, states, tags] = session.planes().map(|plane| plane.as_mut_ptr());
+    let [data, states, tags] = session.planes();
+    let (data, states, tags) = (data.as_mut_ptr(), states.as_mut_ptr(), tags.as_mut_ptr());
     let room = registers.wrapping_add(session.room());
     let shared = Shared {
         fuel: 0,
@@ -211,7 +213,8 @@ pub(crate) unsafe fn enter(
         write_mask: 0,
         units: units.as_ptr(),
         exposed: exposed.0.as_mut_ptr(),
-        sink: 0,
+        notes: session.operand_notes().as_mut_ptr(),
+        sink: OperandNote::default(),
         returned_from: *session.returned_from(),
     };
     let deepest = session.max_depth().min(session.frames().len() + MOST_NATIVE_FRAMES);
@@ -224,7 +227,13 @@ pub(crate) unsafe fn enter(
         };
         // SAFETY: `top` is the newest frame.
         let start = unsafe { (*context.shared.top).window.start } as usize;
-        if !entry.assumptions.iter().all(|it| it.holds(&context.session.registers()[start..])) {
+        let holds = |&(register, fact): &(Reg, Fact)| {
+            let first = start + usize::from(register);
+            let words = [context.session.registers()[first], context.session.registers()[first + 1]];
+            let (capabilities, gate) = context.session.capabilities();
+            fact.holds(words, capabilities, gate)
+        };
+        if !entry.assumptions.iter().all(holds) {
             break Handover::Refused(pc);
         }
         context.shared.fuel += entry.debt;
@@ -285,6 +294,25 @@ pub(crate) unsafe extern "C" fn perform(
         #[inline(always)]
         |context| {
             if context.session.perform(frame, pc as u32) { Status::RETURNED } else { Status::gave_up(pc as u32, debt) }
+        },
+    )
+}
+
+/// Does operations on stack objects. It takes the `pc` after the last in the high half of the first's.
+pub(crate) unsafe extern "C" fn manage_locals(
+    context: &mut Context<'_, '_, '_>,
+    frame: *mut Registers,
+    pcs: u64,
+    debt: i64,
+) -> Status {
+    // SAFETY: as in `perform`.
+    let frame = unsafe { &mut *frame };
+    context.lend(
+        debt,
+        #[inline(always)]
+        |context| {
+            let outcome = context.session.manage_locals(frame, pcs as u32..(pcs >> 32) as u32);
+            outcome.map_or_else(|pc| Status::gave_up(pc, debt), |()| Status::RETURNED)
         },
     )
 }

@@ -45,6 +45,8 @@ pub mod engine {
         Annotation, CallPromises, CallSite, Callee, LONG_OPERATION, LibraryContract, Operand, Outline, Program,
         ScopeSurvey, ScopedSite, kind_of,
     };
-    pub use crate::state::{CallerTable, Cleanup, Engine, Event, Flow, Frame, Machine, Origins, Thread, Window};
+    pub use crate::state::{
+        CallerTable, Cleanup, Engine, Event, Flow, Frame, Machine, OperandNote, Origins, Thread, Window,
+    };
     pub use crate::step::{VariadicPlace, VariadicPlan};
 }

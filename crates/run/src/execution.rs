@@ -88,9 +88,9 @@ impl<'a> Execution<'a> {
         }
         let engine = match self.options.engine {
             #[cfg(feature = "compiler")]
-            EngineKind::Fast | EngineKind::Compiled => llvet_jit::run,
+            EngineKind::Fast | EngineKind::Compiled | EngineKind::Hasty => llvet_jit::run,
             #[cfg(not(feature = "compiler"))]
-            EngineKind::Fast | EngineKind::Compiled => llvet_fast::run,
+            EngineKind::Fast | EngineKind::Compiled | EngineKind::Hasty => llvet_fast::run,
             EngineKind::Interpreted => llvet_fast::run,
             EngineKind::Reference => llvet_machine::run,
         };

@@ -33,8 +33,16 @@ const RESERVED_SLOTS: usize = 2;
 impl Capability {
     const VACANT: Self = Self { read_floor: CLOSED, write_floor: CLOSED, base: i64::MAX as u64, end: 0 };
 
+    /// Whether it lets a key through. `gate` is all ones, or else zero, which closes it.
     #[inline(always)]
-    fn holds(&self, address: u64, length: u64) -> bool {
+    pub fn is_open(&self, key: Key, gate: i64, mode: Mode) -> bool {
+        let (rank, floor) = self.rank_and_floor(key, mode);
+        rank & gate >= floor
+    }
+
+    /// Whether `length` bytes at `address` lie within it.
+    #[inline(always)]
+    pub fn holds(&self, address: u64, length: u64) -> bool {
         address >= self.base && address.checked_add(length).is_some_and(|end| end <= self.end)
     }
 
@@ -101,8 +109,7 @@ impl Capabilities {
     #[inline(always)]
     pub(crate) fn allow(&self, key: Key, address: u64, length: u64, mode: Mode) -> bool {
         let Some(capability) = self.table.get(key.slot().index()) else { return false };
-        let (rank, floor) = capability.rank_and_floor(key, mode);
-        rank & self.gate >= floor && capability.holds(address, length)
+        capability.is_open(key, self.gate, mode) && capability.holds(address, length)
     }
 
     /// The key that the object was born with, if [`allow`](Self::allow) would hold were nothing watching.

@@ -4,7 +4,7 @@
 //! the last. So its operation is replaced by one that notes the operands, and the explanation is worded if it is needed.
 
 use llvet_ir::BinaryOp;
-use llvet_machine::engine::Origins;
+use llvet_machine::engine::{OperandNote, Origins};
 use llvet_semantics::Origin;
 use llvet_semantics::int::{self, Word};
 
@@ -19,6 +19,8 @@ pub(crate) struct Speculated {
     /// Whether the instruction lists the operands the other way round.
     pub is_swapped: bool,
     pub origin: Origin,
+    /// The index of that origin's note.
+    pub note: u32,
 }
 
 impl Speculated {
@@ -46,7 +48,8 @@ impl Speculated {
         let outcome = Some(int::binary(Word::new(width.into()), op, flags, a, b)).filter(|outcome| !outcome.ub)?;
         put(registers, to, (outcome.value, if outcome.poison { poison_tag(self.origin) } else { 0 }));
         if outcome.poison {
-            origins.note_operands(self.origin, if self.is_swapped { [b, a] } else { [a, b] });
+            let operands = if self.is_swapped { [b, a] } else { [a, b] };
+            origins.operand_notes[self.note as usize] = OperandNote { operands, is_unworded: true };
         }
         Some(())
     }

@@ -261,8 +261,8 @@ impl Core<'_> {
         self.stack.end_call(self.objects, depth as u32, Trace::at(at));
     }
 
-    #[inline(never)]
-    pub(super) fn alloca(&mut self, frame: &mut Registers, alloca: &Alloca) -> Option<()> {
+    #[inline(always)]
+    pub(crate) fn alloca(&mut self, frame: &mut Registers, alloca: &Alloca) -> Option<()> {
         let Alloca { dormant, to, size, align, position } = *alloca;
         let (depth, top) = (self.depth(), self.frames.last_mut()?);
         let request = StackRequest {
@@ -282,8 +282,8 @@ impl Core<'_> {
         Some(())
     }
 
-    #[inline(never)]
-    pub(super) fn set_lifetime(&mut self, frame: &Registers, object: Reg, starts: bool, position: u32) -> Option<()> {
+    #[inline(always)]
+    pub(crate) fn set_lifetime(&mut self, frame: &Registers, object: Reg, starts: bool, position: u32) -> Option<()> {
         let pointer = Pointer { address: plain(frame, object)?, provenance: Key(get(frame, object).1).provenance() };
         let at = Trace::at(Point { routine: self.frames.last()?.routine, position });
         let life = if starts { Life::Live } else { Life::Dormant };

@@ -22,6 +22,12 @@ fn float_operation(task: &FloatTask, a: u64, b: u64) -> Option<u64> {
     float::on_words(task, [a, b, 0])
 }
 
+/// Keeps code out of the loop that is inlined elsewhere.
+#[inline(never)]
+fn apart(work: impl FnOnce() -> Option<()>) -> Option<()> {
+    work()
+}
+
 impl Core<'_> {
     /// Does the operation at `pc`. `None` where the general path must take over, and for any that is not of this kind.
     #[inline(always)]
@@ -69,8 +75,8 @@ impl Core<'_> {
             Op::Count { index } => code.counters[index as usize].update(|count| count + 1),
             Op::Require { pointer, what } => self.require(get(frame, pointer), what)?,
             Op::Allocated { pointer, size, count } => self.is_allocated(frame, pointer, size, count)?,
-            Op::Alloca(ref it) => self.alloca(frame, it)?,
-            Op::Lifetime { starts, object, position } => self.set_lifetime(frame, object, starts, position)?,
+            Op::Alloca(ref it) => apart(|| self.alloca(frame, it))?,
+            Op::Lifetime { starts, object, position } => apart(|| self.set_lifetime(frame, object, starts, position))?,
             Op::Copy(ref it) => self.copy(frame, it)?,
             Op::Fill(ref it) => self.fill(frame, it)?,
             Op::LoggedBulk { index } => self.logged_bulk(frame, &code.logged_bulks[index as usize])?,

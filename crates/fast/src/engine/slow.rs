@@ -235,7 +235,7 @@ fn consider_speculated(machine: &mut FastMachine<'_>, function: &Function, inst:
     let InstKind::Binary { op, lhs, .. } = function[inst].kind else { return };
     let Some((operands, is_immediate)) = machine.engine.code.ops[pc as usize].fallible() else { return };
     if let Some(origin) = poison_origin(values::words(machine, operands.to).1)
-        && machine.origins.is_shared_at(origin, machine.point())
+        && let Some(note) = machine.origins.note_at(origin, machine.point())
         && !running(machine).homes.hides_a_hop(inst.into())
         && RULES.iter().all(|&rule| machine.options.checks.has(rule))
         && machine.options.suppressor.is_none()
@@ -243,6 +243,6 @@ fn consider_speculated(machine: &mut FastMachine<'_>, function: &Function, inst:
         let is_swapped = lhs.as_constant().is_some() && commutes(op);
         let code = &mut machine.engine.code;
         code.ops[pc as usize] = Op::Speculated { index: code.speculated.len() as u32 };
-        code.speculated.push(Speculated { op, operands, is_immediate, is_swapped, origin });
+        code.speculated.push(Speculated { op, operands, is_immediate, is_swapped, origin, note });
     }
 }

@@ -3,19 +3,21 @@
 use std::ops::Range;
 
 use llvet_ir::{BinaryOp, CastOp, Flags, IntPredicate};
+use llvet_machine::Shortcut;
 use llvet_memory::{Key, ObjectKind};
 use llvet_semantics::float::Format;
 use llvet_semantics::int::{IntOp, Word};
 use smallvec::{SmallVec, smallvec};
 
 use super::meaning::{
-    Access, Action, Call, Callee, Computation, Edge, Flow, Index, Input, LogSite, Meaning, Member, MemberKind,
-    PointerMove,
+    Access, Action, Call, Callee, Computation, Edge, Effect, Flow, Index, Input, LogSite, Meaning, Member, MemberKind,
+    PointerMove, Speculation,
 };
 use crate::backend::ObjectTable;
+use crate::bytecode::registers::poison_tag;
 use crate::bytecode::{
     self, Binary, Branch, Check, Code, FloatOp, FloatTask, Indexed, LaneOp, Lanes, Link, Listed, LogAccess, Near, Op,
-    PartKind, PointerStep, Reg,
+    PartKind, PointerStep, Reg, Speculated,
 };
 use crate::translate::Translation;
 
@@ -54,10 +56,8 @@ impl Decoder<'_> {
             let moved = if let Op::MoveAndJump(it) = op { Some(self.moved(it.a, it.b as Reg)) } else { None };
             return Meaning { actions: moved.into_iter().collect(), flow };
         }
-        let actions = self
-            .logged_access(op, pc)
-            .or_else(|| self.actions(op))
-            .unwrap_or_else(|| smallvec![Action::Perform { writes: self.writes(op) }]);
+        let performed = || smallvec![Action::Perform { writes: self.writes(op), effect: self.effect(op) }];
+        let actions = self.logged_access(op, pc).or_else(|| self.actions(op)).unwrap_or_else(performed);
         // The loop makes a scalar access together with its entry in the log.
         let length = if matches!(op, Op::LogAccess(it) if it.lanes == 0) { 2 } else { 1 };
         Meaning { actions, flow: Flow::Next(pc + length) }
@@ -94,15 +94,45 @@ impl Decoder<'_> {
         Action::Test(self.input(value), check.map(Box::new))
     }
 
+    fn effect(&self, op: Op) -> Effect {
+        match op {
+            Op::Alloca(_) | Op::Lifetime { .. } => Effect::Local,
+            Op::CallHost { site }
+                if matches!(
+                    self.code.host_sites[site as usize].shortcut,
+                    Some(Shortcut::Length | Shortcut::CompareStrings | Shortcut::CompareBytes | Shortcut::SamePointer)
+                ) =>
+            {
+                Effect::Nothing
+            }
+            Op::Copy(_)
+            | Op::Fill(_)
+            | Op::LoggedBulk { .. }
+            | Op::LogAccess(_)
+            | Op::Lanes { .. }
+            | Op::Require { .. }
+            | Op::Allocated { .. }
+            | Op::Alone
+            | Op::ThreadLocal { .. }
+            | Op::CodeWord(_)
+            | Op::Count { .. } => Effect::Nothing,
+            _ => Effect::Any,
+        }
+    }
+
     /// The words that an operation without actions may write.
     fn writes(&self, op: Op) -> Option<Range<u32>> {
         match op {
             Op::Alloca(it) => words(it.to, 1),
+            Op::MoveMany { to, count, .. } | Op::PooledMany { to, count, .. } | Op::Gather { to, count, .. } => {
+                words(to, count)
+            }
+            Op::LoadLanes { near, count, .. } => words(near.value, count.into()),
+            Op::LoadParts { near, shape } => words(near.value, self.code.shapes[shape as usize].parts.len() as u16),
             Op::ThreadLocal { to, .. } | Op::Pick { to, .. } => words(to, 1),
             Op::CodeWord(near) | Op::Update { near, .. } => words(near.value, 1),
             Op::Exchange(it) | Op::ExchangePointer(it) => words(it.near.value, 2),
             Op::CallHost { site } => words(self.code.host_sites[site as usize].result, 1),
-            Op::Speculated { index } => words(self.code.speculated[index as usize].operands.to, 1),
             Op::Lanes { index } => {
                 let Lanes { result, count, .. } = self.code.lanes[index as usize].1;
                 // A wide scalar has two registers, and a third for its overflow.
@@ -147,6 +177,7 @@ impl Decoder<'_> {
             }
             Op::PtrToInt { to, from } => smallvec![Action::Expose(to, self.input(from))],
             Op::Lanes { index } => self.lanes(&self.code.lanes[index as usize].1)?,
+            Op::Speculated { index } => smallvec![self.speculation(&self.code.speculated[index as usize])],
             Op::Repack { widths, to, from, count } => self.repack(widths, to, from, few(count)?)?,
 
             Op::Offset(it) => smallvec![self.step(it, false)],
@@ -263,6 +294,14 @@ impl Decoder<'_> {
             Float { task, to, a, b } => of(LaneOp::Float(task), 64, to, [self.input(a), self.input(b), ZERO]),
             _ => return None,
         })
+    }
+
+    fn speculation(&self, speculated: &Speculated) -> Action {
+        let Speculated { op, operands: Binary { width, flags, to, a, b }, is_immediate, is_swapped, origin, note } =
+            *speculated;
+        let inputs = [self.input(a), if is_immediate { Input::Constant(b, 0) } else { self.input(b as Reg) }, ZERO];
+        let computation = Computation { op: LaneOp::Binary(op), flags, widths: [width; 2], inputs, to: Some(to) };
+        Action::Speculate(Box::new(Speculation { computation, note, tag: poison_tag(origin), is_swapped }))
     }
 
     fn lanes(&self, lanes: &Lanes) -> Option<Actions> {

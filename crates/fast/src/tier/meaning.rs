@@ -33,6 +33,8 @@ pub enum Action {
     Move(Reg, Input),
     /// Computes from inputs that are defined.
     Compute(Computation),
+    /// The same for arithmetic that may make poison.
+    Speculate(Box<Speculation>),
     /// Joins defined lanes of the given width, the first lowest, and keeps the result's bits from the given one on.
     Repack {
         /// The result.
@@ -60,7 +62,21 @@ pub enum Action {
     Perform {
         /// The words that it may write; `None` for any.
         writes: Option<Range<u32>>,
+        /// What it may do to capabilities.
+        effect: Effect,
     },
+}
+
+/// What a performed operation may do to capabilities.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// Nothing.
+    Nothing,
+    /// It makes a stack object, or starts or ends its lifetime. [`Session::manage_locals`](super::Session::manage_locals) does
+    /// several such at once.
+    Local,
+    /// Anything.
+    Any,
 }
 
 /// An operation on scalars that fit a register. It goes on only if the result is neither poison nor a choice.
@@ -76,6 +92,19 @@ pub struct Computation {
     pub inputs: [Input; 3],
     /// The result, if it is kept. [`LaneOp::WithOverflow`] writes the next register too.
     pub to: Option<Reg>,
+}
+
+/// Binary arithmetic that keeps making poison. Each time that it does, it notes its operands.
+#[derive(Clone, Copy, Debug)]
+pub struct Speculation {
+    /// It does not go on if it is UB.
+    pub computation: Computation,
+    /// The index of its [note](super::Session::operand_notes).
+    pub note: u32,
+    /// The tag of its poison.
+    pub tag: u64,
+    /// Whether the instruction lists the operands the other way round.
+    pub is_swapped: bool,
 }
 
 /// A multiple of a defined integer.

@@ -19,8 +19,8 @@ use llvet_memory::Routine;
 
 use self::decode::Decoder;
 pub use self::meaning::{
-    Access, Action, Call, Callee, Computation, Edge, Flow, Index, Input, LogSite, Meaning, Member, MemberKind,
-    PointerMove,
+    Access, Action, Call, Callee, Computation, Edge, Effect, Flow, Index, Input, LogSite, Meaning, Member, MemberKind,
+    PointerMove, Speculation,
 };
 pub use self::policy::Eagerness;
 use self::policy::Heat;

@@ -20,6 +20,8 @@ const LEAST_RUNS: u32 = 40;
 pub enum Eagerness {
     /// When that is likely to pay, and then only the operations that have run.
     WhenHot,
+    /// The same after far fewer runs, and again ever more rarely.
+    WhenWarm,
     /// Whole, before they run, and again ever more rarely as more is learnt of them.
     AtOnce,
 }
@@ -29,12 +31,17 @@ impl Eagerness {
     pub(super) fn sampling_period(self) -> u32 {
         match self {
             Self::WhenHot => 509,
+            Self::WhenWarm => 3,
             Self::AtOnce => 1,
         }
     }
 
     pub(super) fn selects(self, site: &Site) -> bool {
-        self == Self::AtOnce || site.runs >= LEAST_RUNS
+        match self {
+            Self::WhenHot => site.runs >= LEAST_RUNS,
+            Self::WhenWarm => site.runs >= 2,
+            Self::AtOnce => true,
+        }
     }
 }
 
@@ -66,6 +73,7 @@ impl Heat {
         let size = sites.iter().filter(|site| eagerness.selects(site)).count() as u64 + OVERHEAD;
         let price = match eagerness {
             Eagerness::WhenHot => PATIENCE * size,
+            Eagerness::WhenWarm => size.saturating_mul(2u64.saturating_pow(self.rounds)),
             Eagerness::AtOnce if self.rounds == 0 => 0,
             Eagerness::AtOnce => size.saturating_mul(4u64.saturating_pow(self.rounds - 1)),
         };

@@ -1,6 +1,8 @@
 //! The running thread, as compiled code reaches it.
 
-use llvet_machine::engine::Frame;
+use std::ops::Range;
+
+use llvet_machine::engine::{Frame, OperandNote};
 use llvet_memory::{AliasClass, Key, Mode, Routine};
 
 use super::LogSite;
@@ -115,6 +117,21 @@ impl Session<'_, '_> {
         self.core.perform(frame, &self.core.code.ops[pc as usize], pc).is_some()
     }
 
+    /// Performs operations whose effect is [local](super::Effect::Local), up to the first that gives up. Gives that one's `pc`.
+    #[inline(always)]
+    pub fn manage_locals(&mut self, frame: &mut Registers, pcs: Range<u32>) -> Result<(), u32> {
+        let ops = &self.core.code.ops[pcs.start as usize..pcs.end as usize];
+        for (pc, op) in pcs.zip(ops) {
+            match *op {
+                Op::Alloca(ref it) => self.core.alloca(frame, it),
+                Op::Lifetime { starts, object, position } => self.core.set_lifetime(frame, object, starts, position),
+                _ => None,
+            }
+            .ok_or(pc)?;
+        }
+        Ok(())
+    }
+
     /// Makes the call at `pc`. Gives the callee if the loop could go on in it, and `None` if it would give up.
     #[inline(always)]
     pub fn call(&mut self, frame: &mut Registers, pc: u32) -> Option<Result<Routine, Halt>> {
@@ -199,6 +216,12 @@ impl Session<'_, '_> {
         let objects = &mut *self.core.objects;
         objects.expose(key);
         objects.slot_of(key).is_some_and(|slot| objects[slot].kind.is_collected())
+    }
+
+    /// What [speculations](super::Speculation) write to.
+    #[inline(always)]
+    pub fn operand_notes(&mut self) -> &mut [OperandNote] {
+        &mut self.core.origins.operand_notes
     }
 
     #[inline(always)]

@@ -1,4 +1,4 @@
-//! Runs a module on both engines, and draws the parts of random ones.
+//! Runs a module on every engine, and draws the parts of random ones.
 
 use llvet_ir::FileId;
 use llvet_machine::{
@@ -64,18 +64,25 @@ impl Ending {
     }
 }
 
-/// Runs `text` on both engines, which must agree on everything.
+/// Runs `text` on every engine, which must agree on everything.
 #[track_caller]
 pub fn run(text: &str, options: &Options) -> Ending {
     let module = llvet_ir::parse(text, FileId(0)).unwrap_or_else(|error| panic!("{error:?} in\n{text}"));
     let faults: Vec<_> = llvet_ir::verify::verify(&module).into_iter().filter(|finding| finding.is_error()).collect();
     assert!(faults.is_empty(), "{faults:?} in\n{text}");
-    let [fast, reference] = [EngineKind::Fast, EngineKind::Reference].map(|engine| {
+    let run_on = |engine| {
         let options = Options { engine, max_memory: 1 << 20, ..options.clone() };
-        let run = if engine == EngineKind::Fast { llvet_fast::run } else { llvet_machine::run };
+        let run = match engine {
+            EngineKind::Reference => llvet_machine::run,
+            EngineKind::Interpreted => llvet_fast::run,
+            _ => llvet_jit::run,
+        };
         run(&module, &options, &mut Bare, &mut Seeded::new(0), &mut ())
-    });
-    assert_eq!(fast, reference, "the engines differ on\n{text}");
+    };
+    let fast = run_on(EngineKind::Interpreted);
+    for engine in [EngineKind::Reference, EngineKind::Compiled, EngineKind::Hasty] {
+        assert_eq!(fast, run_on(engine), "{engine:?} differs on\n{text}");
+    }
     let site = fast.outcome.finding().and_then(Finding::site);
     let line = site.and_then(|site| Some(module.function(site.global)?[site.inst?].location.line));
     Ending { run: fast, line }

@@ -6,7 +6,7 @@ use cranelift_codegen::cursor::{Cursor, FuncCursor};
 use cranelift_codegen::ir::types::{I8, I16, I32, I64};
 use cranelift_codegen::ir::{
     AbiParam, Block, BlockArg, Function, InstBuilder, InstructionData, JumpTableData, MemFlagsData, Opcode, Signature,
-    StackSlot, StackSlotData, StackSlotKind, Type, Value, ValueDef,
+    StackSlot, StackSlotData, StackSlotKind, Type, Value,
 };
 use cranelift_codegen::isa::CallConv;
 
@@ -136,8 +136,10 @@ impl<'f> Builder<'f> {
         self.emit(|at| match int {
             Int::Known(bits) => at.ins().iconst(ty, (bits & u64::MAX >> (64 - ty.bits())) as i64),
             Int::Computed(value) if ty == I64 => value,
-            Int::Computed(value) => match extended_from(at.func, value) {
-                Some(narrow) if at.func.dfg.value_type(narrow) == ty => narrow,
+            Int::Computed(value) => match definition(at.func, value) {
+                Some(InstructionData::Unary { opcode: Opcode::Uextend, arg }) if at.func.dfg.value_type(arg) == ty => {
+                    arg
+                }
                 _ => at.ins().ireduce(ty, value),
             },
         })
@@ -155,10 +157,28 @@ impl<'f> Builder<'f> {
         match int {
             _ if width >= 64 => true,
             Int::Known(bits) => bits >> width == 0,
-            Int::Computed(value) => {
-                extended_from(&function, value).is_some_and(|narrow| function.dfg.value_type(narrow).bits() <= width)
-            }
+            Int::Computed(value) => match definition(&function, value) {
+                Some(InstructionData::Unary { opcode: Opcode::Uextend, arg }) => {
+                    function.dfg.value_type(arg).bits() <= width
+                }
+                Some(InstructionData::Load { opcode: Opcode::Uload8, .. }) => width >= 8,
+                Some(InstructionData::Load { opcode: Opcode::Uload16, .. }) => width >= 16,
+                Some(InstructionData::Load { opcode: Opcode::Uload32, .. }) => width >= 32,
+                _ => false,
+            },
         }
+    }
+
+    /// A word as the sum of another and a constant.
+    fn as_sum(&self, int: Int) -> (Int, u64) {
+        let function = self.function.borrow();
+        if let Int::Computed(value) = int
+            && let Some(InstructionData::Binary { opcode: Opcode::Iadd, args: [a, b] }) = definition(&function, value)
+            && let Some(InstructionData::UnaryImm { opcode: Opcode::Iconst, imm }) = definition(&function, b)
+        {
+            return (Int::Computed(a), imm.bits() as u64);
+        }
+        (int, 0)
     }
 
     fn binary(&self, opcode: Opcode, a: Int, b: Int, fold: impl FnOnce(u64, u64) -> u64) -> Int {
@@ -180,6 +200,10 @@ impl<'f> Builder<'f> {
     pub fn add(&self, a: Int, b: Int) -> Int {
         match (a, b) {
             (other, ZERO) | (ZERO, other) => other,
+            (Int::Known(_), Int::Computed(_)) => self.add(b, a),
+            (_, Int::Known(addend)) if let (rest, earlier @ 1..) = self.as_sum(a) => {
+                self.add(rest, Int::Known(earlier.wrapping_add(addend)))
+            }
             _ => self.binary(Opcode::Iadd, a, b, u64::wrapping_add),
         }
     }
@@ -245,10 +269,13 @@ impl<'f> Builder<'f> {
 
     /// Loads 1, 2, 4 or 8 bytes, and extends them by zeros.
     pub fn load(&self, size: u8, address: Int, offset: i32) -> Int {
-        let address = self.value(address);
-        self.widen(
-            self.emit(|at| at.ins().load(type_of_size(size), MemFlagsData::new().with_notrap(), address, offset)),
-        )
+        let (address, flags) = (self.value(address), MemFlagsData::new().with_notrap());
+        Int::Computed(self.emit(|at| match size {
+            1 => at.ins().uload8(I64, flags, address, offset),
+            2 => at.ins().uload16(I64, flags, address, offset),
+            4 => at.ins().uload32(flags, address, offset),
+            _ => at.ins().load(I64, flags, address, offset),
+        }))
     }
 
     pub fn store(&self, size: u8, address: Int, offset: i32, bits: Int) {
@@ -262,9 +289,6 @@ fn signature(convention: CallConv, parameters: &[Type]) -> Signature {
     Signature { params, returns: vec![AbiParam::new(I64)], call_conv: convention }
 }
 
-/// The operand of the `uextend` that gives a value.
-fn extended_from(function: &Function, value: Value) -> Option<Value> {
-    let ValueDef::Result(inst, _) = function.dfg.value_def(value) else { return None };
-    let InstructionData::Unary { opcode: Opcode::Uextend, arg } = function.dfg.insts[inst] else { return None };
-    Some(arg)
+fn definition(function: &Function, value: Value) -> Option<InstructionData> {
+    function.dfg.value_def(value).inst().map(|inst| function.dfg.insts[inst])
 }

@@ -42,8 +42,7 @@ impl Emitter<'_, '_> {
             let in_loop = out.cold_block();
             let outer = self.failure.replace(in_loop);
             let inputs: Vec<_> = call.args.iter().copied().chain(call.address).collect();
-            let are_defined = self.are_defined(&inputs);
-            self.guard(&are_defined);
+            self.guard_defined(&inputs);
             for (index, callee) in call.callees.iter().enumerate() {
                 let next = if index + 1 == call.callees.len() { in_loop } else { out.new_block() };
                 if let Some(address) = call.address.map(|address| self.bits(address)) {
@@ -69,20 +68,20 @@ impl Emitter<'_, '_> {
             self.check(call.args[usize::from(check.register / 2)], check);
         }
         let (out, size) = (self.out, self.plan.function.size);
-        let (top, window) = (self.shared(offset_of!(Shared, top)), out.plus(self.out.frame(), 8 * i64::from(size)));
+        let (top, window) = (self.shared(offset_of!(Shared, top)), out.plus(self.frame(), 8 * i64::from(size)));
         if callee.is_tail {
             self.guard(&self.has_nothing_to_clean_up(top));
         }
         self.guard(&Condition::compare(IntCC::UnsignedLessThan, top, self.shared(offset_of!(Shared, last_frame))));
-        let end = out.plus(self.out.frame(), 8 * (i64::from(size) + i64::from(callee.size)));
+        let end = out.plus(self.frame(), 8 * (i64::from(size) + i64::from(callee.size)));
         self.guard(&Condition::compare(IntCC::UnsignedLessThanOrEqual, end, self.shared(offset_of!(Shared, room))));
         let fuel = out.plus(self.fuel(), -(self.debt + i64::from(call.position) + 1));
         self.guard(&Condition::compare(IntCC::SignedGreaterThan, fuel, ZERO));
         self.set_fuel(fuel);
 
         for (offset, &arg) in (8 * size as i32..).step_by(16).zip(&call.args) {
-            out.store(8, self.out.frame(), offset, self.bits(arg));
-            out.store(8, self.out.frame(), offset + 8, self.tag(arg));
+            out.store(8, self.frame(), offset, self.bits(arg));
+            out.store(8, self.frame(), offset + 8, self.tag(arg));
         }
         out.store(4, top, POSITION, known(call.position));
         out.store(4, top, PC, known(self.pc + 1));
@@ -122,7 +121,7 @@ impl Emitter<'_, '_> {
         self.guard(&self.has_nothing_to_clean_up(top).and(leaves_at_once).and(are_defined));
         if !results.is_empty() {
             let caller_start = out.add(out.load(4, top, START - FRAME), out.load(2, top, RESULT));
-            let to = out.add(self.out.frame(), out.mul(out.sub(caller_start, out.load(4, top, START)), known(8u8)));
+            let to = out.add(self.frame(), out.mul(out.sub(caller_start, out.load(4, top, START)), known(8u8)));
             for (offset, &result) in (0..).step_by(16).zip(results) {
                 out.store(8, to, offset, self.bits(result));
                 out.store(8, to, offset + 8, self.tag(result));

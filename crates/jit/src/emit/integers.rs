@@ -45,6 +45,15 @@ impl<'b, 'f> Emitted<'b, 'f> {
         }
     }
 
+    /// An amount that is too large counts as in [`Word`], since poison keeps the bits that it gives.
+    fn shift_count(self, amount: Int) -> Int {
+        if self.width < 32 || (self.width == 32 && matches!(amount, Int::Known(_))) {
+            self.out.and(amount, Int::Known(31))
+        } else {
+            amount
+        }
+    }
+
     /// The processor traps where the definitions take any value, so those divisors become one.
     fn divide(self, opcode: Opcode, a: Int, b: Int) -> Int {
         let is_signed = matches!(opcode, Opcode::Sdiv | Opcode::Srem);
@@ -177,17 +186,17 @@ impl Domain for Emitted<'_, '_> {
     }
 
     fn shl(self, a: &Int, amount: &Int) -> Int {
-        self.wrapping(Opcode::Ishl, *a, *amount, Builder::shl)
+        self.wrapping(Opcode::Ishl, *a, self.shift_count(*amount), Builder::shl)
     }
 
     fn lshr(self, a: &Int, amount: &Int) -> Int {
-        self.wrapping(Opcode::Ushr, *a, *amount, Builder::lshr)
+        self.wrapping(Opcode::Ushr, *a, self.shift_count(*amount), Builder::lshr)
     }
 
     fn ashr(self, a: &Int, amount: &Int) -> Int {
         match self.width {
             32 => self.out.binary_in(I32, Opcode::Sshr, *a, *amount),
-            _ => self.masked(self.out.ashr(self.out.signed(*a, self.width), *amount)),
+            _ => self.masked(self.out.ashr(self.out.signed(*a, self.width), self.shift_count(*amount))),
         }
     }
 

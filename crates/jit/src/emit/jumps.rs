@@ -25,6 +25,9 @@ impl Emitter<'_, '_> {
             return self.hand_back();
         }
         let debt = self.debt + i64::from(steps);
+        if steps <= 0 && self.heads.contains_key(&target) {
+            self.establish_presumed(target, debt);
+        }
         let head = self.heads.get_mut(&target).filter(|_| self.plan.has(target));
         let (block, kept) = head.map_or((None, debt), |head| (Some(head.block), *head.debt.get_or_insert(debt)));
         if steps > 0 || kept != debt {
@@ -44,6 +47,21 @@ impl Emitter<'_, '_> {
             None => self.leave(Int::Known(Status::arrived(target, debt).0)),
         }
         None
+    }
+
+    /// Checks what a head presumes, on the way to it. Where that fails, its entry is refused too.
+    fn establish_presumed(&mut self, head: u32, debt: i64) {
+        let (before, outer) = (self.known.clone(), self.failure.take());
+        self.facts = self.plan.after(self.pc);
+        for (register, fact) in self.plan.before(head).all() {
+            if self.facts.of(register).meet(fact) != fact {
+                self.establish(register, fact);
+            }
+        }
+        if let Some(failure) = std::mem::replace(&mut self.failure, outer) {
+            self.out.within(failure, || self.leave(Int::Known(Status::arrived(head, debt).0)));
+        }
+        self.known = before;
     }
 
     pub(super) fn hand_back(&mut self) -> Option<u32> {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use cranelift_codegen::ir::Opcode;
 use cranelift_codegen::ir::condcodes::IntCC::{SignedGreaterThanOrEqual, UnsignedLessThan, UnsignedLessThanOrEqual};
 use cranelift_codegen::ir::types::I32;
-use llvet_fast::tier::{Access, Capability, Check, Index, Input, LogSite, PointerMove};
+use llvet_fast::tier::{Access, Capability, Check, Index, Input, LogSite, PointerMove, Reg};
 use llvet_memory::{Key, Mode, Slot};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -14,6 +14,7 @@ use super::Emitter;
 use super::builder::{Int, ZERO};
 use super::condition::Condition;
 use super::registers::Tagged;
+use crate::plan::Fact;
 use crate::runtime::{self, Shared};
 
 /// No object is this large, and no sum of a few such distances and an address wraps.
@@ -33,6 +34,41 @@ pub(super) struct Checked {
 }
 
 impl Emitter<'_, '_> {
+    /// The bits of a defined pointer. What the plan knows of them counts as checked.
+    fn address(&mut self, pointer: Input) -> Int {
+        let ([bits], aligned) = (self.defined([pointer]), u64::from(self.fact(pointer).aligned));
+        if aligned != 0 && !self.is_aligned(bits, 0, aligned) {
+            self.known.checked.residues.insert(bits, (aligned, 0));
+        }
+        bits
+    }
+
+    /// The same with its tag.
+    fn pointer(&mut self, pointer: Input) -> Tagged {
+        let (tagged @ (_, tag), fact) = ((self.address(pointer), self.tag(pointer)), self.fact(pointer));
+        let checked = &mut self.known.checked;
+        checked.open.extend(
+            [Mode::Read, Mode::Write].into_iter().filter(|&it| fact.is_open(it)).map(|it| (tag, it == Mode::Write)),
+        );
+        if let Some(reach) = fact.reach.map(u64::from) {
+            checked.reach.entry(tagged).and_modify(|known| *known = reach.max(*known)).or_insert(reach);
+        }
+        tagged
+    }
+
+    /// Goes on if a fact holds of a register.
+    pub(super) fn establish(&mut self, register: Reg, fact: Fact) {
+        let pointer @ (bits, tag) = self.pointer(Input::Register(register));
+        if fact.is_plain {
+            self.guard(&Condition::is_zero(tag));
+        }
+        self.require_aligned(bits, 0, fact.aligned.into());
+        [Mode::Read, Mode::Write].into_iter().filter(|&it| fact.is_open(it)).for_each(|it| self.require_open(tag, it));
+        if let Some(reach) = fact.reach {
+            self.require_reach(pointer, None, bits, reach.into());
+        }
+    }
+
     /// The tag is zero or a key, so the table has its slot.
     fn capability_field(&mut self, tag: Int, offset: usize) -> Int {
         let capability = match self.known.checked.capabilities.get(&tag) {
@@ -133,7 +169,7 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn step(&mut self, step: &PointerMove) {
-        let ([base], tag) = (self.defined([step.base]), self.tag(step.base));
+        let (base, tag) = self.pointer(step.base);
         let may_step_back = step.index.map_or(step.offset < 0, |index| index.may_step_back);
         let distance = match step.index {
             Some(index) => self.distance(index, may_step_back),
@@ -141,7 +177,6 @@ impl Emitter<'_, '_> {
         };
         let (address, extent) = (self.out.add(base, distance), step.extent.as_ref());
         match distance {
-            ZERO => {}
             _ if !step.inbounds => {
                 let is_low = |it| Condition::compare(UnsignedLessThan, it, Int::Known(1 << 62));
                 self.guard(&is_low(self.out.or(base, address)));
@@ -166,8 +201,7 @@ impl Emitter<'_, '_> {
 
     /// Goes on if an access is allowed. Gives its address, but for its fixed offset.
     pub(super) fn allow(&mut self, access: &Access, mode: Mode) -> Int {
-        let ([base], tag) = (self.defined([access.base]), self.tag(access.base));
-        let pointer = (base, tag);
+        let base = self.address(access.base);
         let distance = access.index.map_or(ZERO, |index| self.distance(index, false));
         let (start, offset, misalignment) =
             (self.out.add(base, distance), access.offset.into(), access.misalignment.into());
@@ -176,7 +210,12 @@ impl Emitter<'_, '_> {
             self.known.checked.residues.entry(start).or_insert((misalignment, offset.wrapping_neg() & misalignment));
         }
         self.require_aligned(start, offset, misalignment);
-        let length = u64::from(access.length());
+        let (length, fact) = (u64::from(access.length()), self.fact(access.base));
+        let is_known = fact.is_open(mode) && fact.reach.is_some_and(|reach| offset + length <= reach.into());
+        if distance == ZERO && is_known && access.log.is_none() {
+            return start;
+        }
+        let pointer @ (_, tag) = self.pointer(access.base);
         if let Some(LogSite(site)) = access.log {
             let admit = runtime::admit_and_log_for(length, mode);
             let is_admitted = self.call_runtime(admit as usize, &[Int::Known(site), tag, base, Int::Known(offset)]);
@@ -203,7 +242,7 @@ impl Emitter<'_, '_> {
 
     /// Goes on if a defined value passes a test of its attributes.
     pub(super) fn check(&mut self, input: Input, check: &Check) {
-        let (bits, out) = (self.bits(input), self.out);
+        let (bits, out) = (self.address(input), self.out);
         let Check { lowest, span, mask, misalignment, dereferenceable, mode, or_null, .. } = *check;
         let points_to_bytes = dereferenceable != 0 && !or_null;
         if lowest == 1 && span == u64::MAX - 1 {
@@ -217,7 +256,7 @@ impl Emitter<'_, '_> {
         if dereferenceable == 0 {
             return;
         }
-        let tag = self.tag(input);
+        let (_, tag) = self.pointer(input);
         let by_capability = |this: &mut Self| {
             this.guard(&Condition::Known(dereferenceable < FAR));
             this.require_open(tag, mode);

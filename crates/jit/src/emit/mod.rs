@@ -14,14 +14,14 @@ mod values;
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, Block, InstBuilder};
 use cranelift_codegen::isa::CallConv;
-use llvet_fast::tier::{Action, Computation, Edge, Flow, LaneOp, Meaning, Reg};
+use llvet_fast::tier::{Action, Computation, Edge, Effect, Flow, LaneOp, Meaning, Reg};
 use rustc_hash::FxHashMap;
 
 use self::builder::{Builder, Int, ZERO};
 use self::condition::Condition;
 pub(crate) use self::floats::Features;
 use self::registers::{Known, Tagged};
-use crate::plan::Plan;
+use crate::plan::{Knowledge, Plan};
 use crate::runtime::{self, Status};
 
 struct Head {
@@ -49,6 +49,8 @@ struct Emitter<'a, 'f> {
 
     /// The rest are of the operation that is being given code.
     pc: u32,
+    /// Those before it, and once it only has to jump, those after.
+    facts: Knowledge<'a>,
     known: Known,
     debt: i64,
     /// Where its guards go if they fail, once it has one.
@@ -93,6 +95,7 @@ pub(crate) fn unit(function: &mut ir::Function, convention: CallConv, plan: &Pla
         paths: Vec::new(),
         most_debt: 0,
         pc: 0,
+        facts: plan.before(plan.function.first),
         known: Known::default(),
         debt: 0,
         failure: None,
@@ -125,7 +128,10 @@ impl Emitter<'_, '_> {
             self.leave(Int::Known(Status::arrived(pc, self.debt).0));
             return None;
         };
-        self.pc = pc;
+        (self.pc, self.facts, self.known.frame) = (pc, self.plan.before(pc), None);
+        if self.is_on_locals(pc) {
+            return self.manage_locals();
+        }
         let handed_back = Int::Known(Status::handed_back(pc, self.debt).0);
         let act = |this: &mut Self| {
             actions.iter().for_each(|action| this.action(action));
@@ -151,9 +157,10 @@ impl Emitter<'_, '_> {
                 self.write(to, value);
             }
             Action::Compute(computation) => self.compute(computation),
+            Action::Speculate(speculation) => self.speculate(speculation),
             Action::Repack { to, lanes, widths, shift } => self.repack(*to, lanes, *widths, *shift),
             Action::Test(input, check) => {
-                self.defined([*input]);
+                self.guard_defined(&[*input]);
                 check.iter().for_each(|check| self.check(*input, check));
             }
             &Action::Expose(to, pointer) => {
@@ -196,13 +203,31 @@ impl Emitter<'_, '_> {
         self.go_on_after(status);
     }
 
+    fn is_on_locals(&self, pc: u32) -> bool {
+        self.plan
+            .meaning(pc)
+            .is_some_and(|it| matches!(it.actions[..], [Action::Perform { effect: Effect::Local, .. }]))
+    }
+
+    /// Does the operation and all like it that follow, by one call.
+    fn manage_locals(&mut self) -> Option<u32> {
+        let first = self.pc;
+        while self.is_on_locals(self.pc + 1) && !self.heads.contains_key(&(self.pc + 1)) {
+            self.pc += 1;
+        }
+        let status = self.call_with(runtime::manage_locals, u64::from(self.pc + 1) << 32 | u64::from(first));
+        self.go_on_after(status);
+        self.take(Edge { target: self.pc + 1, steps: 0 })
+    }
+
     /// Calls a function that does the operation, and may change any register or capability. Gives its status.
     fn call_for_operation(&mut self, function: runtime::Operation) -> Int {
+        self.call_with(function, self.pc.into())
+    }
+
+    fn call_with(&mut self, function: runtime::Operation, pc: u64) -> Int {
         self.known = Known::default();
-        self.call_runtime(
-            function as usize,
-            &[self.out.frame(), Int::Known(self.pc.into()), Int::Known(self.debt as u64)],
-        )
+        self.call_runtime(function as usize, &[self.out.frame(), Int::Known(pc), Int::Known(self.debt as u64)])
     }
 
     /// Calls a function that takes the context and these words.

@@ -25,6 +25,8 @@ pub(super) struct Known {
     defined: FxHashSet<Int>,
     /// The fields of [`Shared`] that only a call changes, by their offset.
     fields: FxHashMap<usize, Int>,
+    /// The address of the frame, in an ordinary register. Each operation takes it anew, so that it is never spilled.
+    pub frame: Option<Int>,
     pub checked: Checked,
 }
 
@@ -32,6 +34,10 @@ impl Emitter<'_, '_> {
     /// A word of [`Shared`] that only a call changes.
     pub(super) fn field(&mut self, offset: usize) -> Int {
         *self.known.fields.entry(offset).or_insert_with(|| self.out.load(8, self.context, offset as i32))
+    }
+
+    pub(super) fn frame(&mut self) -> Int {
+        *self.known.frame.get_or_insert_with(|| self.out.frame())
     }
 
     pub(super) fn fuel(&self) -> Int {
@@ -43,7 +49,8 @@ impl Emitter<'_, '_> {
     }
 
     fn word(&mut self, index: u32) -> Int {
-        *self.known.words.entry(index).or_insert_with(|| self.out.load(8, self.out.frame(), 8 * index as i32))
+        let frame = self.frame();
+        *self.known.words.entry(index).or_insert_with(|| self.out.load(8, frame, 8 * index as i32))
     }
 
     fn unstored(&self, register: Reg) -> Option<Tagged> {
@@ -65,12 +72,20 @@ impl Emitter<'_, '_> {
         if let Some((_, tag)) = self.unstored(register) {
             return tag;
         }
-        let fact = self.plan.fact(self.pc, register);
-        let tag = if fact == Some(Fact::Plain) { ZERO } else { self.word(u32::from(register) + 1) };
-        if fact.is_some() {
+        let fact = self.facts.of(register);
+        let tag = if fact.is_plain { ZERO } else { self.word(u32::from(register) + 1) };
+        if fact.is_defined {
             self.note_defined(tag);
         }
         tag
+    }
+
+    /// What the plan knows of an input.
+    pub(super) fn fact(&self, input: Input) -> Fact {
+        match input {
+            Input::Register(register) if self.unstored(register).is_none() => self.facts.of(register),
+            _ => Fact::default(),
+        }
     }
 
     pub(super) fn note_defined(&mut self, tag: Int) {
@@ -81,8 +96,7 @@ impl Emitter<'_, '_> {
     pub(super) fn are_defined(&mut self, inputs: &[Input]) -> Condition {
         let mut union = ZERO;
         for &input in inputs {
-            let is_fact = |it| self.unstored(it).is_none() && self.plan.fact(self.pc, it).is_some();
-            if !matches!(input, Input::Register(register) if is_fact(register)) {
+            if !self.fact(input).is_defined {
                 let tag = self.tag(input);
                 if self.known.defined.insert(tag) || matches!(tag, Int::Known(_)) {
                     union = self.out.or(union, tag);
@@ -92,10 +106,14 @@ impl Emitter<'_, '_> {
         Condition::compare(IntCC::SignedGreaterThanOrEqual, union, ZERO)
     }
 
+    pub(super) fn guard_defined(&mut self, inputs: &[Input]) {
+        let are_defined = self.are_defined(inputs);
+        self.guard(&are_defined);
+    }
+
     /// The bits of inputs that must be defined.
     pub(super) fn defined<const N: usize>(&mut self, inputs: [Input; N]) -> [Int; N] {
-        let are_defined = self.are_defined(&inputs);
-        self.guard(&are_defined);
+        self.guard_defined(&inputs);
         inputs.map(|input| self.bits(input))
     }
 
@@ -111,12 +129,12 @@ impl Emitter<'_, '_> {
                 continue;
             }
             let first = u32::from(register);
-            if self.plan.fact(self.pc, register) == Some(Fact::Plain) {
+            if self.facts.of(register).is_plain {
                 self.known.words.insert(first + 1, ZERO);
             }
             for (word, value) in [(first, bits), (first + 1, tag)] {
                 if self.known.words.insert(word, value) != Some(value) {
-                    self.out.store(8, self.out.frame(), 8 * word as i32, value);
+                    self.out.store(8, self.frame(), 8 * word as i32, value);
                 }
             }
         }

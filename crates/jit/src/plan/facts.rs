@@ -1,176 +1,189 @@
-//! What is known of the tags of a function's busiest registers. It spares their tests, and stores of what is there already.
+//! What is known of registers at one place. It spares checks that have been made, and stores of tags that are there already.
 
-use llvet_fast::tier::{Access, Action, Computation, Flow, Input, LaneOp, Meaning, MemberKind, Reg};
-use rustc_hash::FxHashMap;
-use smallvec::{SmallVec, smallvec};
+use llvet_fast::tier::{
+    Access, Action, Capability, Check, Computation, Effect, Input, LaneOp, MemberKind, PointerMove, Reg,
+};
+use llvet_memory::{Key, Mode};
 
-/// What is known of a tag.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Fact {
+use super::uses::{MOST_TRACKED, Tracked, register_of, tested, written};
+
+/// What is known of one register. All but `is_defined` hold only of one that is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Fact {
     /// It is neither poison nor undef.
-    Defined,
-    /// It is zero.
-    Plain,
+    pub is_defined: bool,
+    /// Its tag is zero.
+    pub is_plain: bool,
+    /// Its capability is open for that.
+    pub may_read: bool,
+    pub may_write: bool,
+    /// These low bits are clear.
+    pub aligned: u8,
+    /// It lies within its capability, and so do this many bytes from it on.
+    pub reach: Option<u16>,
 }
 
-/// A fact that an entry relies on.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Assumption {
-    pub register: Reg,
-    pub fact: Fact,
-}
+impl Fact {
+    const DEFINED: Self =
+        Self { is_defined: true, is_plain: false, may_read: false, may_write: false, aligned: 0, reach: None };
+    const PLAIN: Self = Self { is_plain: true, ..Self::DEFINED };
 
-impl Assumption {
-    #[inline]
-    pub fn holds(self, frame: &[u64]) -> bool {
-        let tag = frame[usize::from(self.register) + 1] as i64;
-        tag == 0 || (tag > 0 && self.fact == Fact::Defined)
-    }
-}
-
-/// The registers that facts are kept for.
-pub(super) struct Tracked(FxHashMap<Reg, u8>);
-
-/// One bit for each tracked register.
-type Set = u128;
-
-impl Tracked {
-    /// From each operation, with how often it has run.
-    pub fn most_used<'a>(operations: impl Iterator<Item = (&'a Meaning, u32)>) -> Self {
-        let mut uses = FxHashMap::<Reg, u64>::default();
-        for (meaning, runs) in operations {
-            let tested = tested(meaning).into_iter().filter_map(register_of);
-            for register in tested.chain(meaning.actions.iter().flat_map(written)) {
-                *uses.entry(register).or_default() += u64::from(runs) + 1;
-            }
+    /// What holds if either does.
+    pub fn meet(self, other: Self) -> Self {
+        Self {
+            is_defined: self.is_defined & other.is_defined,
+            is_plain: self.is_plain & other.is_plain,
+            may_read: self.may_read & other.may_read,
+            may_write: self.may_write & other.may_write,
+            aligned: self.aligned & other.aligned,
+            reach: self.reach.min(other.reach),
         }
-        let mut ranked: Vec<_> = uses.into_iter().map(|(register, uses)| (std::cmp::Reverse(uses), register)).collect();
-        ranked.sort_unstable();
-        Self(ranked.into_iter().map(|(_, register)| register).zip(0..Set::BITS as u8).collect())
     }
 
-    pub fn index(&self, register: Reg) -> Option<u8> {
-        self.0.get(&register).copied()
+    /// What holds if both do.
+    pub fn join(self, other: Self) -> Self {
+        Self {
+            is_defined: self.is_defined | other.is_defined,
+            is_plain: self.is_plain | other.is_plain,
+            may_read: self.may_read | other.may_read,
+            may_write: self.may_write | other.may_write,
+            aligned: self.aligned | other.aligned,
+            reach: self.reach.max(other.reach),
+        }
     }
 
-    pub fn registers(&self) -> impl Iterator<Item = Reg> {
-        self.0.keys().copied()
+    pub fn is_open(self, mode: Mode) -> bool {
+        if mode == Mode::Write { self.may_write } else { self.may_read }
     }
-}
 
-fn register_of(input: Input) -> Option<Reg> {
-    if let Input::Register(register) = input { Some(register) } else { None }
-}
-
-/// The registers that an action writes, unless the loop does it.
-pub(super) fn written(action: &Action) -> SmallVec<[Reg; 2]> {
-    match action {
-        Action::Move(to, _) | Action::Expose(to, _) | Action::Repack { to, .. } => smallvec![*to],
-        Action::Compute(Computation { op: LaneOp::WithOverflow(_), to: Some(to), .. }) => smallvec![*to, to + 2],
-        Action::Compute(it) => it.to.into_iter().collect(),
-        Action::Step(it) => smallvec![it.to],
-        Action::Load(it) => it.members.iter().filter_map(|member| register_of(member.value)).collect(),
-        Action::Test(..) | Action::Store(_) | Action::DeclareScope(_) | Action::Perform { .. } => smallvec![],
+    /// Of a pointer whose capability has allowed this many bytes.
+    fn allowed(mode: Mode, length: u64) -> Self {
+        let reach = Some(length.try_into().unwrap_or(u16::MAX));
+        Self { may_read: mode == Mode::Read, may_write: mode == Mode::Write, reach, ..Self::DEFINED }
     }
-}
 
-/// The inputs without which an action does not go on unless they are defined.
-fn tested_by(action: &Action) -> SmallVec<[Input; 3]> {
-    let address = |it: &Access| [it.base].into_iter().chain(it.index.map(|index| index.input));
-    match action {
-        Action::Move(..) | Action::DeclareScope(_) | Action::Perform { .. } => smallvec![],
-        Action::Compute(Computation { op: LaneOp::Select, inputs, .. }) => smallvec![inputs[0]],
-        Action::Compute(it) => it.inputs.into(),
-        Action::Repack { lanes, .. } => lanes.iter().copied().collect(),
-        Action::Test(input, _) | Action::Expose(_, input) => smallvec![*input],
-        Action::Step(it) => [it.base].into_iter().chain(it.index.map(|index| index.input)).collect(),
-        Action::Load(it) => address(it).collect(),
-        Action::Store(it) => address(it).chain(it.members.iter().map(|member| member.value)).collect(),
+    fn of_constant(tag: u64) -> Self {
+        Self { is_defined: tag as i64 >= 0, is_plain: tag == 0, ..Self::default() }
+    }
+
+    /// Whether it is true of the bits and the tag of a register.
+    #[inline]
+    pub fn holds(self, [bits, tag]: [u64; 2], capabilities: &[Capability], gate: i64) -> bool {
+        if (tag as i64) < 0 || (self.is_plain && tag != 0) || bits & u64::from(self.aligned) != 0 {
+            return false;
+        }
+        let capability = &capabilities[Key(tag).slot().index()];
+        let is_open = |mode| !self.is_open(mode) || capability.is_open(Key(tag), gate, mode);
+        is_open(Mode::Read) && is_open(Mode::Write) && self.reach.is_none_or(|it| capability.holds(bits, it.into()))
     }
 }
 
-fn tested_by_flow(flow: &Flow) -> SmallVec<[Input; 3]> {
-    match flow {
-        Flow::Branch(it, _) => it.inputs.into(),
-        Flow::Switch { value, .. } => smallvec![*value],
-        _ => smallvec![],
-    }
+/// The low bits that are clear in every multiple of a number.
+fn clear_bits(number: u64) -> u8 {
+    (number.wrapping_sub(1) & !number) as u8
 }
 
-fn tested(meaning: &Meaning) -> Vec<Input> {
-    meaning.actions.iter().flat_map(tested_by).chain(tested_by_flow(&meaning.flow)).collect()
-}
-
-/// The facts about all tracked registers at one place.
+/// The facts about all tracked registers, by their indices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Facts {
-    defined: Set,
-    plain: Set,
+pub(super) struct Facts(pub [Fact; MOST_TRACKED]);
+
+impl Default for Facts {
+    fn default() -> Self {
+        Self([Fact::default(); _])
+    }
 }
 
 impl Facts {
-    pub(super) const NONE: Self = Self { defined: 0, plain: 0 };
-
-    pub(super) fn meet(self, other: Self) -> Self {
-        Self { defined: self.defined & other.defined, plain: self.plain & other.plain }
+    pub fn zip(mut self, other: &Self, combine: fn(Fact, Fact) -> Fact) -> Self {
+        self.0.iter_mut().zip(&other.0).for_each(|(own, &other)| *own = combine(*own, other));
+        self
     }
+}
 
-    pub(super) fn of(self, index: u8) -> Option<Fact> {
-        let has = |set: Set| set >> index & 1 == 1;
-        has(self.defined).then(|| if has(self.plain) { Fact::Plain } else { Fact::Defined })
-    }
+/// Works out the facts after an action from those before it.
+pub(super) struct Learner<'a> {
+    pub tracked: &'a Tracked,
+    pub facts: Facts,
+}
 
-    fn of_input(self, tracked: &Tracked, input: Input) -> Option<Fact> {
+impl Learner<'_> {
+    fn of(&self, input: Input) -> Fact {
         match input {
-            Input::Register(register) => self.of(tracked.index(register)?),
-            Input::Constant(_, 0) => Some(Fact::Plain),
-            Input::Constant(_, tag) => (tag as i64 > 0).then_some(Fact::Defined),
+            Input::Register(register) => self.tracked.index(register).map_or(Fact::default(), |it| self.facts.0[it]),
+            Input::Constant(_, tag) => Fact::of_constant(tag),
         }
     }
 
-    fn set(&mut self, tracked: &Tracked, register: Reg, fact: Option<Fact>) {
-        let Some(index) = tracked.index(register) else { return };
-        let with = |set: Set, holds: bool| set & !(1 << index) | Set::from(holds) << index;
-        (self.defined, self.plain) = (with(self.defined, fact.is_some()), with(self.plain, fact == Some(Fact::Plain)));
-    }
-
-    fn add(&mut self, tracked: &Tracked, input: Input, fact: Fact) {
-        let fact = self.of_input(tracked, input).max(Some(fact));
-        register_of(input).into_iter().for_each(|register| self.set(tracked, register, fact));
-    }
-
-    pub(super) fn forget_results(&mut self, tracked: &Tracked, action: &Action) {
-        match action {
-            Action::Perform { writes: None } => *self = Self::NONE,
-            Action::Perform { writes: Some(words) } => {
-                words.clone().step_by(2).for_each(|word| self.set(tracked, word as Reg, None));
-            }
-            _ => written(action).into_iter().for_each(|register| self.set(tracked, register, None)),
+    fn set(&mut self, register: Reg, fact: Fact) {
+        if let Some(index) = self.tracked.index(register) {
+            self.facts.0[index] = fact;
         }
     }
 
-    /// Adds what holds once compiled code has done an operation.
-    pub(super) fn learn(&mut self, tracked: &Tracked, meaning: &Meaning) {
-        for action in &meaning.actions {
-            tested_by(action).into_iter().for_each(|input| self.add(tracked, input, Fact::Defined));
-            self.learn_results(tracked, action);
+    fn add(&mut self, input: Input, fact: Fact) {
+        if let Some(register) = register_of(input) {
+            self.set(register, self.of(input).join(fact));
         }
-        tested_by_flow(&meaning.flow).into_iter().for_each(|input| self.add(tracked, input, Fact::Defined));
     }
 
-    fn learn_results(&mut self, tracked: &Tracked, action: &Action) {
-        let fact = match action {
-            Action::Perform { .. } => return self.forget_results(tracked, action),
-            Action::Move(_, from) => self.of_input(tracked, *from),
-            Action::Step(it) => self.of_input(tracked, it.base),
-            Action::Compute(Computation { op: LaneOp::Select, inputs: [_, a, b], .. }) => {
-                self.of_input(tracked, *a).min(self.of_input(tracked, *b))
-            }
-            Action::Load(it) if it.members.iter().any(|member| !matches!(member.kind, MemberKind::Data(_))) => {
-                Some(Fact::Defined)
-            }
-            _ => Some(Fact::Plain),
+    pub fn note_defined(&mut self, inputs: impl IntoIterator<Item = Input>) {
+        inputs.into_iter().for_each(|input| self.add(input, Fact::DEFINED));
+    }
+
+    /// For an action that the loop or the general path may have done.
+    pub fn forget_results(&mut self, action: &Action) {
+        let Action::Perform { writes, effect } = action else {
+            return written(action).into_iter().for_each(|register| self.set(register, Fact::default()));
         };
-        written(action).into_iter().for_each(|register| self.set(tracked, register, fact));
+        for (fact, &register) in self.facts.0.iter_mut().zip(&self.tracked.registers) {
+            if writes.as_ref().is_none_or(|words| words.contains(&register.into())) {
+                *fact = Fact::default();
+            } else if *effect != Effect::Nothing {
+                *fact = Fact { may_read: false, may_write: false, reach: None, ..*fact };
+            }
+        }
+    }
+
+    /// For one that compiled code has done. An access that `may_be_admitted` says nothing of its capability.
+    pub fn learn(&mut self, action: &Action, may_be_admitted: bool) {
+        self.note_defined(tested(action));
+        match action {
+            Action::Load(access) if !may_be_admitted && access.log.is_none() => self.note_access(access, Mode::Read),
+            Action::Store(access) if !may_be_admitted && access.log.is_none() => self.note_access(access, Mode::Write),
+            Action::Test(input, Some(check)) => self.note_check(*input, check),
+            _ => {}
+        }
+        let fact = match action {
+            Action::Perform { .. } => return self.forget_results(action),
+            Action::Speculate(_) => Fact::default(),
+            Action::Move(_, from) => self.of(*from),
+            Action::Step(step) => self.note_step(step),
+            Action::Compute(Computation { op: LaneOp::Select, inputs: [_, a, b], .. }) => self.of(*a).meet(self.of(*b)),
+            Action::Load(it) if it.members.iter().any(|it| !matches!(it.kind, MemberKind::Data(_))) => Fact::DEFINED,
+            _ => Fact::PLAIN,
+        };
+        written(action).into_iter().for_each(|register| self.set(register, fact));
+    }
+
+    fn note_access(&mut self, access: &Access, mode: Mode) {
+        let steps = access.offset | access.index.map_or(0, |index| index.stride);
+        let aligned = access.misalignment & clear_bits(steps.into());
+        let length = u64::from(access.offset) + u64::from(access.length());
+        self.add(access.base, Fact { aligned, ..Fact::allowed(mode, length) });
+    }
+
+    fn note_check(&mut self, input: Input, check: &Check) {
+        self.add(input, Fact { aligned: check.misalignment as u8, ..Fact::DEFINED });
+        if check.dereferenceable != 0 && !check.or_null {
+            self.add(input, Fact::allowed(check.mode, check.dereferenceable));
+        }
+    }
+
+    /// Gives what is known of the result.
+    fn note_step(&mut self, step: &PointerMove) -> Fact {
+        let reach = step.inbounds.then_some(0);
+        self.add(step.base, Fact { reach, ..Fact::DEFINED });
+        let (base, distance) = (self.of(step.base), step.index.map_or(step.offset as u32, |index| index.stride));
+        Fact { aligned: base.aligned & clear_bits(distance.into()), reach, ..base.join(Fact::DEFINED) }
     }
 }

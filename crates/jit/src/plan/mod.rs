@@ -4,12 +4,33 @@
 //! each is an entry too. All others follow just one operation, and may use what that has loaded or checked.
 
 mod facts;
+mod flow;
+mod uses;
 
-use llvet_fast::tier::{Action, Computation, Flow, Function, Meaning, Reg, Site};
+use llvet_fast::tier::{Action, Computation, Edge, Effect, Flow, Function, Meaning, Reg, Site};
 use smallvec::{SmallVec, smallvec};
 
-use self::facts::Tracked;
-pub(crate) use self::facts::{Assumption, Fact, Facts};
+pub(crate) use self::facts::Fact;
+use self::facts::Facts;
+use self::uses::Tracked;
+
+/// What is known of each register at one place.
+#[derive(Clone, Copy)]
+pub(crate) struct Knowledge<'a> {
+    tracked: &'a Tracked,
+    facts: Facts,
+}
+
+impl Knowledge<'_> {
+    pub fn of(&self, register: Reg) -> Fact {
+        self.tracked.index(register).map_or(Fact::default(), |index| self.facts.0[index])
+    }
+
+    /// The registers of which anything is known.
+    pub fn all(&self) -> impl Iterator<Item = (Reg, Fact)> {
+        self.tracked.registers.iter().copied().zip(self.facts.0).filter(|(_, fact)| fact.is_defined)
+    }
+}
 
 pub(crate) struct Plan<'a> {
     pub function: &'a Function,
@@ -17,23 +38,24 @@ pub(crate) struct Plan<'a> {
     pub heads: Vec<u32>,
     /// These two are by `pc`, from the function's first on.
     meanings: Vec<Option<Meaning>>,
-    facts: Vec<Option<Facts>>,
+    facts: Vec<Option<Box<Facts>>>,
     tracked: Tracked,
 }
 
 /// Where an operation may go on in its own frame.
-fn successors(pc: u32, flow: &Flow) -> SmallVec<[u32; 2]> {
+fn edges(pc: u32, flow: &Flow) -> SmallVec<[Edge; 2]> {
+    let to = |target| Edge { target, steps: 0 };
     match flow {
-        Flow::Next(next) => smallvec![*next],
-        Flow::Jump(edge) => smallvec![edge.target],
-        Flow::Branch(_, edge) => smallvec![edge.target, pc + 1],
+        Flow::Next(next) => smallvec![to(*next)],
+        Flow::Jump(edge) => smallvec![*edge],
+        Flow::Branch(_, edge) => smallvec![*edge, to(pc + 1)],
         Flow::Switch { cases, default, .. } => {
-            let mut edges: Vec<_> = cases.iter().map(|&(_, edge)| edge).chain([*default]).collect();
+            let mut edges: SmallVec<[_; 2]> = cases.iter().map(|&(_, edge)| edge).chain([*default]).collect();
             edges.sort_unstable_by_key(|edge| (edge.target, edge.steps));
             edges.dedup();
-            edges.iter().map(|edge| edge.target).collect()
+            edges
         }
-        Flow::Call(_) => smallvec![pc + 1],
+        Flow::Call(_) => smallvec![to(pc + 1)],
         Flow::Return { .. } | Flow::HandBack | Flow::GiveUp => smallvec![],
     }
 }
@@ -43,9 +65,9 @@ fn within_reach(meaning: &Meaning, can_compute: impl Fn(&Computation) -> bool) -
     if meaning.actions.iter().all(|action| !matches!(action, Action::Compute(it) if !can_compute(it))) {
         return meaning.clone();
     }
-    let written = || meaning.actions.iter().flat_map(facts::written).map(u32::from);
+    let written = || meaning.actions.iter().flat_map(uses::written).map(u32::from);
     let writes = Some(written().min().unwrap_or(0)..written().max().map_or(0, |last| last + 2));
-    Meaning { actions: smallvec![Action::Perform { writes }], flow: meaning.flow.clone() }
+    Meaning { actions: smallvec![Action::Perform { writes, effect: Effect::Nothing }], flow: meaning.flow.clone() }
 }
 
 impl<'a> Plan<'a> {
@@ -55,8 +77,8 @@ impl<'a> Plan<'a> {
         let runs = function.operations.iter().map(|(site, _)| site.runs);
         let tracked = Tracked::most_used(meanings.iter().zip(runs).filter_map(|(it, runs)| Some((it.as_ref()?, runs))));
         let mut plan = Self { function, heads: Vec::new(), meanings, facts: Vec::new(), tracked };
-        let roots = plan.find_heads();
-        plan.find_facts(&roots);
+        plan.find_heads();
+        plan.find_facts();
         plan
     }
 
@@ -81,15 +103,17 @@ impl<'a> Plan<'a> {
         &self.function.operations[self.index(pc)].0
     }
 
-    /// What is known of a register's tag before the operation at `pc`.
-    pub fn fact(&self, pc: u32, register: Reg) -> Option<Fact> {
-        self.facts[self.index(pc)]?.of(self.tracked.index(register)?)
+    fn facts_before(&self, pc: u32) -> Facts {
+        self.facts[self.index(pc)].as_deref().copied().unwrap_or_default()
     }
 
-    /// What must be checked on entering at a head.
-    pub fn assumptions(&self, pc: u32) -> impl Iterator<Item = Assumption> {
-        let known = move |register| Some(Assumption { register, fact: self.fact(pc, register)? });
-        self.tracked.registers().filter_map(known)
+    pub fn before(&self, pc: u32) -> Knowledge<'_> {
+        Knowledge { tracked: &self.tracked, facts: self.facts_before(pc) }
+    }
+
+    pub fn after(&self, pc: u32) -> Knowledge<'_> {
+        let meaning = self.meaning(pc).expect("it is compiled");
+        Knowledge { tracked: &self.tracked, facts: self.facts_after(pc, meaning, self.facts_before(pc)) }
     }
 
     /// Whether a failed guard has the loop do the operation, and then goes on in compiled code.
@@ -98,84 +122,24 @@ impl<'a> Plan<'a> {
             return false;
         };
         match actions[..] {
-            [Action::Perform { .. }] => false,
+            [Action::Perform { .. } | Action::Speculate(_)] => false,
             [Action::Load(_) | Action::Store(_)] => site.is_retried(),
             _ => site.is_retried() || site.detours.second_try,
         }
     }
 
-    /// Gives those at which nothing may be assumed.
-    fn find_heads(&mut self) -> Vec<u32> {
-        let (mut arrivals, mut roots) = (vec![0u32; self.meanings.len()], vec![self.function.first]);
-        let mut heads = Vec::new();
+    fn find_heads(&mut self) {
+        let (mut arrivals, mut heads) = (vec![0u32; self.meanings.len()], vec![self.function.first]);
         for (pc, meaning) in self.compiled() {
-            for next in successors(pc, &meaning.flow).into_iter().filter(|&next| self.has(next)) {
-                arrivals[self.index(next)] += 1;
-                heads.extend((next <= pc).then_some(next));
-                roots.extend(matches!(meaning.flow, Flow::Call(_)).then_some(next));
+            for Edge { target, steps } in edges(pc, &meaning.flow).into_iter().filter(|edge| self.has(edge.target)) {
+                arrivals[self.index(target)] += 1;
+                heads.extend((target <= pc || steps > 0 || matches!(meaning.flow, Flow::Call(_))).then_some(target));
             }
         }
-        for (pc, _) in self.compiled() {
-            let (site, arrivals) = (self.site(pc), arrivals[self.index(pc)]);
-            roots.extend((arrivals == 0 || site.is_refused()).then_some(pc));
-            heads.extend((arrivals > 1 || site.is_resumed()).then_some(pc));
-        }
-        heads.extend(&roots);
+        let is_head = |&pc: &u32| arrivals[self.index(pc)] != 1 || self.site(pc).is_resumed();
+        heads.extend(self.compiled().map(|(pc, _)| pc).filter(is_head));
         heads.sort_unstable();
         heads.dedup();
         self.heads = heads;
-        roots
-    }
-
-    fn facts_after(&self, pc: u32, meaning: &Meaning, mut facts: Facts) -> Facts {
-        if self.rejoins(pc) || self.site(pc).gives_up() {
-            meaning.actions.iter().for_each(|action| facts.forget_results(&self.tracked, action));
-        } else {
-            facts.learn(&self.tracked, meaning);
-        }
-        facts
-    }
-
-    /// Narrows the facts at `pc` to these, and then those of all that follows.
-    fn spread(&mut self, pc: u32, facts: Facts) {
-        let mut work = vec![(pc, facts)];
-        while let Some((pc, incoming)) = work.pop() {
-            let Some(meaning) = self.meaning(pc) else { continue };
-            let known = self.facts[self.index(pc)];
-            let facts = known.map_or(incoming, |known| known.meet(incoming));
-            if known != Some(facts) {
-                let after = self.facts_after(pc, meaning, facts);
-                work.extend(successors(pc, &meaning.flow).into_iter().map(|next| (next, after)));
-                self.facts[(pc - self.function.first) as usize] = Some(facts);
-            }
-        }
-    }
-
-    fn find_facts(&mut self, roots: &[u32]) {
-        let spread_from_roots = |plan: &mut Self| {
-            plan.facts = vec![None; plan.meanings.len()];
-            roots.iter().for_each(|&pc| plan.spread(pc, Facts::NONE));
-        };
-        spread_from_roots(self);
-        // What is left are loops that only an entry leads to. Each may assume what one turn of it makes true.
-        let mut islands = Vec::new();
-        for pc in self.heads.clone() {
-            if self.has(pc) && self.facts[self.index(pc)].is_none() {
-                self.spread(pc, Facts::NONE);
-                islands.push((pc, None::<Facts>));
-            }
-        }
-        for (pc, meaning) in self.compiled() {
-            for next in successors(pc, &meaning.flow) {
-                if let Ok(island) = islands.binary_search_by_key(&next, |&(head, _)| head) {
-                    let after = self.facts_after(pc, meaning, self.facts[self.index(pc)].unwrap_or(Facts::NONE));
-                    islands[island].1 = Some(islands[island].1.map_or(after, |known| known.meet(after)));
-                }
-            }
-        }
-        if !islands.is_empty() {
-            spread_from_roots(self);
-            islands.into_iter().for_each(|(pc, facts)| self.spread(pc, facts.unwrap_or(Facts::NONE)));
-        }
     }
 }

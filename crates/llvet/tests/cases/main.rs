@@ -15,7 +15,7 @@ use libtest_mimic::{Arguments, Failed, Trial};
 
 use crate::header::Header;
 
-const ENGINES: [&str; 2] = ["fast", "reference"];
+const ENGINES: [&str; 3] = ["fast", "compiled", "reference"];
 
 fn main() -> ExitCode {
     let topics = entries(&in_crate("../../tests/cases")).into_iter().filter(|path| path.is_dir());

@@ -35,17 +35,19 @@ fn twin(example: &str) -> String {
     format!("{}\n{after}", before.trim_end().rsplit_once('\n').unwrap().0)
 }
 
-/// Both engines run in one test, since their whole reports must be equal.
+/// The engines run in one test, since their whole reports must be equal.
 fn check_example(name: &str) -> Result<(), Failed> {
     let example = fs::read_to_string(in_crate(&format!("rules/{name}.ll"))).map_err(|_| "the rule has no example")?;
     let flags = example.lines().find_map(|line| line.strip_prefix("; FLAGS:")).unwrap_or_default();
     let scratch = Scratch::with(&[("bad.ll", &example), ("twin.ll", &twin(&example))]);
     let [bad, good] = ["bad.ll", "twin.ll"].map(|file| {
-        let [fast, reference] = ENGINES.map(|engine| {
+        let [fast, compiled, reference] = ENGINES.map(|engine| {
             scratch.run(&[vec!["run", file, "--engine", engine], flags.split_whitespace().collect()].concat())
         });
         assert!(fast.report["steps"].as_u64() > Some(0), "{fast:?}");
-        assert_eq!((&fast.report, &fast.stderr), (&reference.report, &reference.stderr));
+        for run in [&fast, &compiled] {
+            assert_eq!((&run.report, &run.stderr), (&reference.report, &reference.stderr));
+        }
         fast
     });
     assert_eq!(bad.ending(), (120, "ub"), "{}", bad.stderr);

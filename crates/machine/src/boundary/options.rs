@@ -17,6 +17,8 @@ pub enum EngineKind {
     Interpreted,
     /// The same, with each function compiled whole at its first call.
     Compiled,
+    /// The same, but compiled as `Fast` does after a few runs, so that short tests meet code that lacks some operations.
+    Hasty,
     /// One IR instruction at a time over per-byte memory.
     Reference,
 }

@@ -160,10 +160,11 @@ impl<E: Engine> Machine<'_, E> {
             let (point, node) = self.origins.node(origin);
             let has_place = point != Point::NONE;
             let note = match node {
-                Node::Poison { rule, why, shared, unworded } => {
-                    let worded = unworded.and_then(|operands| self.explain_poison(point, operands));
+                Node::Poison { rule, why, note } => {
+                    let unworded = note.map(|it| self.origins.operand_notes[it as usize]).filter(|it| it.is_unworded);
+                    let worded = unworded.and_then(|it| self.explain_poison(point, it.operands));
                     let (rule, why) = worded.unwrap_or_else(|| (*rule, why.clone()));
-                    Note::PoisonMade { rule, why, is_latest: *shared }
+                    Note::PoisonMade { rule, why, is_latest: note.is_some() }
                 }
                 Node::Undef { why } => Note::UndefMade(why.clone()),
                 Node::Literal => Note::Literal { has_place },

@@ -16,13 +16,11 @@ pub(crate) enum Node {
         from: Origin,
         hop: Hop,
     },
-    /// Breaking the rule made poison. If `shared`, the point has done so often, and `why` is of the last time.
+    /// Breaking the rule made poison. If it has a note, the point has done so often, and `why` is of the last time.
     Poison {
         rule: Rule,
         why: String,
-        shared: bool,
-        /// The operands of the last time, if `why` has yet to be worded for them.
-        unworded: Option<[u64; 2]>,
+        note: Option<u32>,
     },
     Undef {
         why: String,
@@ -48,6 +46,16 @@ pub(crate) struct DeferredLoad {
     pub promise: Option<Promise>,
 }
 
+/// The operands with which a binary instruction last made poison of an origin that stands for many times.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct OperandNote {
+    /// In the instruction's order.
+    pub operands: [u64; 2],
+    /// Whether they are newer than the origin's explanation.
+    pub is_unworded: bool,
+}
+
 /// The sources at one point that get a node, and so an explanation, of their own.
 const SOURCES_PER_POINT: usize = 16;
 const LONGEST_PATH: usize = 24;
@@ -70,12 +78,20 @@ pub struct Origins {
     interned: FxHashMap<(Point, Identity), Origin>,
     poison: FxHashMap<(Point, Rule), Vec<Origin>>,
     scratch: String,
+    /// An engine writes these in place of wording each time.
+    pub operand_notes: Vec<OperandNote>,
 }
 
 impl Default for Origins {
     fn default() -> Self {
         let nodes = vec![(Point::NONE, Node::Unwritten)];
-        Self { nodes, interned: FxHashMap::default(), poison: FxHashMap::default(), scratch: String::new() }
+        Self {
+            nodes,
+            interned: FxHashMap::default(),
+            poison: FxHashMap::default(),
+            scratch: String::new(),
+            operand_notes: Vec::new(),
+        }
     }
 }
 
@@ -92,8 +108,8 @@ impl Origins {
         self.scratch.write_fmt(why).expect("a string takes any text");
         let known = self.poison.entry((point, rule)).or_default();
         if let Some(&last) = known.get(SOURCES_PER_POINT) {
-            if let (_, Node::Poison { why, unworded, .. }) = &mut self.nodes[last.0 as usize] {
-                *unworded = None;
+            if let (_, Node::Poison { why, note: Some(note), .. }) = &mut self.nodes[last.0 as usize] {
+                self.operand_notes[*note as usize].is_unworded = false;
                 std::mem::swap(why, &mut self.scratch);
             }
             return last;
@@ -103,22 +119,18 @@ impl Origins {
             return origin;
         }
         let origin = Origin(self.nodes.len() as u32);
-        let shared = known.len() == SOURCES_PER_POINT;
-        self.nodes.push((point, Node::Poison { rule, why: self.scratch.clone(), shared, unworded: None }));
+        let note = (known.len() == SOURCES_PER_POINT).then_some(self.operand_notes.len() as u32);
+        self.operand_notes.extend(note.map(|_| OperandNote::default()));
+        self.nodes.push((point, Node::Poison { rule, why: self.scratch.clone(), note }));
         known.push(origin);
         origin
     }
 
-    /// Whether `origin` stands for all further poison that is made at `point`.
-    pub fn is_shared_at(&self, origin: Origin, point: Point) -> bool {
-        matches!(self.node(origin), (at, Node::Poison { shared: true, .. }) if at == point)
-    }
-
-    /// A binary instruction has made poison of a shared origin once more.
-    #[inline(always)]
-    pub fn note_operands(&mut self, origin: Origin, operands: [u64; 2]) {
-        if let (_, Node::Poison { unworded, .. }) = &mut self.nodes[origin.0 as usize] {
-            *unworded = Some(operands);
+    /// The index of an origin's note, if it stands for all further poison that is made at `point`.
+    pub fn note_at(&self, origin: Origin, point: Point) -> Option<u32> {
+        match self.node(origin) {
+            (at, Node::Poison { note, .. }) if at == point => *note,
+            _ => None,
         }
     }
 
