@@ -19,6 +19,7 @@ mod executable;
 #[cfg(feature = "perf-map")]
 mod perf_map;
 mod plan;
+mod repeats;
 mod runtime;
 
 use llvet_fast::tier::{Eagerness, Tier};

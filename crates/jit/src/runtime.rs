@@ -10,11 +10,12 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::ptr::{null, null_mut};
 
-use llvet_fast::tier::{Capability, Halt, Handover, LogSite, Reg, Registers, Session, Site};
+use llvet_fast::tier::{Capability, Halt, Handover, LogSite, RecentAccess, Reg, Registers, Session, Site};
 use llvet_machine::engine::{Frame, OperandNote};
 use llvet_memory::{Key, Mode, Routine};
 
 use crate::plan::Fact;
+use crate::repeats::Repeats;
 
 /// The most native frames that are active at once.
 const MOST_NATIVE_FRAMES: usize = 128;
@@ -44,6 +45,7 @@ pub(crate) struct Tables {
     /// Entry number `n` is at index `n - 1`.
     pub entries: Vec<Entry>,
     exposed: RecentlyExposed,
+    repeats: Box<Repeats>,
 }
 
 /// Keys that need not be exposed again, each at the place that its low bits give. The first is always zero.
@@ -105,6 +107,11 @@ pub(crate) struct Shared {
     /// The bits that are set in a key on its way to a floor. The sign closes every capability.
     pub read_mask: u64,
     pub write_mask: u64,
+    /// The running thread's epoch while the check of races closes the gate, or else one that no entry of `recent` has.
+    pub epoch: u64,
+    /// There are [`RecentAccess::COUNT`].
+    pub recent: *const RecentAccess,
+    pub repeats: *mut Repeats,
     /// By the index of the routine.
     pub units: *const Unit,
     pub exposed: *mut u64,
@@ -121,6 +128,7 @@ pub(crate) struct Context<'c, 's, 'm> {
     session: &'c mut Session<'s, 'm>,
     units: &'c [Unit],
     exposed: &'c mut RecentlyExposed,
+    repeats: &'c mut Repeats,
     /// No frame from this depth on makes a native call.
     deepest: usize,
     halt: Option<Result<Halt, Box<dyn Any + Send>>>,
@@ -151,7 +159,21 @@ impl Context<'_, '_, '_> {
         let (table, gate) = self.session.capabilities();
         let mask = Key(!gate as u64 & 1 << 63);
         self.shared.capabilities = table.as_ptr();
+        if mask.0 | self.shared.write_mask != 0 {
+            self.refresh_watch(mask);
+        }
         (self.shared.read_mask, self.shared.write_mask) = (mask.ignoring_writes().0, mask.0);
+    }
+
+    /// For a gate that is closed, or has been. `mask` is the new one for writes.
+    #[inline(always)]
+    fn refresh_watch(&mut self, mask: Key) {
+        let (epoch, recent) = self.session.recent_accesses();
+        let epoch = epoch.map_or(u64::MAX, |epoch| epoch.0);
+        if (mask.0, epoch) != (self.shared.write_mask, self.shared.epoch) {
+            self.repeats.forget();
+        }
+        (self.shared.epoch, self.shared.recent) = (epoch, recent);
     }
 
     /// The registers of the newest frame.
@@ -195,7 +217,8 @@ pub(crate) unsafe fn enter(
     sites: &[Site],
     mut pc: u32,
 ) -> Handover {
-    let Tables { units, entries, exposed } = tables;
+    let Tables { units, entries, exposed, repeats } = tables;
+    repeats.forget();
     let registers = session.registers().as_mut_ptr();
     let [data, states, tags] = session.planes();
     let (data, states, tags) = (data.as_mut_ptr(), states.as_mut_ptr(), tags.as_mut_ptr());
@@ -211,6 +234,9 @@ pub(crate) unsafe fn enter(
         capabilities: null(),
         read_mask: 0,
         write_mask: 0,
+        epoch: 0,
+        recent: null(),
+        repeats: &raw mut **repeats,
         units: units.as_ptr(),
         exposed: exposed.0.as_mut_ptr(),
         notes: session.operand_notes().as_mut_ptr(),
@@ -218,7 +244,7 @@ pub(crate) unsafe fn enter(
         returned_from: *session.returned_from(),
     };
     let deepest = session.max_depth().min(session.frames().len() + MOST_NATIVE_FRAMES);
-    let mut context = Context { shared, session, units, exposed, deepest, halt: None };
+    let mut context = Context { shared, session, units, exposed, repeats, deepest, halt: None };
     context.refresh_frames();
     context.refresh_capabilities();
     let handover = loop {
@@ -392,6 +418,22 @@ extern "C" fn admit_and_log<const LENGTH: u64, const WRITES: bool>(
     base: u64,
     offset: u64,
 ) -> u64 {
+    // SAFETY: `top` is always the newest frame, which has been written.
+    let log = unsafe { (*context.shared.top).alias_log };
+    if context.session.admit_and_log_at_once::<LENGTH, WRITES>(log, site, Key(key), base, offset as u32) {
+        return 1;
+    }
+    admit_and_log_slowly::<LENGTH, WRITES>(context, site, key, base, offset)
+}
+
+#[inline(never)]
+extern "C" fn admit_and_log_slowly<const LENGTH: u64, const WRITES: bool>(
+    context: &mut Context<'_, '_, '_>,
+    site: LogSite,
+    key: u64,
+    base: u64,
+    offset: u64,
+) -> u64 {
     context.publish_frames();
     context.session.admit_and_log::<LENGTH, WRITES>(site, Key(key), base, offset as u32).into()
 }
@@ -416,6 +458,7 @@ pub(crate) fn admit_and_log_for(length: u64, mode: Mode) -> AdmitAndLog {
 /// Starts a run of an alias scope.
 pub(crate) extern "C" fn declare_scope(context: &mut Context<'_, '_, '_>, scope: u64) -> u64 {
     context.publish_frames();
+    context.repeats.forget();
     context.session.declare_scope(scope as u32);
     0
 }

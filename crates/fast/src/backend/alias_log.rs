@@ -51,6 +51,8 @@ pub struct TrailLog {
     used: Vec<u32>,
     /// It has the classes and the clock even while it has no accesses.
     index: WordLog,
+    /// The time of the last declaration.
+    declared: u64,
     /// While the index has the accesses, the time at which to try the trails again.
     indexed_until: Option<u64>,
     /// The effort so far, or what the time allows less what can be saved up, if that is more.
@@ -58,11 +60,12 @@ pub struct TrailLog {
 }
 
 impl TrailLog {
-    /// Records an access if that takes no look at any other, and says whether it did.
+    /// Records an access if that takes no look at any other. Says whether it repeats one since the last declaration.
     #[inline(always)]
-    pub(crate) fn add_at_once(&mut self, touch: &ScopedTouch, guesses: &mut EntryGuesses) -> bool {
-        let Some(trail) = self.trails.get_mut(trail_index(touch.class, touch.mode)) else { return false };
-        entry_of(touch, self.index.declarations.tick()).is_some_and(|entry| trail.add_at_once(entry, guesses))
+    pub(crate) fn add_at_once(&mut self, touch: &ScopedTouch, guesses: &mut EntryGuesses) -> Option<bool> {
+        let trail = self.trails.get_mut(trail_index(touch.class, touch.mode))?;
+        let earlier = trail.add_at_once(entry_of(touch, self.index.declarations.tick())?, guesses)?;
+        Some(earlier > self.declared)
     }
 
     /// Records an access, and gives an earlier one that it may not overlap. `STOPS` is as for [`WordLog::enter`].
@@ -190,6 +193,7 @@ impl AliasLog for TrailLog {
     #[inline(always)]
     fn declare(&mut self, scope: u32) {
         self.index.declarations.declare(scope);
+        self.declared = self.index.declarations.now();
     }
 
     fn record(&mut self, touch: &ScopedTouch) -> Option<Overlap> {
@@ -254,7 +258,7 @@ mod tests {
 
                 // As the engine does it: each way is tried if the one before gave up.
                 let was_indexed = ours.indexed_until.is_some();
-                let passes = ours.add_at_once(&touch, &mut guesses) || ours.enter::<true>(&touch).is_none();
+                let passes = ours.add_at_once(&touch, &mut guesses).is_some() || ours.enter::<true>(&touch).is_none();
                 let found = if passes { None } else { ours.record(&touch) };
                 assert_eq!(found, theirs.record(&touch), "seed {seed}, step {step}, {touch:?}");
                 overlaps += usize::from(found.is_some());

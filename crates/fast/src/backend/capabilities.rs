@@ -79,7 +79,7 @@ pub struct Capabilities {
     /// All ones while nothing must see every access. Otherwise it is zero, which takes every key below its floor.
     pub(crate) gate: i64,
     pub(crate) watch: Watch,
-    pub(super) recent: RecentAccesses,
+    pub(crate) recent: RecentAccesses,
     pub(crate) entry_guesses: Box<EntryGuesses>,
     /// Whether any scope has objected to an access.
     pub(super) has_objected: bool,

@@ -21,6 +21,7 @@ pub(crate) use capabilities::Capabilities;
 pub use capabilities::Capability;
 pub use planes::POINTER;
 pub(crate) use planes::Planes;
+pub use recent::RecentAccess;
 pub(crate) use storage::FlatStorage;
 
 /// Flat storage, capabilities, and alias logs of trails.

@@ -7,25 +7,42 @@ use std::ops::Range;
 
 use llvet_memory::{Epoch, Key, Mode, words};
 
-const ENTRIES: usize = 4096;
+const ENTRIES: usize = RecentAccess::COUNT;
 
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(align(32))]
-struct Entry {
-    word: u64,
+/// What one thread has done to one word in one epoch.
+#[derive(Clone, Copy, Debug)]
+#[repr(C, align(32))]
+pub struct RecentAccess {
+    /// The address over eight.
+    pub word: u64,
     /// The key that the object was born with; zero in an entry that says nothing.
-    birth: u64,
-    epoch: Epoch,
+    pub birth: u64,
+    /// The thread's.
+    pub epoch: Epoch,
     /// The bytes that were read or written.
-    touched: u8,
-    written: u8,
+    pub touched: u8,
+    /// Those that were written.
+    pub written: u8,
+}
+
+impl RecentAccess {
+    /// The length of their table, a power of two. A word's entry is at the remainder of its number.
+    pub const COUNT: usize = 4096;
+    const NONE: Self = Self { word: 0, birth: 0, epoch: Epoch(0), touched: 0, written: 0 };
 }
 
 /// By the low bits of the word. It is empty until a second thread has run.
 #[derive(Clone, Debug, Default)]
-pub(super) struct RecentAccesses(Vec<Entry>);
+pub(crate) struct RecentAccesses(Vec<RecentAccess>);
 
 impl RecentAccesses {
+    /// Where a whole table lies. It stays there, but one that is still empty may be left behind by the first addition.
+    #[inline(always)]
+    pub fn table(&self) -> *const RecentAccess {
+        static EMPTY: [RecentAccess; ENTRIES] = [RecentAccess::NONE; ENTRIES];
+        if self.0.is_empty() { EMPTY.as_ptr() } else { self.0.as_ptr() }
+    }
+
     /// Whether an access to the bytes `mask` of a word only repeats an earlier one.
     #[inline(always)]
     pub fn repeats(&self, birth: Key, epoch: Epoch, (word, mask): (u64, u8), mode: Mode) -> bool {
@@ -37,12 +54,12 @@ impl RecentAccesses {
     #[inline]
     pub fn add(&mut self, birth: Key, epoch: Epoch, addresses: Range<u64>, mode: Mode) {
         if self.0.is_empty() {
-            self.0.resize(ENTRIES, Entry::default());
+            self.0.resize(ENTRIES, RecentAccess::NONE);
         }
         for (word, mask) in words(addresses) {
             let entry = &mut self.0[word as usize % ENTRIES];
             if (entry.word, entry.birth, entry.epoch) != (word, birth.0, epoch) {
-                *entry = Entry { word, birth: birth.0, epoch, touched: 0, written: 0 };
+                *entry = RecentAccess { word, birth: birth.0, epoch, touched: 0, written: 0 };
             }
             entry.touched |= mask;
             if mode == Mode::Write {

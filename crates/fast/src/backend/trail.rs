@@ -1,4 +1,4 @@
-//! The accesses of one class of alias scopes and one mode. Of those that have the same bytes, only the latest matters.
+//! The accesses of one class of alias scopes and one mode. Of those that repeat each other, only the latest matters.
 
 use std::ops::Range;
 
@@ -26,8 +26,8 @@ impl Entry {
     }
 
     #[inline(always)]
-    fn has_bytes_of(&self, other: &Self) -> bool {
-        self.address == other.address && self.length == other.length
+    fn is_like(&self, other: &Self) -> bool {
+        self.address == other.address && self.length == other.length && self.position == other.position
     }
 
     /// A hash of its address, in which neighbours stay together for the processor's cache.
@@ -83,23 +83,26 @@ pub(super) struct Trail {
 }
 
 impl Trail {
-    /// Adds an access that is happening now if that lies in the zone and there is room, and says whether it did.
+    /// Adds an access that is happening now, if that lies in the zone and there is room. Gives the time of the entry that it
+    /// repeats, or zero.
     #[inline(always)]
-    pub fn add_at_once(&mut self, entry: Entry, guesses: &mut EntryGuesses) -> bool {
-        if !self.has_in_zone(&entry) {
-            return false;
-        }
-        let guess = guesses.of(&entry);
-        if let Some(old) = self.entries.get_mut(*guess as usize).filter(|old| old.has_bytes_of(&entry)) {
-            (old.object, old.time, old.position) = (entry.object, entry.time, entry.position);
-        } else if self.is_full() {
-            return false;
-        } else {
-            *guess = self.entries.len() as u32;
-            self.extend(entry);
-        }
+    pub fn add_at_once(&mut self, entry: Entry, guesses: &mut EntryGuesses) -> Option<u64> {
+        self.has_in_zone(&entry).then_some(())?;
+        let (guess, is_full) = (guesses.of(&entry), self.is_full());
+        let earlier = match self.entries.get_mut(*guess as usize) {
+            Some(old) if old.is_like(&entry) => {
+                old.object = entry.object;
+                std::mem::replace(&mut old.time, entry.time)
+            }
+            _ if is_full => return None,
+            _ => {
+                *guess = self.entries.len() as u32;
+                self.extend(entry);
+                0
+            }
+        };
         self.latest = entry.time;
-        true
+        Some(earlier)
     }
 
     #[inline(always)]
@@ -202,7 +205,7 @@ impl Trail {
         }
     }
 
-    /// Drops most of the entries whose bytes a later one has too.
+    /// Drops most of the entries that a later one repeats.
     fn drop_repeats(&mut self) {
         let entries = &mut self.entries[..];
         // By a hash of the bytes, the index of an entry that is kept.
@@ -210,8 +213,9 @@ impl Trail {
         let (mask, mut count) = (kept.len() - 1, 0);
         for index in 0..entries.len() {
             let entry = entries[index];
-            let known = &mut kept[(entry.place() + (entry.place() >> 9) * 9 + entry.length as usize * 0x9e37) & mask];
-            match entries.get_mut(*known as usize).filter(|other| other.has_bytes_of(&entry)) {
+            let shift = (entry.length as usize + 17 * entry.position as usize).wrapping_mul(0x9e37);
+            let known = &mut kept[(entry.place() + (entry.place() >> 9) * 9).wrapping_add(shift) & mask];
+            match entries.get_mut(*known as usize).filter(|other| other.is_like(&entry)) {
                 Some(other) if other.time < entry.time => *other = entry,
                 Some(_) => {}
                 None => {

@@ -1,6 +1,6 @@
 //! What a call's accesses under alias scopes have touched, indexed by the aligned word.
 //!
-//! It holds just what the reference log does: for each byte, class and mode, the last access. Short accesses go in a hash
+//! It holds just what the reference log does: for each byte, instruction and mode, the last access. Short accesses go in a hash
 //! table, where one that is repeated changes only its record's time. Long ones go in ranges, as the reference keeps them.
 //! Nothing is erased when a scope ends: the records that no scope can reach any more go when the table is full.
 
@@ -57,7 +57,7 @@ impl Signature {
     }
 }
 
-/// The bytes of one word for which an access is the last of its class and mode.
+/// The bytes of one word for which an access is the last of its instruction and mode.
 #[derive(Clone, Copy, Debug)]
 struct WordRecord {
     word: u64,
@@ -148,10 +148,12 @@ impl WordLog {
         let Some((word, mask)) = single_word(start, end - start) else { return false };
         let (signature, now) = (Signature::new(class, mode, mask), self.declarations.now());
         let mut index = self.buckets.get(bucket_of(word, &self.buckets)).map_or(END, |bucket| bucket.first_for(word));
-        for _ in 0..4 {
+        for _ in 0..8 {
             let Some(record) = self.records.get_mut(index as usize) else { break };
-            if record.signature == signature && record.word == word && record.object == object {
-                (record.time, record.position) = (now, position);
+            if record.signature == signature
+                && (record.word, record.object, record.position) == (word, object, position)
+            {
+                record.time = now;
                 return true;
             }
             index = record.next;
@@ -228,7 +230,7 @@ impl WordLog {
                         return None;
                     }
                 }
-                if is_gone || (signature.class(), signature.mode()) == (touch.class, touch.mode) {
+                if is_gone || (old.position, signature.mode()) == (touch.position, touch.mode) {
                     signature.give_up_bytes(mask);
                 }
                 self.records[at.index as usize].signature = signature;

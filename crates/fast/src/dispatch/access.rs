@@ -74,7 +74,7 @@ impl Core<'_> {
 
     #[inline(never)]
     fn admitted_object(&mut self, site: AccessSite, request: Request, mode: Mode) -> Option<Slot> {
-        self.detours.second_try = true;
+        self.note_second_try();
         self.admit(site, request, mode)
     }
 
@@ -100,7 +100,7 @@ impl Core<'_> {
         place: &impl Addressing,
     ) -> Option<()> {
         let request = place.request(frame, N as u64)?;
-        self.detours.second_try = true;
+        self.note_second_try();
         self.admit(AccessSite::of(place), request, Mode::Read)?;
         self.finish_load::<N, EXPOSES>(frame, place.near(), request.address)
     }
@@ -134,7 +134,7 @@ impl Core<'_> {
     #[inline(never)]
     fn store_again<const N: usize>(&mut self, frame: &Registers, place: &impl Addressing) -> Option<()> {
         let request = place.request(frame, N as u64)?;
-        self.detours.second_try = true;
+        self.note_second_try();
         self.admit(AccessSite::of(place), request, Mode::Write)?;
         self.finish_store::<N>(frame, place.near(), request.address)
     }

@@ -63,7 +63,7 @@ impl Core<'_> {
         near: &Near,
     ) -> Option<bool> {
         let request = near.request(frame, N as u64)?;
-        if self.admit_and_log_at_once(access, request, Mode::Read) {
+        if self.log_usual(access, request, Mode::Read) {
             return self.finish_load::<N, EXPOSES>(frame, *near, request.address).map(|()| true);
         }
         self.logged_load_slowly::<N, EXPOSES>(frame, access, near)
@@ -84,7 +84,7 @@ impl Core<'_> {
     #[inline(never)]
     fn logged_store<const N: usize>(&mut self, frame: &Registers, access: &LogAccess, near: &Near) -> Option<bool> {
         let request = near.request(frame, N as u64)?;
-        if self.admit_and_log_at_once(access, request, Mode::Write) {
+        if self.log_usual(access, request, Mode::Write) {
             return self.finish_store::<N>(frame, *near, request.address).map(|()| true);
         }
         self.logged_store_slowly::<N>(frame, access, near)
@@ -103,10 +103,27 @@ impl Core<'_> {
     }
 
     #[inline(always)]
-    pub(crate) fn admit_and_log_at_once(&mut self, access: &LogAccess, request: Request, mode: Mode) -> bool {
-        let LogAccess { class, position, .. } = *access;
-        let Some(object) = admit_at_once(self.objects, request, mode) else { return false };
-        self.log_at_once(&ScopedTouch { position, class, mode, object, addresses: request.addresses() })
+    fn log_usual(&mut self, access: &LogAccess, request: Request, mode: Mode) -> bool {
+        let is_repeat = self.frames.last().map(|top| top.alias_log).and_then(
+            #[inline(always)]
+            |log| self.admit_and_log_at_once(log, access, request, mode),
+        );
+        self.detours.repeat |= is_repeat == Some(true);
+        is_repeat.is_some()
+    }
+
+    /// The usual case of an access of the newest frame, whose log is `log`. Says whether it repeats one since the last
+    /// declaration.
+    #[inline(always)]
+    pub(crate) fn admit_and_log_at_once(
+        &mut self,
+        log: AliasLogId,
+        access: &LogAccess,
+        request: Request,
+        mode: Mode,
+    ) -> Option<bool> {
+        let (LogAccess { class, position, .. }, object) = (*access, admit_at_once(self.objects, request, mode)?);
+        self.log_at_once(log, &ScopedTouch { position, class, mode, object, addresses: request.addresses() })
     }
 
     #[inline(always)]
@@ -130,9 +147,8 @@ impl Core<'_> {
     }
 
     #[inline(always)]
-    fn log_at_once(&mut self, touch: &ScopedTouch) -> bool {
-        let log = self.frames.last().and_then(|top| self.alias_logs.get(top.alias_log));
-        log.is_some_and(|log| log.add_at_once(touch, &mut self.objects.observer.entry_guesses))
+    fn log_at_once(&mut self, log: AliasLogId, touch: &ScopedTouch) -> Option<bool> {
+        self.alias_logs.get(log)?.add_at_once(touch, &mut self.objects.observer.entry_guesses)
     }
 
     /// Logs an access that is otherwise allowed, unless it overlaps one that it may not.
@@ -140,6 +156,8 @@ impl Core<'_> {
     /// The full check leaves out the reads of a constant. To log them changes nothing, since no write can meet them.
     #[inline(never)]
     pub(super) fn log(&mut self, touch: &ScopedTouch) -> Option<()> {
-        (self.log_at_once(touch) || self.alias_log()?.enter::<true>(touch).is_none()).then_some(())
+        (self.log_at_once(self.frames.last()?.alias_log, touch).is_some()
+            || self.alias_log()?.enter::<true>(touch).is_none())
+        .then_some(())
     }
 }

@@ -48,6 +48,10 @@ pub struct Detours {
     pub second_try: bool,
     /// It loaded a pointer as an integer.
     pub exposure: bool,
+    /// It was a second try while races were looked for.
+    pub races: bool,
+    /// It only repeated an entry in the log of alias scopes, with no declaration between the two.
+    pub repeat: bool,
 }
 
 impl Core<'_> {

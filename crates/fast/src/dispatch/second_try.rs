@@ -38,6 +38,12 @@ impl AccessSite {
 }
 
 impl Core<'_> {
+    #[inline(always)]
+    pub(super) fn note_second_try(&mut self) {
+        self.detours.second_try = true;
+        self.detours.races |= matches!(self.objects.observer.watch, Watch::Races(_));
+    }
+
     /// The object of an access that the first or the second check allows.
     #[inline(always)]
     pub(crate) fn admit(&mut self, site: AccessSite, request: Request, mode: Mode) -> Option<Slot> {

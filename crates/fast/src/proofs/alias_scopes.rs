@@ -9,6 +9,7 @@ use llvet_memory::{AliasClass, ClassScopes};
 use smallvec::SmallVec;
 
 use super::calls::CallFacts;
+use super::nested_scopes::redundant_scopes;
 use super::reach::{Contact, ContactFinder, Contacts};
 use super::watchlist::{Watchlist, WatchlistFinder};
 
@@ -50,8 +51,14 @@ pub(super) fn prune<'m>(
     outline: &Outline,
     survey: &mut ScopeSurvey,
 ) -> Vec<(u32, Watchlist)> {
-    let contested =
+    let mut contested =
         if survey.sites.is_empty() { Vec::new() } else { contested_sites(program, function, outline, survey) };
+    let finder =
+        (!contested.is_empty()).then(|| WatchlistFinder::new(program.module, function, outline, &survey.declarations));
+    if let Some(finder) = &finder {
+        let is_redundant = redundant_scopes(finder, outline, survey, contested.iter().map(|it| it.site));
+        contested.iter_mut().for_each(|it| it.sides.retain(|side| !is_redundant[side.scope as usize]));
+    }
     let mut is_needed = vec![false; survey.scope_count + 1];
     contested.iter().flat_map(|it| &it.sides).for_each(|side| is_needed[side.scope as usize] = true);
 
@@ -62,7 +69,7 @@ pub(super) fn prune<'m>(
         class.own.retain(|domain| domain.iter().all(|&scope| is_needed[scope as usize]));
         class.noalias.retain(|&scope| is_needed[scope as usize]);
     }
-    let watchlists = watchlists(program, function, outline, survey, &contested);
+    let watchlists = finder.map_or_else(Vec::new, |it| watchlists(program, function, outline, survey, &it, &contested));
     drop_unused_classes(survey);
     watchlists
 }
@@ -110,6 +117,7 @@ fn watchlists<'m>(
     function: &'m Function,
     outline: &Outline,
     survey: &ScopeSurvey,
+    finder: &WatchlistFinder<'_>,
     contested: &[Contested],
 ) -> Vec<(u32, Watchlist)> {
     let is_call = |it: &&Contested| {
@@ -124,7 +132,6 @@ fn watchlists<'m>(
         it.sides.iter().for_each(|side| members[side.index()].push(it));
     }
 
-    let finder = WatchlistFinder::new(program.module, function, outline, &survey.declarations);
     let mut by_side = rustc_hash::FxHashMap::default();
     let mut watchlist_of = |call: &Contested| {
         if let Some(own) = Watchlist::of_arguments(program.module, function, &call.contacts) {

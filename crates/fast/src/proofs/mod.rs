@@ -7,6 +7,7 @@
 mod alias_scopes;
 mod calls;
 mod initializes;
+mod nested_scopes;
 mod promises;
 mod reach;
 mod roots;

@@ -120,8 +120,13 @@ impl<'a> WatchlistFinder<'a> {
         Self { module, function, outline, dominators: DominatorTree::new(&cfg), cfg, declarations }
     }
 
+    /// The position of a scope's declaration, if it has just one.
+    pub fn sole_declaration(&self, scope: u32) -> Option<u32> {
+        self.declarations.get(&scope).copied().flatten()
+    }
+
     /// Whether the result of the instruction at `first` is there on every path to `second`.
-    fn dominates(&self, first: u32, second: u32) -> bool {
+    pub fn dominates(&self, first: u32, second: u32) -> bool {
         let [from, to] = [first, second].map(|position| self.outline.block_of[position as usize]);
         match self.function[self.outline.order[first as usize]].kind {
             InstKind::Invoke { normal, .. } => {
@@ -146,7 +151,7 @@ impl<'a> WatchlistFinder<'a> {
         mut positions: impl Iterator<Item = u32>,
         contacts: impl Iterator<Item = Contact>,
     ) -> Rivals {
-        let declaration = self.declarations.get(&scope).copied().flatten();
+        let declaration = self.sole_declaration(scope);
         let anchor = declaration.filter(|&declaration| positions.all(|site| self.dominates(declaration, site)));
         let mut seen = FxHashSet::default();
         let distinct = contacts.filter(|contact| seen.insert((contact.pointer, contact.length, contact.writes)));

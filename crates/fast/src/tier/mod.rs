@@ -27,7 +27,7 @@ use self::policy::Heat;
 use self::profile::Profile;
 pub use self::profile::Site;
 pub use self::session::{Halt, Session};
-pub use crate::backend::{Capability, POINTER};
+pub use crate::backend::{Capability, POINTER, RecentAccess};
 pub use crate::bytecode::registers::Registers;
 pub use crate::bytecode::{Check, FloatOp, FloatTask, Fusion, LaneOp, Reg};
 pub use crate::dispatch::Detours;

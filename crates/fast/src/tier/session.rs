@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use llvet_machine::engine::{Frame, OperandNote};
-use llvet_memory::{AliasClass, Key, Mode, Routine};
+use llvet_memory::{AliasClass, AliasLogId, Epoch, Key, Mode, Routine, Watch};
 
 use super::LogSite;
-use crate::backend::{Capability, Request};
+use crate::backend::{Capability, RecentAccess, Request};
 use crate::bytecode::registers::{Registers, plain};
 use crate::bytecode::{LogAccess, Op};
 use crate::dispatch::{self, AccessSite, Arrival, Core, Exit, Watcher};
@@ -101,6 +101,14 @@ impl Session<'_, '_> {
         (&capabilities.table, capabilities.gate)
     }
 
+    /// If the check of races is all that closes the gate: the running thread's epoch, and the [`RecentAccess::COUNT`]
+    /// entries that say which accesses need no record. They stay in place for as long as the session.
+    #[inline(always)]
+    pub fn recent_accesses(&self) -> (Option<Epoch>, *const RecentAccess) {
+        let capabilities = &self.core.objects.observer;
+        (if let Watch::Races(epoch) = capabilities.watch { Some(epoch) } else { None }, capabilities.recent.table())
+    }
+
     /// Has the loop do the operation at `pc`, in the newest frame. Gives the next.
     #[inline]
     pub fn step(&mut self, pc: u32) -> Result<u32, Halt> {
@@ -173,25 +181,25 @@ impl Session<'_, '_> {
             && request.addresses().end <= self.core.planes.tags.len() as u64
     }
 
-    /// Both checks of an access to `LENGTH` bytes that has alias scopes, and its entry in the log. The rest is as for
-    /// [`admit`](Self::admit).
+    /// The usual case of [`admit_and_log`](Self::admit_and_log), which needs no frame but is given the newest one's log.
     #[inline(always)]
-    pub fn admit_and_log<const LENGTH: u64, const WRITES: bool>(
+    pub fn admit_and_log_at_once<const LENGTH: u64, const WRITES: bool>(
         &mut self,
+        log: AliasLogId,
         site: LogSite,
         key: Key,
         base: u64,
         offset: u32,
     ) -> bool {
         let (access, request, mode) = logged_access::<LENGTH, WRITES>(site, key, base, offset);
-        if self.core.admit_and_log_at_once(&access, request, mode) {
-            return request.addresses().end <= self.core.planes.tags.len() as u64;
-        }
-        self.admit_and_log_slowly::<LENGTH, WRITES>(site, key, base, offset)
+        request.addresses().end <= self.core.planes.tags.len() as u64
+            && self.core.admit_and_log_at_once(log, &access, request, mode).is_some()
     }
 
-    #[inline(never)]
-    fn admit_and_log_slowly<const LENGTH: u64, const WRITES: bool>(
+    /// Both checks of an access to `LENGTH` bytes that has alias scopes, and its entry in the log. The rest is as for
+    /// [`admit`](Self::admit).
+    #[inline]
+    pub fn admit_and_log<const LENGTH: u64, const WRITES: bool>(
         &mut self,
         site: LogSite,
         key: Key,

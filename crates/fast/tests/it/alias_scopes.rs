@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use llvet_ir::EntityRef;
 use llvet_machine::Options;
 
 use crate::harness::{Random, run};
@@ -124,4 +125,52 @@ fn the_first_overlap_is_found_and_no_other() {
         breaches += usize::from(expected.is_some());
     }
     assert!((300..1700).contains(&breaches), "{breaches} programs break their scopes");
+}
+
+/// An inner scope is dropped only if the outer one sets apart all that it does, whenever it does.
+#[test]
+fn an_inner_scope_is_broken_just_outside_the_proof_that_an_outer_one_stands_for_it() {
+    let [outer, inner] =
+        [20, 21].map(|list| format!("call void @llvm.experimental.noalias.scope.decl(metadata !{list})"));
+    let breaks = |before: &str, own: &str, between: &str, foreign: &str| {
+        let text = format!(
+            "@g = global i32 0
+            define i32 @main() {{ {before}
+              store i32 1, ptr @g, !alias.scope !{{{own}}}  {between}
+              store i32 2, ptr @g, !noalias !{{{foreign}}}
+              store i32 3, ptr @g, !alias.scope !{{!2}}, !noalias !{{!0}}
+              ret i32 0
+            }}
+            !10 = distinct !{{!10}}  !11 = distinct !{{!11}}  !20 = !{{!0}}  !21 = !{{!1}}
+            !0 = distinct !{{!0, !10}}  !1 = distinct !{{!1, !11}}  !2 = distinct !{{!2, !10}}"
+        );
+        run(&text, &Options::default()).line == Some(4)
+    };
+    let nested = format!("{outer} {inner}");
+    assert!(breaks(&nested, "!0, !1", "", "!0, !1"));
+    assert!(breaks(&nested, "!1", "", "!0, !1"), "the first store is not in the outer scope");
+    assert!(breaks(&nested, "!0, !1", "", "!1"), "the second does not name it");
+    assert!(breaks(&nested, "!0, !2, !1", "", "!0, !1"), "it shares its domain");
+    assert!(breaks(&nested, "!0, !1", &outer, "!0, !1"), "it is declared again");
+    assert!(breaks(&inner, "!0, !1", &outer, "!0, !1"), "it is declared later");
+    assert!(!breaks(&nested, "!0, !1", &nested, "!0, !1"));
+}
+
+/// Of two instructions with the same scopes, the one that comes first in the text is named.
+#[test]
+fn a_repeated_access_hides_no_other_instruction() {
+    let ending = run(
+        "@g = global i32 0
+        define i32 @main() {
+          call void @llvm.experimental.noalias.scope.decl(metadata !2)
+          store i32 1, ptr @g, !alias.scope !2
+          store i32 2, ptr @g, !alias.scope !2
+          store i32 3, ptr @g, !noalias !2
+          ret i32 0
+        }
+        !0 = distinct !{!0}  !1 = distinct !{!1, !0}  !2 = !{!1}",
+        &Options::default(),
+    );
+    let earlier = ending.finding().remarks.iter().filter_map(|remark| remark.stack.first()?.inst);
+    assert_eq!(earlier.map(EntityRef::index).collect::<Vec<_>>(), [1]);
 }

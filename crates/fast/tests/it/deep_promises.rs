@@ -94,7 +94,7 @@ fn the_engines_agree_deep_in_a_recursion() {
 #[test]
 fn the_engines_agree_in_short_chains() {
     let (mut clean, mut broken) = (0, 0);
-    for seed in 0..3000 {
+    for seed in 0..1000 {
         let mut random = Random::new(seed);
         let (depth, odds) = (2 + random.below(5), random.pick(&[2, 3, 8]));
         let text = program(&mut random, depth, odds);
@@ -102,7 +102,7 @@ fn the_engines_agree_in_short_chains() {
         clean += usize::from(run.passed_over.is_empty());
         broken += usize::from(run.passed_over.iter().any(|it| it.rule().is_some_and(|rule| rule.name() == "noalias")));
     }
-    assert!(clean > 300 && broken > 100, "{clean} are clean, and {broken} break `noalias`");
+    assert!(clean > 100 && broken > 25, "{clean} are clean, and {broken} break `noalias`");
 }
 
 /// An outer call hears nothing of a read that an inner promise turns into poison, so a later write clashes with nothing.

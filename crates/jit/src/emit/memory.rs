@@ -70,7 +70,7 @@ impl Emitter<'_, '_> {
     }
 
     /// The tag is zero or a key, so the table has its slot.
-    fn capability_field(&mut self, tag: Int, offset: usize) -> Int {
+    pub(super) fn capability_field(&mut self, tag: Int, offset: usize) -> Int {
         let capability = match self.known.checked.capabilities.get(&tag) {
             Some(&capability) => capability,
             None => {
@@ -99,6 +99,18 @@ impl Emitter<'_, '_> {
             Mode::Write => (offset_of!(Shared, write_mask), offset_of!(Capability, write_floor)),
         };
         let rank = self.out.or(tag, self.out.load(8, self.context, mask as i32));
+        let floor = self.capability_field(tag, floor);
+        self.guard(&Condition::compare(SignedGreaterThanOrEqual, rank, floor));
+    }
+
+    /// Goes on if a capability would be open, were the gate.
+    fn require_floor(&mut self, tag: Int, mode: Mode) {
+        let (rank, floor) = match mode {
+            Mode::Read => {
+                (self.out.or(tag, Int::Known(Key(0).ignoring_writes().0)), offset_of!(Capability, read_floor))
+            }
+            Mode::Write => (tag, offset_of!(Capability, write_floor)),
+        };
         let floor = self.capability_field(tag, floor);
         self.guard(&Condition::compare(SignedGreaterThanOrEqual, rank, floor));
     }
@@ -216,17 +228,40 @@ impl Emitter<'_, '_> {
             return start;
         }
         let pointer @ (_, tag) = self.pointer(access.base);
+        let detours = self.plan.site(self.pc).detours;
+        let check_but_for_gate = |this: &mut Self| {
+            this.require_floor(tag, mode);
+            this.require_reach(pointer, access.extent.as_ref(), start, offset + length);
+        };
         if let Some(LogSite(site)) = access.log {
-            let admit = runtime::admit_and_log_for(length, mode);
-            let is_admitted = self.call_runtime(admit as usize, &[Int::Known(site), tag, base, Int::Known(offset)]);
-            self.guard(&Condition::is_zero(is_admitted).not());
+            let log = |this: &mut Self| {
+                let admit = runtime::admit_and_log_for(length, mode);
+                let is_admitted = this.call_runtime(admit as usize, &[Int::Known(site), tag, base, Int::Known(offset)]);
+                this.guard(&Condition::is_zero(is_admitted).not());
+            };
+            if !detours.repeat {
+                log(self);
+                return start;
+            }
+            let repeat = |this: &mut Self| {
+                this.require_repeat(pointer);
+                check_but_for_gate(this);
+            };
+            self.either_way(repeat, |this| {
+                log(this);
+                this.remember_access(pointer);
+            });
             return start;
         }
         let first_check = |this: &mut Self| {
+            if detours.races && Self::lies_in_one_word(access) {
+                check_but_for_gate(this);
+                return this.require_unwatched(tag, this.out.plus(start, offset as i64), length, mode);
+            }
             this.require_open(tag, mode);
             this.require_reach(pointer, access.extent.as_ref(), start, offset + length);
         };
-        if !self.plan.site(self.pc).detours.second_try {
+        if !detours.second_try {
             first_check(self);
             return start;
         }

@@ -9,6 +9,7 @@ mod jumps;
 mod memory;
 mod planes;
 mod registers;
+mod repeats;
 mod values;
 
 use cranelift_codegen::ir::types::{I32, I64};

@@ -1,4 +1,4 @@
-//! For each byte, the last access of each class of alias scopes and each mode.
+//! For each byte, the last read and the last write by each instruction that has alias scopes.
 
 use std::ops::Range;
 
@@ -32,17 +32,17 @@ impl ScopedTouch {
     }
 }
 
-/// The accesses of one class and mode to one object.
+/// The accesses of one instruction and mode to one object.
 #[derive(Clone, Debug)]
 struct Footprint {
-    /// The time and the position of the last access to each byte.
-    bytes: RangeMap<u64, (u64, u32)>,
+    /// The time of the last access to each byte.
+    bytes: RangeMap<u64, u64>,
     latest: LoggedAccess,
 }
 
 impl Footprint {
     fn is_for(&self, touch: &ScopedTouch) -> bool {
-        (self.latest.class, self.latest.mode) == (touch.class, touch.mode)
+        (self.latest.position, self.latest.mode) == (touch.position, touch.mode)
     }
 }
 
@@ -66,7 +66,7 @@ impl Footprints {
         let footprints = self.by_object.get(&touch.object).into_iter().flatten();
         footprints.filter(|footprint| classes.may_conflict(footprint.latest, touch.at(0))).flat_map(|footprint| {
             let overlapping = footprint.bytes.overlapping(&touch.addresses);
-            overlapping.map(|(_, &(time, position))| LoggedAccess { position, time, ..footprint.latest })
+            overlapping.map(|(_, &time)| LoggedAccess { time, ..footprint.latest })
         })
     }
 
@@ -81,7 +81,7 @@ impl Footprints {
             footprints.push(Footprint { bytes: RangeMap::new(), latest });
             footprints.len() - 1
         });
-        footprints[index].bytes.insert(touch.addresses.clone(), (latest.time, latest.position));
+        footprints[index].bytes.insert(touch.addresses.clone(), time);
         footprints[index].latest = latest;
     }
 

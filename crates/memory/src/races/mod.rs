@@ -19,7 +19,7 @@ use crate::model::{Atomic, AtomicKind, ThreadId};
 
 /// A thread with its own time. Nothing that it does within one epoch is published to another thread.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Epoch(u64);
+pub struct Epoch(pub u64);
 
 #[derive(Clone, Debug, Default)]
 struct ThreadClocks {
