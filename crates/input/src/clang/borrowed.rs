@@ -7,9 +7,10 @@ use std::collections::HashMap;
 
 use llvet_ir::analysis::Cfg;
 use llvet_ir::{
-    Attribute, AttributeKind, AttributeSet, BinaryOp, Call, CastOp, Constant, ConstantKind, EntitySet, Flags, Function,
-    Global, Inst, InstKind, IntPredicate, Module, Value,
+    Align, Attribute, AttributeKind, AttributeSet, BinaryOp, Call, CastOp, Constant, ConstantKind, EntitySet, Flags,
+    Function, Global, Inst, InstKind, IntPredicate, Module, Value,
 };
+use llvet_semantics::decoded::{Gep, GepOffset};
 
 use super::blocks::{Detour, callee_starts_with, clear_away, is_instrumentation};
 
@@ -169,23 +170,28 @@ impl<'a> Judge<'a> {
 
     fn fate_of_pointer(&self, check: &Detour, handler: &Call) -> Option<Fate> {
         let &[record, address] = &handler.args[..] else { return None };
-        let purpose = self.module.as_u64(*fields_of(self.module, self.module.as_global(record)?).get(3)?)?;
+        let &[_, _, log_align, purpose] = fields_of(self.module, self.module.as_global(record)?) else { return None };
+        let align = 1u64.checked_shl(self.module.as_u64(log_align)?.try_into().ok()?)?;
+        let purpose = self.module.as_u64(purpose)?;
         let pointer = match (purpose, self.kind_of(address)) {
             (ASSIGNS_NONNULL, _) => return Some(Fate::Stays),
             (BINDS_REFERENCE | TAKES_MEMBER, Some(&InstKind::Cast { value: Value::Inst(pointer), .. })) => pointer,
             (BINDS_REFERENCE, None) if address.as_constant().is_some_and(|it| self.module.is_zero(it)) => {
                 return Some(Fate::Stays);
             }
+            (BINDS_REFERENCE | TAKES_MEMBER, None)
+                if self.alignment_in_global(address.as_constant()?).is_some_and(|known| known < align) =>
+            {
+                return Some(Fate::Stays);
+            }
             // A member of a constant may be an offset, as in `&((T *)0)->field`. An access or a call is checked by the run.
             _ => return Some(Fate::Goes),
         };
         let kind = &self.function[pointer].kind;
-        let is_member = matches!(kind, InstKind::Gep { source, indices, .. }
-            if indices.len() == 2 && self.module.types.as_struct(*source).is_some());
         let is_returned_reference = kind.as_call().is_some_and(|call| self.is_reference(call.attributes.result));
         // The struct that has the member has had its own check.
-        let needs_no_check = purpose == TAKES_MEMBER && (is_member || self.starts_at_null(pointer));
-        if needs_no_check || is_returned_reference || self.is_accessed(pointer, DEEPEST_MEMBER) {
+        let needs_no_check = purpose == TAKES_MEMBER && (self.is_inner_struct(kind) || self.starts_at_null(pointer));
+        if needs_no_check || is_returned_reference || self.is_accessed(pointer, align, DEEPEST_MEMBER) {
             return Some(Fate::Goes);
         }
         let mut condition = self.function[check.branch].kind.operands()[0];
@@ -206,6 +212,34 @@ impl<'a> Judge<'a> {
         Some(Fate::StaysUnexposing(condition, self.users_of(pointer).filter(is_exposing).collect()))
     }
 
+    /// Whether it gives the address of a member that is a struct itself, and not of bytes that are cast to one.
+    fn is_inner_struct(&self, kind: &InstKind) -> bool {
+        let InstKind::Gep { source, indices, .. } = kind else { return false };
+        let is_struct = |ty| self.module.types.as_struct(ty).is_some();
+        matches!(**indices, [_, field] if is_struct(*source) && self.module.gep_step(*source, field).is_some_and(is_struct))
+    }
+
+    /// The alignment that an address is sure to have, if it is in a global that states one.
+    fn alignment_in_global(&self, address: Constant) -> Option<u64> {
+        match self.module[address].kind {
+            ConstantKind::Global(global) => self.module[global].align.map(Align::bytes),
+            ConstantKind::Cast { value, .. } => self.alignment_in_global(value),
+            _ => {
+                let gep = Gep::of_constant(self.module, address)?;
+                Some(self.alignment_after(&gep, self.alignment_in_global(gep.base.as_constant()?)?))
+            }
+        }
+    }
+
+    /// What is left of the alignment of its base.
+    fn alignment_after(&self, gep: &Gep, align: u64) -> u64 {
+        let bits = gep.steps.iter().map(|step| match step.offset(self.module) {
+            Some(GepOffset::Fixed(bytes) | GepOffset::Scaled { stride: bytes, .. }) => bytes as u64,
+            None => 1,
+        });
+        1 << bits.fold(align, |all, one| all | one).trailing_zeros()
+    }
+
     /// Whether it is a part of `*(T *)0`, whose address serves as an offset.
     fn starts_at_null(&self, pointer: Inst) -> bool {
         let base =
@@ -221,22 +255,29 @@ impl<'a> Judge<'a> {
     }
 
     /// Whether a run checks the pointer, or a part of its object. Before any pass, a result serves only one expression.
-    fn is_accessed(&self, pointer: Inst, depth: u32) -> bool {
+    ///
+    /// An access must claim `align`. Clang claims less if it sees that the pointer was cast from an array of bytes.
+    fn is_accessed(&self, pointer: Inst, align: u64, depth: u32) -> bool {
         let value = Value::from(pointer);
+        let suffices = |claimed: Option<Align>| claimed.map_or(1, Align::bytes) >= align;
+        let is_passed = |call: &Call, is_checked: &dyn Fn(AttributeSet) -> bool| {
+            (0..call.args.len()).any(|index| call.args[index] == value && is_checked(call.attributes.param(index)))
+        };
         self.users_of(pointer).any(|user| match &self.function[user].kind {
-            InstKind::Load { pointer, .. }
-            | InstKind::Store { pointer, .. }
-            | InstKind::AtomicRmw { pointer, .. }
-            | InstKind::CmpXchg { pointer, .. } => *pointer == value,
+            InstKind::Load { pointer, align, .. }
+            | InstKind::Store { pointer, align, .. }
+            | InstKind::AtomicRmw { pointer, align, .. }
+            | InstKind::CmpXchg { pointer, align, .. } => *pointer == value && suffices(*align),
             InstKind::Gep { .. } | InstKind::Cast { op: CastOp::BitCast, .. } => {
-                depth > 0 && self.is_accessed(user, depth - 1)
+                let gep = Gep::of_instruction(self.module, &self.function[user]);
+                let align = gep.map_or(align, |gep| self.alignment_after(&gep, align));
+                depth > 0 && self.is_accessed(user, align, depth - 1)
             }
             InstKind::Ret { .. } => self.is_reference(self.function.attributes.result),
-            kind if callee_starts_with(self.module, kind, "llvm.mem") => true,
-            kind => kind.as_call().is_some_and(|call| {
-                (0..call.args.len())
-                    .any(|index| call.args[index] == value && self.is_reference(call.attributes.param(index)))
-            }),
+            kind @ InstKind::Call { call } if callee_starts_with(self.module, kind, "llvm.mem") => {
+                is_passed(call, &|attributes| suffices(self.module[attributes].align()))
+            }
+            kind => kind.as_call().is_some_and(|call| is_passed(call, &|attributes| self.is_reference(attributes))),
         })
     }
 

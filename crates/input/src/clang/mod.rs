@@ -2,6 +2,7 @@
 
 mod blocks;
 mod borrowed;
+mod unchosen;
 mod unevaluated;
 
 use std::ffi::OsStr;
@@ -102,6 +103,7 @@ pub(crate) fn finish_functions(module: &mut Module) {
     for global in functions.map(|(global, _)| global).collect::<Vec<_>>() {
         module.edit_function(global, |module, function| {
             borrowed::take_out(module, function, &mut unused_records);
+            unchosen::silence_checks(module, function);
             unevaluated::drop_operands(module, function);
         });
     }
