@@ -1,7 +1,7 @@
 //! Lets compiled code see that an access under alias scopes only repeats the last one of its operation.
 //!
-//! Such a repeat adds nothing to the log or to the records of races, and has the verdict of the first. That holds while the
-//! frame, the epoch and the runs of all scopes stay the same, and nothing has taken the general path.
+//! Such a repeat adds nothing to any record, and has the verdict of the first. That holds in the same frame, until a scope
+//! is declared or the session does anything that may change an object, the promises on it or the epoch.
 
 /// The last access of one operation.
 #[derive(Clone, Copy, Default)]

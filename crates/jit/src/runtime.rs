@@ -107,7 +107,8 @@ pub(crate) struct Shared {
     /// The bits that are set in a key on its way to a floor. The sign closes every capability.
     pub read_mask: u64,
     pub write_mask: u64,
-    /// The running thread's epoch while the check of races closes the gate, or else one that no entry of `recent` has.
+    /// The running thread's epoch if the check of races has closed the gate, and one that no entry of `recent` has if
+    /// something else has.
     pub epoch: u64,
     /// There are [`RecentAccess::COUNT`].
     pub recent: *const RecentAccess,
@@ -159,21 +160,12 @@ impl Context<'_, '_, '_> {
         let (table, gate) = self.session.capabilities();
         let mask = Key(!gate as u64 & 1 << 63);
         self.shared.capabilities = table.as_ptr();
-        if mask.0 | self.shared.write_mask != 0 {
-            self.refresh_watch(mask);
-        }
         (self.shared.read_mask, self.shared.write_mask) = (mask.ignoring_writes().0, mask.0);
-    }
-
-    /// For a gate that is closed, or has been. `mask` is the new one for writes.
-    #[inline(always)]
-    fn refresh_watch(&mut self, mask: Key) {
-        let (epoch, recent) = self.session.recent_accesses();
-        let epoch = epoch.map_or(u64::MAX, |epoch| epoch.0);
-        if (mask.0, epoch) != (self.shared.write_mask, self.shared.epoch) {
-            self.repeats.forget();
+        if gate == 0 {
+            let (epoch, recent) = self.session.recent_accesses();
+            (self.shared.epoch, self.shared.recent) = (epoch.map_or(u64::MAX, |epoch| epoch.0), recent);
         }
-        (self.shared.epoch, self.shared.recent) = (epoch, recent);
+        self.repeats.forget();
     }
 
     /// The registers of the newest frame.
@@ -218,7 +210,6 @@ pub(crate) unsafe fn enter(
     mut pc: u32,
 ) -> Handover {
     let Tables { units, entries, exposed, repeats } = tables;
-    repeats.forget();
     let registers = session.registers().as_mut_ptr();
     let [data, states, tags] = session.planes();
     let (data, states, tags) = (data.as_mut_ptr(), states.as_mut_ptr(), tags.as_mut_ptr());

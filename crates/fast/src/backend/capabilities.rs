@@ -178,7 +178,7 @@ impl Observer for Capabilities {
         self.gate = if watch == Watch::Nothing { -1 } else { 0 };
     }
 
-    #[inline]
+    #[inline(always)]
     fn recorded(&mut self, birth: Option<Key>, addresses: Range<u64>, mode: Mode) {
         match (birth, self.watch) {
             (Some(birth), Watch::Races(epoch)) => self.recent.add(birth, epoch, addresses, mode),

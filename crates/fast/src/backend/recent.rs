@@ -51,7 +51,7 @@ impl RecentAccesses {
         entry.word == word && entry.birth == birth.0 && entry.epoch == epoch && mask & !covered == 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, birth: Key, epoch: Epoch, addresses: Range<u64>, mode: Mode) {
         if self.0.is_empty() {
             self.0.resize(ENTRIES, RecentAccess::NONE);

@@ -147,7 +147,7 @@ impl Core<'_> {
 
     /// Moves a pointer by an index.
     #[inline(always)]
-    pub(super) fn index(&mut self, frame: &mut Registers, step: &PointerStep) -> Option<()> {
+    pub(crate) fn index(&mut self, frame: &mut Registers, step: &PointerStep) -> Option<()> {
         let index = plain(frame, step.index)?;
         if index < SMALL_INDEX {
             return self.step(frame, step, (index * u64::from(step.stride as u32)) as i64);
@@ -158,7 +158,7 @@ impl Core<'_> {
 
     /// Moves a pointer `offset` further on, if no flag of `getelementptr` could make that poison.
     #[inline(always)]
-    pub(super) fn step(&mut self, frame: &mut Registers, step: &PointerStep, offset: i64) -> Option<()> {
+    pub(crate) fn step(&mut self, frame: &mut Registers, step: &PointerStep, offset: i64) -> Option<()> {
         let (base, tag) = (plain(frame, step.base)?, get(frame, step.base).1);
         let address = base.wrapping_add_signed(offset);
         if !self.objects.observer.span(Key(tag), if offset < 0 { address } else { base }, offset.unsigned_abs()) {

@@ -104,10 +104,8 @@ impl Core<'_> {
 
     #[inline(always)]
     fn log_usual(&mut self, access: &LogAccess, request: Request, mode: Mode) -> bool {
-        let is_repeat = self.frames.last().map(|top| top.alias_log).and_then(
-            #[inline(always)]
-            |log| self.admit_and_log_at_once(log, access, request, mode),
-        );
+        let Some(top) = self.frames.last() else { return false };
+        let is_repeat = self.admit_and_log_at_once(top.alias_log, access, request, mode);
         self.detours.repeat |= is_repeat == Some(true);
         is_repeat.is_some()
     }
@@ -129,7 +127,7 @@ impl Core<'_> {
     #[inline(always)]
     pub(crate) fn admit_and_log(&mut self, access: &LogAccess, request: Request, mode: Mode) -> Option<()> {
         let LogAccess { class, position, .. } = *access;
-        let slot = self.open_object(AccessSite::Position(position), request, mode)?;
+        let slot = self.admit(AccessSite::Position(position), request, mode)?;
         let object = self.objects.birth_key(slot);
         self.log(&ScopedTouch { position, class, mode, object, addresses: request.addresses() })
     }

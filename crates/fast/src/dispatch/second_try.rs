@@ -24,6 +24,7 @@ impl AccessSite {
         Self::Within(std::ptr::from_ref(operands).addr())
     }
 
+    #[inline(always)]
     fn position(self, code: &Code) -> Option<u32> {
         match self {
             Self::Position(position) => Some(position),

@@ -229,10 +229,6 @@ impl Emitter<'_, '_> {
         }
         let pointer @ (_, tag) = self.pointer(access.base);
         let detours = self.plan.site(self.pc).detours;
-        let check_but_for_gate = |this: &mut Self| {
-            this.require_floor(tag, mode);
-            this.require_reach(pointer, access.extent.as_ref(), start, offset + length);
-        };
         if let Some(LogSite(site)) = access.log {
             let log = |this: &mut Self| {
                 let admit = runtime::admit_and_log_for(length, mode);
@@ -243,19 +239,19 @@ impl Emitter<'_, '_> {
                 log(self);
                 return start;
             }
-            let repeat = |this: &mut Self| {
-                this.require_repeat(pointer);
-                check_but_for_gate(this);
-            };
-            self.either_way(repeat, |this| {
-                log(this);
-                this.remember_access(pointer);
-            });
+            self.either_way(
+                |this| this.require_repeat(pointer),
+                |this| {
+                    log(this);
+                    this.remember_access(pointer);
+                },
+            );
             return start;
         }
         let first_check = |this: &mut Self| {
             if detours.races && Self::lies_in_one_word(access) {
-                check_but_for_gate(this);
+                this.require_floor(tag, mode);
+                this.require_reach(pointer, access.extent.as_ref(), start, offset + length);
                 return this.require_unwatched(tag, this.out.plus(start, offset as i64), length, mode);
             }
             this.require_open(tag, mode);

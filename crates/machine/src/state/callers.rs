@@ -22,8 +22,18 @@ pub struct CallerTable {
 
 impl CallerTable {
     /// The running instruction with its callers; `None` if only the host is running.
-    #[inline]
+    #[inline(always)]
     pub fn trace(&mut self, module: &Module, frames: &mut [Frame]) -> Option<Trace> {
+        match frames.last()? {
+            top if !top.is_host() && top.callers != Callers::UNKNOWN => {
+                Some(Trace { point: top.point(), callers: top.callers })
+            }
+            _ => self.find_trace(module, frames),
+        }
+    }
+
+    #[inline(never)]
+    fn find_trace(&mut self, module: &Module, frames: &mut [Frame]) -> Option<Trace> {
         let depth = frames.iter().rposition(|frame| !frame.is_host())?;
         if frames[depth].callers == Callers::UNKNOWN {
             let list = self.callers_of(module, &frames[..=depth]);

@@ -55,7 +55,7 @@ pub struct AliasLogs<L> {
 
 impl<L: AliasLog> AliasLogs<L> {
     /// Starts a log for the newest call, which is at `depth`.
-    #[inline(never)]
+    #[inline]
     pub fn start(&mut self, depth: u32, classes: &Rc<AliasClasses>) -> AliasLogId {
         let index = self.all[..self.active].iter().rposition(|&(owner, _)| owner < depth).map_or(0, |last| last + 1);
         if index == self.all.len() {

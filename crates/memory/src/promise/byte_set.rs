@@ -121,15 +121,17 @@ impl<const N: usize> ByteSets<N> {
 
     #[inline(always)]
     fn add_chunk(&mut self, index: u64, masks: &[u64; N]) {
-        self.chunk(index).iter_mut().zip(masks).for_each(|(ours, theirs)| *ours |= theirs);
+        for (set, ours) in self.chunk(index).iter_mut().enumerate() {
+            *ours |= masks[set];
+        }
     }
 
     /// Adds each set of `other` to its own, and leaves that with only some of its members.
     #[inline(always)]
     pub fn take_from(&mut self, other: &mut Self) {
-        for (index, masks) in (other.anchor..).zip(&other.near) {
-            if masks.iter().fold(0, |all, mask| all | mask) != 0 {
-                self.add_chunk(index, masks);
+        for near in 0..NEAR {
+            if other.near[near].iter().fold(0, |all, mask| all | mask) != 0 {
+                self.add_chunk(other.anchor + near as u64, &other.near[near]);
             }
         }
         if let Some(far) = other.far.take() {

@@ -42,6 +42,7 @@ impl Effects {
     }
 
     /// Whether it allows an access. With `None`, nothing says what the pointer is based on, and it may be either.
+    #[inline]
     pub fn allows(self, mode: Mode, is_based_on_argument: Option<bool>) -> bool {
         let allows = |allowed: Allowed| if mode == Mode::Write { allowed.writes() } else { allowed.reads() };
         match is_based_on_argument {

@@ -300,6 +300,11 @@ impl Tracking {
     /// Ends the scope at this index of `scopes`.
     #[inline(always)]
     pub(crate) fn close(&mut self, index: usize) {
+        if self.scopes.len() == 1 && self.has_only_scopes() {
+            (self.line, self.awaiting) = (Line::default(), 0);
+            self.scopes.remove(index);
+            return self.runs.clear();
+        }
         self.line.end_scope(index, &mut self.scopes);
         if self.journal.is_some() {
             self.remove_from_journal(index);

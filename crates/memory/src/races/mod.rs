@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use self::clock::Joins;
 use self::records::Records;
-use crate::model::{Atomic, AtomicKind, ThreadId};
+use crate::model::{Atomic, AtomicKind, ThreadId, single_word};
 
 /// A thread with its own time. Nothing that it does within one epoch is published to another thread.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -35,10 +35,12 @@ struct ThreadClocks {
 struct Threads(Vec<Option<Box<ThreadClocks>>>);
 
 impl Threads {
+    #[inline]
     fn find(&self, thread: ThreadId) -> Option<&ThreadClocks> {
         self.0.get(thread.0 as usize)?.as_deref()
     }
 
+    #[inline]
     fn of(&self, thread: ThreadId) -> &ThreadClocks {
         self.find(thread).expect("only a live thread acts")
     }
@@ -190,6 +192,14 @@ impl Races {
             clocks.fenced = clocks.now.clone();
             self.tick(thread);
         }
+    }
+
+    /// The usual case of [`access`](Self::access), which races with nothing. Says whether it was that.
+    #[inline(always)]
+    pub(crate) fn access_at_once(&mut self, addresses: &Range<u64>, new: Record) -> bool {
+        let Some((word, mask)) = single_word(addresses.start, addresses.end - addresses.start) else { return false };
+        let now = &self.threads.of(ThreadId(new.thread)).now;
+        self.records.replace(word, Record { time: now.of(ThreadId(new.thread)), mask, ..new }, now)
     }
 
     /// Judges an access, and gives an earlier one that it races with.

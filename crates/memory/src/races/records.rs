@@ -115,14 +115,55 @@ impl SetAside {
     }
 }
 
+#[derive(Clone, Debug)]
+struct Page {
+    number: u64,
+    words: Box<[WordRecords]>,
+}
+
 /// The records of every word.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Records {
-    pages: FxHashMap<u64, Box<[WordRecords]>>,
+    pages: Vec<Page>,
+    /// The index of each page, by its number.
+    indices: FxHashMap<u64, usize>,
+    /// That of the page that was last used.
+    latest: usize,
     set_aside: FxHashMap<u64, SetAside>,
 }
 
 impl Records {
+    /// The index of a page, if any of its words has had a record.
+    #[inline(always)]
+    fn find_page(&mut self, number: u64) -> Option<usize> {
+        if self.pages.get(self.latest).is_none_or(|page| page.number != number) {
+            self.latest = *self.indices.get(&number)?;
+        }
+        Some(self.latest)
+    }
+
+    #[cold]
+    fn add_page(&mut self, number: u64) -> usize {
+        self.indices.insert(number, self.pages.len());
+        self.pages.push(Page { number, words: vec![SmallVec::new(); WORDS_PER_PAGE as usize].into() });
+        self.pages.len() - 1
+    }
+
+    /// Records an access to the bytes `new.mask` of a word, if it takes the place of the only record there. Mostly a thread
+    /// does again what it did in an earlier epoch. Says whether it did.
+    #[inline(always)]
+    pub fn replace(&mut self, word: u64, new: Record, now: &Clock) -> bool {
+        let Some(page) = self.find_page(word / WORDS_PER_PAGE).filter(|_| self.set_aside.is_empty()) else {
+            return false;
+        };
+        let [old] = self.pages[page].words[(word % WORDS_PER_PAGE) as usize].as_mut_slice() else { return false };
+        let is_outdated = new.outdates_wholly(old, now);
+        if is_outdated {
+            *old = new;
+        }
+        is_outdated
+    }
+
     /// Judges an access by the thread whose clock is `now`, and gives an earlier one that it races with.
     #[inline]
     pub fn access(
@@ -139,21 +180,16 @@ impl Records {
             let number = word / WORDS_PER_PAGE;
             let words = word..((number + 1) * WORDS_PER_PAGE).min(end.div_ceil(8));
             word = words.end;
-            if keep == Keep::Nothing && !self.pages.contains_key(&number) {
-                continue;
-            }
-            let page =
-                self.pages.entry(number).or_insert_with(|| vec![SmallVec::new(); WORDS_PER_PAGE as usize].into());
+            let page = match (self.find_page(number), keep) {
+                (Some(page), _) => page,
+                (None, Keep::Record) => self.add_page(number),
+                (None, Keep::Nothing) => continue,
+            };
+            let page = &mut self.pages[page].words;
             for word in words {
                 new.mask = (0xff << start.saturating_sub(word * 8)) & (0xff >> (word * 8 + 8).saturating_sub(end));
                 let records = &mut page[(word % WORDS_PER_PAGE) as usize];
-                // Mostly a thread writes over its own access, or reads what it has read, in a later epoch.
-                if let [old] = &mut records[..]
-                    && new.outdates_wholly(old, now)
-                    && keep == Keep::Record
-                    && self.set_aside.is_empty()
-                {
-                    *old = new;
+                if records.is_empty() && keep == Keep::Nothing && self.set_aside.is_empty() {
                     continue;
                 }
                 let fresh = new.mask & !repeated_bytes(records, &new);
@@ -194,7 +230,7 @@ fn repeated_bytes(records: &[Record], new: &Record) -> u8 {
 #[inline]
 fn compare(records: &mut WordRecords, new: &Record, fresh: u8, now: &Clock) -> Option<(Record, u8)> {
     let mut race = None;
-    records.retain(|old| {
+    let mut outlasts = |old: &mut Record| {
         // Small objects share a word. Another object's record of the same bytes is of one that is gone.
         if old.object != new.object {
             old.mask &= !new.mask;
@@ -208,6 +244,15 @@ fn compare(records: &mut WordRecords, new: &Record, fresh: u8, now: &Clock) -> O
             old.mask &= !fresh;
         }
         old.mask != 0
-    });
+    };
+    // `SmallVec::retain` would work out where the records lie at every step.
+    let (all, mut count) = (records.as_mut_slice(), 0);
+    for index in 0..all.len() {
+        if outlasts(&mut all[index]) {
+            all[count] = all[index];
+            count += 1;
+        }
+    }
+    records.truncate(count);
     race
 }

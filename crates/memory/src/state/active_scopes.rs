@@ -76,9 +76,13 @@ impl ActiveScopes {
     /// it did.
     #[inline(always)]
     pub fn close_if_traceless<O: Observer>(&mut self, objects: &mut Objects<O>, depth: u32) -> bool {
-        let mut own = self.0.iter().rev().take_while(|scope| scope.depth == depth);
-        if own.any(|scope| scope.may_leave_something_at_return && !returns_without_trace(objects, scope.key)) {
-            return false;
+        for scope in self.0.iter().rev() {
+            if scope.depth != depth {
+                break;
+            }
+            if scope.may_leave_something_at_return && !returns_without_trace(objects, scope.key) {
+                return false;
+            }
         }
         while let Some(key) = self.pop_at(depth) {
             if let Some((_, index)) = find_scope(objects, key) {
@@ -95,7 +99,8 @@ impl ActiveScopes {
     /// Takes out the newest scope if it is of the call at `depth`, and gives its key.
     #[inline(always)]
     pub(super) fn pop_at(&mut self, depth: u32) -> Option<Key> {
-        self.0.pop_if(|scope| scope.depth == depth).map(|scope| scope.key)
+        (self.0.last()?.depth == depth).then_some(())?;
+        Some(self.0.pop()?.key)
     }
 
     pub(super) fn keys(&self) -> Vec<Key> {

@@ -16,7 +16,7 @@ use crate::races::{Clock, Keep, Race, Races, Record};
 impl Races {
     /// Records an access that is not atomic, to an object that allows it and that threads can share. Says whether it is
     /// free of races. If not, it is for the full check to record again, which changes nothing.
-    #[inline]
+    #[inline(always)]
     pub fn admit<O: Observer>(
         &mut self,
         objects: &mut Objects<O>,
@@ -25,7 +25,8 @@ impl Races {
         mode: Mode,
     ) -> bool {
         let record = record_of(thread, trace, &objects[slot], mode, Style::Plain);
-        let is_free = self.access(addresses.clone(), record, Keep::Record).is_none();
+        let is_free =
+            self.access_at_once(&addresses, record) || self.access(addresses.clone(), record, Keep::Record).is_none();
         let birth = is_free.then(|| objects.birth_key(slot));
         objects.observer.recorded(birth, addresses, mode);
         is_free
