@@ -48,6 +48,15 @@ pub(crate) struct LoggedBulk {
     pub position: u32,
 }
 
+/// Where some accesses lie that alias scopes could set apart from a load or a store.
+#[derive(Clone, Copy, Debug)]
+pub struct Rival<P> {
+    /// A pointer that stays the same while those scopes run.
+    pub pointer: P,
+    /// The offsets from it of their first byte and of their end; `None` for anywhere in its object.
+    pub offsets: Option<(i32, i32)>,
+}
+
 /// One use of a thread-local variable's address.
 #[derive(Clone, Debug)]
 pub(crate) struct ThreadLocal {
@@ -104,6 +113,8 @@ pub(crate) struct Code {
     pub host_sites: Vec<HostSite>,
     pub scoped_sites: Vec<ScopedSite>,
     pub promised_arguments: Vec<Box<[PromisedArgument]>>,
+    /// All the rivals of each access that knows them.
+    pub rivals: Vec<Box<[Rival<Listed>]>>,
     pub logged_bulks: Vec<LoggedBulk>,
     pub speculated: Vec<Speculated>,
     /// How often each stretch of instructions has begun, if the run counts that.

@@ -12,6 +12,7 @@ mod speculated;
 
 pub(crate) use calls::{ByValue, HostSite, Link, LinkedSite, PromisedArgument, ScopedSite};
 pub use check::Check;
+pub use code::Rival;
 pub(crate) use code::{Code, Edge, Fallback, Listed, LoggedBulk, OpSource, ThreadLocal};
 pub use lanes::{FloatOp, FloatTask, Fusion, LaneOp};
 pub(crate) use lanes::{Kernel, LaneRegisters, Lanes};

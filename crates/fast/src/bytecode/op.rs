@@ -120,6 +120,13 @@ pub(crate) struct LogAccess {
     pub lanes: u8,
     pub class: AliasClass,
     pub position: u32,
+    /// Its entry of `Code::rivals`, or an index that has none.
+    pub rivals: u32,
+}
+
+impl LogAccess {
+    /// For `rivals`, if they may be anywhere.
+    pub const UNKNOWN_RIVALS: u32 = u32::MAX;
 }
 
 /// What must be true of a pointer for the operations around it to need no more than they do.

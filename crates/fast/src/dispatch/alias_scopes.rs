@@ -3,13 +3,13 @@
 //! An access is logged only once nothing else is wrong with it, as in the full check. It may then still be handed to the
 //! general path, and logged again. That changes nothing, since no scope is declared between the two.
 
-use llvet_memory::{AliasLog, AliasLogId, Mode, ScopedTouch};
+use llvet_memory::{AliasLog, AliasLogId, Key, Mode, ScopedTouch};
 
 use super::access::Addressing;
 use super::{AccessSite, Core};
 use crate::backend::{Request, TrailLog, admit_at_once};
-use crate::bytecode::registers::Registers;
-use crate::bytecode::{LogAccess, Near, Op};
+use crate::bytecode::registers::{Registers, is_tainted};
+use crate::bytecode::{LogAccess, Near, Op, Rival};
 
 impl Core<'_> {
     /// The newest frame's.
@@ -63,6 +63,9 @@ impl Core<'_> {
         near: &Near,
     ) -> Option<bool> {
         let request = near.request(frame, N as u64)?;
+        if self.avoids_rivals(frame, access, request) {
+            return self.load::<N, EXPOSES>(frame, near).map(|()| true);
+        }
         if self.log_usual(access, request, Mode::Read) {
             return self.finish_load::<N, EXPOSES>(frame, *near, request.address).map(|()| true);
         }
@@ -84,6 +87,9 @@ impl Core<'_> {
     #[inline(never)]
     fn logged_store<const N: usize>(&mut self, frame: &Registers, access: &LogAccess, near: &Near) -> Option<bool> {
         let request = near.request(frame, N as u64)?;
+        if self.avoids_rivals(frame, access, request) {
+            return self.store::<N>(frame, near).map(|()| true);
+        }
         if self.log_usual(access, request, Mode::Write) {
             return self.finish_store::<N>(frame, *near, request.address).map(|()| true);
         }
@@ -100,6 +106,28 @@ impl Core<'_> {
         let request = near.request(frame, N as u64)?;
         self.admit_and_log(access, request, Mode::Write)?;
         self.finish_store::<N>(frame, *near, request.address).map(|()| true)
+    }
+
+    /// Whether an access lies where none of its rivals can, for as long as their scopes run. It then needs no record.
+    #[inline(always)]
+    fn avoids_rivals(&self, frame: &Registers, access: &LogAccess, request: Request) -> bool {
+        let Some(rivals) = self.code.rivals.get(access.rivals as usize) else { return false };
+        for &Rival { pointer, offsets } in rivals {
+            let (address, tag) = self.code.read(&frame[..], pointer);
+            let is_apart = match offsets {
+                _ if is_tainted(tag) => false,
+                Some((start, end)) => {
+                    // It counts from where the access would just touch the first byte, so that no sum can wrap unseen.
+                    let first = address.wrapping_add_signed(start.into()).wrapping_sub(request.length - 1);
+                    request.address.wrapping_sub(first) >= u64::from(end.abs_diff(start)) + request.length - 1
+                }
+                None => tag != 0 && !self.objects.observer.span(Key(tag), request.address, 1),
+            };
+            if !is_apart {
+                return false;
+            }
+        }
+        true
     }
 
     #[inline(always)]

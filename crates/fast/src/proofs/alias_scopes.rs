@@ -3,7 +3,7 @@
 //! A scope has two sides: the accesses that name it in `!alias.scope`, and those that name it in `!noalias`. An access
 //! needs a record only if it may conflict with one on the other side of some scope.
 
-use llvet_ir::Function;
+use llvet_ir::{Function, InstKind};
 use llvet_machine::engine::{Outline, Program, ScopeSurvey, ScopedSite};
 use llvet_memory::{AliasClass, ClassScopes};
 use smallvec::SmallVec;
@@ -12,6 +12,9 @@ use super::calls::CallFacts;
 use super::nested_scopes::redundant_scopes;
 use super::reach::{Contact, ContactFinder, Contacts};
 use super::watchlist::{Watchlist, WatchlistFinder};
+
+/// To compare a load or a store with more pointers than these takes longer than to log it.
+const MOST_AVOIDED: usize = 4;
 
 /// One side of one scope.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,8 +46,8 @@ struct Contested {
     sides: SmallVec<[Side; 2]>,
 }
 
-/// Leaves in the survey only the sites and scopes that may conflict. Gives the position and the watchlist of each call
-/// among them for which one can be made.
+/// Leaves in the survey only the sites and scopes that may conflict. Gives the position and the watchlist of each call,
+/// load and store among them for which one can be made.
 pub(super) fn prune<'m>(
     program: &Program<'m>,
     function: &'m Function,
@@ -120,33 +123,31 @@ fn watchlists<'m>(
     finder: &WatchlistFinder<'_>,
     contested: &[Contested],
 ) -> Vec<(u32, Watchlist)> {
-    let is_call = |it: &&Contested| {
-        CallFacts::of(program, function, outline.order[it.site.position as usize]).is_some_and(|call| call.has_frame())
-    };
-    let calls: Vec<_> = contested.iter().filter(is_call).collect();
-    if calls.is_empty() {
-        return Vec::new();
-    }
     let mut members = vec![Vec::new(); 2 * (survey.scope_count + 1)];
     for it in contested {
         it.sides.iter().for_each(|side| members[side.index()].push(it));
     }
 
     let mut by_side = rustc_hash::FxHashMap::default();
-    let mut watchlist_of = |call: &Contested| {
-        if let Some(own) = Watchlist::of_arguments(program.module, function, &call.contacts) {
-            return Some(own);
-        }
+    let mut rivals_of = |site: &Contested| {
         let mut list = Watchlist::default();
-        for &side in &call.sides {
+        for &side in &site.sides {
             let rivals = by_side.entry(side).or_insert_with(|| {
                 let (ours, theirs) = (&members[side.index()], &members[side.opposite().index()]);
                 let positions = ours.iter().chain(theirs).map(|it| it.site.position);
                 finder.of_rivals(side.scope, positions, theirs.iter().flat_map(|it| it.contacts.iter().copied()))
             });
-            list.add_rivals(rivals, &call.contacts)?;
+            list.add_rivals(rivals, &site.contacts)?;
         }
-        finder.is_ready_at(&list, call.site.position).then_some(list)
+        finder.is_ready_at(&list, site.site.position).then_some(list)
     };
-    calls.into_iter().filter_map(|call| Some((call.site.position, watchlist_of(call)?))).collect()
+    let mut watchlist_of = |it: &Contested| {
+        let inst = outline.order[it.site.position as usize];
+        if matches!(function[inst].kind, InstKind::Load { .. } | InstKind::Store { .. }) {
+            return rivals_of(it).filter(|list| list.pointers.len() <= MOST_AVOIDED);
+        }
+        CallFacts::of(program, function, inst).filter(CallFacts::has_frame)?;
+        Watchlist::of_arguments(program.module, function, &it.contacts).or_else(|| rivals_of(it))
+    };
+    contested.iter().filter_map(|it| Some((it.site.position, watchlist_of(it)?))).collect()
 }

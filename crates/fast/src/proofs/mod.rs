@@ -25,7 +25,7 @@ use self::usage::Usages;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Proofs {
     usages: Usages,
-    /// Of each call that is left with alias scopes. One that has no list must hear of every access.
+    /// Of the calls, loads and stores that are left with alias scopes. One that has no list must log every access.
     watchlists: FxHashMap<Point, Watchlist>,
 }
 
@@ -58,7 +58,7 @@ impl Proofs {
         self.watchlists.extend(watchlists.into_iter().map(|(position, list)| (Point { routine, position }, list)));
     }
 
-    /// The pointers into the only objects that can break the alias scopes of the call at `point`.
+    /// The pointers into the only objects that can break the alias scopes of the instruction at `point`.
     pub fn watchlist(&self, point: Point) -> Option<&Watchlist> {
         self.watchlists.get(&point)
     }

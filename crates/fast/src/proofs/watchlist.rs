@@ -3,6 +3,8 @@
 //! If a call reaches memory only through its arguments, those are the objects. Otherwise they are the objects of the
 //! accesses on the other side of its scopes, its *rivals*. A rival may come after the call, so its pointer is traced back to
 //! a value that the call can already see, and that stays the same while the scope runs.
+//!
+//! A load or a store has such a list of its rivals too. While it keeps away from all of them, it needs no record.
 
 use llvet_ir::analysis::{Cfg, DominatorTree};
 use llvet_ir::{CastOp, ConstantKind, Flags, Function, Inst, InstKind, Module};
@@ -16,7 +18,7 @@ use super::reach::{Contact, Contacts};
 /// A call whose list would be longer hears of every access instead.
 const MOST_WATCHED: usize = 16;
 
-/// Pointers into the objects that a call must watch.
+/// Pointers into the objects that an instruction must watch.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Watchlist {
     pub pointers: SmallVec<[Operand; 2]>,
@@ -138,7 +140,7 @@ impl<'a> WatchlistFinder<'a> {
         }
     }
 
-    /// Whether all of a list's pointers have been computed by the call at `position`.
+    /// Whether all of a list's pointers have been computed by the instruction at `position`.
     pub fn is_ready_at(&self, list: &Watchlist, position: u32) -> bool {
         let mut results = list.pointers.iter().filter_map(|pointer| pointer.as_inst());
         results.all(|inst| self.dominates(self.outline.position[inst], position))

@@ -17,7 +17,7 @@ use crate::backend::ObjectTable;
 use crate::bytecode::registers::poison_tag;
 use crate::bytecode::{
     self, Binary, Branch, Check, Code, FloatOp, FloatTask, Indexed, LaneOp, Lanes, Link, Listed, LogAccess, Near, Op,
-    PartKind, PointerStep, Reg, Speculated,
+    PartKind, PointerStep, Reg, Rival, Speculated,
 };
 use crate::translate::Translation;
 
@@ -64,10 +64,15 @@ impl Decoder<'_> {
     }
 
     fn logged_access(&self, op: Op, pc: u32) -> Option<Actions> {
-        let Op::LogAccess(LogAccess { lanes: 0, class, position }) = op else { return None };
+        let Op::LogAccess(LogAccess { lanes: 0, class, position, rivals }) = op else { return None };
         let mut action = self.access(self.code.ops[pc as usize + 1])?;
         let (Action::Load(access) | Action::Store(access)) = &mut action else { return None };
         access.log = Some(LogSite(u64::from(class.0) << 32 | u64::from(position)));
+        let decoded = |&Rival { pointer, offsets }: &Rival<Listed>| Rival {
+            pointer: pointer.place().map_or_else(|index| self.pooled(index), |it| self.input(it)),
+            offsets,
+        };
+        access.rivals = self.code.rivals.get(rivals as usize).map(|rivals| rivals.iter().map(decoded).collect());
         Some(smallvec![action])
     }
 
@@ -379,7 +384,16 @@ impl Decoder<'_> {
         let count = u16::try_from(kinds.len()).ok().filter(|count| (1..=MOST_REGISTERS).contains(count))?;
         let member = |(it, kind)| Member { value: if is_load { Input::Register(it) } else { self.input(it) }, kind };
         let (base, members) = (self.input(base), run(value, count).zip(kinds).map(member).collect());
-        let access = Access { base, extent: self.extent(base), index, offset, misalignment: align, members, log: None };
+        let access = Access {
+            base,
+            extent: self.extent(base),
+            index,
+            offset,
+            misalignment: align,
+            members,
+            log: None,
+            rivals: None,
+        };
         Some(if is_load { Action::Load(access) } else { Action::Store(access) })
     }
 

@@ -6,7 +6,7 @@ use llvet_ir::Flags;
 use llvet_memory::Routine;
 use smallvec::SmallVec;
 
-use crate::bytecode::{Check, LaneOp, Reg};
+use crate::bytecode::{Check, LaneOp, Reg, Rival};
 
 /// One operation. If any of it cannot be done, the loop must find the registers as they were before all of it.
 #[derive(Clone, Debug)]
@@ -154,6 +154,8 @@ pub struct Access {
     pub members: SmallVec<[Member; 1]>,
     /// If it has alias scopes, what [`Session::admit_and_log`](super::Session::admit_and_log) needs. It then has one member.
     pub log: Option<LogSite>,
+    /// If it needs no entry in the log while it keeps away from these.
+    pub rivals: Option<Box<[Rival<Input>]>>,
 }
 
 impl Access {

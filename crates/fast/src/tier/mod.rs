@@ -29,7 +29,7 @@ pub use self::profile::Site;
 pub use self::session::{Halt, Session};
 pub use crate::backend::{Capability, POINTER, RecentAccess};
 pub use crate::bytecode::registers::Registers;
-pub use crate::bytecode::{Check, FloatOp, FloatTask, Fusion, LaneOp, Reg};
+pub use crate::bytecode::{Check, FloatOp, FloatTask, Fusion, LaneOp, Reg, Rival};
 pub use crate::dispatch::Detours;
 use crate::dispatch::{Core, Exit};
 use crate::translate::Translation;

@@ -35,7 +35,12 @@ fn logged_access<const LENGTH: u64, const WRITES: bool>(
     base: u64,
     offset: u32,
 ) -> (LogAccess, Request, Mode) {
-    let access = LogAccess { lanes: 0, class: AliasClass((site >> 32) as u32), position: site as u32 };
+    let access = LogAccess {
+        lanes: 0,
+        class: AliasClass((site >> 32) as u32),
+        position: site as u32,
+        rivals: LogAccess::UNKNOWN_RIVALS,
+    };
     let (address, reach) = (base.wrapping_add(offset.into()), (base, u64::from(offset) + LENGTH));
     (access, Request { reach, ..Request::new(key, address, LENGTH) }, if WRITES { Mode::Write } else { Mode::Read })
 }

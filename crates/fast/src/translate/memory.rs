@@ -7,7 +7,7 @@ use llvet_semantics::decoded::{GepOffset, MemoryOperation, alloca_align, gep_off
 
 use super::Translator;
 use crate::bytecode::{
-    Alloca, Binary, Fallback, Indexed, LogAccess, Near, Op, PointerStep, Reg, Requirement, Shape, width_of,
+    Alloca, Binary, Fallback, Indexed, LogAccess, Near, Op, PointerStep, Reg, Requirement, Rival, Shape, width_of,
 };
 use crate::placement::{Home, address_of};
 
@@ -169,7 +169,23 @@ impl<E: Engine> Translator<'_, '_, E> {
         }
         let Some(class) = annotation.class else { return Some(()) };
         let lanes = if self.word_width(operation.ty).is_some() { 0 } else { self.count(operation.ty) as u8 };
-        self.emit(Op::LogAccess(LogAccess { lanes, class, position: self.position }))
+        let rivals = (lanes == 0).then(|| self.list_rivals()).flatten().unwrap_or(LogAccess::UNKNOWN_RIVALS);
+        self.emit(Op::LogAccess(LogAccess { lanes, class, position: self.position, rivals }))
+    }
+
+    /// The entry of `Code::rivals` for the access that is being lowered, if it has a watchlist.
+    fn list_rivals(&mut self) -> Option<u32> {
+        let (list, mut rivals) = (self.proofs.watchlist(self.point())?, Vec::new());
+        for (&pointer, interest) in list.pointers.iter().zip(&list.interests) {
+            self.is_flat_pointer(pointer)?;
+            let offsets = match interest.offsets {
+                Some((start, end)) => Some((start.try_into().ok()?, end.try_into().ok()?)),
+                None => None,
+            };
+            rivals.push(Rival { pointer: *self.listed(pointer)?.first()?, offsets });
+        }
+        self.code.rivals.push(rivals.into());
+        Some(self.code.rivals.len() as u32 - 1)
     }
 
     fn emit_access(&mut self, operation: MemoryOperation, value: Reg) -> Option<()> {

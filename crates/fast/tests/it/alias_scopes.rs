@@ -174,3 +174,41 @@ fn a_repeated_access_hides_no_other_instruction() {
     let earlier = ending.finding().remarks.iter().filter_map(|remark| remark.stack.first()?.inst);
     assert_eq!(earlier.map(EntityRef::index).collect::<Vec<_>>(), [1]);
 }
+
+/// An access is not logged while it keeps away from where its rivals can be, whether those come before it or after.
+#[test]
+fn an_access_is_logged_from_the_first_byte_that_a_rival_can_reach() {
+    let breaks = |own: &str, foreign_base: &str, offset: i64, foreign_is_first: bool| {
+        let own = format!("%own = {own}  store i32 1, ptr %own, align 1, !alias.scope !2");
+        let foreign = "store i16 2, ptr %foreign, align 1, !noalias !2";
+        let [first, second] = if foreign_is_first { [foreign, &own] } else { [&own, foreign] };
+        let text = format!(
+            "@g = global [64 x i8] zeroinitializer  @h = global [64 x i8] zeroinitializer  @cell = global ptr null
+            define void @f(ptr %p, i64 %eight) {{
+              call void @llvm.experimental.noalias.scope.decl(metadata !2)
+              br label %body
+            body:
+              %foreign = load ptr, ptr @cell  {first}  {second}
+              ret void
+            }}
+            define i32 @main() {{
+              %address = ptrtoint ptr @g to i64  %bare = inttoptr i64 %address to ptr
+              %foreign = getelementptr i8, ptr {foreign_base}, i64 {offset}  store ptr %foreign, ptr @cell
+              call void @f(ptr getelementptr (i8, ptr @g, i64 16), i64 8)
+              ret i32 0
+            }}
+            !0 = distinct !{{!0}}  !1 = distinct !{{!1, !0}}  !2 = !{{!1}}"
+        );
+        !run(&text, &Options::default()).is_exit()
+    };
+    for (own, first) in [("8", 24), ("-8", 8), ("%eight", 24)] {
+        let own = format!("getelementptr inbounds i8, ptr %p, i64 {own}");
+        for foreign_is_first in [false, true] {
+            for base in ["@g", "%bare"] {
+                let found = [-2, -1, 3, 4].map(|distance| breaks(&own, base, first + distance, foreign_is_first));
+                assert_eq!(found, [false, true, true, false], "{own}, from {base}");
+            }
+            assert!(!breaks(&own, "@h", first, foreign_is_first));
+        }
+    }
+}

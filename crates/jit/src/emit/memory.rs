@@ -6,7 +6,7 @@ use std::ops::Range;
 use cranelift_codegen::ir::Opcode;
 use cranelift_codegen::ir::condcodes::IntCC::{SignedGreaterThanOrEqual, UnsignedLessThan, UnsignedLessThanOrEqual};
 use cranelift_codegen::ir::types::I32;
-use llvet_fast::tier::{Access, Capability, Check, Index, Input, LogSite, PointerMove, Reg};
+use llvet_fast::tier::{Access, Capability, Check, Index, Input, PointerMove, Reg};
 use llvet_memory::{Key, Mode, Slot};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -227,39 +227,47 @@ impl Emitter<'_, '_> {
         if distance == ZERO && is_known && access.log.is_none() {
             return start;
         }
-        let pointer @ (_, tag) = self.pointer(access.base);
-        let detours = self.plan.site(self.pc).detours;
-        if let Some(LogSite(site)) = access.log {
-            let log = |this: &mut Self| {
-                let admit = runtime::admit_and_log_for(length, mode);
-                let is_admitted = this.call_runtime(admit as usize, &[Int::Known(site), tag, base, Int::Known(offset)]);
-                this.guard(&Condition::is_zero(is_admitted).not());
-            };
-            if !detours.repeat {
-                log(self);
-                return start;
-            }
-            self.either_way(
-                |this| this.require_repeat(pointer),
+        let pointer = self.pointer(access.base);
+        match (access.log, &access.rivals) {
+            (None, _) => self.check_or_admit(access, mode, pointer, start, distance),
+            (Some(site), None) => self.admit_and_log(access, mode, pointer, site),
+            (Some(site), Some(rivals)) => self.either_way(
                 |this| {
-                    log(this);
-                    this.remember_access(pointer);
+                    let address = this.out.plus(start, offset as i64);
+                    rivals.iter().for_each(|rival| this.require_apart(rival, address, length));
+                    this.check_or_admit(access, mode, pointer, start, distance);
                 },
-            );
-            return start;
+                |this| this.admit_and_log(access, mode, pointer, site),
+            ),
         }
+        start
+    }
+
+    /// The first check of an access, and the second if it has needed that. `start` lies `distance` past the pointer.
+    fn check_or_admit(
+        &mut self,
+        access: &Access,
+        mode: Mode,
+        pointer @ (base, tag): Tagged,
+        start: Int,
+        distance: Int,
+    ) {
+        let (offset, length) = (u64::from(access.offset), u64::from(access.length()));
+        let detours = self.plan.site(self.pc).detours;
         let first_check = |this: &mut Self| {
-            if detours.races && Self::lies_in_one_word(access) {
-                this.require_floor(tag, mode);
-                this.require_reach(pointer, access.extent.as_ref(), start, offset + length);
-                return this.require_unwatched(tag, this.out.plus(start, offset as i64), length, mode);
+            let tests_for_repeat = detours.races && Self::lies_in_one_word(access);
+            if tests_for_repeat {
+                this.require_floor(tag, mode)
+            } else {
+                this.require_open(tag, mode)
             }
-            this.require_open(tag, mode);
             this.require_reach(pointer, access.extent.as_ref(), start, offset + length);
+            if tests_for_repeat {
+                this.require_unwatched(tag, this.out.plus(start, offset as i64), length, mode);
+            }
         };
         if !detours.second_try {
-            first_check(self);
-            return start;
+            return first_check(self);
         }
         self.either_way(first_check, |this| {
             let admit = if mode == Mode::Write { runtime::admit::<true> } else { runtime::admit::<false> };
@@ -268,7 +276,6 @@ impl Emitter<'_, '_> {
             let is_admitted = Condition::is_zero(this.call_runtime(admit as usize, &args)).not();
             this.guard(&is_admitted);
         });
-        start
     }
 
     /// Goes on if a defined value passes a test of its attributes.

@@ -1,5 +1,6 @@
 //! Turns the operations of a plan into Cranelift's IR.
 
+mod alias_scopes;
 mod builder;
 mod calls;
 mod condition;
@@ -8,8 +9,8 @@ mod integers;
 mod jumps;
 mod memory;
 mod planes;
+mod races;
 mod registers;
-mod repeats;
 mod values;
 
 use cranelift_codegen::ir::types::{I32, I64};

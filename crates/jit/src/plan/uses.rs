@@ -85,7 +85,13 @@ pub(super) fn tested_by_flow(flow: &Flow) -> SmallVec<[Input; 3]> {
 
 /// The registers whose facts an operation can use.
 pub(super) fn read(meaning: &Meaning) -> impl Iterator<Item = Reg> {
-    let moved = |action: &Action| if let Action::Move(_, from) = action { Some(*from) } else { None };
-    let inputs = meaning.actions.iter().flat_map(move |action| tested(action).into_iter().chain(moved(action)));
+    let untested = |action: &Action| -> SmallVec<[Input; 3]> {
+        match action {
+            Action::Move(_, from) => smallvec![*from],
+            Action::Load(it) | Action::Store(it) => it.rivals.iter().flatten().map(|rival| rival.pointer).collect(),
+            _ => smallvec![],
+        }
+    };
+    let inputs = meaning.actions.iter().flat_map(move |action| tested(action).into_iter().chain(untested(action)));
     inputs.chain(tested_by_flow(&meaning.flow)).filter_map(register_of)
 }

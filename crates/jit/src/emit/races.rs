@@ -1,4 +1,4 @@
-//! Lets pass, with no call, an access that only repeats one that has been recorded.
+//! Lets pass, with no call, an access that only repeats one that the check of races has recorded.
 
 use std::mem::offset_of;
 
@@ -8,8 +8,6 @@ use llvet_memory::Mode;
 use super::Emitter;
 use super::builder::{Int, ZERO};
 use super::condition::Condition;
-use super::registers::Tagged;
-use crate::repeats::{LastAccess, Repeats};
 use crate::runtime::Shared;
 
 impl Emitter<'_, '_> {
@@ -49,38 +47,10 @@ impl Emitter<'_, '_> {
     }
 
     /// `others`, with a bit for each that a word at some offset from `place` does not share with what is expected of it.
-    fn differences(&self, place: Int, expected: &[(usize, Int)], others: Int) -> Int {
+    pub(super) fn differences(&self, place: Int, expected: &[(usize, Int)], others: Int) -> Int {
         let out = self.out;
         expected
             .iter()
             .fold(others, |all, &(offset, word)| out.or(all, out.xor(out.load(8, place, offset as i32), word)))
-    }
-
-    /// The address of the table, and the words of the operation's [`LastAccess`] if that is this one, each with its offset.
-    fn last_access(&self, (base, tag): Tagged) -> (Int, [(usize, Int); 4]) {
-        let (out, pc) = (self.out, self.pc as usize);
-        let table = out.load(8, self.context, offset_of!(Shared, repeats) as i32);
-        let entry = offset_of!(Repeats, last) + pc % (1 << Repeats::INDEX_BITS) * size_of::<LastAccess>();
-        // A thread's registers span at most 35 bits of address, so the shift keeps frames apart.
-        let frame = out.shl(out.frame(), Int::Known((u32::BITS - Repeats::INDEX_BITS).into()));
-        let words = [
-            (offset_of!(LastAccess, base), base),
-            (offset_of!(LastAccess, tag), tag),
-            (offset_of!(LastAccess, era), out.load(8, table, offset_of!(Repeats, era) as i32)),
-            (offset_of!(LastAccess, owner), out.or(frame, Int::Known((pc >> Repeats::INDEX_BITS) as u64))),
-        ];
-        (table, words.map(|(offset, word)| (entry + offset, word)))
-    }
-
-    /// Goes on if the operation's last access had this pointer, and nothing has happened since that bears on its records.
-    pub(super) fn require_repeat(&mut self, pointer: Tagged) {
-        let (table, words) = self.last_access(pointer);
-        self.guard(&Condition::is_zero(self.differences(table, &words, ZERO)));
-    }
-
-    /// Notes the pointer of an access that has been allowed and recorded.
-    pub(super) fn remember_access(&mut self, pointer: Tagged) {
-        let (table, words) = self.last_access(pointer);
-        words.into_iter().for_each(|(offset, word)| self.out.store(8, table, offset as i32, word));
     }
 }
