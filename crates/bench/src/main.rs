@@ -15,10 +15,13 @@ use clap::{Parser, ValueEnum};
 
 use measure::{Cost, Timer};
 use shapes::{SHAPES, Shape};
-use workloads::{KERNELS, PROGRAMS, Workshop};
+use workloads::{DebugBuilds, KERNELS, PROGRAMS, Workshop};
 
 /// The work of a program, in percent of its usual, at which no tool's start-up decides its time.
 const LONG_RUN: &str = "1000";
+
+/// The same for debug builds, which run several times as many instructions.
+const LONG_DEBUG_RUN: &str = "200";
 
 /// `lli` runs this fraction of a kernel's rounds, and its time is scaled up.
 const SHORTENING: u32 = 10;
@@ -32,6 +35,8 @@ enum Table {
     Kernels,
     /// Seven programs beside memcheck, at ten times their usual work
     Programs,
+    /// The programs from source, beside memcheck and ASan with UBSan on debug builds, at twice their usual work
+    Unoptimised,
     /// The instructions that the programs take with one group of checks off or on
     Checks,
     /// The programs at ten times the work
@@ -46,7 +51,7 @@ enum Table {
     Imports,
 }
 
-/// Times llvet beside its peers. Needs clang-22, llvm-22, llvm-22-runtime, valgrind and Rust.
+/// Times llvet beside its peers. Needs clang-22, llvm-22, llvm-22-runtime, libclang-rt-22-dev, valgrind and Rust.
 #[derive(Parser)]
 struct Arguments {
     #[arg(required = true)]
@@ -60,7 +65,7 @@ struct Arguments {
     /// Each time is the best of this many runs
     #[arg(long, default_value_t = 3, value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
-    /// Measure only the shapes whose name has this text
+    /// Measure only the shapes or unoptimised programs whose name has this text
     #[arg(long, value_name = "TEXT", default_value = "")]
     only: String,
     /// The folder whose programs `imports` reads
@@ -130,6 +135,26 @@ impl Bench {
         if let Some(path) = &self.chart {
             std::fs::write(path, chart::bars(PROGRAMS.into_iter().zip(ratios).collect()))?;
         }
+        Ok(())
+    }
+
+    fn unoptimised(&self, only: &str) -> Result<()> {
+        heading(&["program", "llvet, s", "memcheck, s", "ASan and UBSan, s", "times as fast as memcheck"]);
+        let mut ratios = Vec::new();
+        for name in PROGRAMS.into_iter().filter(|name| name.contains(only)) {
+            let folder = tempfile::tempdir()?;
+            let DebugBuilds { native, sanitized, mut checked } =
+                workloads::debug_builds(name, &self.timer.llvet, folder.path())?;
+            let expected = measure::output(Command::new(&native).arg(LONG_DEBUG_RUN))?;
+            let seconds =
+                |command: &mut Command| anyhow::Ok(self.timer.best(command.arg(LONG_DEBUG_RUN), &expected)?.seconds);
+            let (ours, theirs) = (seconds(&mut checked)?, seconds(Command::new("valgrind").arg("-q").arg(native))?);
+            let sanitized = sanitized.map(|it| seconds(&mut Command::new(it))).transpose()?;
+            let sanitized = sanitized.map_or(String::new(), |seconds| format!("{seconds:.2}"));
+            println!("| {name} | {ours:.2} | {theirs:.2} | {sanitized} | {:.2} |", theirs / ours);
+            ratios.push(theirs / ours);
+        }
+        println!("| geometric mean | | | | **{:.2}** |", geometric_mean(&ratios));
         Ok(())
     }
 
@@ -219,6 +244,7 @@ fn main() -> Result<()> {
     tables.into_iter().try_for_each(|table| match table {
         Table::Kernels => bench.kernels(),
         Table::Programs => bench.programs(),
+        Table::Unoptimised => bench.unoptimised(&only),
         Table::Checks => bench.checks(),
         Table::Scaling => bench.scaling(),
         Table::Reading => bench.reading(),

@@ -85,13 +85,8 @@ impl Workshop {
             build_rust(&source, &built, scratch.path())?;
         } else {
             let kernel_flags = format!("{KERNEL_FLAGS} -DSCALE={}", ROUNDS / shortening);
-            build_c(
-                &source,
-                library(name),
-                if KERNELS.contains(&name) { &kernel_flags } else { "" },
-                &built,
-                scratch.path(),
-            )?;
+            let flags = if KERNELS.contains(&name) { &kernel_flags } else { "" };
+            build_c(&sources_of(&source, library(name), flags, scratch.path())?, &built, scratch.path())?;
         }
         Ok(built)
     }
@@ -121,8 +116,15 @@ fn fetch(library: &Library, manifest: &Path, scratch: &Path) -> Result<PathBuf> 
         .with_file_name(library.folder))
 }
 
-fn build_c(source: &Path, library: Option<Library>, flags: &str, built: &Built, scratch: &Path) -> Result<()> {
-    let (mut sources, mut includes) = (vec![source.to_owned()], vec![scratch.to_owned()]);
+/// What a C or C++ workload is compiled from.
+struct Sources {
+    files: Vec<PathBuf>,
+    flags: Vec<String>,
+    is_cxx: bool,
+}
+
+fn sources_of(source: &Path, library: Option<Library>, flags: &str, scratch: &Path) -> Result<Sources> {
+    let (mut files, mut includes) = (vec![source.to_owned()], vec![scratch.to_owned()]);
     if let Ok(script) = fs::read(source.with_extension("script")) {
         let characters: String = script.iter().chain(&[0]).map(|byte| format!("'\\x{byte:x}',")).collect();
         fs::write(scratch.join("script.inc"), characters)?;
@@ -133,19 +135,62 @@ fn build_c(source: &Path, library: Option<Library>, flags: &str, built: &Built, 
             path.extension().is_some_and(|extension| extension == "c")
                 && (library.files.is_empty() || library.files.split(' ').any(|it| path.ends_with(format!("{it}.c"))))
         };
-        sources.extend(fs::read_dir(&folder)?.flatten().map(|entry| entry.path()).filter(is_wanted));
-        sources[1..].sort();
+        files.extend(fs::read_dir(&folder)?.flatten().map(|entry| entry.path()).filter(is_wanted));
+        files[1..].sort();
         includes.push(folder);
     }
-    let flags = [COMMON_FLAGS, flags, library.map_or("", |library| library.flags)].join(" ");
-    let compiler =
-        if source.extension().is_some_and(|extension| extension == "cpp") { "clang++-22" } else { "clang-22" };
+    let flags =
+        [COMMON_FLAGS, flags, library.map_or("", |library| library.flags)].into_iter().flat_map(str::split_whitespace);
+    let flags =
+        flags.map(str::to_owned).chain(includes.iter().map(|folder| format!("-I{}", folder.display()))).collect();
+    Ok(Sources { files, flags, is_cxx: source.extension().is_some_and(|extension| extension == "cpp") })
+}
+
+impl Sources {
+    fn clang(&self) -> &'static str {
+        if self.is_cxx { "clang++-22" } else { "clang-22" }
+    }
+
+    /// Compiles and links them without optimising.
+    fn link(&self, compiler: &mut Command, executable: &Path) -> Result<()> {
+        output(compiler.arg("-g").args(&self.flags).args(&self.files).args(["-lm", "-o"]).arg(executable)).map(drop)
+    }
+}
+
+/// The builds of one program from its source, none optimised.
+pub struct DebugBuilds {
+    pub native: PathBuf,
+    /// With ASan and UBSan, which stable Rust lacks.
+    pub sanitized: Option<PathBuf>,
+    /// The command that runs it under llvet, but for the program's arguments.
+    pub checked: Command,
+}
+
+/// Builds a program in `folder` as its own tests would be built.
+pub fn debug_builds(name: &str, llvet: &Path, folder: &Path) -> Result<DebugBuilds> {
+    let (source, [native, sanitized, checked]) =
+        (source_of(name)?, ["native", "sanitized", "checked"].map(|it| folder.join(it)));
+    if source.extension().is_some_and(|extension| extension == "rs") {
+        output(Command::new("rustc").args(["--edition=2021", "-g", "-o"]).arg(&native).arg(&source))?;
+        let mut checked = Command::new(llvet);
+        checked.arg("run").arg(source).arg("--");
+        return Ok(DebugBuilds { native, sanitized: None, checked });
+    }
+    let sources = sources_of(&source, library(name), "", folder)?;
+    sources.link(&mut Command::new(sources.clang()), &native)?;
+    sources.link(Command::new(sources.clang()).arg("-fsanitize=address,undefined"), &sanitized)?;
+    sources.link(Command::new(llvet).arg(if sources.is_cxx { "c++" } else { "cc" }), &checked)?;
+    Ok(DebugBuilds { native, sanitized: Some(sanitized), checked: Command::new(checked) })
+}
+
+fn build_c(sources: &Sources, built: &Built, scratch: &Path) -> Result<()> {
+    let compiler = sources.clang();
     for (level, options) in [("O0", "-O0 -Xclang -disable-O0-optnone"), ("O2", "-O2")] {
         let mut link = Command::new("llvm-link-22");
-        for (index, source) in sources.iter().enumerate() {
+        for (index, source) in sources.files.iter().enumerate() {
             let (mut compile, part) = (Command::new(compiler), scratch.join(format!("{index}.bc")));
-            compile.args(options.split(' ')).args(flags.split_whitespace()).args(["-c", "-emit-llvm", "-o"]).arg(&part);
-            output(compile.args(includes.iter().flat_map(|folder| [Path::new("-I"), folder])).arg(source))?;
+            compile.args(options.split(' ')).args(&sources.flags).args(["-c", "-emit-llvm", "-o"]).arg(&part);
+            output(compile.arg(source))?;
             link.arg(part);
         }
         output(link.args(["-S", "-o"]).arg(built.module(level)))?;

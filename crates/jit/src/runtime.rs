@@ -269,7 +269,7 @@ pub(crate) unsafe fn enter(
         (pc, context.shared.fuel) = (status.0 as u32, context.shared.fuel - (status.0 as i64 >> 34));
         break match status.0 >> 32 & 3 {
             1 => Handover::GaveUp(pc),
-            2 => Handover::Arrived(pc),
+            2 => continue,
             _ => Handover::HandedBack(pc),
         };
     };

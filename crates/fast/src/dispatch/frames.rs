@@ -53,7 +53,7 @@ pub(crate) fn pass_tainted(words: &mut [u64], defined: u16, mut step: impl FnMut
 }
 
 /// Stands for the register of the result in a frame whose caller has given way to it. No register is odd.
-pub(crate) const MADE_BY_TAIL_CALL: Reg = Reg::MAX;
+pub const MADE_BY_TAIL_CALL: Reg = Reg::MAX;
 
 impl Core<'_> {
     /// Puts a call's arguments above its frame, if they keep their attributes.

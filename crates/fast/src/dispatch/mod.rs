@@ -14,7 +14,8 @@ mod run;
 mod scans;
 mod second_try;
 
-pub(crate) use frames::{Arrival, MADE_BY_TAIL_CALL, pass_tainted};
+pub use frames::MADE_BY_TAIL_CALL;
+pub(crate) use frames::{Arrival, pass_tainted};
 pub(crate) use run::{Exit, Watcher, run};
 pub(crate) use second_try::AccessSite;
 

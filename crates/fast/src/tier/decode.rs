@@ -11,13 +11,13 @@ use smallvec::{SmallVec, smallvec};
 
 use super::meaning::{
     Access, Action, Call, Callee, Computation, Edge, Effect, Flow, Index, Input, LogSite, Meaning, Member, MemberKind,
-    PointerMove, Speculation,
+    PointerMove, Speculation, WideComputation,
 };
 use crate::backend::ObjectTable;
 use crate::bytecode::registers::poison_tag;
 use crate::bytecode::{
-    self, Binary, Branch, Check, Code, FloatOp, FloatTask, Indexed, LaneOp, Lanes, Link, Listed, LogAccess, Near, Op,
-    PartKind, PointerStep, Reg, Rival, Speculated,
+    self, Binary, Branch, Check, Code, FloatOp, FloatTask, Indexed, LaneOp, LaneRegisters, Lanes, Link, Listed,
+    LogAccess, Near, Op, PartKind, PointerStep, Reg, Rival, Speculated,
 };
 use crate::translate::Translation;
 
@@ -311,7 +311,9 @@ impl Decoder<'_> {
 
     fn lanes(&self, lanes: &Lanes) -> Option<Actions> {
         let Lanes { op, flags, count, result, operands } = *lanes;
-        let is_wide = operands.iter().chain([&result]).any(|value| value.width > 64);
+        if operands.iter().chain([&result]).any(|value| value.width > 64) {
+            return self.wide(lanes);
+        }
         let lane = |index: Reg| Computation {
             op,
             flags,
@@ -319,8 +321,25 @@ impl Decoder<'_> {
             inputs: operands.map(|it| self.input(it.first + index * it.stride)),
             to: Some(result.first + index * result.stride),
         };
-        (!is_wide && Reg::from(count) <= MOST_REGISTERS)
-            .then(|| (0..count.into()).map(lane).map(Action::Compute).collect())
+        (Reg::from(count) <= MOST_REGISTERS).then(|| (0..count.into()).map(lane).map(Action::Compute).collect())
+    }
+
+    fn wide(&self, &Lanes { op, flags, result, operands: [a, b, _], .. }: &Lanes) -> Option<Actions> {
+        use BinaryOp::{AShr, Add, And, LShr, Mul, Or, Shl, Sub, Xor};
+        let words =
+            |it: LaneRegisters| [self.input(it.first), if it.width > 64 { self.input(it.first + 2) } else { ZERO }];
+        let computation = WideComputation {
+            op,
+            flags,
+            widths: [a.width, result.width],
+            inputs: [words(a), words(b)],
+            to: result.first,
+        };
+        matches!(
+            op,
+            LaneOp::Binary(Add | Sub | Mul | And | Or | Xor | Shl | LShr | AShr) | LaneOp::Compare(_) | LaneOp::Cast(_)
+        )
+        .then(|| smallvec![Action::ComputeWide(Box::new(computation))])
     }
 
     fn repack(&self, widths @ [from_width, to_width]: [u8; 2], to: Reg, from: Reg, count: u16) -> Option<Actions> {
@@ -363,7 +382,8 @@ impl Decoder<'_> {
             Store16(_) | Store16At(_) => (false, smallvec![MemberKind::Data(2)]),
             Store32(_) | Store32At(_) => (false, smallvec![MemberKind::Data(4)]),
             Store64(_) | Store64At(_) => (false, smallvec![MemberKind::Word]),
-            LoadLanes { size, count, whole: false, .. } => (true, smallvec![kind_of_size(size); count.into()]),
+            LoadLanes { size: 8, count, whole: true, .. } => (true, smallvec![MemberKind::Data(8); count.into()]),
+            LoadLanes { size, count, .. } => (true, smallvec![kind_of_size(size); count.into()]),
             StoreLanes { size, count, .. } => (false, smallvec![kind_of_size(size); count.into()]),
             LoadParts { shape, .. } => (true, self.kinds_of_shape(shape)?),
             StoreParts { shape, .. } => (false, self.kinds_of_shape(shape)?),
@@ -446,19 +466,20 @@ impl Decoder<'_> {
                 let cases = cases.iter().map(|it| (it.case, edge(it))).collect();
                 Flow::Switch { value: self.input(value), cases, default: edge(default) }
             }
-            Op::Call { site } => self.call(site, None),
-            Op::CallIndirect { callee, site } => self.call(site, Some(self.input(callee))),
+            Op::Call { site } => Flow::Call(self.call(site, None)),
+            Op::TailCall { callee, site } => Flow::TailCall(self.call(site, Some(self.input(callee)))),
+            Op::CallIndirect { callee, site } => Flow::Call(self.call(site, Some(self.input(callee)))),
             Op::Return { from, count, position } if count <= MOST_REGISTERS => {
                 Flow::Return { results: run(from, count).map(|it| self.input(it)).collect(), position }
             }
             Op::CallHost { site } if self.code.host_sites[site as usize].shortcut.is_some() => return None,
-            Op::Return { .. } | Op::TailCall { .. } | Op::Unlinked { .. } => Flow::HandBack,
+            Op::Return { .. } | Op::Unlinked { .. } => Flow::HandBack,
             Op::General | Op::CallHost { .. } | Op::Edge { .. } | Op::StartList { .. } => Flow::GiveUp,
             _ => return None,
         })
     }
 
-    fn call(&self, index: u32, address: Option<Input>) -> Flow {
+    fn call(&self, index: u32, address: Option<Input>) -> Box<Call> {
         let site = &self.code.sites[index as usize];
         let links = Some(self.code.links_of(index)).filter(|links| links.len() <= MOST_CALLEES).unwrap_or_default();
         let callee = |link: &Link| Callee {
@@ -472,6 +493,6 @@ impl Decoder<'_> {
         };
         let callees = links.iter().filter(|link| link.is_simple).map(callee).collect();
         let args = self.listed(site.first_arg, site.arg_count).collect();
-        Flow::Call(Box::new(Call { address, callees, args, result: site.result, position: site.position }))
+        Box::new(Call { address, callees, args, result: site.result, position: site.position })
     }
 }

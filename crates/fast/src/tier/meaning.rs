@@ -33,6 +33,8 @@ pub enum Action {
     Move(Reg, Input),
     /// Computes from inputs that are defined.
     Compute(Computation),
+    /// The same where a value of more than 64 bits takes a register and the next.
+    ComputeWide(Box<WideComputation>),
     /// The same for arithmetic that may make poison.
     Speculate(Box<Speculation>),
     /// Joins defined lanes of the given width, the first lowest, and keeps the result's bits from the given one on.
@@ -92,6 +94,21 @@ pub struct Computation {
     pub inputs: [Input; 3],
     /// The result, if it is kept. [`LaneOp::WithOverflow`] writes the next register too.
     pub to: Option<Reg>,
+}
+
+/// An operation on integers of up to 128 bits that does not divide.
+#[derive(Clone, Copy, Debug)]
+pub struct WideComputation {
+    /// It is binary, a comparison or a cast.
+    pub op: LaneOp,
+    /// The instruction's.
+    pub flags: Flags,
+    /// Of the inputs, and of the result.
+    pub widths: [u8; 2],
+    /// The low and the high word of each.
+    pub inputs: [[Input; 2]; 2],
+    /// The first register of the result.
+    pub to: Reg,
 }
 
 /// Binary arithmetic that keeps making poison. Each time that it does, it notes its operands.
@@ -177,7 +194,7 @@ pub struct Member {
 /// What the bytes of a [`Member`] may be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MemberKind {
-    /// Plain data of 1, 2 or 4 bytes.
+    /// Plain data of 1, 2, 4 or 8 bytes.
     Data(u8),
     /// Eight bytes of plain data, or an aligned pointer.
     Pointer,
@@ -221,6 +238,9 @@ pub enum Flow {
     },
     /// In a callee, and then at the next `pc`.
     Call(Box<Call>),
+    /// In a callee that takes the frame's place, if the frame's result is [`MADE_BY_TAIL_CALL`](super::MADE_BY_TAIL_CALL) and
+    /// it has nothing to clean up.
+    TailCall(Box<Call>),
     /// In the caller, if the results are defined and the frame has nothing to clean up and does not leave slowly.
     Return {
         /// They go to the registers from the frame's `result` on.

@@ -20,7 +20,7 @@ use llvet_memory::Routine;
 use self::decode::Decoder;
 pub use self::meaning::{
     Access, Action, Call, Callee, Computation, Edge, Effect, Flow, Index, Input, LogSite, Meaning, Member, MemberKind,
-    PointerMove, Speculation,
+    PointerMove, Speculation, WideComputation,
 };
 pub use self::policy::Eagerness;
 use self::policy::Heat;
@@ -30,8 +30,8 @@ pub use self::session::{Halt, Session};
 pub use crate::backend::{Capability, POINTER, RecentAccess};
 pub use crate::bytecode::registers::Registers;
 pub use crate::bytecode::{Check, FloatOp, FloatTask, Fusion, LaneOp, Reg, Rival};
-pub use crate::dispatch::Detours;
 use crate::dispatch::{Core, Exit};
+pub use crate::dispatch::{Detours, MADE_BY_TAIL_CALL};
 use crate::translate::Translation;
 
 /// What passing control once costs, in interpreted operations.

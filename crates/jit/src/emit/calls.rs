@@ -4,13 +4,13 @@ use std::mem::offset_of;
 
 use cranelift_codegen::ir::condcodes::IntCC;
 use cranelift_codegen::ir::types::I32;
-use llvet_fast::tier::{Call, Callee, Edge, Input};
+use llvet_fast::tier::{Call, Callee, Edge, Input, MADE_BY_TAIL_CALL, Reg};
 use llvet_machine::engine::{Cleanup, Frame, Window};
 
 use super::Emitter;
 use super::builder::{Int, ZERO};
 use super::condition::Condition;
-use crate::runtime::{self, Shared, Unit};
+use crate::runtime::{self, Shared, Status, Unit};
 
 const FRAME: i32 = size_of::<Frame>() as i32;
 const ROUTINE: i32 = offset_of!(Frame, routine) as i32;
@@ -38,23 +38,7 @@ impl Emitter<'_, '_> {
     pub(super) fn call(&mut self, call: &Call) -> Option<u32> {
         let (out, returned) = (self.out, self.out.new_block());
         let status = out.parameter(returned);
-        if !call.callees.is_empty() {
-            let in_loop = out.cold_block();
-            let outer = self.failure.replace(in_loop);
-            let inputs: Vec<_> = call.args.iter().copied().chain(call.address).collect();
-            self.guard_defined(&inputs);
-            for (index, callee) in call.callees.iter().enumerate() {
-                let next = if index + 1 == call.callees.len() { in_loop } else { out.new_block() };
-                if let Some(address) = call.address.map(|address| self.bits(address)) {
-                    out.require(&Condition::compare(IntCC::Equal, address, known(callee.address)), || next);
-                }
-                let before = self.known.clone();
-                out.jump(returned, &[self.enter(call, callee)]);
-                self.known = before;
-                out.switch_to(next);
-            }
-            self.failure = outer;
-        }
+        self.for_each_callee(call, |this, callee| out.jump(returned, &[this.enter(call, callee)]));
         out.jump(returned, &[self.call_for_operation(runtime::call)]);
         out.switch_to(returned);
         self.go_on_after(status);
@@ -62,54 +46,95 @@ impl Emitter<'_, '_> {
         self.take(Edge { target: self.pc + 1, steps: 0 })
     }
 
-    /// Pushes the callee's frame and runs it. Gives its status.
-    fn enter(&mut self, call: &Call, callee: &Callee) -> Int {
-        for check in &callee.checks {
-            self.check(call.args[usize::from(check.register / 2)], check);
+    /// The native stack must not grow, so the callee is reached through the runtime.
+    pub(super) fn tail_call(&mut self, call: &Call) {
+        self.for_each_callee(call, |this, callee| {
+            let (out, top) = (this.out, this.shared(offset_of!(Shared, top)));
+            let is_in_chain = Condition::compare(IntCC::Equal, out.load(2, top, RESULT), known(MADE_BY_TAIL_CALL));
+            this.guard(&is_in_chain.and(this.has_nothing_to_clean_up(top)));
+            this.pass_arguments(call, callee, 0);
+            this.fill_frame(top, out.load(4, top, START), callee, (MADE_BY_TAIL_CALL, true));
+            this.leave(Int::Known(Status::arrived(callee.entry, 0).0));
+        });
+        self.hand_back();
+    }
+
+    /// Gives each callee a block, which `make` ends. Goes on in a block for any other case.
+    fn for_each_callee(&mut self, call: &Call, make: impl Fn(&mut Self, &Callee)) {
+        if call.callees.is_empty() {
+            return;
         }
-        let (out, size) = (self.out, self.plan.function.size);
-        let (top, window) = (self.shared(offset_of!(Shared, top)), out.plus(self.frame(), 8 * i64::from(size)));
-        if callee.is_tail {
-            self.guard(&self.has_nothing_to_clean_up(top));
+        let (out, otherwise) = (self.out, self.out.cold_block());
+        let outer = self.failure.replace(otherwise);
+        self.guard_defined(&call.args.iter().copied().chain(call.address).collect::<Vec<_>>());
+        for (index, callee) in call.callees.iter().enumerate() {
+            let next = if index + 1 == call.callees.len() { otherwise } else { out.new_block() };
+            if let Some(address) = call.address.map(|address| self.bits(address)) {
+                out.require(&Condition::compare(IntCC::Equal, address, known(callee.address)), || next);
+            }
+            let before = self.known.clone();
+            for check in &callee.checks {
+                self.check(call.args[usize::from(check.register / 2)], check);
+            }
+            make(self, callee);
+            self.known = before;
+            out.switch_to(next);
         }
-        self.guard(&Condition::compare(IntCC::UnsignedLessThan, top, self.shared(offset_of!(Shared, last_frame))));
-        let end = out.plus(self.frame(), 8 * (i64::from(size) + i64::from(callee.size)));
+        self.failure = outer;
+    }
+
+    /// Takes the call's steps and fills the callee's registers, which start at this word of the frame. No guard may follow.
+    fn pass_arguments(&mut self, call: &Call, callee: &Callee, first: u32) {
+        let (out, frame) = (self.out, self.frame());
+        let end = out.plus(frame, 8 * (i64::from(first) + i64::from(callee.size)));
         self.guard(&Condition::compare(IntCC::UnsignedLessThanOrEqual, end, self.shared(offset_of!(Shared, room))));
         let fuel = out.plus(self.fuel(), -(self.debt + i64::from(call.position) + 1));
         self.guard(&Condition::compare(IntCC::SignedGreaterThan, fuel, ZERO));
         self.set_fuel(fuel);
-
-        for (offset, &arg) in (8 * size as i32..).step_by(16).zip(&call.args) {
-            out.store(8, self.frame(), offset, self.bits(arg));
-            out.store(8, self.frame(), offset + 8, self.tag(arg));
+        let args: Vec<_> = call.args.iter().map(|&arg| (self.bits(arg), self.tag(arg))).collect();
+        for (offset, (bits, tag)) in (8 * first as i32..).step_by(16).zip(args) {
+            out.store(8, frame, offset, bits);
+            out.store(8, frame, offset + 8, tag);
         }
+    }
+
+    /// Pushes the callee's frame and runs it. Gives its status.
+    fn enter(&mut self, call: &Call, callee: &Callee) -> Int {
+        let (out, size, top) = (self.out, self.plan.function.size, self.shared(offset_of!(Shared, top)));
+        if callee.is_tail {
+            self.guard(&self.has_nothing_to_clean_up(top));
+        }
+        self.guard(&Condition::compare(IntCC::UnsignedLessThan, top, self.shared(offset_of!(Shared, last_frame))));
+        self.pass_arguments(call, callee, size);
         out.store(4, top, POSITION, known(call.position));
         out.store(4, top, PC, known(self.pc + 1));
-        self.push_frame(top, call, callee);
-        let unit =
-            out.load(8, self.shared(offset_of!(Shared, units)), (callee.routine.index() * size_of::<Unit>()) as i32);
+        let pushed = out.plus(top, FRAME.into());
+        self.fill_frame(pushed, out.load(4, top, END), callee, (call.result, callee.leaves_slowly));
+        out.store(8, self.context, offset_of!(Shared, top) as i32, pushed);
+
+        let units = self.shared(offset_of!(Shared, units));
+        let unit = out.load(8, out.plus(units, (callee.routine.index() * size_of::<Unit>()) as i64), 0);
+        let window = out.plus(self.frame(), 8 * i64::from(size));
         out.call(unit, &[out.value(self.context), out.value(window), out.narrow(ZERO, I32)])
     }
 
-    fn push_frame(&self, top: Int, call: &Call, callee: &Callee) {
+    fn fill_frame(&self, frame: Int, start: Int, callee: &Callee, (result, leaves_slowly): (Reg, bool)) {
         // Every field is named, so that a new one cannot be forgotten.
         let Frame { routine, position, pc, window: _, result: _, cleanup, leaves_slowly: _, callers, alias_log } =
             Frame::new(callee.routine, 0, callee.entry, Window::default());
-        let (out, start) = (self.out, self.out.load(4, top, END));
         let fields = [
             (ROUTINE, 4, known(routine.0)),
             (POSITION, 4, known(position)),
             (PC, 4, known(pc)),
             (START, 4, start),
-            (END, 4, out.plus(start, callee.size.into())),
-            (RESULT, 2, known(call.result)),
+            (END, 4, self.out.plus(start, callee.size.into())),
+            (RESULT, 2, known(result)),
             (CLEANUP, 1, known(cleanup as u8)),
-            (LEAVES_SLOWLY, 1, known(callee.leaves_slowly)),
+            (LEAVES_SLOWLY, 1, known(leaves_slowly)),
             (offset_of!(Frame, callers) as i32, 4, known(callers.0)),
             (offset_of!(Frame, alias_log) as i32, 4, known(alias_log.0)),
         ];
-        fields.into_iter().for_each(|(offset, size, value)| out.store(size, top, FRAME + offset, value));
-        out.store(8, self.context, offset_of!(Shared, top) as i32, out.plus(top, FRAME.into()));
+        fields.into_iter().for_each(|(offset, size, value)| self.out.store(size, frame, offset, value));
     }
 
     pub(super) fn finish(&mut self, results: &[Input], position: u32) {

@@ -12,6 +12,7 @@ mod planes;
 mod races;
 mod registers;
 mod values;
+mod wide;
 
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, Block, InstBuilder};
@@ -159,6 +160,7 @@ impl Emitter<'_, '_> {
                 self.write(to, value);
             }
             Action::Compute(computation) => self.compute(computation),
+            Action::ComputeWide(computation) => self.compute_wide(computation),
             Action::Speculate(speculation) => self.speculate(speculation),
             Action::Repack { to, lanes, widths, shift } => self.repack(*to, lanes, *widths, *shift),
             Action::Test(input, check) => {
@@ -185,6 +187,7 @@ impl Emitter<'_, '_> {
             &Flow::Next(target) => return self.take(Edge { target, steps: 0 }),
             &Flow::Jump(edge) => return self.take(edge),
             Flow::Call(call) => return self.call(call),
+            Flow::TailCall(call) => self.tail_call(call),
             Flow::HandBack => return self.hand_back(),
             Flow::GiveUp => self.leave(Int::Known(Status::gave_up(self.pc, self.debt).0)),
             Flow::Branch(comparison, edge) => self.branch(comparison, *edge),

@@ -56,7 +56,7 @@ fn edges(pc: u32, flow: &Flow) -> SmallVec<[Edge; 2]> {
             edges
         }
         Flow::Call(_) => smallvec![to(pc + 1)],
-        Flow::Return { .. } | Flow::HandBack | Flow::GiveUp => smallvec![],
+        Flow::Return { .. } | Flow::TailCall(_) | Flow::HandBack | Flow::GiveUp => smallvec![],
     }
 }
 
