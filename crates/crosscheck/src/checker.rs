@@ -34,6 +34,8 @@ pub struct Specimen<'a> {
 pub struct Checker {
     /// The command of LLVM's `opt`, if its passes are to make shapes too.
     pub llvm_opt: Option<String>,
+    /// Whether compiled code is compared too, which takes ten times as long.
+    pub compiles: bool,
     /// What has been found so far.
     pub summary: Summary,
     rng: Rng,
@@ -42,7 +44,7 @@ pub struct Checker {
 impl Checker {
     /// A checker whose shapes, mutants and run seeds come from `seed`.
     pub fn new(seed: u64) -> Self {
-        Self { llvm_opt: None, summary: Summary::default(), rng: Rng::with_seed(seed) }
+        Self { llvm_opt: None, compiles: true, summary: Summary::default(), rng: Rng::with_seed(seed) }
     }
 
     /// Checks one program from each generator, and mutants of the defined ones. They depend on nothing but `seed`.
@@ -162,7 +164,9 @@ impl Checker {
     /// Runs every engine, and gives what the reference did.
     fn compare_runs(&mut self, Specimen { name, module, settings }: Specimen<'_>) -> Observation {
         let reference = Observation::of(module, EngineKind::Reference, settings);
-        let engines = [EngineKind::Interpreted, EngineKind::Compiled, EngineKind::Hasty].into_iter();
+        let engines = [EngineKind::Interpreted, EngineKind::Compiled, EngineKind::Hasty]
+            .into_iter()
+            .take(if self.compiles { 3 } else { 1 });
         let mut runs = engines.map(|engine| (engine, Observation::of(module, engine, settings)));
         if let Some((engine, other)) = runs.find(|(_, run)| *run != reference || run.ending == Ending::Panic) {
             let mut account = format!(

@@ -11,7 +11,10 @@ use llvet_ir::{Access, Attribute, AttributeKind, MemoryEffects, MemoryLocation};
 fn check_seeds(seeds: Range<u64>, llvm_opt: Option<&str>) -> Summary {
     let mut checker = Checker::new(0);
     checker.llvm_opt = llvm_opt.map(str::to_owned);
-    seeds.for_each(|seed| checker.check_seed(seed).unwrap());
+    for seed in seeds {
+        checker.compiles = seed % 16 == 0;
+        checker.check_seed(seed).unwrap();
+    }
     checker.summary
 }
 
@@ -53,6 +56,7 @@ impl Sweep {
         });
         if !llvet_ir::verify::verify(&module).iter().any(|finding| finding.is_error()) {
             let name = &format!("{trips:?}");
+            self.checker.compiles = self.rng.u8(..8) == 0;
             self.checker.check_mutant(Specimen { name, module: &module, settings: &Settings::default() });
         }
     }
@@ -86,7 +90,10 @@ fn engines_and_shapes_agree_on_random_programs_and_their_mutants() {
 #[test]
 fn engines_agree_on_rare_operations() {
     let mut checker = Checker::new(0);
-    (100..700).for_each(|seed| checker.check_operations(seed).unwrap());
+    for seed in 100..700 {
+        checker.compiles = seed % 8 == 0;
+        checker.check_operations(seed).unwrap();
+    }
     assert_agreement(&checker.summary);
 }
 

@@ -14,9 +14,6 @@ pub(crate) fn note(function: &Function, address: *const u8, code: &[u8], start: 
         code.len(),
         function.name
     );
-    if let Ok(d) = std::env::var("DUMP") {
-        std::fs::write(format!("{d}/{:.100}.bin", function.name), code).unwrap();
-    } // TEMP
     let map = OpenOptions::new().create(true).append(true).open(format!("/tmp/perf-{}.map", std::process::id()));
     let line = |mut map: std::fs::File| writeln!(map, "{:x} {:x} {}", address.addr(), code.len(), function.name);
     map.and_then(line).expect("perf's map can be written");

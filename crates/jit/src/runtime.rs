@@ -315,6 +315,18 @@ pub(crate) unsafe extern "C" fn perform(
     )
 }
 
+/// The same for one that sees only registers.
+pub(crate) unsafe extern "C" fn run_kernel(
+    context: &mut Context<'_, '_, '_>,
+    frame: *mut Registers,
+    pc: u64,
+    debt: i64,
+) -> Status {
+    // SAFETY: as in `perform`.
+    let is_done = context.session.run_kernel(unsafe { &mut *frame }, pc as u32);
+    if is_done { Status::RETURNED } else { Status::gave_up(pc as u32, debt) }
+}
+
 /// Does operations on stack objects. It takes the `pc` after the last in the high half of the first's.
 pub(crate) unsafe extern "C" fn manage_locals(
     context: &mut Context<'_, '_, '_>,

@@ -46,7 +46,7 @@ pub mod engine {
         ScopeSurvey, ScopedSite, kind_of,
     };
     pub use crate::state::{
-        CallerTable, Cleanup, Engine, Event, Flow, Frame, Machine, OperandNote, Origins, Thread, Window,
+        CallerTable, Cleanup, Engine, Event, Flow, Frame, Machine, OperandNote, Origins, Thread, Variadics, Window,
     };
     pub use crate::step::{VariadicPlace, VariadicPlan};
 }

@@ -1,11 +1,12 @@
 //! What is worked out once for each call, so that making it is quick.
 
-use llvet_machine::engine::LibraryContract;
+use llvet_machine::engine::{LibraryContract, VariadicPlace, VariadicPlan};
 use llvet_machine::{HostFunction, Kind, Shortcut};
-use llvet_memory::{AliasClass, ArgumentPromises, Promise, Routine, ThreadId};
+use llvet_memory::{AliasClass, ArgumentPromises, Key, Pointer, Promise, Routine, ThreadId};
 use smallvec::SmallVec;
 
 use super::{Check, Listed, Reg};
+use crate::backend::Planes;
 use crate::proofs::Watchlist;
 
 /// How a site calls one defined function.
@@ -21,6 +22,8 @@ pub(crate) struct Link {
     /// The argument registers that must be defined, among the first 16; all later ones must.
     pub defined: u16,
     pub is_tail: bool,
+    /// Whether `tail` leaves the caller's variadic arguments in reach.
+    pub spares_variadic: bool,
     /// Whether it is `norecurse`, and could be active already.
     pub must_be_inactive: bool,
     /// Whether only the general path can end it.
@@ -29,6 +32,8 @@ pub(crate) struct Link {
     pub promises: Option<u32>,
     /// Its one `byval` argument, if there is no more to do than copy that.
     pub only_copy: Option<ByValue>,
+    /// Its entry of `Code::variadic_calls`, if there is no more to do than lay out those arguments.
+    pub only_variadic: Option<u32>,
     /// Its entry of `Code::promised_arguments`, if there is no more to do than open scopes for those.
     pub only_scopes: Option<u32>,
     /// Whether it has no promises or alias scopes, and need not be inactive.
@@ -42,6 +47,27 @@ pub(crate) struct ByValue {
     pub register: Reg,
     pub size: u32,
     pub align: u32,
+}
+
+/// The variadic arguments of a call, which are defined.
+#[derive(Clone, Debug)]
+pub(crate) struct VariadicCall {
+    pub plan: VariadicPlan,
+    /// The register of the first, in the callee's frame.
+    pub first: Reg,
+}
+
+impl VariadicCall {
+    /// Copies them from the callee's registers to its two areas.
+    #[inline]
+    pub fn fill(&self, planes: &mut Planes<'_>, registers: &[u64], areas: [Pointer; 2]) {
+        let arguments = registers[self.first.into()..].as_chunks().0;
+        for (&VariadicPlace { area, offset, size }, &[bits, tag]) in self.plan.places.iter().zip(arguments) {
+            planes
+                .store_sized(areas[area].address + offset, size, bits, Key(tag))
+                .expect("a slot takes any defined word");
+        }
+    }
 }
 
 /// An argument that has promises to track.
@@ -66,10 +92,12 @@ impl Link {
         check_count: 0,
         defined: 0,
         is_tail: false,
+        spares_variadic: false,
         must_be_inactive: false,
         leaves_slowly: false,
         promises: None,
         only_copy: None,
+        only_variadic: None,
         only_scopes: None,
         is_simple: false,
     };

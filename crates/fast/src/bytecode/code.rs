@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 
 use super::{
     Bulk, Check, HostSite, Kernel, Lanes, Link, LinkedSite, Op, PromisedArgument, Reg, ScopedSite, Shape, Speculated,
+    VariadicCall,
 };
 
 /// What the general path does for an operation that gives up.
@@ -115,6 +116,7 @@ pub(crate) struct Code {
     pub promised_arguments: Vec<Box<[PromisedArgument]>>,
     /// All the rivals of each access that knows them.
     pub rivals: Vec<Box<[Rival<Listed>]>>,
+    pub variadic_calls: Vec<VariadicCall>,
     pub logged_bulks: Vec<LoggedBulk>,
     pub speculated: Vec<Speculated>,
     /// How often each stretch of instructions has begun, if the run counts that.

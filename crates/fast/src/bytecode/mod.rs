@@ -10,7 +10,7 @@ pub(crate) mod registers;
 mod shapes;
 mod speculated;
 
-pub(crate) use calls::{ByValue, HostSite, Link, LinkedSite, PromisedArgument, ScopedSite};
+pub(crate) use calls::{ByValue, HostSite, Link, LinkedSite, PromisedArgument, ScopedSite, VariadicCall};
 pub use check::Check;
 pub use code::Rival;
 pub(crate) use code::{Code, Edge, Fallback, Listed, LoggedBulk, OpSource, ThreadLocal};

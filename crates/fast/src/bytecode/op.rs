@@ -420,7 +420,7 @@ pub(crate) enum Op {
         pointer: Reg,
         length: u32,
     },
-    /// `llvm.va_start`, which the engine does outside the loop.
+    /// `llvm.va_start`.
     StartList {
         list: Reg,
     },

@@ -1,6 +1,6 @@
 //! All that the dispatch loop works on, but for the registers.
 
-use llvet_machine::engine::{CallerTable, Frame, Origins, Program};
+use llvet_machine::engine::{CallerTable, Frame, Origins, Program, Variadics};
 use llvet_memory::{ActiveScopes, AliasLogs, Heap, Races, Routine, Slot, Stack, ThreadId};
 use rustc_hash::FxHashMap;
 
@@ -27,6 +27,7 @@ pub(crate) struct Core<'a> {
     pub races: &'a mut Races,
     pub alias_logs: &'a mut AliasLogs<TrailLog>,
     pub last_entered: &'a mut FxHashMap<Routine, u32>,
+    pub variadics: &'a mut Variadics,
     pub origins: &'a mut Origins,
     pub program: &'a Program<'a>,
     pub max_frames: usize,

@@ -142,23 +142,25 @@ impl Core<'_> {
         }
         let &Frame { routine, cleanup, .. } = self.frames.last()?;
         let (start, call) = (self.push_frame(site, link, next)?, Point { routine, position: site.position });
-        // Only the machine knows which objects `tail` spares, and a frame that has any has more to clean up than its locals.
         let hides = link.is_tail && cleanup != Cleanup::Nothing;
         let goes_on = self.fuel > 0
             && site.scoped.is_none()
-            && !(hides && cleanup == Cleanup::Everything)
             && (link.promises.is_none() || self.keep_promises(frame, site.caller_size as Reg, link, call).is_some());
-        if goes_on && hides && self.stack.begin_tail_call(self.objects, self.depth(), None) {
+        let spared = link.spares_variadic.then_some(ObjectKind::Variadic);
+        if goes_on && hides && self.stack.begin_tail_call(self.objects, self.depth(), spared) {
             self.frames.last_mut()?.needs(Cleanup::Locals);
         }
         Some((start, goes_on))
     }
 
-    /// Does all that the newest frame's call must, if that is no more than one copy or some scopes.
+    /// Does all that the newest frame's call must, if that is no more than one copy, some scopes or its variadic arguments.
     #[inline(always)]
     fn keep_promises(&mut self, frame: &mut Registers, first: Reg, link: &Link, call: Point) -> Option<()> {
         match link.only_scopes {
             Some(index) => self.open_scopes(frame, first, &self.code.promised_arguments[index as usize]),
+            None if let Some(index) = link.only_variadic => {
+                self.lay_out(&frame[first.into()..], &self.code.variadic_calls[index as usize], call)
+            }
             None => self.copy_argument(frame, first, link.only_copy?, call),
         }
     }

@@ -13,6 +13,7 @@ mod perform;
 mod run;
 mod scans;
 mod second_try;
+mod variadic;
 
 pub use frames::MADE_BY_TAIL_CALL;
 pub(crate) use frames::{Arrival, pass_tainted};

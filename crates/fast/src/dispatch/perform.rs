@@ -69,6 +69,7 @@ impl Core<'_> {
                 put(frame, to, known.filter(|&(thread, _)| thread == self.thread)?.1);
             }
             Op::Readable { pointer, length } => self.read_for_call(get(frame, pointer), length)?,
+            Op::StartList { list } => self.start_list(get(frame, list))?,
             Op::EndList { list } => self.end_list(get(frame, list))?,
             Op::LogAccess(ref it) => _ = self.log_access(frame, it, &code.ops[pc as usize + 1])?,
             Op::DeclareScope { scope } => self.declare_scope(scope),

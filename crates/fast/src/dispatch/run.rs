@@ -194,7 +194,7 @@ pub(crate) fn run(
         let (op, running) = (&ops[next.min(last)], next);
         next += 1;
         match *op {
-            Op::General | Op::Edge { .. } | Op::Unlinked { .. } | Op::StartList { .. } => break,
+            Op::General | Op::Edge { .. } | Op::Unlinked { .. } => break,
             Op::CallHost { site } => {
                 if core.perform(frame, op, pc!()).is_none() {
                     return (Exit::HostCall { site }, pc!());

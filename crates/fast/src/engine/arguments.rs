@@ -1,12 +1,11 @@
 //! The arguments that a call passes in memory: `byval` copies, and variadic ones.
 
-use llvet_machine::engine::{VariadicPlace, VariadicPlan};
-use llvet_memory::{Content, Key, Location, Mode, ObjectKind, Point, Pointer};
+use llvet_machine::engine::VariadicPlan;
+use llvet_memory::{Content, Key, Location, ObjectKind, Point, Pointer};
 use llvet_semantics::Stop;
 
 use super::{FastMachine, values};
-use crate::backend::Request;
-use crate::bytecode::{ByValue, Reg};
+use crate::bytecode::{ByValue, VariadicCall};
 
 /// Points an argument of the newest frame at a copy of its own.
 pub(super) fn copy(
@@ -27,23 +26,18 @@ pub(super) fn copy(
     Ok(())
 }
 
-/// Lays out the variadic arguments of the newest frame, which are defined and lie in the registers from `first` on.
-pub(super) fn lay_out(machine: &mut FastMachine<'_>, plan: &VariadicPlan, first: Reg, call: Point) -> Result<(), Stop> {
-    let areas = machine.on_behalf_of(call, |machine| machine.open_variadic(plan, call))?;
-    let registers = &machine.thread.registers[machine.thread.top().window.start as usize + usize::from(first)..];
-    let mut planes = machine.memory.parts().storage.planes();
-    for (&VariadicPlace { area, offset, size }, &[bits, tag]) in plan.places.iter().zip(registers.as_chunks().0) {
-        planes.store_sized(areas[area].address + offset, size, bits, Key(tag)).expect("a slot takes any defined word");
-    }
+/// Lays out the variadic arguments of the newest frame.
+pub(super) fn lay_out(machine: &mut FastMachine<'_>, variadic: &VariadicCall, call: Point) -> Result<(), Stop> {
+    let mut reserve = |size| {
+        machine.on_behalf_of(call, |it| it.reserve_arguments(ObjectKind::Variadic, size, VariadicPlan::ALIGN, call))
+    };
+    let [registers, overflow] = variadic.plan.sizes();
+    let (areas, thread) = ([reserve(registers)?, reserve(overflow)?], &mut machine.thread);
+    thread.variadics.open(&thread.frames, &variadic.plan, areas);
+    variadic.fill(
+        &mut machine.memory.parts().storage.planes(),
+        &thread.registers[thread.top().window.start as usize..],
+        areas,
+    );
     Ok(())
-}
-
-/// `llvm.va_start`, unless the general path must do it.
-pub(super) fn start_list(machine: &mut FastMachine<'_>, list: Reg) -> Option<()> {
-    let ((address, tag), words) = (values::words(machine, list), machine.started_list()?);
-    let parts = machine.memory.parts();
-    let request = Request::new(Key(tag), address, 8 * words.len() as u64);
-    request.has_capability(parts.objects, Mode::Write).then_some(())?;
-    let (mut planes, addresses) = (parts.storage.planes(), (address..).step_by(8));
-    words.iter().zip(addresses).try_for_each(|(word, address)| planes.store::<8>(address, word.address, word.key()))
 }

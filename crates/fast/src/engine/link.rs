@@ -9,7 +9,7 @@ use llvet_semantics::Rule;
 
 use super::promises::LinkedPromises;
 use super::{FastMachine, running, translation};
-use crate::bytecode::{ByValue, Check, Link, LinkedSite, Reg};
+use crate::bytecode::{ByValue, Check, Link, LinkedSite, Reg, VariadicCall};
 use crate::translate::Translation;
 
 /// Links a site of the newest frame to the function at `address`, and says whether a plain call can reach that.
@@ -49,7 +49,7 @@ fn new_link(machine: &mut FastMachine<'_>, index: u32, address: u64) -> Option<L
     let copies = copies(machine, site, routine, &registers)?;
     let callee = machine.program.function(routine);
     let variadic = if callee.variadic {
-        Some((machine.plan_variadic(site, routine)?, registers[callee.params.len()]))
+        Some(VariadicCall { plan: machine.plan_variadic(site, routine)?, first: registers[callee.params.len()] })
     } else {
         None
     };
@@ -65,6 +65,7 @@ fn new_link(machine: &mut FastMachine<'_>, index: u32, address: u64) -> Option<L
         return None;
     }
     let only_copy = promises.as_ref().and_then(LinkedPromises::only_copy);
+    let only_variadic = promises.as_ref().and_then(|it| it.list_variadic(&mut machine.engine.code.variadic_calls));
     let only_scopes = promises.as_ref().and_then(|promises| promises.list_scopes(machine, routine, &registers));
     let promises = promises.map(|promises| {
         machine.engine.promises.push(Rc::new(promises));
@@ -79,10 +80,12 @@ fn new_link(machine: &mut FastMachine<'_>, index: u32, address: u64) -> Option<L
         check_count,
         defined,
         is_tail: site.is_tail() && !site.replaces_caller() && machine.options.checks.has(Rule::TailCall),
+        spares_variadic: machine.spared_by_tail(machine.thread.depth()).is_some(),
         must_be_inactive,
         leaves_slowly,
         promises,
         only_copy,
+        only_variadic,
         only_scopes,
         is_simple: promises.is_none() && scoped.is_none() && !must_be_inactive,
     })

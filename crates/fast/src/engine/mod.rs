@@ -88,7 +88,7 @@ fn run_operations(machine: &mut FastMachine<'_>) -> Exit {
     let top = machine.thread.top();
     let first = Arrival { pc: top.pc, start: top.window.start };
     let (runs_alone, resumes_at_once) = (machine.runs_alone(), machine.resumes_at_once());
-    let Thread { frames, registers, last_entered, .. } = &mut machine.thread;
+    let Thread { frames, registers, last_entered, variadics, .. } = &mut machine.thread;
     let Parts { objects, storage, heap, has_regions, thread, stack, scopes, races, alias_logs } =
         machine.memory.parts();
     let mut core = Core {
@@ -106,6 +106,7 @@ fn run_operations(machine: &mut FastMachine<'_>) -> Exit {
         races,
         alias_logs,
         last_entered,
+        variadics,
         origins: &mut machine.origins,
         program: &machine.program,
         max_frames: machine.options.max_frames,

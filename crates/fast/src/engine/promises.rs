@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use llvet_machine::engine::{CallPromises, VariadicPlan};
+use llvet_machine::engine::CallPromises;
 use llvet_memory::{Effects, Key, Pointer, Promise, Routine, ScopedAccess, Watched, WatchedBytes};
 use llvet_semantics::{Extent, Stop};
 use smallvec::SmallVec;
@@ -11,7 +11,7 @@ use super::FastMachine;
 use super::arguments;
 use crate::backend::ObjectTable;
 use crate::bytecode::registers::is_tainted;
-use crate::bytecode::{ByValue, LinkedSite, PromisedArgument, Reg};
+use crate::bytecode::{ByValue, LinkedSite, PromisedArgument, Reg, VariadicCall};
 use crate::proofs::{BarePointer, Watchlist};
 
 /// No object lies below this, and an `inbounds` step from there reaches none.
@@ -24,8 +24,7 @@ pub(super) struct LinkedPromises {
     /// The index and the register of each argument that gets a new key, in order.
     arguments: Vec<(u32, Reg)>,
     copies: Vec<ByValue>,
-    /// With the register of the first variadic argument.
-    variadic: Option<(VariadicPlan, Reg)>,
+    variadic: Option<VariadicCall>,
 }
 
 impl LinkedPromises {
@@ -34,7 +33,7 @@ impl LinkedPromises {
         promises: Rc<CallPromises>,
         registers: &[Reg],
         copies: Vec<ByValue>,
-        variadic: Option<(VariadicPlan, Reg)>,
+        variadic: Option<VariadicCall>,
     ) -> Option<Self> {
         let mut indices: Vec<_> = promises.arguments.iter().map(|&(index, _)| index).collect();
         indices.extend(&promises.unrestricted);
@@ -50,6 +49,13 @@ impl LinkedPromises {
     pub fn only_copy(&self) -> Option<ByValue> {
         let has_no_more = self.arguments.is_empty() && self.promises.effects == Effects::ANY && self.variadic.is_none();
         self.copies.first().copied().filter(|_| has_no_more && self.copies.len() == 1)
+    }
+
+    /// Makes the entry for [`Link::only_variadic`](crate::bytecode::Link::only_variadic).
+    pub fn list_variadic(&self, calls: &mut Vec<VariadicCall>) -> Option<u32> {
+        let has_no_more = self.arguments.is_empty() && self.promises.effects == Effects::ANY && self.copies.is_empty();
+        calls.push(self.variadic.clone().filter(|_| has_no_more)?);
+        Some(calls.len() as u32 - 1)
     }
 
     /// Makes the entry for [`Link::only_scopes`](crate::bytecode::Link::only_scopes) of the running call.
@@ -103,7 +109,7 @@ pub(super) fn open(machine: &mut FastMachine<'_>, index: u32) -> Result<(), Stop
             machine.thread.registers[at + 1] = machine.open_argument(&linked.promises, promise, index, argument)?.0;
         }
     }
-    linked.variadic.as_ref().map_or(Ok(()), |(plan, first)| arguments::lay_out(machine, plan, *first, call))
+    linked.variadic.as_ref().map_or(Ok(()), |variadic| arguments::lay_out(machine, variadic, call))
 }
 
 /// Puts the newest frame under the alias scopes of its call, which has this entry of `Code::scoped_sites`.

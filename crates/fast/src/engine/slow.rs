@@ -11,7 +11,7 @@ use llvet_semantics::int::Word;
 use llvet_semantics::{Rule, Stop};
 
 use super::link::link;
-use super::{FastMachine, arguments, running, translated, undefined, values};
+use super::{FastMachine, running, translated, undefined, values};
 use crate::bytecode::registers::{is_tainted, poison_origin};
 use crate::bytecode::{Fallback, Indexed, Near, Op, OpSource, Reg, Speculated, commutes, width_of};
 use crate::dispatch::{MADE_BY_TAIL_CALL, pass_tainted};
@@ -43,7 +43,6 @@ pub(super) fn take_over(machine: &mut FastMachine<'_>) -> Result<Flow, Stop> {
         Op::CallIndirect { callee, site } => link_indirect_call(machine, callee, site, pc),
         Op::TailCall { callee, site } => link_indirect_call(machine, callee, site, pc) || note_tail_call(machine, pc),
         Op::ThreadLocal { index, .. } => find_thread_local(machine, index, pc)?,
-        Op::StartList { list } => arguments::start_list(machine, list).is_some(),
         _ => {
             let access = if let Op::LogAccess(_) = op { machine.engine.code.ops[pc as usize + 1] } else { op };
             match access.scalar_access().and_then(|(near, indexed)| pointer_of(machine, near, indexed)) {

@@ -101,6 +101,7 @@ impl Decoder<'_> {
 
     fn effect(&self, op: Op) -> Effect {
         match op {
+            Op::Lanes { .. } => Effect::OnRegisters,
             Op::Alloca(_) | Op::Lifetime { .. } => Effect::Local,
             Op::CallHost { site }
                 if matches!(
@@ -114,7 +115,6 @@ impl Decoder<'_> {
             | Op::Fill(_)
             | Op::LoggedBulk { .. }
             | Op::LogAccess(_)
-            | Op::Lanes { .. }
             | Op::Require { .. }
             | Op::Allocated { .. }
             | Op::Alone
@@ -152,6 +152,7 @@ impl Decoder<'_> {
             | Op::Allocated { .. }
             | Op::Alone
             | Op::Readable { .. }
+            | Op::StartList { .. }
             | Op::EndList { .. }
             | Op::Count { .. }
             | Op::StoreLanes { .. }
@@ -474,7 +475,7 @@ impl Decoder<'_> {
             }
             Op::CallHost { site } if self.code.host_sites[site as usize].shortcut.is_some() => return None,
             Op::Return { .. } | Op::Unlinked { .. } => Flow::HandBack,
-            Op::General | Op::CallHost { .. } | Op::Edge { .. } | Op::StartList { .. } => Flow::GiveUp,
+            Op::General | Op::CallHost { .. } | Op::Edge { .. } => Flow::GiveUp,
             _ => return None,
         })
     }

@@ -70,8 +70,10 @@ pub enum Action {
 }
 
 /// What a performed operation may do to capabilities.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {
+    /// Nothing, since it is a [kernel](super::Session::run_kernel), which sees only registers.
+    OnRegisters,
     /// Nothing.
     Nothing,
     /// It makes a stack object, or starts or ends its lifetime. [`Session::manage_locals`](super::Session::manage_locals) does

@@ -139,6 +139,14 @@ impl Session<'_, '_> {
         self.core.perform(frame, &self.core.code.ops[pc as usize], pc).is_some()
     }
 
+    /// Performs an operation that works [on registers](super::Effect::OnRegisters).
+    #[inline(always)]
+    pub fn run_kernel(&self, frame: &mut Registers, pc: u32) -> bool {
+        let Op::Lanes { index } = self.core.code.ops[pc as usize] else { return false };
+        let (kernel, lanes) = &self.core.code.lanes[index as usize];
+        kernel(frame, lanes).is_some()
+    }
+
     /// Performs operations whose effect is [local](super::Effect::Local), up to the first that gives up. Gives that one's `pc`.
     #[inline(always)]
     pub fn manage_locals(&mut self, frame: &mut Registers, pcs: Range<u32>) -> Result<(), u32> {

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroU16;
 
-use llvet_ir::{Flags, InstKind, IntPredicate};
+use llvet_ir::{Flags, InstKind, IntPredicate, Type};
 use llvet_machine::engine::{CallSite, Engine};
 use llvet_semantics::decoded::{Assumption, BulkForm, Effect, ValueContract};
 use llvet_semantics::int::IntOp;
@@ -61,6 +61,11 @@ impl<'m, E: Engine> Translator<'_, 'm, E> {
                 self.emit_binary((make, None, true), Flags::NONE, above, [args[0], args[1]])?;
                 self.emit_binary((make, None, false), Flags::NONE, below, [args[0], args[1]])?;
                 self.emit(Op::Sub(Binary { width, flags: Flags::NONE, to, a: above, b: below.into() }))
+            }
+            Pure::Hint(Hint::Answer(answer)) if let (&[arg], Type::I1) = (args, ty) => {
+                let unused = self.word_width(self.type_of(arg)).and_then(|_| self.take_scratch(1))?;
+                self.emit_defined_copy(unused, arg)?;
+                self.emit(Op::Constant { to, bits: answer.into() })
             }
             Pure::Hint(Hint::Identity) if !flags.intersects(CHANGING_FLAGS) => {
                 // The other arguments must be defined only where their attributes say so, and literals are.

@@ -9,7 +9,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 
 /// Calls the entry point, and provides nothing.
-struct Bare;
+pub struct Bare;
 
 impl llvet_machine::Kernel for Bare {}
 

@@ -1,8 +1,9 @@
-//! Tests of the two engines alone, with a host that has no library.
+//! Tests of the engines alone, with a host that has no library.
 
 mod alias_scopes;
 mod arithmetic;
 mod block_order;
+mod compiled;
 mod deep_promises;
 mod harness;
 mod promises;

@@ -141,7 +141,7 @@ impl Emitter<'_, '_> {
             this.store_results();
         };
         if self.plan.rejoins(pc) {
-            self.either_way(act, Self::interpret);
+            self.either_way(act, |this| this.perform(runtime::step));
             self.known = Known::default();
         } else {
             act(self);
@@ -178,7 +178,8 @@ impl Emitter<'_, '_> {
             &Action::DeclareScope(scope) => {
                 self.call_runtime(runtime::declare_scope as *const () as usize, &[Int::Known(scope.into())]);
             }
-            Action::Perform { .. } => self.perform(),
+            Action::Perform { effect: Effect::OnRegisters, .. } => self.perform(runtime::run_kernel),
+            Action::Perform { .. } => self.perform(runtime::perform),
         }
     }
 
@@ -197,14 +198,9 @@ impl Emitter<'_, '_> {
         None
     }
 
-    /// Has the loop do the operation.
-    fn interpret(&mut self) {
-        let status = self.call_for_operation(runtime::step);
-        self.go_on_after(status);
-    }
-
-    fn perform(&mut self) {
-        let status = self.call_for_operation(runtime::perform);
+    /// Has the runtime do the operation, and goes on if it has.
+    fn perform(&mut self, function: runtime::Operation) {
+        let status = self.call_for_operation(function);
         self.go_on_after(status);
     }
 

@@ -138,7 +138,7 @@ impl Learner<'_> {
         for (fact, &register) in self.facts.0.iter_mut().zip(&self.tracked.registers) {
             if writes.as_ref().is_none_or(|words| words.contains(&register.into())) {
                 *fact = Fact::default();
-            } else if *effect != Effect::Nothing {
+            } else if *effect > Effect::Nothing {
                 *fact = Fact { may_read: false, may_write: false, reach: None, ..*fact };
             }
         }

@@ -36,7 +36,7 @@ pub(crate) use scheduler::Scheduler;
 pub(crate) use thread::{
     ActiveStatepoint, GroupValue, Interrupted, JumpTarget, Status, VariadicArguments, VariadicCursor,
 };
-pub use thread::{Cleanup, Frame, Thread, Window};
+pub use thread::{Cleanup, Frame, Thread, Variadics, Window};
 
 pub use self::callers::CallerTable;
 use self::coverage::Counters;

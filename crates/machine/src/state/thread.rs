@@ -128,6 +128,29 @@ pub(crate) struct VariadicArguments {
     pub overflow: Pointer,
 }
 
+/// The variadic arguments of a thread's calls, each with its depth and its function.
+///
+/// A return leaves its entry behind, and costs nothing. That is harmless, since each call of a variadic function replaces it.
+#[derive(Clone, Debug, Default)]
+pub struct Variadics(Vec<(usize, Routine, VariadicArguments)>);
+
+impl Variadics {
+    /// For the newest of `frames`, which has just begun.
+    #[inline]
+    pub(crate) fn set(&mut self, frames: &[Frame], arguments: Option<VariadicArguments>) {
+        while self.0.pop_if(|(depth, ..)| *depth >= frames.len()).is_some() {}
+        self.0.extend(frames.last().zip(arguments).map(|(frame, arguments)| (frames.len(), frame.routine, arguments)));
+    }
+
+    /// Those of the newest of `frames`.
+    #[inline]
+    pub(crate) fn get(&mut self, frames: &[Frame]) -> Option<VariadicArguments> {
+        while self.0.pop_if(|(depth, ..)| *depth > frames.len()).is_some() {}
+        let &(depth, routine, arguments) = self.0.last()?;
+        (depth == frames.len() && routine == frames.last()?.routine).then_some(arguments)
+    }
+}
+
 /// What the accesses of an `!invariant.group` have seen or stored.
 #[derive(Clone)]
 pub(crate) struct GroupValue {
@@ -140,7 +163,6 @@ pub(crate) struct GroupValue {
 #[derive(Clone, Default)]
 pub(crate) struct Extra {
     pub depth: u32,
-    pub variadic: Option<VariadicArguments>,
     /// The `returned` argument, with its index.
     pub must_return: Option<(usize, Value)>,
     pub jump_targets: Vec<JumpTarget>,
@@ -208,6 +230,8 @@ pub struct Thread<R> {
     pub registers: R,
     /// The depth at which each `norecurse` function was last entered. It is active exactly if it is still there.
     pub last_entered: FxHashMap<Routine, u32>,
+    /// What `llvm.va_start` finds.
+    pub variadics: Variadics,
     pub(crate) id: ThreadId,
     pub(crate) status: Status,
     /// Whether the host wants it before it goes on.
@@ -227,6 +251,7 @@ impl<R: Default> Thread<R> {
             frames: vec![Frame::new(Routine::RUNTIME, Point::HEADER, 0, Window::default())],
             registers: R::default(),
             last_entered: FxHashMap::default(),
+            variadics: Variadics::default(),
             id,
             status,
             is_interrupted: false,
@@ -246,6 +271,7 @@ impl<R> Thread<R> {
             frames: self.frames.clone(),
             registers,
             last_entered: self.last_entered.clone(),
+            variadics: self.variadics.clone(),
             status: self.status.clone(),
             extras: self.extras.clone(),
             thread_locals: self.thread_locals.clone(),

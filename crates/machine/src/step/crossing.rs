@@ -67,7 +67,8 @@ impl<'m, E: Engine> Machine<'m, E> {
             }
             let fixed = transfer.values_used();
             let lay_out = |machine: &mut Self| machine.lay_out_variadic(Some(site), promise, &args, fixed);
-            self.thread.extra().variadic = self.on_behalf_of(promise.call, lay_out)?;
+            let variadic = self.on_behalf_of(promise.call, lay_out)?;
+            self.thread.variadics.set(&self.thread.frames, variadic);
         }
         Ok(flow)
     }

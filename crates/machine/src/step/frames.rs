@@ -78,7 +78,7 @@ impl<'m, E: Engine> Machine<'m, E> {
             let variadic = self.on_behalf_of(promise.call, |machine| {
                 machine.lay_out_variadic(site, promise, &args, callee.params.len())
             })?;
-            self.thread.extra().variadic = variadic;
+            self.thread.variadics.set(&self.thread.frames, variadic);
         }
         for (index, arg) in (0..callee.params.len() as u32).zip(args) {
             E::set(self, Operand::Param(index), arg);
@@ -91,7 +91,7 @@ impl<'m, E: Engine> Machine<'m, E> {
     /// A call's promises bind it until it returns, and that is when the last function of the chain does. So the first
     /// frame of a chain stays, without what it owns, and only the later ones go.
     fn give_way_to(&mut self, callee: &Function) -> Result<(), Stop> {
-        if callee.variadic && self.thread.existing_extra().is_some_and(|extra| extra.variadic.is_some()) {
+        if callee.variadic && self.thread.variadics.get(&self.thread.frames).is_some() {
             return Err(self.unsupported(format_args!("`musttail` that forwards variadic arguments")));
         }
         let depth = self.thread.depth();
@@ -224,7 +224,7 @@ impl<'m, E: Engine> Machine<'m, E> {
     }
 
     /// LLVM marks a call `tail` although it reads a `va_list` that lives elsewhere, and so the caller's arguments.
-    fn spared_by_tail(&self, depth: u32) -> Option<ObjectKind> {
+    pub fn spared_by_tail(&self, depth: u32) -> Option<ObjectKind> {
         self.program.is_lenient_at(self.thread.frames[depth as usize].point()).then_some(ObjectKind::Variadic)
     }
 

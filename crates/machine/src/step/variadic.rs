@@ -3,7 +3,7 @@
 //! What was not passed stays unwritten, which is how `va_arg` notices that no argument is left.
 
 use llvet_ir::{Convention, FloatKind, Type, TypeData};
-use llvet_memory::{Life, ObjectKind, Point, Pointer, Promise, Routine, Style};
+use llvet_memory::{Life, ObjectKind, Pointer, Promise, Routine, Style};
 use llvet_report::{Fault, Hop, Note};
 use llvet_semantics::decoded::{Platform, Processor, Triple};
 use llvet_semantics::{Byte, Context, Rule, Scalar, Stop, Value, encode};
@@ -11,7 +11,7 @@ use llvet_semantics::{Byte, Context, Rule, Scalar, Stop, Value, encode};
 use crate::access::{Sizes, TypedAccess};
 use crate::boundary::Kind;
 use crate::program::{CallSite, Operand, kind_of};
-use crate::state::{Engine, Machine, VariadicArguments, VariadicCursor};
+use crate::state::{Engine, Frame, Machine, VariadicArguments, VariadicCursor, Variadics};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Abi {
@@ -108,6 +108,32 @@ pub struct VariadicPlan {
     pub places: Vec<VariadicPlace>,
     first: VariadicCursor,
     overflow_size: u64,
+}
+
+impl VariadicPlan {
+    /// The alignment of both areas.
+    pub const ALIGN: u64 = 16;
+
+    /// The sizes of the register area and the overflow area, which are stack objects of the callee in that order.
+    #[inline]
+    pub fn sizes(&self) -> [u64; 2] {
+        [Abi::SystemV.register_ends().1, self.overflow_size]
+    }
+}
+
+impl Variadics {
+    /// Gives the newest of `frames` the areas of a plan, which are left for the engine to fill.
+    #[inline]
+    pub fn open(&mut self, frames: &[Frame], plan: &VariadicPlan, [registers, overflow]: [Pointer; 2]) {
+        self.set(frames, Some(VariadicArguments { first: plan.first, registers, overflow }));
+    }
+
+    /// The words that `llvm.va_start` puts in a list of System V's, if the newest of `frames` has variadic arguments.
+    #[inline]
+    pub fn started_list(&mut self, frames: &[Frame]) -> Option<[Pointer; 3]> {
+        let VariadicArguments { first, registers, overflow } = self.get(frames)?;
+        Some([Pointer::from_address(first.offsets(Abi::SystemV)), overflow, registers])
+    }
 }
 
 /// Where one of them goes.
@@ -330,25 +356,9 @@ impl<'m, E: Engine> Machine<'m, E> {
         Some(VariadicPlan { places: places.collect(), first, overflow_size: cursor.overflow })
     }
 
-    /// Makes the newest frame's two areas of arguments, which are left for the engine to fill.
-    #[inline]
-    pub fn open_variadic(&mut self, plan: &VariadicPlan, call: Point) -> Result<[Pointer; 2], Stop> {
-        let registers = self.reserve_arguments(ObjectKind::Variadic, Abi::SystemV.register_ends().1, 16, call)?;
-        let overflow = self.reserve_arguments(ObjectKind::Variadic, plan.overflow_size, 16, call)?;
-        self.thread.extra().variadic = Some(VariadicArguments { first: plan.first, registers, overflow });
-        Ok([registers, overflow])
-    }
-
     /// Whether a function's lists are System V's: three words, of which `llvm.va_end` undefines the first.
     pub fn has_system_v_lists(&self, routine: Routine) -> bool {
         self.abi(routine) == Some(Abi::SystemV)
-    }
-
-    /// The words that `llvm.va_start` puts in such a list, if the newest frame has variadic arguments.
-    #[inline]
-    pub fn started_list(&mut self) -> Option<[Pointer; 3]> {
-        let VariadicArguments { first, registers, overflow } = self.thread.existing_extra()?.variadic?;
-        Some([Pointer::from_address(first.offsets(Abi::SystemV)), overflow, registers])
     }
 
     fn list_size(&mut self) -> Result<u64, Stop> {
@@ -381,7 +391,8 @@ impl<'m, E: Engine> Machine<'m, E> {
 
     pub(super) fn va_start(&mut self, list: Pointer) -> Result<(), Stop> {
         let abi = self.known_abi()?;
-        let Some(VariadicArguments { first, registers, overflow }) = self.thread.extra().variadic else {
+        let Some(VariadicArguments { first, registers, overflow }) = self.thread.variadics.get(&self.thread.frames)
+        else {
             return Err(self.end_at_stated_ub(
                 Rule::VariadicArgument,
                 format_args!("`llvm.va_start` in a function that is not variadic"),

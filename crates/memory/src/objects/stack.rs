@@ -79,6 +79,12 @@ impl Stack {
         self.push_above(self.top, objects, request).or_else(|| self.push_in_spare_chunk(objects, request))
     }
 
+    /// Whether objects that take this many bytes, with their gaps, are sure to be made by [`push`](Self::push).
+    #[inline]
+    pub fn has_room_for(&self, length: u64) -> bool {
+        self.top + length < self.end || self.chunks.get(self.used).is_some_and(|chunk| length < chunk.length)
+    }
+
     #[inline(always)]
     fn push_above<O: Observer>(
         &mut self,
