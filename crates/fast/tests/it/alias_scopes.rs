@@ -5,7 +5,7 @@ use std::fmt::Write;
 use llvet_ir::EntityRef;
 use llvet_machine::Options;
 
-use crate::harness::{Random, run};
+use crate::harness::{Random, run, run_seeded};
 
 /// Scopes 0 and 1 share a domain, and 2 has its own. Scope 3 is never declared.
 const DOMAINS: [&[usize]; 3] = [&[0, 1], &[2], &[3]];
@@ -121,7 +121,7 @@ fn the_first_overlap_is_found_and_no_other() {
         (0..3).for_each(|scope| steps.insert(random.below(length) as usize, Step::Declare(scope)));
         let text = program(&steps);
         let expected = first_breach(&steps).map(|index| index as u32 + 4);
-        assert_eq!(run(&text, &Options { strict: true, ..Options::default() }).line, expected, "{text}");
+        assert_eq!(run_seeded(seed, &text, &Options { strict: true, ..Options::default() }).line, expected, "{text}");
         breaches += usize::from(expected.is_some());
     }
     assert!((300..1700).contains(&breaches), "{breaches} programs break their scopes");

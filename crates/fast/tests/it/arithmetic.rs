@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use llvet_machine::Options;
 
-use crate::harness::{Random, run};
+use crate::harness::{Random, run, run_seeded};
 
 const OPERATIONS: &[(&str, &[&str])] = &[
     ("add", &["nuw", "nsw"]),
@@ -86,7 +86,7 @@ define i64 @main() {{\n%s0 = add i64 0, 0\n",
             writeln!(text, "%v{call} = call i64 @f(i{width} {a}, i{width} {b})").unwrap();
             writeln!(text, "%s{} = call i64 @sum(i64 %s{call}, i64 %v{call})", call + 1).unwrap();
         }
-        reports += usize::from(!run(&(text + "ret i64 %s12\n}"), &options).run.passed_over.is_empty());
+        reports += usize::from(!run_seeded(seed, &(text + "ret i64 %s12\n}"), &options).run.passed_over.is_empty());
     }
     assert!((300..1200).contains(&reports), "{reports} programs made poison");
 }

@@ -58,7 +58,9 @@ fn a_pointer_that_changes_is_checked_again() {
 fn a_pointer_that_stays_is_checked_again_once_its_object_has_changed() {
     let ending = "call void @llvm.lifetime.end.p0(ptr %cell)";
     for change in [ending, "call void @end(ptr %cell)"] {
-        let body = format!("store i32 1, ptr %cell\nbr i1 %late, label %change, label %latch\nchange: {change}");
+        let body = format!(
+            "%n = trunc i64 %i to i32 store i32 %n, ptr %cell\nbr i1 %late, label %change, label %latch\nchange: {change}"
+        );
         let before = "%cell = alloca i32 call void @llvm.lifetime.start.p0(ptr %cell) store ptr %cell, ptr @small";
         let rest = "define void @end(ptr %p) { call ptr @llvm.invariant.start.p0(i64 4, ptr %p) ret void }";
         let rule = if change == ending { Rule::Lifetime } else { Rule::Invariant };

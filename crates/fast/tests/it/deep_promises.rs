@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use llvet_machine::Options;
 
-use crate::harness::{Random, run};
+use crate::harness::{Random, run, run_seeded};
 
 const SIZE: u64 = 1280;
 
@@ -82,7 +82,7 @@ fn the_engines_agree_deep_in_a_recursion() {
         let odds = random.pick(&[4, 20, 60]);
         let text = program(&mut random, 48, odds);
         let options = Options { strict: random.one_in(3), keep_going: random.one_in(2), ..Options::default() };
-        let run = run(&text, &options).run;
+        let run = run_seeded(seed, &text, &options).run;
         match run.passed_over.first().or(run.outcome.finding()) {
             None => clean += 1,
             Some(finding) => broken += usize::from(finding.rule().is_some_and(|rule| rule.name() == "noalias")),
@@ -98,7 +98,8 @@ fn the_engines_agree_in_short_chains() {
         let mut random = Random::new(seed);
         let (depth, odds) = (2 + random.below(5), random.pick(&[2, 3, 8]));
         let text = program(&mut random, depth, odds);
-        let run = run(&text, &Options { strict: random.one_in(3), keep_going: true, ..Options::default() }).run;
+        let run =
+            run_seeded(seed, &text, &Options { strict: random.one_in(3), keep_going: true, ..Options::default() }).run;
         clean += usize::from(run.passed_over.is_empty());
         broken += usize::from(run.passed_over.iter().any(|it| it.rule().is_some_and(|rule| rule.name() == "noalias")));
     }

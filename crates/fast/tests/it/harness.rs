@@ -67,6 +67,12 @@ impl Ending {
 /// Runs `text` on every engine, which must agree on everything.
 #[track_caller]
 pub fn run(text: &str, options: &Options) -> Ending {
+    run_seeded(0, text, options)
+}
+
+/// The same for one of many random programs. Compiling takes far longer than they run, so only some are compiled.
+#[track_caller]
+pub fn run_seeded(seed: u64, text: &str, options: &Options) -> Ending {
     let module = llvet_ir::parse(text, FileId(0)).unwrap_or_else(|error| panic!("{error:?} in\n{text}"));
     let faults: Vec<_> = llvet_ir::verify::verify(&module).into_iter().filter(|finding| finding.is_error()).collect();
     assert!(faults.is_empty(), "{faults:?} in\n{text}");
@@ -80,7 +86,8 @@ pub fn run(text: &str, options: &Options) -> Ending {
         run(&module, &options, &mut Bare, &mut Seeded::new(0), &mut ())
     };
     let fast = run_on(EngineKind::Interpreted);
-    for engine in [EngineKind::Reference, EngineKind::Compiled, EngineKind::Hasty] {
+    let compiled = [EngineKind::Compiled, EngineKind::Hasty].into_iter().filter(|_| seed.is_multiple_of(16));
+    for engine in compiled.chain([EngineKind::Reference]) {
         assert_eq!(fast, run_on(engine), "{engine:?} differs on\n{text}");
     }
     let site = fast.outcome.finding().and_then(Finding::site);

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use llvet_machine::Options;
 
-use crate::harness::{Random, run};
+use crate::harness::{Random, run, run_seeded};
 
 const FUNCTIONS: u64 = 3;
 
@@ -82,7 +82,7 @@ call void @llvm.memset.p0.i64(ptr %x, i8 0, i64 400, i1 false)
 call void @f0(ptr {p}, ptr {q})\ncall void @f1(ptr %x, ptr %y)\nret i32 0\n}}"
         )
         .unwrap();
-        let ending = run(&text, &Options { strict: random.one_in(3), ..Options::default() });
+        let ending = run_seeded(seed, &text, &Options { strict: random.one_in(3), ..Options::default() });
         clean += usize::from(ending.is_exit());
         rules.extend(ending.run.outcome.finding().and_then(|finding| finding.rule()).map(|rule| rule.name()));
     }
