@@ -95,7 +95,7 @@ pub(crate) struct Warning {
     pub site: Option<Site>,
 }
 
-/// What both engines must agree on.
+/// What the engines must agree on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Observation {
     pub ending: Ending,

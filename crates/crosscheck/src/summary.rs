@@ -31,7 +31,7 @@ pub struct Summary {
     pub warnings: BTreeMap<&'static str, u64>,
     /// Faults of llvet.
     pub disagreements: Vec<Difference>,
-    /// Results that a pass of LLVM changed, as both engines agree. The fault may be LLVM's.
+    /// Results that a pass of LLVM changed, as the engines agree. The fault may be LLVM's.
     pub changed_by_llvm: Vec<Difference>,
 }
 

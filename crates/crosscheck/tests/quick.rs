@@ -147,7 +147,7 @@ fn engines_agree_on_noalias_wherever_the_other_pointer_comes_from() {
 fn engines_agree_after_single_passes_of_llvm() {
     let summary = check_seeds(1000..1060, Some("opt-22"));
     assert_agreement(&summary);
-    // LLVM 22 gets these seeds right, so a changed result is a misreading that both engines share.
+    // LLVM 22 gets these seeds right, so a changed result is a misreading that the engines share.
     assert!(summary.changed_by_llvm.is_empty(), "{summary}");
 }
 

@@ -7,9 +7,9 @@
 //!
 //! | module | holds |
 //! |---|---|
-//! | `runtime` | what compiled code reads, and the functions that it calls |
+//! | `plan` | where a function's code can be entered, and what is known before each operation |
+//! | `runtime` | what that code reads, and the functions that it calls |
 //! | `executable` | the memory that it lies in |
-//! | `plan` | where it can be entered, and what is known before each operation |
 //! | `emit` | from the meanings of operations to Cranelift's IR |
 //! | `compiler` | the tables of one process |
 

@@ -17,6 +17,7 @@
 //! |---|---|
 //! | `reports` | a diagnostic's file, text and JSON |
 //! | `run` | `reports`, [`Runner`], [`explore`] and [`rules`] |
+//! | `compiler` | `run`, and compiling hot functions to machine code |
 //! | `load` | `reports`, [`Loader`], [`Verifier`], [`Graph`] and [`langf`] |
 //! | `tools` | `run`, `load` and the other modules |
 //! | `cli` | `tools` and the `llvet` command, which uses this API and nothing else |

@@ -48,7 +48,7 @@ impl Outcome {
 pub struct Run {
     /// Why it ended.
     pub outcome: Outcome,
-    /// The IR instructions executed; the same on both engines.
+    /// The IR instructions executed; the same on every engine.
     pub steps: u64,
     /// What the entry point returned, if it did.
     pub result: Option<Value>,

@@ -54,14 +54,24 @@ fn crates_of(features: &str) -> BTreeSet<String> {
 
 #[test]
 fn a_feature_brings_only_the_heavy_crates_that_it_needs() {
-    let heavy = ["llvet-fast", "llvet-machine", "llvet-host", "llvet-process", "batsat", "llvet-refine", "clap"];
+    let heavy = [
+        "llvet-fast",
+        "llvet-machine",
+        "llvet-host",
+        "llvet-process",
+        "batsat",
+        "llvet-refine",
+        "clap",
+        "cranelift-codegen",
+    ];
     let cases = [
         ("", &heavy[..0]),
         ("reports", &heavy[..0]),
         ("run", &heavy[..4]),
         ("load", &heavy[3..4]),
         ("tools", &heavy[..6]),
-        ("cli", &heavy[..]),
+        ("cli", &heavy[..7]),
+        ("default", &heavy[..]),
     ];
     for (feature, expected) in cases {
         let crates = crates_of(feature);

@@ -119,10 +119,11 @@ fn find_circle(sources: &[Source], type_name: &str, receivers: &[&str]) -> Optio
 
 #[test]
 fn folders_form_no_circle() {
-    let crates: [(&str, &str, &[&str]); 4] = [
+    let crates: [(&str, &str, &[&str]); 5] = [
         ("memory", " Memory<", &["self"]),
         ("machine", " Machine<", &["self", "machine"]),
         ("fast", " Core<", &["core"]),
+        ("jit", " Emitter<", &["self", "this"]),
         ("host", " Call<", &["self", "call"]),
     ];
     for (name, type_name, receivers) in crates {

@@ -67,7 +67,7 @@ Breaking a rule that gives poison is not yet UB. The report comes where the pois
 examples, that use is mostly the `ret` of a `main` whose result is `noundef`.
 
 Each example is a file for [`llvet test`](test.md) in `crates/llvet/rules`, and `; <- here` marks the line that is blamed.
-The tests run it and its repaired twin on both engines, and compare the report with a snapshot. This page is the output
+The tests run it and its repaired twin on each engine, and compare the report with a snapshot. This page is the output
 of `llvet explain --markdown`: edit the table in `crates/semantics/src/rule.rs` instead.
 ";
 
