@@ -113,6 +113,8 @@ pub(crate) struct Shared {
     /// There are [`RecentAccess::COUNT`].
     pub recent: *const RecentAccess,
     pub repeats: *mut Repeats,
+    /// There are `ExposedKeys::COUNT`.
+    pub exposed_keys: *const u64,
     /// By the index of the routine.
     pub units: *const Unit,
     pub exposed: *mut u64,
@@ -227,6 +229,7 @@ pub(crate) unsafe fn enter(
         write_mask: 0,
         epoch: 0,
         recent: null(),
+        exposed_keys: session.exposed_keys(),
         repeats: &raw mut **repeats,
         units: units.as_ptr(),
         exposed: exposed.0.as_mut_ptr(),

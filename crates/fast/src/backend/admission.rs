@@ -54,7 +54,12 @@ pub(crate) struct Caller {
 #[inline(always)]
 pub(crate) fn resolve(objects: &mut ObjectTable, key: Key, address: u64) -> Option<Slot> {
     match key.0 as i64 {
-        0 => objects.exposed_at(address),
+        0 => {
+            let slot = objects.exposed_at(address)?;
+            let birth = objects.birth_key(slot);
+            objects.observer.exposed_keys.set(address, birth);
+            Some(slot)
+        }
         1.. => objects.slot_of(key),
         _ => None,
     }
@@ -89,9 +94,7 @@ pub(crate) fn admit_at_once(objects: &mut ObjectTable, request: Request, mode: M
         return is_unwatched(capabilities, birth, request, mode).then_some(birth);
     }
     if key.0 == 0 {
-        let [guess, _] = capabilities.guess_exposed(start)?;
-        let birth = objects.is_exposed(guess).then(|| objects.birth_key(guess))?;
-        capabilities.unwatched_birth(birth, start, length, mode)?;
+        let birth = capabilities.unwatched_birth(capabilities.exposed_keys.at(start), start, length, mode)?;
         return is_unwatched(capabilities, birth, request, mode).then_some(birth);
     }
     // A scope has the key only if that names this object.

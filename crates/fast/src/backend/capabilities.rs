@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use llvet_memory::{Family, Key, Life, Mode, Object, ObjectKind, Observer, Protection, Slot, Watch};
 
+use super::exposed::ExposedKeys;
 use super::recent::RecentAccesses;
 use super::trail::EntryGuesses;
 
@@ -86,6 +87,7 @@ pub struct Capabilities {
     /// The exposed object that was last found at each hash of an address, and the last of all.
     exposed_near: Box<[Slot; EXPOSURE_GUESSES]>,
     last_exposed: Slot,
+    pub(crate) exposed_keys: ExposedKeys,
 }
 
 impl Default for Capabilities {
@@ -100,6 +102,7 @@ impl Default for Capabilities {
             has_objected: false,
             exposed_near: Box::new([Slot(0); EXPOSURE_GUESSES]),
             last_exposed: Slot(0),
+            exposed_keys: ExposedKeys::default(),
         }
     }
 }

@@ -7,6 +7,7 @@
 mod admission;
 mod alias_log;
 mod capabilities;
+mod exposed;
 mod planes;
 mod recent;
 mod storage;
@@ -19,6 +20,7 @@ pub(crate) use admission::{
 pub(crate) use alias_log::TrailLog;
 pub(crate) use capabilities::Capabilities;
 pub use capabilities::Capability;
+pub use exposed::ExposedKeys;
 pub use planes::POINTER;
 pub(crate) use planes::Planes;
 pub use recent::RecentAccess;

@@ -74,7 +74,7 @@ impl Core<'_> {
 
     #[inline(never)]
     fn admitted_object(&mut self, site: AccessSite, request: Request, mode: Mode) -> Option<Slot> {
-        self.note_second_try();
+        self.note_second_try(request);
         self.admit(site, request, mode)
     }
 
@@ -100,7 +100,7 @@ impl Core<'_> {
         place: &impl Addressing,
     ) -> Option<()> {
         let request = place.request(frame, N as u64)?;
-        self.note_second_try();
+        self.note_second_try(request);
         self.admit(AccessSite::of(place), request, Mode::Read)?;
         self.finish_load::<N, EXPOSES>(frame, place.near(), request.address)
     }
@@ -134,7 +134,7 @@ impl Core<'_> {
     #[inline(never)]
     fn store_again<const N: usize>(&mut self, frame: &Registers, place: &impl Addressing) -> Option<()> {
         let request = place.request(frame, N as u64)?;
-        self.note_second_try();
+        self.note_second_try(request);
         self.admit(AccessSite::of(place), request, Mode::Write)?;
         self.finish_store::<N>(frame, place.near(), request.address)
     }
@@ -147,7 +147,7 @@ impl Core<'_> {
 
     /// Moves a pointer by an index.
     #[inline(always)]
-    pub(crate) fn index(&mut self, frame: &mut Registers, step: &PointerStep) -> Option<()> {
+    pub(super) fn index(&mut self, frame: &mut Registers, step: &PointerStep) -> Option<()> {
         let index = plain(frame, step.index)?;
         if index < SMALL_INDEX {
             return self.step(frame, step, (index * u64::from(step.stride as u32)) as i64);
@@ -158,7 +158,7 @@ impl Core<'_> {
 
     /// Moves a pointer `offset` further on, if no flag of `getelementptr` could make that poison.
     #[inline(always)]
-    pub(crate) fn step(&mut self, frame: &mut Registers, step: &PointerStep, offset: i64) -> Option<()> {
+    pub(super) fn step(&mut self, frame: &mut Registers, step: &PointerStep, offset: i64) -> Option<()> {
         let (base, tag) = (plain(frame, step.base)?, get(frame, step.base).1);
         let address = base.wrapping_add_signed(offset);
         if !self.objects.observer.span(Key(tag), if offset < 0 { address } else { base }, offset.unsigned_abs()) {
@@ -176,7 +176,8 @@ impl Core<'_> {
         self.detours.second_try |= step.inbounds;
         if step.inbounds && offset != 0 {
             (tag == 0).then_some(())?;
-            self.objects.exposed_at(base).filter(|&slot| self.objects[slot].holds(address, 0))?;
+            self.detours.bare = true;
+            resolve(self.objects, Key(0), base).filter(|&slot| self.objects[slot].holds(address, 0))?;
         }
         put(frame, step.to, (address, tag));
         Some(())

@@ -51,6 +51,8 @@ pub struct Detours {
     pub exposure: bool,
     /// It was a second try while races were looked for.
     pub races: bool,
+    /// It was a second try with a pointer that has no provenance.
+    pub bare: bool,
     /// It only repeated an entry in the log of alias scopes, with no declaration between the two.
     pub repeat: bool,
 }

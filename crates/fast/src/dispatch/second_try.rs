@@ -40,7 +40,8 @@ impl AccessSite {
 
 impl Core<'_> {
     #[inline(always)]
-    pub(super) fn note_second_try(&mut self) {
+    pub(super) fn note_second_try(&mut self, request: Request) {
+        self.detours.bare |= request.key.0 == 0;
         self.detours.second_try = true;
         self.detours.races |= matches!(self.objects.observer.watch, Watch::Races(_));
     }

@@ -27,7 +27,7 @@ use self::policy::Heat;
 use self::profile::Profile;
 pub use self::profile::Site;
 pub use self::session::{Halt, Session};
-pub use crate::backend::{Capability, POINTER, RecentAccess};
+pub use crate::backend::{Capability, ExposedKeys, POINTER, RecentAccess};
 pub use crate::bytecode::registers::Registers;
 pub use crate::bytecode::{Check, FloatOp, FloatTask, Fusion, LaneOp, Reg, Rival};
 use crate::dispatch::{Core, Exit};

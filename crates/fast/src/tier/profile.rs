@@ -64,10 +64,11 @@ impl Site {
         self.runs = self.runs.saturating_add(1);
         if core.detours != Detours::default() {
             std::hint::cold_path();
-            let Detours { second_try, exposure, races, repeat } = std::mem::take(&mut core.detours);
+            let Detours { second_try, exposure, races, bare, repeat } = std::mem::take(&mut core.detours);
             self.detours.second_try |= second_try;
             self.detours.exposure |= exposure;
             self.detours.races |= races;
+            self.detours.bare |= bare;
             self.detours.repeat |= repeat;
         }
     }

@@ -7,7 +7,7 @@ use llvet_memory::{AliasClass, AliasLogId, Epoch, Key, Mode, Routine, Watch};
 
 use super::LogSite;
 use crate::backend::{Capability, RecentAccess, Request};
-use crate::bytecode::registers::{Registers, plain, window};
+use crate::bytecode::registers::{Registers, plain};
 use crate::bytecode::{LogAccess, Op};
 use crate::dispatch::{self, AccessSite, Arrival, Core, Exit, Watcher};
 
@@ -114,19 +114,16 @@ impl Session<'_, '_> {
         (if let Watch::Races(epoch) = capabilities.watch { Some(epoch) } else { None }, capabilities.recent.table())
     }
 
+    /// The table of [`ExposedKeys`](super::ExposedKeys). It stays in place for as long as the session.
+    #[inline(always)]
+    pub fn exposed_keys(&self) -> *const u64 {
+        self.core.objects.observer.exposed_keys.table()
+    }
+
     /// Has the loop do the operation at `pc`, in the newest frame. Gives the next.
     #[inline]
     pub fn step(&mut self, pc: u32) -> Result<u32, Halt> {
         let first = self.arrival(pc);
-        // Steps of pointers without provenance are too frequent to be worth the start of the loop.
-        let moved = match &self.core.code.ops[pc as usize] {
-            Op::Offset(step) => self.core.step(window(self.registers, first.start), step, step.stride.into()),
-            Op::Index(step) => self.core.index(window(self.registers, first.start), step),
-            _ => None,
-        };
-        if moved.is_some() {
-            return Ok(pc + 1);
-        }
         match dispatch::run(self.core, self.registers, first, &mut Once) {
             (Exit::Watched, next) => Ok(next),
             (exit, pc) => Err(Halt { exit, pc }),

@@ -6,7 +6,7 @@ use std::ops::Range;
 use cranelift_codegen::ir::Opcode;
 use cranelift_codegen::ir::condcodes::IntCC::{SignedGreaterThanOrEqual, UnsignedLessThan, UnsignedLessThanOrEqual};
 use cranelift_codegen::ir::types::I32;
-use llvet_fast::tier::{Access, Capability, Check, Index, Input, PointerMove, Reg};
+use llvet_fast::tier::{Access, Capability, Check, ExposedKeys, Index, Input, PointerMove, Reg};
 use llvet_memory::{Key, Mode, Slot};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -103,6 +103,15 @@ impl Emitter<'_, '_> {
         self.guard(&Condition::compare(SignedGreaterThanOrEqual, rank, floor));
     }
 
+    /// A pointer's tag, or if that is zero the key that it may stand for. That is right if it passes the first check.
+    fn tag_or_guess(&mut self, (address, tag): Tagged) -> Int {
+        let out = self.out;
+        let index = out.lshr(address, Int::Known(ExposedKeys::GRAIN.ilog2().into()));
+        let offset = out.mul(out.and(index, Int::Known(ExposedKeys::COUNT - 1)), Int::Known(8));
+        let table = out.load(8, self.context, offset_of!(Shared, exposed_keys) as i32);
+        out.select(&Condition::is_zero(tag), out.load(8, out.add(table, offset), 0), tag)
+    }
+
     /// Goes on if a capability would be open, were the gate.
     fn require_floor(&mut self, tag: Int, mode: Mode) {
         let (rank, floor) = match mode {
@@ -181,7 +190,18 @@ impl Emitter<'_, '_> {
     }
 
     pub(super) fn step(&mut self, step: &PointerMove) {
-        let (base, tag) = self.pointer(step.base);
+        let (base, own_tag) = self.pointer(step.base);
+        let mut tag = own_tag;
+        if self.plan.site(self.pc).detours.bare {
+            tag = self.tag_or_guess((base, own_tag));
+            let rank = self.out.or(tag, Int::Known(Key(0).ignoring_writes().0));
+            let floor = self.capability_field(tag, offset_of!(Capability, read_floor));
+            self.guard(&Condition::is_zero(own_tag).not().or(Condition::compare(
+                SignedGreaterThanOrEqual,
+                rank,
+                floor,
+            )));
+        }
         let may_step_back = step.index.map_or(step.offset < 0, |index| index.may_step_back);
         let distance = match step.index {
             Some(index) => self.distance(index, may_step_back),
@@ -208,7 +228,7 @@ impl Emitter<'_, '_> {
                 self.known.checked.reach.insert((address, tag), 0);
             }
         }
-        self.write(step.to, (address, tag));
+        self.write(step.to, (address, own_tag));
     }
 
     /// Goes on if an access is allowed. Gives its address, but for its fixed offset.
@@ -255,6 +275,7 @@ impl Emitter<'_, '_> {
         let (offset, length) = (u64::from(access.offset), u64::from(access.length()));
         let detours = self.plan.site(self.pc).detours;
         let first_check = |this: &mut Self| {
+            let pointer @ (_, tag) = if detours.bare { (base, this.tag_or_guess(pointer)) } else { pointer };
             let tests_for_repeat = detours.races && Self::lies_in_one_word(access);
             if tests_for_repeat {
                 this.require_floor(tag, mode)
