@@ -151,9 +151,9 @@ impl Sources {
         if self.is_cxx { "clang++-22" } else { "clang-22" }
     }
 
-    /// Compiles and links them without optimising.
+    /// Compiles and links them without optimising, with debug info that Valgrind 3.19 can read.
     fn link(&self, compiler: &mut Command, executable: &Path) -> Result<()> {
-        output(compiler.arg("-g").args(&self.flags).args(&self.files).args(["-lm", "-o"]).arg(executable)).map(drop)
+        output(compiler.arg("-gdwarf-4").args(&self.flags).args(&self.files).args(["-lm", "-o"]).arg(executable)).map(drop)
     }
 }
 
@@ -180,7 +180,12 @@ pub fn debug_builds(name: &str, llvet: &Path, folder: &Path) -> Result<DebugBuil
     sources.link(&mut Command::new(sources.clang()), &native)?;
     sources.link(Command::new(sources.clang()).arg("-fsanitize=address,undefined"), &sanitized)?;
     sources.link(Command::new(llvet).arg(if sources.is_cxx { "c++" } else { "cc" }), &checked)?;
-    Ok(DebugBuilds { native, sanitized: Some(sanitized), checked: Command::new(checked) })
+    let mut checked = Command::new(checked);
+    if name == "zlib" {
+        // `slide_hash` branches on entries that were never written, as its own comment says.
+        checked.env("LLVET_FLAGS", "--skip branch-condition");
+    }
+    Ok(DebugBuilds { native, sanitized: Some(sanitized), checked })
 }
 
 fn build_c(sources: &Sources, built: &Built, scratch: &Path) -> Result<()> {
