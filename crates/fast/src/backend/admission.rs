@@ -179,7 +179,7 @@ pub(crate) fn admit_with_race_record(
         objects.observer.recorded(Some(birth), request.addresses(), mode);
     }
     let is_free_of_races = needs_no_watching(objects, slot, request, mode)
-        || races.admit(objects, (caller.thread, trace()?), (slot, request.addresses()), mode);
+        || races.admit(objects, (caller.thread, trace()?), (slot, request.addresses()), (mode, Style::Plain));
     (is_free_of_races && keeps_promises(objects, caller, slot, request, mode)).then_some(slot)
 }
 

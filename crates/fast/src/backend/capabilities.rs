@@ -117,7 +117,7 @@ impl Capabilities {
 
     /// The key that the object was born with, if [`allow`](Self::allow) would hold were nothing watching.
     #[inline(always)]
-    pub(super) fn unwatched_birth(&self, key: Key, address: u64, length: u64, mode: Mode) -> Option<Key> {
+    pub(crate) fn unwatched_birth(&self, key: Key, address: u64, length: u64, mode: Mode) -> Option<Key> {
         let capability = self.table.get(key.slot().index())?;
         let (rank, floor) = capability.rank_and_floor(key, mode);
         (rank >= floor && capability.holds(address, length)).then_some(Key(floor as u64))

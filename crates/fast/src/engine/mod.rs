@@ -1,6 +1,7 @@
 //! Ties the dispatch loop to the machine.
 
 mod arguments;
+mod atomics;
 #[cfg(feature = "census")]
 mod census;
 mod host;
@@ -216,8 +217,11 @@ impl Engine for Fast {
     #[inline(always)]
     fn admit(machine: &mut Machine<'_, Self>, access: &Access) -> Option<Location> {
         let Access { pointer, length, align, mode, style, claims } = *access;
-        if !style.is_ordinary() || claims != Claims::NONE || pointer.address & (align - 1) != 0 {
+        if claims != Claims::NONE || pointer.address & (align - 1) != 0 {
             return None;
+        }
+        if !style.is_ordinary() {
+            return atomics::admit(machine, access);
         }
         let (depth, request) = (machine.thread.depth(), Request::new(pointer.key(), pointer.address, length));
         let Parts { objects, thread, .. } = machine.memory.parts();

@@ -36,6 +36,15 @@ impl<R> Scheduler<R> {
         !self.parked.is_empty()
     }
 
+    /// Moves the parked thread at `index`, which alone may be out of order, to its place.
+    pub fn put_in_order(&mut self, index: usize) {
+        let (id, parked) = (self.parked[index].id, &mut self.parked);
+        let earlier = parked[..index].partition_point(|thread| thread.id < id);
+        let later = index + parked[index + 1..].partition_point(|thread| thread.id < id);
+        parked[earlier..=index].rotate_right(1);
+        parked[index..=later].rotate_left(1);
+    }
+
     pub fn find(&mut self, id: ThreadId) -> Option<&mut Thread<R>> {
         let index = self.parked.binary_search_by_key(&id, |thread| thread.id).ok()?;
         Some(&mut self.parked[index])

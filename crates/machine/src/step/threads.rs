@@ -7,6 +7,7 @@ use std::time::Duration;
 use llvet_memory::{Departure, ThreadId};
 use llvet_report::{Fault, Finding, Limit, Note, Outcome, Remark, Site};
 use llvet_semantics::{Choice, Context, Stop};
+use smallvec::{SmallVec, smallvec};
 
 use crate::boundary::{Continuation, ProcessId};
 use crate::state::{Engine, FRAMES_SHOWN, Machine, Status, Thread};
@@ -15,6 +16,9 @@ use crate::state::{Engine, FRAMES_SHOWN, Machine, Status, Thread};
 pub const LONGEST_QUANTUM: i64 = 1 << 16;
 const QUANTA: u64 = 8;
 const MOST_THREADS: usize = 4096;
+
+/// Indices among the parked threads.
+type ReadyThreads = SmallVec<[usize; 8]>;
 
 impl<E: Engine> Machine<'_, E> {
     pub(crate) fn start_thread(&mut self, continuation: Continuation) -> Result<ThreadId, Stop> {
@@ -56,14 +60,22 @@ impl<E: Engine> Machine<'_, E> {
     }
 
     /// The parked threads that could run now.
-    fn ready_threads(&mut self) -> Vec<usize> {
+    fn ready_threads(&mut self) -> ReadyThreads {
         let now = self.clock();
-        for thread in self.scheduler.parked.iter_mut().chain([&mut self.thread]) {
+        let wake_if_due = |thread: &mut Thread<_>| {
             if thread.deadline().is_some_and(|deadline| deadline <= now) {
                 thread.status = Status::Waking { timed_out: true };
             }
+        };
+        wake_if_due(&mut self.thread);
+        let mut ready = ReadyThreads::new();
+        for (index, thread) in self.scheduler.parked.iter_mut().enumerate() {
+            wake_if_due(thread);
+            if thread.is_ready() {
+                ready.push(index);
+            }
         }
-        (0..self.scheduler.parked.len()).filter(|&index| self.scheduler.parked[index].is_ready()).collect()
+        ready
     }
 
     pub(crate) fn threads(&self) -> impl Iterator<Item = &Thread<E::Registers>> {
@@ -80,7 +92,7 @@ impl<E: Engine> Machine<'_, E> {
     }
 
     /// Lets time pass until some thread can run, and gives the parked ones that can.
-    fn await_ready_threads(&mut self, counts_running: bool) -> Result<Vec<usize>, Stop> {
+    fn await_ready_threads(&mut self, counts_running: bool) -> Result<ReadyThreads, Stop> {
         loop {
             let ready = self.ready_threads();
             if !ready.is_empty() || (counts_running && self.thread.is_ready()) {
@@ -124,9 +136,8 @@ impl<E: Engine> Machine<'_, E> {
         let choice = self.choose(Choice::Schedule, ready.len() as u64 + u64::from(may_stay)) as usize;
         match choice.checked_sub(may_stay.into()) {
             Some(choice) => {
-                let previous = self.switch_to(ready[choice]);
-                let index = self.scheduler.parked.partition_point(|thread| thread.id < previous.id);
-                self.scheduler.parked.insert(index, previous);
+                self.switch_to(ready[choice]);
+                self.scheduler.put_in_order(ready[choice]);
                 self.start_quantum();
             }
             None if expired => self.start_quantum(),
@@ -135,11 +146,12 @@ impl<E: Engine> Machine<'_, E> {
         Ok(())
     }
 
-    fn switch_to(&mut self, index: usize) -> Thread<E::Registers> {
-        let previous = std::mem::replace(&mut self.thread, self.scheduler.parked.remove(index));
-        self.steps.base += previous.top().reached() - self.thread.top().reached();
+    /// Lets the running thread change places with the parked one at `index`.
+    fn switch_to(&mut self, index: usize) {
+        let place = &mut self.scheduler.parked[index];
+        std::mem::swap(&mut self.thread, place);
+        self.steps.base += place.top().reached() - self.thread.top().reached();
         self.memory.switch_to(self.thread.id);
-        previous
     }
 
     /// Ends the running thread, and the program with the last one.
@@ -155,9 +167,10 @@ impl<E: Engine> Machine<'_, E> {
         }
         // Another process may yet wake a thread. The driver will see to that, whichever is picked.
         let is_left_to_driver = self.scheduler.has_other_processes && self.ready_threads().is_empty();
-        let ready = if is_left_to_driver { vec![0] } else { self.await_ready_threads(false)? };
+        let ready = if is_left_to_driver { smallvec![0] } else { self.await_ready_threads(false)? };
         let choice = self.choose(Choice::Schedule, ready.len() as u64) as usize;
-        let ended = self.switch_to(ready[choice]);
+        self.switch_to(ready[choice]);
+        let ended = self.scheduler.parked.remove(ready[choice]);
         self.memory.end_thread(ended.id);
         self.start_quantum();
         Ok(())

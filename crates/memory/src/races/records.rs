@@ -32,7 +32,7 @@ impl Record {
     }
 
     /// Whether nothing is left of an old record once this one, which neither repeats it nor races with it, is added.
-    #[inline]
+    #[inline(always)]
     fn outdates_wholly(&self, old: &Self, now: &Clock) -> bool {
         let is_other_epoch = (old.thread, old.time) != (self.thread, self.time);
         old.mask & !self.mask == 0

@@ -116,7 +116,7 @@ pub struct Memory<B: Backend> {
     unusual_spans: FxHashMap<Slot, Span>,
 
     running: ThreadMemory<B>,
-    parked: FxHashMap<ThreadId, ThreadMemory<B>>,
+    parked: FxHashMap<ThreadId, Box<ThreadMemory<B>>>,
     races: Races,
 
     stored_types: StoredTypes,

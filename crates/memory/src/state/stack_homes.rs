@@ -18,7 +18,7 @@ impl<B: Backend> Memory<B> {
             return None;
         }
         self.mappings.stacks.insert(home.start..home.end());
-        self.parked.get_mut(&thread).unwrap_or(&mut self.running).stack.home = Some(home);
+        self.parked.get_mut(&thread).map_or(&mut self.running, Box::as_mut).stack.home = Some(home);
         Some(home.start)
     }
 

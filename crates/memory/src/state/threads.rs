@@ -14,20 +14,23 @@ use crate::objects::{Object, Objects, Observer};
 use crate::races::{Clock, Keep, Race, Races, Record};
 
 impl Races {
-    /// Records an access that is not atomic, to an object that allows it and that threads can share. Says whether it is
-    /// free of races. If not, it is for the full check to record again, which changes nothing.
+    /// Records an access to an object that allows it and that threads can share. Says whether it is free of races. If not,
+    /// it is for the full check to record again, which changes nothing.
     #[inline(always)]
     pub fn admit<O: Observer>(
         &mut self,
         objects: &mut Objects<O>,
         (thread, trace): (ThreadId, Trace),
         (slot, addresses): (Slot, Range<u64>),
-        mode: Mode,
+        (mode, style): (Mode, Style),
     ) -> bool {
-        let record = record_of(thread, trace, &objects[slot], mode, Style::Plain);
+        if let Style::Atomic(atomic) = style {
+            self.before_atomic(thread, addresses.start, atomic);
+        }
+        let record = record_of(thread, trace, &objects[slot], mode, style);
         let is_free =
             self.access_at_once(&addresses, record) || self.access(addresses.clone(), record, Keep::Record).is_none();
-        let birth = is_free.then(|| objects.birth_key(slot));
+        let birth = (is_free && !record.atomic).then(|| objects.birth_key(slot));
         objects.observer.recorded(birth, addresses, mode);
         is_free
     }
@@ -42,16 +45,16 @@ fn record_of(thread: ThreadId, trace: Trace, object: &Object, mode: Mode, style:
 impl<B: Backend> Memory<B> {
     /// Starts a thread, ordered after all that the running one has done.
     pub fn spawn(&mut self, child: ThreadId) {
-        self.parked.insert(child, ThreadMemory::new(child));
+        self.parked.insert(child, Box::new(ThreadMemory::new(child)));
         self.races.spawn(self.running.id, child);
         self.update_watch();
     }
 
     /// Lets another thread run.
     pub fn switch_to(&mut self, thread: ThreadId) {
-        let next = self.parked.remove(&thread).expect("the thread was spawned, and has not ended");
-        let previous = std::mem::replace(&mut self.running, next);
-        self.parked.insert(previous.id, previous);
+        let mut place = self.parked.remove(&thread).expect("the thread was spawned, and has not ended");
+        std::mem::swap(&mut self.running, &mut *place);
+        self.parked.insert(place.id, place);
         self.update_watch();
     }
 
