@@ -153,7 +153,8 @@ impl Sources {
 
     /// Compiles and links them without optimising, with debug info that Valgrind 3.19 can read.
     fn link(&self, compiler: &mut Command, executable: &Path) -> Result<()> {
-        output(compiler.arg("-gdwarf-4").args(&self.flags).args(&self.files).args(["-lm", "-o"]).arg(executable)).map(drop)
+        output(compiler.arg("-gdwarf-4").args(&self.flags).args(&self.files).args(["-lm", "-o"]).arg(executable))
+            .map(drop)
     }
 }
 

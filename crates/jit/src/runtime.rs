@@ -23,10 +23,10 @@ const MOST_NATIVE_FRAMES: usize = 128;
 pub(crate) const LARGEST_NATIVE_FRAME: u32 = 2048;
 
 /// A function's code. It takes its frame's registers and the index of an entry, which is zero for a call.
-pub(crate) type Unit = unsafe extern "C" fn(*mut Context<'_, '_, '_>, *mut u64, u32) -> Status;
+pub(crate) type Unit = unsafe extern "C" fn(*mut Context<'_, '_>, *mut u64, u32) -> Status;
 
 /// A function that does the operation at a `pc`. It takes the frame's registers, and the debt.
-pub(crate) type Operation = unsafe extern "C" fn(&mut Context<'_, '_, '_>, *mut Registers, u64, i64) -> Status;
+pub(crate) type Operation = unsafe extern "C" fn(&mut Context<'_, '_>, *mut Registers, u64, i64) -> Status;
 
 /// One place at which a unit can be entered.
 #[derive(Clone)]
@@ -126,9 +126,10 @@ pub(crate) struct Shared {
 
 /// What compiled code runs in.
 #[repr(C)]
-pub(crate) struct Context<'c, 's, 'm> {
+pub(crate) struct Context<'c, 'm> {
     shared: Shared,
-    session: &'c mut Session<'s, 'm>,
+    session: Session<'c, 'm>,
+    first_frame: *const Frame,
     units: &'c [Unit],
     exposed: &'c mut RecentlyExposed,
     repeats: &'c mut Repeats,
@@ -137,15 +138,14 @@ pub(crate) struct Context<'c, 's, 'm> {
     halt: Option<Result<Halt, Box<dyn Any + Send>>>,
 }
 
-impl Context<'_, '_, '_> {
+impl Context<'_, '_> {
     /// Tells the session of the frames that compiled code has pushed and popped.
     #[inline(always)]
     fn publish_frames(&mut self) {
-        let frames = self.session.frames();
-        let count = (self.shared.top.addr() - frames.as_ptr().addr()) / size_of::<Frame>() + 1;
+        let count = (self.shared.top.addr() - self.first_frame.addr()) / size_of::<Frame>() + 1;
         // SAFETY: compiled code moves `top` up only from below `last_frame`, which is within the capacity, and fills each
         // frame as it does. A frame needs no dropping.
-        unsafe { frames.set_len(count) };
+        unsafe { self.session.frames().set_len(count) };
     }
 
     /// Takes from the session where its frames are, and its fuel.
@@ -154,7 +154,7 @@ impl Context<'_, '_, '_> {
         let frames = self.session.frames();
         let (first, last) = (frames.as_mut_ptr(), self.deepest.min(frames.capacity() - 1));
         (self.shared.top, self.shared.last_frame) = (first.wrapping_add(frames.len() - 1), first.wrapping_add(last));
-        self.shared.fuel = *self.session.fuel();
+        (self.first_frame, self.shared.fuel) = (first, *self.session.fuel());
     }
 
     #[inline(always)]
@@ -238,7 +238,16 @@ pub(crate) unsafe fn enter(
         returned_from: *session.returned_from(),
     };
     let deepest = session.max_depth().min(session.frames().len() + MOST_NATIVE_FRAMES);
-    let mut context = Context { shared, session, units, exposed, repeats, deepest, halt: None };
+    let mut context = Context {
+        shared,
+        session: session.reborrow(),
+        first_frame: null(),
+        units,
+        exposed,
+        repeats,
+        deepest,
+        halt: None,
+    };
     context.refresh_frames();
     context.refresh_capabilities();
     let handover = loop {
@@ -282,18 +291,13 @@ pub(crate) unsafe fn enter(
 }
 
 /// The unit of a function that has not been compiled.
-pub(crate) unsafe extern "C" fn not_compiled(context: *mut Context<'_, '_, '_>, _: *mut u64, _: u32) -> Status {
+pub(crate) unsafe extern "C" fn not_compiled(context: *mut Context<'_, '_>, _: *mut u64, _: u32) -> Status {
     // SAFETY: a unit is given the context of `enter`, whose `top` is the newest frame.
     Status::arrived(unsafe { (*(*context).shared.top).pc }, 0)
 }
 
 /// Has the loop do an operation that does not jump.
-pub(crate) unsafe extern "C" fn step(
-    context: &mut Context<'_, '_, '_>,
-    _: *mut Registers,
-    pc: u64,
-    debt: i64,
-) -> Status {
+pub(crate) unsafe extern "C" fn step(context: &mut Context<'_, '_>, _: *mut Registers, pc: u64, debt: i64) -> Status {
     context.lend(debt, |context| match context.session.step(pc as u32) {
         Ok(_) => Status::RETURNED,
         Err(halt) => context.halt(Ok(halt)),
@@ -302,7 +306,7 @@ pub(crate) unsafe extern "C" fn step(
 
 /// Does an operation that has no code of its own.
 pub(crate) unsafe extern "C" fn perform(
-    context: &mut Context<'_, '_, '_>,
+    context: &mut Context<'_, '_>,
     frame: *mut Registers,
     pc: u64,
     debt: i64,
@@ -320,7 +324,7 @@ pub(crate) unsafe extern "C" fn perform(
 
 /// The same for one that sees only registers.
 pub(crate) unsafe extern "C" fn run_kernel(
-    context: &mut Context<'_, '_, '_>,
+    context: &mut Context<'_, '_>,
     frame: *mut Registers,
     pc: u64,
     debt: i64,
@@ -332,7 +336,7 @@ pub(crate) unsafe extern "C" fn run_kernel(
 
 /// Does operations on stack objects. It takes the `pc` after the last in the high half of the first's.
 pub(crate) unsafe extern "C" fn manage_locals(
-    context: &mut Context<'_, '_, '_>,
+    context: &mut Context<'_, '_>,
     frame: *mut Registers,
     pcs: u64,
     debt: i64,
@@ -351,7 +355,7 @@ pub(crate) unsafe extern "C" fn manage_locals(
 
 /// Makes a call as the loop does, and runs the callee.
 pub(crate) unsafe extern "C" fn call(
-    context: &mut Context<'_, '_, '_>,
+    context: &mut Context<'_, '_>,
     frame: *mut Registers,
     pc: u64,
     debt: i64,
@@ -382,12 +386,7 @@ pub(crate) unsafe extern "C" fn call(
 }
 
 /// Returns as the loop does.
-pub(crate) unsafe extern "C" fn leave(
-    context: &mut Context<'_, '_, '_>,
-    _: *mut Registers,
-    pc: u64,
-    debt: i64,
-) -> Status {
+pub(crate) unsafe extern "C" fn leave(context: &mut Context<'_, '_>, _: *mut Registers, pc: u64, debt: i64) -> Status {
     context.lend(
         debt,
         #[inline(always)]
@@ -404,7 +403,7 @@ pub(crate) unsafe extern "C" fn leave(
 
 /// The second check of the access at `pc`. Gives one if it passes.
 pub(crate) extern "C" fn admit<const WRITES: bool>(
-    context: &mut Context<'_, '_, '_>,
+    context: &mut Context<'_, '_>,
     pc: u64,
     key: u64,
     base: u64,
@@ -418,7 +417,7 @@ pub(crate) extern "C" fn admit<const WRITES: bool>(
 
 /// Both checks of an access that has alias scopes, and its entry in the log. Gives one if it passes.
 extern "C" fn admit_and_log<const LENGTH: u64, const WRITES: bool>(
-    context: &mut Context<'_, '_, '_>,
+    context: &mut Context<'_, '_>,
     site: LogSite,
     key: u64,
     base: u64,
@@ -434,7 +433,7 @@ extern "C" fn admit_and_log<const LENGTH: u64, const WRITES: bool>(
 
 #[inline(never)]
 extern "C" fn admit_and_log_slowly<const LENGTH: u64, const WRITES: bool>(
-    context: &mut Context<'_, '_, '_>,
+    context: &mut Context<'_, '_>,
     site: LogSite,
     key: u64,
     base: u64,
@@ -444,7 +443,7 @@ extern "C" fn admit_and_log_slowly<const LENGTH: u64, const WRITES: bool>(
     context.session.admit_and_log::<LENGTH, WRITES>(site, Key(key), base, offset as u32).into()
 }
 
-type AdmitAndLog = extern "C" fn(&mut Context<'_, '_, '_>, LogSite, u64, u64, u64) -> u64;
+type AdmitAndLog = extern "C" fn(&mut Context<'_, '_>, LogSite, u64, u64, u64) -> u64;
 
 /// The one for a scalar of `length` bytes.
 pub(crate) fn admit_and_log_for(length: u64, mode: Mode) -> AdmitAndLog {
@@ -462,7 +461,7 @@ pub(crate) fn admit_and_log_for(length: u64, mode: Mode) -> AdmitAndLog {
 }
 
 /// Starts a run of an alias scope.
-pub(crate) extern "C" fn declare_scope(context: &mut Context<'_, '_, '_>, scope: u64) -> u64 {
+pub(crate) extern "C" fn declare_scope(context: &mut Context<'_, '_>, scope: u64) -> u64 {
     context.publish_frames();
     context.repeats.forget();
     context.session.declare_scope(scope as u32);
@@ -470,7 +469,7 @@ pub(crate) extern "C" fn declare_scope(context: &mut Context<'_, '_, '_>, scope:
 }
 
 /// Exposes the key's object.
-pub(crate) extern "C" fn expose(context: &mut Context<'_, '_, '_>, key: u64) -> u64 {
+pub(crate) extern "C" fn expose(context: &mut Context<'_, '_>, key: u64) -> u64 {
     let place = (key & RecentlyExposed::MASK) as usize;
     if !context.session.expose(Key(key)) && place != 0 {
         context.exposed.0[place] = key;

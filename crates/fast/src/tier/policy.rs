@@ -9,7 +9,7 @@ use crate::bytecode::Op;
 
 /// A function is compiled once it has interpreted this many operations for each one that would be compiled. Compiling one
 /// takes several times as long as that, but what has run this long mostly runs much longer.
-const PATIENCE: u64 = 6000;
+const PATIENCE: u64 = 2500;
 /// The operations that take as long to compile as an empty function does.
 const OVERHEAD: u64 = 6;
 /// An operation that has run less often is left to the loop.

@@ -51,7 +51,13 @@ pub struct Session<'s, 'm> {
     pub(super) registers: &'s mut [u64],
 }
 
-impl Session<'_, '_> {
+impl<'m> Session<'_, 'm> {
+    /// The same for a shorter time, which saves whoever keeps it a load.
+    #[inline(always)]
+    pub fn reborrow(&mut self) -> Session<'_, 'm> {
+        Session { core: self.core, registers: self.registers }
+    }
+
     /// The thread's registers. Whatever a [`Reg`](super::Reg) can name in a frame lies in them.
     #[inline(always)]
     pub fn registers(&mut self) -> &mut [u64] {

@@ -4,6 +4,7 @@ mod exposure;
 mod object;
 mod observer;
 mod pages;
+mod released;
 mod space;
 mod stack;
 mod table;

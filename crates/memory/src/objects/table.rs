@@ -3,13 +3,13 @@
 //! A released object keeps its slot for a while, so that reports can describe it and `inbounds` knows its bounds.
 //! Then the slot is reused under a newer generation, so the table follows the live objects and needs no collector.
 
-use std::collections::VecDeque;
 use std::ops::Index;
 
 use llvet_semantics::Extent;
 
 use super::exposure::ExposedIndex;
 use super::object::Exposure;
+use super::released::Released;
 use super::tracked::SpareTrackings;
 use super::{Life, Object, ObjectKind, Observer, Pages, Protection, Watchers};
 use crate::model::{Key, Point, Pointer, Slot, Trace};
@@ -19,22 +19,11 @@ use crate::storage::Location;
 /// Slot 0 stands for no provenance and slot 1 for `Provenance::NOTHING`.
 const RESERVED_SLOTS: u32 = 2;
 
-/// The queue that a released object's slot waits in, and how many later releases it waits for.
-#[inline(always)]
-fn queue_of(kind: ObjectKind) -> (usize, usize) {
-    match kind {
-        ObjectKind::Stack | ObjectKind::ByValue | ObjectKind::Variadic => (0, 64),
-        // An engine may leave these out, so they must not change when the slots of others are reused.
-        ObjectKind::Unaddressed => (1, 0),
-        _ => (2, 4096),
-    }
-}
-
 /// Every object that is remembered, by slot.
 #[derive(Clone, Debug)]
 pub struct Objects<O> {
     pub(super) objects: Vec<Object>,
-    released: [VecDeque<Slot>; 3],
+    released: Released,
     pub(super) exposed: ExposedIndex,
     next_serial: u64,
     newest_block: Slot,
@@ -52,7 +41,7 @@ impl<O: Observer> Default for Objects<O> {
     fn default() -> Self {
         let mut table = Self {
             objects: Vec::new(),
-            released: Default::default(),
+            released: Released::default(),
             exposed: ExposedIndex::default(),
             next_serial: 0,
             newest_block: Slot(0),
@@ -109,9 +98,7 @@ impl<O: Observer> Objects<O> {
     /// Adds a writable object and gives its key.
     #[inline(always)]
     pub(crate) fn create(&mut self, kind: ObjectKind, life: Life, extent: Extent, made: Trace) -> Key {
-        let (queue, wait) = queue_of(kind);
-        let reused = if self.released[queue].len() > wait { self.released[queue].pop_front() } else { None };
-        let slot = reused.unwrap_or_else(|| self.new_slot());
+        let slot = self.released.take(kind).unwrap_or_else(|| self.new_slot());
         let object = &mut self.objects[slot.index()];
         object.newest += 1;
         object.birth = object.newest;
@@ -138,7 +125,7 @@ impl<O: Observer> Objects<O> {
         self.observer.released(slot);
         // A slot whose generations are running out is retired.
         if object.newest < u32::MAX / 2 {
-            self.released[queue_of(object.kind).0].push_back(slot);
+            self.released.add(object.kind, slot);
         }
     }
 
