@@ -143,10 +143,15 @@ impl<'a, 'm> CallFacts<'a, 'm> {
 
     /// Each argument that can hold a pointer, with what the call may do with that.
     pub fn arguments(&self) -> impl Iterator<Item = (Operand, ArgumentUse)> {
+        self.numbered_arguments().map(|(_, arg, usage)| (arg, usage))
+    }
+
+    /// The same, each with its index.
+    pub fn numbered_arguments(&self) -> impl Iterator<Item = (usize, Operand, ArgumentUse)> {
         let module = self.program.module;
         let args = self.site.call.args.iter().copied().enumerate();
         let holders = args.filter(move |&(index, _)| may_hold_pointer(module, self.site.arg_type(module, index)));
-        holders.map(|(index, arg)| (arg, self.use_of(index)))
+        holders.map(|(index, arg)| (index, arg, self.use_of(index)))
     }
 
     fn use_of(&self, index: usize) -> ArgumentUse {

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use super::calls::{CallFacts, CallKind};
 use super::initializes::written_at_entry;
-use super::roots::{BARE, GLOBAL, Roots, UNKNOWN, ValueRoots};
+use super::roots::{ANY_PARAM, BARE, GLOBAL, Roots, UNKNOWN, ValueRoots};
 
 /// All that a function may do.
 #[derive(Debug, Default)]
@@ -31,8 +31,17 @@ pub(super) struct Usage {
     pub written_at_entry: FxHashMap<u32, Vec<Range<i64>>>,
     /// Leaving aside the defined functions that it names.
     synchronises: bool,
-    /// Those functions, with what each call of one may do.
-    callees: Vec<(Routine, Effects)>,
+    /// The calls of those functions.
+    calls: Vec<DefinedCall>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct DefinedCall {
+    callee: Routine,
+    effects: Effects,
+    /// The callee's parameters that it promises not to read, and not to write. That binds no pointer without provenance.
+    unread: Roots,
+    unwritten: Roots,
 }
 
 impl Usage {
@@ -81,7 +90,12 @@ impl Usage {
     }
 
     fn add_call(&mut self, roots: &ValueRoots<'_>, call: &CallFacts<'_, '_>) {
-        for (arg, usage) in call.arguments() {
+        let (mut unread, mut unwritten) = (0, 0);
+        for (index, arg, usage) in call.numbered_arguments() {
+            // The function's own stack objects have provenance.
+            let bit = if roots.of(arg) != 0 { 1u64.unbounded_shl(index as u32) & ANY_PARAM } else { 0 };
+            unread |= if usage.reads { 0 } else { bit };
+            unwritten |= if usage.writes { 0 } else { bit };
             self.touch(roots.of(arg), usage.reads, usage.writes);
             self.keep(roots.of(arg), usage.kept);
         }
@@ -91,7 +105,7 @@ impl Usage {
         self.frees |= call.may_free();
         self.is_leaf &= !call.has_frame();
         match call.kind {
-            CallKind::Defined => self.callees.push((call.callee, effects)),
+            CallKind::Defined => self.calls.push(DefinedCall { callee: call.callee, effects, unread, unwritten }),
             CallKind::Library => self.synchronises |= call.library_may_synchronise(),
             CallKind::Indirect | CallKind::Opaque => {
                 self.synchronises = true;
@@ -145,17 +159,25 @@ impl Usages {
                 continue;
             }
             let usage = self.of(program, next);
+            let is_allowed =
+                |call: &&DefinedCall| !matches!(deed, Deed::BareAccess(mode) if !call.effects.allows(mode, None));
             let does_it = match deed {
                 Deed::Synchronising => usage.synchronises,
-                Deed::BareAccess(mode) => usage.touched(mode) & (BARE | UNKNOWN) != 0,
+                Deed::BareAccess(mode) => {
+                    let breaks_promise = |call: &DefinedCall| {
+                        let promised = if mode == Mode::Write { call.unwritten } else { call.unread };
+                        promised != 0 && self.of(program, call.callee).touched(mode) & promised != 0
+                    };
+                    usage.touched(mode) & (BARE | UNKNOWN) != 0
+                        || usage.calls.iter().filter(is_allowed).any(breaks_promise)
+                }
             };
             if does_it || known == Some(true) {
                 let callers = std::iter::successors(Some(next), |callee| reached[callee]);
                 self.deeds.extend(callers.map(|caller| ((caller, deed), true)));
                 return true;
             }
-            let is_allowed = |effects: Effects| !matches!(deed, Deed::BareAccess(mode) if !effects.allows(mode, None));
-            for &(callee, _) in usage.callees.iter().filter(|&&(_, effects)| is_allowed(effects)) {
+            for &DefinedCall { callee, .. } in usage.calls.iter().filter(is_allowed) {
                 reached.entry(callee).or_insert_with(|| {
                     work.push(callee);
                     Some(next)

@@ -138,3 +138,15 @@ fn noalias_is_broken_just_outside_the_proof_for_separate_arguments() {
         assert_eq!(rule(&format!("store i32 1, ptr %p  {second_route}"), apart), Some("noalias"), "{second_route}");
     }
 }
+
+/// `readonly` does not bind a pointer without provenance, so it proves nothing of the caller's `memory(read)`.
+#[test]
+fn a_write_without_provenance_through_a_readonly_argument_breaks_the_callers_effects() {
+    let text = "@g = global i32 0
+        define void @write(ptr readonly %p) memory(argmem: readwrite) { store i32 1, ptr %p  ret void }
+        define void @read(ptr %p) memory(read) { call void @write(ptr %p)  ret void }
+        define i32 @main() {
+          %address = ptrtoint ptr @g to i64  %bare = inttoptr i64 %address to ptr  call void @read(ptr %bare)  ret i32 0
+        }";
+    assert_eq!(run(text, &Options::default()).finding().rule().map(|rule| rule.name()), Some("memory-effects"));
+}
