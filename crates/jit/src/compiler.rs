@@ -14,21 +14,25 @@ use crate::executable::Executable;
 use crate::plan::Plan;
 use crate::runtime::{self, Entry, LARGEST_NATIVE_FRAME, Tables, Unit};
 
-/// A function with more operations to compile is left to the loop: Cranelift's time grows faster than their number.
-const MOST_OPERATIONS: usize = 20_000;
-
 /// What the processes of a run share.
-#[derive(Default)]
 struct Workshop {
     executable: Executable,
     /// They are made for the first function, which most runs never reach.
     tools: Option<(OwnedTargetIsa, cranelift_codegen::Context)>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(crate) struct Cranelift {
     workshop: Rc<RefCell<Workshop>>,
     tables: Tables,
+}
+
+impl Cranelift {
+    /// One whose code takes at most `memory` bytes.
+    pub fn new(memory: u64) -> Self {
+        let workshop = Workshop { executable: Executable::new(memory), tools: None };
+        Self { workshop: Rc::new(RefCell::new(workshop)), tables: Tables::default() }
+    }
 }
 
 impl fmt::Debug for Cranelift {
@@ -50,9 +54,6 @@ fn host_isa() -> Option<OwnedTargetIsa> {
 impl Compiler for Cranelift {
     fn compile(&mut self, function: &Function) -> Option<Vec<(u32, u32)>> {
         self.tables.units.resize(function.routine_count, runtime::not_compiled);
-        if function.operations.iter().filter(|(_, meaning)| meaning.is_some()).count() > MOST_OPERATIONS {
-            return Some(Vec::new());
-        }
         let Workshop { executable, tools } = &mut *self.workshop.borrow_mut();
         let (isa, context) = match tools {
             Some(tools) => tools,
@@ -99,6 +100,6 @@ impl Compiler for Cranelift {
     }
 
     fn for_next_program(&self) -> Box<dyn Compiler> {
-        Box::new(Self { workshop: self.workshop.clone(), ..Self::default() })
+        Box::new(Self { workshop: self.workshop.clone(), tables: Tables::default() })
     }
 }

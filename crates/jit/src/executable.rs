@@ -3,7 +3,7 @@
 use memmap2::{Mmap, MmapMut};
 
 /// The most code that a run may have, with that of all its processes and all that has been replaced.
-const MOST_CODE: usize = 64 << 20;
+const MOST_CODE: u64 = 64 << 20;
 const CHUNK: usize = 256 << 10;
 const ALIGNMENT: usize = 32;
 
@@ -13,14 +13,19 @@ pub(crate) struct Executable {
     full: Vec<Mmap>,
     /// With the bytes of it that are taken.
     open: Option<(Mmap, usize)>,
-    size: usize,
+    /// The bytes that may still be added.
+    room: usize,
     is_lost: bool,
 }
 
 impl Executable {
+    pub fn new(memory: u64) -> Self {
+        Self { room: memory.min(MOST_CODE) as usize, ..Self::default() }
+    }
+
     /// Gives the address of a copy of `code`; `None` at the limit, or if the host refuses. No code of it may be running.
     pub fn add(&mut self, code: &[u8]) -> Option<*const u8> {
-        self.size = Some(self.size + code.len()).filter(|&size| size <= MOST_CODE && !self.is_lost)?;
+        self.room = self.room.checked_sub(code.len()).filter(|_| !self.is_lost)?;
         self.full.extend(self.open.take_if(|(chunk, used)| *used + code.len() > chunk.len()).map(|(chunk, _)| chunk));
         // A change of protection that fails takes its chunk with it.
         self.is_lost = self.open.is_some();

@@ -22,7 +22,7 @@ mod plan;
 mod repeats;
 mod runtime;
 
-use llvet_fast::tier::{Eagerness, Tier};
+use llvet_fast::tier::{Eagerness, Policy, Tier};
 use llvet_ir::Module;
 use llvet_machine::{Choices, EngineKind, Host, Monitor, Options, Run};
 
@@ -42,6 +42,8 @@ pub fn run(
         EngineKind::Hasty => Eagerness::WhenWarm,
         _ => Eagerness::WhenHot,
     };
-    let tier = Tier::new(Box::new(compiler::Cranelift::default()), eagerness);
+    // What compiling takes counts as llvet's own memory, of which a run may have some multiple of the program's.
+    let memory = options.max_memory.saturating_add(4 << 20);
+    let tier = Tier::new(Box::new(compiler::Cranelift::new(memory)), Policy { eagerness, memory });
     llvet_fast::run_with(tier, module, options, host, choices, monitor)
 }

@@ -139,10 +139,22 @@ pub(crate) struct Context<'c, 'm> {
 }
 
 impl Context<'_, '_> {
+    #[inline(always)]
+    fn depth(&self) -> usize {
+        (self.shared.top.addr() - self.first_frame.addr()) / size_of::<Frame>()
+    }
+
+    /// For when no native frame is active.
+    #[inline(always)]
+    fn count_native_frames_from_top(&mut self) {
+        self.deepest = self.deepest.min(self.depth() + MOST_NATIVE_FRAMES);
+        self.shared.last_frame = self.shared.last_frame.min(self.shared.top.wrapping_add(MOST_NATIVE_FRAMES));
+    }
+
     /// Tells the session of the frames that compiled code has pushed and popped.
     #[inline(always)]
     fn publish_frames(&mut self) {
-        let count = (self.shared.top.addr() - self.first_frame.addr()) / size_of::<Frame>() + 1;
+        let count = self.depth() + 1;
         // SAFETY: compiled code moves `top` up only from below `last_frame`, which is within the capacity, and fills each
         // frame as it does. A frame needs no dropping.
         unsafe { self.session.frames().set_len(count) };
@@ -272,6 +284,7 @@ pub(crate) unsafe fn enter(
         if status == Status::RETURNED {
             // SAFETY: as above. Only a frame whose caller has operations ends in compiled code.
             pc = unsafe { (*context.shared.top).pc };
+            context.count_native_frames_from_top();
             continue;
         }
         if let Some(halt) = context.halt.take() {
@@ -288,6 +301,12 @@ pub(crate) unsafe fn enter(
     context.publish_frames();
     (*context.session.fuel(), *context.session.returned_from()) = (context.shared.fuel, context.shared.returned_from);
     handover
+}
+
+/// A panic cannot cross compiled code, so it counts as a refusal. The loop then makes the same attempt, and panics itself.
+#[inline(always)]
+fn passes(attempt: impl FnOnce() -> bool) -> bool {
+    catch_unwind(AssertUnwindSafe(attempt)).unwrap_or(false)
 }
 
 /// The unit of a function that has not been compiled.
@@ -330,7 +349,8 @@ pub(crate) unsafe extern "C" fn run_kernel(
     debt: i64,
 ) -> Status {
     // SAFETY: as in `perform`.
-    let is_done = context.session.run_kernel(unsafe { &mut *frame }, pc as u32);
+    let frame = unsafe { &mut *frame };
+    let is_done = passes(|| context.session.run_kernel(frame, pc as u32));
     if is_done { Status::RETURNED } else { Status::gave_up(pc as u32, debt) }
 }
 
@@ -412,7 +432,11 @@ pub(crate) extern "C" fn admit<const WRITES: bool>(
 ) -> u64 {
     context.publish_frames();
     let mode = if WRITES { Mode::Write } else { Mode::Read };
-    context.session.admit(pc as u32, Key(key), base, offset, length, mode).into()
+    passes(
+        #[inline(always)]
+        || context.session.admit(pc as u32, Key(key), base, offset, length, mode),
+    )
+    .into()
 }
 
 /// Both checks of an access that has alias scopes, and its entry in the log. Gives one if it passes.
@@ -440,7 +464,11 @@ extern "C" fn admit_and_log_slowly<const LENGTH: u64, const WRITES: bool>(
     offset: u64,
 ) -> u64 {
     context.publish_frames();
-    context.session.admit_and_log::<LENGTH, WRITES>(site, Key(key), base, offset as u32).into()
+    passes(
+        #[inline(always)]
+        || context.session.admit_and_log::<LENGTH, WRITES>(site, Key(key), base, offset as u32),
+    )
+    .into()
 }
 
 type AdmitAndLog = extern "C" fn(&mut Context<'_, '_>, LogSite, u64, u64, u64) -> u64;

@@ -24,7 +24,7 @@ use crate::translate::Translation;
 /// An operation on more registers than this is not worth its code.
 const MOST_REGISTERS: u16 = 16;
 /// An indirect call that has reached more functions than this is left to the loop.
-const MOST_CALLEES: usize = 3;
+pub(super) const MOST_CALLEES: usize = 3;
 
 const ZERO: Input = Input::Constant(0, 0);
 

@@ -22,8 +22,8 @@ pub use self::meaning::{
     Access, Action, Call, Callee, Computation, Edge, Effect, Flow, Index, Input, LogSite, Meaning, Member, MemberKind,
     PointerMove, Speculation, WideComputation,
 };
-pub use self::policy::Eagerness;
 use self::policy::Heat;
+pub use self::policy::{Eagerness, Policy};
 use self::profile::Profile;
 pub use self::profile::Site;
 pub use self::session::{Halt, Session};
@@ -35,12 +35,12 @@ pub use crate::dispatch::{Detours, MADE_BY_TAIL_CALL};
 use crate::translate::Translation;
 
 /// What passing control once costs, in interpreted operations.
-const CROSSING: u64 = 12;
+const CROSSING: u64 = 16;
 
 /// Makes machine code, and runs it.
 pub trait Compiler: DynClone + Debug {
     /// Compiles a function, in place of any earlier code of it. Gives each `pc` at which the code can be entered, with its
-    /// number for that, which is not zero. `None` if it will compile nothing more.
+    /// number for that, which is not zero. There are none if the earlier code stays. `None` if it will compile nothing more.
     fn compile(&mut self, function: &Function) -> Option<Vec<(u32, u32)>>;
 
     /// Runs the newest frame from `pc` on, where it has an entry. `sites` are by `pc`.
@@ -88,7 +88,7 @@ pub enum Handover {
 #[derive(Clone, Debug)]
 pub struct Tier {
     compiler: Box<dyn Compiler>,
-    eagerness: Eagerness,
+    policy: Policy,
     profile: Profile,
     /// By the index of the routine.
     heat: Vec<Heat>,
@@ -99,11 +99,11 @@ pub struct Tier {
 
 impl Tier {
     /// One that has seen nothing run.
-    pub fn new(compiler: Box<dyn Compiler>, eagerness: Eagerness) -> Self {
+    pub fn new(compiler: Box<dyn Compiler>, policy: Policy) -> Self {
         Self {
             compiler,
-            eagerness,
-            profile: Profile::new(eagerness.sampling_period()),
+            policy,
+            profile: Profile::new(policy.eagerness.sampling_period()),
             heat: Vec::new(),
             is_full: false,
             #[cfg(feature = "census")]
@@ -112,7 +112,7 @@ impl Tier {
     }
 
     pub(crate) fn for_next_program(&self) -> Self {
-        Self::new(self.compiler.for_next_program(), self.eagerness)
+        Self::new(self.compiler.for_next_program(), self.policy)
     }
 
     /// Does what [`dispatch::run`](crate::dispatch::run) does.
@@ -145,7 +145,7 @@ impl Tier {
     #[inline(always)]
     fn advance(&mut self, session: &mut Session<'_, '_>, pc: u32) -> (Result<u32, Halt>, u64) {
         let handover = match self.profile[pc].entry {
-            0 if self.eagerness == Eagerness::AtOnce && self.is_cold(session.routine()) => return (Ok(pc), 1),
+            0 if self.policy.eagerness == Eagerness::AtOnce && self.is_cold(session.routine()) => return (Ok(pc), 1),
             0 => return self.profile.interpret(session, pc),
             _ => self.compiler.enter(pc, self.profile.sites(), session),
         };
@@ -189,16 +189,19 @@ impl Tier {
             &self.profile.sites()[pcs.start as usize..pcs.end as usize],
             &code.ops[pcs.start as usize..pcs.end as usize],
         );
-        if !self.heat[routine.index()].review(self.eagerness, sites, ops) || self.is_full {
-            return;
-        }
+        let selected = self.heat[routine.index()].review(self.policy, sites, code, ops);
+        let Some(selected) = selected.filter(|_| !self.is_full) else { return };
         let decoder = Decoder { code, translation, objects: session.core.objects };
-        let describe = |(pc, &site)| (site, self.eagerness.selects(&site).then(|| decoder.meaning(pc)));
-        let operations = pcs.clone().zip(sites).map(describe).collect();
+        let mut operations: Vec<_> = sites.iter().map(|&site| (site, None)).collect();
+        let is_short = (selected.len() as u64) < CROSSING;
+        for index in selected {
+            operations[index].1 = Some(decoder.meaning(pcs.start + index as u32));
+        }
         let (routine_count, first, size) = (translations.len(), pcs.start, translation.size);
         let name = session.core.program.module.global_name(routine.global()).to_string();
         match self.compiler.compile(&Function { routine, name, routine_count, first, size, operations }) {
-            Some(entries) => self.profile.set_entries(pcs, entries),
+            Some(entries) if entries.is_empty() => {}
+            Some(entries) => self.profile.set_entries(pcs, entries, is_short),
             None => self.is_full = true,
         }
     }

@@ -16,6 +16,8 @@ pub struct Site {
     pub runs: u32,
     /// The compiler's number for entering here, or zero.
     pub entry: u32,
+    /// Whether the loop stops here for that entry.
+    is_worth_entering: bool,
     /// Those that it has ever taken.
     pub detours: Detours,
     refusals: u8,
@@ -95,7 +97,7 @@ impl Watcher for Counter<'_> {
     fn stops(&mut self, core: &mut Core<'_>, done: usize, next: usize) -> bool {
         self.sites[done].note_run(core);
         (self.countdown, self.last) = (self.countdown - 1, next);
-        self.countdown == 0 || self.sites[next].entry != 0
+        self.countdown == 0 || self.sites[next].is_worth_entering
     }
 }
 
@@ -116,9 +118,12 @@ impl Profile {
         &self.sites
     }
 
-    pub fn set_entries(&mut self, pcs: Range<u32>, entries: Vec<(u32, u32)>) {
-        pcs.for_each(|pc| self[pc].entry = 0);
-        entries.into_iter().for_each(|(pc, entry)| self[pc].entry = entry);
+    /// The loop goes on through the start of a function that `is_short`, since passing control there and back takes longer.
+    pub fn set_entries(&mut self, pcs: Range<u32>, entries: Vec<(u32, u32)>, is_short: bool) {
+        pcs.clone().for_each(|pc| (self[pc].entry, self[pc].is_worth_entering) = (0, false));
+        for (pc, entry) in entries {
+            (self[pc].entry, self[pc].is_worth_entering) = (entry, pc != pcs.start || !is_short);
+        }
     }
 
     /// Runs the loop, for at least one operation. Gives the next `pc`, and the work to charge if a sample is due.
