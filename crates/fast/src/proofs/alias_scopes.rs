@@ -137,7 +137,7 @@ fn watchlists<'m>(
                 let positions = ours.iter().chain(theirs).map(|it| it.site.position);
                 finder.of_rivals(side.scope, positions, theirs.iter().flat_map(|it| it.contacts.iter().copied()))
             });
-            list.add_rivals(rivals, &site.contacts)?;
+            list.add_rivals(rivals.as_ref()?, &site.contacts)?;
         }
         finder.is_ready_at(&list, site.site.position).then_some(list)
     };

@@ -17,6 +17,10 @@ use super::reach::{Contact, Contacts};
 
 /// A call whose list would be longer hears of every access instead.
 const MOST_WATCHED: usize = 16;
+/// Each site looks at all the groups of its rivals, and each rival at all that its pointer is computed from. These limits
+/// keep that linear in a huge function.
+const MOST_GROUPS: usize = 256;
+const MOST_TRACED: usize = 1024;
 
 /// Pointers into the objects that an instruction must watch.
 #[derive(Clone, Debug, Default)]
@@ -58,7 +62,7 @@ pub(crate) enum BarePointer {
     GoesAnywhere,
 }
 
-/// Each rival's contact with the watchlist that covers it, if there is one.
+/// The rivals in groups of the same reach and mode: one contact of each, with the watchlist that covers it, if there is one.
 pub(super) type Rivals = Vec<(Contact, Option<Watchlist>)>;
 
 impl Watchlist {
@@ -75,14 +79,14 @@ impl Watchlist {
         let mut ours = Contacts::default();
         contacts.iter().for_each(|&contact| ours.add(contact));
         for (_, list) in rivals.iter().filter(|&&(contact, _)| ours.may_conflict(contact)) {
-            let list = list.as_ref()?;
-            self.bare = self.bare.max(list.bare);
-            list.pointers
-                .iter()
-                .zip(&list.interests)
-                .try_for_each(|(&pointer, &interest)| self.add(pointer, interest))?;
+            self.add_all(list.as_ref()?)?;
         }
         Some(())
+    }
+
+    fn add_all(&mut self, other: &Self) -> Option<()> {
+        self.bare = self.bare.max(other.bare);
+        other.pointers.iter().zip(&other.interests).try_for_each(|(&pointer, &interest)| self.add(pointer, interest))
     }
 
     fn add(&mut self, pointer: Operand, interest: Interest) -> Option<()> {
@@ -146,20 +150,29 @@ impl<'a> WatchlistFinder<'a> {
         results.all(|inst| self.dominates(self.outline.position[inst], position))
     }
 
-    /// The rivals on one side of a scope. `positions` are those of the sites on both sides.
+    /// The rivals on one side of a scope, unless they are too varied. `positions` are those of the sites on both sides.
     pub fn of_rivals(
         &self,
         scope: u32,
         mut positions: impl Iterator<Item = u32>,
         contacts: impl Iterator<Item = Contact>,
-    ) -> Rivals {
+    ) -> Option<Rivals> {
         let declaration = self.sole_declaration(scope);
         let anchor = declaration.filter(|&declaration| positions.all(|site| self.dominates(declaration, site)));
-        let mut seen = FxHashSet::default();
-        let distinct = contacts.filter(|contact| seen.insert((contact.pointer, contact.length, contact.writes)));
-        distinct
-            .map(|contact| (contact, self.exact_bytes(contact, anchor).or_else(|| self.trace(contact, anchor))))
-            .collect()
+        let (mut groups, mut indices) = (Rivals::new(), FxHashMap::default());
+        for contact in contacts {
+            let index = *indices.entry((contact.reach, contact.writes)).or_insert_with(|| {
+                groups.push((contact, Some(Watchlist::default())));
+                groups.len() - 1
+            });
+            (index < MOST_GROUPS).then_some(())?;
+            let list = &mut groups[index].1;
+            *list = list.take().and_then(|mut list| {
+                let own = self.exact_bytes(contact, anchor).or_else(|| self.trace(contact, anchor))?;
+                list.add_all(&own).map(|()| list)
+            });
+        }
+        Some(groups)
     }
 
     /// Whether a result stays the same from one of a scope's sites to another, in one run of the scope.
@@ -212,6 +225,7 @@ impl<'a> WatchlistFinder<'a> {
             module.types.address_space(module.type_of(function, value))?;
             match value {
                 _ if !seen.insert(value) => {}
+                _ if seen.len() > MOST_TRACED => return None,
                 Operand::Inst(inst) => match &function[inst].kind {
                     InstKind::Gep { base, .. } => {
                         if !function[inst].flags.contains(Flags::INBOUNDS) {

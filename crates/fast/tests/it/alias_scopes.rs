@@ -212,3 +212,36 @@ fn an_access_is_logged_from_the_first_byte_that_a_rival_can_reach() {
         }
     }
 }
+
+/// Rivals are merged by what they can reach. Where they are too many or too far from their pointers, everything is logged.
+#[test]
+fn the_last_of_very_many_rivals_is_met() {
+    let breaks = |count: usize, pointer_of: fn(usize) -> String, offset: i64| {
+        let pointers: String = (1..=count).map(|it| format!("%p{it} = {}\n", pointer_of(it))).collect();
+        let rivals: String = (1..=count).map(|it| format!("store i8 1, ptr %p{it}, !alias.scope !2\n")).collect();
+        let text = format!(
+            "@g = global [4096 x i8] zeroinitializer  @cell = global ptr null
+            define void @f(ptr %p0, i64 %one) {{
+              call void @llvm.experimental.noalias.scope.decl(metadata !2)
+              {pointers}  {rivals}
+              %near = getelementptr i8, ptr %p{count}, i64 {offset}  store ptr %near, ptr @cell
+              %foreign = load ptr, ptr @cell  store i8 2, ptr %foreign, !noalias !2
+              ret void
+            }}
+            define i32 @main() {{ call void @f(ptr @g, i64 1)  ret i32 0 }}
+            !0 = distinct !{{!0}}  !1 = distinct !{{!1, !0}}  !2 = !{{!1}}"
+        );
+        // Any seed but zero spares it the compiler.
+        !run_seeded(u64::from(count > 20), &text, &Options::default()).is_exit()
+    };
+    let shapes: [(usize, fn(usize) -> String); 3] = [
+        (300, |it| format!("getelementptr inbounds i8, ptr %p0, i64 {it}")),
+        (1100, |it| format!("getelementptr inbounds i8, ptr %p{}, i64 %one", it - 1)),
+        (300, |_| "alloca i16".into()),
+    ];
+    for (most, pointer_of) in shapes {
+        for count in [3, 20, most] {
+            assert_eq!([0, 1].map(|offset| breaks(count, pointer_of, offset)), [true, false], "{}", pointer_of(count));
+        }
+    }
+}
