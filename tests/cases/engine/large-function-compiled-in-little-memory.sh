@@ -5,7 +5,7 @@
   seq 9000 | sed 's/.*/  call void @leaf()/'
   echo '  ret void }'
   echo 'define i32 @main() {'
-  seq 400 | sed 's/.*/  call void @large()/'
+  seq 1500 | sed 's/.*/  call void @large()/'
   echo '  ret i32 0 }'
 } > large.ll
 "$LLVET" run --engine compiled --max-memory 4M large.ll
