@@ -12,7 +12,7 @@ use llvet_fast::tier::{Compiler, Function, Handover, Session, Site};
 use crate::emit::{self, Features};
 use crate::executable::Executable;
 use crate::plan::Plan;
-use crate::runtime::{self, Entry, LARGEST_NATIVE_FRAME, Tables, Unit};
+use crate::runtime::{self, Entry, LARGEST_NATIVE_FRAME, Tables, Unit, callbacks};
 
 /// What the processes of a run share.
 struct Workshop {
@@ -53,7 +53,7 @@ fn host_isa() -> Option<OwnedTargetIsa> {
 
 impl Compiler for Cranelift {
     fn compile(&mut self, function: &Function) -> Option<Vec<(u32, u32)>> {
-        self.tables.units.resize(function.routine_count, runtime::not_compiled);
+        self.tables.units.resize(function.routine_count, callbacks::not_compiled);
         let Workshop { executable, tools } = &mut *self.workshop.borrow_mut();
         let (isa, context) = match tools {
             Some(tools) => tools,

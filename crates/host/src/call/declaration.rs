@@ -11,8 +11,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use llvet_machine::Shortcut;
-use llvet_machine::{HostFunction, Pointer};
+use llvet_machine::{HostFunction, Pointer, Shortcut};
 use llvet_semantics::Stop;
 use rustc_hash::FxHashMap;
 

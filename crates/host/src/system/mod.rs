@@ -10,8 +10,9 @@ use std::io::{self, Read, Seek, Write};
 use std::rc::Rc;
 use std::sync::LazyLock;
 
-use llvet_machine::Shortcut;
-use llvet_machine::{FUZZ_INITIALIZER, FUZZ_TARGET, Guest, Host, HostCall, HostFunction, Pointer, ProcessId, Reply};
+use llvet_machine::{
+    FUZZ_INITIALIZER, FUZZ_TARGET, Guest, Host, HostCall, HostFunction, Pointer, ProcessId, Reply, Shortcut,
+};
 use llvet_semantics::Stop;
 
 pub use self::real::RealSystem;

@@ -11,7 +11,7 @@ use super::builder::{Int, ZERO};
 use super::condition::Condition;
 use super::registers::Tagged;
 use crate::repeats::{LastAccess, Repeats};
-use crate::runtime::{self, Shared};
+use crate::runtime::{Shared, callbacks};
 
 impl Emitter<'_, '_> {
     /// Goes on if `length` bytes at `address` lie where a rival cannot. It is the test that the loop makes.
@@ -36,7 +36,7 @@ impl Emitter<'_, '_> {
     /// Goes on if both checks allow an access, and its log does.
     pub(super) fn admit_and_log(&mut self, access: &Access, mode: Mode, pointer @ (base, tag): Tagged, site: LogSite) {
         let by_call = |this: &mut Self| {
-            let admit = runtime::admit_and_log_for(access.length().into(), mode);
+            let admit = callbacks::admit_and_log_for(access.length().into(), mode);
             let args = [Int::Known(site.0), tag, base, Int::Known(access.offset.into())];
             let is_admitted = Condition::is_zero(this.call_runtime(admit as usize, &args)).not();
             this.guard(&is_admitted);

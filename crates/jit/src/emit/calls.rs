@@ -10,7 +10,7 @@ use llvet_machine::engine::{Cleanup, Frame, Window};
 use super::Emitter;
 use super::builder::{Int, ZERO};
 use super::condition::Condition;
-use crate::runtime::{self, Shared, Status, Unit};
+use crate::runtime::{Shared, Status, Unit, callbacks};
 
 const FRAME: i32 = size_of::<Frame>() as i32;
 const ROUTINE: i32 = offset_of!(Frame, routine) as i32;
@@ -39,7 +39,7 @@ impl Emitter<'_, '_> {
         let (out, returned) = (self.out, self.out.new_block());
         let status = out.parameter(returned);
         self.for_each_callee(call, |this, callee| out.jump(returned, &[this.enter(call, callee)]));
-        out.jump(returned, &[self.call_for_operation(runtime::call)]);
+        out.jump(returned, &[self.call_for_operation(callbacks::call)]);
         out.switch_to(returned);
         self.go_on_after(status);
         self.debt = 0;
@@ -160,7 +160,7 @@ impl Emitter<'_, '_> {
 
         self.failure = outer;
         out.switch_to(in_loop);
-        let status = self.call_for_operation(runtime::leave);
+        let status = self.call_for_operation(callbacks::leave);
         self.leave(status);
     }
 }

@@ -15,7 +15,7 @@ use super::builder::{Int, ZERO};
 use super::condition::Condition;
 use super::registers::Tagged;
 use crate::plan::Fact;
-use crate::runtime::{self, Shared};
+use crate::runtime::{Shared, callbacks};
 
 /// No object is this large, and no sum of a few such distances and an address wraps.
 const FAR: u64 = 1 << 48;
@@ -291,7 +291,7 @@ impl Emitter<'_, '_> {
             return first_check(self);
         }
         self.either_way(first_check, |this| {
-            let admit = if mode == Mode::Write { runtime::admit::<true> } else { runtime::admit::<false> };
+            let admit = if mode == Mode::Write { callbacks::admit::<true> } else { callbacks::admit::<false> };
             let args =
                 [Int::Known(this.pc.into()), tag, base, this.out.plus(distance, offset as i64), Int::Known(length)];
             let is_admitted = Condition::is_zero(this.call_runtime(admit as usize, &args)).not();

@@ -25,7 +25,7 @@ use self::condition::Condition;
 pub(crate) use self::floats::Features;
 use self::registers::{Known, Tagged};
 use crate::plan::{Knowledge, Plan};
-use crate::runtime::{self, Status};
+use crate::runtime::{self, Status, callbacks};
 
 struct Head {
     block: Block,
@@ -141,7 +141,7 @@ impl Emitter<'_, '_> {
             this.store_results();
         };
         if self.plan.rejoins(pc) {
-            self.either_way(act, |this| this.perform(runtime::step));
+            self.either_way(act, |this| this.perform(callbacks::step));
             self.known = Known::default();
         } else {
             act(self);
@@ -176,10 +176,10 @@ impl Emitter<'_, '_> {
             Action::Load(access) => self.load(access),
             Action::Store(access) => self.store(access),
             &Action::DeclareScope(scope) => {
-                self.call_runtime(runtime::declare_scope as *const () as usize, &[Int::Known(scope.into())]);
+                self.call_runtime(callbacks::declare_scope as *const () as usize, &[Int::Known(scope.into())]);
             }
-            Action::Perform { effect: Effect::OnRegisters, .. } => self.perform(runtime::run_kernel),
-            Action::Perform { .. } => self.perform(runtime::perform),
+            Action::Perform { effect: Effect::OnRegisters, .. } => self.perform(callbacks::run_kernel),
+            Action::Perform { .. } => self.perform(callbacks::perform),
         }
     }
 
@@ -216,7 +216,7 @@ impl Emitter<'_, '_> {
         while self.is_on_locals(self.pc + 1) && !self.heads.contains_key(&(self.pc + 1)) {
             self.pc += 1;
         }
-        let status = self.call_with(runtime::manage_locals, u64::from(self.pc + 1) << 32 | u64::from(first));
+        let status = self.call_with(callbacks::manage_locals, u64::from(self.pc + 1) << 32 | u64::from(first));
         self.go_on_after(status);
         self.take(Edge { target: self.pc + 1, steps: 0 })
     }

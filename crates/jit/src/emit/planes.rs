@@ -9,7 +9,7 @@ use llvet_memory::Mode;
 use super::Emitter;
 use super::builder::{Int, ZERO};
 use super::condition::Condition;
-use crate::runtime::{self, RecentlyExposed, Shared};
+use crate::runtime::{RecentlyExposed, Shared, callbacks};
 
 const POINTER_STATES: Int = Int::Known(u64::from_ne_bytes([POINTER; 8]));
 
@@ -104,7 +104,7 @@ impl Emitter<'_, '_> {
         let (done, anew) = (out.new_block(), out.cold_block());
         out.branch(&Condition::compare(IntCC::Equal, tag, out.load(8, out.add(recent, place), 0)), done, anew);
         out.switch_to(anew);
-        self.call_runtime(runtime::expose as *const () as usize, &[tag]);
+        self.call_runtime(callbacks::expose as *const () as usize, &[tag]);
         out.jump(done, &[]);
         out.switch_to(done);
     }
