@@ -234,7 +234,8 @@ fn the_last_of_very_many_rivals_is_met() {
         // Any seed but zero spares it the compiler.
         !run_seeded(u64::from(count > 20), &text, &Options::default()).is_exit()
     };
-    let shapes: [(usize, fn(usize) -> String); 3] = [
+    type NthPointer = fn(usize) -> String;
+    let shapes: [(usize, NthPointer); 3] = [
         (300, |it| format!("getelementptr inbounds i8, ptr %p0, i64 {it}")),
         (1100, |it| format!("getelementptr inbounds i8, ptr %p{}, i64 %one", it - 1)),
         (300, |_| "alloca i16".into()),
