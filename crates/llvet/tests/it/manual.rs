@@ -93,7 +93,7 @@ fn dots_stand_for_any_text_and_nothing_else_does() {
 fn the_first_command_of_the_readme_prints_the_report_that_it_shows() {
     let (readme, mut terminal) = (read("README.md"), Terminal::new());
     let command = blocks(&readme, "sh").next().unwrap().lines().next().unwrap();
-    let arguments = command.strip_prefix("cargo run --release -p llvet -- ").unwrap();
+    let arguments = command.strip_prefix("cargo run -p llvet -- ").unwrap();
     assert_eq!(terminal.enter(&format!("llvet {arguments}")).trim_end(), blocks(&readme, "text").next().unwrap());
     assert_eq!(terminal.status, 120);
 }
